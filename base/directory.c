@@ -1,0 +1,129 @@
+#include "base/directory.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/os.h"
+#include "base/path.h"
+#include "base/random.h"
+#include "base/text.h"
+
+enum {
+    MAX_REMOVAL_DEPTH = 32
+};
+
+static int walk(int root, const char *path, mode_t make_mode)
+{
+    AUTO(strings) names = {0};
+    strings_split(&names, path, "/");
+    if (!names.count)
+        return os_open_handle(root, ".", O_DIRECTORY);
+    AUTO_CLOSE int current = -1;
+    for (size_t i = 0; i < names.count; i++) {
+        if (text_equal(names.items[i], "..")) {
+            errno = EXDEV;
+            return -1;
+        }
+        int parent = i ? current : root;
+        int next = os_open_handle(parent, names.items[i], O_DIRECTORY);
+        if (next < 0 && errno == ENOENT && make_mode &&
+            (mkdirat(parent, names.items[i], make_mode) == 0 || errno == EEXIST))
+            next = os_open_handle(parent, names.items[i], O_DIRECTORY);
+        fd_close(&current);
+        if (next < 0)
+            return -1;
+        current = next;
+    }
+    return take_fd(&current);
+}
+
+int directory_open_below(int root, const char *path)
+{
+    return walk(root, path, 0);
+}
+
+int directory_open_parent(int root, const char *path)
+{
+    AUTO_FREE char *parent = path_parent(path);
+    return walk(root, parent, 0);
+}
+
+int directory_make_below(int root, const char *path, mode_t mode)
+{
+    return walk(root, path, mode);
+}
+
+int directory_open_real(const char *path)
+{
+    AUTO_CLOSE int root = os_open_handle(AT_FDCWD, "/", O_DIRECTORY);
+    return root < 0 ? -1 : walk(root, path, 0);
+}
+
+bool directory_list(int root, const char *name, struct strings *names)
+{
+    int fd = openat(root, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    DIR *stream = fd < 0 ? NULL : fdopendir(fd);
+    if (!stream) {
+        fd_close(&fd);
+        return false;
+    }
+    const struct dirent *entry = NULL;
+    while ((entry = readdir(stream))) {
+        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
+            strings_add(names, entry->d_name);
+    }
+    closedir(stream);
+    strings_sort(names);
+    return true;
+}
+
+bool directory_make_private(const char *path, struct error *error)
+{
+    if (file_is_directory(path))
+        return true;
+    AUTO_FREE char *parent = path_parent(path);
+    if (*parent && !text_equal(parent, path) && !directory_make_private(parent, error))
+        return false;
+    if (mkdir(path, 0700) == 0 || (errno == EEXIST && file_is_directory(path)))
+        return true;
+    return error_system(error, "cannot make the directory %s", path);
+}
+
+/* Deeper levels move up into `top` for a later round, which bounds descriptors and stack. */
+static bool remove_entry(int top, int parent, const char *name, int depth)
+{
+    struct stat status;
+    if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        return errno == ENOENT;
+    if (!S_ISDIR(status.st_mode))
+        return unlinkat(parent, name, 0) == 0;
+    if (unlinkat(parent, name, AT_REMOVEDIR) == 0)
+        return true;
+    if ((status.st_mode & 0700) != 0700 && fchmodat(parent, name, 0700, 0) != 0)
+        return false;
+    if (depth == MAX_REMOVAL_DEPTH) {
+        AUTO_FREE char *lifted = random_hex(8);
+        return renameat(parent, name, top, lifted) == 0;
+    }
+    AUTO_CLOSE int fd = os_open_handle(parent, name, O_DIRECTORY);
+    do {
+        AUTO(strings) names = {0};
+        if (fd < 0 || !directory_list(fd, ".", &names) || !names.count)
+            return false;
+        for (size_t i = 0; i < names.count; i++) {
+            if (!remove_entry(depth ? top : fd, fd, names.items[i], depth + 1))
+                return false;
+        }
+    } while (unlinkat(parent, name, AT_REMOVEDIR) != 0);
+    return true;
+}
+
+bool directory_remove_tree(int root, const char *name)
+{
+    return remove_entry(-1, root, name, 0);
+}

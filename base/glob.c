@@ -1,0 +1,116 @@
+#include "base/glob.h"
+
+#include <string.h>
+
+#include "base/strings.h"
+#include "base/text.h"
+#include "base/unicode.h"
+
+static uint32_t next_character(const char **text)
+{
+    uint32_t code = (unsigned char)**text;
+    size_t size = code < 0x80 ? 1 : utf8_decode(*text, strnlen(*text, 4), &code);
+    *text += size ? size : 1;
+    return code;
+}
+
+static uint32_t next_literal(const char **pattern)
+{
+    if (**pattern == '\\' && (*pattern)[1])
+        (*pattern)++;
+    return next_character(pattern);
+}
+
+/* Returns what follows the set, or NULL when it is never closed. */
+static const char *match_set(const char *set, uint32_t character, bool *matched)
+{
+    bool negated = *set == '!' || *set == '^';
+    bool found = false;
+    set += negated;
+    for (const char *first = set; *set && (*set != ']' || set == first);) {
+        uint32_t low = next_literal(&set);
+        uint32_t high = low;
+        if (set[0] == '-' && set[1] && set[1] != ']') {
+            set++;
+            high = next_literal(&set);
+        }
+        found = found || (character >= low && character <= high);
+    }
+    *matched = found != negated;
+    return *set ? set + 1 : NULL;
+}
+
+/* Advances both past one character, and says whether it matched. */
+static bool match_one(const char **pattern, const char **text)
+{
+    uint32_t character = next_character(text);
+    if (**pattern == '?') {
+        (*pattern)++;
+        return true;
+    }
+    bool matched = false;
+    const char *after_set = **pattern == '[' ? match_set(*pattern + 1, character, &matched) : NULL;
+    if (after_set) {
+        *pattern = after_set;
+        return matched;
+    }
+    return **pattern && next_literal(pattern) == character;
+}
+
+bool glob_match_text(const char *pattern, const char *text)
+{
+    /* Only the latest star ever needs to take more, which is what keeps this from blowing up. */
+    const char *after_star = NULL;
+    const char *star_took = NULL;
+    while (*text) {
+        if (*pattern == '*') {
+            after_star = ++pattern;
+            star_took = text;
+        } else if (!match_one(&pattern, &text)) {
+            if (!after_star)
+                return false;
+            next_character(&star_took);
+            pattern = after_star;
+            text = star_took;
+        }
+    }
+    return pattern[strspn(pattern, "*")] == '\0';
+}
+
+bool glob_match_path(const char *pattern, const char *path)
+{
+    AUTO(strings) wanted = {0};
+    AUTO(strings) names = {0};
+    strings_split(&wanted, pattern, "/");
+    strings_split(&names, path, "/");
+    /* The same method as for text, with names for characters and `**` for the star. */
+    size_t next = 0;
+    size_t after_stars = 0;
+    size_t stars_took = 0;
+    for (size_t at = 0; at < names.count;) {
+        if (next < wanted.count && text_equal(wanted.items[next], "**")) {
+            after_stars = ++next;
+            stars_took = at;
+        } else if (next < wanted.count && glob_match_text(wanted.items[next], names.items[at])) {
+            next++;
+            at++;
+        } else if (after_stars) {
+            next = after_stars;
+            at = ++stars_took;
+        } else {
+            return false;
+        }
+    }
+    return next == wanted.count;
+}
+
+char *glob_escape(const char *text)
+{
+    struct buffer pattern = {0};
+    for (; *text; text++) {
+        if (strchr("*?[\\", *text))
+            buffer_add_char(&pattern, '\\');
+        buffer_add_char(&pattern, *text);
+    }
+    return buffer_take(&pattern);
+}

@@ -1,0 +1,23 @@
+/* Conveniences over jansson. */
+#ifndef BASE_JSON_H
+#define BASE_JSON_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+#define AUTO_JSON __attribute__((cleanup(json_release)))
+
+void json_release(json_t **value);
+/* A new string from any bytes; what is not UTF-8 becomes U+FFFD. NULL gives "". */
+json_t *json_text(const char *text);
+void json_set_text(json_t *object, const char *key, const char *text);
+/* Borrowed; NULL when `object` has no string under `key`. */
+const char *json_get_text(const json_t *object, const char *key);
+/* The object or list under `key`, borrowed; an empty one replaces anything of another type. */
+json_t *json_ensure(json_t *object, const char *key, json_type type);
+/* On one line. The caller frees it. */
+char *json_to_line(const json_t *value);
+/* "a string", "a list" and so on, for messages. */
+const char *json_kind(const json_t *value);
+
+#endif

@@ -1,0 +1,45 @@
+/* The event loop. A callback may start, stop and free any watch, its own included. */
+#ifndef BASE_LOOP_H
+#define BASE_LOOP_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct loop;
+typedef void watch_callback(void *data);
+
+/* Embedded in its owner, which stops it before moving or freeing it. Zeroed, it is stopped. */
+struct watch {
+    struct loop *loop;
+    struct watch *next;
+    int fd;
+    short events;
+    int64_t deadline_ms;
+    bool ready;
+    watch_callback *callback;
+    void *data;
+};
+
+struct loop *loop_new(void);
+void loop_free(struct loop *loop);
+/* Waits until something is ready, and runs the callbacks of all that is. */
+void loop_step(struct loop *loop);
+/* Takes `fd`, and reads and drops what arrives until its end, so that no writer blocks. */
+void loop_discard(struct loop *loop, int fd);
+
+/* These borrow `fd`, and replace what the watch waited for before. */
+void watch_readable(struct watch *watch, struct loop *loop, int fd, watch_callback *callback,
+                    void *data);
+void watch_writable(struct watch *watch, struct loop *loop, int fd, watch_callback *callback,
+                    void *data);
+/* Fires once. With no delay, it fires in the next step. */
+void watch_timer(struct watch *watch, struct loop *loop, int64_t delay_ms, watch_callback *callback,
+                 void *data);
+void watch_stop(struct watch *watch);
+bool watch_is_active(const struct watch *watch);
+
+/* Milliseconds on a clock that never goes back. */
+int64_t clock_ms(void);
+void fd_set_nonblocking(int fd);
+
+#endif

@@ -1,0 +1,34 @@
+/* What POSIX has no call for. Each system gives these in a file of its own. */
+#ifndef BASE_OS_H
+#define BASE_OS_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "base/strings.h"
+
+/* The running program's file, or NULL. The caller frees it. */
+char *os_own_path(void);
+/* Opens `name` only to refer to it, following no link at its end. -1 with errno on failure. */
+int os_open_handle(int directory, const char *name, int extra_flags);
+/* Both ends close on exec. False with errno on failure. */
+bool os_pipe(int ends[2]);
+bool os_socket_pair(int ends[2]);
+void os_close_from(int lowest);
+/* Opens a pseudo-terminal from the /dev under `root`: the master, then the slave. */
+bool os_open_terminal(int root, int ends[2]);
+
+/* Keeps other processes of the same user out of this one's memory and descriptors. */
+bool os_forbid_inspection(void);
+void os_die_with_parent(void);
+/* Makes orphaned descendants children of this process. */
+bool os_adopt_orphans(void);
+void os_signal_children(int signal_number);
+
+/* A descriptor that becomes readable when a watched directory changes; -1 when unavailable. */
+int os_changes_open(void);
+bool os_changes_add(int changes, const char *directory);
+/* Reads pending changes. True when one may concern an entry called one of `names`. */
+bool os_changes_read(int changes, const struct strings *names);
+
+#endif

@@ -1,0 +1,127 @@
+#include "base/os.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/inotify.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/directory.h"
+#include "base/file.h"
+
+char *os_own_path(void)
+{
+    return file_link_target(AT_FDCWD, "/proc/self/exe");
+}
+
+int os_open_handle(int directory, const char *name, int extra_flags)
+{
+    return openat(directory, name, O_PATH | O_NOFOLLOW | O_CLOEXEC | extra_flags);
+}
+
+bool os_pipe(int ends[2])
+{
+    return pipe2(ends, O_CLOEXEC) == 0;
+}
+
+bool os_socket_pair(int ends[2])
+{
+    return socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0;
+}
+
+void os_close_from(int lowest)
+{
+#ifdef SYS_close_range
+    if (syscall(SYS_close_range, lowest, ~0U, 0) == 0)
+        return;
+#endif
+    AUTO(strings) open_fds = {0};
+    if (!directory_list(AT_FDCWD, "/proc/self/fd", &open_fds)) {
+        for (long fd = sysconf(_SC_OPEN_MAX); fd >= lowest; fd--)
+            close((int)fd);
+    }
+    for (size_t i = 0; i < open_fds.count; i++) {
+        long fd = strtol(open_fds.items[i], NULL, 10);
+        if (fd >= lowest)
+            close((int)fd);
+    }
+}
+
+bool os_open_terminal(int root, int ends[2])
+{
+    const int flags = O_RDWR | O_NOCTTY | O_CLOEXEC;
+    AUTO_CLOSE int master = openat(root, "dev/ptmx", flags);
+    if (master < 0 || unlockpt(master) != 0)
+        return false;
+    ends[1] = ioctl(master, TIOCGPTPEER, flags);
+    if (ends[1] < 0)
+        return false;
+    ends[0] = take_fd(&master);
+    return true;
+}
+
+bool os_forbid_inspection(void)
+{
+    return prctl(PR_SET_DUMPABLE, 0L, 0L, 0L, 0L) == 0;
+}
+
+void os_die_with_parent(void)
+{
+    prctl(PR_SET_PDEATHSIG, (long)SIGKILL, 0L, 0L, 0L);
+}
+
+bool os_adopt_orphans(void)
+{
+    return prctl(PR_SET_CHILD_SUBREAPER, 1L, 0L, 0L, 0L) == 0;
+}
+
+static long parent_of(const char *process)
+{
+    AUTO_FREE char *path = xformat("/proc/%s/stat", process);
+    AUTO_FREE char *status = file_read_trimmed(path);
+    /* "pid (name) state parent ...", where the name may hold anything. */
+    const char *name_end = status ? strrchr(status, ')') : NULL;
+    return name_end && strlen(name_end) > 4 ? strtol(name_end + 4, NULL, 10) : -1;
+}
+
+void os_signal_children(int signal_number)
+{
+    AUTO(strings) processes = {0};
+    directory_list(AT_FDCWD, "/proc", &processes);
+    for (size_t i = 0; i < processes.count; i++) {
+        long pid = strtol(processes.items[i], NULL, 10);
+        if (pid > 0 && parent_of(processes.items[i]) == getpid())
+            kill((pid_t)pid, signal_number);
+    }
+}
+
+int os_changes_open(void)
+{
+    return inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+}
+
+bool os_changes_add(int changes, const char *directory)
+{
+    const uint32_t events = IN_CREATE | IN_DELETE | IN_MOVE | IN_ONLYDIR | IN_DONT_FOLLOW;
+    return inotify_add_watch(changes, directory, events) >= 0;
+}
+
+bool os_changes_read(int changes, const struct strings *names)
+{
+    const size_t size = 16 * KIB;
+    AUTO_FREE char *events = xrealloc(NULL, size, 1);
+    ssize_t length = read(changes, events, size);
+    bool relevant = false;
+    for (ssize_t at = 0; at < length;) {
+        const struct inotify_event *event = (const void *)(events + at);
+        /* An event without a name, such as an overflow, may stand for anything. */
+        relevant = relevant || !event->len || strings_contain(names, event->name);
+        at += (ssize_t)(sizeof(*event) + event->len);
+    }
+    return relevant;
+}

@@ -1,0 +1,64 @@
+#include "base/path.h"
+
+#include <string.h>
+
+#include "base/strings.h"
+#include "base/text.h"
+
+char *path_join(const char *directory, const char *name)
+{
+    if (!*name || !*directory)
+        return xstrdup(*name ? name : directory);
+    return xformat("%s%s%s", directory, text_ends_with(directory, "/") ? "" : "/", name);
+}
+
+char *path_expand(const char *path, const char *base, const char *home)
+{
+    if (path[0] == '~' && (path[1] == '/' || !path[1]))
+        return path_join(home, path + 1 + strspn(path + 1, "/"));
+    return path[0] == '/' ? xstrdup(path) : path_join(base, path);
+}
+
+char *path_tidy(const char *path)
+{
+    AUTO(strings) parts = {0};
+    AUTO(strings) kept = {0};
+    strings_split(&parts, path, "/");
+    for (size_t i = 0; i < parts.count; i++) {
+        if (text_equal(parts.items[i], "..")) {
+            if (kept.count)
+                strings_remove(&kept, kept.count - 1);
+        } else if (!text_equal(parts.items[i], ".")) {
+            strings_add(&kept, parts.items[i]);
+        }
+    }
+    AUTO_FREE char *joined = strings_join(&kept, "/");
+    return xformat("/%s", joined);
+}
+
+char *path_parent(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        return xstrdup("");
+    return xstrndup(path, slash == path ? 1 : (size_t)(slash - path));
+}
+
+const char *path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_below(const char *path, const char *directory)
+{
+    const char *rest = text_after(path, directory);
+    if (!rest || !*rest || text_equal(directory, "/"))
+        return rest;
+    return *rest == '/' ? rest + 1 : NULL;
+}
+
+bool path_within(const char *path, const char *directory)
+{
+    return path_below(path, directory) != NULL;
+}

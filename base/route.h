@@ -1,0 +1,34 @@
+/* Where a path really leads, and each symbolic link on the way. */
+#ifndef BASE_ROUTE_H
+#define BASE_ROUTE_H
+
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "base/strings.h"
+
+struct route {
+    /* Free of links. From the first missing name on, it is the path as written. */
+    char *real;
+    /* Its st_mode, or 0 when it does not exist. */
+    mode_t mode;
+    /* The real path of each link that was followed, and beside it that link's text. */
+    struct strings links;
+    struct strings targets;
+};
+
+/* Gives the place on this machine that holds `path`. The caller frees the result. */
+typedef char *route_view(const void *data, const char *path);
+
+/* `path` is absolute. A missing file is no failure; being unable to tell is. */
+bool route_find(struct route *route, const char *path, struct error *error);
+bool route_find_in_view(struct route *route, const char *path, route_view *view, const void *data,
+                        struct error *error);
+/* True when the route's end, or any link on it, lies within `directory`. */
+bool route_touches(const struct route *route, const char *directory);
+void route_release(struct route *route);
+
+/* The real path of something that exists, else NULL. The caller frees it. */
+char *route_real_path(const char *path);
+
+#endif

@@ -1,0 +1,58 @@
+/*
+ * Splits a bash command line into its simple commands, without running anything.
+ *
+ * It is conservative. While `doubt` is NULL, the commands listed are all that bash would start
+ * from this text. Otherwise they are those it could make out, and there may be more.
+ */
+#ifndef BASE_SHELL_LEXER_H
+#define BASE_SHELL_LEXER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct shell_word {
+    /* With quotes and backslashes removed. Expansions stay as written. */
+    char *text;
+    /* Bash would expand it, so `text` is not the final value. */
+    bool expands;
+};
+
+enum shell_redirection_kind {
+    SHELL_READS_FILE,
+    SHELL_WRITES_FILE,
+    SHELL_COPIES_DESCRIPTOR,
+    /* A here-document or here-string. The target is the text that is fed in. */
+    SHELL_FEEDS_TEXT,
+};
+
+struct shell_redirection {
+    enum shell_redirection_kind kind;
+    struct shell_word target;
+};
+
+struct shell_command {
+    /* As typed, redirections included. */
+    char *source;
+    /* Leading assignments, the program, its arguments. */
+    struct shell_word *words;
+    size_t word_count;
+    size_t assignment_count;
+    struct shell_redirection *redirections;
+    size_t redirection_count;
+};
+
+struct shell_line {
+    struct shell_command *commands;
+    size_t count;
+    /* The first thing that was not understood, such as "a command substitution". Static. */
+    const char *doubt;
+};
+
+/* `line` starts zeroed. */
+void shell_lex(const char *text, struct shell_line *line);
+void shell_line_release(struct shell_line *line);
+
+/* `text` as one shell word, quoted only where needed. The caller frees it. */
+char *shell_quote(const char *text);
+
+#endif

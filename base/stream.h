@@ -1,0 +1,43 @@
+/* Moving bytes through a descriptor on the event loop, never blocking it. */
+#ifndef BASE_STREAM_H
+#define BASE_STREAM_H
+
+#include "base/buffer.h"
+#include "base/loop.h"
+
+/* `bytes` is borrowed. A length of 0 is the end, after which the callback may free the reader. */
+typedef void reader_callback(void *data, const char *bytes, size_t length);
+
+/* Zeroed, it is closed. */
+struct reader {
+    struct watch watch;
+    reader_callback *callback;
+    void *data;
+};
+
+/* Takes `fd`, which is closed at its end. */
+void reader_open(struct reader *reader, struct loop *loop, int fd, reader_callback *callback,
+                 void *data);
+/* Delivers what has arrived so far, without waiting for a writer that is still there. */
+void reader_catch_up(struct reader *reader);
+/* Stops delivering, but lets the loop drain whoever still writes. */
+void reader_abandon(struct reader *reader);
+void reader_release(struct reader *reader);
+
+/* Zeroed, it is idle. */
+struct writer {
+    struct watch watch;
+    struct buffer pending;
+    size_t sent;
+    /* Optional; called from the loop when bytes that had to wait are gone. */
+    watch_callback *drained;
+    void *data;
+};
+
+/* Borrows `fd`, which is non-blocking. Copies what cannot go at once; drops it on an error. */
+void writer_send(struct writer *writer, struct loop *loop, int fd, const void *bytes,
+                 size_t length);
+bool writer_is_idle(const struct writer *writer);
+void writer_release(struct writer *writer);
+
+#endif

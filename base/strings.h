@@ -1,0 +1,37 @@
+/* A list that owns its strings. */
+#ifndef BASE_STRINGS_H
+#define BASE_STRINGS_H
+
+#include <stdbool.h>
+
+#include "base/memory.h"
+
+struct strings {
+    char **items;
+    size_t count;
+};
+
+/* Takes ownership of `text`. The other adders copy. */
+void strings_push(struct strings *list, char *text);
+void strings_add(struct strings *list, const char *text);
+void strings_add_once(struct strings *list, const char *text);
+/* Adds each argument up to the closing NULL. */
+void strings_add_each(struct strings *list, ...) __attribute__((sentinel));
+void strings_extend(struct strings *list, const struct strings *more);
+void strings_format(struct strings *list, const char *format, ...) PRINTF_LIKE(2);
+/* Adds the non-empty pieces of `text` between any of the characters in `separators`. */
+void strings_split(struct strings *list, const char *text, const char *separators);
+
+void strings_remove(struct strings *list, size_t index);
+void strings_sort(struct strings *list);
+bool strings_contain(const struct strings *list, const char *text);
+/* True when every item of `part` is in `list`. */
+bool strings_include(const struct strings *list, const struct strings *part);
+
+/* The items and a closing NULL, as exec wants them. Borrowed until the next change. */
+char *const *strings_vector(const struct strings *list);
+/* The caller frees the result. */
+char *strings_join(const struct strings *list, const char *separator);
+void strings_release(struct strings *list);
+
+#endif

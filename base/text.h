@@ -1,0 +1,31 @@
+/* Small questions about C strings. */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* NULL equals only NULL. */
+bool text_equal(const char *left, const char *right);
+/* Ignores the case of ASCII letters, in every locale. */
+bool text_equal_folded(const char *left, const char *right);
+bool text_is_empty(const char *text);
+bool text_ends_with(const char *text, const char *suffix);
+/* What follows `prefix`, or NULL when `text` starts otherwise. */
+const char *text_after(const char *text, const char *prefix);
+/* `table` ends with NULL. */
+bool text_in(const char *text, const char *const *table);
+
+char text_lower(char character);
+/* The caller frees these. */
+char *text_lowered(const char *text);
+char *text_trimmed(const char *text);
+
+/* Accepts on/off, true/false, yes/no and 1/0 in any letter case. */
+bool text_to_switch(const char *text, bool *value);
+/* Accepts a finite decimal number that fills the whole text. */
+bool text_to_number(const char *text, double *value);
+/* Single-character edits between the two; for "did you mean". */
+size_t text_distance(const char *left, const char *right);
+
+#endif

@@ -1,0 +1,18 @@
+/* An environment, held as a list of NAME=value. */
+#ifndef BASE_VARIABLES_H
+#define BASE_VARIABLES_H
+
+#include "base/strings.h"
+
+/* Borrowed from the list; NULL when unset. */
+const char *variables_get(const struct strings *variables, const char *name);
+/* The same, but an empty value counts as unset. */
+const char *variables_get_filled(const struct strings *variables, const char *name);
+void variables_set(struct strings *variables, const char *name, const char *value);
+void variables_unset(struct strings *variables, const char *name);
+/* The NAME of one entry. The caller frees it. */
+char *variable_name(const char *entry);
+/* Points into the entry. */
+const char *variable_value(const char *entry);
+
+#endif
