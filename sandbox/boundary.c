@@ -1,0 +1,303 @@
+#include "sandbox/boundary.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/child.h"
+#include "base/file.h"
+#include "base/os.h"
+#include "base/program.h"
+#include "base/text.h"
+#include "sandbox/controls.h"
+#include "sandbox/protocol.h"
+
+enum {
+    OPEN_TIMEOUT_MS = 30000,
+    CLOSE_TIMEOUT_MS = 2000,
+    MAX_ATTEMPTS = 5,
+    /* A command that plants files in a loop would otherwise fill the project and the screen. */
+    MAX_FILES_SET_ASIDE = 16,
+};
+
+static void launch(struct boundary *boundary);
+
+struct boundary *boundary_new(struct loop *loop, enum lane lane, watch_callback *changed,
+                              void *data)
+{
+    struct boundary *boundary = xcalloc(1, sizeof(*boundary));
+    *boundary = (struct boundary){.lane = lane,
+                                  .changed = changed,
+                                  .data = data,
+                                  .loop = loop,
+                                  .control = -1,
+                                  .log = -1,
+                                  .inside = {-1, -1}};
+    return boundary;
+}
+
+void boundary_fail(struct boundary *boundary, const char *cause)
+{
+    if (boundary->state == BOUNDARY_FAILED || boundary->state == BOUNDARY_BROKEN)
+        return;
+    boundary->state = boundary->state == BOUNDARY_OPENING ? BOUNDARY_FAILED : BOUNDARY_BROKEN;
+    error_set(&boundary->error, "%s", cause);
+    watch_stop(&boundary->answer);
+    watch_stop(&boundary->deadline);
+    guard_pause(&boundary->guard);
+    boundary->changed(boundary->data);
+}
+
+/* The log's writers are the backend's process and the supervisor, so its end is theirs. */
+static bool read_log_to_end(int log, struct buffer *text)
+{
+    int64_t deadline = clock_ms() + CLOSE_TIMEOUT_MS;
+    for (int64_t left = CLOSE_TIMEOUT_MS; left > 0; left = deadline - clock_ms()) {
+        if (poll(&(struct pollfd){.fd = log, .events = POLLIN}, 1, (int)left) <= 0)
+            continue;
+        ssize_t got = read(log, buffer_reserve(text, KIB), KIB);
+        if (got <= 0)
+            return true;
+        buffer_resize(text, text->length + (text->length < 4 * KIB ? (size_t)got : 0));
+    }
+    return false;
+}
+
+/* Returns what the launch printed, which the caller frees. */
+static char *end_processes(struct boundary *boundary)
+{
+    AUTO(buffer) log = {0};
+    watch_stop(&boundary->answer);
+    watch_stop(&boundary->deadline);
+    fd_close(&boundary->control);
+    fd_close(&boundary->inside.root);
+    fd_close(&boundary->inside.mounts);
+    if (boundary->pid > 0) {
+        if (!read_log_to_end(boundary->log, &log)) {
+            kill(boundary->pid, SIGKILL);
+            read_log_to_end(boundary->log, &log);
+        }
+        /* Its id stays ours until it is reaped, and a process that only closed its log must go. */
+        kill(boundary->pid, SIGKILL);
+        child_wait(boundary->pid);
+    }
+    boundary->pid = 0;
+    fd_close(&boundary->log);
+    return text_trimmed(buffer_text(&log));
+}
+
+static void try_again(struct boundary *boundary, struct error *error)
+{
+    if (boundary->attempts < MAX_ATTEMPTS && controls_survey(&boundary->plan, false, error))
+        launch(boundary);
+    else
+        boundary_fail(boundary, error->message);
+}
+
+static void on_no_hello(struct boundary *boundary)
+{
+    const struct backend *backend = boundary->backend;
+    AUTO_FREE char *log = end_processes(boundary);
+    AUTO(error) error = {0};
+    if (backend->explain)
+        backend->explain(log, &error);
+    else
+        error_set(&error, "the supervisor did not start: %s", log);
+    if (backend->adapt && backend->adapt(log, &boundary->lacking))
+        try_again(boundary, &error);
+    else
+        boundary_fail(boundary, error.message);
+}
+
+/* The supervisor says nothing after its hello, so anything more is its end, or not its own. */
+static void on_supervisor_end(void *data)
+{
+    boundary_fail(data, "its supervisor ended");
+}
+
+static void on_answer(void *data)
+{
+    struct boundary *boundary = data;
+    struct message hello;
+    int fds[PROTOCOL_MAX_FDS];
+    bool answered = message_receive(boundary->control, &hello, fds);
+    boundary->inside = (struct inside){fds[0], fds[1]};
+    fd_close(&fds[2]);
+    fd_close(&fds[3]);
+    AUTO(error) error = {0};
+    const struct backend *backend = boundary->backend;
+    if (!answered) {
+        on_no_hello(boundary);
+    } else if (hello.type != MESSAGE_HELLO || hello.value != PROTOCOL_VERSION || fds[0] < 0) {
+        boundary_fail(boundary,
+                      "dgc-supervisor is from another version of dgc.\nFix: install dgc again.");
+    } else if (backend->verify &&
+               !backend->verify(&boundary->plan, boundary->inside, NULL, &error)) {
+        free(end_processes(boundary));
+        try_again(boundary, &error);
+    } else {
+        boundary->state = BOUNDARY_OPEN;
+        watch_stop(&boundary->deadline);
+        watch_readable(&boundary->answer, boundary->loop, boundary->control, on_supervisor_end,
+                       boundary);
+        boundary->changed(boundary->data);
+    }
+}
+
+static void on_open_timeout(void *data)
+{
+    boundary_fail(data, "the sandbox did not answer within 30 seconds.\n"
+                        "Fix: look for a stuck network mount on PATH or in the project.");
+}
+
+static bool start_supervisor(struct boundary *boundary, struct error *error)
+{
+    AUTO_FREE char *supervisor = program_find("dgc-supervisor", error);
+    int ends[2];
+    if (!supervisor)
+        return false;
+    if (!os_socket_pair(ends))
+        return error_system(error, "cannot make a socket for the supervisor");
+    boundary->control = ends[0];
+    AUTO_CLOSE int their_control = ends[1];
+    if (!os_pipe(ends))
+        return error_system(error, "cannot make a pipe for the supervisor");
+    boundary->log = ends[0];
+    AUTO_CLOSE int their_log = ends[1];
+    fd_set_nonblocking(boundary->control);
+    const struct launch launch = {&boundary->plan, supervisor, their_control, their_log,
+                                  boundary->lacking};
+    boundary->pid = boundary->backend->open(&launch, error);
+    return boundary->pid > 0;
+}
+
+static void launch(struct boundary *boundary)
+{
+    AUTO(error) error = {0};
+    boundary->attempts++;
+    if (!start_supervisor(boundary, &error)) {
+        boundary_fail(boundary, error.message);
+        return;
+    }
+    watch_readable(&boundary->answer, boundary->loop, boundary->control, on_answer, boundary);
+    watch_timer(&boundary->deadline, boundary->loop, OPEN_TIMEOUT_MS, on_open_timeout, boundary);
+}
+
+void boundary_open(struct boundary *boundary)
+{
+    AUTO(error) error = {0};
+    boundary->backend = backend_for(&boundary->plan.policy, &error);
+    if (boundary->backend)
+        launch(boundary);
+    else
+        boundary_fail(boundary, error.message);
+}
+
+static void sweep(struct boundary *boundary)
+{
+    AUTO(error) error = {0};
+    size_t before = boundary->notices.count;
+    if (!boundary->busy || !boundary->plan.controls.count)
+        return;
+    if (!guard_sweep(&boundary->plan, false, &boundary->notices, &error))
+        boundary_fail(boundary, error.message);
+    if (boundary->notices.count == before)
+        return;
+    boundary->files_set_aside += boundary->notices.count - before;
+    if (boundary->files_set_aside > MAX_FILES_SET_ASIDE)
+        boundary_fail(boundary, "a command kept making control files");
+    boundary->changed(boundary->data);
+}
+
+/* With `warn`, the user hears of each control that had lapsed. */
+static void restore_controls(struct boundary *boundary, bool warn)
+{
+    AUTO(strings) restored = {0};
+    AUTO(error) error = {0};
+    const struct backend *backend = boundary->backend;
+    if (boundary->state != BOUNDARY_OPEN || !backend->verify)
+        return;
+    if (!backend->verify(&boundary->plan, boundary->inside, &restored, &error))
+        boundary_fail(boundary, error.message);
+    for (size_t i = 0; warn && i < restored.count; i++) {
+        strings_format(&boundary->notices,
+                       "%s was replaced while confined commands ran, which left it unprotected for "
+                       "a moment. Check that it holds only what you put there.",
+                       restored.items[i]);
+        boundary->changed(boundary->data);
+    }
+}
+
+static void check_controls(void *data)
+{
+    struct boundary *boundary = data;
+    sweep(boundary);
+    if (boundary->busy)
+        restore_controls(boundary, true);
+}
+
+static bool supervisor_is_alive(const struct boundary *boundary)
+{
+    return poll(&(struct pollfd){.fd = boundary->control, .events = POLLIN}, 1, 0) <= 0;
+}
+
+bool boundary_prepare(struct boundary *boundary)
+{
+    AUTO(error) error = {0};
+    if (!supervisor_is_alive(boundary))
+        on_supervisor_end(boundary);
+    if (boundary->plan.policy.mode != SANDBOX_OFF) {
+        check_controls(boundary);
+        if (!controls_survey(&boundary->plan, boundary->busy, &error))
+            boundary_fail(boundary, error.message);
+        restore_controls(boundary, false);
+    }
+    return boundary->state == BOUNDARY_OPEN;
+}
+
+bool boundary_spawn(struct boundary *boundary, const int fds[4])
+{
+    if (!message_send(boundary->control, (struct message){MESSAGE_SPAWN, 0}, fds, 4)) {
+        boundary_fail(boundary,
+                      errno == EAGAIN ? "its supervisor stalled" : "its supervisor ended");
+        return false;
+    }
+    boundary->busy = true;
+    guard_start(&boundary->guard, boundary->loop, &boundary->plan, check_controls, boundary);
+    return true;
+}
+
+void boundary_review(struct boundary *boundary, bool busy)
+{
+    if (boundary->state != BOUNDARY_OPEN)
+        return;
+    check_controls(boundary);
+    /* A broken boundary stays busy, so that closing it makes the last check. */
+    if (!busy && boundary->state == BOUNDARY_OPEN) {
+        boundary->busy = false;
+        guard_pause(&boundary->guard);
+    }
+}
+
+void boundary_close(struct boundary *boundary)
+{
+    AUTO(error) error = {0};
+    free(end_processes(boundary));
+    if (boundary->busy && boundary->plan.controls.count &&
+        !guard_sweep(&boundary->plan, true, &boundary->notices, &error))
+        strings_format(&boundary->notices, "Look at the project before you run git in it: %s.",
+                       error.message);
+    boundary->busy = false;
+    guard_release(&boundary->guard);
+}
+
+void boundary_free(struct boundary *boundary)
+{
+    boundary_close(boundary);
+    plan_release(&boundary->plan);
+    strings_release(&boundary->notices);
+    error_release(&boundary->error);
+    free(boundary);
+}

@@ -1,0 +1,66 @@
+/* One running supervisor under one plan, from its launch to its end. Internal to the sandbox. */
+#ifndef SANDBOX_BOUNDARY_H
+#define SANDBOX_BOUNDARY_H
+
+#include "sandbox/backend.h"
+#include "sandbox/guard.h"
+#include "sandbox/planner.h"
+
+enum boundary_state {
+    BOUNDARY_OPENING,
+    BOUNDARY_OPEN,
+    /* It never opened. */
+    BOUNDARY_FAILED,
+    /* It can no longer be relied on, and must be closed. */
+    BOUNDARY_BROKEN,
+};
+
+struct boundary {
+    struct boundary *next;
+    enum lane lane;
+    enum boundary_state state;
+    /* Why it failed or broke. */
+    struct error error;
+    struct plan plan;
+    /* For the user; the owner takes them away. */
+    struct strings notices;
+    /* Called when the state changed or there are notices. It must not free the boundary. */
+    watch_callback *changed;
+    void *data;
+
+    struct loop *loop;
+    const struct backend *backend;
+    unsigned lacking;
+    int attempts;
+    pid_t pid;
+    int control;
+    int log;
+    struct inside inside;
+    struct watch answer;
+    struct watch deadline;
+    struct guard guard;
+    /* Confined processes may be running, so what appears in a watched place may be theirs. */
+    bool busy;
+    size_t files_set_aside;
+};
+
+/* The owner then builds `plan` and calls `boundary_open`. */
+struct boundary *boundary_new(struct loop *loop, enum lane lane, watch_callback *changed,
+                              void *data);
+void boundary_open(struct boundary *boundary);
+/* Marks it failed or broken, with a copy of `cause` unless it has one. */
+void boundary_fail(struct boundary *boundary, const char *cause);
+
+/* Brings the controls up to date before a command. False when the boundary is now broken. */
+bool boundary_prepare(struct boundary *boundary);
+/* Borrows the command's three descriptors and its channel. False when the boundary is now broken.
+ */
+bool boundary_spawn(struct boundary *boundary, const int fds[4]);
+/* Checks the watched places after a command ended. `busy` says whether any process is left. */
+void boundary_review(struct boundary *boundary, bool busy);
+
+/* Returns when all its processes are gone and the last check is made. `notices` may have grown. */
+void boundary_close(struct boundary *boundary);
+void boundary_free(struct boundary *boundary);
+
+#endif

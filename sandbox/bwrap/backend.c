@@ -1,0 +1,137 @@
+#include <string.h>
+#include <unistd.h>
+
+#include "base/child.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "sandbox/bwrap/arguments.h"
+#include "sandbox/bwrap/diagnosis.h"
+#include "sandbox/bwrap/filter.h"
+#include "sandbox/bwrap/mounts.h"
+#include "sandbox/bwrap/scope.h"
+#include "sandbox/storage.h"
+
+/* Never PATH, which often leads through the project. */
+static const char *const system_places[] = {
+    "/usr/bin/bwrap",
+    "/bin/bwrap",
+    "/usr/local/bin/bwrap",
+    "/run/current-system/sw/bin/bwrap",
+    "/run/current-system/profile/bin/bwrap",
+};
+
+static char *find_system_program(struct error *error)
+{
+    for (size_t i = 0; i < COUNT_OF(system_places); i++) {
+        if (access(system_places[i], X_OK) == 0)
+            return xstrdup(system_places[i]);
+    }
+    diagnose_missing("/", error);
+    return NULL;
+}
+
+static char *find_program(const struct plan *plan, struct error *error)
+{
+    const char *chosen = plan->policy.bwrap_path;
+    AUTO_FREE char *path = chosen ? plan_expand(plan, chosen) : find_system_program(error);
+    AUTO(route) route = {0};
+    if (!path || !route_find(&route, path, error))
+        return NULL;
+    if (plan_route_is_steerable(plan, &route) || plan_commands_can_write(plan, route.real))
+        error_set(error,
+                  "bubblewrap at %s could be replaced by a confined command.\n"
+                  "Fix: keep it outside the project and sandbox_write_allow.",
+                  path);
+    else if (!S_ISREG(route.mode) || access(route.real, X_OK) != 0)
+        error_set(error,
+                  "bubblewrap (bwrap) is missing: there is no program at %s.\n"
+                  "Fix: correct sandbox_bwrap_path, or remove it to use the system's.",
+                  path);
+    else
+        return take_text(&path);
+    return NULL;
+}
+
+static pid_t open_sandbox(const struct launch *launch, struct error *error)
+{
+    AUTO_FREE char *program = find_program(launch->plan, error);
+    if (!program || !storage_prepare(launch->plan, error))
+        return -1;
+    AUTO_CLOSE int filter = filter_compile(error);
+    AUTO(bwrap_command) command = {0};
+    if (filter < 0 || !bwrap_command_build(&command, program, launch, filter, error))
+        return -1;
+    struct child child = {
+        .argv = command.argv.items, .fds = command.fds, .fd_count = command.fd_count};
+    if (launch->plan->policy.network && scope_is_available())
+        child.prepare = scope_abstract_sockets;
+    return child_start(&child, error);
+}
+
+/* Asking bubblewrap what it has would cost every launch; this costs only where it is old. */
+static bool adapt(const char *log, unsigned *lacking)
+{
+    unsigned before = *lacking;
+    /* Where /proc/sys is read-only, as in containers, the option is known but cannot work. */
+    if (strstr(log, "--disable-userns") || strstr(log, "/proc/sys/user/max_user_namespaces:"))
+        *lacking |= BWRAP_DISABLE_USERNS;
+    if (strstr(log, "Unknown option") && strstr(log, "bind-fd"))
+        *lacking |= BWRAP_BIND_FD;
+    bool host_changed_meanwhile = strstr(log, "Race condition") || strstr(log, "No such file");
+    return *lacking != before || host_changed_meanwhile;
+}
+
+static void explain(const char *log, struct error *error)
+{
+    diagnose_launch("/", geteuid(), log, error);
+}
+
+static void describe_network(const struct policy *policy, struct strings *guarantees,
+                             struct strings *limits)
+{
+    if (!policy->network) {
+        strings_add(guarantees, "No network but a private loopback.");
+        return;
+    }
+    strings_add(limits, "The network is the host's, its local servers included.");
+    if (scope_is_available())
+        strings_add(guarantees, "The host's abstract Unix sockets stay closed.");
+    else
+        strings_add(limits, "The host's abstract Unix sockets (X11, D-Bus) are reachable: this "
+                            "kernel has no Landlock scoping.");
+}
+
+static void describe(const struct policy *policy, const struct host *host,
+                     struct strings *guarantees, struct strings *limits)
+{
+    if (policy->mode == SANDBOX_READ_ONLY) {
+        strings_add(guarantees, "No file on the host can be changed, in the project or outside.");
+    } else {
+        strings_format(guarantees, "Only the project%s can be changed.",
+                       policy->write_allow.count ? " and sandbox_write_allow" : "");
+        strings_add(guarantees, "Git's config and hooks, and .dgc/, are read-only.");
+        strings_add(limits, "A control file of git that did not exist is set aside when it "
+                            "appears: detected, not prevented.");
+        strings_add(limits,
+                    "The rest of the project is as untrusted as the commands that wrote it.");
+    }
+    strings_format(guarantees, "Only the project, system directories%s are visible.",
+                   policy->read_allow.count ? ", toolchains on PATH and sandbox_read_allow"
+                                            : " and toolchains on PATH");
+    strings_add(guarantees, "The home, /tmp, /dev and processes are private.");
+    strings_add(guarantees, "Only allowed environment variables are passed.");
+    strings_add(guarantees, "No capabilities, no new privileges, and a seccomp filter.");
+    describe_network(policy, guarantees, limits);
+    if (host->user == 0)
+        strings_add(limits, "dgc runs as root: commands can read root's files in /etc, and change "
+                            "the modes of /dev/null and of /proc's entries.");
+}
+
+const struct backend bwrap_backend = {
+    .name = "bwrap",
+    .open = open_sandbox,
+    .adapt = adapt,
+    .explain = explain,
+    .verify = mounts_verify,
+    .describe = describe,
+};

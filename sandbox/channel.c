@@ -1,0 +1,261 @@
+#include "sandbox/channel.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/os.h"
+#include "base/variables.h"
+
+enum {
+    /* Time for programs such as git to remove their lock files. */
+    GRACE_MS = 500,
+    STALL_MS = 2000,
+};
+
+struct channel *channel_new(struct loop *loop, const struct job_spec *spec, watch_callback *changed,
+                            void *data)
+{
+    struct channel *channel = xcalloc(1, sizeof(*channel));
+    *channel = (struct channel){.spec = *spec, .changed = changed, .data = data, .loop = loop};
+    for (char *const *argument = spec->argv; *argument; argument++)
+        strings_add(&channel->argv, *argument);
+    if (spec->variables)
+        strings_extend(&channel->variables, spec->variables);
+    channel->spec.argv = strings_vector(&channel->argv);
+    channel->spec.variables = &channel->variables;
+    channel->spec.label = channel->label = xstrdup(spec->label);
+    channel->spec.directory = channel->directory = xstrdup(spec->directory);
+    for (size_t i = 0; i < COUNT_OF(spec->fds); i++) {
+        channel->spec.fds[i] = spec->fds[i] < 0 ? -1 : fcntl(spec->fds[i], F_DUPFD_CLOEXEC, 0);
+        if (spec->fds[i] >= 0 && channel->spec.fds[i] < 0)
+            error_system(&channel->cause, "cannot pass a descriptor to the command");
+    }
+    if (channel->cause.message)
+        channel_close(channel, JOB_FAILED, channel->cause.message);
+    return channel;
+}
+
+static void drop_descriptors(struct channel *channel)
+{
+    for (size_t i = 0; i < COUNT_OF(channel->spec.fds); i++)
+        fd_close(&channel->spec.fds[i]);
+}
+
+/* The first verdict stands. */
+static void set_verdict(struct channel *channel, enum job_outcome outcome, int code,
+                        const char *cause)
+{
+    if (channel->has_verdict)
+        return;
+    channel->has_verdict = true;
+    if (cause)
+        error_set(&channel->cause, "%s", cause);
+    channel->result = (struct job_result){outcome, code, channel->cause.message};
+}
+
+void channel_close(struct channel *channel, enum job_outcome outcome, const char *cause)
+{
+    set_verdict(channel, outcome, 0, cause);
+    channel->has_result = true;
+    channel->state = CHANNEL_CLOSED;
+    drop_descriptors(channel);
+    writer_release(&channel->writer);
+    reader_release(&channel->reader);
+    watch_stop(&channel->timer);
+    channel->changed(channel->data);
+}
+
+static void on_exit_report(struct channel *channel, int value)
+{
+    set_verdict(channel, value < 0 ? JOB_SIGNALLED : JOB_EXITED, abs(value), NULL);
+    if (channel->ending)
+        return;
+    channel->has_result = true;
+    watch_stop(&channel->timer);
+    channel->changed(channel->data);
+}
+
+static void on_start_failure(struct channel *channel, struct message report)
+{
+    AUTO(error) error = {0};
+    errno = report.value;
+    if (report.type == REPORT_CANNOT_EXECUTE)
+        error_system(&error, "%s", channel->argv.items[0]);
+    else if (report.type == REPORT_BAD_DIRECTORY)
+        error_system(&error, "cannot enter %s", channel->directory);
+    else
+        error_system(&error, "cannot start the command");
+    enum job_outcome outcome = report.type == REPORT_CANNOT_EXECUTE ? JOB_NOT_EXECUTED : JOB_FAILED;
+    set_verdict(channel, outcome, report.value, error.message);
+}
+
+/* False for anything that a sound reaper would not say. */
+static bool take_report(struct channel *channel, struct message report)
+{
+    if (report.value <= -NSIG || report.value > 255 ||
+        (channel->has_result && report.type != REPORT_ALONE))
+        return false;
+    switch (report.type) {
+    case REPORT_BAD_DIRECTORY:
+    case REPORT_CANNOT_EXECUTE:
+    case REPORT_CANNOT_START:
+        on_start_failure(channel, report);
+        return true;
+    case REPORT_STOPPED:
+        channel->stop_signal = report.value;
+        channel->changed(channel->data);
+        return report.value > 0 && report.value < NSIG;
+    case REPORT_ALONE:
+        channel->alone = true;
+        return true;
+    case REPORT_EXITED:
+        on_exit_report(channel, report.value);
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void on_bytes(void *data, const char *bytes, size_t length)
+{
+    struct channel *channel = data;
+    struct message report;
+    buffer_add(&channel->received, bytes, length);
+    while (channel->received.length >= sizeof(report)) {
+        memcpy(&report, channel->received.data, sizeof(report));
+        buffer_drop_front(&channel->received, sizeof(report));
+        if (!take_report(channel, report)) {
+            buffer_release(&channel->received);
+            boundary_fail(channel->boundary, "its supervisor broke the protocol");
+        }
+    }
+    if (channel->alone && (channel->has_result || channel->ending)) {
+        channel_close(channel, JOB_FAILED, NULL);
+    } else if (!length) {
+        writer_release(&channel->writer);
+        boundary_fail(channel->boundary, "the process that watched over a command was ended");
+    }
+}
+
+static void send_bytes(struct channel *channel, const void *bytes, size_t length)
+{
+    if (watch_is_active(&channel->reader.watch))
+        writer_send(&channel->writer, channel->loop, channel->reader.watch.fd, bytes, length);
+}
+
+void channel_order(struct channel *channel, enum message_type order, int value)
+{
+    const struct message message = {(int32_t)order, value};
+    send_bytes(channel, &message, sizeof(message));
+}
+
+static void on_stall(void *data)
+{
+    struct channel *channel = data;
+    boundary_fail(channel->boundary, "a command could not be ended in any other way");
+}
+
+static void on_grace_end(void *data)
+{
+    struct channel *channel = data;
+    channel_order(channel, ORDER_KILL, 0);
+    watch_timer(&channel->timer, channel->loop, STALL_MS, on_stall, channel);
+}
+
+void channel_end(struct channel *channel, enum job_outcome outcome)
+{
+    if (channel->state == CHANNEL_WAITING)
+        channel_close(channel, outcome, NULL);
+    if (channel->state != CHANNEL_OPEN || channel->ending)
+        return;
+    channel->ending = true;
+    set_verdict(channel, outcome, 0, NULL);
+    channel_order(channel, ORDER_TERMINATE, 0);
+    watch_timer(&channel->timer, channel->loop, GRACE_MS, on_grace_end, channel);
+}
+
+static void on_timeout(void *data)
+{
+    channel_end(data, JOB_TIMED_OUT);
+}
+
+static void add_texts(struct buffer *out, const struct strings *texts)
+{
+    for (size_t i = 0; i < texts->count; i++)
+        buffer_add(out, texts->items[i], strlen(texts->items[i]) + 1);
+}
+
+static bool compose_request(const struct channel *channel, struct buffer *out, struct error *error)
+{
+    AUTO(strings) variables = {0};
+    strings_extend(&variables, &channel->boundary->plan.environment);
+    for (size_t i = 0; i < channel->variables.count; i++) {
+        AUTO_FREE char *name = variable_name(channel->variables.items[i]);
+        variables_set(&variables, name, variable_value(channel->variables.items[i]));
+    }
+    AUTO(buffer) body = {0};
+    buffer_add(&body, channel->directory, strlen(channel->directory) + 1);
+    add_texts(&body, &channel->argv);
+    add_texts(&body, &variables);
+    if (body.length > PROTOCOL_MAX_REQUEST)
+        return error_set(error, "the command and its environment are over the limit of 16 MiB");
+    const struct request request = {(uint32_t)body.length, (uint32_t)channel->argv.count,
+                                    channel->spec.terminal_use};
+    buffer_add(out, &request, sizeof(request));
+    buffer_add(out, body.data, body.length);
+    return true;
+}
+
+static bool hand_over(struct channel *channel, struct error *error)
+{
+    AUTO(buffer) request = {0};
+    int ends[2];
+    if (!compose_request(channel, &request, error))
+        return false;
+    /* The sandbox's own, so that no descriptor of a command leads to a mount of the host. */
+    AUTO_CLOSE int null =
+        openat(channel->boundary->inside.root, "dev/null", O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+    if (null < 0 || !os_socket_pair(ends))
+        return error_system(error, "cannot prepare the command's descriptors");
+    AUTO_CLOSE int theirs = ends[1];
+    int fds[] = {null, null, null, theirs};
+    for (size_t i = 0; i < COUNT_OF(channel->spec.fds); i++)
+        fds[i] = channel->spec.fds[i] < 0 ? null : channel->spec.fds[i];
+    reader_open(&channel->reader, channel->loop, ends[0], on_bytes, channel);
+    send_bytes(channel, request.data, request.length);
+    if (boundary_spawn(channel->boundary, fds)) {
+        channel->state = CHANNEL_OPEN;
+        return true;
+    }
+    writer_release(&channel->writer);
+    reader_release(&channel->reader);
+    return true;
+}
+
+void channel_start(struct channel *channel)
+{
+    AUTO(error) error = {0};
+    if (boundary_prepare(channel->boundary) && !hand_over(channel, &error))
+        channel_close(channel, JOB_FAILED, error.message);
+    if (channel->state != CHANNEL_OPEN)
+        return;
+    drop_descriptors(channel);
+    if (channel->spec.timeout > 0)
+        watch_timer(&channel->timer, channel->loop, (int64_t)(channel->spec.timeout * 1000),
+                    on_timeout, channel);
+}
+
+void channel_free(struct channel *channel)
+{
+    channel_close(channel, JOB_CANCELLED, NULL);
+    strings_release(&channel->argv);
+    strings_release(&channel->variables);
+    buffer_release(&channel->received);
+    error_release(&channel->cause);
+    free(channel->label);
+    free(channel->directory);
+    free(channel);
+}

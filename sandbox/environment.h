@@ -1,0 +1,10 @@
+/* Which of the host's variables a confined command gets. */
+#ifndef SANDBOX_ENVIRONMENT_H
+#define SANDBOX_ENVIRONMENT_H
+
+#include "sandbox/plan.h"
+
+/* Adds the usual names and those the policy lists, with a warning for each one refused. */
+void environment_add_allowed(struct plan *plan);
+
+#endif

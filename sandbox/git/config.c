@@ -1,0 +1,203 @@
+#include "sandbox/git/config.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/variables.h"
+
+#define KEY_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-"
+
+enum {
+    MAX_INCLUDE_DEPTH = 10,
+    MAX_FILES = 256,
+};
+
+struct parser {
+    struct git_config *config;
+    const char *at;
+    const char *origin;
+    int depth;
+    struct buffer section;
+};
+
+static bool read_file(struct git_config *config, const char *path, int depth, struct error *error);
+
+static void add_lowered(struct parser *parser, struct buffer *out, const char *characters)
+{
+    while (*parser->at && strchr(characters, *parser->at))
+        buffer_add_char(out, text_lower(*parser->at++));
+}
+
+static void parse_section(struct parser *parser)
+{
+    buffer_resize(&parser->section, 0);
+    parser->at++;
+    add_lowered(parser, &parser->section, KEY_CHARACTERS ".");
+    parser->at += strspn(parser->at, " \t");
+    if (*parser->at == '"') {
+        buffer_add_char(&parser->section, '.');
+        for (parser->at++; *parser->at && !strchr("\"\n", *parser->at); parser->at++) {
+            if (parser->at[0] == '\\' && parser->at[1])
+                parser->at++;
+            buffer_add_char(&parser->section, *parser->at);
+        }
+    }
+    parser->at += strcspn(parser->at, "]\n");
+    parser->at += *parser->at == ']';
+}
+
+static void parse_escape(struct parser *parser, struct buffer *value)
+{
+    static const char escapes[] = "ntb";
+    parser->at += text_after(parser->at, "\r\n") != NULL;
+    if (!*parser->at)
+        return;
+    char character = *parser->at++;
+    const char *known = strchr(escapes, character);
+    if (known)
+        buffer_add_char(value, "\n\t\b"[known - escapes]);
+    else if (character != '\n')
+        buffer_add_char(value, character);
+}
+
+static char *parse_value(struct parser *parser)
+{
+    struct buffer value = {0};
+    size_t without_trailing_blanks = 0;
+    bool quoted = false;
+    while (*parser->at && *parser->at != '\n' && (quoted || !strchr("#;", *parser->at))) {
+        char character = *parser->at++;
+        if (!quoted && strchr(" \t\r", character)) {
+            buffer_add(&value, &character, value.length ? 1 : 0);
+            continue;
+        }
+        if (character == '"')
+            quoted = !quoted;
+        else if (character == '\\')
+            parse_escape(parser, &value);
+        else
+            buffer_add_char(&value, character);
+        without_trailing_blanks = value.length;
+    }
+    buffer_resize(&value, without_trailing_blanks);
+    return buffer_take(&value);
+}
+
+static bool is_followed_include(const struct parser *parser, const char *key)
+{
+    const struct git_config *config = parser->config;
+    const char *rest = text_after(key, "includeif.");
+    if (!rest || !text_ends_with(rest, ".path"))
+        return text_equal(key, "include.path");
+    AUTO_FREE char *condition = xstrndup(rest, strlen(rest) - strlen(".path"));
+    return !config->condition ||
+           config->condition(config->condition_data, condition, parser->origin);
+}
+
+static bool parse_setting(struct parser *parser, struct error *error)
+{
+    struct git_config *config = parser->config;
+    struct buffer key = {0};
+    buffer_format(&key, "%s.", buffer_text(&parser->section));
+    add_lowered(parser, &key, KEY_CHARACTERS);
+    parser->at += strspn(parser->at, " \t");
+    bool has_value = *parser->at == '=';
+    parser->at += has_value;
+    struct git_setting setting = {
+        buffer_take(&key), has_value ? parse_value(parser) : xstrdup("true"), parser->origin};
+    config->settings = array_grow(config->settings, config->count, sizeof(setting));
+    config->settings[config->count++] = setting;
+
+    if (!*setting.value || !is_followed_include(parser, setting.key))
+        return true;
+    AUTO_FREE char *directory = path_parent(parser->origin);
+    AUTO_FREE char *included = path_expand(setting.value, directory, config->home);
+    return read_file(config, included, parser->depth + 1, error);
+}
+
+static bool parse(struct parser *parser, struct error *error)
+{
+    bool complete = true;
+    while (*parser->at) {
+        if (*parser->at == '[')
+            parse_section(parser);
+        else if (strchr("#;", *parser->at))
+            parser->at += strcspn(parser->at, "\n");
+        else if (strchr(KEY_CHARACTERS, *parser->at))
+            complete = parse_setting(parser, error) && complete;
+        else
+            parser->at++;
+    }
+    return complete;
+}
+
+static bool read_file(struct git_config *config, const char *path, int depth, struct error *error)
+{
+    if (depth > MAX_INCLUDE_DEPTH || config->files.count == MAX_FILES)
+        return error_set(error, "git's configuration includes too many files, at %s", path);
+    strings_add(&config->files, path);
+    AUTO(buffer) content = {0};
+    AUTO(error) cause = {0};
+    if (!file_read(path, 4 * MIB, &content, &cause)) {
+        bool empty = file_is_missing(errno) || text_equal(path, "/dev/null");
+        return empty || error_set(error, "%s", cause.message);
+    }
+    struct parser parser = {
+        config, buffer_text(&content), config->files.items[config->files.count - 1], depth, {0}};
+    bool parsed = parse(&parser, error);
+    buffer_release(&parser.section);
+    return parsed;
+}
+
+bool git_config_read(struct git_config *config, const char *path, struct error *error)
+{
+    return read_file(config, path, 0, error);
+}
+
+char *git_user_file(const struct host *host, const char *name)
+{
+    const char *base = variables_get_filled(&host->environment, "XDG_CONFIG_HOME");
+    if (base && base[0] == '/')
+        return xformat("%s/git/%s", base, name);
+    return xformat("%s/.config/git/%s", host->home, name);
+}
+
+void git_config_read_user(struct git_config *config, const struct host *host)
+{
+    const char *system = variables_get_filled(&host->environment, "GIT_CONFIG_SYSTEM");
+    const char *global = variables_get_filled(&host->environment, "GIT_CONFIG_GLOBAL");
+    AUTO(strings) paths = {0};
+    strings_add(&paths, system ? system : "/etc/gitconfig");
+    if (!global)
+        strings_push(&paths, git_user_file(host, "config"));
+    strings_add(&paths, global ? global : "~/.gitconfig");
+    for (size_t i = 0; i < paths.count; i++) {
+        AUTO_FREE char *path = path_expand(paths.items[i], host->directory, host->home);
+        /* Git passes over a file of the user's that it cannot read, too. */
+        git_config_read(config, path, NULL);
+    }
+}
+
+const struct git_setting *git_config_find(const struct git_config *config, const char *key)
+{
+    for (size_t i = config->count; i-- > 0;) {
+        if (text_equal(config->settings[i].key, key))
+            return &config->settings[i];
+    }
+    return NULL;
+}
+
+void git_config_release(struct git_config *config)
+{
+    for (size_t i = 0; i < config->count; i++) {
+        free(config->settings[i].key);
+        free(config->settings[i].value);
+    }
+    free_pointer(&config->settings);
+    config->count = 0;
+    strings_release(&config->files);
+}

@@ -1,0 +1,45 @@
+/*
+ * Reads git's configuration files. Running git would mean running it unconfined in a repository
+ * that commands have written to, and git does not report an include whose condition is false.
+ */
+#ifndef SANDBOX_GIT_CONFIG_H
+#define SANDBOX_GIT_CONFIG_H
+
+#include "base/error.h"
+#include "sandbox/host.h"
+
+struct git_setting {
+    /* section.name or section.Subsection.name, with section and name in lower case. */
+    char *key;
+    char *value;
+    /* The file it stands in; borrowed from `files`. */
+    const char *origin;
+};
+
+/* Decides an includeIf, such as "gitdir:~/work/", that stands in the file `origin`. */
+typedef bool git_condition(const void *data, const char *condition, const char *origin);
+
+struct git_config {
+    /* Borrowed, and set by the owner. Without a `condition`, every include is followed. */
+    const char *home;
+    git_condition *condition;
+    const void *condition_data;
+
+    struct git_setting *settings;
+    size_t count;
+    /* Every file that was read or included, whether it exists or not. */
+    struct strings files;
+};
+
+/* Adds a file's settings. A missing file has none; one that cannot be read is a failure. */
+bool git_config_read(struct git_config *config, const char *path, struct error *error);
+/* Adds the system's and the user's files, from where git would look for them. */
+void git_config_read_user(struct git_config *config, const struct host *host);
+/* The last setting of `key`, borrowed; or NULL. */
+const struct git_setting *git_config_find(const struct git_config *config, const char *key);
+void git_config_release(struct git_config *config);
+
+/* A file in the user's ~/.config/git, or where XDG_CONFIG_HOME moves it. The caller frees it. */
+char *git_user_file(const struct host *host, const char *name);
+
+#endif

@@ -1,0 +1,250 @@
+#include "sandbox/git/controls.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+#include "base/directory.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "sandbox/git/config.h"
+#include "sandbox/git/index.h"
+#include "sandbox/git/layout.h"
+
+static const char control_reason[] = "a control file of git";
+static const char target_reason[] = "a file that git's configuration runs or includes";
+
+/* Submodule names may hold slashes, and submodules nest. */
+enum {
+    MAX_DEPTH = 32
+};
+
+struct git_survey {
+    struct survey *survey;
+    const char *project;
+    struct git_config user_config;
+    struct strings visited;
+};
+
+/* One working tree and its repository. `tree` is NULL where nothing is checked out. */
+struct checkout {
+    const char *tree;
+    const char *git_dir;
+    const char *common_dir;
+    size_t hash_size;
+};
+
+static void survey_tree(struct git_survey *git, const char *tree);
+static void survey_repository(struct git_survey *git, const char *git_dir, int depth);
+
+static struct error *first_error(const struct git_survey *git)
+{
+    return git->survey->error.message ? NULL : &git->survey->error;
+}
+
+static void list(const struct git_survey *git, const char *directory, struct strings *names)
+{
+    AUTO(route) route = {0};
+    if (survey_locate(git->survey, directory, &route) && S_ISDIR(route.mode) &&
+        path_within(route.real, git->project) && !directory_list(AT_FDCWD, route.real, names) &&
+        !file_is_missing(errno))
+        error_system(first_error(git), "cannot list %s", directory);
+}
+
+static bool is_tracked(struct plan *plan, const struct checkout *checkout, const char *path)
+{
+    const char *relative = checkout->tree ? path_below(path, checkout->tree) : NULL;
+    if (strings_contain(&plan->tracked, path))
+        return true;
+    if (!relative || path_within(relative, ".git") || strings_contain(&plan->untracked, path))
+        return false;
+    bool tracked = git_index_tracks(checkout->git_dir, checkout->hash_size, relative);
+    strings_add(tracked ? &plan->tracked : &plan->untracked, path);
+    return tracked;
+}
+
+/* A tracked file stays writable: a checkout must update it, and a diff shows any change. */
+static void protect_target(struct git_survey *git, const struct checkout *checkout,
+                           const char *path)
+{
+    AUTO(route) route = {0};
+    if (survey_locate(git->survey, path, &route) &&
+        !is_tracked(git->survey->plan, checkout, route.real))
+        survey_protect_route(git->survey, &route, target_reason);
+}
+
+static void protect_linked_hooks(struct git_survey *git, const struct checkout *checkout,
+                                 const char *hooks)
+{
+    AUTO(strings) names = {0};
+    list(git, hooks, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        if (text_ends_with(names.items[i], ".sample"))
+            continue;
+        AUTO_FREE char *hook = path_join(hooks, names.items[i]);
+        if (S_ISLNK(file_mode(hook)))
+            protect_target(git, checkout, hook);
+    }
+}
+
+/* Every value counts, not only the last: which include applies can change with the branch. */
+static void protect_targets_of(struct git_survey *git, const struct checkout *checkout,
+                               const struct git_config *config)
+{
+    for (size_t i = 0; i < config->files.count; i++)
+        protect_target(git, checkout, config->files.items[i]);
+    for (size_t i = 0; i < config->count; i++) {
+        const struct git_setting *setting = &config->settings[i];
+        bool hooks = text_equal(setting->key, "core.hookspath");
+        bool monitor = false;
+        if (text_equal(setting->key, "core.fsmonitor"))
+            monitor = !text_to_switch(setting->value, &(bool){false});
+        if ((!hooks && !monitor) || !*setting->value)
+            continue;
+        const char *base = checkout->tree ? checkout->tree : checkout->git_dir;
+        AUTO_FREE char *path = path_expand(setting->value, base, config->home);
+        protect_target(git, checkout, path);
+        protect_linked_hooks(git, checkout, path);
+    }
+}
+
+static void survey_targets(struct git_survey *git, struct checkout checkout)
+{
+    AUTO(git_config) config = {.home = git->user_config.home};
+    AUTO_FREE char *shared = path_join(checkout.common_dir, "config");
+    AUTO_FREE char *own = path_join(checkout.git_dir, "config.worktree");
+    AUTO_FREE char *hooks = path_join(checkout.common_dir, "hooks");
+    if (!git_config_read(&config, shared, first_error(git)) ||
+        !git_config_read(&config, own, first_error(git)))
+        return;
+    const struct git_setting *format = git_config_find(&config, "extensions.objectformat");
+    checkout.hash_size = format && text_equal(format->value, "sha256") ? 32 : 20;
+    protect_targets_of(git, &checkout, &git->user_config);
+    protect_targets_of(git, &checkout, &config);
+    protect_linked_hooks(git, &checkout, hooks);
+}
+
+/* Whole records, since `git gc` would take a hidden worktree for a deleted one and prune it. */
+static void survey_worktrees(struct git_survey *git, const char *git_dir)
+{
+    AUTO_FREE char *records = path_join(git_dir, "worktrees");
+    AUTO(strings) names = {0};
+    list(git, records, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *record = path_join(records, names.items[i]);
+        survey_protect(git->survey, record, "the record of a linked worktree");
+        AUTO_FREE char *pointer = git_read_path(record, "gitdir");
+        AUTO_FREE char *tree = pointer ? path_parent(pointer) : NULL;
+        if (tree)
+            survey_tree(git, tree);
+    }
+}
+
+static bool has_config(const char *directory)
+{
+    AUTO_FREE char *config = path_join(directory, "config");
+    mode_t mode = file_mode(config);
+    return mode && !S_ISDIR(mode);
+}
+
+/* A repository is known by its config, the one part of it that a command cannot remove. */
+static void survey_modules(struct git_survey *git, const char *directory, int depth)
+{
+    static const char *const contents[] = {"objects", "refs",      "logs",    "hooks", "info",
+                                           "lfs",     "worktrees", "modules", NULL};
+    bool in_repository = has_config(directory);
+    AUTO(strings) names = {0};
+    list(git, directory, &names);
+    for (size_t i = 0; i < names.count && depth < MAX_DEPTH; i++) {
+        AUTO_FREE char *module = path_join(directory, names.items[i]);
+        if (!S_ISDIR(file_mode(module)))
+            continue;
+        if (has_config(module))
+            survey_repository(git, module, depth + 1);
+        if (!in_repository || !text_in(names.items[i], contents))
+            survey_modules(git, module, depth + 1);
+    }
+}
+
+static bool first_visit(struct git_survey *git, const char *path)
+{
+    if (!path_within(path, git->project) || strings_contain(&git->visited, path))
+        return false;
+    strings_add(&git->visited, path);
+    return true;
+}
+
+static void survey_repository(struct git_survey *git, const char *git_dir, int depth)
+{
+    static const char *const names[] = {"config", "hooks", "commondir", "config.worktree"};
+    if (!first_visit(git, git_dir))
+        return;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        AUTO_FREE char *path = path_join(git_dir, names[i]);
+        survey_protect(git->survey, path, control_reason);
+    }
+    AUTO_FREE char *modules = path_join(git_dir, "modules");
+    survey_modules(git, modules, depth);
+    survey_worktrees(git, git_dir);
+    AUTO_FREE char *tree = depth ? git_configured_tree(git_dir) : NULL;
+    if (tree)
+        survey_tree(git, tree);
+    else if (depth)
+        survey_targets(git, (struct checkout){.git_dir = git_dir, .common_dir = git_dir});
+}
+
+/* This finds the submodules that keep their repository inside their own tree. */
+static void survey_listed_submodules(struct git_survey *git, const char *tree)
+{
+    AUTO(git_config) modules = {.home = git->user_config.home};
+    AUTO_FREE char *file = path_join(tree, ".gitmodules");
+    git_config_read(&modules, file, NULL);
+    for (size_t i = 0; i < modules.count; i++) {
+        const struct git_setting *setting = &modules.settings[i];
+        AUTO_FREE char *path = path_join(tree, setting->value);
+        if (text_after(setting->key, "submodule.") && text_ends_with(setting->key, ".path"))
+            survey_tree(git, path);
+    }
+}
+
+static void protect_pointer(struct git_survey *git, const char *tree,
+                            const struct git_layout *layout)
+{
+    AUTO_FREE char *path = path_join(tree, ".git");
+    AUTO(route) route = {0};
+    if (!survey_locate(git->survey, path, &route))
+        return;
+    survey_watch_links(git->survey, &route, control_reason);
+    survey_watch_links(git->survey, &layout->pointer, control_reason);
+    if (!S_ISDIR(route.mode))
+        survey_protect_route(git->survey, &route, control_reason);
+}
+
+static void survey_tree(struct git_survey *git, const char *tree_as_given)
+{
+    AUTO_FREE char *tree = route_real_path(tree_as_given);
+    AUTO(git_layout) layout = {0};
+    if (!tree || !first_visit(git, tree) || !git_layout_find(&layout, tree, first_error(git)) ||
+        layout.kind == GIT_NONE)
+        return;
+    protect_pointer(git, tree, &layout);
+    if (!layout.common_dir)
+        return;
+    if (layout.kind == GIT_OWN)
+        survey_repository(git, layout.pointer.real, 0);
+    survey_repository(git, layout.common_dir, 0);
+    survey_targets(git, (struct checkout){.tree = tree,
+                                          .git_dir = layout.pointer.real,
+                                          .common_dir = layout.common_dir});
+    survey_listed_submodules(git, tree);
+}
+
+void git_controls_survey(struct survey *survey)
+{
+    const struct host *host = survey->plan->host;
+    struct git_survey git = {survey, host->project, {.home = host->home}, {0}};
+    git_config_read_user(&git.user_config, host);
+    survey_tree(&git, host->project);
+    git_config_release(&git.user_config);
+    strings_release(&git.visited);
+}

@@ -1,0 +1,14 @@
+/* Reads git's index, in versions 2 to 4, for one question. */
+#ifndef SANDBOX_GIT_INDEX_H
+#define SANDBOX_GIT_INDEX_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/*
+ * True when the index in `git_dir` lists `path` or something below it. `hash_size` is 20 or 32.
+ * Whatever cannot be read, a split index's shared part included, counts as not tracked.
+ */
+bool git_index_tracks(const char *git_dir, size_t hash_size, const char *path);
+
+#endif

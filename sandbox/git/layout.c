@@ -1,0 +1,116 @@
+#include "sandbox/git/layout.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "sandbox/git/config.h"
+
+static char *relative_to(const char *directory, const char *path)
+{
+    return path[0] == '/' ? xstrdup(path) : path_join(directory, path);
+}
+
+char *git_read_path(const char *directory, const char *name)
+{
+    AUTO_FREE char *file = path_join(directory, name);
+    AUTO_FREE char *content = file_read_trimmed(file);
+    if (text_is_empty(content))
+        return NULL;
+    const char *after_label = text_after(content, "gitdir: ");
+    return relative_to(directory, after_label ? after_label : content);
+}
+
+static char *read_real_path(const char *directory, const char *name)
+{
+    AUTO_FREE char *path = git_read_path(directory, name);
+    return path ? route_real_path(path) : NULL;
+}
+
+static bool follow_no_include(const void *data, const char *condition, const char *origin)
+{
+    (void)data;
+    (void)condition;
+    (void)origin;
+    return false;
+}
+
+char *git_configured_tree(const char *git_dir)
+{
+    static const char *const names[] = {"config", "config.worktree"};
+    AUTO(git_config) config = {.home = "/", .condition = follow_no_include};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        AUTO_FREE char *file = path_join(git_dir, names[i]);
+        git_config_read(&config, file, NULL);
+    }
+    const struct git_setting *setting = git_config_find(&config, "core.worktree");
+    AUTO_FREE char *tree = setting ? relative_to(git_dir, setting->value) : NULL;
+    return tree ? route_real_path(tree) : NULL;
+}
+
+static bool is_repository(const char *directory)
+{
+    AUTO_FREE char *head = path_join(directory, "HEAD");
+    AUTO_FREE char *objects = path_join(directory, "objects");
+    return file_mode(head) && file_is_directory(objects);
+}
+
+/* The proof must lie inside the directory that it uncovers, where no command could write it. */
+static bool points_back(const struct git_layout *layout, const char *tree)
+{
+    const char *git_dir = layout->pointer.real;
+    if (!is_repository(layout->common_dir) || path_within(tree, git_dir))
+        return false;
+    if (text_equal(git_dir, layout->common_dir)) {
+        AUTO_FREE char *configured = git_configured_tree(git_dir);
+        return text_equal(configured, tree);
+    }
+    AUTO_FREE char *records = path_join(layout->common_dir, "worktrees");
+    AUTO_FREE char *holder = path_parent(git_dir);
+    AUTO_FREE char *named_pointer = git_read_path(git_dir, "gitdir");
+    AUTO_FREE char *named_tree = named_pointer ? path_parent(named_pointer) : NULL;
+    AUTO_FREE char *real_tree = named_tree ? route_real_path(named_tree) : NULL;
+    return text_equal(holder, records) && text_equal(real_tree, tree);
+}
+
+static char *find_parent_tree(const char *common_dir, const char *tree)
+{
+    AUTO_FREE char *with_slash = xformat("%s/", common_dir);
+    const char *dot_git = strstr(with_slash, "/.git/");
+    if (dot_git)
+        return dot_git == with_slash ? NULL : xstrndup(with_slash, (size_t)(dot_git - with_slash));
+    AUTO_FREE char *configured = git_configured_tree(common_dir);
+    return text_equal(configured, tree) ? NULL : take_text(&configured);
+}
+
+bool git_layout_find(struct git_layout *layout, const char *tree, struct error *error)
+{
+    AUTO_FREE char *dot_git = path_join(tree, ".git");
+    if (!file_mode(dot_git))
+        return true;
+    AUTO_FREE char *named = git_read_path(tree, ".git");
+    if (!route_find(&layout->pointer, named ? named : dot_git, error))
+        return false;
+    const char *git_dir = layout->pointer.real;
+    layout->kind = GIT_UNCONFIRMED;
+    if (!S_ISDIR(layout->pointer.mode))
+        return true;
+    layout->common_dir = read_real_path(git_dir, "commondir");
+    if (!layout->common_dir)
+        layout->common_dir = xstrdup(git_dir);
+    if (path_within(git_dir, tree)) {
+        layout->kind = GIT_OWN;
+    } else if (points_back(layout, tree)) {
+        layout->kind = GIT_LINKED;
+        layout->parent_tree = find_parent_tree(layout->common_dir, tree);
+    }
+    return true;
+}
+
+void git_layout_release(struct git_layout *layout)
+{
+    route_release(&layout->pointer);
+    free_pointer(&layout->common_dir);
+    free_pointer(&layout->parent_tree);
+}

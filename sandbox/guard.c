@@ -1,0 +1,182 @@
+#include "sandbox/guard.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/directory.h"
+#include "base/file.h"
+#include "base/os.h"
+#include "base/path.h"
+#include "base/random.h"
+#include "base/text.h"
+
+enum {
+    /* Closing a change watch takes the kernel longer than a whole short command, so the watch
+     * begins only after this long. The sweep at a command's end covers the time before. */
+    FIRST_CHECK_MS = 10,
+    /* Where the system has no change watch left to give. */
+    POLL_MS = 50,
+};
+
+struct place {
+    int directory;
+    const char *name;
+    /* For messages. */
+    const char *path;
+};
+
+static bool set_aside(struct place place, const struct plan_rule *rule, struct strings *notices)
+{
+    AUTO_FREE char *suffix = random_hex(4);
+    AUTO_FREE char *aside = xformat("%s.set-aside-%s", place.name, suffix);
+    if (renameat(place.directory, place.name, place.directory, aside) != 0)
+        return errno == ENOENT;
+    strings_format(notices,
+                   "%s appeared while confined commands ran, and is %s. It was set aside as %s. If "
+                   "it is yours, rename it back when no command is running.",
+                   place.path, rule->reason, aside);
+    return true;
+}
+
+static bool sweep_last(struct place place, mode_t mode, const struct plan_rule *rule,
+                       struct strings *notices)
+{
+    AUTO_FREE char *target = S_ISLNK(mode) ? file_link_target(place.directory, place.name) : NULL;
+    if (rule->source ? text_equal(target, rule->source) : !mode)
+        return true;
+    if (mode && !set_aside(place, rule, notices))
+        return false;
+    if (!rule->source)
+        return true;
+    if (symlinkat(rule->source, place.directory, place.name) != 0)
+        return false;
+    strings_format(notices, "The link %s changed while confined commands ran, and was put back.",
+                   place.path);
+    return true;
+}
+
+static void unlock(const char *directory)
+{
+    mode_t mode = file_mode(directory);
+    if (S_ISDIR(mode) && (mode & S_IRWXU) != S_IRWXU)
+        chmod(directory, (mode & 07777) | S_IRWXU);
+}
+
+static bool sweep_rule(int project, const char *project_path, const struct plan_rule *rule,
+                       bool force, struct strings *notices)
+{
+    AUTO(strings) names = {0};
+    strings_split(&names, path_below(rule->path, project_path), "/");
+    AUTO_FREE char *path = xstrdup(project_path);
+    AUTO_CLOSE int opened = -1;
+    for (size_t i = 0; i < names.count; i++) {
+        if (force)
+            unlock(path);
+        replace_text(&path, path_join(path, names.items[i]));
+        struct place place = {i ? opened : project, names.items[i], path};
+        struct stat status = {0};
+        if (fstatat(place.directory, place.name, &status, AT_SYMLINK_NOFOLLOW) != 0 &&
+            errno != ENOENT)
+            return false;
+        if (i + 1 == names.count)
+            return sweep_last(place, status.st_mode, rule, notices);
+        /* A link on the way would bring in a whole directory from elsewhere. */
+        if (S_ISLNK(status.st_mode))
+            return set_aside(place, rule, notices);
+        if (!S_ISDIR(status.st_mode))
+            return true;
+        int next = os_open_handle(place.directory, place.name, O_DIRECTORY);
+        if (next < 0)
+            return errno == ENOENT;
+        fd_close(&opened);
+        opened = next;
+    }
+    return true;
+}
+
+bool guard_sweep(const struct plan *plan, bool force, struct strings *notices, struct error *error)
+{
+    const char *path = plan->host->project;
+    AUTO_CLOSE int project = os_open_handle(AT_FDCWD, path, O_DIRECTORY);
+    if (project < 0)
+        return file_is_missing(errno) || error_system(error, "cannot check %s", path);
+    bool complete = true;
+    for (size_t i = 0; i < plan->controls.count; i++) {
+        const struct plan_rule *rule = &plan->controls.items[i];
+        if (rule->access == PLAN_WATCHED && !sweep_rule(project, path, rule, false, notices) &&
+            !(force && sweep_rule(project, path, rule, true, notices)))
+            complete = error_system(error, "cannot check %s", rule->path);
+    }
+    return complete;
+}
+
+static bool watch_directories(struct guard *guard)
+{
+    const struct plan *plan = guard->plan;
+    AUTO(strings) directories = {0};
+    strings_release(&guard->names);
+    for (size_t i = 0; i < plan->controls.count; i++) {
+        AUTO_FREE char *path = xstrdup(plan->controls.items[i].path);
+        while (!text_equal(path, plan->host->project)) {
+            strings_add_once(&guard->names, path_name(path));
+            replace_text(&path, path_parent(path));
+            strings_add_once(&directories, path);
+        }
+    }
+    /* Parents first, so that a directory made meanwhile shows in its parent's events. */
+    strings_sort(&directories);
+    for (size_t i = 0; i < directories.count; i++) {
+        if (!os_changes_add(guard->events.fd, directories.items[i]) && !file_is_missing(errno))
+            return false;
+    }
+    return true;
+}
+
+static void check(void *data);
+
+static void on_events(void *data)
+{
+    struct guard *guard = data;
+    if (os_changes_read(guard->events.fd, &guard->names) && guard->running)
+        check(guard);
+}
+
+static void check(void *data)
+{
+    struct guard *guard = data;
+    int changes = watch_is_active(&guard->events) ? -1 : os_changes_open();
+    if (changes >= 0)
+        watch_readable(&guard->events, guard->loop, changes, on_events, guard);
+    if (!watch_is_active(&guard->events) || !watch_directories(guard))
+        watch_timer(&guard->timer, guard->loop, POLL_MS, check, guard);
+    guard->changed(guard->data);
+}
+
+void guard_start(struct guard *guard, struct loop *loop, const struct plan *plan,
+                 watch_callback *changed, void *data)
+{
+    guard->loop = loop;
+    guard->plan = plan;
+    guard->changed = changed;
+    guard->data = data;
+    guard->running = plan->controls.count > 0;
+    if (guard->running && !watch_is_active(&guard->timer))
+        watch_timer(&guard->timer, loop, FIRST_CHECK_MS, check, guard);
+}
+
+void guard_pause(struct guard *guard)
+{
+    guard->running = false;
+    watch_stop(&guard->timer);
+}
+
+void guard_release(struct guard *guard)
+{
+    guard_pause(guard);
+    if (watch_is_active(&guard->events))
+        close(guard->events.fd);
+    watch_stop(&guard->events);
+    strings_release(&guard->names);
+}

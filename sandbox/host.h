@@ -1,0 +1,38 @@
+/* The facts of this launch that a plan starts from. */
+#ifndef SANDBOX_HOST_H
+#define SANDBOX_HOST_H
+
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "base/strings.h"
+
+/* Owns everything. Paths are real unless they say otherwise. */
+struct host {
+    uid_t user;
+    /* As HOME gives it, which may lead through links. */
+    char *home_as_given;
+    char *home;
+    /* dgc's own directory, usually ~/.dgc. It need not exist. */
+    char *state_as_given;
+    char *state;
+    char *directory;
+    char *project;
+    /* What a child process may see: dgc's environment without the model's keys. */
+    struct strings environment;
+    /* The names that were taken out of it. */
+    struct strings secret_names;
+};
+
+/* Copies `environment`. `directory` is where dgc was started. */
+bool host_discover(struct host *host, char *const *environment, const char *directory,
+                   struct error *error);
+/* Keeps the variable from every child process. */
+void host_withhold(struct host *host, const char *name);
+/* The same for every variable that holds `secret`, whatever its name. */
+void host_withhold_value(struct host *host, const char *secret);
+/* Fails for a project that no sandbox could confine a command to, such as the home. */
+bool host_check_project(const struct host *host, struct error *error);
+void host_release(struct host *host);
+
+#endif

@@ -1,0 +1,96 @@
+/*
+ * What a confined command can read, write and see, as data. Backends translate a plan, and file
+ * tools and tests read the same one. A path that no rule covers does not exist for a command.
+ */
+#ifndef SANDBOX_PLAN_H
+#define SANDBOX_PLAN_H
+
+#include "base/route.h"
+#include "sandbox/host.h"
+#include "sandbox/policy.h"
+
+enum plan_access {
+    PLAN_READ,
+    PLAN_WRITE,
+    /* Writable, and not the host's. Stored in the directory `source`, or with none in memory. */
+    PLAN_PRIVATE,
+    /* An empty read-only directory over something that a wider rule would show. */
+    PLAN_HIDDEN,
+    /* A symbolic link to `source`, repeated from the host. */
+    PLAN_LINK,
+    PLAN_DEVICES,
+    PLAN_PROCESSES,
+
+    /* The rest make the controls, which are the exceptions inside the project. Weakest first. */
+
+    /* A writable directory that cannot be renamed, since a control lies below it. */
+    PLAN_PINNED,
+    PLAN_PROTECTED,
+    /* Neither readable nor writable. Also used outside the project. */
+    PLAN_MASKED,
+    /* Must stay absent, or with a `source` stay that link. Detected, not prevented. */
+    PLAN_WATCHED,
+};
+
+struct plan_rule {
+    enum plan_access access;
+    /* Absolute and free of links. */
+    char *path;
+    char *source;
+    /* Static; what the path is, in the user's words. */
+    const char *reason;
+};
+
+/* Sorted by path, so a directory comes before what it holds. One rule for each path. */
+struct plan_rules {
+    struct plan_rule *items;
+    size_t count;
+};
+
+struct plan {
+    /* Borrowed. */
+    const struct host *host;
+    struct policy policy;
+    struct plan_rules paths;
+    /* Applied after `paths`. They follow the state of the repository, so they are surveyed anew. */
+    struct plan_rules controls;
+    struct strings environment;
+    /* Things asked for that the plan does not give, to tell the user. */
+    struct strings warnings;
+    /* The first verdict on a path stands, so that `git add` cannot lift a protection. */
+    struct strings tracked;
+    struct strings untracked;
+};
+
+/* Copies the text. Replaces an earlier rule for the same path. */
+void plan_rules_set(struct plan_rules *rules, enum plan_access access, const char *path,
+                    const char *source, const char *reason);
+void plan_rules_remove(struct plan_rules *rules, size_t index);
+void plan_rules_release(struct plan_rules *rules);
+
+/* The queries return borrowed rules, or NULL. */
+
+const struct plan_rule *plan_rules_at(const struct plan_rules *rules, const char *path);
+/* The deepest rule that covers `path`. */
+const struct plan_rule *plan_rules_over(const struct plan_rules *rules, const char *path);
+/* The deepest rule that covers the directory holding `path`. */
+const struct plan_rule *plan_rules_above(const struct plan_rules *rules, const char *path);
+/* The rule that decides what a command may do with the real path `path`. */
+const struct plan_rule *plan_verdict(const struct plan *plan, const char *path);
+/* True when a command sees the host's own file at `path`. */
+bool plan_shows(const struct plan *plan, const char *path);
+
+/* Adds the route's end, and the links that lead to it. */
+void plan_add_route(struct plan *plan, enum plan_access access, const struct route *route,
+                    const char *reason);
+void plan_add_links(struct plan *plan, const struct route *route, const char *reason);
+/* True under read-only too, since an earlier launch may have allowed it. */
+bool plan_commands_can_write(const struct plan *plan, const char *path);
+/* True when a confined command could have chosen where the route leads. */
+bool plan_route_is_steerable(const struct plan *plan, const struct route *route);
+/* A configured path made absolute. The caller frees it. */
+char *plan_expand(const struct plan *plan, const char *path);
+
+void plan_release(struct plan *plan);
+
+#endif

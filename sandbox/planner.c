@@ -1,0 +1,162 @@
+#include "sandbox/planner.h"
+
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/variables.h"
+#include "sandbox/controls.h"
+#include "sandbox/environment.h"
+#include "sandbox/git/layout.h"
+#include "sandbox/storage.h"
+#include "sandbox/system_paths.h"
+#include "sandbox/toolchains.h"
+
+static void add_stored(struct plan *plan, const char *path, const char *storage, const char *name,
+                       const char *reason)
+{
+    AUTO_FREE char *source = path_join(storage, name);
+    plan_rules_set(&plan->paths, PLAN_PRIVATE, path, source, reason);
+}
+
+static void add_private_home(struct plan *plan, const char *storage)
+{
+    static const char reason[] = "the private home";
+    const struct host *host = plan->host;
+    /* Containers give "/" as the home of a user without an account. Nothing can cover that. */
+    bool movable = text_equal(host->home, "/");
+    const char *home = movable ? "/home/sandbox" : host->home;
+    add_stored(plan, home, storage, STORAGE_HOME, reason);
+    variables_set(&plan->environment, "HOME", movable ? home : host->home_as_given);
+    AUTO(route) route = {0};
+    if (!movable && route_find(&route, host->home_as_given, NULL))
+        plan_add_links(plan, &route, reason);
+}
+
+static void add_private_places(struct plan *plan, const char *storage)
+{
+    AUTO_FREE char *runtime = xformat("/run/user/%lu", (unsigned long)plan->host->user);
+    plan_rules_set(&plan->paths, PLAN_PRIVATE, runtime, NULL, "the private runtime directory");
+    add_stored(plan, "/tmp", storage, STORAGE_TMP, "the private /tmp");
+    add_stored(plan, "/var/tmp", storage, STORAGE_VAR_TMP, "the private /var/tmp");
+    variables_set(&plan->environment, "XDG_RUNTIME_DIR", runtime);
+    variables_set(&plan->environment, "TMPDIR", "/tmp");
+    add_private_home(plan, storage);
+}
+
+static const char *grant_refusal(const struct plan *plan, const struct route *route)
+{
+    if (path_within(plan->host->home, route->real))
+        return "it would uncover the whole home directory. Name a narrower path";
+    if (path_within(route->real, plan->host->state))
+        return "it holds dgc's own settings and keys. Remove it from the list";
+    if (path_within(route->real, "/proc") || path_within(route->real, "/dev"))
+        return "the sandbox has a /proc and a /dev of its own. Remove it from the list";
+    if (plan_route_is_steerable(plan, route))
+        return "it leads through a link that commands can change. Name its real path";
+    return NULL;
+}
+
+static bool add_grants(struct plan *plan, const struct strings *paths, enum plan_access access,
+                       const char *key, struct error *error)
+{
+    for (size_t i = 0; i < paths->count; i++) {
+        AUTO_FREE char *path = plan_expand(plan, paths->items[i]);
+        AUTO(route) route = {0};
+        if (!route_find(&route, path, error))
+            return error_wrap(error, "%s", key);
+        const char *refusal = grant_refusal(plan, &route);
+        if (refusal)
+            return error_set(error, "%s cannot hold %s: %s.", key, paths->items[i], refusal);
+        if (!route.mode)
+            strings_format(&plan->warnings, "%s: %s does not exist, so it is left out.", key, path);
+        else if (!path_within(route.real, plan->host->project))
+            plan_add_route(plan, access, &route, key);
+    }
+    return true;
+}
+
+static bool add_repository(struct plan *plan, struct strings *concealed, struct error *error)
+{
+    static const char reason[] = "the repository of this worktree";
+    AUTO(git_layout) layout = {0};
+    if (!git_layout_find(&layout, plan->host->project, error))
+        return false;
+    if (layout.kind == GIT_UNCONFIRMED) {
+        strings_format(&plan->warnings,
+                       "%s/.git names a repository that does not point back at it, so git will not "
+                       "find it in the sandbox. For a moved worktree run `git worktree repair`; "
+                       "otherwise list the repository in sandbox_read_allow.",
+                       plan->host->project);
+    }
+    if (layout.kind != GIT_LINKED)
+        return true;
+    plan_add_links(plan, &layout.pointer, reason);
+    plan_rules_set(&plan->paths, PLAN_READ, layout.common_dir, NULL, reason);
+    if (layout.parent_tree && !path_within(plan->host->home, layout.parent_tree))
+        strings_add(concealed, layout.parent_tree);
+    return true;
+}
+
+static void hide_concealed(struct plan *plan, const struct strings *concealed)
+{
+    for (size_t i = 0; i < concealed->count; i++) {
+        const char *path = concealed->items[i];
+        if (plan_shows(plan, path) && !plan_rules_at(&plan->paths, path) &&
+            !path_within(path, plan->host->project) && S_ISDIR(file_mode(path)))
+            plan_rules_set(&plan->paths, PLAN_HIDDEN, path, NULL,
+                           "files that are not this project's");
+    }
+}
+
+/* Every rule costs a mount, and a link cannot be made where the host's already stands. */
+static void drop_redundant(struct plan_rules *rules)
+{
+    for (size_t i = rules->count; i-- > 0;) {
+        const struct plan_rule *rule = &rules->items[i];
+        const struct plan_rule *outer = plan_rules_above(rules, rule->path);
+        bool shown = outer && (outer->access == PLAN_READ || outer->access == PLAN_WRITE);
+        if (shown && (rule->access == PLAN_LINK ||
+                      (rule->access == PLAN_READ && outer->access == PLAN_READ)))
+            plan_rules_remove(rules, i);
+    }
+}
+
+static bool add_paths(struct plan *plan, enum lane lane, const char *storage, struct error *error)
+{
+    const struct policy *policy = &plan->policy;
+    enum plan_access writable = policy->mode == SANDBOX_READ_ONLY ? PLAN_READ : PLAN_WRITE;
+    AUTO(strings) concealed = {0};
+    AUTO_FREE char *all_storage = path_parent(storage);
+    strings_add_each(&concealed, plan->host->state, all_storage, NULL);
+
+    system_paths_add(plan);
+    add_private_places(plan, storage);
+    plan_rules_set(&plan->paths, writable, plan->host->project, NULL, "the project");
+    if (!add_repository(plan, &concealed, error) ||
+        !add_grants(plan, &policy->read_allow, PLAN_READ, "sandbox_read_allow", error) ||
+        !add_grants(plan, &policy->write_allow, writable, "sandbox_write_allow", error))
+        return false;
+    toolchains_add(plan, &concealed);
+    if (lane == LANE_HOOKS)
+        toolchains_add_hook_scripts(plan);
+    hide_concealed(plan, &concealed);
+    drop_redundant(&plan->paths);
+    return true;
+}
+
+bool plan_build(struct plan *plan, const struct host *host, const struct policy *policy,
+                enum lane lane, const char *storage, struct error *error)
+{
+    plan->host = host;
+    policy_copy(&plan->policy, policy);
+    if (policy->mode == SANDBOX_OFF) {
+        strings_extend(&plan->environment, &host->environment);
+        return true;
+    }
+    if (!host_check_project(host, error) || !add_paths(plan, lane, storage, error))
+        return false;
+    environment_add_allowed(plan);
+    return controls_survey(plan, false, error);
+}

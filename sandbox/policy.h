@@ -1,0 +1,39 @@
+/* What the user asks of the sandbox. A plan turns it into rules for one host. */
+#ifndef SANDBOX_POLICY_H
+#define SANDBOX_POLICY_H
+
+#include "base/strings.h"
+
+/* From loosest to tightest. */
+enum sandbox_mode {
+    SANDBOX_OFF,
+    SANDBOX_ON,
+    SANDBOX_READ_ONLY,
+};
+
+/* Owns its text. Paths are as configured: `~` is the home, and relative ones are in the project. */
+struct policy {
+    enum sandbox_mode mode;
+    bool network;
+    /* NULL picks the system's usual one. */
+    char *backend;
+    char *bwrap_path;
+    struct strings env_allow;
+    struct strings read_allow;
+    struct strings write_allow;
+    struct strings protect;
+    struct strings hide;
+};
+
+const char *sandbox_mode_name(enum sandbox_mode mode);
+/* Takes every spelling that users know, in any letter case. */
+bool sandbox_mode_parse(const char *text, enum sandbox_mode *mode);
+
+/* `copy` starts zeroed. */
+void policy_copy(struct policy *copy, const struct policy *policy);
+/* True when `policy` allows everything that `other` does. */
+bool policy_covers(const struct policy *policy, const struct policy *other);
+bool policy_equal(const struct policy *left, const struct policy *right);
+void policy_release(struct policy *policy);
+
+#endif

@@ -1,0 +1,170 @@
+#include "sandbox/supervisor/reaper.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/child.h"
+#include "base/file.h"
+#include "base/os.h"
+#include "sandbox/protocol.h"
+#include "sandbox/supervisor/waiting.h"
+
+struct reaper {
+    int channel;
+    enum terminal_use terminal_use;
+    int terminal;
+    char *directory;
+    struct strings arguments;
+    struct strings variables;
+    /* Also the command's process group. 0 once it has ended, as the number may be reused. */
+    pid_t main;
+};
+
+static void report(const struct reaper *reaper, enum message_type type, int value)
+{
+    message_send(reaper->channel, (struct message){(int32_t)type, value}, NULL, 0);
+}
+
+static bool read_request(struct reaper *reaper)
+{
+    struct request request;
+    if (!fd_read_all(reaper->channel, &request, sizeof(request)) ||
+        request.size > PROTOCOL_MAX_REQUEST)
+        return false;
+    char *text = xcalloc(request.size + 1, 1);
+    reaper->directory = text;
+    reaper->terminal_use = (enum terminal_use)request.terminal_use;
+    if (!fd_read_all(reaper->channel, text, request.size))
+        return false;
+    for (const char *at = text + strlen(text) + 1; at < text + request.size; at += strlen(at) + 1) {
+        bool is_argument = reaper->arguments.count < request.argument_count;
+        strings_add(is_argument ? &reaper->arguments : &reaper->variables, at);
+    }
+    return reaper->arguments.count > 0;
+}
+
+/* The reaper leads the session, so that the command's group is not orphaned and Ctrl-Z stops it. */
+static bool open_session(struct reaper *reaper)
+{
+    if (setsid() < 0 || !os_adopt_orphans())
+        return false;
+    for (int fd = STDIN_FILENO; reaper->terminal_use != TERMINAL_NONE && fd <= STDERR_FILENO;
+         fd++) {
+        if (isatty(fd)) {
+            reaper->terminal = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+            return ioctl(fd, TIOCSCTTY, 0) == 0;
+        }
+    }
+    return true;
+}
+
+static _Noreturn void become_command(const struct reaper *reaper)
+{
+    setpgid(0, 0);
+    if (reaper->terminal_use == TERMINAL_FOREGROUND)
+        tcsetpgrp(reaper->terminal, getpid());
+    if (chdir(reaper->directory) != 0) {
+        report(reaper, REPORT_BAD_DIRECTORY, errno);
+        _exit(127);
+    }
+    child_reset_signals();
+    environ = (char **)strings_vector(&reaper->variables);
+    execvp(reaper->arguments.items[0], reaper->arguments.items);
+    report(reaper, REPORT_CANNOT_EXECUTE, errno);
+    _exit(127);
+}
+
+static bool start_command(struct reaper *reaper)
+{
+    if (!open_session(reaper) || (reaper->main = fork()) < 0)
+        return false;
+    if (reaper->main == 0)
+        become_command(reaper);
+    setpgid(reaper->main, reaper->main);
+    /* Readers of the command's output must see its end when the command closes it. */
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        close(fd);
+    return true;
+}
+
+/* False when no descendant is left. */
+static bool collect_children(struct reaper *reaper)
+{
+    bool main_ended = false;
+    int outcome = 0;
+    int status = 0;
+    pid_t pid = 0;
+    while ((pid = waitpid(-1, &status, WNOHANG | WUNTRACED)) > 0) {
+        if (pid == reaper->main && WIFSTOPPED(status)) {
+            report(reaper, REPORT_STOPPED, WSTOPSIG(status));
+        } else if (pid == reaper->main) {
+            main_ended = true;
+            outcome = WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status);
+            reaper->main = 0;
+        }
+    }
+    if (pid < 0)
+        report(reaper, REPORT_ALONE, 0);
+    if (main_ended)
+        report(reaper, REPORT_EXITED, outcome);
+    return pid == 0;
+}
+
+static void signal_group(const struct reaper *reaper, int signal_number)
+{
+    /* A shell with job control moves itself to a group of its own choosing. */
+    if (reaper->main && kill(-reaper->main, signal_number) != 0)
+        kill(reaper->main, signal_number);
+}
+
+/* False when the command is to be killed. */
+static bool obey(struct reaper *reaper)
+{
+    struct message order;
+    if (!fd_read_all(reaper->channel, &order, sizeof(order)))
+        return false;
+    switch (order.type) {
+    case ORDER_SIGNAL_MAIN:
+        if (reaper->main)
+            kill(reaper->main, order.value);
+        return true;
+    case ORDER_SIGNAL_GROUP:
+        signal_group(reaper, order.value);
+        return true;
+    case ORDER_RESUME:
+        if (reaper->main && reaper->terminal >= 0)
+            tcsetpgrp(reaper->terminal, order.value ? reaper->main : getpid());
+        signal_group(reaper, SIGCONT);
+        return true;
+    case ORDER_TERMINATE:
+        signal_group(reaper, SIGTERM);
+        signal_group(reaper, SIGCONT);
+        os_signal_children(SIGTERM);
+        return true;
+    default:
+        return false;
+    }
+}
+
+_Noreturn void reaper_run(int channel)
+{
+    struct reaper reaper = {.channel = channel, .terminal = -1};
+    if (!read_request(&reaper))
+        _exit(0);
+    if (!start_command(&reaper)) {
+        message_report_no_start(channel, errno);
+        _exit(0);
+    }
+    while (collect_children(&reaper)) {
+        if (waiting_sleep(channel) && !obey(&reaper)) {
+            signal_group(&reaper, SIGKILL);
+            waiting_kill_descendants();
+        }
+    }
+    _exit(0);
+}
