@@ -1,0 +1,200 @@
+#include "config/config.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "config/keys.h"
+#include "config/store.h"
+#include "config/trust.h"
+
+#define CONFIG_FILE "config.json"
+
+static bool apply_user_file(struct config *config, struct error *error)
+{
+    AUTO(document) document = {0};
+    if (!document_read(&document, config->host.state_as_given, CONFIG_FILE, error))
+        return false;
+    keys_withhold_stored(&config->host, document.root);
+    return settings_check_file(&document, error) &&
+           settings_apply(&config->settings, document.root, &config->notices, error);
+}
+
+static bool accept_project(struct config *config, struct error *error)
+{
+    keys_withhold_stored(&config->host, config->project.loosening);
+    return project_settings_accept(&config->project, &config->settings, &config->notices, error);
+}
+
+bool config_trust_project(struct config *config, struct error *error)
+{
+    const struct host *host = &config->host;
+    if (!project_settings_wait(&config->project))
+        return true;
+    return project_settings_check(&config->project, error) &&
+           trust_record(host->state_as_given, host->project, config->project.digest, error) &&
+           accept_project(config, error) &&
+           settings_apply(&config->settings, config->overrides, &config->notices, error);
+}
+
+static void announce_waiting(struct config *config)
+{
+    AUTO(strings) names = {0};
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (config->project.loosening, key, value)
+        strings_add(&names, text_equal(key, "permissions") ? "allow rules" : key);
+    AUTO_FREE char *listed = strings_join(&names, ", ");
+    strings_format(
+        &config->notices,
+        "%s is not trusted, so these are ignored: %s. Review it with /trust, or pass --trust.",
+        config->project.directory, listed);
+}
+
+static bool apply_project(struct config *config, bool trust, struct error *error)
+{
+    const struct host *host = &config->host;
+    struct project_settings *project = &config->project;
+    AUTO_FREE char *directory = path_join(host->project, ".dgc");
+    if (text_equal(directory, host->state) || text_equal(host->project, host->home))
+        return true;
+    if (!project_settings_read(project, directory, &config->settings, &config->notices, error))
+        return false;
+    bool trusted = false;
+    if (project->digest &&
+        !trust_look_up(host->state_as_given, host->project, project->digest, &trusted, error))
+        return false;
+    if (trusted)
+        return accept_project(config, error);
+    if (trust)
+        return config_trust_project(config, error);
+    if (project_settings_wait(project))
+        announce_waiting(config);
+    return true;
+}
+
+static bool apply_secrets(struct config *config, const char *saved_endpoint, struct error *error)
+{
+    AUTO(document) secrets = {0};
+    struct settings *settings = &config->settings;
+    if (!document_read(&secrets, config->host.state_as_given, "secrets.json", error))
+        return false;
+    keys_withhold_stored(&config->host, secrets.root);
+    const char *key = keys_find_stored(secrets.root, settings->base_url, saved_endpoint);
+    if (key && !settings->api_key)
+        settings->api_key = text_trimmed(key);
+    return true;
+}
+
+bool config_load(struct config *config, char **environment, const char *directory,
+                 const struct config_flags *flags, struct error *error)
+{
+    AUTO_FREE char *key = NULL;
+    settings_set_defaults(&config->settings);
+    config->overrides = flags->settings ? json_deep_copy(flags->settings) : json_object();
+    if (!host_discover(&config->host, environment, directory, error) ||
+        !apply_user_file(config, error) ||
+        !keys_take_from_environment(&config->host, flags->api_key_variable,
+                                    flags->needs_key ? &key : NULL, error))
+        return false;
+    if (key)
+        json_set_text(config->overrides, "api_key", key);
+    AUTO_FREE char *saved_endpoint = xstrdup(config->settings.base_url);
+    if (!apply_project(config, flags->trust, error) ||
+        !settings_apply(&config->settings, config->overrides, &config->notices, error) ||
+        !apply_secrets(config, saved_endpoint, error))
+        return false;
+    keys_erase(&config->host, environment);
+    return true;
+}
+
+void config_release(struct config *config)
+{
+    host_release(&config->host);
+    settings_release(&config->settings);
+    project_settings_release(&config->project);
+    json_release(&config->overrides);
+    strings_release(&config->notices);
+}
+
+bool config_set(struct config *config, json_t *changes, struct error *error)
+{
+    if (!settings_apply(&config->settings, changes, &config->notices, error))
+        return false;
+    json_object_update(config->overrides, changes);
+    return true;
+}
+
+static bool change_keys(struct document *document, const void *data, struct error *error)
+{
+    AUTO_JSON json_t *changes = json_deep_copy(data);
+    return settings_check_file(document, error) && json_object_update(document->root, changes) == 0;
+}
+
+bool config_save(struct config *config, json_t *changes, struct error *error)
+{
+    return store_update(config->host.state_as_given, CONFIG_FILE, change_keys, changes,
+                        &config->notices, error);
+}
+
+struct rule_change {
+    const char *rule;
+    /* VERDICT_COUNT removes it from every list. */
+    enum verdict verdict;
+};
+
+static void remove_text(json_t *list, const char *text)
+{
+    for (size_t i = json_array_size(list); i-- > 0;) {
+        if (text_equal(json_string_value(json_array_get(list, i)), text))
+            json_array_remove(list, i);
+    }
+}
+
+static bool change_rule(struct document *document, const void *data, struct error *error)
+{
+    const struct rule_change *change = data;
+    if (!settings_check_file(document, error))
+        return false;
+    json_t *permissions = json_ensure(document->root, "permissions", JSON_OBJECT);
+    for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+        if (change->verdict == verdict || change->verdict == VERDICT_COUNT)
+            remove_text(json_object_get(permissions, verdict_name(verdict)), change->rule);
+        if (change->verdict == verdict)
+            json_array_append_new(json_ensure(permissions, verdict_name(verdict), JSON_ARRAY),
+                                  json_text(change->rule));
+    }
+    return true;
+}
+
+static bool save_rule(struct config *config, struct rule_change change, struct error *error)
+{
+    return store_update(config->host.state_as_given, CONFIG_FILE, change_rule, &change,
+                        &config->notices, error) ||
+           error_wrap(error, "done for this launch, but not saved");
+}
+
+bool config_add_rule(struct config *config, enum verdict verdict, const char *rule,
+                     struct error *error)
+{
+    AUTO(rule) parsed = {0};
+    if (!rule_parse(&parsed, rule, error))
+        return false;
+    strings_add_once(&config->settings.rules.lists[verdict], rule);
+    return save_rule(config, (struct rule_change){rule, verdict}, error);
+}
+
+bool config_remove_rule(struct config *config, const char *rule, struct error *error)
+{
+    bool found = false;
+    for (size_t verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+        struct strings *list = &config->settings.rules.lists[verdict];
+        for (size_t i = list->count; i-- > 0;) {
+            if (text_equal(list->items[i], rule)) {
+                strings_remove(list, i);
+                found = true;
+            }
+        }
+    }
+    if (!found)
+        return error_set(error, "you have no rule \"%s\"", rule);
+    return save_rule(config, (struct rule_change){rule, VERDICT_COUNT}, error);
+}

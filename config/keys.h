@@ -1,0 +1,25 @@
+/* The model's keys: where they come from, and keeping them from every child process. */
+#ifndef CONFIG_KEYS_H
+#define CONFIG_KEYS_H
+
+#include "base/json.h"
+#include "sandbox/host.h"
+
+/*
+ * Withholds dgc's key variables and `extra_name`, which may be NULL. With `key`, it also gives the
+ * model's key from among them, or NULL; a file named by DGC_API_KEY_FILE is then read and deleted.
+ */
+bool keys_take_from_environment(struct host *host, const char *extra_name, char **key,
+                                struct error *error);
+/* Withholds the value of every key in a config or secrets file. */
+void keys_withhold_stored(struct host *host, json_t *file);
+/*
+ * The key in a secrets file, borrowed, if it was stored for `endpoint`; else NULL. A file that
+ * records no endpoint belongs to `saved_endpoint`, the one in the user's config.
+ */
+const char *keys_find_stored(const json_t *secrets, const char *endpoint,
+                             const char *saved_endpoint);
+/* Erases withheld variables from this process's own environment, which /proc would show. */
+void keys_erase(const struct host *host, char **environment);
+
+#endif

@@ -1,0 +1,127 @@
+#include "config/project.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "config/document.h"
+#include "config/trust.h"
+
+/* Tries the one key on the settings that it can loosen, and looks at the outcome. */
+static bool only_tightens(const struct settings *current, const char *key, json_t *value)
+{
+    static const char *const comparable[] = {"sandbox",
+                                             "sandbox_read_only",
+                                             "sandbox_network",
+                                             "sandbox_protect",
+                                             "sandbox_hide",
+                                             "mode",
+                                             NULL};
+    if (!text_in(key, comparable))
+        return (json_is_array(value) && !json_array_size(value)) ||
+               (json_is_object(value) && !json_object_size(value));
+    AUTO(settings) trial = {
+        .policy = {.mode = current->policy.mode, .network = current->policy.network},
+        .mode = current->mode};
+    AUTO(strings) warnings = {0};
+    AUTO_JSON json_t *single = json_pack("{sO}", key, value);
+    return settings_apply(&trial, single, &warnings, NULL) &&
+           trial.policy.mode >= current->policy.mode &&
+           trial.policy.network <= current->policy.network && trial.mode <= current->mode;
+}
+
+static void sort_rules(json_t *permissions, json_t *tightening, json_t *loosening)
+{
+    for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+        json_t *list = json_object_get(permissions, verdict_name(verdict));
+        if (!json_array_size(list))
+            continue;
+        json_t *side = json_ensure(verdict == VERDICT_ALLOW ? loosening : tightening, "permissions",
+                                   JSON_OBJECT);
+        json_array_extend(json_ensure(side, verdict_name(verdict), JSON_ARRAY), list);
+    }
+}
+
+static void sort_keys(json_t *object, const struct settings *current, json_t *tightening,
+                      json_t *loosening)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (object, key, value) {
+        if (text_equal(key, "permissions"))
+            sort_rules(value, tightening, loosening);
+        else if (settings_knows(key))
+            json_object_set(only_tightens(current, key, value) ? tightening : loosening, key,
+                            value);
+    }
+}
+
+static bool is_unchanged(const struct document *document)
+{
+    AUTO(buffer) now = {0};
+    file_read(document->path, 4 * MIB, &now, NULL);
+    return now.length == document->bytes.length &&
+           memcmp(buffer_text(&now), buffer_text(&document->bytes), now.length) == 0;
+}
+
+bool project_settings_read(struct project_settings *project, const char *directory,
+                           struct settings *settings, struct strings *warnings, struct error *error)
+{
+    AUTO(document) config = {0};
+    AUTO(document) permissions = {0};
+    project->directory = xstrdup(directory);
+    project->loosening = json_object();
+    if (!document_read(&config, directory, "config.json", error) ||
+        !document_read(&permissions, directory, "permissions.json", error))
+        return false;
+    permissions.root = json_pack("{so}", "permissions", permissions.root);
+    if (!settings_check_file(&config, error) || !settings_check_file(&permissions, error))
+        return false;
+    AUTO_JSON json_t *tightening = json_object();
+    sort_keys(config.root, settings, tightening, project->loosening);
+    sort_keys(permissions.root, settings, tightening, project->loosening);
+    if (json_object_size(project->loosening)) {
+        project->digest = trust_digest(directory, &project->refusal);
+        if (!is_unchanged(&config) || !is_unchanged(&permissions))
+            return error_set(error, "%s changed while dgc read it. Try again", directory);
+    }
+    return settings_apply(settings, tightening, warnings, error);
+}
+
+bool project_settings_wait(const struct project_settings *project)
+{
+    return !project->trusted && json_object_size(project->loosening) > 0;
+}
+
+bool project_settings_check(const struct project_settings *project, struct error *error)
+{
+    if (project->refusal.message)
+        return error_set(error, "%s", project->refusal.message);
+    AUTO_FREE char *digest = trust_digest(project->directory, error);
+    if (!digest)
+        return false;
+    return text_equal(digest, project->digest) ||
+           error_set(
+               error,
+               "%s changed since dgc started, which ends any trust in it. Restart dgc to review it",
+               project->directory);
+}
+
+bool project_settings_accept(struct project_settings *project, struct settings *settings,
+                             struct strings *warnings, struct error *error)
+{
+    size_t own_hooks = settings->hooks.count;
+    project->trusted = true;
+    bool applied = settings_apply(settings, project->loosening, warnings, error);
+    for (size_t i = own_hooks; i < settings->hooks.count; i++)
+        settings->hooks.items[i].from_project = true;
+    return applied;
+}
+
+void project_settings_release(struct project_settings *project)
+{
+    free_pointer(&project->directory);
+    json_release(&project->loosening);
+    free_pointer(&project->digest);
+    error_release(&project->refusal);
+}

@@ -1,0 +1,31 @@
+/* A project's .dgc/: what tightens applies at once, and the rest waits for the user's trust. */
+#ifndef CONFIG_PROJECT_H
+#define CONFIG_PROJECT_H
+
+#include "config/settings.h"
+
+/* Owns everything. */
+struct project_settings {
+    char *directory;
+    /* The part that needs trust, in the form of a config file. Empty when there is none. */
+    json_t *loosening;
+    /* Of the content that `loosening` was read from. NULL when it is empty, or on `refusal`. */
+    char *digest;
+    struct error refusal;
+    bool trusted;
+};
+
+/* Reads `directory`, and applies to `settings` what tightens them. `project` starts zeroed. */
+bool project_settings_read(struct project_settings *project, const char *directory,
+                           struct settings *settings, struct strings *warnings,
+                           struct error *error);
+/* True when something waits for trust. */
+bool project_settings_wait(const struct project_settings *project);
+/* Fails when the directory no longer holds what was read. */
+bool project_settings_check(const struct project_settings *project, struct error *error);
+/* Applies the rest. */
+bool project_settings_accept(struct project_settings *project, struct settings *settings,
+                             struct strings *warnings, struct error *error);
+void project_settings_release(struct project_settings *project);
+
+#endif

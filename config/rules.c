@@ -1,0 +1,117 @@
+#include "config/rules.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+const char *permission_mode_name(enum permission_mode mode)
+{
+    static const char *const names[MODE_COUNT] = {"plan", "default", "acceptEdits", "auto"};
+    return names[mode];
+}
+
+bool permission_mode_parse(const char *text, enum permission_mode *mode)
+{
+    AUTO(strings) words = {0};
+    strings_split(&words, text, " \t-_");
+    AUTO_FREE char *joined = strings_join(&words, "");
+    for (enum permission_mode candidate = 0; candidate < MODE_COUNT; candidate++) {
+        if (text_equal_folded(joined, permission_mode_name(candidate))) {
+            *mode = candidate;
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *verdict_name(enum verdict verdict)
+{
+    static const char *const names[VERDICT_COUNT] = {"allow", "ask", "deny"};
+    return names[verdict];
+}
+
+bool rule_parse(struct rule *rule, const char *text, struct error *error)
+{
+    AUTO_FREE char *trimmed = text_trimmed(text);
+    size_t length =
+        strspn(trimmed, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.*");
+    const char *rest = trimmed + length + strspn(trimmed + length, " ");
+    bool has_pattern = rest[0] == '(' && text_ends_with(rest, ")") && strlen(rest) > 2;
+    if (!length || (*rest && !has_pattern))
+        return error_set(error, "\"%s\" is not a rule; write Tool or Tool(pattern)", text);
+    rule->tool = xstrndup(trimmed, length);
+    rule->pattern = has_pattern ? xstrndup(rest + 1, strlen(rest) - 2) : NULL;
+    return true;
+}
+
+void rule_release(struct rule *rule)
+{
+    free_pointer(&rule->tool);
+    free_pointer(&rule->pattern);
+}
+
+static bool read_rule(struct rules *rules, enum verdict verdict, const json_t *item,
+                      struct strings *warnings, struct error *error)
+{
+    AUTO(rule) rule = {0};
+    AUTO(error) fault = {0};
+    if (!json_is_string(item))
+        return error_set(error, "\"%s\" must hold strings, not %s", verdict_name(verdict),
+                         json_kind(item));
+    if (rule_parse(&rule, json_string_value(item), &fault))
+        strings_add_once(&rules->lists[verdict], json_string_value(item));
+    else if (verdict == VERDICT_ALLOW)
+        strings_format(warnings, "permissions.allow: %s. It allows nothing.", fault.message);
+    else
+        return error_set(error, "\"%s\": %s", verdict_name(verdict), fault.message);
+    return true;
+}
+
+static bool read_list(struct rules *rules, enum verdict verdict, const json_t *list,
+                      struct strings *warnings, struct error *error)
+{
+    if (!json_is_array(list))
+        return error_set(error, "\"%s\" must be a list of rules, not %s", verdict_name(verdict),
+                         json_kind(list));
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (!read_rule(rules, verdict, json_array_get(list, i), warnings, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_member(struct rules *rules, const char *key, const json_t *value,
+                        struct strings *warnings, struct error *error)
+{
+    AUTO_FREE char *lowered = text_lowered(key);
+    for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+        if (text_equal(key, verdict_name(verdict)))
+            return read_list(rules, verdict, value, warnings, error);
+        if (text_distance(lowered, verdict_name(verdict)) <= 2)
+            return error_set(error, "\"%s\" is not a list of rules; did you mean \"%s\"?", key,
+                             verdict_name(verdict));
+    }
+    strings_format(warnings, "permissions.%s has no effect; dgc reads allow, ask and deny.", key);
+    return true;
+}
+
+bool rules_read(struct rules *rules, json_t *permissions, struct strings *warnings,
+                struct error *error)
+{
+    if (!json_is_object(permissions))
+        return error_set(error, "it must be an object with allow, ask and deny lists, not %s",
+                         json_kind(permissions));
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (permissions, key, value) {
+        if (!read_member(rules, key, value, warnings, error))
+            return false;
+    }
+    return true;
+}
+
+void rules_release(struct rules *rules)
+{
+    for (size_t i = 0; i < VERDICT_COUNT; i++)
+        strings_release(&rules->lists[i]);
+}

@@ -1,0 +1,51 @@
+/* Permission modes, and permission rules as they are written: `Tool` or `Tool(pattern)`. */
+#ifndef CONFIG_RULES_H
+#define CONFIG_RULES_H
+
+#include "base/error.h"
+#include "base/json.h"
+#include "base/strings.h"
+
+/* From tightest to loosest. */
+enum permission_mode {
+    MODE_PLAN,
+    MODE_DEFAULT,
+    MODE_ACCEPT_EDITS,
+    MODE_AUTO,
+    MODE_COUNT,
+};
+
+const char *permission_mode_name(enum permission_mode mode);
+bool permission_mode_parse(const char *text, enum permission_mode *mode);
+
+enum verdict {
+    VERDICT_ALLOW,
+    VERDICT_ASK,
+    VERDICT_DENY,
+    VERDICT_COUNT,
+};
+
+const char *verdict_name(enum verdict verdict);
+
+/* Owns its text. */
+struct rule {
+    char *tool;
+    /* NULL covers every use of the tool. */
+    char *pattern;
+};
+
+/* `rule` starts zeroed. */
+bool rule_parse(struct rule *rule, const char *text, struct error *error);
+void rule_release(struct rule *rule);
+
+/* Rules that parse, by what they say. */
+struct rules {
+    struct strings lists[VERDICT_COUNT];
+};
+
+/* Adds a `permissions` object. A bad rule that would restrict is an error, not a warning. */
+bool rules_read(struct rules *rules, json_t *permissions, struct strings *warnings,
+                struct error *error);
+void rules_release(struct rules *rules);
+
+#endif

@@ -1,0 +1,337 @@
+#include "config/settings.h"
+
+#include <math.h>
+#include <stddef.h>
+#include <string.h>
+
+#include "base/text.h"
+
+enum {
+    CONFIG_VERSION = 1
+};
+
+struct key;
+
+struct reading {
+    const struct key *key;
+    json_t *value;
+    /* The member of `struct settings` that the key sets. */
+    void *field;
+    struct strings *warnings;
+    struct error *error;
+};
+
+struct key {
+    const char *name;
+    bool (*read)(const struct reading *reading);
+    size_t offset;
+    double minimum;
+    double maximum;
+};
+
+static bool expected(const struct reading *reading, const char *what)
+{
+    AUTO_FREE char *shown = json_to_line(reading->value);
+    bool showable = strlen(shown) < 40 && !strstr(reading->key->name, "api_key");
+    return error_set(reading->error, "it must be %s, not %s", what,
+                     showable ? shown : json_kind(reading->value));
+}
+
+/* Lets a value be written with or without quotes. The caller frees the result. */
+static char *as_word(const json_t *value)
+{
+    return json_is_string(value) ? text_trimmed(json_string_value(value)) : json_to_line(value);
+}
+
+static bool read_switch(const struct reading *reading)
+{
+    AUTO_FREE char *word = as_word(reading->value);
+    return text_to_switch(word, reading->field) || expected(reading, "true or false");
+}
+
+static bool read_sandbox(const struct reading *reading)
+{
+    enum sandbox_mode *mode = reading->field;
+    enum sandbox_mode wanted = SANDBOX_ON;
+    AUTO_FREE char *word = as_word(reading->value);
+    if (!sandbox_mode_parse(word, &wanted))
+        return expected(reading, "true, false or \"read-only\"");
+    /* Plain `true` says nothing about read-only, which has its own key. */
+    if (wanted != SANDBOX_ON || *mode == SANDBOX_OFF)
+        *mode = wanted;
+    return true;
+}
+
+/* Read before "sandbox", so that `"sandbox": false` and `"read-only"` have the last word. */
+static bool read_read_only(const struct reading *reading)
+{
+    enum sandbox_mode *mode = reading->field;
+    bool read_only = false;
+    struct reading as_switch = *reading;
+    as_switch.field = &read_only;
+    if (!read_switch(&as_switch))
+        return false;
+    if (read_only || *mode == SANDBOX_READ_ONLY)
+        *mode = read_only ? SANDBOX_READ_ONLY : SANDBOX_ON;
+    return true;
+}
+
+static bool read_number(const struct reading *reading)
+{
+    const struct key *key = reading->key;
+    AUTO_FREE char *word = as_word(reading->value);
+    double number = 0;
+    if (text_to_number(word, &number) && number >= key->minimum && number <= key->maximum) {
+        *(double *)reading->field = number;
+        return true;
+    }
+    AUTO_FREE char *range = xformat("a number from %.10g to %.10g", key->minimum, key->maximum);
+    return expected(reading, range);
+}
+
+static bool read_optional_number(const struct reading *reading)
+{
+    if (!text_equal(json_string_value(reading->value), ""))
+        return read_number(reading);
+    *(double *)reading->field = (double)NAN;
+    return true;
+}
+
+/* An empty string leaves the setting as it is. */
+static bool read_text(const struct reading *reading)
+{
+    if (!json_is_string(reading->value))
+        return expected(reading, "a string");
+    AUTO_FREE char *text = as_word(reading->value);
+    if (*text)
+        replace_text(reading->field, take_text(&text));
+    return true;
+}
+
+static bool check_url(const char *url, struct error *error)
+{
+    AUTO_FREE char *lowered = text_lowered(url);
+    bool web = text_after(lowered, "http://") || text_after(lowered, "https://");
+    return (web && !strpbrk(url, " \t\r\n")) ||
+           error_set(error, "it must be a URL such as http://localhost:11434/v1");
+}
+
+static bool read_url(const struct reading *reading)
+{
+    return read_text(reading) && check_url(*(char **)reading->field, reading->error);
+}
+
+static bool read_backend(const struct reading *reading)
+{
+    static const char *const names[] = {"auto",    "bwrap",      "seatbelt", "landlock",
+                                        "microvm", "kubernetes", "gate",     NULL};
+    AUTO_FREE char *word = as_word(reading->value);
+    AUTO_FREE char *name = text_lowered(word);
+    if (!text_in(name, names))
+        return expected(reading, "\"auto\" or the name of a backend, such as \"bwrap\"");
+    replace_text(reading->field, take_text(&name));
+    return true;
+}
+
+static bool read_mode(const struct reading *reading)
+{
+    AUTO_FREE char *word = as_word(reading->value);
+    return permission_mode_parse(word, reading->field) ||
+           expected(reading, "default, acceptEdits, plan or auto");
+}
+
+static bool add_items(const struct reading *reading, const json_t *item, const char *separators)
+{
+    if (!json_is_string(item))
+        return expected(reading, "a list of strings");
+    AUTO(strings) pieces = {0};
+    strings_split(&pieces, json_string_value(item), separators);
+    for (size_t i = 0; i < pieces.count; i++) {
+        AUTO_FREE char *piece = text_trimmed(pieces.items[i]);
+        if (*piece)
+            strings_add_once(reading->field, piece);
+    }
+    return true;
+}
+
+static bool read_list(const struct reading *reading, const char *separators)
+{
+    if (!json_is_array(reading->value))
+        return add_items(reading, reading->value, separators);
+    for (size_t i = 0; i < json_array_size(reading->value); i++) {
+        if (!add_items(reading, json_array_get(reading->value, i), separators))
+            return false;
+    }
+    return true;
+}
+
+static bool read_paths(const struct reading *reading)
+{
+    /* A comma may be part of a path or may part two, and a wrong guess would hide nothing. */
+    const char *single = json_string_value(reading->value);
+    if (single && strchr(single, ','))
+        return expected(reading, "a list of strings");
+    return read_list(reading, "");
+}
+
+static bool read_names(const struct reading *reading)
+{
+    const struct strings *names = reading->field;
+    if (!read_list(reading, ", \t\n"))
+        return false;
+    for (size_t i = 0; i < names->count; i++) {
+        const char *name = names->items[i];
+        size_t length =
+            strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-");
+        /* Only up to the fault, since a value may follow. */
+        if (name[length])
+            return error_set(reading->error,
+                             "it takes whole variable names, and one starts \"%.*s\"",
+                             (int)length + 1, name);
+    }
+    return true;
+}
+
+static bool read_hosts(const struct reading *reading)
+{
+    if (!read_list(reading, ", "))
+        return false;
+    if (((const struct strings *)reading->field)->count)
+        strings_add_once(reading->warnings, "sandbox_network_allow has no effect in this version: "
+                                            "with the network off, no host is reachable.");
+    return true;
+}
+
+static bool read_rules(const struct reading *reading)
+{
+    return rules_read(reading->field, reading->value, reading->warnings, reading->error);
+}
+
+static bool read_hooks(const struct reading *reading)
+{
+    return hooks_read(reading->field, reading->value, reading->warnings, reading->error);
+}
+
+#define AT(member) .offset = offsetof(struct settings, member)
+
+static const struct key keys[] = {
+    {"sandbox_read_only", read_read_only, AT(policy.mode)},
+    {"sandbox", read_sandbox, AT(policy.mode)},
+    {"sandbox_network", read_switch, AT(policy.network)},
+    {"sandbox_backend", read_backend, AT(policy.backend)},
+    {"sandbox_bwrap_path", read_text, AT(policy.bwrap_path)},
+    {"sandbox_env_allow", read_names, AT(policy.env_allow)},
+    {"sandbox_read_allow", read_paths, AT(policy.read_allow)},
+    {"sandbox_write_allow", read_paths, AT(policy.write_allow)},
+    {"sandbox_protect", read_paths, AT(policy.protect)},
+    {"sandbox_hide", read_paths, AT(policy.hide)},
+    {"sandbox_network_allow", read_hosts, AT(network_allow)},
+    {"base_url", read_url, AT(base_url)},
+    {"model", read_text, AT(model)},
+    {"api_key", read_text, AT(api_key)},
+    {"context_size", read_number, AT(context_size), 256, 1e9},
+    {"max_tokens", read_number, AT(max_tokens), 0, 1e9},
+    {"temperature", read_optional_number, AT(temperature), 0, 2},
+    {"top_p", read_optional_number, AT(top_p), 0, 1},
+    {"mode", read_mode, AT(mode)},
+    {"permissions", read_rules, AT(rules)},
+    {"hooks", read_hooks, AT(hooks)},
+    {"max_turns", read_number, AT(max_turns), 0, 1e9},
+    {"bash_timeout", read_number, AT(bash_timeout), 0, 1e9},
+    {"request_timeout", read_number, AT(request_timeout), 0, 1e9},
+    {"compact_threshold", read_number, AT(compact_threshold), 0.05, 1},
+};
+
+void settings_set_defaults(struct settings *settings)
+{
+    *settings = (struct settings){
+        .policy.mode = SANDBOX_ON,
+        .base_url = xstrdup("http://localhost:11434/v1"),
+        .model = xstrdup("qwen3:8b"),
+        .context_size = 32768,
+        .max_tokens = 16384,
+        .temperature = (double)NAN,
+        .top_p = (double)NAN,
+        .mode = MODE_DEFAULT,
+        .bash_timeout = 120,
+        .request_timeout = 1800,
+        .compact_threshold = 0.85,
+    };
+}
+
+bool settings_knows(const char *key)
+{
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (text_equal(keys[i].name, key))
+            return true;
+    }
+    return false;
+}
+
+static bool guards_something(const struct key *key)
+{
+    return text_after(key->name, "sandbox") || key->read == read_rules || key->read == read_hooks;
+}
+
+/* Other unknown keys belong to other versions, and are kept. These would leave a user exposed. */
+static bool check_unknown(const char *name, struct error *error)
+{
+    AUTO_FREE char *trimmed = text_trimmed(name);
+    AUTO_FREE char *whole = text_lowered(trimmed);
+    AUTO_FREE char *lowered = xstrndup(whole, 64);
+    const struct key *nearest = &keys[0];
+    for (size_t i = 1; i < COUNT_OF(keys); i++) {
+        if (guards_something(&keys[i]) &&
+            text_distance(lowered, keys[i].name) < text_distance(lowered, nearest->name))
+            nearest = &keys[i];
+    }
+    size_t tolerance = nearest->read == read_hooks ? 1 : 2;
+    if (!text_after(lowered, "sandbox") && text_distance(lowered, nearest->name) > tolerance)
+        return true;
+    return error_set(error, "\"%s\" is not a setting; did you mean \"%s\"?", name, nearest->name);
+}
+
+bool settings_apply(struct settings *settings, json_t *object, struct strings *warnings,
+                    struct error *error)
+{
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (object, name, value) {
+        if (!settings_knows(name) && !check_unknown(name, error))
+            return false;
+    }
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const struct reading reading = {&keys[i], json_object_get(object, keys[i].name),
+                                        (char *)settings + keys[i].offset, warnings, error};
+        bool unset =
+            !reading.value || (json_is_null(reading.value) && !text_after(keys[i].name, "sandbox"));
+        if (!unset && !keys[i].read(&reading))
+            return error_wrap(error, "\"%s\"", keys[i].name);
+    }
+    return true;
+}
+
+bool settings_check(json_t *object, struct error *error)
+{
+    AUTO(settings) scratch = {0};
+    AUTO(strings) warnings = {0};
+    settings_set_defaults(&scratch);
+    return settings_apply(&scratch, object, &warnings, error);
+}
+
+bool settings_check_file(const struct document *file, struct error *error)
+{
+    return document_check_version(file, "config_version", CONFIG_VERSION, error) &&
+           (settings_check(file->root, error) || error_wrap(error, "%s", file->path));
+}
+
+void settings_release(struct settings *settings)
+{
+    policy_release(&settings->policy);
+    strings_release(&settings->network_allow);
+    free_pointer(&settings->base_url);
+    free_pointer(&settings->model);
+    free_pointer(&settings->api_key);
+    rules_release(&settings->rules);
+    hooks_release(&settings->hooks);
+}

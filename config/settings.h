@@ -1,0 +1,48 @@
+/* Validated, typed settings, and the one table that says how each key is read. */
+#ifndef CONFIG_SETTINGS_H
+#define CONFIG_SETTINGS_H
+
+#include "config/document.h"
+#include "config/hooks.h"
+#include "config/rules.h"
+#include "sandbox/policy.h"
+
+/* Owns everything. Times are seconds. */
+struct settings {
+    struct policy policy;
+    struct strings network_allow;
+
+    char *base_url;
+    char *model;
+    /* NULL when there is none. */
+    char *api_key;
+    double context_size;
+    /* 0 leaves it to the server. */
+    double max_tokens;
+    /* NAN leaves them to the server. */
+    double temperature;
+    double top_p;
+
+    enum permission_mode mode;
+    struct rules rules;
+    struct hooks hooks;
+    /* 0 is no limit, for these three. */
+    double max_turns;
+    double bash_timeout;
+    double request_timeout;
+    double compact_threshold;
+};
+
+void settings_set_defaults(struct settings *settings);
+/* Single values replace what is set, and lists add to it. Errors name the key. */
+bool settings_apply(struct settings *settings, json_t *object, struct strings *warnings,
+                    struct error *error);
+/* Whether the object would apply. */
+bool settings_check(json_t *object, struct error *error);
+/* The same for a whole file, whose format must be known. Errors name the file too. */
+bool settings_check_file(const struct document *file, struct error *error);
+/* True when `key` is one that dgc reads. */
+bool settings_knows(const char *key);
+void settings_release(struct settings *settings);
+
+#endif

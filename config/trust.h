@@ -1,0 +1,14 @@
+/* Which exact content of which project's .dgc/ the user has agreed to. */
+#ifndef CONFIG_TRUST_H
+#define CONFIG_TRUST_H
+
+#include "base/error.h"
+
+/* One value for every name, byte and executable bit below `directory`. The caller frees it. */
+char *trust_digest(const char *directory, struct error *error);
+/* `state` is the user's own .dgc. */
+bool trust_look_up(const char *state, const char *project, const char *digest, bool *trusted,
+                   struct error *error);
+bool trust_record(const char *state, const char *project, const char *digest, struct error *error);
+
+#endif
