@@ -1,0 +1,39 @@
+/* Commands that the model left running, and their output. */
+#ifndef AGENT_BACKGROUND_H
+#define AGENT_BACKGROUND_H
+
+#include "agent/command.h"
+#include "base/excerpt.h"
+
+enum {
+    MAX_TOOL_OUTPUT = 30000
+};
+
+struct background_job {
+    struct background_job *next;
+    unsigned number;
+    char *script;
+    struct command command;
+    struct excerpt output;
+    /* What the model has not been given yet. */
+    struct excerpt unread;
+    /* How the main process ended; NULL while it runs. */
+    char *ending;
+};
+
+struct background {
+    struct background_job *first;
+    unsigned last_number;
+};
+
+/* The job stays owned by `background`. Its callbacks in `spec` are replaced. NULL on failure. */
+struct background_job *background_start(const struct context *context, struct command_spec spec,
+                                        struct error *error);
+/* By the id as the model writes it. */
+struct background_job *background_find(const struct background *background, const char *id,
+                                       struct error *error);
+/* True while any of its processes may be left. */
+bool background_job_is_alive(const struct background_job *job);
+void background_release(struct background *background);
+
+#endif

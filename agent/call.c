@@ -1,0 +1,307 @@
+#include "agent/call.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+
+static void emit(const struct call *call, enum event_kind kind, const char *text)
+{
+    const struct tool_use *use = &call->runner.use;
+    context_emit(use->context, (struct event){kind, text, 0, &call->summary, use->result.failed});
+}
+
+static void end(struct call *call)
+{
+    struct tool_result *result = &call->runner.use.result;
+    if (call->additions.length)
+        buffer_format(&result->text, "\n[From a hook]\n%s", call->additions.data);
+    call->summary.diff = result->diff.length ? result->diff.data : NULL;
+    call->summary.rule = NULL;
+    emit(call, EVENT_CALL_END, result->summary);
+    watch_timer(&call->ending, call->runner.use.context->loop, 0, call->done, call->data);
+}
+
+PRINTF_LIKE(2) static void refuse(struct call *call, const char *format, ...)
+{
+    struct tool_result *result = &call->runner.use.result;
+    va_list arguments;
+    va_start(arguments, format);
+    char *why = xvformat(format, arguments);
+    va_end(arguments);
+    tool_result_release(result);
+    *result = (struct tool_result){.summary = why, .failed = true};
+    buffer_add_text(&result->text, why);
+    end(call);
+}
+
+static bool refuse_if_cancelled(struct call *call)
+{
+    if (call->cancelled)
+        refuse(call, "Interrupted by the user before it ran.");
+    return call->cancelled;
+}
+
+static void take_additions(struct call *call, const struct buffer *text)
+{
+    if (text->length) {
+        buffer_end_line(&call->additions);
+        buffer_add_text(&call->additions, text->data);
+    }
+}
+
+static void run_hooks(struct call *call, enum hook_event event, watch_callback *then)
+{
+    const struct hook_occasion occasion = {
+        .event = event, .use = &call->runner.use, .call_id = call->id};
+    hook_batch_start(&call->hooks, call->runner.use.context, &occasion, then, call);
+}
+
+static void after_post_hooks(void *data)
+{
+    struct call *call = data;
+    const struct hook_outcome *outcome = &call->hooks.outcome;
+    take_additions(call, &outcome->context);
+    take_additions(call, &outcome->reason);
+    if (outcome->blocked)
+        context_notice(call->runner.use.context, "A PostToolUse hook objects: %s",
+                       buffer_text(&outcome->reason));
+    call->halted = outcome->halted;
+    end(call);
+}
+
+static void after_run(void *data)
+{
+    struct call *call = data;
+    if (call->cancelled || call->summary.by_user)
+        end(call);
+    else
+        run_hooks(call, HOOK_POST_TOOL_USE, after_post_hooks);
+}
+
+static void run(struct call *call, bool preview, watch_callback *then)
+{
+    call->runner.use.preview = preview;
+    call->runner.use.finished = then;
+    tool_runner_start(&call->runner);
+}
+
+static void put_question(struct call *call)
+{
+    call->asking = true;
+    call->summary.rule = call->decision.rule;
+    emit(call, EVENT_QUESTION, call->decision.reason);
+}
+
+static void after_preview(void *data)
+{
+    struct call *call = data;
+    struct tool_use *use = &call->runner.use;
+    if (refuse_if_cancelled(call))
+        return;
+    /* Why an edit fails says something of the file, which the model may not be allowed to know. */
+    if (use->result.failed && call->decision.routine && use->place.zone != ZONE_OUTSIDE) {
+        end(call);
+        return;
+    }
+    call->summary.diff =
+        use->result.failed ? use->result.text.data : buffer_text(&use->result.diff);
+    put_question(call);
+}
+
+static void refuse_unasked(struct call *call)
+{
+    const struct decision *decision = &call->decision;
+    const struct tool_use *use = &call->runner.use;
+    bool by_sandbox = (use->place.zone == ZONE_OUTSIDE || use->place.zone == ZONE_PROTECTED) &&
+                      sandbox_policy(use->context->sandbox)->mode != SANDBOX_OFF;
+    AUTO(buffer) remedy = {0};
+    if (decision->routine)
+        buffer_format(&remedy, "pass --mode %s, or ",
+                      use->tool->action == ACTION_EDIT ? "acceptEdits" : "auto");
+    if (by_sandbox)
+        buffer_add_text(&remedy, "pass --sandbox off --mode auto, or ");
+    if (decision->rule)
+        buffer_format(&remedy, "add the allow rule %s", decision->rule);
+    else
+        buffer_add_text(&remedy, "answer in dgc on a terminal");
+    refuse(call, "Denied: %s, and there is nobody to ask. To allow it, %s.", decision->reason,
+           remedy.data);
+}
+
+static void obey_decision(struct call *call)
+{
+    const struct tool_use *use = &call->runner.use;
+    if (call->decision.verdict == VERDICT_ALLOW)
+        run(call, false, after_run);
+    else if (call->decision.verdict == VERDICT_DENY)
+        refuse(call, "Denied: %s.", call->decision.reason);
+    else if (!use->context->can_ask)
+        refuse_unasked(call);
+    else if (use->tool->action == ACTION_EDIT)
+        run(call, true, after_preview);
+    else
+        put_question(call);
+}
+
+void call_answer(struct call *call, enum answer answer)
+{
+    const struct context *context = call->runner.use.context;
+    AUTO(error) error = {0};
+    if (!call->asking)
+        return;
+    call->asking = false;
+    call->summary.diff = NULL;
+    if (answer == ANSWER_ALWAYS && call->decision.rule &&
+        !config_add_rule(context->config, VERDICT_ALLOW, call->decision.rule, &error))
+        context_notice(context, "The rule is %s", error.message);
+    if (answer == ANSWER_DENY)
+        refuse(call, "Denied by the user.");
+    else
+        run(call, false, after_run);
+}
+
+static void describe_subject(struct call *call)
+{
+    const struct tool_use *use = &call->runner.use;
+    const char *first = use->tool->parameters[0].name;
+    const char *subject = json_get_text(use->arguments, first);
+    if (use->place.path && text_equal(first, "path"))
+        subject = tool_shown_path(use, use->place.path);
+    call->summary.subject = subject ? subject : "";
+    call->summary.where = use->tool->action == ACTION_RUN ? context_where(use->context) : NULL;
+}
+
+/* Checks the arguments, resolves the path and decides. */
+static bool examine(struct call *call, struct error *error)
+{
+    struct tool_use *use = &call->runner.use;
+    const struct config *config = use->context->config;
+    struct workspace *workspace = use->context->workspace;
+    place_release(&use->place);
+    decision_release(&call->decision);
+    bool valid = tool_check_arguments(use->tool, use->arguments, error);
+    const char *path = json_get_text(use->arguments, "path");
+    if (valid && (use->tool->action == ACTION_READ || use->tool->action == ACTION_EDIT))
+        valid = workspace->resolve(workspace, path ? path : ".", &use->place, error);
+    describe_subject(call);
+    const struct permission_request request = tool_request(use);
+    if (valid)
+        permissions_decide(&config->settings, &config->host, &request, &call->decision);
+    return valid;
+}
+
+static void apply_hook_decision(struct decision *decision, const struct hook_outcome *outcome)
+{
+    if (outcome->asks && decision->verdict != VERDICT_DENY) {
+        decision_release(decision);
+        decision->verdict = VERDICT_ASK;
+        decision->reason = xformat("a hook asks: %s", outcome->reason.length ? outcome->reason.data
+                                                                             : "it gave no reason");
+    } else if (outcome->allows && decision->routine) {
+        decision->verdict = VERDICT_ALLOW;
+    }
+}
+
+static void after_pre_hooks(void *data)
+{
+    struct call *call = data;
+    struct tool_use *use = &call->runner.use;
+    const struct hook_outcome *outcome = &call->hooks.outcome;
+    AUTO(error) error = {0};
+    if (refuse_if_cancelled(call))
+        return;
+    call->halted = outcome->halted;
+    if (outcome->blocked) {
+        refuse(call, "Blocked by a PreToolUse hook: %s", buffer_text(&outcome->reason));
+        return;
+    }
+    take_additions(call, &outcome->context);
+    if (outcome->arguments) {
+        json_object_update(use->arguments, outcome->arguments);
+        if (!examine(call, &error)) {
+            refuse(call, "Error: after a hook changed the call, %s", error.message);
+            return;
+        }
+        context_notice(use->context, "A hook changed the call, which is now: %s",
+                       call->summary.subject);
+    }
+    apply_hook_decision(&call->decision, outcome);
+    obey_decision(call);
+}
+
+/* The model is told that a tool is denied rather than unknown, where a rule says so. */
+static void refuse_unknown(struct call *call)
+{
+    const struct config *config = call->runner.use.context->config;
+    const struct permission_request request = {.tool = call->name, .action = ACTION_MANAGE};
+    permissions_decide(&config->settings, &config->host, &request, &call->decision);
+    if (call->decision.verdict == VERDICT_DENY)
+        refuse(call, "Denied: %s.", call->decision.reason);
+    else
+        refuse(call, "Error: there is no tool called \"%s\".", call->name);
+}
+
+static void begin(struct call *call, const struct context *context, const char *name,
+                  watch_callback *done, void *data)
+{
+    call_release(call);
+    *call = (struct call){.done = done, .data = data, .name = xstrdup(name)};
+    call->summary = (struct call_summary){.tool = call->name, .subject = ""};
+    call->runner.use = (struct tool_use){
+        .context = context, .tool = tool_find(name), .data = call, .summary = &call->summary};
+}
+
+void call_start(struct call *call, const struct context *context,
+                const struct reply_call *requested, watch_callback *done, void *data)
+{
+    struct tool_use *use = &call->runner.use;
+    AUTO(error) error = {0};
+    begin(call, context, requested->name, done, data);
+    call->id = xstrdup(requested->id);
+    use->arguments = reply_call_arguments(requested, &error);
+    bool valid = use->tool && use->arguments && examine(call, &error);
+    emit(call, EVENT_CALL_START, NULL);
+    if (!use->tool)
+        refuse_unknown(call);
+    else if (!valid)
+        refuse(call, "Error: %s", error.message);
+    else if (call->decision.verdict == VERDICT_DENY)
+        obey_decision(call);
+    else
+        run_hooks(call, HOOK_PRE_TOOL_USE, after_pre_hooks);
+}
+
+void call_start_for_user(struct call *call, const struct context *context, const char *script,
+                         watch_callback *done, void *data)
+{
+    begin(call, context, bash_tool.name, done, data);
+    call->summary.by_user = true;
+    /* Unchecked, since a file name in what the user typed need not be UTF-8. */
+    call->runner.use.arguments = json_pack("{so}", "command", json_string_nocheck(script));
+    describe_subject(call);
+    emit(call, EVENT_CALL_START, NULL);
+    run(call, false, after_run);
+}
+
+void call_cancel(struct call *call)
+{
+    call->cancelled = true;
+    hook_batch_cancel(&call->hooks);
+    tool_runner_cancel(&call->runner);
+    if (call->asking) {
+        call->asking = false;
+        refuse_if_cancelled(call);
+    }
+}
+
+void call_release(struct call *call)
+{
+    tool_runner_release(&call->runner);
+    hook_batch_release(&call->hooks);
+    decision_release(&call->decision);
+    buffer_release(&call->additions);
+    watch_stop(&call->ending);
+    free_pointer(&call->id);
+    free_pointer(&call->name);
+    call->asking = false;
+}

@@ -1,0 +1,51 @@
+/* A bash script as a job with pipes. The bash tool, hooks and `!` all run through this. */
+#ifndef AGENT_COMMAND_H
+#define AGENT_COMMAND_H
+
+#include "agent/context.h"
+#include "base/stream.h"
+
+/* Everything is borrowed for the start. */
+struct command_spec {
+    const char *script;
+    bool pipefail;
+    enum lane lane;
+    const char *directory;
+    const struct strings *variables;
+    /* NULL gives no input. */
+    const char *input;
+    /* In seconds; 0 is no limit. */
+    double timeout;
+    /* Without `errors`, they come with the output. Neither may release the command. */
+    reader_callback *output;
+    reader_callback *errors;
+    /* Follows all that the main process wrote. It may release the command. */
+    void (*finished)(void *data, const struct job_result *result);
+    void *data;
+};
+
+/* Zeroed, it is idle. Output keeps coming after the end while a child holds the pipe. */
+struct command {
+    struct sandbox *sandbox;
+    unsigned job;
+    struct reader output;
+    struct reader errors;
+    struct writer input;
+    void (*finished)(void *data, const struct job_result *result);
+    void *data;
+    /* Valid while `input` is busy. */
+    int input_fd;
+};
+
+bool command_start(struct command *command, const struct context *context,
+                   const struct command_spec *spec, struct error *error);
+/* Ends its whole tree; `finished` still follows if it has not been called. */
+void command_cancel(const struct command *command);
+/* No more callbacks. What still runs goes on, and its output is dropped. */
+void command_release(struct command *command);
+
+/* How it ended, such as "exit code 2". The caller frees it. */
+char *command_describe(const struct job_result *result);
+bool command_succeeded(const struct job_result *result);
+
+#endif

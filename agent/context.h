@@ -1,0 +1,28 @@
+/* What every part of a turn works with. Internal to the agent, which owns or borrows all of it. */
+#ifndef AGENT_CONTEXT_H
+#define AGENT_CONTEXT_H
+
+#include "agent/events.h"
+#include "config/config.h"
+#include "sandbox/sandbox.h"
+
+struct context {
+    struct loop *loop;
+    struct config *config;
+    struct sandbox *sandbox;
+    struct workspace *workspace;
+    struct background *background;
+    char *session_id;
+    /* False when there is nobody to answer a question. */
+    bool can_ask;
+    event_listener *listener;
+    void *data;
+};
+
+/* Fills in the length of a text that has none. */
+void context_emit(const struct context *context, struct event event);
+void context_notice(const struct context *context, const char *format, ...) PRINTF_LIKE(2);
+/* Static; such as "sandboxed" or "NOT SANDBOXED". */
+const char *context_where(const struct context *context);
+
+#endif

@@ -1,0 +1,169 @@
+#include "agent/hooks/batch.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "base/variables.h"
+
+#define MAX_FLAT_INPUT MIB
+#define MAX_FLAT_OUTPUT (64 * KIB)
+/* A nested hook may answer with a whole file as the new input. */
+#define MAX_NESTED_OUTPUT (16 * MIB)
+
+enum {
+    FLAT_BATCH_MS = 20000
+};
+
+enum run_state {
+    RUN_PENDING,
+    RUN_ACTIVE,
+    RUN_OVER,
+};
+
+struct hook_run {
+    struct hook_batch *batch;
+    /* An index, since the list grows when a project is trusted. */
+    size_t hook;
+    enum run_state state;
+    struct command command;
+    struct excerpt output;
+    struct excerpt errors;
+};
+
+static void advance(void *data);
+
+static const struct hook *hook_of(const struct hook_run *run)
+{
+    return &run->batch->context->config->settings.hooks.items[run->hook];
+}
+
+static void on_output(void *data, const char *bytes, size_t length)
+{
+    struct hook_run *run = data;
+    excerpt_add(&run->output, bytes, length);
+}
+
+static void on_errors(void *data, const char *bytes, size_t length)
+{
+    struct hook_run *run = data;
+    excerpt_add(&run->errors, bytes, length);
+}
+
+static void on_finished(void *data, const struct job_result *result)
+{
+    struct hook_run *run = data;
+    struct hook_batch *batch = run->batch;
+    AUTO(buffer) output = {0};
+    AUTO(buffer) errors = {0};
+    excerpt_write(&run->output, &output);
+    excerpt_write(&run->errors, &errors);
+    const struct hook_answer answer = {result, buffer_text(&output), buffer_text(&errors)};
+    if (!batch->cancelled)
+        hook_interpret(batch->context, hook_of(run), &batch->occasion, &answer, &batch->outcome);
+    command_release(&run->command);
+    run->state = RUN_OVER;
+    watch_timer(&batch->step, batch->context->loop, 0, advance, batch);
+}
+
+static bool start_command(struct hook_run *run, struct error *error)
+{
+    const struct hook_batch *batch = run->batch;
+    const struct config *config = batch->context->config;
+    const struct hook *hook = hook_of(run);
+    bool flat = hook->form == HOOK_FLAT;
+    double flat_time_left = (double)(batch->flat_deadline_ms - clock_ms()) / 1000;
+    AUTO_FREE char *payload = hook_payload(batch->context, hook->form, &batch->occasion);
+    if (hook->from_project && !project_settings_check(&config->project, error))
+        return false;
+    if (flat && strlen(payload) > MAX_FLAT_INPUT)
+        return error_set(error, "its input is over the limit of 1 MiB");
+    if (flat && flat_time_left <= 0)
+        return error_set(error, "the hooks before it used up the 20 seconds that they share");
+    AUTO(strings) variables = {0};
+    variables_set(&variables, "DGC_PROJECT_DIR", config->host.project);
+    variables_set(&variables, "CLAUDE_PROJECT_DIR", config->host.project);
+    run->output.limit = flat ? MAX_FLAT_OUTPUT : MAX_NESTED_OUTPUT;
+    run->errors.limit = MAX_FLAT_OUTPUT;
+    const struct command_spec spec = {
+        .script = hook->command,
+        .pipefail = flat,
+        .lane = LANE_HOOKS,
+        .directory = config->host.project,
+        .variables = &variables,
+        .input = payload,
+        .timeout = flat ? flat_time_left : hook->timeout,
+        .output = on_output,
+        .errors = flat ? NULL : on_errors,
+        .finished = on_finished,
+        .data = run,
+    };
+    return command_start(&run->command, batch->context, &spec, error);
+}
+
+static void start_run(struct hook_run *run)
+{
+    AUTO(error) error = {0};
+    run->state = RUN_ACTIVE;
+    if (!start_command(run, &error))
+        on_finished(run, &(struct job_result){.outcome = JOB_FAILED, .message = error.message});
+}
+
+static void advance(void *data)
+{
+    struct hook_batch *batch = data;
+    bool flat_is_active = false;
+    bool any_is_active = false;
+    for (size_t i = 0; i < batch->count; i++) {
+        struct hook_run *run = &batch->runs[i];
+        bool flat = hook_of(run)->form == HOOK_FLAT;
+        bool held = batch->cancelled || (flat && (flat_is_active || batch->outcome.blocked));
+        if (run->state == RUN_PENDING && !held)
+            start_run(run);
+        flat_is_active = flat_is_active || (flat && run->state == RUN_ACTIVE);
+        any_is_active = any_is_active || run->state == RUN_ACTIVE;
+    }
+    if (any_is_active)
+        return;
+    watch_stop(&batch->step);
+    batch->done(batch->data);
+}
+
+void hook_batch_start(struct hook_batch *batch, const struct context *context,
+                      const struct hook_occasion *occasion, watch_callback *done, void *data)
+{
+    const struct hooks *hooks = &context->config->settings.hooks;
+    hook_batch_release(batch);
+    *batch = (struct hook_batch){.context = context,
+                                 .occasion = *occasion,
+                                 .done = done,
+                                 .data = data,
+                                 .flat_deadline_ms = clock_ms() + FLAT_BATCH_MS};
+    for (size_t i = 0; i < hooks->count; i++) {
+        if (hook_applies(context, &hooks->items[i], occasion)) {
+            batch->runs = array_grow(batch->runs, batch->count, sizeof(*batch->runs));
+            batch->runs[batch->count++] = (struct hook_run){.batch = batch, .hook = i};
+        }
+    }
+    watch_timer(&batch->step, context->loop, 0, advance, batch);
+}
+
+void hook_batch_cancel(struct hook_batch *batch)
+{
+    batch->cancelled = true;
+    for (size_t i = 0; i < batch->count; i++)
+        command_cancel(&batch->runs[i].command);
+}
+
+void hook_batch_release(struct hook_batch *batch)
+{
+    hook_batch_cancel(batch);
+    for (size_t i = 0; i < batch->count; i++) {
+        command_release(&batch->runs[i].command);
+        excerpt_release(&batch->runs[i].output);
+        excerpt_release(&batch->runs[i].errors);
+    }
+    free_pointer(&batch->runs);
+    batch->count = 0;
+    watch_stop(&batch->step);
+    hook_outcome_release(&batch->outcome);
+}

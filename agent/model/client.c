@@ -1,0 +1,139 @@
+#include "agent/model/client.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+
+static void send_body(struct client *client);
+
+char *client_url(const char *base_url, const char *resource)
+{
+    size_t length = strcspn(base_url, "?");
+    const char *query = base_url + length;
+    while (length && base_url[length - 1] == '/')
+        length--;
+    AUTO_FREE char *base = xstrndup(base_url, length);
+    /* People paste the whole address from a vendor's example. */
+    if (text_ends_with(base, "/chat/completions"))
+        base[length - strlen("/chat/completions")] = '\0';
+    return xformat("%s/%s%s", base, resource, query);
+}
+
+static const char *advice_for(long status)
+{
+    if (status == 401 || status == 403)
+        return "\nFix: put the endpoint's key in DGC_API_KEY, or in \"api_key\" in the config.";
+    if (status == 404)
+        return "\nFix: check the model's name, and that base_url ends in /v1 or the like.";
+    if (status >= 300 && status < 400)
+        return "\nFix: dgc follows no redirect; set base_url to the final address.";
+    return "";
+}
+
+static void explain_unreachable(struct client *client, const char *cause)
+{
+    const struct config *config = client->config;
+    error_set(&client->reply.error,
+              "cannot reach a model at %s: %s\n"
+              "To connect one, start a server such as Ollama or llama.cpp, or use any "
+              "OpenAI-compatible service:\n"
+              "  dgc --base-url URL --model NAME     (the key, if it needs one, in DGC_API_KEY)\n"
+              "To keep the choice, set \"base_url\" and \"model\" in %s/config.json.",
+              config->settings.base_url, cause, config->host.state_as_given);
+}
+
+/* Servers quote the key that they refuse. */
+static void hide_key(struct error *error, const char *key)
+{
+    char *found = NULL;
+    while (error->message && key && strlen(key) >= 8 && key[strspn(key, "*")] &&
+           (found = strstr(error->message, key)))
+        memset(found, '*', strlen(key));
+}
+
+static bool on_received(void *data, long status, const char *bytes, size_t length)
+{
+    struct client *client = data;
+    (void)status;
+    return reply_feed(&client->reply, bytes, length);
+}
+
+static void on_finished(void *data, enum http_outcome outcome, long status, const char *cause)
+{
+    struct client *client = data;
+    struct error *error = &client->reply.error;
+    bool complete = reply_finish(&client->reply);
+    if (status == 400 && !complete && !client->new_token_field &&
+        strstr(error->message, "max_completion_tokens")) {
+        client->new_token_field = true;
+        send_body(client);
+        return;
+    }
+    if (outcome == HTTP_UNREACHABLE)
+        explain_unreachable(client, cause);
+    else if (outcome == HTTP_BROKEN && !client->reply.done)
+        error_set(error, "the connection to the model failed: %s", cause);
+    else if (status != 200)
+        error_set(error, "the model's server answered with status %ld: %s%s", status,
+                  !complete && client->reply.size ? error->message : "it gave no reason",
+                  advice_for(status));
+    else if (!complete)
+        error_wrap(error, "the model's reply failed");
+    hide_key(error, client->config->settings.api_key);
+    json_release(&client->body);
+    client->done(client->data);
+}
+
+static void send_body(struct client *client)
+{
+    const struct settings *settings = &client->config->settings;
+    json_object_del(client->body, "max_tokens");
+    if (settings->max_tokens >= 1)
+        json_object_set_new(client->body,
+                            client->new_token_field ? "max_completion_tokens" : "max_tokens",
+                            json_integer((json_int_t)settings->max_tokens));
+    AUTO_FREE char *url = client_url(settings->base_url, "chat/completions");
+    AUTO_FREE char *body = json_to_line(client->body);
+    const struct http_request request = {
+        url, settings->api_key, body, settings->request_timeout, on_received, on_finished, client};
+    reply_release(&client->reply);
+    if (!client->http)
+        client->http = http_new(client->loop);
+    if (!http_send(client->http, &request, &client->reply.error))
+        watch_timer(&client->failure, client->loop, 0, client->done, client->data);
+}
+
+void client_ask(struct client *client, json_t *messages, json_t *tools, watch_callback *done,
+                void *data)
+{
+    const struct settings *settings = &client->config->settings;
+    client->done = done;
+    client->data = data;
+    json_release(&client->body);
+    client->body = json_pack("{so so sb s{sb}}", "model", json_text(settings->model), "messages",
+                             messages, "stream", true, "stream_options", "include_usage", true);
+    if (tools)
+        json_object_set_new(client->body, "tools", tools);
+    if (!isnan(settings->temperature))
+        json_object_set_new(client->body, "temperature", json_real(settings->temperature));
+    if (!isnan(settings->top_p))
+        json_object_set_new(client->body, "top_p", json_real(settings->top_p));
+    send_body(client);
+}
+
+void client_cancel(struct client *client)
+{
+    if (client->http)
+        http_cancel(client->http);
+    watch_stop(&client->failure);
+    json_release(&client->body);
+}
+
+void client_release(struct client *client)
+{
+    client_cancel(client);
+    http_free(client->http);
+    client->http = NULL;
+    reply_release(&client->reply);
+}

@@ -1,0 +1,40 @@
+/* libcurl on the event loop: one request at a time, over a connection that is kept. */
+#ifndef AGENT_MODEL_HTTP_H
+#define AGENT_MODEL_HTTP_H
+
+#include "base/error.h"
+#include "base/loop.h"
+
+struct http;
+
+enum http_outcome {
+    /* The server answered, with any status, and the answer ended. */
+    HTTP_ANSWERED,
+    HTTP_UNREACHABLE,
+    HTTP_BROKEN,
+};
+
+/* Everything is copied. */
+struct http_request {
+    const char *url;
+    /* NULL sends no key. */
+    const char *bearer;
+    /* JSON to post; NULL makes it a GET. */
+    const char *body;
+    /* Seconds that the server may stay silent; 0 is no limit. */
+    double patience;
+    /* False gives up on the answer. It must not call into `http`. */
+    bool (*received)(void *data, long status, const char *bytes, size_t length);
+    /* From the loop. `cause` is borrowed, and NULL when it was answered. */
+    void (*finished)(void *data, enum http_outcome outcome, long status, const char *cause);
+    void *data;
+};
+
+/* Starts nothing yet. */
+struct http *http_new(struct loop *loop);
+bool http_send(struct http *http, const struct http_request *request, struct error *error);
+/* No callback follows. */
+void http_cancel(struct http *http);
+void http_free(struct http *http);
+
+#endif

@@ -1,0 +1,268 @@
+#include "agent/model/reply.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "base/unicode.h"
+
+/* Each token comes wrapped in a few hundred bytes of event. */
+#define MAX_BODY (256 * MIB)
+#define MAX_EVENT (32 * MIB)
+
+enum {
+    MAX_CALLS = 256,
+    MAX_ERROR_LENGTH = 600,
+};
+
+static void fail_with_text(struct reply *reply, const char *text)
+{
+    AUTO_FREE char *trimmed = text_trimmed(text);
+    error_set(&reply->error, "%.*s", (int)utf8_prefix(trimmed, MAX_ERROR_LENGTH), trimmed);
+}
+
+static void fail_with_json(struct reply *reply, const json_t *fault)
+{
+    const char *message =
+        json_is_string(fault) ? json_string_value(fault) : json_get_text(fault, "message");
+    AUTO_FREE char *whole = json_to_line(fault);
+    fail_with_text(reply, message ? message : whole);
+}
+
+/* A new id starts a new call, since some servers give every call the same index, or none. */
+static struct reply_call *find_call(struct reply *reply, const json_t *fragment)
+{
+    const char *id = json_get_text(fragment, "id");
+    const json_t *index = json_object_get(fragment, "index");
+    bool named = !text_is_empty(json_get_text(json_object_get(fragment, "function"), "name"));
+    for (size_t i = reply->call_count; i-- > 0;) {
+        struct reply_call *call = &reply->calls[i];
+        if (json_is_integer(index) && call->index != json_integer_value(index))
+            continue;
+        if (!text_is_empty(id) && call->id && !text_equal(call->id, id))
+            continue;
+        AUTO_JSON json_t *complete = named && call->name && text_is_empty(id)
+                                         ? json_loads(buffer_text(&call->arguments), 0, NULL)
+                                         : NULL;
+        if (!complete)
+            return call;
+        break;
+    }
+    reply->calls = array_grow(reply->calls, reply->call_count, sizeof(*reply->calls));
+    reply->calls[reply->call_count].index = json_integer_value(index);
+    return &reply->calls[reply->call_count++];
+}
+
+static void keep_first(char **slot, const char *text)
+{
+    if (!*slot && !text_is_empty(text))
+        *slot = xstrdup(text);
+}
+
+static void add_fragment(struct reply *reply, const json_t *fragment)
+{
+    struct reply_call *call = find_call(reply, fragment);
+    const json_t *function = json_object_get(fragment, "function");
+    const json_t *arguments = json_object_get(function, "arguments");
+    keep_first(&call->id, json_get_text(fragment, "id"));
+    keep_first(&call->name, json_get_text(function, "name"));
+    if (!call->extra_content)
+        call->extra_content = json_incref(json_object_get(fragment, "extra_content"));
+    AUTO_FREE char *text =
+        json_is_object(arguments) ? json_to_line(arguments) : xstrdup(json_string_value(arguments));
+    buffer_add_text(&call->arguments, text ? text : "");
+}
+
+static bool add_piece(struct reply *reply, const char *text, bool reasoning)
+{
+    if (text_is_empty(text))
+        return false;
+    buffer_add_text(reasoning ? &reply->reasoning : &reply->content, text);
+    if (reply->piece)
+        reply->piece(reply->data, reasoning, text);
+    return true;
+}
+
+static void add_delta(struct reply *reply, const json_t *delta)
+{
+    static const char *const reasoning_fields[] = {"reasoning_content", "reasoning"};
+    for (size_t i = 0; i < COUNT_OF(reasoning_fields); i++) {
+        if (add_piece(reply, json_get_text(delta, reasoning_fields[i]), true)) {
+            reply->reasoning_field = reasoning_fields[i];
+            break;
+        }
+    }
+    add_piece(reply, json_get_text(delta, "content"), false);
+    const json_t *fragments = json_object_get(delta, "tool_calls");
+    for (size_t i = 0; i < json_array_size(fragments) && reply->call_count <= MAX_CALLS; i++)
+        add_fragment(reply, json_array_get(fragments, i));
+    if (reply->call_count > MAX_CALLS)
+        error_set(&reply->error, "the reply has more than the limit of %d tool calls", MAX_CALLS);
+}
+
+static void add_chunk(struct reply *reply, const json_t *chunk)
+{
+    if (json_is_array(chunk))
+        chunk = json_array_get(chunk, 0);
+    const json_t *fault = json_object_get(chunk, "error");
+    if (fault && !json_is_null(fault)) {
+        fail_with_json(reply, fault);
+        return;
+    }
+    const json_t *choice = json_array_get(json_object_get(chunk, "choices"), 0);
+    const json_t *delta = json_object_get(choice, "delta");
+    add_delta(reply, delta ? delta : json_object_get(choice, "message"));
+    if (!text_is_empty(json_get_text(choice, "finish_reason")))
+        replace_text(&reply->finish_reason, xstrdup(json_get_text(choice, "finish_reason")));
+    json_int_t tokens =
+        json_integer_value(json_object_get(json_object_get(chunk, "usage"), "total_tokens"));
+    if (tokens > 0)
+        reply->tokens = (size_t)tokens;
+}
+
+static json_t *parse(const struct buffer *text)
+{
+    AUTO(buffer) repaired = {0};
+    utf8_add_repaired(&repaired, text->data, text->length);
+    return json_loads(buffer_text(&repaired), JSON_ALLOW_NUL, NULL);
+}
+
+/* An event is taken as soon as it parses, since some servers leave out the blank line after it. */
+static void take_event(struct reply *reply, bool ended)
+{
+    AUTO_JSON json_t *chunk = parse(&reply->event);
+    if (text_after(buffer_text(&reply->event), "[DONE]"))
+        reply->done = true;
+    else if (chunk)
+        add_chunk(reply, chunk);
+    else if (!ended)
+        return;
+    else if (reply->event.length)
+        error_set(&reply->error, "the server sent an event that is cut short or is not JSON");
+    buffer_resize(&reply->event, 0);
+}
+
+static void take_line(struct reply *reply)
+{
+    AUTO_FREE char *line = text_trimmed(buffer_text(&reply->line));
+    const char *rest = NULL;
+    if ((rest = text_after(line, "data:"))) {
+        buffer_add_text(&reply->event, rest + strspn(rest, " "));
+        take_event(reply, false);
+    } else if ((rest = text_after(line, "error:"))) {
+        fail_with_text(reply, rest);
+    } else if (!*line) {
+        take_event(reply, true);
+    } else if (*line != ':' && !text_after(line, "event:") && !text_after(line, "id:")) {
+        buffer_format(&reply->plain, "%s\n", line);
+    }
+    buffer_resize(&reply->line, 0);
+}
+
+bool reply_feed(struct reply *reply, const char *bytes, size_t length)
+{
+    reply->size += length;
+    while (length && !reply->done && !reply->error.message) {
+        const char *newline = memchr(bytes, '\n', length);
+        size_t piece = newline ? (size_t)(newline - bytes) + 1 : length;
+        buffer_add(&reply->line, bytes, piece);
+        bytes += piece;
+        length -= piece;
+        if (newline)
+            take_line(reply);
+    }
+    if (reply->size > MAX_BODY ||
+        reply->line.length + reply->event.length + reply->plain.length > MAX_EVENT)
+        error_set(&reply->error,
+                  "the reply is over the limit of 256 MiB, or of 32 MiB for one event");
+    return !reply->error.message;
+}
+
+static void take_plain_body(struct reply *reply)
+{
+    AUTO_JSON json_t *whole = parse(&reply->plain);
+    add_chunk(reply, whole);
+    reply->done = json_object_get(whole, "choices") != NULL;
+    if (!reply->done && !reply->error.message)
+        fail_with_text(reply, buffer_text(&reply->plain));
+}
+
+bool reply_finish(struct reply *reply)
+{
+    /* The second round is the blank line that the last event may lack. */
+    for (int round = 0; round < 2 && !reply->done && !reply->error.message; round++)
+        take_line(reply);
+    if (reply->plain.length && !reply->done && !reply->finish_reason && !reply->error.message)
+        take_plain_body(reply);
+    if (reply->error.message)
+        return false;
+    if (text_equal(reply->finish_reason, "error"))
+        return error_set(&reply->error, "the server ended the reply with an error");
+    if (!reply->done && !reply->finish_reason)
+        return error_set(&reply->error, "the reply ended before it was complete");
+    for (size_t i = 0; i < reply->call_count; i++) {
+        AUTO_FREE char *suffix = random_hex(8);
+        AUTO_FREE char *invented = xformat("call_%s", suffix);
+        keep_first(&reply->calls[i].id, invented);
+        keep_first(&reply->calls[i].name, "unnamed");
+    }
+    return true;
+}
+
+json_t *reply_call_arguments(const struct reply_call *call, struct error *error)
+{
+    json_error_t fault;
+    AUTO_JSON json_t *arguments =
+        json_loads(call->arguments.length ? call->arguments.data : "{}", JSON_DECODE_ANY, &fault);
+    if (json_is_object(arguments))
+        return json_incref(arguments);
+    error_set(error, "the arguments must be one JSON object: %s",
+              arguments ? json_kind(arguments) : fault.text);
+    return NULL;
+}
+
+/* Some servers fail every later request over arguments that do not parse. */
+static json_t *call_to_json(const struct reply_call *call)
+{
+    AUTO_JSON json_t *parsed = reply_call_arguments(call, NULL);
+    const char *arguments = parsed && call->arguments.length ? call->arguments.data : "{}";
+    json_t *entry =
+        json_pack("{so ss s{so so}}", "id", json_text(call->id), "type", "function", "function",
+                  "name", json_text(call->name), "arguments", json_text(arguments));
+    if (call->extra_content)
+        json_object_set(entry, "extra_content", call->extra_content);
+    return entry;
+}
+
+json_t *reply_to_message(const struct reply *reply, bool with_calls)
+{
+    json_t *message =
+        json_pack("{ss so}", "role", "assistant", "content", json_text(reply->content.data));
+    if (reply->reasoning_field)
+        json_set_text(message, reply->reasoning_field, reply->reasoning.data);
+    for (size_t i = 0; with_calls && i < reply->call_count; i++)
+        json_array_append_new(json_ensure(message, "tool_calls", JSON_ARRAY),
+                              call_to_json(&reply->calls[i]));
+    return message;
+}
+
+void reply_release(struct reply *reply)
+{
+    for (size_t i = 0; i < reply->call_count; i++) {
+        free(reply->calls[i].id);
+        free(reply->calls[i].name);
+        buffer_release(&reply->calls[i].arguments);
+        json_decref(reply->calls[i].extra_content);
+    }
+    free(reply->calls);
+    free(reply->finish_reason);
+    buffer_release(&reply->content);
+    buffer_release(&reply->reasoning);
+    buffer_release(&reply->line);
+    buffer_release(&reply->event);
+    buffer_release(&reply->plain);
+    error_release(&reply->error);
+    *reply = (struct reply){.piece = reply->piece, .data = reply->data};
+}

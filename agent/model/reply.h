@@ -1,0 +1,54 @@
+/* Puts one message of the model together from a stream of Chat Completions events. */
+#ifndef AGENT_MODEL_REPLY_H
+#define AGENT_MODEL_REPLY_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/json.h"
+
+struct reply_call {
+    char *id;
+    char *name;
+    struct buffer arguments;
+    json_int_t index;
+    /* Some servers want this sent back with the call. May be NULL. */
+    json_t *extra_content;
+};
+
+/* Owns everything. */
+struct reply {
+    /* Optional; called with each piece as it arrives. */
+    void (*piece)(void *data, bool reasoning, const char *text);
+    void *data;
+
+    struct buffer content;
+    struct buffer reasoning;
+    /* The server's own name for its reasoning, under which it wants it back. Static. */
+    const char *reasoning_field;
+    struct reply_call *calls;
+    size_t call_count;
+    char *finish_reason;
+    /* Of the request and the reply together; 0 when the server does not say. */
+    size_t tokens;
+    struct error error;
+    bool done;
+
+    struct buffer line;
+    struct buffer event;
+    /* What was not an event: the whole body, when the server does not stream. */
+    struct buffer plain;
+    size_t size;
+};
+
+/* Takes the body in pieces of any size. False when no more is wanted. */
+bool reply_feed(struct reply *reply, const char *bytes, size_t length);
+/* At the end of the body. False, with `error` set, unless it held one whole message. */
+bool reply_finish(struct reply *reply);
+/* The call's arguments, which the caller owns; NULL when they are not a JSON object. */
+json_t *reply_call_arguments(const struct reply_call *call, struct error *error);
+/* The message to send back in later requests, with its calls or without. The caller owns it. */
+json_t *reply_to_message(const struct reply *reply, bool with_calls);
+/* Keeps `piece` and `data`. */
+void reply_release(struct reply *reply);
+
+#endif

@@ -1,0 +1,15 @@
+/* The patterns of Bash rules, matched against a command line. */
+#ifndef AGENT_PERMISSIONS_COMMANDS_H
+#define AGENT_PERMISSIONS_COMMANDS_H
+
+#include "base/shell_lexer.h"
+#include "base/strings.h"
+
+/* For allow rules: true only when each command in the line is surely covered by some pattern. */
+bool commands_all_match(const struct strings *patterns, const char *text,
+                        const struct shell_line *line);
+/* For deny and ask rules: true when any command may be meant, also behind `env`, `sh -c` or a path.
+ */
+bool commands_any_match(const char *pattern, const char *text, const struct shell_line *line);
+
+#endif

@@ -1,0 +1,38 @@
+#include "agent/permissions/paths.h"
+
+#include <string.h>
+
+#include "base/glob.h"
+#include "base/path.h"
+#include "base/text.h"
+
+static bool matches_below(const char *base, const char *pattern, const char *path, bool loose)
+{
+    const char *relative = path_below(path, base);
+    AUTO_FREE char *contents = xformat("%s/**", pattern);
+    pattern += strspn(pattern, "/");
+    return relative && (glob_match_path(pattern, relative) || glob_match_path(contents, relative) ||
+                        (loose && glob_match_text(pattern, relative)));
+}
+
+bool path_pattern_matches(const struct host *host, const char *pattern, const char *path,
+                          bool loose)
+{
+    if (text_after(pattern, "//"))
+        return matches_below("/", pattern, path, loose);
+    if (text_after(pattern, "~/") || text_equal(pattern, "~"))
+        return matches_below(host->home, pattern + 1, path, loose) ||
+               matches_below(host->home_as_given, pattern + 1, path, loose);
+    if (text_after(pattern, "./"))
+        return matches_below(host->project, pattern + 1, path, loose) ||
+               matches_below(host->directory, pattern + 1, path, loose);
+    /* DGC reads /x from the root, and Claude Code from the project. */
+    if (pattern[0] == '/')
+        return matches_below("/", pattern, path, loose) ||
+               matches_below(host->project, pattern, path, loose);
+    const char *slash = strchr(pattern, '/');
+    bool any_depth = !slash || !slash[1] || text_after(pattern, "**/");
+    AUTO_FREE char *full = xformat("%s%s", any_depth ? "**/" : "", pattern);
+    /* A restriction by name holds everywhere; a grant stays in the project. */
+    return matches_below(loose && any_depth ? "/" : host->project, full, path, loose);
+}

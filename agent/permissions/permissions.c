@@ -1,0 +1,288 @@
+#include "agent/permissions/permissions.h"
+
+#include <string.h>
+
+#include "agent/permissions/commands.h"
+#include "agent/permissions/paths.h"
+#include "base/glob.h"
+#include "base/path.h"
+#include "base/text.h"
+
+#define OUTSIDE_TOOL "ExternalDirectory"
+
+struct hearing {
+    const struct settings *settings;
+    const struct host *host;
+    const struct permission_request *request;
+    struct shell_line line;
+    struct decision *decision;
+};
+
+const char *const *permissions_sandbox_denials(enum sandbox_mode mode)
+{
+    static const char *const denials[][6] = {
+        [SANDBOX_OFF] = {NULL},
+        [SANDBOX_ON] = {"Python", NULL},
+        [SANDBOX_READ_ONLY] = {"Python", "Write", "Edit", "MultiEdit", "ApplyPatch", NULL},
+    };
+    return denials[mode];
+}
+
+static char *plain_name(const char *name)
+{
+    AUTO(strings) words = {0};
+    AUTO_FREE char *lowered = text_lowered(name);
+    strings_split(&words, lowered, "_");
+    if (words.count == 2 && text_equal(words.items[1], "file"))
+        strings_remove(&words, 1);
+    return strings_join(&words, "");
+}
+
+bool permissions_same_tool(const char *name, const char *tool)
+{
+    AUTO_FREE char *left = plain_name(name);
+    AUTO_FREE char *right = plain_name(tool);
+    return text_equal(left, right);
+}
+
+static bool is_outside(const struct permission_request *request)
+{
+    return request->place && request->place->zone == ZONE_OUTSIDE;
+}
+
+/* Read stands for every tool that reads, and Edit for every one that edits. */
+static bool names_tool(const struct rule *rule, const struct permission_request *request)
+{
+    return text_equal(rule->tool, "*") || permissions_same_tool(rule->tool, request->tool) ||
+           (request->action == ACTION_READ && permissions_same_tool(rule->tool, "Read")) ||
+           (request->action == ACTION_EDIT && permissions_same_tool(rule->tool, "Edit"));
+}
+
+static bool restricts(const struct hearing *hearing, const char *text)
+{
+    const struct permission_request *request = hearing->request;
+    AUTO(rule) rule = {0};
+    if (!rule_parse(&rule, text, NULL) ||
+        !(names_tool(&rule, request) ||
+          (is_outside(request) && permissions_same_tool(rule.tool, OUTSIDE_TOOL))))
+        return false;
+    if (!rule.pattern)
+        return true;
+    if (request->command)
+        return commands_any_match(rule.pattern, request->command, &hearing->line);
+    return request->place &&
+           (path_pattern_matches(hearing->host, rule.pattern, request->place->path, true) ||
+            path_pattern_matches(hearing->host, rule.pattern, request->place->named, true));
+}
+
+static const char *find_restriction(const struct hearing *hearing, enum verdict verdict)
+{
+    const struct strings *rules = &hearing->settings->rules.lists[verdict];
+    for (size_t i = 0; i < rules->count; i++) {
+        if (restricts(hearing, rules->items[i]))
+            return rules->items[i];
+    }
+    return NULL;
+}
+
+/* The patterns of a list's rules for this tool, or for `tool`. True if one has none. */
+static bool collect_patterns(const struct hearing *hearing, enum verdict verdict, const char *tool,
+                             struct strings *patterns)
+{
+    const struct strings *rules = &hearing->settings->rules.lists[verdict];
+    bool unconditional = false;
+    for (size_t i = 0; i < rules->count; i++) {
+        AUTO(rule) rule = {0};
+        if (!rule_parse(&rule, rules->items[i], NULL) ||
+            !(tool ? permissions_same_tool(rule.tool, tool) : names_tool(&rule, hearing->request)))
+            continue;
+        if (rule.pattern)
+            strings_add(patterns, rule.pattern);
+        unconditional = unconditional || !rule.pattern;
+    }
+    return unconditional;
+}
+
+static bool any_path_matches(const struct host *host, const struct strings *patterns,
+                             const char *path)
+{
+    for (size_t i = 0; i < patterns->count; i++) {
+        if (path_pattern_matches(host, patterns->items[i], path, false))
+            return true;
+    }
+    return false;
+}
+
+static bool is_allowed(const struct hearing *hearing, const char *tool)
+{
+    const struct permission_request *request = hearing->request;
+    AUTO(strings) patterns = {0};
+    if (collect_patterns(hearing, VERDICT_ALLOW, tool, &patterns))
+        return true;
+    if (request->command)
+        return commands_all_match(&patterns, request->command, &hearing->line);
+    /* Where it really leads, since a link must not carry a grant to another file. */
+    return request->place && any_path_matches(hearing->host, &patterns, request->place->path);
+}
+
+/* Takes `reason`, and returns true so that the first step to rule ends the hearing. */
+static bool rule_that(const struct hearing *hearing, enum verdict verdict, char *reason)
+{
+    hearing->decision->verdict = verdict;
+    hearing->decision->reason = reason;
+    return true;
+}
+
+static bool deny_by_sandbox(const struct hearing *hearing)
+{
+    const struct permission_request *request = hearing->request;
+    enum sandbox_mode mode = hearing->settings->policy.mode;
+    if (request->place && request->place->zone == ZONE_HIDDEN)
+        return rule_that(hearing, VERDICT_DENY,
+                         xstrdup("the sandbox hides this path (sandbox_hide)"));
+    for (const char *const *tool = permissions_sandbox_denials(mode); *tool; tool++) {
+        if (!permissions_same_tool(*tool, request->tool))
+            continue;
+        bool python = text_equal(*tool, "Python");
+        return rule_that(
+            hearing, VERDICT_DENY,
+            xstrdup(python ? "python would run outside the sandbox, which is on; use bash"
+                           : "the sandbox is read-only; /sandbox on or --sandbox on allows edits"));
+    }
+    return false;
+}
+
+static bool deny_by_rule(const struct hearing *hearing)
+{
+    const char *rule = find_restriction(hearing, VERDICT_DENY);
+    return rule && rule_that(hearing, VERDICT_DENY, xformat("the deny rule %s", rule));
+}
+
+static bool deny_by_plan_mode(const struct hearing *hearing)
+{
+    const struct permission_request *request = hearing->request;
+    bool acts = request->action == ACTION_EDIT || request->action == ACTION_RUN;
+    return hearing->settings->mode == MODE_PLAN && (acts || is_outside(request)) &&
+           rule_that(hearing, VERDICT_DENY,
+                     xstrdup("plan mode only reads the project; /mode or --mode changes it"));
+}
+
+static bool ask_by_rule(const struct hearing *hearing)
+{
+    const char *rule = find_restriction(hearing, VERDICT_ASK);
+    return rule && rule_that(hearing, VERDICT_ASK, xformat("the ask rule %s", rule));
+}
+
+static char *path_rule(const char *tool, const char *path, const char *suffix)
+{
+    AUTO_FREE char *pattern = glob_escape(path);
+    return xformat("%s(/%s%s)", tool, pattern, suffix);
+}
+
+static bool ask_by_zone(const struct hearing *hearing)
+{
+    const struct place *place = hearing->request->place;
+    if (!place || (place->zone != ZONE_OUTSIDE && place->zone != ZONE_PROTECTED))
+        return false;
+    const char *what = place->zone == ZONE_OUTSIDE ? "outside the project" : "protected";
+    if (hearing->settings->policy.mode != SANDBOX_OFF)
+        return rule_that(
+            hearing, VERDICT_ASK,
+            xformat("%s is %s, which always asks while the sandbox is on", place->path, what));
+    bool harmless = place->zone == ZONE_PROTECTED && hearing->request->action == ACTION_READ;
+    if (harmless || hearing->settings->mode == MODE_AUTO ||
+        (place->zone == ZONE_OUTSIDE && is_allowed(hearing, OUTSIDE_TOOL)))
+        return false;
+    if (place->zone == ZONE_OUTSIDE)
+        hearing->decision->rule = path_rule(OUTSIDE_TOOL, place->path, "");
+    return rule_that(hearing, VERDICT_ASK, xformat("%s is %s", place->path, what));
+}
+
+/* What cannot be read cannot be shown to keep clear of the rules that restrict. */
+static bool ask_by_doubt(const struct hearing *hearing)
+{
+    AUTO(strings) restrictions = {0};
+    AUTO(strings) grants = {0};
+    if (!hearing->line.doubt)
+        return false;
+    collect_patterns(hearing, VERDICT_DENY, NULL, &restrictions);
+    collect_patterns(hearing, VERDICT_ASK, NULL, &restrictions);
+    collect_patterns(hearing, VERDICT_ALLOW, NULL, &grants);
+    if (!restrictions.count ||
+        commands_all_match(&grants, hearing->request->command, &hearing->line))
+        return false;
+    return rule_that(
+        hearing, VERDICT_ASK,
+        xformat("the command has %s, so it cannot be checked against the deny and ask rules",
+                hearing->line.doubt));
+}
+
+static char *suggest_rule(const struct hearing *hearing)
+{
+    const struct permission_request *request = hearing->request;
+    if (request->place && request->place->zone == ZONE_PROJECT)
+        return path_rule("Edit", hearing->host->project, "/**");
+    if (request->place)
+        return path_rule("Edit", request->place->path, "");
+    if (!request->command)
+        return xstrdup(request->tool);
+    AUTO_FREE char *trimmed = text_trimmed(request->command);
+    AUTO_FREE char *pattern = glob_escape(trimmed);
+    return xformat("Bash(%s)", pattern);
+}
+
+static bool decide_by_mode(const struct hearing *hearing)
+{
+    enum permission_mode mode = hearing->settings->mode;
+    enum action action = hearing->request->action;
+    bool asks = action == ACTION_RUN ? mode != MODE_AUTO
+                                     : action == ACTION_EDIT && mode < MODE_ACCEPT_EDITS;
+    if (!asks || is_allowed(hearing, NULL))
+        return rule_that(hearing, VERDICT_ALLOW, NULL);
+    hearing->decision->routine = true;
+    hearing->decision->rule = suggest_rule(hearing);
+    if (hearing->line.doubt)
+        return rule_that(hearing, VERDICT_ASK, xformat("the command has %s", hearing->line.doubt));
+    return rule_that(hearing, VERDICT_ASK,
+                     xformat("%s mode asks before %s", permission_mode_name(mode),
+                             action == ACTION_RUN ? "a command" : "an edit"));
+}
+
+static void hearing_release(struct hearing *hearing)
+{
+    shell_line_release(&hearing->line);
+}
+
+void permissions_decide(const struct settings *settings, const struct host *host,
+                        const struct permission_request *request, struct decision *decision)
+{
+    static bool (*const steps[])(const struct hearing *) = {
+        deny_by_sandbox, deny_by_rule, deny_by_plan_mode, ask_by_rule,
+        ask_by_zone,     ask_by_doubt, decide_by_mode};
+    AUTO(hearing) hearing = {settings, host, request, {0}, decision};
+    if (request->command)
+        shell_lex(request->command, &hearing.line);
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        if (steps[i](&hearing))
+            return;
+    }
+}
+
+bool permissions_rule_applies(const struct host *host, const char *rule,
+                              const struct permission_request *request)
+{
+    AUTO(hearing) hearing = {.host = host, .request = request};
+    if (request->command)
+        shell_lex(request->command, &hearing.line);
+    AUTO(rule) parsed = {0};
+    bool unclear =
+        hearing.line.doubt && rule_parse(&parsed, rule, NULL) && names_tool(&parsed, request);
+    return unclear || restricts(&hearing, rule);
+}
+
+void decision_release(struct decision *decision)
+{
+    free_pointer(&decision->reason);
+    free_pointer(&decision->rule);
+    *decision = (struct decision){0};
+}

@@ -1,0 +1,194 @@
+/* The tools that run commands and look after those in the background. */
+#include <string.h>
+
+#include "agent/background.h"
+#include "agent/tools/tool.h"
+#include "base/text.h"
+
+enum {
+    /* Long enough for a job that cannot start at all to say so. */
+    BACKGROUND_START_MS = 100,
+    CHECK_MS = 20,
+};
+
+static void on_output(void *data, const char *bytes, size_t length)
+{
+    struct tool_use *use = data;
+    excerpt_add(&use->output, bytes, length);
+    if (length)
+        context_emit(use->context,
+                     (struct event){EVENT_CALL_OUTPUT, bytes, length, use->summary, false});
+}
+
+static void on_finished(void *data, const struct job_result *result)
+{
+    struct tool_use *use = data;
+    command_release(&use->command);
+    use->result.summary = command_describe(result);
+    use->result.failed = !command_succeeded(result);
+    excerpt_write(&use->output, &use->result.text);
+    buffer_end_line(&use->result.text);
+    buffer_format(&use->result.text, "[%s]", use->result.summary);
+    use->finished(use->data);
+}
+
+static struct background_job *find_job(const struct tool_use *use, struct error *error)
+{
+    return background_find(use->context->background, json_get_text(use->arguments, "id"), error);
+}
+
+static void report_job(struct tool_use *use, const struct background_job *job)
+{
+    bool lingers = job->ending && background_job_is_alive(job);
+    use->result.summary =
+        xformat("job %u: %s%s", job->number, job->ending ? job->ending : "running",
+                lingers ? "; what it started is still running" : "");
+    buffer_end_line(&use->result.text);
+    buffer_format(&use->result.text, "[%s]", use->result.summary);
+}
+
+static void on_background_started(void *data)
+{
+    struct tool_use *use = data;
+    const struct background *background = use->context->background;
+    if (sandbox_health(use->context->sandbox) == SANDBOX_STARTING) {
+        watch_timer(&use->timer, use->context->loop, CHECK_MS, on_background_started, use);
+        return;
+    }
+    const struct background_job *job = background->first;
+    while (job->next)
+        job = job->next;
+    buffer_format(&use->result.text,
+                  "The background job has the id %u, for bash_output and bash_kill.", job->number);
+    report_job(use, job);
+    use->finished(use->data);
+}
+
+static enum tool_progress start_bash(struct tool_use *use, struct error *error)
+{
+    const struct config *config = use->context->config;
+    bool background = json_is_true(json_object_get(use->arguments, "background"));
+    bool unlimited = background || use->summary->by_user;
+    const struct command_spec spec = {
+        .script = json_get_text(use->arguments, "command"),
+        .pipefail = !use->summary->by_user,
+        .directory = config->host.directory,
+        .timeout = tool_number(use, "timeout", unlimited ? 0 : config->settings.bash_timeout),
+        .output = on_output,
+        .finished = on_finished,
+        .data = use,
+    };
+    use->output.limit = MAX_TOOL_OUTPUT;
+    if (!background)
+        return command_start(&use->command, use->context, &spec, error) ? TOOL_WAITING
+                                                                        : TOOL_FAILED;
+    if (!background_start(use->context, spec, error))
+        return TOOL_FAILED;
+    watch_timer(&use->timer, use->context->loop, BACKGROUND_START_MS, on_background_started, use);
+    return TOOL_WAITING;
+}
+
+static void select_lines(struct tool_use *use, const struct background_job *job)
+{
+    const char *query = json_get_text(use->arguments, "query");
+    size_t first = (size_t)tool_number(use, "offset", 1);
+    size_t left = (size_t)tool_number(use, "limit", MAX_TOOL_OUTPUT);
+    AUTO(buffer) all = {0};
+    excerpt_write(&job->output, &all);
+    use->output.limit = MAX_TOOL_OUTPUT;
+    const char *at = buffer_text(&all);
+    for (size_t number = 1; *at && left; number++) {
+        AUTO_FREE char *line = xstrndup(at, strcspn(at, "\n") + 1);
+        at += strlen(line);
+        if (number >= first && (!query || strstr(line, query))) {
+            excerpt_add(&use->output, line, strlen(line));
+            left--;
+        }
+    }
+    excerpt_write(&use->output, &use->result.text);
+}
+
+static enum tool_progress start_output(struct tool_use *use, struct error *error)
+{
+    struct background_job *job = find_job(use, error);
+    if (!job)
+        return TOOL_FAILED;
+    reader_catch_up(&job->command.output);
+    if (tool_number(use, "offset", 0) > 0 || tool_number(use, "limit", 0) > 0 ||
+        !text_is_empty(json_get_text(use->arguments, "query"))) {
+        select_lines(use, job);
+    } else {
+        excerpt_write(&job->unread, &use->result.text);
+        excerpt_release(&job->unread);
+    }
+    report_job(use, job);
+    return TOOL_DONE;
+}
+
+static void wait_for_end(void *data)
+{
+    struct tool_use *use = data;
+    const struct background_job *job = find_job(use, NULL);
+    if (background_job_is_alive(job) || !job->ending) {
+        watch_timer(&use->timer, use->context->loop, CHECK_MS, wait_for_end, use);
+        return;
+    }
+    report_job(use, job);
+    use->finished(use->data);
+}
+
+static enum tool_progress start_kill(struct tool_use *use, struct error *error)
+{
+    const struct background_job *job = find_job(use, error);
+    if (!job)
+        return TOOL_FAILED;
+    command_cancel(&job->command);
+    watch_timer(&use->timer, use->context->loop, 0, wait_for_end, use);
+    return TOOL_WAITING;
+}
+
+const struct tool bash_tool = {
+    .name = "bash",
+    .rule_name = "Bash",
+    .action = ACTION_RUN,
+    .description = "Run a bash command in the working directory, with no input. Returns its output "
+                   "and exit code. Each call is a new shell.",
+    .parameters =
+        (const struct parameter[]){
+            {"command", JSON_STRING, true, "The command line."},
+            {"timeout", JSON_REAL, false, "Seconds after which it is ended."},
+            {"background", JSON_TRUE, false, "Return at once with a job id; for servers."},
+            {0},
+        },
+    .start = start_bash,
+};
+
+const struct tool bash_output_tool = {
+    .name = "bash_output",
+    .rule_name = "BashOutput",
+    .action = ACTION_MANAGE,
+    .description = "Get the state of a background job and its output since the last call. With "
+                   "offset, limit or query, select lines from all its output.",
+    .parameters =
+        (const struct parameter[]){
+            {"id", JSON_STRING, true, "The job's id."},
+            {"offset", JSON_REAL, false, "The first line, counting from 1."},
+            {"limit", JSON_REAL, false, "How many lines."},
+            {"query", JSON_STRING, false, "Only lines that contain this text."},
+            {0},
+        },
+    .start = start_output,
+};
+
+const struct tool bash_kill_tool = {
+    .name = "bash_kill",
+    .rule_name = "BashKill",
+    .action = ACTION_MANAGE,
+    .description = "End a background job and everything it started.",
+    .parameters =
+        (const struct parameter[]){
+            {"id", JSON_STRING, true, "The job's id."},
+            {0},
+        },
+    .start = start_kill,
+};

@@ -1,0 +1,79 @@
+#include <string.h>
+
+#include "agent/tools/tool.h"
+#include "base/encoding.h"
+#include "base/file.h"
+#include "base/unicode.h"
+
+enum {
+    USUAL_LINES = 2000,
+    MAX_LINE = 2000,
+    MAX_TEXT = 60000,
+};
+
+static void add_line(struct buffer *out, size_t number, const char *line, size_t length)
+{
+    if (length && line[length - 1] == '\r')
+        length--;
+    size_t shown = length > MAX_LINE ? utf8_prefix(line, MAX_LINE) : length;
+    buffer_format(out, "%zu\t", number);
+    buffer_add(out, line, shown);
+    if (shown < length)
+        buffer_format(out, " [... %zu more bytes in this line]", length - shown);
+    buffer_add_char(out, '\n');
+}
+
+static void add_lines(struct tool_use *use, const char *text)
+{
+    struct buffer *out = &use->result.text;
+    size_t first = (size_t)tool_number(use, "offset", 1);
+    size_t limit = (size_t)tool_number(use, "limit", USUAL_LINES);
+    size_t total = 0;
+    size_t last_shown = 0;
+    size_t shown = 0;
+    while (*text) {
+        size_t length = strcspn(text, "\n");
+        if (++total >= first && shown < limit && out->length < MAX_TEXT) {
+            add_line(out, total, text, length);
+            last_shown = total;
+            shown++;
+        }
+        text += length + (text[length] ? 1 : 0);
+    }
+    if (!shown)
+        buffer_format(out, "[The file has %zu lines.]", total);
+    else if (last_shown < total)
+        buffer_format(out, "[The file has %zu lines; go on with offset %zu.]", total,
+                      last_shown + 1);
+    use->result.summary = xformat("%zu of %zu lines", shown, total);
+}
+
+static bool work(struct tool_use *use, struct error *error)
+{
+    struct workspace *workspace = use->context->workspace;
+    AUTO(buffer) bytes = {0};
+    AUTO(buffer) text = {0};
+    struct encoding encoding;
+    if (!workspace->read(workspace, &use->place, 64 * MIB, &bytes, error))
+        return false;
+    if (!encoding_decode(&bytes, &encoding, &text, error))
+        return error_wrap(error, "%s", tool_shown_path(use, use->place.path));
+    add_lines(use, buffer_text(&text));
+    return true;
+}
+
+const struct tool read_tool = {
+    .name = "read_file",
+    .rule_name = "Read",
+    .action = ACTION_READ,
+    .description = "Read a text file. Each line comes after its number and a tab, which are not "
+                   "part of the file.",
+    .parameters =
+        (const struct parameter[]){
+            {"path", JSON_STRING, true, "The file."},
+            {"offset", JSON_REAL, false, "The first line, counting from 1."},
+            {"limit", JSON_REAL, false, "How many lines; 2000 unless given."},
+            {0},
+        },
+    .work = work,
+};

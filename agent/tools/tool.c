@@ -1,0 +1,118 @@
+#include "agent/tools/tool.h"
+
+#include "base/path.h"
+#include "base/text.h"
+
+#define LARGEST_NUMBER 1e9
+
+static const struct tool *const tools[] = {&bash_tool, &bash_output_tool, &bash_kill_tool,
+                                           &read_tool, &write_tool,       &edit_tool,
+                                           &glob_tool, &grep_tool};
+
+const struct tool *tool_find(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(tools); i++) {
+        if (text_equal(tools[i]->name, name))
+            return tools[i];
+    }
+    return NULL;
+}
+
+static const char *type_name(json_type type)
+{
+    if (type == JSON_STRING)
+        return "string";
+    return type == JSON_REAL ? "number" : "boolean";
+}
+
+static json_t *schema(const struct tool *tool)
+{
+    json_t *properties = json_object();
+    json_t *required = json_array();
+    for (const struct parameter *parameter = tool->parameters; parameter->name; parameter++) {
+        json_object_set_new(properties, parameter->name,
+                            json_pack("{ss ss}", "type", type_name(parameter->type), "description",
+                                      parameter->description));
+        if (parameter->required)
+            json_array_append_new(required, json_string(parameter->name));
+    }
+    json_t *parameters =
+        json_pack("{ss so so}", "type", "object", "properties", properties, "required", required);
+    return json_pack("{ss s{ss ss so}}", "type", "function", "function", "name", tool->name,
+                     "description", tool->description, "parameters", parameters);
+}
+
+json_t *tool_schemas(enum sandbox_mode mode)
+{
+    json_t *schemas = json_array();
+    for (size_t i = 0; i < COUNT_OF(tools); i++) {
+        if (!text_in(tools[i]->rule_name, permissions_sandbox_denials(mode)))
+            json_array_append_new(schemas, schema(tools[i]));
+    }
+    return schemas;
+}
+
+/* Small models quote numbers and leave ids unquoted. NULL when the value has no such reading. */
+static json_t *convert(json_t *value, json_type type)
+{
+    AUTO_FREE char *text =
+        json_is_string(value) ? xstrdup(json_string_value(value)) : json_to_line(value);
+    double number = 0;
+    bool on = false;
+    if (type == JSON_STRING)
+        return json_is_string(value) || json_is_integer(value) ? json_string(text) : NULL;
+    if (type == JSON_TRUE)
+        return text_to_switch(text, &on) ? json_boolean(on) : NULL;
+    if (!text_to_number(text, &number) || number < 0 || number > LARGEST_NUMBER)
+        return NULL;
+    return json_is_number(value) ? json_incref(value) : json_real(number);
+}
+
+bool tool_check_arguments(const struct tool *tool, json_t *arguments, struct error *error)
+{
+    for (const struct parameter *parameter = tool->parameters; parameter->name; parameter++) {
+        json_t *value = json_object_get(arguments, parameter->name);
+        if (!value || json_is_null(value)) {
+            if (parameter->required)
+                return error_set(error, "%s needs the argument \"%s\"", tool->name,
+                                 parameter->name);
+            continue;
+        }
+        json_t *converted = convert(value, parameter->type);
+        if (!converted)
+            return error_set(error, "the argument \"%s\" must be a %s%s", parameter->name,
+                             type_name(parameter->type),
+                             parameter->type == JSON_REAL ? " from 0 to 1000000000" : "");
+        json_object_set_new(arguments, parameter->name, converted);
+    }
+    return true;
+}
+
+struct permission_request tool_request(const struct tool_use *use)
+{
+    const struct tool *tool = use->tool;
+    const char *command =
+        tool->action == ACTION_RUN ? json_get_text(use->arguments, "command") : NULL;
+    return (struct permission_request){tool->rule_name, tool->action, command,
+                                       use->place.path ? &use->place : NULL};
+}
+
+double tool_number(const struct tool_use *use, const char *name, double otherwise)
+{
+    double value = json_number_value(json_object_get(use->arguments, name));
+    return value > 0 ? value : otherwise;
+}
+
+const char *tool_shown_path(const struct tool_use *use, const char *path)
+{
+    const char *relative = path_below(path, use->context->config->host.directory);
+    return text_is_empty(relative) ? path : relative;
+}
+
+void tool_result_release(struct tool_result *result)
+{
+    buffer_release(&result->text);
+    buffer_release(&result->diff);
+    free_pointer(&result->summary);
+    result->failed = false;
+}

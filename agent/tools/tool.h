@@ -1,0 +1,86 @@
+/* The table of tools. The schema that the model gets, and the checks on its arguments, come from
+ * it. */
+#ifndef AGENT_TOOLS_TOOL_H
+#define AGENT_TOOLS_TOOL_H
+
+#include "agent/command.h"
+#include "agent/permissions/permissions.h"
+#include "base/excerpt.h"
+
+struct parameter {
+    const char *name;
+    /* JSON_STRING, JSON_REAL for a number that is not negative, or JSON_TRUE for a switch. */
+    json_type type;
+    bool required;
+    const char *description;
+};
+
+/* Owns its text. */
+struct tool_result {
+    /* For the model. */
+    struct buffer text;
+    /* For the user: a few words, and for an edit the hunks. */
+    char *summary;
+    struct buffer diff;
+    bool failed;
+};
+
+/* One use of a tool, with checked arguments. */
+struct tool_use {
+    const struct context *context;
+    const struct tool *tool;
+    json_t *arguments;
+    /* For a tool that reads or edits. */
+    struct place place;
+    /* An edit only works out its diff. */
+    bool preview;
+    struct tool_result result;
+
+    /* For a tool that waits: it calls `finished` from the loop, with `result` filled in. */
+    watch_callback *finished;
+    void *data;
+    const struct call_summary *summary;
+    struct command command;
+    struct excerpt output;
+    struct watch timer;
+};
+
+enum tool_progress {
+    TOOL_FAILED,
+    TOOL_DONE,
+    TOOL_WAITING,
+};
+
+struct tool {
+    const char *name;
+    /* Its name in permission rules and in Claude Code's hooks. */
+    const char *rule_name;
+    enum action action;
+    const char *description;
+    /* Ends with an entry without a name. The first is what the user is shown. */
+    const struct parameter *parameters;
+    /* Each tool has one of these. `work` may block, and so runs in a child. */
+    bool (*work)(struct tool_use *use, struct error *error);
+    enum tool_progress (*start)(struct tool_use *use, struct error *error);
+};
+
+extern const struct tool bash_tool, bash_output_tool, bash_kill_tool;
+extern const struct tool read_tool, write_tool, edit_tool, glob_tool, grep_tool;
+
+/* NULL for a name that no tool has. */
+const struct tool *tool_find(const char *name);
+/* The `tools` of a request, without those that the sandbox denies. The caller owns the result. */
+json_t *tool_schemas(enum sandbox_mode mode);
+/* Checks `arguments`, and in place gives its right type to a value such as "30" or "true". */
+bool tool_check_arguments(const struct tool *tool, json_t *arguments, struct error *error);
+
+/* Borrows from `use`. */
+struct permission_request tool_request(const struct tool_use *use);
+/* The value of a number argument; `otherwise` when it is absent or 0. */
+double tool_number(const struct tool_use *use, const char *name, double otherwise);
+/* `path` as the model would write it: relative, if it lies below the working directory. Borrowed.
+ */
+const char *tool_shown_path(const struct tool_use *use, const char *path);
+void tool_result_release(struct tool_result *result);
+
+#endif

@@ -1,0 +1,313 @@
+#include "agent/turn.h"
+
+#include "agent/system_prompt.h"
+#include "base/text.h"
+
+enum {
+    /* How often Stop hooks may send one turn on. */
+    MAX_RESUMPTIONS = 8,
+    /* Below this there is nothing that a summary could replace. */
+    FEWEST_TO_COMPACT = 3,
+};
+
+static void request_reply(struct turn *turn);
+static void run_next_call(struct turn *turn);
+
+/* `failure` is NULL when all went well. */
+static void finish(struct turn *turn, const char *failure)
+{
+    turn->phase = TURN_IDLE;
+    context_emit(turn->context,
+                 (struct event){EVENT_DONE, .text = failure, .failed = failure != NULL});
+}
+
+static bool finish_if_interrupted(struct turn *turn)
+{
+    if (turn->interrupted)
+        finish(turn, "interrupted");
+    return turn->interrupted;
+}
+
+static void finish_by_hook(struct turn *turn, const char *what)
+{
+    AUTO_FREE char *failure = xformat("%s: %s", what, buffer_text(&turn->hooks.outcome.reason));
+    finish(turn, failure);
+}
+
+static void run_hooks(struct turn *turn, enum hook_event event, watch_callback *then)
+{
+    const struct hook_occasion occasion = {
+        .event = event,
+        .prompt = turn->prompt,
+        .message_count = conversation_length(turn->conversation),
+        .by_user = !turn->prompt,
+        .resumed = turn->resumptions > 0,
+    };
+    turn->phase = TURN_HOOKS;
+    hook_batch_start(&turn->hooks, turn->context, &occasion, then, turn);
+}
+
+static void after_stop_hooks(void *data)
+{
+    struct turn *turn = data;
+    const struct hook_outcome *outcome = &turn->hooks.outcome;
+    if (finish_if_interrupted(turn))
+        return;
+    if (outcome->blocked && !outcome->halted && turn->resumptions++ < MAX_RESUMPTIONS) {
+        AUTO_FREE char *text =
+            xformat("A Stop hook says to go on: %s", buffer_text(&outcome->reason));
+        context_notice(turn->context, "%s", text);
+        conversation_add_user(turn->conversation, text);
+        request_reply(turn);
+        return;
+    }
+    if (outcome->blocked)
+        context_notice(turn->context, "The turn ends, with a Stop hook saying: %s",
+                       buffer_text(&outcome->reason));
+    finish(turn, NULL);
+}
+
+/* Servers refuse a conversation in which a call has no result. */
+static void skip_remaining_calls(struct turn *turn, const char *why)
+{
+    const struct reply *reply = &turn->client->reply;
+    for (; turn->next_call < reply->call_count; turn->next_call++)
+        conversation_add_result(turn->conversation, reply->calls[turn->next_call].id, why);
+}
+
+static void after_call(void *data)
+{
+    struct turn *turn = data;
+    conversation_add_result(turn->conversation, turn->call.id,
+                            buffer_text(&turn->call.runner.use.result.text));
+    turn->next_call++;
+    if (!turn->interrupted && !turn->call.halted) {
+        run_next_call(turn);
+        return;
+    }
+    skip_remaining_calls(turn, "Not run, because the turn was ended.");
+    finish(turn, turn->interrupted ? "interrupted" : "a hook ended the turn");
+}
+
+static void run_next_call(struct turn *turn)
+{
+    const struct reply *reply = &turn->client->reply;
+    if (turn->next_call == reply->call_count) {
+        request_reply(turn);
+        return;
+    }
+    turn->phase = TURN_CALL;
+    call_start(&turn->call, turn->context, &reply->calls[turn->next_call], after_call, turn);
+}
+
+static void keep_message(struct turn *turn, bool with_calls)
+{
+    const struct reply *reply = &turn->client->reply;
+    if (reply->content.length || (with_calls && reply->call_count))
+        conversation_add(turn->conversation, reply_to_message(reply, with_calls));
+    if (reply->tokens)
+        turn->conversation->tokens = reply->tokens;
+    context_emit(turn->context, (struct event){.kind = EVENT_MESSAGE_END});
+}
+
+static void after_reply(void *data)
+{
+    struct turn *turn = data;
+    const struct reply *reply = &turn->client->reply;
+    bool cut = text_equal(reply->finish_reason, "length") ||
+               text_equal(reply->finish_reason, "content_filter");
+    keep_message(turn, !reply->error.message && !cut);
+    turn->next_call = 0;
+    if (reply->error.message)
+        finish(turn, reply->error.message);
+    else if (cut && text_equal(reply->finish_reason, "length"))
+        finish(turn, "the reply reached max_tokens or the end of the context, so no tool call in "
+                     "it was run");
+    else if (cut)
+        finish(turn, "the server's content filter cut the reply short");
+    else if (reply->call_count)
+        run_next_call(turn);
+    else
+        run_hooks(turn, HOOK_STOP, after_stop_hooks);
+}
+
+static void on_piece(void *data, bool reasoning, const char *text)
+{
+    const struct turn *turn = data;
+    if (turn->phase == TURN_MODEL)
+        context_emit(turn->context,
+                     (struct event){reasoning ? EVENT_REASONING : EVENT_TEXT, .text = text});
+}
+
+static void ask_model(struct turn *turn, enum turn_phase phase, json_t *messages, json_t *tools,
+                      watch_callback *then)
+{
+    turn->phase = phase;
+    turn->client->reply.piece = on_piece;
+    turn->client->reply.data = turn;
+    client_ask(turn->client, messages, tools, then, turn);
+}
+
+/* A prompt goes on without a summary, which the server may still accept. */
+static void end_compaction(struct turn *turn, const char *failure)
+{
+    AUTO_FREE char *text =
+        failure ? xformat("the conversation was not compacted: %s", failure) : NULL;
+    turn->cannot_compact = failure != NULL;
+    if (!turn->prompt) {
+        finish(turn, text);
+        return;
+    }
+    if (text)
+        context_notice(turn->context, "Going on, but %s", text);
+    request_reply(turn);
+}
+
+static void after_summary(void *data)
+{
+    struct turn *turn = data;
+    const struct reply *reply = &turn->client->reply;
+    if (reply->error.message || !reply->content.length) {
+        end_compaction(turn,
+                       reply->error.message ? reply->error.message : "the model gave no summary");
+        return;
+    }
+    context_notice(turn->context, "Compacted %zu messages into a summary.",
+                   conversation_length(turn->conversation));
+    conversation_compact(turn->conversation, reply->content.data, turn->prompt);
+    end_compaction(turn, NULL);
+}
+
+static void after_compact_hooks(void *data)
+{
+    struct turn *turn = data;
+    size_t context_size = (size_t)turn->context->config->settings.context_size;
+    if (finish_if_interrupted(turn))
+        return;
+    if (turn->hooks.outcome.blocked)
+        end_compaction(turn, buffer_text(&turn->hooks.outcome.reason));
+    else
+        ask_model(turn, TURN_SUMMARY,
+                  conversation_summary_request(turn->conversation, context_size), NULL,
+                  after_summary);
+}
+
+static bool needs_compaction(const struct turn *turn)
+{
+    const struct settings *settings = &turn->context->config->settings;
+    return !turn->cannot_compact && conversation_length(turn->conversation) >= FEWEST_TO_COMPACT &&
+           (double)turn->conversation->tokens >
+               settings->context_size * settings->compact_threshold;
+}
+
+static void request_reply(struct turn *turn)
+{
+    const struct settings *settings = &turn->context->config->settings;
+    if (settings->max_turns >= 1 && turn->requests >= settings->max_turns) {
+        finish(turn, "the turn reached the max_turns limit on requests to the model");
+    } else if (needs_compaction(turn)) {
+        run_hooks(turn, HOOK_PRE_COMPACT, after_compact_hooks);
+    } else {
+        AUTO_FREE char *system = system_prompt(turn->context);
+        turn->requests++;
+        ask_model(turn, TURN_MODEL, conversation_request(turn->conversation, system),
+                  tool_schemas(settings->policy.mode), after_reply);
+    }
+}
+
+static void take_additions(struct turn *turn)
+{
+    if (turn->hooks.outcome.context.length)
+        buffer_format(&turn->additions, "\n\n[From a hook]\n%s", turn->hooks.outcome.context.data);
+}
+
+static void after_prompt_hooks(void *data)
+{
+    struct turn *turn = data;
+    if (finish_if_interrupted(turn))
+        return;
+    if (turn->hooks.outcome.blocked) {
+        finish_by_hook(turn, "a UserPromptSubmit hook blocked the prompt");
+        return;
+    }
+    take_additions(turn);
+    AUTO_FREE char *text = xformat("%s%s", turn->prompt, buffer_text(&turn->additions));
+    buffer_release(&turn->additions);
+    conversation_add_user(turn->conversation, text);
+    request_reply(turn);
+}
+
+static void after_session_hooks(void *data)
+{
+    struct turn *turn = data;
+    if (finish_if_interrupted(turn))
+        return;
+    turn->session_has_started = true;
+    take_additions(turn);
+    if (turn->hooks.outcome.halted)
+        finish_by_hook(turn, "a SessionStart hook ended the turn");
+    else
+        run_hooks(turn, HOOK_USER_PROMPT_SUBMIT, after_prompt_hooks);
+}
+
+static void begin(struct turn *turn, const char *prompt)
+{
+    replace_text(&turn->prompt, xstrdup(prompt));
+    turn->requests = 0;
+    turn->resumptions = 0;
+    turn->cannot_compact = false;
+    turn->interrupted = false;
+}
+
+void turn_start_prompt(struct turn *turn, const char *prompt)
+{
+    begin(turn, prompt);
+    if (turn->session_has_started)
+        run_hooks(turn, HOOK_USER_PROMPT_SUBMIT, after_prompt_hooks);
+    else
+        run_hooks(turn, HOOK_SESSION_START, after_session_hooks);
+}
+
+static void after_user_command(void *data)
+{
+    finish(data, NULL);
+}
+
+void turn_start_command(struct turn *turn, const char *script)
+{
+    begin(turn, NULL);
+    turn->phase = TURN_CALL;
+    call_start_for_user(&turn->call, turn->context, script, after_user_command, turn);
+}
+
+void turn_start_compaction(struct turn *turn)
+{
+    begin(turn, NULL);
+    if (conversation_length(turn->conversation) < 2)
+        finish(turn, "there is nothing to compact yet");
+    else
+        run_hooks(turn, HOOK_PRE_COMPACT, after_compact_hooks);
+}
+
+void turn_interrupt(struct turn *turn)
+{
+    turn->interrupted = true;
+    if (turn->phase == TURN_HOOKS) {
+        hook_batch_cancel(&turn->hooks);
+    } else if (turn->phase == TURN_CALL) {
+        call_cancel(&turn->call);
+    } else if (turn->phase != TURN_IDLE) {
+        client_cancel(turn->client);
+        if (turn->phase == TURN_MODEL)
+            keep_message(turn, false);
+        finish_if_interrupted(turn);
+    }
+}
+
+void turn_release(struct turn *turn)
+{
+    call_release(&turn->call);
+    hook_batch_release(&turn->hooks);
+    buffer_release(&turn->additions);
+    free_pointer(&turn->prompt);
+}

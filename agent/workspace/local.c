@@ -1,0 +1,156 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "agent/workspace/walk.h"
+#include "base/directory.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "sandbox/sandbox.h"
+#include "sandbox/storage.h"
+
+struct local_workspace {
+    struct workspace interface;
+    const struct host *host;
+    struct sandbox *sandbox;
+};
+
+static struct local_workspace *as_local(struct workspace *workspace)
+{
+    return (struct local_workspace *)workspace;
+}
+
+void place_release(struct place *place)
+{
+    free_pointer(&place->named);
+    free_pointer(&place->path);
+    free_pointer(&place->stored);
+}
+
+/* To a tool the home is the user's real one, which asks, wherever that home lies. */
+static bool is_private(const struct plan *plan, const char *path)
+{
+    const struct plan_rule *rule = plan_rules_over(&plan->paths, path);
+    if (rule && rule->access == PLAN_LINK)
+        rule = plan_rules_above(&plan->paths, rule->path);
+    return rule && rule->source &&
+           (text_equal(rule->path, "/tmp") || text_equal(rule->path, "/var/tmp"));
+}
+
+static char *stored_path(const void *data, const char *path)
+{
+    const struct plan *plan = data;
+    return is_private(plan, path) ? storage_locate(plan, path) : xstrdup(path);
+}
+
+/* In any letter case, since on some file systems .GIT is .git. */
+static bool is_under(const char *path, const char *directory)
+{
+    AUTO_FREE char *lowered_path = text_lowered(path);
+    AUTO_FREE char *lowered_directory = text_lowered(directory);
+    return path_within(lowered_path, lowered_directory);
+}
+
+static enum zone project_zone(const struct plan *plan, const char *path)
+{
+    const char *relative = path_below(path, plan->host->project);
+    if (plan->policy.mode == SANDBOX_OFF)
+        return is_under(relative, ".git") || is_under(relative, ".dgc") ? ZONE_PROTECTED
+                                                                        : ZONE_PROJECT;
+    enum zone zone = ZONE_PROJECT;
+    for (size_t i = 0; i < plan->controls.count; i++) {
+        const struct plan_rule *rule = &plan->controls.items[i];
+        if (rule->access == PLAN_PINNED || !is_under(path, rule->path))
+            continue;
+        if (rule->access == PLAN_MASKED)
+            return ZONE_HIDDEN;
+        zone = ZONE_PROTECTED;
+    }
+    return zone;
+}
+
+static enum zone zone_of(const struct plan *plan, const char *path)
+{
+    if (path_within(path, plan->host->project))
+        return project_zone(plan, path);
+    return is_private(plan, path) ? ZONE_PRIVATE : ZONE_OUTSIDE;
+}
+
+static bool resolve(struct workspace *workspace, const char *path, struct place *place,
+                    struct error *error)
+{
+    const struct local_workspace *local = as_local(workspace);
+    const struct plan *plan = sandbox_plan(local->sandbox, error);
+    AUTO_FREE char *absolute = path_expand(path, local->host->directory, local->host->home);
+    AUTO(route) route = {0};
+    if (!plan || !route_find_in_view(&route, absolute, stored_path, plan, error))
+        return false;
+    *place = (struct place){
+        .named = path_tidy(absolute),
+        .path = xstrdup(route.real),
+        .stored = stored_path(plan, route.real),
+        .zone = zone_of(plan, route.real),
+        .exists = route.mode != 0,
+        .is_directory = S_ISDIR(route.mode),
+    };
+    return true;
+}
+
+static bool read_place(struct workspace *workspace, const struct place *place, size_t limit,
+                       struct buffer *out, struct error *error)
+{
+    (void)workspace;
+    AUTO_FREE char *parent = path_parent(place->stored);
+    AUTO_CLOSE int directory = directory_open_real(parent);
+    if (directory < 0 || !place->exists) {
+        errno = directory < 0 ? errno : ENOENT;
+        return error_system(error, "cannot read %s", place->path);
+    }
+    return file_read_at(directory, path_name(place->stored), limit, out, error);
+}
+
+static bool write_place(struct workspace *workspace, const struct place *place,
+                        const struct buffer *content, struct error *error)
+{
+    (void)workspace;
+    AUTO_FREE char *parent = path_parent(place->stored);
+    AUTO_CLOSE int root = directory_open_real("/");
+    AUTO_CLOSE int directory = directory_make_below(root, parent, 0777);
+    if (directory < 0)
+        return error_system(error, "cannot open the directory of %s", place->path);
+    const char *name = path_name(place->stored);
+    struct stat previous;
+    struct file_attributes attributes = {.mode = 0666, .use_umask = true};
+    if (fstatat(directory, name, &previous, AT_SYMLINK_NOFOLLOW) == 0) {
+        if (!S_ISREG(previous.st_mode))
+            return error_set(error, "%s is not a regular file", place->path);
+        /* Replacing needs only the directory's permission, but a read-only file means "no". */
+        if (faccessat(directory, name, W_OK, 0) != 0)
+            return error_system(error, "cannot write %s", place->path);
+        attributes =
+            (struct file_attributes){.mode = previous.st_mode & 07777, .previous = &previous};
+    }
+    return file_replace_at(directory, name, content, &attributes, error);
+}
+
+static bool walk_place(struct workspace *workspace, const struct place *place, file_visitor *visit,
+                       void *data, struct error *error)
+{
+    const struct plan *plan = sandbox_plan(as_local(workspace)->sandbox, error);
+    return plan && walk_local(plan, place, visit, data, error);
+}
+
+static void free_workspace(struct workspace *workspace)
+{
+    free(workspace);
+}
+
+struct workspace *local_workspace_new(const struct host *host, struct sandbox *sandbox)
+{
+    struct local_workspace *local = xcalloc(1, sizeof(*local));
+    *local = (struct local_workspace){
+        {resolve, read_place, write_place, walk_place, free_workspace}, host, sandbox};
+    return &local->interface;
+}
