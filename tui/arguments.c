@@ -1,0 +1,213 @@
+#include "tui/arguments.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+#define EVERY_SUBCOMMAND (SUBCOMMAND_SHELL | SUBCOMMAND_RUN | SUBCOMMAND_DOCTOR)
+#define LONGEST_TIMEOUT 1e9
+
+enum option_id {
+    OPTION_SETTING,
+    OPTION_SANDBOX,
+    OPTION_PROMPT,
+    OPTION_OUTPUT_FORMAT,
+    OPTION_KEY_VARIABLE,
+    OPTION_ALLOW,
+    OPTION_TRUST,
+    OPTION_CLASSIC,
+    OPTION_TIMEOUT,
+    OPTION_JSON,
+    OPTION_HELP,
+    OPTION_VERSION,
+};
+
+static const struct option {
+    enum option_id id;
+    unsigned subcommands;
+    const char *name;
+    /* NULL for a switch. */
+    const char *value;
+    const char *help;
+    const char *short_name;
+    /* For OPTION_SETTING. */
+    const char *key;
+} options[] = {
+    {OPTION_SANDBOX, EVERY_SUBCOMMAND, "--sandbox", "on|off|read-only",
+     .help = "confine commands and hooks"},
+    {OPTION_SETTING, EVERY_SUBCOMMAND, "--network", "on|off",
+     "let confined commands use the network", .key = "sandbox_network"},
+    {OPTION_SETTING, SUBCOMMAND_SHELL, "--mode", "MODE", "default, acceptEdits, plan or auto",
+     .key = "mode"},
+    {OPTION_ALLOW, SUBCOMMAND_SHELL, "--allow-tool", "RULE",
+     .help = "add an allow rule, such as 'Bash(make *)'"},
+    {OPTION_SETTING, SUBCOMMAND_SHELL, "--model", "NAME", "the model to ask", .key = "model"},
+    {OPTION_SETTING, SUBCOMMAND_SHELL, "--base-url", "URL", "an OpenAI-compatible endpoint",
+     .key = "base_url"},
+    {OPTION_KEY_VARIABLE, SUBCOMMAND_SHELL, "--api-key-env", "NAME",
+     .help = "the variable with its key (DGC_API_KEY)"},
+    {OPTION_PROMPT, SUBCOMMAND_SHELL, "--prompt", "PROMPT", "run one turn and exit",
+     .short_name = "-p"},
+    {OPTION_OUTPUT_FORMAT, SUBCOMMAND_SHELL, "--output-format", "text", .help = "what -p prints"},
+    {OPTION_CLASSIC, SUBCOMMAND_SHELL, "--classic", .help = "use line mode"},
+    {OPTION_TRUST, SUBCOMMAND_SHELL | SUBCOMMAND_RUN, "--trust",
+     .help = "trust the project's .dgc/ as it is now"},
+    {OPTION_TIMEOUT, SUBCOMMAND_RUN, "--timeout", "SECONDS",
+     .help = "for run: end the command, and exit 124"},
+    {OPTION_JSON, SUBCOMMAND_DOCTOR, "--json", .help = "for doctor: report as JSON"},
+    {OPTION_HELP, EVERY_SUBCOMMAND, "--help", .help = "show this", .short_name = "-h"},
+    {OPTION_VERSION, EVERY_SUBCOMMAND, "--version", .help = "show the version"},
+};
+
+void set_sandbox_keys(json_t *settings, enum sandbox_mode mode)
+{
+    json_object_set_new(settings, "sandbox", json_boolean(mode != SANDBOX_OFF));
+    json_object_set_new(settings, "sandbox_read_only", json_boolean(mode == SANDBOX_READ_ONLY));
+}
+
+static bool take_sandbox(struct arguments *arguments, const char *value, struct error *error)
+{
+    enum sandbox_mode mode = SANDBOX_ON;
+    if (!sandbox_mode_parse(value, &mode))
+        return error_set(error, "it must be on, off or read-only, not \"%s\"", value);
+    if (mode == SANDBOX_OFF && arguments->subcommand == SUBCOMMAND_RUN)
+        return error_set(
+            error, "dgc run always confines; to run a command unconfined, run it without dgc");
+    set_sandbox_keys(arguments->flags.settings, mode);
+    return true;
+}
+
+static bool take_setting(struct arguments *arguments, const char *key, const char *value,
+                         struct error *error)
+{
+    AUTO_JSON json_t *setting = json_pack("{so}", key, json_text(value));
+    json_object_update(arguments->flags.settings, setting);
+    return (*value || error_set(error, "it must not be empty")) && settings_check(setting, error);
+}
+
+static bool take_rule(struct arguments *arguments, const char *value, struct error *error)
+{
+    AUTO(rule) rule = {0};
+    json_t *permissions = json_ensure(arguments->flags.settings, "permissions", JSON_OBJECT);
+    json_array_append_new(json_ensure(permissions, "allow", JSON_ARRAY), json_text(value));
+    return rule_parse(&rule, value, error);
+}
+
+static bool take(struct arguments *arguments, const struct option *option, const char *value,
+                 struct error *error)
+{
+    switch (option->id) {
+    case OPTION_SETTING:
+        return take_setting(arguments, option->key, value, error);
+    case OPTION_SANDBOX:
+        return take_sandbox(arguments, value, error);
+    case OPTION_ALLOW:
+        return take_rule(arguments, value, error);
+    case OPTION_PROMPT:
+        arguments->prompt = value;
+        return value[strspn(value, " \t\n")] || error_set(error, "the prompt is empty");
+    case OPTION_OUTPUT_FORMAT:
+        return text_equal(value, "text") || error_set(error, "this version prints only text");
+    case OPTION_TIMEOUT:
+        return (text_to_number(value, &arguments->timeout) && arguments->timeout >= 0 &&
+                arguments->timeout <= LONGEST_TIMEOUT) ||
+               error_set(error, "it must be a number of seconds, not \"%s\"", value);
+    case OPTION_KEY_VARIABLE:
+        arguments->flags.api_key_variable = value;
+        break;
+    case OPTION_TRUST:
+        arguments->flags.trust = true;
+        break;
+    case OPTION_CLASSIC:
+        arguments->classic = true;
+        break;
+    case OPTION_JSON:
+        arguments->json = true;
+        break;
+    case OPTION_HELP:
+        arguments->help = true;
+        break;
+    case OPTION_VERSION:
+        arguments->version = true;
+        break;
+    }
+    return true;
+}
+
+/* Names are never abbreviated, so that a later option cannot change what a script means. */
+static const struct option *find_option(const char *name, enum subcommand subcommand)
+{
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        if ((options[i].subcommands & subcommand) &&
+            (text_equal(name, options[i].name) || text_equal(name, options[i].short_name)))
+            return &options[i];
+    }
+    return NULL;
+}
+
+/* Moves `*argv` past the option and its value. */
+static bool parse_option(struct arguments *arguments, char ***argv, struct error *error)
+{
+    const char *word = *(*argv)++;
+    const char *equals = strchr(word, '=');
+    AUTO_FREE char *name = xstrndup(word, strcspn(word, "="));
+    const struct option *option = find_option(name, arguments->subcommand);
+    if (!option)
+        return error_set(error, "%s is not an option here", name);
+    if (!option->value)
+        return equals ? error_set(error, "%s takes no value", name)
+                      : take(arguments, option, "", error);
+    if (!equals && !**argv)
+        return error_set(error, "%s needs a value: %s", name, option->value);
+    return take(arguments, option, equals ? equals + 1 : *(*argv)++, error) ||
+           error_wrap(error, "%s", name);
+}
+
+bool arguments_parse(struct arguments *arguments, char **argv, struct error *error)
+{
+    argv += *argv != NULL;
+    arguments->subcommand = SUBCOMMAND_SHELL;
+    if (text_equal(*argv, "run") || text_equal(*argv, "doctor"))
+        arguments->subcommand = text_equal(*argv++, "run") ? SUBCOMMAND_RUN : SUBCOMMAND_DOCTOR;
+    arguments->flags = (struct config_flags){
+        .settings = json_object(), .needs_key = arguments->subcommand == SUBCOMMAND_SHELL};
+    while (*argv && **argv == '-' && !text_equal(*argv, "--")) {
+        if (!parse_option(arguments, &argv, error))
+            return false;
+    }
+    arguments->command = argv + text_equal(*argv, "--");
+    if (arguments->help || arguments->version)
+        return true;
+    if (arguments->subcommand == SUBCOMMAND_RUN)
+        return *arguments->command || error_set(error, "run needs a command: dgc run -- COMMAND");
+    return !*arguments->command ||
+           error_set(
+               error,
+               "\"%s\" is not expected here; a prompt follows -p, and run or doctor comes first",
+               *arguments->command);
+}
+
+char *arguments_help(void)
+{
+    struct buffer out = {0};
+    buffer_add_text(
+        &out, "dgc is a coding-agent shell that runs commands and hooks in a sandbox.\n\n"
+              "  dgc [OPTION...]                  the shell; /help lists its commands\n"
+              "  dgc -p PROMPT [OPTION...]        one turn\n"
+              "  dgc run [OPTION...] -- ARGV...   one command, confined\n"
+              "  dgc doctor [--json]              check that the sandbox works\n\n"
+              "Settings given as options last for one launch. The file is ~/.dgc/config.json.\n\n");
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        const struct option *option = &options[i];
+        AUTO_FREE char *usage = xformat("%s%s%s %s", option->short_name ? option->short_name : "",
+                                        option->short_name ? ", " : "", option->name,
+                                        option->value ? option->value : "");
+        buffer_format(&out, "  %-32s %s\n", usage, option->help);
+    }
+    return buffer_take(&out);
+}
+
+void arguments_release(struct arguments *arguments)
+{
+    json_release(&arguments->flags.settings);
+}

@@ -1,0 +1,48 @@
+/* The command line, for every dgc program. */
+#ifndef TUI_ARGUMENTS_H
+#define TUI_ARGUMENTS_H
+
+#include "config/config.h"
+
+enum subcommand {
+    SUBCOMMAND_SHELL = 1 << 0,
+    SUBCOMMAND_RUN = 1 << 1,
+    SUBCOMMAND_DOCTOR = 1 << 2,
+};
+
+enum exit_status {
+    STATUS_DONE = 0,
+    STATUS_FAILED = 1,
+    STATUS_USAGE = 2,
+    /* The rest are for `dgc run`. */
+    STATUS_TIMED_OUT = 124,
+    STATUS_SANDBOX_FAILED = 125,
+    STATUS_CANNOT_EXECUTE = 126,
+    STATUS_NOT_FOUND = 127,
+    STATUS_SIGNAL_BASE = 128,
+};
+
+/* Owns `flags.settings`; the rest is borrowed from argv. */
+struct arguments {
+    enum subcommand subcommand;
+    struct config_flags flags;
+    const char *prompt;
+    /* For `dgc run`. */
+    char **command;
+    double timeout;
+    bool json;
+    bool classic;
+    bool help;
+    bool version;
+};
+
+/* `arguments` starts zeroed; its subcommand is set even on failure. */
+bool arguments_parse(struct arguments *arguments, char **argv, struct error *error);
+/* The caller frees it. */
+char *arguments_help(void);
+void arguments_release(struct arguments *arguments);
+
+/* Sets the two keys that together say a sandbox mode. */
+void set_sandbox_keys(json_t *settings, enum sandbox_mode mode);
+
+#endif

@@ -1,0 +1,188 @@
+#include "tui/front/run.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/signals.h"
+#include "sandbox/sandbox.h"
+#include "tui/front/relay.h"
+#include "tui/safe_text.h"
+
+static const int forwarded_signals[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT,  SIGUSR1,
+                                        SIGUSR2, SIGALRM, SIGTSTP, SIGWINCH, 0};
+
+struct run {
+    struct config config;
+    struct loop *loop;
+    struct signals signals;
+    struct sandbox *sandbox;
+    struct relay relay;
+    unsigned job;
+    bool asked_to_stop;
+    bool finished;
+    int status;
+    /* Shown last, when the terminal is as the user had it. */
+    struct error error;
+};
+
+static void run_release(struct run *run)
+{
+    sandbox_free(run->sandbox);
+    relay_release(&run->relay);
+    if (run->error.message)
+        complain("%s", run->error.message);
+    error_release(&run->error);
+    signals_release(&run->signals);
+    loop_free(run->loop);
+    config_release(&run->config);
+}
+
+static void on_notice(void *data, const char *text)
+{
+    struct run *run = data;
+    bool was_raw = relay_release_keys(&run->relay);
+    complain("%s", text);
+    if (was_raw)
+        relay_take_keys(&run->relay);
+}
+
+static void on_signal(void *data, int number)
+{
+    struct run *run = data;
+    if (number == SIGWINCH) {
+        relay_copy_size(&run->relay);
+    } else if (!run->job && number == SIGTSTP) {
+        signals_suffer(number);
+    } else if (!run->job) {
+        run->finished = true;
+        run->status = STATUS_SIGNAL_BASE + number;
+    } else {
+        /* A terminal would send these to the whole group. */
+        bool to_group =
+            number == SIGINT || number == SIGQUIT || number == SIGHUP || number == SIGTSTP;
+        run->asked_to_stop = run->asked_to_stop || number == SIGTSTP;
+        sandbox_order(run->sandbox, run->job, to_group ? ORDER_SIGNAL_GROUP : ORDER_SIGNAL_MAIN,
+                      number);
+    }
+}
+
+static void on_stopped(void *data, int number)
+{
+    struct run *run = data;
+    bool wants_keys = relay_is_open(&run->relay) && (number == SIGTTIN || number == SIGTTOU);
+    /* A command that merely stops itself must not stop dgc, and with it the timeout. */
+    if (!wants_keys && !run->asked_to_stop && !run->relay.raw)
+        return;
+    run->asked_to_stop = false;
+    bool had_keys = relay_release_keys(&run->relay);
+    if (!wants_keys)
+        signals_suffer(SIGTSTP);
+    else if (!relay_is_in_foreground(&run->relay))
+        signals_suffer(SIGSTOP);
+    bool gets_keys = (wants_keys || had_keys || relay_wants_keys_at_once(&run->relay)) &&
+                     relay_take_keys(&run->relay);
+    sandbox_order(run->sandbox, run->job, ORDER_RESUME, gets_keys);
+}
+
+static int status_of(const struct job_result *result)
+{
+    switch (result->outcome) {
+    case JOB_EXITED:
+        return result->code;
+    case JOB_SIGNALLED:
+        return STATUS_SIGNAL_BASE + result->code;
+    case JOB_TIMED_OUT:
+        return STATUS_TIMED_OUT;
+    case JOB_NOT_EXECUTED:
+        return result->code == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE;
+    case JOB_CANCELLED:
+    case JOB_UNAVAILABLE:
+    case JOB_FAILED:
+        break;
+    }
+    return STATUS_SANDBOX_FAILED;
+}
+
+static void on_finished(void *data, const struct job_result *result)
+{
+    struct run *run = data;
+    run->finished = true;
+    run->status = status_of(result);
+    if (result->message)
+        error_set(&run->error, "%s", result->message);
+    else if (result->outcome == JOB_TIMED_OUT)
+        error_set(&run->error, "the command timed out, and was ended");
+}
+
+/* Through an open directory, a command could walk the host's whole tree. */
+static bool check_descriptors(struct error *error)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        struct stat status;
+        if (fstat(fd, &status) == 0 && S_ISDIR(status.st_mode))
+            return error_set(error,
+                             "descriptor %d is a directory, which would lead out of the sandbox; "
+                             "redirect it from a file",
+                             fd);
+    }
+    return true;
+}
+
+static bool open_sandbox(struct run *run, const struct arguments *arguments)
+{
+    struct config *config = &run->config;
+    if (!check_descriptors(&run->error) ||
+        !config_load(config, environ, ".", &arguments->flags, &run->error) ||
+        !signals_catch(&run->signals, run->loop, forwarded_signals, on_signal, run, &run->error))
+        return false;
+    for (size_t i = 0; i < config->notices.count; i++)
+        complain("%s", config->notices.items[i]);
+    if (config->settings.policy.mode == SANDBOX_OFF)
+        config->settings.policy.mode = SANDBOX_ON;
+    run->sandbox = sandbox_new(run->loop, &config->host, &config->settings.policy, on_notice, run);
+    sandbox_probe(run->sandbox);
+    while (!run->finished && sandbox_health(run->sandbox) == SANDBOX_STARTING)
+        loop_step(run->loop);
+    return run->finished || sandbox_health(run->sandbox) == SANDBOX_WORKING ||
+           error_set(&run->error, "sandbox unavailable: %s", sandbox_failure(run->sandbox));
+}
+
+static bool start_command(struct run *run, const struct arguments *arguments)
+{
+    struct job_spec spec = {
+        .argv = arguments->command,
+        .label = arguments->command[0],
+        .directory = run->config.host.directory,
+        .fds = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO},
+        .timeout = arguments->timeout,
+        .finished = on_finished,
+        .stopped = on_stopped,
+        .data = run,
+    };
+    AUTO_CLOSE int terminal = -1;
+    if (relay_is_needed()) {
+        int ends[2];
+        if (!sandbox_open_terminal(run->sandbox, ends, &run->error))
+            return false;
+        terminal = ends[1];
+        relay_open(&run->relay, run->loop, ends[0], terminal);
+        bool has_keys = relay_wants_keys_at_once(&run->relay) && relay_take_keys(&run->relay);
+        spec.terminal_use = has_keys ? TERMINAL_FOREGROUND : TERMINAL_BACKGROUND;
+    }
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        spec.fds[fd] = isatty(fd) ? terminal : fd;
+    run->job = sandbox_spawn(run->sandbox, &spec);
+    return true;
+}
+
+int run_main(const struct arguments *arguments)
+{
+    AUTO(run) run = {.loop = loop_new()};
+    if (!open_sandbox(&run, arguments) || (!run.finished && !start_command(&run, arguments)))
+        return STATUS_SANDBOX_FAILED;
+    while (!run.finished)
+        loop_step(run.loop);
+    return run.status;
+}

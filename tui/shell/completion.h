@@ -1,0 +1,20 @@
+/* What Tab offers: slash commands with their arguments, and otherwise file names. */
+#ifndef TUI_SHELL_COMPLETION_H
+#define TUI_SHELL_COMPLETION_H
+
+#include "base/strings.h"
+#include "sandbox/host.h"
+
+struct completion {
+    /* How many bytes before the cursor each choice replaces. */
+    size_t replaced;
+    struct strings choices;
+};
+
+/* `typed` is the line up to the cursor. `completion` starts zeroed. */
+void completion_find(struct completion *completion, const struct host *host, const char *typed);
+/* What all choices start with, and a space after one that is whole. The caller frees it. */
+char *completion_common(const struct completion *completion);
+void completion_release(struct completion *completion);
+
+#endif

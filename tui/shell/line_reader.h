@@ -1,0 +1,24 @@
+/* Lines from standard input, read while the loop keeps turning. */
+#ifndef TUI_SHELL_LINE_READER_H
+#define TUI_SHELL_LINE_READER_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/loop.h"
+
+/* Zeroed but for `loop`, it is ready. */
+struct line_reader {
+    struct loop *loop;
+    struct watch readable;
+    struct buffer pending;
+    bool ended;
+    struct error error;
+};
+
+/* The next whole line without its end, or NULL when none has arrived yet. The caller frees it. */
+char *line_reader_take(struct line_reader *reader);
+/* Turns the loop once, reading if there is input. */
+void line_reader_step(struct line_reader *reader);
+void line_reader_release(struct line_reader *reader);
+
+#endif

@@ -1,0 +1,42 @@
+/* dgc-shell, which `dgc` becomes for the shell and for -p. */
+#include <langinfo.h>
+#include <locale.h>
+#include <unistd.h>
+
+#include "base/program.h"
+#include "base/text.h"
+#include "tui/arguments.h"
+#include "tui/safe_text.h"
+#include "tui/shell/line_mode.h"
+#include "tui/shell/one_turn.h"
+
+/* Only characters follow the locale; numbers in JSON must not. All text in dgc is UTF-8. */
+static void choose_locale(void)
+{
+    setlocale(LC_CTYPE, "");
+    if (!text_equal(nl_langinfo(CODESET), "UTF-8"))
+        setlocale(LC_CTYPE, "C.UTF-8");
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    program_prepare();
+    choose_locale();
+    AUTO(arguments) arguments = {0};
+    AUTO(config) config = {0};
+    AUTO(error) error = {0};
+    if (!arguments_parse(&arguments, argv, &error) ||
+        !config_load(&config, environ, ".", &arguments.flags, &error)) {
+        complain("%s", error.message);
+        return STATUS_USAGE;
+    }
+    struct shell shell = {.config = &config};
+    bool done = arguments.prompt ? one_turn_run(&shell, arguments.prompt, &error)
+                                 : line_mode_run(&shell, &error);
+    if (shell.ending_signal)
+        signals_suffer(shell.ending_signal);
+    if (!done)
+        complain("%s", error.message);
+    return done ? STATUS_DONE : STATUS_FAILED;
+}

@@ -1,0 +1,10 @@
+/* `dgc -p`: the answer on standard output, and all else on standard error. */
+#ifndef TUI_SHELL_ONE_TURN_H
+#define TUI_SHELL_ONE_TURN_H
+
+#include "tui/shell/shell.h"
+
+/* Opens and closes `shell`. */
+bool one_turn_run(struct shell *shell, const char *prompt, struct error *error);
+
+#endif

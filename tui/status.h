@@ -1,0 +1,29 @@
+/* The sandbox's state in words, the same for /sandbox and dgc doctor. */
+#ifndef TUI_STATUS_H
+#define TUI_STATUS_H
+
+#include "base/buffer.h"
+#include "sandbox/sandbox.h"
+
+/* Owns its lists; the text is borrowed from the sandbox. */
+struct status {
+    /* "on", "read-only", "off" or "unavailable". */
+    const char *state;
+    const char *backend;
+    const char *project;
+    bool network;
+    /* The cause and the fix; NULL unless it is unavailable. */
+    const char *failure;
+    struct strings guarantees;
+    struct strings limits;
+};
+
+/* Turns the loop until the sandbox has opened or failed, since only a real launch tells. */
+void status_gather(struct status *status, struct loop *loop, struct sandbox *sandbox,
+                   const struct host *host);
+/* Appends one line, and the failure if there is one. */
+void status_write_summary(const struct status *status, struct buffer *out);
+void status_write_details(const struct status *status, struct buffer *out);
+void status_release(struct status *status);
+
+#endif
