@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,10 +20,14 @@ enum {
 
 static int walk(int root, const char *path, mode_t make_mode)
 {
+    path += strspn(path, "/");
+    if (!*path)
+        return os_open_handle(root, ".", O_DIRECTORY);
+    int direct = strstr(path, "..") ? -1 : os_open_direct(root, path, O_DIRECTORY);
+    if (direct >= 0)
+        return direct;
     AUTO(strings) names = {0};
     strings_split(&names, path, "/");
-    if (!names.count)
-        return os_open_handle(root, ".", O_DIRECTORY);
     AUTO_CLOSE int current = -1;
     for (size_t i = 0; i < names.count; i++) {
         if (text_equal(names.items[i], "..")) {

@@ -153,11 +153,12 @@ struct loop *loop_new(void)
 
 void loop_free(struct loop *loop)
 {
-    while (loop && loop->first) {
-        if (loop->first->callback == discard_some)
-            end_discarding(loop->first);
+    for (struct watch *watch = loop ? loop->first : NULL, *next = NULL; watch; watch = next) {
+        next = watch->next;
+        if (watch->callback == discard_some)
+            end_discarding(watch);
         else
-            watch_stop(loop->first);
+            watch_stop(watch);
     }
     free(loop);
 }

@@ -11,6 +11,9 @@
 char *os_own_path(void);
 /* Opens `name` only to refer to it, following no link at its end. -1 with errno on failure. */
 int os_open_handle(int directory, const char *name, int extra_flags);
+/* The same, following no link at all, in one call. Fails with ENOSYS where there is no such call.
+ */
+int os_open_direct(int directory, const char *path, int extra_flags);
 /* Both ends close on exec. False with errno on failure. */
 bool os_pipe(int ends[2]);
 bool os_socket_pair(int ends[2]);

@@ -1,6 +1,8 @@
 #include "base/os.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <linux/openat2.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +24,17 @@ char *os_own_path(void)
 int os_open_handle(int directory, const char *name, int extra_flags)
 {
     return openat(directory, name, O_PATH | O_NOFOLLOW | O_CLOEXEC | extra_flags);
+}
+
+int os_open_direct(int directory, const char *path, int extra_flags)
+{
+    const struct open_how how = {.flags = (unsigned)(O_PATH | O_CLOEXEC | extra_flags),
+                                 .resolve = RESOLVE_NO_SYMLINKS};
+    int fd = (int)syscall(SYS_openat2, directory, path, &how, sizeof(how));
+    /* Older container filters refuse what they do not know. */
+    if (fd < 0 && errno == EPERM)
+        errno = ENOSYS;
+    return fd;
 }
 
 bool os_pipe(int ends[2])

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -76,9 +77,24 @@ bool route_find_in_view(struct route *route, const char *path, route_view *view,
     }
 }
 
+/* Most paths have no link, and a survey before each command asks about many. */
+static bool find_direct(struct route *route, const char *path)
+{
+    if (strstr(path, ".."))
+        return false;
+    struct stat status = {0};
+    AUTO_CLOSE int fd = os_open_direct(AT_FDCWD, path, 0);
+    if (fd < 0 ? errno != ENOENT : fstat(fd, &status) != 0)
+        return false;
+    route_release(route);
+    route->real = path_tidy(path);
+    route->mode = status.st_mode;
+    return true;
+}
+
 bool route_find(struct route *route, const char *path, struct error *error)
 {
-    return route_find_in_view(route, path, NULL, NULL, error);
+    return find_direct(route, path) || route_find_in_view(route, path, NULL, NULL, error);
 }
 
 bool route_touches(const struct route *route, const char *directory)

@@ -192,7 +192,7 @@ static void read_document(struct lexer *lexer, struct pending_document document)
     replace_text(&target->text, xstrdup(buffer_text(&body)));
     target->expands = !document.literal && strpbrk(target->text, "$`");
     if (target->expands) {
-        struct lexer inner = {.at = body.data, .line = lexer->line, .depth = lexer->depth};
+        struct lexer inner = {.at = buffer_text(&body), .line = lexer->line, .depth = lexer->depth};
         struct word_builder ignored = {0};
         lex_expanding_text(&inner, &ignored, '\0');
         buffer_release(&ignored.text);

@@ -228,7 +228,7 @@ static char *suggest_rule(const struct hearing *hearing)
         return xstrdup(request->tool);
     AUTO_FREE char *trimmed = text_trimmed(request->command);
     AUTO_FREE char *pattern = glob_escape(trimmed);
-    return xformat("Bash(%s)", pattern);
+    return *pattern ? xformat("Bash(%s)", pattern) : NULL;
 }
 
 static bool decide_by_mode(const struct hearing *hearing)
