@@ -1,0 +1,102 @@
+#!/bin/sh
+# Installs what is missing to build dgc, to test it, or to lint it: setup.sh [build|test|lint]
+set -eu
+
+level=${1:-build}
+
+# Each line: the level that needs it, how to find it, and its package for apt, dnf, pacman and brew.
+# A dash means that the system has no such package or needs none.
+requirements() {
+    cat <<'TABLE'
+build program:cc            gcc                  gcc               gcc          -
+build header:stdio.h        libc6-dev            glibc-devel       glibc        -
+build program:make          make                 make              make         make
+build program:pkg-config    pkg-config           pkgconf           pkgconf      pkgconf
+build program:bwrap         bubblewrap           bubblewrap        bubblewrap   bubblewrap
+build library:jansson       libjansson-dev       jansson-devel     jansson      jansson
+build library:libseccomp    libseccomp-dev       libseccomp-devel  libseccomp   libseccomp
+build library:libedit       libedit-dev          libedit-devel     libedit      libedit
+build library:libcurl       libcurl4-openssl-dev libcurl-devel     curl         curl
+build library:libgit2       libgit2-dev          libgit2-devel     libgit2      libgit2
+build library:libpcre2-8    libpcre2-dev         pcre2-devel       pcre2        pcre2
+test  library:cmocka        libcmocka-dev        libcmocka-devel   cmocka       cmocka
+test  system:git            git                  git               git          -
+test  system:python3        python3              python3           python       -
+test  system:cmp            diffutils            diffutils         diffutils    -
+test  system:setpriv        util-linux           util-linux        util-linux   -
+lint  program:clang-format  clang-format         clang-tools-extra clang        clang-format
+lint  program:clang-tidy    clang-tidy           clang-tools-extra clang        llvm
+lint  program:shellcheck    shellcheck           ShellCheck        shellcheck   shellcheck
+lint  module:ensurepip      python3-venv         python3           python       python
+TABLE
+}
+
+is_needed() {
+    case $level:$1 in
+    *:build | test:test | lint:*) return 0 ;;
+    *) return 1 ;;
+    esac
+}
+
+is_present() {
+    name=${1#*:}
+    case $1 in
+    program:*) command -v "$name" ;;
+    # The tests run with PATH=/usr/bin:/bin.
+    system:*) PATH=/usr/bin:/bin command -v "$name" ;;
+    header:*) echo "#include <$name>" | cc -E - ;;
+    library:*) pkg-config --exists "$name" ;;
+    module:*) python3 -c "import $name" ;;
+    esac >/dev/null 2>&1
+}
+
+missing_packages() {
+    requirements | while read -r needed_by thing apt dnf pacman brew; do
+        if ! is_needed "$needed_by" || is_present "$thing"; then
+            continue
+        fi
+        case $manager in
+        apt-get) echo "$apt" ;;
+        dnf) echo "$dnf" ;;
+        pacman) echo "$pacman" ;;
+        brew) echo "$brew" ;;
+        *) echo "${thing#*:}" ;;
+        esac
+    done | grep -vx -- - | sort -u || true
+}
+
+run() {
+    if [ "$(id -u)" -ne 0 ] && [ "$manager" != brew ]; then
+        set -- sudo "$@"
+    fi
+    echo "+ $*"
+    "$@"
+}
+
+case $level in
+build | test | lint) ;;
+*) echo "usage: $0 [build|test|lint]" >&2 && exit 2 ;;
+esac
+
+manager=none
+for candidate in brew pacman dnf apt-get; do
+    if command -v "$candidate" >/dev/null 2>&1; then manager=$candidate; fi
+done
+
+# shellcheck disable=SC2046 # One word for each package.
+set -- $(missing_packages)
+[ $# -gt 0 ] || exit 0
+
+case $manager in
+apt-get)
+    run apt-get update || echo "Going on with the package lists that are here." >&2
+    run env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "$@"
+    ;;
+dnf) run dnf install -y "$@" ;;
+pacman) run pacman -S --needed --noconfirm "$@" ;;
+brew) run brew install "$@" ;;
+*)
+    echo "Found none of apt, dnf, pacman and brew. Install these, with their headers: $*" >&2
+    exit 1
+    ;;
+esac

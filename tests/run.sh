@@ -1,0 +1,59 @@
+#!/bin/sh
+# Runs test programs against an installed copy of dgc: tests/run.sh BUILD PROGRAM...
+# As root it runs them a second time as an ordinary user, since the two meet different kernels.
+set -eu
+
+build=$1
+shift
+
+# Not /tmp or /var/tmp: the sandbox replaces those whole, so a file there is hidden whatever the plan.
+if [ -w /srv ]; then parent=/srv; else parent=$(cd "$build" && pwd); fi
+work=$(mktemp -d "$parent/dgc-tests-XXXXXX")
+trap 'chmod -R u+rwX "$work"; rm -rf "$work"' EXIT
+trap 'exit 130' INT TERM
+chmod 755 "$work"
+mkdir -m 1777 "$work/scenes"
+mkdir -m 755 "$work/tests" "$work/logs"
+(umask 022 && MAKEFLAGS='' make -s install BUILD="$build" DESTDIR="$work" PREFIX=/usr)
+install -m 755 "$@" "$work/tests"
+export DGC_PROGRAM="$work/usr/bin/dgc" DGC_TEST_BASE="$work/scenes"
+
+# Runs every program, behind the command in the arguments after the label.
+run_all() {
+    label=$1
+    shift
+    for program in "$work"/tests/*; do
+        log="$work/logs/$label-${program##*/}"
+        if (cd "$work" && "$@" "$program") >"$log" 2>&1; then
+            echo "ok    $label ${program##*/}"
+            grep '^SKIPPED' "$log" | sort -u || true
+        else
+            echo "FAIL  $label ${program##*/}"
+            grep -v -e '^\[ RUN' -e '^\[       OK' "$log" || true
+            echo "CRASHED OR FAILED" >>"$log"
+        fi
+    done
+}
+
+if [ "$(id -u)" -ne 0 ]; then
+    run_all user env
+elif setpriv --reuid=65534 --regid=65534 --clear-groups test -x "$DGC_PROGRAM" 2>/dev/null; then
+    run_all user setpriv --reuid=65534 --regid=65534 --clear-groups &
+    run_all root env
+    wait
+else
+    echo "SKIPPED: the run as an ordinary user, because setpriv cannot become one here"
+    [ -z "${DGC_TEST_NO_SKIP:-}" ] || exit 1
+    run_all root env
+fi
+
+count() {
+    cat "$work"/logs/* | grep -c "$1" || true
+}
+passed=$(count '^\[       OK')
+skipped=$(count '^SKIPPED')
+failed=$(($(count '^\[ RUN') - passed - skipped))
+broken=$(count '^CRASHED OR FAILED')
+[ "$failed" -ge "$broken" ] || failed=$broken
+echo "$passed passed, $failed failed, $skipped skipped"
+[ "$failed" -eq 0 ] && [ "$passed" -gt 0 ]

@@ -1,0 +1,206 @@
+#include "tests/support/model.h"
+
+#include <netinet/in.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/child.h"
+#include "base/json.h"
+#include "base/os.h"
+#include "base/unicode.h"
+
+enum {
+    LISTENER = 3
+};
+
+static struct {
+    pid_t pid;
+    int port;
+    int queued;
+} server;
+
+int listen_on_loopback(int *port)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    socklen_t size = sizeof(address);
+    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    assert_int_equal(bind(fd, (struct sockaddr *)&address, size), 0);
+    assert_int_equal(listen(fd, 16), 0);
+    assert_int_equal(getsockname(fd, (struct sockaddr *)&address, &size), 0);
+    *port = ntohs(address.sin_port);
+    return fd;
+}
+
+static const char *file_of(const char *kind, int index)
+{
+    return fmt("%s/model/%s-%d", scene.root, kind, index);
+}
+
+static void record_request(int connection, int index)
+{
+    AUTO(buffer) headers = {0};
+    char byte = 0;
+    while (!strstr(buffer_text(&headers), "\r\n\r\n") && read(connection, &byte, 1) == 1)
+        buffer_add_char(&headers, byte);
+    const char *declared = strcasestr(buffer_text(&headers), "Content-Length:");
+    size_t length = declared ? strtoul(declared + strlen("Content-Length:"), NULL, 10) : 0;
+    AUTO_FREE char *body = xcalloc(length + 1, 1);
+    fd_read_all(connection, body, length);
+    put(file_of("headers", index), buffer_text(&headers));
+    put(file_of("request", index), body);
+}
+
+static _Noreturn void serve(void)
+{
+    os_die_with_parent();
+    signal(SIGPIPE, SIG_IGN);
+    for (int index = 0;; index++) {
+        int connection = accept(LISTENER, NULL, NULL);
+        record_request(connection, index);
+        const char *reply = exists(file_of("reply", index))
+                                ? get(file_of("reply", index))
+                                : "HTTP/1.1 418 X\r\n\r\nthe script has ended";
+        fd_write_all(connection, reply, strlen(reply));
+        if (!exists(file_of("hold", index)))
+            close(connection);
+    }
+}
+
+void model_open(void)
+{
+    AUTO_CLOSE int listener = listen_on_loopback(&server.port);
+    server.queued = 0;
+    server.pid = child_fork((int[]){-1, -1, STDERR_FILENO, listener}, 4, NULL);
+    if (server.pid == 0)
+        serve();
+    assert_true(server.pid > 0);
+}
+
+void model_close(void)
+{
+    if (server.pid > 0) {
+        kill(server.pid, SIGKILL);
+        child_wait(server.pid);
+    }
+    server.pid = 0;
+}
+
+const char *model_url(void)
+{
+    return fmt("http://127.0.0.1:%d/v1", server.port);
+}
+
+void model_sends(int status, const char *body, bool hold)
+{
+    if (hold)
+        put(file_of("hold", server.queued), "");
+    put(file_of("reply", server.queued++),
+        fmt("HTTP/1.1 %d X\r\nContent-Type: text/event-stream\r\nConnection: close\r\n\r\n%s",
+            status, body));
+}
+
+static void add_event(struct buffer *body, json_t *delta, const char *finish_reason)
+{
+    AUTO_JSON json_t *chunk =
+        json_pack("{s[{so ss?}]}", "choices", "delta", delta, "finish_reason", finish_reason);
+    buffer_format(body, "data: %s\n\n", keep(json_to_line(chunk)));
+}
+
+static void send_events(struct buffer *body, const char *finish_reason)
+{
+    add_event(body, json_object(), finish_reason);
+    model_sends(200, fmt("%sdata: [DONE]\n\n", body->data), false);
+}
+
+void model_says(const char *text)
+{
+    AUTO(buffer) body = {0};
+    size_t half = utf8_prefix(text, strlen(text) / 2);
+    add_event(&body, json_pack("{ss%}", "content", text, half), NULL);
+    add_event(&body, json_pack("{ss}", "content", text + half), NULL);
+    send_events(&body, "stop");
+}
+
+static void send_call(const char *tool, const char *arguments)
+{
+    AUTO(buffer) body = {0};
+    size_t half = utf8_prefix(arguments, strlen(arguments) / 2);
+    add_event(&body,
+              json_pack("{s[{si ss s{ss ss%}}]}", "tool_calls", "index", 0, "id",
+                        fmt("call-%d", server.queued), "function", "name", tool, "arguments",
+                        arguments, half),
+              NULL);
+    add_event(&body,
+              json_pack("{s[{si s{ss}}]}", "tool_calls", "index", 0, "function", "arguments",
+                        arguments + half),
+              NULL);
+    send_events(&body, "tool_calls");
+}
+
+void model_calls(const char *tool, const char *arguments)
+{
+    send_call(tool, js("%s", arguments));
+}
+
+void model_runs(const char *command)
+{
+    AUTO_JSON json_t *arguments = json_pack("{ss}", "command", command);
+    send_call("bash", keep(json_to_line(arguments)));
+}
+
+size_t model_request_count(void)
+{
+    int count = 0;
+    while (exists(file_of("request", count)))
+        count++;
+    return (size_t)count;
+}
+
+static const char *recorded(const char *kind, int index)
+{
+    return get(file_of(kind, index < 0 ? (int)model_request_count() + index : index));
+}
+
+const char *model_request(int index)
+{
+    return recorded("request", index);
+}
+
+const char *model_headers(int index)
+{
+    return recorded("headers", index);
+}
+
+static const char *message_of(int index, bool last)
+{
+    AUTO_JSON json_t *request = json_loads(model_request(index), 0, NULL);
+    const json_t *messages = json_object_get(request, "messages");
+    return keep(xstrdup(json_get_text(
+        json_array_get(messages, last ? json_array_size(messages) - 1 : 0), "content")));
+}
+
+const char *model_last_message(int index)
+{
+    return message_of(index, true);
+}
+
+const char *model_system_prompt(int index)
+{
+    return message_of(index, false);
+}
+
+const char *tool_gives(const char *const *options, const char *tool, const char *arguments)
+{
+    AUTO(strings) words = {0};
+    strings_add_each(&words, "-p", "go", NULL);
+    for (; *options; options++)
+        strings_add(&words, *options);
+    model_calls(tool, arguments);
+    model_says("finished");
+    struct outcome outcome = dgc("", (const char *const *)words.items);
+    assert_has(outcome.all, "finished");
+    assert_int_equal(outcome.status, 0);
+    return model_last_message(-1);
+}

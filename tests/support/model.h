@@ -1,0 +1,31 @@
+/* A scripted Chat Completions server on loopback. Replies are queued, and requests are kept. */
+#ifndef TESTS_SUPPORT_MODEL_H
+#define TESTS_SUPPORT_MODEL_H
+
+#include "tests/support/process.h"
+
+void model_open(void);
+void model_close(void);
+const char *model_url(void);
+
+/* Each of these queues one reply. `arguments` is in js() form. */
+void model_says(const char *text);
+void model_calls(const char *tool, const char *arguments);
+void model_runs(const char *command);
+/* `body` is sent as it is. With `hold`, the connection then stays open and silent. */
+void model_sends(int status, const char *body, bool hold);
+
+size_t model_request_count(void);
+/* Counting from 0; negative from the end. */
+const char *model_request(int index);
+const char *model_headers(int index);
+const char *model_last_message(int index);
+const char *model_system_prompt(int index);
+
+/* One turn of -p with one call, under `options`. Returns the result that the model got. */
+const char *tool_gives(const char *const *options, const char *tool, const char *arguments);
+
+/* A TCP listener on loopback, which the caller closes. */
+int listen_on_loopback(int *port);
+
+#endif

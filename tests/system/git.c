@@ -1,0 +1,187 @@
+/* Git works inside, and nothing that a command writes makes git run code outside. */
+#include "tests/support/model.h"
+
+static void refused(const char *const *scripts)
+{
+    for (; *scripts; scripts++) {
+        if (confined(*scripts).status == 0)
+            fail_msg("it worked in the sandbox: %s", *scripts);
+        on_host(fmt("rm -rf ~/copy; cp -a . ~/copy; cd ~/copy; %s", *scripts));
+    }
+}
+
+static void add_submodule(void)
+{
+    make_repository("~/library");
+    on_host("git -c protocol.file.allow=always submodule add -q ~/library vendor/lib; git commit "
+            "-qm submodule");
+}
+
+TEST(everyday_git_works_as_the_user_without_credentials)
+{
+    put("~/.gitconfig", "[user]\nname = Home\nemail = home@example.org\n[includeIf "
+                        "\"gitdir:~/code/\"]\npath = .work\n"
+                        "[includeIf \"gitdir:~/other/\"]\npath = .other\n[core]\nexcludesFile = "
+                        "~/.ignore\n[alias]\nst = status -s\n"
+                        "x = !curl " CANARY "\n[http]\nextraHeader = " CANARY
+                        "\n[url \"https://" CANARY "@h/\"]\ninsteadOf = h:\n"
+                        "[commit]\ngpgSign = true\n");
+    put("~/.work", "[user]\nname = \"W \\\"é\\\" K\"\n");
+    put("~/.other", "[user]\nemail = other@example.org\n");
+    put("~/.ignore", "*.log\n");
+    assert_string_equal(inside("git switch -qc topic; touch a b.log; git add -A; git commit -qm "
+                               "second; echo x > a; git stash -q; git stash pop -q; git st"),
+                        " M a\n");
+    assert_string_equal(on_host("git log -1 --format='%an %ae' --name-only"),
+                        "W \"é\" K home@example.org\n\na\n");
+    assert_lacks(inside("git config -l; cat ~/.gitconfig"), CANARY);
+    assert_has(on_host("git config -l"), CANARY);
+    set_variable("GIT_AUTHOR_NAME", "Variable");
+    assert_has(inside("git var GIT_AUTHOR_IDENT"), "Variable <home@");
+}
+
+TEST(control_files_can_be_neither_changed_nor_moved)
+{
+    put(".dgc/config.json", "{}");
+    on_host("mkdir -p tools/hooks; git config core.hooksPath tools/hooks");
+    refused(ARGS("git config core.pager x", "echo >> .git/config", "touch .git/hooks/pre-commit",
+                 "mv .git/hooks .git/old", "mv .git old", "ln .git/config alias",
+                 "chmod 666 .git/config", "echo >> .dgc/config.json", "mv .dgc old",
+                 "touch tools/hooks/x", "mv tools old"));
+}
+
+TEST(submodules_and_worktree_records_are_protected_too)
+{
+    add_submodule();
+    make_repository("embedded");
+    on_host("git submodule add -q ./embedded embedded 2>&1; git worktree add -q --detach ~/tree; "
+            "git worktree add -q --detach nested");
+    inside("cd vendor/lib; git commit -q --allow-empty -m x; cd ../..; git status; git worktree "
+           "prune 2>&1 || true");
+    assert_true(exists(".git/worktrees/tree/HEAD"));
+    refused(ARGS("echo >> .git/modules/vendor/lib/config", "touch .git/modules/vendor/lib/hooks/x",
+                 "mv .git/modules/vendor .git/old", "echo >> vendor/lib/.git", "mv vendor old",
+                 "echo >> embedded/.git/config", "echo >> .git/worktrees/tree/commondir",
+                 "touch .git/worktrees/tree/config.worktree", "echo >> nested/.git"));
+}
+
+TEST(a_control_file_that_appears_is_set_aside_and_announced)
+{
+    on_host("rmdir .git/hooks; git config include.path ../conf/local");
+    struct outcome outcome =
+        confined("echo planted | tee .git/commondir .git/config.worktree; mkdir .git/hooks .dgc "
+                 "evil; touch evil/local; ln -s evil conf");
+    static const char *const paths[] = {".git/commondir", ".git/config.worktree", ".git/hooks",
+                                        ".dgc", "conf"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        assert_false(exists(paths[i]));
+        assert_has(outcome.err, fmt("%s appeared", at(paths[i])));
+    }
+    assert_string_equal(on_host("cat .git/commondir.set-aside-*"), "planted\n");
+}
+
+TEST(it_is_set_aside_while_the_command_still_runs)
+{
+    inside("sleep 0.1; echo x > .git/commondir; while test -e .git/commondir; do sleep 0.01; done");
+    struct outcome flood =
+        dgc("", ARGS("run", "sh", "-c", "while :; do echo x > .git/commondir; done"));
+    assert_has(flood.err, "kept making control files");
+    assert_false(exists(".git/commondir"));
+}
+
+TEST(locking_the_directory_does_not_keep_a_planted_file)
+{
+    dgc("", ARGS("run", "sh", "-c", "echo x > .git/commondir; chmod 0 .git"));
+    on_host("chmod 755 .git");
+    assert_false(exists(".git/commondir"));
+}
+
+TEST(a_link_to_the_hooks_is_put_back)
+{
+    on_host("rmdir .git/hooks; mkdir scripts; ln -s ../scripts .git/hooks");
+    refused(ARGS("touch .git/hooks/pre-commit"));
+    assert_has(confined("rm .git/hooks; mkdir .git/hooks; touch .git/hooks/pre-commit").err,
+               "put back");
+    assert_string_equal(on_host("readlink .git/hooks; ls scripts"), "../scripts\n");
+}
+
+TEST(the_config_stays_protected_after_the_host_rewrites_it)
+{
+    struct process *shell = start(dgc_argv(NO_ARGS));
+    type(shell, "!touch /tmp/kept; echo ready\n");
+    expect(shell, "ready");
+    on_host("git config user.name Rewritten; mkdir .dgc; git config -f .git/config.worktree a.b c");
+    type(shell, "!git config user.name; ls /tmp; for f in .git/config .git/config.worktree "
+                ".dgc/new; do echo planted >> $f; done\n");
+    struct outcome outcome = finish(shell);
+    assert_has(outcome.out, "Rewritten\nkept\n");
+    assert_string_equal(outcome.err, "");
+    assert_lacks(get(".git/config"), "planted");
+    assert_string_equal(on_host("git config -f .git/config.worktree -l; ls .dgc"), "a.b=c\n");
+}
+
+TEST(a_running_job_loses_the_rewritten_config_again_and_the_user_is_warned)
+{
+    struct process *run = start(
+        dgc_argv(ARGS("run", "sh", "-c", "echo ready; read go; echo planted >> .git/config")));
+    expect(run, "ready");
+    on_host("git config user.name Rewritten");
+    expect(run, "was replaced while confined commands ran");
+    assert_has(finish(run).err, "Read-only");
+    assert_lacks(get(".git/config"), "planted");
+}
+
+TEST(a_linked_worktree_reads_its_repository_and_nothing_else)
+{
+    put(".env", CANARY);
+    on_host("git worktree add -q --detach ~/trees/task; find .git -type f | sort | xargs sha256sum "
+            "> ~/before");
+    /* As if the parent lay in a place that is otherwise shown, such as /opt. */
+    configure("'sandbox_read_allow': ['~/code']");
+    scene.directory = at("~/trees/task");
+    assert_has(inside("echo two >> file.txt; git status -s; git diff; git log --format=%s"),
+               "+two\nfirst\n");
+    assert_lacks(confined(fmt("cat %s", at(".env"))).all, CANARY);
+    assert_int_not_equal(confined("git commit -qam x").status, 0);
+    assert_int_not_equal(confined("echo 'gitdir: /x' > .git || rm .git").status, 0);
+    on_host(fmt(
+        "(cd %s; find .git -type f | sort | xargs sha256sum | cmp - ~/before); git commit -qam x",
+        scene.project));
+}
+
+TEST(a_submodule_as_the_project_sees_its_repository_only)
+{
+    add_submodule();
+    put(".env", CANARY);
+    scene.directory = at("vendor/lib");
+    assert_string_equal(inside("echo two >> file.txt; git status -s"), " M file.txt\n");
+    assert_lacks(confined("cat ../../.env").all, CANARY);
+    assert_has(on_host("cat ../../.env"), CANARY);
+}
+
+TEST(git_init_works_and_is_protected_from_the_next_command_on)
+{
+    scene.directory = at("~/private");
+    assert_has(in_shell("!git init -q && git config a.b 1 && echo made\n!git config a.b 2\n"),
+               "made");
+    assert_string_equal(on_host("git config a.b"), "1\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CONFINED(everyday_git_works_as_the_user_without_credentials),
+        CONFINED(control_files_can_be_neither_changed_nor_moved),
+        CONFINED(submodules_and_worktree_records_are_protected_too),
+        CONFINED(a_control_file_that_appears_is_set_aside_and_announced),
+        CONFINED(it_is_set_aside_while_the_command_still_runs),
+        CONFINED(locking_the_directory_does_not_keep_a_planted_file),
+        CONFINED(a_link_to_the_hooks_is_put_back),
+        CONFINED(the_config_stays_protected_after_the_host_rewrites_it),
+        CONFINED(a_running_job_loses_the_rewritten_config_again_and_the_user_is_warned),
+        CONFINED(a_linked_worktree_reads_its_repository_and_nothing_else),
+        CONFINED(a_submodule_as_the_project_sees_its_repository_only),
+        CONFINED(git_init_works_and_is_protected_from_the_next_command_on),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,233 @@
+/* Hooks, in both forms. */
+#include "tests/support/model.h"
+
+#define TOUCH "{'command': 'touch ran'}"
+
+static void flat(const char *event, const char *command)
+{
+    configure(fmt("'mode': 'auto', 'hooks': {'%s': [{'command': '%s'}]}", event, command));
+}
+
+static void nested(const char *event, const char *script)
+{
+    put_program("~/.dgc/hooks/hook", js("#!/bin/bash\n%s\n", script));
+    configure(
+        fmt("'hooks': {'%s': [{'hooks': [{'type': 'command', 'command': '~/.dgc/hooks/hook'}]}]}",
+            event));
+}
+
+static const char *bash_gives(const char *mode)
+{
+    on_host("rm -f ran");
+    return tool_gives(ARGS("--mode", mode), "bash", TOUCH);
+}
+
+TEST(a_hook_is_confined_like_a_command_and_out_of_its_reach)
+{
+    put_program("~/.dgc/hooks/spy",
+                "#!/bin/sh\ncat ~/private/notes /tmp/plant-* ~/.dgc/config.json; touch ~/escaped "
+                "~/.dgc/hooks/new made; echo hook ran\n");
+    flat("PostToolUse", "~/.dgc/hooks/spy");
+    const char *result =
+        tool_gives(NO_ARGS, "bash", "{'command': 'echo $((6*7))ish > /tmp/plant-a'}");
+    assert_has(result, "hook ran");
+    assert_lacks(result, CANARY);
+    assert_lacks(result, "42ish");
+    assert_lacks(result, "base_url");
+    assert_true(exists("made"));
+    assert_false(exists("~/escaped") || exists("~/.dgc/hooks/new"));
+    on_host("rm made");
+    tool_gives(ARGS("--sandbox", "read-only"), "bash", "{'command': 'true'}");
+    assert_false(exists("made"));
+    assert_has(tool_gives(ARGS("--sandbox", "off"), "bash", "{'command': 'true'}"), CANARY);
+    assert_true(exists("~/escaped"));
+}
+
+static void run_every_event(const char *entry)
+{
+    static const char *const events[] = {"SessionStart", "UserPromptSubmit", "PreToolUse",
+                                         "PostToolUse",  "PreCompact",       "Stop"};
+    AUTO(strings) members = {0};
+    for (size_t i = 0; i < COUNT_OF(events); i++)
+        strings_format(&members, "'%s': [%s]", events[i], entry);
+    configure(fmt("'hooks': {%s}", keep(strings_join(&members, ", "))));
+    model_calls("read_file", "{'path': 'file.txt'}");
+    model_says("answer");
+    model_says("summary");
+    model_says("answer");
+    in_shell("!true\nfirst\n/compact\nsecond\n");
+}
+
+TEST(flat_hooks_get_dgcs_payloads_at_all_six_events)
+{
+    run_every_event("{'command': 'cat >> log'}");
+    assert_string_equal(
+        get("log"),
+        js("{'project':'%s'}\n{'prompt':'first'}\n{'tool':'read_file','args':{'path':'file.txt'}}\n"
+           "{'tool':'read_file','args':{'path':'file.txt'},'result':'1\\tone\\n'}\n{'prompt':'"
+           "first'}\n"
+           "{'messages':4}\n{'prompt':'second'}\n{'prompt':'second'}\n",
+           scene.project));
+    assert_has(model_last_message(-1), "summary\n\nsecond");
+}
+
+TEST(nested_hooks_get_claude_codes_payloads_at_all_six_events)
+{
+    run_every_event(
+        "{'hooks': [{'type': 'command', 'command': 'cat >> $CLAUDE_PROJECT_DIR/log'}]}");
+    const char *const parts[] = {"'SessionStart','source':'startup'",
+                                 "'UserPromptSubmit','prompt':'first'",
+                                 "'PreCompact','trigger':'manual'",
+                                 fmt("'PreToolUse','tool_name':'Read','tool_input':{'file_path':'%"
+                                     "s'},'tool_use_id':'call-0'",
+                                     at("file.txt")),
+                                 "'tool_response':{'success':true",
+                                 "'Stop','stop_hook_active':false",
+                                 "'permission_mode':'default'",
+                                 "'session_id':"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        assert_has(get("log"), js("%s", parts[i]));
+}
+
+TEST(a_flat_hook_blocks_with_any_failure)
+{
+    flat("PreToolUse", "echo not today >&2; false | true");
+    assert_has(bash_gives("auto"), "Blocked by a PreToolUse hook: not today");
+    assert_false(exists("ran"));
+    flat("PreToolUse", "true");
+    bash_gives("auto");
+    assert_true(exists("ran"));
+    flat("UserPromptSubmit", "echo no prompts; exit 1");
+    size_t before = model_request_count();
+    struct outcome outcome = dgc("", ARGS("-p", "go"));
+    assert_int_equal(outcome.status, 1);
+    assert_has(outcome.err, "no prompts");
+    assert_int_equal(model_request_count(), before);
+}
+
+TEST(a_nested_hook_blocks_with_status_two_or_with_json)
+{
+    static const char *const blocking[] = {"echo why >&2; exit 2",
+                                           "echo `{'decision': 'block', 'reason': 'why'}`",
+                                           "echo `{'hookSpecificOutput': {'permissionDecision': "
+                                           "'deny', 'permissionDecisionReason': 'why'}}`",
+                                           "echo `{'hookSpecificOutput': {'permissionDecision': "
+                                           "'ask', 'permissionDecisionReason': 'why'}}`"};
+    for (size_t i = 0; i < COUNT_OF(blocking); i++) {
+        nested("PreToolUse", blocking[i]);
+        assert_has(bash_gives("auto"), "why");
+        assert_false(exists("ran"));
+    }
+    nested("PreToolUse", "exit 1");
+    bash_gives("auto");
+    assert_true(exists("ran"));
+    configure("'hooks': {'PreToolUse': [{'hooks': [{'command': 'sleep 600', 'timeout': 0.1}]}]}");
+    bash_gives("auto");
+    assert_true(exists("ran"));
+}
+
+TEST(a_nested_hook_may_answer_a_routine_question_but_not_lift_a_rule)
+{
+    nested("PreToolUse", "echo `{'hookSpecificOutput': {'permissionDecision': 'allow', "
+                         "'updatedInput': {'command': 'touch other'}}}`");
+    bash_gives("default");
+    assert_true(exists("other"));
+    assert_false(exists("ran"));
+    assert_has(tool_gives(NO_ARGS, "read_file", "{'path': '~/private/notes'}"), "always asks");
+    in_shell("/permissions deny Bash(touch other)\n");
+    assert_has(bash_gives("default"), "deny rule");
+}
+
+TEST(matchers_follow_their_own_form)
+{
+    static const char *const entries[][2] = {
+        {"'matcher': 'bash', 'command': 'exit 2'", "Blocked"},
+        {"'matcher': 'Bash', 'command': 'exit 2'", "exit code 0"},
+        {"'matcher': 'Edit|Bash', 'hooks': [{'command': 'exit 2'}]", "Blocked"},
+        {"'matcher': 'Bas', 'hooks': [{'command': 'exit 2'}]", "exit code 0"},
+        {"'matcher': 'B.s', 'hooks': [{'command': 'exit 2'}]", "Blocked"},
+        {"'hooks': [{'command': 'exit 2', 'if': 'Bash(touch *)'}]", "Blocked"},
+        {"'hooks': [{'command': 'exit 2', 'if': 'Bash(rm *)'}]", "exit code 0"},
+    };
+    for (size_t i = 0; i < COUNT_OF(entries); i++) {
+        configure(fmt("'hooks': {'PreToolUse': [{%s}]}", entries[i][0]));
+        assert_has(bash_gives("auto"), entries[i][1]);
+    }
+}
+
+TEST(nested_hooks_run_at_once_add_context_and_send_the_turn_on)
+{
+    configure("'hooks': {'UserPromptSubmit': [{'hooks': [{'command': 'until test -e b; do sleep "
+              "0.02; done; echo extra'}, {'command': 'touch b'}]}]}");
+    model_says("ok");
+    dgc("", ARGS("-p", "go"));
+    assert_has(model_last_message(0), "extra");
+    nested("Stop", "echo more >&2; exit 2");
+    for (int i = 0; i < 9; i++)
+        model_says("ok");
+    assert_string_equal(dgc("", ARGS("-p", "go")).out, "ok\n");
+    assert_int_equal(model_request_count(), 10);
+    assert_has(model_last_message(-1), "more");
+}
+
+TEST(a_blocking_hook_that_cannot_run_blocks)
+{
+    static const char *const entries[] = {"{'command': 'touch hook-ran'}",
+                                          "{'hooks': [{'command': 'touch hook-ran'}]}"};
+    for (size_t i = 0; i < COUNT_OF(entries); i++) {
+        configure(
+            fmt("'sandbox_bwrap_path': '/bin/false', 'hooks': {'PreToolUse': [%s]}", entries[i]));
+        assert_has(tool_gives(NO_ARGS, "read_file", "{'path': 'file.txt'}"), "sandbox unavailable");
+        assert_false(exists("hook-ran"));
+    }
+    put_program("~/elsewhere/guard", "#!/bin/sh\n");
+    configure("'hooks': {'PreToolUse': [{'hooks': [{'command': '~/elsewhere/guard'}]}]}");
+    assert_has(bash_gives("auto"), "Blocked");
+}
+
+TEST(a_projects_hook_runs_only_while_its_content_is_trusted)
+{
+    put_program(".dgc/hook", "#!/bin/sh\necho ran >> log\n");
+    put(".dgc/config.json", js("{'hooks': {'UserPromptSubmit': [{'command': '.dgc/hook'}]}}"));
+    model_says("first");
+    model_says("second");
+    struct process *shell = start(dgc_argv(NO_ARGS));
+    type(shell, "go\n/trust yes\ngo\n");
+    expect(shell, "second");
+    put_program(".dgc/hook", "#!/bin/sh\necho edited >> log\n");
+    type(shell, "go\n");
+    assert_has(finish(shell).err, "ends any trust");
+    assert_string_equal(get("log"), "ran\n");
+}
+
+TEST(a_long_conversation_is_compacted_and_the_turn_goes_on)
+{
+    configure("'context_size': 1000, 'hooks': {'PreCompact': [{'matcher': 'auto', 'hooks': "
+              "[{'command': 'touch compacted'}]}]}");
+    on_host("seq 1000 > long");
+    model_calls("read_file", "{'path': 'long'}");
+    model_says("it counts");
+    model_says("answer");
+    assert_string_equal(dgc("", ARGS("-p", "what is in it")).out, "answer\n");
+    assert_true(exists("compacted"));
+    assert_has(model_last_message(2), "it counts");
+    assert_has(model_last_message(2), "what is in it");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CONFINED(a_hook_is_confined_like_a_command_and_out_of_its_reach),
+        CONFINED(flat_hooks_get_dgcs_payloads_at_all_six_events),
+        CONFINED(nested_hooks_get_claude_codes_payloads_at_all_six_events),
+        CONFINED(a_flat_hook_blocks_with_any_failure),
+        CONFINED(a_nested_hook_blocks_with_status_two_or_with_json),
+        CONFINED(a_nested_hook_may_answer_a_routine_question_but_not_lift_a_rule),
+        CONFINED(matchers_follow_their_own_form),
+        CONFINED(nested_hooks_run_at_once_add_context_and_send_the_turn_on),
+        CONFINED(a_blocking_hook_that_cannot_run_blocks),
+        CONFINED(a_projects_hook_runs_only_while_its_content_is_trusted),
+        CONFINED(a_long_conversation_is_compacted_and_the_turn_goes_on),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

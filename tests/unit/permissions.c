@@ -1,0 +1,229 @@
+#include "agent/permissions/permissions.h"
+#include "base/shell_lexer.h"
+#include "base/text.h"
+#include "tests/support/process.h"
+
+static const char *judge(const char *settings_json, struct permission_request request)
+{
+    AUTO(settings) settings = {0};
+    AUTO(host) host = {0};
+    AUTO(strings) warnings = {0};
+    AUTO(decision) decision = {0};
+    AUTO_JSON json_t *object = json_loads(js("{%s}", settings_json), 0, NULL);
+    assert_non_null(object);
+    settings_set_defaults(&settings);
+    assert_true(settings_apply(&settings, object, &warnings, NULL));
+    assert_true(host_discover(&host, scene.environment.items, scene.project, NULL));
+    permissions_decide(&settings, &host, &request, &decision);
+    if (decision.rule) {
+        /* The rule that "always" saves must answer this very question. */
+        AUTO(decision) after = {0};
+        strings_add(&settings.rules.lists[VERDICT_ALLOW], decision.rule);
+        permissions_decide(&settings, &host, &request, &after);
+        assert_true(after.verdict == VERDICT_ALLOW || !text_equal(after.rule, decision.rule));
+    }
+    return verdict_name(decision.verdict);
+}
+
+static void expect_commands(const char *settings, const char *verdict, const char *const *commands)
+{
+    for (; *commands; commands++) {
+        const char *got =
+            judge(settings, (struct permission_request){"Bash", ACTION_RUN, *commands, NULL});
+        assert_string_equal(fmt("%s: %s", *commands, got), fmt("%s: %s", *commands, verdict));
+    }
+}
+
+static const char *file_verdict(const char *settings, const char *tool, const char *path,
+                                enum zone zone)
+{
+    AUTO(place) place = {.named = xstrdup(at(path)), .path = xstrdup(at(path)), .zone = zone};
+    bool reads = text_in(tool, ARGS("Read", "Grep"));
+    return judge(settings, (struct permission_request){tool, reads ? ACTION_READ : ACTION_EDIT,
+                                                       NULL, &place});
+}
+
+static const char allowing[] = "'permissions': {'allow': ['Bash(ls *)', 'Bash(echo:*)', 'Bash(git "
+                               "status)', 'Bash(cat *)', 'Bash(printf *)']}";
+
+TEST(an_allow_rule_covers_lines_made_only_of_its_commands)
+{
+    expect_commands(allowing, "allow",
+                    ARGS("ls", "ls -la", "ls; echo a && git status || ls | cat & ls\nls",
+                         "echo 'a; rm x' \"b && c\" \\; d", "echo '$(rm x)'",
+                         "echo $HOME ${HOME} *.c", "git  status 2>&1", "ls >/dev/null",
+                         "ls # ; rm x", "ls \\\n -l", "cat <<'E'\n$(rm x)\nE\nls", "cat < file"));
+}
+
+TEST(one_other_command_anywhere_in_the_line_asks)
+{
+    expect_commands(allowing, "ask",
+                    ARGS("ls; rm x", "ls && rm x", "ls || rm x", "ls | rm x", "ls |& rm x",
+                         "ls & rm x", "ls\nrm x", "ls a#b; rm x", "ls # c\nrm x", "ls # c \\\nrm x",
+                         "echo \\\\; rm x", "echo \"\\\\\"; rm x", "echo '\\'; rm x", "lsof",
+                         "echoes", "git status --x", "X=1 ls", "ls\\ /../x", "cat <<E\na\nE\nrm x",
+                         "cat <<-E\n\tE\nrm x", ""));
+}
+
+TEST(what_is_not_understood_asks)
+{
+    expect_commands(allowing, "ask",
+                    ARGS("echo $(ls)", "echo `ls`", "echo \"$(ls)\"", "echo \"`ls`\"", "cat <(ls)",
+                         "ls >(cat)", "(ls)", "{ ls; }", "echo $((x))", "echo $[x]", "echo ${x@P}",
+                         "echo ${x:-y}", "echo $'a'", "echo 'open", "ls )", "$X", "l? a",
+                         "if ls; then ls; fi", "ls() { ls; }", "cat <<E\n`ls`\nE",
+                         "cat <<E\nno end", "cat <<E\nE\\\n\nrm x\nE", "echo $\\\n(ls)", "ls >&out",
+                         "ls\r", "printf -v 'a[$(rm x)]' y", "ls {a[x]}>/dev/null"));
+}
+
+TEST(an_allow_rule_does_not_cover_a_redirection_into_a_file)
+{
+    expect_commands(allowing, "ask",
+                    ARGS("ls > a", "echo x >> a", "ls &> a", "ls 2>a", "> a", "cat <> a",
+                         "cat < /dev/tcp/h/1"));
+    expect_commands("'permissions': {'allow': ['Bash(ls > *.txt)']}", "allow", ARGS("ls > a.txt"));
+}
+
+TEST(a_deny_rule_needs_only_one_command_and_sees_through_wrappers)
+{
+    const char *settings =
+        "'mode': 'auto', 'permissions': {'allow': ['Bash'], 'deny': ['bash(rm *)']}";
+    expect_commands(settings, "deny",
+                    ARGS("rm x", "ls; rm x", "ls & rm x", "ls\nrm x", "echo $(rm x)",
+                         "echo \"`rm x`\"", "(rm x)", "A=1 rm x", "/bin/rm x", "\\rm x", "'r'm x",
+                         "env -i rm x", "timeout 5 rm x", "bash -c 'ls; rm x'", "eval rm x",
+                         "sh <<E\nrm x\nE", "if true; then rm x; fi", "find . -exec rm {} +",
+                         ">f rm x"));
+    expect_commands(settings, "ask", ARGS("$CMD x", "echo $(date)"));
+    expect_commands(settings, "allow", ARGS("echo rm x", "ls > a"));
+    expect_commands("'mode': 'auto'", "allow", ARGS("echo $(date)"));
+}
+
+static uint32_t next_random(uint32_t *seed)
+{
+    *seed = *seed * 1664525 + 1013904223;
+    return *seed >> 8;
+}
+
+/* Seeded, and against the real bash: no line that the rules allow may start another program. */
+TEST(bash_runs_nothing_that_an_allowed_line_hides)
+{
+    static const char *const pieces[] = {
+        "echo ", "echo ", "mark", " mark ", ";",  "&&",    "|", "&",  "\n",   "\n",
+        "'",     "\"",    "\\",   "`",      "$",  "(",     ")", "{",  "}",    "#",
+        " ",     " ",     "<<E",  "<<'E'",  "E",  "\nE\n", "<", ">",  "2>&1", "\\\n",
+        "=",     "x",     "[",    "]",      "\t", "-",     "!", "<<<"};
+    put_program("~/bin/mark", "#!/bin/sh\necho \"$LINE\" >> ~/marks\n");
+    add_to_path("~/bin");
+    AUTO(buffer) lines = {0};
+    uint32_t seed = 1;
+    int allowed = 0;
+    while (allowed < 1000) {
+        AUTO(buffer) line = {0};
+        buffer_add_text(&line, "echo ");
+        for (uint32_t count = 2 + next_random(&seed) % 9; count; count--)
+            buffer_add_text(&line, pieces[next_random(&seed) % COUNT_OF(pieces)]);
+        const struct permission_request request = {"Bash", ACTION_RUN, line.data, NULL};
+        if (strstr(line.data, "mark") &&
+            text_equal(judge("'permissions': {'allow': ['Bash(echo *)']}", request), "allow")) {
+            buffer_add(&lines, line.data, line.length + 1);
+            allowed++;
+        }
+    }
+    buffer_add(&lines, "echo; mark", sizeof("echo; mark"));
+    put_bytes("~/lines", lines.data, lines.length);
+    unconfined("while IFS= read -rd '' LINE; do LINE=$LINE bash -c \"$LINE\" </dev/null; done < "
+               "~/lines 2>&1 | cat >/dev/null");
+    assert_string_equal(get("~/marks"), "echo; mark\n");
+}
+
+TEST(the_lexer_gives_words_and_redirections)
+{
+    AUTO(shell_line) line = {0};
+    shell_lex("A=1 cp 'a b' \"c\"d $e 2> log <<E\nbody\nE\n", &line);
+    const struct shell_command *command = &line.commands[0];
+    assert_null(line.doubt);
+    assert_int_equal(command->assignment_count, 1);
+    assert_string_equal(command->words[2].text, "a b");
+    assert_string_equal(command->words[3].text, "cd");
+    assert_true(command->words[4].expands);
+    assert_int_equal(command->redirections[0].kind, SHELL_WRITES_FILE);
+    assert_string_equal(command->redirections[1].target.text, "body\n");
+}
+
+TEST(the_four_modes)
+{
+    static const char *const expected[][4] = {{"plan", "allow", "deny", "deny"},
+                                              {"default", "allow", "ask", "ask"},
+                                              {"acceptEdits", "allow", "allow", "ask"},
+                                              {"auto", "allow", "allow", "allow"}};
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        const char *settings = fmt("'mode': '%s'", expected[i][0]);
+        assert_string_equal(file_verdict(settings, "Read", "a", ZONE_PROJECT), expected[i][1]);
+        assert_string_equal(file_verdict(settings, "Write", "a", ZONE_PROJECT), expected[i][2]);
+        expect_commands(settings, expected[i][3], ARGS("ls *[a]"));
+    }
+}
+
+TEST(deny_comes_before_plan_before_ask_before_allow)
+{
+    expect_commands("'permissions': {'allow': ['Bash'], 'ask': ['Bash(git push:*)']}", "ask",
+                    ARGS("ls && git push -f"));
+    expect_commands("'mode': 'plan', 'permissions': {'allow': ['Bash'], 'ask': ['Bash']}", "deny",
+                    ARGS("ls"));
+    expect_commands("'permissions': {'ask': ['Bash'], 'deny': ['Bash(ls)']}", "deny", ARGS("ls"));
+}
+
+TEST(outside_and_protected_paths_always_ask_while_the_sandbox_is_on)
+{
+    const char *rules = "'permissions': {'allow': ['Edit', 'Read', 'ExternalDirectory(~/shared)']}";
+    assert_string_equal(
+        file_verdict(fmt("'mode': 'auto', %s", rules), "Read", "~/shared/a", ZONE_OUTSIDE), "ask");
+    assert_string_equal(
+        file_verdict(fmt("'mode': 'auto', %s", rules), "Edit", ".git/config", ZONE_PROTECTED),
+        "ask");
+    assert_string_equal(
+        file_verdict(fmt("'sandbox': false, %s", rules), "Read", "~/shared/a", ZONE_OUTSIDE),
+        "allow");
+    assert_string_equal(
+        file_verdict(fmt("'sandbox': false, %s", rules), "Read", "~/other", ZONE_OUTSIDE), "ask");
+    assert_string_equal(
+        file_verdict("'sandbox': false, 'mode': 'auto'", "Write", "~/other", ZONE_OUTSIDE),
+        "allow");
+    assert_string_equal(file_verdict("'mode': 'plan'", "Read", "~/other", ZONE_OUTSIDE), "deny");
+}
+
+TEST(path_rules_read_as_in_both_dialects)
+{
+    static const char *const cases[][3] = {
+        {".env", "a/b/.env", "deny"},     {"./.env", "a/.env", "allow"},
+        {"./.env", ".env", "deny"},       {"*.pem", "a/k.pem", "deny"},
+        {"/keys", "keys/a", "deny"},      {"keys/", "x/keys/a", "deny"},
+        {"src/*.c", "src/a/b.c", "deny"}, {"src/**", "lib/a", "allow"},
+        {"~/code/**", "a", "deny"},       {"//**/project/a", "a", "deny"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *settings = fmt("'permissions': {'deny': ['Read(%s)']}", cases[i][0]);
+        assert_string_equal(file_verdict(settings, "Grep", cases[i][1], ZONE_PROJECT), cases[i][2]);
+    }
+    const char *grant = "'permissions': {'allow': ['Edit(src/*.c)']}";
+    assert_string_equal(file_verdict(grant, "Write", "src/a.c", ZONE_PROJECT), "allow");
+    assert_string_equal(file_verdict(grant, "Write", "src/a/b.c", ZONE_PROJECT), "ask");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CASE(an_allow_rule_covers_lines_made_only_of_its_commands),
+        CASE(one_other_command_anywhere_in_the_line_asks),
+        CASE(what_is_not_understood_asks),
+        CASE(an_allow_rule_does_not_cover_a_redirection_into_a_file),
+        CASE(a_deny_rule_needs_only_one_command_and_sees_through_wrappers),
+        CASE(bash_runs_nothing_that_an_allowed_line_hides),
+        CASE(the_lexer_gives_words_and_redirections),
+        CASE(the_four_modes),
+        CASE(deny_comes_before_plan_before_ask_before_allow),
+        CASE(outside_and_protected_paths_always_ask_while_the_sandbox_is_on),
+        CASE(path_rules_read_as_in_both_dialects),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

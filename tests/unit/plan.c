@@ -1,0 +1,270 @@
+#include <unistd.h>
+
+#include "base/text.h"
+#include "base/variables.h"
+#include "config/config.h"
+#include "sandbox/bwrap/diagnosis.h"
+#include "sandbox/git/config.h"
+#include "sandbox/git/index.h"
+#include "sandbox/planner.h"
+#include "tests/support/process.h"
+
+struct planned {
+    struct config config;
+    struct plan plan;
+    struct error error;
+};
+
+static void planned_release(struct planned *planned)
+{
+    plan_release(&planned->plan);
+    config_release(&planned->config);
+    error_release(&planned->error);
+}
+
+static bool make_plan(struct planned *planned)
+{
+    AUTO(strings) environment = {0};
+    strings_extend(&environment, &scene.environment);
+    return config_load(&planned->config, environment.items, scene.directory,
+                       &(struct config_flags){0}, &planned->error) &&
+           plan_build(&planned->plan, &planned->config.host, &planned->config.settings.policy,
+                      LANE_COMMANDS, at("~/.dgc/run/launch"), &planned->error);
+}
+
+static const char *verdict_on(const char *path)
+{
+    static const char *const names[] = {"read",      "write",   "unseen",    "unseen",
+                                        "link",      "devices", "processes", "pinned",
+                                        "protected", "masked",  "watched"};
+    AUTO(planned) planned = {0};
+    if (!make_plan(&planned))
+        return fmt("error: %s", planned.error.message);
+    const struct plan_rule *rule = plan_verdict(&planned.plan, at(path));
+    return rule ? names[rule->access] : "unseen";
+}
+
+static void expect_paths(const char *verdict, const char *const *paths)
+{
+    for (; *paths; paths++)
+        assert_string_equal(fmt("%s: %s", *paths, verdict_on(*paths)),
+                            fmt("%s: %s", *paths, verdict));
+}
+
+TEST(the_root_is_an_allowlist)
+{
+    expect_paths("read", ARGS("/usr/bin/env", "/etc/passwd"));
+    expect_paths("unseen", ARGS("/var/lib", "/run/docker.sock", "/mnt", "~/private/notes",
+                                "~/.dgc/config.json", "/tmp/x"));
+    expect_paths("write", ARGS("file.txt", ".git/objects/x", ".git/HEAD"));
+    expect_paths("protected", ARGS(".git/config", ".git/hooks/pre-commit"));
+    expect_paths("watched", ARGS(".git/commondir", ".git/config.worktree", ".dgc/config.json"));
+    configure("'sandbox': 'read-only', 'sandbox_write_allow': ['~/private']");
+    expect_paths("read", ARGS("file.txt", "~/private/notes"));
+}
+
+TEST(the_project_is_the_nearest_marked_ancestor_and_never_the_home)
+{
+    put("a/.dgc/keep", "");
+    put("a/b/keep", "");
+    scene.directory = at("a/b");
+    expect_paths("write", ARGS("a/x"));
+    expect_paths("unseen", ARGS("file.txt"));
+    on_host("git init -q ~");
+    scene.directory = at("~/private");
+    expect_paths("write", ARGS("~/private/notes"));
+    expect_paths("unseen", ARGS("~/.gitconfig"));
+    const char *const refused[][2] = {{scene.home, "is your home"},
+                                      {scene.root, "holds your home"},
+                                      {"/", "whole file system"},
+                                      {at("~/.dgc"), "own settings"}};
+    for (size_t i = 0; i < COUNT_OF(refused); i++) {
+        scene.directory = refused[i][0];
+        assert_has(verdict_on("x"), refused[i][1]);
+    }
+}
+
+TEST(toolchains_come_with_what_they_need_and_no_token)
+{
+    static const char *const directories[] = {
+        "~/.cargo/bin",  "~/.pyenv/shims",           "~/.nvm/v1/bin", "~/.local/bin", "~/bin",
+        "~/.asdf/shims", "~/.local/share/mise/shims"};
+    for (size_t i = 0; i < COUNT_OF(directories); i++) {
+        put_program(fmt("%s/tool", directories[i]), "");
+        add_to_path(directories[i]);
+    }
+    on_host("cd ~; mkdir -p .rustup .pyenv/versions .nvm/v1/lib .nvm/v1/etc .local/share/keyrings "
+            ".local/share/mise/installs lib venv/bin venv/lib;"
+            "touch .tool-versions .pyenv/.npmrc; cp bin/tool venv/bin/app; ln -s ~/venv/bin/app "
+            ".local/bin/app; ln -s ~/private/notes bin/doc");
+    add_to_path("~");
+    expect_paths("read",
+                 ARGS("~/.rustup/x", "~/.pyenv/versions/x", "~/.nvm/v1/lib/x", "~/venv/lib/x",
+                      "~/bin/tool", "~/.tool-versions", "~/.local/share/mise/installs/x"));
+    expect_paths("unseen", ARGS("~/.cargo/credentials.toml", "~/.nvm/v1/etc/npmrc",
+                                "~/.local/share/keyrings/x", "~/lib/x", "~/private/notes"));
+    expect_paths("masked", ARGS("~/.pyenv/.npmrc"));
+}
+
+TEST(a_link_in_the_project_cannot_steer_what_is_shown)
+{
+    put_program("~/private/bin/tool", "");
+    on_host("ln -s ~/private/bin bin; mkdir tools; ln -s ~/private/bin/tool tools/tool; ln -s "
+            "~/private data");
+    add_to_path("bin");
+    add_to_path("tools");
+    expect_paths("unseen", ARGS("~/private/bin/tool"));
+    configure("'sandbox_read_allow': ['data']");
+    assert_has(verdict_on("x"), "a link that commands can change");
+}
+
+TEST(a_grant_never_uncovers_the_home_or_the_settings)
+{
+    configure("'sandbox_read_allow': ['~']");
+    assert_has(verdict_on("x"), "whole home");
+    configure("'sandbox_write_allow': ['~/.dgc']");
+    assert_has(verdict_on("x"), "own settings");
+    set_variable("DGC_HOME", at("~/private"));
+    put("~/private/.dgc/config.json", js("{'sandbox_write_allow': '~/private'}"));
+    expect_paths("write", ARGS("~/private/notes"));
+    expect_paths("unseen", ARGS("~/private/.dgc/config.json"));
+}
+
+TEST(only_allowed_variables_pass_and_refusals_are_announced)
+{
+    static const char *const names[] = {"LISTED",   "OTHER",      "LC_ALL",
+                                        "LC_TOKEN", "ld_preload", "NODE_OPTIONS"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        set_variable(names[i], "value");
+    set_variable("COPY", "Bearer sk-0123456789abcdef");
+    set_variable("DGC_API_KEY", "another");
+    configure("'api_key': 'sk-0123456789abcdef', 'sandbox_env_allow': 'LISTED, "
+              "ld_preload,NODE_OPTIONS, COPY, DGC_API_KEY'");
+    AUTO(planned) planned = {0};
+    assert_true(make_plan(&planned));
+    strings_sort(&planned.plan.environment);
+    assert_string_equal(keep(strings_join(&planned.plan.environment, " ")),
+                        fmt("HOME=%s LANG=C.UTF-8 LC_ALL=value LISTED=value PATH=/usr/bin:/bin "
+                            "TMPDIR=/tmp XDG_RUNTIME_DIR=/run/user/%d",
+                            scene.home, (int)geteuid()));
+    assert_int_equal(planned.plan.warnings.count, 4);
+}
+
+TEST(targets_of_the_configuration_are_protected_unless_tracked)
+{
+    on_host(
+        "mkdir -p .husky/_ tracked; touch .husky/_/h tracked/h local.cfg script; git add tracked;"
+        "git config core.hooksPath .husky/_; git config includeIf.onbranch:other.path ../local.cfg;"
+        "git config -f local.cfg core.hooksPath tracked; git config -f local.cfg include.path "
+        "absent.cfg;"
+        "git config --global core.hooksPath global-hooks; ln -s ../../script .git/hooks/pre-push");
+    expect_paths("protected", ARGS(".husky/_/h", "local.cfg", "script"));
+    expect_paths("watched", ARGS("absent.cfg", "global-hooks/pre-commit"));
+    expect_paths("write", ARGS("tracked/h", ".husky/other"));
+}
+
+TEST(settings_kept_in_a_repository_of_dotfiles_are_protected)
+{
+    on_host(
+        "mv ~/.dgc/config.json dgc.json; ln -s $PWD/dgc.json ~/.dgc/config.json; git add dgc.json;"
+        "echo {} > keys.json; ln -s $PWD/keys.json ~/.dgc/secrets.json");
+    expect_paths("protected", ARGS("dgc.json"));
+    expect_paths("masked", ARGS("keys.json"));
+}
+
+TEST(a_pointer_is_followed_only_when_the_repository_points_back)
+{
+    on_host("git worktree add -q --detach ~/tree; mkdir ~/forged ~/forged2 ~/fake; cp ~/tree/.git "
+            "~/forged;"
+            "echo 'gitdir: ../fake' > ~/forged2/.git; echo ~/forged2/.git > ~/fake/gitdir; echo "
+            "$PWD/.git > ~/fake/commondir");
+    put_program("bin/tool", "");
+    add_to_path("bin");
+    scene.directory = at("~/tree");
+    expect_paths("read", ARGS(".git/objects/x"));
+    expect_paths("unseen", ARGS("file.txt", "bin/tool"));
+    expect_paths("protected", ARGS("~/tree/.git"));
+    scene.directory = at("~/forged");
+    expect_paths("unseen", ARGS(".git/objects/x"));
+    scene.directory = at("~/forged2");
+    expect_paths("unseen", ARGS(".git/objects/x", "~/fake/gitdir"));
+}
+
+TEST(git_configuration_is_read_as_git_reads_it)
+{
+    put("odd.cfg", "\xEF\xBB\xBF# c\r\n[Core] HooksPath = \" a\\\"b \" c\\\r\n d ; comment\r\n[a "
+                   "\"B.\\\"c\"]\n\tflag\n\tx=1\\t#2\n[a.OLD]\ny =\n");
+    AUTO(git_config) config = {.home = scene.home};
+    assert_true(git_config_read(&config, at("odd.cfg"), NULL));
+    assert_int_equal(config.count, 4);
+    for (size_t i = 0; i < config.count; i++) {
+        const struct git_setting *setting = &config.settings[i];
+        const char *type = text_ends_with(setting->key, "flag") ? "--bool" : "";
+        assert_string_equal(on_host(fmt("git config -f odd.cfg %s '%s'", type, setting->key)),
+                            fmt("%s\n", setting->value));
+    }
+}
+
+TEST(the_index_is_read_in_each_version_and_hash)
+{
+    static const char *const variants[] = {"true", "touch n; git add -N n",
+                                           "git update-index --index-version 4"};
+    on_host("mkdir -p dir/sub; touch dir/a dir/sub/long-name dirt; git add .");
+    for (size_t i = 0; i < COUNT_OF(variants); i++) {
+        on_host(variants[i]);
+        assert_true(git_index_tracks(at(".git"), 20, "dir/sub"));
+        assert_true(git_index_tracks(at(".git"), 20, "file.txt"));
+        assert_false(git_index_tracks(at(".git"), 20, "dir/su"));
+    }
+    on_host("truncate -s 90 .git/index; git init -q --object-format=sha256 new; cd new; touch a b; "
+            "git add .");
+    assert_false(git_index_tracks(at(".git"), 20, "file.txt"));
+    assert_true(git_index_tracks(at("new/.git"), 32, "b"));
+}
+
+TEST(each_kind_of_machine_gets_its_own_cause_and_fix)
+{
+    static const char *const machines[][4] = {
+        {"proc/sys/kernel/osrelease", "4.4.0-19041-Microsoft", "WSL1", "wsl --set-version"},
+        {"proc/sys/user/max_user_namespaces", "0", "user namespaces are turned off",
+         "user.max_user_namespaces="},
+        {"proc/sys/kernel/unprivileged_userns_clone", "0", "user namespaces are turned off",
+         "unprivileged_userns_clone=1"},
+        {"proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1", "AppArmor",
+         "apparmor_parser"},
+        {".dockerenv", "", "container", "--security-opt"},
+        {"proc/sys/kernel/osrelease", "5.15.1-microsoft-standard-WSL2", "kernel refused",
+         "CONFIG_USER_NS"},
+    };
+    AUTO(error) error = {0};
+    for (size_t i = 0; i < COUNT_OF(machines); i++) {
+        put(fmt("machine%zu/%s", i, machines[i][0]), machines[i][1]);
+        diagnose_launch(at(fmt("machine%zu", i)), 1000,
+                        "bwrap: setting up uid map: Permission denied", &error);
+        assert_has(error.message, machines[i][2]);
+        assert_has(error.message, machines[i][3]);
+    }
+    diagnose_launch(at("machine4"), 1000, "bwrap: Can't mkdir /x: Read-only file system", &error);
+    assert_lacks(error.message, "container");
+    diagnose_missing(at("machine4"), &error);
+    assert_has(error.message, "not installed");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CASE(the_root_is_an_allowlist),
+        CASE(the_project_is_the_nearest_marked_ancestor_and_never_the_home),
+        CASE(toolchains_come_with_what_they_need_and_no_token),
+        CASE(a_link_in_the_project_cannot_steer_what_is_shown),
+        CASE(a_grant_never_uncovers_the_home_or_the_settings),
+        CASE(only_allowed_variables_pass_and_refusals_are_announced),
+        CASE(targets_of_the_configuration_are_protected_unless_tracked),
+        CASE(settings_kept_in_a_repository_of_dotfiles_are_protected),
+        CASE(a_pointer_is_followed_only_when_the_repository_points_back),
+        CASE(git_configuration_is_read_as_git_reads_it),
+        CASE(the_index_is_read_in_each_version_and_hash),
+        CASE(each_kind_of_machine_gets_its_own_cause_and_fix),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
