@@ -18,6 +18,8 @@ enum {
     OPEN_TIMEOUT_MS = 30000,
     CLOSE_TIMEOUT_MS = 2000,
     MAX_ATTEMPTS = 5,
+    /* After a shorter command the survey waits for the next one, or for the close. */
+    WORTH_A_SURVEY_MS = 10,
     /* A command that plants files in a loop would otherwise fill the project and the screen. */
     MAX_FILES_SET_ASIDE = 16,
 };
@@ -211,14 +213,14 @@ static void sweep(struct boundary *boundary)
     boundary->changed(boundary->data);
 }
 
-/* With `warn`, the user hears of each control that had lapsed. */
-static void restore_controls(struct boundary *boundary, bool warn)
+/* True when a control had lapsed. With `warn`, the user hears of each. */
+static bool restore_controls(struct boundary *boundary, bool warn)
 {
     AUTO(strings) restored = {0};
     AUTO(error) error = {0};
     const struct backend *backend = boundary->backend;
     if (boundary->state != BOUNDARY_OPEN || !backend->verify)
-        return;
+        return false;
     if (!backend->verify(&boundary->plan, boundary->inside, &restored, &error))
         boundary_fail(boundary, error.message);
     for (size_t i = 0; warn && i < restored.count; i++) {
@@ -228,14 +230,49 @@ static void restore_controls(struct boundary *boundary, bool warn)
                        restored.items[i]);
         boundary->changed(boundary->data);
     }
+    return restored.count > 0;
+}
+
+/* A repository that a command made cannot be refused, as `git init` must work, so it is announced.
+ */
+static bool survey(struct boundary *boundary, bool after_commands, struct error *error)
+{
+    struct plan *plan = &boundary->plan;
+    size_t repositories = plan->repositories.count;
+    size_t warnings = plan->warnings.count;
+    plan->rereads_index = after_commands;
+    bool surveyed =
+        plan->policy.mode == SANDBOX_OFF || controls_survey(plan, boundary->busy, error);
+    for (size_t i = repositories; boundary->unsurveyed && i < plan->repositories.count; i++)
+        strings_format(&boundary->notices,
+                       "%s is a new repository. If a command made it, read its config and hooks "
+                       "before you run git there.",
+                       plan->repositories.items[i]);
+    for (size_t i = warnings; i < plan->warnings.count; i++)
+        strings_add(&boundary->notices, plan->warnings.items[i]);
+    if (boundary->notices.count)
+        boundary->changed(boundary->data);
+    boundary->unsurveyed = boundary->busy;
+    return surveyed;
+}
+
+static void renew_controls(struct boundary *boundary)
+{
+    AUTO(error) error = {0};
+    if (!survey(boundary, false, &error))
+        boundary_fail(boundary, error.message);
+    restore_controls(boundary, false);
 }
 
 static void check_controls(void *data)
 {
     struct boundary *boundary = data;
     sweep(boundary);
-    if (boundary->busy)
-        restore_controls(boundary, true);
+    /* A config that the host has rewritten may name new hooks, or a new submodule. */
+    if (boundary->busy && restore_controls(boundary, true) && boundary->state == BOUNDARY_OPEN) {
+        renew_controls(boundary);
+        guard_start(&boundary->guard, boundary->loop, &boundary->plan, check_controls, boundary);
+    }
 }
 
 static bool supervisor_is_alive(const struct boundary *boundary)
@@ -245,15 +282,10 @@ static bool supervisor_is_alive(const struct boundary *boundary)
 
 bool boundary_prepare(struct boundary *boundary)
 {
-    AUTO(error) error = {0};
     if (!supervisor_is_alive(boundary))
         on_supervisor_end(boundary);
-    if (boundary->plan.policy.mode != SANDBOX_OFF) {
-        check_controls(boundary);
-        if (!controls_survey(&boundary->plan, boundary->busy, &error))
-            boundary_fail(boundary, error.message);
-        restore_controls(boundary, false);
-    }
+    check_controls(boundary);
+    renew_controls(boundary);
     return boundary->state == BOUNDARY_OPEN;
 }
 
@@ -264,7 +296,9 @@ bool boundary_spawn(struct boundary *boundary, const int fds[4])
                       errno == EAGAIN ? "its supervisor stalled" : "its supervisor ended");
         return false;
     }
-    boundary->busy = true;
+    if (!boundary->busy)
+        boundary->busy_since_ms = clock_ms();
+    boundary->busy = boundary->unsurveyed = true;
     guard_start(&boundary->guard, boundary->loop, &boundary->plan, check_controls, boundary);
     return true;
 }
@@ -275,10 +309,12 @@ void boundary_review(struct boundary *boundary, bool busy)
         return;
     check_controls(boundary);
     /* A broken boundary stays busy, so that closing it makes the last check. */
-    if (!busy && boundary->state == BOUNDARY_OPEN) {
-        boundary->busy = false;
-        guard_pause(&boundary->guard);
-    }
+    if (busy || !boundary->busy || boundary->state != BOUNDARY_OPEN)
+        return;
+    boundary->busy = false;
+    guard_pause(&boundary->guard);
+    if (clock_ms() - boundary->busy_since_ms >= WORTH_A_SURVEY_MS)
+        survey(boundary, true, NULL);
 }
 
 void boundary_close(struct boundary *boundary)
@@ -290,6 +326,8 @@ void boundary_close(struct boundary *boundary)
         strings_format(&boundary->notices, "Look at the project before you run git in it: %s.",
                        error.message);
     boundary->busy = false;
+    if (boundary->unsurveyed)
+        survey(boundary, true, NULL);
     guard_release(&boundary->guard);
 }
 

@@ -41,6 +41,9 @@ struct boundary {
     struct guard guard;
     /* Confined processes may be running, so what appears in a watched place may be theirs. */
     bool busy;
+    int64_t busy_since_ms;
+    /* Commands have run since the last survey. */
+    bool unsurveyed;
     size_t files_set_aside;
 };
 

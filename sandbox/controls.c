@@ -31,9 +31,8 @@ static bool survey_listed(struct survey *survey, const struct strings *paths, co
             return error_wrap(error, "%s", key);
         const struct plan *plan = survey->plan;
         bool inside = !text_is_empty(path_below(route.real, plan->host->project));
-        /* A link from the project to something hidden needs no rule, and is no mistake. */
-        bool moot = route_touches(&route, plan->host->project) && !plan_shows(plan, route.real);
-        if (!inside && !moot)
+        /* What the sandbox hides anyway needs no rule. */
+        if (!inside && plan_shows(plan, route.real))
             return error_set(error, "%s takes paths inside the project, and %s is not one.", key,
                              paths->items[i]);
         add(survey, path, key);

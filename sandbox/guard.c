@@ -30,7 +30,7 @@ struct place {
 static bool set_aside(struct place place, const struct plan_rule *rule, struct strings *notices)
 {
     AUTO_FREE char *suffix = random_hex(4);
-    AUTO_FREE char *aside = xformat("%s.set-aside-%s", place.name, suffix);
+    AUTO_FREE char *aside = xformat("%s" SET_ASIDE_MARK "%s", place.name, suffix);
     if (renameat(place.directory, place.name, place.directory, aside) != 0)
         return errno == ENOENT;
     strings_format(notices,

@@ -5,6 +5,9 @@
 #include "base/loop.h"
 #include "sandbox/plan.h"
 
+/* In the new name of whatever is set aside. */
+#define SET_ASIDE_MARK ".set-aside-"
+
 /*
  * Renames whatever breaks a watched rule, never deleting it, and adds a notice for each.
  * With `force`, which is safe only once no confined process is left, it also unlocks directories.

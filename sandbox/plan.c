@@ -136,4 +136,5 @@ void plan_release(struct plan *plan)
     strings_release(&plan->warnings);
     strings_release(&plan->tracked);
     strings_release(&plan->untracked);
+    strings_release(&plan->repositories);
 }

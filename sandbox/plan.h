@@ -12,7 +12,7 @@
 enum plan_access {
     PLAN_READ,
     PLAN_WRITE,
-    /* Writable, and not the host's. Stored in the directory `source`, or with none in memory. */
+    /* Writable, and not the host's. Stored in the directory `source`. */
     PLAN_PRIVATE,
     /* An empty read-only directory over something that a wider rule would show. */
     PLAN_HIDDEN,
@@ -60,6 +60,10 @@ struct plan {
     /* The first verdict on a path stands, so that `git add` cannot lift a protection. */
     struct strings tracked;
     struct strings untracked;
+    /* The next survey looks at the index again, to warn where a verdict would now differ. */
+    bool rereads_index;
+    /* Every repository that a survey has found in the project, in the order found. */
+    struct strings repositories;
 };
 
 /* Copies the text. Replaces an earlier rule for the same path. */

@@ -8,7 +8,7 @@
 #include "base/variables.h"
 #include "sandbox/controls.h"
 #include "sandbox/environment.h"
-#include "sandbox/git/layout.h"
+#include "sandbox/git/paths.h"
 #include "sandbox/storage.h"
 #include "sandbox/system_paths.h"
 #include "sandbox/toolchains.h"
@@ -37,7 +37,7 @@ static void add_private_home(struct plan *plan, const char *storage)
 static void add_private_places(struct plan *plan, const char *storage)
 {
     AUTO_FREE char *runtime = xformat("/run/user/%lu", (unsigned long)plan->host->user);
-    plan_rules_set(&plan->paths, PLAN_PRIVATE, runtime, NULL, "the private runtime directory");
+    add_stored(plan, runtime, storage, STORAGE_RUNTIME, "the private runtime directory");
     add_stored(plan, "/tmp", storage, STORAGE_TMP, "the private /tmp");
     add_stored(plan, "/var/tmp", storage, STORAGE_VAR_TMP, "the private /var/tmp");
     variables_set(&plan->environment, "XDG_RUNTIME_DIR", runtime);
@@ -77,28 +77,6 @@ static bool add_grants(struct plan *plan, const struct strings *paths, enum plan
     return true;
 }
 
-static bool add_repository(struct plan *plan, struct strings *concealed, struct error *error)
-{
-    static const char reason[] = "the repository of this worktree";
-    AUTO(git_layout) layout = {0};
-    if (!git_layout_find(&layout, plan->host->project, error))
-        return false;
-    if (layout.kind == GIT_UNCONFIRMED) {
-        strings_format(&plan->warnings,
-                       "%s/.git names a repository that does not point back at it, so git will not "
-                       "find it in the sandbox. For a moved worktree run `git worktree repair`; "
-                       "otherwise list the repository in sandbox_read_allow.",
-                       plan->host->project);
-    }
-    if (layout.kind != GIT_LINKED)
-        return true;
-    plan_add_links(plan, &layout.pointer, reason);
-    plan_rules_set(&plan->paths, PLAN_READ, layout.common_dir, NULL, reason);
-    if (layout.parent_tree && !path_within(plan->host->home, layout.parent_tree))
-        strings_add(concealed, layout.parent_tree);
-    return true;
-}
-
 static void hide_concealed(struct plan *plan, const struct strings *concealed)
 {
     for (size_t i = 0; i < concealed->count; i++) {
@@ -123,6 +101,17 @@ static void drop_redundant(struct plan_rules *rules)
     }
 }
 
+static void warn_of_foreign_owner(struct plan *plan)
+{
+    struct stat status;
+    if (plan->host->user == 0 && stat(plan->host->project, &status) == 0 && status.st_uid != 0 &&
+        !(status.st_mode & S_IWOTH))
+        strings_format(&plan->warnings,
+                       "%s belongs to user %lu. In the sandbox root has no capabilities, so "
+                       "commands cannot change it, and perhaps not read it. Run dgc as that user.",
+                       plan->host->project, (unsigned long)status.st_uid);
+}
+
 static bool add_paths(struct plan *plan, enum lane lane, const char *storage, struct error *error)
 {
     const struct policy *policy = &plan->policy;
@@ -134,9 +123,9 @@ static bool add_paths(struct plan *plan, enum lane lane, const char *storage, st
     system_paths_add(plan);
     add_private_places(plan, storage);
     plan_rules_set(&plan->paths, writable, plan->host->project, NULL, "the project");
-    if (!add_repository(plan, &concealed, error) ||
-        !add_grants(plan, &policy->read_allow, PLAN_READ, "sandbox_read_allow", error) ||
-        !add_grants(plan, &policy->write_allow, writable, "sandbox_write_allow", error))
+    if (!add_grants(plan, &policy->read_allow, PLAN_READ, "sandbox_read_allow", error) ||
+        !add_grants(plan, &policy->write_allow, writable, "sandbox_write_allow", error) ||
+        !git_paths_add(plan, &concealed, error))
         return false;
     toolchains_add(plan, &concealed);
     if (lane == LANE_HOOKS)
@@ -158,5 +147,6 @@ bool plan_build(struct plan *plan, const struct host *host, const struct policy 
     if (!host_check_project(host, error) || !add_paths(plan, lane, storage, error))
         return false;
     environment_add_allowed(plan);
+    warn_of_foreign_owner(plan);
     return controls_survey(plan, false, error);
 }

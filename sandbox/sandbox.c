@@ -50,7 +50,8 @@ static bool build_plan(struct sandbox *sandbox, struct plan *plan, enum lane lan
 {
     struct storage *storage = &sandbox->storage[lane];
     if (sandbox->policy.mode != SANDBOX_OFF &&
-        !(host_check_project(sandbox->host, error) && storage_open(storage, sandbox->host, error)))
+        !(host_check_project(sandbox->host, error) &&
+          storage_open(storage, sandbox->host, &sandbox->policy, error)))
         return false;
     if (!plan_build(plan, sandbox->host, &sandbox->policy, lane, storage->path, error))
         return false;

@@ -70,10 +70,11 @@ static bool open_in(struct storage *storage, const char *place, struct error *er
            error_system(error, "cannot make a directory in %s", place);
 }
 
-static bool furnish(const struct storage *storage, const struct host *host, struct error *error)
+static bool furnish(const struct storage *storage, const struct host *host,
+                    const struct policy *policy, struct error *error)
 {
     AUTO_CLOSE int home = directory_make_below(storage->lock, STORAGE_HOME, 0700);
-    if (home < 0)
+    if (home < 0 || mkdirat(storage->lock, STORAGE_RUNTIME, 0700) != 0)
         return error_system(error, "cannot make the private home");
     static const char *const temporary[] = {STORAGE_TMP, STORAGE_VAR_TMP};
     for (size_t i = 0; i < COUNT_OF(temporary); i++) {
@@ -81,10 +82,11 @@ static bool furnish(const struct storage *storage, const struct host *host, stru
             fchmodat(storage->lock, temporary[i], 01777, 0) != 0)
             return error_system(error, "cannot make the private /tmp");
     }
-    return git_identity_install(host, home, error);
+    return git_identity_install(host, &policy->hide, home, error);
 }
 
-bool storage_open(struct storage *storage, const struct host *host, struct error *error)
+bool storage_open(struct storage *storage, const struct host *host, const struct policy *policy,
+                  struct error *error)
 {
     if (storage->path)
         return true;
@@ -93,7 +95,7 @@ bool storage_open(struct storage *storage, const struct host *host, struct error
     AUTO_FREE char *spare = xformat("/tmp/dgc-%lu", (unsigned long)host->user);
     if (!open_in(storage, usual, error) && !open_in(storage, spare, NULL))
         return error_wrap(error, "the sandbox has no place for its private files");
-    if (furnish(storage, host, error))
+    if (furnish(storage, host, policy, error))
         return true;
     storage_release(storage);
     return false;
@@ -140,7 +142,7 @@ static bool make_place(const struct plan_rule *outer, const struct plan_rule *ru
 
 static bool is_stored(const struct plan_rule *rule)
 {
-    return rule && rule->access == PLAN_PRIVATE && rule->source;
+    return rule && rule->access == PLAN_PRIVATE;
 }
 
 bool storage_prepare(const struct plan *plan, struct error *error)

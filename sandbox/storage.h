@@ -5,6 +5,7 @@
 #include "sandbox/plan.h"
 
 #define STORAGE_HOME "home"
+#define STORAGE_RUNTIME "runtime"
 #define STORAGE_TMP "tmp"
 #define STORAGE_VAR_TMP "var-tmp"
 
@@ -16,7 +17,8 @@ struct storage {
 };
 
 /* Makes it unless that is done, and clears what crashed launches left beside it. */
-bool storage_open(struct storage *storage, const struct host *host, struct error *error);
+bool storage_open(struct storage *storage, const struct host *host, const struct policy *policy,
+                  struct error *error);
 /*
  * Makes the mount points and links that the plan puts inside private directories. Commands have
  * written there, so a backend must not be left to follow what it finds.

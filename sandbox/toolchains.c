@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/variables.h"
+#include "sandbox/secrets.h"
 
 static const char reason[] = "a toolchain on PATH";
 
@@ -38,22 +39,22 @@ static const struct manager {
 static const char *const location_names[] = {"JAVA_HOME", "GOROOT", "VIRTUAL_ENV", "CONDA_PREFIX",
                                              "RUSTUP_HOME"};
 
-/* What a program in PREFIX/bin looks for in PREFIX. Never `etc`, where npm keeps tokens. */
-static const char *const prefix_parts[] = {"lib",     "lib32", "lib64",     "libexec",
-                                           "include", "share", "pyvenv.cfg"};
+/* What a program in PREFIX/bin looks for in PREFIX, if that has the marker. Never all of `etc`. */
+static const struct {
+    const char *marker;
+    const char *parts;
+} prefix_layouts[] = {
+    {"", "lib lib32 lib64 libexec include share pyvenv.cfg"},
+    /* Go, a JDK, Maven. */
+    {"pkg/tool", "pkg src api go.env VERSION"},
+    {"lib/jrt-fs.jar", "conf release jmods"},
+    {"bin/m2.conf", "boot conf/logging"},
+};
 
-static const char *const token_files[] = {"credentials",
-                                          "credentials.toml",
-                                          "credentials.json",
-                                          "auth.json",
-                                          "token",
-                                          ".token",
-                                          ".env",
-                                          ".netrc",
-                                          ".npmrc",
-                                          ".pypirc",
-                                          ".git-credentials",
-                                          NULL};
+/* How far above a script its package.json is looked for. */
+enum {
+    PACKAGE_DEPTH = 3
+};
 
 /* Below the home. These hold many programs' data, so they are never shown whole. */
 static const char *const crowded_places[] = {".local",  ".local/share", ".local/state",
@@ -64,7 +65,15 @@ struct search {
     struct plan *plan;
     const struct strings *concealed;
     struct strings visited;
+    /* Directories that may have a token at their top. */
+    struct strings shown;
 };
+
+static void search_release(struct search *search)
+{
+    strings_release(&search->visited);
+    strings_release(&search->shown);
+}
 
 static void add_directory(struct search *search, const char *path);
 
@@ -101,33 +110,22 @@ static bool find_allowed(const struct search *search, const char *path, struct r
            !plan_route_is_steerable(search->plan, route) && !is_off_limits(search, route->real);
 }
 
-static void mask_tokens(struct plan *plan, const char *directory)
+static void show(struct search *search, const struct route *route)
 {
-    for (const char *const *name = token_files; *name; name++) {
-        AUTO_FREE char *path = path_join(directory, *name);
-        mode_t mode = file_mode(path);
-        if (S_ISREG(mode) && !(mode & S_IXUSR))
-            plan_rules_set(&plan->paths, PLAN_MASKED, path, NULL, "a token beside a toolchain");
-    }
-}
-
-static void show(struct plan *plan, const struct route *route)
-{
-    if (plan_shows(plan, route->real)) {
-        plan_add_links(plan, route, reason);
-        return;
-    }
-    plan_add_route(plan, PLAN_READ, route, reason);
+    if (plan_shows(search->plan, route->real))
+        plan_add_links(search->plan, route, reason);
+    else
+        plan_add_route(search->plan, PLAN_READ, route, reason);
     if (S_ISDIR(route->mode))
-        mask_tokens(plan, route->real);
+        strings_add_once(&search->shown, route->real);
 }
 
-static bool show_path(const struct search *search, const char *path)
+static bool show_path(struct search *search, const char *path)
 {
     AUTO(route) route = {0};
     if (!find_allowed(search, path, &route))
         return false;
-    show(search->plan, &route);
+    show(search, &route);
     return true;
 }
 
@@ -136,14 +134,39 @@ static bool is_program_directory(const char *path)
     return text_equal(path_name(path), "bin") || text_equal(path_name(path), "sbin");
 }
 
-static void add_prefix(const struct search *search, const char *program_directory)
+static bool holds(const char *directory, const char *name)
+{
+    AUTO_FREE char *path = path_join(directory, name);
+    return file_mode(path) != 0;
+}
+
+static void add_prefix(struct search *search, const char *program_directory)
 {
     AUTO_FREE char *prefix = path_parent(program_directory);
-    if (path_within(search->plan->host->home, prefix) || plan_shows(search->plan, prefix))
+    if (path_within(search->plan->host->home, prefix))
         return;
-    for (size_t i = 0; i < COUNT_OF(prefix_parts); i++) {
-        AUTO_FREE char *part = path_join(prefix, prefix_parts[i]);
-        show_path(search, part);
+    strings_add_once(&search->shown, prefix);
+    for (size_t i = 0; i < COUNT_OF(prefix_layouts) && !plan_shows(search->plan, prefix); i++) {
+        AUTO(strings) parts = {0};
+        strings_split(&parts,
+                      holds(prefix, prefix_layouts[i].marker) ? prefix_layouts[i].parts : "", " ");
+        for (size_t j = 0; j < parts.count; j++) {
+            AUTO_FREE char *part = path_join(prefix, parts.items[j]);
+            show_path(search, part);
+        }
+    }
+}
+
+/* A checkout that was linked onto PATH is another project, and stays hidden. */
+static void add_package(struct search *search, const char *script)
+{
+    AUTO_FREE char *directory = path_parent(script);
+    for (int depth = 0; depth < PACKAGE_DEPTH && !holds(directory, ".git"); depth++) {
+        if (holds(directory, "package.json")) {
+            show_path(search, directory);
+            return;
+        }
+        replace_text(&directory, path_parent(directory));
     }
 }
 
@@ -160,8 +183,7 @@ static void pass_location(struct plan *plan, const char *variable)
         variables_set(&plan->environment, variable, value);
 }
 
-static void add_manager(const struct search *search, const struct manager *manager,
-                        const char *directory)
+static void add_manager(struct search *search, const struct manager *manager, const char *directory)
 {
     AUTO_FREE char *place = manager_place(search->plan, manager->variable, manager->usual_place);
     AUTO_FREE char *real = route_real_path(place);
@@ -192,7 +214,9 @@ static void add_link_targets(struct search *search, const char *directory, mode_
         AUTO_FREE char *parent = path_parent(route.real);
         if (is_program_directory(parent))
             add_directory(search, parent);
-        show(search->plan, &route);
+        if (!plan_shows(search->plan, route.real))
+            add_package(search, route.real);
+        show(search, &route);
     }
 }
 
@@ -208,7 +232,7 @@ static void add_directory(struct search *search, const char *path)
     AUTO(route) route = {0};
     if (!find_allowed(search, path, &route) || !S_ISDIR(route.mode))
         return;
-    show(search->plan, &route);
+    show(search, &route);
     if (is_distribution_directory(route.real) || strings_contain(&search->visited, route.real))
         return;
     strings_add(&search->visited, route.real);
@@ -238,21 +262,24 @@ void toolchains_add(struct plan *plan, const struct strings *concealed)
     const char *path = variables_get(&plan->host->environment, "PATH");
     AUTO(strings) directories = {0};
     strings_split(&directories, path ? path : "", ":");
-    struct search search = {plan, concealed, {0}};
+    AUTO(search) search = {.plan = plan, .concealed = concealed};
     for (size_t i = 0; i < directories.count; i++) {
         /* bash expands a tilde in PATH, so people write one. */
         AUTO_FREE char *directory = plan_expand(plan, directories.items[i]);
         if (directories.items[i][0] == '/' || directories.items[i][0] == '~')
             add_directory(&search, directory);
     }
-    strings_release(&search.visited);
+    for (size_t i = 0; i < search.shown.count; i++) {
+        if (!is_distribution_directory(search.shown.items[i]))
+            secrets_mask_tokens(plan, search.shown.items[i]);
+    }
     pass_visible_locations(plan);
 }
 
 void toolchains_add_hook_scripts(struct plan *plan)
 {
     const struct strings nothing = {0};
-    struct search search = {plan, &nothing, {0}};
+    AUTO(search) search = {.plan = plan, .concealed = &nothing};
     AUTO_FREE char *hooks = path_join(plan->host->state_as_given, "hooks");
     AUTO(route) route = {0};
     if (find_allowed(&search, hooks, &route) && S_ISDIR(route.mode)) {
@@ -260,5 +287,4 @@ void toolchains_add_hook_scripts(struct plan *plan)
         /* These may be run through an interpreter, and so need not be executable. */
         add_link_targets(&search, route.real, S_IRUSR | S_IRGRP | S_IROTH);
     }
-    strings_release(&search.visited);
 }

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/os.h"
 #include "base/path.h"
+#include "sandbox/bwrap/mounts.h"
 #include "sandbox/storage.h"
 
 /* Well below the usual limit of 1024 open files. */
@@ -72,10 +73,7 @@ static void add_rule(struct strings *argv, const struct plan *plan, const struct
         strings_add_each(argv, "--bind", path, path, NULL);
         break;
     case PLAN_PRIVATE:
-        if (rule->source)
-            strings_add_each(argv, "--bind", rule->source, path, NULL);
-        else
-            strings_add_each(argv, "--perms", "0700", "--tmpfs", path, NULL);
+        strings_add_each(argv, "--bind", rule->source, path, NULL);
         break;
     case PLAN_HIDDEN:
         strings_add_each(argv, "--tmpfs", path, NULL);
@@ -102,6 +100,8 @@ static bool add_control(struct bwrap_command *command, const struct launch *laun
                         const struct plan_rule *rule, struct error *error)
 {
     bool binds = rule->access == PLAN_PINNED || rule->access == PLAN_PROTECTED;
+    if (binds && mounts_come_late(launch->plan))
+        return true;
     if (!binds || (launch->lacking & BWRAP_BIND_FD) || command->fd_count == MAX_PASSED_FDS) {
         add_rule(&command->argv, launch->plan, rule);
         return true;

@@ -112,8 +112,8 @@ static void describe(const struct policy *policy, const struct host *host,
         strings_add(guarantees, "Git's config and hooks, and .dgc/, are read-only.");
         strings_add(limits, "A control file of git that did not exist is set aside when it "
                             "appears: detected, not prevented.");
-        strings_add(limits,
-                    "The rest of the project is as untrusted as the commands that wrote it.");
+        strings_add(limits, "The rest of the project, a new repository included, is as untrusted "
+                            "as the commands that wrote it.");
     }
     strings_format(guarantees, "Only the project, system directories%s are visible.",
                    policy->read_allow.count ? ", toolchains on PATH and sandbox_read_allow"
@@ -122,6 +122,9 @@ static void describe(const struct policy *policy, const struct host *host,
     strings_add(guarantees, "Only allowed environment variables are passed.");
     strings_add(guarantees, "No capabilities, no new privileges, and a seccomp filter.");
     describe_network(policy, guarantees, limits);
+    strings_add(
+        limits,
+        "A file that you redirect into dgc run can be reopened for writing; a pipe cannot.");
     if (host->user == 0)
         strings_add(limits, "dgc runs as root: commands can read root's files in /etc, and change "
                             "the modes of /dev/null and of /proc's entries.");

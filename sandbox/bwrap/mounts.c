@@ -16,6 +16,10 @@
 #include "base/os.h"
 #include "base/path.h"
 
+enum {
+    MAX_EARLY_CONTROLS = 24
+};
+
 /* Descriptors in the child that mounts. */
 enum {
     CHILD_ROOT = 3,
@@ -112,8 +116,14 @@ static bool restore(const struct plan *plan, struct inside inside, int project,
                      lost->items[0]);
 }
 
-bool mounts_verify(const struct plan *plan, struct inside inside, struct strings *restored,
-                   struct error *error)
+bool mounts_come_late(const struct plan *plan)
+{
+    return plan->controls.count > MAX_EARLY_CONTROLS &&
+           syscall(SYS_mount_setattr, -1, "", ~0U, NULL, 0UL) != 0 && errno == EINVAL;
+}
+
+static bool check_all(const struct plan *plan, struct inside inside, struct strings *restored,
+                      struct error *error)
 {
     AUTO_CLOSE int project = directory_open_below(inside.root, plan->host->project);
     if (project < 0 || !is_same_file(project, plan->host->project))
@@ -137,4 +147,13 @@ bool mounts_verify(const struct plan *plan, struct inside inside, struct strings
         return error_set(error, "%s changed while the sandbox was starting", lost.items[0]);
     strings_extend(restored, &lost);
     return restore(plan, inside, project, &lost, error);
+}
+
+bool mounts_verify(const struct plan *plan, struct inside inside, struct strings *restored,
+                   struct error *error)
+{
+    AUTO(strings) added = {0};
+    if (!restored && mounts_come_late(plan) && !check_all(plan, inside, &added, error))
+        return false;
+    return check_all(plan, inside, restored, error);
 }

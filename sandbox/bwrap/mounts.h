@@ -7,6 +7,11 @@
 
 #include "sandbox/backend.h"
 
+/*
+ * bubblewrap's time grows with the square of its mounts. When this is true, the controls that bind
+ * are left out of its arguments, and the first `mounts_verify` adds them, before any command.
+ */
+bool mounts_come_late(const struct plan *plan);
 /* The backend's `verify`. */
 bool mounts_verify(const struct plan *plan, struct inside inside, struct strings *restored,
                    struct error *error);

@@ -51,16 +51,35 @@ static void list(const struct git_survey *git, const char *directory, struct str
         error_system(first_error(git), "cannot list %s", directory);
 }
 
+/* husky's generated hooks ignore themselves, and are nobody's source whatever the index says. */
+static bool ignores_itself(const char *directory)
+{
+    AUTO_FREE char *file = path_join(directory, ".gitignore");
+    AUTO_FREE char *content = file_read_trimmed(file);
+    return text_equal(content, "*");
+}
+
 static bool is_tracked(struct plan *plan, const struct checkout *checkout, const char *path)
 {
     const char *relative = checkout->tree ? path_below(path, checkout->tree) : NULL;
+    bool was_untracked = strings_contain(&plan->untracked, path);
     if (strings_contain(&plan->tracked, path))
         return true;
-    if (!relative || path_within(relative, ".git") || strings_contain(&plan->untracked, path))
+    if (!relative || path_within(relative, ".git") || (was_untracked && !plan->rereads_index) ||
+        ignores_itself(path))
         return false;
     bool tracked = git_index_tracks(checkout->git_dir, checkout->hash_size, relative);
-    strings_add(tracked ? &plan->tracked : &plan->untracked, path);
-    return tracked;
+    if (!was_untracked) {
+        strings_add(tracked ? &plan->tracked : &plan->untracked, path);
+        return tracked;
+    }
+    AUTO_FREE char *warning =
+        xformat("%s, which git runs or includes, has been added to the index. "
+                "If it stays there, commands can change it from the next launch on.",
+                path);
+    if (tracked)
+        strings_add_once(&plan->warnings, warning);
+    return false;
 }
 
 /* A tracked file stays writable: a checkout must update it, and a diff shows any change. */
@@ -73,16 +92,19 @@ static void protect_target(struct git_survey *git, const struct checkout *checko
         survey_protect_route(git->survey, &route, target_reason);
 }
 
-static void protect_linked_hooks(struct git_survey *git, const struct checkout *checkout,
-                                 const char *hooks)
+/* A link may lead out of a protected directory, and a tracked one may hold untracked hooks. */
+static void protect_each_hook(struct git_survey *git, const struct checkout *checkout,
+                              const char *hooks)
 {
     AUTO(strings) names = {0};
     list(git, hooks, &names);
+    AUTO_FREE char *real = names.count ? route_real_path(hooks) : NULL;
+    bool writable = real && strings_contain(&git->survey->plan->tracked, real);
     for (size_t i = 0; i < names.count; i++) {
         if (text_ends_with(names.items[i], ".sample"))
             continue;
         AUTO_FREE char *hook = path_join(hooks, names.items[i]);
-        if (S_ISLNK(file_mode(hook)))
+        if (writable || S_ISLNK(file_mode(hook)))
             protect_target(git, checkout, hook);
     }
 }
@@ -104,7 +126,7 @@ static void protect_targets_of(struct git_survey *git, const struct checkout *ch
         const char *base = checkout->tree ? checkout->tree : checkout->git_dir;
         AUTO_FREE char *path = path_expand(setting->value, base, config->home);
         protect_target(git, checkout, path);
-        protect_linked_hooks(git, checkout, path);
+        protect_each_hook(git, checkout, path);
     }
 }
 
@@ -121,10 +143,23 @@ static void survey_targets(struct git_survey *git, struct checkout checkout)
     checkout.hash_size = format && text_equal(format->value, "sha256") ? 32 : 20;
     protect_targets_of(git, &checkout, &git->user_config);
     protect_targets_of(git, &checkout, &config);
-    protect_linked_hooks(git, &checkout, hooks);
+    protect_each_hook(git, &checkout, hooks);
 }
 
-/* Whole records, since `git gc` would take a hidden worktree for a deleted one and prune it. */
+/* `git gc` must write in a record, but would prune one whose pointer it cannot see. */
+static void protect_record(struct git_survey *git, const char *record, const char *pointer)
+{
+    static const char reason[] = "the record of a linked worktree";
+    static const char *const names[] = {"commondir", "gitdir", "config.worktree"};
+    AUTO_FREE char *real = pointer ? route_real_path(pointer) : NULL;
+    if (real && !plan_shows(git->survey->plan, real))
+        survey_protect(git->survey, record, reason);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        AUTO_FREE char *path = path_join(record, names[i]);
+        survey_protect(git->survey, path, reason);
+    }
+}
+
 static void survey_worktrees(struct git_survey *git, const char *git_dir)
 {
     AUTO_FREE char *records = path_join(git_dir, "worktrees");
@@ -132,8 +167,8 @@ static void survey_worktrees(struct git_survey *git, const char *git_dir)
     list(git, records, &names);
     for (size_t i = 0; i < names.count; i++) {
         AUTO_FREE char *record = path_join(records, names.items[i]);
-        survey_protect(git->survey, record, "the record of a linked worktree");
         AUTO_FREE char *pointer = git_read_path(record, "gitdir");
+        protect_record(git, record, pointer);
         AUTO_FREE char *tree = pointer ? path_parent(pointer) : NULL;
         if (tree)
             survey_tree(git, tree);
@@ -179,6 +214,7 @@ static void survey_repository(struct git_survey *git, const char *git_dir, int d
     static const char *const names[] = {"config", "hooks", "commondir", "config.worktree"};
     if (!first_visit(git, git_dir))
         return;
+    strings_add_once(&git->survey->plan->repositories, git_dir);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         AUTO_FREE char *path = path_join(git_dir, names[i]);
         survey_protect(git->survey, path, control_reason);

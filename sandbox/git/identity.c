@@ -11,6 +11,7 @@
 #include "base/variables.h"
 #include "sandbox/git/config.h"
 #include "sandbox/git/layout.h"
+#include "sandbox/guard.h"
 
 static const char *const identity_keys[] = {
     "user.name",      "user.email",      "author.name", "author.email",
@@ -216,13 +217,20 @@ static void read_user_list(const struct host *host, const struct git_setting *se
     file_read_at(directory, path_name(route.real), 4 * MIB, content, NULL);
 }
 
-static bool copy_user_list(const struct host *host, const struct git_setting *setting,
-                           const char *name, int home, struct error *error)
+static void add_own_ignores(const struct host *host, const struct strings *hidden,
+                            struct buffer *ignores)
 {
-    AUTO(buffer) content = {0};
-    read_user_list(host, setting, name, &content);
-    AUTO_FREE char *path = path_join(".config/git", name);
-    return create_file(home, path, &content, error);
+    buffer_end_line(ignores);
+    buffer_add_text(ignores, "*" SET_ASIDE_MARK "*\n");
+    for (size_t i = 0; i < hidden->count; i++) {
+        AUTO_FREE char *path = path_expand(hidden->items[i], host->project, host->home);
+        AUTO_FREE char *tidy = path_tidy(path);
+        const char *relative = path_below(tidy, host->project);
+        AUTO_FREE char *pattern =
+            relative && !strchr(relative, '\n') ? glob_escape(relative) : NULL;
+        if (pattern)
+            buffer_format(ignores, "/%s\n", pattern);
+    }
 }
 
 static void situation_release(struct situation *situation)
@@ -231,7 +239,8 @@ static void situation_release(struct situation *situation)
     git_config_release(&situation->local);
 }
 
-bool git_identity_install(const struct host *host, int home, struct error *error)
+bool git_identity_install(const struct host *host, const struct strings *hidden, int home,
+                          struct error *error)
 {
     AUTO(situation) situation = {.host = host};
     situation.local = (struct git_config){
@@ -244,11 +253,14 @@ bool git_identity_install(const struct host *host, int home, struct error *error
         git_config_read(&situation.local, file, NULL);
     }
     git_config_read_user(&user, host);
-    AUTO(buffer) content = {0};
-    compose(&content, &situation, &user);
-    return create_file(home, ".gitconfig", &content, error) &&
-           copy_user_list(host, git_config_find(&user, "core.excludesfile"), "ignore", home,
-                          error) &&
-           copy_user_list(host, git_config_find(&user, "core.attributesfile"), "attributes", home,
-                          error);
+    AUTO(buffer) settings = {0};
+    AUTO(buffer) ignores = {0};
+    AUTO(buffer) attributes = {0};
+    compose(&settings, &situation, &user);
+    read_user_list(host, git_config_find(&user, "core.excludesfile"), "ignore", &ignores);
+    add_own_ignores(host, hidden, &ignores);
+    read_user_list(host, git_config_find(&user, "core.attributesfile"), "attributes", &attributes);
+    return create_file(home, ".gitconfig", &settings, error) &&
+           create_file(home, ".config/git/ignore", &ignores, error) &&
+           create_file(home, ".config/git/attributes", &attributes, error);
 }

@@ -4,7 +4,9 @@
 
 #include "sandbox/host.h"
 
-/* Writes .gitconfig, and git's ignore and attributes files, below the new directory `home`. */
-bool git_identity_install(const struct host *host, int home, struct error *error);
+/* Writes .gitconfig, and git's ignore and attributes files, below the new directory `home`.
+ * Git is also told to ignore the paths in `hidden`, over which `git add -A` would fail. */
+bool git_identity_install(const struct host *host, const struct strings *hidden, int home,
+                          struct error *error);
 
 #endif

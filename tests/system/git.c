@@ -65,6 +65,60 @@ TEST(submodules_and_worktree_records_are_protected_too)
                  "touch .git/worktrees/tree/config.worktree", "echo >> nested/.git"));
 }
 
+TEST(gc_works_beside_other_worktrees_and_prunes_none)
+{
+    on_host("git worktree add -q --detach ~/tree; git worktree add -q nested; cp ~/private/notes "
+            "~/tree");
+    assert_lacks(inside("git gc -q; git worktree prune; cd nested; git commit -q --allow-empty -m "
+                        "x; cat ~/tree/* || true"),
+                 CANARY);
+    struct process *shell = start(dgc_argv(NO_ARGS));
+    type(shell, "!echo ready\n");
+    expect(shell, "ready");
+    on_host("git worktree add -q --detach ~/later");
+    type(shell, "!git worktree prune\n");
+    finish(shell);
+    assert_string_equal(on_host("git -C ~/tree status -s; git -C ~/later status -s"), "?? notes\n");
+}
+
+TEST(the_index_does_not_lift_a_protection_unnoticed)
+{
+    on_host("mkdir -p .husky/_ mixed; echo '*' > .husky/_/.gitignore; touch .husky/_/pre-commit "
+            "mixed/README mixed/pre-commit; git add mixed/README;"
+            "git config core.hooksPath .husky/_; git config --add core.hooksPath mixed");
+    inside("echo >> mixed/README");
+    refused(ARGS("echo >> mixed/pre-commit"));
+    assert_has(confined("git add -f .husky mixed").err,
+               "mixed/pre-commit, which git runs or includes, has been added");
+    refused(ARGS("echo >> .husky/_/pre-commit"));
+}
+
+TEST(hooks_that_the_host_names_while_a_job_runs_are_protected_from_it)
+{
+    struct process *run =
+        start(dgc_argv(ARGS("run", "sh", "-c", "echo ready; read go; touch hk/pre-commit")));
+    expect(run, "ready");
+    on_host("mkdir hk; git config core.hooksPath hk");
+    expect(run, "was replaced");
+    assert_has(finish(run).err, "Read-only");
+}
+
+TEST(hundreds_of_submodules_are_protected_like_one)
+{
+    on_host("cd .git; mkdir modules; cd modules; mkdir $(seq 700) $(seq -f %g/hooks 700); touch "
+            "$(seq -f %g/config 700)");
+    refused(ARGS(
+        "touch .git/modules/700/hooks/x || echo >> .git/config || mv .git/modules/1 .git/old"));
+}
+
+TEST(hidden_and_set_aside_files_do_not_get_in_the_way_of_git_add)
+{
+    put(".env", CANARY);
+    configure("'sandbox_hide': ['.env', '~/.ssh']");
+    confined("mkdir .dgc; touch .dgc/x");
+    assert_string_equal(inside("touch new; git add -A; git status -s"), "A  new\n");
+}
+
 TEST(a_control_file_that_appears_is_set_aside_and_announced)
 {
     on_host("rmdir .git/hooks; git config include.path ../conf/local");
@@ -162,8 +216,8 @@ TEST(a_submodule_as_the_project_sees_its_repository_only)
 TEST(git_init_works_and_is_protected_from_the_next_command_on)
 {
     scene.directory = at("~/private");
-    assert_has(in_shell("!git init -q && git config a.b 1 && echo made\n!git config a.b 2\n"),
-               "made");
+    assert_has(in_shell("!git init -q && git config a.b 1\n!git config a.b 2\n"),
+               "is a new repository");
     assert_string_equal(on_host("git config a.b"), "1\n");
 }
 
@@ -173,6 +227,11 @@ int main(void)
         CONFINED(everyday_git_works_as_the_user_without_credentials),
         CONFINED(control_files_can_be_neither_changed_nor_moved),
         CONFINED(submodules_and_worktree_records_are_protected_too),
+        CONFINED(gc_works_beside_other_worktrees_and_prunes_none),
+        CONFINED(the_index_does_not_lift_a_protection_unnoticed),
+        CONFINED(hooks_that_the_host_names_while_a_job_runs_are_protected_from_it),
+        CONFINED(hundreds_of_submodules_are_protected_like_one),
+        CONFINED(hidden_and_set_aside_files_do_not_get_in_the_way_of_git_add),
         CONFINED(a_control_file_that_appears_is_set_aside_and_announced),
         CONFINED(it_is_set_aside_while_the_command_still_runs),
         CONFINED(locking_the_directory_does_not_keep_a_planted_file),

@@ -40,6 +40,14 @@ TEST(arguments_pipes_and_files_pass_untouched)
         "y\n141\n");
 }
 
+TEST(the_reader_sees_the_end_when_the_command_closes_its_output)
+{
+    assert_string_equal(on_host(fmt("%s run sh -c 'echo a; exec >&-; until test -e go; do sleep "
+                                    "0.02; done' | { cat; touch go; }",
+                                    dgc_path())),
+                        "a\n");
+}
+
 TEST(it_confines_even_when_the_sandbox_is_saved_as_off)
 {
     configure("'sandbox': false");
@@ -209,6 +217,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CONFINED(exit_statuses_are_a_shells),
         CONFINED(arguments_pipes_and_files_pass_untouched),
+        CONFINED(the_reader_sees_the_end_when_the_command_closes_its_output),
         CONFINED(it_confines_even_when_the_sandbox_is_saved_as_off),
         CONFINED(signals_are_forwarded),
         CONFINED(nothing_outlives_the_run),

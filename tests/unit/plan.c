@@ -106,6 +106,31 @@ TEST(toolchains_come_with_what_they_need_and_no_token)
     expect_paths("masked", ARGS("~/.pyenv/.npmrc"));
 }
 
+TEST(tokens_are_masked_where_a_toolchain_is_visible_anyway)
+{
+    put_program("~/opt/cargo/bin/token", "");
+    put_program("~/opt/cargo/bin/.env", "");
+    put("~/opt/cargo/credentials.toml", "");
+    put("~/.asdf/installs/node/20/etc/npmrc", "");
+    put("~/.asdf/shims/node", "");
+    add_to_path("~/opt/cargo/bin");
+    add_to_path("~/.asdf/shims");
+    configure("'sandbox_read_allow': ['~/opt']");
+    expect_paths("masked", ARGS("~/opt/cargo/bin/.env", "~/opt/cargo/credentials.toml",
+                                "~/.asdf/installs/node/20/etc/npmrc"));
+    expect_paths("read", ARGS("~/opt/cargo/bin/token"));
+}
+
+TEST(go_a_jdk_and_a_linked_package_get_their_own_parts)
+{
+    on_host("cd ~; mkdir -p go/bin go/pkg/tool go/src jdk/bin jdk/lib jdk/conf gopath/bin "
+            "gopath/src bin app/dist; touch jdk/lib/jrt-fs.jar app/package.json;"
+            "cp /bin/true app/dist/cli; ln -s ../app/dist/cli bin/cli");
+    set_variable("PATH", "~/go/bin:~/jdk/bin:~/gopath/bin:~/bin");
+    expect_paths("read", ARGS("~/go/src/fmt", "~/jdk/conf/security", "~/app/dist/other.js"));
+    expect_paths("unseen", ARGS("~/gopath/src/mine"));
+}
+
 TEST(a_link_in_the_project_cannot_steer_what_is_shown)
 {
     put_program("~/private/bin/tool", "");
@@ -184,6 +209,9 @@ TEST(a_pointer_is_followed_only_when_the_repository_points_back)
     expect_paths("read", ARGS(".git/objects/x"));
     expect_paths("unseen", ARGS("file.txt", "bin/tool"));
     expect_paths("protected", ARGS("~/tree/.git"));
+    configure("'sandbox_write_allow': ['~/code/project/.git']");
+    assert_has(verdict_on("x"), "make git run code");
+    configure("");
     scene.directory = at("~/forged");
     expect_paths("unseen", ARGS(".git/objects/x"));
     scene.directory = at("~/forged2");
@@ -256,6 +284,8 @@ int main(void)
         CASE(the_root_is_an_allowlist),
         CASE(the_project_is_the_nearest_marked_ancestor_and_never_the_home),
         CASE(toolchains_come_with_what_they_need_and_no_token),
+        CASE(tokens_are_masked_where_a_toolchain_is_visible_anyway),
+        CASE(go_a_jdk_and_a_linked_package_get_their_own_parts),
         CASE(a_link_in_the_project_cannot_steer_what_is_shown),
         CASE(a_grant_never_uncovers_the_home_or_the_settings),
         CASE(only_allowed_variables_pass_and_refusals_are_announced),

@@ -1,6 +1,7 @@
 #include "tui/front/run.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -149,6 +150,16 @@ static bool open_sandbox(struct run *run, const struct arguments *arguments)
            error_set(&run->error, "sandbox unavailable: %s", sandbox_failure(run->sandbox));
 }
 
+/* The rest of a pipeline must see it when the command closes its input or output. */
+static void let_go_of_pipes(void)
+{
+    AUTO_CLOSE int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+    for (int fd = STDIN_FILENO; null >= 0 && fd <= STDOUT_FILENO; fd++) {
+        if (!isatty(fd))
+            dup2(null, fd);
+    }
+}
+
 static bool start_command(struct run *run, const struct arguments *arguments)
 {
     struct job_spec spec = {
@@ -174,6 +185,7 @@ static bool start_command(struct run *run, const struct arguments *arguments)
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         spec.fds[fd] = isatty(fd) ? terminal : fd;
     run->job = sandbox_spawn(run->sandbox, &spec);
+    let_go_of_pipes();
     return true;
 }
 
