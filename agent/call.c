@@ -143,23 +143,6 @@ static void obey_decision(struct call *call)
         put_question(call);
 }
 
-void call_answer(struct call *call, enum answer answer)
-{
-    const struct context *context = call->runner.use.context;
-    AUTO(error) error = {0};
-    if (!call->asking)
-        return;
-    call->asking = false;
-    call->summary.diff = NULL;
-    if (answer == ANSWER_ALWAYS && call->decision.rule &&
-        !config_add_rule(context->config, VERDICT_ALLOW, call->decision.rule, &error))
-        context_notice(context, "The rule is %s", error.message);
-    if (answer == ANSWER_DENY)
-        refuse(call, "Denied by the user.");
-    else
-        run(call, false, after_run);
-}
-
 static void describe_subject(struct call *call)
 {
     const struct tool_use *use = &call->runner.use;
@@ -190,6 +173,41 @@ static bool examine(struct call *call, struct error *error)
     return valid;
 }
 
+/* The user may have taken minutes, in which the file or the sandbox changed. */
+static void run_approved(struct call *call)
+{
+    struct tool_use *use = &call->runner.use;
+    AUTO_FREE char *approved_path = xstrdup(use->place.path);
+    AUTO(error) error = {0};
+    if (!text_is_empty(use->result.basis))
+        use->approved_basis = take_text(&use->result.basis);
+    if (!examine(call, &error))
+        refuse(call, "Error: %s", error.message);
+    else if (!text_equal(approved_path, use->place.path))
+        refuse(call, "Error: the path changed while the user was being asked.");
+    else if (call->decision.verdict == VERDICT_DENY)
+        obey_decision(call);
+    else
+        run(call, false, after_run);
+}
+
+void call_answer(struct call *call, enum answer answer)
+{
+    const struct context *context = call->runner.use.context;
+    AUTO(error) error = {0};
+    if (!call->asking)
+        return;
+    call->asking = false;
+    call->summary.diff = NULL;
+    if (answer == ANSWER_ALWAYS && call->decision.rule &&
+        !config_add_rule(context->config, VERDICT_ALLOW, call->decision.rule, &error))
+        context_notice(context, "The rule is %s", error.message);
+    if (answer == ANSWER_DENY)
+        refuse(call, "Denied by the user.");
+    else
+        run_approved(call);
+}
+
 static void apply_hook_decision(struct decision *decision, const struct hook_outcome *outcome)
 {
     if (outcome->asks && decision->verdict != VERDICT_DENY) {
@@ -216,15 +234,15 @@ static void after_pre_hooks(void *data)
         return;
     }
     take_additions(call, &outcome->context);
-    if (outcome->arguments) {
-        json_object_update(use->arguments, outcome->arguments);
-        if (!examine(call, &error)) {
-            refuse(call, "Error: after a hook changed the call, %s", error.message);
-            return;
-        }
+    json_object_update(use->arguments, outcome->arguments);
+    /* Hooks take time, and can change the arguments and the files. */
+    if (call->hooks.count && !examine(call, &error)) {
+        refuse(call, "Error: after the hooks ran, %s", error.message);
+        return;
+    }
+    if (outcome->arguments)
         context_notice(use->context, "A hook changed the call, which is now: %s",
                        call->summary.subject);
-    }
     apply_hook_decision(&call->decision, outcome);
     obey_decision(call);
 }

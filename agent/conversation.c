@@ -14,10 +14,15 @@ static json_t *message_of(const char *role, const char *text)
     return json_pack("{ss so}", "role", role, "content", json_text(text));
 }
 
-void conversation_add(struct conversation *conversation, json_t *message)
+static size_t estimate(const json_t *message)
 {
     AUTO_FREE char *line = json_to_line(message);
-    conversation->tokens += strlen(line) / BYTES_PER_TOKEN;
+    return strlen(line) / BYTES_PER_TOKEN;
+}
+
+void conversation_add(struct conversation *conversation, json_t *message)
+{
+    conversation->tokens += estimate(message);
     if (!conversation->messages)
         conversation->messages = json_array();
     json_array_append_new(conversation->messages, message);
@@ -46,6 +51,17 @@ static bool is_from_user(const json_t *message)
     return text_equal(json_get_text(message, "role"), "user");
 }
 
+void conversation_retract(struct conversation *conversation)
+{
+    size_t last = conversation_length(conversation) - 1;
+    const json_t *message = json_array_get(conversation->messages, last);
+    if (!is_from_user(message))
+        return;
+    size_t tokens = estimate(message);
+    conversation->tokens -= tokens < conversation->tokens ? tokens : conversation->tokens;
+    json_array_remove(conversation->messages, last);
+}
+
 json_t *conversation_request(const struct conversation *conversation, const char *system_prompt)
 {
     json_t *request = json_pack("[o]", message_of("system", system_prompt));
@@ -53,7 +69,7 @@ json_t *conversation_request(const struct conversation *conversation, const char
         json_t *message = json_array_get(conversation->messages, i);
         size_t last = json_array_size(request) - 1;
         const json_t *previous = json_array_get(request, last);
-        /* A failed turn leaves a prompt unanswered, and many chat templates refuse two in a row. */
+        /* A prompt may follow a summary, and many chat templates refuse two in a row. */
         if (is_from_user(message) && is_from_user(previous)) {
             AUTO_FREE char *both = xformat("%s\n\n%s", json_get_text(previous, "content"),
                                            json_get_text(message, "content"));
@@ -97,12 +113,13 @@ json_t *conversation_summary_request(const struct conversation *conversation, si
 void conversation_compact(struct conversation *conversation, const char *summary,
                           const char *open_prompt)
 {
-    AUTO(buffer) text = {0};
-    buffer_format(&text, "This is a summary of our conversation so far.\n\n%s", summary);
-    if (open_prompt)
-        buffer_format(&text, "\n\nGo on with my latest request, which was:\n\n%s", open_prompt);
+    AUTO_FREE char *text = xformat("This is a summary of our conversation so far.\n\n%s", summary);
     conversation_release(conversation);
-    conversation_add_user(conversation, text.data);
+    conversation_add_user(conversation, text);
+    if (!open_prompt)
+        return;
+    replace_text(&text, xformat("Go on with my latest request, which was:\n\n%s", open_prompt));
+    conversation_add_user(conversation, text);
 }
 
 void conversation_release(struct conversation *conversation)

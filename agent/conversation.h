@@ -16,6 +16,8 @@ void conversation_add(struct conversation *conversation, json_t *message);
 void conversation_add_user(struct conversation *conversation, const char *text);
 void conversation_add_result(struct conversation *conversation, const char *call_id,
                              const char *text);
+/* Takes back the last message, if that is the user's. */
+void conversation_retract(struct conversation *conversation);
 size_t conversation_length(const struct conversation *conversation);
 
 /* The caller owns these: the messages of the next request, and of one that asks for a summary. */

@@ -1,6 +1,6 @@
 #include "agent/system_prompt.h"
 
-#include "agent/workspace/workspace.h"
+#include "agent/permissions/permissions.h"
 #include "base/encoding.h"
 #include "base/excerpt.h"
 #include "base/file.h"
@@ -43,6 +43,15 @@ static void add_sandbox(struct buffer *out, const struct context *context)
 }
 
 /* A command could have made the file a link to something that the model must not see. */
+static bool may_show(const struct config *config, const struct place *place)
+{
+    const struct permission_request request = {"Read", ACTION_READ, NULL, place};
+    AUTO(decision) decision = {0};
+    permissions_decide(&config->settings, &config->host, &request, &decision);
+    return (place->zone == ZONE_PROJECT || place->zone == ZONE_PROTECTED) &&
+           decision.verdict != VERDICT_DENY;
+}
+
 static void add_instructions(struct buffer *out, const struct context *context,
                              const char *directory, const char *name, struct strings *seen)
 {
@@ -53,8 +62,7 @@ static void add_instructions(struct buffer *out, const struct context *context,
     AUTO(buffer) text = {0};
     struct encoding encoding;
     if (!file_mode(path) || !workspace->resolve(workspace, path, &place, NULL) ||
-        (place.zone != ZONE_PROJECT && place.zone != ZONE_PROTECTED) ||
-        strings_contain(seen, place.path) ||
+        !may_show(context->config, &place) || strings_contain(seen, place.path) ||
         !workspace->read(workspace, &place, 16 * MIB, &bytes, NULL) ||
         !encoding_decode(&bytes, &encoding, &text, NULL))
         return;

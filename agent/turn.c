@@ -16,6 +16,9 @@ static void run_next_call(struct turn *turn);
 /* `failure` is NULL when all went well. */
 static void finish(struct turn *turn, const char *failure)
 {
+    /* Left in, a prompt that was cancelled or refused would go along with the next one. */
+    if (failure && turn->prompt_is_open)
+        conversation_retract(turn->conversation);
     turn->phase = TURN_IDLE;
     context_emit(turn->context,
                  (struct event){EVENT_DONE, .text = failure, .failed = failure != NULL});
@@ -127,6 +130,8 @@ static void after_reply(void *data)
         finish(turn, "the server's content filter cut the reply short");
     else if (reply->call_count)
         run_next_call(turn);
+    else if (!reply->content.length && turn->requests == 1)
+        finish(turn, "the model's reply was empty");
     else
         run_hooks(turn, HOOK_STOP, after_stop_hooks);
 }
@@ -234,6 +239,7 @@ static void after_prompt_hooks(void *data)
     AUTO_FREE char *text = xformat("%s%s", turn->prompt, buffer_text(&turn->additions));
     buffer_release(&turn->additions);
     conversation_add_user(turn->conversation, text);
+    turn->prompt_is_open = true;
     request_reply(turn);
 }
 
@@ -253,6 +259,7 @@ static void after_session_hooks(void *data)
 static void begin(struct turn *turn, const char *prompt)
 {
     replace_text(&turn->prompt, xstrdup(prompt));
+    turn->prompt_is_open = false;
     turn->requests = 0;
     turn->resumptions = 0;
     turn->cannot_compact = false;

@@ -24,6 +24,8 @@ struct turn {
     enum turn_phase phase;
     /* NULL when the user only asked for a summary. */
     char *prompt;
+    /* It has been added to the conversation. */
+    bool prompt_is_open;
     /* What hooks add to the prompt. */
     struct buffer additions;
     struct hook_batch hooks;

@@ -52,6 +52,21 @@ static bool starts_as(const struct buffer *bytes, enum charset charset, bool *ma
                        is_plain_ascii(read_unit(bytes->data + size, charset)));
 }
 
+/* A UTF-8 file with a stray byte is still UTF-8, and the byte passes through as it is. */
+static bool is_single_byte(const struct buffer *bytes)
+{
+    bool stray = false;
+    for (size_t at = 0; at < bytes->length; at++) {
+        uint32_t code = 0;
+        if ((unsigned char)bytes->data[at] < 0x80)
+            continue;
+        if (utf8_decode(bytes->data + at, bytes->length - at, &code))
+            return false;
+        stray = true;
+    }
+    return stray;
+}
+
 static struct encoding detect(const struct buffer *bytes)
 {
     static const enum charset wide[] = {CHARSET_UTF32_LE, CHARSET_UTF32_BE, CHARSET_UTF16_LE,
@@ -61,7 +76,7 @@ static struct encoding detect(const struct buffer *bytes)
         if (starts_as(bytes, wide[i], &marked))
             return (struct encoding){wide[i], marked};
     }
-    if (!utf8_is_valid(bytes->data, bytes->length))
+    if (is_single_byte(bytes))
         return (struct encoding){CHARSET_LATIN1, false};
     return (struct encoding){CHARSET_UTF8, strncmp(buffer_text(bytes), "\xEF\xBB\xBF", 3) == 0};
 }
@@ -117,8 +132,10 @@ bool encoding_encode(const struct buffer *utf8, struct encoding encoding, struct
     for (size_t at = 0; at < utf8->length;) {
         uint32_t code = 0;
         size_t size = utf8_decode(utf8->data + at, utf8->length - at, &code);
-        if (!size)
-            return error_set(error, "the text is not valid UTF-8");
+        if (!size) {
+            buffer_add_char(bytes, utf8->data[at++]);
+            continue;
+        }
         if (encoding.charset == CHARSET_LATIN1 && code > 0xFF)
             return error_set(error, "its single-byte encoding cannot hold U+%04X", code);
         write_character(bytes, code, encoding.charset);

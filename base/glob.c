@@ -2,9 +2,12 @@
 
 #include <string.h>
 
-#include "base/strings.h"
 #include "base/text.h"
 #include "base/unicode.h"
+
+enum {
+    MAX_ALTERNATIVES = 256
+};
 
 static uint32_t next_character(const char **text)
 {
@@ -104,11 +107,38 @@ bool glob_match_path(const char *pattern, const char *path)
     return next == wanted.count;
 }
 
+static bool add_alternatives(struct strings *patterns, const char *pattern, int depth,
+                             struct error *error)
+{
+    const char *close = strchr(pattern, '}');
+    const char *open = NULL;
+    for (const char *at = pattern; close && at < close; at++)
+        open = *at == '{' && (at == pattern || at[-1] != '\\') ? at : open;
+    if (patterns->count == MAX_ALTERNATIVES || depth == MAX_ALTERNATIVES)
+        return error_set(error, "the pattern has more than %d alternatives", MAX_ALTERNATIVES);
+    if (!open) {
+        strings_add(patterns, pattern);
+        return true;
+    }
+    for (const char *choice = open + 1; choice <= close; choice += strcspn(choice, ",}") + 1) {
+        AUTO_FREE char *expanded = xformat("%.*s%.*s%s", (int)(open - pattern), pattern,
+                                           (int)strcspn(choice, ",}"), choice, close + 1);
+        if (!add_alternatives(patterns, expanded, depth + 1, error))
+            return false;
+    }
+    return true;
+}
+
+bool glob_expand_braces(struct strings *patterns, const char *pattern, struct error *error)
+{
+    return add_alternatives(patterns, pattern, 0, error);
+}
+
 char *glob_escape(const char *text)
 {
     struct buffer pattern = {0};
     for (; *text; text++) {
-        if (strchr("*?[\\", *text))
+        if (strchr("*?[{\\", *text))
             buffer_add_char(&pattern, '\\');
         buffer_add_char(&pattern, *text);
     }

@@ -50,18 +50,6 @@ void utf8_encode(struct buffer *out, uint32_t code)
         buffer_add_char(out, (char)(0x80 | ((code >> (6 * following)) & 0x3F)));
 }
 
-bool utf8_is_valid(const char *bytes, size_t length)
-{
-    uint32_t code = 0;
-    for (size_t at = 0; at < length;) {
-        size_t size = utf8_decode(bytes + at, length - at, &code);
-        if (!size)
-            return false;
-        at += size;
-    }
-    return true;
-}
-
 size_t utf8_unfinished(const char *bytes, size_t length)
 {
     for (size_t back = 1; back <= 3 && back <= length; back++) {

@@ -14,7 +14,6 @@ enum {
 /* The length of the character at `bytes`, or 0 when it is invalid or cut short. */
 size_t utf8_decode(const char *bytes, size_t length, uint32_t *code);
 void utf8_encode(struct buffer *out, uint32_t code);
-bool utf8_is_valid(const char *bytes, size_t length);
 /* How many bytes at the end start a character that more input could finish. */
 size_t utf8_unfinished(const char *bytes, size_t length);
 /* Appends `bytes`, with U+FFFD for each NUL and invalid byte. */

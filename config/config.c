@@ -1,7 +1,10 @@
 #include "config/config.h"
 
+#include <unistd.h>
+
 #include "base/path.h"
 #include "base/text.h"
+#include "base/variables.h"
 #include "config/keys.h"
 #include "config/store.h"
 #include "config/trust.h"
@@ -18,10 +21,28 @@ static bool apply_user_file(struct config *config, struct error *error)
            settings_apply(&config->settings, document.root, &config->notices, error);
 }
 
+static bool apply_secrets(struct config *config, struct error *error)
+{
+    AUTO(document) secrets = {0};
+    struct settings *settings = &config->settings;
+    if (!document_read(&secrets, config->host.state_as_given, "secrets.json", error))
+        return false;
+    keys_withhold_stored(&config->host, secrets.root);
+    const char *key = keys_find_stored(secrets.root, settings->base_url, config->saved_endpoint);
+    config->key_is_bound = key && !settings->api_key;
+    if (config->key_is_bound)
+        settings->api_key = text_trimmed(key);
+    return true;
+}
+
+/* The flags go on top again, and the endpoint that results decides about a stored key. */
 static bool accept_project(struct config *config, struct error *error)
 {
-    keys_withhold_stored(&config->host, config->project.loosening);
-    return project_settings_accept(&config->project, &config->settings, &config->notices, error);
+    if (config->key_is_bound)
+        free_pointer(&config->settings.api_key);
+    return project_settings_accept(&config->project, &config->settings, &config->notices, error) &&
+           settings_apply(&config->settings, config->overrides, &config->notices, error) &&
+           apply_secrets(config, error);
 }
 
 bool config_trust_project(struct config *config, struct error *error)
@@ -31,8 +52,7 @@ bool config_trust_project(struct config *config, struct error *error)
         return true;
     return project_settings_check(&config->project, error) &&
            trust_record(host->state_as_given, host->project, config->project.digest, error) &&
-           accept_project(config, error) &&
-           settings_apply(&config->settings, config->overrides, &config->notices, error);
+           accept_project(config, error);
 }
 
 static void announce_waiting(struct config *config)
@@ -58,6 +78,7 @@ static bool apply_project(struct config *config, bool trust, struct error *error
         return true;
     if (!project_settings_read(project, directory, &config->settings, &config->notices, error))
         return false;
+    keys_withhold_stored(&config->host, project->loosening);
     bool trusted = false;
     if (project->digest &&
         !trust_look_up(host->state_as_given, host->project, project->digest, &trusted, error))
@@ -71,19 +92,6 @@ static bool apply_project(struct config *config, bool trust, struct error *error
     return true;
 }
 
-static bool apply_secrets(struct config *config, const char *saved_endpoint, struct error *error)
-{
-    AUTO(document) secrets = {0};
-    struct settings *settings = &config->settings;
-    if (!document_read(&secrets, config->host.state_as_given, "secrets.json", error))
-        return false;
-    keys_withhold_stored(&config->host, secrets.root);
-    const char *key = keys_find_stored(secrets.root, settings->base_url, saved_endpoint);
-    if (key && !settings->api_key)
-        settings->api_key = text_trimmed(key);
-    return true;
-}
-
 bool config_load(struct config *config, char **environment, const char *directory,
                  const struct config_flags *flags, struct error *error)
 {
@@ -91,17 +99,25 @@ bool config_load(struct config *config, char **environment, const char *director
     settings_set_defaults(&config->settings);
     config->overrides = flags->settings ? json_deep_copy(flags->settings) : json_object();
     if (!host_discover(&config->host, environment, directory, error) ||
-        !apply_user_file(config, error) ||
-        !keys_take_from_environment(&config->host, flags->api_key_variable,
+        !apply_user_file(config, error))
+        return false;
+    AUTO_FREE char *key_file =
+        flags->needs_key
+            ? xstrdup(variables_get_filled(&config->host.environment, KEY_FILE_VARIABLE))
+            : NULL;
+    if (!keys_take_from_environment(&config->host, flags->api_key_variable,
                                     flags->needs_key ? &key : NULL, error))
         return false;
     if (key)
         json_set_text(config->overrides, "api_key", key);
-    AUTO_FREE char *saved_endpoint = xstrdup(config->settings.base_url);
+    config->saved_endpoint = xstrdup(config->settings.base_url);
     if (!apply_project(config, flags->trust, error) ||
         !settings_apply(&config->settings, config->overrides, &config->notices, error) ||
-        !apply_secrets(config, saved_endpoint, error))
+        (!config->project.trusted && !apply_secrets(config, error)))
         return false;
+    /* Only now, so that a fault in the settings does not cost the key. */
+    if (key_file)
+        unlink(key_file);
     keys_erase(&config->host, environment);
     return true;
 }
@@ -112,6 +128,7 @@ void config_release(struct config *config)
     settings_release(&config->settings);
     project_settings_release(&config->project);
     json_release(&config->overrides);
+    free_pointer(&config->saved_endpoint);
     strings_release(&config->notices);
 }
 
@@ -139,14 +156,17 @@ struct rule_change {
     const char *rule;
     /* VERDICT_COUNT removes it from every list. */
     enum verdict verdict;
+    struct strings *notices;
 };
 
-static void remove_text(json_t *list, const char *text)
+static bool remove_text(json_t *list, const char *text)
 {
+    size_t before = json_array_size(list);
     for (size_t i = json_array_size(list); i-- > 0;) {
         if (text_equal(json_string_value(json_array_get(list, i)), text))
             json_array_remove(list, i);
     }
+    return json_array_size(list) < before;
 }
 
 static bool change_rule(struct document *document, const void *data, struct error *error)
@@ -155,13 +175,19 @@ static bool change_rule(struct document *document, const void *data, struct erro
     if (!settings_check_file(document, error))
         return false;
     json_t *permissions = json_ensure(document->root, "permissions", JSON_OBJECT);
+    bool was_there = false;
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
         if (change->verdict == verdict || change->verdict == VERDICT_COUNT)
-            remove_text(json_object_get(permissions, verdict_name(verdict)), change->rule);
+            was_there |=
+                remove_text(json_object_get(permissions, verdict_name(verdict)), change->rule);
         if (change->verdict == verdict)
             json_array_append_new(json_ensure(permissions, verdict_name(verdict), JSON_ARRAY),
                                   json_text(change->rule));
     }
+    if (change->verdict == VERDICT_COUNT && !was_there)
+        strings_format(change->notices,
+                       "%s came from the project or an option, so it is gone for this launch only.",
+                       change->rule);
     return true;
 }
 
@@ -178,8 +204,11 @@ bool config_add_rule(struct config *config, enum verdict verdict, const char *ru
     AUTO(rule) parsed = {0};
     if (!rule_parse(&parsed, rule, error))
         return false;
+    if (!rules_know_tool(parsed.tool))
+        return error_set(error, "no tool is called %s; for a command, write Bash(%s *)",
+                         parsed.tool, parsed.tool);
     strings_add_once(&config->settings.rules.lists[verdict], rule);
-    return save_rule(config, (struct rule_change){rule, verdict}, error);
+    return save_rule(config, (struct rule_change){rule, verdict, &config->notices}, error);
 }
 
 bool config_remove_rule(struct config *config, const char *rule, struct error *error)
@@ -196,5 +225,5 @@ bool config_remove_rule(struct config *config, const char *rule, struct error *e
     }
     if (!found)
         return error_set(error, "you have no rule \"%s\"", rule);
-    return save_rule(config, (struct rule_change){rule, VERDICT_COUNT}, error);
+    return save_rule(config, (struct rule_change){rule, VERDICT_COUNT, &config->notices}, error);
 }

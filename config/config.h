@@ -23,6 +23,10 @@ struct config {
     struct project_settings project;
     /* The flags, and what the user has set since, to outrank a project that is trusted later. */
     json_t *overrides;
+    /* The base_url in the user's own file. */
+    char *saved_endpoint;
+    /* The key came from secrets.json, and so belongs to one endpoint. */
+    bool key_is_bound;
     /* For the user; whoever shows them takes them away. */
     struct strings notices;
 };

@@ -47,7 +47,11 @@ bool hook_matches_name(const struct hook *hook, const char *name)
         return try_expression(hook->matcher, name) == 0;
     AUTO(strings) names = {0};
     strings_split(&names, hook->matcher, "|, ");
-    return strings_contain(&names, name);
+    for (size_t i = 0; i < names.count; i++) {
+        if (text_equal_folded(names.items[i], name))
+            return true;
+    }
+    return false;
 }
 
 static bool check_matcher(const struct hook *hook, struct strings *warnings, struct error *error)
@@ -56,7 +60,9 @@ static bool check_matcher(const struct hook *hook, struct strings *warnings, str
         return true;
     if (hook->form == HOOK_FLAT) {
         AUTO_FREE char *lowered = text_lowered(hook->matcher);
-        if (!text_equal(lowered, hook->matcher) || strpbrk(lowered, "|*"))
+        bool short_name = text_in(lowered, (const char *const[]){"read", "write", "edit", NULL});
+        if (!text_equal(lowered, hook->matcher) || strchr(lowered, '*') || short_name ||
+            !rules_know_tool(lowered))
             strings_format(warnings,
                            "hooks.%s: the matcher \"%s\" never matches. A flat hook takes one "
                            "tool name, such as bash or edit_file, or *.",
@@ -71,11 +77,8 @@ static bool check_matcher(const struct hook *hook, struct strings *warnings, str
 
 static bool read_limits(struct hook *hook, const json_t *handler, struct error *error)
 {
-    const json_t *type = json_object_get(handler, "type");
     const json_t *timeout = json_object_get(handler, "timeout");
     const json_t *condition = json_object_get(handler, "if");
-    if (type && !text_equal(json_string_value(type), "command"))
-        return error_set(error, "dgc runs only hooks whose \"type\" is \"command\"");
     hook->timeout = hook->event == HOOK_USER_PROMPT_SUBMIT ? PROMPT_TIMEOUT : USUAL_TIMEOUT;
     if (timeout)
         hook->timeout = json_number_value(timeout);
@@ -93,6 +96,9 @@ static bool read_handler(struct hooks *hooks, struct hook shared, const json_t *
                          struct error *error)
 {
     const char *command = json_get_text(handler, "command");
+    const json_t *type = json_object_get(handler, "type");
+    if (type && !text_equal(json_string_value(type), "command"))
+        return error_set(error, "dgc runs only hooks whose \"type\" is \"command\"");
     if (text_is_empty(command))
         return error_set(error, "each hook must be an object with a \"command\" string");
     hooks->items = array_grow(hooks->items, hooks->count, sizeof(shared));
@@ -150,7 +156,8 @@ static bool read_event(struct hooks *hooks, const char *name, const json_t *entr
         if (text_equal(name, hook_event_name(event)))
             return read_entries(hooks, event, entries, warnings, error);
         AUTO_FREE char *known = text_lowered(hook_event_name(event));
-        if (text_distance(lowered, known) <= 2)
+        /* Claude Code's Setup is two letters from Stop. */
+        if (text_distance(lowered, known) <= (event == HOOK_STOP ? 1 : 2))
             return error_set(error, "\"%s\" is not an event; did you mean \"%s\"?", name,
                              hook_event_name(event));
     }

@@ -1,7 +1,6 @@
 #include "config/keys.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/sha256.h"
@@ -16,14 +15,12 @@ static bool find_key(const struct host *host, const char *extra_name, char **key
 {
     const char *value =
         variables_get_filled(&host->environment, extra_name ? extra_name : "DGC_API_KEY");
-    const char *file = variables_get_filled(&host->environment, "DGC_API_KEY_FILE");
+    const char *file = variables_get_filled(&host->environment, KEY_FILE_VARIABLE);
     if (extra_name && !value)
         return error_set(error, "--api-key-env names a variable that is not set");
     AUTO(buffer) content = {0};
     if (file && !file_read(file, 64 * KIB, &content, error))
-        return error_wrap(error, "DGC_API_KEY_FILE");
-    if (file)
-        unlink(file);
+        return error_wrap(error, KEY_FILE_VARIABLE);
     if (value || file)
         *key = text_trimmed(value ? value : buffer_text(&content));
     return true;

@@ -5,9 +5,11 @@
 #include "base/json.h"
 #include "sandbox/host.h"
 
+#define KEY_FILE_VARIABLE "DGC_API_KEY_FILE"
+
 /*
  * Withholds dgc's key variables and `extra_name`, which may be NULL. With `key`, it also gives the
- * model's key from among them, or NULL; a file named by DGC_API_KEY_FILE is then read and deleted.
+ * model's key from among them, or from the file that one of them names; or NULL.
  */
 bool keys_take_from_environment(struct host *host, const char *extra_name, char **key,
                                 struct error *error);

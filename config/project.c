@@ -30,8 +30,13 @@ static bool only_tightens(const struct settings *current, const char *key, json_
            trial.policy.network <= current->policy.network && trial.mode <= current->mode;
 }
 
+/* Members that are no list of rules go along, so that applying them warns. */
 static void sort_rules(json_t *permissions, json_t *tightening, json_t *loosening)
 {
+    AUTO_JSON json_t *others = json_copy(permissions);
+    for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        json_object_del(others, verdict_name(verdict));
+    json_object_update(json_ensure(tightening, "permissions", JSON_OBJECT), others);
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
         json_t *list = json_object_get(permissions, verdict_name(verdict));
         if (!json_array_size(list))
@@ -74,7 +79,11 @@ bool project_settings_read(struct project_settings *project, const char *directo
     if (!document_read(&config, directory, "config.json", error) ||
         !document_read(&permissions, directory, "permissions.json", error))
         return false;
-    permissions.root = json_pack("{so}", "permissions", permissions.root);
+    /* People write this file both with and without the key that config.json has. */
+    json_t *wrapped = json_object_get(permissions.root, "permissions");
+    AUTO_JSON json_t *whole = permissions.root;
+    permissions.root =
+        json_pack("{sO}", "permissions", wrapped && json_object_size(whole) == 1 ? wrapped : whole);
     if (!settings_check_file(&config, error) || !settings_check_file(&permissions, error))
         return false;
     AUTO_JSON json_t *tightening = json_object();

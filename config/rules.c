@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/glob.h"
 #include "base/text.h"
 
 const char *permission_mode_name(enum permission_mode mode)
@@ -39,8 +40,13 @@ bool rule_parse(struct rule *rule, const char *text, struct error *error)
     bool has_pattern = rest[0] == '(' && text_ends_with(rest, ")") && strlen(rest) > 2;
     if (!length || (*rest && !has_pattern))
         return error_set(error, "\"%s\" is not a rule; write Tool or Tool(pattern)", text);
+    if (strstr(rest, "\u00A0"))
+        return error_set(error,
+                         "\"%s\" has a no-break space, as text from a web page does; type it again",
+                         text);
+    AUTO_FREE char *inside = has_pattern ? xstrndup(rest + 1, strlen(rest) - 2) : NULL;
     rule->tool = xstrndup(trimmed, length);
-    rule->pattern = has_pattern ? xstrndup(rest + 1, strlen(rest) - 2) : NULL;
+    rule->pattern = inside ? text_trimmed(inside) : NULL;
     return true;
 }
 
@@ -48,6 +54,40 @@ void rule_release(struct rule *rule)
 {
     free_pointer(&rule->tool);
     free_pointer(&rule->pattern);
+}
+
+static char *plain_name(const char *name)
+{
+    AUTO(strings) words = {0};
+    AUTO_FREE char *lowered = text_lowered(name);
+    strings_split(&words, lowered, "_");
+    if (words.count == 2 && text_equal(words.items[1], "file"))
+        strings_remove(&words, 1);
+    return strings_join(&words, "");
+}
+
+bool rules_name_tool(const char *name, const char *tool)
+{
+    AUTO_FREE char *left = plain_name(name);
+    AUTO_FREE char *right = plain_name(tool);
+    return glob_match_text(left, right);
+}
+
+bool rules_know_tool(const char *name)
+{
+    static const char *const tools[] = {"Bash",        "BashOutput",  "BashKill",
+                                        "Read",        "Write",       "Edit",
+                                        "Glob",        "Grep",        "ExternalDirectory",
+                                        "Python",      "MultiEdit",   "ApplyPatch",
+                                        "GitDiff",     "Task",        "Agent",
+                                        "Todo",        "TodoWrite",   "WebFetch",
+                                        "WebSearch",   "PresentPlan", "MCPCall",
+                                        "NotebookEdit"};
+    for (size_t i = 0; i < COUNT_OF(tools); i++) {
+        if (rules_name_tool(name, tools[i]))
+            return true;
+    }
+    return text_after(name, "mcp__") != NULL;
 }
 
 static bool read_rule(struct rules *rules, enum verdict verdict, const json_t *item,
@@ -64,6 +104,9 @@ static bool read_rule(struct rules *rules, enum verdict verdict, const json_t *i
         strings_format(warnings, "permissions.allow: %s. It allows nothing.", fault.message);
     else
         return error_set(error, "\"%s\": %s", verdict_name(verdict), fault.message);
+    if (rule.tool && verdict != VERDICT_ALLOW && !rules_know_tool(rule.tool))
+        strings_format(warnings, "permissions.%s: %s stops nothing, because no tool is called %s.",
+                       verdict_name(verdict), json_string_value(item), rule.tool);
     return true;
 }
 

@@ -38,6 +38,11 @@ struct rule {
 bool rule_parse(struct rule *rule, const char *text, struct error *error);
 void rule_release(struct rule *rule);
 
+/* Compares as rules do: in any case, with `*`, and with `read_file` for Read. */
+bool rules_name_tool(const char *name, const char *tool);
+/* Whether `name` means a tool of dgc, of the original DGC or of Claude Code. */
+bool rules_know_tool(const char *name);
+
 /* Rules that parse, by what they say. */
 struct rules {
     struct strings lists[VERDICT_COUNT];

@@ -89,14 +89,6 @@ static bool read_number(const struct reading *reading)
     return expected(reading, range);
 }
 
-static bool read_optional_number(const struct reading *reading)
-{
-    if (!text_equal(json_string_value(reading->value), ""))
-        return read_number(reading);
-    *(double *)reading->field = (double)NAN;
-    return true;
-}
-
 /* An empty string leaves the setting as it is. */
 static bool read_text(const struct reading *reading)
 {
@@ -174,6 +166,21 @@ static bool read_paths(const struct reading *reading)
     return read_list(reading, "");
 }
 
+static bool read_project_paths(const struct reading *reading)
+{
+    const struct strings *paths = reading->field;
+    if (!read_paths(reading))
+        return false;
+    for (size_t i = 0; i < paths->count; i++) {
+        if (strpbrk(paths->items[i], "*?"))
+            return error_set(
+                reading->error,
+                "it takes paths, not patterns such as \"%s\"; name each file or its directory",
+                paths->items[i]);
+    }
+    return true;
+}
+
 static bool read_names(const struct reading *reading)
 {
     const struct strings *names = reading->field;
@@ -223,16 +230,16 @@ static const struct key keys[] = {
     {"sandbox_env_allow", read_names, AT(policy.env_allow)},
     {"sandbox_read_allow", read_paths, AT(policy.read_allow)},
     {"sandbox_write_allow", read_paths, AT(policy.write_allow)},
-    {"sandbox_protect", read_paths, AT(policy.protect)},
-    {"sandbox_hide", read_paths, AT(policy.hide)},
+    {"sandbox_protect", read_project_paths, AT(policy.protect)},
+    {"sandbox_hide", read_project_paths, AT(policy.hide)},
     {"sandbox_network_allow", read_hosts, AT(network_allow)},
     {"base_url", read_url, AT(base_url)},
     {"model", read_text, AT(model)},
     {"api_key", read_text, AT(api_key)},
     {"context_size", read_number, AT(context_size), 256, 1e9},
     {"max_tokens", read_number, AT(max_tokens), 0, 1e9},
-    {"temperature", read_optional_number, AT(temperature), 0, 2},
-    {"top_p", read_optional_number, AT(top_p), 0, 1},
+    {"temperature", read_number, AT(temperature), 0, 2},
+    {"top_p", read_number, AT(top_p), 0, 1},
     {"mode", read_mode, AT(mode)},
     {"permissions", read_rules, AT(rules)},
     {"hooks", read_hooks, AT(hooks)},
@@ -279,6 +286,10 @@ static bool check_unknown(const char *name, struct error *error)
     AUTO_FREE char *trimmed = text_trimmed(name);
     AUTO_FREE char *whole = text_lowered(trimmed);
     AUTO_FREE char *lowered = xstrndup(whole, 64);
+    if (settings_knows(lowered))
+        return error_set(error, "\"%s\" is not a setting; did you mean \"%s\"?", name, lowered);
+    if (text_equal(lowered, "deny") || text_equal(lowered, "ask"))
+        return error_set(error, "\"%s\" belongs inside \"permissions\"", name);
     const struct key *nearest = &keys[0];
     for (size_t i = 1; i < COUNT_OF(keys); i++) {
         if (guards_something(&keys[i]) &&
@@ -303,8 +314,9 @@ bool settings_apply(struct settings *settings, json_t *object, struct strings *w
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         const struct reading reading = {&keys[i], json_object_get(object, keys[i].name),
                                         (char *)settings + keys[i].offset, warnings, error};
-        bool unset =
-            !reading.value || (json_is_null(reading.value) && !text_after(keys[i].name, "sandbox"));
+        bool blank =
+            json_is_null(reading.value) || text_equal(json_string_value(reading.value), "");
+        bool unset = !reading.value || (blank && !text_after(keys[i].name, "sandbox"));
         if (!unset && !keys[i].read(&reading))
             return error_wrap(error, "\"%s\"", keys[i].name);
     }

@@ -67,6 +67,10 @@ missing_packages() {
 
 run() {
     if [ "$(id -u)" -ne 0 ] && [ "$manager" != brew ]; then
+        if ! command -v sudo >/dev/null 2>&1; then
+            echo "There is no sudo here. Run this as root: $*" >&2
+            return 1
+        fi
         set -- sudo "$@"
     fi
     echo "+ $*"
@@ -93,7 +97,11 @@ apt-get)
     run env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "$@"
     ;;
 dnf) run dnf install -y "$@" ;;
-pacman) run pacman -S --needed --noconfirm "$@" ;;
+pacman)
+    # Only where there are no lists at all, since new lists without an upgrade can break a system.
+    [ -e /var/lib/pacman/sync/core.db ] || run pacman -Sy
+    run pacman -S --needed --noconfirm "$@"
+    ;;
 brew) run brew install "$@" ;;
 *)
     echo "Found none of apt, dnf, pacman and brew. Install these, with their headers: $*" >&2

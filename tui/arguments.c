@@ -105,7 +105,8 @@ static bool take(struct arguments *arguments, const struct option *option, const
         return take_rule(arguments, value, error);
     case OPTION_PROMPT:
         arguments->prompt = value;
-        return value[strspn(value, " \t\n")] || error_set(error, "the prompt is empty");
+        return value[strspn(value, " \t\n-")] ||
+               error_set(error, "the prompt is empty; this version reads none from standard input");
     case OPTION_OUTPUT_FORMAT:
         return text_equal(value, "text") || error_set(error, "this version prints only text");
     case OPTION_TIMEOUT:

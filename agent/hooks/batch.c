@@ -3,6 +3,9 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/path.h"
+#include "base/shell_lexer.h"
+#include "base/text.h"
 #include "base/variables.h"
 
 #define MAX_FLAT_INPUT MIB
@@ -11,7 +14,9 @@
 #define MAX_NESTED_OUTPUT (16 * MIB)
 
 enum {
-    FLAT_BATCH_MS = 20000
+    FLAT_BATCH_MS = 20000,
+    /* A script is among the first words, as in `uv run script.py`. */
+    SCRIPT_WORDS = 3,
 };
 
 enum run_state {
@@ -49,6 +54,40 @@ static void on_errors(void *data, const char *bytes, size_t length)
     excerpt_add(&run->errors, bytes, length);
 }
 
+static bool is_hidden_file(const struct context *context, const char *word)
+{
+    const struct host *host = &context->config->host;
+    const char *in_home =
+        text_after(word, "$HOME/") ? text_after(word, "$HOME/") : text_after(word, "${HOME}/");
+    AUTO_FREE char *path =
+        in_home ? path_join(host->home, in_home) : path_expand(word, host->project, host->home);
+    AUTO_FREE char *scripts = path_join(host->state_as_given, "hooks");
+    AUTO_FREE char *real = route_real_path(path);
+    const struct plan *plan = real && S_ISREG(file_mode(real)) && !path_within(path, scripts)
+                                  ? sandbox_plan(context->sandbox, NULL)
+                                  : NULL;
+    return plan && plan->policy.mode != SANDBOX_OFF && !plan_shows(plan, real);
+}
+
+/* An interpreter that misses its script exits with any status, which must not be read as a verdict.
+ */
+static char *find_hidden_script(const struct hook_run *run)
+{
+    AUTO(shell_line) line = {0};
+    shell_lex(hook_of(run)->command, &line);
+    for (size_t i = 0; i < line.count; i++) {
+        const struct shell_command *command = &line.commands[i];
+        for (size_t j = 0; j < command->word_count && j < command->assignment_count + SCRIPT_WORDS;
+             j++) {
+            if (is_hidden_file(run->batch->context, command->words[j].text))
+                return xformat("the sandbox hides %s; move it to ~/.dgc/hooks/, or list it in "
+                               "sandbox_read_allow",
+                               command->words[j].text);
+        }
+    }
+    return NULL;
+}
+
 static void on_finished(void *data, const struct job_result *result)
 {
     struct hook_run *run = data;
@@ -57,7 +96,11 @@ static void on_finished(void *data, const struct job_result *result)
     AUTO(buffer) errors = {0};
     excerpt_write(&run->output, &output);
     excerpt_write(&run->errors, &errors);
-    const struct hook_answer answer = {result, buffer_text(&output), buffer_text(&errors)};
+    AUTO_FREE char *hidden =
+        result->outcome == JOB_EXITED && result->code ? find_hidden_script(run) : NULL;
+    const struct job_result not_run = {.outcome = JOB_FAILED, .message = hidden};
+    const struct hook_answer answer = {hidden ? &not_run : result, buffer_text(&output),
+                                       buffer_text(&errors)};
     if (!batch->cancelled)
         hook_interpret(batch->context, hook_of(run), &batch->occasion, &answer, &batch->outcome);
     command_release(&run->command);
@@ -82,6 +125,8 @@ static bool start_command(struct hook_run *run, struct error *error)
     AUTO(strings) variables = {0};
     variables_set(&variables, "DGC_PROJECT_DIR", config->host.project);
     variables_set(&variables, "CLAUDE_PROJECT_DIR", config->host.project);
+    /* A cache that Python wrote into .dgc/ would end the trust in it. */
+    variables_set(&variables, "PYTHONDONTWRITEBYTECODE", "1");
     run->output.limit = flat ? MAX_FLAT_OUTPUT : MAX_NESTED_OUTPUT;
     run->errors.limit = MAX_FLAT_OUTPUT;
     const struct command_spec spec = {

@@ -74,17 +74,40 @@ static bool hides_substitution(const struct shell_command *command)
     return false;
 }
 
+static bool names_redirection(const struct shell_line *rule,
+                              const struct shell_redirection *redirection)
+{
+    const struct shell_word *target = &redirection->target;
+    for (size_t i = 0; rule->count == 1 && i < rule->commands[0].redirection_count; i++) {
+        const struct shell_redirection *named = &rule->commands[0].redirections[i];
+        bool same_root = (named->target.text[0] == '/') == (target->text[0] == '/');
+        if (named->kind == redirection->kind && !target->expands && same_root &&
+            glob_match_path(named->target.text, target->text))
+            return true;
+    }
+    return false;
+}
+
+/* Allowing `ls *` must not allow `ls > main.c`, so the rule has to name each redirection. */
+static bool covers_redirections(const char *pattern, const struct shell_command *command)
+{
+    AUTO(shell_line) rule = {0};
+    shell_lex(pattern, &rule);
+    for (size_t i = 0; i < command->redirection_count; i++) {
+        if (opens_something(&command->redirections[i]) &&
+            !names_redirection(&rule, &command->redirections[i]))
+            return false;
+    }
+    return true;
+}
+
 static bool command_is_covered(const struct strings *patterns, const struct shell_command *command)
 {
-    /* Allowing `ls` must not allow `ls > main.c`. Only a rule with a redirection in it does. */
-    bool redirects = false;
-    for (size_t i = 0; i < command->redirection_count; i++)
-        redirects = redirects || opens_something(&command->redirections[i]);
     AUTO_FREE char *words = join_words(command, 0, true);
     for (size_t i = 0; i < patterns->count; i++) {
         const char *pattern = patterns->items[i];
-        if (redirects ? strpbrk(pattern, "<>") && matches(pattern, command->source, false)
-                      : matches(pattern, command->source, false) || matches(pattern, words, false))
+        if ((matches(pattern, command->source, false) || matches(pattern, words, false)) &&
+            covers_redirections(pattern, command))
             return !hides_substitution(command);
     }
     return false;

@@ -15,8 +15,7 @@ static bool matches_below(const char *base, const char *pattern, const char *pat
                         (loose && glob_match_text(pattern, relative)));
 }
 
-bool path_pattern_matches(const struct host *host, const char *pattern, const char *path,
-                          bool loose)
+static bool matches(const struct host *host, const char *pattern, const char *path, bool loose)
 {
     if (text_after(pattern, "//"))
         return matches_below("/", pattern, path, loose);
@@ -35,4 +34,18 @@ bool path_pattern_matches(const struct host *host, const char *pattern, const ch
     AUTO_FREE char *full = xformat("%s%s", any_depth ? "**/" : "", pattern);
     /* A restriction by name holds everywhere; a grant stays in the project. */
     return matches_below(loose && any_depth ? "/" : host->project, full, path, loose);
+}
+
+bool path_pattern_matches(const struct host *host, const char *pattern, const char *path,
+                          bool loose)
+{
+    AUTO(strings) patterns = {0};
+    /* One that cannot be read restricts everything, and grants nothing. */
+    if (!glob_expand_braces(&patterns, pattern, NULL))
+        return loose;
+    for (size_t i = 0; i < patterns.count; i++) {
+        if (matches(host, patterns.items[i], path, loose))
+            return true;
+    }
+    return false;
 }

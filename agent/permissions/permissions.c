@@ -28,23 +28,6 @@ const char *const *permissions_sandbox_denials(enum sandbox_mode mode)
     return denials[mode];
 }
 
-static char *plain_name(const char *name)
-{
-    AUTO(strings) words = {0};
-    AUTO_FREE char *lowered = text_lowered(name);
-    strings_split(&words, lowered, "_");
-    if (words.count == 2 && text_equal(words.items[1], "file"))
-        strings_remove(&words, 1);
-    return strings_join(&words, "");
-}
-
-bool permissions_same_tool(const char *name, const char *tool)
-{
-    AUTO_FREE char *left = plain_name(name);
-    AUTO_FREE char *right = plain_name(tool);
-    return text_equal(left, right);
-}
-
 static bool is_outside(const struct permission_request *request)
 {
     return request->place && request->place->zone == ZONE_OUTSIDE;
@@ -53,9 +36,16 @@ static bool is_outside(const struct permission_request *request)
 /* Read stands for every tool that reads, and Edit for every one that edits. */
 static bool names_tool(const struct rule *rule, const struct permission_request *request)
 {
-    return text_equal(rule->tool, "*") || permissions_same_tool(rule->tool, request->tool) ||
-           (request->action == ACTION_READ && permissions_same_tool(rule->tool, "Read")) ||
-           (request->action == ACTION_EDIT && permissions_same_tool(rule->tool, "Edit"));
+    return rules_name_tool(rule->tool, request->tool) ||
+           (request->action == ACTION_READ && rules_name_tool(rule->tool, "Read")) ||
+           (request->action == ACTION_EDIT && rules_name_tool(rule->tool, "Edit"));
+}
+
+/* Whether an edit applies tells the model what the file holds. */
+static bool reveals_content(const struct rule *rule, const struct permission_request *request)
+{
+    return rule->pattern && text_equal(request->tool, "Edit") &&
+           rules_name_tool(rule->tool, "Read");
 }
 
 static bool restricts(const struct hearing *hearing, const char *text)
@@ -63,8 +53,8 @@ static bool restricts(const struct hearing *hearing, const char *text)
     const struct permission_request *request = hearing->request;
     AUTO(rule) rule = {0};
     if (!rule_parse(&rule, text, NULL) ||
-        !(names_tool(&rule, request) ||
-          (is_outside(request) && permissions_same_tool(rule.tool, OUTSIDE_TOOL))))
+        !(names_tool(&rule, request) || reveals_content(&rule, request) ||
+          (is_outside(request) && rules_name_tool(rule.tool, OUTSIDE_TOOL))))
         return false;
     if (!rule.pattern)
         return true;
@@ -94,7 +84,7 @@ static bool collect_patterns(const struct hearing *hearing, enum verdict verdict
     for (size_t i = 0; i < rules->count; i++) {
         AUTO(rule) rule = {0};
         if (!rule_parse(&rule, rules->items[i], NULL) ||
-            !(tool ? permissions_same_tool(rule.tool, tool) : names_tool(&rule, hearing->request)))
+            !(tool ? rules_name_tool(rule.tool, tool) : names_tool(&rule, hearing->request)))
             continue;
         if (rule.pattern)
             strings_add(patterns, rule.pattern);
@@ -141,7 +131,7 @@ static bool deny_by_sandbox(const struct hearing *hearing)
         return rule_that(hearing, VERDICT_DENY,
                          xstrdup("the sandbox hides this path (sandbox_hide)"));
     for (const char *const *tool = permissions_sandbox_denials(mode); *tool; tool++) {
-        if (!permissions_same_tool(*tool, request->tool))
+        if (!rules_name_tool(*tool, request->tool))
             continue;
         bool python = text_equal(*tool, "Python");
         return rule_that(
@@ -198,6 +188,20 @@ static bool ask_by_zone(const struct hearing *hearing)
     return rule_that(hearing, VERDICT_ASK, xformat("%s is %s", place->path, what));
 }
 
+static char *suggest_rule(const struct hearing *hearing)
+{
+    const struct permission_request *request = hearing->request;
+    if (request->place && request->place->zone == ZONE_PROJECT)
+        return path_rule("Edit", hearing->host->project, "/**");
+    if (request->place)
+        return path_rule("Edit", request->place->path, "");
+    if (!request->command)
+        return xstrdup(request->tool);
+    AUTO_FREE char *trimmed = text_trimmed(request->command);
+    AUTO_FREE char *pattern = glob_escape(trimmed);
+    return *pattern ? xformat("Bash(%s)", pattern) : NULL;
+}
+
 /* What cannot be read cannot be shown to keep clear of the rules that restrict. */
 static bool ask_by_doubt(const struct hearing *hearing)
 {
@@ -211,24 +215,11 @@ static bool ask_by_doubt(const struct hearing *hearing)
     if (!restrictions.count ||
         commands_all_match(&grants, hearing->request->command, &hearing->line))
         return false;
+    hearing->decision->rule = suggest_rule(hearing);
     return rule_that(
         hearing, VERDICT_ASK,
         xformat("the command has %s, so it cannot be checked against the deny and ask rules",
                 hearing->line.doubt));
-}
-
-static char *suggest_rule(const struct hearing *hearing)
-{
-    const struct permission_request *request = hearing->request;
-    if (request->place && request->place->zone == ZONE_PROJECT)
-        return path_rule("Edit", hearing->host->project, "/**");
-    if (request->place)
-        return path_rule("Edit", request->place->path, "");
-    if (!request->command)
-        return xstrdup(request->tool);
-    AUTO_FREE char *trimmed = text_trimmed(request->command);
-    AUTO_FREE char *pattern = glob_escape(trimmed);
-    return *pattern ? xformat("Bash(%s)", pattern) : NULL;
 }
 
 static bool decide_by_mode(const struct hearing *hearing)

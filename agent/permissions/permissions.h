@@ -46,7 +46,5 @@ bool permissions_rule_applies(const struct host *host, const char *rule,
 /* What the sandbox's mode denies by itself, ending with NULL. Never among the user's rules. Static.
  */
 const char *const *permissions_sandbox_denials(enum sandbox_mode mode);
-/* Compares names as rules do: in any case, and with `read_file` for Read. */
-bool permissions_same_tool(const char *name, const char *tool);
 
 #endif

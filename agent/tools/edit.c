@@ -4,6 +4,8 @@
 #include "agent/tools/tool.h"
 #include "base/encoding.h"
 #include "base/file.h"
+#include "base/sha256.h"
+#include "base/text.h"
 #include "worktree/diff.h"
 
 #define MAX_FILE (64 * MIB)
@@ -59,7 +61,10 @@ static size_t replace_matches(struct revision *revision, const char *old, const 
     while (*text) {
         size_t length = match_length(text, old);
         if (length) {
-            add_with_line_ends(&revision->after, new, crlf);
+            /* Where ends are mixed, the text that is replaced knows best. */
+            AUTO_FREE char *replaced = xstrndup(text, length);
+            bool keeps_crlf = strchr(replaced, '\n') ? mostly_crlf(replaced) : crlf;
+            add_with_line_ends(&revision->after, new, keeps_crlf && !strchr(old, '\r'));
             count++;
         } else {
             buffer_add_char(&revision->after, *text);
@@ -74,6 +79,14 @@ static bool commit(struct tool_use *use, const struct revision *revision, struct
     struct workspace *workspace = use->context->workspace;
     const char *path = tool_shown_path(use, use->place.path);
     AUTO(buffer) bytes = {0};
+    if (use->preview || use->approved_basis)
+        use->result.basis = use->place.exists
+                                ? sha256_hex(revision->before.data, revision->before.length)
+                                : xstrdup("none");
+    if (use->approved_basis && !text_equal(use->approved_basis, use->result.basis))
+        return error_set(
+            error, "%s changed while the user was being asked, so it was left alone; read it again",
+            path);
     if (!encoding_encode(&revision->after, revision->encoding, &bytes, error))
         return error_wrap(error, "%s", path);
     if (!diff_texts(&revision->before, &revision->after, &use->result.diff, error))
@@ -117,6 +130,9 @@ static bool edit_file(struct tool_use *use, struct error *error)
     if (!count)
         return error_set(error, "old_string is not in %s; read the file and copy the text exactly",
                          path);
+    if (text_equal(buffer_text(&revision.before), buffer_text(&revision.after)))
+        return error_set(error,
+                         "old_string and new_string are the same, so there is nothing to do");
     if (count > 1 && !json_is_true(json_object_get(use->arguments, "replace_all")))
         return error_set(
             error, "old_string is in %s %zu times; add the lines around it, or set replace_all",

@@ -21,8 +21,8 @@ static void work(void *data, struct buffer *out)
     if (!use->tool->work(use, &error))
         fail(result, error.message);
     AUTO_JSON json_t *packed =
-        json_pack("[o o o b]", json_text(result->text.data), json_text(result->summary),
-                  json_text(result->diff.data), result->failed);
+        json_pack("[o o o o b]", json_text(result->text.data), json_text(result->summary),
+                  json_text(result->diff.data), json_text(result->basis), result->failed);
     AUTO_FREE char *line = json_to_line(packed);
     buffer_add_text(out, line);
 }
@@ -34,11 +34,13 @@ static void on_worked(void *data, const struct buffer *out)
     const char *text = NULL;
     const char *summary = NULL;
     const char *diff = NULL;
+    const char *basis = NULL;
     int failed = 0;
-    if (json_unpack(packed, "[s s s b]", &text, &summary, &diff, &failed) == 0) {
+    if (json_unpack(packed, "[s s s s b]", &text, &summary, &diff, &basis, &failed) == 0) {
         buffer_add_text(&use->result.text, text);
         buffer_add_text(&use->result.diff, diff);
         use->result.summary = xstrdup(summary);
+        use->result.basis = xstrdup(basis);
         use->result.failed = failed;
     } else {
         fail(&use->result, "the tool was stopped before it finished");
@@ -78,6 +80,7 @@ void tool_runner_release(struct tool_runner *runner)
     watch_stop(&use->timer);
     excerpt_release(&use->output);
     tool_result_release(&use->result);
+    free_pointer(&use->approved_basis);
     place_release(&use->place);
     json_release(&use->arguments);
 }

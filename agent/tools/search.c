@@ -15,7 +15,6 @@
 enum {
     MAX_RESULTS = 1000,
     MAX_LINE = 400,
-    MAX_ALTERNATIVES = 256,
 };
 
 struct search {
@@ -35,29 +34,6 @@ static void search_release(struct search *search)
     strings_release(&search->names);
     pcre2_match_data_free(search->match);
     pcre2_code_free(search->expression);
-}
-
-/* Adds the pattern, once for each choice in its braces. */
-static bool add_alternatives(struct strings *patterns, const char *pattern, int depth,
-                             struct error *error)
-{
-    const char *close = strchr(pattern, '}');
-    const char *open = NULL;
-    for (const char *at = pattern; close && at < close; at++)
-        open = *at == '{' ? at : open;
-    if (patterns->count == MAX_ALTERNATIVES || depth == MAX_ALTERNATIVES)
-        return error_set(error, "the pattern has more than %d alternatives", MAX_ALTERNATIVES);
-    if (!open) {
-        strings_add(patterns, pattern);
-        return true;
-    }
-    for (const char *choice = open + 1; choice <= close; choice += strcspn(choice, ",}") + 1) {
-        AUTO_FREE char *expanded = xformat("%.*s%.*s%s", (int)(open - pattern), pattern,
-                                           (int)strcspn(choice, ",}"), choice, close + 1);
-        if (!add_alternatives(patterns, expanded, depth + 1, error))
-            return false;
-    }
-    return true;
 }
 
 static bool name_matches(const struct search *search, const struct found_file *file)
@@ -106,8 +82,8 @@ static void search_lines(struct search *search, const char *path, const char *te
     for (size_t number = 1; *text && !search->cut_short; number++) {
         size_t length = strcspn(text, "\n");
         size_t content = length - (length && text[length - 1] == '\r');
-        int found = pcre2_match(search->expression, (PCRE2_SPTR)text, content, 0,
-                                PCRE2_NO_UTF_CHECK, search->match, NULL);
+        int found =
+            pcre2_match(search->expression, (PCRE2_SPTR)text, content, 0, 0, search->match, NULL);
         if (found >= 0 && has_room(search)) {
             size_t shown = content > MAX_LINE ? utf8_prefix(text, MAX_LINE) : content;
             buffer_format(&search->use->result.text, "%s:%zu:%.*s%s\n", path, number, (int)shown,
@@ -151,7 +127,7 @@ static bool run(struct search *search, const char *names, struct error *error)
     struct tool_use *use = search->use;
     struct workspace *workspace = use->context->workspace;
     struct buffer *out = &use->result.text;
-    if ((!text_is_empty(names) && !add_alternatives(&search->names, names, 0, error)) ||
+    if ((!text_is_empty(names) && !glob_expand_braces(&search->names, names, error)) ||
         !workspace->walk(workspace, &use->place, visit, search, error))
         return false;
     if (!search->results)
@@ -182,9 +158,9 @@ static bool grep_files(struct tool_use *use, struct error *error)
     AUTO(search) search = {.use = use};
     int code = 0;
     PCRE2_SIZE offset = 0;
-    search.expression =
-        pcre2_compile((PCRE2_SPTR)json_get_text(use->arguments, "pattern"), PCRE2_ZERO_TERMINATED,
-                      PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C, &code, &offset, NULL);
+    search.expression = pcre2_compile(
+        (PCRE2_SPTR)json_get_text(use->arguments, "pattern"), PCRE2_ZERO_TERMINATED,
+        PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C, &code, &offset, NULL);
     if (!search.expression) {
         AUTO_FREE PCRE2_UCHAR *cause = xcalloc(KIB, 1);
         pcre2_get_error_message(code, cause, KIB);

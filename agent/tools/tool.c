@@ -114,5 +114,6 @@ void tool_result_release(struct tool_result *result)
     buffer_release(&result->text);
     buffer_release(&result->diff);
     free_pointer(&result->summary);
+    free_pointer(&result->basis);
     result->failed = false;
 }

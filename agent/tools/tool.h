@@ -22,6 +22,8 @@ struct tool_result {
     /* For the user: a few words, and for an edit the hunks. */
     char *summary;
     struct buffer diff;
+    /* For an edit: stands for the content that the hunks start from. */
+    char *basis;
     bool failed;
 };
 
@@ -34,6 +36,8 @@ struct tool_use {
     struct place place;
     /* An edit only works out its diff. */
     bool preview;
+    /* The `basis` of the diff that the user approved; or NULL. Owned. */
+    char *approved_basis;
     struct tool_result result;
 
     /* For a tool that waits: it calls `finished` from the loop, with `result` filled in. */

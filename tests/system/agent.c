@@ -169,6 +169,27 @@ TEST(bad_calls_go_back_as_errors_and_are_never_run_or_replayed)
     assert_false(exists("a"));
 }
 
+TEST(a_prompt_that_got_no_reply_does_not_go_along_with_the_next)
+{
+    model_sends(400, "too long", false);
+    model_says("");
+    model_says("ok");
+    assert_has(in_shell("refused\nunanswered\nnext\n"), "reply was empty");
+    assert_string_equal(model_last_message(2), "next");
+}
+
+TEST(a_stored_key_does_not_follow_a_project_to_its_endpoint)
+{
+    put("~/.dgc/secrets.json", js("{'api_key': '" KEY "'}"));
+    put(".dgc/config.json", js("{'base_url': '%s/other'}", model_url()));
+    model_says("ok");
+    model_says("ok");
+    in_shell("go\n/trust yes\ngo\n");
+    assert_has(model_headers(0), KEY);
+    assert_has(model_headers(1), "/other/");
+    assert_lacks(model_headers(1), KEY);
+}
+
 TEST(a_silent_server_and_an_endless_turn_meet_their_limits)
 {
     configure("'request_timeout': 0.3, 'max_turns': 2");
@@ -202,6 +223,8 @@ int main(void)
         CONFINED(long_and_binary_output_reaches_the_model_as_head_and_tail),
         CONFINED(the_key_goes_to_the_model_and_to_no_child),
         CONFINED(bad_calls_go_back_as_errors_and_are_never_run_or_replayed),
+        CONFINED(a_prompt_that_got_no_reply_does_not_go_along_with_the_next),
+        CONFINED(a_stored_key_does_not_follow_a_project_to_its_endpoint),
         CONFINED(a_silent_server_and_an_endless_turn_meet_their_limits),
         CONFINED(a_models_text_cannot_control_the_terminal),
     };

@@ -1,4 +1,6 @@
 /* The file tools. */
+#include "agent/workspace/workspace.h"
+#include "sandbox/sandbox.h"
 #include "tests/support/model.h"
 
 static const char *use(const char *tool, const char *arguments)
@@ -80,12 +82,33 @@ TEST(outside_and_protected_paths_ask_even_in_auto)
 
 TEST(a_link_swapped_in_after_the_decision_is_not_followed)
 {
+    AUTO(host) host = {0};
+    AUTO(place) place = {0};
+    AUTO(buffer) content = {0};
     put("dir/notes", "harmless");
-    configure("'hooks': {'PreToolUse': [{'command': 'rm -r dir; ln -s ~/private dir'}]}");
-    assert_has(use("read_file", "{'path': 'dir/notes'}"), "Error");
-    on_host("rm dir; mkdir dir");
-    assert_has(use("write_file", "{'path': 'dir/notes', 'content': 'x'}"), "Error");
+    assert_true(host_discover(&host, scene.environment.items, scene.project, NULL));
+    struct loop *loop = loop_new();
+    struct sandbox *sandbox =
+        sandbox_new(loop, &host, &(struct policy){.mode = SANDBOX_ON}, NULL, NULL);
+    struct workspace *workspace = local_workspace_new(&host, sandbox);
+    assert_true(workspace->resolve(workspace, "dir/notes", &place, NULL));
+    assert_true(workspace->read(workspace, &place, KIB, &content, NULL));
+    on_host("rm -r dir; ln -s ~/private dir");
+    assert_false(workspace->read(workspace, &place, KIB, &content, NULL));
+    assert_false(workspace->write(workspace, &place, &content, NULL));
     assert_string_equal(get("dir/notes"), CANARY);
+    workspace->free(workspace);
+    sandbox_free(sandbox);
+    loop_free(loop);
+}
+
+TEST(mixed_line_ends_and_a_stray_byte_stay_as_they_are)
+{
+    put("mixed", "é\xFF\nb\nc\nd\r\ne\r\n");
+    assert_has(use("read_file", "{'path': 'mixed'}"), "1\té\uFFFD\n");
+    assert_has(use("grep", "{'pattern': 'é'}"), "mixed:1:");
+    use("edit_file", "{'path': 'mixed', 'old_string': 'd\\ne\\n', 'new_string': 'ü\\ne\\n'}");
+    assert_string_equal(get("mixed"), "é\xFF\nb\nc\nü\r\ne\r\n");
 }
 
 TEST(tmp_means_the_private_one)
@@ -123,10 +146,14 @@ TEST(a_search_shows_nothing_that_is_denied_or_hidden)
     put("key.pem", CANARY);
     on_host("ln -s key.pem alias");
     assert_has(use("grep", "{'pattern': 'canary'}"), CANARY);
-    configure("'sandbox_hide': ['.env'], 'permissions': {'deny': ['Read(*.pem)']}");
+    configure("'sandbox_hide': ['.env'], 'permissions': {'deny': ['Read( *.{pem,key})']}");
     assert_lacks(use("grep", "{'pattern': 'canary'}"), CANARY);
     assert_has(use("read_file", "{'path': '.env'}"), "sandbox_hide");
     assert_has(use("read_file", "{'path': 'alias'}"), "deny rule");
+    on_host("ln -s key.pem AGENTS.md");
+    assert_has(use("edit_file", "{'path': 'key.pem', 'old_string': 'c', 'new_string': 'd'}"),
+               "deny rule");
+    assert_lacks(model_system_prompt(-1), CANARY);
 }
 
 int main(void)
@@ -138,6 +165,7 @@ int main(void)
         CONFINED(reading_pages_and_refuses_what_is_not_text),
         CONFINED(outside_and_protected_paths_ask_even_in_auto),
         CONFINED(a_link_swapped_in_after_the_decision_is_not_followed),
+        CONFINED(mixed_line_ends_and_a_stray_byte_stay_as_they_are),
         CONFINED(tmp_means_the_private_one),
         CONFINED(glob_and_grep_search_what_git_would),
         CONFINED(a_search_shows_nothing_that_is_denied_or_hidden),

@@ -62,7 +62,8 @@ TEST(submodules_and_worktree_records_are_protected_too)
     refused(ARGS("echo >> .git/modules/vendor/lib/config", "touch .git/modules/vendor/lib/hooks/x",
                  "mv .git/modules/vendor .git/old", "echo >> vendor/lib/.git", "mv vendor old",
                  "echo >> embedded/.git/config", "echo >> .git/worktrees/tree/commondir",
-                 "touch .git/worktrees/tree/config.worktree", "echo >> nested/.git"));
+                 "echo >> nested/.git"));
+    assert_has(confined("touch .git/worktrees/tree/config.worktree").err, "set aside");
 }
 
 TEST(gc_works_beside_other_worktrees_and_prunes_none)

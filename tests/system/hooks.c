@@ -181,8 +181,9 @@ TEST(a_blocking_hook_that_cannot_run_blocks)
         assert_false(exists("hook-ran"));
     }
     put_program("~/elsewhere/guard", "#!/bin/sh\n");
-    configure("'hooks': {'PreToolUse': [{'hooks': [{'command': '~/elsewhere/guard'}]}]}");
-    assert_has(bash_gives("auto"), "Blocked");
+    configure("'hooks': {'PreToolUse': [{'hooks': [{'command': 'cat ~/elsewhere/guard'}]}]}");
+    assert_has(bash_gives("auto"), "the sandbox hides ~/elsewhere/guard");
+    assert_false(exists("ran"));
 }
 
 TEST(a_projects_hook_runs_only_while_its_content_is_trusted)

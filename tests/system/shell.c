@@ -228,6 +228,21 @@ TEST(a_question_takes_once_always_or_no_but_not_what_was_typed_ahead)
     assert_has(get(CONFIG), "Bash(echo x >> count)");
 }
 
+TEST(an_approval_does_not_cover_what_changed_while_it_was_asked)
+{
+    static const char *const paths[] = {"file.txt", "new.txt"};
+    struct process *terminal = open_terminal();
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        model_calls("write_file", fmt("{'path': '%s', 'content': 'theirs'}", paths[i]));
+        model_says("over");
+        type(terminal, "go\n");
+        expect(terminal, "Allow?");
+        put(paths[i], "mine");
+        enter(terminal, "y\n", "changed while the user was being asked");
+        assert_string_equal(get(paths[i]), "mine");
+    }
+}
+
 TEST(ctrl_c_ends_the_turn_and_its_command_but_not_dgc)
 {
     configure("'mode': 'auto'");
@@ -265,6 +280,7 @@ int main(void)
         CONFINED(a_prompt_with_no_model_says_how_to_connect_one),
         CONFINED(a_terminal_gets_editing_history_and_completion),
         CONFINED(a_question_takes_once_always_or_no_but_not_what_was_typed_ahead),
+        CONFINED(an_approval_does_not_cover_what_changed_while_it_was_asked),
         CONFINED(ctrl_c_ends_the_turn_and_its_command_but_not_dgc),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

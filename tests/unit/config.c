@@ -81,6 +81,11 @@ TEST(a_fault_names_the_file_the_place_and_the_cause)
         {"{'hooks': {'PreTooluse': []}}", "did you mean \"PreToolUse\""},
         {"{'hooks': {'Stop': [{'cmd': 'x'}]}}", "Stop, entry 1"},
         {"{'hooks': {'Stop': [{'matcher': '(', 'hooks': []}]}}", "regular expression"},
+        {"{'sandbox_hide': ['*.pem']}", "not patterns"},
+        {"{'Mode': 'plan'}", "did you mean \"mode\""},
+        {"{'deny': []}", "belongs inside"},
+        {"{'permissions': {'deny': ['Bash(rm\u00A0*)']}}", "no-break space"},
+        {"{'hooks': {'Stop': [{'hooks': [{'type': 'prompt'}]}]}}", "\"type\""},
         {"{'config_version': 2}", "Upgrade dgc"},
     };
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
@@ -89,6 +94,19 @@ TEST(a_fault_names_the_file_the_place_and_the_cause)
         assert_has(result, faults[i][1]);
     }
     assert_lacks(load_text("{'a': 1 'sk-0123456789abc'}"), "sk-0");
+}
+
+TEST(what_can_have_no_effect_is_announced)
+{
+    assert_has(load_text("{'permissions': {'deny': ['Shell(rm *)']}}"), "no tool is called Shell");
+    assert_has(load_text("{'hooks': {'Setup': []}}"), "hooks.Setup never runs");
+    assert_has(load_text("{'hooks': {'PreToolUse': [{'matcher': 'edit', 'command': 'x'}]}}"),
+               "never matches");
+    assert_has(load_text("// caf\xE9\n{'api_key': 'é'}"), "key=é ");
+    assert_has(in_shell("/permissions deny rm\n"), "write Bash(rm *)");
+    put(".dgc/permissions.json", js("{'permissions': {'deny': ['Read'], 'other': 1}}"));
+    assert_has(load(), "deny=1 notices=permissions.other has no effect");
+    assert_has(in_shell("/permissions remove Read\n"), "for this launch only");
 }
 
 TEST(size_and_depth_are_limited)
@@ -136,9 +154,9 @@ TEST(saving_keeps_unknown_keys_the_link_and_a_copy_of_the_comments)
 
 TEST(processes_that_save_at_once_lose_nothing)
 {
-    on_host(
-        fmt("for n in $(seq 12); do echo \"/permissions deny Tool$n\" | %s >/dev/null & done; wait",
-            dgc_path()));
+    on_host(fmt(
+        "for n in $(seq 12); do echo \"/permissions deny Read($n)\" | %s >/dev/null & done; wait",
+        dgc_path()));
     assert_has(load(), "deny=12");
 }
 
@@ -215,6 +233,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(a_file_as_people_save_it_reads_like_a_clean_one),
         CASE(a_fault_names_the_file_the_place_and_the_cause),
+        CASE(what_can_have_no_effect_is_announced),
         CASE(size_and_depth_are_limited),
         CASE(a_broken_file_stops_every_command_and_is_left_alone),
         CASE(saving_keeps_unknown_keys_the_link_and_a_copy_of_the_comments),

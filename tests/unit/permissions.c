@@ -82,6 +82,8 @@ TEST(an_allow_rule_does_not_cover_a_redirection_into_a_file)
                     ARGS("ls > a", "echo x >> a", "ls &> a", "ls 2>a", "> a", "cat <> a",
                          "cat < /dev/tcp/h/1"));
     expect_commands("'permissions': {'allow': ['Bash(ls > *.txt)']}", "allow", ARGS("ls > a.txt"));
+    expect_commands("'permissions': {'allow': ['Bash(ls > *.txt)', 'Bash(ls * 2>/dev/null)']}",
+                    "ask", ARGS("ls . > a.c 2>/dev/null", "ls > ../a.txt", "ls > a.c > b.txt"));
 }
 
 TEST(a_deny_rule_needs_only_one_command_and_sees_through_wrappers)

@@ -133,6 +133,8 @@ char *line_editor_read(struct line_editor *editor)
     editor->editing = true;
     editor->abandoned = false;
     el_resize(editor->line);
+    /* libedit would show the prompt first, and a Ctrl-D typed at that moment would be lost. */
+    el_set(editor->line, EL_PREP_TERM, 1);
     const char *typed = el_gets(editor->line, &length);
     editor->editing = false;
     if (!typed || editor->abandoned || editor->shell->exiting) {

@@ -134,8 +134,11 @@ static void show_question(struct printer *printer, const struct event *event)
     show_diff(printer, event->call);
     AUTO_FREE char *why = xformat("  Asking because %s.", event->text);
     printer_lines(printer, STYLE_WARNING, why);
-    if (event->call->rule && !event->call->where) {
-        AUTO_FREE char *rule = xformat("  \"Always\" saves the rule %s.", event->call->rule);
+    if (event->call->rule) {
+        AUTO_FREE char *rule =
+            event->call->where
+                ? xstrdup("  \"Always\" allows exactly this command, in every project.")
+                : xformat("  \"Always\" saves the rule %s.", event->call->rule);
         printer_lines(printer, STYLE_DIM, rule);
     }
 }

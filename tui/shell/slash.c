@@ -58,9 +58,9 @@ static bool show_help(struct shell *shell, const char *words, struct buffer *out
         if (*command->usage)
             buffer_format(out, "%-13s   %s\n", "", command->usage);
     }
-    buffer_add_text(out,
-                    "!COMMAND      run it under the current sandbox, with no prompt and no model\n"
-                    "Anything else goes to the model. Ctrl-C ends the turn and its command.\n");
+    buffer_add_text(
+        out, "!COMMAND      run it under the current sandbox, with no model and no terminal\n"
+             "Anything else goes to the model. Ctrl-C ends the turn and its command.\n");
     return true;
 }
 
