@@ -11,7 +11,7 @@ WARNINGS := -Wall -Wextra
 SOURCE_WARNINGS := -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-Wwrite-strings -Wvla
 FRONT_PACKAGES := jansson libseccomp
-SHELL_PACKAGES := $(FRONT_PACKAGES) libedit libcurl libgit2 libpcre2-8
+SHELL_PACKAGES := $(FRONT_PACKAGES) ncursesw libedit libcurl libgit2 libpcre2-8
 
 # Asked once, and only when something is compiled.
 PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := $$(patsubst -I%,-isystem %,$$(filter -I%,\

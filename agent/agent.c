@@ -2,9 +2,8 @@
 
 #include <stdlib.h>
 
-#include "agent/background.h"
+#include "agent/replay.h"
 #include "agent/turn.h"
-#include "base/random.h"
 
 struct agent {
     struct context context;
@@ -36,7 +35,9 @@ struct agent *agent_new(struct loop *loop, struct config *config, bool can_ask,
     agent->client = (struct client){.loop = loop, .config = config};
     agent->turn = (struct turn){
         .context = context, .conversation = &agent->conversation, .client = &agent->client};
-    agent_clear(agent);
+    context->journal = &agent->conversation.journal;
+    agent->conversation.journal.host = &config->host;
+    conversation_begin(&agent->conversation);
     return agent;
 }
 
@@ -50,12 +51,12 @@ void agent_free(struct agent *agent)
     background_release(&agent->background);
     agent->context.workspace->free(agent->context.workspace);
     sandbox_free(agent->context.sandbox);
-    free(agent->context.session_id);
     free(agent);
 }
 
-void agent_prompt(struct agent *agent, const char *prompt)
+void agent_prompt(struct agent *agent, const char *prompt, bool attach_mentioned_files)
 {
+    agent->turn.attaches = attach_mentioned_files;
     turn_start_prompt(&agent->turn, prompt);
 }
 
@@ -84,12 +85,71 @@ void agent_interrupt(struct agent *agent)
     turn_interrupt(&agent->turn);
 }
 
+const char *agent_activity(const struct agent *agent)
+{
+    const struct turn *turn = &agent->turn;
+    if (turn->interrupted)
+        return "Stopping";
+    if (turn->phase == TURN_MODEL)
+        return agent->client.reply.content.length || agent->client.reply.call_count ? "Writing"
+                                                                                    : "Thinking";
+    if (turn->phase == TURN_SUMMARY)
+        return "Compacting";
+    return turn->phase == TURN_HOOKS ? "Running hooks" : "Running";
+}
+
+static void start_session(struct agent *agent, bool saved)
+{
+    agent->turn.session_has_started = false;
+    agent->turn.session_was_saved = saved;
+    buffer_release(&agent->turn.additions);
+    context_emit(&agent->context, (struct event){.kind = EVENT_RESET});
+}
+
 void agent_clear(struct agent *agent)
 {
-    conversation_release(&agent->conversation);
-    replace_text(&agent->context.session_id, random_hex(8));
-    agent->turn.session_has_started = false;
-    buffer_release(&agent->turn.additions);
+    conversation_begin(&agent->conversation);
+    start_session(agent, false);
+}
+
+bool agent_resume(struct agent *agent, const char *id, bool replay, struct error *error)
+{
+    struct conversation *conversation = &agent->conversation;
+    AUTO(saved_conversations) saved = {0};
+    if (!id)
+        saved_conversations_list(&saved, conversation->journal.host);
+    if (!id && !saved.count)
+        return error_set(error, "this project has no saved conversation to go on with");
+    size_t damaged = 0;
+    AUTO_JSON json_t *records =
+        journal_reopen(&conversation->journal, id ? id : saved.items[0].id, &damaged, error);
+    if (!records)
+        return false;
+    conversation_restore(conversation, records);
+    start_session(agent, true);
+    if (replay)
+        replay_records(&agent->context, records);
+    if (damaged)
+        context_notice(&agent->context, "%zu damaged records in %s were passed over.", damaged,
+                       conversation->journal.path);
+    context_notice(&agent->context, "Resumed %s, with %zu messages.", conversation->journal.id,
+                   conversation_length(conversation));
+    return true;
+}
+
+const char *agent_saved_id(const struct agent *agent)
+{
+    return agent->conversation.journal.path ? agent->conversation.journal.id : NULL;
+}
+
+size_t agent_context_tokens(const struct agent *agent)
+{
+    return agent->conversation.tokens;
+}
+
+const struct background *agent_background(const struct agent *agent)
+{
+    return &agent->background;
 }
 
 void agent_apply_policy(struct agent *agent)

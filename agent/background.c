@@ -55,10 +55,9 @@ static bool make_room(struct background *background)
     return count < MAX_JOBS;
 }
 
-struct background_job *background_start(const struct context *context, struct command_spec spec,
-                                        struct error *error)
+static struct background_job *new_job(struct background *background, const char *script,
+                                      struct error *error)
 {
-    struct background *background = context->background;
     if (!make_room(background)) {
         error_set(error,
                   "%d background jobs are running, which is the limit; end one with bash_kill",
@@ -67,20 +66,61 @@ struct background_job *background_start(const struct context *context, struct co
     }
     struct background_job *job = xcalloc(1, sizeof(*job));
     *job = (struct background_job){
-        .script = xstrdup(spec.script), .output.limit = 512 * KIB, .unread.limit = MAX_TOOL_OUTPUT};
-    spec.output = on_output;
-    spec.finished = on_finished;
-    spec.data = job;
-    if (!command_start(&job->command, context, &spec, error)) {
-        free_job(job);
-        return NULL;
-    }
+        .script = xstrdup(script), .output.limit = 512 * KIB, .unread.limit = MAX_TOOL_OUTPUT};
+    return job;
+}
+
+static struct background_job *enlist(struct background *background, struct background_job *job)
+{
     struct background_job **link = &background->first;
     while (*link)
         link = &(*link)->next;
     *link = job;
     job->number = ++background->last_number;
     return job;
+}
+
+struct background_job *background_start(const struct context *context, struct command_spec spec,
+                                        struct error *error)
+{
+    struct background_job *job = new_job(context->background, spec.script, error);
+    if (!job)
+        return NULL;
+    spec.output = on_output;
+    spec.finished = on_finished;
+    spec.data = job;
+    if (command_start(&job->command, context, &spec, error))
+        return enlist(context->background, job);
+    free_job(job);
+    return NULL;
+}
+
+struct background_job *background_adopt(struct background *background, struct command *command,
+                                        const char *script, const char *ending)
+{
+    struct background_job *job = new_job(background, script, NULL);
+    if (!job)
+        return NULL;
+    job->ending = xstrdup(ending);
+    job->command = (struct command){.sandbox = command->sandbox, .job = command->job};
+    reader_move(&job->command.output, &command->output, on_output, job);
+    return enlist(background, job);
+}
+
+char *background_job_state(const struct background_job *job)
+{
+    if (!job->ending)
+        return xstrdup("running");
+    return xformat("%s%s", job->ending,
+                   background_job_is_alive(job) ? "; what it started is still running" : "");
+}
+
+size_t background_count_alive(const struct background *background)
+{
+    size_t count = 0;
+    for (const struct background_job *job = background->first; job; job = job->next)
+        count += background_job_is_alive(job);
+    return count;
 }
 
 struct background_job *background_find(const struct background *background, const char *id,

@@ -12,7 +12,7 @@ struct context {
     struct sandbox *sandbox;
     struct workspace *workspace;
     struct background *background;
-    char *session_id;
+    const struct journal *journal;
     /* False when there is nobody to answer a question. */
     bool can_ask;
     event_listener *listener;

@@ -14,31 +14,15 @@ static json_t *message_of(const char *role, const char *text)
     return json_pack("{ss so}", "role", role, "content", json_text(text));
 }
 
+static bool has_role(const json_t *message, const char *role)
+{
+    return text_equal(json_get_text(message, "role"), role);
+}
+
 static size_t estimate(const json_t *message)
 {
     AUTO_FREE char *line = json_to_line(message);
     return strlen(line) / BYTES_PER_TOKEN;
-}
-
-void conversation_add(struct conversation *conversation, json_t *message)
-{
-    conversation->tokens += estimate(message);
-    if (!conversation->messages)
-        conversation->messages = json_array();
-    json_array_append_new(conversation->messages, message);
-}
-
-void conversation_add_user(struct conversation *conversation, const char *text)
-{
-    conversation_add(conversation, message_of("user", text));
-}
-
-void conversation_add_result(struct conversation *conversation, const char *call_id,
-                             const char *text)
-{
-    json_t *message = message_of("tool", text);
-    json_set_text(message, "tool_call_id", call_id);
-    conversation_add(conversation, message);
 }
 
 size_t conversation_length(const struct conversation *conversation)
@@ -46,20 +30,104 @@ size_t conversation_length(const struct conversation *conversation)
     return json_array_size(conversation->messages);
 }
 
-static bool is_from_user(const json_t *message)
+static const json_t *last_message(const struct conversation *conversation)
 {
-    return text_equal(json_get_text(message, "role"), "user");
+    return json_array_get(conversation->messages, conversation_length(conversation) - 1);
+}
+
+static void forget_messages(struct conversation *conversation)
+{
+    json_release(&conversation->messages);
+    conversation->messages = json_array();
+    conversation->tokens = 0;
+}
+
+/* The one place where a record takes effect, as it happens and when it is read back. */
+static void apply(struct conversation *conversation, const json_t *record)
+{
+    const char *type = json_get_text(record, "type");
+    json_t *message = json_object_get(record, "message");
+    if (text_equal(type, "retract") && has_role(last_message(conversation), "user")) {
+        size_t tokens = estimate(last_message(conversation));
+        conversation->tokens -= tokens < conversation->tokens ? tokens : conversation->tokens;
+        json_array_remove(conversation->messages, conversation_length(conversation) - 1);
+    }
+    if (!json_get_text(message, "role") || !json_get_text(message, "content"))
+        return;
+    if (text_equal(type, "compact"))
+        forget_messages(conversation);
+    conversation->tokens += estimate(message);
+    json_array_append(conversation->messages, message);
+}
+
+static void record(struct conversation *conversation, const char *type, json_t *message,
+                   json_t *shown)
+{
+    json_t *entry = json_pack("{ss so* so*}", "type", type, "message", message, "shown", shown);
+    apply(conversation, entry);
+    journal_add(&conversation->journal, entry, json_get_text(shown, "typed"));
+}
+
+void conversation_add(struct conversation *conversation, json_t *message, json_t *shown)
+{
+    record(conversation, "message", message, shown);
+}
+
+void conversation_add_user(struct conversation *conversation, const char *text, const char *typed)
+{
+    conversation_add(conversation, message_of("user", text),
+                     typed ? json_pack("{so}", "typed", json_text(typed)) : NULL);
+}
+
+static json_t *result_of(const char *call_id, const char *text)
+{
+    json_t *message = message_of("tool", text);
+    json_set_text(message, "tool_call_id", call_id);
+    return message;
+}
+
+void conversation_add_result(struct conversation *conversation, const char *call_id,
+                             const char *text, json_t *shown)
+{
+    conversation_add(conversation, result_of(call_id, text), shown);
 }
 
 void conversation_retract(struct conversation *conversation)
 {
-    size_t last = conversation_length(conversation) - 1;
-    const json_t *message = json_array_get(conversation->messages, last);
-    if (!is_from_user(message))
+    if (!has_role(last_message(conversation), "user"))
         return;
-    size_t tokens = estimate(message);
-    conversation->tokens -= tokens < conversation->tokens ? tokens : conversation->tokens;
-    json_array_remove(conversation->messages, last);
+    record(conversation, "retract", NULL, NULL);
+    if (!conversation_length(conversation))
+        journal_discard(&conversation->journal);
+}
+
+void conversation_compact(struct conversation *conversation, const char *summary,
+                          const char *open_prompt)
+{
+    AUTO_FREE char *text = xformat("This is a summary of our conversation so far.\n\n%s", summary);
+    record(conversation, "compact", message_of("user", text), NULL);
+    if (!open_prompt)
+        return;
+    replace_text(&text, xformat("Go on with my latest request, which was:\n\n%s", open_prompt));
+    conversation_add_user(conversation, text, NULL);
+}
+
+/* Servers refuse a call without its result, and a result without its call. */
+static void add_results(json_t *request, const json_t *calls, const json_t *messages, size_t first)
+{
+    for (size_t i = 0, next = first; i < json_array_size(calls); i++) {
+        const char *id = json_get_text(json_array_get(calls, i), "id");
+        json_t *result = json_array_get(messages, next);
+        if (has_role(result, "tool") && text_equal(json_get_text(result, "tool_call_id"), id)) {
+            json_array_append(request, result);
+            next++;
+        } else {
+            json_array_append_new(
+                request,
+                result_of(id,
+                          "dgc ended before this call was recorded. It may or may not have run."));
+        }
+    }
 }
 
 json_t *conversation_request(const struct conversation *conversation, const char *system_prompt)
@@ -70,12 +138,14 @@ json_t *conversation_request(const struct conversation *conversation, const char
         size_t last = json_array_size(request) - 1;
         const json_t *previous = json_array_get(request, last);
         /* A prompt may follow a summary, and many chat templates refuse two in a row. */
-        if (is_from_user(message) && is_from_user(previous)) {
+        if (has_role(message, "user") && has_role(previous, "user")) {
             AUTO_FREE char *both = xformat("%s\n\n%s", json_get_text(previous, "content"),
                                            json_get_text(message, "content"));
             json_array_set_new(request, last, message_of("user", both));
-        } else {
+        } else if (!has_role(message, "tool")) {
             json_array_append(request, message);
+            add_results(request, json_object_get(message, "tool_calls"), conversation->messages,
+                        i + 1);
         }
     }
     return request;
@@ -110,20 +180,21 @@ json_t *conversation_summary_request(const struct conversation *conversation, si
     return json_pack("[oo]", message_of("system", task), message_of("user", buffer_text(&text)));
 }
 
-void conversation_compact(struct conversation *conversation, const char *summary,
-                          const char *open_prompt)
+void conversation_begin(struct conversation *conversation)
 {
-    AUTO_FREE char *text = xformat("This is a summary of our conversation so far.\n\n%s", summary);
-    conversation_release(conversation);
-    conversation_add_user(conversation, text);
-    if (!open_prompt)
-        return;
-    replace_text(&text, xformat("Go on with my latest request, which was:\n\n%s", open_prompt));
-    conversation_add_user(conversation, text);
+    forget_messages(conversation);
+    journal_begin(&conversation->journal);
+}
+
+void conversation_restore(struct conversation *conversation, const json_t *records)
+{
+    forget_messages(conversation);
+    for (size_t i = 0; i < json_array_size(records); i++)
+        apply(conversation, json_array_get(records, i));
 }
 
 void conversation_release(struct conversation *conversation)
 {
     json_release(&conversation->messages);
-    conversation->tokens = 0;
+    journal_release(&conversation->journal);
 }

@@ -7,6 +7,10 @@
 #include <stddef.h>
 
 enum event_kind {
+    /* What came before belongs to another conversation. */
+    EVENT_RESET,
+    /* What the user asked. */
+    EVENT_PROMPT,
     /* A piece of the model's answer, or of its reasoning. */
     EVENT_TEXT,
     EVENT_REASONING,
@@ -36,6 +40,8 @@ struct call_summary {
     const char *rule;
     /* Typed by the user after `!`. */
     bool by_user;
+    /* From a saved conversation. */
+    bool replayed;
 };
 
 struct event {

@@ -1,13 +1,6 @@
 #include "agent/system_prompt.h"
 
-#include "agent/permissions/permissions.h"
-#include "base/encoding.h"
-#include "base/excerpt.h"
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
-
-#define MAX_INSTRUCTIONS (64 * KIB)
+#include "agent/project_text.h"
 
 static void add_sandbox(struct buffer *out, const struct context *context)
 {
@@ -42,41 +35,8 @@ static void add_sandbox(struct buffer *out, const struct context *context)
              "is needed; they can change the sandbox with /sandbox.\n");
 }
 
-/* A command could have made the file a link to something that the model must not see. */
-static bool may_show(const struct config *config, const struct place *place)
-{
-    const struct permission_request request = {"Read", ACTION_READ, NULL, place};
-    AUTO(decision) decision = {0};
-    permissions_decide(&config->settings, &config->host, &request, &decision);
-    return (place->zone == ZONE_PROJECT || place->zone == ZONE_PROTECTED) &&
-           decision.verdict != VERDICT_DENY;
-}
-
-static void add_instructions(struct buffer *out, const struct context *context,
-                             const char *directory, const char *name, struct strings *seen)
-{
-    struct workspace *workspace = context->workspace;
-    AUTO_FREE char *path = path_join(directory, name);
-    AUTO(place) place = {0};
-    AUTO(buffer) bytes = {0};
-    AUTO(buffer) text = {0};
-    struct encoding encoding;
-    if (!file_mode(path) || !workspace->resolve(workspace, path, &place, NULL) ||
-        !may_show(context->config, &place) || strings_contain(seen, place.path) ||
-        !workspace->read(workspace, &place, 16 * MIB, &bytes, NULL) ||
-        !encoding_decode(&bytes, &encoding, &text, NULL))
-        return;
-    strings_add(seen, place.path);
-    AUTO(excerpt) excerpt = {.limit = MAX_INSTRUCTIONS};
-    excerpt_add(&excerpt, buffer_text(&text), text.length);
-    buffer_format(out, "\nThe project's instructions, from %s:\n\n", path);
-    excerpt_write(&excerpt, out);
-    buffer_end_line(out);
-}
-
 char *system_prompt(const struct context *context)
 {
-    static const char *const names[] = {"AGENTS.md", "DGC.md"};
     const struct host *host = &context->config->host;
     struct buffer out = {0};
     buffer_add_text(
@@ -89,10 +49,6 @@ char *system_prompt(const struct context *context)
         buffer_add_text(&out, "This is plan mode: read the project and propose a plan. Commands "
                               "and edits are denied.\n");
     add_sandbox(&out, context);
-    AUTO(strings) seen = {0};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        add_instructions(&out, context, host->project, names[i], &seen);
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        add_instructions(&out, context, host->directory, names[i], &seen);
+    project_text_add_instructions(context, &out);
     return buffer_take(&out);
 }

@@ -1,5 +1,7 @@
 #include "agent/turn.h"
 
+#include "agent/project_text.h"
+#include "agent/replay.h"
 #include "agent/system_prompt.h"
 #include "base/text.h"
 
@@ -13,12 +15,29 @@ enum {
 static void request_reply(struct turn *turn);
 static void run_next_call(struct turn *turn);
 
+/* False when the disk is full: the turn must stop then, or more than one record would be at stake.
+ */
+static bool save(struct turn *turn, struct error *error)
+{
+    struct journal *journal = &turn->conversation->journal;
+    if (journal_flush(journal, error))
+        return true;
+    if (journal->abandoned)
+        context_notice(turn->context, "Conversations are not saved in this launch: %s",
+                       error->message);
+    return journal->abandoned ||
+           error_wrap(error, "stopped, because the conversation cannot be saved");
+}
+
 /* `failure` is NULL when all went well. */
 static void finish(struct turn *turn, const char *failure)
 {
     /* Left in, a prompt that was cancelled or refused would go along with the next one. */
-    if (failure && turn->prompt_is_open)
+    if (failure && turn->sent_prompt)
         conversation_retract(turn->conversation);
+    AUTO(error) error = {0};
+    if (turn->phase != TURN_USER_COMMAND && !save(turn, &error) && !failure)
+        failure = error.message;
     turn->phase = TURN_IDLE;
     context_emit(turn->context,
                  (struct event){EVENT_DONE, .text = failure, .failed = failure != NULL});
@@ -44,7 +63,7 @@ static void run_hooks(struct turn *turn, enum hook_event event, watch_callback *
         .prompt = turn->prompt,
         .message_count = conversation_length(turn->conversation),
         .by_user = !turn->prompt,
-        .resumed = turn->resumptions > 0,
+        .resumed = event == HOOK_SESSION_START ? turn->session_was_saved : turn->resumptions > 0,
     };
     turn->phase = TURN_HOOKS;
     hook_batch_start(&turn->hooks, turn->context, &occasion, then, turn);
@@ -60,7 +79,7 @@ static void after_stop_hooks(void *data)
         AUTO_FREE char *text =
             xformat("A Stop hook says to go on: %s", buffer_text(&outcome->reason));
         context_notice(turn->context, "%s", text);
-        conversation_add_user(turn->conversation, text);
+        conversation_add_user(turn->conversation, text, NULL);
         request_reply(turn);
         return;
     }
@@ -70,19 +89,19 @@ static void after_stop_hooks(void *data)
     finish(turn, NULL);
 }
 
-/* Servers refuse a conversation in which a call has no result. */
 static void skip_remaining_calls(struct turn *turn, const char *why)
 {
     const struct reply *reply = &turn->client->reply;
     for (; turn->next_call < reply->call_count; turn->next_call++)
-        conversation_add_result(turn->conversation, reply->calls[turn->next_call].id, why);
+        conversation_add_result(turn->conversation, reply->calls[turn->next_call].id, why, NULL);
 }
 
 static void after_call(void *data)
 {
     struct turn *turn = data;
     conversation_add_result(turn->conversation, turn->call.id,
-                            buffer_text(&turn->call.runner.use.result.text));
+                            buffer_text(&turn->call.runner.use.result.text),
+                            replay_describe_call(&turn->call));
     turn->next_call++;
     if (!turn->interrupted && !turn->call.halted) {
         run_next_call(turn);
@@ -95,19 +114,23 @@ static void after_call(void *data)
 static void run_next_call(struct turn *turn)
 {
     const struct reply *reply = &turn->client->reply;
+    AUTO(error) error = {0};
     if (turn->next_call == reply->call_count) {
         request_reply(turn);
-        return;
+    } else if (!save(turn, &error)) {
+        skip_remaining_calls(turn, "Not run, because the disk was full.");
+        finish(turn, error.message);
+    } else {
+        turn->phase = TURN_CALL;
+        call_start(&turn->call, turn->context, &reply->calls[turn->next_call], after_call, turn);
     }
-    turn->phase = TURN_CALL;
-    call_start(&turn->call, turn->context, &reply->calls[turn->next_call], after_call, turn);
 }
 
 static void keep_message(struct turn *turn, bool with_calls)
 {
     const struct reply *reply = &turn->client->reply;
     if (reply->content.length || (with_calls && reply->call_count))
-        conversation_add(turn->conversation, reply_to_message(reply, with_calls));
+        conversation_add(turn->conversation, reply_to_message(reply, with_calls), NULL);
     if (reply->tokens)
         turn->conversation->tokens = reply->tokens;
     context_emit(turn->context, (struct event){.kind = EVENT_MESSAGE_END});
@@ -179,7 +202,7 @@ static void after_summary(void *data)
     }
     context_notice(turn->context, "Compacted %zu messages into a summary.",
                    conversation_length(turn->conversation));
-    conversation_compact(turn->conversation, reply->content.data, turn->prompt);
+    conversation_compact(turn->conversation, reply->content.data, turn->sent_prompt);
     end_compaction(turn, NULL);
 }
 
@@ -208,7 +231,10 @@ static bool needs_compaction(const struct turn *turn)
 static void request_reply(struct turn *turn)
 {
     const struct settings *settings = &turn->context->config->settings;
-    if (settings->max_turns >= 1 && turn->requests >= settings->max_turns) {
+    AUTO(error) error = {0};
+    if (!save(turn, &error)) {
+        finish(turn, error.message);
+    } else if (settings->max_turns >= 1 && turn->requests >= settings->max_turns) {
         finish(turn, "the turn reached the max_turns limit on requests to the model");
     } else if (needs_compaction(turn)) {
         run_hooks(turn, HOOK_PRE_COMPACT, after_compact_hooks);
@@ -236,10 +262,11 @@ static void after_prompt_hooks(void *data)
         return;
     }
     take_additions(turn);
-    AUTO_FREE char *text = xformat("%s%s", turn->prompt, buffer_text(&turn->additions));
+    if (turn->attaches)
+        project_text_add_attachments(turn->context, turn->prompt, &turn->additions);
+    replace_text(&turn->sent_prompt, xformat("%s%s", turn->prompt, buffer_text(&turn->additions)));
     buffer_release(&turn->additions);
-    conversation_add_user(turn->conversation, text);
-    turn->prompt_is_open = true;
+    conversation_add_user(turn->conversation, turn->sent_prompt, turn->prompt);
     request_reply(turn);
 }
 
@@ -259,7 +286,7 @@ static void after_session_hooks(void *data)
 static void begin(struct turn *turn, const char *prompt)
 {
     replace_text(&turn->prompt, xstrdup(prompt));
-    turn->prompt_is_open = false;
+    free_pointer(&turn->sent_prompt);
     turn->requests = 0;
     turn->resumptions = 0;
     turn->cannot_compact = false;
@@ -269,6 +296,7 @@ static void begin(struct turn *turn, const char *prompt)
 void turn_start_prompt(struct turn *turn, const char *prompt)
 {
     begin(turn, prompt);
+    context_emit(turn->context, (struct event){EVENT_PROMPT, .text = prompt});
     if (turn->session_has_started)
         run_hooks(turn, HOOK_USER_PROMPT_SUBMIT, after_prompt_hooks);
     else
@@ -283,7 +311,7 @@ static void after_user_command(void *data)
 void turn_start_command(struct turn *turn, const char *script)
 {
     begin(turn, NULL);
-    turn->phase = TURN_CALL;
+    turn->phase = TURN_USER_COMMAND;
     call_start_for_user(&turn->call, turn->context, script, after_user_command, turn);
 }
 
@@ -301,7 +329,7 @@ void turn_interrupt(struct turn *turn)
     turn->interrupted = true;
     if (turn->phase == TURN_HOOKS) {
         hook_batch_cancel(&turn->hooks);
-    } else if (turn->phase == TURN_CALL) {
+    } else if (turn->phase == TURN_CALL || turn->phase == TURN_USER_COMMAND) {
         call_cancel(&turn->call);
     } else if (turn->phase != TURN_IDLE) {
         client_cancel(turn->client);
@@ -317,4 +345,5 @@ void turn_release(struct turn *turn)
     hook_batch_release(&turn->hooks);
     buffer_release(&turn->additions);
     free_pointer(&turn->prompt);
+    free_pointer(&turn->sent_prompt);
 }

@@ -12,20 +12,23 @@ enum turn_phase {
     TURN_MODEL,
     TURN_SUMMARY,
     TURN_CALL,
+    TURN_USER_COMMAND,
 };
 
 struct turn {
-    /* Borrowed, and set by the owner. */
+    /* Set by the owner; the first three are borrowed. */
     const struct context *context;
     struct conversation *conversation;
     struct client *client;
     bool session_has_started;
+    bool session_was_saved;
+    bool attaches;
 
     enum turn_phase phase;
     /* NULL when the user only asked for a summary. */
     char *prompt;
-    /* It has been added to the conversation. */
-    bool prompt_is_open;
+    /* With its attachments, once it is in the conversation. */
+    char *sent_prompt;
     /* What hooks add to the prompt. */
     struct buffer additions;
     struct hook_batch hooks;

@@ -38,7 +38,7 @@ static bool place_descriptors(const int *fds, size_t count)
     return true;
 }
 
-pid_t child_fork(const int *fds, size_t fd_count, struct error *error)
+static pid_t fork_with(const int *fds, size_t fd_count, bool keeps_terminal, struct error *error)
 {
     /* Until the child has reset them, dgc's handlers must not run in it. */
     sigset_t all;
@@ -47,7 +47,7 @@ pid_t child_fork(const int *fds, size_t fd_count, struct error *error)
     sigprocmask(SIG_BLOCK, &all, &before);
     pid_t pid = fork();
     if (pid == 0) {
-        if (setsid() < 0 || !place_descriptors(fds, fd_count))
+        if ((!keeps_terminal && setsid() < 0) || !place_descriptors(fds, fd_count))
             _exit(127);
         child_reset_signals();
         return 0;
@@ -56,6 +56,11 @@ pid_t child_fork(const int *fds, size_t fd_count, struct error *error)
         error_system(error, "cannot start a process");
     sigprocmask(SIG_SETMASK, &before, NULL);
     return pid;
+}
+
+pid_t child_fork(const int *fds, size_t fd_count, struct error *error)
+{
+    return fork_with(fds, fd_count, false, error);
 }
 
 static _Noreturn void execute(const struct child *child, int report)
@@ -80,7 +85,7 @@ pid_t child_start(const struct child *child, struct error *error)
     AUTO_FREE int *fds = xcalloc(child->fd_count + 1, sizeof(int));
     memcpy(fds, child->fds, child->fd_count * sizeof(int));
     fds[child->fd_count] = ends[1];
-    pid_t pid = child_fork(fds, child->fd_count + 1, error);
+    pid_t pid = fork_with(fds, child->fd_count + 1, child->keeps_terminal, error);
     if (pid == 0)
         execute(child, (int)child->fd_count);
     close(ends[1]);

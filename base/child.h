@@ -17,9 +17,11 @@ struct child {
     size_t fd_count;
     /* Optional; runs in the child before exec. False, with errno, fails the start. */
     bool (*prepare)(void);
+    /* For a program that the user is to work in, such as their editor. */
+    bool keeps_terminal;
 };
 
-/* Starts the program in a session of its own, away from the user's terminal. -1 on failure. */
+/* Starts the program, as a rule in a session of its own, away from the terminal. -1 on failure. */
 pid_t child_start(const struct child *child, struct error *error);
 /* Forks without exec; 0 in the child, which has `fds` as above and ends with _exit. */
 pid_t child_fork(const int *fds, size_t fd_count, struct error *error);

@@ -46,14 +46,24 @@ bool signals_catch(struct signals *signals, struct loop *loop, const int *number
     return true;
 }
 
-void signals_suffer(int signal_number)
+static void suffer(pid_t target, int signal_number)
 {
     const struct sigaction standard = {.sa_handler = SIG_DFL};
     struct sigaction before;
     bool changed = sigaction(signal_number, &standard, &before) == 0;
-    raise(signal_number);
+    kill(target, signal_number);
     if (changed)
         sigaction(signal_number, &before, NULL);
+}
+
+void signals_suffer(int signal_number)
+{
+    suffer(getpid(), signal_number);
+}
+
+void signals_suffer_with_group(int signal_number)
+{
+    suffer(0, signal_number);
 }
 
 void signals_release(struct signals *signals)

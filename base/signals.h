@@ -18,6 +18,8 @@ bool signals_catch(struct signals *signals, struct loop *loop, const int *number
                    signal_callback *callback, void *data, struct error *error);
 /* Gives this process the signal's default effect, then catches it again. */
 void signals_suffer(int signal_number);
+/* The same, sent to the whole process group as a terminal would. */
+void signals_suffer_with_group(int signal_number);
 void signals_release(struct signals *signals);
 
 #endif

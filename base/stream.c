@@ -47,6 +47,13 @@ void reader_catch_up(struct reader *reader)
     }
 }
 
+void reader_move(struct reader *to, struct reader *from, reader_callback *callback, void *data)
+{
+    if (watch_is_active(&from->watch))
+        reader_open(to, from->watch.loop, from->watch.fd, callback, data);
+    watch_stop(&from->watch);
+}
+
 void reader_abandon(struct reader *reader)
 {
     if (watch_is_active(&reader->watch))

@@ -20,6 +20,8 @@ void reader_open(struct reader *reader, struct loop *loop, int fd, reader_callba
                  void *data);
 /* Delivers what has arrived so far, without waiting for a writer that is still there. */
 void reader_catch_up(struct reader *reader);
+/* Moves an open reader, and gives it another callback. */
+void reader_move(struct reader *to, struct reader *from, reader_callback *callback, void *data);
 /* Stops delivering, but lets the loop drain whoever still writes. */
 void reader_abandon(struct reader *reader);
 void reader_release(struct reader *reader);

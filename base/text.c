@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/memory.h"
+#include "base/unicode.h"
 
 bool text_equal(const char *left, const char *right)
 {
@@ -70,6 +70,13 @@ char *text_trimmed(const char *text)
     while (length && strchr(blanks, text[length - 1]))
         length--;
     return xstrndup(text, length);
+}
+
+char *text_first_line(const char *text, size_t limit)
+{
+    size_t line = strcspn(text, "\n");
+    size_t length = utf8_prefix(text, line < limit ? line : limit);
+    return xformat("%.*s%s", (int)length, text, text[length] ? "..." : "");
 }
 
 bool text_to_switch(const char *text, bool *value)

@@ -20,6 +20,8 @@ char text_lower(char character);
 /* The caller frees these. */
 char *text_lowered(const char *text);
 char *text_trimmed(const char *text);
+/* At most `limit` bytes of its first line, and "..." if there is more. */
+char *text_first_line(const char *text, size_t limit);
 
 /* Accepts on/off, true/false, yes/no and 1/0 in any letter case. */
 bool text_to_switch(const char *text, bool *value);

@@ -9,8 +9,6 @@
 #include "config/store.h"
 #include "config/trust.h"
 
-#define CONFIG_FILE "config.json"
-
 static bool apply_user_file(struct config *config, struct error *error)
 {
     AUTO(document) document = {0};
@@ -25,7 +23,7 @@ static bool apply_secrets(struct config *config, struct error *error)
 {
     AUTO(document) secrets = {0};
     struct settings *settings = &config->settings;
-    if (!document_read(&secrets, config->host.state_as_given, "secrets.json", error))
+    if (!keys_read_secrets(&secrets, &config->host, error))
         return false;
     keys_withhold_stored(&config->host, secrets.root);
     const char *key = keys_find_stored(secrets.root, settings->base_url, config->saved_endpoint);

@@ -6,6 +6,8 @@
 #include "config/settings.h"
 #include "sandbox/host.h"
 
+#define CONFIG_FILE "config.json"
+
 /* What the command line says. Everything is borrowed. */
 struct config_flags {
     /* In the form of a config file; may be NULL. These outrank every file, and are never saved. */

@@ -7,6 +7,12 @@
 #include "base/text.h"
 #include "base/variables.h"
 
+#define ENDPOINT_KEYS "endpoint_keys"
+
+enum {
+    SECRETS_VERSION = 1
+};
+
 static const char *const key_variables[] = {"DGC_API_KEY", "DGC_SUBAGENT_API_KEY",
                                             "DGC_FALLBACK_API_KEY", "DGC_SEARCH_API_KEY"};
 
@@ -51,16 +57,33 @@ bool keys_take_from_environment(struct host *host, const char *extra_name, char 
     return true;
 }
 
-void keys_withhold_stored(struct host *host, json_t *file)
+static void withhold_members(struct host *host, json_t *object, const char *name_suffix)
 {
     const char *name = NULL;
     json_t *value = NULL;
-    json_object_foreach (file, name, value) {
-        if (!text_ends_with(name, "api_key") || !json_is_string(value))
+    json_object_foreach (object, name, value) {
+        if (!text_ends_with(name, name_suffix) || !json_is_string(value))
             continue;
         AUTO_FREE char *secret = text_trimmed(json_string_value(value));
         host_withhold_value(host, secret);
     }
+}
+
+void keys_withhold_stored(struct host *host, json_t *file)
+{
+    withhold_members(host, file, "api_key");
+    withhold_members(host, json_object_get(file, ENDPOINT_KEYS), "");
+}
+
+bool keys_check_secrets(const struct document *secrets, struct error *error)
+{
+    return document_check_version(secrets, "secrets_version", SECRETS_VERSION, error);
+}
+
+bool keys_read_secrets(struct document *secrets, const struct host *host, struct error *error)
+{
+    return document_read(secrets, host->state_as_given, SECRETS_FILE, error) &&
+           keys_check_secrets(secrets, error);
 }
 
 static char *without_final_slashes(const char *url)
@@ -71,24 +94,46 @@ static char *without_final_slashes(const char *url)
     return xstrndup(url, length);
 }
 
-static bool has_digest(const char *text, const char *digest)
+static char *digest_of(const char *endpoint, bool lowered)
 {
-    AUTO_FREE char *actual = sha256_hex(text, strlen(text));
-    return text_equal(actual, digest);
+    AUTO_FREE char *url = without_final_slashes(endpoint);
+    if (lowered)
+        replace_text(&url, text_lowered(url));
+    return sha256_hex(url, strlen(url));
+}
+
+bool keys_same_endpoint(const char *left, const char *right)
+{
+    AUTO_FREE char *first = without_final_slashes(left);
+    AUTO_FREE char *second = without_final_slashes(right);
+    return text_equal_folded(first, second);
 }
 
 const char *keys_find_stored(const json_t *secrets, const char *endpoint,
                              const char *saved_endpoint)
 {
-    const char *key = json_get_text(secrets, "api_key");
+    AUTO_FREE char *digest = digest_of(endpoint, true);
+    AUTO_FREE char *digest_as_written = digest_of(endpoint, false);
     const json_t *identities = json_object_get(secrets, "provider_identity");
     const char *identity = json_get_text(identities, "api_key");
-    AUTO_FREE char *wanted = without_final_slashes(endpoint);
-    AUTO_FREE char *lowered = text_lowered(wanted);
-    AUTO_FREE char *saved = without_final_slashes(saved_endpoint);
-    bool valid = identities ? has_digest(lowered, identity) || has_digest(wanted, identity)
-                            : text_equal_folded(wanted, saved);
-    return valid && !text_is_empty(key) ? key : NULL;
+    bool valid = identities
+                     ? text_equal(identity, digest) || text_equal(identity, digest_as_written)
+                     : keys_same_endpoint(endpoint, saved_endpoint);
+    const char *key = json_get_text(json_object_get(secrets, ENDPOINT_KEYS), digest);
+    if (!key && valid)
+        key = json_get_text(secrets, "api_key");
+    return text_is_empty(key) ? NULL : key;
+}
+
+void keys_store(json_t *secrets, const char *endpoint, const char *key, const char *saved_endpoint)
+{
+    AUTO_FREE char *saved_digest = digest_of(saved_endpoint, true);
+    AUTO_FREE char *digest = digest_of(endpoint, true);
+    if (json_get_text(secrets, "api_key") && !json_object_get(secrets, "provider_identity"))
+        json_set_text(json_ensure(secrets, "provider_identity", JSON_OBJECT), "api_key",
+                      saved_digest);
+    if (!text_is_empty(key))
+        json_set_text(json_ensure(secrets, ENDPOINT_KEYS, JSON_OBJECT), digest, key);
 }
 
 void keys_erase(const struct host *host, char **environment)

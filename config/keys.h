@@ -2,9 +2,10 @@
 #ifndef CONFIG_KEYS_H
 #define CONFIG_KEYS_H
 
-#include "base/json.h"
+#include "config/document.h"
 #include "sandbox/host.h"
 
+#define SECRETS_FILE "secrets.json"
 #define KEY_FILE_VARIABLE "DGC_API_KEY_FILE"
 
 /*
@@ -21,6 +22,12 @@ void keys_withhold_stored(struct host *host, json_t *file);
  */
 const char *keys_find_stored(const json_t *secrets, const char *endpoint,
                              const char *saved_endpoint);
+/* Adds `key`, unless that is NULL or empty, and records the endpoint of one that had none. */
+void keys_store(json_t *secrets, const char *endpoint, const char *key, const char *saved_endpoint);
+bool keys_same_endpoint(const char *left, const char *right);
+/* `secrets` starts zeroed. */
+bool keys_read_secrets(struct document *secrets, const struct host *host, struct error *error);
+bool keys_check_secrets(const struct document *secrets, struct error *error);
 /* Erases withheld variables from this process's own environment, which /proc would show. */
 void keys_erase(const struct host *host, char **environment);
 

@@ -320,6 +320,8 @@ bool settings_apply(struct settings *settings, json_t *object, struct strings *w
         if (!unset && !keys[i].read(&reading))
             return error_wrap(error, "\"%s\"", keys[i].name);
     }
+    settings->has_model = settings->has_model || !text_is_empty(json_get_text(object, "model")) ||
+                          !text_is_empty(json_get_text(object, "base_url"));
     return true;
 }
 

@@ -14,6 +14,8 @@ struct settings {
 
     char *base_url;
     char *model;
+    /* One of those two was set; otherwise they are only the defaults. */
+    bool has_model;
     /* NULL when there is none. */
     char *api_key;
     double context_size;

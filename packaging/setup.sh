@@ -15,12 +15,14 @@ build program:pkg-config    pkg-config           pkgconf           pkgconf      
 build program:bwrap         bubblewrap           bubblewrap        bubblewrap   bubblewrap
 build library:jansson       libjansson-dev       jansson-devel     jansson      jansson
 build library:libseccomp    libseccomp-dev       libseccomp-devel  libseccomp   libseccomp
+build library:ncursesw      libncurses-dev       ncurses-devel     ncurses      ncurses
 build library:libedit       libedit-dev          libedit-devel     libedit      libedit
 build library:libcurl       libcurl4-openssl-dev libcurl-devel     curl         curl
 build library:libgit2       libgit2-dev          libgit2-devel     libgit2      libgit2
 build library:libpcre2-8    libpcre2-dev         pcre2-devel       pcre2        pcre2
 test  library:cmocka        libcmocka-dev        libcmocka-devel   cmocka       cmocka
 test  system:git            git                  git               git          -
+test  system:tmux           tmux                 tmux              tmux         -
 test  system:python3        python3              python3           python       -
 test  system:cmp            diffutils            diffutils         diffutils    -
 test  system:setpriv        util-linux           util-linux        util-linux   -

@@ -196,6 +196,10 @@ static bool compose_request(const struct channel *channel, struct buffer *out, s
         AUTO_FREE char *name = variable_name(channel->variables.items[i]);
         variables_set(&variables, name, variable_value(channel->variables.items[i]));
     }
+    /* A key may have become known since the plan was made. */
+    const struct strings *secret_names = &channel->boundary->plan.host->secret_names;
+    for (size_t i = 0; i < secret_names->count; i++)
+        variables_unset(&variables, secret_names->items[i]);
     AUTO(buffer) body = {0};
     buffer_add(&body, channel->directory, strlen(channel->directory) + 1);
     add_texts(&body, &channel->argv);

@@ -5,10 +5,9 @@
 #include "sandbox/sandbox.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/os.h"
-#include "base/unicode.h"
+#include "base/text.h"
 #include "sandbox/channel.h"
 #include "sandbox/controls.h"
 #include "sandbox/storage.h"
@@ -103,9 +102,8 @@ static void pass_notices(struct sandbox *sandbox, struct boundary *boundary)
 
 static void add_label(struct strings *labels, const char *label)
 {
-    size_t line = strcspn(label, "\n");
-    size_t length = utf8_prefix(label, line < LABEL_LENGTH ? line : LABEL_LENGTH);
-    strings_format(labels, "`%.*s%s`", (int)length, label, label[length] ? "..." : "");
+    AUTO_FREE char *start = text_first_line(label, LABEL_LENGTH);
+    strings_format(labels, "`%s`", start);
 }
 
 /* A job that has not started yet simply waits for the next boundary. */

@@ -15,6 +15,8 @@ enum option_id {
     OPTION_KEY_VARIABLE,
     OPTION_ALLOW,
     OPTION_TRUST,
+    OPTION_CONTINUE,
+    OPTION_RESUME,
     OPTION_CLASSIC,
     OPTION_TIMEOUT,
     OPTION_JSON,
@@ -26,7 +28,7 @@ static const struct option {
     enum option_id id;
     unsigned subcommands;
     const char *name;
-    /* NULL for a switch. */
+    /* NULL for a switch; in brackets if it may be left out. */
     const char *value;
     const char *help;
     const char *short_name;
@@ -49,7 +51,11 @@ static const struct option {
     {OPTION_PROMPT, SUBCOMMAND_SHELL, "--prompt", "PROMPT", "run one turn and exit",
      .short_name = "-p"},
     {OPTION_OUTPUT_FORMAT, SUBCOMMAND_SHELL, "--output-format", "text", .help = "what -p prints"},
-    {OPTION_CLASSIC, SUBCOMMAND_SHELL, "--classic", .help = "use line mode"},
+    {OPTION_CONTINUE, SUBCOMMAND_SHELL, "--continue",
+     .help = "go on with the project's last conversation", .short_name = "-c"},
+    {OPTION_RESUME, SUBCOMMAND_SHELL, "--resume", "[ID]",
+     .help = "go on with that one, or pick one"},
+    {OPTION_CLASSIC, SUBCOMMAND_SHELL, "--classic", .help = "use line mode, not the full screen"},
     {OPTION_TRUST, SUBCOMMAND_SHELL | SUBCOMMAND_RUN, "--trust",
      .help = "trust the project's .dgc/ as it is now"},
     {OPTION_TIMEOUT, SUBCOMMAND_RUN, "--timeout", "SECONDS",
@@ -119,6 +125,11 @@ static bool take(struct arguments *arguments, const struct option *option, const
     case OPTION_TRUST:
         arguments->flags.trust = true;
         break;
+    case OPTION_CONTINUE:
+    case OPTION_RESUME:
+        arguments->resumption = option->id == OPTION_RESUME ? RESUME_CHOSEN : RESUME_NEWEST;
+        arguments->conversation = *value ? value : NULL;
+        break;
     case OPTION_CLASSIC:
         arguments->classic = true;
         break;
@@ -158,6 +169,8 @@ static bool parse_option(struct arguments *arguments, char ***argv, struct error
     if (!option->value)
         return equals ? error_set(error, "%s takes no value", name)
                       : take(arguments, option, "", error);
+    if (!equals && option->value[0] == '[' && (!**argv || ***argv == '-'))
+        return take(arguments, option, "", error);
     if (!equals && !**argv)
         return error_set(error, "%s needs a value: %s", name, option->value);
     return take(arguments, option, equals ? equals + 1 : *(*argv)++, error) ||
@@ -179,6 +192,8 @@ bool arguments_parse(struct arguments *arguments, char **argv, struct error *err
     arguments->command = argv + text_equal(*argv, "--");
     if (arguments->help || arguments->version)
         return true;
+    if (arguments->prompt && arguments->resumption == RESUME_CHOSEN && !arguments->conversation)
+        return error_set(error, "with -p, --resume needs an id; -c takes the last conversation");
     if (arguments->subcommand == SUBCOMMAND_RUN)
         return *arguments->command || error_set(error, "run needs a command: dgc run -- COMMAND");
     return !*arguments->command ||

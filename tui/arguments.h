@@ -22,11 +22,20 @@ enum exit_status {
     STATUS_SIGNAL_BASE = 128,
 };
 
+enum resumption {
+    RESUME_NOTHING,
+    RESUME_NEWEST,
+    /* The one named, or else the one that the user picks. */
+    RESUME_CHOSEN,
+};
+
 /* Owns `flags.settings`; the rest is borrowed from argv. */
 struct arguments {
     enum subcommand subcommand;
     struct config_flags flags;
     const char *prompt;
+    enum resumption resumption;
+    const char *conversation;
     /* For `dgc run`. */
     char **command;
     double timeout;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "agent/journal.h"
 #include "base/text.h"
 #include "base/unicode.h"
 
@@ -22,7 +23,7 @@ bool hook_applies(const struct context *context, const struct hook *hook,
     if (hook->form == HOOK_FLAT)
         return !use || !hook->matcher || text_equal(hook->matcher, use->tool->name);
     if (hook->event == HOOK_SESSION_START)
-        return hook_matches_name(hook, "startup");
+        return hook_matches_name(hook, occasion->resumed ? "resume" : "startup");
     if (hook->event == HOOK_PRE_COMPACT)
         return hook_matches_name(hook, occasion->by_user ? "manual" : "auto");
     if (!use)
@@ -117,7 +118,7 @@ static void add_nested_tool(json_t *payload, const struct hook_occasion *occasio
 static void add_nested_members(json_t *payload, const struct context *context,
                                const struct hook_occasion *occasion)
 {
-    json_set_text(payload, "session_id", context->session_id);
+    json_set_text(payload, "session_id", context->journal->id);
     /* The conversation is out of a confined hook's reach. This reads as an empty one. */
     json_set_text(payload, "transcript_path", "/dev/null");
     json_set_text(payload, "cwd", context->config->host.directory);
@@ -126,7 +127,7 @@ static void add_nested_members(json_t *payload, const struct context *context,
     if (occasion->use)
         add_nested_tool(payload, occasion);
     else if (occasion->event == HOOK_SESSION_START)
-        json_set_text(payload, "source", "startup");
+        json_set_text(payload, "source", occasion->resumed ? "resume" : "startup");
     else if (occasion->event == HOOK_PRE_COMPACT)
         json_set_text(payload, "trigger", occasion->by_user ? "manual" : "auto");
     else if (occasion->event == HOOK_STOP)

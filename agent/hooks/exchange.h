@@ -14,7 +14,7 @@ struct hook_occasion {
     /* For PreCompact. */
     size_t message_count;
     bool by_user;
-    /* For Stop: a hook has already sent the turn on. */
+    /* For Stop: a hook has already sent the turn on. For SessionStart: it is a saved one. */
     bool resumed;
 };
 

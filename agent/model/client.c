@@ -36,8 +36,7 @@ static void explain_unreachable(struct client *client, const char *cause)
     const struct config *config = client->config;
     error_set(&client->reply.error,
               "cannot reach a model at %s: %s\n"
-              "To connect one, start a server such as Ollama or llama.cpp, or use any "
-              "OpenAI-compatible service:\n"
+              "To connect one, start a server such as Ollama or llama.cpp, and type /connect. Or:\n"
               "  dgc --base-url URL --model NAME     (the key, if it needs one, in DGC_API_KEY)\n"
               "To keep the choice, set \"base_url\" and \"model\" in %s/config.json.",
               config->settings.base_url, cause, config->host.state_as_given);

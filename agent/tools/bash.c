@@ -23,8 +23,15 @@ static void on_output(void *data, const char *bytes, size_t length)
 static void on_finished(void *data, const struct job_result *result)
 {
     struct tool_use *use = data;
+    const struct context *context = use->context;
+    AUTO_FREE char *ending = command_describe(result);
+    const struct background_job *job = NULL;
+    if (sandbox_job_is_alive(context->sandbox, use->command.job))
+        job = background_adopt(context->background, &use->command, use->summary->subject, ending);
     command_release(&use->command);
-    use->result.summary = command_describe(result);
+    use->result.summary =
+        job ? xformat("%s; what it started goes on as job %u", ending, job->number)
+            : take_text(&ending);
     use->result.failed = !command_succeeded(result);
     excerpt_write(&use->output, &use->result.text);
     buffer_end_line(&use->result.text);
@@ -39,10 +46,8 @@ static struct background_job *find_job(const struct tool_use *use, struct error 
 
 static void report_job(struct tool_use *use, const struct background_job *job)
 {
-    bool lingers = job->ending && background_job_is_alive(job);
-    use->result.summary =
-        xformat("job %u: %s%s", job->number, job->ending ? job->ending : "running",
-                lingers ? "; what it started is still running" : "");
+    AUTO_FREE char *state = background_job_state(job);
+    use->result.summary = xformat("job %u: %s", job->number, state);
     buffer_end_line(&use->result.text);
     buffer_format(&use->result.text, "[%s]", use->result.summary);
 }

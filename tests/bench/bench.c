@@ -67,8 +67,8 @@ static bool enter_project(void)
 static void run_program(const void *subject)
 {
     const int fds[] = {-1, -1, STDERR_FILENO};
-    const struct child child = {subject, scene.environment.items, fds, COUNT_OF(fds),
-                                enter_project};
+    const struct child child = {subject,       scene.environment.items, fds,
+                                COUNT_OF(fds), enter_project,           false};
     assert_int_equal(child_wait(child_start(&child, NULL)), 0);
 }
 

@@ -47,8 +47,8 @@ static bool enter_scene(void)
 static struct process *launch(const char *const *argv, const int theirs[3], struct process ours)
 {
     AUTO(error) error = {0};
-    const struct child child = {(char *const *)argv, strings_vector(&scene.environment), theirs, 3,
-                                enter_scene};
+    const struct child child = {
+        (char *const *)argv, strings_vector(&scene.environment), theirs, 3, enter_scene, false};
     struct process *process = xcalloc(1, sizeof(*process));
     *process = ours;
     process->next = processes;

@@ -6,29 +6,52 @@
 #include "base/directory.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "base/shell_lexer.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "tui/safe_text.h"
 #include "tui/shell/slash.h"
 
-/* In a command, a name that a confined process chose must not become shell syntax. */
+/* With backslashes: in a command, a name that a confined process chose must not become syntax. */
+static void add_escaped(struct buffer *out, const char *name, bool for_shell)
+{
+    for (; *name; name++) {
+        if (strchr(for_shell ? " \\'\"`$&|;<>()*?[]{}#~!" : " \\", *name))
+            buffer_add_char(out, '\\');
+        buffer_add_char(out, *name);
+    }
+}
+
+static char *unescaped(const char *word, size_t length)
+{
+    struct buffer text = {0};
+    for (size_t i = 0; i < length; i++) {
+        i += word[i] == '\\' && i + 1 < length;
+        buffer_add_char(&text, word[i]);
+    }
+    return buffer_take(&text);
+}
+
 static void add_file(struct completion *completion, const char *typed_directory, const char *name,
                      bool is_directory, bool for_shell)
 {
     AUTO_FREE char *safe = safe_text(name);
-    AUTO_FREE char *word = for_shell ? shell_quote(name) : xstrdup(name);
-    if (text_equal(safe, name) && !strpbrk(name, "\n\t"))
-        strings_format(&completion->choices, "%s%s%s", typed_directory, word,
-                       is_directory ? "/" : "");
+    if (!text_equal(safe, name) || strpbrk(name, "\n\t"))
+        return;
+    struct buffer choice = {0};
+    buffer_add_text(&choice, typed_directory);
+    add_escaped(&choice, name, for_shell);
+    buffer_add_text(&choice, is_directory ? "/" : "");
+    strings_push(&completion->choices, buffer_take(&choice));
 }
 
 static void find_files(struct completion *completion, const struct host *host, const char *word,
                        bool for_shell)
 {
-    const char *start = path_name(word);
-    AUTO_FREE char *typed_directory = xstrndup(word, (size_t)(start - word));
-    AUTO_FREE char *directory = path_expand(typed_directory, host->directory, host->home);
+    const char *typed_name = path_name(word);
+    AUTO_FREE char *start = unescaped(typed_name, strlen(typed_name));
+    AUTO_FREE char *typed_directory = xstrndup(word, (size_t)(typed_name - word));
+    AUTO_FREE char *plain_directory = unescaped(word, strlen(typed_directory));
+    AUTO_FREE char *directory = path_expand(plain_directory, host->directory, host->home);
     AUTO_FREE char *inside = path_join(directory, ".");
     AUTO(strings) names = {0};
     directory_list(AT_FDCWD, inside, &names);
@@ -40,18 +63,34 @@ static void find_files(struct completion *completion, const struct host *host, c
     }
 }
 
-void completion_find(struct completion *completion, const struct host *host, const char *typed)
+static const char *last_word(const char *typed)
 {
     const char *word = typed + strlen(typed);
-    if (typed[0] == '/') {
-        completion->replaced = strlen(typed);
-        slash_complete(typed, &completion->choices);
-        return;
-    }
-    while (word > typed && !strchr(" \t\n!@<>=", word[-1]))
+    while (word > typed &&
+           (!strchr(" \t\n!<>=(", word[-1]) || (word - 1 > typed && word[-2] == '\\')))
         word--;
-    completion->replaced = strlen(word);
-    find_files(completion, host, word, typed[0] == '!');
+    return word;
+}
+
+bool completion_offers_itself(const char *typed)
+{
+    return slash_is_command(typed) || (typed[0] != '!' && last_word(typed)[0] == '@');
+}
+
+void completion_find(struct completion *completion, const struct host *host, const char *typed)
+{
+    const char *word = last_word(typed);
+    word += typed[0] != '!' && word[0] == '@';
+    completion->replaced = strlen(slash_is_command(typed) ? typed : word);
+    if (slash_is_command(typed))
+        slash_complete(typed, &completion->choices);
+    else
+        find_files(completion, host, word, typed[0] == '!');
+}
+
+char *completion_whole(const char *choice)
+{
+    return xformat("%s%s", choice, text_ends_with(choice, "/") ? "" : " ");
 }
 
 char *completion_common(const struct completion *completion)
@@ -61,7 +100,7 @@ char *completion_common(const struct completion *completion)
         return xstrdup("");
     const char *first = choices->items[0];
     if (choices->count == 1)
-        return xformat("%s%s", first, text_ends_with(first, "/") ? "" : " ");
+        return completion_whole(first);
     size_t length = strlen(first);
     for (size_t i = 1; i < choices->count; i++) {
         while (strncmp(first, choices->items[i], length) != 0)

@@ -13,6 +13,10 @@ struct completion {
 
 /* `typed` is the line up to the cursor. `completion` starts zeroed. */
 void completion_find(struct completion *completion, const struct host *host, const char *typed);
+/* True for a slash command and for an attachment, whose choices are shown without Tab. */
+bool completion_offers_itself(const char *typed);
+/* `choice`, and a space unless it is a directory. The caller frees it. */
+char *completion_whole(const char *choice);
 /* What all choices start with, and a space after one that is whole. The caller frees it. */
 char *completion_common(const struct completion *completion);
 void completion_release(struct completion *completion);

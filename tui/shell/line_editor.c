@@ -10,6 +10,7 @@
 
 #include "base/text.h"
 #include "tui/shell/completion.h"
+#include "tui/shell/history.h"
 
 enum {
     HISTORY_SIZE = 1000,
@@ -20,6 +21,7 @@ struct line_editor {
     struct shell *shell;
     EditLine *line;
     History *history;
+    struct history saved;
     char *prompt;
     bool editing;
     bool abandoned;
@@ -112,12 +114,18 @@ struct line_editor *line_editor_new(struct shell *shell)
     HistEvent event;
     history(editor->history, &event, H_SETSIZE, HISTORY_SIZE);
     history(editor->history, &event, H_SETUNIQUE, 1);
+    editor->saved.directory = shell->config->host.state;
+    const struct strings *earlier = history_entries(&editor->saved);
+    for (size_t i = earlier->count > HISTORY_SIZE ? earlier->count - HISTORY_SIZE : 0;
+         i < earlier->count; i++)
+        history(editor->history, &event, H_ENTER, earlier->items[i]);
     el_set(editor->line, EL_CLIENTDATA, editor);
     el_set(editor->line, EL_EDITOR, "emacs");
     el_set(editor->line, EL_PROMPT, prompt_of);
     el_set(editor->line, EL_HIST, history, editor->history);
     el_wset(editor->line, EL_GETCFN, next_character);
-    el_set(editor->line, EL_ADDFN, "complete", "Complete a command or a path", complete);
+    /* The narrow call would copy both names, and never free them. */
+    el_wset(editor->line, EL_ADDFN, L"complete", L"Complete a command or a path", complete);
     el_set(editor->line, EL_BIND, "^I", "complete", NULL);
     el_set(editor->line, EL_BIND, "^R", "em-inc-search-prev", NULL);
     el_set(editor->line, EL_BIND, "^W", "ed-delete-prev-word", NULL);
@@ -143,6 +151,7 @@ char *line_editor_read(struct line_editor *editor)
         return editor->abandoned ? xstrdup("") : NULL;
     }
     fflush(stdout);
+    history_add(&editor->saved, typed, true);
     char *text = text_trimmed(typed);
     HistEvent event;
     if (*text)
@@ -188,6 +197,7 @@ void line_editor_free(struct line_editor *editor)
         el_end(editor->line);
     if (editor->history)
         history_end(editor->history);
+    history_release(&editor->saved);
     free(editor->prompt);
     free(editor);
 }

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "tui/arguments.h"
 #include "tui/safe_text.h"
+#include "tui/screen/screen.h"
 #include "tui/shell/line_mode.h"
 #include "tui/shell/one_turn.h"
 
@@ -16,6 +17,15 @@ static void choose_locale(void)
     setlocale(LC_CTYPE, "");
     if (!text_equal(nl_langinfo(CODESET), "UTF-8"))
         setlocale(LC_CTYPE, "C.UTF-8");
+}
+
+static bool serve(struct shell *shell, struct error *error)
+{
+    if (shell->arguments->prompt)
+        return one_turn_run(shell, error);
+    enum screen_outcome outcome =
+        shell->arguments->classic ? SCREEN_IMPOSSIBLE : screen_run(shell, error);
+    return outcome == SCREEN_IMPOSSIBLE ? line_mode_run(shell, error) : outcome == SCREEN_DONE;
 }
 
 int main(int argc, char **argv)
@@ -31,12 +41,13 @@ int main(int argc, char **argv)
         complain("%s", error.message);
         return STATUS_USAGE;
     }
-    struct shell shell = {.config = &config};
-    bool done = arguments.prompt ? one_turn_run(&shell, arguments.prompt, &error)
-                                 : line_mode_run(&shell, &error);
+    struct shell shell = {.arguments = &arguments, .config = &config};
+    bool done = serve(&shell, &error);
     if (shell.ending_signal)
         signals_suffer(shell.ending_signal);
     if (!done)
         complain("%s", error.message);
+    if (shell.misused)
+        return STATUS_USAGE;
     return done ? STATUS_DONE : STATUS_FAILED;
 }

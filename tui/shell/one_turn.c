@@ -63,16 +63,16 @@ static void warn_if_unavailable(const struct shell *shell)
                  status.failure);
 }
 
-bool one_turn_run(struct shell *shell, const char *prompt, struct error *error)
+bool one_turn_run(struct shell *shell, struct error *error)
 {
     struct one_turn turn = {.holds_text = !isatty(STDOUT_FILENO)};
     printer_open(&turn.answer, STDOUT_FILENO);
     printer_open(&turn.progress, STDERR_FILENO);
     turn.progress.brief = true;
-    if (shell_open(shell, &(struct view){.event = on_event, .data = &turn}, &turn.failure)) {
-        shell_show_notices(shell);
+    if (shell_open(shell, &(struct view){.event = on_event, .data = &turn}, &turn.failure) &&
+        shell_begin(shell, &turn.failure)) {
         warn_if_unavailable(shell);
-        agent_prompt(shell->agent, prompt);
+        agent_prompt(shell->agent, shell->arguments->prompt, false);
         while (!shell->exiting && agent_is_busy(shell->agent))
             loop_step(shell->loop);
     }

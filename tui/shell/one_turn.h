@@ -5,6 +5,6 @@
 #include "tui/shell/shell.h"
 
 /* Opens and closes `shell`. */
-bool one_turn_run(struct shell *shell, const char *prompt, struct error *error);
+bool one_turn_run(struct shell *shell, struct error *error);
 
 #endif

@@ -146,6 +146,9 @@ static void show_question(struct printer *printer, const struct event *event)
 void printer_show(struct printer *printer, const struct event *event)
 {
     switch (event->kind) {
+    case EVENT_RESET:
+    case EVENT_PROMPT:
+        break;
     case EVENT_TEXT:
     case EVENT_REASONING:
     case EVENT_CALL_OUTPUT:

@@ -29,7 +29,8 @@ bool shell_open(struct shell *shell, const struct view *view, struct error *erro
 {
     shell->view = *view;
     shell->loop = loop_new();
-    shell->agent = agent_new(shell->loop, shell->config, view->can_ask, view->event, view->data);
+    shell->agent =
+        agent_new(shell->loop, shell->config, view->choose != NULL, view->event, view->data);
     return signals_catch(&shell->signals, shell->loop, caught_signals, on_signal, shell, error);
 }
 
@@ -56,17 +57,29 @@ static void run_slash_command(struct shell *shell, const char *line)
     shell_show_notices(shell);
 }
 
+bool shell_begin(struct shell *shell, struct error *error)
+{
+    const struct arguments *arguments = shell->arguments;
+    if (arguments->resumption == RESUME_CHOSEN && !arguments->conversation)
+        run_slash_command(shell, resume_command.name);
+    else if (arguments->resumption != RESUME_NOTHING)
+        shell->misused =
+            !agent_resume(shell->agent, arguments->conversation, shell->view.replays, error);
+    shell_show_notices(shell);
+    return !shell->misused;
+}
+
 void shell_submit(struct shell *shell, const char *line)
 {
     AUTO_FREE char *text = text_trimmed(line);
-    if (text[0] == '/')
+    if (slash_is_command(text))
         run_slash_command(shell, text);
     else if (text_equal(text, "!"))
         shell->view.say(shell->view.data, "Usage: !COMMAND", true);
     else if (text[0] == '!')
         agent_run_command(shell->agent, text + 1);
     else if (text[0])
-        agent_prompt(shell->agent, text);
+        agent_prompt(shell->agent, text, true);
 }
 
 void shell_write_status(const struct shell *shell, bool in_full, struct buffer *out)
@@ -83,9 +96,10 @@ void shell_write_status(const struct shell *shell, bool in_full, struct buffer *
 
 void shell_close(struct shell *shell)
 {
-    agent_free(shell->agent);
+    struct agent *agent = shell->agent;
+    shell->agent = NULL;
+    agent_free(agent);
     signals_release(&shell->signals);
     loop_free(shell->loop);
-    shell->agent = NULL;
     shell->loop = NULL;
 }

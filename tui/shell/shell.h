@@ -4,6 +4,7 @@
 
 #include "agent/agent.h"
 #include "base/signals.h"
+#include "tui/arguments.h"
 
 struct view {
     event_listener *event;
@@ -11,12 +12,23 @@ struct view {
     void (*say)(void *data, const char *text, bool failed);
     /* Optional: Ctrl-C while the agent is idle, a new size, Ctrl-Z. */
     signal_callback *signal;
-    bool can_ask;
+    /* The next three are set where there is somebody to ask. They turn the loop until answered. */
+    /* Gives an index, or -1 when the user cancels. */
+    long (*choose)(void *data, const char *title, const struct strings *choices);
+    /* The caller frees the answer, which is NULL when the user cancels. */
+    char *(*ask)(void *data, const char *title, const char *suggestion, bool secret);
+    /* Waits for `done`. False when the user cancels. */
+    bool (*await)(void *data, const char *errand, const bool *done);
     void *data;
+    /* It shows a resumed conversation again. */
+    bool replays;
+    /* Lines for /help, or NULL. */
+    const char *keys;
 };
 
-/* Zeroed but for `config`, it is closed. */
+/* Zeroed but for the first two, which are borrowed, it is closed. */
 struct shell {
+    const struct arguments *arguments;
     struct config *config;
     struct view view;
     struct loop *loop;
@@ -25,9 +37,13 @@ struct shell {
     bool exiting;
     /* The signal that made it exit, or 0. */
     int ending_signal;
+    /* It failed over what the options asked for. */
+    bool misused;
 };
 
 bool shell_open(struct shell *shell, const struct view *view, struct error *error);
+/* Once the view is ready: shows the notices, and resumes what the options name. */
+bool shell_begin(struct shell *shell, struct error *error);
 /* Starts what the line asks for. A slash command is done on return; the rest keep the agent busy.
  */
 void shell_submit(struct shell *shell, const char *line);

@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 
+#define BLANKS " \t\n"
+
 static slash_handler show_help;
 
 static bool clear(struct shell *shell, const char *words, struct buffer *out, struct error *error)
@@ -33,23 +35,23 @@ static bool leave(struct shell *shell, const char *words, struct buffer *out, st
     return true;
 }
 
-static const struct slash_command help_command = {"/help", "", "show this", show_help, NULL};
-static const struct slash_command clear_command = {"/clear", "", "start a new conversation", clear,
-                                                   NULL};
+static const struct slash_command help_command = {"/help", "", "show this", show_help, NULL, false};
+static const struct slash_command clear_command = {"/clear", "",   "start a new conversation",
+                                                   clear,    NULL, true};
 static const struct slash_command compact_command = {
-    "/compact", "", "replace the conversation by a summary", compact, NULL};
-static const struct slash_command exit_command = {"/exit", "", "end every job and leave", leave,
-                                                  NULL};
+    "/compact", "", "replace the conversation by a summary", compact, NULL, true};
+static const struct slash_command exit_command = {"/exit", "",   "end every job and leave",
+                                                  leave,   NULL, false};
 
 static const struct slash_command *const commands[] = {
-    &sandbox_command, &mode_command,  &permissions_command, &model_command, &trust_command,
+    &sandbox_command, &mode_command,  &permissions_command, &jobs_command,
+    &connect_command, &model_command, &trust_command,       &resume_command,
     &compact_command, &clear_command, &help_command,        &exit_command,
 };
 
 static bool show_help(struct shell *shell, const char *words, struct buffer *out,
                       struct error *error)
 {
-    (void)shell;
     (void)words;
     (void)error;
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
@@ -60,7 +62,9 @@ static bool show_help(struct shell *shell, const char *words, struct buffer *out
     }
     buffer_add_text(
         out, "!COMMAND      run it under the current sandbox, with no model and no terminal\n"
-             "Anything else goes to the model. Ctrl-C ends the turn and its command.\n");
+             "@PATH         attach that file to the prompt\n");
+    buffer_add_text(out, shell->view.keys ? shell->view.keys
+                                          : "Ctrl-C ends the turn and its command.\n");
     return true;
 }
 
@@ -69,18 +73,43 @@ bool slash_misuse(const struct slash_command *command, struct error *error)
     return error_set(error, "Usage: %s %s", command->name, command->usage);
 }
 
+static const struct slash_command *find_command(const char *line)
+{
+    AUTO_FREE char *name = xstrndup(line, strcspn(line, BLANKS));
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (text_equal_folded(name, commands[i]->name))
+            return commands[i];
+    }
+    return text_equal_folded(name, "/quit") ? &exit_command : NULL;
+}
+
+bool slash_is_command(const char *line)
+{
+    return line[0] == '/' && line[1 + strcspn(line + 1, "/" BLANKS)] != '/';
+}
+
+bool slash_needs_idle_agent(const char *line)
+{
+    const struct slash_command *command = find_command(line);
+    return command && command->needs_idle_agent;
+}
+
+const char *slash_help(const char *name)
+{
+    const struct slash_command *command = find_command(name);
+    return command && text_equal(command->name, name) ? command->help : NULL;
+}
+
 bool slash_run(struct shell *shell, const char *line, struct buffer *out, struct error *error)
 {
-    AUTO_FREE char *name = xstrndup(line, strcspn(line, " \t\n"));
-    AUTO_FREE char *words = text_trimmed(line + strlen(name));
-    const char *wanted = text_equal_folded(name, "/quit") ? exit_command.name : name;
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        const struct slash_command *command = commands[i];
-        if (text_equal_folded(wanted, command->name))
-            return *words && !*command->usage ? slash_misuse(command, error)
-                                              : command->run(shell, words, out, error);
-    }
-    return error_set(error, "Unknown command %s. /help lists the commands.", name);
+    const struct slash_command *command = find_command(line);
+    size_t length = strcspn(line, BLANKS);
+    AUTO_FREE char *words = text_trimmed(line + length);
+    if (!command)
+        return error_set(error, "Unknown command %.*s. /help lists the commands.", (int)length,
+                         line);
+    return *words && !*command->usage ? slash_misuse(command, error)
+                                      : command->run(shell, words, out, error);
 }
 
 void slash_complete(const char *typed, struct strings *lines)

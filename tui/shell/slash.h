@@ -15,11 +15,18 @@ struct slash_command {
     slash_handler *run;
     /* What may follow the name, for completion. Ends with NULL; may be NULL. */
     const char *const *choices;
+    /* It would disturb a turn, and so waits for its end. */
+    bool needs_idle_agent;
 };
 
 extern const struct slash_command sandbox_command, mode_command, permissions_command, model_command,
-    trust_command;
+    trust_command, jobs_command, resume_command, connect_command;
 
+/* False for a line that starts with a path, such as /etc/hosts, which is a prompt. */
+bool slash_is_command(const char *line);
+bool slash_needs_idle_agent(const char *line);
+/* What the command called exactly `name` does, or NULL. Static. */
+const char *slash_help(const char *name);
 /* `line` starts with the slash. */
 bool slash_run(struct shell *shell, const char *line, struct buffer *out, struct error *error);
 /* Adds every whole line that starts as `typed` does. */

@@ -41,7 +41,8 @@ static bool run(struct shell *shell, const char *words, struct buffer *out, stru
 const struct slash_command sandbox_command = {
     "/sandbox",
     "[on | off | read-only | network [on | off]]",
-    "show what the sandbox holds, or change it and save that",
+    "show what the sandbox holds, or change it",
     run,
     (const char *const[]){"on", "off", "read-only", "network on", "network off", NULL},
+    false,
 };

@@ -105,6 +105,7 @@ const struct slash_command mode_command = {
     "show the permission mode, or set it for this launch",
     set_mode,
     (const char *const[]){"default", "acceptEdits", "plan", "auto", NULL},
+    false,
 };
 
 const struct slash_command permissions_command = {
@@ -113,10 +114,11 @@ const struct slash_command permissions_command = {
     "list the rules, or change them and save that",
     change_rules,
     (const char *const[]){"allow", "ask", "deny", "remove", NULL},
+    false,
 };
 
 const struct slash_command model_command = {
-    "/model", "[NAME]", "show the model, or set it and save that", set_model, NULL};
+    "/model", "[NAME]", "show the model, or set it and save that", set_model, NULL, true};
 
 const struct slash_command trust_command = {
     "/trust",
@@ -124,4 +126,5 @@ const struct slash_command trust_command = {
     "review what the project's .dgc/ asks for, or accept it",
     trust,
     (const char *const[]){"yes", NULL},
+    true,
 };

@@ -1,0 +1,27 @@
+/* Asks an endpoint which models it has. */
+#ifndef AGENT_MODEL_CATALOG_H
+#define AGENT_MODEL_CATALOG_H
+
+#include "agent/model/http.h"
+#include "base/buffer.h"
+#include "base/strings.h"
+
+/* Owns everything. Once it is `done`, it has either models or an error. */
+struct catalog {
+    bool done;
+    struct strings models;
+    struct error error;
+    /* The endpoint is there, but did not take the key. */
+    bool refused;
+    bool unreachable;
+
+    struct http *http;
+    struct buffer body;
+};
+
+/* `catalog` starts zeroed. `key` may be NULL. */
+void catalog_request(struct catalog *catalog, struct loop *loop, const char *base_url,
+                     const char *key);
+void catalog_release(struct catalog *catalog);
+
+#endif

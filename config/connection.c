@@ -1,0 +1,77 @@
+#include "config/connection.h"
+
+#include "base/text.h"
+#include "config/keys.h"
+#include "config/store.h"
+
+char *connection_known_key(const struct config *config, const char *url)
+{
+    AUTO(document) secrets = {0};
+    if (keys_same_endpoint(url, config->settings.base_url) && config->settings.api_key)
+        return xstrdup(config->settings.api_key);
+    if (!keys_read_secrets(&secrets, &config->host, NULL))
+        return NULL;
+    return xstrdup(keys_find_stored(secrets.root, url, config->saved_endpoint));
+}
+
+struct change {
+    const struct config *config;
+    const struct connection *connection;
+    /* The user's config as it is now. */
+    const json_t *saved;
+};
+
+/* The keys that only the old base_url ties to their endpoint are tied to it for good. */
+static bool change_secrets(struct document *secrets, const void *data, struct error *error)
+{
+    const struct change *change = data;
+    const char *saved_url = json_get_text(change->saved, "base_url");
+    const char *old_url = text_is_empty(saved_url) ? change->config->saved_endpoint : saved_url;
+    if (!keys_check_secrets(secrets, error))
+        return false;
+    keys_store(secrets->root, old_url, json_get_text(change->saved, "api_key"), old_url);
+    if (change->connection->key_is_new)
+        keys_store(secrets->root, change->connection->url, change->connection->key, old_url);
+    return true;
+}
+
+static bool change_settings(struct document *document, const void *data, struct error *error)
+{
+    const struct connection *connection = data;
+    json_object_del(document->root, "api_key");
+    json_set_text(document->root, "base_url", connection->url);
+    json_set_text(document->root, "model", connection->model);
+    return settings_check_file(document, error);
+}
+
+static bool save(struct config *config, const struct connection *connection, struct error *error)
+{
+    const char *state = config->host.state_as_given;
+    AUTO(document) saved = {0};
+    if (!document_read(&saved, state, CONFIG_FILE, error) || !settings_check_file(&saved, error))
+        return false;
+    const struct change change = {config, connection, saved.root};
+    return store_update(state, SECRETS_FILE, change_secrets, &change, &config->notices, error) &&
+           store_update(state, CONFIG_FILE, change_settings, connection, &config->notices, error);
+}
+
+bool connection_adopt(struct config *config, const struct connection *connection,
+                      char **environment, struct error *error)
+{
+    AUTO_JSON json_t *changes = json_pack("{so so}", "base_url", json_text(connection->url),
+                                          "model", json_text(connection->model));
+    if (!save(config, connection, error) || !config_set(config, changes, error))
+        return false;
+    if (json_object_get(config->overrides, "api_key") &&
+        !text_equal(json_get_text(config->overrides, "api_key"), connection->key)) {
+        json_object_del(config->overrides, "api_key");
+        strings_add(&config->notices, "A key is also set in your environment. Unset it, or the "
+                                      "next launch sends that one to this endpoint.");
+    }
+    replace_text(&config->saved_endpoint, xstrdup(connection->url));
+    replace_text(&config->settings.api_key, xstrdup(connection->key));
+    config->key_is_bound = connection->key != NULL;
+    host_withhold_value(&config->host, connection->key ? connection->key : "");
+    keys_erase(&config->host, environment);
+    return true;
+}

@@ -1,0 +1,193 @@
+#include "tui/screen/state.h"
+
+#include <signal.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "tui/screen/external_editor.h"
+#include "tui/screen/styled.h"
+#include "tui/shell/slash.h"
+
+enum {
+    WHEEL_ROWS = 3
+};
+
+static const char exit_hint[] = "Ctrl-C again, or Ctrl-D, exits";
+
+static void run_line(struct screen *screen, const char *line)
+{
+    if (!agent_is_busy(screen->shell->agent))
+        screen->busy_since_ms = clock_ms();
+    if (slash_is_command(line))
+        transcript_take(&screen->transcript,
+                        &(struct event){EVENT_PROMPT, line, strlen(line), NULL, false});
+    shell_submit(screen->shell, line);
+    screen->urgent = true;
+}
+
+void screen_run_queued(struct screen *screen)
+{
+    while (screen->queue.count && !screen->shell->exiting && !agent_is_busy(screen->shell->agent)) {
+        AUTO_FREE char *line = xstrdup(screen->queue.items[0]);
+        strings_remove(&screen->queue, 0);
+        run_line(screen, line);
+    }
+}
+
+/* Tightening the sandbox, or stopping a job, must not wait for the turn that calls for it. */
+static void submit(struct screen *screen, const char *typed)
+{
+    AUTO_FREE char *line = text_trimmed(typed);
+    screen->viewport.scrolled = false;
+    screen->typed_ms = 0;
+    if (slash_is_command(line) && !slash_needs_idle_agent(line))
+        run_line(screen, line);
+    else if (line[0])
+        strings_add(&screen->queue, line);
+    screen_run_queued(screen);
+}
+
+/* What was queued assumed that the turn would finish, so it comes back to be looked at. */
+static void interrupt(struct screen *screen)
+{
+    struct strings *queue = &screen->queue;
+    if (queue->count) {
+        if (!input_is_empty(screen->composer.input))
+            strings_push(queue, input_text(screen->composer.input));
+        AUTO_FREE char *text = strings_join(queue, "\n");
+        input_set(screen->composer.input, text);
+        strings_release(queue);
+    }
+    agent_interrupt(screen->shell->agent);
+}
+
+static void cancel(struct screen *screen, bool clears, const char *last_hint)
+{
+    if (!screen->approval.open && composer_dismiss(&screen->composer))
+        return;
+    if (agent_is_busy(screen->shell->agent))
+        interrupt(screen);
+    else if (!clears)
+        screen->viewport.scrolled = false;
+    else if (!input_is_empty(screen->composer.input))
+        composer_clear(&screen->composer);
+    else if (last_hint == exit_hint)
+        screen->shell->exiting = true;
+    else
+        screen->hint = exit_hint;
+}
+
+void screen_suspend(struct screen *screen, bool whole_group)
+{
+    if (!screen->away)
+        terminal_leave();
+    /* The terminal is raw, so it sent nothing to a `make` or a script that started dgc. */
+    if (whole_group)
+        signals_suffer_with_group(SIGTSTP);
+    else
+        signals_suffer(SIGTSTP);
+    if (!screen->away)
+        terminal_enter();
+    screen->urgent = true;
+}
+
+static void edit_externally(struct screen *screen)
+{
+    AUTO(error) error = {0};
+    AUTO_FREE char *draft = input_text(screen->composer.input);
+    composer_dismiss(&screen->composer);
+    terminal_leave();
+    screen->away = true;
+    AUTO_FREE char *edited = external_editor_run(screen->shell, draft, &error);
+    screen->away = false;
+    terminal_enter();
+    screen->typed_ms = clock_ms();
+    if (edited)
+        input_set(screen->composer.input, edited);
+    else
+        transcript_say(&screen->transcript, SGR_RED, error.message);
+}
+
+static bool scroll(struct screen *screen, const struct press *press)
+{
+    struct viewport *viewport = &screen->viewport;
+    int page = viewport->height > 2 ? viewport->height - 1 : 1;
+    if (screen->approval.open && approval_scroll(&screen->approval, press))
+        return true;
+    if (press->kind == PRESS_PAGE_UP || press->kind == PRESS_PAGE_DOWN)
+        viewport_scroll(viewport, &screen->transcript, press->kind == PRESS_PAGE_UP ? -page : page);
+    else if (press->kind == PRESS_WHEEL_UP || press->kind == PRESS_WHEEL_DOWN)
+        viewport_scroll(viewport, &screen->transcript,
+                        press->kind == PRESS_WHEEL_UP ? -WHEEL_ROWS : WHEEL_ROWS);
+    else if (press->kind == PRESS_TOP || press->kind == PRESS_BOTTOM)
+        *viewport = (struct viewport){.scrolled = press->kind == PRESS_TOP};
+    else
+        return false;
+    return true;
+}
+
+/* The keys that mean the same whatever is open. */
+static bool press_anywhere(struct screen *screen, const struct press *press)
+{
+    if (press_is_control(press, 'Z'))
+        screen_suspend(screen, true);
+    else if (press_is_control(press, 'L'))
+        terminal_refresh();
+    else if (press_is_control(press, 'O'))
+        screen->transcript.expanded = !screen->transcript.expanded;
+    else if (press->kind == PRESS_PASTE_TOO_LONG)
+        screen->hint = SGR_RED "The paste is over 4 MiB; attach a file with @ instead";
+    else
+        return scroll(screen, press);
+    return true;
+}
+
+static void press_in_composer(struct screen *screen, const struct press *press)
+{
+    screen->typed_ms = clock_ms();
+    AUTO_FREE char *line = composer_press(&screen->composer, press);
+    if (line)
+        submit(screen, line);
+}
+
+/* Typing that goes on lands in the draft, but nothing is sent from behind the dialog. */
+static void press_in_approval(struct screen *screen, const struct press *press)
+{
+    enum answer answer = ANSWER_DENY;
+    if (approval_answer(&screen->approval, press, &answer)) {
+        approval_release(&screen->approval);
+        transcript_resume_call(&screen->transcript);
+        agent_answer(screen->shell->agent, answer);
+        shell_show_notices(screen->shell);
+    } else if (press->kind == PRESS_TEXT || press->kind == PRESS_PASTE ||
+               press->kind == PRESS_BACKSPACE) {
+        screen->approval.armed = false;
+        press_in_composer(screen, press);
+    }
+}
+
+void screen_press(struct screen *screen, const struct press *press)
+{
+    const char *last_hint = screen->hint;
+    bool cancels = press->kind == PRESS_ESCAPE || press_is_control(press, 'C');
+    if (press->kind == PRESS_IGNORED)
+        return;
+    screen->hint = NULL;
+    screen->urgent = true;
+    if (press_anywhere(screen, press))
+        return;
+    if (screen->form)
+        form_press(screen->form, press);
+    else if (screen->errand)
+        screen->errand_cancelled = screen->errand_cancelled || cancels;
+    else if (cancels)
+        cancel(screen, press->kind != PRESS_ESCAPE, last_hint);
+    else if (screen->approval.open)
+        press_in_approval(screen, press);
+    else if (press_is_control(press, 'G'))
+        edit_externally(screen);
+    else if (press_is_control(press, 'D') && input_is_empty(screen->composer.input))
+        screen->shell->exiting = true;
+    else
+        press_in_composer(screen, press);
+}

@@ -1,0 +1,147 @@
+#include "tui/screen/approval.h"
+
+#include "base/text.h"
+#include "tui/safe_text.h"
+#include "tui/screen/card.h"
+#include "tui/screen/styled.h"
+
+#define MARGIN SGR_DIM "  │ "
+
+enum {
+    WHEEL_ROWS = 3
+};
+
+void approval_open(struct approval *approval, const struct event *question)
+{
+    const struct call_summary *call = question->call;
+    approval_release(approval);
+    *approval = (struct approval){
+        .open = true,
+        .tool = styled_one_line(call->tool),
+        .subject = safe_text(call->subject),
+        .where = xstrdup(call->where),
+        .diff = xstrdup(call->diff),
+        .reason = safe_text(question->text),
+        .rule = call->rule ? safe_text(call->rule) : NULL,
+    };
+}
+
+bool approval_scroll(struct approval *approval, const struct press *press)
+{
+    const struct {
+        enum press_kind up;
+        enum press_kind down;
+        size_t rows;
+    } moves[] = {
+        {PRESS_UP, PRESS_DOWN, 1},
+        {PRESS_WHEEL_UP, PRESS_WHEEL_DOWN, WHEEL_ROWS},
+        {PRESS_PAGE_UP, PRESS_PAGE_DOWN, approval->page},
+        {PRESS_HOME, PRESS_END, approval->rows.count},
+    };
+    for (size_t i = 0; approval->rows.count > approval->page && i < COUNT_OF(moves); i++) {
+        if (press->kind == moves[i].up)
+            approval->first -= approval->first < moves[i].rows ? approval->first : moves[i].rows;
+        else if (press->kind == moves[i].down)
+            approval->first += moves[i].rows;
+        else
+            continue;
+        return true;
+    }
+    return false;
+}
+
+bool approval_answer(const struct approval *approval, const struct press *press,
+                     enum answer *answer)
+{
+    if (!approval->armed || press->kind != PRESS_TEXT || !press->alone)
+        return false;
+    if (text_equal_folded(press->text, "y"))
+        *answer = ANSWER_ONCE;
+    else if (text_equal_folded(press->text, "a") && approval->rule)
+        *answer = ANSWER_ALWAYS;
+    else if (text_equal_folded(press->text, "n"))
+        *answer = ANSWER_DENY;
+    else
+        return false;
+    return true;
+}
+
+/* Every row of the subject has the margin, so that none can pass for the dialog's own words. */
+static void lay_out(struct approval *approval, int width)
+{
+    struct strings *rows = &approval->rows;
+    strings_release(rows);
+    approval->width = width;
+    AUTO_FREE char *subject = xformat(SGR_BOLD "%s", approval->subject);
+    styled_wrap(rows, subject, (struct wrapping){width, MARGIN, MARGIN, false});
+    if (approval->diff)
+        diff_render(approval->diff, SIZE_MAX, width, MARGIN, rows);
+    AUTO(buffer) note = {0};
+    buffer_format(&note, SGR_DIM "Asking because %s.", approval->reason);
+    if (approval->rule && approval->where)
+        buffer_add_text(&note, " Always allows exactly this command, in every project.");
+    else if (approval->rule)
+        buffer_format(&note, " Always saves the rule %s.", approval->rule);
+    styled_wrap(rows, note.data, (struct wrapping){width, "  ", "  ", true});
+}
+
+static void render_title(const struct approval *approval, int width, struct strings *rows)
+{
+    AUTO(buffer) title = {0};
+    buffer_format(&title, SGR_BOLD "Allow %s?" SGR_RESET " ", approval->tool);
+    if (!approval->where)
+        buffer_add_text(&title, SGR_DIM "dgc does this itself, unconfined");
+    else if (text_after(approval->where, "sandboxed"))
+        buffer_format(&title, SGR_GREEN "It will run %s", approval->where);
+    else
+        buffer_format(&title, SGR_BOLD SGR_RED SGR_REVERSE " %s ", approval->where);
+    styled_wrap(rows, title.data, (struct wrapping){width, NULL, NULL, true});
+}
+
+static void render_choices(const struct approval *approval, int width, struct strings *rows)
+{
+#define CHOICE(key, meaning) SGR_BOLD SGR_CYAN key SGR_RESET " " meaning
+    AUTO_FREE char *choices =
+        xformat(CHOICE("y", "yes") "  %s" CHOICE("n", "no") "  " CHOICE("Esc", "stop"),
+                approval->rule ? CHOICE("a", "always") "  " : "");
+#undef CHOICE
+    strings_push(
+        rows,
+        styled_fit(approval->armed ? choices : SGR_DIM "Keys go to your draft until you pause.",
+                   width));
+}
+
+void approval_render(struct approval *approval, int width, int height, struct strings *rows)
+{
+    size_t before = rows->count;
+    if (approval->width != width)
+        lay_out(approval, width);
+    render_title(approval, width, rows);
+    size_t total = approval->rows.count;
+    int room = height - (int)(rows->count - before) - 1;
+    bool scrolls = room < 0 || total > (size_t)room;
+    approval->page = total;
+    if (scrolls)
+        approval->page = room > 2 ? (size_t)room - 1 : 1;
+    if (approval->first + approval->page > total)
+        approval->first = total - approval->page;
+    size_t end = approval->first + approval->page;
+    for (size_t i = approval->first; i < end; i++)
+        strings_add(rows, approval->rows.items[i]);
+    if (scrolls)
+        strings_format(rows, SGR_REVERSE " %s rows %zu-%zu of %zu ",
+                       end < total ? "↓ MORE BELOW:" : "↑", approval->first + 1, end, total);
+    render_choices(approval, width, rows);
+}
+
+void approval_release(struct approval *approval)
+{
+    free_pointer(&approval->tool);
+    free_pointer(&approval->subject);
+    free_pointer(&approval->where);
+    free_pointer(&approval->diff);
+    free_pointer(&approval->reason);
+    free_pointer(&approval->rule);
+    strings_release(&approval->rows);
+    *approval = (struct approval){0};
+}

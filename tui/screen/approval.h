@@ -1,0 +1,38 @@
+/* The question whether a call may run, with all of its command or diff. */
+#ifndef TUI_SCREEN_APPROVAL_H
+#define TUI_SCREEN_APPROVAL_H
+
+#include "agent/events.h"
+#include "base/strings.h"
+#include "tui/screen/keys.h"
+
+/* Zeroed, it is closed. Owns its text. */
+struct approval {
+    bool open;
+    /* Until then keys go to the draft, since they were meant for that. */
+    bool armed;
+    char *tool;
+    char *subject;
+    char *where;
+    char *diff;
+    char *reason;
+    char *rule;
+
+    /* The body, laid out for `width`. */
+    struct strings rows;
+    int width;
+    size_t first;
+    size_t page;
+};
+
+void approval_open(struct approval *approval, const struct event *question);
+/* True when the key scrolled the body. */
+bool approval_scroll(struct approval *approval, const struct press *press);
+/* True when the key is an answer. */
+bool approval_answer(const struct approval *approval, const struct press *press,
+                     enum answer *answer);
+/* In at most `height` rows. */
+void approval_render(struct approval *approval, int width, int height, struct strings *rows);
+void approval_release(struct approval *approval);
+
+#endif

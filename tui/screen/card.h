@@ -1,0 +1,41 @@
+/* One tool call on the screen: what it is, where it ran, its output or diff, and how it ended. */
+#ifndef TUI_SCREEN_CARD_H
+#define TUI_SCREEN_CARD_H
+
+#include <stdint.h>
+
+#include "agent/events.h"
+#include "base/buffer.h"
+#include "base/strings.h"
+
+/* Owns everything. Nothing in it is safe yet, since most output is never drawn. */
+struct card {
+    char *tool;
+    char *subject;
+    char *where;
+    char *diff;
+    bool by_user;
+    /* The end of the output, and how many lines came before it. */
+    struct buffer output;
+    uint64_t lines_dropped;
+    bool waiting;
+    /* NULL while it runs. */
+    char *ending;
+    bool failed;
+    /* 0 for a call of a resumed conversation, whose time is not known. */
+    int64_t started_ms;
+    int64_t ended_ms;
+};
+
+/* Takes any event of its call, the start included. */
+void card_update(struct card *card, const struct event *event);
+void card_render(const struct card *card, int width, bool expanded, struct strings *rows);
+void card_release(struct card *card);
+
+/* Adds up to `limit` lines of unified hunks in colour, and returns how many it left out. */
+size_t diff_render(const char *hunks, size_t limit, int width, const char *margin,
+                   struct strings *rows);
+/* Such as "0.4s" or "2m 05s". The caller frees it. */
+char *duration_text(int64_t milliseconds);
+
+#endif

@@ -1,0 +1,38 @@
+/* The input with all that helps to fill it: the menu, completion, history and its search. */
+#ifndef TUI_SCREEN_COMPOSER_H
+#define TUI_SCREEN_COMPOSER_H
+
+#include "tui/screen/input.h"
+#include "tui/shell/completion.h"
+#include "tui/shell/history.h"
+
+/* The owner sets the first three, which are borrowed. */
+struct composer {
+    const struct host *host;
+    struct input *input;
+    struct history *history;
+
+    struct completion menu;
+    size_t selected;
+    /* The user has moved the selection, so Enter means it. */
+    bool selecting;
+
+    /* How far back the entry on show is; 0 is the draft. */
+    size_t recalled;
+    char *draft;
+    bool searching;
+    bool search_failed;
+    struct buffer query;
+};
+
+/* Returns the text to submit, which the caller frees; otherwise NULL. */
+char *composer_press(struct composer *composer, const struct press *press);
+/* Closes the menu or the search. False when neither is open. */
+bool composer_dismiss(struct composer *composer);
+/* Empties the input, keeping its text in this launch's history. */
+void composer_clear(struct composer *composer);
+/* In at most `height` rows. */
+void composer_render(const struct composer *composer, int width, int height, struct frame *frame);
+void composer_release(struct composer *composer);
+
+#endif

@@ -1,0 +1,33 @@
+/* One question of a slash command: a line to type, or a list to pick from that typing narrows. */
+#ifndef TUI_SCREEN_FORM_H
+#define TUI_SCREEN_FORM_H
+
+#include "tui/screen/keys.h"
+#include "tui/screen/terminal.h"
+
+enum form_state {
+    FORM_OPEN,
+    FORM_ACCEPTED,
+    FORM_CANCELLED,
+};
+
+/* It has its own line, so that a key never reaches the input, its kill ring or its history. */
+struct form {
+    /* Borrowed. Without `choices`, the answer is `typed`. */
+    const char *title;
+    const struct strings *choices;
+    bool secret;
+
+    struct buffer typed;
+    /* Among the choices that match. */
+    size_t selected;
+    enum form_state state;
+};
+
+void form_press(struct form *form, const struct press *press);
+/* The index in `choices` of the one selected; -1 when none matches. */
+long form_choice(const struct form *form);
+void form_render(const struct form *form, int width, int height, struct frame *frame);
+void form_release(struct form *form);
+
+#endif

@@ -1,0 +1,29 @@
+/* The text being typed. libedit holds and edits it, one whole key at a time, and draws nothing. */
+#ifndef TUI_SCREEN_INPUT_H
+#define TUI_SCREEN_INPUT_H
+
+#include "tui/screen/keys.h"
+#include "tui/screen/terminal.h"
+
+struct input;
+
+/* NULL when libedit cannot start. */
+struct input *input_new(void);
+/* Typing, deleting and moving within a line. Any other key does nothing. */
+void input_edit(struct input *input, const struct press *press);
+/* To the line above (-1) or below (1). False when there is none. */
+bool input_move_line(struct input *input, int direction);
+/* Replaces the last `length` bytes before the cursor. */
+void input_replace(struct input *input, size_t length, const char *text);
+void input_set(struct input *input, const char *text);
+
+bool input_is_empty(const struct input *input);
+/* The caller frees these. */
+char *input_text(const struct input *input);
+char *input_before_cursor(const struct input *input);
+
+/* Adds the rows around the cursor, at most `height`, and puts the frame's cursor in them. */
+void input_render(struct input *input, int width, int height, struct frame *frame);
+void input_free(struct input *input);
+
+#endif

@@ -1,0 +1,256 @@
+/* The loop's callbacks only record what happened. `step` acts on it, and draws. */
+#include "tui/screen/screen.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/program.h"
+#include "base/text.h"
+#include "tui/screen/state.h"
+#include "tui/screen/styled.h"
+
+enum {
+    /* How long the rest of a sequence may take, before ESC is the Escape key. */
+    SEQUENCE_MS = 40,
+    /* The pause in typing after which a key can be meant for a dialog. */
+    PAUSE_MS = 700,
+};
+
+static const char key_help[] = "\nEnter         send; during a turn, queue\n"
+                               "Ctrl-J        new line; also Alt-Enter, or \\ and Enter\n"
+                               "Esc, Ctrl-C   stop the turn and its command\n"
+                               "Tab           complete\n"
+                               "Up, Ctrl-R    history, and its search\n"
+                               "Ctrl-G        write the prompt in $EDITOR\n"
+                               "PgUp, wheel   scroll; Shift and the mouse select text\n"
+                               "Ctrl-O        unfold or fold the output and diffs\n"
+                               "Ctrl-D        leave\n";
+
+static void on_event(void *data, const struct event *event)
+{
+    struct screen *screen = data;
+    screen->stale = true;
+    transcript_take(&screen->transcript, event);
+    if (event->kind == EVENT_QUESTION) {
+        approval_open(&screen->approval, event);
+        screen->urgent = true;
+    } else if (event->kind == EVENT_CALL_END) {
+        approval_release(&screen->approval);
+    } else if (event->kind == EVENT_RESET) {
+        screen->viewport = (struct viewport){0};
+    } else if (event->kind == EVENT_NOTICE && !screen->shell->agent) {
+        /* Said while closing, when the screen is gone. */
+        complain("%s", event->text);
+    }
+}
+
+static void say(void *data, const char *text, bool failed)
+{
+    struct screen *screen = data;
+    transcript_say(&screen->transcript, failed ? SGR_RED : "", text);
+}
+
+static void on_signal(void *data, int number)
+{
+    struct screen *screen = data;
+    screen->urgent = true;
+    if (number == SIGTSTP)
+        screen_suspend(screen, false);
+    else if (number == SIGWINCH && !screen->away)
+        terminal_refresh();
+}
+
+static void on_keyboard(void *data)
+{
+    struct screen *screen = data;
+    AUTO_FREE char *bytes = xrealloc(NULL, 64 * KIB, 1);
+    /* After a suspension, what was ready has gone to the user's shell. */
+    if (poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) <= 0)
+        return;
+    ssize_t got = read(STDIN_FILENO, bytes, 64 * KIB);
+    if (got > 0)
+        keys_feed(&screen->keys, bytes, (size_t)got);
+    else if (got == 0 || (errno != EINTR && errno != EAGAIN))
+        screen->shell->exiting = true;
+    watch_stop(&screen->key_timer);
+    screen->key_timed_out = false;
+}
+
+static void on_key_timeout(void *data)
+{
+    struct screen *screen = data;
+    screen->key_timed_out = true;
+}
+
+static void on_pause_over(void *data)
+{
+    (void)data;
+}
+
+/* Only after the dialog is on the screen, and all that was typed before it has been read. */
+static void arm_approval(struct screen *screen)
+{
+    if (!screen->approval.open || screen->approval.armed)
+        return;
+    int64_t wait = screen->typed_ms + PAUSE_MS - clock_ms();
+    bool unread = poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) > 0;
+    if (wait > 0 || unread || screen->keys.pasting ||
+        screen->keys.used < screen->keys.bytes.length) {
+        watch_timer(&screen->arming_timer, screen->shell->loop, wait > 0 ? wait : SEQUENCE_MS,
+                    on_pause_over, screen);
+        return;
+    }
+    screen->approval.armed = screen->urgent = true;
+    screen_refresh(screen);
+}
+
+static void wait_for_something(struct screen *screen)
+{
+    struct loop *loop = screen->shell->loop;
+    screen_refresh(screen);
+    arm_approval(screen);
+    if (keys_are_waiting(&screen->keys) && !watch_is_active(&screen->key_timer))
+        watch_timer(&screen->key_timer, loop, SEQUENCE_MS, on_key_timeout, screen);
+    watch_readable(&screen->keyboard, loop, STDIN_FILENO, on_keyboard, screen);
+    loop_step(loop);
+    watch_stop(&screen->keyboard);
+}
+
+/* One key or one turn of the loop. A slash command that asks something calls it again. */
+static void step(struct screen *screen)
+{
+    struct press press;
+    if (keys_next(&screen->keys, screen->key_timed_out, &press))
+        screen_press(screen, &press);
+    else
+        wait_for_something(screen);
+}
+
+static bool fill_in(struct screen *screen, struct form *form)
+{
+    screen->form = form;
+    screen->urgent = true;
+    while (form->state == FORM_OPEN && !screen->shell->exiting)
+        step(screen);
+    screen->form = NULL;
+    return form->state == FORM_ACCEPTED;
+}
+
+static long choose(void *data, const char *title, const struct strings *choices)
+{
+    AUTO(form) form = {.title = title, .choices = choices};
+    return fill_in(data, &form) ? form_choice(&form) : -1;
+}
+
+static char *ask(void *data, const char *title, const char *suggestion, bool secret)
+{
+    AUTO(form) form = {.title = title, .secret = secret};
+    buffer_add_text(&form.typed, suggestion);
+    return fill_in(data, &form) ? text_trimmed(form.typed.data) : NULL;
+}
+
+static bool await(void *data, const char *errand, const bool *done)
+{
+    struct screen *screen = data;
+    screen->errand = errand;
+    screen->errand_cancelled = false;
+    screen->busy_since_ms = clock_ms();
+    while (!*done && !screen->errand_cancelled && !screen->shell->exiting)
+        step(screen);
+    screen->errand = NULL;
+    return *done;
+}
+
+static void greet(struct screen *screen)
+{
+    const struct host *host = &screen->shell->config->host;
+    const char *in_home = path_below(host->project, host->home);
+    AUTO_FREE char *place = in_home ? path_join("~", in_home) : xstrdup(host->project);
+    AUTO_FREE char *safe = styled_one_line(place);
+    AUTO_FREE char *text =
+        xformat(SGR_BOLD "dgc " DGC_VERSION SGR_RESET "  %s\n" SGR_DIM
+                         "/ commands · ! run a command · @ attach a file · /help keys",
+                safe);
+    transcript_add_styled(&screen->transcript, text);
+}
+
+/* The prompt does not wait for the sandbox, so its state is said once it is known. */
+static void announce_status(struct screen *screen)
+{
+    const struct shell *shell = screen->shell;
+    struct sandbox *sandbox = agent_sandbox(shell->agent);
+    bool off = sandbox_policy(sandbox)->mode == SANDBOX_OFF;
+    if (!off && sandbox_health(sandbox) == SANDBOX_UNTRIED)
+        sandbox_probe(sandbox);
+    if (screen->status_announced || (!off && sandbox_health(sandbox) == SANDBOX_STARTING))
+        return;
+    screen->status_announced = screen->stale = true;
+    AUTO(buffer) status = {0};
+    shell_write_status(shell, false, &status);
+    if (off || sandbox_health(sandbox) == SANDBOX_UNAVAILABLE)
+        transcript_say(&screen->transcript, SGR_RED, status.data);
+    else if (!shell->config->settings.has_model)
+        transcript_say(&screen->transcript, "", status.data);
+    if (!shell->config->settings.has_model)
+        transcript_add_styled(&screen->transcript, "No model is set yet. Type " SGR_BOLD SGR_CYAN
+                                                   "/connect" SGR_RESET " to choose one.");
+}
+
+static bool serve(struct screen *screen, struct error *error)
+{
+    struct shell *shell = screen->shell;
+    greet(screen);
+    if (!shell_begin(shell, error))
+        return false;
+    screen->urgent = true;
+    screen_refresh(screen);
+    while (!shell->exiting) {
+        announce_status(screen);
+        screen_run_queued(screen);
+        if (!shell->exiting)
+            step(screen);
+    }
+    return true;
+}
+
+static void screen_release(struct screen *screen)
+{
+    input_free(screen->composer.input);
+    composer_release(&screen->composer);
+    history_release(&screen->history);
+    transcript_release(&screen->transcript);
+    approval_release(&screen->approval);
+    strings_release(&screen->queue);
+    keys_release(&screen->keys);
+    free(screen->drawn_status);
+}
+
+enum screen_outcome screen_run(struct shell *shell, struct error *error)
+{
+    if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO) || text_equal(getenv("TERM"), "dumb"))
+        return SCREEN_IMPOSSIBLE;
+    AUTO(screen) screen = {.shell = shell, .history.directory = shell->config->host.state};
+    const struct view view = {on_event, say,     on_signal, choose,  ask,
+                              await,    &screen, true,      key_help};
+    /* Signals first, since ncurses takes those that nobody has. */
+    bool opened = shell_open(shell, &view, error);
+    if (!opened || !terminal_open() || !(screen.composer.input = input_new())) {
+        terminal_close();
+        shell_close(shell);
+        return opened ? SCREEN_IMPOSSIBLE : SCREEN_FAILED;
+    }
+    screen.composer.host = &shell->config->host;
+    screen.composer.history = &screen.history;
+    bool served = serve(&screen, error);
+    terminal_close();
+    const char *saved_as = agent_saved_id(shell->agent);
+    if (saved_as)
+        complain("to go on with this conversation: dgc --resume %s", saved_as);
+    shell_close(shell);
+    return served ? SCREEN_DONE : SCREEN_FAILED;
+}

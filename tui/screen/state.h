@@ -1,0 +1,57 @@
+/* Everything that the full screen shows. Internal to it. */
+#ifndef TUI_SCREEN_STATE_H
+#define TUI_SCREEN_STATE_H
+
+#include "tui/screen/approval.h"
+#include "tui/screen/composer.h"
+#include "tui/screen/form.h"
+#include "tui/screen/viewport.h"
+#include "tui/shell/shell.h"
+
+struct screen {
+    struct shell *shell;
+    struct transcript transcript;
+    struct viewport viewport;
+    struct history history;
+    struct composer composer;
+    struct approval approval;
+    /* Borrowed from the slash command that is asking; or NULL. */
+    struct form *form;
+    /* Lines that wait for the agent to be idle. */
+    struct strings queue;
+    /* What a slash command is waiting for, borrowed; or NULL. */
+    const char *errand;
+    bool errand_cancelled;
+    /* Static; shown until the next key. */
+    const char *hint;
+    int64_t busy_since_ms;
+    /* When a key last went into the draft. */
+    int64_t typed_ms;
+    /* Another program has the terminal. */
+    bool away;
+    bool status_announced;
+
+    struct keys keys;
+    struct watch keyboard;
+    struct watch key_timer;
+    bool key_timed_out;
+    struct watch arming_timer;
+    struct watch frame_timer;
+    /* Something changed; and whether it must be shown at once. */
+    bool stale;
+    bool urgent;
+    int64_t drawn_ms;
+    char *drawn_status;
+};
+
+/* draw.c: lays the screen out and draws it, now or when the next frame is due. */
+void screen_refresh(struct screen *screen);
+
+/* actions.c: what a key does. Called between steps of the loop, never from inside one. */
+void screen_press(struct screen *screen, const struct press *press);
+/* Starts the next queued line, if the agent is idle. */
+void screen_run_queued(struct screen *screen);
+/* Stops dgc as Ctrl-Z would, and takes the terminal again when it is continued. */
+void screen_suspend(struct screen *screen, bool whole_group);
+
+#endif

@@ -1,0 +1,55 @@
+/*
+ * Styled text is text that is safe for a terminal, plus SGR sequences such as ESC [ 1 m. A
+ * command's own colours arrive in that form, so everything on the screen is laid out and painted
+ * one way.
+ */
+#ifndef TUI_SCREEN_STYLED_H
+#define TUI_SCREEN_STYLED_H
+
+#include <stdint.h>
+
+#include "base/strings.h"
+
+/* No yellow, blue or white, each of which is unreadable on either a dark or a light background. */
+#define SGR_RESET "\033[0m"
+#define SGR_BOLD "\033[1m"
+#define SGR_DIM "\033[2m"
+#define SGR_ITALIC "\033[3m"
+#define SGR_UNDERLINE "\033[4m"
+#define SGR_REVERSE "\033[7m"
+#define SGR_RED "\033[31m"
+#define SGR_GREEN "\033[32m"
+#define SGR_MAGENTA "\033[35m"
+#define SGR_CYAN "\033[36m"
+
+/* One character or one sequence. */
+struct token {
+    size_t length;
+    bool is_sequence;
+    /* U+FFFD in place of what the locale cannot print. */
+    uint32_t code;
+    int width;
+};
+
+struct token styled_token(const char *text);
+int styled_width(const char *text);
+/* Cut to `width`, ending in an ellipsis if it was longer. The caller frees it. */
+char *styled_fit(const char *text, int width);
+/* Any text, made safe and put on one line. The caller frees it. */
+char *styled_one_line(const char *text);
+/* `piece`, `count` times. The caller frees it. */
+char *styled_repeat(const char *piece, int count);
+
+struct wrapping {
+    int width;
+    /* Styled; they start the first row and every other. NULL is nothing. */
+    const char *first;
+    const char *rest;
+    /* Breaks at spaces where it can. Otherwise every character is kept where it falls. */
+    bool at_words;
+};
+
+/* Adds at least one row. Each row starts unstyled and sets what it needs. */
+void styled_wrap(struct strings *rows, const char *text, struct wrapping wrapping);
+
+#endif

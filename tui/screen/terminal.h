@@ -1,0 +1,29 @@
+/* The user's terminal under ncurses, which only draws. A process has one. */
+#ifndef TUI_SCREEN_TERMINAL_H
+#define TUI_SCREEN_TERMINAL_H
+
+#include "base/strings.h"
+
+/* One whole screen. */
+struct frame {
+    /* Styled text, from the top. */
+    struct strings rows;
+    /* A negative row hides the cursor. */
+    int cursor_row;
+    int cursor_column;
+};
+
+void frame_release(struct frame *frame);
+
+/* False, with nothing changed, when TERM names no terminal that can be drawn on. */
+bool terminal_open(void);
+void terminal_size(int *width, int *height);
+void terminal_draw(const struct frame *frame);
+/* Takes in a new size, and makes the next drawing a complete one. */
+void terminal_refresh(void);
+/* Gives the terminal back as it was, for another program, and takes it again. */
+void terminal_leave(void);
+void terminal_enter(void);
+void terminal_close(void);
+
+#endif

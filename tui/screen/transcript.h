@@ -1,0 +1,48 @@
+/* All that has happened, as a list of small items that are laid out only when they are in view. */
+#ifndef TUI_SCREEN_TRANSCRIPT_H
+#define TUI_SCREEN_TRANSCRIPT_H
+
+#include "tui/safe_text.h"
+#include "tui/screen/card.h"
+#include "tui/screen/markdown.h"
+
+/* One of the three is set. */
+struct item {
+    struct markdown_line line;
+    struct strings table;
+    struct card *card;
+};
+
+/* Zeroed, it is empty. */
+struct transcript {
+    struct item *items;
+    size_t count;
+    /* Shows more of each card. */
+    bool expanded;
+    /* The call under way, owned by its item; or NULL. */
+    struct card *card;
+
+    /* The message that is streaming in, and its unfinished line. */
+    bool streaming;
+    enum event_kind stream;
+    struct text_filter filter;
+    struct markdown markdown;
+    struct buffer partial;
+    bool wants_gap;
+};
+
+void transcript_take(struct transcript *transcript, const struct event *event);
+/* Adds a paragraph of styled lines. */
+void transcript_add_styled(struct transcript *transcript, const char *text);
+/* The same for any text, which is made safe, in one style. */
+void transcript_say(struct transcript *transcript, const char *style, const char *text);
+/* The user has answered, so the call's clock starts anew. */
+void transcript_resume_call(struct transcript *transcript);
+
+/* Counts the unfinished line as an item. */
+size_t transcript_length(const struct transcript *transcript);
+void transcript_render(const struct transcript *transcript, size_t index, int width,
+                       struct strings *rows);
+void transcript_release(struct transcript *transcript);
+
+#endif

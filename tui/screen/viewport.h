@@ -1,0 +1,24 @@
+/* Which part of the transcript is in view. It never looks at more items than it shows or passes. */
+#ifndef TUI_SCREEN_VIEWPORT_H
+#define TUI_SCREEN_VIEWPORT_H
+
+#include "tui/screen/transcript.h"
+
+/* Zeroed, it follows the end. */
+struct viewport {
+    bool scrolled;
+    /* The top row in view: an item, and a row of it. */
+    size_t item;
+    size_t row;
+    /* Of the last drawing. */
+    int width;
+    int height;
+};
+
+/* Adds at most `height` rows. */
+void viewport_render(struct viewport *viewport, const struct transcript *transcript, int width,
+                     int height, struct strings *rows);
+/* Negative is up. */
+void viewport_scroll(struct viewport *viewport, const struct transcript *transcript, int rows);
+
+#endif
