@@ -64,7 +64,10 @@ libraries:
 	@$(PKG_CONFIG) --exists --print-errors $(SHELL_PACKAGES) || \
 		{ echo 'Libraries are missing. `make run` or packaging/setup.sh installs them.' >&2; exit 1; }
 
-$(TESTS) $(BUILD)/tests/bench/bench: %: %.o $(SUPPORT) $(ARCHIVE)
+$(TESTS): %: %.o $(SUPPORT) $(ARCHIVE)
+	@$(LINK) $(call libraries,$(SHELL_PACKAGES) cmocka)
+
+$(BUILD)/tests/bench/bench: $(call objects,$(filter tests/bench/%,$(TEST_SOURCES))) $(SUPPORT) $(ARCHIVE)
 	@$(LINK) $(call libraries,$(SHELL_PACKAGES) cmocka)
 
 run:
@@ -89,7 +92,7 @@ test-sanitized:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE_FLAGS)' test-built
 
 bench: all $(BUILD)/tests/bench/bench
-	@DGC_PROGRAM=$(abspath $(BUILD))/dgc $(BUILD)/tests/bench/bench
+	@DGC_PROGRAM=$(abspath $(BUILD))/dgc $(BUILD)/tests/bench/bench $(ONLY)
 
 lint:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/strict CFLAGS='$(STRICT_FLAGS)' all

@@ -13,13 +13,14 @@
 #include "base/loop.h"
 #include "base/os.h"
 
-/* Only ever waited out by a test that is failing. */
-enum {
-    PATIENCE_MS = 60000
-};
-
 static struct process *processes;
 static struct strings last_argv;
+
+int64_t give_up_time(void)
+{
+    const char *seconds = getenv("DGC_TEST_PATIENCE");
+    return clock_ms() + 1000 * (seconds ? strtol(seconds, NULL, 10) : 60);
+}
 
 const char *dgc_path(void)
 {
@@ -116,7 +117,7 @@ static bool pump(struct process *process, bool until_writable, int64_t deadline)
 
 void type(struct process *process, const char *text)
 {
-    int64_t deadline = clock_ms() + PATIENCE_MS;
+    int64_t deadline = give_up_time();
     for (size_t left = strlen(text); left;) {
         ssize_t written = write(process->input, text, left);
         if (written > 0) {
@@ -130,7 +131,7 @@ void type(struct process *process, const char *text)
 
 const char *expect(struct process *process, const char *text)
 {
-    int64_t deadline = clock_ms() + PATIENCE_MS;
+    int64_t deadline = give_up_time();
     for (;;) {
         const char *fresh = buffer_text(&process->received[0]) + process->seen;
         const char *found = strstr(fresh, text);
@@ -148,7 +149,7 @@ const char *expect(struct process *process, const char *text)
 
 struct outcome finish(struct process *process)
 {
-    int64_t deadline = clock_ms() + PATIENCE_MS;
+    int64_t deadline = give_up_time();
     fd_close(&process->input);
     while (pump(process, false, deadline))
         continue;

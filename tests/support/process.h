@@ -2,6 +2,7 @@
 #ifndef TESTS_SUPPORT_PROCESS_H
 #define TESTS_SUPPORT_PROCESS_H
 
+#include <stdint.h>
 #include <sys/types.h>
 
 #include "tests/support/scene.h"
@@ -28,6 +29,10 @@ struct process {
     /* How much of the output `expect` has passed. */
     size_t seen;
 };
+
+/* On `clock_ms`; only ever reached by a test that is failing. DGC_TEST_PATIENCE sets the seconds.
+ */
+int64_t give_up_time(void);
 
 const char *dgc_path(void);
 /* dgc's path followed by `arguments`. */

@@ -77,7 +77,7 @@ static void lay_out(struct approval *approval, int width)
     if (approval->diff)
         diff_render(approval->diff, SIZE_MAX, width, MARGIN, rows);
     AUTO(buffer) note = {0};
-    buffer_format(&note, SGR_DIM "Asking because %s.", approval->reason);
+    buffer_format(&note, SGR_DIM "Why: %s.", approval->reason);
     if (approval->rule && approval->where)
         buffer_add_text(&note, " Always allows exactly this command, in every project.");
     else if (approval->rule)
@@ -100,7 +100,7 @@ static void render_title(const struct approval *approval, int width, struct stri
 
 static void render_choices(const struct approval *approval, int width, struct strings *rows)
 {
-#define CHOICE(key, meaning) SGR_BOLD SGR_CYAN key SGR_RESET " " meaning
+#define CHOICE(key, meaning) SGR_BOLD SGR_ACCENT key SGR_RESET " " meaning
     AUTO_FREE char *choices =
         xformat(CHOICE("y", "yes") "  %s" CHOICE("n", "no") "  " CHOICE("Esc", "stop"),
                 approval->rule ? CHOICE("a", "always") "  " : "");

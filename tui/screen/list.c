@@ -17,7 +17,7 @@ void list_render(const struct strings *items, size_t selected, int width, int he
     size_t first = selected >= shown ? selected + 1 - shown : 0;
     for (size_t i = first; i < first + shown && i < items->count; i++) {
         AUTO_FREE char *row =
-            xformat("%s%s", i == selected ? SGR_BOLD SGR_CYAN "▸ " : "  ", items->items[i]);
+            xformat("%s%s", i == selected ? SGR_BOLD SGR_ACCENT "▸ " : "  ", items->items[i]);
         strings_push(rows, styled_fit(row, width));
     }
     if (scrolls)

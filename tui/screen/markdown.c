@@ -56,7 +56,7 @@ static const char *add_code(struct buffer *out, const char *at, struct span span
     size_t length = run_length(at, span.end);
     const char *closer = find_closer(at, length, span.end);
     if (closer)
-        buffer_format(out, SGR_CYAN "%.*s" SGR_RESET "%s", (int)(closer - at - (ptrdiff_t)length),
+        buffer_format(out, SGR_ACCENT "%.*s" SGR_RESET "%s", (int)(closer - at - (ptrdiff_t)length),
                       at + length, span.style);
     return closer ? closer + length : NULL;
 }
@@ -145,7 +145,7 @@ static struct markdown_line read_in_fence(struct markdown *state, const char *li
     size_t dropped = indent < state->fence_indent ? indent : state->fence_indent;
     char *margin = xformat(
         "%*s", (int)(state->fence_indent < MAX_INDENT ? state->fence_indent : MAX_INDENT) + 2, "");
-    return (struct markdown_line){MARKDOWN_CODE, xformat(SGR_CYAN "%s", line + dropped), margin,
+    return (struct markdown_line){MARKDOWN_CODE, xformat(SGR_ACCENT "%s", line + dropped), margin,
                                   xstrdup(margin)};
 }
 

@@ -93,6 +93,6 @@ int pen_colour_among(int colour, int count)
     if (colour >= FIRST_GREY)
         return PEN_USUAL;
     int cube = colour - FIRST_CUBE_COLOUR;
-    int basic = (cube / 36 > 2) | (cube / 6 % 6 > 2) << 1 | (cube % 6 > 2) << 2;
+    int basic = (cube / 36 > 1) | (cube / 6 % 6 > 1) << 1 | (cube % 6 > 1) << 2;
     return basic == 0 || basic == 7 ? PEN_USUAL : basic;
 }

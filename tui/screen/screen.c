@@ -109,10 +109,19 @@ static void arm_approval(struct screen *screen)
     screen_refresh(screen);
 }
 
+/* The bar says "on" only of a sandbox that has answered. */
+static void try_sandbox(const struct screen *screen)
+{
+    struct sandbox *sandbox = agent_sandbox(screen->shell->agent);
+    if (sandbox_policy(sandbox)->mode != SANDBOX_OFF && sandbox_health(sandbox) == SANDBOX_UNTRIED)
+        sandbox_probe(sandbox);
+}
+
 static void wait_for_something(struct screen *screen)
 {
     struct loop *loop = screen->shell->loop;
     screen_refresh(screen);
+    try_sandbox(screen);
     arm_approval(screen);
     if (keys_are_waiting(&screen->keys) && !watch_is_active(&screen->key_timer))
         watch_timer(&screen->key_timer, loop, SEQUENCE_MS, on_key_timeout, screen);
@@ -185,9 +194,9 @@ static void announce_status(struct screen *screen)
     const struct shell *shell = screen->shell;
     struct sandbox *sandbox = agent_sandbox(shell->agent);
     bool off = sandbox_policy(sandbox)->mode == SANDBOX_OFF;
-    if (!off && sandbox_health(sandbox) == SANDBOX_UNTRIED)
-        sandbox_probe(sandbox);
-    if (screen->status_announced || (!off && sandbox_health(sandbox) == SANDBOX_STARTING))
+    bool known = sandbox_health(sandbox) == SANDBOX_WORKING ||
+                 sandbox_health(sandbox) == SANDBOX_UNAVAILABLE;
+    if (screen->status_announced || (!off && !known))
         return;
     screen->status_announced = screen->stale = true;
     AUTO(buffer) status = {0};
@@ -197,7 +206,7 @@ static void announce_status(struct screen *screen)
     else if (!shell->config->settings.has_model)
         transcript_say(&screen->transcript, "", status.data);
     if (!shell->config->settings.has_model)
-        transcript_add_styled(&screen->transcript, "No model is set yet. Type " SGR_BOLD SGR_CYAN
+        transcript_add_styled(&screen->transcript, "No model is set yet. Type " SGR_BOLD SGR_ACCENT
                                                    "/connect" SGR_RESET " to choose one.");
 }
 

@@ -10,7 +10,7 @@
 
 #include "base/strings.h"
 
-/* No yellow, blue or white, each of which is unreadable on either a dark or a light background. */
+/* No yellow, blue, cyan or white: each is unreadable on either a dark or a light background. */
 #define SGR_RESET "\033[0m"
 #define SGR_BOLD "\033[1m"
 #define SGR_DIM "\033[2m"
@@ -20,7 +20,8 @@
 #define SGR_RED "\033[31m"
 #define SGR_GREEN "\033[32m"
 #define SGR_MAGENTA "\033[35m"
-#define SGR_CYAN "\033[36m"
+/* Between blue and cyan, and cyan where there are only eight colours. */
+#define SGR_ACCENT "\033[38;5;31m"
 
 /* One character or one sequence. */
 struct token {

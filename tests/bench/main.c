@@ -1,0 +1,22 @@
+/* Runs every benchmark, or those that the arguments name, each in a scene of its own. */
+#include "base/text.h"
+#include "tests/bench/measure.h"
+
+static const struct {
+    const char *name;
+    void (*run)(void);
+} benchmarks[] = {{"sandbox", bench_sandbox}, {"screen", bench_screen}};
+
+int main(int argc, char **argv)
+{
+    for (size_t i = 0; i < COUNT_OF(benchmarks); i++) {
+        if (argc > 1 && !text_in(benchmarks[i].name, (const char *const *)argv + 1))
+            continue;
+        if (scene_open(NULL) != 0)
+            return 1;
+        benchmarks[i].run();
+        if (scene_close(NULL) != 0)
+            return 1;
+    }
+    return 0;
+}

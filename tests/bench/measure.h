@@ -1,0 +1,22 @@
+/* Timing for the benchmarks. */
+#ifndef TESTS_BENCH_MEASURE_H
+#define TESTS_BENCH_MEASURE_H
+
+#include "tests/support/model.h"
+
+typedef void trial(const void *subject);
+
+double now_ms(void);
+/* Sorts `times`. A share of 0.5 is the median, and 1 the worst. */
+double quantile(double *times, size_t count, double share);
+/* Times the two sides in turns, and prints the ratio of their medians. */
+void report_ratio(const char *title, double target, int rounds, trial *attempt, const void *subject,
+                  const void *baseline);
+void report_figure(const char *title, double figure, const char *unit, double target);
+/* A trial whose subject is an argv, run in the project. */
+void run_program(const void *subject);
+
+void bench_sandbox(void);
+void bench_screen(void);
+
+#endif
