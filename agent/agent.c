@@ -126,6 +126,7 @@ bool agent_resume(struct agent *agent, const char *id, bool replay, struct error
     if (!records)
         return false;
     conversation_restore(conversation, records);
+    turn_measure_overhead(&agent->turn);
     start_session(agent, true);
     if (replay)
         replay_records(&agent->context, records);
@@ -144,7 +145,7 @@ const char *agent_saved_id(const struct agent *agent)
 
 size_t agent_context_tokens(const struct agent *agent)
 {
-    return agent->conversation.tokens;
+    return conversation_tokens(&agent->conversation);
 }
 
 const struct background *agent_background(const struct agent *agent)

@@ -194,14 +194,12 @@ static void run_approved(struct call *call)
 void call_answer(struct call *call, enum answer answer)
 {
     const struct context *context = call->runner.use.context;
-    AUTO(error) error = {0};
     if (!call->asking)
         return;
     call->asking = false;
     call->summary.diff = NULL;
-    if (answer == ANSWER_ALWAYS && call->decision.rule &&
-        !config_add_rule(context->config, VERDICT_ALLOW, call->decision.rule, &error))
-        context_notice(context, "The rule is %s", error.message);
+    if (answer == ANSWER_ALWAYS && call->decision.rule)
+        context_allow_always(context, call->decision.rule);
     if (answer == ANSWER_DENY)
         refuse(call, "Denied by the user.");
     else

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 void context_emit(const struct context *context, struct event event)
 {
     if (!event.text)
@@ -30,4 +32,15 @@ const char *context_where(const struct context *context)
     if (policy->mode == SANDBOX_READ_ONLY)
         return policy->network ? "sandboxed, read-only, network on" : "sandboxed, read-only";
     return policy->network ? "sandboxed, network on" : "sandboxed";
+}
+
+void context_allow_always(const struct context *context, const char *rule)
+{
+    AUTO(error) error = {0};
+    AUTO_FREE char *start = text_first_line(rule, 200);
+    if (config_add_rule(context->config, VERDICT_ALLOW, rule, &error))
+        context_notice(context, "Saved the allow rule %s. /permissions lists and removes rules.",
+                       start);
+    else
+        context_notice(context, "The rule is %s", error.message);
 }

@@ -24,5 +24,7 @@ void context_emit(const struct context *context, struct event event);
 void context_notice(const struct context *context, const char *format, ...) PRINTF_LIKE(2);
 /* Static; such as "sandboxed" or "NOT SANDBOXED". */
 const char *context_where(const struct context *context);
+/* Adds and saves the rule, and tells the user. */
+void context_allow_always(const struct context *context, const char *rule);
 
 #endif

@@ -30,6 +30,24 @@ size_t conversation_length(const struct conversation *conversation)
     return json_array_size(conversation->messages);
 }
 
+void conversation_set_overhead(struct conversation *conversation, const char *system_prompt,
+                               const json_t *tools)
+{
+    conversation->overhead = strlen(system_prompt) / BYTES_PER_TOKEN + estimate(tools);
+}
+
+void conversation_set_tokens(struct conversation *conversation, size_t tokens)
+{
+    if (tokens < conversation->overhead)
+        conversation->overhead = tokens;
+    conversation->tokens = tokens - conversation->overhead;
+}
+
+size_t conversation_tokens(const struct conversation *conversation)
+{
+    return conversation_length(conversation) ? conversation->tokens + conversation->overhead : 0;
+}
+
 static const json_t *last_message(const struct conversation *conversation)
 {
     return json_array_get(conversation->messages, conversation_length(conversation) - 1);

@@ -9,6 +9,8 @@ struct conversation {
     json_t *messages;
     /* The server's count after its last reply, and an estimate for what came since. */
     size_t tokens;
+    /* An estimate for the system prompt and the tools, which `tokens` leaves out. */
+    size_t overhead;
 };
 
 /* These take `message` and `shown`, which is what a view needs besides to show it again, or NULL.
@@ -23,6 +25,12 @@ void conversation_retract(struct conversation *conversation);
 /* Replaces everything. `open_prompt` is the request that is still being worked on, or NULL. */
 void conversation_compact(struct conversation *conversation, const char *summary,
                           const char *open_prompt);
+void conversation_set_overhead(struct conversation *conversation, const char *system_prompt,
+                               const json_t *tools);
+/* Takes the server's count for a request and its reply. */
+void conversation_set_tokens(struct conversation *conversation, size_t tokens);
+/* Of the next request; 0 while there is no message. */
+size_t conversation_tokens(const struct conversation *conversation);
 size_t conversation_length(const struct conversation *conversation);
 
 /* The caller owns these: the messages of the next request, and of one that asks for a summary. */

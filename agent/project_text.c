@@ -16,6 +16,7 @@ enum {
     MAX_ATTACHMENTS = 32,
     /* A pasted log may be full of words that start with @. */
     MAX_MENTIONS = 256,
+    MAX_COMPLAINTS = 4,
 };
 
 /* A command could have made a file of the project a link to something that the model must not see.
@@ -121,8 +122,12 @@ void project_text_add_attachments(const struct context *context, const char *pro
         AUTO(place) place = {0};
         at = read_mention(at + 1, &name);
         mentions += starts_word;
-        if (!starts_word || !find_mentioned(context, &name, &place) || place.is_directory ||
-            strings_contain(&seen, place.path))
+        bool found = starts_word && find_mentioned(context, &name, &place);
+        /* Any other word may be a person's handle, or a decorator. */
+        if (starts_word && !found && strpbrk(buffer_text(&name), "./") &&
+            mentions <= MAX_COMPLAINTS)
+            context_notice(context, "%s is not attached: there is no such file.", name.data);
+        if (!found || strings_contain(&seen, place.path))
             continue;
         strings_add(&seen, place.path);
         attach(context, name.data, &place, out);

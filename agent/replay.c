@@ -44,6 +44,8 @@ static void replay_record(const struct context *context, const json_t *record)
     const char *content = json_get_text(message, "content");
     if (text_equal(json_get_text(record, "type"), "compact")) {
         context_notice(context, "What is above was compacted into a summary.");
+    } else if (text_equal(json_get_text(record, "type"), "retract")) {
+        context_notice(context, "That prompt got no reply, and was dropped.");
     } else if (json_get_text(shown, "typed")) {
         context_emit(context, (struct event){EVENT_PROMPT, .text = json_get_text(shown, "typed")});
     } else if (shown && content) {
@@ -54,8 +56,25 @@ static void replay_record(const struct context *context, const json_t *record)
     }
 }
 
+static void report_open_calls(const struct context *context, size_t count)
+{
+    if (count)
+        context_notice(context, "dgc ended here with %zu call%s unfinished, which may have run.",
+                       count, count == 1 ? "" : "s");
+}
+
 void replay_records(const struct context *context, const json_t *records)
 {
-    for (size_t i = 0; i < json_array_size(records); i++)
+    size_t open_calls = 0;
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        const json_t *message = json_object_get(json_array_get(records, i), "message");
+        if (json_object_get(message, "tool_call_id")) {
+            open_calls -= open_calls > 0;
+        } else {
+            report_open_calls(context, open_calls);
+            open_calls = json_array_size(json_object_get(message, "tool_calls"));
+        }
         replay_record(context, json_array_get(records, i));
+    }
+    report_open_calls(context, open_calls);
 }

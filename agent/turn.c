@@ -1,5 +1,7 @@
 #include "agent/turn.h"
 
+#include <string.h>
+
 #include "agent/project_text.h"
 #include "agent/replay.h"
 #include "agent/system_prompt.h"
@@ -132,7 +134,7 @@ static void keep_message(struct turn *turn, bool with_calls)
     if (reply->content.length || (with_calls && reply->call_count))
         conversation_add(turn->conversation, reply_to_message(reply, with_calls), NULL);
     if (reply->tokens)
-        turn->conversation->tokens = reply->tokens;
+        conversation_set_tokens(turn->conversation, reply->tokens);
     context_emit(turn->context, (struct event){.kind = EVENT_MESSAGE_END});
 }
 
@@ -176,12 +178,19 @@ static void ask_model(struct turn *turn, enum turn_phase phase, json_t *messages
     client_ask(turn->client, messages, tools, then, turn);
 }
 
+static bool is_nearly_full(const struct turn *turn)
+{
+    const struct settings *settings = &turn->context->config->settings;
+    return (double)conversation_tokens(turn->conversation) >
+           settings->context_size * settings->compact_threshold;
+}
+
 /* A prompt goes on without a summary, which the server may still accept. */
 static void end_compaction(struct turn *turn, const char *failure)
 {
     AUTO_FREE char *text =
         failure ? xformat("the conversation was not compacted: %s", failure) : NULL;
-    turn->cannot_compact = failure != NULL;
+    turn->cannot_compact = failure || is_nearly_full(turn);
     if (!turn->prompt) {
         finish(turn, text);
         return;
@@ -202,7 +211,14 @@ static void after_summary(void *data)
     }
     context_notice(turn->context, "Compacted %zu messages into a summary.",
                    conversation_length(turn->conversation));
-    conversation_compact(turn->conversation, reply->content.data, turn->sent_prompt);
+    /* About a quarter of the context, since the prompt may be what filled it. */
+    AUTO(excerpt) excerpt = {.limit = (size_t)turn->context->config->settings.context_size};
+    AUTO(buffer) open_prompt = {0};
+    if (turn->sent_prompt)
+        excerpt_add(&excerpt, turn->sent_prompt, strlen(turn->sent_prompt));
+    excerpt_write(&excerpt, &open_prompt);
+    conversation_compact(turn->conversation, reply->content.data,
+                         turn->sent_prompt ? buffer_text(&open_prompt) : NULL);
     end_compaction(turn, NULL);
 }
 
@@ -222,10 +238,15 @@ static void after_compact_hooks(void *data)
 
 static bool needs_compaction(const struct turn *turn)
 {
-    const struct settings *settings = &turn->context->config->settings;
     return !turn->cannot_compact && conversation_length(turn->conversation) >= FEWEST_TO_COMPACT &&
-           (double)turn->conversation->tokens >
-               settings->context_size * settings->compact_threshold;
+           is_nearly_full(turn);
+}
+
+void turn_measure_overhead(struct turn *turn)
+{
+    AUTO_FREE char *system = system_prompt(turn->context);
+    AUTO_JSON json_t *tools = tool_schemas(turn->context);
+    conversation_set_overhead(turn->conversation, system, tools);
 }
 
 static void request_reply(struct turn *turn)
@@ -242,7 +263,7 @@ static void request_reply(struct turn *turn)
         AUTO_FREE char *system = system_prompt(turn->context);
         turn->requests++;
         ask_model(turn, TURN_MODEL, conversation_request(turn->conversation, system),
-                  tool_schemas(settings->policy.mode), after_reply);
+                  tool_schemas(turn->context), after_reply);
     }
 }
 
@@ -267,6 +288,8 @@ static void after_prompt_hooks(void *data)
     replace_text(&turn->sent_prompt, xformat("%s%s", turn->prompt, buffer_text(&turn->additions)));
     buffer_release(&turn->additions);
     conversation_add_user(turn->conversation, turn->sent_prompt, turn->prompt);
+    if (!turn->conversation->overhead)
+        turn_measure_overhead(turn);
     request_reply(turn);
 }
 

@@ -48,6 +48,8 @@ void turn_start_compaction(struct turn *turn);
 
 /* Ends the command or request under way. EVENT_DONE follows, perhaps before this returns. */
 void turn_interrupt(struct turn *turn);
+/* Estimates what each request holds besides the messages. */
+void turn_measure_overhead(struct turn *turn);
 void turn_release(struct turn *turn);
 
 #endif

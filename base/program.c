@@ -16,6 +16,8 @@ void program_prepare(void)
             abort();
     }
     signal(SIGPIPE, SIG_IGN);
+    /* A file at its size limit is then a failed write, like a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
 }
 

@@ -42,8 +42,9 @@ static json_t *schema(const struct tool *tool)
                      "description", tool->description, "parameters", parameters);
 }
 
-json_t *tool_schemas(enum sandbox_mode mode)
+json_t *tool_schemas(const struct context *context)
 {
+    enum sandbox_mode mode = context->config->settings.policy.mode;
     json_t *schemas = json_array();
     for (size_t i = 0; i < COUNT_OF(tools); i++) {
         if (!text_in(tools[i]->rule_name, permissions_sandbox_denials(mode)))

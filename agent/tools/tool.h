@@ -74,7 +74,7 @@ extern const struct tool read_tool, write_tool, edit_tool, glob_tool, grep_tool;
 /* NULL for a name that no tool has. */
 const struct tool *tool_find(const char *name);
 /* The `tools` of a request, without those that the sandbox denies. The caller owns the result. */
-json_t *tool_schemas(enum sandbox_mode mode);
+json_t *tool_schemas(const struct context *context);
 /* Checks `arguments`, and in place gives its right type to a value such as "30" or "true". */
 bool tool_check_arguments(const struct tool *tool, json_t *arguments, struct error *error);
 

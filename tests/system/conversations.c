@@ -140,6 +140,20 @@ TEST(a_compacted_conversation_resumes_from_its_summary)
     assert_lacks(model_request(-1), "long answer");
 }
 
+TEST(a_prompt_that_fills_the_context_is_compacted_once)
+{
+    configure("'context_size': 8000");
+    put("big.txt", fmt("%030000d", 0));
+    model_calls("glob", "{'pattern': '*'}");
+    model_says("the gist");
+    model_calls("glob", "{'pattern': 'file*'}");
+    model_says("done");
+    in_shell("read @big.txt\n");
+    assert_int_equal(model_request_count(), 4);
+    assert_string_equal(model_last_message(3), "file.txt\n");
+    assert_has(model_request(3), "read @big.txt");
+}
+
 TEST(hooks_learn_of_a_resumption)
 {
     configure("'hooks': {'SessionStart': [{'matcher': 'resume', 'hooks': [{'type': 'command', "
@@ -161,6 +175,7 @@ int main(void)
         CONFINED(a_full_disk_stops_the_turn_and_loses_nothing_once_emptied),
         CONFINED(resuming_restores_neither_the_sandbox_nor_the_mode),
         CONFINED(a_compacted_conversation_resumes_from_its_summary),
+        CONFINED(a_prompt_that_fills_the_context_is_compacted_once),
         CONFINED(hooks_learn_of_a_resumption),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

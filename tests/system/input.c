@@ -87,7 +87,7 @@ TEST(a_mentioned_file_is_completed_and_attached_but_not_through_a_link)
     pane_start("");
     KEYS("read @link and @sr", "Tab");
     pane_shows("▸ src/my\\ notes.txt");
-    KEYS("Tab");
+    KEYS("Enter");
     ask_and_wait("");
     assert_has(pane_shows("Attached src/my notes.txt."), "link is not attached");
     assert_has(model_last_message(0), "the notes");
@@ -131,6 +131,21 @@ TEST(typing_during_a_turn_is_queued_and_esc_gives_it_back)
     pane_finish();
 }
 
+TEST(queued_lines_keep_their_order_and_wait_after_a_failure)
+{
+    model_runs(UNTIL_TOLD);
+    model_sends(400, "refused", false);
+    pane_start("--mode auto");
+    pane_enter("go\r!touch ran\r/sandbox off");
+    assert_has(pane_shows("  queued: /sandbox off\n"), "sandbox on (bwrap)");
+    KEYS("M-.");
+    put("go-on", "");
+    assert_has(pane_shows("\n› !touch ran\n  /sandbox off\n"), "status 400");
+    assert_false(exists("ran"));
+    KEYS("C-c");
+    pane_finish();
+}
+
 TEST(keys_typed_or_pasted_ahead_do_not_answer)
 {
     model_runs(UNTIL_TOLD);
@@ -165,8 +180,13 @@ TEST(a_question_says_when_the_command_will_not_be_confined)
     pane_enter("/sandbox off");
     pane_enter("go");
     assert_has(pane_shows(CHOICES), "Allow bash?  NOT SANDBOXED");
-    KEYS("a");
+    KEYS("a", "n", "d");
+    pane_shows("Keys go to your draft");
+    pane_shows(CHOICES);
+    assert_lacks(get("~/.dgc/config.json"), "Bash");
+    KEYS("a", "Enter");
     assert_has(pane_shows("over"), CANARY);
+    assert_has(pane_shows("Saved the allow rule"), "› and\n");
     assert_has(get("~/.dgc/config.json"), "Bash(cat ~/private/notes)");
     pane_finish();
 }
@@ -209,7 +229,7 @@ TEST(the_first_run_offers_connect_and_the_key_stays_unseen)
     for (size_t i = 0; i < COUNT_OF(presets); i++)
         pane_shows(presets[i]);
     pane_enter("another");
-    pane_enter(model_url());
+    KEYS(fmt("%s1", keep(xstrndup(model_url(), strlen(model_url()) - 2))), "Left", "v", "Enter");
     pane_shows("Its key, unseen");
     KEYS(CANARY);
     assert_lacks(pane_shows("••••"), CANARY);
@@ -255,6 +275,7 @@ int main(void)
         CONFINED(a_mentioned_file_is_completed_and_attached_but_not_through_a_link),
         CONFINED(the_users_editor_writes_the_prompt),
         CONFINED(typing_during_a_turn_is_queued_and_esc_gives_it_back),
+        CONFINED(queued_lines_keep_their_order_and_wait_after_a_failure),
         CONFINED(keys_typed_or_pasted_ahead_do_not_answer),
         CONFINED(a_question_says_when_the_command_will_not_be_confined),
         CONFINED(jobs_are_counted_listed_shown_and_stopped),

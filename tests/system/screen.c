@@ -137,7 +137,7 @@ TEST(it_shrinks_to_40_by_10_and_back)
             "A sentence that is too long for forty\n"
             "columns, and so is wrapped.\n" RULE "›\n"
             "sandbox on (bwrap) · net off · default\n"
-            "qwen3:8b · ctx 0%\n");
+            "qwen3:8b · ctx *%\n");
     pane_resize(80, 24);
     pane_shows(before);
 
@@ -270,8 +270,10 @@ TEST(ctrl_z_gives_the_terminal_back_until_fg)
     assert_string_equal(tmux(ARGS("display", "-p", "#{alternate_on}#{mouse_any_flag}")), "00\n");
     pane_enter("fg");
     pane_is(GREETING RULE "› a draft\n" RULE BAR);
-    KEYS("C-u", "C-d");
+    KEYS("C-z");
     pane_lacks("sandbox on");
+    pane_enter("kill %1");
+    await(fmt("! grep -qs '^State:.[^Z]' /proc/%d/status", pane_pid()));
 }
 
 int main(void)

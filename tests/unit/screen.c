@@ -81,6 +81,8 @@ TEST(markdown_keeps_what_is_no_markup)
         {"`**raw**` \\*x\\* **open", "**raw** *x* **open\n"},
         {"[safe](http://other.example)", "safe (http://other.example)\n"},
         {"````\n```\n# kept\n````\n#tag", "  ```\n  # kept\n#tag\n"},
+        {"src/__init__.py, __main__ and _this_", "src/__init__.py, __main__ and this\n"},
+        {"- ```sh\n  # kept\n  ```\n# title", "    # kept\ntitle\n"},
         {"| not | a table |", "| not | a table |\n"},
         {"|a|b|\n|-|-|\n|x\\|y|語|", "a    b\n───  ──\nx|y  語\n"},
     };
@@ -88,6 +90,15 @@ TEST(markdown_keeps_what_is_no_markup)
         assert_string_equal(drawn(cases[i][0], 60, 1000), cases[i][1]);
         assert_string_equal(drawn(cases[i][0], 60, 1), cases[i][1]);
     }
+}
+
+TEST(a_command_typed_during_a_reply_leaves_its_code_alone)
+{
+    AUTO(transcript) transcript = {0};
+    transcript_take(&transcript, &(struct event){EVENT_TEXT, "```\n# ha", .length = 8});
+    transcript_take(&transcript, &(struct event){EVENT_PROMPT, "/jobs", .length = 5});
+    add_text(&transcript, "lf\n```", 100);
+    assert_has(view(&(struct viewport){0}, &transcript, 20, 9), "\n  # half\n");
 }
 
 TEST(no_row_is_wider_than_the_screen_and_nothing_is_cut)
@@ -138,6 +149,7 @@ int main(void)
         CASE(keys_mean_the_same_however_they_are_split),
         CASE(a_paste_that_is_too_long_is_dropped_whole),
         CASE(markdown_keeps_what_is_no_markup),
+        CASE(a_command_typed_during_a_reply_leaves_its_code_alone),
         CASE(no_row_is_wider_than_the_screen_and_nothing_is_cut),
         CASE(a_scrolled_view_stays_while_text_arrives),
         CASE(colours_are_read_in_every_form_and_text_cannot_be_concealed),

@@ -34,30 +34,34 @@ void screen_run_queued(struct screen *screen)
     }
 }
 
-/* Tightening the sandbox, or stopping a job, must not wait for the turn that calls for it. */
+/* Tightening the sandbox must not wait for the turn that calls for it. Lines keep their order. */
 static void submit(struct screen *screen, const char *typed)
 {
     AUTO_FREE char *line = text_trimmed(typed);
     screen->viewport.scrolled = false;
-    screen->typed_ms = 0;
-    if (slash_is_command(line) && !slash_needs_idle_agent(line))
+    screen->quiet_until_ms = 0;
+    if (!screen->queue.count && slash_is_command(line) && !slash_needs_idle_agent(line))
         run_line(screen, line);
     else if (line[0])
         strings_add(&screen->queue, line);
     screen_run_queued(screen);
 }
 
-/* What was queued assumed that the turn would finish, so it comes back to be looked at. */
-static void interrupt(struct screen *screen)
+void screen_return_queued(struct screen *screen)
 {
     struct strings *queue = &screen->queue;
-    if (queue->count) {
-        if (!input_is_empty(screen->composer.input))
-            strings_push(queue, input_text(screen->composer.input));
-        AUTO_FREE char *text = strings_join(queue, "\n");
-        input_set(screen->composer.input, text);
-        strings_release(queue);
-    }
+    if (!queue->count)
+        return;
+    if (!input_is_empty(screen->composer.input))
+        strings_push(queue, input_text(screen->composer.input));
+    AUTO_FREE char *text = strings_join(queue, "\n");
+    input_set(screen->composer.input, text);
+    strings_release(queue);
+}
+
+static void interrupt(struct screen *screen)
+{
+    screen_return_queued(screen);
     agent_interrupt(screen->shell->agent);
 }
 
@@ -79,15 +83,12 @@ static void cancel(struct screen *screen, bool clears, const char *last_hint)
 
 void screen_suspend(struct screen *screen, bool whole_group)
 {
-    if (!screen->away)
-        terminal_leave();
+    terminal_leave();
     /* The terminal is raw, so it sent nothing to a `make` or a script that started dgc. */
     if (whole_group)
         signals_suffer_with_group(SIGTSTP);
     else
         signals_suffer(SIGTSTP);
-    if (!screen->away)
-        terminal_enter();
     screen->urgent = true;
 }
 
@@ -97,11 +98,10 @@ static void edit_externally(struct screen *screen)
     AUTO_FREE char *draft = input_text(screen->composer.input);
     composer_dismiss(&screen->composer);
     terminal_leave();
-    screen->away = true;
+    screen->shell->terminal_is_lent = true;
     AUTO_FREE char *edited = external_editor_run(screen->shell, draft, &error);
-    screen->away = false;
-    terminal_enter();
-    screen->typed_ms = clock_ms();
+    screen->shell->terminal_is_lent = false;
+    screen->quiet_until_ms = clock_ms() + PAUSE_MS;
     if (edited)
         input_set(screen->composer.input, edited);
     else
@@ -144,7 +144,7 @@ static bool press_anywhere(struct screen *screen, const struct press *press)
 
 static void press_in_composer(struct screen *screen, const struct press *press)
 {
-    screen->typed_ms = clock_ms();
+    screen->quiet_until_ms = clock_ms() + PAUSE_MS;
     AUTO_FREE char *line = composer_press(&screen->composer, press);
     if (line)
         submit(screen, line);
@@ -154,13 +154,17 @@ static void press_in_composer(struct screen *screen, const struct press *press)
 static void press_in_approval(struct screen *screen, const struct press *press)
 {
     enum answer answer = ANSWER_DENY;
+    bool began_a_word = screen->approval.confirming && press->kind == PRESS_TEXT;
+    if (began_a_word)
+        input_replace(screen->composer.input, 0, "a");
     if (approval_answer(&screen->approval, press, &answer)) {
         approval_release(&screen->approval);
         transcript_resume_call(&screen->transcript);
         agent_answer(screen->shell->agent, answer);
         shell_show_notices(screen->shell);
-    } else if (press->kind == PRESS_TEXT || press->kind == PRESS_PASTE ||
-               press->kind == PRESS_BACKSPACE) {
+    } else if (!screen->approval.confirming &&
+               (press->kind == PRESS_TEXT || press->kind == PRESS_PASTE ||
+                press->kind == PRESS_BACKSPACE)) {
         screen->approval.armed = false;
         press_in_composer(screen, press);
     }

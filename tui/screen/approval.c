@@ -50,20 +50,18 @@ bool approval_scroll(struct approval *approval, const struct press *press)
     return false;
 }
 
-bool approval_answer(const struct approval *approval, const struct press *press,
-                     enum answer *answer)
+bool approval_answer(struct approval *approval, const struct press *press, enum answer *answer)
 {
+    bool was_confirming = approval->confirming;
+    approval->confirming = false;
+    *answer = ANSWER_ALWAYS;
+    if (was_confirming)
+        return press->kind == PRESS_ENTER;
     if (!approval->armed || press->kind != PRESS_TEXT || !press->alone)
         return false;
-    if (text_equal_folded(press->text, "y"))
-        *answer = ANSWER_ONCE;
-    else if (text_equal_folded(press->text, "a") && approval->rule)
-        *answer = ANSWER_ALWAYS;
-    else if (text_equal_folded(press->text, "n"))
-        *answer = ANSWER_DENY;
-    else
-        return false;
-    return true;
+    approval->confirming = approval->rule && text_equal_folded(press->text, "a");
+    *answer = text_equal_folded(press->text, "y") ? ANSWER_ONCE : ANSWER_DENY;
+    return *answer == ANSWER_ONCE || text_equal_folded(press->text, "n");
 }
 
 /* Every row of the subject has the margin, so that none can pass for the dialog's own words. */
@@ -104,6 +102,8 @@ static void render_choices(const struct approval *approval, int width, struct st
     AUTO_FREE char *choices =
         xformat(CHOICE("y", "yes") "  %s" CHOICE("n", "no") "  " CHOICE("Esc", "stop"),
                 approval->rule ? CHOICE("a", "always") "  " : "");
+    if (approval->confirming)
+        replace_text(&choices, xstrdup(CHOICE("Enter", "allow, and save the rule")));
 #undef CHOICE
     strings_push(
         rows,

@@ -11,6 +11,8 @@ struct approval {
     bool open;
     /* Until then keys go to the draft, since they were meant for that. */
     bool armed;
+    /* The last key was "a". A rule lasts, so Enter must follow. */
+    bool confirming;
     char *tool;
     char *subject;
     char *where;
@@ -28,9 +30,8 @@ struct approval {
 void approval_open(struct approval *approval, const struct event *question);
 /* True when the key scrolled the body. */
 bool approval_scroll(struct approval *approval, const struct press *press);
-/* True when the key is an answer. */
-bool approval_answer(const struct approval *approval, const struct press *press,
-                     enum answer *answer);
+/* True when the key is an answer. It may also set `confirming`. */
+bool approval_answer(struct approval *approval, const struct press *press, enum answer *answer);
 /* In at most `height` rows. */
 void approval_render(struct approval *approval, int width, int height, struct strings *rows);
 void approval_release(struct approval *approval);

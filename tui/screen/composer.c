@@ -117,7 +117,7 @@ static char *take_input(struct composer *composer)
     return text;
 }
 
-/* Enter runs what was typed, unless the user picked something or left a command's name unfinished.
+/* Enter runs what was typed, unless the user picked something or left a name unfinished.
  */
 static char *enter(struct composer *composer)
 {
@@ -127,8 +127,11 @@ static char *enter(struct composer *composer)
     bool only_name = is_command && !strpbrk(before, " \t\n");
     if (only_name && !composer->selecting)
         open_menu(composer, false);
-    bool unfinished =
-        only_name && menu_is_open(composer) && !strings_contain(&composer->menu.choices, before);
+    bool offered =
+        only_name || (!is_command && completion_offers_itself(before) && composer->menu.replaced);
+    bool unfinished = offered && menu_is_open(composer) &&
+                      !strings_contain(&composer->menu.choices,
+                                       before + strlen(before) - composer->menu.replaced);
     if (text_ends_with(before, "\\")) {
         input_replace(composer->input, 1, "\n");
         close_menu(composer);

@@ -42,7 +42,7 @@ static bool edit_file(const struct shell *shell, const char *path, struct error 
     if (!editor)
         editor = variables_get_filled(environment, "EDITOR");
     if (!editor)
-        return error_set(error, "Set EDITOR or VISUAL to the editor that you want.");
+        editor = "vi";
     /* The variable is a command line, such as `code --wait`. The path stays an argument. */
     AUTO_FREE char *script = xformat("%s \"$1\"", editor);
     AUTO(strings) argv = {0};
@@ -52,7 +52,9 @@ static bool edit_file(const struct shell *shell, const char *path, struct error 
                                 .keeps_terminal = true};
     pid_t pid = child_start(&child, error);
     return pid > 0 &&
-           (await(shell, pid) || error_set(error, "%s failed, so the draft is as it was.", editor));
+           (await(shell, pid) ||
+            error_set(error, "%s failed, so the draft is as it was. EDITOR names the editor.",
+                      editor));
 }
 
 char *external_editor_run(const struct shell *shell, const char *text, struct error *error)

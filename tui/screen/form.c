@@ -33,18 +33,36 @@ long form_choice(const struct form *form)
     return -1;
 }
 
-static void edit(struct form *form, const struct press *press)
+/* Replaces what lies between `start` and the cursor. */
+static void replace(struct form *form, size_t start, const char *text)
 {
     struct buffer *typed = &form->typed;
-    if (press->kind == PRESS_TEXT || press->kind == PRESS_PASTE)
-        buffer_add(typed, press->text, strcspn(press->text, "\n"));
-    else if (press->kind == PRESS_BACKSPACE && typed->length)
-        buffer_resize(typed, utf8_prefix(typed->data, typed->length - 1));
-    else if (press_is_control(press, 'U') || press_is_control(press, 'W'))
-        buffer_resize(typed, 0);
-    else
-        return;
+    AUTO_FREE char *rest = xstrdup(buffer_text(typed) + typed->length - form->after_cursor);
+    buffer_resize(typed, start);
+    buffer_add(typed, text, strcspn(text, "\n"));
+    buffer_add_text(typed, rest);
     form->selected = 0;
+}
+
+static void edit(struct form *form, const struct press *press)
+{
+    const char *text = buffer_text(&form->typed);
+    size_t cursor = form->typed.length - form->after_cursor;
+    size_t previous = cursor ? utf8_prefix(text, cursor - 1) : 0;
+    if (press->kind == PRESS_TEXT || press->kind == PRESS_PASTE)
+        replace(form, cursor, press->text);
+    else if (press->kind == PRESS_BACKSPACE)
+        replace(form, previous, "");
+    else if (press_is_control(press, 'U') || press_is_control(press, 'W'))
+        replace(form, 0, "");
+    else if (press->kind == PRESS_LEFT)
+        form->after_cursor += cursor - previous;
+    else if (press->kind == PRESS_RIGHT)
+        form->after_cursor -= utf8_decode(text + cursor, form->after_cursor, &(uint32_t){0});
+    else if (press->kind == PRESS_HOME || press_is_control(press, 'A'))
+        form->after_cursor = form->typed.length;
+    else if (press->kind == PRESS_END || press_is_control(press, 'E'))
+        form->after_cursor = 0;
 }
 
 void form_press(struct form *form, const struct press *press)
@@ -69,7 +87,10 @@ static void render_line(const struct form *form, int width, struct frame *frame)
     while (*end && styled_width(end) > width - 3)
         end += styled_token(end).length;
     frame->cursor_row = (int)frame->rows.count;
-    frame->cursor_column = 2 + styled_width(end);
+    AUTO_FREE char *rest =
+        styled_one_line(buffer_text(&form->typed) + form->typed.length - form->after_cursor);
+    int column = styled_width(end) - (form->secret ? 0 : styled_width(rest));
+    frame->cursor_column = 2 + (column > 0 ? column : 0);
     const char *hint = form->choices ? SGR_DIM "type to narrow the list" : "";
     strings_format(&frame->rows, SGR_BOLD SGR_MAGENTA "› " SGR_RESET "%s", *end ? end : hint);
 }

@@ -19,6 +19,8 @@ struct form {
     bool secret;
 
     struct buffer typed;
+    /* How many bytes of it follow the cursor. */
+    size_t after_cursor;
     /* Among the choices that match. */
     size_t selected;
     enum form_state state;

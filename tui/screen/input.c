@@ -252,6 +252,15 @@ static void add_start(struct layout *layout, const wchar_t *start)
     layout->starts[layout->count++] = start;
 }
 
+/* Of the first character only, for a word that no row could hold. */
+static int word_width(const wchar_t *start, const wchar_t *end, int room)
+{
+    int width = 0;
+    for (const wchar_t *at = start; at < end && *at != L' ' && *at != L'\n' && width <= room; at++)
+        width += shown_width(at);
+    return width && width <= room ? width : shown_width(start);
+}
+
 static void lay_out(struct layout *layout, const LineInfoW *info, int room)
 {
     int column = 0;
@@ -259,7 +268,9 @@ static void lay_out(struct layout *layout, const LineInfoW *info, int room)
     for (const wchar_t *at = info->buffer; at <= info->lastchar; at++) {
         bool ends_line = at == info->lastchar || *at == L'\n';
         int width = ends_line ? 0 : shown_width(at);
-        if (column && column + width > room) {
+        bool starts_word = at > info->buffer && at[-1] == L' ' && !ends_line;
+        if (column &&
+            column + (starts_word ? word_width(at, info->lastchar, room) : width) > room) {
             add_start(layout, at);
             column = 0;
         }

@@ -110,10 +110,12 @@ static size_t read_escaped(struct keys *keys, const char *at, size_t length, str
         return 0;
     if (at[1] == '[' || at[1] == 'O')
         return read_sequence(keys, at, length, press);
-    if (at[1] != '\r' && at[1] != '\177' && !(at[1] && strchr("bfd", at[1]))) {
-        press->kind = PRESS_ESCAPE;
+    if (at[1] == '\033' || (unsigned char)at[1] >= 0x80) {
+        press->kind = at[1] == '\033' ? PRESS_ESCAPE : PRESS_IGNORED;
         return 1;
     }
+    if (!at[1] || !strchr("\r\177bfd", at[1]))
+        return 2;
     *press = (struct press){at[1] == '\r' ? PRESS_NEWLINE : PRESS_ALT, .character = at[1]};
     return 2;
 }

@@ -61,13 +61,21 @@ static const char *add_code(struct buffer *out, const char *at, struct span span
     return closer ? closer + length : NULL;
 }
 
-/* Marks inside a word, as in snake_case or a*b, are what they are. */
+/* Marks in code that is not quoted, as in snake_case, __init__.py or a*b, are what they are. */
+static bool opens_emphasis(const char *at, size_t length, struct span span)
+{
+    if (at[length] == ' ')
+        return false;
+    if (*at == '_')
+        return length == 1 && (at == span.start || at[-1] == ' ');
+    return at == span.start || !is_word_character(at[-1]);
+}
+
 static const char *add_emphasis(struct buffer *out, const char *at, struct span span)
 {
     static const char *const styles[] = {SGR_ITALIC, SGR_BOLD, SGR_BOLD SGR_ITALIC};
     size_t length = run_length(at, span.end);
-    bool opens = length <= COUNT_OF(styles) && at[length] != ' ' &&
-                 (at == span.start || !is_word_character(at[-1]));
+    bool opens = length && length <= COUNT_OF(styles) && opens_emphasis(at, length, span);
     const char *closer =
         opens && span.depth < MAX_NESTING ? find_closer(at, length, span.end) : NULL;
     if (!closer)
@@ -156,8 +164,20 @@ static bool is_rule(const char *text)
            strchr(text + 2, *text);
 }
 
-static struct markdown_line read_item(const char *text, int indent, size_t marker_length)
+static bool open_fence(struct markdown *state, const char *text, size_t indent)
 {
+    size_t marks = run_length(text, text + strlen(text));
+    if (marks < 3 || !(*text == '~' || (*text == '`' && !strchr(text + marks, '`'))))
+        return false;
+    *state = (struct markdown){*text, marks, indent};
+    return true;
+}
+
+static struct markdown_line read_item(struct markdown *state, const char *text, int indent,
+                                      size_t marker_length)
+{
+    if (open_fence(state, text + marker_length + 1, (size_t)indent + marker_length + 1))
+        return (struct markdown_line){.kind = MARKDOWN_NOTHING};
     AUTO_FREE char *marker = marker_length == 1 ? xstrdup("•") : xstrndup(text, marker_length);
     char *first = xformat("%*s%s ", indent, "", marker);
     return prose(text + marker_length + 1, "", first, xformat("%*s", styled_width(first), ""));
@@ -172,10 +192,8 @@ struct markdown_line markdown_read(struct markdown *state, const char *line)
     int margin = indent < MAX_INDENT ? (int)indent : MAX_INDENT;
     size_t marks = run_length(text, text + strlen(text));
     size_t digits = strspn(text, "0123456789");
-    if (marks >= 3 && (*text == '~' || (*text == '`' && !strchr(text + marks, '`')))) {
-        *state = (struct markdown){*text, marks, indent};
+    if (open_fence(state, text, indent))
         return (struct markdown_line){.kind = MARKDOWN_NOTHING};
-    }
     if (*text == '#' && marks <= 6 && text[marks] == ' ')
         return prose(text + marks + 1, marks <= 2 ? SGR_BOLD SGR_UNDERLINE : SGR_BOLD, NULL, NULL);
     if (is_rule(text))
@@ -186,10 +204,10 @@ struct markdown_line markdown_read(struct markdown *state, const char *line)
         return prose(text + 1 + (text[1] == ' '), SGR_ITALIC, xstrdup(SGR_DIM "│ "),
                      xstrdup(SGR_DIM "│ "));
     if (*text && strchr("-*+", *text) && text[1] == ' ')
-        return read_item(text, margin, 1);
+        return read_item(state, text, margin, 1);
     if (digits && digits <= 9 &&
         (text_after(text + digits, ". ") || text_after(text + digits, ") ")))
-        return read_item(text, margin, digits + 1);
+        return read_item(state, text, margin, digits + 1);
     return prose(text, "", xformat("%*s", margin, ""), xformat("%*s", margin, ""));
 }
 

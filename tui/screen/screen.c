@@ -17,8 +17,8 @@
 enum {
     /* How long the rest of a sequence may take, before ESC is the Escape key. */
     SEQUENCE_MS = 40,
-    /* The pause in typing after which a key can be meant for a dialog. */
-    PAUSE_MS = 700,
+    /* How often dgc in the background looks whether it has the terminal again. */
+    BACKGROUND_MS = 100,
 };
 
 static const char key_help[] = "\nEnter         send; during a turn, queue\n"
@@ -31,6 +31,12 @@ static const char key_help[] = "\nEnter         send; during a turn, queue\n"
                                "Ctrl-O        unfold or fold the output and diffs\n"
                                "Ctrl-D        leave\n";
 
+static void leave_time_to_read(struct screen *screen)
+{
+    if (screen->quiet_until_ms < clock_ms() + READING_MS)
+        screen->quiet_until_ms = clock_ms() + READING_MS;
+}
+
 static void on_event(void *data, const struct event *event)
 {
     struct screen *screen = data;
@@ -38,9 +44,12 @@ static void on_event(void *data, const struct event *event)
     transcript_take(&screen->transcript, event);
     if (event->kind == EVENT_QUESTION) {
         approval_open(&screen->approval, event);
+        leave_time_to_read(screen);
         screen->urgent = true;
     } else if (event->kind == EVENT_CALL_END) {
         approval_release(&screen->approval);
+    } else if (event->kind == EVENT_DONE && event->failed) {
+        screen_return_queued(screen);
     } else if (event->kind == EVENT_RESET) {
         screen->viewport = (struct viewport){0};
     } else if (event->kind == EVENT_NOTICE && !screen->shell->agent) {
@@ -61,7 +70,7 @@ static void on_signal(void *data, int number)
     screen->urgent = true;
     if (number == SIGTSTP)
         screen_suspend(screen, false);
-    else if (number == SIGWINCH && !screen->away)
+    else if (number == SIGWINCH && terminal_is_entered())
         terminal_refresh();
 }
 
@@ -97,7 +106,7 @@ static void arm_approval(struct screen *screen)
 {
     if (!screen->approval.open || screen->approval.armed)
         return;
-    int64_t wait = screen->typed_ms + PAUSE_MS - clock_ms();
+    int64_t wait = screen->quiet_until_ms - clock_ms();
     bool unread = poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) > 0;
     if (wait > 0 || unread || screen->keys.pasting ||
         screen->keys.used < screen->keys.bytes.length) {
@@ -117,9 +126,27 @@ static void try_sandbox(const struct screen *screen)
         sandbox_probe(sandbox);
 }
 
+/* After `bg`, or a `kill` of the stopped job, touching the terminal would only stop dgc again. */
+static bool claim_terminal(struct screen *screen)
+{
+    if (terminal_is_entered())
+        return true;
+    if (!terminal_enter())
+        return false;
+    screen->urgent = true;
+    screen->approval.armed = false;
+    leave_time_to_read(screen);
+    return true;
+}
+
 static void wait_for_something(struct screen *screen)
 {
     struct loop *loop = screen->shell->loop;
+    if (!claim_terminal(screen)) {
+        watch_timer(&screen->arming_timer, loop, BACKGROUND_MS, on_pause_over, screen);
+        loop_step(loop);
+        return;
+    }
     screen_refresh(screen);
     try_sandbox(screen);
     arm_approval(screen);

@@ -8,6 +8,13 @@
 #include "tui/screen/viewport.h"
 #include "tui/shell/shell.h"
 
+enum {
+    /* The pause in typing after which a key can be meant for a dialog. */
+    PAUSE_MS = 700,
+    /* Nobody reads a question and answers it sooner. */
+    READING_MS = 400,
+};
+
 struct screen {
     struct shell *shell;
     struct transcript transcript;
@@ -25,10 +32,9 @@ struct screen {
     /* Static; shown until the next key. */
     const char *hint;
     int64_t busy_since_ms;
-    /* When a key last went into the draft. */
-    int64_t typed_ms;
-    /* Another program has the terminal. */
-    bool away;
+    /* No key is an answer before this. */
+    int64_t quiet_until_ms;
+
     bool status_announced;
 
     struct keys keys;
@@ -51,7 +57,9 @@ void screen_refresh(struct screen *screen);
 void screen_press(struct screen *screen, const struct press *press);
 /* Starts the next queued line, if the agent is idle. */
 void screen_run_queued(struct screen *screen);
-/* Stops dgc as Ctrl-Z would, and takes the terminal again when it is continued. */
+/* What was queued assumed that the turn would finish, so it comes back to be looked at. */
+void screen_return_queued(struct screen *screen);
+/* Gives the terminal back, and stops dgc as Ctrl-Z would. */
 void screen_suspend(struct screen *screen, bool whole_group);
 
 #endif

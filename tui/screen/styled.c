@@ -116,7 +116,7 @@ void styled_wrap(struct strings *rows, const char *text, struct wrapping wrappin
     const char *prefix = wrapping.first;
     do {
         struct buffer row = {0};
-        if (!text_is_empty(prefix))
+        if (prefix)
             buffer_format(&row, "%s%s", prefix, strchr(prefix, '\033') ? SGR_RESET : "");
         buffer_add(&row, style.data, style.length);
         size_t length = measure_row(text, wrapping.width - styled_width(prefix ? prefix : ""),

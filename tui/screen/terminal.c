@@ -110,12 +110,21 @@ void terminal_refresh(void)
     clearok(curscr, TRUE);
 }
 
-void terminal_enter(void)
+bool terminal_is_entered(void)
 {
+    return terminal.entered;
+}
+
+bool terminal_enter(void)
+{
+    pid_t foreground = tcgetpgrp(STDIN_FILENO);
+    if (foreground > 0 && foreground != getpgrp())
+        return false;
     terminal.entered = true;
     reset_prog_mode();
     fd_write_all(STDOUT_FILENO, MODES_ON, strlen(MODES_ON));
     terminal_refresh();
+    return true;
 }
 
 void terminal_leave(void)

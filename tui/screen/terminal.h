@@ -23,7 +23,9 @@ void terminal_draw(const struct frame *frame);
 void terminal_refresh(void);
 /* Gives the terminal back as it was, for another program, and takes it again. */
 void terminal_leave(void);
-void terminal_enter(void);
+/* False while dgc is in the background. */
+bool terminal_enter(void);
+bool terminal_is_entered(void);
 void terminal_close(void);
 
 #endif

@@ -149,6 +149,7 @@ static void add_prompt(struct transcript *transcript, const char *text)
         replace_text(&styled, xformat(SGR_DIM "… and %zu more bytes", strlen(text + length)));
         add_line(transcript, "  ", "  ", styled);
     }
+    transcript->wants_gap = true;
 }
 
 static void update_card(struct transcript *transcript, const struct event *event)
@@ -179,7 +180,6 @@ void transcript_take(struct transcript *transcript, const struct event *event)
         transcript_release(transcript);
         break;
     case EVENT_PROMPT:
-        end_stream(transcript);
         add_prompt(transcript, event->text);
         break;
     case EVENT_TEXT:

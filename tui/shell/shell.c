@@ -12,6 +12,8 @@ static const int caught_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH,
 static void on_signal(void *data, int number)
 {
     struct shell *shell = data;
+    if (shell->terminal_is_lent && (number == SIGINT || number == SIGQUIT))
+        return;
     if (number == SIGINT && agent_is_busy(shell->agent)) {
         agent_interrupt(shell->agent);
     } else if (shell->view.signal &&
@@ -97,6 +99,9 @@ void shell_write_status(const struct shell *shell, bool in_full, struct buffer *
 void shell_close(struct shell *shell)
 {
     struct agent *agent = shell->agent;
+    /* So that the part of a reply that has arrived is saved. */
+    if (agent_is_busy(agent))
+        agent_interrupt(agent);
     shell->agent = NULL;
     agent_free(agent);
     signals_release(&shell->signals);

@@ -34,6 +34,8 @@ struct shell {
     struct loop *loop;
     struct agent *agent;
     struct signals signals;
+    /* The user's editor has the terminal, and Ctrl-C is meant for that. */
+    bool terminal_is_lent;
     bool exiting;
     /* The signal that made it exit, or 0. */
     int ending_signal;
