@@ -2,7 +2,11 @@
 
 #include <stdlib.h>
 
+#include "agent/helper.h"
 #include "agent/replay.h"
+#include "agent/review/report.h"
+#include "agent/review/review.h"
+#include "agent/tasks/task.h"
 #include "agent/turn.h"
 
 struct agent {
@@ -11,6 +15,11 @@ struct agent {
     struct conversation conversation;
     struct client client;
     struct turn turn;
+    struct questions questions;
+    struct tasks tasks;
+    /* While there is one, it is what the agent is busy with. */
+    struct review *review;
+    json_t *review_report;
 };
 
 static void on_sandbox_notice(void *data, const char *text)
@@ -18,33 +27,65 @@ static void on_sandbox_notice(void *data, const char *text)
     context_notice(data, "%s", text);
 }
 
+static void assemble(struct agent *agent, const struct policy *policy)
+{
+    struct context *context = &agent->context;
+    context->background = &agent->background;
+    context->tasks = &agent->tasks;
+    context->journal = &agent->conversation.journal;
+    context->sandbox =
+        sandbox_new(context->loop, context->host, policy, on_sandbox_notice, context);
+    context->workspace = local_workspace_new(context->host, context->sandbox);
+    agent->client = (struct client){.loop = context->loop, .config = context->config};
+    turn_init(&agent->turn, context, &agent->conversation, &agent->client);
+    agent->conversation.journal =
+        (struct journal){context->host, .abandoned = context->role != ROLE_MAIN};
+    conversation_begin(&agent->conversation);
+}
+
 struct agent *agent_new(struct loop *loop, struct config *config, bool can_ask,
                         event_listener *listener, void *data)
 {
     struct agent *agent = xcalloc(1, sizeof(*agent));
-    struct context *context = &agent->context;
-    *context = (struct context){.loop = loop,
-                                .config = config,
-                                .background = &agent->background,
-                                .can_ask = can_ask,
-                                .listener = listener,
-                                .data = data};
-    context->sandbox =
-        sandbox_new(loop, &config->host, &config->settings.policy, on_sandbox_notice, context);
-    context->workspace = local_workspace_new(&config->host, context->sandbox);
-    agent->client = (struct client){.loop = loop, .config = config};
-    agent->turn = (struct turn){
-        .context = context, .conversation = &agent->conversation, .client = &agent->client};
-    context->journal = &agent->conversation.journal;
-    agent->conversation.journal.host = &config->host;
-    conversation_begin(&agent->conversation);
+    agent->context = (struct context){.loop = loop,
+                                      .config = config,
+                                      .host = &config->host,
+                                      .questions = &agent->questions,
+                                      .can_ask = can_ask,
+                                      .listener = listener,
+                                      .data = data};
+    assemble(agent, &config->settings.policy);
     return agent;
+}
+
+struct agent *agent_new_helper(const struct context *parent, const struct helper_spec *spec)
+{
+    struct agent *agent = xcalloc(1, sizeof(*agent));
+    agent->context = (struct context){spec->role,
+                                      spec->label,
+                                      parent->loop,
+                                      spec->config,
+                                      spec->host,
+                                      .questions = parent->questions,
+                                      .can_ask = parent->can_ask,
+                                      .listener = spec->listener,
+                                      .data = spec->data};
+    assemble(agent, spec->policy);
+    agent->client.endpoint = spec->endpoint;
+    return agent;
+}
+
+const char *agent_last_answer(const struct agent *agent)
+{
+    return buffer_text(&agent->client.reply.content);
 }
 
 void agent_free(struct agent *agent)
 {
     if (!agent)
         return;
+    review_free(agent->review);
+    json_release(&agent->review_report);
     turn_release(&agent->turn);
     client_release(&agent->client);
     conversation_release(&agent->conversation);
@@ -70,32 +111,77 @@ void agent_compact(struct agent *agent)
     turn_start_compaction(&agent->turn);
 }
 
+static void after_review(void *data, json_t *report)
+{
+    struct agent *agent = data;
+    const char *failure = json_get_text(report, "error");
+    AUTO(buffer) text = {0};
+    json_release(&agent->review_report);
+    agent->review_report = json_incref(report);
+    review_free(agent->review);
+    agent->review = NULL;
+    report_write(report, &text);
+    if (json_array_size(json_object_get(report, "findings")))
+        agent_remark(
+            agent, "A review, which read code that may be a stranger's, reported this:", text.data);
+    context_emit(&agent->context, (struct event){EVENT_TEXT, .text = text.data});
+    context_emit(&agent->context, (struct event){EVENT_DONE, failure, .failed = failure != NULL});
+}
+
+void agent_review(struct agent *agent, struct review_target target, const char *focus)
+{
+    agent->review = review_start(&agent->context, target, focus, after_review, agent);
+}
+
+const json_t *agent_review_report(const struct agent *agent)
+{
+    return agent->review_report;
+}
+
+void agent_remark(struct agent *agent, const char *title, const char *text)
+{
+    buffer_format(&agent->turn.additions, "\n\n[%s]\n%s", title, text);
+}
+
 bool agent_is_busy(const struct agent *agent)
 {
-    return agent->turn.phase != TURN_IDLE;
+    return agent->review || agent->turn.phase != TURN_IDLE;
 }
 
 void agent_answer(struct agent *agent, enum answer answer)
 {
-    call_answer(&agent->turn.call, answer);
+    questions_answer(agent->context.questions, answer);
 }
 
 void agent_interrupt(struct agent *agent)
 {
-    turn_interrupt(&agent->turn);
+    if (agent->review)
+        review_interrupt(agent->review);
+    else
+        turn_interrupt(&agent->turn);
 }
 
 const char *agent_activity(const struct agent *agent)
 {
     const struct turn *turn = &agent->turn;
+    const struct reply *reply = &agent->client.reply;
+    if (agent->review)
+        return "Reviewing";
     if (turn->interrupted)
         return "Stopping";
-    if (turn->phase == TURN_MODEL)
-        return agent->client.reply.content.length || agent->client.reply.call_count ? "Writing"
-                                                                                    : "Thinking";
-    if (turn->phase == TURN_SUMMARY)
+    switch (turn->phase) {
+    case TURN_MODEL:
+        return reply->content.length || reply->call_count ? "Writing" : "Thinking";
+    case TURN_SUMMARY:
         return "Compacting";
-    return turn->phase == TURN_HOOKS ? "Running hooks" : "Running";
+    case TURN_HOOKS:
+        return "Running hooks";
+    case TURN_FIRST_CHECKPOINT:
+    case TURN_LAST_CHECKPOINT:
+        return "Taking a checkpoint";
+    default:
+        return "Running";
+    }
 }
 
 static void start_session(struct agent *agent, bool saved)
@@ -156,9 +242,16 @@ const struct background *agent_background(const struct agent *agent)
 void agent_apply_policy(struct agent *agent)
 {
     sandbox_set_policy(agent->context.sandbox, &agent->context.config->settings.policy);
+    tasks_apply_policy(&agent->tasks);
 }
 
 struct sandbox *agent_sandbox(const struct agent *agent)
 {
-    return agent->context.sandbox;
+    struct sandbox *reviewers = agent->review ? review_sandbox(agent->review) : NULL;
+    return reviewers ? reviewers : agent->context.sandbox;
+}
+
+const struct context *agent_context(const struct agent *agent)
+{
+    return &agent->context;
 }

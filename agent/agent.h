@@ -6,6 +6,7 @@
 #include "agent/events.h"
 #include "config/config.h"
 #include "sandbox/sandbox.h"
+#include "worktree/review_diff.h"
 
 struct agent;
 
@@ -19,6 +20,12 @@ void agent_free(struct agent *agent);
 void agent_prompt(struct agent *agent, const char *prompt, bool attach_mentioned_files);
 void agent_run_command(struct agent *agent, const char *script);
 void agent_compact(struct agent *agent);
+/* Read-only whatever the settings say. The findings come as EVENT_TEXT. `focus` may be empty. */
+void agent_review(struct agent *agent, struct review_target target, const char *focus);
+/* Of the last review, borrowed; or NULL. */
+const json_t *agent_review_report(const struct agent *agent);
+/* Tells the model, along with the next prompt, of something that happened outside its turns. */
+void agent_remark(struct agent *agent, const char *title, const char *text);
 
 bool agent_is_busy(const struct agent *agent);
 void agent_answer(struct agent *agent, enum answer answer);
@@ -36,8 +43,9 @@ size_t agent_context_tokens(const struct agent *agent);
 
 /* Call it after the config's policy changed. */
 void agent_apply_policy(struct agent *agent);
-/* Borrowed. */
+/* Borrowed. During a review, the sandbox is the reviewer's. */
 struct sandbox *agent_sandbox(const struct agent *agent);
+const struct context *agent_context(const struct agent *agent);
 const struct background *agent_background(const struct agent *agent);
 
 #endif

@@ -85,11 +85,28 @@ static void run(struct call *call, bool preview, watch_callback *then)
     tool_runner_start(&call->runner);
 }
 
+static void on_answer(void *data, enum answer answer);
+
+static bool is_settled(void *data)
+{
+    const struct call *call = data;
+    const struct context *context = call->runner.use.context;
+    const struct permission_request request = tool_request(&call->runner.use);
+    AUTO(decision) decision = {0};
+    permissions_decide(&context->config->settings, context->host, &request, &decision);
+    return call->decision.routine && decision.verdict == VERDICT_ALLOW;
+}
+
 static void put_question(struct call *call)
 {
-    call->asking = true;
     call->summary.rule = call->decision.rule;
-    emit(call, EVENT_QUESTION, call->decision.reason);
+    call->question = (struct question){call->runner.use.context,
+                                       &call->summary,
+                                       call->decision.reason,
+                                       on_answer,
+                                       is_settled,
+                                       .data = call};
+    question_ask(&call->question);
 }
 
 static void after_preview(void *data)
@@ -151,7 +168,9 @@ static void describe_subject(struct call *call)
     if (use->place.path && text_equal(first, "path"))
         subject = tool_shown_path(use, use->place.path);
     call->summary.subject = subject ? subject : "";
-    call->summary.where = use->tool->action == ACTION_RUN ? context_where(use->context) : NULL;
+    call->summary.where = use->tool->action == ACTION_RUN || use->tool == &task_tool
+                              ? context_where(use->context)
+                              : NULL;
 }
 
 /* Checks the arguments, resolves the path and decides. */
@@ -162,14 +181,16 @@ static bool examine(struct call *call, struct error *error)
     struct workspace *workspace = use->context->workspace;
     place_release(&use->place);
     decision_release(&call->decision);
-    bool valid = tool_check_arguments(use->tool, use->arguments, error);
+    const char *refusal = use->tool->refusal ? use->tool->refusal(use->context) : NULL;
+    bool valid = refusal ? error_set(error, "%s", refusal)
+                         : tool_check_arguments(use->tool, use->arguments, error);
     const char *path = json_get_text(use->arguments, "path");
     if (valid && (use->tool->action == ACTION_READ || use->tool->action == ACTION_EDIT))
         valid = workspace->resolve(workspace, path ? path : ".", &use->place, error);
     describe_subject(call);
     const struct permission_request request = tool_request(use);
     if (valid)
-        permissions_decide(&config->settings, &config->host, &request, &call->decision);
+        permissions_decide(&config->settings, use->context->host, &request, &call->decision);
     return valid;
 }
 
@@ -191,12 +212,10 @@ static void run_approved(struct call *call)
         run(call, false, after_run);
 }
 
-void call_answer(struct call *call, enum answer answer)
+static void on_answer(void *data, enum answer answer)
 {
+    struct call *call = data;
     const struct context *context = call->runner.use.context;
-    if (!call->asking)
-        return;
-    call->asking = false;
     call->summary.diff = NULL;
     if (answer == ANSWER_ALWAYS && call->decision.rule)
         context_allow_always(context, call->decision.rule);
@@ -250,7 +269,8 @@ static void refuse_unknown(struct call *call)
 {
     const struct config *config = call->runner.use.context->config;
     const struct permission_request request = {.tool = call->name, .action = ACTION_MANAGE};
-    permissions_decide(&config->settings, &config->host, &request, &call->decision);
+    permissions_decide(&config->settings, call->runner.use.context->host, &request,
+                       &call->decision);
     if (call->decision.verdict == VERDICT_DENY)
         refuse(call, "Denied: %s.", call->decision.reason);
     else
@@ -262,7 +282,7 @@ static void begin(struct call *call, const struct context *context, const char *
 {
     call_release(call);
     *call = (struct call){.done = done, .data = data, .name = xstrdup(name)};
-    call->summary = (struct call_summary){.tool = call->name, .subject = ""};
+    call->summary = (struct call_summary){context->label, .tool = call->name, .subject = ""};
     call->runner.use = (struct tool_use){
         .context = context, .tool = tool_find(name), .data = call, .summary = &call->summary};
 }
@@ -304,14 +324,15 @@ void call_cancel(struct call *call)
     call->cancelled = true;
     hook_batch_cancel(&call->hooks);
     tool_runner_cancel(&call->runner);
-    if (call->asking) {
-        call->asking = false;
+    if (question_withdraw(&call->question)) {
+        call->summary.diff = NULL;
         refuse_if_cancelled(call);
     }
 }
 
 void call_release(struct call *call)
 {
+    question_withdraw(&call->question);
     tool_runner_release(&call->runner);
     hook_batch_release(&call->hooks);
     decision_release(&call->decision);
@@ -319,5 +340,4 @@ void call_release(struct call *call)
     watch_stop(&call->ending);
     free_pointer(&call->id);
     free_pointer(&call->name);
-    call->asking = false;
 }

@@ -4,6 +4,7 @@
 
 #include "agent/hooks/batch.h"
 #include "agent/model/reply.h"
+#include "agent/question.h"
 #include "agent/tools/runner.h"
 
 /* Zeroed, it is idle. */
@@ -22,7 +23,7 @@ struct call {
     struct hook_batch hooks;
     /* What hooks add for the model. */
     struct buffer additions;
-    bool asking;
+    struct question question;
     bool cancelled;
     struct watch ending;
 };
@@ -33,8 +34,7 @@ void call_start(struct call *call, const struct context *context,
 /* The same for the user's own command, which needs no permission and runs no hook. */
 void call_start_for_user(struct call *call, const struct context *context, const char *script,
                          watch_callback *done, void *data);
-/* Does nothing unless a question is open. */
-void call_answer(struct call *call, enum answer answer);
+
 /* Hastens the end. */
 void call_cancel(struct call *call);
 void call_release(struct call *call);

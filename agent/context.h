@@ -1,4 +1,4 @@
-/* What every part of a turn works with. Internal to the agent, which owns or borrows all of it. */
+/* What every part of a turn works with. The agent owns or borrows all of it. */
 #ifndef AGENT_CONTEXT_H
 #define AGENT_CONTEXT_H
 
@@ -6,13 +6,27 @@
 #include "config/config.h"
 #include "sandbox/sandbox.h"
 
+enum role {
+    ROLE_MAIN,
+    ROLE_TASK,
+    ROLE_REVIEW,
+};
+
 struct context {
+    enum role role;
+    /* For a task: what the user knows it by. */
+    const char *label;
     struct loop *loop;
     struct config *config;
+    /* Where it works, which for a task is not where the config was read. */
+    const struct host *host;
     struct sandbox *sandbox;
     struct workspace *workspace;
     struct background *background;
     const struct journal *journal;
+    struct tasks *tasks;
+    /* One line for all agents, since there is one user. */
+    struct questions *questions;
     /* False when there is nobody to answer a question. */
     bool can_ask;
     event_listener *listener;

@@ -130,22 +130,22 @@ void conversation_compact(struct conversation *conversation, const char *summary
     conversation_add_user(conversation, text, NULL);
 }
 
+/* Those of calls that ran at the same time are recorded as they end. */
+static json_t *find_result(const json_t *messages, size_t first, const char *id)
+{
+    for (size_t i = first; has_role(json_array_get(messages, i), "tool"); i++) {
+        if (text_equal(json_get_text(json_array_get(messages, i), "tool_call_id"), id))
+            return json_incref(json_array_get(messages, i));
+    }
+    return result_of(id, "dgc ended before this call was recorded. It may or may not have run.");
+}
+
 /* Servers refuse a call without its result, and a result without its call. */
 static void add_results(json_t *request, const json_t *calls, const json_t *messages, size_t first)
 {
-    for (size_t i = 0, next = first; i < json_array_size(calls); i++) {
-        const char *id = json_get_text(json_array_get(calls, i), "id");
-        json_t *result = json_array_get(messages, next);
-        if (has_role(result, "tool") && text_equal(json_get_text(result, "tool_call_id"), id)) {
-            json_array_append(request, result);
-            next++;
-        } else {
-            json_array_append_new(
-                request,
-                result_of(id,
-                          "dgc ended before this call was recorded. It may or may not have run."));
-        }
-    }
+    for (size_t i = 0; i < json_array_size(calls); i++)
+        json_array_append_new(
+            request, find_result(messages, first, json_get_text(json_array_get(calls, i), "id")));
 }
 
 json_t *conversation_request(const struct conversation *conversation, const char *system_prompt)
@@ -196,6 +196,18 @@ json_t *conversation_summary_request(const struct conversation *conversation, si
                                "decisions made, the files "
                                "changed, and what remains to do. Reply with the summary only.";
     return json_pack("[oo]", message_of("system", task), message_of("user", buffer_text(&text)));
+}
+
+bool conversation_save(struct conversation *conversation, const struct context *context,
+                       struct error *error)
+{
+    struct journal *journal = &conversation->journal;
+    if (journal_flush(journal, error))
+        return true;
+    if (journal->abandoned)
+        context_notice(context, "Conversations are not saved in this launch: %s", error->message);
+    return journal->abandoned ||
+           error_wrap(error, "stopped, because the conversation cannot be saved");
 }
 
 void conversation_begin(struct conversation *conversation)

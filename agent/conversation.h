@@ -2,6 +2,7 @@
 #ifndef AGENT_CONVERSATION_H
 #define AGENT_CONVERSATION_H
 
+#include "agent/context.h"
 #include "agent/journal.h"
 
 struct conversation {
@@ -37,6 +38,10 @@ size_t conversation_length(const struct conversation *conversation);
 json_t *conversation_request(const struct conversation *conversation, const char *system_prompt);
 json_t *conversation_summary_request(const struct conversation *conversation, size_t context_size);
 
+/* False when the disk is full: the turn must stop then, or more than one record would be at stake.
+ */
+bool conversation_save(struct conversation *conversation, const struct context *context,
+                       struct error *error);
 void conversation_begin(struct conversation *conversation);
 /* Replaces the messages by those that the journal's borrowed records add up to. */
 void conversation_restore(struct conversation *conversation, const json_t *records);

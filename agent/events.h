@@ -19,16 +19,23 @@ enum event_kind {
     EVENT_CALL_START,
     /* A piece of a command's output, in any bytes. */
     EVENT_CALL_OUTPUT,
+    /* One line about what a sub-agent is doing. Several calls may be under way. */
+    EVENT_CALL_PROGRESS,
     /* The text says in a few words how it ended, or why it failed. */
     EVENT_CALL_END,
     /* The text says why it asks. The turn waits for `agent_answer`. */
     EVENT_QUESTION,
+    /* It was answered or withdrawn. Only then does another come. */
+    EVENT_QUESTION_END,
     EVENT_NOTICE,
     /* The agent is idle again. The text says why, if it failed. */
     EVENT_DONE,
 };
 
+/* Its address is the same in all events of one call. */
 struct call_summary {
+    /* The task that it belongs to, or NULL. */
+    const char *task;
     const char *tool;
     /* The command, path or pattern. */
     const char *subject;

@@ -11,7 +11,6 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/random.h"
-#include "base/sha256.h"
 #include "base/text.h"
 #include "base/unicode.h"
 
@@ -27,8 +26,7 @@ enum {
 
 static char *project_directory(const struct host *host)
 {
-    AUTO_FREE char *digest = sha256_hex(host->project, strlen(host->project));
-    return xformat("%s/conversations/%.16s", host->state, digest);
+    return host_project_state(host, "conversations");
 }
 
 static char *file_of(const struct host *host, const char *id)

@@ -27,7 +27,7 @@ static bool add_file(const struct context *context, const struct place *place, s
     const struct config *config = context->config;
     const struct permission_request request = {"Read", ACTION_READ, NULL, place};
     AUTO(decision) decision = {0};
-    permissions_decide(&config->settings, &config->host, &request, &decision);
+    permissions_decide(&config->settings, context->host, &request, &decision);
     if (decision.verdict == VERDICT_DENY)
         return error_set(error, "%s", decision.reason);
     if (place->zone == ZONE_OUTSIDE && !text_equal(place->named, place->path))
@@ -63,7 +63,7 @@ static void add_instructions(const struct context *context, const char *director
 void project_text_add_instructions(const struct context *context, struct buffer *out)
 {
     static const char *const names[] = {"AGENTS.md", "DGC.md"};
-    const struct host *host = &context->config->host;
+    const struct host *host = context->host;
     AUTO(strings) seen = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         add_instructions(context, host->project, names[i], &seen, out);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "agent/project_text.h"
-#include "agent/replay.h"
 #include "agent/system_prompt.h"
 #include "base/text.h"
 
@@ -15,20 +14,21 @@ enum {
 };
 
 static void request_reply(struct turn *turn);
-static void run_next_call(struct turn *turn);
 
-/* False when the disk is full: the turn must stop then, or more than one record would be at stake.
- */
-static bool save(struct turn *turn, struct error *error)
+void turn_init(struct turn *turn, const struct context *context, struct conversation *conversation,
+               struct client *client)
 {
-    struct journal *journal = &turn->conversation->journal;
-    if (journal_flush(journal, error))
-        return true;
-    if (journal->abandoned)
-        context_notice(turn->context, "Conversations are not saved in this launch: %s",
-                       error->message);
-    return journal->abandoned ||
-           error_wrap(error, "stopped, because the conversation cannot be saved");
+    *turn = (struct turn){context, conversation, client,
+                          .round = {context, conversation, &client->reply, .data = turn},
+                          .recorder = {context, .data = turn}};
+}
+
+static void become_idle(void *data)
+{
+    struct turn *turn = data;
+    turn->phase = TURN_IDLE;
+    context_emit(turn->context, (struct event){EVENT_DONE, .text = turn->failure,
+                                               .failed = turn->failure != NULL});
 }
 
 /* `failure` is NULL when all went well. */
@@ -38,11 +38,21 @@ static void finish(struct turn *turn, const char *failure)
     if (failure && turn->sent_prompt)
         conversation_retract(turn->conversation);
     AUTO(error) error = {0};
-    if (turn->phase != TURN_USER_COMMAND && !save(turn, &error) && !failure)
+    if (turn->phase != TURN_USER_COMMAND &&
+        !conversation_save(turn->conversation, turn->context, &error) && !failure)
         failure = error.message;
-    turn->phase = TURN_IDLE;
-    context_emit(turn->context,
-                 (struct event){EVENT_DONE, .text = failure, .failed = failure != NULL});
+    replace_text(&turn->failure, xstrdup(failure));
+    turn->phase = TURN_LAST_CHECKPOINT;
+    if (!recorder_end(&turn->recorder, become_idle))
+        become_idle(turn);
+}
+
+/* As late as can be, so that what the user edits while the model only reads is not the turn's. */
+static void checkpoint_if(struct turn *turn, bool may_change_files, watch_callback *then)
+{
+    turn->phase = TURN_FIRST_CHECKPOINT;
+    if (!may_change_files || !recorder_begin(&turn->recorder, turn->prompt, then))
+        then(turn);
 }
 
 static bool finish_if_interrupted(struct turn *turn)
@@ -91,41 +101,34 @@ static void after_stop_hooks(void *data)
     finish(turn, NULL);
 }
 
-static void skip_remaining_calls(struct turn *turn, const char *why)
-{
-    const struct reply *reply = &turn->client->reply;
-    for (; turn->next_call < reply->call_count; turn->next_call++)
-        conversation_add_result(turn->conversation, reply->calls[turn->next_call].id, why, NULL);
-}
-
-static void after_call(void *data)
+static void after_calls(void *data)
 {
     struct turn *turn = data;
-    conversation_add_result(turn->conversation, turn->call.id,
-                            buffer_text(&turn->call.runner.use.result.text),
-                            replay_describe_call(&turn->call));
-    turn->next_call++;
-    if (!turn->interrupted && !turn->call.halted) {
-        run_next_call(turn);
-        return;
-    }
-    skip_remaining_calls(turn, "Not run, because the turn was ended.");
-    finish(turn, turn->interrupted ? "interrupted" : "a hook ended the turn");
+    if (turn->round.failure.message)
+        finish(turn, turn->round.failure.message);
+    else
+        request_reply(turn);
 }
 
-static void run_next_call(struct turn *turn)
+static void run_calls(void *data)
 {
-    const struct reply *reply = &turn->client->reply;
-    AUTO(error) error = {0};
-    if (turn->next_call == reply->call_count) {
-        request_reply(turn);
-    } else if (!save(turn, &error)) {
-        skip_remaining_calls(turn, "Not run, because the disk was full.");
-        finish(turn, error.message);
-    } else {
-        turn->phase = TURN_CALL;
-        call_start(&turn->call, turn->context, &reply->calls[turn->next_call], after_call, turn);
+    struct turn *turn = data;
+    turn->phase = TURN_CALLS;
+    round_release(&turn->round);
+    if (turn->interrupted)
+        round_skip(&turn->round, "Not run, because the turn was ended.");
+    if (!finish_if_interrupted(turn))
+        round_start(&turn->round, after_calls);
+}
+
+static bool only_reads(const struct reply *reply)
+{
+    for (size_t i = 0; i < reply->call_count; i++) {
+        const struct tool *tool = tool_find(reply->calls[i].name);
+        if (tool && tool->action != ACTION_READ)
+            return false;
     }
+    return true;
 }
 
 static void keep_message(struct turn *turn, bool with_calls)
@@ -145,7 +148,7 @@ static void after_reply(void *data)
     bool cut = text_equal(reply->finish_reason, "length") ||
                text_equal(reply->finish_reason, "content_filter");
     keep_message(turn, !reply->error.message && !cut);
-    turn->next_call = 0;
+
     if (reply->error.message)
         finish(turn, reply->error.message);
     else if (cut && text_equal(reply->finish_reason, "length"))
@@ -154,7 +157,7 @@ static void after_reply(void *data)
     else if (cut)
         finish(turn, "the server's content filter cut the reply short");
     else if (reply->call_count)
-        run_next_call(turn);
+        checkpoint_if(turn, !only_reads(reply), run_calls);
     else if (!reply->content.length && turn->requests == 1)
         finish(turn, "the model's reply was empty");
     else
@@ -253,7 +256,7 @@ static void request_reply(struct turn *turn)
 {
     const struct settings *settings = &turn->context->config->settings;
     AUTO(error) error = {0};
-    if (!save(turn, &error)) {
+    if (!conversation_save(turn->conversation, turn->context, &error)) {
         finish(turn, error.message);
     } else if (settings->max_turns >= 1 && turn->requests >= settings->max_turns) {
         finish(turn, "the turn reached the max_turns limit on requests to the model");
@@ -316,14 +319,22 @@ static void begin(struct turn *turn, const char *prompt)
     turn->interrupted = false;
 }
 
-void turn_start_prompt(struct turn *turn, const char *prompt)
+static void run_first_hooks(void *data)
 {
-    begin(turn, prompt);
-    context_emit(turn->context, (struct event){EVENT_PROMPT, .text = prompt});
+    struct turn *turn = data;
+    if (finish_if_interrupted(turn))
+        return;
     if (turn->session_has_started)
         run_hooks(turn, HOOK_USER_PROMPT_SUBMIT, after_prompt_hooks);
     else
         run_hooks(turn, HOOK_SESSION_START, after_session_hooks);
+}
+
+void turn_start_prompt(struct turn *turn, const char *prompt)
+{
+    begin(turn, prompt);
+    context_emit(turn->context, (struct event){EVENT_PROMPT, .text = prompt});
+    checkpoint_if(turn, turn->context->config->settings.hooks.count > 0, run_first_hooks);
 }
 
 static void after_user_command(void *data)
@@ -335,7 +346,7 @@ void turn_start_command(struct turn *turn, const char *script)
 {
     begin(turn, NULL);
     turn->phase = TURN_USER_COMMAND;
-    call_start_for_user(&turn->call, turn->context, script, after_user_command, turn);
+    call_start_for_user(&turn->user_command, turn->context, script, after_user_command, turn);
 }
 
 void turn_start_compaction(struct turn *turn)
@@ -350,23 +361,40 @@ void turn_start_compaction(struct turn *turn)
 void turn_interrupt(struct turn *turn)
 {
     turn->interrupted = true;
-    if (turn->phase == TURN_HOOKS) {
+    switch (turn->phase) {
+    case TURN_HOOKS:
         hook_batch_cancel(&turn->hooks);
-    } else if (turn->phase == TURN_CALL || turn->phase == TURN_USER_COMMAND) {
-        call_cancel(&turn->call);
-    } else if (turn->phase != TURN_IDLE) {
+        break;
+    case TURN_CALLS:
+        round_cancel(&turn->round);
+        break;
+    case TURN_USER_COMMAND:
+        call_cancel(&turn->user_command);
+        break;
+    case TURN_FIRST_CHECKPOINT:
+        errand_stop(&turn->recorder.errand);
+        break;
+    case TURN_MODEL:
+    case TURN_SUMMARY:
         client_cancel(turn->client);
         if (turn->phase == TURN_MODEL)
             keep_message(turn, false);
         finish_if_interrupted(turn);
+        break;
+    case TURN_LAST_CHECKPOINT:
+    case TURN_IDLE:
+        break;
     }
 }
 
 void turn_release(struct turn *turn)
 {
-    call_release(&turn->call);
+    round_release(&turn->round);
+    call_release(&turn->user_command);
     hook_batch_release(&turn->hooks);
+    recorder_release(&turn->recorder);
     buffer_release(&turn->additions);
     free_pointer(&turn->prompt);
     free_pointer(&turn->sent_prompt);
+    free_pointer(&turn->failure);
 }

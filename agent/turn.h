@@ -2,21 +2,23 @@
 #ifndef AGENT_TURN_H
 #define AGENT_TURN_H
 
-#include "agent/call.h"
 #include "agent/conversation.h"
 #include "agent/model/client.h"
+#include "agent/recorder.h"
+#include "agent/round.h"
 
 enum turn_phase {
     TURN_IDLE,
     TURN_HOOKS,
     TURN_MODEL,
     TURN_SUMMARY,
-    TURN_CALL,
+    TURN_CALLS,
     TURN_USER_COMMAND,
+    TURN_FIRST_CHECKPOINT,
+    TURN_LAST_CHECKPOINT,
 };
 
 struct turn {
-    /* Set by the owner; the first three are borrowed. */
     const struct context *context;
     struct conversation *conversation;
     struct client *client;
@@ -32,8 +34,11 @@ struct turn {
     /* What hooks add to the prompt. */
     struct buffer additions;
     struct hook_batch hooks;
-    struct call call;
-    size_t next_call;
+    struct round round;
+    struct call user_command;
+    struct recorder recorder;
+    /* Kept while the last checkpoint is taken. */
+    char *failure;
     unsigned requests;
     unsigned resumptions;
     /* One failure ends the attempts for this turn. */
@@ -41,6 +46,9 @@ struct turn {
     bool interrupted;
 };
 
+/* Borrows all three. The turn must not move afterwards. */
+void turn_init(struct turn *turn, const struct context *context, struct conversation *conversation,
+               struct client *client);
 /* These copy their text, and need an idle turn. */
 void turn_start_prompt(struct turn *turn, const char *prompt);
 void turn_start_command(struct turn *turn, const char *script);

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -131,4 +132,41 @@ static bool remove_entry(int top, int parent, const char *name, int depth)
 bool directory_remove_tree(int root, const char *name)
 {
     return remove_entry(-1, root, name, 0);
+}
+
+int directory_lock(int parent, const char *name)
+{
+    AUTO_CLOSE int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    return fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0 ? take_fd(&fd) : -1;
+}
+
+/* Between its making and its locking, another process may take the directory for a leftover. */
+int directory_claim(int parent, const char *prefix, char **name)
+{
+    for (int attempt = 0; attempt < 8; attempt++) {
+        AUTO_FREE char *suffix = random_hex(4);
+        AUTO_FREE char *candidate = xformat("%s%s", prefix, suffix);
+        if (mkdirat(parent, candidate, 0700) != 0)
+            continue;
+        AUTO_CLOSE int lock = directory_lock(parent, candidate);
+        if (lock >= 0 && faccessat(parent, candidate, F_OK, 0) == 0) {
+            *name = take_text(&candidate);
+            return take_fd(&lock);
+        }
+        int cause = errno;
+        unlinkat(parent, candidate, AT_REMOVEDIR);
+        errno = cause;
+    }
+    return -1;
+}
+
+int directory_await_lock(const char *path, struct error *error)
+{
+    if (!directory_make_private(path, error))
+        return -1;
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd >= 0 && flock(fd, LOCK_EX) == 0)
+        return take_fd(&fd);
+    error_system(error, "cannot lock %s", path);
+    return -1;
 }

@@ -24,5 +24,11 @@ bool directory_list(int root, const char *name, struct strings *names);
 bool directory_make_private(const char *path, struct error *error);
 /* Removes a tree in which nothing else is at work, whatever its modes and depth. */
 bool directory_remove_tree(int root, const char *name);
+/* Opens and locks it without waiting; -1 when another process holds it. Closing it unlocks it. */
+int directory_lock(int parent, const char *name);
+/* Makes and locks one with a new random name after `prefix`. The caller frees `*name`. */
+int directory_claim(int parent, const char *prefix, char **name);
+/* Makes `path` as `directory_make_private` does, and waits for its lock. */
+int directory_await_lock(const char *path, struct error *error);
 
 #endif

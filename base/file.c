@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/directory.h"
 #include "base/path.h"
 #include "base/random.h"
 #include "base/route.h"
@@ -120,7 +121,7 @@ bool fd_read_all(int fd, void *bytes, size_t length)
     return true;
 }
 
-static bool fill(int fd, const struct buffer *content, const struct file_attributes *attributes)
+bool file_fill(int fd, const struct buffer *content, const struct file_attributes *attributes)
 {
     const struct stat *previous = attributes->previous;
     mode_t mode = attributes->mode;
@@ -142,7 +143,7 @@ static bool write_and_rename(int directory, const char *name, const struct buffe
         openat(directory, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, first_mode);
     if (fd < 0)
         return error_system(error, "cannot write %s", name);
-    if (fill(fd, content, attributes) && renameat(directory, temporary, directory, name) == 0)
+    if (file_fill(fd, content, attributes) && renameat(directory, temporary, directory, name) == 0)
         return true;
     error_system(error, "cannot write %s", name);
     unlinkat(directory, temporary, 0);
@@ -177,4 +178,26 @@ bool file_replace_private(const char *path, const struct buffer *content, struct
         attributes.previous = &previous;
     return file_replace_at(directory, path_name(route.real), content, &attributes, error) ||
            error_wrap(error, "in %s", parent);
+}
+
+bool file_read_real(const char *path, size_t limit, struct buffer *out, struct error *error)
+{
+    AUTO_FREE char *parent = path_parent(path);
+    AUTO_CLOSE int directory = directory_open_real(parent);
+    if (directory < 0)
+        return error_system(error, "cannot read %s", path);
+    return file_read_at(directory, path_name(path), limit, out, error);
+}
+
+bool file_create_real(const char *path, mode_t mode, const struct buffer *content,
+                      struct error *error)
+{
+    AUTO_FREE char *parent = path_parent(path);
+    AUTO_CLOSE int root = directory_open_real("/");
+    AUTO_CLOSE int directory = directory_make_below(root, parent, 0700);
+    AUTO_CLOSE int fd = directory < 0 ? -1
+                                      : openat(directory, path_name(path),
+                                               O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    return (fd >= 0 && fd_write_all(fd, content->data, content->length)) ||
+           error_system(error, "cannot write %s", path);
 }

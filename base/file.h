@@ -40,10 +40,17 @@ struct file_attributes {
     const struct stat *previous;
 };
 
+/* Writes a new file's content and attributes to the disk. False with errno on failure. */
+bool file_fill(int fd, const struct buffer *content, const struct file_attributes *attributes);
 /* Readers see the old content or the new, never a part, even after a crash. */
 bool file_replace_at(int directory, const char *name, const struct buffer *content,
                      const struct file_attributes *attributes, struct error *error);
 /* The same for a file that only its owner may read. A link is followed, not replaced. */
 bool file_replace_private(const char *path, const struct buffer *content, struct error *error);
+/* These two take an absolute path, and follow no link anywhere in it. They keep errno. */
+bool file_read_real(const char *path, size_t limit, struct buffer *out, struct error *error);
+/* Makes a new file and its missing directories. It is neither atomic nor synced. */
+bool file_create_real(const char *path, mode_t mode, const struct buffer *content,
+                      struct error *error);
 
 #endif

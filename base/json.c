@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/file.h"
 #include "base/unicode.h"
 
 void json_release(json_t **value)
@@ -53,4 +54,35 @@ const char *json_kind(const json_t *value)
     if (json_is_number(value))
         return "a number";
     return json_is_boolean(value) ? "true or false" : "null";
+}
+
+json_t *json_from_strings(const struct strings *list)
+{
+    json_t *items = json_array();
+    for (size_t i = 0; i < list->count; i++)
+        json_array_append_new(items, json_text(list->items[i]));
+    return items;
+}
+
+json_t *json_load_versioned(const char *file, int version, struct error *error)
+{
+    AUTO(buffer) content = {0};
+    if (!file_read(file, 64 * MIB, &content, error))
+        return NULL;
+    AUTO_JSON json_t *value = json_loadb(buffer_text(&content), content.length, 0, NULL);
+    if (!json_is_object(value))
+        error_set(error, "%s is damaged. Move it away", file);
+    else if (json_integer_value(json_object_get(value, "version")) != version)
+        error_set(error, "%s is in a format that this dgc does not know. Upgrade dgc", file);
+    else
+        return json_incref(value);
+    return NULL;
+}
+
+bool json_save_private(const json_t *value, const char *file, struct error *error)
+{
+    AUTO_FREE char *line = json_to_line(value);
+    AUTO(buffer) content = {0};
+    buffer_format(&content, "%s\n", line);
+    return file_replace_private(file, &content, error);
 }

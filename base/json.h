@@ -5,6 +5,9 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+#include "base/error.h"
+#include "base/strings.h"
+
 #define AUTO_JSON __attribute__((cleanup(json_release)))
 
 void json_release(json_t **value);
@@ -19,5 +22,11 @@ json_t *json_ensure(json_t *object, const char *key, json_type type);
 char *json_to_line(const json_t *value);
 /* "a string", "a list" and so on, for messages. */
 const char *json_kind(const json_t *value);
+/* A new list of the strings, which the caller owns. */
+json_t *json_from_strings(const struct strings *list);
+/* A file that only dgc writes, whose "version" must be `version`. The caller owns it; or NULL. */
+json_t *json_load_versioned(const char *file, int version, struct error *error);
+/* Atomic, and for the owner alone. */
+bool json_save_private(const json_t *value, const char *file, struct error *error);
 
 #endif

@@ -24,6 +24,8 @@ bool os_open_terminal(int root, int ends[2]);
 /* Keeps other processes of the same user out of this one's memory and descriptors. */
 bool os_forbid_inspection(void);
 void os_die_with_parent(void);
+/* Takes that back. */
+void os_outlive_parent(void);
 /* Makes orphaned descendants children of this process. */
 bool os_adopt_orphans(void);
 void os_signal_children(int signal_number);

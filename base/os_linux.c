@@ -88,6 +88,11 @@ void os_die_with_parent(void)
     prctl(PR_SET_PDEATHSIG, (long)SIGKILL, 0L, 0L, 0L);
 }
 
+void os_outlive_parent(void)
+{
+    prctl(PR_SET_PDEATHSIG, 0L, 0L, 0L, 0L);
+}
+
 bool os_adopt_orphans(void)
 {
     return prctl(PR_SET_CHILD_SUBREAPER, 1L, 0L, 0L, 0L) == 0;

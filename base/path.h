@@ -19,5 +19,7 @@ const char *path_below(const char *path, const char *directory);
 
 /* True for `directory` itself too. */
 bool path_within(const char *path, const char *directory);
+/* Orders paths so that all below a directory comes right after it. */
+int path_compare(const char *left, const char *right);
 
 #endif

@@ -59,6 +59,13 @@ void strings_split(struct strings *list, const char *text, const char *separator
     }
 }
 
+void strings_split_at_nul(struct strings *list, const char *bytes, size_t length)
+{
+    for (const char *at = bytes, *end = NULL; (end = memchr(at, 0, length - (size_t)(at - bytes)));
+         at = end + 1)
+        strings_add(list, at);
+}
+
 void strings_remove(struct strings *list, size_t index)
 {
     free(list->items[index]);
@@ -109,6 +116,14 @@ char *strings_join(const struct strings *list, const char *separator)
         buffer_add_text(&joined, list->items[i]);
     }
     return buffer_take(&joined);
+}
+
+char *strings_summary(const struct strings *list, size_t limit)
+{
+    const struct strings first = {list->items, list->count < limit ? list->count : limit};
+    AUTO_FREE char *joined = strings_join(&first, ", ");
+    return list->count > limit ? xformat("%s and %zu more", joined, list->count - limit)
+                               : take_text(&joined);
 }
 
 void strings_release(struct strings *list)

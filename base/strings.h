@@ -22,6 +22,8 @@ void strings_format(struct strings *list, const char *format, ...) PRINTF_LIKE(2
 /* Adds the non-empty pieces of `text` between any of the characters in `separators`. */
 void strings_split(struct strings *list, const char *text, const char *separators);
 
+/* Adds each piece of `bytes` that a NUL ends. */
+void strings_split_at_nul(struct strings *list, const char *bytes, size_t length);
 void strings_remove(struct strings *list, size_t index);
 void strings_sort(struct strings *list);
 bool strings_contain(const struct strings *list, const char *text);
@@ -32,6 +34,8 @@ bool strings_include(const struct strings *list, const struct strings *part);
 char *const *strings_vector(const struct strings *list);
 /* The caller frees the result. */
 char *strings_join(const struct strings *list, const char *separator);
+/* The first `limit` with commas, and how many more there are. The caller frees it. */
+char *strings_summary(const struct strings *list, size_t limit);
 void strings_release(struct strings *list);
 
 #endif

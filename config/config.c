@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/variables.h"
@@ -26,7 +27,8 @@ static bool apply_secrets(struct config *config, struct error *error)
     if (!keys_read_secrets(&secrets, &config->host, error))
         return false;
     keys_withhold_stored(&config->host, secrets.root);
-    const char *key = keys_find_stored(secrets.root, settings->base_url, config->saved_endpoint);
+    const char *key =
+        keys_find_stored(secrets.root, "api_key", settings->base_url, config->saved_endpoint);
     config->key_is_bound = key && !settings->api_key;
     if (config->key_is_bound)
         settings->api_key = text_trimmed(key);
@@ -46,8 +48,13 @@ static bool accept_project(struct config *config, struct error *error)
 bool config_trust_project(struct config *config, struct error *error)
 {
     const struct host *host = &config->host;
-    if (!project_settings_wait(&config->project))
+    if (config->project.trusted || !config->project.directory ||
+        !file_mode(config->project.directory))
         return true;
+    /* Where nothing waits, trust matters only to reviews, and so no digest has been taken. */
+    if (!project_settings_wait(&config->project) &&
+        !(config->project.digest = trust_digest(config->project.directory, error)))
+        return false;
     return project_settings_check(&config->project, error) &&
            trust_record(host->state_as_given, host->project, config->project.digest, error) &&
            accept_project(config, error);
@@ -67,12 +74,26 @@ static void announce_waiting(struct config *config)
         config->project.directory, listed);
 }
 
-static bool apply_project(struct config *config, bool trust, struct error *error)
+/* Even what tightens could hide a part of the change from the reviewer. */
+static bool is_trusted_for_review(const struct host *host, const char *directory)
+{
+    AUTO_FREE char *digest = trust_digest(directory, NULL);
+    bool trusted = false;
+    return digest && trust_look_up(host->state_as_given, host->project, digest, &trusted, NULL) &&
+           trusted;
+}
+
+static bool apply_project(struct config *config, const struct config_flags *flags,
+                          struct error *error)
 {
     const struct host *host = &config->host;
     struct project_settings *project = &config->project;
     AUTO_FREE char *directory = path_join(host->project, ".dgc");
     if (text_equal(directory, host->state) || text_equal(host->project, host->home))
+        return true;
+    config->ignores_project = flags->for_review && !flags->trust && file_mode(directory) &&
+                              !is_trusted_for_review(host, directory);
+    if (config->ignores_project)
         return true;
     if (!project_settings_read(project, directory, &config->settings, &config->notices, error))
         return false;
@@ -83,40 +104,48 @@ static bool apply_project(struct config *config, bool trust, struct error *error
         return false;
     if (trusted)
         return accept_project(config, error);
-    if (trust)
+    if (flags->trust)
         return config_trust_project(config, error);
     if (project_settings_wait(project))
         announce_waiting(config);
     return true;
 }
 
-bool config_load(struct config *config, char **environment, const char *directory,
+bool config_load(struct config *config, char *const *environment, const char *directory,
                  const struct config_flags *flags, struct error *error)
 {
-    AUTO_FREE char *key = NULL;
     settings_set_defaults(&config->settings);
     config->overrides = flags->settings ? json_deep_copy(flags->settings) : json_object();
     if (!host_discover(&config->host, environment, directory, error) ||
         !apply_user_file(config, error))
         return false;
-    AUTO_FREE char *key_file =
-        flags->needs_key
-            ? xstrdup(variables_get_filled(&config->host.environment, KEY_FILE_VARIABLE))
-            : NULL;
+    AUTO(found_keys) keys = {config->overrides, {0}};
     if (!keys_take_from_environment(&config->host, flags->api_key_variable,
-                                    flags->needs_key ? &key : NULL, error))
+                                    flags->needs_key ? &keys : NULL, error))
         return false;
-    if (key)
-        json_set_text(config->overrides, "api_key", key);
     config->saved_endpoint = xstrdup(config->settings.base_url);
-    if (!apply_project(config, flags->trust, error) ||
+    if (!apply_project(config, flags, error) ||
         !settings_apply(&config->settings, config->overrides, &config->notices, error) ||
         (!config->project.trusted && !apply_secrets(config, error)))
         return false;
     /* Only now, so that a fault in the settings does not cost the key. */
-    if (key_file)
-        unlink(key_file);
+    for (size_t i = 0; i < keys.files.count; i++)
+        unlink(keys.files.items[i]);
     keys_erase(&config->host, environment);
+    return true;
+}
+
+bool config_load_for_review(struct config *review, const struct config *config, struct error *error)
+{
+    AUTO(strings) environment = {0};
+    strings_extend(&environment, &config->host.environment);
+    const struct config_flags flags = {config->overrides, .for_review = true};
+    if (!config_load(review, strings_vector(&environment), config->host.directory, &flags, error))
+        return false;
+    strings_release(&review->host.lent);
+    strings_extend(&review->host.lent, &config->host.lent);
+    review->settings.policy.mode = SANDBOX_READ_ONLY;
+    review->settings.policy.network = false;
     return true;
 }
 

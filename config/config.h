@@ -16,6 +16,8 @@ struct config_flags {
     bool trust;
     /* False where no model is called, so that a key file is left for the launch that needs it. */
     bool needs_key;
+    /* Reads nothing of a .dgc/ that is not trusted. */
+    bool for_review;
 };
 
 /* Owns everything. */
@@ -23,6 +25,8 @@ struct config {
     struct host host;
     struct settings settings;
     struct project_settings project;
+    /* There is a .dgc/, which a review does not read. */
+    bool ignores_project;
     /* The flags, and what the user has set since, to outrank a project that is trusted later. */
     json_t *overrides;
     /* The base_url in the user's own file. */
@@ -34,8 +38,11 @@ struct config {
 };
 
 /* `config` starts zeroed, and is released even on failure. Erases the keys in `environment`. */
-bool config_load(struct config *config, char **environment, const char *directory,
+bool config_load(struct config *config, char *const *environment, const char *directory,
                  const struct config_flags *flags, struct error *error);
+/* The same for a review within the launch that has `config`: read-only, and with no network. */
+bool config_load_for_review(struct config *review, const struct config *config,
+                            struct error *error);
 void config_release(struct config *config);
 
 /* Records trust in the project's .dgc/ as it was read, and applies it. */

@@ -11,7 +11,7 @@ char *connection_known_key(const struct config *config, const char *url)
         return xstrdup(config->settings.api_key);
     if (!keys_read_secrets(&secrets, &config->host, NULL))
         return NULL;
-    return xstrdup(keys_find_stored(secrets.root, url, config->saved_endpoint));
+    return xstrdup(keys_find_stored(secrets.root, "api_key", url, config->saved_endpoint));
 }
 
 struct change {
@@ -74,4 +74,24 @@ bool connection_adopt(struct config *config, const struct connection *connection
     host_withhold_value(&config->host, connection->key ? connection->key : "");
     keys_erase(&config->host, environment);
     return true;
+}
+
+struct endpoint connection_for_subagents(const struct config *config)
+{
+    const struct settings *settings = &config->settings;
+    const struct subagent_settings *own = &settings->subagent;
+    const char *url = own->base_url ? own->base_url : settings->base_url;
+    AUTO(document) secrets = {0};
+    const char *key = own->api_key;
+    if (!key && own->base_url && keys_read_secrets(&secrets, &config->host, NULL))
+        key = keys_find_stored(secrets.root, "subagent_api_key", url, "");
+    return (struct endpoint){xstrdup(url), xstrdup(own->model ? own->model : settings->model),
+                             key ? xstrdup(key) : connection_known_key(config, url)};
+}
+
+void endpoint_release(struct endpoint *endpoint)
+{
+    free_pointer(&endpoint->url);
+    free_pointer(&endpoint->model);
+    free_pointer(&endpoint->key);
 }

@@ -18,5 +18,16 @@ char *connection_known_key(const struct config *config, const char *url);
 /* Saves it and then uses it. Erases the key from `environment`, the process's own. */
 bool connection_adopt(struct config *config, const struct connection *connection,
                       char **environment, struct error *error);
+/* Owns its text. */
+struct endpoint {
+    char *url;
+    char *model;
+    /* May be NULL. */
+    char *key;
+};
+
+/* The main key goes along only to the main endpoint. */
+struct endpoint connection_for_subagents(const struct config *config);
+void endpoint_release(struct endpoint *endpoint);
 
 #endif

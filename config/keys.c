@@ -13,23 +13,48 @@ enum {
     SECRETS_VERSION = 1
 };
 
-static const char *const key_variables[] = {"DGC_API_KEY", "DGC_SUBAGENT_API_KEY",
-                                            "DGC_FALLBACK_API_KEY", "DGC_SEARCH_API_KEY"};
+static const struct {
+    const char *variable;
+    /* NULL for a key of the original DGC that is only withheld. */
+    const char *setting;
+} key_sources[] = {{"DGC_API_KEY", "api_key"},
+                   {"DGC_SUBAGENT_API_KEY", "subagent_api_key"},
+                   {"DGC_FALLBACK_API_KEY", NULL},
+                   {"DGC_SEARCH_API_KEY", NULL}};
 
-static bool find_key(const struct host *host, const char *extra_name, char **key,
-                     struct error *error)
+/* `value` outranks the file, which is read all the same, since it is going to be deleted. */
+static bool find_key(const struct host *host, size_t source, const char *value,
+                     struct found_keys *found, struct error *error)
 {
-    const char *value =
-        variables_get_filled(&host->environment, extra_name ? extra_name : "DGC_API_KEY");
-    const char *file = variables_get_filled(&host->environment, KEY_FILE_VARIABLE);
-    if (extra_name && !value)
-        return error_set(error, "--api-key-env names a variable that is not set");
+    AUTO_FREE char *file_variable = xformat("%s_FILE", key_sources[source].variable);
+    const char *file = variables_get_filled(&host->environment, file_variable);
     AUTO(buffer) content = {0};
     if (file && !file_read(file, 64 * KIB, &content, error))
-        return error_wrap(error, KEY_FILE_VARIABLE);
+        return error_wrap(error, "%s", file_variable);
+    if (file)
+        strings_add(&found->files, file);
+    AUTO_FREE char *key = text_trimmed(value ? value : buffer_text(&content));
     if (value || file)
-        *key = text_trimmed(value ? value : buffer_text(&content));
+        json_set_text(found->settings, key_sources[source].setting, key);
     return true;
+}
+
+static bool find_keys(const struct host *host, const char *extra_name, struct found_keys *found,
+                      struct error *error)
+{
+    if (extra_name && !variables_get_filled(&host->environment, extra_name))
+        return error_set(error, "--api-key-env names a variable that is not set");
+    for (size_t i = 0; key_sources[i].setting; i++) {
+        const char *name = i == 0 && extra_name ? extra_name : key_sources[i].variable;
+        if (!find_key(host, i, variables_get_filled(&host->environment, name), found, error))
+            return false;
+    }
+    return true;
+}
+
+void found_keys_release(struct found_keys *found)
+{
+    strings_release(&found->files);
 }
 
 static void withhold(struct host *host, const char *name)
@@ -40,20 +65,20 @@ static void withhold(struct host *host, const char *name)
     host_withhold(host, name);
 }
 
-bool keys_take_from_environment(struct host *host, const char *extra_name, char **key,
+bool keys_take_from_environment(struct host *host, const char *extra_name, struct found_keys *found,
                                 struct error *error)
 {
-    if (key && !find_key(host, extra_name, key, error))
+    if (found && !find_keys(host, extra_name, found, error))
         return false;
     if (extra_name)
         withhold(host, extra_name);
-    for (size_t i = 0; i < COUNT_OF(key_variables); i++) {
-        AUTO_FREE char *file_variable = xformat("%s_FILE", key_variables[i]);
-        withhold(host, key_variables[i]);
+    for (size_t i = 0; i < COUNT_OF(key_sources); i++) {
+        AUTO_FREE char *file_variable = xformat("%s_FILE", key_sources[i].variable);
+        withhold(host, key_sources[i].variable);
         host_withhold(host, file_variable);
     }
-    if (key && *key)
-        host_withhold_value(host, *key);
+    if (found)
+        keys_withhold_stored(host, found->settings);
     return true;
 }
 
@@ -109,19 +134,19 @@ bool keys_same_endpoint(const char *left, const char *right)
     return text_equal_folded(first, second);
 }
 
-const char *keys_find_stored(const json_t *secrets, const char *endpoint,
+const char *keys_find_stored(const json_t *secrets, const char *name, const char *endpoint,
                              const char *saved_endpoint)
 {
     AUTO_FREE char *digest = digest_of(endpoint, true);
     AUTO_FREE char *digest_as_written = digest_of(endpoint, false);
     const json_t *identities = json_object_get(secrets, "provider_identity");
-    const char *identity = json_get_text(identities, "api_key");
+    const char *identity = json_get_text(identities, name);
     bool valid = identities
                      ? text_equal(identity, digest) || text_equal(identity, digest_as_written)
                      : keys_same_endpoint(endpoint, saved_endpoint);
     const char *key = json_get_text(json_object_get(secrets, ENDPOINT_KEYS), digest);
     if (!key && valid)
-        key = json_get_text(secrets, "api_key");
+        key = json_get_text(secrets, name);
     return text_is_empty(key) ? NULL : key;
 }
 
@@ -136,7 +161,7 @@ void keys_store(json_t *secrets, const char *endpoint, const char *key, const ch
         json_set_text(json_ensure(secrets, ENDPOINT_KEYS, JSON_OBJECT), digest, key);
 }
 
-void keys_erase(const struct host *host, char **environment)
+void keys_erase(const struct host *host, char *const *environment)
 {
     for (; *environment; environment++) {
         AUTO_FREE char *name = variable_name(*environment);

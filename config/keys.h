@@ -6,21 +6,26 @@
 #include "sandbox/host.h"
 
 #define SECRETS_FILE "secrets.json"
-#define KEY_FILE_VARIABLE "DGC_API_KEY_FILE"
 
-/*
- * Withholds dgc's key variables and `extra_name`, which may be NULL. With `key`, it also gives the
- * model's key from among them, or from the file that one of them names; or NULL.
- */
-bool keys_take_from_environment(struct host *host, const char *extra_name, char **key,
+struct found_keys {
+    /* Borrowed; gets "api_key" and "subagent_api_key". */
+    json_t *settings;
+    /* The files that they were read from, which are to be deleted. */
+    struct strings files;
+};
+
+void found_keys_release(struct found_keys *found);
+/* Withholds dgc's key variables and `extra_name`, after reading them into `found`. Both may be
+ * NULL. */
+bool keys_take_from_environment(struct host *host, const char *extra_name, struct found_keys *found,
                                 struct error *error);
 /* Withholds the value of every key in a config or secrets file. */
 void keys_withhold_stored(struct host *host, json_t *file);
 /*
- * The key in a secrets file, borrowed, if it was stored for `endpoint`; else NULL. A file that
+ * The key for the setting `name`, borrowed, if it was stored for `endpoint`; else NULL. A file that
  * records no endpoint belongs to `saved_endpoint`, the one in the user's config.
  */
-const char *keys_find_stored(const json_t *secrets, const char *endpoint,
+const char *keys_find_stored(const json_t *secrets, const char *name, const char *endpoint,
                              const char *saved_endpoint);
 /* Adds `key`, unless that is NULL or empty, and records the endpoint of one that had none. */
 void keys_store(json_t *secrets, const char *endpoint, const char *key, const char *saved_endpoint);
@@ -29,6 +34,6 @@ bool keys_same_endpoint(const char *left, const char *right);
 bool keys_read_secrets(struct document *secrets, const struct host *host, struct error *error);
 bool keys_check_secrets(const struct document *secrets, struct error *error);
 /* Erases withheld variables from this process's own environment, which /proc would show. */
-void keys_erase(const struct host *host, char **environment);
+void keys_erase(const struct host *host, char *const *environment);
 
 #endif

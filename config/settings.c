@@ -110,7 +110,8 @@ static bool check_url(const char *url, struct error *error)
 
 static bool read_url(const struct reading *reading)
 {
-    return read_text(reading) && check_url(*(char **)reading->field, reading->error);
+    char *const *url = reading->field;
+    return read_text(reading) && (!*url || check_url(*url, reading->error));
 }
 
 static bool read_backend(const struct reading *reading)
@@ -209,6 +210,25 @@ static bool read_hosts(const struct reading *reading)
     return true;
 }
 
+static bool read_base(const struct reading *reading)
+{
+    AUTO_FREE char *word = as_word(reading->value);
+    bool *from_working_tree = reading->field;
+    *from_working_tree = text_equal_folded(word, "working-tree");
+    return *from_working_tree || text_equal_folded(word, "head") ||
+           expected(reading, "\"head\" or \"working-tree\"");
+}
+
+static bool read_depth(const struct reading *reading)
+{
+    if (!read_number(reading))
+        return false;
+    if (*(const double *)reading->field > 1)
+        strings_add_once(reading->warnings,
+                         "max_subagent_depth counts as 1: a sub-agent starts no other.");
+    return true;
+}
+
 static bool read_rules(const struct reading *reading)
 {
     return rules_read(reading->field, reading->value, reading->warnings, reading->error);
@@ -247,6 +267,15 @@ static const struct key keys[] = {
     {"bash_timeout", read_number, AT(bash_timeout), 0, 1e9},
     {"request_timeout", read_number, AT(request_timeout), 0, 1e9},
     {"compact_threshold", read_number, AT(compact_threshold), 0.05, 1},
+    {"checkpoints", read_switch, AT(checkpoints)},
+    {"subagent_model", read_text, AT(subagent.model)},
+    {"subagent_base_url", read_url, AT(subagent.base_url)},
+    {"subagent_api_key", read_text, AT(subagent.api_key)},
+    {"subagent_worktree_root", read_text, AT(subagent.worktree_root)},
+    {"subagent_link_paths", read_project_paths, AT(subagent.link_paths)},
+    {"subagent_base", read_base, AT(subagent.from_working_tree)},
+    {"max_parallel_tasks", read_number, AT(subagent.max_parallel), 1, 64},
+    {"max_subagent_depth", read_depth, AT(subagent.max_depth), 0, 64},
 };
 
 void settings_set_defaults(struct settings *settings)
@@ -263,6 +292,8 @@ void settings_set_defaults(struct settings *settings)
         .bash_timeout = 120,
         .request_timeout = 1800,
         .compact_threshold = 0.85,
+        .checkpoints = true,
+        .subagent = {.max_parallel = 4, .max_depth = 1},
     };
 }
 
@@ -346,6 +377,11 @@ void settings_release(struct settings *settings)
     free_pointer(&settings->base_url);
     free_pointer(&settings->model);
     free_pointer(&settings->api_key);
+    free_pointer(&settings->subagent.model);
+    free_pointer(&settings->subagent.base_url);
+    free_pointer(&settings->subagent.api_key);
+    free_pointer(&settings->subagent.worktree_root);
+    strings_release(&settings->subagent.link_paths);
     rules_release(&settings->rules);
     hooks_release(&settings->hooks);
 }

@@ -7,6 +7,18 @@
 #include "config/rules.h"
 #include "sandbox/policy.h"
 
+/* Text that is NULL is inherited, or the default. */
+struct subagent_settings {
+    char *model;
+    char *base_url;
+    char *api_key;
+    char *worktree_root;
+    struct strings link_paths;
+    bool from_working_tree;
+    double max_parallel;
+    double max_depth;
+};
+
 /* Owns everything. Times are seconds. */
 struct settings {
     struct policy policy;
@@ -33,6 +45,8 @@ struct settings {
     double bash_timeout;
     double request_timeout;
     double compact_threshold;
+    bool checkpoints;
+    struct subagent_settings subagent;
 };
 
 void settings_set_defaults(struct settings *settings);

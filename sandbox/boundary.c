@@ -9,9 +9,11 @@
 #include "base/child.h"
 #include "base/file.h"
 #include "base/os.h"
+#include "base/path.h"
 #include "base/program.h"
 #include "base/text.h"
 #include "sandbox/controls.h"
+#include "sandbox/git/layout.h"
 #include "sandbox/protocol.h"
 
 enum {
@@ -235,6 +237,17 @@ static bool restore_controls(struct boundary *boundary, bool warn)
 
 /* A repository that a command made cannot be refused, as `git init` must work, so it is announced.
  */
+static void receive_repository(struct boundary *boundary, const char *git_dir)
+{
+    strings_format(&boundary->notices,
+                   "%s is a new repository. If a command made it, read its config and hooks before "
+                   "you run git there.",
+                   git_dir);
+    AUTO_FREE char *alternates = path_join(git_dir, GIT_ALTERNATES);
+    guard_set_aside(&boundary->plan, alternates, "a list of other repositories to read",
+                    &boundary->notices);
+}
+
 static bool survey(struct boundary *boundary, bool after_commands, struct error *error)
 {
     struct plan *plan = &boundary->plan;
@@ -244,10 +257,7 @@ static bool survey(struct boundary *boundary, bool after_commands, struct error 
     bool surveyed =
         plan->policy.mode == SANDBOX_OFF || controls_survey(plan, boundary->busy, error);
     for (size_t i = repositories; boundary->unsurveyed && i < plan->repositories.count; i++)
-        strings_format(&boundary->notices,
-                       "%s is a new repository. If a command made it, read its config and hooks "
-                       "before you run git there.",
-                       plan->repositories.items[i]);
+        receive_repository(boundary, plan->repositories.items[i]);
     for (size_t i = warnings; i < plan->warnings.count; i++)
         strings_add(&boundary->notices, plan->warnings.items[i]);
     if (boundary->notices.count)

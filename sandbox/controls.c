@@ -32,7 +32,7 @@ static bool survey_listed(struct survey *survey, const struct strings *paths, co
         const struct plan *plan = survey->plan;
         bool inside = !text_is_empty(path_below(route.real, plan->host->project));
         /* What the sandbox hides anyway needs no rule. */
-        if (!inside && plan_shows(plan, route.real))
+        if (!inside && !plan->host->parent && plan_shows(plan, route.real))
             return error_set(error, "%s takes paths inside the project, and %s is not one.", key,
                              paths->items[i]);
         add(survey, path, key);

@@ -112,6 +112,16 @@ bool guard_sweep(const struct plan *plan, bool force, struct strings *notices, s
     return complete;
 }
 
+void guard_set_aside(const struct plan *plan, const char *path, const char *reason,
+                     struct strings *notices)
+{
+    AUTO_FREE char *copy = xstrdup(path);
+    const struct plan_rule rule = {PLAN_WATCHED, copy, NULL, reason};
+    AUTO_CLOSE int project = os_open_handle(AT_FDCWD, plan->host->project, O_DIRECTORY);
+    if (!sweep_rule(project, plan->host->project, &rule, true, notices))
+        strings_format(notices, "%s could not be checked. Remove it unless it is yours.", path);
+}
+
 static bool watch_directories(struct guard *guard)
 {
     const struct plan *plan = guard->plan;

@@ -14,6 +14,10 @@
  */
 bool guard_sweep(const struct plan *plan, bool force, struct strings *notices, struct error *error);
 
+/* Sets aside whatever is at `path` in the project, as if it were watched. `reason` is static. */
+void guard_set_aside(const struct plan *plan, const char *path, const char *reason,
+                     struct strings *notices);
+
 /* Says when a control of the plan may have changed. Zeroed, it is stopped. */
 struct guard {
     struct loop *loop;

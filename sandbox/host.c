@@ -7,8 +7,10 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/route.h"
+#include "base/sha256.h"
 #include "base/text.h"
 #include "base/variables.h"
+#include "sandbox/git/layout.h"
 
 /* Shorter keys are placeholders such as "lm-studio", which may well be part of PATH. */
 enum {
@@ -81,7 +83,39 @@ bool host_discover(struct host *host, char *const *environment, const char *dire
     if (!find_home(host, error))
         return false;
     host->project = find_project(host);
+    /* Only now, before any command of this launch could have written the list. */
+    git_find_alternates(host->project, &host->lent);
     return true;
+}
+
+void host_copy(struct host *copy, const struct host *host)
+{
+    *copy = (struct host){
+        .user = host->user,
+        .home_as_given = xstrdup(host->home_as_given),
+        .home = xstrdup(host->home),
+        .state_as_given = xstrdup(host->state_as_given),
+        .state = xstrdup(host->state),
+        .directory = xstrdup(host->directory),
+        .project = xstrdup(host->project),
+        .parent = host->parent,
+        .scratch = xstrdup(host->scratch),
+    };
+    strings_extend(&copy->environment, &host->environment);
+    strings_extend(&copy->secret_names, &host->secret_names);
+    strings_extend(&copy->lent, &host->lent);
+}
+
+char *host_project_directory(const struct host *host, const char *base)
+{
+    AUTO_FREE char *digest = sha256_hex(host->project, strlen(host->project));
+    return xformat("%s/%.16s", base, digest);
+}
+
+char *host_project_state(const struct host *host, const char *kind)
+{
+    AUTO_FREE char *base = path_join(host->state, kind);
+    return host_project_directory(host, base);
 }
 
 void host_withhold(struct host *host, const char *name)
@@ -139,4 +173,6 @@ void host_release(struct host *host)
     free_pointer(&host->project);
     strings_release(&host->environment);
     strings_release(&host->secret_names);
+    strings_release(&host->lent);
+    free_pointer(&host->scratch);
 }

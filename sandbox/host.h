@@ -22,11 +22,23 @@ struct host {
     struct strings environment;
     /* The names that were taken out of it. */
     struct strings secret_names;
+    /* Directories outside the project that dgc itself shows to commands, read-only. */
+    struct strings lent;
+    /* For a sub-agent: whose project its worktree was made from, which stays hidden. Borrowed. */
+    const struct host *parent;
+    /* For dgc's own git: the one directory that it may write in. NULL otherwise. */
+    char *scratch;
 };
 
 /* Copies `environment`. `directory` is where dgc was started. */
 bool host_discover(struct host *host, char *const *environment, const char *directory,
                    struct error *error);
+/* `copy` starts zeroed. */
+void host_copy(struct host *copy, const struct host *host);
+/* This project's own directory below `base`. The caller frees it. */
+char *host_project_directory(const struct host *host, const char *base);
+/* The same below the directory `kind` of dgc's state. */
+char *host_project_state(const struct host *host, const char *kind);
 /* Keeps the variable from every child process. */
 void host_withhold(struct host *host, const char *name);
 /* The same for every variable that holds `secret`, whatever its name. */

@@ -109,7 +109,9 @@ char *plan_expand(const struct plan *plan, const char *path)
 
 bool plan_commands_can_write(const struct plan *plan, const char *path)
 {
-    bool writable = path_within(path, plan->host->project);
+    const struct host *parent = plan->host->parent;
+    bool writable =
+        path_within(path, plan->host->project) || (parent && path_within(path, parent->project));
     for (size_t i = 0; !writable && i < plan->policy.write_allow.count; i++) {
         AUTO_FREE char *grant = plan_expand(plan, plan->policy.write_allow.items[i]);
         AUTO_FREE char *real = route_real_path(grant);

@@ -2,12 +2,14 @@
 
 #include <sys/stat.h>
 
+#include "base/directory.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/variables.h"
 #include "sandbox/controls.h"
 #include "sandbox/environment.h"
+#include "sandbox/git/layout.h"
 #include "sandbox/git/paths.h"
 #include "sandbox/storage.h"
 #include "sandbox/system_paths.h"
@@ -77,6 +79,44 @@ static bool add_grants(struct plan *plan, const struct strings *paths, enum plan
     return true;
 }
 
+/* They were real paths when dgc chose them, and a link on the way since then is a command's. */
+static void add_lent(struct plan *plan)
+{
+    const struct host *host = plan->host;
+    for (size_t i = 0; i < host->lent.count; i++) {
+        AUTO_CLOSE int directory = directory_open_real(host->lent.items[i]);
+        if (directory >= 0)
+            plan_rules_set(&plan->paths, PLAN_READ, host->lent.items[i], NULL,
+                           "a directory that git or a sub-agent borrows");
+    }
+    if (host->scratch)
+        plan_rules_set(&plan->paths, PLAN_WRITE, host->scratch, NULL, "a task's directory");
+}
+
+static void conceal_parent(const struct host *host, struct strings *concealed)
+{
+    AUTO(git_layout) layout = {0};
+    AUTO_FREE char *task = path_parent(host->project);
+    AUTO_FREE char *tasks = path_parent(task);
+    strings_add_each(concealed, host->parent->project, tasks, NULL);
+    if (git_layout_find(&layout, host->parent->project, NULL) && layout.parent_tree &&
+        !path_within(host->home, layout.parent_tree))
+        strings_add(concealed, layout.parent_tree);
+}
+
+/* What the parent may not see in a directory that it shares, its sub-agent may not see either. */
+static void mask_in_lent(struct plan *plan)
+{
+    for (size_t i = 0; i < plan->policy.hide.count; i++) {
+        const struct host *parent = plan->host->parent;
+        AUTO_FREE char *path =
+            path_expand(plan->policy.hide.items[i], parent->project, parent->home);
+        AUTO_FREE char *real = route_real_path(path);
+        if (real && path_within(real, parent->project) && plan_shows(plan, real))
+            plan_rules_set(&plan->paths, PLAN_MASKED, real, NULL, "sandbox_hide");
+    }
+}
+
 static void hide_concealed(struct plan *plan, const struct strings *concealed)
 {
     for (size_t i = 0; i < concealed->count; i++) {
@@ -123,6 +163,9 @@ static bool add_paths(struct plan *plan, enum lane lane, const char *storage, st
     system_paths_add(plan);
     add_private_places(plan, storage);
     plan_rules_set(&plan->paths, writable, plan->host->project, NULL, "the project");
+    add_lent(plan);
+    if (plan->host->parent)
+        conceal_parent(plan->host, &concealed);
     if (!add_grants(plan, &policy->read_allow, PLAN_READ, "sandbox_read_allow", error) ||
         !add_grants(plan, &policy->write_allow, writable, "sandbox_write_allow", error) ||
         !git_paths_add(plan, &concealed, error))
@@ -131,6 +174,8 @@ static bool add_paths(struct plan *plan, enum lane lane, const char *storage, st
     if (lane == LANE_HOOKS)
         toolchains_add_hook_scripts(plan);
     hide_concealed(plan, &concealed);
+    if (plan->host->parent)
+        mask_in_lent(plan);
     drop_redundant(&plan->paths);
     return true;
 }

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/directory.h"
@@ -15,12 +14,6 @@
 
 #define LAUNCH_PREFIX "launch-"
 
-static int open_locked(int parent, const char *name, int operation)
-{
-    AUTO_CLOSE int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    return fd >= 0 && flock(fd, operation) == 0 ? take_fd(&fd) : -1;
-}
-
 static void clear_leftovers(int parent)
 {
     AUTO(strings) names = {0};
@@ -28,30 +21,10 @@ static void clear_leftovers(int parent)
     for (size_t i = 0; i < names.count; i++) {
         if (!text_after(names.items[i], LAUNCH_PREFIX))
             continue;
-        AUTO_CLOSE int lock = open_locked(parent, names.items[i], LOCK_EX | LOCK_NB);
+        AUTO_CLOSE int lock = directory_lock(parent, names.items[i]);
         if (lock >= 0)
             directory_remove_tree(parent, names.items[i]);
     }
-}
-
-/* Between its making and its locking, another launch may take the directory for a leftover. */
-static bool claim(struct storage *storage, int parent, const char *parent_path)
-{
-    for (int attempt = 0; attempt < 8; attempt++) {
-        AUTO_FREE char *suffix = random_hex(6);
-        AUTO_FREE char *name = xformat(LAUNCH_PREFIX "%s", suffix);
-        if (mkdirat(parent, name, 0700) != 0)
-            return false;
-        AUTO_CLOSE int lock = open_locked(parent, name, LOCK_EX | LOCK_NB);
-        if (lock >= 0 && faccessat(parent, name, F_OK, 0) == 0) {
-            *storage = (struct storage){path_join(parent_path, name), take_fd(&lock)};
-            return true;
-        }
-        int cause = errno;
-        unlinkat(parent, name, AT_REMOVEDIR);
-        errno = cause;
-    }
-    return false;
 }
 
 static bool open_in(struct storage *storage, const char *place, struct error *error)
@@ -66,8 +39,12 @@ static bool open_in(struct storage *storage, const char *place, struct error *er
     if (status.st_uid != geteuid())
         return error_set(error, "%s belongs to another user", place);
     clear_leftovers(parent);
-    return claim(storage, parent, real) ||
-           error_system(error, "cannot make a directory in %s", place);
+    AUTO_FREE char *name = NULL;
+    int lock = directory_claim(parent, LAUNCH_PREFIX, &name);
+    if (lock < 0)
+        return error_system(error, "cannot make a directory in %s", place);
+    *storage = (struct storage){path_join(real, name), lock};
+    return true;
 }
 
 static bool furnish(const struct storage *storage, const struct host *host,

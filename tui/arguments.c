@@ -4,7 +4,8 @@
 
 #include "base/text.h"
 
-#define EVERY_SUBCOMMAND (SUBCOMMAND_SHELL | SUBCOMMAND_RUN | SUBCOMMAND_DOCTOR)
+#define EVERY_SUBCOMMAND (SUBCOMMAND_SHELL | SUBCOMMAND_RUN | SUBCOMMAND_DOCTOR | SUBCOMMAND_REVIEW)
+#define WITH_A_MODEL (SUBCOMMAND_SHELL | SUBCOMMAND_REVIEW)
 #define LONGEST_TIMEOUT 1e9
 
 enum option_id {
@@ -18,6 +19,9 @@ enum option_id {
     OPTION_CONTINUE,
     OPTION_RESUME,
     OPTION_CLASSIC,
+    OPTION_STAGED,
+    OPTION_BASE,
+    OPTION_COMMIT,
     OPTION_TIMEOUT,
     OPTION_JSON,
     OPTION_HELP,
@@ -39,25 +43,30 @@ static const struct option {
      .help = "confine commands and hooks"},
     {OPTION_SETTING, EVERY_SUBCOMMAND, "--network", "on|off",
      "let confined commands use the network", .key = "sandbox_network"},
-    {OPTION_SETTING, SUBCOMMAND_SHELL, "--mode", "MODE", "default, acceptEdits, plan or auto",
+    {OPTION_SETTING, WITH_A_MODEL, "--mode", "MODE", "default, acceptEdits, plan or auto",
      .key = "mode"},
-    {OPTION_ALLOW, SUBCOMMAND_SHELL, "--allow-tool", "RULE",
+    {OPTION_ALLOW, WITH_A_MODEL, "--allow-tool", "RULE",
      .help = "add an allow rule, such as 'Bash(make *)'"},
-    {OPTION_SETTING, SUBCOMMAND_SHELL, "--model", "NAME", "the model to ask", .key = "model"},
-    {OPTION_SETTING, SUBCOMMAND_SHELL, "--base-url", "URL", "an OpenAI-compatible endpoint",
+    {OPTION_SETTING, WITH_A_MODEL, "--model", "NAME", "the model to ask", .key = "model"},
+    {OPTION_SETTING, WITH_A_MODEL, "--base-url", "URL", "an OpenAI-compatible endpoint",
      .key = "base_url"},
-    {OPTION_KEY_VARIABLE, SUBCOMMAND_SHELL, "--api-key-env", "NAME",
+    {OPTION_KEY_VARIABLE, WITH_A_MODEL, "--api-key-env", "NAME",
      .help = "the variable with its key (DGC_API_KEY)"},
     {OPTION_PROMPT, SUBCOMMAND_SHELL, "--prompt", "PROMPT", "run one turn and exit",
      .short_name = "-p"},
-    {OPTION_OUTPUT_FORMAT, SUBCOMMAND_SHELL, "--output-format", "text", .help = "what -p prints"},
+    {OPTION_OUTPUT_FORMAT, WITH_A_MODEL, "--output-format", "text|json",
+     .help = "what a review prints"},
     {OPTION_CONTINUE, SUBCOMMAND_SHELL, "--continue",
      .help = "go on with the project's last conversation", .short_name = "-c"},
     {OPTION_RESUME, SUBCOMMAND_SHELL, "--resume", "[ID]",
      .help = "go on with that one, or pick one"},
     {OPTION_CLASSIC, SUBCOMMAND_SHELL, "--classic", .help = "use line mode, not the full screen"},
-    {OPTION_TRUST, SUBCOMMAND_SHELL | SUBCOMMAND_RUN, "--trust",
+    {OPTION_TRUST, WITH_A_MODEL | SUBCOMMAND_RUN, "--trust",
      .help = "trust the project's .dgc/ as it is now"},
+    {OPTION_STAGED, SUBCOMMAND_REVIEW, "--staged", .help = "for review: only what is staged"},
+    {OPTION_BASE, SUBCOMMAND_REVIEW, "--base", "REF",
+     .help = "for review: all since the branch left REF"},
+    {OPTION_COMMIT, SUBCOMMAND_REVIEW, "--commit", "REF", .help = "for review: that commit"},
     {OPTION_TIMEOUT, SUBCOMMAND_RUN, "--timeout", "SECONDS",
      .help = "for run: end the command, and exit 124"},
     {OPTION_JSON, SUBCOMMAND_DOCTOR, "--json", .help = "for doctor: report as JSON"},
@@ -99,6 +108,24 @@ static bool take_rule(struct arguments *arguments, const char *value, struct err
     return rule_parse(&rule, value, error);
 }
 
+static bool take_format(struct arguments *arguments, const char *value, struct error *error)
+{
+    arguments->json = text_equal(value, "json");
+    if (arguments->json && arguments->subcommand != SUBCOMMAND_REVIEW)
+        return error_set(error, "this version prints JSON only for a review");
+    return arguments->json || text_equal(value, "text") ||
+           error_set(error, "it must be text or json, not \"%s\"", value);
+}
+
+static bool take_target(struct arguments *arguments, struct review_target target,
+                        struct error *error)
+{
+    if (arguments->review.scope != REVIEW_UNCOMMITTED)
+        return error_set(error, "a review takes only one of --staged, --base and --commit");
+    arguments->review = target;
+    return true;
+}
+
 static bool take(struct arguments *arguments, const struct option *option, const char *value,
                  struct error *error)
 {
@@ -114,7 +141,13 @@ static bool take(struct arguments *arguments, const struct option *option, const
         return value[strspn(value, " \t\n-")] ||
                error_set(error, "the prompt is empty; this version reads none from standard input");
     case OPTION_OUTPUT_FORMAT:
-        return text_equal(value, "text") || error_set(error, "this version prints only text");
+        return take_format(arguments, value, error);
+    case OPTION_STAGED:
+        return take_target(arguments, (struct review_target){REVIEW_STAGED, NULL}, error);
+    case OPTION_BASE:
+        return take_target(arguments, (struct review_target){REVIEW_BRANCH, value}, error);
+    case OPTION_COMMIT:
+        return take_target(arguments, (struct review_target){REVIEW_COMMIT, value}, error);
     case OPTION_TIMEOUT:
         return (text_to_number(value, &arguments->timeout) && arguments->timeout >= 0 &&
                 arguments->timeout <= LONGEST_TIMEOUT) ||
@@ -177,14 +210,24 @@ static bool parse_option(struct arguments *arguments, char ***argv, struct error
            error_wrap(error, "%s", name);
 }
 
+static enum subcommand find_subcommand(const char *word)
+{
+    if (text_equal(word, "run"))
+        return SUBCOMMAND_RUN;
+    if (text_equal(word, "review"))
+        return SUBCOMMAND_REVIEW;
+    return text_equal(word, "doctor") ? SUBCOMMAND_DOCTOR : SUBCOMMAND_SHELL;
+}
+
 bool arguments_parse(struct arguments *arguments, char **argv, struct error *error)
 {
     argv += *argv != NULL;
-    arguments->subcommand = SUBCOMMAND_SHELL;
-    if (text_equal(*argv, "run") || text_equal(*argv, "doctor"))
-        arguments->subcommand = text_equal(*argv++, "run") ? SUBCOMMAND_RUN : SUBCOMMAND_DOCTOR;
-    arguments->flags = (struct config_flags){
-        .settings = json_object(), .needs_key = arguments->subcommand == SUBCOMMAND_SHELL};
+    arguments->subcommand = find_subcommand(*argv);
+    argv += arguments->subcommand != SUBCOMMAND_SHELL;
+    arguments->flags =
+        (struct config_flags){.settings = json_object(),
+                              .needs_key = arguments->subcommand & WITH_A_MODEL,
+                              .for_review = arguments->subcommand == SUBCOMMAND_REVIEW};
     while (*argv && **argv == '-' && !text_equal(*argv, "--")) {
         if (!parse_option(arguments, &argv, error))
             return false;
@@ -199,7 +242,7 @@ bool arguments_parse(struct arguments *arguments, char **argv, struct error *err
     return !*arguments->command ||
            error_set(
                error,
-               "\"%s\" is not expected here; a prompt follows -p, and run or doctor comes first",
+               "\"%s\" is not expected here; a prompt follows -p, and a subcommand comes first",
                *arguments->command);
 }
 
@@ -207,12 +250,14 @@ char *arguments_help(void)
 {
     struct buffer out = {0};
     buffer_add_text(
-        &out, "dgc is a coding-agent shell that runs commands and hooks in a sandbox.\n\n"
-              "  dgc [OPTION...]                  the shell; /help lists its commands\n"
-              "  dgc -p PROMPT [OPTION...]        one turn\n"
-              "  dgc run [OPTION...] -- ARGV...   one command, confined\n"
-              "  dgc doctor [--json]              check that the sandbox works\n\n"
-              "Settings given as options last for one launch. The file is ~/.dgc/config.json.\n\n");
+        &out,
+        "dgc is a coding-agent shell that runs commands and hooks in a sandbox.\n\n"
+        "  dgc [OPTION...]                  the shell; /help lists its commands\n"
+        "  dgc -p PROMPT [OPTION...]        one turn\n"
+        "  dgc review [OPTION...]           a read-only review; by default of uncommitted work\n"
+        "  dgc run [OPTION...] -- ARGV...   one command, confined\n"
+        "  dgc doctor [--json]              check that the sandbox works\n\n"
+        "Settings given as options last for one launch. The file is ~/.dgc/config.json.\n\n");
     for (size_t i = 0; i < COUNT_OF(options); i++) {
         const struct option *option = &options[i];
         AUTO_FREE char *usage = xformat("%s%s%s %s", option->short_name ? option->short_name : "",

@@ -3,11 +3,13 @@
 #define TUI_ARGUMENTS_H
 
 #include "config/config.h"
+#include "worktree/review_diff.h"
 
 enum subcommand {
     SUBCOMMAND_SHELL = 1 << 0,
     SUBCOMMAND_RUN = 1 << 1,
     SUBCOMMAND_DOCTOR = 1 << 2,
+    SUBCOMMAND_REVIEW = 1 << 3,
 };
 
 enum exit_status {
@@ -36,6 +38,7 @@ struct arguments {
     const char *prompt;
     enum resumption resumption;
     const char *conversation;
+    struct review_target review;
     /* For `dgc run`. */
     char **command;
     double timeout;

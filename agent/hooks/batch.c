@@ -56,7 +56,7 @@ static void on_errors(void *data, const char *bytes, size_t length)
 
 static bool is_hidden_file(const struct context *context, const char *word)
 {
-    const struct host *host = &context->config->host;
+    const struct host *host = context->host;
     const char *in_home =
         text_after(word, "$HOME/") ? text_after(word, "$HOME/") : text_after(word, "${HOME}/");
     AUTO_FREE char *path =
@@ -123,8 +123,8 @@ static bool start_command(struct hook_run *run, struct error *error)
     if (flat && flat_time_left <= 0)
         return error_set(error, "the hooks before it used up the 20 seconds that they share");
     AUTO(strings) variables = {0};
-    variables_set(&variables, "DGC_PROJECT_DIR", config->host.project);
-    variables_set(&variables, "CLAUDE_PROJECT_DIR", config->host.project);
+    variables_set(&variables, "DGC_PROJECT_DIR", batch->context->host->project);
+    variables_set(&variables, "CLAUDE_PROJECT_DIR", batch->context->host->project);
     /* A cache that Python wrote into .dgc/ would end the trust in it. */
     variables_set(&variables, "PYTHONDONTWRITEBYTECODE", "1");
     run->output.limit = flat ? MAX_FLAT_OUTPUT : MAX_NESTED_OUTPUT;
@@ -133,7 +133,7 @@ static bool start_command(struct hook_run *run, struct error *error)
         .script = hook->command,
         .pipefail = flat,
         .lane = LANE_HOOKS,
-        .directory = config->host.project,
+        .directory = batch->context->host->project,
         .variables = &variables,
         .input = payload,
         .timeout = flat ? flat_time_left : hook->timeout,

@@ -18,7 +18,9 @@ bool hook_applies(const struct context *context, const struct hook *hook,
                   const struct hook_occasion *occasion)
 {
     const struct tool_use *use = occasion->use;
-    if (hook->event != occasion->event)
+    /* A sub-agent's prompt and end are not the user's. */
+    bool of_the_session = !use && occasion->event != HOOK_PRE_COMPACT;
+    if (hook->event != occasion->event || (of_the_session && context->role != ROLE_MAIN))
         return false;
     if (hook->form == HOOK_FLAT)
         return !use || !hook->matcher || text_equal(hook->matcher, use->tool->name);
@@ -31,8 +33,7 @@ bool hook_applies(const struct context *context, const struct hook *hook,
     const struct permission_request request = tool_request(use);
     return (hook_matches_name(hook, use->tool->rule_name) ||
             hook_matches_name(hook, use->tool->name)) &&
-           (!hook->condition ||
-            permissions_rule_applies(&context->config->host, hook->condition, &request));
+           (!hook->condition || permissions_rule_applies(context->host, hook->condition, &request));
 }
 
 static void add_flat_members(json_t *payload, const struct context *context,
@@ -40,7 +41,7 @@ static void add_flat_members(json_t *payload, const struct context *context,
 {
     const struct tool_use *use = occasion->use;
     if (occasion->event == HOOK_SESSION_START) {
-        json_set_text(payload, "project", context->config->host.project);
+        json_set_text(payload, "project", context->host->project);
     } else if (occasion->event == HOOK_PRE_COMPACT) {
         json_object_set_new(payload, "messages", json_integer((json_int_t)occasion->message_count));
     } else if (!use) {
@@ -121,7 +122,7 @@ static void add_nested_members(json_t *payload, const struct context *context,
     json_set_text(payload, "session_id", context->journal->id);
     /* The conversation is out of a confined hook's reach. This reads as an empty one. */
     json_set_text(payload, "transcript_path", "/dev/null");
-    json_set_text(payload, "cwd", context->config->host.directory);
+    json_set_text(payload, "cwd", context->host->directory);
     json_set_text(payload, "permission_mode", permission_mode_name(context->config->settings.mode));
     json_set_text(payload, "hook_event_name", hook_event_name(occasion->event));
     if (occasion->use)

@@ -20,6 +20,15 @@ char *client_url(const char *base_url, const char *resource)
     return xformat("%s/%s%s", base, resource, query);
 }
 
+/* Its text is borrowed. */
+static struct endpoint endpoint_of(const struct client *client)
+{
+    const struct settings *settings = &client->config->settings;
+    return client->endpoint
+               ? *client->endpoint
+               : (struct endpoint){settings->base_url, settings->model, settings->api_key};
+}
+
 static const char *advice_for(long status)
 {
     if (status == 401 || status == 403)
@@ -39,7 +48,7 @@ static void explain_unreachable(struct client *client, const char *cause)
               "To connect one, start a server such as Ollama or llama.cpp, and type /connect. Or:\n"
               "  dgc --base-url URL --model NAME     (the key, if it needs one, in DGC_API_KEY)\n"
               "To keep the choice, set \"base_url\" and \"model\" in %s/config.json.",
-              config->settings.base_url, cause, config->host.state_as_given);
+              endpoint_of(client).url, cause, config->host.state_as_given);
 }
 
 /* Servers quote the key that they refuse. */
@@ -79,7 +88,7 @@ static void on_finished(void *data, enum http_outcome outcome, long status, cons
                   advice_for(status));
     else if (!complete)
         error_wrap(error, "the model's reply failed");
-    hide_key(error, client->config->settings.api_key);
+    hide_key(error, endpoint_of(client).key);
     json_release(&client->body);
     client->done(client->data);
 }
@@ -92,10 +101,11 @@ static void send_body(struct client *client)
         json_object_set_new(client->body,
                             client->new_token_field ? "max_completion_tokens" : "max_tokens",
                             json_integer((json_int_t)settings->max_tokens));
-    AUTO_FREE char *url = client_url(settings->base_url, "chat/completions");
+    AUTO_FREE char *url = client_url(endpoint_of(client).url, "chat/completions");
     AUTO_FREE char *body = json_to_line(client->body);
     const struct http_request request = {
-        url, settings->api_key, body, settings->request_timeout, on_received, on_finished, client};
+        url,   endpoint_of(client).key, body, settings->request_timeout, on_received, on_finished,
+        client};
     reply_release(&client->reply);
     if (!client->http)
         client->http = http_new(client->loop);
@@ -110,8 +120,9 @@ void client_ask(struct client *client, json_t *messages, json_t *tools, watch_ca
     client->done = done;
     client->data = data;
     json_release(&client->body);
-    client->body = json_pack("{so so sb s{sb}}", "model", json_text(settings->model), "messages",
-                             messages, "stream", true, "stream_options", "include_usage", true);
+    client->body =
+        json_pack("{so so sb s{sb}}", "model", json_text(endpoint_of(client).model), "messages",
+                  messages, "stream", true, "stream_options", "include_usage", true);
     if (tools)
         json_object_set_new(client->body, "tools", tools);
     if (!isnan(settings->temperature))

@@ -4,12 +4,14 @@
 
 #include "agent/model/http.h"
 #include "agent/model/reply.h"
-#include "config/config.h"
+#include "config/connection.h"
 
 struct client {
     /* Borrowed, and set by the owner. */
     struct loop *loop;
     const struct config *config;
+    /* NULL is the one in the settings. */
+    const struct endpoint *endpoint;
 
     /* After `done`: the message, or in `reply.error` what to tell the user. */
     struct reply reply;

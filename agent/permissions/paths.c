@@ -39,6 +39,11 @@ static bool matches(const struct host *host, const char *pattern, const char *pa
 bool path_pattern_matches(const struct host *host, const char *pattern, const char *path,
                           bool loose)
 {
+    /* Rules are written for the project, and a worktree stands for that. */
+    const char *relative = host->parent ? path_below(path, host->project) : NULL;
+    AUTO_FREE char *in_project = relative ? path_join(host->parent->project, relative) : NULL;
+    if (host->parent)
+        return path_pattern_matches(host->parent, pattern, in_project ? in_project : path, loose);
     AUTO(strings) patterns = {0};
     /* One that cannot be read restricts everything, and grants nothing. */
     if (!glob_expand_braces(&patterns, pattern, NULL))

@@ -142,6 +142,20 @@ static bool deny_by_sandbox(const struct hearing *hearing)
     return false;
 }
 
+static bool deny_by_fence(const struct hearing *hearing)
+{
+    const struct place *place = hearing->request->place;
+    bool edits = hearing->request->action == ACTION_EDIT;
+    if (!place || !hearing->host->parent)
+        return false;
+    if (place->zone == ZONE_FENCED)
+        return rule_that(
+            hearing, VERDICT_DENY,
+            xstrdup("a sub-agent's file tools stay inside its worktree; use relative paths"));
+    return edits && (place->zone == ZONE_SHARED || place->zone == ZONE_PROTECTED) &&
+           rule_that(hearing, VERDICT_DENY, xformat("a sub-agent can only read %s", place->path));
+}
+
 static bool deny_by_rule(const struct hearing *hearing)
 {
     const char *rule = find_restriction(hearing, VERDICT_DENY);
@@ -192,7 +206,9 @@ static char *suggest_rule(const struct hearing *hearing)
 {
     const struct permission_request *request = hearing->request;
     if (request->place && request->place->zone == ZONE_PROJECT)
-        return path_rule("Edit", hearing->host->project, "/**");
+        return path_rule("Edit",
+                         (hearing->host->parent ? hearing->host->parent : hearing->host)->project,
+                         "/**");
     if (request->place)
         return path_rule("Edit", request->place->path, "");
     if (!request->command)
@@ -248,8 +264,8 @@ void permissions_decide(const struct settings *settings, const struct host *host
                         const struct permission_request *request, struct decision *decision)
 {
     static bool (*const steps[])(const struct hearing *) = {
-        deny_by_sandbox, deny_by_rule, deny_by_plan_mode, ask_by_rule,
-        ask_by_zone,     ask_by_doubt, decide_by_mode};
+        deny_by_sandbox, deny_by_fence, deny_by_rule, deny_by_plan_mode,
+        ask_by_rule,     ask_by_zone,   ask_by_doubt, decide_by_mode};
     AUTO(hearing) hearing = {settings, host, request, {0}, decision};
     if (request->command)
         shell_lex(request->command, &hearing.line);

@@ -10,7 +10,8 @@ enum action {
     ACTION_READ,
     ACTION_EDIT,
     ACTION_RUN,
-    /* Looks at, or ends, what the model started itself. */
+    /* Looks after what the model started itself, or starts a sub-agent, whose calls are decided in
+     * turn. */
     ACTION_MANAGE,
 };
 

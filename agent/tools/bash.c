@@ -77,7 +77,7 @@ static enum tool_progress start_bash(struct tool_use *use, struct error *error)
     const struct command_spec spec = {
         .script = json_get_text(use->arguments, "command"),
         .pipefail = !use->summary->by_user,
-        .directory = config->host.directory,
+        .directory = use->context->host->directory,
         .timeout = tool_number(use, "timeout", unlimited ? 0 : config->settings.bash_timeout),
         .output = on_output,
         .finished = on_finished,

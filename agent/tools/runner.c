@@ -10,40 +10,30 @@ static void fail(struct tool_result *result, const char *cause)
     buffer_format(&result->text, "Error: %s", cause);
 }
 
-static void work(void *data, struct buffer *out)
+static json_t *work(void *data, struct error *error)
 {
     struct tool_use *use = data;
-    struct tool_result *result = &use->result;
-    AUTO(error) error = {0};
+    const struct tool_result *result = &use->result;
     /* An edit is short, and the model must learn whether it happened. */
     if (use->tool->action == ACTION_EDIT && !use->preview)
         signal(SIGTERM, SIG_IGN);
-    if (!use->tool->work(use, &error))
-        fail(result, error.message);
-    AUTO_JSON json_t *packed =
-        json_pack("[o o o o b]", json_text(result->text.data), json_text(result->summary),
-                  json_text(result->diff.data), json_text(result->basis), result->failed);
-    AUTO_FREE char *line = json_to_line(packed);
-    buffer_add_text(out, line);
+    if (!use->tool->work(use, error))
+        return NULL;
+    return json_pack("{so so so so}", "text", json_text(result->text.data), "summary",
+                     json_text(result->summary), "diff", json_text(result->diff.data), "basis",
+                     json_text(result->basis));
 }
 
-static void on_worked(void *data, const struct buffer *out)
+static void on_worked(void *data, json_t *result, const char *failure)
 {
     struct tool_use *use = data;
-    AUTO_JSON json_t *packed = out ? json_loadb(out->data, out->length, 0, NULL) : NULL;
-    const char *text = NULL;
-    const char *summary = NULL;
-    const char *diff = NULL;
-    const char *basis = NULL;
-    int failed = 0;
-    if (json_unpack(packed, "[s s s s b]", &text, &summary, &diff, &basis, &failed) == 0) {
-        buffer_add_text(&use->result.text, text);
-        buffer_add_text(&use->result.diff, diff);
-        use->result.summary = xstrdup(summary);
-        use->result.basis = xstrdup(basis);
-        use->result.failed = failed;
+    if (failure) {
+        fail(&use->result, failure);
     } else {
-        fail(&use->result, "the tool was stopped before it finished");
+        buffer_add_text(&use->result.text, json_get_text(result, "text"));
+        buffer_add_text(&use->result.diff, json_get_text(result, "diff"));
+        use->result.summary = xstrdup(json_get_text(result, "summary"));
+        use->result.basis = xstrdup(json_get_text(result, "basis"));
     }
     use->finished(use->data);
 }
@@ -54,11 +44,11 @@ void tool_runner_start(struct tool_runner *runner)
     struct loop *loop = use->context->loop;
     AUTO(error) error = {0};
     tool_result_release(&use->result);
-    enum tool_progress progress = TOOL_FAILED;
-    if (use->tool->start)
-        progress = use->tool->start(use, &error);
-    else if (worker_start(&runner->worker, loop, work, on_worked, use, &error))
-        progress = TOOL_WAITING;
+    if (use->tool->work) {
+        errand_start(&runner->errand, loop, work, on_worked, use);
+        return;
+    }
+    enum tool_progress progress = use->tool->start(use, &error);
     if (progress == TOOL_FAILED)
         fail(&use->result, error.message);
     if (progress != TOOL_WAITING)
@@ -67,15 +57,20 @@ void tool_runner_start(struct tool_runner *runner)
 
 void tool_runner_cancel(const struct tool_runner *runner)
 {
-    worker_stop(&runner->worker);
+    errand_stop(&runner->errand);
     command_cancel(&runner->use.command);
+    if (runner->use.state)
+        runner->use.tool->cancel(runner->use.state);
 }
 
 void tool_runner_release(struct tool_runner *runner)
 {
     struct tool_use *use = &runner->use;
+    if (use->state)
+        use->tool->release(use->state);
+    use->state = NULL;
     tool_runner_cancel(runner);
-    worker_release(&runner->worker);
+    errand_release(&runner->errand);
     command_release(&use->command);
     watch_stop(&use->timer);
     excerpt_release(&use->output);

@@ -3,11 +3,11 @@
 #define AGENT_TOOLS_RUNNER_H
 
 #include "agent/tools/tool.h"
-#include "base/worker.h"
+#include "base/errand.h"
 
 struct tool_runner {
     struct tool_use use;
-    struct worker worker;
+    struct errand errand;
 };
 
 /* `use.finished` follows from the loop, with `use.result` filled in anew. */

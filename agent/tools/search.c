@@ -61,8 +61,8 @@ static bool is_withheld(const struct search *search, const struct found_file *fi
     for (enum verdict verdict = VERDICT_ASK; verdict <= VERDICT_DENY; verdict++) {
         const struct strings *rules = &config->settings.rules.lists[verdict];
         for (size_t i = 0; i < rules->count; i++) {
-            if (permissions_rule_applies(&config->host, rules->items[i], &request) &&
-                !permissions_rule_applies(&config->host, rules->items[i], &approved))
+            if (permissions_rule_applies(use->context->host, rules->items[i], &request) &&
+                !permissions_rule_applies(use->context->host, rules->items[i], &approved))
                 return true;
         }
     }

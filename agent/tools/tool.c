@@ -7,7 +7,7 @@
 
 static const struct tool *const tools[] = {&bash_tool, &bash_output_tool, &bash_kill_tool,
                                            &read_tool, &write_tool,       &edit_tool,
-                                           &glob_tool, &grep_tool};
+                                           &glob_tool, &grep_tool,        &task_tool};
 
 const struct tool *tool_find(const char *name)
 {
@@ -47,7 +47,8 @@ json_t *tool_schemas(const struct context *context)
     enum sandbox_mode mode = context->config->settings.policy.mode;
     json_t *schemas = json_array();
     for (size_t i = 0; i < COUNT_OF(tools); i++) {
-        if (!text_in(tools[i]->rule_name, permissions_sandbox_denials(mode)))
+        if (!text_in(tools[i]->rule_name, permissions_sandbox_denials(mode)) &&
+            !(tools[i]->refusal && tools[i]->refusal(context)))
             json_array_append_new(schemas, schema(tools[i]));
     }
     return schemas;
@@ -106,7 +107,7 @@ double tool_number(const struct tool_use *use, const char *name, double otherwis
 
 const char *tool_shown_path(const struct tool_use *use, const char *path)
 {
-    const char *relative = path_below(path, use->context->config->host.directory);
+    const char *relative = path_below(path, use->context->host->directory);
     return text_is_empty(relative) ? path : relative;
 }
 

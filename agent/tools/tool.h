@@ -47,6 +47,8 @@ struct tool_use {
     struct command command;
     struct excerpt output;
     struct watch timer;
+    /* The tool's own, for its `cancel` and `release`. */
+    void *state;
 };
 
 enum tool_progress {
@@ -66,10 +68,17 @@ struct tool {
     /* Each tool has one of these. `work` may block, and so runs in a child. */
     bool (*work)(struct tool_use *use, struct error *error);
     enum tool_progress (*start)(struct tool_use *use, struct error *error);
+    /* For a tool that sets `state`. */
+    void (*cancel)(void *state);
+    void (*release)(void *state);
+    /* Calls of it that follow each other run at the same time. */
+    bool parallel;
+    /* Optional; why this agent cannot have it, or NULL. Static. */
+    const char *(*refusal)(const struct context *context);
 };
 
 extern const struct tool bash_tool, bash_output_tool, bash_kill_tool;
-extern const struct tool read_tool, write_tool, edit_tool, glob_tool, grep_tool;
+extern const struct tool read_tool, write_tool, edit_tool, glob_tool, grep_tool, task_tool;
 
 /* NULL for a name that no tool has. */
 const struct tool *tool_find(const char *name);

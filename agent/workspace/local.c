@@ -71,11 +71,29 @@ static enum zone project_zone(const struct plan *plan, const char *path)
     return zone;
 }
 
+/* Shared folders are those that the worktree has a link to, which the parent's .git is not. */
+static enum zone zone_beyond_worktree(const struct plan *plan, const char *path)
+{
+    const struct host *host = plan->host;
+    const struct plan_rule *rule = plan_rules_over(&plan->paths, path);
+    if (rule && rule->access == PLAN_MASKED)
+        return ZONE_FENCED;
+    for (size_t i = 0; i < host->lent.count; i++) {
+        const char *relative = path_below(host->lent.items[i], host->parent->project);
+        if (relative && !path_within(relative, ".git") &&
+            !text_equal(path_name(relative), ".git") && path_within(path, host->lent.items[i]))
+            return ZONE_SHARED;
+    }
+    return ZONE_FENCED;
+}
+
 static enum zone zone_of(const struct plan *plan, const char *path)
 {
     if (path_within(path, plan->host->project))
         return project_zone(plan, path);
-    return is_private(plan, path) ? ZONE_PRIVATE : ZONE_OUTSIDE;
+    if (is_private(plan, path))
+        return ZONE_PRIVATE;
+    return plan->host->parent ? zone_beyond_worktree(plan, path) : ZONE_OUTSIDE;
 }
 
 static bool resolve(struct workspace *workspace, const char *path, struct place *place,
@@ -142,6 +160,28 @@ static bool walk_place(struct workspace *workspace, const struct place *place, f
     return plan && walk_local(plan, place, visit, data, error);
 }
 
+/* A file or a link in the place of a directory decides what is below it. */
+static bool leads_to_control(const struct plan *plan, const char *path)
+{
+    for (size_t i = 0; i < plan->controls.count; i++) {
+        if (is_under(plan->controls.items[i].path, path))
+            return true;
+    }
+    return false;
+}
+
+static bool classify(struct workspace *workspace, const struct strings *paths, enum zone *zones,
+                     struct error *error)
+{
+    const struct plan *plan = sandbox_plan(as_local(workspace)->sandbox, error);
+    for (size_t i = 0; plan && i < paths->count; i++) {
+        zones[i] = project_zone(plan, paths->items[i]);
+        if (zones[i] == ZONE_PROJECT && leads_to_control(plan, paths->items[i]))
+            zones[i] = ZONE_PROTECTED;
+    }
+    return plan != NULL;
+}
+
 static void free_workspace(struct workspace *workspace)
 {
     free(workspace);
@@ -151,6 +191,6 @@ struct workspace *local_workspace_new(const struct host *host, struct sandbox *s
 {
     struct local_workspace *local = xcalloc(1, sizeof(*local));
     *local = (struct local_workspace){
-        {resolve, read_place, write_place, walk_place, free_workspace}, host, sandbox};
+        {resolve, read_place, write_place, walk_place, classify, free_workspace}, host, sandbox};
     return &local->interface;
 }

@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "agent/workspace/ignore.h"
 #include "base/directory.h"
 #include "base/file.h"
+#include "base/ignore.h"
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -50,6 +50,8 @@ static void read_ignore_file(struct ignore *ignore, int directory)
 static bool is_hidden(const struct plan *plan, const char *path)
 {
     const struct plan_rule *rule = plan_rules_at(&plan->controls, path);
+    if (!rule)
+        rule = plan_rules_at(&plan->paths, path);
     return rule && rule->access == PLAN_MASKED;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/strings.h"
 
 enum zone {
     ZONE_PROJECT,
@@ -14,6 +15,9 @@ enum zone {
     ZONE_OUTSIDE,
     /* In sandbox_hide. */
     ZONE_HIDDEN,
+    /* For a sub-agent: in subagent_link_paths, and anywhere else outside its worktree. */
+    ZONE_SHARED,
+    ZONE_FENCED,
 };
 
 /* A resolved path. Owns its text. */
@@ -59,6 +63,9 @@ struct workspace {
     /* In order of name. Leaves out .git, and what is hidden or ignored. */
     bool (*walk)(struct workspace *workspace, const struct place *place, file_visitor *visit,
                  void *data, struct error *error);
+    /* The zone of each absolute path in the project itself, whatever a link there names. */
+    bool (*classify)(struct workspace *workspace, const struct strings *paths, enum zone *zones,
+                     struct error *error);
     void (*free)(struct workspace *workspace);
 };
 

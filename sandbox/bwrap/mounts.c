@@ -149,10 +149,30 @@ static bool check_all(const struct plan *plan, struct inside inside, struct stri
     return restore(plan, inside, project, &lost, error);
 }
 
+/* A job of the parent could have put a link there while bubblewrap was mounting. */
+static bool check_lent(const struct plan *plan, struct inside inside, struct error *error)
+{
+    for (size_t i = 0; i < plan->host->lent.count; i++) {
+        const char *path = plan->host->lent.items[i];
+        if (!plan_rules_at(&plan->paths, path))
+            continue;
+        AUTO_CLOSE int theirs = directory_open_below(inside.root, path);
+        AUTO_CLOSE int ours = directory_open_real(path);
+        struct stat shown;
+        struct stat meant;
+        if (fstat(theirs, &shown) != 0 || fstat(ours, &meant) != 0 ||
+            shown.st_dev != meant.st_dev || shown.st_ino != meant.st_ino)
+            return error_set(error, "%s changed while the sandbox was starting", path);
+    }
+    return true;
+}
+
 bool mounts_verify(const struct plan *plan, struct inside inside, struct strings *restored,
                    struct error *error)
 {
     AUTO(strings) added = {0};
+    if (!restored && !check_lent(plan, inside, error))
+        return false;
     if (!restored && mounts_come_late(plan) && !check_all(plan, inside, &added, error))
         return false;
     return check_all(plan, inside, restored, error);

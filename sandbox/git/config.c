@@ -191,6 +191,12 @@ const struct git_setting *git_config_find(const struct git_config *config, const
     return NULL;
 }
 
+size_t git_config_hash_size(const struct git_config *config)
+{
+    const struct git_setting *format = git_config_find(config, "extensions.objectformat");
+    return format && text_equal(format->value, "sha256") ? GIT_SHA256_SIZE : GIT_SHA1_SIZE;
+}
+
 void git_config_release(struct git_config *config)
 {
     for (size_t i = 0; i < config->count; i++) {
@@ -200,4 +206,29 @@ void git_config_release(struct git_config *config)
     free_pointer(&config->settings);
     config->count = 0;
     strings_release(&config->files);
+}
+
+static void add_quoted(struct buffer *out, const char *text, size_t length)
+{
+    buffer_add_char(out, '"');
+    for (size_t i = 0; i < length; i++) {
+        if (strchr("\"\\\n", text[i]))
+            buffer_add_char(out, '\\');
+        buffer_add(out, text[i] == '\n' ? "n" : &text[i], 1);
+    }
+    buffer_add_char(out, '"');
+}
+
+void git_config_add_text(struct buffer *out, const char *key, const char *value)
+{
+    const char *first_dot = strchr(key, '.');
+    const char *last_dot = strrchr(key, '.');
+    buffer_format(out, "[%.*s", (int)(first_dot - key), key);
+    if (last_dot != first_dot) {
+        buffer_add_char(out, ' ');
+        add_quoted(out, first_dot + 1, (size_t)(last_dot - first_dot - 1));
+    }
+    buffer_format(out, "]\n\t%s = ", last_dot + 1);
+    add_quoted(out, value, strlen(value));
+    buffer_add_char(out, '\n');
 }

@@ -5,6 +5,7 @@
 #ifndef SANDBOX_GIT_CONFIG_H
 #define SANDBOX_GIT_CONFIG_H
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "sandbox/host.h"
 
@@ -37,9 +38,18 @@ bool git_config_read(struct git_config *config, const char *path, struct error *
 void git_config_read_user(struct git_config *config, const struct host *host);
 /* The last setting of `key`, borrowed; or NULL. */
 const struct git_setting *git_config_find(const struct git_config *config, const char *key);
+/* Of the repository's object names, in bytes. */
+size_t git_config_hash_size(const struct git_config *config);
 void git_config_release(struct git_config *config);
+
+enum {
+    GIT_SHA1_SIZE = 20,
+    GIT_SHA256_SIZE = 32,
+};
 
 /* A file in the user's ~/.config/git, or where XDG_CONFIG_HOME moves it. The caller frees it. */
 char *git_user_file(const struct host *host, const char *name);
+/* Appends the setting as a config file has it, quoted so that it stays one value. */
+void git_config_add_text(struct buffer *out, const char *key, const char *value);
 
 #endif

@@ -139,8 +139,7 @@ static void survey_targets(struct git_survey *git, struct checkout checkout)
     if (!git_config_read(&config, shared, first_error(git)) ||
         !git_config_read(&config, own, first_error(git)))
         return;
-    const struct git_setting *format = git_config_find(&config, "extensions.objectformat");
-    checkout.hash_size = format && text_equal(format->value, "sha256") ? 32 : 20;
+    checkout.hash_size = git_config_hash_size(&config);
     protect_targets_of(git, &checkout, &git->user_config);
     protect_targets_of(git, &checkout, &config);
     protect_each_hook(git, &checkout, hooks);
@@ -211,7 +210,8 @@ static bool first_visit(struct git_survey *git, const char *path)
 
 static void survey_repository(struct git_survey *git, const char *git_dir, int depth)
 {
-    static const char *const names[] = {"config", "hooks", "commondir", "config.worktree"};
+    static const char *const names[] = {"config", "hooks", "commondir", "config.worktree",
+                                        GIT_ALTERNATES};
     if (!first_visit(git, git_dir))
         return;
     strings_add_once(&git->survey->plan->repositories, git_dir);
@@ -232,15 +232,10 @@ static void survey_repository(struct git_survey *git, const char *git_dir, int d
 /* This finds the submodules that keep their repository inside their own tree. */
 static void survey_listed_submodules(struct git_survey *git, const char *tree)
 {
-    AUTO(git_config) modules = {.home = git->user_config.home};
-    AUTO_FREE char *file = path_join(tree, ".gitmodules");
-    git_config_read(&modules, file, NULL);
-    for (size_t i = 0; i < modules.count; i++) {
-        const struct git_setting *setting = &modules.settings[i];
-        AUTO_FREE char *path = path_join(tree, setting->value);
-        if (text_after(setting->key, "submodule.") && text_ends_with(setting->key, ".path"))
-            survey_tree(git, path);
-    }
+    AUTO(strings) paths = {0};
+    git_list_submodules(tree, git->user_config.home, &paths);
+    for (size_t i = 0; i < paths.count; i++)
+        survey_tree(git, paths.items[i]);
 }
 
 static void protect_pointer(struct git_survey *git, const char *tree,

@@ -124,31 +124,6 @@ static bool condition_holds(const void *data, const char *condition, const char 
     return pattern && has_remote(situation, pattern);
 }
 
-static void add_quoted(struct buffer *out, const char *text, size_t length)
-{
-    buffer_add_char(out, '"');
-    for (size_t i = 0; i < length; i++) {
-        if (strchr("\"\\\n", text[i]))
-            buffer_add_char(out, '\\');
-        buffer_add(out, text[i] == '\n' ? "n" : &text[i], 1);
-    }
-    buffer_add_char(out, '"');
-}
-
-static void add_setting(struct buffer *out, const char *key, const char *value)
-{
-    const char *first_dot = strchr(key, '.');
-    const char *last_dot = strrchr(key, '.');
-    buffer_format(out, "[%.*s", (int)(first_dot - key), key);
-    if (last_dot != first_dot) {
-        buffer_add_char(out, ' ');
-        add_quoted(out, first_dot + 1, (size_t)(last_dot - first_dot - 1));
-    }
-    buffer_format(out, "]\n\t%s = ", last_dot + 1);
-    add_quoted(out, value, strlen(value));
-    buffer_add_char(out, '\n');
-}
-
 static void add_matching(struct buffer *out, const struct git_config *config,
                          const char *const *patterns)
 {
@@ -160,7 +135,7 @@ static void add_matching(struct buffer *out, const struct git_config *config,
             continue;
         for (const char *const *pattern = patterns; *pattern; pattern++) {
             if (glob_match_text(*pattern, setting->key))
-                add_setting(out, setting->key, setting->value);
+                git_config_add_text(out, setting->key, setting->value);
         }
     }
 }
@@ -171,7 +146,7 @@ static void compose(struct buffer *out, const struct situation *situation,
     const struct strings *environment = &situation->host->environment;
     const char *email = variables_get_filled(environment, "EMAIL");
     if (email)
-        add_setting(out, "user.email", email);
+        git_config_add_text(out, "user.email", email);
     add_matching(out, user, identity_keys);
     add_matching(out, user, harmless_keys);
     /* The repository may take its identity from an include that the sandbox hides. */
@@ -179,7 +154,7 @@ static void compose(struct buffer *out, const struct situation *situation,
     for (size_t i = 0; i < COUNT_OF(identity_variables); i++) {
         const char *value = variables_get_filled(environment, identity_variables[i].variable);
         if (value)
-            add_setting(out, identity_variables[i].key, value);
+            git_config_add_text(out, identity_variables[i].key, value);
     }
 }
 
@@ -212,9 +187,7 @@ static void read_user_list(const struct host *host, const struct git_setting *se
         if (path_within(route.links.items[i], host->project))
             return;
     }
-    AUTO_FREE char *parent = path_parent(route.real);
-    AUTO_CLOSE int directory = directory_open_real(parent);
-    file_read_at(directory, path_name(route.real), 4 * MIB, content, NULL);
+    file_read_real(route.real, 4 * MIB, content, NULL);
 }
 
 static void add_own_ignores(const struct host *host, const struct strings *hidden,

@@ -60,7 +60,9 @@ static bool read_entry(struct cursor *cursor, struct buffer *name)
     return true;
 }
 
-bool git_index_tracks(const char *git_dir, size_t hash_size, const char *path)
+/* True when `visit` ended the walk by returning true. */
+static bool walk(const char *git_dir, size_t hash_size, bool (*visit)(void *, const char *),
+                 void *data)
 {
     AUTO_FREE char *file = path_join(git_dir, "index");
     AUTO(buffer) index = {0};
@@ -72,8 +74,29 @@ bool git_index_tracks(const char *git_dir, size_t hash_size, const char *path)
         return false;
     AUTO(buffer) name = {0};
     for (uint32_t left = read_number(index.data + 8); left && read_entry(&cursor, &name); left--) {
-        if (path_within(buffer_text(&name), path))
+        if (visit(data, buffer_text(&name)))
             return true;
     }
     return false;
+}
+
+static bool is_within(void *path, const char *name)
+{
+    return path_within(name, *(const char **)path);
+}
+
+bool git_index_tracks(const char *git_dir, size_t hash_size, const char *path)
+{
+    return walk(git_dir, hash_size, is_within, &path);
+}
+
+static bool add_name(void *names, const char *name)
+{
+    strings_add(names, name);
+    return false;
+}
+
+void git_index_list(const char *git_dir, size_t hash_size, struct strings *names)
+{
+    walk(git_dir, hash_size, add_name, names);
 }

@@ -114,3 +114,53 @@ void git_layout_release(struct git_layout *layout)
     free_pointer(&layout->common_dir);
     free_pointer(&layout->parent_tree);
 }
+
+void git_read_alternates(const char *objects, struct strings *found)
+{
+    AUTO_FREE char *file = path_join(objects, "info/alternates");
+    AUTO_FREE char *content = file_read_trimmed(file);
+    AUTO(strings) lines = {0};
+    strings_split(&lines, content ? content : "", "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        AUTO_FREE char *path = relative_to(objects, lines.items[i]);
+        AUTO_FREE char *real = route_real_path(path);
+        if (real)
+            strings_add_once(found, real);
+    }
+}
+
+void git_find_alternates(const char *tree, struct strings *found)
+{
+    AUTO(git_layout) layout = {0};
+    AUTO(strings) named = {0};
+    if (!git_layout_find(&layout, tree, NULL) ||
+        (layout.kind != GIT_OWN && layout.kind != GIT_LINKED))
+        return;
+    /* Its own directory comes first. Through a link, a command could have chosen the list. */
+    strings_push(&named, path_join(layout.common_dir, "objects"));
+    for (size_t i = 0; i < named.count; i++) {
+        const char *objects = named.items[i];
+        AUTO_FREE char *repository = path_parent(objects);
+        AUTO_FREE char *list = path_join(objects, "info/alternates");
+        AUTO_FREE char *real_list = route_real_path(list);
+        if (i && (path_within(objects, tree) || !text_equal(path_name(objects), "objects") ||
+                  !is_repository(repository)))
+            continue;
+        if (i)
+            strings_add_once(found, objects);
+        if (text_equal(list, real_list))
+            git_read_alternates(objects, &named);
+    }
+}
+
+void git_list_submodules(const char *tree, const char *home, struct strings *paths)
+{
+    AUTO(git_config) modules = {.home = home};
+    AUTO_FREE char *file = path_join(tree, ".gitmodules");
+    git_config_read(&modules, file, NULL);
+    for (size_t i = 0; i < modules.count; i++) {
+        const struct git_setting *setting = &modules.settings[i];
+        if (text_after(setting->key, "submodule.") && text_ends_with(setting->key, ".path"))
+            strings_push(paths, path_join(tree, setting->value));
+    }
+}

@@ -4,6 +4,9 @@
 
 #include "base/route.h"
 
+/* In a repository. The next launch shows what it names, so it is a control file. */
+#define GIT_ALTERNATES "objects/info/alternates"
+
 enum git_kind {
     GIT_NONE,
     /* The repository is inside the working tree. */
@@ -32,5 +35,11 @@ void git_layout_release(struct git_layout *layout);
 char *git_read_path(const char *directory, const char *name);
 /* The real path that core.worktree names, or NULL. The caller frees it. */
 char *git_configured_tree(const char *git_dir);
+/* Adds the real paths of the directories that the one at `objects` says it borrows from. */
+void git_read_alternates(const char *objects, struct strings *found);
+/* Adds those that the tree's repository borrows from, if they are other repositories' objects. */
+void git_find_alternates(const char *tree, struct strings *found);
+/* Adds the places that the tree's .gitmodules names, as they are written there but absolute. */
+void git_list_submodules(const char *tree, const char *home, struct strings *paths);
 
 #endif

@@ -50,22 +50,17 @@ static void add_worktree_pointers(struct plan *plan, const char *git_dir)
     }
 }
 
-/* Commands can write this list, so it must not uncover anything by itself. */
 static void warn_of_alternates(struct plan *plan, const char *common_dir)
 {
     AUTO_FREE char *objects = path_join(common_dir, "objects");
-    AUTO_FREE char *file = path_join(objects, "info/alternates");
-    AUTO_FREE char *content = file_read_trimmed(file);
-    AUTO(strings) lines = {0};
-    strings_split(&lines, content ? content : "", "\n");
-    for (size_t i = 0; i < lines.count; i++) {
-        AUTO_FREE char *path = path_expand(lines.items[i], objects, "~");
-        AUTO_FREE char *real = route_real_path(path);
-        if (real && !plan_shows(plan, real))
+    AUTO(strings) named = {0};
+    git_read_alternates(objects, &named);
+    for (size_t i = 0; i < named.count; i++) {
+        if (!plan_shows(plan, named.items[i]))
             strings_format(&plan->warnings,
                            "The repository borrows objects from %s, which the sandbox hides. If "
                            "that is your doing, list it in sandbox_read_allow.",
-                           real);
+                           named.items[i]);
     }
 }
 

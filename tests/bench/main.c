@@ -5,7 +5,7 @@
 static const struct {
     const char *name;
     void (*run)(void);
-} benchmarks[] = {{"sandbox", bench_sandbox}, {"screen", bench_screen}};
+} benchmarks[] = {{"sandbox", bench_sandbox}, {"screen", bench_screen}, {"tasks", bench_tasks}};
 
 int main(int argc, char **argv)
 {

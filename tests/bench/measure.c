@@ -39,8 +39,14 @@ void report_ratio(const char *title, double target, int rounds, trial *attempt, 
             times[side * rounds + (round < 0 ? 0 : round)] = now_ms() - start;
         }
     }
-    double ours = quantile(times, (size_t)rounds, 0.5);
-    double theirs = quantile(times + rounds, (size_t)rounds, 0.5);
+    report_medians(title, target, times, times + rounds, (size_t)rounds);
+}
+
+void report_medians(const char *title, double target, double *subject, double *baseline,
+                    size_t count)
+{
+    double ours = quantile(subject, count, 0.5);
+    double theirs = quantile(baseline, count, 0.5);
     printf("%-56s %7.2f ms / %7.2f ms = %.2f  (target %.2f%s)\n", title, ours, theirs,
            ours / theirs, target, ours / theirs > target ? ", MISSED" : "");
 }

@@ -12,11 +12,15 @@ double quantile(double *times, size_t count, double share);
 /* Times the two sides in turns, and prints the ratio of their medians. */
 void report_ratio(const char *title, double target, int rounds, trial *attempt, const void *subject,
                   const void *baseline);
+/* The same for two lists of `count` times each. */
+void report_medians(const char *title, double target, double *subject, double *baseline,
+                    size_t count);
 void report_figure(const char *title, double figure, const char *unit, double target);
 /* A trial whose subject is an argv, run in the project. */
 void run_program(const void *subject);
 
 void bench_sandbox(void);
 void bench_screen(void);
+void bench_tasks(void);
 
 #endif

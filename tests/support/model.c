@@ -1,5 +1,6 @@
 #include "tests/support/model.h"
 
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -7,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/child.h"
+#include "base/directory.h"
 #include "base/json.h"
 #include "base/os.h"
 #include "base/unicode.h"
@@ -18,7 +20,7 @@ enum {
 static struct {
     pid_t pid;
     int port;
-    int queued;
+    const char *selected;
 } server;
 
 int listen_on_loopback(int *port)
@@ -35,10 +37,35 @@ int listen_on_loopback(int *port)
 
 static const char *file_of(const char *kind, int index)
 {
-    return fmt("%s/model/%s-%d", scene.root, kind, index);
+    return fmt("%s/model/%s/%s-%d", scene.root, server.selected, kind, index);
 }
 
-static void record_request(int connection, int index)
+static int count_of(const char *kind)
+{
+    int count = 0;
+    while (exists(file_of(kind, count)))
+        count++;
+    return count;
+}
+
+void model_select(const char *name)
+{
+    server.selected = name;
+}
+
+static void select_for(const char *body)
+{
+    AUTO_JSON json_t *request = json_loads(body, 0, NULL);
+    const char *prompt =
+        json_get_text(json_array_get(json_object_get(request, "messages"), 1), "content");
+    size_t length = prompt ? strspn(prompt, "abcdefghijklmnopqrstuvwxyz0123456789") : 0;
+    model_select(length && prompt[length] == ':' ? keep(xstrndup(prompt, length)) : "");
+    if (!count_of("reply"))
+        model_select("");
+}
+
+/* Returns its number. */
+static int record_request(int connection)
 {
     AUTO(buffer) headers = {0};
     char byte = 0;
@@ -48,17 +75,20 @@ static void record_request(int connection, int index)
     size_t length = declared ? strtoul(declared + strlen("Content-Length:"), NULL, 10) : 0;
     AUTO_FREE char *body = xcalloc(length + 1, 1);
     fd_read_all(connection, body, length);
+    select_for(body);
+    int index = count_of("request");
     put(file_of("headers", index), buffer_text(&headers));
     put(file_of("request", index), body);
+    return index;
 }
 
 static _Noreturn void serve(void)
 {
     os_die_with_parent();
     signal(SIGPIPE, SIG_IGN);
-    for (int index = 0;; index++) {
+    for (;;) {
         int connection = accept(LISTENER, NULL, NULL);
-        record_request(connection, index);
+        int index = record_request(connection);
         const char *reply = exists(file_of("reply", index))
                                 ? get(file_of("reply", index))
                                 : "HTTP/1.1 418 X\r\n\r\nthe script has ended";
@@ -71,7 +101,7 @@ static _Noreturn void serve(void)
 void model_open(void)
 {
     AUTO_CLOSE int listener = listen_on_loopback(&server.port);
-    server.queued = 0;
+    model_select("");
     server.pid = child_fork((int[]){-1, -1, STDERR_FILENO, listener}, 4, NULL);
     if (server.pid == 0)
         serve();
@@ -87,6 +117,11 @@ void model_close(void)
     server.pid = 0;
 }
 
+void model_forget(void)
+{
+    assert_true(directory_remove_tree(AT_FDCWD, fmt("%s/model", scene.root)));
+}
+
 const char *model_url(void)
 {
     return fmt("http://127.0.0.1:%d/v1", server.port);
@@ -95,8 +130,8 @@ const char *model_url(void)
 void model_sends(int status, const char *body, bool hold)
 {
     if (hold)
-        put(file_of("hold", server.queued), "");
-    put(file_of("reply", server.queued++),
+        put(file_of("hold", count_of("reply")), "");
+    put(file_of("reply", count_of("reply")),
         fmt("HTTP/1.1 %d X\r\nContent-Type: text/event-stream\r\nConnection: close\r\n\r\n%s",
             status, body));
 }
@@ -129,7 +164,7 @@ static void send_call(const char *tool, const char *arguments)
     size_t half = utf8_prefix(arguments, strlen(arguments) / 2);
     add_event(&body,
               json_pack("{s[{si ss s{ss ss%}}]}", "tool_calls", "index", 0, "id",
-                        fmt("call-%d", server.queued), "function", "name", tool, "arguments",
+                        fmt("call-%d", count_of("reply")), "function", "name", tool, "arguments",
                         arguments, half),
               NULL);
     add_event(&body,
@@ -150,12 +185,21 @@ void model_runs(const char *command)
     send_call("bash", keep(json_to_line(arguments)));
 }
 
+void model_starts_tasks(const char *const *names)
+{
+    AUTO(buffer) body = {0};
+    for (int i = 0; names[i]; i++)
+        add_event(&body,
+                  json_pack("{s[{si ss s{ss ss}}]}", "tool_calls", "index", i, "id", names[i],
+                            "function", "name", "task", "arguments",
+                            js("{'description': '%s', 'prompt': '%s: go'}", names[i], names[i])),
+                  NULL);
+    send_events(&body, "tool_calls");
+}
+
 size_t model_request_count(void)
 {
-    int count = 0;
-    while (exists(file_of("request", count)))
-        count++;
-    return (size_t)count;
+    return (size_t)count_of("request");
 }
 
 static const char *recorded(const char *kind, int index)

@@ -8,6 +8,14 @@ void model_open(void);
 void model_close(void);
 const char *model_url(void);
 
+/*
+ * What follows is about the conversation whose first prompt starts with "NAME:". Each such
+ * conversation has replies of its own, so that sub-agents can run in any order. "" is all others.
+ */
+void model_select(const char *name);
+/* One reply with a `task` call for each name, whose prompt is "NAME: go". */
+void model_starts_tasks(const char *const *names);
+
 /* Each of these queues one reply. `arguments` is in js() form. */
 void model_says(const char *text);
 void model_calls(const char *tool, const char *arguments);
@@ -22,6 +30,8 @@ const char *model_headers(int index);
 const char *model_last_message(int index);
 const char *model_system_prompt(int index);
 
+/* Forgets every reply and request. */
+void model_forget(void);
 /* One turn of -p with one call, under `options`. Returns the result that the model got. */
 const char *tool_gives(const char *const *options, const char *tool, const char *arguments);
 

@@ -92,6 +92,9 @@ TEST(a_mentioned_file_is_completed_and_attached_but_not_through_a_link)
     assert_has(pane_shows("Attached src/my notes.txt."), "link is not attached");
     assert_has(model_last_message(0), "the notes");
     assert_lacks(model_last_message(0), CANARY);
+    KEYS("@otes", "Tab");
+    pane_shows("› @src/my\\ notes.txt\n");
+    KEYS("C-u");
     ask_and_wait("and @~/private/notes.");
     assert_has(model_last_message(1), CANARY);
     pane_finish();

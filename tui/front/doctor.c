@@ -57,14 +57,6 @@ static void choose_project(struct doctor *doctor)
     replace_text(&host->directory, xstrdup(host->project));
 }
 
-static json_t *list_of(const struct strings *lines)
-{
-    json_t *list = json_array();
-    for (size_t i = 0; i < lines->count; i++)
-        json_array_append_new(list, json_text(lines->items[i]));
-    return list;
-}
-
 static void print_json(const struct status *status, const struct strings *warnings)
 {
     AUTO_JSON json_t *report = json_pack("{si ss sb}", "version", REPORT_VERSION, "dgc",
@@ -75,9 +67,9 @@ static void print_json(const struct status *status, const struct strings *warnin
     json_set_text(report, "project", status->project);
     json_object_set_new(report, "problem",
                         status->failure ? json_text(status->failure) : json_null());
-    json_object_set_new(report, "guarantees", list_of(&status->guarantees));
-    json_object_set_new(report, "not_covered", list_of(&status->limits));
-    json_object_set_new(report, "warnings", list_of(warnings));
+    json_object_set_new(report, "guarantees", json_from_strings(&status->guarantees));
+    json_object_set_new(report, "not_covered", json_from_strings(&status->limits));
+    json_object_set_new(report, "warnings", json_from_strings(warnings));
     AUTO_FREE char *text = json_dumps(report, JSON_INDENT(2) | JSON_ENSURE_ASCII);
     puts(text);
 }

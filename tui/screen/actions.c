@@ -27,7 +27,8 @@ static void run_line(struct screen *screen, const char *line)
 
 void screen_run_queued(struct screen *screen)
 {
-    while (screen->queue.count && !screen->shell->exiting && !agent_is_busy(screen->shell->agent)) {
+    while (screen->queue.count && !screen->errand && !screen->shell->exiting &&
+           !agent_is_busy(screen->shell->agent)) {
         AUTO_FREE char *line = xstrdup(screen->queue.items[0]);
         strings_remove(&screen->queue, 0);
         run_line(screen, line);
@@ -40,7 +41,8 @@ static void submit(struct screen *screen, const char *typed)
     AUTO_FREE char *line = text_trimmed(typed);
     screen->viewport.scrolled = false;
     screen->quiet_until_ms = 0;
-    if (!screen->queue.count && slash_is_command(line) && !slash_needs_idle_agent(line))
+    if (!screen->queue.count && !screen->errand && slash_is_command(line) &&
+        !slash_needs_idle_agent(line))
         run_line(screen, line);
     else if (line[0])
         strings_add(&screen->queue, line);
@@ -158,8 +160,7 @@ static void press_in_approval(struct screen *screen, const struct press *press)
     if (began_a_word)
         input_replace(screen->composer.input, 0, "a");
     if (approval_answer(&screen->approval, press, &answer)) {
-        approval_release(&screen->approval);
-        transcript_resume_call(&screen->transcript);
+
         agent_answer(screen->shell->agent, answer);
         shell_show_notices(screen->shell);
     } else if (!screen->approval.confirming &&
@@ -182,8 +183,8 @@ void screen_press(struct screen *screen, const struct press *press)
         return;
     if (screen->form)
         form_press(screen->form, press);
-    else if (screen->errand)
-        screen->errand_cancelled = screen->errand_cancelled || cancels;
+    else if (screen->errand && cancels)
+        screen->errand_cancelled = true;
     else if (cancels)
         cancel(screen, press->kind != PRESS_ESCAPE, last_hint);
     else if (screen->approval.open)

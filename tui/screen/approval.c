@@ -17,6 +17,7 @@ void approval_open(struct approval *approval, const struct event *question)
     approval_release(approval);
     *approval = (struct approval){
         .open = true,
+        .task = call->task ? styled_one_line(call->task) : NULL,
         .tool = styled_one_line(call->tool),
         .subject = safe_text(call->subject),
         .where = xstrdup(call->where),
@@ -70,6 +71,10 @@ static void lay_out(struct approval *approval, int width)
     struct strings *rows = &approval->rows;
     strings_release(rows);
     approval->width = width;
+    AUTO_FREE char *asker =
+        approval->task ? xformat(SGR_MAGENTA "For the task \"%s\"", approval->task) : NULL;
+    if (asker)
+        styled_wrap(rows, asker, (struct wrapping){width, "  ", "  ", true});
     AUTO_FREE char *subject = xformat(SGR_BOLD "%s", approval->subject);
     styled_wrap(rows, subject, (struct wrapping){width, MARGIN, MARGIN, false});
     if (approval->diff)
@@ -136,6 +141,7 @@ void approval_render(struct approval *approval, int width, int height, struct st
 
 void approval_release(struct approval *approval)
 {
+    free_pointer(&approval->task);
     free_pointer(&approval->tool);
     free_pointer(&approval->subject);
     free_pointer(&approval->where);

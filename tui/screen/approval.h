@@ -13,6 +13,8 @@ struct approval {
     bool armed;
     /* The last key was "a". A rule lasts, so Enter must follow. */
     bool confirming;
+    /* NULL unless a sub-agent asks. */
+    char *task;
     char *tool;
     char *subject;
     char *where;

@@ -58,8 +58,13 @@ static void end_card(struct card *card, const struct event *event)
 void card_update(struct card *card, const struct event *event)
 {
     const struct call_summary *call = event->call;
-    if (event->kind == EVENT_CALL_OUTPUT) {
-        buffer_add(&card->output, event->text, event->length);
+    if (event->kind == EVENT_CALL_OUTPUT || event->kind == EVENT_CALL_PROGRESS) {
+        AUTO_FREE char *line =
+            event->kind == EVENT_CALL_PROGRESS ? styled_one_line(event->text) : NULL;
+        if (line)
+            buffer_format(&card->output, "%s\n", line);
+        else
+            buffer_add(&card->output, event->text, event->length);
         if (card->output.length > 4 * KEPT_OUTPUT)
             trim_output(card);
         return;
@@ -154,7 +159,19 @@ static const char *diff_style(char first)
 {
     if (first == '+' || first == '-')
         return first == '+' ? SGR_GREEN : SGR_RED;
+    if (first == '=')
+        return SGR_BOLD;
     return first == '@' || first == '\\' ? SGR_DIM : "";
+}
+
+char *diff_next_line(const char **diff)
+{
+    const char *start = *diff;
+    size_t length = strcspn(start, "\n");
+    AUTO_FREE char *line = xstrndup(start, length - (length && start[length - 1] == '\r'));
+    AUTO_FREE char *safe = safe_text(line);
+    *diff += length + (start[length] ? 1 : 0);
+    return xformat("%s%s", diff_style(*line), safe);
 }
 
 size_t diff_render(const char *hunks, size_t limit, int width, const char *margin,
@@ -162,12 +179,8 @@ size_t diff_render(const char *hunks, size_t limit, int width, const char *margi
 {
     AUTO_FREE char *continued = xformat("%s ", margin);
     for (; *hunks && limit; limit--) {
-        size_t length = strcspn(hunks, "\n");
-        AUTO_FREE char *line = xstrndup(hunks, length - (length && hunks[length - 1] == '\r'));
-        AUTO_FREE char *safe = safe_text(line);
-        AUTO_FREE char *styled = xformat("%s%s", diff_style(*line), safe);
+        AUTO_FREE char *styled = diff_next_line(&hunks);
         styled_wrap(rows, styled, (struct wrapping){width, margin, continued, false});
-        hunks += length + (hunks[length] ? 1 : 0);
     }
     return count_lines(hunks, strlen(hunks));
 }

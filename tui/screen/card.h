@@ -10,6 +10,9 @@
 
 /* Owns everything. Nothing in it is safe yet, since most output is never drawn. */
 struct card {
+    /* While it runs: whose events it takes, only ever compared; and the next such card. */
+    const struct call_summary *call;
+    struct card *next_open;
     char *tool;
     char *subject;
     char *where;
@@ -32,6 +35,8 @@ void card_update(struct card *card, const struct event *event);
 void card_render(const struct card *card, int width, bool expanded, struct strings *rows);
 void card_release(struct card *card);
 
+/* Moves past one line of a diff, and gives it safe and in colour. The caller frees it. */
+char *diff_next_line(const char **diff);
 /* Adds up to `limit` lines of unified hunks in colour, and returns how many it left out. */
 size_t diff_render(const char *hunks, size_t limit, int width, const char *margin,
                    struct strings *rows);

@@ -127,8 +127,8 @@ static char *enter(struct composer *composer)
     bool only_name = is_command && !strpbrk(before, " \t\n");
     if (only_name && !composer->selecting)
         open_menu(composer, false);
-    bool offered =
-        only_name || (!is_command && completion_offers_itself(before) && composer->menu.replaced);
+    bool offered = only_name || (!is_command && completion_offers_itself(before) &&
+                                 composer->menu.replaced && !composer->menu.searched);
     bool unfinished = offered && menu_is_open(composer) &&
                       !strings_contain(&composer->menu.choices,
                                        before + strlen(before) - composer->menu.replaced);

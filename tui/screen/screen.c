@@ -46,7 +46,7 @@ static void on_event(void *data, const struct event *event)
         approval_open(&screen->approval, event);
         leave_time_to_read(screen);
         screen->urgent = true;
-    } else if (event->kind == EVENT_CALL_END) {
+    } else if (event->kind == EVENT_QUESTION_END) {
         approval_release(&screen->approval);
     } else if (event->kind == EVENT_DONE && event->failed) {
         screen_return_queued(screen);
@@ -62,6 +62,12 @@ static void say(void *data, const char *text, bool failed)
 {
     struct screen *screen = data;
     transcript_say(&screen->transcript, failed ? SGR_RED : "", text);
+}
+
+static void show_diff(void *data, const char *diff)
+{
+    struct screen *screen = data;
+    transcript_add_diff(&screen->transcript, diff);
 }
 
 static void on_signal(void *data, int number)
@@ -199,6 +205,7 @@ static bool await(void *data, const char *errand, const bool *done)
     while (!*done && !screen->errand_cancelled && !screen->shell->exiting)
         step(screen);
     screen->errand = NULL;
+    screen->stale = true;
     return *done;
 }
 
@@ -271,8 +278,8 @@ enum screen_outcome screen_run(struct shell *shell, struct error *error)
     if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO) || text_equal(getenv("TERM"), "dumb"))
         return SCREEN_IMPOSSIBLE;
     AUTO(screen) screen = {.shell = shell, .history.directory = shell->config->host.state};
-    const struct view view = {on_event, say,     on_signal, choose,  ask,
-                              await,    &screen, true,      key_help};
+    const struct view view = {on_event, say,   show_diff, on_signal, choose,
+                              ask,      await, &screen,   true,      key_help};
     /* Signals first, since ncurses takes those that nobody has. */
     bool opened = shell_open(shell, &view, error);
     if (!opened || !terminal_open() || !(screen.composer.input = input_new())) {

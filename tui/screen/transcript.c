@@ -152,25 +152,32 @@ static void add_prompt(struct transcript *transcript, const char *text)
     transcript->wants_gap = true;
 }
 
+void transcript_add_diff(struct transcript *transcript, const char *diff)
+{
+    transcript->wants_gap = true;
+    while (*diff)
+        add_item(transcript)->line =
+            (struct markdown_line){MARKDOWN_CODE, diff_next_line(&diff), NULL, xstrdup(" ")};
+    transcript->wants_gap = true;
+}
+
+/* A sub-agent's own calls have no card, so their questions find none. */
 static void update_card(struct transcript *transcript, const struct event *event)
 {
+    struct card **link = &transcript->open_cards;
+    while (*link && (*link)->call != event->call)
+        link = &(*link)->next_open;
     if (event->kind == EVENT_CALL_START) {
         end_stream(transcript);
         transcript->wants_gap = true;
-        transcript->card = add_item(transcript)->card = xcalloc(1, sizeof(struct card));
+        *link = add_item(transcript)->card = xcalloc(1, sizeof(struct card));
+        (*link)->call = event->call;
     }
-    if (transcript->card)
-        card_update(transcript->card, event);
+    if (!*link)
+        return;
+    card_update(*link, event);
     if (event->kind == EVENT_CALL_END)
-        transcript->card = NULL;
-}
-
-void transcript_resume_call(struct transcript *transcript)
-{
-    if (transcript->card) {
-        transcript->card->waiting = false;
-        transcript->card->started_ms = clock_ms();
-    }
+        *link = (*link)->next_open;
 }
 
 void transcript_take(struct transcript *transcript, const struct event *event)
@@ -188,7 +195,9 @@ void transcript_take(struct transcript *transcript, const struct event *event)
         break;
     case EVENT_CALL_START:
     case EVENT_CALL_OUTPUT:
+    case EVENT_CALL_PROGRESS:
     case EVENT_QUESTION:
+    case EVENT_QUESTION_END:
     case EVENT_CALL_END:
         update_card(transcript, event);
         break;

@@ -19,8 +19,8 @@ struct transcript {
     size_t count;
     /* Shows more of each card. */
     bool expanded;
-    /* The call under way, owned by its item; or NULL. */
-    struct card *card;
+    /* The calls under way, owned by their items. */
+    struct card *open_cards;
 
     /* The message that is streaming in, and its unfinished line. */
     bool streaming;
@@ -36,8 +36,7 @@ void transcript_take(struct transcript *transcript, const struct event *event);
 void transcript_add_styled(struct transcript *transcript, const char *text);
 /* The same for any text, which is made safe, in one style. */
 void transcript_say(struct transcript *transcript, const char *style, const char *text);
-/* The user has answered, so the call's clock starts anew. */
-void transcript_resume_call(struct transcript *transcript);
+void transcript_add_diff(struct transcript *transcript, const char *diff);
 
 /* Counts the unfinished line as an item. */
 size_t transcript_length(const struct transcript *transcript);

@@ -10,6 +10,13 @@
 #include "base/unicode.h"
 #include "tui/safe_text.h"
 #include "tui/shell/slash.h"
+#include "worktree/scan.h"
+
+enum {
+    MAX_SEARCHED = 20000,
+    MAX_FOUND = 200,
+    SHORTEST_SEARCH = 2,
+};
 
 /* With backslashes: in a command, a name that a confined process chose must not become syntax. */
 static void add_escaped(struct buffer *out, const char *name, bool for_shell)
@@ -63,6 +70,18 @@ static void find_files(struct completion *completion, const struct host *host, c
     }
 }
 
+/* For a name that starts nothing where it was typed. In a huge project it gives up. */
+static void search_project(struct completion *completion, const struct host *host, const char *word)
+{
+    AUTO(manifest) files = {0};
+    AUTO_FREE char *wanted = unescaped(word, strlen(word));
+    scan_tree(&(struct scan){host, host->directory, .limit = MAX_SEARCHED}, &files, NULL);
+    for (size_t i = 0; i < files.count && completion->choices.count < MAX_FOUND; i++) {
+        if (entry_is_content(&files.entries[i]) && strcasestr(files.entries[i].path, wanted))
+            add_file(completion, "", files.entries[i].path, false, false);
+    }
+}
+
 static const char *last_word(const char *typed)
 {
     const char *word = typed + strlen(typed);
@@ -80,12 +99,17 @@ bool completion_offers_itself(const char *typed)
 void completion_find(struct completion *completion, const struct host *host, const char *typed)
 {
     const char *word = last_word(typed);
-    word += typed[0] != '!' && word[0] == '@';
+    bool attaches = typed[0] != '!' && word[0] == '@';
+    word += attaches;
     completion->replaced = strlen(slash_is_command(typed) ? typed : word);
     if (slash_is_command(typed))
         slash_complete(typed, &completion->choices);
     else
         find_files(completion, host, word, typed[0] == '!');
+    completion->searched = attaches && !completion->choices.count &&
+                           strlen(word) >= SHORTEST_SEARCH && !strchr("/~", *word);
+    if (completion->searched)
+        search_project(completion, host, word);
 }
 
 char *completion_whole(const char *choice)
@@ -96,7 +120,7 @@ char *completion_whole(const char *choice)
 char *completion_common(const struct completion *completion)
 {
     const struct strings *choices = &completion->choices;
-    if (!choices->count)
+    if (!choices->count || (completion->searched && choices->count > 1))
         return xstrdup("");
     const char *first = choices->items[0];
     if (choices->count == 1)

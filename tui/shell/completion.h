@@ -9,6 +9,8 @@ struct completion {
     /* How many bytes before the cursor each choice replaces. */
     size_t replaced;
     struct strings choices;
+    /* They hold what was typed somewhere, and need not start with it. */
+    bool searched;
 };
 
 /* `typed` is the line up to the cursor. `completion` starts zeroed. */

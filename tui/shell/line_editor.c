@@ -93,7 +93,7 @@ static unsigned char complete(EditLine *line, int key)
     AUTO_FREE char *common = completion_common(&completion);
     if (!completion.choices.count)
         return CC_REFRESH_BEEP;
-    if (strlen(common) <= completion.replaced) {
+    if (completion.choices.count > 1 && strlen(common) <= completion.replaced) {
         list_choices(&completion.choices);
         return CC_REDISPLAY;
     }

@@ -25,6 +25,9 @@ struct line_mode {
 static void on_event(void *data, const struct event *event)
 {
     struct line_mode *mode = data;
+    /* Other tasks go on while one asks, and must not push the question out of sight. */
+    if (mode->question_is_open && event->kind == EVENT_CALL_PROGRESS)
+        return;
     if (mode->editor)
         line_editor_step_aside(mode->editor);
     printer_show(&mode->printer, event);
@@ -32,7 +35,7 @@ static void on_event(void *data, const struct event *event)
         line_editor_return(mode->editor);
     if (event->kind == EVENT_QUESTION)
         mode->always_is_offered = event->call->rule != NULL;
-    if (event->kind != EVENT_NOTICE)
+    if (event->kind == EVENT_QUESTION || event->kind == EVENT_QUESTION_END)
         mode->question_is_open = event->kind == EVENT_QUESTION;
     mode->shell->exiting = mode->shell->exiting || mode->printer.broken;
 }
@@ -41,6 +44,12 @@ static void say(void *data, const char *text, bool failed)
 {
     struct line_mode *mode = data;
     printer_lines(&mode->printer, failed ? STYLE_BAD : STYLE_PLAIN, text);
+}
+
+static void show_diff(void *data, const char *diff)
+{
+    struct line_mode *mode = data;
+    printer_diff(&mode->printer, diff);
 }
 
 static void on_signal(void *data, int number)
@@ -180,10 +189,10 @@ bool line_mode_run(struct shell *shell, struct error *error)
     printer_open(&mode.printer, STDOUT_FILENO);
     if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO))
         mode.editor = line_editor_new(shell);
-    struct view view = {on_event, say,          mode.editor ? on_signal : NULL, choose, ask,
-                        await,    .data = &mode};
+    struct view view = {on_event, say, show_diff, mode.editor ? on_signal : NULL,
+                        choose,   ask, await,     .data = &mode};
     if (!isatty(STDIN_FILENO))
-        view = (struct view){on_event, say, .data = &mode};
+        view = (struct view){on_event, say, show_diff, .data = &mode};
     bool served = shell_open(shell, &view, error);
     mode.reader.loop = shell->loop;
     served = served && shell_begin(shell, error);
@@ -192,7 +201,7 @@ bool line_mode_run(struct shell *shell, struct error *error)
     if (served)
         serve(&mode);
     shell_close(shell);
-    printer_settle(&mode.printer);
+    printer_release(&mode.printer);
     if (mode.reader.error.message)
         served = error_set(error, "%s", mode.reader.error.message);
     line_reader_release(&mode.reader);

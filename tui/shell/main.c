@@ -21,7 +21,7 @@ static void choose_locale(void)
 
 static bool serve(struct shell *shell, struct error *error)
 {
-    if (shell->arguments->prompt)
+    if (shell->arguments->prompt || shell->arguments->subcommand == SUBCOMMAND_REVIEW)
         return one_turn_run(shell, error);
     enum screen_outcome outcome =
         shell->arguments->classic ? SCREEN_IMPOSSIBLE : screen_run(shell, error);

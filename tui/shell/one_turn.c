@@ -10,6 +10,7 @@ struct one_turn {
     struct printer progress;
     /* A script gets only the last message, so each waits here until it is known to be that. */
     bool holds_text;
+    bool drops_text;
     struct buffer held;
     bool held_is_whole;
     bool done;
@@ -26,6 +27,8 @@ static void pass_held_text(struct one_turn *turn, struct printer *printer)
 
 static void on_text(struct one_turn *turn, const struct event *event)
 {
+    if (turn->drops_text)
+        return;
     if (!turn->holds_text) {
         printer_show(&turn->answer, event);
         return;
@@ -63,18 +66,37 @@ static void warn_if_unavailable(const struct shell *shell)
                  status.failure);
 }
 
+static void start_work(const struct shell *shell)
+{
+    if (!shell->arguments->prompt) {
+        agent_review(shell->agent, shell->arguments->review, "");
+        return;
+    }
+    warn_if_unavailable(shell);
+    agent_prompt(shell->agent, shell->arguments->prompt, false);
+}
+
+static void print_report(struct one_turn *turn, const json_t *report)
+{
+    AUTO_FREE char *text = json_dumps(report, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+    printer_lines(&turn->answer, STYLE_PLAIN, text);
+}
+
 bool one_turn_run(struct shell *shell, struct error *error)
 {
-    struct one_turn turn = {.holds_text = !isatty(STDOUT_FILENO)};
+    const struct arguments *arguments = shell->arguments;
+    struct one_turn turn = {.holds_text = arguments->prompt && !isatty(STDOUT_FILENO),
+                            .drops_text = arguments->json};
     printer_open(&turn.answer, STDOUT_FILENO);
     printer_open(&turn.progress, STDERR_FILENO);
     turn.progress.brief = true;
     if (shell_open(shell, &(struct view){.event = on_event, .data = &turn}, &turn.failure) &&
         shell_begin(shell, &turn.failure)) {
-        warn_if_unavailable(shell);
-        agent_prompt(shell->agent, shell->arguments->prompt, false);
+        start_work(shell);
         while (!shell->exiting && agent_is_busy(shell->agent))
             loop_step(shell->loop);
+        if (arguments->json && agent_review_report(shell->agent))
+            print_report(&turn, agent_review_report(shell->agent));
     }
     shell_close(shell);
     printer_settle(&turn.answer);

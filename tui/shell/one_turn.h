@@ -1,4 +1,4 @@
-/* `dgc -p`: the answer on standard output, and all else on standard error. */
+/* `dgc -p` and `dgc review`: the answer on standard output, and all else on standard error. */
 #ifndef TUI_SHELL_ONE_TURN_H
 #define TUI_SHELL_ONE_TURN_H
 

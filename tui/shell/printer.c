@@ -7,6 +7,10 @@
 #include "base/file.h"
 #include "base/text.h"
 
+enum {
+    OWNER_LENGTH = 40
+};
+
 static const char *const style_codes[] = {
     [STYLE_PLAIN] = "\033[0m", [STYLE_DIM] = "\033[2m",  [STYLE_BOLD] = "\033[1m",
     [STYLE_GOOD] = "\033[32m", [STYLE_BAD] = "\033[31m", [STYLE_WARNING] = "\033[33m",
@@ -104,7 +108,10 @@ static void show_call(struct printer *printer, const struct call_summary *call)
 {
     bool one_line = !strchr(call->subject, '\n');
     AUTO(buffer) title = {0};
-    buffer_format(&title, "* %s", call->tool);
+    buffer_add_text(&title, "* ");
+    if (call->task)
+        buffer_format(&title, "Task \"%s\" asks for ", call->task);
+    buffer_add_text(&title, call->tool);
     if (call->where)
         buffer_format(&title, " (%s)", call->where);
     buffer_format(&title, ": %s", one_line ? call->subject : "");
@@ -115,15 +122,35 @@ static void show_call(struct printer *printer, const struct call_summary *call)
 
 static void show_diff(struct printer *printer, const struct call_summary *call)
 {
-    if (call->diff && !printer->brief && !printer->diff_was_shown)
+    if (call->diff && !printer->brief)
         show_marked(printer, call->diff, true);
-    printer->diff_was_shown = call->diff != NULL;
+}
+
+void printer_diff(struct printer *printer, const char *diff)
+{
+    show_marked(printer, diff, true);
+}
+
+/* Several tasks may be under way, so each of their lines says whose it is. */
+static char *with_owner(const struct event *event, const char *text)
+{
+    AUTO_FREE char *owner = text_first_line(event->call->subject, OWNER_LENGTH);
+    return text_equal(event->call->tool, "task") ? xformat("  %s: %s", owner, text)
+                                                 : xformat("  %s", text);
+}
+
+static void show_progress(struct printer *printer, const struct event *event)
+{
+    AUTO_FREE char *line = with_owner(event, event->text);
+    printer_lines(printer, STYLE_DIM, line);
 }
 
 static void show_end(struct printer *printer, const struct event *event)
 {
-    show_diff(printer, event->call);
-    AUTO_FREE char *line = xformat("  [%s]", event->text);
+    if (!text_equal(printer->shown_diff, event->call->diff))
+        show_diff(printer, event->call);
+    AUTO_FREE char *ending = xformat("[%s]", event->text);
+    AUTO_FREE char *line = with_owner(event, ending);
     if (event->failed || !event->call->by_user)
         printer_lines(printer, event->failed ? STYLE_BAD : STYLE_DIM, line);
     printer_settle(printer);
@@ -131,7 +158,11 @@ static void show_end(struct printer *printer, const struct event *event)
 
 static void show_question(struct printer *printer, const struct event *event)
 {
+    /* A task's call has not been shown, and other lines may have come since any call was. */
+    if (event->call != printer->last_call)
+        show_call(printer, event->call);
     show_diff(printer, event->call);
+    replace_text(&printer->shown_diff, xstrdup(event->call->diff));
     AUTO_FREE char *why = xformat("  Asking because %s.", event->text);
     printer_lines(printer, STYLE_WARNING, why);
     if (event->call->rule) {
@@ -148,6 +179,11 @@ void printer_show(struct printer *printer, const struct event *event)
     switch (event->kind) {
     case EVENT_RESET:
     case EVENT_PROMPT:
+    case EVENT_QUESTION_END:
+        break;
+    case EVENT_CALL_PROGRESS:
+        printer->last_call = NULL;
+        show_progress(printer, event);
         break;
     case EVENT_TEXT:
     case EVENT_REASONING:
@@ -156,12 +192,14 @@ void printer_show(struct printer *printer, const struct event *event)
             stream(printer, event);
         break;
     case EVENT_CALL_START:
-        printer->diff_was_shown = false;
+        printer->last_call = event->call;
         if (!event->call->by_user)
             show_call(printer, event->call);
         break;
     case EVENT_CALL_END:
         show_end(printer, event);
+        printer->last_call = NULL;
+        free_pointer(&printer->shown_diff);
         break;
     case EVENT_QUESTION:
         show_question(printer, event);
@@ -174,4 +212,10 @@ void printer_show(struct printer *printer, const struct event *event)
             complain("%s", event->text);
         break;
     }
+}
+
+void printer_release(struct printer *printer)
+{
+    printer_settle(printer);
+    free_pointer(&printer->shown_diff);
 }

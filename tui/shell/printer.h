@@ -27,7 +27,10 @@ struct printer {
     bool streaming;
     enum event_kind stream;
     struct text_filter filter;
-    bool diff_was_shown;
+    /* The call whose title is the last thing shown; only ever compared. */
+    const struct call_summary *last_call;
+    /* Of the last question, so that the end of its call does not repeat it. */
+    char *shown_diff;
 };
 
 /* Borrows `fd`. */
@@ -40,5 +43,7 @@ void printer_lines(struct printer *printer, enum style style, const char *text);
 void printer_prompt(struct printer *printer, const char *text);
 /* Finishes the stream and the line that are open. */
 void printer_settle(struct printer *printer);
+void printer_diff(struct printer *printer, const char *diff);
+void printer_release(struct printer *printer);
 
 #endif

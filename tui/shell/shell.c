@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "tui/shell/slash.h"
 #include "tui/status.h"
+#include "worktree/transaction.h"
+#include "worktree/worktree.h"
 
 static const int caught_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH, SIGTSTP, 0};
 
@@ -59,9 +61,63 @@ static void run_slash_command(struct shell *shell, const char *line)
     shell_show_notices(shell);
 }
 
+struct waiting {
+    errand_work *work;
+    void *data;
+    bool done;
+    json_t *result;
+    struct error *error;
+};
+
+static json_t *do_errand(void *data, struct error *error)
+{
+    const struct waiting *waiting = data;
+    return waiting->work(waiting->data, error);
+}
+
+static void after_errand(void *data, json_t *result, const char *failure)
+{
+    struct waiting *waiting = data;
+    waiting->done = true;
+    waiting->result = json_incref(result);
+    if (failure)
+        error_set(waiting->error, "%s", failure);
+}
+
+json_t *shell_errand(struct shell *shell, const char *label, errand_work *work, void *data,
+                     struct error *error)
+{
+    struct waiting waiting = {work, data, .error = error};
+    AUTO(errand) errand = {0};
+    errand_start(&errand, shell->loop, do_errand, after_errand, &waiting);
+    if (shell->view.await && !shell->view.await(shell->view.data, label, &waiting.done))
+        errand_stop(&errand);
+    /* Work that has begun to write finishes, and the user must hear of that. */
+    while (!waiting.done)
+        loop_step(shell->loop);
+    return waiting.result;
+}
+
+static void look_for_leftovers(struct config *config)
+{
+    AUTO(error) error = {0};
+    if (!transaction_recover(&config->host, &config->notices, &error))
+        strings_add(&config->notices, error.message);
+    AUTO_JSON json_t *tasks = worktree_list(&config->host, config->settings.subagent.worktree_root);
+    size_t kept = 0;
+    for (size_t i = 0; i < json_array_size(tasks); i++)
+        kept += json_is_false(json_object_get(json_array_get(tasks, i), "running"));
+    if (kept)
+        strings_format(&config->notices, "%zu kept task%s here; /tasks lists them.", kept,
+                       kept == 1 ? " waits" : "s wait");
+}
+
 bool shell_begin(struct shell *shell, struct error *error)
 {
     const struct arguments *arguments = shell->arguments;
+    /* A review leaves the project as it is, whatever that is. */
+    if (arguments->subcommand != SUBCOMMAND_REVIEW)
+        look_for_leftovers(shell->config);
     if (arguments->resumption == RESUME_CHOSEN && !arguments->conversation)
         run_slash_command(shell, resume_command.name);
     else if (arguments->resumption != RESUME_NOTHING)

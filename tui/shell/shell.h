@@ -3,6 +3,7 @@
 #define TUI_SHELL_SHELL_H
 
 #include "agent/agent.h"
+#include "base/errand.h"
 #include "base/signals.h"
 #include "tui/arguments.h"
 
@@ -10,6 +11,8 @@ struct view {
     event_listener *event;
     /* The answer to a slash command, in whole lines that are not yet safe for a terminal. */
     void (*say)(void *data, const char *text, bool failed);
+    /* The same for a diff. */
+    void (*show_diff)(void *data, const char *diff);
     /* Optional: Ctrl-C while the agent is idle, a new size, Ctrl-Z. */
     signal_callback *signal;
     /* The next three are set where there is somebody to ask. They turn the loop until answered. */
@@ -49,6 +52,10 @@ bool shell_begin(struct shell *shell, struct error *error);
 /* Starts what the line asks for. A slash command is done on return; the rest keep the agent busy.
  */
 void shell_submit(struct shell *shell, const char *line);
+/* Does blocking work for a slash command while the loop turns. The caller owns the result; or NULL.
+ */
+json_t *shell_errand(struct shell *shell, const char *label, errand_work *work, void *data,
+                     struct error *error);
 /* Passes what the config has to say on to the view. */
 void shell_show_notices(const struct shell *shell);
 /* Tries the sandbox, and appends its state in one line or in full. */

@@ -73,8 +73,12 @@ static bool set_model(struct shell *shell, const char *words, struct buffer *out
 static void show_waiting(const struct project_settings *project, struct buffer *out)
 {
     AUTO_JSON json_t *shown = json_deep_copy(project->loosening);
-    if (json_object_get(shown, "api_key"))
-        json_set_text(shown, "api_key", "(not shown)");
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (project->loosening, key, value) {
+        if (text_ends_with(key, "api_key"))
+            json_set_text(shown, key, "(not shown)");
+    }
     AUTO_FREE char *text = json_dumps(shown, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
     buffer_format(out,
                   "%s asks for this:\n%s\nRead any scripts there too. /trust yes accepts it, until "

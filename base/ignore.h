@@ -1,6 +1,6 @@
 /* The patterns of the .gitignore files on the way down to a directory. */
-#ifndef AGENT_WORKSPACE_IGNORE_H
-#define AGENT_WORKSPACE_IGNORE_H
+#ifndef BASE_IGNORE_H
+#define BASE_IGNORE_H
 
 #include "base/strings.h"
 

@@ -1,4 +1,4 @@
-#include "agent/workspace/ignore.h"
+#include "base/ignore.h"
 
 #include <string.h>
 

@@ -1,0 +1,219 @@
+#include "agent/review/review.h"
+
+#include <stdlib.h>
+
+#include "agent/helper.h"
+#include "agent/permissions/permissions.h"
+#include "agent/review/parts.h"
+#include "agent/review/report.h"
+#include "base/errand.h"
+#include "base/path.h"
+#include "base/text.h"
+
+/* In bytes for each token of the context: well under half of it, so that there is room to read. */
+#define PART_SHARE 1.25
+
+struct review {
+    const struct context *parent;
+    enum review_scope scope;
+    char *reference;
+    char *focus;
+    review_done *done;
+    void *data;
+
+    struct config config;
+    struct agent *agent;
+    struct errand errand;
+    struct watch step;
+    json_t *report;
+    json_t *parts;
+    size_t next_part;
+    /* An answer to this part that was not in the form asked for. */
+    char *first_answer;
+    char *failure;
+};
+
+static void settle_part(struct review *review, const char *failure)
+{
+    const json_t *files =
+        json_object_get(json_array_get(review->parts, review->next_part++), "files");
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        const char *file = json_string_value(json_array_get(files, i));
+        if (failure)
+            report_add_skipped(review->report, file, failure);
+        else
+            report_add_reviewed(review->report, file);
+    }
+    free_pointer(&review->first_answer);
+}
+
+static void finish(void *data)
+{
+    struct review *review = data;
+    AUTO_JSON json_t *report = json_incref(review->report);
+    report_add_note(report, review->first_answer);
+    while (review->next_part < json_array_size(review->parts))
+        settle_part(review, "the review ended early");
+    if (review->failure)
+        report_fail(report, review->failure);
+    report_sort(report);
+    review->done(review->data, report);
+}
+
+static void ask_next(struct review *review)
+{
+    size_t count = json_array_size(review->parts);
+    if (review->failure || review->next_part == count) {
+        finish(review);
+        return;
+    }
+    AUTO(buffer) prompt = {0};
+    buffer_add_text(&prompt, "Review this change.");
+    if (count > 1) {
+        context_notice(review->parent, "Reviewing part %zu of %zu.", review->next_part + 1, count);
+        buffer_format(&prompt, " This is part %zu of %zu; the others are reviewed apart.",
+                      review->next_part + 1, count);
+    }
+    if (review->scope == REVIEW_STAGED || review->scope == REVIEW_COMMIT)
+        buffer_add_text(&prompt, " The files on disk may differ from it.");
+    if (*review->focus)
+        buffer_format(&prompt, " The user asks you to attend to: %s", review->focus);
+    buffer_format(&prompt, "\n%s\n%s",
+                  json_get_text(json_array_get(review->parts, review->next_part), "text"),
+                  report_answer_format);
+    agent_clear(review->agent);
+    agent_prompt(review->agent, prompt.data, false);
+}
+
+static void after_answer(void *data)
+{
+    struct review *review = data;
+    const char *answer = agent_last_answer(review->agent);
+    if (review->failure) {
+        finish(review);
+    } else if (report_add_answer(review->report, answer)) {
+        settle_part(review, NULL);
+        ask_next(review);
+    } else if (!review->first_answer) {
+        review->first_answer = xstrdup(answer);
+        agent_prompt(review->agent, report_answer_format, false);
+    } else {
+        report_add_note(review->report, review->first_answer);
+        report_fail(review->report,
+                    "the model's answer was not a list of findings, so it is given as it came");
+        settle_part(review, "the answer could not be read");
+        ask_next(review);
+    }
+}
+
+static void fail(struct review *review, const char *failure)
+{
+    if (!review->failure)
+        review->failure = xstrdup(failure);
+}
+
+static void on_event(void *data, const struct event *event)
+{
+    struct review *review = data;
+    if (event->kind == EVENT_DONE) {
+        if (event->failed)
+            fail(review, event->text);
+        watch_timer(&review->step, review->parent->loop, 0, after_answer, review);
+    } else if (event->kind != EVENT_RESET && event->kind != EVENT_PROMPT &&
+               event->kind != EVENT_TEXT) {
+        context_emit(review->parent, *event);
+    }
+}
+
+static json_t *gather(void *data, struct error *error)
+{
+    const struct review *review = data;
+    const struct config *config = &review->config;
+    return review_diff(&config->host, &config->settings.policy,
+                       (struct review_target){review->scope, review->reference}, error);
+}
+
+/* The diff must not show the model what read_file would deny or ask about. */
+static void apply_rules(const struct review *review, json_t *file)
+{
+    const struct config *config = &review->config;
+    AUTO_FREE char *path = path_join(config->host.project, json_get_text(file, "file"));
+    const struct place place = {path, path, .zone = ZONE_PROJECT};
+    const struct permission_request request = {"Read", ACTION_READ, NULL, &place};
+    AUTO(decision) decision = {0};
+    permissions_decide(&config->settings, &config->host, &request, &decision);
+    if (decision.verdict != VERDICT_ALLOW && json_get_text(file, "diff")) {
+        json_object_del(file, "diff");
+        json_set_text(file, "skipped", decision.reason);
+    }
+}
+
+static void after_gathering(void *data, json_t *files, const char *failure)
+{
+    struct review *review = data;
+    if (failure)
+        fail(review, failure);
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        json_t *file = json_array_get(files, i);
+        apply_rules(review, file);
+        if (json_get_text(file, "skipped"))
+            report_add_skipped(review->report, json_get_text(file, "file"),
+                               json_get_text(file, "skipped"));
+    }
+    review->parts =
+        review_parts(files, (size_t)(review->config.settings.context_size * PART_SHARE));
+    ask_next(review);
+}
+
+struct review *review_start(const struct context *parent, struct review_target target,
+                            const char *focus, review_done *done, void *data)
+{
+    struct review *review = xcalloc(1, sizeof(*review));
+    *review = (struct review){parent, target.scope, xstrdup(target.reference), xstrdup(focus),
+                              done,   data,         .report = report_new()};
+    struct config *config = &review->config;
+    AUTO(error) error = {0};
+    if (!config_load_for_review(config, parent->config, &error)) {
+        fail(review, error.message);
+        watch_timer(&review->step, parent->loop, 0, finish, review);
+        return review;
+    }
+    if (config->ignores_project)
+        context_notice(parent, "%s/.dgc is not trusted, so the review ignores all of it.",
+                       config->host.project);
+    const struct helper_spec spec = {
+        ROLE_REVIEW, NULL, config, &config->host, &config->settings.policy, NULL, on_event, review};
+    review->agent = agent_new_helper(parent, &spec);
+    errand_start(&review->errand, parent->loop, gather, after_gathering, review);
+    return review;
+}
+
+void review_interrupt(struct review *review)
+{
+    fail(review, "interrupted");
+    errand_stop(&review->errand);
+    if (review->agent && agent_is_busy(review->agent))
+        agent_interrupt(review->agent);
+}
+
+struct sandbox *review_sandbox(const struct review *review)
+{
+    return review->agent ? agent_sandbox(review->agent) : NULL;
+}
+
+void review_free(struct review *review)
+{
+    if (!review)
+        return;
+    agent_free(review->agent);
+    errand_release(&review->errand);
+    watch_stop(&review->step);
+    config_release(&review->config);
+    json_release(&review->report);
+    json_release(&review->parts);
+    free(review->reference);
+    free(review->focus);
+    free(review->first_answer);
+    free(review->failure);
+    free(review);
+}

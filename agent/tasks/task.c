@@ -1,0 +1,239 @@
+#include "agent/tasks/task.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent/helper.h"
+#include "agent/tasks/setting.h"
+#include "agent/tasks/state.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "worktree/checkout.h"
+
+enum {
+    LABEL_LENGTH = 60,
+    PROGRESS_LENGTH = 200,
+    LISTED = 20,
+};
+
+static void make_policy(const struct task *task, struct policy *policy)
+{
+    setting_make_policy(policy, &task->context->config->settings.policy, task->context->host,
+                        &task->origin);
+}
+
+void tasks_apply_policy(const struct tasks *tasks)
+{
+    for (const struct task *task = tasks->first; task; task = task->next) {
+        AUTO(policy) policy = {0};
+        make_policy(task, &policy);
+        if (task->agent)
+            sandbox_set_policy(agent_sandbox(task->agent), &policy);
+    }
+}
+
+static void show_progress(const struct task *task, const char *start, const char *text)
+{
+    AUTO_FREE char *shortened = text_first_line(text, PROGRESS_LENGTH);
+    AUTO_FREE char *line = xformat("%s %s", start, shortened);
+    context_emit(task->context,
+                 (struct event){EVENT_CALL_PROGRESS, line, .call = task->use->summary});
+}
+
+/* Its processes are gone before its files are read. */
+static void after_work(void *data)
+{
+    struct task *task = data;
+    AUTO(buffer) remarks = task->report;
+    task->report = (struct buffer){0};
+    buffer_add_text(&task->report, agent_last_answer(task->agent));
+    buffer_format(&task->report, "\n\n[From dgc]\n%s", buffer_text(&remarks));
+    agent_free(task->agent);
+    task->agent = NULL;
+    task_land(task);
+}
+
+static void note_edit(const struct task *task, const struct call_summary *call)
+{
+    AUTO_FREE char *path = path_expand(call->subject, task->host.directory, "~");
+    const char *relative = path_below(path, task->host.project);
+    if (relative)
+        worktree_note_written(&task->worktree, relative);
+}
+
+static void on_event(void *data, const struct event *event)
+{
+    struct task *task = data;
+    if (event->kind == EVENT_QUESTION || event->kind == EVENT_QUESTION_END) {
+        context_emit(task->context, *event);
+    } else if (event->kind == EVENT_NOTICE) {
+        context_notice(task->context, "Task \"%s\": %s", task->label, event->text);
+    } else if (event->kind == EVENT_CALL_START) {
+        show_progress(task, event->call->tool, event->call->subject);
+    } else if (event->kind == EVENT_CALL_END && event->failed) {
+        show_progress(task, " ", event->text);
+    } else if (event->kind == EVENT_CALL_END && event->call->diff) {
+        note_edit(task, event->call);
+    } else if (event->kind == EVENT_DONE) {
+        if (event->failed && !task->failure)
+            task->failure = xformat("the sub-agent failed: %s", event->text);
+        watch_timer(&task->step, task->context->loop, 0, after_work, task);
+    }
+}
+
+static void start_agent(struct task *task)
+{
+    const struct context *context = task->context;
+    AUTO(policy) policy = {0};
+    make_policy(task, &policy);
+    setting_make_host(&task->host, context->host, &task->origin, task->worktree.tree);
+    task->endpoint = connection_for_subagents(context->config);
+    const struct helper_spec spec = {ROLE_TASK, task->label,     context->config, &task->host,
+                                     &policy,   &task->endpoint, on_event,        task};
+    task->phase = TASK_WORKING;
+    task->agent = agent_new_helper(context, &spec);
+    agent_prompt(task->agent, json_get_text(task->use->arguments, "prompt"), false);
+}
+
+static bool has_project_hooks(const struct hooks *hooks)
+{
+    for (size_t i = 0; i < hooks->count; i++) {
+        if (hooks->items[i].from_project)
+            return true;
+    }
+    return false;
+}
+
+static json_t *create(void *data, struct error *error)
+{
+    const struct task *task = data;
+    const struct settings *settings = &task->context->config->settings;
+    const struct checkout_request request = {task->context->host,
+                                             &settings->policy,
+                                             &task->origin,
+                                             task->label,
+                                             settings->subagent.from_working_tree,
+                                             has_project_hooks(&settings->hooks)};
+    AUTO(strings) left_out = {0};
+    if (!checkout_worktree(&task->worktree, &request, &left_out, error))
+        return NULL;
+    AUTO_FREE char *list = strings_summary(&left_out, LISTED);
+    return json_text(list);
+}
+
+static json_t *discard(void *data, struct error *error)
+{
+    const struct task *task = data;
+    return worktree_remove(&task->worktree, error) ? json_true() : NULL;
+}
+
+/* What could not be removed has no work in it, and the next launch removes it. */
+static void after_discard(void *data, json_t *result, const char *failure)
+{
+    struct task *task = data;
+    (void)result;
+    (void)failure;
+    buffer_format(&task->report, "Error: %s", task->failure);
+    task_end(task, xstrdup(task->failure), true);
+}
+
+static void after_create(void *data, json_t *left_out, const char *failure)
+{
+    struct task *task = data;
+    if (failure && !task->failure)
+        task->failure = xstrdup(failure);
+    if (task->failure) {
+        errand_start(&task->errand, task->context->loop, discard, after_discard, task);
+        return;
+    }
+    if (json_string_length(left_out))
+        buffer_format(&task->report,
+                      "The sub-agent did not have the project's uncommitted changes in: %s.\n",
+                      json_string_value(left_out));
+    start_agent(task);
+}
+
+static enum tool_progress start(struct tool_use *use, struct error *error)
+{
+    const struct context *context = use->context;
+    const struct subagent_settings *settings = &context->config->settings.subagent;
+    struct task *task = xcalloc(1, sizeof(*task));
+    *task = (struct task){context->tasks->first, use, context, TASK_CREATING,
+                          .label = text_first_line(use->summary->subject, LABEL_LENGTH)};
+    use->state = context->tasks->first = task;
+    if (text_is_empty(json_get_text(use->arguments, "prompt")))
+        error_set(error, "the prompt is empty");
+    else if (origin_find(&task->origin, context->host, &settings->link_paths, error) &&
+             worktree_claim(&task->worktree, context->host, settings->worktree_root, error)) {
+        errand_start(&task->errand, context->loop, create, after_create, task);
+        return TOOL_WAITING;
+    }
+    task->phase = TASK_OVER;
+    return TOOL_FAILED;
+}
+
+static void cancel(void *state)
+{
+    struct task *task = state;
+    bool first_time = !task->failure;
+    if (first_time)
+        task->failure = xstrdup("it was interrupted");
+    if (task->phase == TASK_CREATING && first_time)
+        errand_stop(&task->errand);
+    else if (task->agent && agent_is_busy(task->agent))
+        agent_interrupt(task->agent);
+    else if (question_withdraw(&task->question))
+        task->question.answered(task, ANSWER_DENY);
+}
+
+static void release(void *state)
+{
+    struct task *task = state;
+    struct task **link = &task->context->tasks->first;
+    while (*link != task)
+        link = &(*link)->next;
+    *link = task->next;
+    question_withdraw(&task->question);
+    agent_free(task->agent);
+    errand_release(&task->errand);
+    watch_stop(&task->step);
+    worktree_release(&task->worktree);
+    origin_release(&task->origin);
+    host_release(&task->host);
+    endpoint_release(&task->endpoint);
+    buffer_release(&task->report);
+    json_release(&task->proposal);
+    free(task->failure);
+    free(task->label);
+    free(task);
+}
+
+static const char *refusal(const struct context *context)
+{
+    if (context->role != ROLE_MAIN)
+        return "only the main agent can start a sub-agent";
+    return context->config->settings.subagent.max_depth < 1
+               ? "max_subagent_depth is 0, which turns sub-agents off"
+               : NULL;
+}
+
+const struct tool task_tool = {
+    .name = "task",
+    .rule_name = "Task",
+    .action = ACTION_MANAGE,
+    .description =
+        "Give a self-contained piece of work to a sub-agent, in a private copy of the project as "
+        "of its last commit. It sees nothing of this conversation. Its changes are merged into the "
+        "project when it ends. Calls in one reply run in parallel; give them different files.",
+    .parameters =
+        (const struct parameter[]){
+            {"description", JSON_STRING, true, "A few words, for the user."},
+            {"prompt", JSON_STRING, true, "The whole task, with relative paths."},
+            {0},
+        },
+    .start = start,
+    .cancel = cancel,
+    .release = release,
+    .parallel = true,
+    .refusal = refusal,
+};

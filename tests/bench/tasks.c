@@ -1,0 +1,96 @@
+/* Worktrees and checkpoints, in a generated repository of 20,000 files. */
+#include <stdio.h>
+
+#include "tests/bench/measure.h"
+
+enum {
+    FOLDERS = 200,
+    FILES = 100,
+    TASK_ROUNDS = 9,
+    CHECKPOINT_ROUNDS = 41,
+};
+
+static void generate_repository(void)
+{
+    for (int i = 0; i < FOLDERS * FILES; i++)
+        put(fmt("src/part%d/module%03d/file%05d.c", i % 10, i % FOLDERS, i),
+            fmt("int value%d = %d;\n/* %0900d */\n", i, i, i));
+    put(".gitignore",
+        "*.o\n*.a\n*.so\n*.log\n*.tmp\n/build/\n/dist/\nnode_modules/\n.env\n**/cache/*.bin\n");
+    put("build/out.o", "");
+    on_host("git -c gc.auto=0 add .; git -c gc.auto=0 commit -qm many; git gc -q; sleep 1; git "
+            "status -s");
+}
+
+static double time_program(const char *const *argv)
+{
+    double start = now_ms();
+    run_program(argv);
+    return now_ms() - start;
+}
+
+/* From the prompt to the start of the sub-agent's first call. */
+static void measure_task_start(void)
+{
+    double ours[TASK_ROUNDS];
+    double theirs[TASK_ROUNDS];
+    configure("'checkpoints': false");
+    struct process *shell = start(dgc_argv(NO_ARGS));
+    for (size_t i = 0; i < TASK_ROUNDS; i++) {
+        model_select("one");
+        model_calls("read_file", "{'path': 'file.txt'}");
+        model_says("done");
+        model_select("");
+        model_starts_tasks(ARGS("one"));
+        model_says("finished");
+        on_host("sync");
+        double start = now_ms();
+        type(shell, "go\n");
+        expect(shell, "one: read_file");
+        ours[i] = now_ms() - start;
+        expect(shell, "finished");
+        on_host("sync");
+        theirs[i] =
+            time_program(ARGS("/usr/bin/git", "worktree", "add", "-q", "--detach", at("~/plain")));
+        on_host("git worktree remove ~/plain");
+    }
+    finish(shell);
+    report_medians("a task's start / git worktree add", 1.2, ours, theirs, TASK_ROUNDS);
+}
+
+/* From the model's reply to the start of its call, between which lies only the checkpoint. */
+static void measure_checkpoint(void)
+{
+    double ours[CHECKPOINT_ROUNDS];
+    double theirs[CHECKPOINT_ROUNDS];
+    configure("'mode': 'auto'");
+    struct process *shell = start(dgc_argv(NO_ARGS));
+    for (size_t i = 0; i < CHECKPOINT_ROUNDS; i++) {
+        model_sends(
+            200,
+            js("data: "
+               "{'choices':[{'delta':{'content':'now','tool_calls':[{'id':'c','function':{'name':'"
+               "bash','arguments':{'command':'true'}}}]},'finish_reason':'stop'}]}\n\n"),
+            false);
+        model_says("finished");
+        type(shell, "go\n/mode\n");
+        expect(shell, "now");
+        double start = now_ms();
+        expect(shell, "* bash");
+        ours[i] = now_ms() - start;
+        expect(shell, "Mode:");
+        if (i == 0)
+            printf("%-56s %7.2f ms\n", "the first checkpoint, which copies every file", ours[i]);
+        theirs[i] = time_program(ARGS("/usr/bin/git", "status"));
+    }
+    finish(shell);
+    report_medians("a checkpoint of an unchanged tree / git status", 2, ours, theirs,
+                   CHECKPOINT_ROUNDS);
+}
+
+void bench_tasks(void)
+{
+    generate_repository();
+    measure_task_start();
+    measure_checkpoint();
+}

@@ -1,0 +1,51 @@
+#include "tests/support/tasks.h"
+
+#include "base/text.h"
+
+void task_will_run(const char *name, const char *script)
+{
+    model_select(name);
+    model_runs(script);
+    model_says(fmt("%s is done", name));
+    model_select("");
+}
+
+const char *run_tasks(const char *const *names)
+{
+    model_starts_tasks(names);
+    model_says("finished");
+    assert_has(dgc("", ARGS("--mode", "auto", "-p", "go")).all, "finished");
+    return model_last_message(-1);
+}
+
+const char *run_task(const char *script)
+{
+    model_forget();
+    task_will_run("one", script);
+    return run_tasks(ARGS("one"));
+}
+
+const char *task_saw(const char *name)
+{
+    model_select(name);
+    const char *result = model_last_message(-1);
+    model_select("");
+    return result;
+}
+
+const char *kept_id(void)
+{
+    return keep(text_trimmed(on_host("ls ~/.dgc/worktrees/*")));
+}
+
+void assert_no_task_is_left(void)
+{
+    assert_string_equal(unconfined("find ~/.dgc/worktrees -mindepth 2 -maxdepth 2").out, "");
+}
+
+const char *fingerprint(const char *directory)
+{
+    return on_host(fmt("cd '%s'; { find . -printf '%%p %%M %%l\\n' | sort; find . -type f -print0 "
+                       "| sort -z | xargs -0r cksum; } | cksum",
+                       at(directory)));
+}

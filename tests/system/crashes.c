@@ -1,0 +1,115 @@
+/* SIGKILL at each step of a task's creation and integration, and of /undo. */
+#include <signal.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "base/variables.h"
+#include "tests/support/tasks.h"
+
+#define WORK                                                                                       \
+    "echo two > file.txt; rm gone; mkdir -p new/deep; echo n > new/deep/f; ln -s file.txt link"
+
+/* Kills dgc and the worker at step number KILL_AT, where a step is a call that starts or changes
+ * something. */
+static const char killer[] =
+    "#define _GNU_SOURCE\n"
+    "#include <dlfcn.h>\n#include <fcntl.h>\n#include <signal.h>\n#include <stdio.h>\n"
+    "#include <stdlib.h>\n#include <string.h>\n#include <unistd.h>\n"
+    "static int first;\n"
+    "__attribute__((constructor)) static void start(void) { first = getpid(); }\n"
+    "static void step(void) {\n"
+    "  int fd = open(getenv(\"STEPS\"), O_WRONLY | O_APPEND);\n"
+    "  if (write(fd, \".\", 1) == 1 && lseek(fd, 0, SEEK_CUR) == atoi(getenv(\"KILL_AT\")))\n"
+    "    kill(first, SIGKILL), raise(SIGKILL);\n"
+    "  close(fd);\n"
+    "}\n"
+    "#define STEP(name, types, values, when) int name types { if (when) step(); \\\n"
+    "  return ((int (*) types)dlsym(RTLD_NEXT, #name)) values; }\n"
+    "STEP(fork, (void), (), 1)\n"
+    "STEP(unlink, (const char *p), (p), 1)\n"
+    "STEP(renameat, (int a, const char *b, int c, const char *d), (a, b, c, d), 1)\n"
+    "STEP(mkdirat, (int a, const char *p, mode_t m), (a, p, m), strstr(\"tree base new deep\", "
+    "p))\n"
+    "STEP(unlinkat, (int a, const char *p, int f), (a, p, f), strstr(\"gone f deep task.json\", "
+    "p))\n";
+
+static bool is_killed_at(int step, const char *input, const char *const *arguments)
+{
+    if (!exists("~/killer.so"))
+        on_host(fmt("cc -shared -fPIC -o ~/killer.so %s", put("~/killer.c", killer)));
+    set_variable("STEPS", put("~/steps", ""));
+    set_variable("KILL_AT", fmt("%d", step));
+    set_variable("ASAN_OPTIONS", "verify_asan_link_order=0:detect_leaks=0");
+    set_variable("LD_PRELOAD", at("~/killer.so"));
+    int status = dgc(input, arguments).status;
+    variables_unset(&scene.environment, "LD_PRELOAD");
+    return status == -SIGKILL;
+}
+
+static void reset(void)
+{
+    on_host("git clean -fdq; git checkout -q .");
+    model_forget();
+}
+
+static const char *files(void)
+{
+    return on_host("find . -name .git -prune -o -printf '%p %l\\n' | sort; cat file.txt");
+}
+
+TEST(a_task_is_applied_whole_or_kept_whenever_dgc_is_killed)
+{
+    on_host("touch gone; git add .; git commit -qm gone");
+    const char *before = files();
+    on_host(WORK);
+    const char *after = files();
+    configure("'checkpoints': false");
+    int recoveries = 0;
+    for (int step = 1;; step++) {
+        reset();
+        task_will_run("one", WORK);
+        model_starts_tasks(ARGS("one"));
+        model_says("finished");
+        if (!is_killed_at(step, "", ARGS("--mode", "auto", "-p", "go")))
+            break;
+        const char *next_launch = in_shell("/tasks\n");
+        recoveries += strstr(next_launch, "has been taken back") != NULL;
+        if (!text_equal(files(), after))
+            assert_string_equal(files(), before);
+        if (strstr(next_launch, "[kept]"))
+            in_shell(fmt("/tasks apply %s\n", kept_id()));
+        assert_string_equal(files(), strstr(task_saw("one"), "[exit code 0]") ? after : before);
+        assert_no_task_is_left();
+    }
+    assert_true(recoveries >= 5);
+    assert_string_equal(files(), after);
+}
+
+TEST(undo_is_whole_or_can_be_repeated_whenever_dgc_is_killed)
+{
+    on_host("touch gone; git add .; git commit -qm gone");
+    const char *before = files();
+    for (int step = 1;; step++) {
+        reset();
+        on_host("rm -rf ~/.dgc/checkpoints");
+        tool_gives(ARGS("--mode", "auto"), "bash", "{'command': '" WORK "'}");
+        const char *after = files();
+        if (!is_killed_at(step, "/undo\n", NO_ARGS)) {
+            assert_true(step > 5);
+            break;
+        }
+        in_shell("");
+        if (text_equal(files(), after))
+            in_shell("/undo\n");
+        assert_string_equal(files(), before);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CONFINED(a_task_is_applied_whole_or_kept_whenever_dgc_is_killed),
+        CONFINED(undo_is_whole_or_can_be_repeated_whenever_dgc_is_killed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

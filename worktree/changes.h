@@ -1,0 +1,34 @@
+/* A set of paths, each with its state before and after. */
+#ifndef WORKTREE_CHANGES_H
+#define WORKTREE_CHANGES_H
+
+#include "worktree/version.h"
+
+/* Owns everything. */
+struct change {
+    char *path;
+    struct version before;
+    struct version after;
+};
+
+struct changes {
+    struct change *items;
+    size_t count;
+    size_t bytes;
+};
+
+/* Takes both versions, and adds nothing if they are equal. Fails beyond 2 GiB in all. */
+bool changes_add(struct changes *changes, const char *path, struct version *before,
+                 struct version *after, struct error *error);
+/* Appends a line such as "changed src/a.c" for each of the first `limit`, and how many more there
+ * are. */
+void changes_list(const struct changes *changes, size_t limit, struct buffer *out);
+/* Appends for each a line that starts with "=== ", and its unified hunks. Starts libgit2. */
+bool changes_write_diff(const struct changes *changes, struct buffer *out, struct error *error);
+
+/* Atomic and synced. */
+bool changes_save(const struct changes *changes, const char *file, struct error *error);
+bool changes_load(struct changes *changes, const char *file, struct error *error);
+void changes_release(struct changes *changes);
+
+#endif

@@ -1,0 +1,236 @@
+#include "worktree/checkout.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+#include "base/directory.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "sandbox/git/config.h"
+#include "worktree/git.h"
+#include "worktree/private_repository.h"
+#include "worktree/scan.h"
+#include "worktree/version.h"
+
+#define GITLINK "160000 "
+
+struct work {
+    const struct worktree *worktree;
+    const struct checkout_request *request;
+    struct git git;
+    char *base;
+};
+
+static void work_release(struct work *work)
+{
+    git_release(&work->git);
+    free_pointer(&work->base);
+}
+
+static char *below(const char *directory, const char *path)
+{
+    return *path ? path_join(directory, path) : xstrdup(directory);
+}
+
+static char *find_head(struct work *work, const char *source, struct error *error)
+{
+    char *commit =
+        git_ask(&work->git, source, GIT_ARGS("rev-parse", "--verify", "HEAD^{commit}"), error);
+    if (!commit && strstr(error->message, "Needed a single revision"))
+        error_set(error,
+                  "a task starts from a commit, and %s has none yet. Commit first, or do the work "
+                  "yourself",
+                  source);
+    return commit;
+}
+
+/* Empty for a submodule that the holder's checkout does not have. */
+static char *find_commit(struct work *work, const struct origin_repository *repository,
+                         struct error *error)
+{
+    AUTO_FREE char *source = below(work->request->host->project, repository->path);
+    if (!*repository->path)
+        return find_head(work, source, error);
+    AUTO_FREE char *holder =
+        below(work->worktree->tree, work->request->origin->repositories[repository->holder].path);
+    AUTO_FREE char *place = below(work->worktree->tree, repository->path);
+    AUTO_CLOSE int directory = directory_open_real(place);
+    if (directory < 0)
+        return xstrdup("");
+    if (work->request->from_working_tree)
+        return find_head(work, source, error);
+    AUTO_FREE char *listed = git_ask(
+        &work->git, holder,
+        GIT_ARGS("--literal-pathspecs", "ls-files", "--stage", "--", path_below(place, holder)),
+        error);
+    const char *hash = listed ? text_after(listed, GITLINK) : NULL;
+    if (!listed)
+        return NULL;
+    return hash ? xstrndup(hash, strcspn(hash, " ")) : xstrdup("");
+}
+
+static bool explain_checkout(const struct origin_repository *repository, const char *source,
+                             struct error *error)
+{
+    AUTO(git_config) config = {.home = "/"};
+    AUTO_FREE char *file = path_join(repository->layout.common_dir, "config");
+    git_config_read(&config, file, NULL);
+    for (size_t i = 0; i < config.count; i++) {
+        if (text_ends_with(config.settings[i].key, ".promisor"))
+            return error_wrap(
+                error,
+                "%s is a partial clone that lacks files of this commit, and a task fetches nothing",
+                source);
+    }
+    return error_wrap(error, "cannot check out %s", source);
+}
+
+static bool check_out(struct work *work, const struct origin_repository *repository,
+                      struct error *error)
+{
+    AUTO_FREE char *commit = find_commit(work, repository, error);
+    if (text_is_empty(commit))
+        return commit != NULL;
+    AUTO_FREE char *source = below(work->request->host->project, repository->path);
+    AUTO_FREE char *tree = below(work->worktree->tree, repository->path);
+    AUTO_FREE char *base = below(work->base, repository->path);
+    AUTO(buffer) references = {0};
+    const struct private_repository private = {&repository->layout, commit, &references,
+                                               *repository->path ? NULL
+                                                                 : &work->request->origin->shared};
+    /* A second one for the base, since the sub-agent may do anything to its own. */
+    if (!git_run(&work->git, source, GIT_ARGS("for-each-ref", "--format=%(objectname) %(refname)"),
+                 &references, error) ||
+        !private_repository_make(&private, tree, error) ||
+        !private_repository_make(&private, base, error))
+        return false;
+    return git_run(&work->git, tree,
+                   GIT_ARGS("-c", "checkout.workers=0", "read-tree", "--reset", "-u", "HEAD"), NULL,
+                   error) ||
+           explain_checkout(repository, source, error);
+}
+
+static bool list_uncommitted(struct work *work, const char *path, struct strings *paths,
+                             struct error *error)
+{
+    bool each_file = work->request->from_working_tree;
+    AUTO_FREE char *source = below(work->request->host->project, path);
+    AUTO(buffer) output = {0};
+    AUTO(strings) lines = {0};
+    if (!git_run(&work->git, source,
+                 GIT_ARGS("status", "--porcelain", "-z", "--no-renames",
+                          each_file ? "--untracked-files=all" : "--untracked-files=normal",
+                          each_file ? "--ignore-submodules=all" : "--ignore-submodules=none"),
+                 &output, error))
+        return false;
+    strings_split_at_nul(&lines, buffer_text(&output), output.length);
+    for (size_t i = 0; i < lines.count; i++) {
+        if (strlen(lines.items[i]) > strlen("XY "))
+            strings_format(paths, "%s%s%s", path, *path ? "/" : "", lines.items[i] + strlen("XY "));
+    }
+    return true;
+}
+
+/* To the base too, where git could not bring them back. Removals first, as they may make room. */
+static bool copy_from_project(const struct work *work, const struct strings *paths,
+                              struct error *error)
+{
+    AUTO_CLOSE int project = directory_open_real(work->request->host->project);
+    AUTO_CLOSE int tree = directory_open_real(work->worktree->tree);
+    AUTO_CLOSE int base = directory_open_real(work->base);
+    for (int removing = 1; removing >= 0; removing--) {
+        for (size_t i = 0; i < paths->count; i++) {
+            const char *path = paths->items[i];
+            AUTO(version) version = {0};
+            if (!version_read(&version, project, path, error))
+                return false;
+            if ((version.mode == 0) == removing && !(version_write(&version, tree, path, error) &&
+                                                     version_write(&version, base, path, error)))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool copy_uncommitted(struct work *work, struct strings *left_out, struct error *error)
+{
+    const struct checkout_request *request = work->request;
+    AUTO(strings) paths = {0};
+    for (size_t i = 0; i < request->origin->count; i++) {
+        if (!list_uncommitted(work, request->origin->repositories[i].path, &paths, error))
+            return false;
+    }
+    for (size_t i = paths.count; i-- > 0;) {
+        /* What ends in a slash is a nested repository. */
+        if (text_ends_with(paths.items[i], "/") ||
+            scan_is_hidden(request->host, &request->policy->hide, paths.items[i])) {
+            strings_add(left_out, paths.items[i]);
+            strings_remove(&paths, i);
+        }
+    }
+    return copy_from_project(work, &paths, error);
+}
+
+static bool copy_settings(const struct work *work, struct error *error)
+{
+    const struct host *host = work->request->host;
+    AUTO_FREE char *source = path_join(host->project, ".dgc");
+    AUTO_FREE char *copy = path_join(work->worktree->tree, ".dgc");
+    AUTO(manifest) files = {0};
+    AUTO(strings) paths = {0};
+    if (!scan_tree(&(struct scan){host, source, .includes_ignored = true}, &files, error))
+        return false;
+    for (size_t i = 0; i < files.count; i++)
+        strings_push(&paths, path_join(".dgc", files.entries[i].path));
+    return (directory_remove_tree(AT_FDCWD, copy) ||
+            error_system(error, "cannot replace %s", copy)) &&
+           copy_from_project(work, &paths, error);
+}
+
+static bool link_shared(struct work *work, const char *path, struct error *error)
+{
+    const char *project = work->request->host->project;
+    AUTO_FREE char *argument = xformat("./%s", path);
+    if (!git_run(&work->git, project, GIT_ARGS("check-ignore", "--", argument), NULL, NULL))
+        return error_set(
+            error, "subagent_link_paths takes only folders that git ignores, and %s is not one",
+            path);
+    AUTO_CLOSE int tree = directory_open_real(work->worktree->tree);
+    AUTO(version) link = {.mode = S_IFLNK};
+    buffer_format(&link.bytes, "%s/%s", project, path);
+    return version_write(&link, tree, path, error);
+}
+
+static bool write_manifest(const struct work *work, struct error *error)
+{
+    const struct strings *shared = &work->request->origin->shared;
+    AUTO(manifest) manifest = {0};
+    AUTO_FREE char *file = worktree_file(work->worktree, "manifest");
+    if (!scan_tree(
+            &(struct scan){work->request->host, work->worktree->tree, .includes_ignored = true},
+            &manifest, error))
+        return false;
+    for (size_t i = 0; i < shared->count; i++) {
+        struct entry *link = manifest_find(&manifest, shared->items[i]);
+        if (link)
+            link->mode = 0;
+    }
+    return manifest_save(&manifest, file, error);
+}
+
+bool checkout_worktree(const struct worktree *worktree, const struct checkout_request *request,
+                       struct strings *left_out, struct error *error)
+{
+    const struct origin *origin = request->origin;
+    AUTO(work) work = {worktree, request, .base = worktree_file(worktree, "base")};
+    git_open(&work.git, request->host, request->policy, worktree->directory);
+    bool done = worktree_describe(worktree, request->description, error);
+    for (size_t i = 0; done && i < origin->count; i++)
+        done = check_out(&work, &origin->repositories[i], error);
+    done = done && (request->from_working_tree ? copy_uncommitted(&work, left_out, error)
+                                               : list_uncommitted(&work, "", left_out, error));
+    for (size_t i = 0; done && i < origin->shared.count; i++)
+        done = link_shared(&work, origin->shared.items[i], error);
+    return done && (!request->copies_settings || copy_settings(&work, error)) &&
+           write_manifest(&work, error);
+}

@@ -1,0 +1,40 @@
+/* What each turn changed in the project, and taking it back. Everything here blocks. */
+#ifndef WORKTREE_CHECKPOINT_H
+#define WORKTREE_CHECKPOINT_H
+
+#include "worktree/changes.h"
+#include "worktree/snapshots.h"
+
+/* All of these take an open store. */
+
+/* Records the project before the turn `id` changes it. */
+bool checkpoint_begin(struct snapshots *snapshots, const char *id, const char *conversation,
+                      const char *prompt, struct error *error);
+/* Records it after that turn. A turn that changed nothing is forgotten. */
+bool checkpoint_end(struct snapshots *snapshots, const char *id, struct error *error);
+
+/* The last turn that changed something. Owns everything. */
+struct checkpoint {
+    char *id;
+    char *conversation;
+    char *prompt;
+    /* dgc ended during it, so its changes cannot be told from later ones. */
+    bool unfinished;
+    struct changes changes;
+    /* Changed too, but too large or unreadable, and so not recorded. */
+    struct strings unrecorded;
+};
+
+/* `checkpoint` starts zeroed. */
+bool checkpoint_load_last(struct snapshots *snapshots, struct checkpoint *checkpoint,
+                          struct error *error);
+/*
+ * Moves into `undoing` what would take the turn back. Paths that were edited after it are added to
+ * `edited`, and are part of `undoing` only with `overwrite`.
+ */
+bool checkpoint_reverse(struct checkpoint *checkpoint, const struct host *host, bool overwrite,
+                        struct changes *undoing, struct strings *edited, struct error *error);
+bool checkpoint_forget(struct snapshots *snapshots, const char *id, struct error *error);
+void checkpoint_release(struct checkpoint *checkpoint);
+
+#endif

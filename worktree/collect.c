@@ -1,0 +1,164 @@
+#include "worktree/collect.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/directory.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "worktree/git.h"
+#include "worktree/scan.h"
+
+struct collection {
+    const struct worktree *worktree;
+    struct collected *collected;
+    struct manifest now;
+    /* The paths that may differ. */
+    struct strings suspects;
+    char *base;
+};
+
+static void collection_release(struct collection *collection)
+{
+    manifest_release(&collection->now);
+    strings_release(&collection->suspects);
+    free_pointer(&collection->base);
+}
+
+static bool scan_work(struct collection *collection, const struct host *host, struct error *error)
+{
+    const struct worktree *worktree = collection->worktree;
+    AUTO_FREE char *manifest = worktree_file(worktree, "manifest");
+    AUTO_FREE char *list = worktree_file(worktree, "written");
+    AUTO(buffer) content = {0};
+    AUTO(strings) written = {0};
+    AUTO(manifest) wanted = {0};
+    file_read(list, 64 * MIB, &content, NULL);
+    strings_split_at_nul(&written, buffer_text(&content), content.length);
+    manifest_add_paths(&wanted, &written);
+    const struct scan scan = {host, worktree->tree, &collection->collected->base,
+                              .wanted = &wanted};
+    return manifest_load(&collection->collected->base, manifest, error) &&
+           scan_tree(&scan, &collection->now, error);
+}
+
+static bool find_suspects(struct collection *collection, struct error *error)
+{
+    const struct manifest *base = &collection->collected->base;
+    for (size_t i = 0; i < collection->now.count; i++) {
+        const struct entry *entry = &collection->now.entries[i];
+        const struct entry *old = manifest_find(base, entry->path);
+        if (S_ISDIR(entry->mode))
+            return error_set(error, "cannot read the directory %s/%s", collection->worktree->tree,
+                             entry->path);
+        if (!entry->mode && !old)
+            strings_add(&collection->collected->ignored, entry->path);
+        else if (entry->mode && !manifest_vouches(base, old, entry))
+            strings_add(&collection->suspects, entry->path);
+    }
+    for (size_t i = 0; i < base->count; i++) {
+        if (entry_is_content(&base->entries[i]) &&
+            !manifest_find(&collection->now, base->entries[i].path))
+            strings_add(&collection->suspects, base->entries[i].path);
+    }
+    strings_sort(&collection->suspects);
+    return true;
+}
+
+/* By its size, since a crash may have cut the writing short. */
+static bool has_base(const struct collection *collection, const char *path)
+{
+    const struct entry *entry = manifest_find(&collection->collected->base, path);
+    AUTO_FREE char *file = path_join(collection->base, path);
+    struct stat status;
+    return !entry_is_content(entry) || (lstat(file, &status) == 0 && status.st_size == entry->size);
+}
+
+/* The directory in the base of the innermost repository that holds `path`. The caller frees it. */
+static char *repository_of(const struct collection *collection, const char *path)
+{
+    AUTO_FREE char *directory = path_join(collection->base, path);
+    AUTO_FREE char *git_dir = NULL;
+    do {
+        replace_text(&directory, path_parent(directory));
+        replace_text(&git_dir, path_join(directory, ".git"));
+    } while (!file_mode(git_dir) && strlen(directory) > strlen(collection->base));
+    return take_text(&directory);
+}
+
+/* Git writes them, so that they have been through the same filters as the working files. */
+static bool fetch_from(struct collection *collection, struct git *git, const char *repository,
+                       struct error *error)
+{
+    AUTO(buffer) paths = {0};
+    for (size_t i = 0; i < collection->suspects.count; i++) {
+        const char *path = collection->suspects.items[i];
+        AUTO_FREE char *holder =
+            has_base(collection, path) ? NULL : repository_of(collection, path);
+        AUTO_FREE char *file = path_join(collection->base, path);
+        if (text_equal(holder, repository))
+            buffer_add(&paths, path_below(file, repository),
+                       strlen(path_below(file, repository)) + 1);
+    }
+    AUTO_FREE char *stale_lock = path_join(repository, ".git/index.lock");
+    unlink(stale_lock);
+    return git_run(git, repository, GIT_ARGS("-c", "index.sparse=false", "read-tree", "HEAD"), NULL,
+                   error) &&
+           git_run_with_input(git, repository,
+                              GIT_ARGS("checkout-index", "--force", "-z", "--stdin"), &paths,
+                              error);
+}
+
+static bool fetch_base(struct collection *collection, const struct host *host,
+                       const struct policy *policy, struct error *error)
+{
+    AUTO(git) git = {0};
+    git_open(&git, host, policy, collection->worktree->directory);
+    for (size_t i = 0; i < collection->suspects.count; i++) {
+        const char *path = collection->suspects.items[i];
+        AUTO_FREE char *repository =
+            has_base(collection, path) ? NULL : repository_of(collection, path);
+        if (repository && !fetch_from(collection, &git, repository, error))
+            return error_wrap(error, "cannot tell what %s was before", path);
+        if (!has_base(collection, path))
+            return error_set(error, "git no longer gives %s as it was checked out", path);
+    }
+    return true;
+}
+
+static bool compare(const struct collection *collection, struct error *error)
+{
+    AUTO_CLOSE int base = directory_open_real(collection->base);
+    AUTO_CLOSE int tree = directory_open_real(collection->worktree->tree);
+    for (size_t i = 0; i < collection->suspects.count; i++) {
+        const char *path = collection->suspects.items[i];
+        const struct entry *old = manifest_find(&collection->collected->base, path);
+        AUTO(version) before = {0};
+        AUTO(version) after = {0};
+        if ((entry_is_content(old) && !version_read(&before, base, path, error)) ||
+            !version_read(&after, tree, path, error))
+            return false;
+        /* The umask may be another by now. */
+        if (before.mode)
+            before.mode = version_mode(old->mode);
+        if (!changes_add(&collection->collected->changes, path, &before, &after, error))
+            return false;
+    }
+    return true;
+}
+
+bool collect_work(const struct worktree *worktree, const struct host *host,
+                  const struct policy *policy, struct collected *collected, struct error *error)
+{
+    AUTO(collection) collection = {worktree, collected, .base = worktree_file(worktree, "base")};
+    return scan_work(&collection, host, error) && find_suspects(&collection, error) &&
+           fetch_base(&collection, host, policy, error) && compare(&collection, error);
+}
+
+void collected_release(struct collected *collected)
+{
+    changes_release(&collected->changes);
+    strings_release(&collected->ignored);
+    manifest_release(&collected->base);
+}

@@ -1,0 +1,247 @@
+#include "worktree/git.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/excerpt.h"
+#include "base/file.h"
+#include "base/os.h"
+#include "base/path.h"
+#include "base/stream.h"
+#include "base/text.h"
+#include "base/variables.h"
+#include "sandbox/git/config.h"
+
+#define MAX_OUTPUT (512 * MIB)
+
+static const char *const fixed_settings[][2] = {
+    {"core.hooksPath", "/dev/null"}, {"core.fsmonitor", "false"}, {"gc.auto", "0"},
+    {"maintenance.auto", "false"},   {"protocol.allow", "never"}, {"submodule.recurse", "false"},
+};
+
+void git_forget_repository(struct strings *environment)
+{
+    static const char *const names[] = {
+        "GIT_DIR",    "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
+        "GIT_PREFIX", "PWD",           "OLDPWD"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        variables_unset(environment, names[i]);
+}
+
+/* With the sandbox off, a `git` in the project would otherwise run with all the user's rights. */
+static void drop_project_from_path(struct host *host)
+{
+    const char *path = variables_get(&host->environment, "PATH");
+    AUTO(strings) directories = {0};
+    strings_split(&directories, path ? path : "/usr/bin:/bin", ":");
+    for (size_t i = directories.count; i-- > 0;) {
+        if (directories.items[i][0] != '/' || path_within(directories.items[i], host->project))
+            strings_remove(&directories, i);
+    }
+    AUTO_FREE char *joined = strings_join(&directories, ":");
+    variables_set(&host->environment, "PATH", joined);
+}
+
+static void add_setting(struct git *git, size_t *count, const char *key, const char *value)
+{
+    strings_format(&git->variables, "GIT_CONFIG_KEY_%zu=%s", *count, key);
+    strings_format(&git->variables, "GIT_CONFIG_VALUE_%zu=%s", (*count)++, value);
+}
+
+/* The private home lacks the user's filters, and git would silently do without them. */
+static void add_settings(struct git *git)
+{
+    AUTO(git_config) user = {.home = git->host.home};
+    size_t count = 0;
+    git_config_read_user(&user, &git->host);
+    for (size_t i = 0; i < user.count; i++) {
+        if (text_after(user.settings[i].key, "filter."))
+            add_setting(git, &count, user.settings[i].key, user.settings[i].value);
+    }
+    for (size_t i = 0; i < COUNT_OF(fixed_settings); i++)
+        add_setting(git, &count, fixed_settings[i][0], fixed_settings[i][1]);
+    /* Even `git status` makes LFS write, and the repository is read-only. */
+    const struct plan *plan = sandbox_plan(git->sandbox, NULL);
+    AUTO_FREE char *storage = plan && plan->policy.mode != SANDBOX_OFF
+                                  ? path_join(variables_get(&plan->environment, "TMPDIR"), "lfs")
+                                  : NULL;
+    if (storage)
+        add_setting(git, &count, "lfs.storage", storage);
+    strings_format(&git->variables, "GIT_CONFIG_COUNT=%zu", count);
+    strings_add_each(&git->variables, "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0",
+                     "GIT_NO_LAZY_FETCH=1", NULL);
+}
+
+/* The agent's own sandbox has told the user of the same plan already. */
+static void ignore_notice(void *data, const char *text)
+{
+    (void)data;
+    (void)text;
+}
+
+void git_open(struct git *git, const struct host *host, const struct policy *policy,
+              const char *scratch)
+{
+    AUTO(policy) own = {0};
+    policy_copy(&own, policy);
+    own.mode = policy->mode == SANDBOX_OFF ? SANDBOX_OFF : SANDBOX_READ_ONLY;
+    own.network = false;
+    host_copy(&git->host, host);
+    git->host.scratch = xstrdup(scratch);
+    git_forget_repository(&git->host.environment);
+    drop_project_from_path(&git->host);
+    git->loop = loop_new();
+    git->sandbox = sandbox_new(git->loop, &git->host, &own, ignore_notice, NULL);
+}
+
+struct run {
+    struct buffer *output;
+    bool overflowed;
+    struct excerpt said;
+    struct reader output_reader;
+    struct reader said_reader;
+    struct writer input;
+    int input_fd;
+    bool finished;
+    /* Why it failed, if git itself says nothing. */
+    struct error failure;
+};
+
+static void close_input(void *data)
+{
+    struct run *run = data;
+    writer_release(&run->input);
+    fd_close(&run->input_fd);
+}
+
+static void run_release(struct run *run)
+{
+    close_input(run);
+    reader_release(&run->output_reader);
+    reader_release(&run->said_reader);
+    excerpt_release(&run->said);
+    error_release(&run->failure);
+}
+
+static void on_output(void *data, const char *bytes, size_t length)
+{
+    struct run *run = data;
+    run->overflowed = run->overflowed || (run->output && run->output->length + length > MAX_OUTPUT);
+    if (run->output && !run->overflowed)
+        buffer_add(run->output, bytes, length);
+}
+
+static void on_said(void *data, const char *bytes, size_t length)
+{
+    struct run *run = data;
+    excerpt_add(&run->said, bytes, length);
+}
+
+static void on_finished(void *data, const struct job_result *result)
+{
+    struct run *run = data;
+    run->finished = true;
+    reader_catch_up(&run->output_reader);
+    reader_catch_up(&run->said_reader);
+    if (result->outcome == JOB_NOT_EXECUTED && result->code == ENOENT)
+        error_set(&run->failure, "git is not on PATH. Install it");
+    else if (result->outcome == JOB_UNAVAILABLE)
+        error_set(&run->failure, "sandbox unavailable: %s", result->message);
+    else if (result->message)
+        error_set(&run->failure, "%s", result->message);
+    else if (result->outcome != JOB_EXITED || result->code)
+        error_set(&run->failure, "git failed with status %d", result->code);
+}
+
+static bool open_pipes(struct git *git, struct run *run, const struct buffer *input, int theirs[3])
+{
+    int ends[3][2] = {{-1, -1}, {-1, -1}, {-1, -1}};
+    bool opened = os_pipe(ends[0]) && os_pipe(ends[1]) && os_pipe(ends[2]);
+    theirs[0] = ends[0][0];
+    theirs[1] = ends[1][1];
+    theirs[2] = ends[2][1];
+    run->input_fd = ends[0][1];
+    if (!opened) {
+        fd_close(&ends[1][0]);
+        return false;
+    }
+    reader_open(&run->output_reader, git->loop, ends[1][0], on_output, run);
+    reader_open(&run->said_reader, git->loop, ends[2][0], on_said, run);
+    fd_set_nonblocking(run->input_fd);
+    run->input = (struct writer){.drained = close_input, .data = run};
+    if (input)
+        writer_send(&run->input, git->loop, run->input_fd, input->data, input->length);
+    if (writer_is_idle(&run->input))
+        close_input(run);
+    return true;
+}
+
+static bool judge(const struct run *run, struct error *error)
+{
+    AUTO(buffer) text = {0};
+    excerpt_write(&run->said, &text);
+    AUTO_FREE char *said = text_trimmed(buffer_text(&text));
+    /* Git goes on without a filter that is not marked as required, and writes the wrong content. */
+    if (strstr(said, "external filter") || strstr(said, "subprocess '"))
+        return error_set(error, "a git filter of this repository does not work here: %s", said);
+    if (run->failure.message)
+        return error_set(error, "%s", *said ? said : run->failure.message);
+    return !run->overflowed || error_set(error, "git printed over 512 MiB");
+}
+
+static bool execute(struct git *git, const char *directory, const char *const *arguments,
+                    const struct buffer *input, struct buffer *output, struct error *error)
+{
+    AUTO(run) run = {.output = output, .said.limit = 2 * KIB, .input_fd = -1};
+    AUTO(strings) argv = {0};
+    strings_add(&argv, "git");
+    for (; *arguments; arguments++)
+        strings_add(&argv, *arguments);
+    if (!git->variables.count)
+        add_settings(git);
+    struct job_spec job = {.argv = argv.items,
+                           .label = "git",
+                           .directory = directory,
+                           .variables = &git->variables,
+                           .finished = on_finished,
+                           .data = &run};
+    bool started = open_pipes(git, &run, input, job.fds)
+                       ? sandbox_spawn(git->sandbox, &job) != 0
+                       : error_system(error, "cannot make a pipe for git");
+    for (size_t i = 0; i < COUNT_OF(job.fds); i++)
+        fd_close(&job.fds[i]);
+    while (started && !run.finished)
+        loop_step(git->loop);
+    return started && judge(&run, error);
+}
+
+bool git_run(struct git *git, const char *directory, const char *const *arguments,
+             struct buffer *output, struct error *error)
+{
+    return execute(git, directory, arguments, NULL, output, error);
+}
+
+bool git_run_with_input(struct git *git, const char *directory, const char *const *arguments,
+                        const struct buffer *input, struct error *error)
+{
+    return execute(git, directory, arguments, input, NULL, error);
+}
+
+char *git_ask(struct git *git, const char *directory, const char *const *arguments,
+              struct error *error)
+{
+    AUTO(buffer) output = {0};
+    return git_run(git, directory, arguments, &output, error) ? text_trimmed(buffer_text(&output))
+                                                              : NULL;
+}
+
+void git_release(struct git *git)
+{
+    if (!git->loop)
+        return;
+    sandbox_free(git->sandbox);
+    loop_free(git->loop);
+    host_release(&git->host);
+    strings_release(&git->variables);
+    *git = (struct git){0};
+}

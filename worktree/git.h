@@ -1,0 +1,38 @@
+/*
+ * The git program, for a worker: it blocks. While the sandbox is on, git is confined, with no
+ * network, and can write only to one directory. Hooks and fsmonitor are off.
+ */
+#ifndef WORKTREE_GIT_H
+#define WORKTREE_GIT_H
+
+#include "base/buffer.h"
+#include "sandbox/sandbox.h"
+
+#define GIT_ARGS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* Must not move once it is open. Zeroed, it is closed. */
+struct git {
+    struct host host;
+    struct loop *loop;
+    struct sandbox *sandbox;
+    struct strings variables;
+};
+
+/* Copies from `host` and `policy`. `scratch` is the real path that git may write in, or NULL. */
+void git_open(struct git *git, const struct host *host, const struct policy *policy,
+              const char *scratch);
+/* Appends what git prints to `output`, which may be NULL. Fails with what git said. */
+bool git_run(struct git *git, const char *directory, const char *const *arguments,
+             struct buffer *output, struct error *error);
+bool git_run_with_input(struct git *git, const char *directory, const char *const *arguments,
+                        const struct buffer *input, struct error *error);
+/* Its output without the final newline, or NULL. The caller frees it. */
+char *git_ask(struct git *git, const char *directory, const char *const *arguments,
+              struct error *error);
+void git_release(struct git *git);
+
+/* Unsets what would send git to another repository, as when dgc is started from one of its hooks.
+ */
+void git_forget_repository(struct strings *environment);
+
+#endif

@@ -1,0 +1,153 @@
+#include "worktree/manifest.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+
+/* A line with this and the time; then for each entry its numbers, hash and path, and a NUL. */
+#define HEADER "dgc-manifest 1 "
+#define NO_HASH "-"
+#define SECOND_NS INT64_C(1000000000)
+
+void manifest_add(struct manifest *manifest, struct entry entry)
+{
+    manifest->entries = array_grow(manifest->entries, manifest->count, sizeof(entry));
+    manifest->entries[manifest->count++] = entry;
+}
+
+void manifest_add_paths(struct manifest *manifest, const struct strings *paths)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        manifest_add(manifest, (struct entry){xstrdup(paths->items[i]), .mode = S_IFREG});
+    manifest_sort(manifest);
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+    return path_compare(((const struct entry *)left)->path, ((const struct entry *)right)->path);
+}
+
+void manifest_sort(struct manifest *manifest)
+{
+    if (manifest->count)
+        qsort(manifest->entries, manifest->count, sizeof(struct entry), compare_entries);
+}
+
+/* The index of the first entry that does not sort before `path`. */
+static size_t position_of(const struct manifest *manifest, const char *path)
+{
+    size_t low = 0;
+    for (size_t high = manifest->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (path_compare(manifest->entries[middle].path, path) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+struct entry *manifest_find(const struct manifest *manifest, const char *path)
+{
+    size_t index = position_of(manifest, path);
+    bool found = index < manifest->count && text_equal(manifest->entries[index].path, path);
+    return found ? &manifest->entries[index] : NULL;
+}
+
+bool entry_is_content(const struct entry *entry)
+{
+    return entry && (S_ISREG(entry->mode) || S_ISLNK(entry->mode));
+}
+
+bool manifest_holds(const struct manifest *manifest, const char *path)
+{
+    for (size_t i = position_of(manifest, path);
+         i < manifest->count && path_within(manifest->entries[i].path, path); i++) {
+        if (entry_is_content(&manifest->entries[i]))
+            return true;
+    }
+    return false;
+}
+
+bool manifest_leaves_out(const struct manifest *manifest, const char *path)
+{
+    /* Nothing is listed below what was passed over, so that is the nearest entry before. */
+    size_t index = position_of(manifest, path) + (manifest_find(manifest, path) ? 1 : 0);
+    const struct entry *nearest = index ? &manifest->entries[index - 1] : NULL;
+    return nearest && !entry_is_content(nearest) && path_within(path, nearest->path);
+}
+
+bool manifest_vouches(const struct manifest *manifest, const struct entry *then,
+                      const struct entry *now)
+{
+    if (!then || !now)
+        return false;
+    /* A second write within one tick of the file system's clock leaves the times as they were. */
+    int64_t tick_ns = then->changed_ns % SECOND_NS ? SECOND_NS / 50 : 2 * SECOND_NS;
+    return then->changed_ns + tick_ns < manifest->taken_ns && then->mode == now->mode &&
+           then->size == now->size && then->modified_ns == now->modified_ns &&
+           then->changed_ns == now->changed_ns && then->inode == now->inode;
+}
+
+bool manifest_save(const struct manifest *manifest, const char *file, struct error *error)
+{
+    AUTO(buffer) out = {0};
+    buffer_format(&out, HEADER "%" PRId64 "\n", manifest->taken_ns);
+    for (size_t i = 0; i < manifest->count; i++) {
+        const struct entry *entry = &manifest->entries[i];
+        buffer_format(&out, "%x %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %s %s",
+                      (unsigned)entry->mode, entry->size, entry->modified_ns, entry->changed_ns,
+                      entry->inode, entry->hash ? entry->hash : NO_HASH, entry->path);
+        buffer_add_char(&out, '\0');
+    }
+    return file_replace_private(file, &out, error);
+}
+
+static bool parse_entry(struct manifest *manifest, char *at)
+{
+    struct entry entry = {0};
+    entry.mode = (mode_t)strtoull(at, &at, 16);
+    entry.size = (int64_t)strtoull(at, &at, 16);
+    entry.modified_ns = (int64_t)strtoull(at, &at, 16);
+    entry.changed_ns = (int64_t)strtoull(at, &at, 16);
+    entry.inode = strtoull(at, &at, 16);
+    const char *hash_end = *at == ' ' ? strchr(++at, ' ') : NULL;
+    if (!hash_end || !hash_end[1])
+        return false;
+    entry.hash = text_after(at, NO_HASH) ? NULL : xstrndup(at, (size_t)(hash_end - at));
+    entry.path = xstrdup(hash_end + 1);
+    manifest_add(manifest, entry);
+    return true;
+}
+
+bool manifest_load(struct manifest *manifest, const char *file, struct error *error)
+{
+    AUTO(buffer) in = {0};
+    if (!file_read(file, 1024 * MIB, &in, error))
+        return false;
+    char *at = NULL;
+    if (text_after(buffer_text(&in), HEADER))
+        manifest->taken_ns = strtoll(in.data + strlen(HEADER), &at, 10);
+    if (!at || *at++ != '\n')
+        return error_set(error, "%s is in a format that this dgc does not know. Upgrade dgc", file);
+    for (; at < in.data + in.length; at += strlen(at) + 1) {
+        if (in.data[in.length - 1] || !parse_entry(manifest, at))
+            return error_set(error, "%s is damaged", file);
+    }
+    return true;
+}
+
+void manifest_release(struct manifest *manifest)
+{
+    for (size_t i = 0; i < manifest->count; i++) {
+        free(manifest->entries[i].path);
+        free(manifest->entries[i].hash);
+    }
+    free(manifest->entries);
+    *manifest = (struct manifest){0};
+}

@@ -1,0 +1,29 @@
+/*
+ * A repository of a worktree's own, which borrows the objects and settings of the project's.
+ *
+ * Unlike one from `git worktree add`, it writes nothing into the project's `.git`. So tasks take no
+ * lock of git's, leave no record there, and can stage files without any mount over that directory.
+ */
+#ifndef WORKTREE_PRIVATE_REPOSITORY_H
+#define WORKTREE_PRIVATE_REPOSITORY_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/strings.h"
+#include "sandbox/git/layout.h"
+
+/* Everything is borrowed. */
+struct private_repository {
+    const struct git_layout *source;
+    const char *commit;
+    /* Lines of "HASH NAME", as in packed-refs. */
+    const struct buffer *references;
+    /* More paths to ignore; may be NULL. */
+    const struct strings *ignored;
+};
+
+/* Makes `tree`/.git, without an index. */
+bool private_repository_make(const struct private_repository *repository, const char *tree,
+                             struct error *error);
+
+#endif

@@ -1,0 +1,217 @@
+#include "worktree/review_diff.h"
+
+#include <string.h>
+
+#include "base/directory.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "worktree/diff.h"
+#include "worktree/scan.h"
+#include "worktree/version.h"
+
+#define SECTION "diff --git "
+#define GITLINK "160000"
+
+struct gathering {
+    struct git git;
+    const struct host *host;
+    const struct strings *hidden;
+    json_t *files;
+};
+
+static void gathering_release(struct gathering *gathering)
+{
+    git_release(&gathering->git);
+    json_release(&gathering->files);
+}
+
+static void add_file(const struct gathering *gathering, const char *path, const char *key,
+                     const char *text)
+{
+    json_array_append_new(gathering->files,
+                          json_pack("{so so}", "file", json_text(path), key, json_text(text)));
+}
+
+static char *ask(struct gathering *gathering, const char *const *arguments, struct error *error)
+{
+    return git_ask(&gathering->git, gathering->host->project, arguments, error);
+}
+
+static char *find_commit(struct gathering *gathering, const char *name, struct error *error)
+{
+    AUTO_FREE char *peeled = xformat("%s^{commit}", name);
+    char *hash = *name == '-'
+                     ? NULL
+                     : ask(gathering, GIT_ARGS("rev-parse", "--verify", "--quiet", peeled), NULL);
+    if (!hash)
+        error_set(error, "\"%s\" names no commit here", name);
+    return hash;
+}
+
+static bool add_revisions(struct gathering *gathering, struct review_target target,
+                          struct strings *arguments, struct error *error)
+{
+    AUTO_FREE char *empty_tree =
+        ask(gathering, GIT_ARGS("hash-object", "-t", "tree", "/dev/null"), error);
+    AUTO_FREE char *commit =
+        empty_tree && target.reference ? find_commit(gathering, target.reference, error) : NULL;
+    if (!empty_tree || (target.reference && !commit))
+        return false;
+    AUTO_FREE char *start = NULL;
+    if (target.scope == REVIEW_BRANCH) {
+        start = ask(gathering, GIT_ARGS("merge-base", commit, "HEAD"), NULL);
+        if (!start)
+            return error_set(error,
+                             "%s and HEAD have no commit in common; a shallow clone may lack it",
+                             target.reference);
+    } else {
+        AUTO_FREE char *name =
+            target.scope == REVIEW_COMMIT ? xformat("%s^", commit) : xstrdup("HEAD");
+        start = find_commit(gathering, name, NULL);
+    }
+    if (target.scope == REVIEW_STAGED)
+        strings_add(arguments, "--cached");
+    strings_add_each(arguments, start ? start : empty_tree,
+                     target.scope == REVIEW_COMMIT ? commit : NULL, NULL);
+    return true;
+}
+
+/* Git fails on a file that the sandbox masks, so it is not asked whether that changed. */
+static void leave_out_hidden(const struct gathering *gathering, struct strings *arguments)
+{
+    const struct host *host = gathering->host;
+    strings_add_each(arguments, "--", ".", NULL);
+    for (size_t i = 0; i < gathering->hidden->count; i++) {
+        AUTO_FREE char *expanded =
+            path_expand(gathering->hidden->items[i], host->project, host->home);
+        AUTO_FREE char *path = path_tidy(expanded);
+        const char *relative = path_below(path, host->project);
+        if (text_is_empty(relative))
+            continue;
+        strings_format(arguments, ":(exclude,literal)%s", relative);
+        if (file_mode(path))
+            add_file(gathering, relative, "skipped",
+                     "sandbox_hide hides it, whether it changed or not");
+    }
+}
+
+/* Every line of a hunk has a prefix, so no content can pass for the start of a section. */
+static const char *next_section(const char *at, const char *end)
+{
+    const char *found =
+        at < end ? memmem(at, (size_t)(end - at), "\n" SECTION, strlen(SECTION) + 1) : NULL;
+    return found ? found + 1 : end;
+}
+
+/* `record` is as ":MODE MODE HASH HASH STATUS". Returns where the next file's sections begin. */
+static const char *add_sections(const struct gathering *gathering, const char *record,
+                                const char *path, const char *at, const char *end)
+{
+    char status = strrchr(record, ' ')[1];
+    const char *after = status == 'U' ? at : next_section(at, end);
+    /* A file that became a link is shown as removed, and then as added. */
+    if (status == 'T')
+        after = next_section(after, end);
+    AUTO_FREE char *text = xstrndup(at, (size_t)(after - at));
+    if (status == 'U')
+        add_file(gathering, path, "skipped", "it has a conflict that is not resolved");
+    else if (text_after(record, ":" GITLINK) ||
+             text_after(record + strlen(":" GITLINK " "), GITLINK))
+        add_file(gathering, path, "skipped", "it is a submodule; review it from inside");
+    else if (memchr(at, '\0', (size_t)(after - at)))
+        add_file(gathering, path, "skipped", "it is not text");
+    else
+        add_file(gathering, path, "diff", text);
+    return after;
+}
+
+/* The output is the raw records, each field ending in NUL, then one more NUL and the patch. */
+static bool split_diff(const struct gathering *gathering, const struct buffer *output,
+                       struct error *error)
+{
+    const char *start = buffer_text(output);
+    const char *end = start + output->length;
+    const char *records_end = memmem(start, output->length, "\0\0", 2);
+    AUTO(strings) fields = {0};
+    strings_split_at_nul(&fields, start, records_end ? (size_t)(records_end + 1 - start) : 0);
+    const char *at = records_end ? records_end + 2 : start;
+    if (!text_after(at, SECTION))
+        at = next_section(at, end);
+    size_t next = 0;
+    while (next + 1 < fields.count && strlen(fields.items[next]) > 2 * strlen(":" GITLINK) &&
+           strchr(fields.items[next], ' ')) {
+        const char *record = fields.items[next];
+        next += strchr("RC", strrchr(record, ' ')[1]) && next + 2 < fields.count ? 3 : 2;
+        at = add_sections(gathering, record, fields.items[next - 1], at, end);
+    }
+    return (next == fields.count && at == end) ||
+           error_set(error, "cannot tell the files in git's diff apart");
+}
+
+/* With --text, since the code under review must not get to hide itself by its own attributes. */
+static bool add_tracked(struct gathering *gathering, struct review_target target,
+                        struct error *error)
+{
+    AUTO(strings) arguments = {0};
+    AUTO(buffer) output = {0};
+    strings_add_each(&arguments, "-c", "diff.suppressBlankEmpty=false", "-c",
+                     "diff.autoRefreshIndex=true", "diff", "--raw", "-z", "--patch", "--unified=10",
+                     "--text", "--no-color", "--no-ext-diff", "--no-textconv", "--find-renames",
+                     "--submodule=short", "--ignore-submodules=none", NULL);
+    if (!add_revisions(gathering, target, &arguments, error))
+        return false;
+    leave_out_hidden(gathering, &arguments);
+    return git_run(&gathering->git, gathering->host->project, (const char *const *)arguments.items,
+                   &output, error) &&
+           split_diff(gathering, &output, error);
+}
+
+static void add_new_file(const struct gathering *gathering, int root, const char *path)
+{
+    AUTO(version) version = {0};
+    AUTO(error) error = {0};
+    AUTO(buffer) diff = {0};
+    if (text_ends_with(path, "/")) {
+        add_file(gathering, path, "skipped",
+                 "it is a repository of its own; review it from inside");
+    } else if (!version_read(&version, root, path, &error)) {
+        add_file(gathering, path, "skipped", error.message);
+    } else if (memchr(buffer_text(&version.bytes), '\0', version.bytes.length)) {
+        add_file(gathering, path, "skipped", "it is not text");
+    } else {
+        buffer_add_text(&diff, S_ISLNK(version.mode) ? "new symbolic link\n" : "new file\n");
+        bool made = diff_texts(&(struct buffer){0}, &version.bytes, &diff, &error);
+        add_file(gathering, path, made ? "diff" : "skipped", made ? diff.data : error.message);
+    }
+}
+
+static bool add_untracked(struct gathering *gathering, struct error *error)
+{
+    AUTO(buffer) output = {0};
+    AUTO(strings) paths = {0};
+    AUTO_CLOSE int root = directory_open_real(gathering->host->project);
+    if (!git_run(&gathering->git, gathering->host->project,
+                 GIT_ARGS("ls-files", "-z", "--others", "--exclude-standard"), &output, error))
+        return false;
+    strings_split_at_nul(&paths, buffer_text(&output), output.length);
+    for (size_t i = 0; i < paths.count; i++) {
+        if (!scan_is_hidden(gathering->host, gathering->hidden, paths.items[i]))
+            add_new_file(gathering, root, paths.items[i]);
+    }
+    return true;
+}
+
+json_t *review_diff(const struct host *host, const struct policy *policy,
+                    struct review_target target, struct error *error)
+{
+    AUTO(gathering) gathering = {.host = host, .hidden = &policy->hide, .files = json_array()};
+    AUTO_FREE char *git_dir = path_join(host->project, ".git");
+    bool in_working_tree = target.scope == REVIEW_UNCOMMITTED || target.scope == REVIEW_BRANCH;
+    git_open(&gathering.git, host, policy, NULL);
+    if (!file_mode(git_dir))
+        error_set(error, "a review needs a git repository, and %s has none", host->project);
+    else if (add_tracked(&gathering, target, error) &&
+             (!in_working_tree || add_untracked(&gathering, error)))
+        return json_incref(gathering.files);
+    return NULL;
+}

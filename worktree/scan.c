@@ -1,0 +1,225 @@
+#include "worktree/scan.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "base/directory.h"
+#include "base/file.h"
+#include "base/ignore.h"
+#include "base/os.h"
+#include "base/path.h"
+#include "base/route.h"
+#include "base/text.h"
+#include "sandbox/git/config.h"
+#include "sandbox/git/index.h"
+#include "sandbox/git/layout.h"
+
+enum {
+    MAX_DEPTH = 200
+};
+
+struct walk {
+    const struct scan *scan;
+    struct manifest *manifest;
+    /* Absolute and real. */
+    struct strings hidden;
+    struct git_config user_config;
+};
+
+/* One repository, or a top directory that is none. */
+struct checkout {
+    const char *root;
+    struct git_layout layout;
+    struct git_config config;
+    struct ignore excludes;
+    /* Read only once something ignored is met. */
+    struct manifest tracked;
+    bool knows_tracked;
+};
+
+struct level {
+    int fd;
+    const char *path;
+    struct checkout *checkout;
+    const struct ignore *ignore;
+    bool ignored;
+    int depth;
+};
+
+static void walk_release(struct walk *walk)
+{
+    strings_release(&walk->hidden);
+    git_config_release(&walk->user_config);
+}
+
+static void checkout_release(struct checkout *checkout)
+{
+    git_layout_release(&checkout->layout);
+    git_config_release(&checkout->config);
+    ignore_release(&checkout->excludes);
+    manifest_release(&checkout->tracked);
+}
+
+static void add_patterns(struct ignore *ignore, int directory, const char *name)
+{
+    AUTO(buffer) content = {0};
+    if (directory == AT_FDCWD ? file_read(name, MIB, &content, NULL)
+                              : file_read_at(directory, name, MIB, &content, NULL))
+        ignore_add(ignore, buffer_text(&content));
+}
+
+static void open_checkout(const struct walk *walk, struct checkout *checkout, const char *root)
+{
+    const struct host *host = walk->scan->host;
+    *checkout = (struct checkout){root, .config.home = host->home, .excludes.directory = root};
+    git_layout_find(&checkout->layout, root, NULL);
+    const char *common_dir = checkout->layout.common_dir;
+    AUTO_FREE char *config = common_dir ? path_join(common_dir, "config") : NULL;
+    if (config)
+        git_config_read(&checkout->config, config, NULL);
+    const struct git_setting *setting = git_config_find(&checkout->config, "core.excludesfile");
+    if (!setting)
+        setting = git_config_find(&walk->user_config, "core.excludesfile");
+    AUTO_FREE char *file =
+        setting ? path_expand(setting->value, root, host->home) : git_user_file(host, "ignore");
+    add_patterns(&checkout->excludes, AT_FDCWD, file);
+    if (common_dir) {
+        replace_text(&file, path_join(common_dir, "info/exclude"));
+        add_patterns(&checkout->excludes, AT_FDCWD, file);
+    }
+}
+
+static bool is_tracked(struct checkout *checkout, const char *path)
+{
+    if (!checkout->knows_tracked && checkout->layout.common_dir) {
+        AUTO(strings) names = {0};
+        git_index_list(checkout->layout.pointer.real, git_config_hash_size(&checkout->config),
+                       &names);
+        manifest_add_paths(&checkout->tracked, &names);
+    }
+    checkout->knows_tracked = true;
+    return manifest_holds(&checkout->tracked, path_below(path, checkout->root));
+}
+
+static bool is_left_out(const struct walk *walk, struct checkout *checkout, const char *path,
+                        bool ignored)
+{
+    const struct scan *scan = walk->scan;
+    const char *relative = path_below(path, scan->root);
+    if (strings_contain(&walk->hidden, path))
+        return true;
+    if (scan->wanted && manifest_holds(scan->wanted, relative))
+        return false;
+    if (scan->earlier && manifest_leaves_out(scan->earlier, relative))
+        return true;
+    return ignored && !(scan->earlier && manifest_holds(scan->earlier, relative)) &&
+           !is_tracked(checkout, path);
+}
+
+static int64_t nanoseconds(struct timespec time)
+{
+    return (int64_t)((uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec);
+}
+
+static void add_entry(const struct walk *walk, const char *path, const struct stat *status)
+{
+    manifest_add(walk->manifest,
+                 (struct entry){xstrdup(path_below(path, walk->scan->root)), status->st_mode,
+                                status->st_size, nanoseconds(status->st_mtim),
+                                nanoseconds(status->st_ctim), status->st_ino, NULL});
+}
+
+static bool is_full(const struct walk *walk)
+{
+    return walk->scan->limit && walk->manifest->count > walk->scan->limit;
+}
+
+static bool walk_directory(const struct walk *walk, struct level level);
+
+static void visit(const struct walk *walk, struct level level, const char *name)
+{
+    struct stat status;
+    AUTO_FREE char *path = path_join(level.path, name);
+    if (fstatat(level.fd, name, &status, AT_SYMLINK_NOFOLLOW) != 0) {
+        if (errno != ENOENT)
+            add_entry(walk, path, &(struct stat){.st_mode = S_IFDIR});
+        return;
+    }
+    bool is_directory = S_ISDIR(status.st_mode);
+    bool ignored = !walk->scan->includes_ignored &&
+                   (level.ignored || ignore_matches(level.ignore, path, is_directory));
+    if (is_left_out(walk, level.checkout, path, ignored)) {
+        add_entry(walk, path, &(struct stat){0});
+    } else if (is_directory) {
+        AUTO_CLOSE int fd =
+            level.depth < MAX_DEPTH ? os_open_handle(level.fd, name, O_DIRECTORY) : -1;
+        if (fd < 0 || !walk_directory(walk, (struct level){fd, path, level.checkout, level.ignore,
+                                                           ignored, level.depth + 1}))
+            add_entry(walk, path, &(struct stat){.st_mode = S_IFDIR});
+    } else if (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) {
+        add_entry(walk, path, &status);
+    }
+}
+
+static bool walk_directory(const struct walk *walk, struct level level)
+{
+    AUTO(strings) names = {0};
+    AUTO(checkout) checkout = {0};
+    if (!directory_list(level.fd, ".", &names))
+        return false;
+    if (!level.checkout || strings_contain(&names, ".git")) {
+        open_checkout(walk, &checkout, level.path);
+        level =
+            (struct level){level.fd, level.path, &checkout, &checkout.excludes, false, level.depth};
+    }
+    AUTO(ignore) ignore = {level.ignore, level.path, {0}};
+    if (strings_contain(&names, ".gitignore")) {
+        add_patterns(&ignore, level.fd, ".gitignore");
+        level.ignore = &ignore;
+    }
+    for (size_t i = 0; i < names.count && !is_full(walk); i++) {
+        if (!text_equal_folded(names.items[i], ".git"))
+            visit(walk, level, names.items[i]);
+    }
+    return true;
+}
+
+static void list_hidden(const struct host *host, const struct strings *hidden,
+                        struct strings *paths)
+{
+    strings_add(paths, host->state);
+    for (size_t i = 0; hidden && i < hidden->count; i++) {
+        AUTO_FREE char *path = path_expand(hidden->items[i], host->project, host->home);
+        AUTO(route) route = {0};
+        if (route_find(&route, path, NULL))
+            strings_add(paths, route.real);
+    }
+}
+
+bool scan_is_hidden(const struct host *host, const struct strings *hidden, const char *path)
+{
+    AUTO(strings) paths = {0};
+    AUTO_FREE char *absolute = path_join(host->project, path);
+    list_hidden(host, hidden, &paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        if (path_within(absolute, paths.items[i]) && path_within(paths.items[i], host->project))
+            return true;
+    }
+    return false;
+}
+
+bool scan_tree(const struct scan *scan, struct manifest *manifest, struct error *error)
+{
+    AUTO(walk) walk = {scan, manifest, .user_config.home = scan->host->home};
+    list_hidden(scan->host, scan->hidden, &walk.hidden);
+    git_config_read_user(&walk.user_config, scan->host);
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    manifest->taken_ns = nanoseconds(now);
+    AUTO_CLOSE int root = directory_open_real(scan->root);
+    if (root < 0 || !walk_directory(&walk, (struct level){root, scan->root, .depth = 0}))
+        return error_system(error, "cannot list %s", scan->root);
+    return !is_full(&walk) || error_set(error, "%s has over %zu files", scan->root, scan->limit);
+}

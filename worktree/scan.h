@@ -1,0 +1,32 @@
+/*
+ * Lists a working tree by descriptor, following no link and running no git. It goes into submodules
+ * and nested repositories, each under its own ignore rules, and never into a `.git`.
+ */
+#ifndef WORKTREE_SCAN_H
+#define WORKTREE_SCAN_H
+
+#include "sandbox/host.h"
+#include "worktree/manifest.h"
+
+/* Everything is borrowed. All but the first two are optional. */
+struct scan {
+    const struct host *host;
+    /* A real path. */
+    const char *root;
+    /* What this holds stays in and what it left out stays out, however the ignore rules changed. */
+    const struct manifest *earlier;
+    /* Listed even if ignored. */
+    const struct manifest *wanted;
+    /* Paths as configured, which are left out. */
+    const struct strings *hidden;
+    bool includes_ignored;
+    /* It fails beyond this many entries. */
+    size_t limit;
+};
+
+/* `manifest` starts zeroed. A tracked file is listed even if it is ignored. */
+bool scan_tree(const struct scan *scan, struct manifest *manifest, struct error *error);
+/* True when `hidden`, as configured, covers the project's file at the relative `path`. */
+bool scan_is_hidden(const struct host *host, const struct strings *hidden, const char *path);
+
+#endif

@@ -1,0 +1,190 @@
+#include "worktree/snapshots.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/directory.h"
+#include "base/path.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "worktree/scan.h"
+
+#define MAX_FILE (16 * (int64_t)MIB)
+#define MAX_TOTAL (1024 * (int64_t)MIB)
+
+enum {
+    FORMAT_VERSION = 1,
+    MAX_ENTRIES = 250000,
+    KEPT_TURNS = 25,
+    /* Sweeping reads every snapshot, so it waits until this many have gathered. */
+    SWEEP_AT = 2 * KEPT_TURNS + 20,
+};
+
+static char *index_file(const struct snapshots *snapshots)
+{
+    return path_join(snapshots->directory, "turns.json");
+}
+
+static char *manifest_file(const struct snapshots *snapshots, const char *name)
+{
+    return xformat("%s/snapshots/%s", snapshots->directory, name ? name : "");
+}
+
+bool snapshots_open(struct snapshots *snapshots, struct error *error)
+{
+    snapshots->directory = host_project_state(snapshots->host, "checkpoints");
+    snapshots->objects.directory = snapshots->objects_directory =
+        path_join(snapshots->directory, "objects");
+    snapshots->lock = directory_await_lock(snapshots->directory, error);
+    AUTO_FREE char *manifests = manifest_file(snapshots, NULL);
+    AUTO_FREE char *file = index_file(snapshots);
+    if (snapshots->lock < 0 || !directory_make_private(manifests, error))
+        return false;
+    snapshots->index = file_mode(file) ? json_load_versioned(file, FORMAT_VERSION, error)
+                                       : json_pack("{si so}", "version", FORMAT_VERSION, "project",
+                                                   json_text(snapshots->host->project));
+    return snapshots->index != NULL;
+}
+
+json_t *snapshots_turns(const struct snapshots *snapshots)
+{
+    return json_ensure(snapshots->index, "turns", JSON_ARRAY);
+}
+
+bool snapshots_load(const struct snapshots *snapshots, const char *name, struct manifest *manifest,
+                    struct error *error)
+{
+    AUTO_FREE char *file = manifest_file(snapshots, name);
+    return manifest_load(manifest, file, error);
+}
+
+static bool is_worth_storing(const struct entry *entry)
+{
+    return entry_is_content(entry) && entry->size <= MAX_FILE;
+}
+
+static bool check_total(const struct manifest *manifest, struct error *error)
+{
+    int64_t total = 0;
+    for (size_t i = 0; i < manifest->count; i++)
+        total += is_worth_storing(&manifest->entries[i]) ? manifest->entries[i].size : 0;
+    return total <= MAX_TOTAL || error_set(error, "the project has over 1 GiB that is not ignored");
+}
+
+/* A file that cannot be read keeps no hash, as one that is too large. */
+static bool store(struct snapshots *snapshots, int root, struct entry *entry, struct error *error)
+{
+    AUTO(version) version = {0};
+    if (!is_worth_storing(entry) || !version_read(&version, root, entry->path, NULL) ||
+        version.mode != version_mode(entry->mode))
+        return true;
+    entry->hash = objects_put(&snapshots->objects, &version.bytes, error);
+    return entry->hash != NULL;
+}
+
+/* Reads only what `latest` cannot vouch for. */
+static bool fill_in(struct snapshots *snapshots, struct manifest *manifest,
+                    const struct manifest *latest, bool *changed, struct error *error)
+{
+    AUTO_CLOSE int root = directory_open_real(snapshots->host->project);
+    *changed = !latest->taken_ns || manifest->count != latest->count;
+    for (size_t i = 0; i < manifest->count; i++) {
+        struct entry *entry = &manifest->entries[i];
+        bool in_step = i < latest->count && text_equal(latest->entries[i].path, entry->path);
+        struct entry *known = in_step ? &latest->entries[i] : manifest_find(latest, entry->path);
+        if (manifest_vouches(latest, known, entry)) {
+            entry->hash = take_text(&known->hash);
+            continue;
+        }
+        *changed = true;
+        if (!store(snapshots, root, entry, error))
+            return false;
+    }
+    return true;
+}
+
+const char *snapshots_take(struct snapshots *snapshots, const struct manifest *earlier,
+                           struct manifest *manifest, struct error *error)
+{
+    const struct scan scan = {snapshots->host, snapshots->host->project, earlier,
+                              .hidden = snapshots->hidden, .limit = MAX_ENTRIES};
+    AUTO(manifest) latest = {0};
+    bool changed = false;
+    if (!snapshots_load(snapshots, json_get_text(snapshots->index, "latest"), &latest, NULL))
+        manifest_release(&latest);
+    if (!scan_tree(&scan, manifest, error) || !check_total(manifest, error) ||
+        !fill_in(snapshots, manifest, &latest, &changed, error))
+        return NULL;
+    AUTO_FREE char *name = random_hex(8);
+    AUTO_FREE char *file = manifest_file(snapshots, name);
+    if (changed && !manifest_save(manifest, file, error))
+        return NULL;
+    if (changed)
+        json_set_text(snapshots->index, "latest", name);
+    return json_get_text(snapshots->index, "latest");
+}
+
+static bool is_needed(const struct snapshots *snapshots, const char *name)
+{
+    const json_t *turns = snapshots_turns(snapshots);
+    for (size_t i = 0; i < json_array_size(turns); i++) {
+        const json_t *turn = json_array_get(turns, i);
+        if (text_equal(name, json_get_text(turn, "before")) ||
+            text_equal(name, json_get_text(turn, "after")))
+            return true;
+    }
+    return text_equal(name, json_get_text(snapshots->index, "latest"));
+}
+
+static bool add_hashes(const struct snapshots *snapshots, const char *name, struct manifest *needed)
+{
+    AUTO(manifest) manifest = {0};
+    AUTO(strings) fresh = {0};
+    if (!snapshots_load(snapshots, name, &manifest, NULL))
+        return false;
+    for (size_t i = 0; i < manifest.count; i++) {
+        const char *hash = manifest.entries[i].hash;
+        if (hash && !manifest_find(needed, hash))
+            strings_add(&fresh, hash);
+    }
+    manifest_add_paths(needed, &fresh);
+    return true;
+}
+
+static void sweep(const struct snapshots *snapshots)
+{
+    AUTO(strings) names = {0};
+    AUTO(manifest) needed = {0};
+    directory_list(snapshots->lock, "snapshots", &names);
+    if (names.count < SWEEP_AT)
+        return;
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *file = manifest_file(snapshots, names.items[i]);
+        if (!is_needed(snapshots, names.items[i]))
+            unlink(file);
+        else if (!add_hashes(snapshots, names.items[i], &needed))
+            return;
+    }
+    objects_sweep(&snapshots->objects, &needed);
+}
+
+bool snapshots_save(struct snapshots *snapshots, struct error *error)
+{
+    AUTO_FREE char *file = index_file(snapshots);
+    while (json_array_size(snapshots_turns(snapshots)) > KEPT_TURNS)
+        json_array_remove(snapshots_turns(snapshots), 0);
+    if (!json_save_private(snapshots->index, file, error))
+        return false;
+    sweep(snapshots);
+    return true;
+}
+
+void snapshots_release(struct snapshots *snapshots)
+{
+    objects_release(&snapshots->objects);
+    json_release(&snapshots->index);
+    if (snapshots->directory)
+        fd_close(&snapshots->lock);
+    free_pointer(&snapshots->directory);
+    free_pointer(&snapshots->objects_directory);
+}

@@ -1,0 +1,39 @@
+/*
+ * The checkpoint store of one project: snapshots of its files, and the list of turns that they
+ * belong to. It holds its own copy of every file, and so needs neither git nor the project's
+ * `.git`.
+ */
+#ifndef WORKTREE_SNAPSHOTS_H
+#define WORKTREE_SNAPSHOTS_H
+
+#include "base/json.h"
+#include "sandbox/host.h"
+#include "worktree/objects.h"
+
+/* While it is open, it is locked against other processes. */
+struct snapshots {
+    /* Borrowed, and set by the owner. */
+    const struct host *host;
+    const struct strings *hidden;
+
+    char *directory;
+    char *objects_directory;
+    int lock;
+    struct objects objects;
+    json_t *index;
+};
+
+bool snapshots_open(struct snapshots *snapshots, struct error *error);
+/* The list of turns, oldest first, to read or change. Borrowed. */
+json_t *snapshots_turns(const struct snapshots *snapshots);
+/* Records the project as it is, and gives the name, borrowed; or NULL. `earlier` is as in a scan.
+ */
+const char *snapshots_take(struct snapshots *snapshots, const struct manifest *earlier,
+                           struct manifest *manifest, struct error *error);
+bool snapshots_load(const struct snapshots *snapshots, const char *name, struct manifest *manifest,
+                    struct error *error);
+/* Saves the list, and now and then removes what no turn needs. */
+bool snapshots_save(struct snapshots *snapshots, struct error *error);
+void snapshots_release(struct snapshots *snapshots);
+
+#endif

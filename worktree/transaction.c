@@ -1,0 +1,133 @@
+#include "worktree/transaction.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/directory.h"
+#include "base/os.h"
+#include "base/path.h"
+
+struct transaction {
+    char *directory;
+    char *journal;
+    int lock;
+    int root;
+};
+
+static void transaction_release(struct transaction *transaction)
+{
+    free_pointer(&transaction->directory);
+    free_pointer(&transaction->journal);
+    fd_close(&transaction->root);
+    fd_close(&transaction->lock);
+}
+
+static struct transaction locate(const struct host *host)
+{
+    char *directory = host_project_state(host, "applying");
+    return (struct transaction){directory, path_join(directory, "journal"), -1, -1};
+}
+
+static bool begin(struct transaction *transaction, const struct host *host, struct error *error)
+{
+    transaction->lock = directory_await_lock(transaction->directory, error);
+    transaction->root = directory_open_real(host->project);
+    return transaction->lock >= 0 &&
+           (transaction->root >= 0 || error_system(error, "cannot open %s", host->project));
+}
+
+static bool is_now(int root, const char *path, const struct version *version)
+{
+    AUTO(version) now = {0};
+    return version_read(&now, root, path, NULL) && version_equal(&now, version);
+}
+
+/* Removals come first, since a file may have to make way for a directory, or the other way round.
+ */
+static bool write_forward(int root, const struct changes *changes, struct error *error)
+{
+    for (int removing = 1; removing >= 0; removing--) {
+        for (size_t i = 0; i < changes->count; i++) {
+            const struct change *change = &changes->items[i];
+            if ((change->after.mode == 0) == removing &&
+                !version_write(&change->after, root, change->path, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* A file that is in neither state was edited since, and stays. */
+static bool write_back(int root, const struct changes *changes, struct error *error)
+{
+    bool complete = true;
+    for (int removing = 1; removing >= 0; removing--) {
+        for (size_t i = 0; i < changes->count; i++) {
+            const struct change *change = &changes->items[i];
+            if ((change->before.mode == 0) != removing)
+                continue;
+            version_clean_up(root, change->path);
+            /* Removing what never came removes the directories that were made for it. */
+            if (is_now(root, change->path, &change->after) ||
+                (removing && is_now(root, change->path, &change->before)))
+                complete = version_write(&change->before, root, change->path, error) && complete;
+        }
+    }
+    return complete;
+}
+
+static bool recover(const struct transaction *transaction, struct strings *notices,
+                    struct error *error)
+{
+    AUTO(changes) changes = {0};
+    if (!file_mode(transaction->journal))
+        return true;
+    if (!changes_load(&changes, transaction->journal, error))
+        return false;
+    bool finished = true;
+    for (size_t i = 0; finished && i < changes.count; i++)
+        finished = is_now(transaction->root, changes.items[i].path, &changes.items[i].after);
+    if (!finished && !write_back(transaction->root, &changes, error))
+        return error_wrap(error,
+                          "a change to the project was cut off, and cannot be taken back from %s",
+                          transaction->journal);
+    if (!finished)
+        strings_format(notices,
+                       "A change to %zu files was cut off by a crash, and has been taken back.",
+                       changes.count);
+    return unlink(transaction->journal) == 0 ||
+           error_system(error, "cannot remove %s", transaction->journal);
+}
+
+bool transaction_recover(const struct host *host, struct strings *notices, struct error *error)
+{
+    AUTO(transaction) transaction = locate(host);
+    return !file_mode(transaction.journal) ||
+           (begin(&transaction, host, error) && recover(&transaction, notices, error));
+}
+
+enum transaction_outcome transaction_apply(const struct host *host, const struct changes *changes,
+                                           struct error *error)
+{
+    AUTO(transaction) transaction = locate(host);
+    AUTO(strings) notices = {0};
+    if (!begin(&transaction, host, error) || !recover(&transaction, &notices, error))
+        return TRANSACTION_FAILED;
+    for (size_t i = 0; i < changes->count; i++) {
+        if (!is_now(transaction.root, changes->items[i].path, &changes->items[i].before)) {
+            error_set(error, "%s changed in the meantime", changes->items[i].path);
+            return TRANSACTION_STALE;
+        }
+    }
+    signal(SIGTERM, SIG_IGN);
+    os_outlive_parent();
+    if (!changes_save(changes, transaction.journal, error))
+        return TRANSACTION_FAILED;
+    fsync(transaction.lock);
+    bool done = write_forward(transaction.root, changes, error);
+    if (done || write_back(transaction.root, changes, NULL))
+        unlink(transaction.journal);
+    else
+        error_wrap(error, "it is half done, and the next launch tries again to take it back");
+    return done ? TRANSACTION_DONE : TRANSACTION_FAILED;
+}

@@ -1,0 +1,24 @@
+/*
+ * Changes several of the project's files, whole or not at all. They are first written to a journal
+ * outside the project, from which a later launch takes back what a crash left half done.
+ */
+#ifndef WORKTREE_TRANSACTION_H
+#define WORKTREE_TRANSACTION_H
+
+#include "sandbox/host.h"
+#include "worktree/changes.h"
+
+enum transaction_outcome {
+    TRANSACTION_DONE,
+    /* A file is no longer as `before` says. */
+    TRANSACTION_STALE,
+    TRANSACTION_FAILED,
+};
+
+/* For a worker: once it has begun to write, it finishes even if dgc is killed. */
+enum transaction_outcome transaction_apply(const struct host *host, const struct changes *changes,
+                                           struct error *error);
+/* Does nothing unless a journal is there. Adds a notice of what it did. */
+bool transaction_recover(const struct host *host, struct strings *notices, struct error *error);
+
+#endif

@@ -1,0 +1,38 @@
+/* The whole state of one path: a file, a link, or nothing. */
+#ifndef WORKTREE_VERSION_H
+#define WORKTREE_VERSION_H
+
+#include <sys/types.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/file.h"
+
+#define MAX_VERSION (512 * MIB)
+
+struct version {
+    /* S_IFREG with the permissions, S_IFLNK, or 0 for nothing. */
+    mode_t mode;
+    /* The content, or the link's text. */
+    struct buffer bytes;
+};
+
+/* `path` lies below the descriptor `root`, and no link on the way is ever followed. */
+
+/* `version` starts zeroed. A directory, and whatever is behind a link, is nothing. */
+bool version_read(struct version *version, int root, const char *path, struct error *error);
+/* Atomic. Makes missing directories; writing nothing removes the path and the directories left
+ * empty. */
+bool version_write(const struct version *version, int root, const char *path, struct error *error);
+/* Removes what a write that was killed left beside `path`. */
+void version_clean_up(int root, const char *path);
+
+/* The part of an st_mode that a version has. */
+mode_t version_mode(mode_t mode);
+bool version_same_content(const struct version *left, const struct version *right);
+bool version_equal(const struct version *left, const struct version *right);
+/* Leaves nothing behind in `version`. */
+struct version version_take(struct version *version);
+void version_release(struct version *version);
+
+#endif
