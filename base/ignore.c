@@ -31,14 +31,28 @@ static bool pattern_matches(const char *pattern, const char *relative, bool is_d
     return glob_match_path(pattern, slash[1] ? relative : path_name(relative));
 }
 
+/* Most patterns end in a plain character, which rules out most paths at once. */
+static bool ends_otherwise(const char *pattern, char last, bool is_directory)
+{
+    size_t length = strlen(pattern);
+    if (length > 1 && pattern[length - 1] == '/' && !is_directory)
+        return true;
+    while (length && pattern[length - 1] == '/')
+        length--;
+    char wanted = length ? pattern[length - 1] : '*';
+    return wanted != last && wanted != '*' && wanted != '?' && wanted != ']';
+}
+
 bool ignore_matches(const struct ignore *ignore, const char *path, bool is_directory)
 {
+    char last = path[strlen(path) - 1];
     for (; ignore; ignore = ignore->outer) {
         const char *relative = path_below(path, ignore->directory);
         for (size_t i = ignore->patterns.count; i-- > 0;) {
             const char *pattern = ignore->patterns.items[i];
             bool negated = pattern[0] == '!';
-            if (pattern_matches(pattern + negated, relative, is_directory))
+            if (!ends_otherwise(pattern + negated, last, is_directory) &&
+                pattern_matches(pattern + negated, relative, is_directory))
                 return !negated;
         }
     }

@@ -9,7 +9,13 @@ char *path_join(const char *directory, const char *name)
 {
     if (!*name || !*directory)
         return xstrdup(*name ? name : directory);
-    return xformat("%s%s%s", directory, text_ends_with(directory, "/") ? "" : "/", name);
+    /* Not through printf, which would be much of the time of a walk through a large tree. */
+    size_t length = strlen(directory) - text_ends_with(directory, "/");
+    char *path = xrealloc(NULL, length + strlen(name) + 2, 1);
+    stpcpy(path, directory);
+    path[length] = '/';
+    stpcpy(path + length + 1, name);
+    return path;
 }
 
 char *path_expand(const char *path, const char *base, const char *home)

@@ -87,7 +87,8 @@ static bool compare(struct snapshots *snapshots, const json_t *turn, struct comp
             snapshots_take(snapshots, &comparison->before, &comparison->after, error);
     else if (!snapshots_load(snapshots, comparison->after_name, &comparison->after, error))
         return false;
-    list_changed(&comparison->before, &comparison->after, &comparison->paths);
+    if (!text_equal(comparison->after_name, json_get_text(turn, "before")))
+        list_changed(&comparison->before, &comparison->after, &comparison->paths);
     return comparison->after_name != NULL;
 }
 

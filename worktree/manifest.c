@@ -77,7 +77,8 @@ bool manifest_holds(const struct manifest *manifest, const char *path)
 bool manifest_leaves_out(const struct manifest *manifest, const char *path)
 {
     /* Nothing is listed below what was passed over, so that is the nearest entry before. */
-    size_t index = position_of(manifest, path) + (manifest_find(manifest, path) ? 1 : 0);
+    size_t index = position_of(manifest, path);
+    index += index < manifest->count && text_equal(manifest->entries[index].path, path);
     const struct entry *nearest = index ? &manifest->entries[index - 1] : NULL;
     return nearest && !entry_is_content(nearest) && path_within(path, nearest->path);
 }
@@ -108,15 +109,25 @@ bool manifest_save(const struct manifest *manifest, const char *file, struct err
     return file_replace_private(file, &out, error);
 }
 
-static bool parse_entry(struct manifest *manifest, char *at)
+/* Several times as fast as strtoull, and every checkpoint reads five for each file. */
+static uint64_t read_hex(const char **at)
+{
+    uint64_t value = 0;
+    for (; (**at >= '0' && **at <= '9') || (**at >= 'a' && **at <= 'f'); (*at)++)
+        value = value << 4 | (uint64_t)(**at <= '9' ? **at - '0' : **at - 'a' + 10);
+    *at += **at == ' ';
+    return value;
+}
+
+static bool parse_entry(struct manifest *manifest, const char *at)
 {
     struct entry entry = {0};
-    entry.mode = (mode_t)strtoull(at, &at, 16);
-    entry.size = (int64_t)strtoull(at, &at, 16);
-    entry.modified_ns = (int64_t)strtoull(at, &at, 16);
-    entry.changed_ns = (int64_t)strtoull(at, &at, 16);
-    entry.inode = strtoull(at, &at, 16);
-    const char *hash_end = *at == ' ' ? strchr(++at, ' ') : NULL;
+    entry.mode = (mode_t)read_hex(&at);
+    entry.size = (int64_t)read_hex(&at);
+    entry.modified_ns = (int64_t)read_hex(&at);
+    entry.changed_ns = (int64_t)read_hex(&at);
+    entry.inode = read_hex(&at);
+    const char *hash_end = strchr(at, ' ');
     if (!hash_end || !hash_end[1])
         return false;
     entry.hash = text_after(at, NO_HASH) ? NULL : xstrndup(at, (size_t)(hash_end - at));
