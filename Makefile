@@ -10,18 +10,39 @@ STRICT_FLAGS := -O2 -Werror
 WARNINGS := -Wall -Wextra
 SOURCE_WARNINGS := -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-Wwrite-strings -Wvla
-FRONT_PACKAGES := jansson libseccomp
+SYSTEM := $(shell uname -s)
+# bwrap and landlock need Linux and libseccomp. `make SECCOMP=no` builds without them.
+SECCOMP ?= $(shell [ $(SYSTEM) = Linux ] && $(PKG_CONFIG) --exists libseccomp && echo yes || echo no)
+SECCOMP := $(SECCOMP)
+FRONT_PACKAGES := jansson $(if $(filter yes,$(SECCOMP)),libseccomp)
 SHELL_PACKAGES := $(FRONT_PACKAGES) ncursesw libedit libcurl libgit2 libpcre2-8
 
 # Asked once, and only when something is compiled.
 PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := $$(patsubst -I%,-isystem %,$$(filter -I%,\
 	$$(shell $(PKG_CONFIG) --cflags $(SHELL_PACKAGES)))))$(PACKAGE_FLAGS)
-LANGUAGE = -std=c11 -D_GNU_SOURCE -I. $(PACKAGE_FLAGS)
+LANGUAGE = -std=c11 -D_GNU_SOURCE -D_DARWIN_C_SOURCE -I. $(PACKAGE_FLAGS)
 libraries = $(shell $(PKG_CONFIG) --libs $(1))
-LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed,-z,relro -o $@ $^
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) $(LINKER_FLAGS) -o $@ $^
+
+ifeq ($(SYSTEM),Darwin)
+LINKER_FLAGS := -Wl,-dead_strip_dylibs
+NOT_HERE := %_linux.c
+# Homebrew keeps these out of the usual places, since macOS has older ones.
+KEGS := $(addprefix $(shell brew --prefix)/opt/,ncurses libedit curl)
+PKG_CONFIG := PKG_CONFIG_PATH=$(subst $(eval) ,:,$(KEGS:=/lib/pkgconfig)) $(PKG_CONFIG)
+else
+LINKER_FLAGS := -Wl,--as-needed,-z,relro
+NOT_HERE := %_darwin.c
+endif
+ifeq ($(SECCOMP),yes)
+LANGUAGE += -DWITH_LINUX_BACKENDS
+else
+NOT_HERE += sandbox/linux/%
+endif
 
 LAYERS := base sandbox config worktree agent tui
-SOURCES := $(sort $(shell find $(LAYERS) -name '*.c'))
+ALL_SOURCES := $(sort $(shell find $(LAYERS) -name '*.c'))
+SOURCES := $(filter-out $(NOT_HERE),$(ALL_SOURCES))
 MAINS := $(filter %/main.c,$(SOURCES))
 TEST_SOURCES := $(sort $(shell find tests -name '*.c'))
 C_FILES := $(sort $(shell find $(LAYERS) tests -name '*.[ch]'))
@@ -33,10 +54,13 @@ HELPERS := $(BUILD)/dgc-shell $(BUILD)/dgc-supervisor
 SUPPORT := $(call objects,$(filter tests/support/%,$(TEST_SOURCES)))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter tests/unit/%,$(TEST_SOURCES)))
 SYSTEM_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter tests/system/%,$(TEST_SOURCES)))
-TESTS := $(UNIT_TESTS) $(SYSTEM_TESTS)
+PORTABLE_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter tests/portable/%,$(TEST_SOURCES)))
+TESTS := $(PORTABLE_TESTS) $(if $(filter yes,$(SECCOMP)),$(UNIT_TESTS) $(SYSTEM_TESTS))
+# Stand-ins for other hosts and for a crash. They are loaded into other programs, so never sanitized.
+RIGS := $(if $(filter yes,$(SECCOMP)),$(patsubst %.c,$(BUILD)/%.so,$(filter tests/rigs/%,$(TEST_SOURCES))))
 
 .PHONY: all run test test-unit test-built test-sanitized test-programs bench lint format install \
-	clean libraries
+	clean libraries check-macos
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/dgc $(HELPERS)
@@ -55,7 +79,12 @@ $(ARCHIVE): $(call objects,$(filter-out $(MAINS),$(SOURCES)))
 	@$(AR) qcs $@ $^
 
 $(call objects,$(SOURCES)): WARNINGS += $(SOURCE_WARNINGS)
-$(BUILD)/%.o: %.c Makefile | libraries
+# Its name holds the choice, so that a change of that rebuilds.
+CHOICE := $(BUILD)/seccomp-$(SECCOMP)
+$(CHOICE):
+	@mkdir -p $(@D) && rm -f $(BUILD)/seccomp-* && touch $@
+
+$(BUILD)/%.o: %.c Makefile $(CHOICE) | libraries
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(CC) $(LANGUAGE) $(WARNINGS) -fstack-protector-strong $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
@@ -63,9 +92,15 @@ $(BUILD)/%.o: %.c Makefile | libraries
 libraries:
 	@$(PKG_CONFIG) --exists --print-errors $(SHELL_PACKAGES) || \
 		{ echo 'Libraries are missing. `make run` or packaging/setup.sh installs them.' >&2; exit 1; }
+	@[ $(SYSTEM)-$(SECCOMP) != Linux-no ] || \
+		echo 'Without libseccomp, the only backend is the gate: not a security boundary.' >&2
 
 $(TESTS): %: %.o $(SUPPORT) $(ARCHIVE)
 	@$(LINK) $(call libraries,$(SHELL_PACKAGES) cmocka)
+
+$(BUILD)/tests/rigs/%.so: tests/rigs/%.c
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(WARNINGS) -O1 -shared -fPIC -o $@ $< $(call libraries,libseccomp)
 
 $(BUILD)/tests/bench/bench: $(call objects,$(filter tests/bench/%,$(TEST_SOURCES))) $(SUPPORT) $(ARCHIVE)
 	@$(LINK) $(call libraries,$(SHELL_PACKAGES) cmocka)
@@ -79,7 +114,7 @@ test:
 	@packaging/setup.sh test
 	@$(MAKE) --no-print-directory test-built
 
-test-programs: all $(TESTS)
+test-programs: all $(TESTS) $(RIGS)
 
 test-built: test-programs
 	@tests/run.sh $(BUILD) $(TESTS)
@@ -99,10 +134,16 @@ lint:
 	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
 	@echo clang-tidy; printf '%s\n' $(SOURCES) $(TEST_SOURCES) | \
 		xargs -P "$$(getconf _NPROCESSORS_ONLN)" -I{} clang-tidy --quiet {} -- $(LANGUAGE) -fno-caret-diagnostics
-	shellcheck .ci/run packaging/*.sh tests/*.sh
+	shellcheck .ci/run .ci/*.sh packaging/*.sh tests/*.sh
 	ruff check --no-cache --config .ci/ruff.toml .ci
 	ruff format --no-cache --config .ci/ruff.toml --check .ci
 	python3 .ci/check_includes.py
+
+# Compiles, but cannot link or run. ZIG names conda-forge's zig, if that is not on PATH.
+check-macos:
+	@packaging/check-macos.sh $(BUILD)/macos '$(PACKAGE_FLAGS)' '$(WARNINGS) $(SOURCE_WARNINGS)' \
+		$(filter-out %_linux.c sandbox/linux/%,$(ALL_SOURCES)) -- \
+		$(filter tests/support/% tests/portable/%,$(TEST_SOURCES))
 
 format:
 	@clang-format -i $(C_FILES)

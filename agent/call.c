@@ -171,6 +171,28 @@ static void describe_subject(struct call *call)
     call->summary.where = use->tool->action == ACTION_RUN || use->tool == &task_tool
                               ? context_where(use->context)
                               : NULL;
+    if (tool_outside_reason(use))
+        call->summary.where = "OUTSIDE THE SANDBOX";
+}
+
+static void apply_gate(struct call *call)
+{
+    const struct tool_use *use = &call->runner.use;
+    AUTO(gate_finding) finding = {0};
+    if (use->tool != &bash_tool || call->decision.verdict == VERDICT_DENY ||
+        tool_outside_reason(use))
+        return;
+    command_screen(use->context, call->summary.subject, &finding);
+    if (finding.verdict == GATE_ALLOW)
+        return;
+    decision_release(&call->decision);
+    call->decision.verdict = finding.verdict == GATE_ASK ? VERDICT_ASK : VERDICT_DENY;
+    const char *remedy =
+        call->summary.by_user
+            ? ". To allow that place, list it in sandbox_write_allow"
+            : ". If it must, call bash again with outside_reason, and the user is asked";
+    call->decision.reason = xformat("the gate (not a security boundary) finds that %s%s",
+                                    finding.reason, finding.verdict == GATE_ASK ? "" : remedy);
 }
 
 /* Checks the arguments, resolves the path and decides. */
@@ -189,8 +211,10 @@ static bool examine(struct call *call, struct error *error)
         valid = workspace->resolve(workspace, path ? path : ".", &use->place, error);
     describe_subject(call);
     const struct permission_request request = tool_request(use);
-    if (valid)
+    if (valid) {
         permissions_decide(&config->settings, use->context->host, &request, &call->decision);
+        apply_gate(call);
+    }
     return valid;
 }
 
@@ -221,6 +245,8 @@ static void on_answer(void *data, enum answer answer)
         context_allow_always(context, call->decision.rule);
     if (answer == ANSWER_DENY)
         refuse(call, "Denied by the user.");
+    else if (call->summary.by_user)
+        run(call, false, after_run);
     else
         run_approved(call);
 }
@@ -315,8 +341,9 @@ void call_start_for_user(struct call *call, const struct context *context, const
     /* Unchecked, since a file name in what the user typed need not be UTF-8. */
     call->runner.use.arguments = json_pack("{so}", "command", json_string_nocheck(script));
     describe_subject(call);
+    apply_gate(call);
     emit(call, EVENT_CALL_START, NULL);
-    run(call, false, after_run);
+    obey_decision(call);
 }
 
 void call_cancel(struct call *call)

@@ -51,6 +51,19 @@ static void on_finished(void *data, const struct job_result *result)
     command->finished(command->data, result);
 }
 
+static void add_shell(struct strings *argv, const char *script, bool pipefail)
+{
+    strings_add(argv, access("/bin/bash", X_OK) == 0 ? "/bin/bash" : "bash");
+    strings_add_each(argv, pipefail ? "-o" : "+o", "pipefail", "-c", "--", script, NULL);
+}
+
+void command_screen(const struct context *context, const char *script, struct gate_finding *finding)
+{
+    AUTO(strings) argv = {0};
+    add_shell(&argv, script, true);
+    sandbox_screen(context->sandbox, context->host->directory, argv.items, finding);
+}
+
 bool command_start(struct command *command, const struct context *context,
                    const struct command_spec *spec, struct error *error)
 {
@@ -62,9 +75,7 @@ bool command_start(struct command *command, const struct context *context,
         (spec->input && !os_pipe(pipes.input)))
         return error_system(error, "cannot make a pipe for the command");
     AUTO(strings) argv = {0};
-    strings_add(&argv, access("/bin/bash", X_OK) == 0 ? "/bin/bash" : "bash");
-    strings_add_each(&argv, spec->pipefail ? "-o" : "+o", "pipefail", "-c", "--", spec->script,
-                     NULL);
+    add_shell(&argv, spec->script, spec->pipefail);
     *command = (struct command){
         .sandbox = context->sandbox, .finished = spec->finished, .data = spec->data};
     const struct job_spec job = {
@@ -74,6 +85,8 @@ bool command_start(struct command *command, const struct context *context,
         .variables = spec->variables,
         .fds = {pipes.input[0], pipes.output[1], spec->errors ? pipes.errors[1] : pipes.output[1]},
         .lane = spec->lane,
+        /* The user has been asked about what the scan cannot see, or wrote it as a hook. */
+        .cleared = spec->overrides_gate ? GATE_DENY : GATE_ASK,
         .timeout = spec->timeout,
         .finished = on_finished,
         .data = command,

@@ -10,6 +10,8 @@ struct command_spec {
     const char *script;
     bool pipefail;
     enum lane lane;
+    /* Under the gate: the user has let it run although the scan denies it. */
+    bool overrides_gate;
     const char *directory;
     const struct strings *variables;
     /* NULL gives no input. */
@@ -39,6 +41,9 @@ struct command {
 
 bool command_start(struct command *command, const struct context *context,
                    const struct command_spec *spec, struct error *error);
+/* What the gate would say of the script. With any other backend, `finding` stays zeroed. */
+void command_screen(const struct context *context, const char *script,
+                    struct gate_finding *finding);
 /* Ends its whole tree; `finished` still follows if it has not been called. */
 void command_cancel(const struct command *command);
 /* No more callbacks. What still runs goes on, and its output is dropped. */

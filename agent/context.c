@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "sandbox/backend.h"
 
 void context_emit(const struct context *context, struct event event)
 {
@@ -29,6 +30,8 @@ const char *context_where(const struct context *context)
         return "NOT SANDBOXED";
     if (sandbox_health(context->sandbox) == SANDBOX_UNAVAILABLE)
         return "sandbox unavailable";
+    if (backend_only_scans(policy))
+        return "gate: not a security boundary";
     if (policy->mode == SANDBOX_READ_ONLY)
         return policy->network ? "sandboxed, read-only, network on" : "sandboxed, read-only";
     return policy->network ? "sandboxed, network on" : "sandboxed";

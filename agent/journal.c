@@ -9,6 +9,7 @@
 
 #include "base/directory.h"
 #include "base/file.h"
+#include "base/os.h"
 #include "base/path.h"
 #include "base/random.h"
 #include "base/text.h"
@@ -184,8 +185,9 @@ static void add_saved(struct saved_conversations *list, const char *directory, c
         return;
     const char *title = json_get_text(header, "title");
     list->items = array_grow(list->items, list->count, sizeof(*list->items));
-    list->items[list->count++] = (struct saved_conversation){
-        xstrndup(name, strlen(name) - strlen(SUFFIX)), xstrdup(title ? title : ""), status.st_mtim};
+    list->items[list->count++] =
+        (struct saved_conversation){xstrndup(name, strlen(name) - strlen(SUFFIX)),
+                                    xstrdup(title ? title : ""), os_modified(&status)};
 }
 
 static int newest_first(const void *left, const void *right)

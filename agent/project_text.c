@@ -25,7 +25,7 @@ static bool add_file(const struct context *context, const struct place *place, s
                      struct error *error)
 {
     const struct config *config = context->config;
-    const struct permission_request request = {"Read", ACTION_READ, NULL, place};
+    const struct permission_request request = {"Read", ACTION_READ, .place = place};
     AUTO(decision) decision = {0};
     permissions_decide(&config->settings, context->host, &request, &decision);
     if (decision.verdict == VERDICT_DENY)

@@ -1,6 +1,7 @@
 #include "agent/system_prompt.h"
 
 #include "agent/project_text.h"
+#include "sandbox/backend.h"
 
 static void add_sandbox(struct buffer *out, const struct context *context)
 {
@@ -15,18 +16,21 @@ static void add_sandbox(struct buffer *out, const struct context *context)
                       sandbox_failure(context->sandbox));
         return;
     }
+    const struct backend *backend = backend_for(policy, NULL);
+    bool scans = backend_only_scans(policy);
     buffer_format(out, "The sandbox is %s, and the network is %s.\n",
-                  sandbox_mode_name(policy->mode), policy->network ? "on" : "off");
+                  sandbox_mode_name(policy->mode), policy->network || scans ? "on" : "off");
     if (policy->mode == SANDBOX_READ_ONLY)
         buffer_add_text(out, "- The project cannot be changed, by commands or by tools.\n");
     else
         buffer_add_text(out, "- Commands can change the project, except git's config and hooks, "
                              "and .dgc/. In a linked worktree they cannot commit.\n");
-    buffer_add_text(
-        out, "- The home and /tmp are private and writable, and are discarded when dgc exits.\n");
+    if (backend)
+        buffer_format(out, "- %s\n", backend->advice);
+    if (scans)
+        return;
     if (!policy->network)
-        buffer_add_text(out, "- Nothing can be downloaded. A server that a command starts is "
-                             "reachable on localhost by later commands, and not by the user.\n");
+        buffer_add_text(out, "- Nothing can be downloaded.\n");
     buffer_add_text(
         out, "- Commands see only the project, the system and the toolchains on PATH, and few "
              "environment variables. Hidden is not missing: a file, variable or credential "

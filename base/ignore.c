@@ -39,8 +39,7 @@ static bool ends_otherwise(const char *pattern, char last, bool is_directory)
         return true;
     while (length && pattern[length - 1] == '/')
         length--;
-    char wanted = length ? pattern[length - 1] : '*';
-    return wanted != last && wanted != '*' && wanted != '?' && wanted != ']';
+    return length && pattern[length - 1] != last && !strchr("*?]", pattern[length - 1]);
 }
 
 bool ignore_matches(const struct ignore *ignore, const char *path, bool is_directory)

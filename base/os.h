@@ -3,7 +3,9 @@
 #define BASE_OS_H
 
 #include <stdbool.h>
+#include <sys/stat.h>
 #include <sys/types.h>
+#include <time.h>
 
 #include "base/strings.h"
 
@@ -26,14 +28,21 @@ bool os_forbid_inspection(void);
 void os_die_with_parent(void);
 /* Takes that back. */
 void os_outlive_parent(void);
-/* Makes orphaned descendants children of this process. */
+/* Makes orphaned descendants children of this process, where the system can. */
 bool os_adopt_orphans(void);
+/* Where orphans cannot be adopted, these two go by the session that this process leads. */
 void os_signal_children(int signal_number);
+bool os_has_orphans(void);
 
 /* A descriptor that becomes readable when a watched directory changes; -1 when unavailable. */
 int os_changes_open(void);
 bool os_changes_add(int changes, const char *directory);
 /* Reads pending changes. True when one may concern an entry called one of `names`. */
 bool os_changes_read(int changes, const struct strings *names);
+struct timespec os_modified(const struct stat *status);
+struct timespec os_changed(const struct stat *status);
+
+/* POSIX has it, but not every system declares it. */
+extern char **environ; // NOLINT(readability-redundant-declaration)
 
 #endif

@@ -143,3 +143,18 @@ bool os_changes_read(int changes, const struct strings *names)
     }
     return relevant;
 }
+
+bool os_has_orphans(void)
+{
+    return false;
+}
+
+struct timespec os_modified(const struct stat *status)
+{
+    return status->st_mtim;
+}
+
+struct timespec os_changed(const struct stat *status)
+{
+    return status->st_ctim;
+}

@@ -82,7 +82,7 @@ static bool read_limits(struct hook *hook, const json_t *handler, struct error *
     hook->timeout = hook->event == HOOK_USER_PROMPT_SUBMIT ? PROMPT_TIMEOUT : USUAL_TIMEOUT;
     if (timeout)
         hook->timeout = json_number_value(timeout);
-    if (hook->timeout <= 0 || hook->timeout > MAX_TIMEOUT)
+    if (hook->timeout <= 0 || hook->timeout > (double)MAX_TIMEOUT)
         return error_set(error, "\"timeout\" must be a number of seconds, at most %d", MAX_TIMEOUT);
     if (!condition)
         return true;

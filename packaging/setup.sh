@@ -12,9 +12,9 @@ build program:cc            gcc                  gcc               gcc          
 build header:stdio.h        libc6-dev            glibc-devel       glibc        -
 build program:make          make                 make              make         make
 build program:pkg-config    pkg-config           pkgconf           pkgconf      pkgconf
-build program:bwrap         bubblewrap           bubblewrap        bubblewrap   bubblewrap
+build program:bwrap         bubblewrap           bubblewrap        bubblewrap   -
 build library:jansson       libjansson-dev       jansson-devel     jansson      jansson
-build library:libseccomp    libseccomp-dev       libseccomp-devel  libseccomp   libseccomp
+build library:libseccomp    libseccomp-dev       libseccomp-devel  libseccomp   -
 build library:ncursesw      libncurses-dev       ncurses-devel     ncurses      ncurses
 build library:libedit       libedit-dev          libedit-devel     libedit      libedit
 build library:libcurl       libcurl4-openssl-dev libcurl-devel     curl         curl
@@ -52,6 +52,13 @@ is_present() {
     module:*) python3 -c "import $name" ;;
     esac >/dev/null 2>&1
 }
+
+# Termux has apt, but its own package names, no root, and no use for bubblewrap or libseccomp.
+if [ -n "${TERMUX_VERSION:-}" ]; then
+    pkg-config --exists jansson ncursesw libedit libcurl libgit2 libpcre2-8 2>/dev/null && exit 0
+    echo "Run: pkg install clang make pkg-config libjansson ncurses libedit libcurl libgit2 pcre2" >&2
+    exit 1
+fi
 
 missing_packages() {
     requirements | while read -r needed_by thing apt dnf pacman brew; do

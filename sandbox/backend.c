@@ -2,24 +2,47 @@
 
 #include "base/text.h"
 
-static const struct backend *const confining_backends[] = {&bwrap_backend};
+#if defined(__APPLE__)
+#define USUAL_BACKEND "seatbelt"
+#else
+#define USUAL_BACKEND "bwrap"
+#endif
+
+const struct backend *const backends[] = {
+#ifdef WITH_LINUX_BACKENDS
+    &bwrap_backend, &landlock_backend,
+#endif
+    &seatbelt_backend, &gate_backend, NULL};
 
 const char *backend_name(const struct policy *policy)
 {
-    bool usual = !policy->backend || text_equal(policy->backend, "auto");
-    return usual ? confining_backends[0]->name : policy->backend;
+    return !policy->backend || text_equal(policy->backend, "auto") ? USUAL_BACKEND
+                                                                   : policy->backend;
 }
 
 const struct backend *backend_for(const struct policy *policy, struct error *error)
 {
+    const char *name = backend_name(policy);
     if (policy->mode == SANDBOX_OFF)
         return &off_backend;
-    for (size_t i = 0; i < COUNT_OF(confining_backends); i++) {
-        if (text_equal(confining_backends[i]->name, backend_name(policy)))
-            return confining_backends[i];
+    for (const struct backend *const *backend = backends; *backend; backend++) {
+        if (text_equal((*backend)->name, name))
+            return *backend;
     }
-    error_set(error,
-              "this dgc has no backend called \"%s\".\nFix: set sandbox_backend to \"auto\".",
-              backend_name(policy));
+    if (text_equal(name, "bwrap") || text_equal(name, "landlock"))
+        error_set(error,
+                  "%s needs Linux and libseccomp, and this dgc was built without.\nFix: on Linux, "
+                  "install libseccomp and build dgc again. On Windows, use WSL2.",
+                  name);
+    else
+        error_set(error,
+                  "this dgc has no backend called \"%s\".\nFix: set sandbox_backend to \"auto\".",
+                  name);
     return NULL;
+}
+
+bool backend_only_scans(const struct policy *policy)
+{
+    const struct backend *backend = backend_for(policy, NULL);
+    return backend && backend->screen;
 }

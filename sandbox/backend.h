@@ -7,6 +7,8 @@
 
 #include <sys/types.h>
 
+#include "sandbox/capabilities.h"
+#include "sandbox/gate/scan.h"
 #include "sandbox/plan.h"
 
 /* Everything is borrowed. */
@@ -29,6 +31,18 @@ struct inside {
 
 struct backend {
     const char *name;
+    /* A word or two for each. */
+    const char *capabilities[CAPABILITY_COUNT];
+    enum layout layout;
+    /* It cannot protect the plan's controls, so dgc keeps copies and compares them. */
+    bool takes_changes_back;
+    /* What the model must know to work under it. */
+    const char *advice;
+    /* Adds to the plan what every command gets of the host. */
+    void (*add_system)(struct plan *plan);
+    /* Only for a backend that judges a command by its words. It is then no security boundary. */
+    void (*screen)(const struct plan *plan, const char *directory, char *const *argv,
+                   struct gate_finding *finding);
     /* Starts the supervisor without waiting for it. Returns the process to reap, or -1. */
     pid_t (*open)(const struct launch *launch, struct error *error);
     /* After a failed launch: true when another attempt, with `lacking` updated, may work. */
@@ -46,13 +60,20 @@ struct backend {
                      struct strings *guarantees, struct strings *limits);
 };
 
-/* Only `open` is set in every backend. */
+/* `adapt`, `explain` and `verify` are optional. Without `verify`, new controls need a new boundary.
+ */
+extern const struct backend bwrap_backend, landlock_backend, seatbelt_backend, gate_backend;
+/* Those of this build, ending with NULL. */
+extern const struct backend *const backends[];
+/* It has only `open`. */
 extern const struct backend off_backend;
-extern const struct backend bwrap_backend;
+pid_t backend_open_unconfined(const struct launch *launch, struct error *error);
 
 /* NULL when the policy names one that this build lacks. Never another in its place. */
 const struct backend *backend_for(const struct policy *policy, struct error *error);
 /* The name that `backend_for` looks up. Static, or borrowed from the policy. */
 const char *backend_name(const struct policy *policy);
+/* True when the policy asks for a sandbox, and gets one that is no security boundary. */
+bool backend_only_scans(const struct policy *policy);
 
 #endif

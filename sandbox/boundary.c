@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/child.h"
@@ -177,9 +178,21 @@ static bool start_supervisor(struct boundary *boundary, struct error *error)
     return boundary->pid > 0;
 }
 
+/* The caller frees it. */
+static char *list_controls(const struct plan *plan)
+{
+    struct buffer list = {0};
+    for (size_t i = 0; i < plan->controls.count; i++)
+        buffer_format(&list, "%d %zu %s", (int)plan->controls.items[i].access,
+                      strlen(plan->controls.items[i].path), plan->controls.items[i].path);
+    return buffer_take(&list);
+}
+
 static void launch(struct boundary *boundary)
 {
     AUTO(error) error = {0};
+    replace_text(&boundary->launched_controls, list_controls(&boundary->plan));
+    boundary->guard.polls = boundary->backend->takes_changes_back;
     boundary->attempts++;
     if (!start_supervisor(boundary, &error)) {
         boundary_fail(boundary, error.message);
@@ -205,13 +218,14 @@ static void sweep(struct boundary *boundary)
     size_t before = boundary->notices.count;
     if (!boundary->busy || !boundary->plan.controls.count)
         return;
-    if (!guard_sweep(&boundary->plan, false, &boundary->notices, &error))
+    if (!copies_check(&boundary->copies, &boundary->plan, &boundary->notices, &error) ||
+        !guard_sweep(&boundary->plan, false, &boundary->notices, &error))
         boundary_fail(boundary, error.message);
     if (boundary->notices.count == before)
         return;
     boundary->files_set_aside += boundary->notices.count - before;
     if (boundary->files_set_aside > MAX_FILES_SET_ASIDE)
-        boundary_fail(boundary, "a command kept making control files");
+        boundary_fail(boundary, "a command kept changing control files");
     boundary->changed(boundary->data);
 }
 
@@ -290,13 +304,32 @@ static bool supervisor_is_alive(const struct boundary *boundary)
     return poll(&(struct pollfd){.fd = boundary->control, .events = POLLIN}, 1, 0) <= 0;
 }
 
+static void hold_copies(struct boundary *boundary)
+{
+    AUTO(error) error = {0};
+    AUTO_FREE char *directory = path_parent(boundary->storage);
+    if (!copies_hold(&boundary->copies, &boundary->plan, directory, &boundary->notices, &error))
+        boundary_fail(boundary, error.message);
+    if (boundary->notices.count)
+        boundary->changed(boundary->data);
+}
+
 bool boundary_prepare(struct boundary *boundary)
 {
+    const struct backend *backend = boundary->backend;
     if (!supervisor_is_alive(boundary))
         on_supervisor_end(boundary);
     check_controls(boundary);
     renew_controls(boundary);
-    return boundary->state == BOUNDARY_OPEN;
+    AUTO_FREE char *controls = backend->verify ? NULL : list_controls(&boundary->plan);
+    boundary->outdated =
+        controls && !backend->screen && !text_equal(controls, boundary->launched_controls);
+    if (boundary->outdated)
+        boundary->changed(boundary->data);
+    else if (backend->takes_changes_back && boundary->plan.controls.count &&
+             boundary->state == BOUNDARY_OPEN)
+        hold_copies(boundary);
+    return boundary->state == BOUNDARY_OPEN && !boundary->outdated;
 }
 
 bool boundary_spawn(struct boundary *boundary, const int fds[4])
@@ -322,6 +355,7 @@ void boundary_review(struct boundary *boundary, bool busy)
     if (busy || !boundary->busy || boundary->state != BOUNDARY_OPEN)
         return;
     boundary->busy = false;
+    copies_release(&boundary->copies);
     guard_pause(&boundary->guard);
     if (clock_ms() - boundary->busy_since_ms >= WORTH_A_SURVEY_MS)
         survey(boundary, true, NULL);
@@ -331,8 +365,12 @@ void boundary_close(struct boundary *boundary)
 {
     AUTO(error) error = {0};
     free(end_processes(boundary));
-    if (boundary->busy && boundary->plan.controls.count &&
-        !guard_sweep(&boundary->plan, true, &boundary->notices, &error))
+    bool put_back = !boundary->busy ||
+                    copies_check(&boundary->copies, &boundary->plan, &boundary->notices, &error);
+    copies_release(&boundary->copies);
+    if ((boundary->busy && boundary->plan.controls.count &&
+         !guard_sweep(&boundary->plan, true, &boundary->notices, &error)) ||
+        !put_back)
         strings_format(&boundary->notices, "Look at the project before you run git in it: %s.",
                        error.message);
     boundary->busy = false;
@@ -345,6 +383,7 @@ void boundary_free(struct boundary *boundary)
 {
     boundary_close(boundary);
     plan_release(&boundary->plan);
+    free(boundary->launched_controls);
     strings_release(&boundary->notices);
     error_release(&boundary->error);
     free(boundary);

@@ -3,6 +3,7 @@
 #define SANDBOX_BOUNDARY_H
 
 #include "sandbox/backend.h"
+#include "sandbox/copies.h"
 #include "sandbox/guard.h"
 #include "sandbox/planner.h"
 
@@ -39,6 +40,12 @@ struct boundary {
     struct watch answer;
     struct watch deadline;
     struct guard guard;
+    struct copies copies;
+    /* Where the copies are shared. The owner sets it, and it is borrowed. */
+    const char *storage;
+    /* The controls that it was opened with, and whether the project now needs others. */
+    char *launched_controls;
+    bool outdated;
     /* Confined processes may be running, so what appears in a watched place may be theirs. */
     bool busy;
     int64_t busy_since_ms;
@@ -54,7 +61,7 @@ void boundary_open(struct boundary *boundary);
 /* Marks it failed or broken, with a copy of `cause` unless it has one. */
 void boundary_fail(struct boundary *boundary, const char *cause);
 
-/* Brings the controls up to date before a command. False when the boundary is now broken. */
+/* Brings the controls up to date before a command. False when it is now broken or outdated. */
 bool boundary_prepare(struct boundary *boundary);
 /* Borrows the command's three descriptors and its channel. False when the boundary is now broken.
  */

@@ -239,10 +239,25 @@ static bool hand_over(struct channel *channel, struct error *error)
     return true;
 }
 
+static bool screen(const struct channel *channel, struct error *error)
+{
+    const struct boundary *boundary = channel->boundary;
+    AUTO(gate_finding) finding = {0};
+    if (boundary->backend->screen)
+        boundary->backend->screen(&boundary->plan, channel->directory, channel->argv.items,
+                                  &finding);
+    return finding.verdict <= channel->spec.cleared ||
+           error_set(error,
+                     "denied by the gate, which is not a security boundary: %s. To allow a place, "
+                     "list it in sandbox_write_allow; a target must be named in plain words.",
+                     finding.reason);
+}
+
 void channel_start(struct channel *channel)
 {
     AUTO(error) error = {0};
-    if (boundary_prepare(channel->boundary) && !hand_over(channel, &error))
+    if (boundary_prepare(channel->boundary) &&
+        !(screen(channel, &error) && hand_over(channel, &error)))
         channel_close(channel, JOB_FAILED, error.message);
     if (channel->state != CHANNEL_OPEN)
         return;

@@ -16,7 +16,7 @@ enum {
     /* Closing a change watch takes the kernel longer than a whole short command, so the watch
      * begins only after this long. The sweep at a command's end covers the time before. */
     FIRST_CHECK_MS = 10,
-    /* Where the system has no change watch left to give. */
+    /* Where the system has no change watch left to give, or contents must be compared. */
     POLL_MS = 50,
 };
 
@@ -27,11 +27,17 @@ struct place {
     const char *path;
 };
 
-static bool set_aside(struct place place, const struct plan_rule *rule, struct strings *notices)
+char *guard_move_aside(int directory, const char *name)
 {
     AUTO_FREE char *suffix = random_hex(4);
-    AUTO_FREE char *aside = xformat("%s" SET_ASIDE_MARK "%s", place.name, suffix);
-    if (renameat(place.directory, place.name, place.directory, aside) != 0)
+    AUTO_FREE char *aside = xformat("%s" SET_ASIDE_MARK "%s", name, suffix);
+    return renameat(directory, name, directory, aside) == 0 ? take_text(&aside) : NULL;
+}
+
+static bool set_aside(struct place place, const struct plan_rule *rule, struct strings *notices)
+{
+    AUTO_FREE char *aside = guard_move_aside(place.directory, place.name);
+    if (!aside)
         return errno == ENOENT;
     strings_format(notices,
                    "%s appeared while confined commands ran, and is %s. It was set aside as %s. If "
@@ -159,7 +165,7 @@ static void check(void *data)
     int changes = watch_is_active(&guard->events) ? -1 : os_changes_open();
     if (changes >= 0)
         watch_readable(&guard->events, guard->loop, changes, on_events, guard);
-    if (!watch_is_active(&guard->events) || !watch_directories(guard))
+    if (!watch_is_active(&guard->events) || !watch_directories(guard) || guard->polls)
         watch_timer(&guard->timer, guard->loop, POLL_MS, check, guard);
     guard->changed(guard->data);
 }

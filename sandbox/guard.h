@@ -14,6 +14,8 @@
  */
 bool guard_sweep(const struct plan *plan, bool force, struct strings *notices, struct error *error);
 
+/* Gives the new name, which the caller frees; or NULL with errno. */
+char *guard_move_aside(int directory, const char *name);
 /* Sets aside whatever is at `path` in the project, as if it were watched. `reason` is static. */
 void guard_set_aside(const struct plan *plan, const char *path, const char *reason,
                      struct strings *notices);
@@ -29,6 +31,8 @@ struct guard {
     /* The names on the way to each control. */
     struct strings names;
     bool running;
+    /* Set by the owner: it also reports at intervals, for changes within files. */
+    bool polls;
 };
 
 /* Borrows `plan`. Call it again after the plan's controls changed. */

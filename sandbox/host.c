@@ -19,8 +19,9 @@ enum {
 
 static bool is_shared_directory(const char *path)
 {
-    static const char *const shared[] = {"/tmp", "/var",     "/var/tmp", "/run",
-                                         "/dev", "/dev/shm", NULL};
+    static const char *const shared[] = {
+        "/tmp",         "/var",         "/var/tmp",         "/run", "/dev", "/dev/shm",
+        "/private/tmp", "/private/var", "/private/var/tmp", NULL};
     return text_in(path, shared) || path_within(path, "/proc") || path_within(path, "/sys");
 }
 
@@ -118,6 +119,12 @@ char *host_project_state(const struct host *host, const char *kind)
     return host_project_directory(host, base);
 }
 
+const char *host_temporary_directory(const struct host *host)
+{
+    const char *chosen = variables_get_filled(&host->environment, "TMPDIR");
+    return chosen && chosen[0] == '/' ? chosen : "/tmp";
+}
+
 void host_withhold(struct host *host, const char *name)
 {
     strings_add_once(&host->secret_names, name);
@@ -175,4 +182,5 @@ void host_release(struct host *host)
     strings_release(&host->secret_names);
     strings_release(&host->lent);
     free_pointer(&host->scratch);
+    free_pointer(&host->terminal);
 }

@@ -28,6 +28,8 @@ struct host {
     const struct host *parent;
     /* For dgc's own git: the one directory that it may write in. NULL otherwise. */
     char *scratch;
+    /* The terminal that was made for commands on the host, if one was. */
+    char *terminal;
 };
 
 /* Copies `environment`. `directory` is where dgc was started. */
@@ -39,6 +41,8 @@ void host_copy(struct host *copy, const struct host *host);
 char *host_project_directory(const struct host *host, const char *base);
 /* The same below the directory `kind` of dgc's state. */
 char *host_project_state(const struct host *host, const char *kind);
+/* TMPDIR, or else /tmp. Borrowed. */
+const char *host_temporary_directory(const struct host *host);
 /* Keeps the variable from every child process. */
 void host_withhold(struct host *host, const char *name);
 /* The same for every variable that holds `secret`, whatever its name. */

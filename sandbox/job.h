@@ -2,6 +2,7 @@
 #ifndef SANDBOX_JOB_H
 #define SANDBOX_JOB_H
 
+#include "sandbox/gate/scan.h"
 #include "sandbox/planner.h"
 #include "sandbox/protocol.h"
 
@@ -39,6 +40,8 @@ struct job_spec {
     int fds[3];
     enum terminal_use terminal_use;
     enum lane lane;
+    /* The strictest verdict of a scan under which it still runs. */
+    enum gate_verdict cleared;
     /* In seconds, until the main process exits; 0 is no limit. */
     double timeout;
     /*

@@ -2,7 +2,7 @@
 #include "base/child.h"
 #include "sandbox/backend.h"
 
-static pid_t open_unconfined(const struct launch *launch, struct error *error)
+pid_t backend_open_unconfined(const struct launch *launch, struct error *error)
 {
     AUTO(strings) argv = {0};
     strings_add(&argv, launch->supervisor);
@@ -11,4 +11,4 @@ static pid_t open_unconfined(const struct launch *launch, struct error *error)
                        error);
 }
 
-const struct backend off_backend = {.name = "none", .open = open_unconfined};
+const struct backend off_backend = {.name = "none", .open = backend_open_unconfined};

@@ -47,9 +47,19 @@ struct plan_rules {
     size_t count;
 };
 
-struct plan {
-    /* Borrowed. */
+/* Where a backend can put the private directories. */
+enum layout {
+    /* In the place of the host's home and /tmp. */
+    LAYOUT_MOUNTED,
+    /* Only where they are stored, for variables to name. */
+    LAYOUT_IN_PLACE,
+    /* The same, but the home stays the user's own. */
+    LAYOUT_OPEN,
+};
+
+struct plan { /* Borrowed. */
     const struct host *host;
+    enum layout layout;
     struct policy policy;
     struct plan_rules paths;
     /* Applied after `paths`. They follow the state of the repository, so they are surveyed anew. */

@@ -7,12 +7,12 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/variables.h"
+#include "sandbox/backend.h"
 #include "sandbox/controls.h"
 #include "sandbox/environment.h"
 #include "sandbox/git/layout.h"
 #include "sandbox/git/paths.h"
 #include "sandbox/storage.h"
-#include "sandbox/system_paths.h"
 #include "sandbox/toolchains.h"
 
 static void add_stored(struct plan *plan, const char *path, const char *storage, const char *name,
@@ -34,6 +34,25 @@ static void add_private_home(struct plan *plan, const char *storage)
     AUTO(route) route = {0};
     if (!movable && route_find(&route, host->home_as_given, NULL))
         plan_add_links(plan, &route, reason);
+}
+
+static void add_named_by_variable(struct plan *plan, const char *variable, const char *storage,
+                                  const char *name, const char *reason)
+{
+    AUTO_FREE char *path = path_join(storage, name);
+    add_stored(plan, path, storage, name, reason);
+    variables_set(&plan->environment, variable, path);
+}
+
+static void add_places_by_variable(struct plan *plan, const char *storage)
+{
+    add_named_by_variable(plan, "TMPDIR", storage, STORAGE_TMP, "the private temporary directory");
+    add_named_by_variable(plan, "XDG_RUNTIME_DIR", storage, STORAGE_RUNTIME,
+                          "the private runtime directory");
+    if (plan->layout == LAYOUT_OPEN)
+        variables_set(&plan->environment, "HOME", plan->host->home_as_given);
+    else
+        add_named_by_variable(plan, "HOME", storage, STORAGE_HOME, "the private home");
 }
 
 static void add_private_places(struct plan *plan, const char *storage)
@@ -160,8 +179,16 @@ static bool add_paths(struct plan *plan, enum lane lane, const char *storage, st
     AUTO_FREE char *all_storage = path_parent(storage);
     strings_add_each(&concealed, plan->host->state, all_storage, NULL);
 
-    system_paths_add(plan);
-    add_private_places(plan, storage);
+    /* File tools need a plan even where the backend that is named does not exist. */
+    const struct backend *backend = backend_for(policy, NULL);
+    plan->layout = backend ? backend->layout : LAYOUT_MOUNTED;
+    if (backend)
+        backend->add_system(plan);
+    (plan->layout == LAYOUT_MOUNTED ? add_private_places : add_places_by_variable)(plan, storage);
+    /* No private home covers it then, and it may lie below /opt or a shared /tmp. */
+    if (plan->layout != LAYOUT_MOUNTED && plan_shows(plan, plan->host->home) &&
+        !text_equal(plan->host->home, "/"))
+        plan_rules_set(&plan->paths, PLAN_HIDDEN, plan->host->home, NULL, "your home");
     plan_rules_set(&plan->paths, writable, plan->host->project, NULL, "the project");
     add_lent(plan);
     if (plan->host->parent)
@@ -170,7 +197,8 @@ static bool add_paths(struct plan *plan, enum lane lane, const char *storage, st
         !add_grants(plan, &policy->write_allow, writable, "sandbox_write_allow", error) ||
         !git_paths_add(plan, &concealed, error))
         return false;
-    toolchains_add(plan, &concealed);
+    if (plan->layout != LAYOUT_OPEN)
+        toolchains_add(plan, &concealed);
     if (lane == LANE_HOOKS)
         toolchains_add_hook_scripts(plan);
     hide_concealed(plan, &concealed);

@@ -8,6 +8,8 @@
 enum lane {
     LANE_COMMANDS,
     LANE_HOOKS,
+    /* Unconfined, for a command that the user has let out. */
+    LANE_OUTSIDE,
     LANE_COUNT,
 };
 

@@ -18,11 +18,11 @@ bool message_send(int socket, struct message message, const int *fds, size_t fd_
     struct msghdr header = {.msg_iov = &data, .msg_iovlen = 1};
     if (fd_count) {
         header.msg_control = rights.bytes;
-        header.msg_controllen = CMSG_SPACE(fd_count * sizeof(int));
+        header.msg_controllen = (socklen_t)CMSG_SPACE(fd_count * sizeof(int));
         struct cmsghdr *control = CMSG_FIRSTHDR(&header);
         control->cmsg_level = SOL_SOCKET;
         control->cmsg_type = SCM_RIGHTS;
-        control->cmsg_len = CMSG_LEN(fd_count * sizeof(int));
+        control->cmsg_len = (socklen_t)CMSG_LEN(fd_count * sizeof(int));
         memcpy(CMSG_DATA(control), fds, fd_count * sizeof(int));
     }
     ssize_t sent = 0;

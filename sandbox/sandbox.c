@@ -48,6 +48,9 @@ static bool build_plan(struct sandbox *sandbox, struct plan *plan, enum lane lan
                        struct error *error)
 {
     struct storage *storage = &sandbox->storage[lane];
+    if (lane == LANE_OUTSIDE)
+        return plan_build(plan, sandbox->host, &(struct policy){.mode = SANDBOX_OFF}, lane, NULL,
+                          error);
     if (sandbox->policy.mode != SANDBOX_OFF &&
         !(host_check_project(sandbox->host, error) &&
           storage_open(storage, sandbox->host, &sandbox->policy, error)))
@@ -66,7 +69,9 @@ static bool build_plan(struct sandbox *sandbox, struct plan *plan, enum lane lan
 static bool is_current(const struct sandbox *sandbox, const struct boundary *boundary)
 {
     return (boundary->state == BOUNDARY_OPENING || boundary->state == BOUNDARY_OPEN) &&
-           policy_equal(&boundary->plan.policy, &sandbox->policy);
+           !boundary->outdated &&
+           (boundary->lane == LANE_OUTSIDE ||
+            policy_equal(&boundary->plan.policy, &sandbox->policy));
 }
 
 static struct boundary *find_boundary(const struct sandbox *sandbox, enum lane lane)
@@ -86,7 +91,9 @@ static struct boundary *get_boundary(struct sandbox *sandbox, enum lane lane)
     boundary->next = sandbox->boundaries;
     sandbox->boundaries = boundary;
     AUTO(error) error = {0};
-    if (build_plan(sandbox, &boundary->plan, lane, &error))
+    bool planned = build_plan(sandbox, &boundary->plan, lane, &error);
+    boundary->storage = sandbox->storage[lane].path;
+    if (planned)
         boundary_open(boundary);
     else
         boundary_fail(boundary, error.message);
@@ -165,7 +172,8 @@ static void settle_boundary(struct sandbox *sandbox, struct boundary *boundary)
         close_boundary(sandbox, boundary, boundary->error.message);
     else if (!busy && !is_current(sandbox, boundary))
         close_boundary(sandbox, boundary, NULL);
-    else if (boundary->state == BOUNDARY_OPEN && is_current(sandbox, boundary))
+    else if (boundary->state == BOUNDARY_OPEN && boundary->lane != LANE_OUTSIDE &&
+             is_current(sandbox, boundary))
         error_release(&sandbox->failure);
 }
 
@@ -252,13 +260,15 @@ void sandbox_free(struct sandbox *sandbox)
 
 void sandbox_set_policy(struct sandbox *sandbox, const struct policy *policy)
 {
+    bool tightens = !policy_covers(policy, &sandbox->policy);
     policy_release(&sandbox->policy);
     policy_copy(&sandbox->policy, policy);
     forget_plan(sandbox);
     error_release(&sandbox->failure);
     for (struct boundary *boundary = sandbox->boundaries, *next = NULL; boundary; boundary = next) {
         next = boundary->next;
-        if (!policy_covers(policy, &boundary->plan.policy))
+        if (boundary->lane == LANE_OUTSIDE ? tightens
+                                           : !policy_covers(policy, &boundary->plan.policy))
             close_boundary(sandbox, boundary, "its rules were tightened");
     }
     on_change(sandbox);
@@ -278,6 +288,16 @@ const struct plan *sandbox_plan(struct sandbox *sandbox, struct error *error)
     if (!current)
         forget_plan(sandbox);
     return current ? plan : NULL;
+}
+
+void sandbox_screen(struct sandbox *sandbox, const char *directory, char *const *argv,
+                    struct gate_finding *finding)
+{
+    /* Without a plan no boundary opens either, and that gives the cause. */
+    const struct plan *plan =
+        backend_only_scans(&sandbox->policy) ? sandbox_plan(sandbox, NULL) : NULL;
+    if (plan)
+        backend_for(&sandbox->policy, NULL)->screen(plan, directory, argv, finding);
 }
 
 void sandbox_probe(struct sandbox *sandbox)

@@ -29,6 +29,10 @@ const struct policy *sandbox_policy(const struct sandbox *sandbox);
 /* The plan for commands, as the project is now. Borrowed until the policy changes; or NULL. */
 const struct plan *sandbox_plan(struct sandbox *sandbox, struct error *error);
 
+/* What a backend that scans would say of the command. With any other, `finding` stays zeroed. */
+void sandbox_screen(struct sandbox *sandbox, const char *directory, char *const *argv,
+                    struct gate_finding *finding);
+
 /* Opens the boundary for commands, if it is not open. The health is known once the loop has run. */
 void sandbox_probe(struct sandbox *sandbox);
 enum sandbox_health sandbox_health(const struct sandbox *sandbox);

@@ -10,6 +10,7 @@
 #include "base/path.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "base/variables.h"
 #include "sandbox/git/identity.h"
 
 #define LAUNCH_PREFIX "launch-"
@@ -69,7 +70,8 @@ bool storage_open(struct storage *storage, const struct host *host, const struct
         return true;
     /* The second place is for a user whose home is missing or read-only. */
     AUTO_FREE char *usual = path_join(host->state, "run");
-    AUTO_FREE char *spare = xformat("/tmp/dgc-%lu", (unsigned long)host->user);
+    AUTO_FREE char *spare =
+        xformat("%s/dgc-%lu", host_temporary_directory(host), (unsigned long)host->user);
     if (!open_in(storage, usual, error) && !open_in(storage, spare, NULL))
         return error_wrap(error, "the sandbox has no place for its private files");
     if (furnish(storage, host, policy, error))
@@ -122,8 +124,28 @@ static bool is_stored(const struct plan_rule *rule)
     return rule && rule->access == PLAN_PRIVATE;
 }
 
+/* So that ~/.rustup and ~/.dgc/hooks are found, although HOME has moved. */
+static bool link_into_home(const struct plan *plan, struct error *error)
+{
+    AUTO_FREE char *stored = xstrdup(variables_get(&plan->environment, "HOME"));
+    const struct plan_rule home = {PLAN_PRIVATE, plan->host->home, stored, NULL};
+    for (size_t i = 0; i < plan->paths.count; i++) {
+        const struct plan_rule *rule = &plan->paths.items[i];
+        const struct plan_rule *outer = plan_rules_above(&plan->paths, rule->path);
+        bool shown =
+            rule->access == PLAN_READ || rule->access == PLAN_WRITE || rule->access == PLAN_LINK;
+        bool topmost = !outer || path_within(home.path, outer->path);
+        if (shown && topmost && !text_is_empty(path_below(rule->path, home.path)) &&
+            !make_place(&home, &(struct plan_rule){PLAN_LINK, rule->path, rule->path, NULL}))
+            return error_system(error, "cannot link %s into the private home", rule->path);
+    }
+    return true;
+}
+
 bool storage_prepare(const struct plan *plan, struct error *error)
 {
+    if (plan->layout == LAYOUT_IN_PLACE)
+        return link_into_home(plan, error);
     for (size_t i = 0; i < plan->paths.count; i++) {
         const struct plan_rule *rule = &plan->paths.items[i];
         const struct plan_rule *outer = plan_rules_above(&plan->paths, rule->path);

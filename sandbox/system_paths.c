@@ -1,5 +1,6 @@
 #include "sandbox/system_paths.h"
 
+#include "base/path.h"
 #include "sandbox/secrets.h"
 
 static const char *const system_paths[] = {
@@ -30,14 +31,32 @@ static const char *const system_paths[] = {
     "/etc/machine-id",
 };
 
+void system_paths_add_each(struct plan *plan, enum plan_access access, const char *const *paths,
+                           size_t count, const char *reason)
+{
+    for (size_t i = 0; i < count; i++) {
+        AUTO(route) route = {0};
+        if (route_find(&route, paths[i], NULL) && route.mode &&
+            !plan_route_is_steerable(plan, &route))
+            plan_add_route(plan, access, &route, reason);
+    }
+}
+
+void system_paths_share_temporary(struct plan *plan)
+{
+    const char *own = host_temporary_directory(plan->host);
+    AUTO_FREE char *real = route_real_path(own);
+    const char *const paths[] = {"/tmp", "/var/tmp", own};
+    /* TMPDIR may name the home itself. */
+    bool own_is_narrow =
+        real && !path_within(plan->host->home, real) && !path_within(real, plan->host->project);
+    system_paths_add_each(plan, PLAN_WRITE, paths, COUNT_OF(paths) - !own_is_narrow,
+                          "a shared temporary directory");
+}
+
 void system_paths_add(struct plan *plan)
 {
-    for (size_t i = 0; i < COUNT_OF(system_paths); i++) {
-        AUTO(route) route = {0};
-        if (route_find(&route, system_paths[i], NULL) && route.mode &&
-            !plan_route_is_steerable(plan, &route))
-            plan_add_route(plan, PLAN_READ, &route, "the system");
-    }
+    system_paths_add_each(plan, PLAN_READ, system_paths, COUNT_OF(system_paths), "the system");
     plan_rules_set(&plan->paths, PLAN_DEVICES, "/dev", NULL, "the private /dev");
     plan_rules_set(&plan->paths, PLAN_PROCESSES, "/proc", NULL, "the sandbox's own processes");
     if (plan->host->user != 0)

@@ -16,7 +16,8 @@ mkdir -m 1777 "$work/scenes"
 mkdir -m 755 "$work/tests" "$work/logs"
 (umask 022 && MAKEFLAGS='' make -s install BUILD="$build" DESTDIR="$work" PREFIX=/usr)
 install -m 755 "$@" "$work/tests"
-export DGC_PROGRAM="$work/usr/bin/dgc" DGC_TEST_BASE="$work/scenes"
+[ ! -d "$build/tests/rigs" ] || install -m 755 "$build"/tests/rigs/*.so "$work"
+export DGC_TEST_RIGS="$work" DGC_PROGRAM="$work/usr/bin/dgc" DGC_TEST_BASE="$work/scenes"
 
 # Runs every program, behind the command in the arguments after the label.
 run_all() {

@@ -3,6 +3,16 @@
 #include "base/text.h"
 #include "sandbox/backend.h"
 
+static const char landlock_offer[] =
+    "The landlock backend works here, but it is weaker: a change to git's config or hooks is "
+    "detected, not prevented; commands can chmod your files and see your processes; and local "
+    "servers, shared memory and new terminals do not work.\nTo use it, and save that, type "
+    "/sandbox backend landlock in the shell.\n";
+static const char last_resort[] =
+    "Landlock does not work here either. A kernel with Landlock and user namespaces is the real "
+    "remedy. Failing that, /sandbox backend gate scans commands; it is not a security boundary, "
+    "and reads and the network are open.\n";
+
 static void add_uncovered(struct strings *limits)
 {
     strings_add_each(limits, "Permission prompts: the sandbox never removes one.",
@@ -14,6 +24,46 @@ static void add_uncovered(struct strings *limits)
                      "What a command can read, the model can read and send to its endpoint.", NULL);
 }
 
+static void ignore_notice(void *data, const char *text)
+{
+    (void)data;
+    (void)text;
+}
+
+static bool works(struct sandbox *sandbox, struct loop *loop)
+{
+    sandbox_probe(sandbox);
+    while (sandbox_health(sandbox) == SANDBOX_STARTING)
+        loop_step(loop);
+    return sandbox_health(sandbox) == SANDBOX_WORKING;
+}
+
+/* It runs no command, and is never chosen for the user. */
+static bool landlock_works(const struct host *host, const struct policy *policy)
+{
+    AUTO(policy) other = {0};
+    policy_copy(&other, policy);
+    replace_text(&other.backend, xstrdup("landlock"));
+    struct loop *loop = loop_new();
+    struct sandbox *sandbox = sandbox_new(loop, host, &other, ignore_notice, NULL);
+    bool working = works(sandbox, loop);
+    sandbox_free(sandbox);
+    loop_free(loop);
+    return working;
+}
+
+static void look_for_alternative(struct status *status, struct sandbox *sandbox,
+                                 const struct host *host)
+{
+    const struct policy *policy = sandbox_policy(sandbox);
+    /* Without a plan, the fault is in the project or the settings, and no backend would mend it. */
+    if (!text_equal(status->backend, "bwrap") || !sandbox_plan(sandbox, NULL))
+        return;
+    status->offers_landlock = landlock_works(host, policy);
+    status->lacks_kernel_support =
+        !status->offers_landlock && !landlock_works(host, &(struct policy){.mode = SANDBOX_ON});
+}
+
 void status_gather(struct status *status, struct loop *loop, struct sandbox *sandbox,
                    const struct host *host)
 {
@@ -22,13 +72,13 @@ void status_gather(struct status *status, struct loop *loop, struct sandbox *san
                               policy->network, .failure = NULL};
     if (policy->mode == SANDBOX_OFF)
         return;
-    sandbox_probe(sandbox);
-    while (sandbox_health(sandbox) == SANDBOX_STARTING)
-        loop_step(loop);
     const struct backend *backend = backend_for(policy, NULL);
-    if (sandbox_health(sandbox) != SANDBOX_WORKING || !backend) {
+    status->only_scans = backend_only_scans(policy);
+    status->network = status->network || status->only_scans;
+    if (!works(sandbox, loop) || !backend) {
         status->state = "unavailable";
         status->failure = sandbox_failure(sandbox);
+        look_for_alternative(status, sandbox, host);
         return;
     }
     backend->describe(policy, host, &status->guarantees, &status->limits);
@@ -43,9 +93,18 @@ void status_write_summary(const struct status *status, struct buffer *out)
     else if (text_equal(status->state, "off"))
         buffer_add_text(out, "Sandbox: off. Commands and hooks run UNCONFINED, with all your "
                              "rights and the network.\n");
+    else if (status->only_scans)
+        buffer_format(
+            out,
+            "Sandbox: %s (backend gate: not a security boundary; reads and the network are open)\n",
+            status->state);
     else
         buffer_format(out, "Sandbox: %s (backend %s, network %s)\n", status->state, status->backend,
                       status->network ? "on" : "off");
+    if (status->offers_landlock)
+        buffer_add_text(out, landlock_offer);
+    if (status->lacks_kernel_support)
+        buffer_add_text(out, last_resort);
 }
 
 static void write_list(const char *title, const struct strings *lines, struct buffer *out)
@@ -64,6 +123,8 @@ void status_write_details(const struct status *status, struct buffer *out)
     buffer_format(out, "Project: %s\n", status->project);
     write_list("Guarantees", &status->guarantees, out);
     write_list("Not covered", &status->limits, out);
+    buffer_add_text(out, "Backends, which /sandbox backend NAME chooses:\n");
+    capabilities_write(out);
 }
 
 void status_release(struct status *status)

@@ -203,6 +203,7 @@ static bool execute(struct git *git, const char *directory, const char *const *a
                            .label = "git",
                            .directory = directory,
                            .variables = &git->variables,
+                           .cleared = GATE_DENY,
                            .finished = on_finished,
                            .data = &run};
     bool started = open_pipes(git, &run, input, job.fds)

@@ -127,8 +127,8 @@ static void add_entry(const struct walk *walk, const char *path, const struct st
 {
     manifest_add(walk->manifest,
                  (struct entry){xstrdup(path_below(path, walk->scan->root)), status->st_mode,
-                                status->st_size, nanoseconds(status->st_mtim),
-                                nanoseconds(status->st_ctim), status->st_ino, NULL});
+                                status->st_size, nanoseconds(os_modified(status)),
+                                nanoseconds(os_changed(status)), status->st_ino, NULL});
 }
 
 static bool is_full(const struct walk *walk)

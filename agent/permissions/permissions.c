@@ -10,6 +10,10 @@
 
 #define OUTSIDE_TOOL "ExternalDirectory"
 
+enum {
+    MAX_REASON = 500
+};
+
 struct hearing {
     const struct settings *settings;
     const struct host *host;
@@ -146,6 +150,11 @@ static bool deny_by_fence(const struct hearing *hearing)
 {
     const struct place *place = hearing->request->place;
     bool edits = hearing->request->action == ACTION_EDIT;
+    if (place && edits && place->is_behind_gate)
+        return rule_that(hearing, VERDICT_DENY,
+                         xformat("%s is outside the project, where the gate allows no write; the "
+                                 "user can list it in sandbox_write_allow",
+                                 place->path));
     if (!place || !hearing->host->parent)
         return false;
     if (place->zone == ZONE_FENCED)
@@ -169,6 +178,23 @@ static bool deny_by_plan_mode(const struct hearing *hearing)
     return hearing->settings->mode == MODE_PLAN && (acts || is_outside(request)) &&
            rule_that(hearing, VERDICT_DENY,
                      xstrdup("plan mode only reads the project; /mode or --mode changes it"));
+}
+
+/* No mode, rule or hook answers this for the user. */
+static bool ask_to_let_out(const struct hearing *hearing)
+{
+    const char *reason = hearing->request->outside_reason;
+    if (!reason)
+        return false;
+    if (hearing->settings->policy.mode == SANDBOX_READ_ONLY || hearing->host->parent)
+        return rule_that(hearing, VERDICT_DENY,
+                         xformat("no command leaves %s", hearing->host->parent
+                                                             ? "a sub-agent's sandbox"
+                                                             : "a read-only sandbox"));
+    AUTO_FREE char *shown = text_first_line(reason, MAX_REASON);
+    return rule_that(
+        hearing, VERDICT_ASK,
+        xformat("the model wants to run this without the sandbox, and says \"%s\"", shown));
 }
 
 static bool ask_by_rule(const struct hearing *hearing)
@@ -264,7 +290,7 @@ void permissions_decide(const struct settings *settings, const struct host *host
                         const struct permission_request *request, struct decision *decision)
 {
     static bool (*const steps[])(const struct hearing *) = {
-        deny_by_sandbox, deny_by_fence, deny_by_rule, deny_by_plan_mode,
+        deny_by_sandbox, deny_by_fence, deny_by_rule, deny_by_plan_mode, ask_to_let_out,
         ask_by_rule,     ask_by_zone,   ask_by_doubt, decide_by_mode};
     AUTO(hearing) hearing = {settings, host, request, {0}, decision};
     if (request->command)

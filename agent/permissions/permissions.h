@@ -23,6 +23,8 @@ struct permission_request {
     /* One of these, or neither. */
     const char *command;
     const struct place *place;
+    /* Why the command should run without the sandbox; or NULL. */
+    const char *outside_reason;
 };
 
 /* Owns its text. */

@@ -9,6 +9,7 @@
 #include "base/errand.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/backend.h"
 
 /* In bytes for each token of the context: well under half of it, so that there is room to read. */
 #define PART_SHARE 1.25
@@ -139,7 +140,7 @@ static void apply_rules(const struct review *review, json_t *file)
     const struct config *config = &review->config;
     AUTO_FREE char *path = path_join(config->host.project, json_get_text(file, "file"));
     const struct place place = {path, path, .zone = ZONE_PROJECT};
-    const struct permission_request request = {"Read", ACTION_READ, NULL, &place};
+    const struct permission_request request = {"Read", ACTION_READ, .place = &place};
     AUTO(decision) decision = {0};
     permissions_decide(&config->settings, &config->host, &request, &decision);
     if (decision.verdict != VERDICT_ALLOW && json_get_text(file, "diff")) {
@@ -165,6 +166,14 @@ static void after_gathering(void *data, json_t *files, const char *failure)
     ask_next(review);
 }
 
+static bool check_boundary(const struct policy *policy, struct error *error)
+{
+    return !backend_only_scans(policy) ||
+           error_set(
+               error,
+               "a review must be read-only and offline, and the gate is not a security boundary");
+}
+
 struct review *review_start(const struct context *parent, struct review_target target,
                             const char *focus, review_done *done, void *data)
 {
@@ -173,7 +182,8 @@ struct review *review_start(const struct context *parent, struct review_target t
                               done,   data,         .report = report_new()};
     struct config *config = &review->config;
     AUTO(error) error = {0};
-    if (!config_load_for_review(config, parent->config, &error)) {
+    if (!config_load_for_review(config, parent->config, &error) ||
+        !check_boundary(&config->settings.policy, &error)) {
         fail(review, error.message);
         watch_timer(&review->step, parent->loop, 0, finish, review);
         return review;

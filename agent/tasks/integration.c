@@ -14,8 +14,8 @@ static void decide_one(const struct context *context, const char *path, enum zon
 {
     AUTO_FREE char *copy = xstrdup(path);
     const struct place place = {copy, copy, .zone = zone};
-    const struct permission_request request = {"Edit", ACTION_EDIT, NULL, &place};
-    const struct permission_request as_write = {"Write", ACTION_EDIT, NULL, &place};
+    const struct permission_request request = {"Edit", ACTION_EDIT, .place = &place};
+    const struct permission_request as_write = {"Write", ACTION_EDIT, .place = &place};
     AUTO(decision) other = {0};
     if (zone != ZONE_PROJECT) {
         *decision = (struct decision){VERDICT_DENY, .reason = xformat("%s is protected", path)};

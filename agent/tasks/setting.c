@@ -48,10 +48,8 @@ static void move_restrictions(struct strings *paths, const struct host *parent)
 }
 
 void setting_make_policy(struct policy *policy, const struct policy *parents,
-                         const struct host *parent, const struct origin *origin)
+                         const struct host *parent)
 {
-    /* A stash, or a commit that went round the hook, could take work out of the working tree. */
-    static const char *const references[] = {"HEAD", "refs", "packed-refs"};
     policy_copy(policy, parents);
     move_grants(&policy->read_allow, parent);
     move_grants(&policy->write_allow, parent);
@@ -60,9 +58,4 @@ void setting_make_policy(struct policy *policy, const struct policy *parents,
     if (policy->bwrap_path)
         replace_text(&policy->bwrap_path,
                      path_expand(policy->bwrap_path, parent->project, parent->home));
-    for (size_t i = 0; i < origin->count; i++) {
-        for (size_t j = 0; j < COUNT_OF(references); j++)
-            strings_format(&policy->protect, "./%s/.git/%s", origin->repositories[i].path,
-                           references[j]);
-    }
 }

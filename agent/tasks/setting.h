@@ -10,6 +10,6 @@ void setting_make_host(struct host *host, const struct host *parent, const struc
                        const char *tree);
 /* `policy` starts zeroed. */
 void setting_make_policy(struct policy *policy, const struct policy *parents,
-                         const struct host *parent, const struct origin *origin);
+                         const struct host *parent);
 
 #endif

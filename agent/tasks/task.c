@@ -18,8 +18,7 @@ enum {
 
 static void make_policy(const struct task *task, struct policy *policy)
 {
-    setting_make_policy(policy, &task->context->config->settings.policy, task->context->host,
-                        &task->origin);
+    setting_make_policy(policy, &task->context->config->settings.policy, task->context->host);
 }
 
 void tasks_apply_policy(const struct tasks *tasks)

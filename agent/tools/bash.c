@@ -4,6 +4,7 @@
 #include "agent/background.h"
 #include "agent/tools/tool.h"
 #include "base/text.h"
+#include "sandbox/backend.h"
 
 enum {
     /* Long enough for a job that cannot start at all to say so. */
@@ -73,10 +74,14 @@ static enum tool_progress start_bash(struct tool_use *use, struct error *error)
 {
     const struct config *config = use->context->config;
     bool background = json_is_true(json_object_get(use->arguments, "background"));
+    bool lets_out = tool_outside_reason(use) != NULL;
+    bool scans = backend_only_scans(&config->settings.policy);
     bool unlimited = background || use->summary->by_user;
     const struct command_spec spec = {
         .script = json_get_text(use->arguments, "command"),
         .pipefail = !use->summary->by_user,
+        .lane = lets_out && !scans ? LANE_OUTSIDE : LANE_COMMANDS,
+        .overrides_gate = lets_out,
         .directory = use->context->host->directory,
         .timeout = tool_number(use, "timeout", unlimited ? 0 : config->settings.bash_timeout),
         .output = on_output,
@@ -163,6 +168,9 @@ const struct tool bash_tool = {
             {"command", JSON_STRING, true, "The command line."},
             {"timeout", JSON_REAL, false, "Seconds after which it is ended."},
             {"background", JSON_TRUE, false, "Return at once with a job id; for servers."},
+            {"outside_reason", JSON_STRING, false,
+             "Only after the sandbox stopped this command: why it must run without. The user is "
+             "asked."},
             {0},
         },
     .start = start_bash,

@@ -55,9 +55,9 @@ static bool is_withheld(const struct search *search, const struct found_file *fi
     const struct config *config = use->context->config;
     AUTO_FREE char *path = xstrdup(file->path);
     const struct place place = {.named = path, .path = path};
-    const struct permission_request request = {use->tool->rule_name, ACTION_READ, NULL, &place};
-    const struct permission_request approved = {use->tool->rule_name, ACTION_READ, NULL,
-                                                &use->place};
+    const struct permission_request request = {use->tool->rule_name, ACTION_READ, .place = &place};
+    const struct permission_request approved = {use->tool->rule_name, ACTION_READ,
+                                                .place = &use->place};
     for (enum verdict verdict = VERDICT_ASK; verdict <= VERDICT_DENY; verdict++) {
         const struct strings *rules = &config->settings.rules.lists[verdict];
         for (size_t i = 0; i < rules->count; i++) {

@@ -90,13 +90,23 @@ bool tool_check_arguments(const struct tool *tool, json_t *arguments, struct err
     return true;
 }
 
+const char *tool_outside_reason(const struct tool_use *use)
+{
+    const char *reason =
+        use->tool == &bash_tool ? json_get_text(use->arguments, "outside_reason") : NULL;
+    return text_is_empty(reason) || use->context->config->settings.policy.mode == SANDBOX_OFF
+               ? NULL
+               : reason;
+}
+
 struct permission_request tool_request(const struct tool_use *use)
 {
     const struct tool *tool = use->tool;
     const char *command =
         tool->action == ACTION_RUN ? json_get_text(use->arguments, "command") : NULL;
     return (struct permission_request){tool->rule_name, tool->action, command,
-                                       use->place.path ? &use->place : NULL};
+                                       use->place.path ? &use->place : NULL,
+                                       tool_outside_reason(use)};
 }
 
 double tool_number(const struct tool_use *use, const char *name, double otherwise)

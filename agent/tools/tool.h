@@ -89,6 +89,8 @@ bool tool_check_arguments(const struct tool *tool, json_t *arguments, struct err
 
 /* Borrows from `use`. */
 struct permission_request tool_request(const struct tool_use *use);
+/* Why a command should run without the sandbox, borrowed; NULL unless it asks to and that is on. */
+const char *tool_outside_reason(const struct tool_use *use);
 /* The value of a number argument; `otherwise` when it is absent or 0. */
 double tool_number(const struct tool_use *use, const char *name, double otherwise);
 /* `path` as the model would write it: relative, if it lies below the working directory. Borrowed.

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/variables.h"
 #include "sandbox/sandbox.h"
 #include "sandbox/storage.h"
 
@@ -35,8 +36,9 @@ static bool is_private(const struct plan *plan, const char *path)
     const struct plan_rule *rule = plan_rules_over(&plan->paths, path);
     if (rule && rule->access == PLAN_LINK)
         rule = plan_rules_above(&plan->paths, rule->path);
-    return rule && rule->source &&
-           (text_equal(rule->path, "/tmp") || text_equal(rule->path, "/var/tmp"));
+    return rule && rule->access == PLAN_PRIVATE &&
+           (text_equal(rule->path, variables_get(&plan->environment, "TMPDIR")) ||
+            text_equal(rule->path, "/var/tmp"));
 }
 
 static char *stored_path(const void *data, const char *path)
@@ -113,6 +115,8 @@ static bool resolve(struct workspace *workspace, const char *path, struct place 
         .exists = route.mode != 0,
         .is_directory = S_ISDIR(route.mode),
     };
+    place->is_behind_gate = plan->layout == LAYOUT_OPEN && place->zone == ZONE_OUTSIDE &&
+                            plan_verdict(plan, place->path)->access != PLAN_WRITE;
     return true;
 }
 

@@ -31,6 +31,8 @@ struct place {
     enum zone zone;
     bool exists;
     bool is_directory;
+    /* The gate would deny a command that wrote it. */
+    bool is_behind_gate;
 };
 
 void place_release(struct place *place);

@@ -208,6 +208,17 @@ static bool first_visit(struct git_survey *git, const char *path)
     return true;
 }
 
+/* A sub-agent's stash, or a commit that went round its hook, could hide work from the integration.
+ */
+static void protect_references(struct git_survey *git, const char *git_dir)
+{
+    static const char *const names[] = {"HEAD", "refs", "packed-refs"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        AUTO_FREE char *path = path_join(git_dir, names[i]);
+        survey_protect(git->survey, path, "a reference, which a sub-agent cannot change");
+    }
+}
+
 static void survey_repository(struct git_survey *git, const char *git_dir, int depth)
 {
     static const char *const names[] = {"config", "hooks", "commondir", "config.worktree",
@@ -219,6 +230,8 @@ static void survey_repository(struct git_survey *git, const char *git_dir, int d
         AUTO_FREE char *path = path_join(git_dir, names[i]);
         survey_protect(git->survey, path, control_reason);
     }
+    if (git->survey->plan->host->parent)
+        protect_references(git, git_dir);
     AUTO_FREE char *modules = path_join(git_dir, "modules");
     survey_modules(git, modules, depth);
     survey_worktrees(git, git_dir);

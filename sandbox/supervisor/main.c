@@ -73,7 +73,9 @@ int main(void)
             break;
     }
     /* When the first process of a namespace exits, the kernel ends all the others. */
-    if (getpid() != 1)
+    if (getpid() != 1) {
+        waiting_let_children_end();
         waiting_kill_descendants();
+    }
     _exit(0);
 }

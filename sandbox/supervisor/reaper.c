@@ -108,11 +108,12 @@ static bool collect_children(struct reaper *reaper)
             reaper->main = 0;
         }
     }
-    if (pid < 0)
+    bool alone = pid < 0 && !os_has_orphans();
+    if (alone)
         report(reaper, REPORT_ALONE, 0);
     if (main_ended)
         report(reaper, REPORT_EXITED, outcome);
-    return pid == 0;
+    return !alone;
 }
 
 static void signal_group(const struct reaper *reaper, int signal_number)

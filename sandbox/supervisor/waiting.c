@@ -30,7 +30,10 @@ bool waiting_sleep(int fd)
     fd_set readable;
     FD_ZERO(&readable);
     FD_SET(fd, &readable);
-    return pselect(fd + 1, &readable, NULL, NULL, NULL, &all_but_children) > 0;
+    /* The end of an orphan that could not be adopted brings no signal. */
+    const struct timespec interval = {.tv_nsec = 200000000};
+    return pselect(fd + 1, &readable, NULL, NULL, os_has_orphans() ? &interval : NULL,
+                   &all_but_children) > 0;
 }
 
 void waiting_kill_descendants(void)
@@ -38,11 +41,17 @@ void waiting_kill_descendants(void)
     /* Each round's orphans become children for the next. */
     for (;;) {
         pid_t reaped = waitpid(-1, NULL, WNOHANG);
-        if (reaped < 0)
+        if (reaped < 0 && !os_has_orphans())
             return;
-        if (reaped == 0) {
+        if (reaped <= 0) {
             os_signal_children(SIGKILL);
             nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
         }
     }
+}
+
+void waiting_let_children_end(void)
+{
+    for (int round = 0; round < 100 && waitpid(-1, NULL, WNOHANG) >= 0; round++)
+        nanosleep(&(struct timespec){.tv_nsec = 500000}, NULL);
 }

@@ -10,5 +10,7 @@ void waiting_prepare(void);
 bool waiting_sleep(int fd);
 /* For a process that adopts orphans: returns when it has no descendant left. */
 void waiting_kill_descendants(void);
+/* For a moment. Where orphans cannot be adopted, only a reaper can find its command's. */
+void waiting_let_children_end(void);
 
 #endif

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/directory.h"
 #include "base/path.h"
@@ -101,6 +102,19 @@ bool exists(const char *path)
 void set_variable(const char *name, const char *value)
 {
     variables_set(&scene.environment, name, value);
+}
+
+void use_rig(const char *name)
+{
+    const char *others = variables_get(&scene.environment, "LD_PRELOAD");
+    set_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
+    set_variable("LD_PRELOAD",
+                 fmt("%s %s/%s.so", others ? others : "", getenv("DGC_TEST_RIGS"), name));
+}
+
+void use_no_rig(void)
+{
+    variables_unset(&scene.environment, "LD_PRELOAD");
 }
 
 void add_to_path(const char *directory)

@@ -60,6 +60,9 @@ const char *put_program(const char *path, const char *text);
 const char *get(const char *path);
 bool exists(const char *path);
 void set_variable(const char *name, const char *value);
+/* Loads tests/rigs/NAME.c into every program that is started from now on. */
+void use_rig(const char *name);
+void use_no_rig(void);
 void add_to_path(const char *directory);
 /* Writes the user's config: these members, in js() form, and the scene's own model server. */
 void configure(const char *members);

@@ -1,40 +1,10 @@
-/* What a confined command cannot do. Each act is also shown to work unconfined. */
+/* What a command under bwrap cannot do, beyond tests/portable/. Each act is also shown to work
+ * unconfined. */
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "sandbox/bwrap/scope.h"
-#include "tests/support/model.h"
-
-static void cannot(const char *script)
-{
-    struct outcome outcome = confined(script);
-    if (outcome.status == 0)
-        fail_msg("it worked in the sandbox: %s", script);
-    on_host(script);
-}
-
-static void cannot_read(const char *script)
-{
-    assert_lacks(confined(script).all, CANARY);
-    assert_has(unconfined(script).all, CANARY);
-}
-
-static void cannot_create(const char *path)
-{
-    const char *script = fmt("echo x > %s", path);
-    confined(script);
-    assert_false(exists(path));
-    on_host(script);
-    assert_true(exists(path));
-}
-
-static const char *python(const char *source)
-{
-    put("program.py", fmt("import ctypes, fcntl, os, socket, sys, termios\nlibc = "
-                          "ctypes.CDLL(None, use_errno=True)\n%s\n",
-                          source));
-    return "python3 program.py";
-}
+#include "sandbox/linux/domain.h"
+#include "tests/support/acts.h"
 
 TEST(files_outside_the_project_are_out_of_reach)
 {
@@ -120,7 +90,7 @@ TEST(the_hosts_network_and_sockets_need_a_grant)
     configure("'sandbox_network': true");
     inside(connect_tcp);
     cannot(python(by_path));
-    if (scope_is_available())
+    if (domain_abi() >= ABI_SCOPES)
         cannot(python(abstract));
     else
         assert_has(dgc("", ARGS("doctor")).out, "no Landlock scoping");

@@ -3,46 +3,19 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "base/variables.h"
 #include "tests/support/tasks.h"
 
 #define WORK                                                                                       \
     "echo two > file.txt; rm gone; mkdir -p new/deep; echo n > new/deep/f; ln -s file.txt link"
 
-/* Kills dgc and the worker at step number KILL_AT, where a step is a call that starts or changes
- * something. */
-static const char killer[] =
-    "#define _GNU_SOURCE\n"
-    "#include <dlfcn.h>\n#include <fcntl.h>\n#include <signal.h>\n#include <stdio.h>\n"
-    "#include <stdlib.h>\n#include <string.h>\n#include <unistd.h>\n"
-    "static int first;\n"
-    "__attribute__((constructor)) static void start(void) { first = getpid(); }\n"
-    "static void step(void) {\n"
-    "  int fd = open(getenv(\"STEPS\"), O_WRONLY | O_APPEND);\n"
-    "  if (write(fd, \".\", 1) == 1 && lseek(fd, 0, SEEK_CUR) == atoi(getenv(\"KILL_AT\")))\n"
-    "    kill(first, SIGKILL), raise(SIGKILL);\n"
-    "  close(fd);\n"
-    "}\n"
-    "#define STEP(name, types, values, when) int name types { if (when) step(); \\\n"
-    "  return ((int (*) types)dlsym(RTLD_NEXT, #name)) values; }\n"
-    "STEP(fork, (void), (), 1)\n"
-    "STEP(unlink, (const char *p), (p), 1)\n"
-    "STEP(renameat, (int a, const char *b, int c, const char *d), (a, b, c, d), 1)\n"
-    "STEP(mkdirat, (int a, const char *p, mode_t m), (a, p, m), strstr(\"tree base new deep\", "
-    "p))\n"
-    "STEP(unlinkat, (int a, const char *p, int f), (a, p, f), strstr(\"gone f deep task.json\", "
-    "p))\n";
-
 static bool is_killed_at(int step, const char *input, const char *const *arguments)
 {
-    if (!exists("~/killer.so"))
-        on_host(fmt("cc -shared -fPIC -o ~/killer.so %s", put("~/killer.c", killer)));
+
     set_variable("STEPS", put("~/steps", ""));
     set_variable("KILL_AT", fmt("%d", step));
-    set_variable("ASAN_OPTIONS", "verify_asan_link_order=0:detect_leaks=0");
-    set_variable("LD_PRELOAD", at("~/killer.so"));
+    use_rig("crash");
     int status = dgc(input, arguments).status;
-    variables_unset(&scene.environment, "LD_PRELOAD");
+    use_no_rig();
     return status == -SIGKILL;
 }
 

@@ -3,9 +3,9 @@
 #include "base/text.h"
 #include "base/variables.h"
 #include "config/config.h"
-#include "sandbox/bwrap/diagnosis.h"
 #include "sandbox/git/config.h"
 #include "sandbox/git/index.h"
+#include "sandbox/linux/bwrap/diagnosis.h"
 #include "sandbox/planner.h"
 #include "tests/support/process.h"
 

@@ -7,8 +7,12 @@
 #include <unistd.h>
 
 #include "base/directory.h"
+#include "base/os.h"
+#include "base/path.h"
 #include "base/program.h"
 #include "base/route.h"
+#include "base/text.h"
+#include "sandbox/capabilities.h"
 #include "tui/safe_text.h"
 #include "tui/status.h"
 
@@ -46,7 +50,7 @@ static void choose_project(struct doctor *doctor)
 {
     struct host *host = &doctor->config.host;
     AUTO(error) refusal = {0};
-    AUTO_FREE char *directory = xstrdup("/tmp/dgc-doctor-XXXXXX");
+    AUTO_FREE char *directory = path_join(host_temporary_directory(host), "dgc-doctor-XXXXXX");
     if (host_check_project(host, &refusal) || !mkdtemp(directory))
         return;
     strings_format(&doctor->config.notices, "Checked with an empty project, because here %s",
@@ -69,6 +73,11 @@ static void print_json(const struct status *status, const struct strings *warnin
                         status->failure ? json_text(status->failure) : json_null());
     json_object_set_new(report, "guarantees", json_from_strings(&status->guarantees));
     json_object_set_new(report, "not_covered", json_from_strings(&status->limits));
+    json_object_set_new(report, "security_boundary",
+                        json_boolean(status->guarantees.count && !status->only_scans));
+    json_object_set_new(report, "alternative",
+                        status->offers_landlock ? json_string("landlock") : json_null());
+    json_object_set_new(report, "capabilities", capabilities_json());
     json_object_set_new(report, "warnings", json_from_strings(warnings));
     AUTO_FREE char *text = json_dumps(report, JSON_INDENT(2) | JSON_ENSURE_ASCII);
     puts(text);
@@ -84,6 +93,25 @@ static void print_text(const struct status *status, const struct strings *warnin
         buffer_format(&out, "Note: %s\n", warnings->items[i]);
     AUTO_FREE char *safe = safe_text(out.data);
     fputs(safe, stdout);
+}
+
+static bool offer_landlock(struct config *config)
+{
+    if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
+        return false;
+    fputs("Use the weaker landlock backend from now on? [y/N] ", stdout);
+    fflush(stdout);
+    AUTO_FREE char *line = NULL;
+    size_t size = 0;
+    AUTO_FREE char *answer = text_trimmed(getline(&line, &size, stdin) > 0 ? line : "");
+    if (!text_equal_folded(answer, "y") && !text_equal_folded(answer, "yes"))
+        return false;
+    AUTO_JSON json_t *change = json_pack("{ss}", "sandbox_backend", "landlock");
+    AUTO(error) error = {0};
+    if (config_save(config, change, &error))
+        return puts("Saved.") >= 0;
+    complain("%s", error.message);
+    return false;
 }
 
 int doctor_main(const struct arguments *arguments)
@@ -113,5 +141,7 @@ int doctor_main(const struct arguments *arguments)
                                       "/sandbox on in the shell.");
     }
     (arguments->json ? print_json : print_text)(&doctor.status, &config->notices);
+    if (doctor.status.offers_landlock && !arguments->json && offer_landlock(config))
+        return STATUS_DONE;
     return doctor.status.failure ? STATUS_FAILED : STATUS_DONE;
 }

@@ -6,7 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/directory.h"
+#include "base/os.h"
 #include "base/signals.h"
+#include "sandbox/backend.h"
 #include "sandbox/sandbox.h"
 #include "tui/front/relay.h"
 #include "tui/safe_text.h"
@@ -20,6 +23,8 @@ struct run {
     struct signals signals;
     struct sandbox *sandbox;
     struct relay relay;
+    /* The master and the slave, until the relay has them. */
+    int terminal[2];
     unsigned job;
     bool asked_to_stop;
     bool finished;
@@ -32,6 +37,8 @@ static void run_release(struct run *run)
 {
     sandbox_free(run->sandbox);
     relay_release(&run->relay);
+    fd_close(&run->terminal[0]);
+    fd_close(&run->terminal[1]);
     if (run->error.message)
         complain("%s", run->error.message);
     error_release(&run->error);
@@ -131,6 +138,19 @@ static bool check_descriptors(struct error *error)
     return true;
 }
 
+/* A backend with no /dev of its own must be told of the terminal before it starts. */
+static bool prepare_terminal(struct run *run)
+{
+    const struct backend *backend = backend_for(&run->config.settings.policy, NULL);
+    if (!backend || backend->layout == LAYOUT_MOUNTED || !relay_is_needed())
+        return true;
+    AUTO_CLOSE int root = directory_open_real("/");
+    if (!os_open_terminal(root, run->terminal))
+        return error_system(&run->error, "cannot open a terminal");
+    run->config.host.terminal = xstrdup(ttyname(run->terminal[1]));
+    return true;
+}
+
 static bool open_sandbox(struct run *run, const struct arguments *arguments)
 {
     struct config *config = &run->config;
@@ -142,6 +162,10 @@ static bool open_sandbox(struct run *run, const struct arguments *arguments)
         complain("%s", config->notices.items[i]);
     if (config->settings.policy.mode == SANDBOX_OFF)
         config->settings.policy.mode = SANDBOX_ON;
+    if (backend_only_scans(&config->settings.policy))
+        complain("the gate is not a security boundary; reads and the network are open");
+    if (!prepare_terminal(run))
+        return false;
     run->sandbox = sandbox_new(run->loop, &config->host, &config->settings.policy, on_notice, run);
     sandbox_probe(run->sandbox);
     while (!run->finished && sandbox_health(run->sandbox) == SANDBOX_STARTING)
@@ -174,11 +198,11 @@ static bool start_command(struct run *run, const struct arguments *arguments)
     };
     AUTO_CLOSE int terminal = -1;
     if (relay_is_needed()) {
-        int ends[2];
-        if (!sandbox_open_terminal(run->sandbox, ends, &run->error))
+        if (run->terminal[0] < 0 &&
+            !sandbox_open_terminal(run->sandbox, run->terminal, &run->error))
             return false;
-        terminal = ends[1];
-        relay_open(&run->relay, run->loop, ends[0], terminal);
+        terminal = take_fd(&run->terminal[1]);
+        relay_open(&run->relay, run->loop, take_fd(&run->terminal[0]), terminal);
         bool has_keys = relay_wants_keys_at_once(&run->relay) && relay_take_keys(&run->relay);
         spec.terminal_use = has_keys ? TERMINAL_FOREGROUND : TERMINAL_BACKGROUND;
     }
@@ -191,7 +215,7 @@ static bool start_command(struct run *run, const struct arguments *arguments)
 
 int run_main(const struct arguments *arguments)
 {
-    AUTO(run) run = {.loop = loop_new()};
+    AUTO(run) run = {.loop = loop_new(), .terminal = {-1, -1}};
     if (!open_sandbox(&run, arguments) || (!run.finished && !start_command(&run, arguments)))
         return STATUS_SANDBOX_FAILED;
     while (!run.finished)

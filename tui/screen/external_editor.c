@@ -1,5 +1,6 @@
 #include "tui/screen/external_editor.h"
 
+#include <paths.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -46,7 +47,7 @@ static bool edit_file(const struct shell *shell, const char *path, struct error 
     /* The variable is a command line, such as `code --wait`. The path stays an argument. */
     AUTO_FREE char *script = xformat("%s \"$1\"", editor);
     AUTO(strings) argv = {0};
-    strings_add_each(&argv, "/bin/sh", "-c", script, "sh", path, NULL);
+    strings_add_each(&argv, _PATH_BSHELL, "-c", script, "sh", path, NULL);
     const int fds[] = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO};
     const struct child child = {argv.items, strings_vector(environment), fds, COUNT_OF(fds),
                                 .keeps_terminal = true};

@@ -11,6 +11,7 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "base/text.h"
+#include "sandbox/backend.h"
 #include "tui/screen/state.h"
 #include "tui/screen/styled.h"
 
@@ -237,7 +238,7 @@ static void announce_status(struct screen *screen)
     shell_write_status(shell, false, &status);
     if (off || sandbox_health(sandbox) == SANDBOX_UNAVAILABLE)
         transcript_say(&screen->transcript, SGR_RED, status.data);
-    else if (!shell->config->settings.has_model)
+    else if (!shell->config->settings.has_model || backend_only_scans(sandbox_policy(sandbox)))
         transcript_say(&screen->transcript, "", status.data);
     if (!shell->config->settings.has_model)
         transcript_add_styled(&screen->transcript, "No model is set yet. Type " SGR_BOLD SGR_ACCENT

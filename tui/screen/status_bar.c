@@ -27,6 +27,12 @@ static void add_sandbox(const struct shell *shell, struct strings *parts)
         strings_add(parts, ALARM " !! SANDBOX UNAVAILABLE !! ");
         return;
     }
+    if (backend_only_scans(policy)) {
+        strings_format(parts, SGR_BOLD SGR_REVERSE " gate%s: not a security boundary ",
+                       policy->mode == SANDBOX_READ_ONLY ? " (ro)" : "");
+        strings_add(parts, SGR_BOLD "reads and net open");
+        return;
+    }
     if (health == SANDBOX_WORKING)
         strings_format(parts, SGR_GREEN "sandbox %s (%s)", sandbox_mode_name(policy->mode),
                        backend_name(policy));

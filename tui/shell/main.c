@@ -3,6 +3,7 @@
 #include <locale.h>
 #include <unistd.h>
 
+#include "base/os.h"
 #include "base/program.h"
 #include "base/text.h"
 #include "tui/arguments.h"

@@ -62,8 +62,10 @@ static void warn_if_unavailable(const struct shell *shell)
     status_gather(&status, shell->loop, agent_sandbox(shell->agent), &shell->config->host);
     if (status.failure)
         complain("sandbox unavailable: %s\nNo command or hook runs until that is fixed, or you "
-                 "pass --sandbox off.",
-                 status.failure);
+                 "pass --sandbox off.%s",
+                 status.failure,
+                 status.offers_landlock ? " dgc doctor offers a weaker backend that works here."
+                                        : "");
 }
 
 static void start_work(const struct shell *shell)

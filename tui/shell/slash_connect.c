@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "agent/model/catalog.h"
+#include "base/os.h"
 #include "base/text.h"
 #include "config/connection.h"
 #include "tui/shell/slash.h"

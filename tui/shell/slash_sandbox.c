@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "sandbox/backend.h"
 #include "tui/arguments.h"
 #include "tui/shell/slash.h"
 
@@ -16,6 +17,28 @@ static bool set_network(struct shell *shell, const char *word, struct buffer *ou
     buffer_format(out, "Sandbox network: %s\n", policy->network ? "on" : "off");
     if (policy->mode == SANDBOX_OFF)
         buffer_add_text(out, "That has no effect while the sandbox is off.\n");
+    else if (backend_only_scans(policy))
+        buffer_add_text(
+            out,
+            "That has no effect: the gate is not a security boundary, and the network is open.\n");
+    return saved;
+}
+
+static bool set_backend(struct shell *shell, const char *words, struct buffer *out,
+                        struct error *error)
+{
+    AUTO_FREE char *trimmed = text_trimmed(words);
+    AUTO_FREE char *name = text_lowered(trimmed);
+    if (*name && !backend_for(&(struct policy){SANDBOX_ON, .backend = name}, NULL) &&
+        !text_equal(name, "auto"))
+        return error_set(error, "This dgc has no backend called \"%s\". /sandbox lists them.",
+                         trimmed);
+    bool saved =
+        !*name || slash_set_and_save(shell, json_pack("{ss}", "sandbox_backend", name), error);
+    shell_write_status(shell, false, out);
+    if (shell->config->settings.policy.mode == SANDBOX_OFF)
+        buffer_format(out, "Once it is on, its backend is %s.\n",
+                      backend_name(&shell->config->settings.policy));
     return saved;
 }
 
@@ -25,6 +48,8 @@ static bool run(struct shell *shell, const char *words, struct buffer *out, stru
     enum sandbox_mode mode = SANDBOX_ON;
     if (text_equal_folded(first, "network") || text_equal_folded(first, "net"))
         return set_network(shell, words + strlen(first), out, error);
+    if (text_equal_folded(first, "backend"))
+        return set_backend(shell, words + strlen(first), out, error);
     if (!*words || text_equal_folded(words, "status")) {
         shell_write_status(shell, true, out);
         return true;
@@ -40,9 +65,11 @@ static bool run(struct shell *shell, const char *words, struct buffer *out, stru
 
 const struct slash_command sandbox_command = {
     "/sandbox",
-    "[on | off | read-only | network [on | off]]",
+    "[on | off | read-only | network [on | off] | backend NAME]",
     "show what the sandbox holds, or change it",
     run,
-    (const char *const[]){"on", "off", "read-only", "network on", "network off", NULL},
+    (const char *const[]){"on", "off", "read-only", "network on", "network off", "backend auto",
+                          "backend bwrap", "backend landlock", "backend seatbelt", "backend gate",
+                          NULL},
     false,
 };

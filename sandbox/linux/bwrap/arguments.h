@@ -1,6 +1,6 @@
 /* A plan as bubblewrap's command line. */
-#ifndef SANDBOX_BWRAP_ARGUMENTS_H
-#define SANDBOX_BWRAP_ARGUMENTS_H
+#ifndef SANDBOX_LINUX_BWRAP_ARGUMENTS_H
+#define SANDBOX_LINUX_BWRAP_ARGUMENTS_H
 
 #include "sandbox/backend.h"
 

@@ -4,12 +4,13 @@
 #include "base/child.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "sandbox/bwrap/arguments.h"
-#include "sandbox/bwrap/diagnosis.h"
-#include "sandbox/bwrap/filter.h"
-#include "sandbox/bwrap/mounts.h"
-#include "sandbox/bwrap/scope.h"
+#include "sandbox/linux/bwrap/arguments.h"
+#include "sandbox/linux/bwrap/diagnosis.h"
+#include "sandbox/linux/bwrap/mounts.h"
+#include "sandbox/linux/domain.h"
+#include "sandbox/linux/filter.h"
 #include "sandbox/storage.h"
+#include "sandbox/system_paths.h"
 
 /* Never PATH, which often leads through the project. */
 static const char *const system_places[] = {
@@ -63,8 +64,8 @@ static pid_t open_sandbox(const struct launch *launch, struct error *error)
         return -1;
     struct child child = {
         .argv = command.argv.items, .fds = command.fds, .fd_count = command.fd_count};
-    if (launch->plan->policy.network && scope_is_available())
-        child.prepare = scope_abstract_sockets;
+    if (launch->plan->policy.network && domain_abi() >= ABI_SCOPES)
+        child.prepare = domain_close_abstract_sockets;
     return child_start(&child, error);
 }
 
@@ -94,7 +95,7 @@ static void describe_network(const struct policy *policy, struct strings *guaran
         return;
     }
     strings_add(limits, "The network is the host's, its local servers included.");
-    if (scope_is_available())
+    if (domain_abi() >= ABI_SCOPES)
         strings_add(guarantees, "The host's abstract Unix sockets stay closed.");
     else
         strings_add(limits, "The host's abstract Unix sockets (X11, D-Bus) are reachable: this "
@@ -132,6 +133,31 @@ static void describe(const struct policy *policy, const struct host *host,
 
 const struct backend bwrap_backend = {
     .name = "bwrap",
+    .capabilities =
+        {
+            [CAPABILITY_BOUNDARY] = "yes",
+            [CAPABILITY_READS] = "yes",
+            [CAPABILITY_WRITES] = "yes",
+            [CAPABILITY_MODES] = "yes",
+            [CAPABILITY_GIT_CONTROLS] = "prevented",
+            [CAPABILITY_HIDE] = "yes",
+            [CAPABILITY_PROTECT] = "yes",
+            [CAPABILITY_ENVIRONMENT] = "yes",
+            [CAPABILITY_NETWORK] = "yes",
+            [CAPABILITY_SOCKETS] = "yes",
+            [CAPABILITY_SIGNALS] = "yes",
+            [CAPABILITY_ENDS] = "yes",
+            [CAPABILITY_TEMPORARY] = "yes",
+            [CAPABILITY_PROCESSES] = "yes",
+            [CAPABILITY_SERVERS] = "yes",
+            [CAPABILITY_SHARED_MEMORY] = "yes",
+            [CAPABILITY_TERMINALS] = "yes",
+        },
+    .layout = LAYOUT_MOUNTED,
+    .advice = "The home and /tmp are private and writable, and are discarded when dgc exits. With "
+              "the network off, a server that a command starts is reachable on localhost by later "
+              "commands, and not by the user.",
+    .add_system = system_paths_add,
     .open = open_sandbox,
     .adapt = adapt,
     .explain = explain,

@@ -1,4 +1,4 @@
-#include "sandbox/bwrap/arguments.h"
+#include "sandbox/linux/bwrap/arguments.h"
 
 #include <fcntl.h>
 
@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/os.h"
 #include "base/path.h"
-#include "sandbox/bwrap/mounts.h"
+#include "sandbox/linux/bwrap/mounts.h"
 #include "sandbox/storage.h"
 
 /* Well below the usual limit of 1024 open files. */

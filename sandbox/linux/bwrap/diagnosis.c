@@ -1,11 +1,11 @@
-#include "sandbox/bwrap/diagnosis.h"
+#include "sandbox/linux/bwrap/diagnosis.h"
 
 #include <string.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "sandbox/bwrap/arguments.h"
+#include "sandbox/linux/bwrap/arguments.h"
 
 static char *read_fact(const char *root, const char *path)
 {

@@ -1,6 +1,6 @@
 /* Why bubblewrap does not start on a machine, and what to do about it. */
-#ifndef SANDBOX_BWRAP_DIAGNOSIS_H
-#define SANDBOX_BWRAP_DIAGNOSIS_H
+#ifndef SANDBOX_LINUX_BWRAP_DIAGNOSIS_H
+#define SANDBOX_LINUX_BWRAP_DIAGNOSIS_H
 
 #include <sys/types.h>
 

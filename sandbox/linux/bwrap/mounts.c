@@ -1,4 +1,4 @@
-#include "sandbox/bwrap/mounts.h"
+#include "sandbox/linux/bwrap/mounts.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,8 +2,8 @@
  * Keeps a running boundary's controls mounted. When the host replaces a file, as `git config`
  * does, the kernel drops every mount on the old one.
  */
-#ifndef SANDBOX_BWRAP_MOUNTS_H
-#define SANDBOX_BWRAP_MOUNTS_H
+#ifndef SANDBOX_LINUX_BWRAP_MOUNTS_H
+#define SANDBOX_LINUX_BWRAP_MOUNTS_H
 
 #include "sandbox/backend.h"
 

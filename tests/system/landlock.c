@@ -1,0 +1,167 @@
+/* What is particular to the landlock backend. tests/portable/ has what it shares with the others.
+ */
+#include <signal.h>
+#include <string.h>
+
+#include "sandbox/linux/domain.h"
+#include "tests/support/acts.h"
+#include "tests/support/tasks.h"
+
+#define CONFIG "~/.dgc/config.json"
+
+static void use_landlock(const char *members)
+{
+    if (domain_abi() < ABI_SCOPES)
+        skip_because("this kernel has no Landlock of ABI 6");
+    configure(fmt("'sandbox_backend': 'landlock'%s%s", *members ? ", " : "", members));
+}
+
+TEST(it_is_offered_but_never_taken_unasked)
+{
+    use_landlock("");
+    configure("");
+    use_rig("no_namespaces");
+    const char *output = in_shell("/sandbox\n!touch early\n");
+    assert_has(output, "Sandbox: unavailable (backend bwrap)");
+    assert_has(output, "it is weaker");
+    assert_false(exists("early"));
+    assert_int_equal(dgc("", ARGS("run", "true")).status, 125);
+    assert_has(dgc("", ARGS("doctor", "--json")).out, js("'alternative': 'landlock'"));
+    assert_lacks(get(CONFIG), "landlock");
+    assert_has(in_shell("/sandbox backend LandLock\n!touch late\n"),
+               "Sandbox: on (backend landlock");
+    assert_true(exists("late"));
+    inside("true");
+
+    static const char *const answers[] = {"\n", "y\n"};
+    configure("");
+    for (size_t i = 0; i < COUNT_OF(answers); i++) {
+        struct process *doctor = start_on_terminal(dgc_argv(ARGS("doctor")));
+        expect(doctor, "[y/N]");
+        type(doctor, answers[i]);
+        assert_int_equal(finish(doctor).status, !i);
+        assert_int_equal(strstr(get(CONFIG), "landlock") != NULL, i);
+    }
+}
+
+TEST(a_named_backend_that_fails_is_not_replaced)
+{
+    use_landlock("");
+    use_rig("old_landlock");
+    set_variable("LANDLOCK_ABI", "2");
+    assert_has(in_shell("!touch made\n"), "Landlock ABI 2");
+    assert_has(in_shell("/sandbox backend seatbelt\n!touch made\n"), "only macOS has");
+    assert_has(in_shell("/sandbox backend bogus\n!touch made\n"), "no backend called");
+    assert_false(exists("made"));
+
+    configure("");
+    use_rig("no_namespaces");
+    set_variable("LANDLOCK_ABI", "0");
+    const char *advice = dgc("", ARGS("doctor")).out;
+    assert_has(advice, "A kernel with Landlock and user namespaces is the real remedy. Failing "
+                       "that, /sandbox backend gate");
+}
+
+TEST(a_restriction_that_it_cannot_enforce_is_refused_by_name)
+{
+    put(".env", CANARY);
+    use_landlock("'sandbox_hide': ['.env']");
+    assert_has(dgc("", ARGS("run", "cat", ".env")).all, "(sandbox_hide), since they may write");
+    use_landlock("'sandbox_protect': ['file.txt']");
+    assert_has(dgc("", ARGS("run", "rm", "file.txt")).all, "cannot enforce sandbox_protect");
+    assert_true(exists("file.txt"));
+}
+
+TEST(a_changed_control_is_put_back_kept_and_reported)
+{
+    use_landlock("");
+    const char *before = get(".git/config");
+    assert_has(confined("git config core.pager evil").err,
+               "were put back: .git/config (what was there is now config.set-aside-");
+    assert_string_equal(get(".git/config"), before);
+    assert_has(on_host("cat .git/config.set-aside-*"), "evil");
+
+    struct process *shell = start(dgc_argv(NO_ARGS));
+    type(shell, "!echo first\n/mode\n");
+    expect(shell, "Mode:");
+    on_host("git config user.name Mine");
+    type(shell, "!echo '#job' >> .git/config; until ! grep -q job .git/config; do sleep 0.02; "
+                "done; echo restored\n");
+    expect(shell, "restored");
+    finish(shell);
+    assert_has(get(".git/config"), "Mine");
+}
+
+TEST(a_second_dgc_does_not_adopt_the_change_nor_does_a_crash_hide_it)
+{
+    use_landlock("");
+    struct process *first = start(dgc_argv(ARGS(
+        "run", "bash", "-c", "echo ready; read line; echo '#evil' >> .git/config; read line")));
+    expect(first, "ready");
+    kill(first->pid, SIGSTOP);
+    type(first, "\n");
+    await("grep -q evil .git/config");
+    assert_has(confined("true").err, "put back");
+    assert_lacks(get(".git/config"), "evil");
+
+    on_host("echo '#evil' >> .git/config");
+    kill(first->pid, SIGKILL);
+    finish(first);
+    assert_has(confined("true").err, "put back");
+    assert_lacks(get(".git/config"), "evil");
+    on_host("git config user.name Mine");
+    assert_string_equal(confined("true").err, "");
+}
+
+TEST(killing_the_supervisor_frees_nothing)
+{
+    use_landlock("");
+    in_shell(fmt("!(setsid %s &); kill -9 $(cut -d' ' -f4 /proc/$PPID/stat) $PPID; sleep 600\n",
+                 sleeper()));
+    assert_int_equal(unconfined(sleeper_is_gone()).status, 0);
+}
+
+TEST(what_landlock_leaves_open_is_filtered)
+{
+    use_landlock("");
+    struct process *neighbour = start(ARGS("/bin/sh", "-c", "echo ready; read line"));
+    expect(neighbour, "ready");
+    assert_string_equal(
+        inside("grep -E '^(Cap(Eff|Prm)|NoNewPrivs|Seccomp):' /proc/self/status | cut -f2 | xargs"),
+        "0000000000000000 0000000000000000 1 2\n");
+    cannot(fmt("prlimit --pid %d --nofile=100", neighbour->pid));
+    cannot("chmod u+s file.txt");
+    cannot(python("id = libc.shmget(0, 4096, 0o600)\nassert id >= 0\nlibc.shmctl(id, 0, 0)"));
+    cannot(python("socket.socket(type=socket.SOCK_DGRAM)"));
+    cannot("ls /tmp");
+}
+
+TEST(a_task_cannot_read_its_parent_and_still_lands)
+{
+    use_landlock("'sandbox_read_allow': ['~/code']");
+    put(".env", CANARY);
+    assert_has(run_task(fmt("cat %s; ls %s; echo two > file.txt; git add .; git stash; git commit "
+                            "-m x; git log --oneline",
+                            at(".env"), scene.project)),
+               "Applied");
+    assert_lacks(task_saw("one"), CANARY);
+    assert_lacks(task_saw("one"), "\nfile.txt\n");
+    assert_has(task_saw("one"), "cannot stash");
+    assert_has(task_saw("one"), " first\n");
+    assert_string_equal(get("file.txt"), "two\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CONFINED(it_is_offered_but_never_taken_unasked),
+        CONFINED(a_named_backend_that_fails_is_not_replaced),
+        CONFINED(a_restriction_that_it_cannot_enforce_is_refused_by_name),
+        CONFINED(a_changed_control_is_put_back_kept_and_reported),
+        CONFINED(a_second_dgc_does_not_adopt_the_change_nor_does_a_crash_hide_it),
+        CONFINED(killing_the_supervisor_frees_nothing),
+        CONFINED(what_landlock_leaves_open_is_filtered),
+        CONFINED(a_task_cannot_read_its_parent_and_still_lands),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
