@@ -26,10 +26,11 @@ json_t *undo_describe(const struct config *config, struct error *error)
         !changes_write_diff(&checkpoint.changes, &diff, error) ||
         !checkpoint_reverse(&checkpoint, &config->host, false, &undoing, &edited, error))
         return NULL;
-    return json_pack("{so so so so sb so so}", "id", json_text(checkpoint.id), "conversation",
+    return json_pack("{so so so so sb sb so so}", "id", json_text(checkpoint.id), "conversation",
                      json_text(checkpoint.conversation), "prompt", json_text(checkpoint.prompt),
-                     "diff", json_text(diff.data), "unfinished", checkpoint.unfinished, "edited",
-                     summary_of(&edited), "unrecorded", summary_of(&checkpoint.unrecorded));
+                     "diff", json_text(diff.data), "unfinished", checkpoint.unfinished, "moved",
+                     checkpoint.irreplaceable.count > 0, "edited", summary_of(&edited),
+                     "unrecorded", summary_of(&checkpoint.unrecorded));
 }
 
 json_t *undo_apply(const struct config *config, const char *id, bool overwrite, struct error *error)

@@ -4,7 +4,7 @@
 
 #include "config/config.h"
 
-/* Gives "id", "conversation", "prompt", "diff", "unfinished", and the lists "edited" and
+/* Gives "id", "conversation", "prompt", "diff", "unfinished", "moved", and the lists "edited" and
  * "unrecorded" as text. */
 json_t *undo_describe(const struct config *config, struct error *error);
 /* Of the turn `id`. With `overwrite`, later edits go too. Gives the list of what it did, as text.

@@ -144,31 +144,61 @@ static bool copy_from_project(const struct work *work, const struct strings *pat
             AUTO(version) version = {0};
             if (!version_read(&version, project, path, error))
                 return false;
-            if ((version.mode == 0) == removing && !(version_write(&version, tree, path, error) &&
-                                                     version_write(&version, base, path, error)))
+            if ((version.mode == 0) == removing &&
+                !(version_write(&version, tree, path, NULL, error) &&
+                  version_write(&version, base, path, NULL, error)))
                 return false;
         }
     }
     return true;
 }
 
-static bool copy_uncommitted(struct work *work, struct strings *left_out, struct error *error)
+/* Otherwise `git restore` in the worktree would take back the user's edits along with its own. */
+static bool commit_copies(struct work *work, const char *repository, const struct strings *paths,
+                          struct error *error)
+{
+    AUTO_FREE char *tree = below(work->worktree->tree, repository);
+    AUTO(buffer) list = {0};
+    for (size_t i = 0; i < paths->count; i++) {
+        const char *path = *repository ? path_below(paths->items[i], repository) : paths->items[i];
+        buffer_add(&list, path, strlen(path) + 1);
+    }
+    if (!git_run_with_input(&work->git, tree,
+                            GIT_ARGS("-c", "lfs.storage=lfs", "-c", "core.safecrlf=false",
+                                     "update-index", "--add", "--remove", "--replace", "-z",
+                                     "--stdin"),
+                            &list, error))
+        return false;
+    AUTO_FREE char *content =
+        git_ask(&work->git, tree, GIT_ARGS("write-tree", "--missing-ok"), error);
+    AUTO_FREE char *commit =
+        content ? git_ask(&work->git, tree,
+                          GIT_ARGS("-c", "user.name=dgc", "-c", "user.email=dgc@localhost",
+                                   "commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m",
+                                   "Uncommitted work in the project", content),
+                          error)
+                : NULL;
+    return commit && git_run(&work->git, tree, GIT_ARGS("update-ref", "HEAD", commit), NULL, error);
+}
+
+static bool copy_uncommitted(struct work *work, const char *repository, struct strings *left_out,
+                             struct error *error)
 {
     const struct checkout_request *request = work->request;
+    AUTO_FREE char *head = xformat("%s/%s/.git/HEAD", work->worktree->tree, repository);
     AUTO(strings) paths = {0};
-    for (size_t i = 0; i < request->origin->count; i++) {
-        if (!list_uncommitted(work, request->origin->repositories[i].path, &paths, error))
-            return false;
-    }
+    if (!list_uncommitted(work, repository, &paths, error))
+        return false;
     for (size_t i = paths.count; i-- > 0;) {
         /* What ends in a slash is a nested repository. */
-        if (text_ends_with(paths.items[i], "/") ||
+        if (!file_mode(head) || text_ends_with(paths.items[i], "/") ||
             scan_is_hidden(request->host, &request->policy->hide, paths.items[i])) {
             strings_add(left_out, paths.items[i]);
             strings_remove(&paths, i);
         }
     }
-    return copy_from_project(work, &paths, error);
+    return !paths.count || (copy_from_project(work, &paths, error) &&
+                            commit_copies(work, repository, &paths, error));
 }
 
 static bool copy_settings(const struct work *work, struct error *error)
@@ -198,7 +228,7 @@ static bool link_shared(struct work *work, const char *path, struct error *error
     AUTO_CLOSE int tree = directory_open_real(work->worktree->tree);
     AUTO(version) link = {.mode = S_IFLNK};
     buffer_format(&link.bytes, "%s/%s", project, path);
-    return version_write(&link, tree, path, error);
+    return version_write(&link, tree, path, NULL, error);
 }
 
 static bool write_manifest(const struct work *work, struct error *error)
@@ -227,8 +257,9 @@ bool checkout_worktree(const struct worktree *worktree, const struct checkout_re
     bool done = worktree_describe(worktree, request->description, error);
     for (size_t i = 0; done && i < origin->count; i++)
         done = check_out(&work, &origin->repositories[i], error);
-    done = done && (request->from_working_tree ? copy_uncommitted(&work, left_out, error)
-                                               : list_uncommitted(&work, "", left_out, error));
+    for (size_t i = 0; done && request->from_working_tree && i < origin->count; i++)
+        done = copy_uncommitted(&work, origin->repositories[i].path, left_out, error);
+    done = done && (request->from_working_tree || list_uncommitted(&work, "", left_out, error));
     for (size_t i = 0; done && i < origin->shared.count; i++)
         done = link_shared(&work, origin->shared.items[i], error);
     return done && (!request->copies_settings || copy_settings(&work, error)) &&

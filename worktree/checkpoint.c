@@ -46,8 +46,8 @@ static void list_changed(const struct manifest *before, const struct manifest *a
 {
     for (size_t i = 0; i < before->count; i++) {
         const struct entry *entry = &before->entries[i];
-        if (entry_is_content(entry) && !is_same(entry, manifest_find(after, entry->path)) &&
-            !manifest_leaves_out(after, entry->path))
+        if (!is_same(entry, manifest_find(after, entry->path)) &&
+            !manifest_leaves_out(after, entry->path) && !S_ISDIR(entry->mode))
             strings_add(paths, entry->path);
     }
     for (size_t i = 0; i < after->count; i++) {
@@ -132,6 +132,37 @@ static bool read_changes(struct snapshots *snapshots, const struct comparison *c
     return true;
 }
 
+static void list_hashes(const struct manifest *manifest, struct manifest *hashes)
+{
+    AUTO(strings) list = {0};
+    for (size_t i = 0; i < manifest->count; i++) {
+        if (manifest->entries[i].hash)
+            strings_add(&list, manifest->entries[i].hash);
+    }
+    manifest_add_paths(hashes, &list);
+}
+
+/* Content that is older than the turn, or that came as something unrecorded went. */
+static void find_irreplaceable(const struct comparison *comparison, struct checkpoint *checkpoint)
+{
+    AUTO(manifest) known = {0};
+    AUTO(strings) found = {0};
+    bool something_went = false;
+    list_hashes(&comparison->before, &known);
+    for (size_t i = 0; i < checkpoint->unrecorded.count; i++)
+        something_went =
+            something_went || !manifest_find(&comparison->after, checkpoint->unrecorded.items[i]);
+    for (size_t i = 0; i < checkpoint->changes.count; i++) {
+        const struct change *change = &checkpoint->changes.items[i];
+        const struct entry *entry = manifest_find(&comparison->after, change->path);
+        if (entry && S_ISREG(entry->mode) && !manifest_find(&known, entry->hash) &&
+            (manifest_predates(&comparison->before, entry->modified_ns) ||
+             (something_went && !change->before.mode)))
+            strings_add(&found, change->path);
+    }
+    manifest_add_paths(&checkpoint->irreplaceable, &found);
+}
+
 bool checkpoint_load_last(struct snapshots *snapshots, struct checkpoint *checkpoint,
                           struct error *error)
 {
@@ -146,7 +177,9 @@ bool checkpoint_load_last(struct snapshots *snapshots, struct checkpoint *checkp
         *checkpoint = (struct checkpoint){
             xstrdup(json_get_text(turn, "id")), xstrdup(json_get_text(turn, "conversation")),
             xstrdup(json_get_text(turn, "prompt")), .unfinished = !json_get_text(turn, "after")};
-        return read_changes(snapshots, &comparison, checkpoint, error);
+        bool read = read_changes(snapshots, &comparison, checkpoint, error);
+        find_irreplaceable(&comparison, checkpoint);
+        return read;
     }
     return error_set(error, "There is no recorded turn that changed this project.");
 }
@@ -162,7 +195,8 @@ bool checkpoint_reverse(struct checkpoint *checkpoint, const struct host *host, 
             return false;
         if (version_equal(&now, &change->before))
             continue;
-        bool later = checkpoint->unfinished || !version_equal(&now, &change->after);
+        bool later = checkpoint->unfinished || !version_equal(&now, &change->after) ||
+                     manifest_find(&checkpoint->irreplaceable, change->path);
         if (later)
             strings_add(edited, change->path);
         if ((!later || overwrite) &&
@@ -179,4 +213,5 @@ void checkpoint_release(struct checkpoint *checkpoint)
     free_pointer(&checkpoint->prompt);
     changes_release(&checkpoint->changes);
     strings_release(&checkpoint->unrecorded);
+    manifest_release(&checkpoint->irreplaceable);
 }

@@ -21,16 +21,18 @@ struct checkpoint {
     /* dgc ended during it, so its changes cannot be told from later ones. */
     bool unfinished;
     struct changes changes;
-    /* Changed too, but too large or unreadable, and so not recorded. */
+    /* Changed or removed too, but ignored, too large or unreadable, and so not recorded. */
     struct strings unrecorded;
+    /* What the turn may have moved here from such a place, so that no other copy exists. Sorted. */
+    struct manifest irreplaceable;
 };
 
 /* `checkpoint` starts zeroed. */
 bool checkpoint_load_last(struct snapshots *snapshots, struct checkpoint *checkpoint,
                           struct error *error);
 /*
- * Moves into `undoing` what would take the turn back. Paths that were edited after it are added to
- * `edited`, and are part of `undoing` only with `overwrite`.
+ * Moves into `undoing` what would take the turn back. Paths that were edited after it, or are
+ * irreplaceable, are added to `edited`, and are part of `undoing` only with `overwrite`.
  */
 bool checkpoint_reverse(struct checkpoint *checkpoint, const struct host *host, bool overwrite,
                         struct changes *undoing, struct strings *edited, struct error *error);

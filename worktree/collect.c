@@ -26,6 +26,34 @@ static void collection_release(struct collection *collection)
     free_pointer(&collection->base);
 }
 
+static bool seems_moved(const struct entry *old, const struct entry *now)
+{
+    return entry_is_content(now) && old->inode == now->inode &&
+           (old->modified_ns == now->modified_ns ||
+            text_equal(path_name(old->path), path_name(now->path)));
+}
+
+/* A file that was moved to an ignored place would otherwise arrive only as a deletion. */
+static void find_moved(const struct collection *collection, const struct host *host,
+                       struct strings *moved)
+{
+    const struct manifest *base = &collection->collected->base;
+    AUTO(manifest) all = {0};
+    for (size_t i = 0; i < base->count; i++) {
+        const struct entry *old = &base->entries[i];
+        if (!entry_is_content(old) || manifest_find(&collection->now, old->path))
+            continue;
+        if (!all.taken_ns)
+            scan_tree(&(struct scan){host, collection->worktree->tree, .includes_ignored = true},
+                      &all, NULL);
+        for (size_t j = 0; j < all.count; j++) {
+            if (seems_moved(old, &all.entries[j]) &&
+                manifest_leaves_out(&collection->now, all.entries[j].path))
+                strings_add(moved, all.entries[j].path);
+        }
+    }
+}
+
 static bool scan_work(struct collection *collection, const struct host *host, struct error *error)
 {
     const struct worktree *worktree = collection->worktree;
@@ -39,8 +67,22 @@ static bool scan_work(struct collection *collection, const struct host *host, st
     manifest_add_paths(&wanted, &written);
     const struct scan scan = {host, worktree->tree, &collection->collected->base,
                               .wanted = &wanted};
-    return manifest_load(&collection->collected->base, manifest, error) &&
-           scan_tree(&scan, &collection->now, error);
+    if (!manifest_load(&collection->collected->base, manifest, error) ||
+        !scan_tree(&scan, &collection->now, error))
+        return false;
+    AUTO(strings) moved = {0};
+    find_moved(collection, host, &moved);
+    if (!moved.count)
+        return true;
+    manifest_add_paths(&wanted, &moved);
+    manifest_release(&collection->now);
+    return scan_tree(&scan, &collection->now, error);
+}
+
+static bool replaces_shared_link(const struct collection *collection, const char *path)
+{
+    AUTO_FREE char *file = path_join(collection->worktree->tree, path);
+    return !text_equal(path_name(path), ".git") && !S_ISLNK(file_mode(file));
 }
 
 static bool find_suspects(struct collection *collection, struct error *error)
@@ -52,7 +94,7 @@ static bool find_suspects(struct collection *collection, struct error *error)
         if (S_ISDIR(entry->mode))
             return error_set(error, "cannot read the directory %s/%s", collection->worktree->tree,
                              entry->path);
-        if (!entry->mode && !old)
+        if (!entry->mode && (!old || replaces_shared_link(collection, entry->path)))
             strings_add(&collection->collected->ignored, entry->path);
         else if (entry->mode && !manifest_vouches(base, old, entry))
             strings_add(&collection->suspects, entry->path);

@@ -11,7 +11,7 @@
 /* Owns everything. */
 struct collected {
     struct changes changes;
-    /* New, but ignored by git and not written by a file tool. */
+    /* New, but left out: ignored by git and not written on purpose, or a nested .git. */
     struct strings ignored;
     struct manifest base;
 };

@@ -83,14 +83,19 @@ bool manifest_leaves_out(const struct manifest *manifest, const char *path)
     return nearest && !entry_is_content(nearest) && path_within(path, nearest->path);
 }
 
+bool manifest_predates(const struct manifest *manifest, int64_t time_ns)
+{
+    int64_t tick_ns = time_ns % SECOND_NS ? SECOND_NS / 50 : 2 * SECOND_NS;
+    return time_ns < manifest->taken_ns - tick_ns;
+}
+
 bool manifest_vouches(const struct manifest *manifest, const struct entry *then,
                       const struct entry *now)
 {
     if (!then || !now)
         return false;
     /* A second write within one tick of the file system's clock leaves the times as they were. */
-    int64_t tick_ns = then->changed_ns % SECOND_NS ? SECOND_NS / 50 : 2 * SECOND_NS;
-    return then->changed_ns + tick_ns < manifest->taken_ns && then->mode == now->mode &&
+    return manifest_predates(manifest, then->changed_ns) && then->mode == now->mode &&
            then->size == now->size && then->modified_ns == now->modified_ns &&
            then->changed_ns == now->changed_ns && then->inode == now->inode;
 }

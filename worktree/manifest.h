@@ -43,6 +43,8 @@ struct entry *manifest_find(const struct manifest *manifest, const char *path);
 bool manifest_holds(const struct manifest *manifest, const char *path);
 /* True when nothing is known of `path`, because it or a directory above it was passed over. */
 bool manifest_leaves_out(const struct manifest *manifest, const char *path);
+/* True when a file's time is surely from before the manifest was taken. */
+bool manifest_predates(const struct manifest *manifest, int64_t time_ns);
 /* True when `now` surely has the content that the manifest's entry `then` had. */
 bool manifest_vouches(const struct manifest *manifest, const struct entry *then,
                       const struct entry *now);

@@ -8,7 +8,9 @@
 #include <string.h>
 
 #include "base/directory.h"
+#include "base/sha256.h"
 #include "worktree/library.h"
+#include "worktree/line_ends.h"
 #include "worktree/scan.h"
 
 /* The three trees hold only the paths in question, in working form, so no filter comes into it. */
@@ -93,6 +95,27 @@ static bool put(struct merging *merging, enum side side, const char *path,
            library_fail(error, "cannot merge");
 }
 
+static bool put_work(struct merging *merging, const struct subject *subject, struct error *error)
+{
+    const struct change *work = subject->work;
+    struct version converted[2] = {{0}};
+    bool converts = line_ends_follow(&subject->in_project, &work->before, &work->after, converted);
+    AUTO(version) base = converted[0];
+    AUTO(version) task = converted[1];
+    /* All empty files are alike, so one that is deleted would be paired with any that is added. */
+    if (!work->after.mode && !work->before.bytes.length) {
+        AUTO_FREE char *unlike_others = sha256_hex(subject->path, strlen(subject->path));
+        base.mode = work->before.mode;
+        buffer_add_text(&base.bytes, unlike_others);
+        converts = true;
+        if (version_same_content(&subject->in_project, &work->before) &&
+            !put(merging, SIDE_PROJECT, subject->path, &base, error))
+            return false;
+    }
+    return put(merging, SIDE_BASE, subject->path, converts ? &base : &work->before, error) &&
+           put(merging, SIDE_TASK, subject->path, converts ? &task : &work->after, error);
+}
+
 static bool add_subject(struct merging *merging, int root, const char *path,
                         const struct change *work, struct error *error)
 {
@@ -101,15 +124,14 @@ static bool add_subject(struct merging *merging, int root, const char *path,
     *subject = (struct subject){xstrdup(path), .work = work};
     return version_read(&subject->in_project, root, path, error) &&
            put(merging, SIDE_PROJECT, path, &subject->in_project, error) &&
-           (!work || (put(merging, SIDE_BASE, path, &work->before, error) &&
-                      put(merging, SIDE_TASK, path, &work->after, error)));
+           (!work || put_work(merging, subject, error));
 }
 
 static bool misses_a_changed_file(const struct merging *merging)
 {
     for (size_t i = 0; i < merging->count; i++) {
         const struct subject *subject = &merging->subjects[i];
-        if (!subject->in_project.mode && subject->work->before.mode && subject->work->after.mode)
+        if (!subject->in_project.mode && subject->work->before.mode)
             return true;
     }
     return false;
@@ -151,9 +173,23 @@ static bool merge_trees(struct merging *merging, struct error *error)
            library_fail(error, "cannot merge");
 }
 
+/* The project's mode for the file that the task moved to here; or 0. */
+static mode_t mode_before_move(const struct merging *merging, const struct change *work)
+{
+    for (size_t i = 0; work && !work->before.mode && i < merging->count; i++) {
+        const struct subject *other = &merging->subjects[i];
+        if (other->work && !other->work->after.mode && S_ISREG(other->in_project.mode) &&
+            other->in_project.mode != other->work->before.mode &&
+            version_equal(&other->work->before, &work->after))
+            return other->in_project.mode;
+    }
+    return 0;
+}
+
 /* Git knows only whether a file is executable. The other bits stay, unless the task changed them.
  */
-static mode_t merged_mode(const struct subject *subject, unsigned git_mode)
+static mode_t merged_mode(const struct merging *merging, const struct subject *subject,
+                          unsigned git_mode)
 {
     const struct change *work = subject->work;
     if (git_mode == GIT_FILEMODE_LINK)
@@ -161,6 +197,9 @@ static mode_t merged_mode(const struct subject *subject, unsigned git_mode)
     mode_t mode = S_ISREG(subject->in_project.mode) ? subject->in_project.mode : 0;
     if (work && S_ISREG(work->after.mode) && (!mode || work->before.mode != work->after.mode))
         mode = work->after.mode;
+    mode_t moved = mode_before_move(merging, work);
+    if (moved)
+        mode = moved;
     if (!mode)
         mode = S_IFREG | S_IRUSR | S_IWUSR;
     bool executable = git_mode == GIT_FILEMODE_BLOB_EXECUTABLE;
@@ -179,7 +218,7 @@ static bool read_result(const struct merging *merging, const struct subject *sub
         return true;
     if (git_odb_read(&object, merging->database, &entry->id) != 0)
         return library_fail(error, "cannot merge");
-    version->mode = merged_mode(subject, entry->mode);
+    version->mode = merged_mode(merging, subject, entry->mode);
     buffer_add(&version->bytes, git_odb_object_data(object), git_odb_object_size(object));
     git_odb_object_free(object);
     return true;

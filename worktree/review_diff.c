@@ -17,17 +17,24 @@ struct gathering {
     const struct host *host;
     const struct strings *hidden;
     json_t *files;
+    /* The names in it, as keys. */
+    json_t *names;
+    bool adds_only_new_names;
 };
 
 static void gathering_release(struct gathering *gathering)
 {
     git_release(&gathering->git);
     json_release(&gathering->files);
+    json_release(&gathering->names);
 }
 
 static void add_file(const struct gathering *gathering, const char *path, const char *key,
                      const char *text)
 {
+    if (gathering->adds_only_new_names && json_object_get(gathering->names, path))
+        return;
+    json_object_set_new_nocheck(gathering->names, path, json_true());
     json_array_append_new(gathering->files,
                           json_pack("{so so}", "file", json_text(path), key, json_text(text)));
 }
@@ -201,17 +208,61 @@ static bool add_untracked(struct gathering *gathering, struct error *error)
     return true;
 }
 
+static bool add_listed(struct gathering *gathering, const char *pathspec, const char *tags,
+                       const char *reason, struct error *error)
+{
+    AUTO(buffer) output = {0};
+    AUTO(strings) lines = {0};
+    if (!git_run(&gathering->git, gathering->host->project,
+                 GIT_ARGS("ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard",
+                          "--", pathspec),
+                 &output, error))
+        return false;
+    strings_split_at_nul(&lines, buffer_text(&output), output.length);
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *path = lines.items[i] + strlen("H ");
+        AUTO_FREE char *file =
+            strchr(tags, lines.items[i][0]) ? path_join(gathering->host->project, path) : NULL;
+        if (file && file_mode(file))
+            add_file(gathering, path, "skipped", reason);
+    }
+    return true;
+}
+
+/* What git's diff of a working tree passes over without a word. */
+static bool add_blind_spots(struct gathering *gathering, struct error *error)
+{
+    AUTO(manifest) tree = {0};
+    if (!add_listed(gathering, ":(attr:ident)", "H",
+                    "its ident attribute hides what stands between $Id and $", error) ||
+        !add_listed(gathering, ".", "hsS", "git is told to assume that it is unchanged", error) ||
+        !scan_tree(
+            &(struct scan){gathering->host, gathering->host->project, .hidden = gathering->hidden},
+            &tree, error))
+        return false;
+    for (size_t i = 0; i < tree.count; i++) {
+        if (S_ISDIR(tree.entries[i].mode))
+            add_file(gathering, tree.entries[i].path, "skipped",
+                     "it is a directory that cannot be read");
+    }
+    /* A staged change whose file was put back is still what the next commit will hold. */
+    gathering->adds_only_new_names = true;
+    return add_tracked(gathering, (struct review_target){REVIEW_STAGED, NULL}, error);
+}
+
 json_t *review_diff(const struct host *host, const struct policy *policy,
                     struct review_target target, struct error *error)
 {
-    AUTO(gathering) gathering = {.host = host, .hidden = &policy->hide, .files = json_array()};
+    AUTO(gathering) gathering = {
+        .host = host, .hidden = &policy->hide, .files = json_array(), .names = json_object()};
     AUTO_FREE char *git_dir = path_join(host->project, ".git");
     bool in_working_tree = target.scope == REVIEW_UNCOMMITTED || target.scope == REVIEW_BRANCH;
     git_open(&gathering.git, host, policy, NULL);
     if (!file_mode(git_dir))
         error_set(error, "a review needs a git repository, and %s has none", host->project);
     else if (add_tracked(&gathering, target, error) &&
-             (!in_working_tree || add_untracked(&gathering, error)))
+             (!in_working_tree ||
+              (add_untracked(&gathering, error) && add_blind_spots(&gathering, error))))
         return json_incref(gathering.files);
     return NULL;
 }

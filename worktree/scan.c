@@ -108,7 +108,7 @@ static bool is_left_out(const struct walk *walk, struct checkout *checkout, cons
 {
     const struct scan *scan = walk->scan;
     const char *relative = path_below(path, scan->root);
-    if (strings_contain(&walk->hidden, path))
+    if (strings_contain(&walk->hidden, path) || text_equal_folded(path_name(path), ".git"))
         return true;
     if (scan->wanted && manifest_holds(scan->wanted, relative))
         return false;
@@ -180,7 +180,7 @@ static bool walk_directory(const struct walk *walk, struct level level)
         level.ignore = &ignore;
     }
     for (size_t i = 0; i < names.count && !is_full(walk); i++) {
-        if (!text_equal_folded(names.items[i], ".git"))
+        if (level.depth || !text_equal_folded(names.items[i], ".git"))
             visit(walk, level, names.items[i]);
     }
     return true;

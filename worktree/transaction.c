@@ -12,6 +12,8 @@ struct transaction {
     char *journal;
     int lock;
     int root;
+    /* The working directory, from the project. Borrowed. */
+    const char *in_use;
 };
 
 static void transaction_release(struct transaction *transaction)
@@ -25,7 +27,8 @@ static void transaction_release(struct transaction *transaction)
 static struct transaction locate(const struct host *host)
 {
     char *directory = host_project_state(host, "applying");
-    return (struct transaction){directory, path_join(directory, "journal"), -1, -1};
+    return (struct transaction){directory, path_join(directory, "journal"), -1, -1,
+                                path_below(host->directory, host->project)};
 }
 
 static bool begin(struct transaction *transaction, const struct host *host, struct error *error)
@@ -44,13 +47,15 @@ static bool is_now(int root, const char *path, const struct version *version)
 
 /* Removals come first, since a file may have to make way for a directory, or the other way round.
  */
-static bool write_forward(int root, const struct changes *changes, struct error *error)
+static bool write_forward(const struct transaction *transaction, const struct changes *changes,
+                          struct error *error)
 {
+    int root = transaction->root;
     for (int removing = 1; removing >= 0; removing--) {
         for (size_t i = 0; i < changes->count; i++) {
             const struct change *change = &changes->items[i];
             if ((change->after.mode == 0) == removing &&
-                !version_write(&change->after, root, change->path, error))
+                !version_write(&change->after, root, change->path, transaction->in_use, error))
                 return false;
         }
     }
@@ -58,8 +63,10 @@ static bool write_forward(int root, const struct changes *changes, struct error 
 }
 
 /* A file that is in neither state was edited since, and stays. */
-static bool write_back(int root, const struct changes *changes, struct error *error)
+static bool write_back(const struct transaction *transaction, const struct changes *changes,
+                       struct error *error)
 {
+    int root = transaction->root;
     bool complete = true;
     for (int removing = 1; removing >= 0; removing--) {
         for (size_t i = 0; i < changes->count; i++) {
@@ -70,7 +77,9 @@ static bool write_back(int root, const struct changes *changes, struct error *er
             /* Removing what never came removes the directories that were made for it. */
             if (is_now(root, change->path, &change->after) ||
                 (removing && is_now(root, change->path, &change->before)))
-                complete = version_write(&change->before, root, change->path, error) && complete;
+                complete = version_write(&change->before, root, change->path, transaction->in_use,
+                                         error) &&
+                           complete;
         }
     }
     return complete;
@@ -87,7 +96,7 @@ static bool recover(const struct transaction *transaction, struct strings *notic
     bool finished = true;
     for (size_t i = 0; finished && i < changes.count; i++)
         finished = is_now(transaction->root, changes.items[i].path, &changes.items[i].after);
-    if (!finished && !write_back(transaction->root, &changes, error))
+    if (!finished && !write_back(transaction, &changes, error))
         return error_wrap(error,
                           "a change to the project was cut off, and cannot be taken back from %s",
                           transaction->journal);
@@ -124,8 +133,8 @@ enum transaction_outcome transaction_apply(const struct host *host, const struct
     if (!changes_save(changes, transaction.journal, error))
         return TRANSACTION_FAILED;
     fsync(transaction.lock);
-    bool done = write_forward(transaction.root, changes, error);
-    if (done || write_back(transaction.root, changes, NULL))
+    bool done = write_forward(&transaction, changes, error);
+    if (done || write_back(&transaction, changes, NULL))
         unlink(transaction.journal);
     else
         error_wrap(error, "it is half done, and the next launch tries again to take it back");

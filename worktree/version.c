@@ -8,6 +8,7 @@
 
 #include "base/directory.h"
 #include "base/path.h"
+#include "base/text.h"
 
 /* Always the same, so that a recovery can find it. Writers hold the project's lock. */
 #define TEMPORARY ".dgc-applying.tmp"
@@ -40,7 +41,7 @@ bool version_read(struct version *version, int root, const char *path, struct er
     return file_read_at(directory, path_name(path), MAX_VERSION, &version->bytes, error);
 }
 
-static bool remove_path(int root, const char *path, struct error *error)
+static bool remove_path(int root, const char *path, const char *in_use, struct error *error)
 {
     AUTO_CLOSE int directory = directory_open_parent(root, path);
     struct stat status;
@@ -52,6 +53,8 @@ static bool remove_path(int root, const char *path, struct error *error)
     AUTO_FREE char *parent = xstrdup(path);
     while (strchr(parent, '/')) {
         replace_text(&parent, path_parent(parent));
+        if (text_equal(parent, in_use))
+            break;
         AUTO_CLOSE int holder = directory_open_parent(root, parent);
         if ((holder < 0 || unlinkat(holder, path_name(parent), AT_REMOVEDIR) != 0) &&
             errno != ENOENT)
@@ -72,10 +75,11 @@ static bool write_temporary(const struct version *version, int directory, const 
                                                           replaces ? &previous : NULL});
 }
 
-bool version_write(const struct version *version, int root, const char *path, struct error *error)
+bool version_write(const struct version *version, int root, const char *path, const char *in_use,
+                   struct error *error)
 {
     if (!version->mode)
-        return remove_path(root, path, error);
+        return remove_path(root, path, in_use, error);
     AUTO_FREE char *parent = path_parent(path);
     AUTO_CLOSE int directory = directory_make_below(root, parent, 0777);
     const char *name = path_name(path);

@@ -21,9 +21,12 @@ struct version {
 
 /* `version` starts zeroed. A directory, and whatever is behind a link, is nothing. */
 bool version_read(struct version *version, int root, const char *path, struct error *error);
-/* Atomic. Makes missing directories; writing nothing removes the path and the directories left
- * empty. */
-bool version_write(const struct version *version, int root, const char *path, struct error *error);
+/*
+ * Atomic. Makes missing directories. Writing nothing removes the path, and the directories left
+ * empty, except `in_use`, which may be NULL.
+ */
+bool version_write(const struct version *version, int root, const char *path, const char *in_use,
+                   struct error *error);
 /* Removes what a write that was killed left beside `path`. */
 void version_clean_up(int root, const char *path);
 

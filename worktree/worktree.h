@@ -5,7 +5,7 @@
  *     tree/       the working tree, with a private repository
  *     base/       the files that changed, as they were
  *     manifest    the tree before the sub-agent began; it has no work to lose until this exists
- *     written     ignored or not, the paths that the sub-agent's file tools wrote
+ *     written     ignored or not, the paths that the sub-agent wrote on purpose
  */
 #ifndef WORKTREE_WORKTREE_H
 #define WORKTREE_WORKTREE_H

@@ -5,6 +5,7 @@
 #include "agent/tasks/integration.h"
 #include "agent/tasks/state.h"
 #include "base/excerpt.h"
+#include "base/text.h"
 
 enum {
     MAX_ATTEMPTS = 4
@@ -44,6 +45,13 @@ void task_end(struct task *task, char *summary, bool failed)
     use->finished(use->data);
 }
 
+/* The caller frees it. */
+static char *with_remarks(const char *summary, const struct proposal *proposal)
+{
+    AUTO_FREE char *remarks = text_trimmed(proposal->remarks);
+    return *remarks ? xformat("%s. %s", summary, remarks) : xstrdup(summary);
+}
+
 static void keep(struct task *task, const char *why)
 {
     const char *id = task->worktree.id;
@@ -76,7 +84,7 @@ static void after_apply(void *data, json_t *applied, const char *failure)
         buffer_format(&task->report, "Applied to the project:\n%s%s", proposal.files,
                       proposal.remarks);
         buffer_add_text(&task->use->result.diff, proposal.diff);
-        task_end(task, xstrdup("applied"), false);
+        task_end(task, with_remarks("applied", &proposal), false);
     } else if (task->attempts < MAX_ATTEMPTS) {
         integrate(task);
     } else {
@@ -116,7 +124,8 @@ static void end_empty(struct task *task, const struct proposal *proposal)
         buffer_format(&task->report, "The task did not finish: %s.\n", task->failure);
     buffer_format(&task->report, "It left nothing to change in the project.\n%s",
                   proposal->remarks);
-    task_end(task, xstrdup(task->failure ? task->failure : "no changes"), task->failure != NULL);
+    task_end(task, with_remarks(task->failure ? task->failure : "no changes", proposal),
+             task->failure != NULL);
 }
 
 static void after_proposal(void *data, json_t *json, const char *failure)

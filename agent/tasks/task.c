@@ -7,6 +7,7 @@
 #include "agent/tasks/setting.h"
 #include "agent/tasks/state.h"
 #include "base/path.h"
+#include "base/shell_lexer.h"
 #include "base/text.h"
 #include "worktree/checkout.h"
 
@@ -52,12 +53,27 @@ static void after_work(void *data)
     task_land(task);
 }
 
-static void note_edit(const struct task *task, const struct call_summary *call)
+static void note_written(const struct task *task, const char *named)
 {
-    AUTO_FREE char *path = path_expand(call->subject, task->host.directory, "~");
+    AUTO_FREE char *expanded = path_expand(named, task->host.directory, "/");
+    AUTO_FREE char *path = path_tidy(expanded);
     const char *relative = path_below(path, task->host.project);
-    if (relative)
+    if (!text_is_empty(relative))
         worktree_note_written(&task->worktree, relative);
+}
+
+/* A file that the sub-agent names as its output is work, even where git ignores it. */
+static void note_redirections(const struct task *task, const char *script)
+{
+    AUTO(shell_line) line = {0};
+    shell_lex(script, &line);
+    for (size_t i = 0; i < line.count; i++) {
+        for (size_t j = 0; j < line.commands[i].redirection_count; j++) {
+            const struct shell_redirection *redirection = &line.commands[i].redirections[j];
+            if (redirection->kind == SHELL_WRITES_FILE)
+                note_written(task, redirection->target.text);
+        }
+    }
 }
 
 static void on_event(void *data, const struct event *event)
@@ -69,10 +85,12 @@ static void on_event(void *data, const struct event *event)
         context_notice(task->context, "Task \"%s\": %s", task->label, event->text);
     } else if (event->kind == EVENT_CALL_START) {
         show_progress(task, event->call->tool, event->call->subject);
+        if (text_equal(event->call->tool, bash_tool.name))
+            note_redirections(task, event->call->subject);
     } else if (event->kind == EVENT_CALL_END && event->failed) {
         show_progress(task, " ", event->text);
     } else if (event->kind == EVENT_CALL_END && event->call->diff) {
-        note_edit(task, event->call);
+        note_written(task, event->call->subject);
     } else if (event->kind == EVENT_DONE) {
         if (event->failed && !task->failure)
             task->failure = xformat("the sub-agent failed: %s", event->text);

@@ -1,6 +1,6 @@
 /* The gate as a backend. tests/unit/ has the scanner's verdicts. */
-#include "tests/support/pane.h"
 #include "base/path.h"
+#include "tests/support/pane.h"
 
 #define NO_BOUNDARY "not a security boundary"
 #define GATE "'sandbox_backend': 'gate'"
@@ -9,12 +9,14 @@
 TEST(a_visible_write_outside_is_denied_on_every_path_to_a_command)
 {
     configure(GATE);
-    const char *result = tool_gives(AUTO_MODE, "bash", "{'command': 'touch made; cp file.txt ~/private/copy'}");
+    const char *result =
+        tool_gives(AUTO_MODE, "bash", "{'command': 'touch made; cp file.txt ~/private/copy'}");
     assert_has(result, at("~/private/copy"));
     assert_has(result, "outside_reason");
     assert_has(in_shell("!touch made; echo x > ~/private/copy\n"), "sandbox_write_allow");
     assert_int_equal(dgc("", ARGS("run", "cp", "file.txt", at("~/private/copy"))).status, 125);
-    assert_has(tool_gives(AUTO_MODE, "write_file", "{'path': '~/private/copy', 'content': ''}"), "the gate allows no write");
+    assert_has(tool_gives(AUTO_MODE, "write_file", "{'path': '~/private/copy', 'content': ''}"),
+               "the gate allows no write");
     assert_has(in_shell("!echo x >> .git/config\n"), "protected");
     configure(GATE ", 'hooks': {'PreToolUse': [{'command': 'touch ~/private/copy'}]}");
     assert_has(tool_gives(AUTO_MODE, "bash", "{'command': 'touch made'}"), "Blocked");
@@ -36,7 +38,9 @@ TEST(read_only_fences_the_project_too)
 TEST(what_it_cannot_see_asks_in_every_mode)
 {
     configure(GATE);
-    assert_has(tool_gives(ARGS("--mode", "auto", "--allow-tool", "Bash"), "bash", "{'command': 'f=made; touch $f'}"), "nobody to ask");
+    assert_has(tool_gives(ARGS("--mode", "auto", "--allow-tool", "Bash"), "bash",
+                          "{'command': 'f=made; touch $f'}"),
+               "nobody to ask");
     assert_has(in_shell("!f=made; touch $f\n"), "nobody to ask");
     assert_int_equal(dgc("", ARGS("run", "sh", "-c", "f=made; touch $f")).status, 125);
     assert_false(exists("made"));
@@ -52,12 +56,15 @@ TEST(what_it_cannot_see_asks_in_every_mode)
 TEST(the_model_can_ask_to_run_one_command_anyway)
 {
     static const char *const backends[] = {"gate", "bwrap"};
-    const char *call = "{'command': 'cp file.txt ~/private/copy', 'outside_reason': 'to install it'}";
+    const char *call =
+        "{'command': 'cp file.txt ~/private/copy', 'outside_reason': 'to install it'}";
     pane_open(80, 24);
     for (size_t i = 0; i < COUNT_OF(backends); i++) {
-        configure(fmt("'mode': 'auto', 'permissions': {'allow': ['Bash']}, 'sandbox_backend': '%s'", backends[i]));
+        configure(fmt("'mode': 'auto', 'permissions': {'allow': ['Bash']}, 'sandbox_backend': '%s'",
+                      backends[i]));
         assert_has(tool_gives(NO_ARGS, "bash", call), "nobody to ask");
-        assert_has(tool_gives(ARGS("--sandbox", "read-only"), "bash", call), "no command leaves a read-only sandbox");
+        assert_has(tool_gives(ARGS("--sandbox", "read-only"), "bash", call),
+                   "no command leaves a read-only sandbox");
         assert_false(exists("~/private/copy"));
         model_calls("bash", call);
         model_runs("cp file.txt ~/private/second");
@@ -82,7 +89,8 @@ TEST(it_says_everywhere_that_it_is_no_boundary)
     configure(GATE);
     set_variable("DATABASE_URL", CANARY);
     const char *output = in_shell("/sandbox\n/sandbox network off\n!env\n");
-    assert_has(output, "Sandbox: on (backend gate: " NO_BOUNDARY "; reads and the network are open)");
+    assert_has(output,
+               "Sandbox: on (backend gate: " NO_BOUNDARY "; reads and the network are open)");
     assert_has(output, "That has no effect");
     assert_lacks(output, CANARY);
     assert_has(dgc("", ARGS("run", "true")).err, NO_BOUNDARY);
@@ -109,11 +117,26 @@ TEST(it_needs_neither_tmp_nor_bin_bash)
     put("~/lines", "!echo $BASH > made; echo x > ~/usr/tmp/x; mktemp\n");
     on_host("mkdir ~/usr/bin; cp /bin/bash ~/usr/bin");
     const char *prefix = keep(path_parent(keep(path_parent(dgc_path()))));
-    const char *phone = fmt("bwrap --unshare-user --ro-bind /usr /usr --ro-bind /etc /etc --symlink usr/lib /lib --symlink usr/lib64 /lib64 "
-                            "--dev /dev --ro-bind /proc /proc --ro-bind %s %s --bind %s %s --remount-ro / "
-                            "--setenv TMPDIR ~/usr/tmp --setenv PATH ~/usr/bin:/usr/bin %s",
-                            prefix, prefix, scene.root, scene.root, dgc_path());
+    const char *phone =
+        fmt("bwrap --unshare-user --ro-bind /usr /usr --ro-bind /etc /etc --symlink usr/lib /lib "
+            "--symlink usr/lib64 /lib64 "
+            "--dev /dev --ro-bind /proc /proc --ro-bind %s %s --bind %s %s --remount-ro / "
+            "--setenv TMPDIR ~/usr/tmp --setenv PATH ~/usr/bin:/usr/bin %s",
+            prefix, prefix, scene.root, scene.root, dgc_path());
     assert_has(on_host(fmt("%s < ~/lines", phone)), "/tmp.");
     assert_string_equal(get("made"), fmt("%s\n", at("~/usr/bin/bash")));
     assert_has(on_host(fmt("cd; %s doctor", phone)), "Sandbox: on (backend gate");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CONFINED(a_visible_write_outside_is_denied_on_every_path_to_a_command),
+        CONFINED(read_only_fences_the_project_too),
+        CONFINED(what_it_cannot_see_asks_in_every_mode),
+        CONFINED(the_model_can_ask_to_run_one_command_anyway),
+        CONFINED(it_says_everywhere_that_it_is_no_boundary),
+        CONFINED(it_needs_neither_tmp_nor_bin_bash),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -123,6 +123,19 @@ TEST(a_strangers_project_cannot_steer_or_blind_its_review)
     assert_has(sent_for(ARGS("review")), "+backdoor");
 }
 
+TEST(what_gits_diff_passes_over_is_reviewed_or_named)
+{
+    on_host(
+        "echo '$Id$' > stamped; echo x > assumed; echo 'stamped ident' > .gitattributes; git add "
+        ".; git commit -qm x; echo '$Id: evil $' > stamped; git update-index --assume-unchanged "
+        "assumed; echo y > assumed; echo staged > file.txt; git add file.txt; echo one > file.txt");
+    model_says(NOTHING);
+    const char *output = dgc("", ARGS("review")).out;
+    assert_has(output, "Not reviewed: stamped (its ident");
+    assert_has(output, "Not reviewed: assumed (git is told");
+    assert_has(model_last_message(0), "+staged");
+}
+
 TEST(a_large_diff_goes_in_parts_and_what_is_left_out_is_named)
 {
     configure("'context_size': 4000, 'permissions': {'deny': ['Read(secret)']}");
@@ -190,6 +203,7 @@ int main(void)
         CONFINED(findings_come_as_text_or_json),
         CONFINED(a_review_is_read_only_and_offline_whatever_the_settings_say),
         CONFINED(a_strangers_project_cannot_steer_or_blind_its_review),
+        CONFINED(what_gits_diff_passes_over_is_reviewed_or_named),
         CONFINED(a_large_diff_goes_in_parts_and_what_is_left_out_is_named),
         CONFINED(in_the_shell_the_mode_comes_back_and_jobs_go_on),
     };

@@ -129,6 +129,27 @@ TEST(every_kind_of_change_is_merged_with_the_parents_own)
     assert_no_task_is_left();
 }
 
+TEST(line_ends_modes_and_empty_files_do_not_mislead_the_merge)
+{
+    on_host(
+        "printf 'a\\r\\nb\\r\\n' > dos; seq 50 > secret; echo 'dos text=auto' > .gitattributes; "
+        "mkdir x; touch x/init; git add . 2>&1; git commit -qm x; chmod 600 secret");
+    assert_has(run_task("sed -i s/a/c/ dos; mv secret moved"), "Applied");
+    assert_string_equal(on_host("cat dos; stat -c %a moved"), "c\r\nb\r\n600\n");
+    assert_has(run_task("rm secret"), "conflicts with the project");
+    put("x/init", "mine");
+    assert_has(run_task("rm -r x; mkdir y; touch y/init"), "conflicts with the project in x/init");
+}
+
+TEST(ignored_files_come_along_when_they_are_plainly_work)
+{
+    on_host("printf 'build/\\n*.log\\n' > .gitignore; git add .; git commit -qm ignore");
+    const char *result = run_task("mkdir build; mv file.txt build; touch build/junk; echo hours > "
+                                  "result.log; git init -q nested; touch nested/f");
+    assert_has(result, "discarded: build/junk, nested/.git.");
+    assert_string_equal(on_host("cat build/* result.log nested/f"), "one\nhours\n");
+}
+
 TEST(a_conflict_keeps_both_sides_until_the_user_decides)
 {
     put("file.txt", "mine\n");
@@ -233,13 +254,14 @@ TEST(it_can_start_from_the_working_tree_and_share_ignored_folders)
     model_select("one");
     model_runs("cat file.txt untracked deps/library; cat .env hidden deps/token; test -e gone || "
                "echo gone; "
-               "touch deps/x || echo sealed; echo more >> file.txt; touch build.log");
+               "touch deps/x || echo sealed; echo x > file.txt; git restore .; git clean -fdq; "
+               "echo more >> file.txt; touch build.log");
     model_calls("grep", "{'pattern': 'shared|canary', 'path': 'deps'}");
     model_calls("write_file", "{'path': 'deps/library', 'content': ''}");
     model_calls("write_file", "{'path': 'report.log', 'content': 'asked for'}");
     model_says("done");
     model_select("");
-    assert_has(run_tasks(ARGS("one")), "not brought along: build.log.");
+    assert_has(run_tasks(ARGS("one")), "but discarded: build.log.");
     model_select("one");
     assert_has(model_last_message(1), "dirty\nnew\nshared\n");
     assert_has(model_last_message(1), "gone\n");
@@ -249,6 +271,7 @@ TEST(it_can_start_from_the_working_tree_and_share_ignored_folders)
     assert_lacks(model_request(-1), CANARY);
     assert_string_equal(get("file.txt"), "dirty\nmore\n");
     assert_string_equal(get("report.log"), "asked for");
+    assert_true(exists("untracked") && !exists("gone"));
 
     put("source/a", "");
     configure("'subagent_link_paths': ['source']");
@@ -341,6 +364,8 @@ int main(void)
         CONFINED(the_parents_files_are_out_of_reach),
         CONFINED(git_reads_and_stages_but_cannot_commit_or_touch_the_parent),
         CONFINED(every_kind_of_change_is_merged_with_the_parents_own),
+        CONFINED(line_ends_modes_and_empty_files_do_not_mislead_the_merge),
+        CONFINED(ignored_files_come_along_when_they_are_plainly_work),
         CONFINED(a_conflict_keeps_both_sides_until_the_user_decides),
         CONFINED(nothing_lands_through_a_link_on_a_protected_path_or_against_a_rule),
         CONFINED(without_the_right_to_edit_the_work_is_kept),

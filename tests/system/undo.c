@@ -91,6 +91,27 @@ TEST(ignored_hidden_and_large_files_are_left_alone_whatever_the_turn_does_to_the
                  "hidden");
 }
 
+TEST(the_only_copy_of_what_a_turn_moved_is_not_deleted_unasked)
+{
+    on_host("printf '.env\\ndata/\\n' > .gitignore; mkdir data; echo rows > data/db; touch -d "
+            "yesterday data/db");
+    put(".env", CANARY);
+    turn_runs("mv .env local; echo more >> local");
+    assert_has(in_shell("/undo\n"), "only copy");
+    assert_has(in_shell("/undo keep\n"), "not recorded: .env.");
+    turn_runs("mv data/db db; mv file.txt renamed");
+    assert_has(in_shell("/undo\n"), "or were edited since: db.\n");
+    assert_true(exists("local") && exists("db"));
+}
+
+TEST(the_working_directory_is_not_removed)
+{
+    on_host("mkdir sub");
+    scene.directory = at("sub");
+    turn_runs("touch made");
+    assert_has(in_shell("/undo\n!pwd\n"), at("sub\n"));
+}
+
 TEST(undo_writes_through_no_link)
 {
     put("src/notes", "source");
@@ -158,6 +179,8 @@ int main(void)
         CONFINED(turns_are_undone_one_by_one_and_the_model_is_told),
         CONFINED(a_later_edit_is_not_overwritten_unasked),
         CONFINED(ignored_hidden_and_large_files_are_left_alone_whatever_the_turn_does_to_the_rules),
+        CONFINED(the_only_copy_of_what_a_turn_moved_is_not_deleted_unasked),
+        CONFINED(the_working_directory_is_not_removed),
         CONFINED(undo_writes_through_no_link),
         CONFINED(a_turn_that_was_killed_can_be_undone_but_asks),
         CONFINED(the_changes_of_hooks_and_tasks_belong_to_the_turn),

@@ -26,8 +26,9 @@ static void add_unrecorded(const json_t *turn, struct buffer *out)
 {
     const char *paths = json_get_text(turn, "unrecorded");
     if (*paths)
-        buffer_format(out, "Changed too, but over 16 MiB or unreadable, and so not recorded: %s.\n",
-                      paths);
+        buffer_format(
+            out, "Changed too, but ignored, over 16 MiB or unreadable, and so not recorded: %s.\n",
+            paths);
 }
 
 static bool show_diff(struct shell *shell, const char *words, struct buffer *out,
@@ -46,14 +47,24 @@ static bool show_diff(struct shell *shell, const char *words, struct buffer *out
     return true;
 }
 
+static char *describe_doubt(const json_t *turn)
+{
+    const char *prompt = json_get_text(turn, "prompt");
+    const char *paths = json_get_text(turn, "edited");
+    if (json_is_true(json_object_get(turn, "unfinished")))
+        return xformat("The end of \"%s\" was not recorded, so these may hold later edits: %s",
+                       prompt, paths);
+    if (json_is_true(json_object_get(turn, "moved")))
+        return xformat(
+            "These may be the only copy of something that \"%s\" moved, or were edited since: %s",
+            prompt, paths);
+    return xformat("Edited after \"%s\": %s", prompt, paths);
+}
+
 static enum choice ask_about_edits(const struct shell *shell, const json_t *turn,
                                    struct error *error)
 {
-    AUTO_FREE char *title =
-        xformat(json_is_true(json_object_get(turn, "unfinished"))
-                    ? "The end of \"%s\" was not recorded, so these may hold later edits: %s"
-                    : "Edited after \"%s\": %s",
-                json_get_text(turn, "prompt"), json_get_text(turn, "edited"));
+    AUTO_FREE char *title = describe_doubt(turn);
     if (!shell->view.choose) {
         error_set(error,
                   "%s.\nNothing was changed. /undo keep leaves those files as they are, and /undo "
@@ -62,7 +73,7 @@ static enum choice ask_about_edits(const struct shell *shell, const json_t *turn
         return CHOICE_CANCEL;
     }
     AUTO(strings) choices = {0};
-    strings_add_each(&choices, "Cancel", "Leave those files, and undo the rest", "Overwrite them",
+    strings_add_each(&choices, "Cancel", "Leave those files, and undo the rest", "Undo those too",
                      NULL);
     long choice = shell->view.choose(shell->view.data, title, &choices);
     return choice < 0 ? CHOICE_CANCEL : (enum choice)choice;

@@ -1,0 +1,14 @@
+/* A project's file may have other line ends than a fresh checkout gives it. */
+#ifndef WORKTREE_LINE_ENDS_H
+#define WORKTREE_LINE_ENDS_H
+
+#include "worktree/version.h"
+
+/*
+ * Gives `base` and `work` the line ends of `model`, if all three are text and only the line ends of
+ * `model` differ. Otherwise `converted` stays zeroed, and it returns false.
+ */
+bool line_ends_follow(const struct version *model, const struct version *base,
+                      const struct version *work, struct version converted[2]);
+
+#endif
