@@ -145,7 +145,7 @@ bool config_load_for_review(struct config *review, const struct config *config, 
     strings_release(&review->host.lent);
     strings_extend(&review->host.lent, &config->host.lent);
     review->settings.policy.mode = SANDBOX_READ_ONLY;
-    review->settings.policy.network = false;
+    policy_isolate(&review->settings.policy);
     return true;
 }
 

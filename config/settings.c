@@ -4,6 +4,7 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "base/address.h"
 #include "base/text.h"
 
 enum {
@@ -202,11 +203,47 @@ static bool read_names(const struct reading *reading)
 
 static bool read_hosts(const struct reading *reading)
 {
+    const struct strings *patterns = reading->field;
     if (!read_list(reading, ", "))
         return false;
-    if (((const struct strings *)reading->field)->count)
-        strings_add_once(reading->warnings, "sandbox_network_allow has no effect in this version: "
-                                            "with the network off, no host is reachable.");
+    for (size_t i = 0; i < patterns->count; i++) {
+        AUTO(address) address = {0};
+        if (!address_parse_pattern(&address, patterns->items[i]))
+            return error_set(reading->error, "it takes HOST, *.DOMAIN or HOST:PORT, not \"%s\"",
+                             patterns->items[i]);
+    }
+    return true;
+}
+
+static bool add_ports(const struct reading *reading, const json_t *item)
+{
+    AUTO_FREE char *words = as_word(item);
+    AUTO(strings) pieces = {0};
+    strings_split(&pieces, words, ", ");
+    for (size_t i = 0; i < pieces.count; i++) {
+        if (!address_parse_port(pieces.items[i]))
+            return error_set(reading->error, "it takes port numbers from 1 to 65535, not %s",
+                             pieces.items[i]);
+        strings_add_once(reading->field, pieces.items[i]);
+    }
+    return true;
+}
+
+static bool read_ports(const struct reading *reading)
+{
+    for (size_t i = 0; i < json_array_size(reading->value); i++) {
+        if (!add_ports(reading, json_array_get(reading->value, i)))
+            return false;
+    }
+    return json_is_array(reading->value) || add_ports(reading, reading->value);
+}
+
+static bool read_opposite(const struct reading *reading)
+{
+    bool *value = reading->field;
+    if (!read_switch(reading))
+        return false;
+    *value = !*value;
     return true;
 }
 
@@ -252,7 +289,14 @@ static const struct key keys[] = {
     {"sandbox_write_allow", read_paths, AT(policy.write_allow)},
     {"sandbox_protect", read_project_paths, AT(policy.protect)},
     {"sandbox_hide", read_project_paths, AT(policy.hide)},
-    {"sandbox_network_allow", read_hosts, AT(network_allow)},
+    {"sandbox_socket_allow", read_paths, AT(policy.socket_allow)},
+    {"sandbox_device_allow", read_paths, AT(policy.device_allow)},
+    {"sandbox_toolchains", read_opposite, AT(policy.hides_toolchains)},
+    {"sandbox_cache", read_switch, AT(policy.keeps_cache)},
+    {"sandbox_worktree_commit", read_switch, AT(policy.worktree_commit)},
+    {"sandbox_network_allow", read_hosts, AT(policy.network_allow)},
+    {"sandbox_port_allow", read_ports, AT(policy.port_allow)},
+    {"sandbox_port_publish", read_ports, AT(policy.port_publish)},
     {"base_url", read_url, AT(base_url)},
     {"model", read_text, AT(model)},
     {"api_key", read_text, AT(api_key)},
@@ -295,6 +339,14 @@ void settings_set_defaults(struct settings *settings)
         .checkpoints = true,
         .subagent = {.max_parallel = 4, .max_depth = 1},
     };
+}
+
+struct strings *settings_list(struct settings *settings, const char *key)
+{
+    size_t index = 0;
+    while (!text_equal(keys[index].name, key))
+        index++;
+    return (struct strings *)((char *)settings + keys[index].offset);
 }
 
 bool settings_knows(const char *key)
@@ -373,7 +425,7 @@ bool settings_check_file(const struct document *file, struct error *error)
 void settings_release(struct settings *settings)
 {
     policy_release(&settings->policy);
-    strings_release(&settings->network_allow);
+
     free_pointer(&settings->base_url);
     free_pointer(&settings->model);
     free_pointer(&settings->api_key);

@@ -22,7 +22,6 @@ struct subagent_settings {
 /* Owns everything. Times are seconds. */
 struct settings {
     struct policy policy;
-    struct strings network_allow;
 
     char *base_url;
     char *model;
@@ -57,6 +56,8 @@ bool settings_apply(struct settings *settings, json_t *object, struct strings *w
 bool settings_check(json_t *object, struct error *error);
 /* The same for a whole file, whose format must be known. Errors name the file too. */
 bool settings_check_file(const struct document *file, struct error *error);
+/* Borrowed. `key` must be one that holds a list. */
+struct strings *settings_list(struct settings *settings, const char *key);
 /* True when `key` is one that dgc reads. */
 bool settings_knows(const char *key);
 void settings_release(struct settings *settings);

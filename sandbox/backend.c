@@ -46,3 +46,27 @@ bool backend_only_scans(const struct policy *policy)
     const struct backend *backend = backend_for(policy, NULL);
     return backend && backend->screen;
 }
+
+bool backend_check(const struct backend *backend, const struct policy *policy, struct error *error)
+{
+    bool writable = policy->mode != SANDBOX_READ_ONLY;
+    const struct {
+        const char *key;
+        bool is_in_force;
+    } settings[] = {
+        {"sandbox_hide", policy->hide.count && (writable || backend->screen)},
+        {"sandbox_protect", policy->protect.count && writable},
+        {"sandbox_socket_allow", policy->socket_allow.count},
+        {"sandbox_device_allow", policy->device_allow.count},
+        {"sandbox_network_allow", policy->network_allow.count && !policy->network},
+        {"sandbox_port_allow", policy->port_allow.count && !policy->network},
+        {"sandbox_port_publish", policy->port_publish.count && !policy->network},
+    };
+    for (size_t i = 0; backend->refused_keys && i < COUNT_OF(settings); i++) {
+        if (settings[i].is_in_force && text_in(settings[i].key, backend->refused_keys))
+            return error_set(
+                error, "%s cannot enforce %s.\nFix: drop that setting, or use another backend.",
+                backend->name, settings[i].key);
+    }
+    return true;
+}

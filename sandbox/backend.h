@@ -36,6 +36,8 @@ struct backend {
     enum layout layout;
     /* It cannot protect the plan's controls, so dgc keeps copies and compares them. */
     bool takes_changes_back;
+    /* The settings that it cannot enforce, by their keys. Ends with NULL; may be NULL. */
+    const char *const *refused_keys;
     /* What the model must know to work under it. */
     const char *advice;
     /* Adds to the plan what every command gets of the host. */
@@ -45,6 +47,8 @@ struct backend {
                    struct gate_finding *finding);
     /* Starts the supervisor without waiting for it. Returns the process to reap, or -1. */
     pid_t (*open)(const struct launch *launch, struct error *error);
+    /* Optional; appends what `open` would run, for a person to read. */
+    bool (*show)(const struct launch *launch, struct strings *argv, struct error *error);
     /* After a failed launch: true when another attempt, with `lacking` updated, may work. */
     bool (*adapt)(const char *log, unsigned *lacking);
     /* Turns the log of a failed launch into the cause and the fix. */
@@ -75,5 +79,8 @@ const struct backend *backend_for(const struct policy *policy, struct error *err
 const char *backend_name(const struct policy *policy);
 /* True when the policy asks for a sandbox, and gets one that is no security boundary. */
 bool backend_only_scans(const struct policy *policy);
+/* Fails, naming the key, when the policy has a grant or a restriction that the backend cannot
+ * enforce. */
+bool backend_check(const struct backend *backend, const struct policy *policy, struct error *error);
 
 #endif

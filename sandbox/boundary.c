@@ -206,7 +206,7 @@ void boundary_open(struct boundary *boundary)
 {
     AUTO(error) error = {0};
     boundary->backend = backend_for(&boundary->plan.policy, &error);
-    if (boundary->backend)
+    if (boundary->backend && backend_check(boundary->backend, &boundary->plan.policy, &error))
         launch(boundary);
     else
         boundary_fail(boundary, error.message);

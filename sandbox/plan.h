@@ -20,6 +20,9 @@ enum plan_access {
     PLAN_LINK,
     PLAN_DEVICES,
     PLAN_PROCESSES,
+    /* One of the host's, which commands may use. */
+    PLAN_SOCKET,
+    PLAN_DEVICE,
 
     /* The rest make the controls, which are the exceptions inside the project. Weakest first. */
 

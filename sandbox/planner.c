@@ -12,6 +12,7 @@
 #include "sandbox/environment.h"
 #include "sandbox/git/layout.h"
 #include "sandbox/git/paths.h"
+#include "sandbox/grants.h"
 #include "sandbox/storage.h"
 #include "sandbox/toolchains.h"
 
@@ -64,38 +65,6 @@ static void add_private_places(struct plan *plan, const char *storage)
     variables_set(&plan->environment, "XDG_RUNTIME_DIR", runtime);
     variables_set(&plan->environment, "TMPDIR", "/tmp");
     add_private_home(plan, storage);
-}
-
-static const char *grant_refusal(const struct plan *plan, const struct route *route)
-{
-    if (path_within(plan->host->home, route->real))
-        return "it would uncover the whole home directory. Name a narrower path";
-    if (path_within(route->real, plan->host->state))
-        return "it holds dgc's own settings and keys. Remove it from the list";
-    if (path_within(route->real, "/proc") || path_within(route->real, "/dev"))
-        return "the sandbox has a /proc and a /dev of its own. Remove it from the list";
-    if (plan_route_is_steerable(plan, route))
-        return "it leads through a link that commands can change. Name its real path";
-    return NULL;
-}
-
-static bool add_grants(struct plan *plan, const struct strings *paths, enum plan_access access,
-                       const char *key, struct error *error)
-{
-    for (size_t i = 0; i < paths->count; i++) {
-        AUTO_FREE char *path = plan_expand(plan, paths->items[i]);
-        AUTO(route) route = {0};
-        if (!route_find(&route, path, error))
-            return error_wrap(error, "%s", key);
-        const char *refusal = grant_refusal(plan, &route);
-        if (refusal)
-            return error_set(error, "%s cannot hold %s: %s.", key, paths->items[i], refusal);
-        if (!route.mode)
-            strings_format(&plan->warnings, "%s: %s does not exist, so it is left out.", key, path);
-        else if (!path_within(route.real, plan->host->project))
-            plan_add_route(plan, access, &route, key);
-    }
-    return true;
 }
 
 /* They were real paths when dgc chose them, and a link on the way since then is a command's. */
@@ -193,9 +162,7 @@ static bool add_paths(struct plan *plan, enum lane lane, const char *storage, st
     add_lent(plan);
     if (plan->host->parent)
         conceal_parent(plan->host, &concealed);
-    if (!add_grants(plan, &policy->read_allow, PLAN_READ, "sandbox_read_allow", error) ||
-        !add_grants(plan, &policy->write_allow, writable, "sandbox_write_allow", error) ||
-        !git_paths_add(plan, &concealed, error))
+    if (!grants_add(plan, error) || !git_paths_add(plan, &concealed, error))
         return false;
     if (plan->layout != LAYOUT_OPEN)
         toolchains_add(plan, &concealed);

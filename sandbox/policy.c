@@ -1,5 +1,7 @@
 #include "sandbox/policy.h"
 
+#include <stddef.h>
+
 #include "base/text.h"
 
 const char *sandbox_mode_name(enum sandbox_mode mode)
@@ -23,17 +25,37 @@ bool sandbox_mode_parse(const char *text, enum sandbox_mode *mode)
     return true;
 }
 
+#define LIST(member) offsetof(struct policy, member)
+static const size_t lists[] = {LIST(env_allow),    LIST(read_allow),    LIST(write_allow),
+                               LIST(protect),      LIST(hide),          LIST(socket_allow),
+                               LIST(device_allow), LIST(network_allow), LIST(port_allow),
+                               LIST(port_publish)};
+
+static struct strings *list_at(struct policy *policy, size_t index)
+{
+    return (struct strings *)((char *)policy + lists[index]);
+}
+
 void policy_copy(struct policy *copy, const struct policy *policy)
 {
-    copy->mode = policy->mode;
-    copy->network = policy->network;
+    *copy = *policy;
     copy->backend = xstrdup(policy->backend);
     copy->bwrap_path = xstrdup(policy->bwrap_path);
-    strings_extend(&copy->env_allow, &policy->env_allow);
-    strings_extend(&copy->read_allow, &policy->read_allow);
-    strings_extend(&copy->write_allow, &policy->write_allow);
-    strings_extend(&copy->protect, &policy->protect);
-    strings_extend(&copy->hide, &policy->hide);
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        const struct strings borrowed = *list_at(copy, i);
+        *list_at(copy, i) = (struct strings){0};
+        strings_extend(list_at(copy, i), &borrowed);
+    }
+}
+
+void policy_isolate(struct policy *policy)
+{
+    policy->network = policy->keeps_cache = policy->worktree_commit = false;
+    strings_release(&policy->socket_allow);
+    strings_release(&policy->device_allow);
+    strings_release(&policy->network_allow);
+    strings_release(&policy->port_allow);
+    strings_release(&policy->port_publish);
 }
 
 bool policy_covers(const struct policy *policy, const struct policy *other)
@@ -45,6 +67,11 @@ bool policy_covers(const struct policy *policy, const struct policy *other)
            strings_include(&policy->env_allow, &other->env_allow) &&
            strings_include(&policy->read_allow, &other->read_allow) &&
            strings_include(&policy->write_allow, &other->write_allow) &&
+           strings_include(&policy->socket_allow, &other->socket_allow) &&
+           strings_include(&policy->device_allow, &other->device_allow) &&
+           policy->hides_toolchains <= other->hides_toolchains &&
+           policy->keeps_cache >= other->keeps_cache &&
+           policy->worktree_commit >= other->worktree_commit &&
            strings_include(&other->protect, &policy->protect) &&
            strings_include(&other->hide, &policy->hide);
 }
@@ -58,9 +85,6 @@ void policy_release(struct policy *policy)
 {
     free_pointer(&policy->backend);
     free_pointer(&policy->bwrap_path);
-    strings_release(&policy->env_allow);
-    strings_release(&policy->read_allow);
-    strings_release(&policy->write_allow);
-    strings_release(&policy->protect);
-    strings_release(&policy->hide);
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        strings_release(list_at(policy, i));
 }

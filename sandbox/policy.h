@@ -23,6 +23,18 @@ struct policy {
     struct strings write_allow;
     struct strings protect;
     struct strings hide;
+    struct strings socket_allow;
+    /* Paths, or "gpu". */
+    struct strings device_allow;
+    bool hides_toolchains;
+    bool keeps_cache;
+    bool worktree_commit;
+
+    /* dgc itself serves these three, so they change without a new boundary, and are not compared.
+     */
+    struct strings network_allow;
+    struct strings port_allow;
+    struct strings port_publish;
 };
 
 const char *sandbox_mode_name(enum sandbox_mode mode);
@@ -31,6 +43,9 @@ bool sandbox_mode_parse(const char *text, enum sandbox_mode *mode);
 
 /* `copy` starts zeroed. */
 void policy_copy(struct policy *copy, const struct policy *policy);
+/* Takes away every way to the network, to a host service or device, and to write beyond the
+ * project. */
+void policy_isolate(struct policy *policy);
 /* True when `policy` allows everything that `other` does. */
 bool policy_covers(const struct policy *policy, const struct policy *other);
 bool policy_equal(const struct policy *left, const struct policy *right);

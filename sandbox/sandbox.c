@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "sandbox/channel.h"
 #include "sandbox/controls.h"
+#include "sandbox/git/paths.h"
 #include "sandbox/storage.h"
 
 enum {
@@ -55,6 +56,7 @@ static bool build_plan(struct sandbox *sandbox, struct plan *plan, enum lane lan
         !(host_check_project(sandbox->host, error) &&
           storage_open(storage, sandbox->host, &sandbox->policy, error)))
         return false;
+    git_paths_prepare(sandbox->host, &sandbox->policy);
     if (!plan_build(plan, sandbox->host, &sandbox->policy, lane, storage->path, error))
         return false;
     for (size_t i = 0; i < plan->warnings.count; i++) {

@@ -85,7 +85,7 @@ void git_open(struct git *git, const struct host *host, const struct policy *pol
     AUTO(policy) own = {0};
     policy_copy(&own, policy);
     own.mode = policy->mode == SANDBOX_OFF ? SANDBOX_OFF : SANDBOX_READ_ONLY;
-    own.network = false;
+    policy_isolate(&own);
     host_copy(&git->host, host);
     git->host.scratch = xstrdup(scratch);
     git_forget_repository(&git->host.environment);

@@ -53,6 +53,9 @@ void setting_make_policy(struct policy *policy, const struct policy *parents,
     policy_copy(policy, parents);
     move_grants(&policy->read_allow, parent);
     move_grants(&policy->write_allow, parent);
+    move_grants(&policy->socket_allow, parent);
+    policy->keeps_cache = policy->worktree_commit = false;
+    strings_release(&policy->port_publish);
     move_restrictions(&policy->protect, parent);
     move_restrictions(&policy->hide, parent);
     if (policy->bwrap_path)

@@ -21,7 +21,8 @@ static void add_system(struct plan *plan)
 
 static const char *rule_refusal(const struct plan *plan, const struct plan_rule *rule)
 {
-    if (rule->access == PLAN_WRITE || rule->access == PLAN_PRIVATE || rule->access == PLAN_PINNED)
+    if (rule->access == PLAN_WRITE || rule->access == PLAN_PRIVATE || rule->access == PLAN_PINNED ||
+        rule->access == PLAN_DEVICE)
         return NULL;
     if (rule->access == PLAN_PROTECTED || rule->access == PLAN_WATCHED)
         return "protected";
@@ -60,15 +61,6 @@ static void screen(const struct plan *plan, const char *directory, char *const *
     gate_scan_argv(&fence, argv, finding);
 }
 
-static pid_t open_gate(const struct launch *launch, struct error *error)
-{
-    if (!launch->plan->policy.hide.count)
-        return backend_open_unconfined(launch, error);
-    error_set(error, "the gate cannot enforce sandbox_hide, since reads are open.\nFix: drop that "
-                     "setting, or use another backend.");
-    return -1;
-}
-
 static void describe(const struct policy *policy, const struct host *host,
                      struct strings *guarantees, struct strings *limits)
 {
@@ -105,11 +97,13 @@ const struct backend gate_backend = {
             [CAPABILITY_TERMINALS] = "yes",
         },
     .layout = LAYOUT_OPEN,
+    .refused_keys = (const char *const[]){"sandbox_hide", "sandbox_network_allow",
+                                          "sandbox_port_allow", "sandbox_port_publish", NULL},
     .advice = "It is a static gate, not a security boundary: reads and the network are open. It "
               "denies a command that shows a write outside the project and $TMPDIR, and asks the "
               "user when it cannot see the target, so name targets in plain words.",
     .add_system = add_system,
     .screen = screen,
-    .open = open_gate,
+    .open = backend_open_unconfined,
     .describe = describe,
 };

@@ -8,10 +8,58 @@
 #include "base/text.h"
 #include "sandbox/git/layout.h"
 
+const char git_worktree_reason[] = "the repository of this worktree";
+
+static bool add_part(struct plan *plan, enum plan_access access, const char *directory,
+                     const char *name)
+{
+    AUTO_FREE char *path = path_join(directory, name);
+    mode_t mode = file_mode(path);
+    if (S_ISDIR(mode) || S_ISREG(mode))
+        plan_rules_set(&plan->paths, access, path, NULL,
+                       access == PLAN_WRITE ? "sandbox_worktree_commit" : "a control file of git");
+    return S_ISDIR(mode) || S_ISREG(mode);
+}
+
+/* Nothing watches outside the project, so each control there must exist to be mounted. */
+static bool allow_commits(struct plan *plan, const struct git_layout *layout, struct error *error)
+{
+    static const char *const shared[] = {"objects", "refs", "logs", "lfs", "reftable"};
+    static const char *const controls[] = {"commondir", "gitdir", "config.worktree"};
+    const char *record = layout->pointer.real;
+    for (size_t i = 0; i < COUNT_OF(shared); i++)
+        add_part(plan, PLAN_WRITE, layout->common_dir, shared[i]);
+    add_part(plan, PLAN_WRITE, record, "");
+    add_part(plan, PLAN_READ, record, "modules");
+    bool held = add_part(plan, PLAN_READ, layout->common_dir, "objects/info");
+    for (size_t i = 0; held && i < COUNT_OF(controls); i++)
+        held = add_part(plan, PLAN_READ, record, controls[i]);
+    return held || error_set(error,
+                             "sandbox_worktree_commit cannot protect the control files of "
+                             "%s.\nFix: run `git worktree repair`, or drop that setting.",
+                             record);
+}
+
+static bool commits_are_allowed(const struct policy *policy, const struct git_layout *layout)
+{
+    return policy->worktree_commit && policy->mode == SANDBOX_ON && layout->kind == GIT_LINKED &&
+           !text_equal(layout->pointer.real, layout->common_dir);
+}
+
+void git_paths_prepare(const struct host *host, const struct policy *policy)
+{
+    AUTO(git_layout) layout = {0};
+    if (!policy->worktree_commit || !git_layout_find(&layout, host->project, NULL) ||
+        !commits_are_allowed(policy, &layout))
+        return;
+    AUTO_FREE char *config = path_join(layout.pointer.real, "config.worktree");
+    file_create_real(config, 0666, &(struct buffer){0}, NULL);
+}
+
 static bool add_linked(struct plan *plan, const struct git_layout *layout,
                        struct strings *concealed, struct error *error)
 {
-    static const char reason[] = "the repository of this worktree";
+    const char *reason = git_worktree_reason;
     static const char *const controls[] = {"", "config", "hooks"};
     for (size_t i = 0; i < COUNT_OF(controls); i++) {
         AUTO_FREE char *path = path_join(layout->common_dir, controls[i]);
@@ -26,7 +74,7 @@ static bool add_linked(struct plan *plan, const struct git_layout *layout,
     plan_rules_set(&plan->paths, PLAN_READ, layout->common_dir, NULL, reason);
     if (layout->parent_tree && !path_within(plan->host->home, layout->parent_tree))
         strings_add(concealed, layout->parent_tree);
-    return true;
+    return !commits_are_allowed(&plan->policy, layout) || allow_commits(plan, layout, error);
 }
 
 /* Without these one-line files, git would take the other worktrees for deleted. */

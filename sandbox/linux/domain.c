@@ -69,7 +69,7 @@ bool domain_grant(int ruleset, int abi, int place, enum domain_rights rights)
         [DOMAIN_LIST] = FS_READ_DIR,
         [DOMAIN_READ] = FS_EXECUTE | FS_READ_FILE | FS_READ_DIR,
         [DOMAIN_WRITE] = FS_UP_TO_TRUNCATE & ~(FS_MAKE_CHAR | FS_MAKE_BLOCK),
-        [DOMAIN_DEVICE] = FS_FOR_FILES & ~FS_EXECUTE,
+        [DOMAIN_DEVICE] = (FS_FOR_FILES & ~FS_EXECUTE) | FS_READ_DIR,
     };
     struct stat status;
     if (fstat(place, &status) != 0)

@@ -37,6 +37,18 @@ static void add_system(struct plan *plan)
     system_paths_share_temporary(plan);
 }
 
+static bool show(const struct launch *launch, struct strings *argv, struct error *error)
+{
+    (void)error;
+    AUTO(profile) profile = {0};
+    profile_build(&profile, launch->plan, launch->supervisor);
+    strings_add_each(argv, PROGRAM, "-p", profile.text.data, NULL);
+    for (size_t i = 0; i < profile.parameters.count; i++)
+        strings_format(argv, "-D%s", profile.parameters.items[i]);
+    strings_add_each(argv, "--", launch->supervisor, NULL);
+    return true;
+}
+
 static pid_t open_sandbox(const struct launch *launch, struct error *error)
 {
     if (access(PROGRAM, X_OK) != 0) {
@@ -46,13 +58,8 @@ static pid_t open_sandbox(const struct launch *launch, struct error *error)
     }
     if (!storage_prepare(launch->plan, error))
         return -1;
-    AUTO(profile) profile = {0};
     AUTO(strings) argv = {0};
-    profile_build(&profile, launch->plan, launch->supervisor);
-    strings_add_each(&argv, PROGRAM, "-p", profile.text.data, NULL);
-    for (size_t i = 0; i < profile.parameters.count; i++)
-        strings_format(&argv, "-D%s", profile.parameters.items[i]);
-    strings_add_each(&argv, "--", launch->supervisor, NULL);
+    show(launch, &argv, error);
     const int fds[] = {-1, -1, launch->log_fd, launch->control_fd};
     return child_start(&(struct child){.argv = argv.items, .fds = fds, .fd_count = COUNT_OF(fds)},
                        error);
@@ -118,10 +125,13 @@ const struct backend seatbelt_backend = {
             [CAPABILITY_TERMINALS] = "yes",
         },
     .layout = LAYOUT_IN_PLACE,
+    .refused_keys = (const char *const[]){"sandbox_device_allow", "sandbox_network_allow",
+                                          "sandbox_port_allow", "sandbox_port_publish", NULL},
     .advice = "$HOME and $TMPDIR are private and writable, and are discarded when dgc exits. /tmp "
               "is the host's. With the network off there is no localhost either.",
     .add_system = add_system,
     .open = open_sandbox,
+    .show = show,
     .explain = explain,
     .describe = describe,
 };

@@ -123,6 +123,10 @@ static void add_rule(struct profile *profile, const struct plan_rule *rule)
     case PLAN_LINK:
         add(profile, "allow file-read-metadata", "literal", rule->path);
         break;
+    case PLAN_SOCKET:
+        add(profile, "allow network-outbound file-read-metadata", "literal", rule->path);
+        break;
+    case PLAN_DEVICE:
     case PLAN_PINNED:
     case PLAN_DEVICES:
     case PLAN_PROCESSES:

@@ -66,7 +66,7 @@ TEST(a_restriction_that_it_cannot_enforce_is_refused_by_name)
 {
     put(".env", CANARY);
     use_landlock("'sandbox_hide': ['.env']");
-    assert_has(dgc("", ARGS("run", "cat", ".env")).all, "(sandbox_hide), since they may write");
+    assert_has(dgc("", ARGS("run", "cat", ".env")).all, "landlock cannot enforce sandbox_hide");
     use_landlock("'sandbox_protect': ['file.txt']");
     assert_has(dgc("", ARGS("run", "rm", "file.txt")).all, "cannot enforce sandbox_protect");
     assert_true(exists("file.txt"));

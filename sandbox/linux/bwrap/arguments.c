@@ -64,7 +64,11 @@ static void add_rule(struct strings *argv, const struct plan *plan, const struct
 {
     const char *path = rule->path;
     switch (rule->access) {
+    case PLAN_DEVICE:
+        strings_add_each(argv, "--dev-bind", path, path, NULL);
+        break;
     case PLAN_READ:
+    case PLAN_SOCKET:
     case PLAN_PROTECTED:
         strings_add_each(argv, "--ro-bind", path, path, NULL);
         break;

@@ -69,6 +69,16 @@ static pid_t open_sandbox(const struct launch *launch, struct error *error)
     return child_start(&child, error);
 }
 
+static bool show(const struct launch *launch, struct strings *argv, struct error *error)
+{
+    AUTO_FREE char *program = find_program(launch->plan, error);
+    AUTO_CLOSE int filter = program ? filter_compile(error) : -1;
+    AUTO(bwrap_command) command = {0};
+    bool built = filter >= 0 && bwrap_command_build(&command, program, launch, filter, error);
+    strings_extend(argv, &command.argv);
+    return built;
+}
+
 /* Asking bubblewrap what it has would cost every launch; this costs only where it is old. */
 static bool adapt(const char *log, unsigned *lacking)
 {
@@ -91,7 +101,9 @@ static void describe_network(const struct policy *policy, struct strings *guaran
                              struct strings *limits)
 {
     if (!policy->network) {
-        strings_add(guarantees, "No network but a private loopback.");
+        bool has_exceptions = policy->network_allow.count || policy->port_allow.count;
+        strings_format(guarantees, "No network but a private loopback%s.",
+                       has_exceptions ? ", and the hosts and ports that are granted" : "");
         return;
     }
     strings_add(limits, "The network is the host's, its local servers included.");
@@ -159,6 +171,7 @@ const struct backend bwrap_backend = {
               "commands, and not by the user.",
     .add_system = system_paths_add,
     .open = open_sandbox,
+    .show = show,
     .adapt = adapt,
     .explain = explain,
     .verify = mounts_verify,

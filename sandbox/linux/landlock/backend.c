@@ -76,16 +76,9 @@ static bool check_kernel(int abi, struct error *error)
 
 static pid_t open_sandbox(const struct launch *launch, struct error *error)
 {
-    const struct policy *policy = &launch->plan->policy;
     int abi = domain_abi();
     if (!check_kernel(abi, error) || !storage_prepare(launch->plan, error))
         return -1;
-    if (policy->protect.count && policy->mode != SANDBOX_READ_ONLY) {
-        error_set(
-            error,
-            "landlock cannot enforce sandbox_protect.\nFix: drop that setting, or use bwrap.");
-        return -1;
-    }
     AUTO_CLOSE int ruleset = ruleset_build(launch, abi, error);
     const int fds[] = {-1, -1, launch->log_fd, launch->control_fd, ruleset};
     pid_t keeper = ruleset < 0 ? -1 : child_fork(fds, COUNT_OF(fds), error);
@@ -150,6 +143,9 @@ const struct backend landlock_backend = {
         },
     .layout = LAYOUT_IN_PLACE,
     .takes_changes_back = true,
+    .refused_keys = (const char *const[]){"sandbox_hide", "sandbox_protect", "sandbox_socket_allow",
+                                          "sandbox_network_allow", "sandbox_port_allow",
+                                          "sandbox_port_publish", NULL},
     .advice = "$HOME and $TMPDIR are private and writable, and are discarded when dgc exits. /tmp "
               "and /dev/shm are closed. With the network off there is no localhost either.",
     .add_system = system_paths_add,

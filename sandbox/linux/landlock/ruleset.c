@@ -116,6 +116,8 @@ static bool grant_rule(const struct builder *builder, const struct plan_rule *ru
         return grant_path(builder, rule->path, DOMAIN_WRITE);
     case PLAN_DEVICES:
         return grant_devices(builder);
+    case PLAN_DEVICE:
+        return grant_path(builder, rule->path, DOMAIN_DEVICE);
     default:
         return true;
     }
