@@ -19,6 +19,7 @@ struct background_job {
     struct excerpt unread;
     /* How the main process ended; NULL while it runs. */
     char *ending;
+    bool failed;
 };
 
 struct background {

@@ -34,7 +34,9 @@ const char *context_where(const struct context *context)
         return "gate: not a security boundary";
     if (policy->mode == SANDBOX_READ_ONLY)
         return policy->network ? "sandboxed, read-only, network on" : "sandboxed, read-only";
-    return policy->network ? "sandboxed, network on" : "sandboxed";
+    if (policy->network)
+        return "sandboxed, network on";
+    return policy->network_allow.count ? "sandboxed, listed hosts" : "sandboxed";
 }
 
 void context_allow_always(const struct context *context, const char *rule)

@@ -29,7 +29,11 @@ static void add_sandbox(struct buffer *out, const struct context *context)
         buffer_format(out, "- %s\n", backend->advice);
     if (scans)
         return;
-    if (!policy->network)
+    AUTO_FREE char *hosts = strings_join(&policy->network_allow, ", ");
+    if (!policy->network && *hosts)
+        buffer_format(out, "- These hosts can be reached, through the proxy in $https_proxy: %s.\n",
+                      hosts);
+    else if (!policy->network)
         buffer_add_text(out, "- Nothing can be downloaded.\n");
     buffer_add_text(
         out, "- Commands see only the project, the system and the toolchains on PATH, and few "

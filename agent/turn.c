@@ -5,6 +5,7 @@
 #include "agent/project_text.h"
 #include "agent/system_prompt.h"
 #include "base/text.h"
+#include "sandbox/network/gateway.h"
 
 enum {
     /* How often Stop hooks may send one turn on. */
@@ -18,9 +19,14 @@ static void request_reply(struct turn *turn);
 void turn_init(struct turn *turn, const struct context *context, struct conversation *conversation,
                struct client *client)
 {
-    *turn = (struct turn){context, conversation, client,
+    *turn = (struct turn){context,
+                          conversation,
+                          client,
                           .round = {context, conversation, &client->reply, .data = turn},
-                          .recorder = {context, .data = turn}};
+                          .recorder = {context, .data = turn},
+                          .host_questions.context = context};
+    sandbox_gateway(context->sandbox)->ask = host_questions_ask;
+    sandbox_gateway(context->sandbox)->ask_data = &turn->host_questions;
 }
 
 static void become_idle(void *data)
@@ -42,6 +48,7 @@ static void finish(struct turn *turn, const char *failure)
         !conversation_save(turn->conversation, turn->context, &error) && !failure)
         failure = error.message;
     replace_text(&turn->failure, xstrdup(failure));
+    host_questions_close(&turn->host_questions);
     turn->phase = TURN_LAST_CHECKPOINT;
     if (!recorder_end(&turn->recorder, become_idle))
         become_idle(turn);
@@ -317,6 +324,7 @@ static void begin(struct turn *turn, const char *prompt)
     turn->resumptions = 0;
     turn->cannot_compact = false;
     turn->interrupted = false;
+    turn->host_questions.may_ask = true;
 }
 
 static void run_first_hooks(void *data)
@@ -389,6 +397,7 @@ void turn_interrupt(struct turn *turn)
 
 void turn_release(struct turn *turn)
 {
+    host_questions_close(&turn->host_questions);
     round_release(&turn->round);
     call_release(&turn->user_command);
     hook_batch_release(&turn->hooks);

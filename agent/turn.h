@@ -3,6 +3,7 @@
 #define AGENT_TURN_H
 
 #include "agent/conversation.h"
+#include "agent/host_questions.h"
 #include "agent/model/client.h"
 #include "agent/recorder.h"
 #include "agent/round.h"
@@ -37,6 +38,7 @@ struct turn {
     struct round round;
     struct call user_command;
     struct recorder recorder;
+    struct host_questions host_questions;
     /* Kept while the last checkpoint is taken. */
     char *failure;
     unsigned requests;

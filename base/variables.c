@@ -50,3 +50,11 @@ const char *variable_value(const char *entry)
     const char *equals = strchr(entry, '=');
     return equals ? equals + 1 : "";
 }
+
+void variables_set_all(struct strings *variables, const struct strings *more)
+{
+    for (size_t i = 0; i < more->count; i++) {
+        AUTO_FREE char *name = variable_name(more->items[i]);
+        variables_set(variables, name, variable_value(more->items[i]));
+    }
+}

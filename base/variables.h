@@ -9,6 +9,7 @@ const char *variables_get(const struct strings *variables, const char *name);
 /* The same, but an empty value counts as unset. */
 const char *variables_get_filled(const struct strings *variables, const char *name);
 void variables_set(struct strings *variables, const char *name, const char *value);
+void variables_set_all(struct strings *variables, const struct strings *more);
 void variables_unset(struct strings *variables, const char *name);
 /* The NAME of one entry. The caller frees it. */
 char *variable_name(const char *entry);

@@ -56,5 +56,11 @@ bool config_save(struct config *config, json_t *changes, struct error *error);
 bool config_add_rule(struct config *config, enum verdict verdict, const char *rule,
                      struct error *error);
 bool config_remove_rule(struct config *config, const char *rule, struct error *error);
+/* For a key that holds a list. These take effect even when they then fail to save. */
+bool config_add_item(struct config *config, const char *key, const char *item, bool saves,
+                     struct error *error);
+/* Also from the user's file. */
+bool config_remove_item(struct config *config, const char *key, const char *item,
+                        struct error *error);
 
 #endif

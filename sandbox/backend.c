@@ -49,6 +49,13 @@ bool backend_only_scans(const struct policy *policy)
 
 bool backend_check(const struct backend *backend, const struct policy *policy, struct error *error)
 {
+    for (size_t i = 0; policy->mode != SANDBOX_OFF && i < policy->port_allow.count; i++) {
+        if (strings_contain(&policy->port_publish, policy->port_allow.items[i]))
+            return error_set(error,
+                             "port %s is in both sandbox_port_allow and sandbox_port_publish, "
+                             "which would lead in a circle.\nFix: drop one of them.",
+                             policy->port_allow.items[i]);
+    }
     bool writable = policy->mode != SANDBOX_READ_ONLY;
     const struct {
         const char *key;

@@ -346,6 +346,25 @@ bool boundary_spawn(struct boundary *boundary, const int fds[4])
     return true;
 }
 
+int boundary_socket(struct boundary *boundary, int family)
+{
+    int ends[2];
+    if (!os_socket_pair(ends))
+        return -1;
+    AUTO_CLOSE int ours = ends[0];
+    AUTO_CLOSE int theirs = ends[1];
+    struct message answer;
+    int fds[PROTOCOL_MAX_FDS] = {-1, -1, -1, -1};
+    bool asked =
+        message_send(boundary->control, (struct message){MESSAGE_SOCKET, family}, &theirs, 1);
+    fd_close(&theirs);
+    if (asked && poll(&(struct pollfd){.fd = ours, .events = POLLIN}, 1, CLOSE_TIMEOUT_MS) > 0)
+        message_receive(ours, &answer, fds);
+    for (size_t i = 1; i < COUNT_OF(fds); i++)
+        fd_close(&fds[i]);
+    return fds[0];
+}
+
 void boundary_review(struct boundary *boundary, bool busy)
 {
     if (boundary->state != BOUNDARY_OPEN)
@@ -384,6 +403,7 @@ void boundary_free(struct boundary *boundary)
     boundary_close(boundary);
     plan_release(&boundary->plan);
     free(boundary->launched_controls);
+    strings_release(&boundary->variables);
     strings_release(&boundary->notices);
     error_release(&boundary->error);
     free(boundary);

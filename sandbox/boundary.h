@@ -39,6 +39,8 @@ struct boundary {
     struct inside inside;
     struct watch answer;
     struct watch deadline;
+    /* On top of the plan's, for each command. */
+    struct strings variables;
     struct guard guard;
     struct copies copies;
     /* Where the copies are shared. The owner sets it, and it is borrowed. */
@@ -49,6 +51,7 @@ struct boundary {
     /* Confined processes may be running, so what appears in a watched place may be theirs. */
     bool busy;
     int64_t busy_since_ms;
+    bool has_run;
     /* Commands have run since the last survey. */
     bool unsurveyed;
     size_t files_set_aside;
@@ -66,6 +69,8 @@ bool boundary_prepare(struct boundary *boundary);
 /* Borrows the command's three descriptors and its channel. False when the boundary is now broken.
  */
 bool boundary_spawn(struct boundary *boundary, const int fds[4]);
+/* A TCP socket in the boundary's own network, which the caller closes; or -1. */
+int boundary_socket(struct boundary *boundary, int family);
 /* Checks the watched places after a command ended. `busy` says whether any process is left. */
 void boundary_review(struct boundary *boundary, bool busy);
 

@@ -192,10 +192,8 @@ static bool compose_request(const struct channel *channel, struct buffer *out, s
 {
     AUTO(strings) variables = {0};
     strings_extend(&variables, &channel->boundary->plan.environment);
-    for (size_t i = 0; i < channel->variables.count; i++) {
-        AUTO_FREE char *name = variable_name(channel->variables.items[i]);
-        variables_set(&variables, name, variable_value(channel->variables.items[i]));
-    }
+    variables_set_all(&variables, &channel->boundary->variables);
+    variables_set_all(&variables, &channel->variables);
     /* A key may have become known since the plan was made. */
     const struct strings *secret_names = &channel->boundary->plan.host->secret_names;
     for (size_t i = 0; i < secret_names->count; i++)
@@ -274,6 +272,7 @@ void channel_free(struct channel *channel)
     strings_release(&channel->variables);
     buffer_release(&channel->received);
     error_release(&channel->cause);
+    policy_release(&channel->policy);
     free(channel->label);
     free(channel->directory);
     free(channel);

@@ -26,6 +26,8 @@ struct channel {
     char *label;
     char *directory;
 
+    /* For the log: the mode, network and backend that it started under. */
+    struct policy policy;
     bool has_result;
     bool delivered;
     struct job_result result;

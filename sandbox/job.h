@@ -31,7 +31,7 @@ struct job_result {
 /* Everything is copied. */
 struct job_spec {
     char *const *argv;
-    /* What the user knows it by. */
+    /* What the user knows it by. Without one it is dgc's own, and is not logged. */
     const char *label;
     const char *directory;
     /* NAME=value, on top of the plan's. May be NULL. */

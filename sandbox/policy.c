@@ -71,6 +71,8 @@ bool policy_covers(const struct policy *policy, const struct policy *other)
            strings_include(&policy->device_allow, &other->device_allow) &&
            policy->hides_toolchains <= other->hides_toolchains &&
            policy->keeps_cache >= other->keeps_cache &&
+           (policy->network || policy->network_allow.count || !other->network_allow.count ||
+            other->network) &&
            policy->worktree_commit >= other->worktree_commit &&
            strings_include(&other->protect, &policy->protect) &&
            strings_include(&other->hide, &policy->hide);

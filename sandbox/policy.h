@@ -30,7 +30,7 @@ struct policy {
     bool keeps_cache;
     bool worktree_commit;
 
-    /* dgc itself serves these three, so they change without a new boundary, and are not compared.
+    /* dgc itself serves these three, so their items change without a new boundary.
      */
     struct strings network_allow;
     struct strings port_allow;

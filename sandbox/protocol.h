@@ -1,10 +1,10 @@
 /*
  * What dgc and the supervisor say to each other, over stream sockets on one machine.
  *
- * The supervisor opens its control socket with a hello. After that each message on it is a spawn,
- * which brings the command's three standard descriptors and a new socket, the channel. A reaper
- * serves that channel: it reads one request, then orders, and sends reports. The channel ends when
- * the command's last process is gone; if dgc closes it first, they are all killed.
+ * The supervisor opens its control socket with a hello. After that a message on it is as a rule a
+ * spawn, which brings the command's three standard descriptors and a new socket, the channel. A
+ * reaper serves that channel: it reads one request, then orders, and sends reports. The channel
+ * ends when the command's last process is gone; if dgc closes it first, they are all killed.
  */
 #ifndef SANDBOX_PROTOCOL_H
 #define SANDBOX_PROTOCOL_H
@@ -45,6 +45,8 @@ enum message_type {
     REPORT_ALONE,
     /* Value: the exit status, or minus the signal that ended the main process. */
     REPORT_EXITED,
+    /* Value: an address family. Brings a socket, on which the answer brings a new TCP socket. */
+    MESSAGE_SOCKET,
 };
 
 struct message {

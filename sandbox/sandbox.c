@@ -7,33 +7,18 @@
 #include <stdlib.h>
 
 #include "base/os.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "sandbox/channel.h"
 #include "sandbox/controls.h"
 #include "sandbox/git/paths.h"
+#include "sandbox/log.h"
+#include "sandbox/state.h"
 #include "sandbox/storage.h"
 
 enum {
     MAX_FALSE_STARTS = 3,
     LABEL_LENGTH = 60,
-};
-
-struct sandbox {
-    struct loop *loop;
-    const struct host *host;
-    struct policy policy;
-    sandbox_notice *notice;
-    void *data;
-    struct storage storage[LANE_COUNT];
-    struct boundary *boundaries;
-    struct channel *channels;
-    unsigned last_id;
-    struct watch settling;
-    /* Why the last boundary did not open. */
-    struct error failure;
-    /* For file tools, which need one even when no boundary is open. Built when `host` is set. */
-    struct plan plan;
-    struct strings warnings_given;
 };
 
 static void settle(void *data);
@@ -121,7 +106,7 @@ static void evict(struct channel *channel, const struct boundary *boundary, cons
 {
     channel->boundary = NULL;
     if (channel->state == CHANNEL_OPEN) {
-        add_label(ended, channel->label);
+        add_label(ended, channel->label ? channel->label : channel->argv.items[0]);
         channel_close(channel, JOB_FAILED, cause);
     } else if (boundary->state == BOUNDARY_FAILED) {
         channel_close(channel, JOB_UNAVAILABLE, boundary->error.message);
@@ -144,6 +129,7 @@ static void close_boundary(struct sandbox *sandbox, struct boundary *boundary, c
     while (*link != boundary)
         link = &(*link)->next;
     *link = boundary->next;
+    gateway_leave(&sandbox->gateway, boundary);
     boundary_close(boundary);
     if (reason && ended.count) {
         AUTO_FREE char *labels = strings_join(&ended, ", ");
@@ -179,17 +165,34 @@ static void settle_boundary(struct sandbox *sandbox, struct boundary *boundary)
         error_release(&sandbox->failure);
 }
 
+/* Each new boundary adds its mount points to the home. */
+static void watch_home(struct sandbox *sandbox, struct boundary *boundary)
+{
+    if (boundary->has_run || boundary->lane != LANE_COMMANDS ||
+        boundary->plan.policy.mode == SANDBOX_OFF)
+        return;
+    AUTO_FREE char *home = path_join(boundary->storage, STORAGE_HOME);
+    home_watch_start(&sandbox->home_watch, home);
+    boundary->has_run = true;
+}
+
 static void start_if_ready(struct sandbox *sandbox, struct channel *channel)
 {
     if (channel->state != CHANNEL_WAITING)
         return;
+    policy_release(&channel->policy);
+    channel->policy = (struct policy){sandbox->policy.mode, sandbox->policy.network,
+                                      .backend = xstrdup(sandbox->policy.backend)};
     /* Always the current one: the policy may have changed while the job waited. */
     channel->boundary = get_boundary(sandbox, channel->spec.lane);
-    if (channel->boundary->state == BOUNDARY_OPEN)
-        channel_start(channel);
+    if (channel->boundary->state != BOUNDARY_OPEN)
+        return;
+    gateway_update(&sandbox->gateway);
+    watch_home(sandbox, channel->boundary);
+    channel_start(channel);
 }
 
-static void deliver(struct channel *channel)
+static void deliver(const struct sandbox *sandbox, struct channel *channel)
 {
     int stop_signal = channel->stop_signal;
     channel->stop_signal = 0;
@@ -197,6 +200,8 @@ static void deliver(struct channel *channel)
         channel->spec.stopped(channel->spec.data, stop_signal);
     if (channel->has_result && !channel->delivered) {
         channel->delivered = true;
+        if (channel->label)
+            log_command(sandbox->host, &channel->policy, &channel->spec, &channel->result);
         if (channel->spec.finished)
             channel->spec.finished(channel->spec.data, &channel->result);
     }
@@ -214,7 +219,7 @@ static void settle(void *data)
         struct channel *channel = *link;
         if (!channel->boundary || !channel->boundary->error.message)
             start_if_ready(sandbox, channel);
-        deliver(channel);
+        deliver(sandbox, channel);
         if (channel->state == CHANNEL_CLOSED && channel->delivered) {
             *link = channel->next;
             channel_free(channel);
@@ -230,6 +235,8 @@ struct sandbox *sandbox_new(struct loop *loop, const struct host *host, const st
     struct sandbox *sandbox = xcalloc(1, sizeof(*sandbox));
     *sandbox = (struct sandbox){.loop = loop, .host = host, .notice = notice, .data = data};
     policy_copy(&sandbox->policy, policy);
+    sandbox->gateway = (struct gateway){
+        loop, host, &sandbox->policy, &sandbox->boundaries, notice, .notice_data = data};
     return sandbox;
 }
 
@@ -248,8 +255,14 @@ void sandbox_free(struct sandbox *sandbox)
     while (sandbox->channels) {
         struct channel *channel = sandbox->channels;
         sandbox->channels = channel->next;
+        /* What still ran is logged as ended with the sandbox. */
+        channel_close(channel, JOB_CANCELLED, NULL);
+        channel->spec.finished = NULL;
+        deliver(sandbox, channel);
         channel_free(channel);
     }
+    gateway_release(&sandbox->gateway);
+    home_watch_release(&sandbox->home_watch);
     for (size_t lane = 0; lane < LANE_COUNT; lane++)
         storage_release(&sandbox->storage[lane]);
     watch_stop(&sandbox->settling);
@@ -263,6 +276,8 @@ void sandbox_free(struct sandbox *sandbox)
 void sandbox_set_policy(struct sandbox *sandbox, const struct policy *policy)
 {
     bool tightens = !policy_covers(policy, &sandbox->policy);
+    if (!strings_include(&policy->network_allow, &sandbox->policy.network_allow))
+        strings_release(&sandbox->gateway.approved);
     policy_release(&sandbox->policy);
     policy_copy(&sandbox->policy, policy);
     forget_plan(sandbox);
@@ -273,6 +288,7 @@ void sandbox_set_policy(struct sandbox *sandbox, const struct policy *policy)
                                            : !policy_covers(policy, &boundary->plan.policy))
             close_boundary(sandbox, boundary, "its rules were tightened");
     }
+    gateway_update(&sandbox->gateway);
     on_change(sandbox);
 }
 
@@ -381,4 +397,9 @@ bool sandbox_job_is_alive(const struct sandbox *sandbox, unsigned job)
 {
     const struct channel *channel = find_channel(sandbox, job);
     return channel && channel->state != CHANNEL_CLOSED;
+}
+
+struct gateway *sandbox_gateway(struct sandbox *sandbox)
+{
+    return &sandbox->gateway;
 }

@@ -52,5 +52,21 @@ void sandbox_cancel(struct sandbox *sandbox, unsigned job);
 void sandbox_disown(struct sandbox *sandbox, unsigned job);
 /* True while any process of the job may be alive. */
 bool sandbox_job_is_alive(const struct sandbox *sandbox, unsigned job);
+/* Borrowed; for its questions about hosts. */
+struct gateway *sandbox_gateway(struct sandbox *sandbox);
+
+/* A command that has ended. Everything is borrowed. */
+struct job_report {
+    const char *directory;
+    bool failed;
+    /* Either the script and what it printed, or where dgc did not see that, its words. */
+    const char *script;
+    const char *output;
+    char *const *argv;
+};
+
+/* Adds what the user and the model should know of the sandbox's part in it. As a rule, nothing. */
+void sandbox_add_notes(struct sandbox *sandbox, const struct job_report *report,
+                       struct strings *notes);
 
 #endif

@@ -23,6 +23,7 @@ enum option_id {
     OPTION_BASE,
     OPTION_COMMIT,
     OPTION_TIMEOUT,
+    OPTION_DRY_RUN,
     OPTION_JSON,
     OPTION_HELP,
     OPTION_VERSION,
@@ -69,6 +70,8 @@ static const struct option {
     {OPTION_COMMIT, SUBCOMMAND_REVIEW, "--commit", "REF", .help = "for review: that commit"},
     {OPTION_TIMEOUT, SUBCOMMAND_RUN, "--timeout", "SECONDS",
      .help = "for run: end the command, and exit 124"},
+    {OPTION_DRY_RUN, SUBCOMMAND_RUN, "--dry-run",
+     .help = "for run: print the launch, and run nothing"},
     {OPTION_JSON, SUBCOMMAND_DOCTOR, "--json", .help = "for doctor: report as JSON"},
     {OPTION_HELP, EVERY_SUBCOMMAND, "--help", .help = "show this", .short_name = "-h"},
     {OPTION_VERSION, EVERY_SUBCOMMAND, "--version", .help = "show the version"},
@@ -126,6 +129,23 @@ static bool take_target(struct arguments *arguments, struct review_target target
     return true;
 }
 
+/* The options that cannot be wrong. */
+static void take_plain(struct arguments *arguments, enum option_id id, const char *value)
+{
+    bool *const switches[] = {
+        [OPTION_TRUST] = &arguments->flags.trust, [OPTION_CLASSIC] = &arguments->classic,
+        [OPTION_DRY_RUN] = &arguments->dry_run,   [OPTION_JSON] = &arguments->json,
+        [OPTION_HELP] = &arguments->help,         [OPTION_VERSION] = &arguments->version};
+    if (id == OPTION_KEY_VARIABLE) {
+        arguments->flags.api_key_variable = value;
+    } else if (id == OPTION_CONTINUE || id == OPTION_RESUME) {
+        arguments->resumption = id == OPTION_RESUME ? RESUME_CHOSEN : RESUME_NEWEST;
+        arguments->conversation = *value ? value : NULL;
+    } else {
+        *switches[id] = true;
+    }
+}
+
 static bool take(struct arguments *arguments, const struct option *option, const char *value,
                  struct error *error)
 {
@@ -152,31 +172,10 @@ static bool take(struct arguments *arguments, const struct option *option, const
         return (text_to_number(value, &arguments->timeout) && arguments->timeout >= 0 &&
                 arguments->timeout <= LONGEST_TIMEOUT) ||
                error_set(error, "it must be a number of seconds, not \"%s\"", value);
-    case OPTION_KEY_VARIABLE:
-        arguments->flags.api_key_variable = value;
-        break;
-    case OPTION_TRUST:
-        arguments->flags.trust = true;
-        break;
-    case OPTION_CONTINUE:
-    case OPTION_RESUME:
-        arguments->resumption = option->id == OPTION_RESUME ? RESUME_CHOSEN : RESUME_NEWEST;
-        arguments->conversation = *value ? value : NULL;
-        break;
-    case OPTION_CLASSIC:
-        arguments->classic = true;
-        break;
-    case OPTION_JSON:
-        arguments->json = true;
-        break;
-    case OPTION_HELP:
-        arguments->help = true;
-        break;
-    case OPTION_VERSION:
-        arguments->version = true;
-        break;
+    default:
+        take_plain(arguments, option->id, value);
+        return true;
     }
-    return true;
 }
 
 /* Names are never abbreviated, so that a later option cannot change what a script means. */

@@ -42,6 +42,7 @@ struct arguments {
     /* For `dgc run`. */
     char **command;
     double timeout;
+    bool dry_run;
     bool json;
     bool classic;
     bool help;

@@ -82,6 +82,13 @@ void status_gather(struct status *status, struct loop *loop, struct sandbox *san
         return;
     }
     backend->describe(policy, host, &status->guarantees, &status->limits);
+    if (policy->socket_allow.count || policy->device_allow.count || policy->port_allow.count)
+        strings_add(&status->limits, "A socket, device or port that is granted gives all that is "
+                                     "behind it, also under read-only.");
+    if (policy->worktree_commit)
+        strings_add(
+            &status->limits,
+            "In a linked worktree, commands can change the repository's objects and branches.");
     add_uncovered(&status->limits);
 }
 

@@ -200,7 +200,7 @@ static bool execute(struct git *git, const char *directory, const char *const *a
     if (!git->variables.count)
         add_settings(git);
     struct job_spec job = {.argv = argv.items,
-                           .label = "git",
+
                            .directory = directory,
                            .variables = &git->variables,
                            .cleared = GATE_DENY,

@@ -5,6 +5,7 @@
 #include "agent/tools/tool.h"
 #include "base/text.h"
 #include "sandbox/backend.h"
+#include "sandbox/network/gateway.h"
 
 enum {
     /* Long enough for a job that cannot start at all to say so. */
@@ -21,6 +22,24 @@ static void on_output(void *data, const char *bytes, size_t length)
                      (struct event){EVENT_CALL_OUTPUT, bytes, length, use->summary, false});
 }
 
+/* The user has heard of each refused host already. */
+static void add_notes(struct tool_use *use, const char *output, bool ran_and_failed)
+{
+    const struct context *context = use->context;
+    const struct job_report report = {context->host->directory, ran_and_failed,
+                                      use->summary->subject, .output = output};
+    struct strings *refusals = &sandbox_gateway(context->sandbox)->refusals;
+    AUTO(strings) notes = {0};
+    if (!tool_outside_reason(use))
+        sandbox_add_notes(context->sandbox, &report, &notes);
+    for (size_t i = 0; i < notes.count; i++)
+        context_notice(context, "%s", notes.items[i]);
+    strings_extend(&notes, refusals);
+    strings_release(refusals);
+    for (size_t i = 0; i < notes.count; i++)
+        buffer_format(&use->result.text, "\n[Sandbox, for the user to decide: %s]", notes.items[i]);
+}
+
 static void on_finished(void *data, const struct job_result *result)
 {
     struct tool_use *use = data;
@@ -35,8 +54,10 @@ static void on_finished(void *data, const struct job_result *result)
             : take_text(&ending);
     use->result.failed = !command_succeeded(result);
     excerpt_write(&use->output, &use->result.text);
+    AUTO_FREE char *output = xstrdup(buffer_text(&use->result.text));
     buffer_end_line(&use->result.text);
     buffer_format(&use->result.text, "[%s]", use->result.summary);
+    add_notes(use, output, result->outcome == JOB_EXITED && result->code);
     use->finished(use->data);
 }
 
@@ -131,7 +152,9 @@ static enum tool_progress start_output(struct tool_use *use, struct error *error
         excerpt_write(&job->unread, &use->result.text);
         excerpt_release(&job->unread);
     }
+    AUTO_FREE char *output = xstrdup(buffer_text(&use->result.text));
     report_job(use, job);
+    add_notes(use, output, job->failed);
     return TOOL_DONE;
 }
 

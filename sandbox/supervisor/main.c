@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -32,12 +33,23 @@ static _Noreturn void become_reaper(const int fds[PROTOCOL_MAX_FDS])
     reaper_run(PROTOCOL_CONTROL_FD);
 }
 
-static bool spawn(void)
+static bool send_socket(int family, int answer_fd)
+{
+    AUTO_CLOSE int answer = answer_fd;
+    AUTO_CLOSE int fd = socket(family, SOCK_STREAM, 0);
+    message_send(answer, (struct message){MESSAGE_SOCKET, family}, &fd, fd < 0 ? 0 : 1);
+    return true;
+}
+
+static bool serve(void)
 {
     struct message message;
     int fds[PROTOCOL_MAX_FDS];
-    if (!message_receive(PROTOCOL_CONTROL_FD, &message, fds) || message.type != MESSAGE_SPAWN ||
-        fds[PROTOCOL_MAX_FDS - 1] < 0)
+    if (!message_receive(PROTOCOL_CONTROL_FD, &message, fds))
+        return false;
+    if (message.type == MESSAGE_SOCKET)
+        return send_socket(message.value, fds[0]);
+    if (message.type != MESSAGE_SPAWN || fds[PROTOCOL_MAX_FDS - 1] < 0)
         return false;
     pid_t pid = fork();
     if (pid == 0)
@@ -69,7 +81,7 @@ int main(void)
         _exit(1);
     }
     while (reapers_are_well()) {
-        if (waiting_sleep(PROTOCOL_CONTROL_FD) && !spawn())
+        if (waiting_sleep(PROTOCOL_CONTROL_FD) && !serve())
             break;
     }
     /* When the first process of a namespace exits, the kernel ends all the others. */

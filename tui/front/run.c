@@ -3,13 +3,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/directory.h"
 #include "base/os.h"
+#include "base/shell_words.h"
 #include "base/signals.h"
 #include "sandbox/backend.h"
+#include "sandbox/preview.h"
 #include "sandbox/sandbox.h"
 #include "tui/front/relay.h"
 #include "tui/safe_text.h"
@@ -31,6 +34,7 @@ struct run {
     int status;
     /* Shown last, when the terminal is as the user had it. */
     struct error error;
+    struct strings notes;
 };
 
 static void run_release(struct run *run)
@@ -41,6 +45,9 @@ static void run_release(struct run *run)
     fd_close(&run->terminal[1]);
     if (run->error.message)
         complain("%s", run->error.message);
+    for (size_t i = 0; i < run->notes.count; i++)
+        complain("%s", run->notes.items[i]);
+    strings_release(&run->notes);
     error_release(&run->error);
     signals_release(&run->signals);
     loop_free(run->loop);
@@ -186,9 +193,10 @@ static void let_go_of_pipes(void)
 
 static bool start_command(struct run *run, const struct arguments *arguments)
 {
+    AUTO_FREE char *label = shell_join(arguments->command);
     struct job_spec spec = {
         .argv = arguments->command,
-        .label = arguments->command[0],
+        .label = label,
         .directory = run->config.host.directory,
         .fds = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO},
         .timeout = arguments->timeout,
@@ -213,12 +221,33 @@ static bool start_command(struct run *run, const struct arguments *arguments)
     return true;
 }
 
+static int show_launch(const struct arguments *arguments)
+{
+    AUTO(config) config = {0};
+    AUTO(buffer) out = {0};
+    AUTO(error) error = {0};
+    if (!config_load(&config, environ, ".", &arguments->flags, &error) ||
+        !preview_launch(&config.host, &config.settings.policy, arguments->command, &out, &error)) {
+        complain("%s", error.message);
+        return STATUS_SANDBOX_FAILED;
+    }
+    AUTO_FREE char *safe = safe_text(out.data);
+    fputs(safe, stdout);
+    return STATUS_DONE;
+}
+
 int run_main(const struct arguments *arguments)
 {
+    if (arguments->dry_run)
+        return show_launch(arguments);
     AUTO(run) run = {.loop = loop_new(), .terminal = {-1, -1}};
     if (!open_sandbox(&run, arguments) || (!run.finished && !start_command(&run, arguments)))
         return STATUS_SANDBOX_FAILED;
     while (!run.finished)
         loop_step(run.loop);
+    const struct job_report report = {run.config.host.directory,
+                                      run.status && run.status < STATUS_TIMED_OUT,
+                                      .argv = arguments->command};
+    sandbox_add_notes(run.sandbox, &report, &run.notes);
     return run.status;
 }

@@ -38,7 +38,11 @@ static void add_sandbox(const struct shell *shell, struct strings *parts)
                        backend_name(policy));
     else
         strings_format(parts, "sandbox starting (%s)", backend_name(policy));
-    strings_add(parts, policy->network ? SGR_BOLD SGR_MAGENTA "net on" : "net off");
+    bool has_exceptions = policy->network_allow.count || policy->port_allow.count;
+    if (policy->network || has_exceptions)
+        strings_format(parts, SGR_BOLD SGR_MAGENTA "net %s", policy->network ? "on" : "listed");
+    else
+        strings_add(parts, "net off");
 }
 
 static void add_session(const struct shell *shell, int width, struct strings *parts)

@@ -2,7 +2,11 @@
 
 #include "base/text.h"
 #include "sandbox/backend.h"
+#include "sandbox/explain.h"
+#include "sandbox/log.h"
+#include "sandbox/preview.h"
 #include "tui/arguments.h"
+#include "tui/shell/grants.h"
 #include "tui/shell/slash.h"
 
 static bool set_network(struct shell *shell, const char *word, struct buffer *out,
@@ -42,10 +46,48 @@ static bool set_backend(struct shell *shell, const char *words, struct buffer *o
     return saved;
 }
 
+static bool explain(const struct config *config, const char *words, struct buffer *out,
+                    struct error *error)
+{
+    AUTO(plan) plan = {0};
+    AUTO_FREE char *thing = text_trimmed(words);
+    if (config->settings.policy.mode == SANDBOX_OFF)
+        buffer_add_text(out,
+                        "The sandbox is off, so nothing is kept from commands. If it were on:\n");
+    if (!preview_plan(&plan, &config->host, &config->settings.policy, error))
+        return false;
+    if (*thing)
+        explain_thing(&plan, thing, out);
+    else
+        explain_plan(&plan, out);
+    return true;
+}
+
+static bool show_log(const struct host *host, const char *words, struct buffer *out,
+                     struct error *error)
+{
+    enum {
+        USUAL_COUNT = 30,
+        MOST = 100000,
+    };
+    double count = USUAL_COUNT;
+    if (*words &&
+        !(text_to_number(words + strspn(words, " \t"), &count) && count >= 1 && count <= MOST))
+        return error_set(error, "Usage: /sandbox log [COUNT]");
+    log_write_recent(host, (size_t)count, out);
+    return true;
+}
+
 static bool run(struct shell *shell, const char *words, struct buffer *out, struct error *error)
 {
     AUTO_FREE char *first = xstrndup(words, strcspn(words, " \t"));
     enum sandbox_mode mode = SANDBOX_ON;
+    if (grants_understand(words))
+        return grants_run(shell, words, out, error);
+    if (text_equal_folded(first, "explain"))
+        return explain(shell->config, words + strlen(first), out, error);
+    if (text_equal_folded(first, "log"))
+        return show_log(&shell->config->host, words + strlen(first), out, error);
     if (text_equal_folded(first, "network") || text_equal_folded(first, "net"))
         return set_network(shell, words + strlen(first), out, error);
     if (text_equal_folded(first, "backend"))
@@ -65,11 +107,31 @@ static bool run(struct shell *shell, const char *words, struct buffer *out, stru
 
 const struct slash_command sandbox_command = {
     "/sandbox",
-    "[on | off | read-only | network [on | off] | backend NAME]",
+    "[on | off | read-only | network [on | off] | backend NAME | explain [THING] | log | allow ... "
+    "| port ... | revoke ...]",
     "show what the sandbox holds, or change it",
     run,
-    (const char *const[]){"on", "off", "read-only", "network on", "network off", "backend auto",
-                          "backend bwrap", "backend landlock", "backend seatbelt", "backend gate",
+    (const char *const[]){"on",
+                          "off",
+                          "read-only",
+                          "network on",
+                          "network off",
+                          "network allow",
+                          "explain",
+                          "log",
+                          "allow read",
+                          "allow write",
+                          "allow env",
+                          "allow socket",
+                          "allow device",
+                          "port allow",
+                          "port publish",
+                          "revoke",
+                          "backend auto",
+                          "backend bwrap",
+                          "backend landlock",
+                          "backend seatbelt",
+                          "backend gate",
                           NULL},
     false,
 };

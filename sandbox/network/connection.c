@@ -1,0 +1,302 @@
+#include "sandbox/network/connection.h"
+
+#include <errno.h>
+#include <netdb.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+#define MAX_HEAD (64 * KIB)
+
+enum {
+    HEAD_MS = 60000,
+    LINGER_MS = 2000,
+};
+
+void connection_free(struct connection_across *connection)
+{
+    struct connection_across **link = &connection->gateway->connections;
+    while (*link != connection)
+        link = &(*link)->next;
+    *link = connection->next;
+    connection->gateway->connection_count--;
+    watch_stop(&connection->reading);
+    watch_stop(&connection->deadline);
+    tunnel_release(&connection->tunnel);
+    dial_release(&connection->dial);
+    errand_release(&connection->lookup);
+    upstream_release(&connection->upstream);
+    proxy_request_release(&connection->request);
+    buffer_release(&connection->received);
+    fd_close(&connection->client);
+    fd_close(&connection->server);
+    free(connection);
+}
+
+static void end(void *data)
+{
+    connection_free(data);
+}
+
+struct connection_across *connection_new(struct gateway *gateway, enum connection_kind kind,
+                                         int client, int port)
+{
+    struct connection_across *connection = xcalloc(1, sizeof(*connection));
+    *connection = (struct connection_across){
+        gateway->connections,
+        gateway,
+        kind,
+        port,
+        client,
+        -1,
+        .tunnel = {.outward.allowance = TUNNEL_UNLIMITED, .inward.allowance = TUNNEL_UNLIMITED}};
+    gateway->connections = connection;
+    gateway->connection_count++;
+    return connection;
+}
+
+/* Appends what has come. False at the end, or on an error. */
+static bool read_some(int fd, struct buffer *into)
+{
+    ssize_t got = read(fd, buffer_reserve(into, 16 * KIB), 16 * KIB);
+    if (got > 0)
+        buffer_resize(into, into->length + (size_t)got);
+    return got > 0 || (got < 0 && (errno == EAGAIN || errno == EINTR));
+}
+
+static void drain(void *data)
+{
+    struct connection_across *connection = data;
+    buffer_resize(&connection->received, 0);
+    if (!read_some(connection->client, &connection->received))
+        connection_free(connection);
+}
+
+/* Closing at once, with a body unread, would reset the connection before the answer is read. */
+static void turn_away(struct connection_across *connection, const char *status, const char *why)
+{
+    struct loop *loop = connection->gateway->loop;
+    AUTO_FREE char *body = xformat("dgc: %s\n", why);
+    AUTO_FREE char *answer = xformat("HTTP/1.1 %s\r\nContent-Type: text/plain\r\nContent-Length: "
+                                     "%zu\r\nConnection: close\r\n\r\n%s",
+                                     status, strlen(body), body);
+    send(connection->client, answer, strlen(answer), 0);
+    shutdown(connection->client, SHUT_WR);
+    watch_readable(&connection->reading, loop, connection->client, drain, connection);
+    watch_timer(&connection->deadline, loop, LINGER_MS, end, connection);
+}
+
+static void refuse(struct connection_across *connection, const char *why)
+{
+    gateway_record_refusal(connection->gateway, &connection->request.address, why);
+    /* Most clients show only the status line. */
+    turn_away(connection, "403 Not in sandbox_network_allow", why);
+}
+
+static void fail(struct connection_across *connection, const char *why)
+{
+    turn_away(connection, "502 Bad Gateway", why);
+}
+
+static void relay(struct connection_across *connection)
+{
+    watch_stop(&connection->reading);
+    watch_stop(&connection->deadline);
+    tunnel_start(&connection->tunnel, connection->gateway->loop, connection->client,
+                 connection->server, end, connection);
+}
+
+static void open_tunnel(struct connection_across *connection)
+{
+    buffer_add_text(&connection->tunnel.inward.pending,
+                    "HTTP/1.1 200 Connection established\r\n\r\n");
+    buffer_add(&connection->tunnel.inward.pending, buffer_text(&connection->received),
+               connection->received.length);
+    relay(connection);
+}
+
+/* Until the other proxy has agreed, anything from the client would be a request of its own to that.
+ */
+static void on_upstream_answer(void *data)
+{
+    struct connection_across *connection = data;
+    bool open = read_some(connection->server, &connection->received);
+    size_t length = proxy_head_length(&connection->received);
+    if (!length && open && connection->received.length < MAX_HEAD)
+        return;
+    const char *status = strchr(buffer_text(&connection->received), ' ');
+    if (length && status && status[1] == '2') {
+        buffer_drop_front(&connection->received, length);
+        open_tunnel(connection);
+        return;
+    }
+    AUTO_FREE char *why = xformat("the user's own proxy answered with status %ld",
+                                  status ? strtol(status, NULL, 10) : 0);
+    fail(connection, why);
+}
+
+static void send_request(struct connection_across *connection)
+{
+    const struct proxy_request *request = &connection->request;
+    struct tunnel_half *outward = &connection->tunnel.outward;
+    struct loop *loop = connection->gateway->loop;
+    AUTO(buffer) early = connection->received;
+    connection->received = (struct buffer){0};
+    if (request->path) {
+        /* A second request on this connection has not been checked. */
+        if (!request->chunked) {
+            buffer_resize(&early, early.length < request->body_length
+                                      ? early.length
+                                      : (size_t)request->body_length);
+            outward->allowance = request->body_length - early.length;
+        }
+        proxy_request_write(request, connection->upstream.headers, &outward->pending);
+    }
+    buffer_add(&outward->pending, buffer_text(&early), early.length);
+    if (request->path) {
+        relay(connection);
+    } else if (!connection->upstream.headers) {
+        open_tunnel(connection);
+    } else {
+        AUTO(buffer) head = {0};
+        proxy_request_write(request, connection->upstream.headers, &head);
+        send(connection->server, head.data, head.length, 0);
+        watch_readable(&connection->reading, loop, connection->server, on_upstream_answer,
+                       connection);
+        watch_timer(&connection->deadline, loop, HEAD_MS, end, connection);
+    }
+}
+
+static void on_dialled(void *data, int fd)
+{
+    struct connection_across *connection = data;
+    AUTO_FREE char *why = xformat("cannot connect: %s", strerror(connection->dial.error_number));
+    connection->server = fd;
+    dial_release(&connection->dial);
+    if (connection->kind == CONNECTION_PROXIED && fd < 0)
+        fail(connection, why);
+    else if (connection->kind == CONNECTION_PROXIED)
+        send_request(connection);
+    else if (fd < 0)
+        connection_free(connection);
+    else
+        relay(connection);
+}
+
+void connection_dial(struct connection_across *connection)
+{
+    dial_start(&connection->dial, connection->gateway->loop, connection->port, on_dialled,
+               connection);
+}
+
+static json_t *look_up_name(const char *name)
+{
+    json_t *ips = json_array();
+    struct addrinfo *found = NULL;
+    if (!name ||
+        getaddrinfo(name, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found) != 0)
+        return ips;
+    AUTO_FREE char *text = xcalloc(NI_MAXHOST, 1);
+    for (const struct addrinfo *one = found; one; one = one->ai_next) {
+        if (getnameinfo(one->ai_addr, one->ai_addrlen, text, NI_MAXHOST, NULL, 0, NI_NUMERICHOST) ==
+            0)
+            json_array_append_new(ips, json_text(text));
+    }
+    freeaddrinfo(found);
+    return ips;
+}
+
+static json_t *look_up(void *data, struct error *error)
+{
+    const struct connection_across *connection = data;
+    (void)error;
+    return json_pack("{so so}", "target", look_up_name(connection->request.address.host),
+                     "upstream", look_up_name(connection->upstream.address.host));
+}
+
+/* The addresses that were checked are the ones dialled, so a second lookup cannot change them. */
+static void after_lookup(void *data, json_t *found, const char *failure)
+{
+    struct connection_across *connection = data;
+    const struct address *address = &connection->request.address;
+    const json_t *ips = json_object_get(found, "target");
+    const json_t *proxy_ips = json_object_get(found, "upstream");
+    bool chains = connection->upstream.headers != NULL;
+    size_t allowed = 0;
+    for (size_t i = 0; i < json_array_size(ips); i++) {
+        const char *ip = json_string_value(json_array_get(ips, i));
+        if (!rules_allow_ip(&connection->gateway->policy->network_allow, ip, address->port))
+            continue;
+        allowed++;
+        if (!chains)
+            dial_add(&connection->dial, ip, -1);
+    }
+    for (size_t i = 0; i < json_array_size(proxy_ips); i++)
+        dial_add(&connection->dial, json_string_value(json_array_get(proxy_ips, i)), -1);
+    if (chains ? allowed < json_array_size(ips) : json_array_size(ips) && !allowed) {
+        AUTO_FREE char *why = xformat("%s leads to %s, an address of this machine or its link, "
+                                      "which sandbox_network_allow must list itself",
+                                      address->host, json_string_value(json_array_get(ips, 0)));
+        refuse(connection, why);
+    } else if (!connection->dial.count) {
+        AUTO_FREE char *why =
+            xformat("cannot look up %s", chains ? "the user's own proxy" : address->host);
+        fail(connection, failure ? failure : why);
+    } else {
+        connection->port = chains ? connection->upstream.address.port : address->port;
+        connection_dial(connection);
+    }
+}
+
+void connection_answer(struct connection_across *connection, bool allowed)
+{
+    const struct proxy_request *request = &connection->request;
+    AUTO(error) error = {0};
+    AUTO_FREE char *place = address_text(&request->address);
+    AUTO_FREE char *why = xformat(
+        "%s is not in sandbox_network_allow; /sandbox network allow %s adds it", place, place);
+    connection->awaits_answer = false;
+    if (!allowed)
+        refuse(connection, why);
+    else if (!upstream_find(&connection->upstream, &connection->gateway->host->environment,
+                            &request->address, !request->path, &error))
+        fail(connection, error.message);
+    else if (connection->upstream.headers && request->path && request->chunked)
+        turn_away(connection, "411 Length Required",
+                  "a body for the user's own proxy needs a Content-Length");
+    else
+        errand_start(&connection->lookup, connection->gateway->loop, look_up, after_lookup,
+                     connection);
+}
+
+static void on_request(void *data)
+{
+    struct connection_across *connection = data;
+    bool open = read_some(connection->client, &connection->received);
+    size_t length = proxy_head_length(&connection->received);
+    AUTO(error) error = {0};
+    if (!length && !open) {
+        connection_free(connection);
+    } else if (!length) {
+        if (connection->received.length > MAX_HEAD)
+            turn_away(connection, "431 Request Header Fields Too Large", "the head is over 64 KiB");
+    } else if (!proxy_request_parse(&connection->request, connection->received.data, length,
+                                    &error)) {
+        turn_away(connection, "400 Bad Request", error.message);
+    } else {
+        buffer_drop_front(&connection->received, length);
+        watch_stop(&connection->reading);
+        watch_stop(&connection->deadline);
+        gateway_decide(connection->gateway, connection);
+    }
+}
+
+void connection_serve(struct connection_across *connection)
+{
+    struct loop *loop = connection->gateway->loop;
+    watch_readable(&connection->reading, loop, connection->client, on_request, connection);
+    watch_timer(&connection->deadline, loop, HEAD_MS, end, connection);
+}

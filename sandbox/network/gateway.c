@@ -1,0 +1,293 @@
+#include "sandbox/network/gateway.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "base/variables.h"
+#include "sandbox/log.h"
+#include "sandbox/network/connection.h"
+
+enum {
+    /* Two descriptors each, well below the usual limit. More wait in the kernel's queue. */
+    MAX_CONNECTIONS = 256,
+    PAUSE_MS = 50,
+    /* A command can ask for any number of names. */
+    MAX_REMEMBERED = 32,
+};
+
+/* A listener; or one that could not be opened, which is then not tried again. */
+struct door {
+    struct door *next;
+    struct gateway *gateway;
+    enum connection_kind kind;
+    /* NULL for a published port, which listens on the host. */
+    struct boundary *boundary;
+    int port;
+    int fd;
+    struct watch watch;
+};
+
+static void announce(struct gateway *gateway, const char *text)
+{
+    if (strings_contain(&gateway->announced, text) || gateway->announced.count == MAX_REMEMBERED)
+        return;
+    strings_add(&gateway->announced, text);
+    gateway->notice(gateway->notice_data, text);
+}
+
+void gateway_record_refusal(struct gateway *gateway, const struct address *address, const char *why)
+{
+    AUTO_FREE char *place = address_text(address);
+    AUTO_FREE char *text = xformat("The sandbox refused a connection: %s.", why);
+    log_event(gateway->host, "refused_host", json_pack("{so}", "host", json_text(place)));
+    if (gateway->refusals.count < MAX_REMEMBERED)
+        strings_add_once(&gateway->refusals, text);
+    announce(gateway, text);
+}
+
+static bool allows(const struct gateway *gateway, const struct address *address)
+{
+    return rules_list_host(&gateway->policy->network_allow, address) ||
+           rules_list_host(&gateway->approved, address);
+}
+
+static bool waits_for(const struct connection_across *connection, const char *place)
+{
+    return connection->awaits_answer &&
+           (!place || address_matches(&connection->request.address, place));
+}
+
+void gateway_decide(struct gateway *gateway, struct connection_across *connection)
+{
+    const struct address *address = &connection->request.address;
+    AUTO_FREE char *place = address_text(address);
+    bool is_asked = false;
+    for (const struct connection_across *other = gateway->connections; other; other = other->next)
+        is_asked = is_asked || waits_for(other, place);
+    if (!allows(gateway, address) &&
+        (is_asked || (gateway->ask && gateway->ask(gateway->ask_data, place))))
+        connection->awaits_answer = true;
+    else
+        connection_answer(connection, allows(gateway, address));
+}
+
+void gateway_answer(struct gateway *gateway, const char *place, bool allowed)
+{
+    if (allowed) {
+        strings_add_once(&gateway->approved, place);
+        log_grant(gateway->host, true, "sandbox_network_allow", place);
+    }
+    for (struct connection_across *connection = gateway->connections; connection;
+         connection = connection->next) {
+        if (waits_for(connection, place))
+            connection_answer(connection, allowed);
+    }
+}
+
+void gateway_give_up(struct gateway *gateway)
+{
+    gateway_answer(gateway, NULL, false);
+}
+
+static bool is_private(const struct boundary *boundary)
+{
+    const struct plan *plan = &boundary->plan;
+    return boundary->state == BOUNDARY_OPEN && plan->policy.mode != SANDBOX_OFF &&
+           !plan->policy.network && plan->layout == LAYOUT_MOUNTED;
+}
+
+/* A server may be in an older boundary, and "localhost" may have meant either family to it. */
+static void dial_inside(const struct gateway *gateway, struct connection_across *connection)
+{
+    for (struct boundary *boundary = *gateway->boundaries; boundary; boundary = boundary->next) {
+        bool serves = boundary->lane == LANE_COMMANDS && is_private(boundary);
+        int v4 = serves ? boundary_socket(boundary, AF_INET) : -1;
+        int v6 = serves ? boundary_socket(boundary, AF_INET6) : -1;
+        if (v4 >= 0)
+            dial_add(&connection->dial, "127.0.0.1", v4);
+        if (v6 >= 0)
+            dial_add(&connection->dial, "::1", v6);
+    }
+}
+
+static void on_knock(void *data);
+
+static void attend(void *data)
+{
+    struct door *door = data;
+    watch_readable(&door->watch, door->gateway->loop, door->fd, on_knock, door);
+}
+
+static void on_knock(void *data)
+{
+    struct door *door = data;
+    struct gateway *gateway = door->gateway;
+    int client = gateway->connection_count < MAX_CONNECTIONS
+                     ? socket_prepared(accept(door->fd, NULL, NULL))
+                     : -1;
+    if (client < 0) {
+        watch_timer(&door->watch, gateway->loop, PAUSE_MS, attend, door);
+        return;
+    }
+    struct connection_across *connection = connection_new(gateway, door->kind, client, door->port);
+    if (door->kind == CONNECTION_PROXIED) {
+        connection_serve(connection);
+        return;
+    }
+    if (door->kind == CONNECTION_PUBLISHED) {
+        dial_inside(gateway, connection);
+    } else {
+        dial_add(&connection->dial, "127.0.0.1", -1);
+        dial_add(&connection->dial, "::1", -1);
+    }
+    connection_dial(connection);
+}
+
+static bool lists_port(const struct strings *ports, int port)
+{
+    AUTO_FREE char *text = xformat("%d", port);
+    return strings_contain(ports, text);
+}
+
+static bool is_wanted(const struct policy *policy, enum connection_kind kind, int port)
+{
+    if (kind == CONNECTION_PROXIED)
+        return policy->network_allow.count > 0;
+    if (kind == CONNECTION_TO_HOST_PORT)
+        return lists_port(&policy->port_allow, port);
+    /* With the host's network, the server must be able to take the port itself. */
+    return lists_port(&policy->port_publish, port) && policy->mode != SANDBOX_OFF &&
+           !policy->network;
+}
+
+static const struct door *open_door(struct gateway *gateway, enum connection_kind kind,
+                                    struct boundary *boundary, int port)
+{
+    for (const struct door *door = gateway->doors; door; door = door->next) {
+        if (door->kind == kind && door->boundary == boundary &&
+            (kind == CONNECTION_PROXIED || door->port == port))
+            return door;
+    }
+    int fd = listen_on_localhost(
+        boundary ? boundary_socket(boundary, AF_INET) : socket(AF_INET, SOCK_STREAM, 0), &port);
+    AUTO_FREE char *failure =
+        fd >= 0 ? NULL
+                : xformat("Port %d cannot be opened %s: %s.", port,
+                          boundary ? "in the sandbox" : "on this machine", strerror(errno));
+    struct door *door = xcalloc(1, sizeof(*door));
+    *door = (struct door){gateway->doors, gateway, kind, boundary, port, .fd = fd};
+    gateway->doors = door;
+    if (failure)
+        gateway->notice(gateway->notice_data, failure);
+    else
+        attend(door);
+    return door;
+}
+
+/* A command's own servers are reached directly, unless the user has listed the host's under that
+ * name. */
+static char *direct_names(const struct policy *policy)
+{
+    static const char *const names[] = {"localhost", "127.0.0.1", "::1"};
+    AUTO(strings) direct = {0};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        bool listed = false;
+        for (size_t j = 0; j < policy->network_allow.count; j++) {
+            AUTO(address) address = {0};
+            listed = listed || (address_parse(&address, policy->network_allow.items[j]) &&
+                                text_equal(address.host, names[i]));
+        }
+        if (!listed)
+            strings_add(&direct, names[i]);
+    }
+    return strings_join(&direct, ",");
+}
+
+static void serve_boundary(struct gateway *gateway, struct boundary *boundary)
+{
+    static const char *const proxy_names[] = {"http_proxy", "HTTP_PROXY", "https_proxy",
+                                              "HTTPS_PROXY"};
+    const struct policy *policy = gateway->policy;
+    for (size_t i = 0; i < policy->port_allow.count; i++)
+        open_door(gateway, CONNECTION_TO_HOST_PORT, boundary,
+                  address_parse_port(policy->port_allow.items[i]));
+    strings_release(&boundary->variables);
+    const struct door *proxy =
+        policy->network_allow.count ? open_door(gateway, CONNECTION_PROXIED, boundary, 0) : NULL;
+    if (!proxy || proxy->fd < 0)
+        return;
+    AUTO_FREE char *direct = direct_names(policy);
+    for (size_t i = 0; i < COUNT_OF(proxy_names); i++)
+        strings_format(&boundary->variables, "%s=http://127.0.0.1:%d", proxy_names[i], proxy->port);
+    variables_set(&boundary->variables, "no_proxy", direct);
+    variables_set(&boundary->variables, "NO_PROXY", direct);
+    variables_set(&boundary->variables, "NODE_USE_ENV_PROXY", "1");
+}
+
+/* Those that are no longer wanted, and those of `leaving`; or with `all`, every one. */
+static void close_doors(struct gateway *gateway, const struct boundary *leaving, bool all)
+{
+    for (struct door **link = &gateway->doors; *link;) {
+        struct door *door = *link;
+        if (!all && is_wanted(gateway->policy, door->kind, door->port) &&
+            (!leaving || door->boundary != leaving)) {
+            link = &door->next;
+            continue;
+        }
+        *link = door->next;
+        watch_stop(&door->watch);
+        fd_close(&door->fd);
+        free(door);
+    }
+}
+
+static bool is_revoked(const struct gateway *gateway, const struct connection_across *connection)
+{
+    if (!is_wanted(gateway->policy, connection->kind, connection->port))
+        return true;
+    bool is_under_way =
+        connection->server >= 0 || connection->dial.count || connection->lookup.worker.pid;
+    return connection->kind == CONNECTION_PROXIED && is_under_way &&
+           !allows(gateway, &connection->request.address);
+}
+
+void gateway_update(struct gateway *gateway)
+{
+    const struct policy *policy = gateway->policy;
+    close_doors(gateway, NULL, false);
+    for (struct connection_across *connection = gateway->connections, *next = NULL; connection;
+         connection = next) {
+        next = connection->next;
+        if (is_revoked(gateway, connection))
+            connection_free(connection);
+    }
+    for (struct boundary *boundary = *gateway->boundaries; boundary; boundary = boundary->next) {
+        if (!is_private(boundary))
+            continue;
+        serve_boundary(gateway, boundary);
+        for (size_t i = 0; i < policy->port_publish.count; i++) {
+            int port = address_parse_port(policy->port_publish.items[i]);
+            if (is_wanted(policy, CONNECTION_PUBLISHED, port))
+                open_door(gateway, CONNECTION_PUBLISHED, NULL, port);
+        }
+    }
+}
+
+void gateway_leave(struct gateway *gateway, const struct boundary *boundary)
+{
+    close_doors(gateway, boundary, false);
+}
+
+void gateway_release(struct gateway *gateway)
+{
+    close_doors(gateway, NULL, true);
+    while (gateway->connections)
+        connection_free(gateway->connections);
+    strings_release(&gateway->approved);
+    strings_release(&gateway->refusals);
+    strings_release(&gateway->announced);
+}

@@ -1,0 +1,183 @@
+#include "sandbox/network/rules.h"
+
+#include <arpa/inet.h>
+#include <ctype.h>
+#include <netinet/in.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+
+#include "base/buffer.h"
+#include "base/text.h"
+#include "base/variables.h"
+
+enum {
+    V4_OFFSET = 12,
+    USUAL_PROXY_PORT = 80,
+};
+
+/* IPv4 is written as IPv6 maps it, which is also how a resolver may give it. */
+static const struct {
+    const char *start;
+    unsigned bits;
+} local_ranges[] = {
+    {"::ffff:127.0.0.0", 104},
+    {"::ffff:0.0.0.0", 104},
+    {"::ffff:169.254.0.0", 112},
+    {"::ffff:224.0.0.0", 99},
+    {"::", 96},
+    {"fe80::", 10},
+    {"ff00::", 8},
+    /* The same again behind NAT64, and the metadata services that are not link-local. */
+    {"64:ff9b::127.0.0.0", 104},
+    {"64:ff9b::169.254.0.0", 112},
+    {"fd00:ec2::", 32},
+    {"::ffff:100.100.100.200", 128},
+};
+
+bool rules_list_host(const struct strings *patterns, const struct address *address)
+{
+    for (size_t i = 0; i < patterns->count; i++) {
+        if (address_matches(address, patterns->items[i]))
+            return true;
+    }
+    return false;
+}
+
+static bool parse_ip(const char *text, struct in6_addr *ip)
+{
+    AUTO_FREE char *mapped = xformat("%s%s", strchr(text, ':') ? "" : "::ffff:", text);
+    return inet_pton(AF_INET6, mapped, ip) == 1;
+}
+
+static bool is_in_range(const struct in6_addr *ip, const char *start, unsigned bits)
+{
+    struct in6_addr range;
+    if (!parse_ip(start, &range))
+        return false;
+    for (unsigned bit = 0; bit < bits; bit++) {
+        if ((ip->s6_addr[bit / 8] ^ range.s6_addr[bit / 8]) & (0x80U >> bit % 8))
+            return false;
+    }
+    return true;
+}
+
+bool rules_is_local(const char *ip)
+{
+    struct in6_addr parsed;
+    if (!parse_ip(ip, &parsed))
+        return true;
+    for (size_t i = 0; i < COUNT_OF(local_ranges); i++) {
+        if (is_in_range(&parsed, local_ranges[i].start, local_ranges[i].bits))
+            return true;
+    }
+    return false;
+}
+
+bool rules_allow_ip(const struct strings *patterns, const char *ip, int port)
+{
+    AUTO(address) address = {xstrdup(ip), port};
+    return !rules_is_local(ip) || rules_list_host(patterns, &address);
+}
+
+static const char *find_variable(const struct strings *environment, const char *name)
+{
+    AUTO_FREE char *lowered = text_lowered(name);
+    const char *value = variables_get_filled(environment, lowered);
+    return value ? value : variables_get_filled(environment, name);
+}
+
+static bool is_exempt_by(const char *entry, const struct address *target)
+{
+    const char *slash = strchr(entry, '/');
+    AUTO_FREE char *name =
+        xstrndup(entry + strspn(entry, "*."), strcspn(entry + strspn(entry, "*."), "/"));
+    AUTO_FREE char *below = xformat("*.%s", name);
+    struct in6_addr ip;
+    if (!slash)
+        return text_equal(entry, "*") || address_matches(target, name) ||
+               address_matches(target, below);
+    unsigned long bits = strtoul(slash + 1, NULL, 10) + (strchr(name, ':') ? 0 : 8 * V4_OFFSET);
+    return bits <= 8 * sizeof(ip) && parse_ip(target->host, &ip) &&
+           is_in_range(&ip, name, (unsigned)bits);
+}
+
+static bool is_exempt(const struct strings *environment, const struct address *target)
+{
+    const char *list = find_variable(environment, "NO_PROXY");
+    AUTO(strings) entries = {0};
+    strings_split(&entries, list ? list : "", ", ");
+    for (size_t i = 0; i < entries.count; i++) {
+        if (is_exempt_by(entries.items[i], target))
+            return true;
+    }
+    return false;
+}
+
+static void add_unescaped(struct buffer *out, const char *text, const char *end)
+{
+    for (; text < end; text++) {
+        bool escaped =
+            text[0] == '%' && isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2]);
+        AUTO_FREE char *digits = escaped ? xstrndup(text + 1, 2) : NULL;
+        if (digits)
+            buffer_add_char(out, (char)strtol(digits, NULL, 16));
+        else
+            buffer_add_char(out, *text);
+        text += escaped ? 2 : 0;
+    }
+}
+
+static void add_base64(struct buffer *out, const struct buffer *bytes)
+{
+    static const char alphabet[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t at = 0; at < bytes->length; at += 3) {
+        unsigned long group = 0;
+        for (size_t i = 0; i < 3; i++)
+            group = group << 8 | (at + i < bytes->length ? (unsigned char)bytes->data[at + i] : 0U);
+        for (size_t i = 0; i < 4; i++)
+            buffer_add(out, at + i <= bytes->length ? &alphabet[group >> (18 - 6 * i) & 63] : "=",
+                       1);
+    }
+}
+
+static char *authorization(const char *start, const char *end)
+{
+    AUTO(buffer) credentials = {0};
+    struct buffer line = {0};
+    add_unescaped(&credentials, start, end);
+    buffer_add_text(&line, "Proxy-Authorization: Basic ");
+    add_base64(&line, &credentials);
+    buffer_add_text(&line, "\r\n");
+    return buffer_take(&line);
+}
+
+bool upstream_find(struct upstream *upstream, const struct strings *environment,
+                   const struct address *target, bool tunnels, struct error *error)
+{
+    const char *url = find_variable(environment, tunnels ? "HTTPS_PROXY" : "HTTP_PROXY");
+    if (!url)
+        url = find_variable(environment, "ALL_PROXY");
+    if (!url || is_exempt(environment, target))
+        return true;
+    const char *start = text_after(url, "http://") ? url + strlen("http://") : url;
+    const char *at = strrchr(start, '@');
+    const char *host = at ? at + 1 : start;
+    AUTO_FREE char *authority = xstrndup(host, strcspn(host, "/"));
+    /* Without the URL, which may hold a password. */
+    if (strstr(start, "://") || !address_parse(&upstream->address, authority))
+        return error_set(
+            error,
+            "the user's own proxy is not an http:// one, the only kind that dgc can chain to");
+    if (!upstream->address.port)
+        upstream->address.port = USUAL_PROXY_PORT;
+    upstream->headers = at ? authorization(start, at) : xstrdup("");
+    return true;
+}
+
+void upstream_release(struct upstream *upstream)
+{
+    address_release(&upstream->address);
+    free_pointer(&upstream->headers);
+}

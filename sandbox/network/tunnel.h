@@ -1,0 +1,39 @@
+/* Moves bytes both ways between two sockets, until both directions have ended. */
+#ifndef SANDBOX_NETWORK_TUNNEL_H
+#define SANDBOX_NETWORK_TUNNEL_H
+
+#include <stdint.h>
+
+#include "base/buffer.h"
+#include "base/loop.h"
+
+#define TUNNEL_UNLIMITED UINT64_MAX
+
+struct tunnel_half {
+    struct tunnel *tunnel;
+    int from;
+    int to;
+    /* The owner may put the first bytes here, and limit how many more are read. */
+    struct buffer pending;
+    uint64_t allowance;
+    size_t sent;
+    struct watch watch;
+    bool ended;
+};
+
+/* Zeroed, it is idle. */
+struct tunnel {
+    struct tunnel_half outward;
+    struct tunnel_half inward;
+    struct loop *loop;
+    watch_callback *done;
+    void *data;
+};
+
+/* Borrows both sockets, which are non-blocking. `done` follows from the loop, and may release it.
+ */
+void tunnel_start(struct tunnel *tunnel, struct loop *loop, int client, int server,
+                  watch_callback *done, void *data);
+void tunnel_release(struct tunnel *tunnel);
+
+#endif
