@@ -9,6 +9,8 @@
 #define DIGITS "0123456789"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS
 #define WORD_ENDS " \t\n;&|()<>"
+/* What bash puts in the place of a process substitution. */
+#define PIPE_PATH "/dev/fd/63"
 
 enum {
     MAX_NESTING = 32
@@ -17,6 +19,7 @@ enum {
 struct pending_document {
     size_t command;
     size_t redirection;
+    size_t token;
     bool literal;
     bool strip_tabs;
 };
@@ -25,6 +28,8 @@ struct lexer {
     const char *at;
     struct shell_line *line;
     int depth;
+    bool in_arithmetic;
+    bool in_document;
     /* Here-documents whose bodies start after the next newline. */
     struct pending_document *documents;
     size_t document_count;
@@ -32,17 +37,58 @@ struct lexer {
 
 struct word_builder {
     struct buffer text;
+    struct buffer pattern;
     bool expands;
     bool quoted;
 };
 
 static void lex_list(struct lexer *lexer, bool nested);
 static void lex_text(const char *text, struct shell_line *line, int depth);
+static bool lex_expansion(struct lexer *lexer, struct word_builder *word, bool in_quotes);
+static void lex_quoted(struct lexer *lexer, struct word_builder *word);
+
+static void word_builder_release(struct word_builder *word)
+{
+    buffer_release(&word->text);
+    buffer_release(&word->pattern);
+}
+
+static void add_live(struct word_builder *word, char character)
+{
+    buffer_add_char(&word->text, character);
+    buffer_add_char(&word->pattern, character);
+}
+
+static void add_literal(struct word_builder *word, const char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (strchr(SHELL_SPECIAL, text[i]))
+            buffer_add_char(&word->pattern, '\\');
+        add_live(word, text[i]);
+    }
+}
+
+/* Copies `text`. The result is borrowed until the next token is added. */
+static struct shell_token *add_token(struct lexer *lexer, enum shell_token_kind kind,
+                                     const char *text)
+{
+    struct shell_line *line = lexer->line;
+    line->tokens = array_grow(line->tokens, line->token_count, sizeof(*line->tokens));
+    line->tokens[line->token_count] = (struct shell_token){.kind = kind, .text = xstrdup(text)};
+    return &line->tokens[line->token_count++];
+}
 
 static void doubt(struct lexer *lexer, const char *what)
 {
     if (!lexer->line->doubt)
         lexer->line->doubt = what;
+}
+
+static void lose_track(struct lexer *lexer, const char *what)
+{
+    doubt(lexer, what);
+    if (!lexer->line->unreadable)
+        lexer->line->unreadable = what;
 }
 
 static bool accept(struct lexer *lexer, const char *token)
@@ -53,17 +99,57 @@ static bool accept(struct lexer *lexer, const char *token)
     return rest != NULL;
 }
 
-/* The commands inside parentheses are listed too, so that deny rules see them. */
-static void lex_parenthesised(struct lexer *lexer, const char *what)
+static bool descend(struct lexer *lexer)
 {
-    doubt(lexer, what);
-    if (lexer->depth == MAX_NESTING) {
+    if (lexer->depth >= MAX_NESTING) {
+        lose_track(lexer, "nesting that is too deep");
         lexer->at += strlen(lexer->at);
-        return;
+        return false;
     }
     lexer->depth++;
+    return true;
+}
+
+/* `at` follows a parenthesis. `((a) )` is two subshells, and a quote could hide which it is. */
+static bool starts_arithmetic(const char *at)
+{
+    if (*at != '(')
+        return false;
+    for (size_t open = 0; *at && !strchr("'\"\\", *at); at++) {
+        if (*at == '(')
+            open++;
+        else if (*at == ')' && --open == 0)
+            return at[1] == ')';
+    }
+    return false;
+}
+
+static enum shell_token_kind substitution_kind(const struct lexer *lexer)
+{
+    return lexer->in_document ? SHELL_LATE_SUBSTITUTION : SHELL_SUBSTITUTION;
+}
+
+/* The commands inside parentheses are listed too, so that deny rules see them. */
+static void lex_parenthesised(struct lexer *lexer, enum shell_token_kind kind, const char *what)
+{
+    doubt(lexer, what);
+    if (!descend(lexer))
+        return;
+    bool was_arithmetic = lexer->in_arithmetic;
+    lexer->in_arithmetic = kind == SHELL_ARITHMETIC || (kind == SHELL_OPERATOR && was_arithmetic);
+    add_token(lexer, kind, "(");
     lex_list(lexer, true);
+    add_token(lexer, kind == SHELL_OPERATOR ? kind : SHELL_END, ")");
+    lexer->in_arithmetic = was_arithmetic;
     lexer->depth--;
+}
+
+static bool lex_process_substitution(struct lexer *lexer)
+{
+    if (!accept(lexer, "<(") && !accept(lexer, ">("))
+        return false;
+    lex_parenthesised(lexer, SHELL_SUBSTITUTION, "a process substitution");
+    return true;
 }
 
 static void lex_backticks(struct lexer *lexer)
@@ -72,7 +158,41 @@ static void lex_backticks(struct lexer *lexer)
     size_t length = strcspn(lexer->at, "`");
     AUTO_FREE char *inner = xstrndup(lexer->at, length);
     lexer->at += length + (lexer->at[length] ? 1 : 0);
+    for (const char *at = inner; (at = strchr(at, '\\')); at++) {
+        /* Bash removes these backslashes before it reads the command. */
+        if (!at[1] || strchr("$\"\\", at[1]))
+            lose_track(lexer, "a backslash between backquotes");
+    }
+    add_token(lexer, substitution_kind(lexer), "(");
     lex_text(inner, lexer->line, lexer->depth + 1);
+    add_token(lexer, SHELL_END, ")");
+}
+
+/* Blanks and operators do not end a word inside `${...}`. */
+static void lex_parameter(struct lexer *lexer, bool in_quotes)
+{
+    AUTO(word_builder) ignored = {0};
+    doubt(lexer, "a parameter expansion");
+    if (strchr(" \t\n|", lexer->at[1])) {
+        lose_track(lexer, "a command substitution in braces");
+        return;
+    }
+    if (!descend(lexer))
+        return;
+    while (*lexer->at && *lexer->at != '}') {
+        if ((in_quotes && *lexer->at == '\'') || text_after(lexer->at, "<(") ||
+            text_after(lexer->at, ">(")) {
+            lose_track(lexer, "an unusual expansion");
+            break;
+        }
+        if (*lexer->at == '\'' || *lexer->at == '"')
+            lex_quoted(lexer, &ignored);
+        else if (!lex_expansion(lexer, &ignored, in_quotes))
+            lexer->at += lexer->at[0] == '\\' && lexer->at[1] ? 2 : 1;
+    }
+    if (!accept(lexer, "}"))
+        lose_track(lexer, "a brace that is never closed");
+    lexer->depth--;
 }
 
 /* Only `$NAME`, `${NAME}` and the special parameters are sure to run nothing. */
@@ -80,15 +200,19 @@ static void lex_after_dollar(struct lexer *lexer, bool in_quotes)
 {
     const char *at = lexer->at;
     if (accept(lexer, "(")) {
-        lex_parenthesised(lexer, "a command substitution");
+        lex_parenthesised(
+            lexer, starts_arithmetic(lexer->at) ? SHELL_ARITHMETIC : substitution_kind(lexer),
+            "a command substitution");
     } else if (at[0] == '{') {
         size_t length = strspn(at + 1, NAME_CHARACTERS);
         if (!length || at[length + 1] != '}')
-            doubt(lexer, "a parameter expansion");
+            lex_parameter(lexer, in_quotes);
     } else if (at[0] == '[' || text_after(at, "\\\n")) {
-        doubt(lexer, "an unusual expansion");
+        lose_track(lexer, "an unusual expansion");
     } else if (!in_quotes && (at[0] == '\'' || at[0] == '"')) {
         doubt(lexer, "a $'...' string");
+        if (at[0] == '\'' && at[strcspn(at + 1, "'")] == '\\')
+            lose_track(lexer, "a quote inside a $'...' string");
     }
 }
 
@@ -102,7 +226,13 @@ static bool lex_expansion(struct lexer *lexer, struct word_builder *word, bool i
     else
         return false;
     word->expands = true;
-    buffer_add(&word->text, start, (size_t)(lexer->at - start));
+    /* As in "a$" or s/a$/b/, a dollar before anything else stands for itself. */
+    bool is_live = *start == '`' ||
+                   (start[1] && strchr(NAME_CHARACTERS "({[@*#?$!-\\", start[1])) ||
+                   (!in_quotes && (start[1] == '\'' || start[1] == '"'));
+    if (is_live)
+        add_live(word, *start++);
+    add_literal(word, start, (size_t)(lexer->at - start));
     return true;
 }
 
@@ -112,9 +242,10 @@ static void lex_expanding_text(struct lexer *lexer, struct word_builder *word, c
     while (*lexer->at && *lexer->at != closer) {
         if (accept(lexer, "\\\n") || lex_expansion(lexer, word, true))
             continue;
-        if (lexer->at[0] == '\\' && lexer->at[1] && strchr("$`\"\\", lexer->at[1]))
+        if (lexer->at[0] == '\\' && lexer->at[1] &&
+            strchr(closer ? "$`\"\\" : "$`\\", lexer->at[1]))
             lexer->at++;
-        buffer_add_char(&word->text, *lexer->at++);
+        add_literal(word, lexer->at++, 1);
     }
 }
 
@@ -126,18 +257,19 @@ static void lex_quoted(struct lexer *lexer, struct word_builder *word)
         lex_expanding_text(lexer, word, quote);
     } else {
         size_t length = strcspn(lexer->at, "'");
-        buffer_add(&word->text, lexer->at, length);
+        add_literal(word, lexer->at, length);
         lexer->at += length;
     }
     if (*lexer->at)
         lexer->at++;
     else
-        doubt(lexer, "a quote that is never closed");
+        lose_track(lexer, "a quote that is never closed");
 }
 
 static void lex_plain(struct lexer *lexer, struct word_builder *word)
 {
     char character = *lexer->at++;
+    bool is_literal = character == '\\' || (character == '~' && word->quoted);
     if (character == '\\' && *lexer->at) {
         word->quoted = true;
         character = *lexer->at++;
@@ -146,12 +278,18 @@ static void lex_plain(struct lexer *lexer, struct word_builder *word)
     } else if ((unsigned char)character < ' ') {
         doubt(lexer, "a control character");
     }
-    buffer_add_char(&word->text, character);
+    if (is_literal)
+        add_literal(word, &character, 1);
+    else
+        add_live(word, character);
 }
 
-static struct shell_word lex_word(struct lexer *lexer, bool *quoted)
+/* Also adds it as a token of `kind`. */
+static struct shell_word lex_word(struct lexer *lexer, enum shell_token_kind kind, bool *quoted)
 {
-    struct word_builder word = {0};
+    AUTO(word_builder) word = {0};
+    if (kind == SHELL_REDIRECTION && lex_process_substitution(lexer))
+        buffer_add_text(&word.pattern, PIPE_PATH);
     while (*lexer->at && !strchr(WORD_ENDS, *lexer->at)) {
         if (accept(lexer, "\\\n") || lex_expansion(lexer, &word, false))
             continue;
@@ -161,6 +299,7 @@ static struct shell_word lex_word(struct lexer *lexer, bool *quoted)
             lex_plain(lexer, &word);
     }
     *quoted = word.quoted;
+    add_token(lexer, kind, buffer_text(&word.pattern))->quoted = word.quoted;
     return (struct shell_word){buffer_take(&word.text), word.expands};
 }
 
@@ -171,33 +310,49 @@ static void skip_blanks(struct lexer *lexer)
     while (accept(lexer, "\\\n"));
 }
 
+/* The caller frees the pattern. */
+static char *lex_document_body(struct lexer *lexer, const struct buffer *body, bool literal)
+{
+    AUTO(word_builder) word = {0};
+    struct lexer inner = {
+        .at = buffer_text(body), .line = lexer->line, .depth = lexer->depth, .in_document = true};
+    if (literal)
+        add_literal(&word, inner.at, body->length);
+    else
+        lex_expanding_text(&inner, &word, '\0');
+    free(inner.documents);
+    return buffer_take(&word.pattern);
+}
+
 static void read_document(struct lexer *lexer, struct pending_document document)
 {
     struct shell_word *target =
         &lexer->line->commands[document.command].redirections[document.redirection].target;
     AUTO(buffer) body = {0};
     bool closed = false;
+    bool may_join = false;
     while (*lexer->at && !closed) {
         lexer->at += document.strip_tabs ? strspn(lexer->at, "\t") : 0;
         AUTO_FREE char *text = xstrndup(lexer->at, strcspn(lexer->at, "\n"));
         lexer->at += strlen(text);
         accept(lexer, "\n");
         closed = text_equal(text, target->text);
+        if (closed)
+            may_join = may_join || (body.length > 1 && body.data[body.length - 2] == '\\');
+        else if (text_ends_with(text, "\\"))
+            may_join = may_join || strncmp(text, target->text, strlen(text) - 1) == 0;
         if (!closed)
             buffer_format(&body, "%s\n", text);
     }
     /* A continued line could join into the delimiter, or hide it. */
-    if (!closed || (!document.literal && strstr(buffer_text(&body), "\\\n")))
+    if (!closed || (!document.literal && may_join))
+        lose_track(lexer, "a here-document whose end is unclear");
+    if (!document.literal && strstr(buffer_text(&body), "\\\n"))
         doubt(lexer, "a here-document whose end is unclear");
     replace_text(&target->text, xstrdup(buffer_text(&body)));
     target->expands = !document.literal && strpbrk(target->text, "$`");
-    if (target->expands) {
-        struct lexer inner = {.at = buffer_text(&body), .line = lexer->line, .depth = lexer->depth};
-        struct word_builder ignored = {0};
-        lex_expanding_text(&inner, &ignored, '\0');
-        buffer_release(&ignored.text);
-        free(inner.documents);
-    }
+    char *pattern = lex_document_body(lexer, &body, document.literal);
+    replace_text(&lexer->line->tokens[document.token].text, pattern);
 }
 
 static void read_documents(struct lexer *lexer)
@@ -239,26 +394,29 @@ static bool names_descriptor(const char *text)
 }
 
 static void lex_redirection(struct lexer *lexer, size_t index,
-                            const struct redirection_operator *op)
+                            const struct redirection_operator *op, const char *source)
 {
     bool quoted = false;
     skip_blanks(lexer);
     if (*lexer->at == '#')
         doubt(lexer, "a redirection without a target");
-    struct shell_redirection found = {op->kind, lex_word(lexer, &quoted)};
+    struct shell_redirection found = {op->kind, lex_word(lexer, SHELL_REDIRECTION, &quoted)};
     if (!*found.target.text && !quoted)
         doubt(lexer, "a redirection without a target");
     if (found.kind == SHELL_COPIES_DESCRIPTOR && !names_descriptor(found.target.text)) {
         /* `>&word` writes a file, and bash expands that word twice. */
         found.kind = SHELL_WRITES_FILE;
-        doubt(lexer, "an unusual redirection");
+        (quoted ? lose_track : doubt)(lexer, "an unusual redirection");
     }
+    size_t token = lexer->line->token_count - 1;
+    lexer->line->tokens[token].redirection = found.kind;
+    lexer->line->tokens[token].redirects_input = *source == '<' || *source == '0';
     struct shell_command *command = &lexer->line->commands[index];
-    if (found.kind == SHELL_FEEDS_TEXT && !text_equal(op->token, "<<<")) {
+    if (found.kind == SHELL_FEEDS_TEXT && !text_equal(op->token, "<<<") && !lexer->in_arithmetic) {
         lexer->documents =
             array_grow(lexer->documents, lexer->document_count, sizeof(*lexer->documents));
         lexer->documents[lexer->document_count++] = (struct pending_document){
-            index, command->redirection_count, quoted, text_equal(op->token, "<<-")};
+            index, command->redirection_count, token, quoted, text_equal(op->token, "<<-")};
     }
     command->redirections =
         array_grow(command->redirections, command->redirection_count, sizeof(found));
@@ -278,7 +436,7 @@ static void lex_command_word(struct lexer *lexer, size_t index)
         "while", "until", "do", "done", "case", "esac", "select", "function", "coproc", NULL};
     const char *source = lexer->at;
     bool quoted = false;
-    struct shell_word word = lex_word(lexer, &quoted);
+    struct shell_word word = lex_word(lexer, SHELL_WORD, &quoted);
     struct shell_command *command = &lexer->line->commands[index];
     if (!command->word_count && !quoted && text_in(word.text, keywords)) {
         doubt(lexer, "a compound command");
@@ -287,7 +445,7 @@ static void lex_command_word(struct lexer *lexer, size_t index)
     }
     /* `{name}>file` assigns to a variable, whose subscript bash would evaluate. */
     if (*source == '{' && (*lexer->at == '<' || *lexer->at == '>'))
-        doubt(lexer, "an unusual redirection");
+        lose_track(lexer, "an unusual redirection");
     if (command->word_count == command->assignment_count) {
         if (is_assignment(source))
             command->assignment_count++;
@@ -314,12 +472,15 @@ static void lex_command(struct lexer *lexer)
     const char *end = start;
     for (; !at_command_end(lexer); skip_blanks(lexer)) {
         const struct redirection_operator *op = NULL;
-        if (accept(lexer, "<(") || accept(lexer, ">("))
-            lex_parenthesised(lexer, "a process substitution");
+        const char *source = lexer->at;
+        if (lex_process_substitution(lexer))
+            add_token(lexer, SHELL_WORD, PIPE_PATH);
         else if (accept(lexer, "("))
-            lex_parenthesised(lexer, "a subshell or function");
+            lex_parenthesised(lexer,
+                              starts_arithmetic(lexer->at) ? SHELL_ARITHMETIC : SHELL_OPERATOR,
+                              "a subshell or function");
         else if ((op = accept_operator(lexer)))
-            lex_redirection(lexer, index, op);
+            lex_redirection(lexer, index, op, source);
         else
             lex_command_word(lexer, index);
         end = lexer->at;
@@ -327,10 +488,23 @@ static void lex_command(struct lexer *lexer)
     line->commands[index].source = xstrndup(start, (size_t)(end - start));
 }
 
+static void lex_separator(struct lexer *lexer)
+{
+    /* Longest first. */
+    static const char *const separators[] = {";;&", ";;", ";&", "&&", "||", "|&", ";", "&", "|"};
+    for (size_t i = 0; i < COUNT_OF(separators); i++) {
+        if (accept(lexer, separators[i])) {
+            add_token(lexer, SHELL_OPERATOR, separators[i]);
+            return;
+        }
+    }
+}
+
 static void lex_list(struct lexer *lexer, bool nested)
 {
     for (skip_blanks(lexer); *lexer->at; skip_blanks(lexer)) {
         if (accept(lexer, "\n")) {
+            add_token(lexer, SHELL_OPERATOR, "\n");
             read_documents(lexer);
         } else if (*lexer->at == '#') {
             lexer->at += strcspn(lexer->at, "\n");
@@ -338,22 +512,26 @@ static void lex_list(struct lexer *lexer, bool nested)
             if (nested)
                 return;
             doubt(lexer, "an unmatched parenthesis");
+            add_token(lexer, SHELL_OPERATOR, ")");
         } else if (at_command_end(lexer)) {
-            lexer->at++;
+            lex_separator(lexer);
         } else {
             lex_command(lexer);
         }
     }
+    if (nested)
+        lose_track(lexer, "an unmatched parenthesis");
 }
 
 static void lex_text(const char *text, struct shell_line *line, int depth)
 {
     struct lexer lexer = {.at = text, .line = line, .depth = depth};
     if (depth > MAX_NESTING)
-        return;
-    lex_list(&lexer, false);
+        lose_track(&lexer, "nesting that is too deep");
+    else
+        lex_list(&lexer, false);
     if (lexer.document_count)
-        doubt(&lexer, "a here-document whose end is unclear");
+        lose_track(&lexer, "a here-document whose end is unclear");
     free(lexer.documents);
 }
 
@@ -374,6 +552,9 @@ void shell_line_release(struct shell_line *line)
         free(command->words);
         free(command->redirections);
     }
+    for (size_t i = 0; i < line->token_count; i++)
+        free(line->tokens[i].text);
+    free(line->tokens);
     free(line->commands);
     *line = (struct shell_line){0};
 }
