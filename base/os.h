@@ -19,6 +19,11 @@ int os_open_direct(int directory, const char *path, int extra_flags);
 /* Both ends close on exec. False with errno on failure. */
 bool os_pipe(int ends[2]);
 bool os_socket_pair(int ends[2]);
+/* As read and write do, without a copy or a wait; one end is a pipe. ENOSYS where there is no such
+ * call. */
+ssize_t os_splice(int from, int to, size_t length);
+/* Where the system can. */
+void os_widen_pipe(int fd, size_t size);
 void os_close_from(int lowest);
 /* Opens a pseudo-terminal from the /dev under `root`: the master, then the slave. */
 bool os_open_terminal(int root, int ends[2]);

@@ -49,6 +49,21 @@ bool os_socket_pair(int ends[2])
     return socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0 && close_on_exec(ends);
 }
 
+ssize_t os_splice(int from, int to, size_t length)
+{
+    (void)from;
+    (void)to;
+    (void)length;
+    errno = ENOSYS;
+    return -1;
+}
+
+void os_widen_pipe(int fd, size_t size)
+{
+    (void)fd;
+    (void)size;
+}
+
 void os_close_from(int lowest)
 {
     AUTO(strings) open_fds = {0};

@@ -47,6 +47,16 @@ bool os_socket_pair(int ends[2])
     return socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0;
 }
 
+ssize_t os_splice(int from, int to, size_t length)
+{
+    return splice(from, NULL, to, NULL, length, SPLICE_F_NONBLOCK);
+}
+
+void os_widen_pipe(int fd, size_t size)
+{
+    fcntl(fd, F_SETPIPE_SZ, (int)size);
+}
+
 void os_close_from(int lowest)
 {
 #ifdef SYS_close_range

@@ -228,7 +228,8 @@ static void after_lookup(void *data, json_t *found, const char *failure)
     size_t allowed = 0;
     for (size_t i = 0; i < json_array_size(ips); i++) {
         const char *ip = json_string_value(json_array_get(ips, i));
-        if (!rules_allow_ip(&connection->gateway->policy->network_allow, ip, address->port))
+        if (!rules_allow_ip(&connection->gateway->policy->network_allow, ip, address->port) &&
+            !rules_allow_ip(&connection->gateway->approved, ip, address->port))
             continue;
         allowed++;
         if (!chains)

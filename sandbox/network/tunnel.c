@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/os.h"
 
 #define CHUNK (256 * KIB)
 
@@ -29,16 +30,20 @@ static bool must_wait(void)
 
 static enum step send_pending(struct tunnel_half *half)
 {
-    while (half->sent < half->pending.length) {
-        ssize_t written =
-            write(half->to, half->pending.data + half->sent, half->pending.length - half->sent);
+    while (half->piped || half->sent < half->pending.length) {
+        ssize_t written = half->piped ? os_splice(half->pipe[0], half->to, half->piped)
+                                      : write(half->to, half->pending.data + half->sent,
+                                              half->pending.length - half->sent);
         if (written < 0 && !must_wait())
             return STEP_BROKEN;
         if (written < 0) {
             watch_writable(&half->watch, half->tunnel->loop, half->to, pump, half);
             return STEP_WAIT;
         }
-        half->sent += (size_t)written;
+        if (half->piped)
+            half->piped -= (size_t)written;
+        else
+            half->sent += (size_t)written;
     }
     half->sent = 0;
     buffer_resize(&half->pending, 0);
@@ -47,11 +52,20 @@ static enum step send_pending(struct tunnel_half *half)
 
 static enum step receive(struct tunnel_half *half)
 {
-    ssize_t got = read(half->from, buffer_reserve(&half->pending, CHUNK), CHUNK);
+    ssize_t got = half->has_pipe ? os_splice(half->from, half->pipe[1], MIB)
+                                 : read(half->from, buffer_reserve(&half->pending, CHUNK), CHUNK);
     if (got == 0)
         return STEP_END;
     if (got < 0)
         return must_wait() ? STEP_WAIT : STEP_BROKEN;
+    if (half->has_pipe) {
+        half->piped = (size_t)got;
+        return STEP_GO_ON;
+    }
+    if ((size_t)got == CHUNK && half->allowance == TUNNEL_UNLIMITED && os_pipe(half->pipe)) {
+        half->has_pipe = true;
+        os_widen_pipe(half->pipe[1], MIB);
+    }
     /* What is beyond the allowance is read and dropped, so that the end is still seen. */
     size_t kept = (uint64_t)got < half->allowance ? (size_t)got : (size_t)half->allowance;
     if (half->allowance != TUNNEL_UNLIMITED)
@@ -100,10 +114,16 @@ void tunnel_start(struct tunnel *tunnel, struct loop *loop, int client, int serv
     start_half(tunnel, &tunnel->inward, server, client);
 }
 
+static void release_half(struct tunnel_half *half)
+{
+    watch_stop(&half->watch);
+    buffer_release(&half->pending);
+    for (size_t end = 0; half->has_pipe && end < 2; end++)
+        fd_close(&half->pipe[end]);
+}
+
 void tunnel_release(struct tunnel *tunnel)
 {
-    watch_stop(&tunnel->outward.watch);
-    watch_stop(&tunnel->inward.watch);
-    buffer_release(&tunnel->outward.pending);
-    buffer_release(&tunnel->inward.pending);
+    release_half(&tunnel->outward);
+    release_half(&tunnel->inward);
 }

@@ -17,6 +17,10 @@ struct tunnel_half {
     struct buffer pending;
     uint64_t allowance;
     size_t sent;
+    /* Once much is flowing, bytes go through this pipe and are not copied. */
+    bool has_pipe;
+    int pipe[2];
+    size_t piped;
     struct watch watch;
     bool ended;
 };

@@ -5,7 +5,11 @@
 static const struct {
     const char *name;
     void (*run)(void);
-} benchmarks[] = {{"sandbox", bench_sandbox}, {"screen", bench_screen}, {"tasks", bench_tasks}};
+} benchmarks[] = {{"sandbox", bench_sandbox},
+                  {"build", bench_build},
+                  {"proxy", bench_proxy},
+                  {"screen", bench_screen},
+                  {"tasks", bench_tasks}};
 
 int main(int argc, char **argv)
 {

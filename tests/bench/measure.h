@@ -20,6 +20,8 @@ void report_figure(const char *title, double figure, const char *unit, double ta
 void run_program(const void *subject);
 
 void bench_sandbox(void);
+void bench_build(void);
+void bench_proxy(void);
 void bench_screen(void);
 void bench_tasks(void);
 

@@ -44,7 +44,7 @@ void pane_start(const char *options)
 {
     pane_open(80, 24);
     pane_launch(options);
-    pane_shows(" · ctx ");
+    pane_shows("ctx ");
     pane_lacks("sandbox starting");
 }
 

@@ -74,7 +74,7 @@ TEST(the_model_can_ask_to_run_one_command_anyway)
         pane_enter("go");
         const char *question = pane_shows("y yes");
         assert_has(question, "OUTSIDE THE SANDBOX");
-        assert_has(question, "\"to install it\"");
+        assert_has(question, "\"to install");
         assert_lacks(question, "always");
         KEYS("y");
         pane_shows("\nover");

@@ -29,7 +29,7 @@ static void expect_commands(const char *settings, const char *verdict, const cha
 {
     for (; *commands; commands++) {
         const char *got =
-            judge(settings, (struct permission_request){"Bash", ACTION_RUN, *commands, NULL});
+            judge(settings, (struct permission_request){"Bash", ACTION_RUN, .command = *commands});
         assert_string_equal(fmt("%s: %s", *commands, got), fmt("%s: %s", *commands, verdict));
     }
 }
@@ -40,7 +40,7 @@ static const char *file_verdict(const char *settings, const char *tool, const ch
     AUTO(place) place = {.named = xstrdup(at(path)), .path = xstrdup(at(path)), .zone = zone};
     bool reads = text_in(tool, ARGS("Read", "Grep"));
     return judge(settings, (struct permission_request){tool, reads ? ACTION_READ : ACTION_EDIT,
-                                                       NULL, &place});
+                                                       .place = &place});
 }
 
 static const char allowing[] = "'permissions': {'allow': ['Bash(ls *)', 'Bash(echo:*)', 'Bash(git "
@@ -125,7 +125,7 @@ TEST(bash_runs_nothing_that_an_allowed_line_hides)
         buffer_add_text(&line, "echo ");
         for (uint32_t count = 2 + next_random(&seed) % 9; count; count--)
             buffer_add_text(&line, pieces[next_random(&seed) % COUNT_OF(pieces)]);
-        const struct permission_request request = {"Bash", ACTION_RUN, line.data, NULL};
+        const struct permission_request request = {"Bash", ACTION_RUN, .command = line.data};
         if (strstr(line.data, "mark") &&
             text_equal(judge("'permissions': {'allow': ['Bash(echo *)']}", request), "allow")) {
             buffer_add(&lines, line.data, line.length + 1);
