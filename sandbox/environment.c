@@ -1,7 +1,10 @@
 #include "sandbox/environment.h"
 
+#include <string.h>
+
 #include "base/text.h"
 #include "base/variables.h"
+#include "sandbox/toolchains/cleaning.h"
 
 static const char *const usual_names[] = {"PATH",    "LANG",      "LANGUAGE", "LOCALE_ARCHIVE",
                                           "TERM",    "COLORTERM", "TZ",       "USER",
@@ -12,6 +15,8 @@ static const char *const locale_names[] = {
     "LC_ALL",         "LC_ADDRESS",   "LC_COLLATE",  "LC_CTYPE", "LC_IDENTIFICATION",
     "LC_MEASUREMENT", "LC_MESSAGES",  "LC_MONETARY", "LC_NAME",  "LC_NUMERIC",
     "LC_PAPER",       "LC_TELEPHONE", "LC_TIME",     NULL};
+
+static const char proxy_names[] = "{http,https,all,no}_proxy {HTTP,HTTPS,ALL,NO}_PROXY";
 
 static const char *const private_names[] = {"HOME", "TMPDIR", "XDG_RUNTIME_DIR", NULL};
 
@@ -71,6 +76,31 @@ static const char *refusal(const struct plan *plan, const char *name)
     return NULL;
 }
 
+static void pass_cleaned(struct plan *plan, const char *name, const char *value)
+{
+    /* A proxy may be named without a scheme. */
+    bool bare = !strstr(value, "://") && strchr(value, '@') && strchr(value, ':');
+    AUTO_FREE char *safe = bare ? xstrdup(strrchr(value, '@') + 1) : cleaned_urls(value);
+    variables_set(&plan->environment, name, safe);
+    if (plan_is_online(plan) && !text_equal(safe, value))
+        strings_format(&plan->warnings,
+                       "%s is passed without its credentials. To give them to commands, list it "
+                       "in sandbox_env_allow.",
+                       name);
+}
+
+void environment_add_cleaned(struct plan *plan, const char *patterns)
+{
+    AUTO(strings) names = {0};
+    patterns_expand(&names, patterns);
+    for (size_t i = 0; names.count && i < plan->host->environment.count; i++) {
+        const char *entry = plan->host->environment.items[i];
+        AUTO_FREE char *name = variable_name(entry);
+        if (patterns_match(&names, name) && !variables_get(&plan->environment, name))
+            pass_cleaned(plan, name, variable_value(entry));
+    }
+}
+
 void environment_add_allowed(struct plan *plan)
 {
     for (const char *const *name = usual_names; *name; name++)
@@ -86,4 +116,6 @@ void environment_add_allowed(struct plan *plan)
         else
             pass(plan, name);
     }
+    if (plan->policy.network)
+        environment_add_cleaned(plan, proxy_names);
 }

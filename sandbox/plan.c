@@ -5,6 +5,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "base/variables.h"
 
 /* The index of the first rule that does not sort before `path`. */
 static size_t position_of(const struct plan_rules *rules, const char *path)
@@ -83,7 +84,8 @@ const struct plan_rule *plan_verdict(const struct plan *plan, const char *path)
 bool plan_shows(const struct plan *plan, const char *path)
 {
     const struct plan_rule *rule = plan_rules_over(&plan->paths, path);
-    return rule && (rule->access == PLAN_READ || rule->access == PLAN_WRITE);
+    return rule &&
+           (rule->access == PLAN_READ || rule->access == PLAN_WRITE || rule->access == PLAN_CACHE);
 }
 
 void plan_add_links(struct plan *plan, const struct route *route, const char *reason)
@@ -100,6 +102,40 @@ void plan_add_route(struct plan *plan, enum plan_access access, const struct rou
 {
     plan_add_links(plan, route, reason);
     plan_rules_set(&plan->paths, access, route->real, NULL, reason);
+}
+
+void plan_add_file(struct plan *plan, const char *path, const char *text, mode_t mode)
+{
+    plan->files = array_grow(plan->files, plan->file_count, sizeof(*plan->files));
+    plan->files[plan->file_count++] = (struct plan_file){xstrdup(path), xstrdup(text), mode};
+}
+
+void plan_supply_file(struct plan *plan, const char *path, const char *text, const char *reason)
+{
+    AUTO_FREE char *source = xformat("%s/%zu", plan->supplies, plan->file_count);
+    plan_add_file(plan, source, text, 0400);
+    plan_rules_set(&plan->paths, PLAN_SUPPLIED, path, source, reason);
+}
+
+const struct plan_rule *plan_supply_directory(struct plan *plan, const char *name,
+                                              const char *reason)
+{
+    AUTO_FREE char *source = path_join(plan->supplies, name);
+    AUTO_FREE char *path =
+        path_join(plan->layout == LAYOUT_MOUNTED ? "/run/dgc" : plan->supplies, name);
+    plan_rules_set(&plan->paths, PLAN_SUPPLIED, path, source, reason);
+    return plan_rules_at(&plan->paths, path);
+}
+
+const char *plan_home(const struct plan *plan)
+{
+    const char *home = variables_get(&plan->environment, "HOME");
+    return text_equal(home, plan->host->home_as_given) ? plan->host->home : home;
+}
+
+bool plan_is_online(const struct plan *plan)
+{
+    return plan->policy.network || plan->policy.network_allow.count;
 }
 
 char *plan_expand(const struct plan *plan, const char *path)
@@ -135,6 +171,12 @@ void plan_release(struct plan *plan)
     plan_rules_release(&plan->paths);
     plan_rules_release(&plan->controls);
     strings_release(&plan->environment);
+    free_pointer(&plan->supplies);
+    for (; plan->file_count; plan->file_count--) {
+        free(plan->files[plan->file_count - 1].path);
+        free(plan->files[plan->file_count - 1].text);
+    }
+    free_pointer(&plan->files);
     strings_release(&plan->warnings);
     strings_release(&plan->tracked);
     strings_release(&plan->untracked);

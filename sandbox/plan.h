@@ -23,6 +23,13 @@ enum plan_access {
     /* One of the host's, which commands may use. */
     PLAN_SOCKET,
     PLAN_DEVICE,
+    /*
+     * The host's, under a layer that takes every change and ends with the boundary. Where that
+     * cannot be made, `source` is shown read-only, or without one an empty directory.
+     */
+    PLAN_CACHE,
+    /* Read-only, and written by dgc at `source`. */
+    PLAN_SUPPLIED,
 
     /* The rest make the controls, which are the exceptions inside the project. Weakest first. */
 
@@ -50,6 +57,13 @@ struct plan_rules {
     size_t count;
 };
 
+/* One that dgc writes in the launch's storage before a boundary opens. */
+struct plan_file {
+    char *path;
+    char *text;
+    mode_t mode;
+};
+
 /* Where a backend can put the private directories. */
 enum layout {
     /* In the place of the host's home and /tmp. */
@@ -68,6 +82,10 @@ struct plan { /* Borrowed. */
     /* Applied after `paths`. They follow the state of the repository, so they are surveyed anew. */
     struct plan_rules controls;
     struct strings environment;
+    /* The directory for the sources of its PLAN_SUPPLIED rules. */
+    char *supplies;
+    struct plan_file *files;
+    size_t file_count;
     /* Things asked for that the plan does not give, to tell the user. */
     struct strings warnings;
     /* The first verdict on a path stands, so that `git add` cannot lift a protection. */
@@ -101,6 +119,17 @@ bool plan_shows(const struct plan *plan, const char *path);
 void plan_add_route(struct plan *plan, enum plan_access access, const struct route *route,
                     const char *reason);
 void plan_add_links(struct plan *plan, const struct route *route, const char *reason);
+/* Copies the text. `path` is the host's. */
+void plan_add_file(struct plan *plan, const char *path, const char *text, mode_t mode);
+/* Puts a read-only file with `text` in the place of the real `path`. Needs LAYOUT_MOUNTED. */
+void plan_supply_file(struct plan *plan, const char *path, const char *text, const char *reason);
+/* Adds a directory for files that dgc writes. Returns the rule, borrowed until the next is set. */
+const struct plan_rule *plan_supply_directory(struct plan *plan, const char *name,
+                                              const char *reason);
+/* The real path of the home as commands have it. Borrowed until HOME is set again. */
+const char *plan_home(const struct plan *plan);
+/* True when commands can reach any host, directly or through dgc. */
+bool plan_is_online(const struct plan *plan);
 /* True under read-only too, since an earlier launch may have allowed it. */
 bool plan_commands_can_write(const struct plan *plan, const char *path);
 /* True when a confined command could have chosen where the route leads. */

@@ -5,6 +5,7 @@
 #include "base/directory.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "base/variables.h"
 #include "sandbox/backend.h"
@@ -14,7 +15,10 @@
 #include "sandbox/git/paths.h"
 #include "sandbox/grants.h"
 #include "sandbox/storage.h"
-#include "sandbox/toolchains.h"
+#include "sandbox/toolchains/authorities.h"
+#include "sandbox/toolchains/search.h"
+#include "sandbox/toolchains/shadows.h"
+#include "sandbox/toolchains/ssh.h"
 
 static void add_stored(struct plan *plan, const char *path, const char *storage, const char *name,
                        const char *reason)
@@ -67,6 +71,24 @@ static void add_private_places(struct plan *plan, const char *storage)
     add_private_home(plan, storage);
 }
 
+/* Not for hooks, which would run what commands left there. */
+static void add_kept_cache(struct plan *plan, enum lane lane)
+{
+    static const char reason[] = "the project's own cache (sandbox_cache)";
+    if (!plan->policy.keeps_cache || lane != LANE_COMMANDS || plan->policy.mode != SANDBOX_ON ||
+        plan->layout == LAYOUT_OPEN)
+        return;
+    AUTO_FREE char *kept = host_project_state(plan->host, "cache");
+    AUTO_FREE char *path = path_join(plan_home(plan), ".cache");
+    if (plan->layout == LAYOUT_MOUNTED) {
+        plan_rules_set(&plan->paths, PLAN_PRIVATE, path, kept, reason);
+        return;
+    }
+    plan_rules_set(&plan->paths, PLAN_PRIVATE, kept, kept, reason);
+    plan_rules_set(&plan->paths, PLAN_LINK, path, kept, reason);
+    variables_set(&plan->environment, "XDG_CACHE_HOME", kept);
+}
+
 /* They were real paths when dgc chose them, and a link on the way since then is a command's. */
 static void add_lent(struct plan *plan)
 {
@@ -117,12 +139,13 @@ static void hide_concealed(struct plan *plan, const struct strings *concealed)
 }
 
 /* Every rule costs a mount, and a link cannot be made where the host's already stands. */
-static void drop_redundant(struct plan_rules *rules)
+static void drop_redundant(struct plan *plan)
 {
+    struct plan_rules *rules = &plan->paths;
     for (size_t i = rules->count; i-- > 0;) {
         const struct plan_rule *rule = &rules->items[i];
         const struct plan_rule *outer = plan_rules_above(rules, rule->path);
-        bool shown = outer && (outer->access == PLAN_READ || outer->access == PLAN_WRITE);
+        bool shown = outer && plan_shows(plan, outer->path);
         if (shown && (rule->access == PLAN_LINK ||
                       (rule->access == PLAN_READ && outer->access == PLAN_READ)))
             plan_rules_remove(rules, i);
@@ -158,12 +181,17 @@ static bool add_paths(struct plan *plan, enum lane lane, const char *storage, st
     if (plan->layout != LAYOUT_MOUNTED && plan_shows(plan, plan->host->home) &&
         !text_equal(plan->host->home, "/"))
         plan_rules_set(&plan->paths, PLAN_HIDDEN, plan->host->home, NULL, "your home");
+    add_kept_cache(plan, lane);
     plan_rules_set(&plan->paths, writable, plan->host->project, NULL, "the project");
     add_lent(plan);
     if (plan->host->parent)
         conceal_parent(plan->host, &concealed);
     if (!grants_add(plan, error) || !git_paths_add(plan, &concealed, error))
         return false;
+    /* First, since what the user lists by name outranks a toolchain's cleaned value. */
+    environment_add_allowed(plan);
+    authorities_add(plan, &concealed);
+    ssh_add_includes(plan);
     if (plan->layout != LAYOUT_OPEN)
         toolchains_add(plan, &concealed);
     if (lane == LANE_HOOKS)
@@ -171,7 +199,7 @@ static bool add_paths(struct plan *plan, enum lane lane, const char *storage, st
     hide_concealed(plan, &concealed);
     if (plan->host->parent)
         mask_in_lent(plan);
-    drop_redundant(&plan->paths);
+    drop_redundant(plan);
     return true;
 }
 
@@ -184,9 +212,15 @@ bool plan_build(struct plan *plan, const struct host *host, const struct policy 
         strings_extend(&plan->environment, &host->environment);
         return true;
     }
+    /* Each plan has its own, since an older boundary may still be using another. */
+    AUTO_FREE char *name = random_hex(4);
+    plan->supplies = xformat("%s/supplied-%s", storage, name);
     if (!host_check_project(host, error) || !add_paths(plan, lane, storage, error))
         return false;
-    environment_add_allowed(plan);
     warn_of_foreign_owner(plan);
-    return controls_survey(plan, false, error);
+    if (!controls_survey(plan, false, error))
+        return false;
+    if (plan->layout != LAYOUT_OPEN)
+        shadows_add(plan);
+    return true;
 }

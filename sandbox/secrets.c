@@ -8,28 +8,11 @@
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/path.h"
+#include "sandbox/toolchains/table.h"
 
 static const char *const root_secrets[] = {
     "shadow",      "shadow-",         "gshadow", "gshadow-", "ssh/ssh_host_*_key",
     "ssl/private", "pki/tls/private",
-};
-
-static const char *const token_files[] = {
-    "credentials",
-    "credentials.toml",
-    "credentials.json",
-    "auth.json",
-    "token",
-    ".token",
-    ".env",
-    ".envrc",
-    ".netrc",
-    ".npmrc",
-    ".pypirc",
-    ".git-credentials",
-    "etc/npmrc",
-    "versions/*/etc/npmrc",
-    "installs/*/*/etc/npmrc",
 };
 
 static bool holds_secret(const char *path, bool directories)
@@ -67,6 +50,9 @@ void secrets_mask_roots(struct plan *plan)
 
 void secrets_mask_tokens(struct plan *plan, const char *directory)
 {
-    for (size_t i = 0; i < COUNT_OF(token_files); i++)
-        mask_matches(plan, directory, token_files[i], false);
+    AUTO(strings) patterns = {0};
+    for (size_t i = 0; i < toolchain_count; i++)
+        patterns_expand(&patterns, toolchains[i].tokens);
+    for (size_t i = 0; i < patterns.count; i++)
+        mask_matches(plan, directory, patterns.items[i], false);
 }

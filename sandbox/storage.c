@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/directory.h"
@@ -115,7 +116,7 @@ static bool make_place(const struct plan_rule *outer, const struct plan_rule *ru
     const char *name = path_name(rule->path);
     if (rule->access == PLAN_LINK)
         return make_node(current, name, S_IFLNK, rule->source);
-    bool directory = rule->access == PLAN_PRIVATE || file_is_directory(rule->path);
+    bool directory = file_is_directory(rule->source ? rule->source : rule->path);
     return make_node(current, name, directory ? S_IFDIR : S_IFREG, NULL);
 }
 
@@ -142,17 +143,40 @@ static bool link_into_home(const struct plan *plan, struct error *error)
     return true;
 }
 
+/* In the private home, whatever a command has put in a file's place or on the way to it stays. */
+static bool write_files(const struct plan *plan, struct error *error)
+{
+    for (size_t i = 0; i < plan->file_count; i++) {
+        const struct plan_file *file = &plan->files[i];
+        const struct buffer content = {.data = file->text, .length = strlen(file->text)};
+        if (!file_create_real(file->path, file->mode, &content, NULL) && errno != EEXIST &&
+            path_within(file->path, plan->supplies))
+            return error_system(error, "cannot write %s", file->path);
+    }
+    return true;
+}
+
+static bool make_kept_cache(const struct plan *plan, struct error *error)
+{
+    if (!plan->policy.keeps_cache || plan->policy.mode != SANDBOX_ON)
+        return true;
+    AUTO_FREE char *path = host_project_state(plan->host, "cache");
+    AUTO_CLOSE int root = directory_open_real("/");
+    AUTO_CLOSE int kept = directory_make_below(root, path, 0700);
+    return kept >= 0 || error_system(error, "sandbox_cache: cannot make %s", path);
+}
+
 bool storage_prepare(const struct plan *plan, struct error *error)
 {
-    if (plan->layout == LAYOUT_IN_PLACE)
-        return link_into_home(plan, error);
+    if (!make_kept_cache(plan, error) || !write_files(plan, error))
+        return false;
     for (size_t i = 0; i < plan->paths.count; i++) {
         const struct plan_rule *rule = &plan->paths.items[i];
         const struct plan_rule *outer = plan_rules_above(&plan->paths, rule->path);
         if (is_stored(outer) && !make_place(outer, rule))
             return error_system(error, "cannot make room for %s in %s", rule->path, outer->reason);
     }
-    return true;
+    return plan->layout != LAYOUT_IN_PLACE || link_into_home(plan, error);
 }
 
 char *storage_locate(const struct plan *plan, const char *path)

@@ -20,8 +20,8 @@ struct storage {
 bool storage_open(struct storage *storage, const struct host *host, const struct policy *policy,
                   struct error *error);
 /*
- * Makes the mount points and links that the plan puts inside private directories. Commands have
- * written there, so a backend must not be left to follow what it finds.
+ * Writes the plan's files, and makes the mount points and links that it puts inside private
+ * directories. Commands have written there, so a backend must not be left to follow what it finds.
  */
 bool storage_prepare(const struct plan *plan, struct error *error);
 /* The host's path for a private `path`, or NULL when it is not stored. The caller frees it. */

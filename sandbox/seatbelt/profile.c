@@ -105,6 +105,8 @@ static void add_rule(struct profile *profile, const struct plan_rule *rule)
 {
     switch (rule->access) {
     case PLAN_READ:
+    case PLAN_CACHE:
+    case PLAN_SUPPLIED:
         add(profile, "allow " READING, "subpath", rule->path);
         add(profile, "deny file-write*", "subpath", rule->path);
         break;
@@ -137,7 +139,8 @@ static void add_rule(struct profile *profile, const struct plan_rule *rule)
 static bool is_reachable(const struct plan_rule *rule)
 {
     return rule->access == PLAN_READ || rule->access == PLAN_WRITE ||
-           rule->access == PLAN_PRIVATE || rule->access == PLAN_LINK;
+           rule->access == PLAN_PRIVATE || rule->access == PLAN_LINK ||
+           rule->access == PLAN_SUPPLIED;
 }
 
 /* Rules go by path, so renaming a directory above one would take its files out of it. */

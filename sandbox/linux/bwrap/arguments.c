@@ -60,7 +60,18 @@ static void add_link(struct strings *argv, const struct plan *plan, const struct
         strings_add_each(argv, "--symlink", rule->source, rule->path, NULL);
 }
 
-static void add_rule(struct strings *argv, const struct plan *plan, const struct plan_rule *rule)
+static void add_cache(struct strings *argv, unsigned lacking, const struct plan_rule *rule)
+{
+    if (!(lacking & BWRAP_OVERLAY))
+        strings_add_each(argv, "--overlay-src", rule->path, "--tmp-overlay", rule->path, NULL);
+    else if (rule->source)
+        strings_add_each(argv, "--ro-bind", rule->source, rule->path, NULL);
+    else
+        strings_add_each(argv, "--tmpfs", rule->path, NULL);
+}
+
+static void add_rule(struct strings *argv, const struct launch *launch,
+                     const struct plan_rule *rule)
 {
     const char *path = rule->path;
     switch (rule->access) {
@@ -79,6 +90,12 @@ static void add_rule(struct strings *argv, const struct plan *plan, const struct
     case PLAN_PRIVATE:
         strings_add_each(argv, "--bind", rule->source, path, NULL);
         break;
+    case PLAN_SUPPLIED:
+        strings_add_each(argv, "--ro-bind", rule->source, path, NULL);
+        break;
+    case PLAN_CACHE:
+        add_cache(argv, launch->lacking, rule);
+        break;
     case PLAN_HIDDEN:
         strings_add_each(argv, "--tmpfs", path, NULL);
         break;
@@ -86,7 +103,7 @@ static void add_rule(struct strings *argv, const struct plan *plan, const struct
         add_mask(argv, path);
         break;
     case PLAN_LINK:
-        add_link(argv, plan, rule);
+        add_link(argv, launch->plan, rule);
         break;
     case PLAN_DEVICES:
         strings_add_each(argv, "--dev", path, NULL);
@@ -107,7 +124,7 @@ static bool add_control(struct bwrap_command *command, const struct launch *laun
     if (binds && mounts_come_late(launch->plan))
         return true;
     if (!binds || (launch->lacking & BWRAP_BIND_FD) || command->fd_count == MAX_PASSED_FDS) {
-        add_rule(&command->argv, launch->plan, rule);
+        add_rule(&command->argv, launch, rule);
         return true;
     }
     AUTO_FREE char *parent = path_parent(rule->path);
@@ -149,7 +166,7 @@ bool bwrap_command_build(struct bwrap_command *command, const char *program,
     strings_format(argv, "%zu", command->fd_count - 1);
     add_isolation(argv, launch);
     for (size_t i = 0; i < plan->paths.count; i++)
-        add_rule(argv, plan, &plan->paths.items[i]);
+        add_rule(argv, launch, &plan->paths.items[i]);
     for (size_t i = 0; i < plan->controls.count; i++) {
         if (!add_control(command, launch, &plan->controls.items[i], error))
             return false;

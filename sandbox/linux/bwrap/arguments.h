@@ -11,6 +11,7 @@
 enum bwrap_option {
     BWRAP_DISABLE_USERNS = 1 << 0,
     BWRAP_BIND_FD = 1 << 1,
+    BWRAP_OVERLAY = 1 << 2,
 };
 
 struct bwrap_command {

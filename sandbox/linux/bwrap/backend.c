@@ -88,6 +88,10 @@ static bool adapt(const char *log, unsigned *lacking)
         *lacking |= BWRAP_DISABLE_USERNS;
     if (strstr(log, "Unknown option") && strstr(log, "bind-fd"))
         *lacking |= BWRAP_BIND_FD;
+    /* Unknown before 0.11, and refused when set-user-ID, by old kernels and on some file systems.
+     */
+    if (strstr(log, "overlay"))
+        *lacking |= BWRAP_OVERLAY;
     bool host_changed_meanwhile = strstr(log, "Race condition") || strstr(log, "No such file");
     return *lacking != before || host_changed_meanwhile;
 }
@@ -120,7 +124,8 @@ static void describe(const struct policy *policy, const struct host *host,
     if (policy->mode == SANDBOX_READ_ONLY) {
         strings_add(guarantees, "No file on the host can be changed, in the project or outside.");
     } else {
-        strings_format(guarantees, "Only the project%s can be changed.",
+        strings_format(guarantees, "Only the project%s%s can be changed.",
+                       policy->keeps_cache ? " with its own cache" : "",
                        policy->write_allow.count ? " and sandbox_write_allow" : "");
         strings_add(guarantees, "Git's config and hooks, and .dgc/, are read-only.");
         strings_add(limits, "A control file of git that did not exist is set aside when it "
@@ -128,9 +133,9 @@ static void describe(const struct policy *policy, const struct host *host,
         strings_add(limits, "The rest of the project, a new repository included, is as untrusted "
                             "as the commands that wrote it.");
     }
-    strings_format(guarantees, "Only the project, system directories%s are visible.",
-                   policy->read_allow.count ? ", toolchains on PATH and sandbox_read_allow"
-                                            : " and toolchains on PATH");
+    strings_format(guarantees, "Only the project%s%s and system directories are visible.",
+                   policy->hides_toolchains ? "" : ", toolchains on PATH, their download caches",
+                   policy->read_allow.count ? ", sandbox_read_allow" : "");
     strings_add(guarantees, "The home, /tmp, /dev and processes are private.");
     strings_add(guarantees, "Only allowed environment variables are passed.");
     strings_add(guarantees, "No capabilities, no new privileges, and a seccomp filter.");

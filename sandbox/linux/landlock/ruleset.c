@@ -109,6 +109,7 @@ static bool grant_rule(const struct builder *builder, const struct plan_rule *ru
 {
     switch (rule->access) {
     case PLAN_READ:
+    case PLAN_SUPPLIED:
     case PLAN_PROCESSES:
         return grant_path(builder, rule->path, DOMAIN_READ);
     case PLAN_WRITE:

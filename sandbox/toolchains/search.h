@@ -1,6 +1,6 @@
-/* The programs on PATH, and what they need to run, read-only. */
-#ifndef SANDBOX_TOOLCHAINS_H
-#define SANDBOX_TOOLCHAINS_H
+/* The programs on PATH, and what they need to run. */
+#ifndef SANDBOX_TOOLCHAINS_SEARCH_H
+#define SANDBOX_TOOLCHAINS_SEARCH_H
 
 #include "sandbox/plan.h"
 
