@@ -59,8 +59,8 @@ TESTS := $(PORTABLE_TESTS) $(if $(filter yes,$(SECCOMP)),$(UNIT_TESTS) $(SYSTEM_
 # Stand-ins for other hosts and for a crash. They are loaded into other programs, so never sanitized.
 RIGS := $(if $(filter yes,$(SECCOMP)),$(patsubst %.c,$(BUILD)/%.so,$(filter tests/rigs/%,$(TEST_SOURCES))))
 
-.PHONY: all run test test-unit test-built test-sanitized test-programs bench lint format install \
-	clean libraries check-macos
+.PHONY: all run test test-unit test-built test-sanitized test-programs test-toolchains bench \
+	lint format install clean libraries check-macos
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/dgc $(HELPERS)
@@ -123,6 +123,10 @@ test-built: test-programs
 test-unit: all $(UNIT_TESTS)
 	@tests/run.sh $(BUILD) $(UNIT_TESTS)
 
+# Fetches real dependencies, so it needs the network. ONLY names some of tests/toolchains/.
+test-toolchains: all
+	@tests/toolchains/run.sh $(abspath $(BUILD))/dgc $(ONLY)
+
 test-sanitized:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE_FLAGS)' test-built
 
@@ -134,7 +138,7 @@ lint:
 	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
 	@echo clang-tidy; printf '%s\n' $(SOURCES) $(TEST_SOURCES) | \
 		xargs -P "$$(getconf _NPROCESSORS_ONLN)" -I{} clang-tidy --quiet {} -- $(LANGUAGE) -fno-caret-diagnostics
-	shellcheck .ci/run .ci/*.sh packaging/*.sh tests/*.sh
+	shellcheck .ci/run .ci/*.sh packaging/*.sh tests/*.sh tests/toolchains/*.sh
 	ruff check --no-cache --config .ci/ruff.toml .ci
 	ruff format --no-cache --config .ci/ruff.toml --check .ci
 	python3 .ci/check_includes.py

@@ -7,6 +7,7 @@
 #include "sandbox/git/index.h"
 #include "sandbox/linux/bwrap/diagnosis.h"
 #include "sandbox/planner.h"
+#include "sandbox/toolchains/cleaning.h"
 #include "tests/support/process.h"
 
 struct planned {
@@ -34,14 +35,15 @@ static bool make_plan(struct planned *planned)
 
 static const char *verdict_on(const char *path)
 {
-    static const char *const names[] = {"read",      "write",   "unseen",    "unseen",
-                                        "link",      "devices", "processes", "pinned",
-                                        "protected", "masked",  "watched"};
+    static const char *const names[PLAN_WATCHED + 1] = {
+        [PLAN_READ] = "read",     [PLAN_WRITE] = "write",    [PLAN_LINK] = "link",
+        [PLAN_CACHE] = "cache",   [PLAN_PINNED] = "pinned",  [PLAN_PROTECTED] = "protected",
+        [PLAN_MASKED] = "masked", [PLAN_WATCHED] = "watched"};
     AUTO(planned) planned = {0};
     if (!make_plan(&planned))
         return fmt("error: %s", planned.error.message);
     const struct plan_rule *rule = plan_verdict(&planned.plan, at(path));
-    return rule ? names[rule->access] : "unseen";
+    return rule && names[rule->access] ? names[rule->access] : "unseen";
 }
 
 static void expect_paths(const char *verdict, const char *const *paths)
@@ -129,6 +131,111 @@ TEST(go_a_jdk_and_a_linked_package_get_their_own_parts)
     set_variable("PATH", "~/go/bin:~/jdk/bin:~/gopath/bin:~/bin");
     expect_paths("read", ARGS("~/go/src/fmt", "~/jdk/conf/security", "~/app/dist/other.js"));
     expect_paths("unseen", ARGS("~/gopath/src/mine"));
+}
+
+TEST(a_cache_is_shown_only_with_its_program_and_from_where_it_is)
+{
+    on_host("cd ~; mkdir -p .cargo/registry go/pkg/mod .cache/go-build other/pkg/mod chosen");
+    set_variable("PATH", "~/bin");
+    expect_paths("unseen", ARGS("~/.cargo/registry/x", "~/go/pkg/mod/x"));
+    put_program("~/bin/cargo", "");
+    put_program("~/bin/go", "");
+    expect_paths("cache", ARGS("~/.cargo/registry/x", "~/go/pkg/mod/x"));
+    expect_paths("unseen", ARGS("~/.cache/go-build/x", "~/.cargo/config.toml"));
+    put("~/.config/go/env", fmt("GOPATH=%s:/elsewhere\n", at("~/other")));
+    expect_paths("cache", ARGS("~/other/pkg/mod/x"));
+    expect_paths("unseen", ARGS("~/go/pkg/mod/x"));
+    set_variable("GOMODCACHE", at("~/chosen"));
+    expect_paths("cache", ARGS("~/chosen/x"));
+    set_variable("GOMODCACHE", scene.home);
+    expect_paths("unseen", ARGS("~/private/notes"));
+    configure("'sandbox_write_allow': ['~/.cargo']");
+    expect_paths("write", ARGS("~/.cargo/registry/x"));
+}
+
+TEST(hidden_toolchains_leave_their_tokens_masked)
+{
+    put_program("~/opt/cargo/bin/cargo", "");
+    put("~/opt/cargo/credentials.toml", "");
+    on_host("mkdir -p ~/.rustup ~/.cargo/registry");
+    add_to_path("~/opt/cargo/bin");
+    configure("'sandbox_toolchains': false, 'sandbox_read_allow': ['~/opt']");
+    expect_paths("masked", ARGS("~/opt/cargo/credentials.toml"));
+    expect_paths("unseen", ARGS("~/.rustup/x", "~/.cargo/registry/x"));
+}
+
+static const char *planned_in(const struct host *host, const struct policy *policy, enum lane lane)
+{
+    AUTO(plan) plan = {0};
+    AUTO(buffer) text = {0};
+    assert_true(plan_build(&plan, host, policy, lane, at("~/.dgc/run/launch"), NULL));
+    for (size_t i = 0; i < plan.paths.count; i++)
+        buffer_format(&text, "%s\n", plan.paths.items[i].reason);
+    for (size_t i = 0; i < plan.file_count; i++)
+        buffer_add_text(&text, plan.files[i].text);
+    return keep(buffer_take(&text));
+}
+
+TEST(hooks_get_no_kept_cache_and_sub_agents_no_other_program)
+{
+    put_program(".venv/bin/uname", "");
+    put("~/tasks/one/tree/file", "");
+    add_to_path(".venv/bin");
+    configure("'sandbox_cache': true");
+    AUTO(planned) planned = {0};
+    assert_true(make_plan(&planned));
+    const struct host *host = &planned.config.host;
+    assert_has(planned_in(host, &planned.plan.policy, LANE_COMMANDS), "sandbox_cache");
+    assert_lacks(planned_in(host, &planned.plan.policy, LANE_HOOKS), "sandbox_cache");
+    assert_int_equal(planned.plan.file_count, 0);
+    AUTO(host) child = {0};
+    host_copy(&child, host);
+    child.parent = host;
+    replace_text(&child.project, xstrdup(at("~/tasks/one/tree")));
+    assert_has(planned_in(&child, &planned.plan.policy, LANE_COMMANDS), "A sub-agent cannot see");
+}
+
+TEST(urls_lose_their_credentials_and_nothing_else)
+{
+    static const char *const cases[][2] = {
+        {"https://u:p@a.test/x", "https://a.test/x"},
+        {"https://u:p@ss@a.test:8/f@b", "https://a.test:8/f@b"},
+        {"https://u:p/w'd@a.test/", "https://a.test/"},
+        {"https://a.test:8/@scope", "https://a.test:8/@scope"},
+        {"https://a.test:8,https://t@b.test|direct", "https://a.test:8,https://b.test|direct"},
+        {"['https://a.test/?token=t', 'b?']", "['https://a.test/', 'b?']"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(keep(cleaned_urls(cases[i][0])), cases[i][1]);
+}
+
+TEST(settings_keep_only_listed_keys_however_they_are_cut_off)
+{
+    static const struct {
+        enum settings_format format;
+        const char *text;
+        const char *kept;
+    } cases[] = {
+        {SETTINGS_LINES, "url=x ; SECRET\n  token=SECRET\nurl=${SECRET}\n", "url=x\n"},
+        {SETTINGS_INI, "[a]\n url: x\n   y\n token = z\n   url = SECRET\n", "[a]\nurl: x\n   y\n"},
+        {SETTINGS_TOML,
+         "[a]\nnote = \"\"\"\nurl = 'SECRET'\n\"\"\"\nurl = [ # SECRET\n'#x']\n[b]\nurl = "
+         "'SECRET'\n"
+         "[[a]]\nurl = {token = 'SECRET'}",
+         "[a]\nurl = [ \n'#x']\n"},
+        {SETTINGS_XML,
+         "<?xml?><s k='SECRET'><!-- <url>SECRET</url> --><a>SECRET<url>x</url><t>SECRET</t><e/></a>"
+         "<b><url>SECRET</url></b></s>",
+         "<s><a><url>x</url>\n</a>\n</s>\n"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        for (size_t length = 0; length <= strlen(cases[i].text); length++) {
+            AUTO(cleaned) cleaned = {0};
+            cleaned_build(&cleaned, keep(xstrndup(cases[i].text, length)), cases[i].format,
+                          "{,a.}url");
+            assert_lacks(buffer_text(&cleaned.text), "SECRET");
+            if (!cases[i].text[length])
+                assert_string_equal(buffer_text(&cleaned.text), cases[i].kept);
+        }
+    }
 }
 
 TEST(a_link_in_the_project_cannot_steer_what_is_shown)
@@ -286,6 +393,11 @@ int main(void)
         CASE(toolchains_come_with_what_they_need_and_no_token),
         CASE(tokens_are_masked_where_a_toolchain_is_visible_anyway),
         CASE(go_a_jdk_and_a_linked_package_get_their_own_parts),
+        CASE(a_cache_is_shown_only_with_its_program_and_from_where_it_is),
+        CASE(hidden_toolchains_leave_their_tokens_masked),
+        CASE(hooks_get_no_kept_cache_and_sub_agents_no_other_program),
+        CASE(urls_lose_their_credentials_and_nothing_else),
+        CASE(settings_keep_only_listed_keys_however_they_are_cut_off),
         CASE(a_link_in_the_project_cannot_steer_what_is_shown),
         CASE(a_grant_never_uncovers_the_home_or_the_settings),
         CASE(only_allowed_variables_pass_and_refusals_are_announced),

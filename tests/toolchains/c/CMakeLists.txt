@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.16)
+project(count C)
+add_executable(count count.c)
+target_link_libraries(count jansson)
+enable_testing()
+add_test(NAME count COMMAND count)

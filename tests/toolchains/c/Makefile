@@ -1,0 +1,4 @@
+LDLIBS = -ljansson
+
+check: count
+	./count

@@ -1,0 +1,13 @@
+package sample
+
+import (
+	"testing"
+
+	"github.com/google/uuid"
+)
+
+func TestVersion(t *testing.T) {
+	if uuid.New().Version() != 4 {
+		t.Fail()
+	}
+}

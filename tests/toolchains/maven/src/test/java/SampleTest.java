@@ -1,0 +1,6 @@
+public class SampleTest {
+    @org.junit.Test
+    public void adds() {
+        org.junit.Assert.assertEquals(42, 40 + 2);
+    }
+}

@@ -1,0 +1,5 @@
+import six
+
+
+def test_text():
+    assert six.ensure_str(b"a") == "a"

@@ -1,0 +1,132 @@
+#!/bin/sh
+# Fetches each project's dependencies into a scratch home, then builds and tests it under `dgc run`
+# with the network off: tests/toolchains/run.sh DGC [NAME...]
+# shellcheck disable=SC2317 # The test_ functions are called by name.
+set -eu
+
+dgc=$1
+shift
+[ $# -gt 0 ] || set -- c rust go python node maven
+here=$(cd "$(dirname "$0")" && pwd)
+token='token-5d1e07'
+
+# Not /tmp, which the sandbox replaces whole.
+if [ -w /srv ]; then parent=/srv; else parent=$(dirname "$dgc"); fi
+work=$(mktemp -d "$parent/dgc-toolchains-XXXXXX")
+trap 'chmod -R u+rwX "$work"; rm -rf "$work"' EXIT
+trap 'exit 130' INT TERM
+
+# The installed compilers are borrowed. Everything that they write goes to the scratch home.
+export RUSTUP_HOME="${RUSTUP_HOME:-$HOME/.rustup}" PYENV_ROOT="${PYENV_ROOT:-$HOME/.pyenv}"
+unset DGC_HOME CARGO_HOME GOPATH GOMODCACHE GOCACHE GOENV PIP_CACHE_DIR npm_config_cache \
+    NPM_CONFIG_CACHE XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME MAKEFLAGS
+
+needs() {
+    for program; do
+        command -v "$program" >/dev/null || {
+            echo "$program" >"$work/missing"
+            exit 1
+        }
+    done
+}
+
+inside() {
+    "$dgc" run --network off -- sh -exc "$1"
+}
+
+fingerprint() {
+    find "$HOME/$1" -printf '%p %m %s %T@\n' | sort | cksum
+}
+
+# builds CACHE SECRET_FILE LINE SCRIPT: the script passes, the cache stays, and the token is hidden.
+builds() {
+    mkdir -p "$(dirname "$HOME/$2")"
+    printf '%s\n' "$3" >"$HOME/$2"
+    before=$(fingerprint "$1")
+    inside "$4"
+    inside "touch ~/$1/planted || true"
+    [ "$(fingerprint "$1")" = "$before" ] || {
+        echo "the host's ~/$1 changed"
+        exit 1
+    }
+    grep -q "$token" "$HOME/$2"
+    inside "if grep -rs $token ~; then exit 1; fi"
+}
+
+test_c() {
+    needs cc make cmake gdb
+    inside 'make check'
+    inside 'cmake -B out && cmake --build out && cd out && ctest'
+    inside 'make -B check CFLAGS="-g -fsanitize=address,undefined"'
+    inside 'make -B CFLAGS=-g && gdb -batch -ex "break main" -ex run -ex bt ./count | grep "^#0 *main"'
+}
+
+test_rust() {
+    needs rustup cargo
+    cargo fetch
+    [ "$(inside 'rustc --version')" = "$(rustc --version)" ]
+    builds .cargo/registry .cargo/credentials.toml "registry.token = '$token'" 'cargo test'
+}
+
+test_go() {
+    needs go
+    go mod tidy
+    builds go/pkg/mod .netrc "machine example.test password $token" 'go vet && go test'
+}
+
+test_python() {
+    needs pyenv
+    python3 -m venv .venv
+    .venv/bin/pip install -r requirements.txt
+    mkdir -p ~/.cache/pip/http
+    version='python3 -c "import sys; print(sys.prefix, sys.version)"'
+    [ "$(inside "$version")" = "$(sh -c "$version")" ]
+    builds .cache/pip/http .pypirc "password = $token" \
+        '. .venv/bin/activate && pytest && python -m venv /tmp/another'
+}
+
+test_node() {
+    needs node npm
+    prefix=$HOME/.nvm/versions/node/$(node --version)
+    mkdir -p "$prefix/bin" "$prefix/lib/node_modules"
+    cp "$(node -p process.execPath)" "$prefix/bin/node"
+    cp -RL "$(dirname "$(realpath "$(command -v npm)")")/.." "$prefix/lib/node_modules/npm"
+    ln -s ../lib/node_modules/npm/bin/npm-cli.js "$prefix/bin/npm"
+    PATH=$prefix/bin:$PATH
+    npm install --no-audit
+    builds .npm/_cacache .npmrc "//example.test/:_authToken=$token" \
+        'npm test && npm pack && test -s sample-1.0.0.tgz && npm ci --offline && npm test'
+}
+
+test_maven() {
+    needs mvn javac
+    # Java takes its home from the account, and not from HOME.
+    mkdir .mvn
+    echo "-Duser.home=$HOME" >.mvn/jvm.config
+    mvn -B -q package
+    rm -r target
+    builds .m2/repository .m2/settings.xml \
+        "<settings><servers><server><id>a</id><password>$token</password></server></servers></settings>" \
+        'mvn -B package && grep "Tests run: 1, Failures: 0" target/surefire-reports/*.txt'
+}
+
+failed=0
+for name; do
+    export HOME="$work/$name"
+    mkdir -p "$HOME"
+    cp -R "$here/$name" "$HOME/project"
+    rm -f "$work/missing"
+    # In the background, since as the condition of an `if` it would run without `set -e`.
+    (cd "$HOME/project" && "test_$name") >"$work/log" 2>&1 &
+    if wait $!; then
+        echo "ok    $name"
+    elif [ -e "$work/missing" ]; then
+        echo "SKIPPED: $name was NOT tested, because $(cat "$work/missing") is not on PATH"
+        [ -z "${DGC_TEST_NO_SKIP:-}" ] || failed=1
+    else
+        echo "FAIL  $name"
+        tail -n 40 "$work/log"
+        failed=1
+    fi
+done
+exit "$failed"

@@ -1,0 +1,4 @@
+#[test]
+fn formats() {
+    assert_eq!(itoa::Buffer::new().format(42), "42");
+}
