@@ -44,13 +44,15 @@ LAYERS := base sandbox config worktree agent tui
 ALL_SOURCES := $(sort $(shell find $(LAYERS) -name '*.c'))
 SOURCES := $(filter-out $(NOT_HERE),$(ALL_SOURCES))
 MAINS := $(filter %/main.c,$(SOURCES))
-TEST_SOURCES := $(sort $(shell find tests -name '*.c'))
+TEST_SOURCES := $(filter-out tests/toolchains/%,$(sort $(shell find tests -name '*.c')))
 C_FILES := $(sort $(shell find $(LAYERS) tests -name '*.[ch]'))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
 # An archive, so that each program takes, and pays for, only what it uses.
 ARCHIVE := $(BUILD)/libdgc.a
-HELPERS := $(BUILD)/dgc-shell $(BUILD)/dgc-supervisor
+# Each drives the engine of one backend.
+ENGINES := $(patsubst sandbox/%/main.c,$(BUILD)/dgc-%,$(filter-out %/supervisor/main.c tui/%,$(MAINS)))
+HELPERS := $(BUILD)/dgc-shell $(BUILD)/dgc-supervisor $(ENGINES)
 SUPPORT := $(call objects,$(filter tests/support/%,$(TEST_SOURCES)))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter tests/unit/%,$(TEST_SOURCES)))
 SYSTEM_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter tests/system/%,$(TEST_SOURCES)))
@@ -59,7 +61,7 @@ TESTS := $(PORTABLE_TESTS) $(if $(filter yes,$(SECCOMP)),$(UNIT_TESTS) $(SYSTEM_
 # Stand-ins for other hosts and for a crash. They are loaded into other programs, so never sanitized.
 RIGS := $(if $(filter yes,$(SECCOMP)),$(patsubst %.c,$(BUILD)/%.so,$(filter tests/rigs/%,$(TEST_SOURCES))))
 
-.PHONY: all run test test-unit test-built test-sanitized test-programs test-toolchains bench \
+.PHONY: all run test test-unit test-built test-sanitized test-programs bench \
 	lint format install clean libraries check-macos
 .DELETE_ON_ERROR:
 
@@ -73,6 +75,9 @@ $(BUILD)/dgc-shell: $(call objects,tui/shell/main.c) $(ARCHIVE)
 
 $(BUILD)/dgc-supervisor: $(call objects,sandbox/supervisor/main.c) $(ARCHIVE)
 	$(LINK)
+
+$(ENGINES): $(BUILD)/dgc-%: $(BUILD)/sandbox/%/main.o $(ARCHIVE)
+	$(LINK) $(call libraries,$(SHELL_PACKAGES))
 
 $(ARCHIVE): $(call objects,$(filter-out $(MAINS),$(SOURCES)))
 	@rm -f $@
@@ -123,10 +128,6 @@ test-built: test-programs
 test-unit: all $(UNIT_TESTS)
 	@tests/run.sh $(BUILD) $(UNIT_TESTS)
 
-# Fetches real dependencies, so it needs the network. ONLY names some of tests/toolchains/.
-test-toolchains: all
-	@tests/toolchains/run.sh $(abspath $(BUILD))/dgc $(ONLY)
-
 test-sanitized:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE_FLAGS)' test-built
 
@@ -138,9 +139,9 @@ lint:
 	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
 	@echo clang-tidy; printf '%s\n' $(SOURCES) $(TEST_SOURCES) | \
 		xargs -P "$$(getconf _NPROCESSORS_ONLN)" -I{} clang-tidy --quiet {} -- $(LANGUAGE) -fno-caret-diagnostics
-	shellcheck .ci/run .ci/*.sh packaging/*.sh tests/*.sh tests/toolchains/*.sh
-	ruff check --no-cache --config .ci/ruff.toml .ci
-	ruff format --no-cache --config .ci/ruff.toml --check .ci
+	shellcheck -x .ci/run $(shell find .ci packaging tests -name '*.sh')
+	ruff check --no-cache --config .ci/ruff.toml .ci tests
+	ruff format --no-cache --config .ci/ruff.toml --check .ci tests
 	python3 .ci/check_includes.py
 
 # Compiles, but cannot link or run. ZIG names conda-forge's zig, if that is not on PATH.
@@ -159,5 +160,8 @@ install: all
 
 clean:
 	rm -rf $(BUILD)
+
+# The suites that need large downloads.
+include $(wildcard tests/*/suite.mk)
 
 -include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(TEST_SOURCES))

@@ -15,15 +15,16 @@ LAYERS: dict[str, tuple[str, ...]] = {
     "tui": ("base/", "sandbox/", "config/", "worktree/", "agent/"),
 }
 
-# The one layer that may use each library.
-LIBRARIES: dict[str, str] = {
-    "jansson.h": "base",
-    "seccomp.h": "sandbox",
-    "git2.h": "worktree",
-    "curl/": "agent",
-    "pcre2.h": "agent",
-    "histedit.h": "tui",
-    "curses.h": "tui",
+# The layers that may use each library.
+LIBRARIES: dict[str, tuple[str, ...]] = {
+    "jansson.h": ("base",),
+    "seccomp.h": ("sandbox",),
+    "git2.h": ("worktree",),
+    "curl/": ("agent", "sandbox"),
+    "archive": ("sandbox",),
+    "pcre2.h": ("agent",),
+    "histedit.h": ("tui",),
+    "curses.h": ("tui",),
 }
 
 INCLUDE = re.compile(r'^\s*#\s*include\s*(["<])([^">]+)', re.MULTILINE)
@@ -32,7 +33,7 @@ INCLUDE = re.compile(r'^\s*#\s*include\s*(["<])([^">]+)', re.MULTILINE)
 def is_allowed(layer: str, quote: str, header: str) -> bool:
     if quote == '"' or header.split("/")[0] in LAYERS:
         return ".." not in header and header.startswith((f"{layer}/", *LAYERS[layer]))
-    return all(owner == layer for name, owner in LIBRARIES.items() if header.startswith(name))
+    return all(layer in users for name, users in LIBRARIES.items() if header.startswith(name))
 
 
 def violations(root: Path) -> Iterator[str]:

@@ -6,57 +6,20 @@
 
 #include "base/address.h"
 #include "base/text.h"
+#include "config/engines.h"
+#include "config/reading.h"
 
 enum {
     CONFIG_VERSION = 1
 };
 
-struct key;
-
-struct reading {
-    const struct key *key;
-    json_t *value;
-    /* The member of `struct settings` that the key sets. */
-    void *field;
-    struct strings *warnings;
-    struct error *error;
-};
-
-struct key {
-    const char *name;
-    bool (*read)(const struct reading *reading);
-    size_t offset;
-    double minimum;
-    double maximum;
-};
-
-static bool expected(const struct reading *reading, const char *what)
-{
-    AUTO_FREE char *shown = json_to_line(reading->value);
-    bool showable = strlen(shown) < 40 && !strstr(reading->key->name, "api_key");
-    return error_set(reading->error, "it must be %s, not %s", what,
-                     showable ? shown : json_kind(reading->value));
-}
-
-/* Lets a value be written with or without quotes. The caller frees the result. */
-static char *as_word(const json_t *value)
-{
-    return json_is_string(value) ? text_trimmed(json_string_value(value)) : json_to_line(value);
-}
-
-static bool read_switch(const struct reading *reading)
-{
-    AUTO_FREE char *word = as_word(reading->value);
-    return text_to_switch(word, reading->field) || expected(reading, "true or false");
-}
-
 static bool read_sandbox(const struct reading *reading)
 {
     enum sandbox_mode *mode = reading->field;
     enum sandbox_mode wanted = SANDBOX_ON;
-    AUTO_FREE char *word = as_word(reading->value);
+    AUTO_FREE char *word = read_as_word(reading->value);
     if (!sandbox_mode_parse(word, &wanted))
-        return expected(reading, "true, false or \"read-only\"");
+        return read_expected(reading, "true, false or \"read-only\"");
     /* Plain `true` says nothing about read-only, which has its own key. */
     if (wanted != SANDBOX_ON || *mode == SANDBOX_OFF)
         *mode = wanted;
@@ -74,30 +37,6 @@ static bool read_read_only(const struct reading *reading)
         return false;
     if (read_only || *mode == SANDBOX_READ_ONLY)
         *mode = read_only ? SANDBOX_READ_ONLY : SANDBOX_ON;
-    return true;
-}
-
-static bool read_number(const struct reading *reading)
-{
-    const struct key *key = reading->key;
-    AUTO_FREE char *word = as_word(reading->value);
-    double number = 0;
-    if (text_to_number(word, &number) && number >= key->minimum && number <= key->maximum) {
-        *(double *)reading->field = number;
-        return true;
-    }
-    AUTO_FREE char *range = xformat("a number from %.10g to %.10g", key->minimum, key->maximum);
-    return expected(reading, range);
-}
-
-/* An empty string leaves the setting as it is. */
-static bool read_text(const struct reading *reading)
-{
-    if (!json_is_string(reading->value))
-        return expected(reading, "a string");
-    AUTO_FREE char *text = as_word(reading->value);
-    if (*text)
-        replace_text(reading->field, take_text(&text));
     return true;
 }
 
@@ -119,53 +58,19 @@ static bool read_backend(const struct reading *reading)
 {
     static const char *const names[] = {"auto",    "bwrap",      "seatbelt", "landlock",
                                         "microvm", "kubernetes", "gate",     NULL};
-    AUTO_FREE char *word = as_word(reading->value);
+    AUTO_FREE char *word = read_as_word(reading->value);
     AUTO_FREE char *name = text_lowered(word);
     if (!text_in(name, names))
-        return expected(reading, "\"auto\" or the name of a backend, such as \"bwrap\"");
+        return read_expected(reading, "\"auto\" or the name of a backend, such as \"bwrap\"");
     replace_text(reading->field, take_text(&name));
     return true;
 }
 
 static bool read_mode(const struct reading *reading)
 {
-    AUTO_FREE char *word = as_word(reading->value);
+    AUTO_FREE char *word = read_as_word(reading->value);
     return permission_mode_parse(word, reading->field) ||
-           expected(reading, "default, acceptEdits, plan or auto");
-}
-
-static bool add_items(const struct reading *reading, const json_t *item, const char *separators)
-{
-    if (!json_is_string(item))
-        return expected(reading, "a list of strings");
-    AUTO(strings) pieces = {0};
-    strings_split(&pieces, json_string_value(item), separators);
-    for (size_t i = 0; i < pieces.count; i++) {
-        AUTO_FREE char *piece = text_trimmed(pieces.items[i]);
-        if (*piece)
-            strings_add_once(reading->field, piece);
-    }
-    return true;
-}
-
-static bool read_list(const struct reading *reading, const char *separators)
-{
-    if (!json_is_array(reading->value))
-        return add_items(reading, reading->value, separators);
-    for (size_t i = 0; i < json_array_size(reading->value); i++) {
-        if (!add_items(reading, json_array_get(reading->value, i), separators))
-            return false;
-    }
-    return true;
-}
-
-static bool read_paths(const struct reading *reading)
-{
-    /* A comma may be part of a path or may part two, and a wrong guess would hide nothing. */
-    const char *single = json_string_value(reading->value);
-    if (single && strchr(single, ','))
-        return expected(reading, "a list of strings");
-    return read_list(reading, "");
+           read_expected(reading, "default, acceptEdits, plan or auto");
 }
 
 static bool read_project_paths(const struct reading *reading)
@@ -217,7 +122,7 @@ static bool read_hosts(const struct reading *reading)
 
 static bool add_ports(const struct reading *reading, const json_t *item)
 {
-    AUTO_FREE char *words = as_word(item);
+    AUTO_FREE char *words = read_as_word(item);
     AUTO(strings) pieces = {0};
     strings_split(&pieces, words, ", ");
     for (size_t i = 0; i < pieces.count; i++) {
@@ -238,22 +143,13 @@ static bool read_ports(const struct reading *reading)
     return json_is_array(reading->value) || add_ports(reading, reading->value);
 }
 
-static bool read_opposite(const struct reading *reading)
-{
-    bool *value = reading->field;
-    if (!read_switch(reading))
-        return false;
-    *value = !*value;
-    return true;
-}
-
 static bool read_base(const struct reading *reading)
 {
-    AUTO_FREE char *word = as_word(reading->value);
+    AUTO_FREE char *word = read_as_word(reading->value);
     bool *from_working_tree = reading->field;
     *from_working_tree = text_equal_folded(word, "working-tree");
     return *from_working_tree || text_equal_folded(word, "head") ||
-           expected(reading, "\"head\" or \"working-tree\"");
+           read_expected(reading, "\"head\" or \"working-tree\"");
 }
 
 static bool read_depth(const struct reading *reading)
@@ -297,6 +193,8 @@ static const struct key keys[] = {
     {"sandbox_network_allow", read_hosts, AT(policy.network_allow)},
     {"sandbox_port_allow", read_ports, AT(policy.port_allow)},
     {"sandbox_port_publish", read_ports, AT(policy.port_publish)},
+    {"microvm", read_microvm, AT(policy.microvm)},
+    {"kubernetes", read_kubernetes, AT(policy.kubernetes)},
     {"base_url", read_url, AT(base_url)},
     {"model", read_text, AT(model)},
     {"api_key", read_text, AT(api_key)},
@@ -326,6 +224,8 @@ void settings_set_defaults(struct settings *settings)
 {
     *settings = (struct settings){
         .policy.mode = SANDBOX_ON,
+        .policy.microvm = {.image = xstrdup("debian"), .memory = xstrdup("512M")},
+        .policy.kubernetes = {.ready_timeout = 300, .sandbox_timeout = 600, .command_timeout = 600},
         .base_url = xstrdup("http://localhost:11434/v1"),
         .model = xstrdup("qwen3:8b"),
         .context_size = 32768,

@@ -7,6 +7,7 @@
 
 #include <sys/types.h>
 
+#include "base/json.h"
 #include "sandbox/capabilities.h"
 #include "sandbox/gate/scan.h"
 #include "sandbox/plan.h"
@@ -36,6 +37,9 @@ struct backend {
     enum layout layout;
     /* It cannot protect the plan's controls, so dgc keeps copies and compares them. */
     bool takes_changes_back;
+    /* A program of dgc's own stands in for the supervisor, on the host, and drives an engine. It
+     * keeps its own time, and what it prints reaches the user. */
+    bool is_engine;
     /* The settings that it cannot enforce, by their keys. Ends with NULL; may be NULL. */
     const char *const *refused_keys;
     /* What the model must know to work under it. */
@@ -71,6 +75,9 @@ extern const struct backend bwrap_backend, landlock_backend, seatbelt_backend, g
 extern const struct backend *const backends[];
 /* It has only `open`. */
 extern const struct backend off_backend;
+/* Starts one of dgc's programs with the host's environment, and `orders` on its standard input. */
+pid_t backend_open_engine(const struct launch *launch, const char *program, const json_t *orders,
+                          struct error *error);
 pid_t backend_open_unconfined(const struct launch *launch, struct error *error);
 
 /* NULL when the policy names one that this build lacks. Never another in its place. */

@@ -20,6 +20,7 @@
 enum {
     OPEN_TIMEOUT_MS = 30000,
     CLOSE_TIMEOUT_MS = 2000,
+    ENGINE_CLOSE_TIMEOUT_MS = 60000,
     MAX_ATTEMPTS = 5,
     /* After a shorter command the survey waits for the next one, or for the close. */
     WORTH_A_SURVEY_MS = 10,
@@ -56,10 +57,10 @@ void boundary_fail(struct boundary *boundary, const char *cause)
 }
 
 /* The log's writers are the backend's process and the supervisor, so its end is theirs. */
-static bool read_log_to_end(int log, struct buffer *text)
+static bool read_log_to_end(int log, int64_t patience_ms, struct buffer *text)
 {
-    int64_t deadline = clock_ms() + CLOSE_TIMEOUT_MS;
-    for (int64_t left = CLOSE_TIMEOUT_MS; left > 0; left = deadline - clock_ms()) {
+    int64_t deadline = clock_ms() + patience_ms;
+    for (int64_t left = patience_ms; left > 0; left = deadline - clock_ms()) {
         if (poll(&(struct pollfd){.fd = log, .events = POLLIN}, 1, (int)left) <= 0)
             continue;
         ssize_t got = read(log, buffer_reserve(text, KIB), KIB);
@@ -80,9 +81,11 @@ static char *end_processes(struct boundary *boundary)
     fd_close(&boundary->inside.root);
     fd_close(&boundary->inside.mounts);
     if (boundary->pid > 0) {
-        if (!read_log_to_end(boundary->log, &log)) {
+        if (!read_log_to_end(
+                boundary->log,
+                boundary->backend->is_engine ? ENGINE_CLOSE_TIMEOUT_MS : CLOSE_TIMEOUT_MS, &log)) {
             kill(boundary->pid, SIGKILL);
-            read_log_to_end(boundary->log, &log);
+            read_log_to_end(boundary->log, CLOSE_TIMEOUT_MS, &log);
         }
         /* Its id stays ours until it is reaped, and a process that only closed its log must go. */
         kill(boundary->pid, SIGKILL);
@@ -108,6 +111,8 @@ static void on_no_hello(struct boundary *boundary)
     AUTO(error) error = {0};
     if (backend->explain)
         backend->explain(log, &error);
+    else if (backend->is_engine && *log)
+        error_set(&error, "%s", log);
     else
         error_set(&error, "the supervisor did not start: %s", log);
     if (backend->adapt && backend->adapt(log, &boundary->lacking))
@@ -122,12 +127,30 @@ static void on_supervisor_end(void *data)
     boundary_fail(data, "its supervisor ended");
 }
 
+static bool take_text_message(struct boundary *boundary, struct message message)
+{
+    if (!boundary->backend->is_engine ||
+        (message.type != MESSAGE_NOTICE && message.type != MESSAGE_DETAILS) || message.value < 0 ||
+        message.value > PROTOCOL_MAX_TEXT)
+        return false;
+    char *text = xcalloc((size_t)message.value + 1, 1);
+    fd_read_all(boundary->control, text, (size_t)message.value);
+    if (message.type == MESSAGE_DETAILS)
+        replace_text(&boundary->details, text);
+    else
+        strings_push(&boundary->notices, text);
+    boundary->changed(boundary->data);
+    return true;
+}
+
 static void on_answer(void *data)
 {
     struct boundary *boundary = data;
     struct message hello;
     int fds[PROTOCOL_MAX_FDS];
     bool answered = message_receive(boundary->control, &hello, fds);
+    if (answered && take_text_message(boundary, hello))
+        return;
     boundary->inside = (struct inside){fds[0], fds[1]};
     fd_close(&fds[2]);
     fd_close(&fds[3]);
@@ -199,7 +222,9 @@ static void launch(struct boundary *boundary)
         return;
     }
     watch_readable(&boundary->answer, boundary->loop, boundary->control, on_answer, boundary);
-    watch_timer(&boundary->deadline, boundary->loop, OPEN_TIMEOUT_MS, on_open_timeout, boundary);
+    if (!boundary->backend->is_engine)
+        watch_timer(&boundary->deadline, boundary->loop, OPEN_TIMEOUT_MS, on_open_timeout,
+                    boundary);
 }
 
 void boundary_open(struct boundary *boundary)
@@ -383,7 +408,9 @@ void boundary_review(struct boundary *boundary, bool busy)
 void boundary_close(struct boundary *boundary)
 {
     AUTO(error) error = {0};
-    free(end_processes(boundary));
+    AUTO_FREE char *log = end_processes(boundary);
+    if (*log && boundary->backend->is_engine)
+        strings_add(&boundary->notices, log);
     bool put_back = !boundary->busy ||
                     copies_check(&boundary->copies, &boundary->plan, &boundary->notices, &error);
     copies_release(&boundary->copies);
@@ -403,6 +430,7 @@ void boundary_free(struct boundary *boundary)
     boundary_close(boundary);
     plan_release(&boundary->plan);
     free(boundary->launched_controls);
+    free(boundary->details);
     strings_release(&boundary->variables);
     strings_release(&boundary->notices);
     error_release(&boundary->error);

@@ -37,6 +37,8 @@ struct boundary {
     int control;
     int log;
     struct inside inside;
+    /* What an engine said of itself; or NULL. */
+    char *details;
     struct watch answer;
     struct watch deadline;
     /* On top of the plan's, for each command. */

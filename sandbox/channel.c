@@ -13,6 +13,7 @@ enum {
     /* Time for programs such as git to remove their lock files. */
     GRACE_MS = 500,
     STALL_MS = 2000,
+    ENGINE_STALL_MS = 60000,
 };
 
 struct channel *channel_new(struct loop *loop, const struct job_spec *spec, watch_callback *changed,
@@ -119,6 +120,17 @@ static bool take_report(struct channel *channel, struct message report)
     }
 }
 
+/* False until all its text has come. */
+static bool take_engine_failure(struct channel *channel, size_t length)
+{
+    if (channel->received.length < sizeof(struct message) + length)
+        return false;
+    AUTO_FREE char *cause = xstrndup(channel->received.data + sizeof(struct message), length);
+    buffer_drop_front(&channel->received, sizeof(struct message) + length);
+    set_verdict(channel, JOB_FAILED, 0, cause);
+    return true;
+}
+
 static void on_bytes(void *data, const char *bytes, size_t length)
 {
     struct channel *channel = data;
@@ -126,6 +138,11 @@ static void on_bytes(void *data, const char *bytes, size_t length)
     buffer_add(&channel->received, bytes, length);
     while (channel->received.length >= sizeof(report)) {
         memcpy(&report, channel->received.data, sizeof(report));
+        if (report.type == REPORT_ENGINE_FAILED && channel->boundary->backend->is_engine) {
+            if (!take_engine_failure(channel, (size_t)report.value))
+                break;
+            continue;
+        }
         buffer_drop_front(&channel->received, sizeof(report));
         if (!take_report(channel, report)) {
             buffer_release(&channel->received);
@@ -162,7 +179,9 @@ static void on_grace_end(void *data)
 {
     struct channel *channel = data;
     channel_order(channel, ORDER_KILL, 0);
-    watch_timer(&channel->timer, channel->loop, STALL_MS, on_stall, channel);
+    watch_timer(&channel->timer, channel->loop,
+                channel->boundary->backend->is_engine ? ENGINE_STALL_MS : STALL_MS, on_stall,
+                channel);
 }
 
 void channel_end(struct channel *channel, enum job_outcome outcome)

@@ -33,6 +33,7 @@ static enum sight sight_of(const struct plan_rule *rule)
     case PLAN_READ:
     case PLAN_PROTECTED:
     case PLAN_WATCHED:
+    case PLAN_SUPPLIED:
         return SIGHT_READ_ONLY;
     case PLAN_MASKED:
         return SIGHT_MASKED;

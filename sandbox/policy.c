@@ -25,11 +25,25 @@ bool sandbox_mode_parse(const char *text, enum sandbox_mode *mode)
     return true;
 }
 
-#define LIST(member) offsetof(struct policy, member)
-static const size_t lists[] = {LIST(env_allow),    LIST(read_allow),    LIST(write_allow),
-                               LIST(protect),      LIST(hide),          LIST(socket_allow),
-                               LIST(device_allow), LIST(network_allow), LIST(port_allow),
-                               LIST(port_publish)};
+#define AT(member) offsetof(struct policy, member)
+static const size_t lists[] = {
+    AT(env_allow),  AT(read_allow),   AT(write_allow),        AT(protect),
+    AT(hide),       AT(socket_allow), AT(device_allow),       AT(network_allow),
+    AT(port_allow), AT(port_publish), AT(microvm.extra_flags)};
+static const size_t texts[] = {AT(backend),
+                               AT(bwrap_path),
+                               AT(microvm.image),
+                               AT(microvm.memory),
+                               AT(microvm.msb_path),
+                               AT(kubernetes.context),
+                               AT(kubernetes.namespace_name),
+                               AT(kubernetes.warm_pool),
+                               AT(kubernetes.image)};
+
+static char **text_at(struct policy *policy, size_t index)
+{
+    return (char **)((char *)policy + texts[index]);
+}
 
 static struct strings *list_at(struct policy *policy, size_t index)
 {
@@ -39,8 +53,8 @@ static struct strings *list_at(struct policy *policy, size_t index)
 void policy_copy(struct policy *copy, const struct policy *policy)
 {
     *copy = *policy;
-    copy->backend = xstrdup(policy->backend);
-    copy->bwrap_path = xstrdup(policy->bwrap_path);
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *text_at(copy, i) = xstrdup(*text_at(copy, i));
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         const struct strings borrowed = *list_at(copy, i);
         *list_at(copy, i) = (struct strings){0};
@@ -85,8 +99,8 @@ bool policy_equal(const struct policy *left, const struct policy *right)
 
 void policy_release(struct policy *policy)
 {
-    free_pointer(&policy->backend);
-    free_pointer(&policy->bwrap_path);
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        free_pointer(text_at(policy, i));
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         strings_release(list_at(policy, i));
 }

@@ -11,6 +11,30 @@ enum sandbox_mode {
     SANDBOX_READ_ONLY,
 };
 
+/* Times are seconds. Text that is NULL is not set. */
+struct microvm_settings {
+    char *image;
+    char *memory;
+    char *msb_path;
+    struct strings extra_flags;
+    /* For one command; 0 is no limit. */
+    double timeout;
+    bool skips_doctor;
+    bool reuse;
+};
+
+struct kubernetes_settings {
+    char *context;
+    char *namespace_name;
+    char *warm_pool;
+    char *image;
+    double ready_timeout;
+    double sandbox_timeout;
+    /* 0 is no limit, for these two. */
+    double command_timeout;
+    double idle_timeout;
+};
+
 /* Owns its text. Paths are as configured: `~` is the home, and relative ones are in the project. */
 struct policy {
     enum sandbox_mode mode;
@@ -35,6 +59,8 @@ struct policy {
     struct strings network_allow;
     struct strings port_allow;
     struct strings port_publish;
+    struct microvm_settings microvm;
+    struct kubernetes_settings kubernetes;
 };
 
 const char *sandbox_mode_name(enum sandbox_mode mode);

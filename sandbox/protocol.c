@@ -6,6 +6,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/buffer.h"
+
 union rights {
     struct cmsghdr alignment;
     char bytes[CMSG_SPACE(PROTOCOL_MAX_FDS * sizeof(int))];
@@ -30,6 +32,15 @@ bool message_send(int socket, struct message message, const int *fds, size_t fd_
         sent = sendmsg(socket, &header, MSG_NOSIGNAL);
     while (sent < 0 && errno == EINTR);
     return sent == (ssize_t)sizeof(message);
+}
+
+bool message_send_text(int socket, enum message_type type, const char *text)
+{
+    const struct message message = {(int32_t)type, (int32_t)strnlen(text, PROTOCOL_MAX_TEXT)};
+    AUTO(buffer) whole = {0};
+    buffer_add(&whole, &message, sizeof(message));
+    buffer_add(&whole, text, (size_t)message.value);
+    return send(socket, whole.data, whole.length, MSG_NOSIGNAL) == (ssize_t)whole.length;
 }
 
 void message_report_no_start(int channel, int error_number)

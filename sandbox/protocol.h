@@ -19,6 +19,7 @@ enum {
     PROTOCOL_CONTROL_FD = 3,
     PROTOCOL_MAX_FDS = 4,
     PROTOCOL_MAX_REQUEST = 16 << 20,
+    PROTOCOL_MAX_TEXT = 4096,
 };
 
 enum message_type {
@@ -47,6 +48,12 @@ enum message_type {
     REPORT_EXITED,
     /* Value: an address family. Brings a socket, on which the answer brings a new TCP socket. */
     MESSAGE_SOCKET,
+    /* The rest come only from an engine. Value: the length of the text that follows. */
+    /* Before the hello: progress, for the user; and how else dgc can reach the guest. */
+    MESSAGE_NOTICE,
+    MESSAGE_DETAILS,
+    /* The engine failed, not the command. The other reports follow. */
+    REPORT_ENGINE_FAILED,
 };
 
 struct message {
@@ -71,6 +78,9 @@ struct request {
 
 /* Borrows `fds`. False with errno on failure. */
 bool message_send(int socket, struct message message, const int *fds, size_t fd_count);
+/* Cuts what is over the limit. */
+bool message_send_text(int socket, enum message_type type, const char *text);
+
 /* All the reports of a command that could not be started. */
 void message_report_no_start(int channel, int error_number);
 /* The caller closes `fds`; unused ones are -1. False at the end of the stream or on an error. */

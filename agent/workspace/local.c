@@ -157,6 +157,16 @@ static bool write_place(struct workspace *workspace, const struct place *place,
     return file_replace_at(directory, name, content, &attributes, error);
 }
 
+static bool remove_place(struct workspace *workspace, const struct place *place,
+                         struct error *error)
+{
+    (void)workspace;
+    AUTO_FREE char *parent = path_parent(place->stored);
+    AUTO_CLOSE int directory = directory_open_real(parent);
+    return (directory >= 0 && unlinkat(directory, path_name(place->stored), 0) == 0) ||
+           error_system(error, "cannot remove %s", place->path);
+}
+
 static bool walk_place(struct workspace *workspace, const struct place *place, file_visitor *visit,
                        void *data, struct error *error)
 {
@@ -195,6 +205,8 @@ struct workspace *local_workspace_new(const struct host *host, struct sandbox *s
 {
     struct local_workspace *local = xcalloc(1, sizeof(*local));
     *local = (struct local_workspace){
-        {resolve, read_place, write_place, walk_place, classify, free_workspace}, host, sandbox};
+        {resolve, read_place, write_place, remove_place, walk_place, classify, free_workspace},
+        host,
+        sandbox};
     return &local->interface;
 }

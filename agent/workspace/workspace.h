@@ -62,6 +62,8 @@ struct workspace {
     /* Atomic; keeps the mode, and makes missing directories. */
     bool (*write)(struct workspace *workspace, const struct place *place,
                   const struct buffer *content, struct error *error);
+    /* A regular file. */
+    bool (*remove)(struct workspace *workspace, const struct place *place, struct error *error);
     /* In order of name. Leaves out .git, and what is hidden or ignored. */
     bool (*walk)(struct workspace *workspace, const struct place *place, file_visitor *visit,
                  void *data, struct error *error);

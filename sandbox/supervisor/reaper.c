@@ -16,11 +16,8 @@
 
 struct reaper {
     int channel;
-    enum terminal_use terminal_use;
+    const struct command_request *request;
     int terminal;
-    char *directory;
-    struct strings arguments;
-    struct strings variables;
     /* Also the command's process group. 0 once it has ended, as the number may be reused. */
     pid_t main;
 };
@@ -30,31 +27,13 @@ static void report(const struct reaper *reaper, enum message_type type, int valu
     message_send(reaper->channel, (struct message){(int32_t)type, value}, NULL, 0);
 }
 
-static bool read_request(struct reaper *reaper)
-{
-    struct request request;
-    if (!fd_read_all(reaper->channel, &request, sizeof(request)) ||
-        request.size > PROTOCOL_MAX_REQUEST)
-        return false;
-    char *text = xcalloc(request.size + 1, 1);
-    reaper->directory = text;
-    reaper->terminal_use = (enum terminal_use)request.terminal_use;
-    if (!fd_read_all(reaper->channel, text, request.size))
-        return false;
-    for (const char *at = text + strlen(text) + 1; at < text + request.size; at += strlen(at) + 1) {
-        bool is_argument = reaper->arguments.count < request.argument_count;
-        strings_add(is_argument ? &reaper->arguments : &reaper->variables, at);
-    }
-    return reaper->arguments.count > 0;
-}
-
 /* The reaper leads the session, so that the command's group is not orphaned and Ctrl-Z stops it. */
 static bool open_session(struct reaper *reaper)
 {
     if (setsid() < 0 || !os_adopt_orphans())
         return false;
-    for (int fd = STDIN_FILENO; reaper->terminal_use != TERMINAL_NONE && fd <= STDERR_FILENO;
-         fd++) {
+    for (int fd = STDIN_FILENO;
+         reaper->request->terminal_use != TERMINAL_NONE && fd <= STDERR_FILENO; fd++) {
         if (isatty(fd)) {
             reaper->terminal = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
             return ioctl(fd, TIOCSCTTY, 0) == 0;
@@ -66,15 +45,15 @@ static bool open_session(struct reaper *reaper)
 static _Noreturn void become_command(const struct reaper *reaper)
 {
     setpgid(0, 0);
-    if (reaper->terminal_use == TERMINAL_FOREGROUND)
+    if (reaper->request->terminal_use == TERMINAL_FOREGROUND)
         tcsetpgrp(reaper->terminal, getpid());
-    if (chdir(reaper->directory) != 0) {
+    if (chdir(reaper->request->directory) != 0) {
         report(reaper, REPORT_BAD_DIRECTORY, errno);
         _exit(127);
     }
     child_reset_signals();
-    environ = (char **)strings_vector(&reaper->variables);
-    execvp(reaper->arguments.items[0], reaper->arguments.items);
+    environ = (char **)strings_vector(&reaper->request->variables);
+    execvp(reaper->request->arguments.items[0], reaper->request->arguments.items);
     report(reaper, REPORT_CANNOT_EXECUTE, errno);
     _exit(127);
 }
@@ -152,14 +131,13 @@ static bool obey(struct reaper *reaper)
     }
 }
 
-_Noreturn void reaper_run(int channel)
+void reaper_run(void *data, const struct command_request *request, int channel)
 {
-    struct reaper reaper = {.channel = channel, .terminal = -1};
-    if (!read_request(&reaper))
-        _exit(0);
+    (void)data;
+    struct reaper reaper = {channel, request, .terminal = -1};
     if (!start_command(&reaper)) {
         message_report_no_start(channel, errno);
-        _exit(0);
+        return;
     }
     while (collect_children(&reaper)) {
         if (waiting_sleep(channel) && !obey(&reaper)) {
@@ -167,5 +145,4 @@ _Noreturn void reaper_run(int channel)
             waiting_kill_descendants();
         }
     }
-    _exit(0);
 }

@@ -1,8 +1,9 @@
-/* The parent of one command. It adopts the command's orphans, so the whole tree can be ended. */
+/* The process above one command. It adopts the command's orphans, so it can end the whole tree. */
 #ifndef SANDBOX_SUPERVISOR_REAPER_H
 #define SANDBOX_SUPERVISOR_REAPER_H
 
-/* Runs in a child of the supervisor, whose standard descriptors are already the command's. */
-_Noreturn void reaper_run(int channel);
+#include "sandbox/supervisor/serving.h"
+
+command_server reaper_run;
 
 #endif

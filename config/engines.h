@@ -1,0 +1,10 @@
+/* The settings of the backends that drive an engine. */
+#ifndef CONFIG_ENGINES_H
+#define CONFIG_ENGINES_H
+
+#include "config/reading.h"
+
+bool read_microvm(const struct reading *reading);
+bool read_kubernetes(const struct reading *reading);
+
+#endif

@@ -1,0 +1,99 @@
+#include "sandbox/supervisor/serving.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/os.h"
+
+static void command_request_release(struct command_request *request)
+{
+    free_pointer(&request->directory);
+    strings_release(&request->arguments);
+    strings_release(&request->variables);
+}
+
+static bool read_request(int channel, struct command_request *command)
+{
+    struct request request;
+    if (!fd_read_all(channel, &request, sizeof(request)) || request.size > PROTOCOL_MAX_REQUEST)
+        return false;
+    char *text = xcalloc(request.size + 1, 1);
+    command->directory = text;
+    command->terminal_use = (enum terminal_use)request.terminal_use;
+    if (!fd_read_all(channel, text, request.size))
+        return false;
+    for (const char *at = text + strlen(text) + 1; at < text + request.size; at += strlen(at) + 1) {
+        bool is_argument = command->arguments.count < request.argument_count;
+        strings_add(is_argument ? &command->arguments : &command->variables, at);
+    }
+    return command->arguments.count > 0;
+}
+
+bool serving_say_hello(void)
+{
+    AUTO_CLOSE int root = os_open_handle(AT_FDCWD, "/", O_DIRECTORY);
+    AUTO_CLOSE int mounts = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
+    const int fds[] = {root, mounts};
+    return root >= 0 && os_forbid_inspection() && os_adopt_orphans() &&
+           message_send(PROTOCOL_CONTROL_FD, (struct message){MESSAGE_HELLO, PROTOCOL_VERSION}, fds,
+                        mounts < 0 ? 1 : 2);
+}
+
+static _Noreturn void become_reaper(const int fds[PROTOCOL_MAX_FDS], command_server *server,
+                                    void *data)
+{
+    /* The channel takes the control socket's place, so no reaper or command has that. */
+    for (int target = 0; target < PROTOCOL_MAX_FDS; target++) {
+        if (dup2(fds[target], target) < 0)
+            _exit(1);
+        close(fds[target]);
+    }
+    fcntl(PROTOCOL_CONTROL_FD, F_SETFD, FD_CLOEXEC);
+    AUTO(command_request) request = {0};
+    if (read_request(PROTOCOL_CONTROL_FD, &request))
+        server(data, &request, PROTOCOL_CONTROL_FD);
+    _exit(0);
+}
+
+static bool send_socket(int family, int answer_fd)
+{
+    AUTO_CLOSE int answer = answer_fd;
+    AUTO_CLOSE int fd = socket(family, SOCK_STREAM, 0);
+    message_send(answer, (struct message){MESSAGE_SOCKET, family}, &fd, fd < 0 ? 0 : 1);
+    return true;
+}
+
+bool serving_take_message(command_server *server, void *data)
+{
+    struct message message;
+    int fds[PROTOCOL_MAX_FDS];
+    if (!message_receive(PROTOCOL_CONTROL_FD, &message, fds))
+        return false;
+    if (message.type == MESSAGE_SOCKET)
+        return send_socket(message.value, fds[0]);
+    if (message.type != MESSAGE_SPAWN || fds[PROTOCOL_MAX_FDS - 1] < 0)
+        return false;
+    pid_t pid = fork();
+    if (pid == 0)
+        become_reaper(fds, server, data);
+    if (pid < 0)
+        message_report_no_start(fds[PROTOCOL_MAX_FDS - 1], errno);
+    for (size_t i = 0; i < PROTOCOL_MAX_FDS; i++)
+        close(fds[i]);
+    return true;
+}
+
+bool serving_reapers_are_well(void)
+{
+    int status = 0;
+    while (waitpid(-1, &status, WNOHANG | WUNTRACED) > 0) {
+        if (!WIFEXITED(status) || WEXITSTATUS(status) != 0)
+            return false;
+    }
+    return true;
+}
