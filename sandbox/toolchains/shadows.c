@@ -23,15 +23,14 @@ static bool is_visible(const struct plan *plan, const char *path)
 }
 
 /* The real path of what keeps commands from the file at `path`, or NULL. The caller frees it. */
-static char *find_hidden(const struct plan *plan, const char *path)
+static char *find_hidden(const struct plan *plan, const char *path, struct route *route)
 {
-    AUTO(route) route = {0};
-    if (!route_find(&route, path, NULL) || !S_ISREG(route.mode))
+    if (!route_find(route, path, NULL) || !S_ISREG(route->mode))
         return NULL;
-    if (!is_visible(plan, route.real))
-        return take_text(&route.real);
-    for (size_t i = 0; plan->layout == LAYOUT_MOUNTED && i < route.links.count; i++) {
-        const char *link = route.links.items[i];
+    if (!is_visible(plan, route->real))
+        return take_text(&route->real);
+    for (size_t i = 0; plan->layout == LAYOUT_MOUNTED && i < route->links.count; i++) {
+        const char *link = route->links.items[i];
         const struct plan_rule *rule = plan_rules_at(&plan->paths, link);
         if (!is_visible(plan, link) && !(rule && rule->access == PLAN_LINK))
             return xstrdup(link);
@@ -40,28 +39,36 @@ static char *find_hidden(const struct plan *plan, const char *path)
 }
 
 /* exec takes a script whose interpreter is missing for a missing program, and searches on. */
-static char *find_hidden_interpreter(const struct plan *plan, const char *program)
+static char *find_hidden_interpreter(const struct plan *plan, int script)
 {
-    AUTO(route) route = {0};
-    if (!route_find(&route, program, NULL) || !S_ISREG(route.mode) || !is_visible(plan, route.real))
-        return NULL;
-    AUTO_FREE char *parent = path_parent(route.real);
-    AUTO_CLOSE int directory = directory_open_real(parent);
-    AUTO_CLOSE int fd = openat(directory, path_name(route.real),
-                               O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
     AUTO_FREE char *start = xcalloc(FIRST_LINE_SIZE + 1, 1);
-    if (fd < 0 || read(fd, start, FIRST_LINE_SIZE) <= 0 || !text_after(start, "#!"))
+    if (script < 0 || read(script, start, FIRST_LINE_SIZE) <= 0 || !text_after(start, "#!"))
         return NULL;
     char *interpreter = start + strspn(start, "#! \t");
     interpreter[strcspn(interpreter, " \t\r\n")] = '\0';
-    return interpreter[0] == '/' && access(interpreter, X_OK) == 0 ? find_hidden(plan, interpreter)
-                                                                   : NULL;
+    AUTO_FREE char *directory = path_parent(interpreter);
+    if (interpreter[0] != '/' || place_is_distribution(directory) || access(interpreter, X_OK) != 0)
+        return NULL;
+    AUTO(route) route = {0};
+    return find_hidden(plan, interpreter, &route);
+}
+
+static int open_script(int directory, const char *path)
+{
+    return openat(directory, path_name(path),
+                  O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
 }
 
 static char *find_obstacle(const struct plan *plan, const char *program)
 {
-    char *hidden = find_hidden(plan, program);
-    return hidden ? hidden : find_hidden_interpreter(plan, program);
+    AUTO(route) route = {0};
+    char *hidden = find_hidden(plan, program, &route);
+    if (hidden || !S_ISREG(route.mode))
+        return hidden;
+    AUTO_FREE char *parent = path_parent(route.real);
+    AUTO_CLOSE int directory = directory_open_real(parent);
+    AUTO_CLOSE int script = open_script(directory, route.real);
+    return find_hidden_interpreter(plan, script);
 }
 
 static bool is_program(const char *path)
@@ -135,22 +142,33 @@ static void add_stub(struct plan *plan, const char *program, const char *hidden,
         variables_set(&plan->environment, "PATH", longer);
 }
 
+static void check_directory(struct plan *plan, const struct strings *directories, size_t index)
+{
+    AUTO_FREE char *real = route_real_path(directories->items[index]);
+    if (!real || place_is_distribution(real))
+        return;
+    AUTO(strings) names = {0};
+    directory_list(AT_FDCWD, real, &names);
+    /* Most programs are reached through no link, and a directory of shims holds hundreds. */
+    AUTO_CLOSE int direct = directory_open_real(directories->items[index]);
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *program = path_join(directories->items[index], names.items[i]);
+        AUTO_FREE char *place = path_join(real, names.items[i]);
+        AUTO_CLOSE int script = is_visible(plan, place) ? open_script(direct, place) : -1;
+        AUTO_FREE char *hidden =
+            script >= 0 ? find_hidden_interpreter(plan, script) : find_obstacle(plan, program);
+        if (!hidden || !is_program(program))
+            continue;
+        AUTO_FREE char *substitute = find_substitute(plan, directories, index, names.items[i]);
+        if (substitute)
+            add_stub(plan, program, hidden, substitute);
+    }
+}
+
 void shadows_add(struct plan *plan)
 {
     AUTO(strings) directories = {0};
     place_list_path(plan, true, &directories);
-    for (size_t i = 0; i + 1 < directories.count; i++) {
-        AUTO(strings) names = {0};
-        AUTO_FREE char *real = route_real_path(directories.items[i]);
-        if (real && !place_is_distribution(real))
-            directory_list(AT_FDCWD, real, &names);
-        for (size_t j = 0; j < names.count; j++) {
-            AUTO_FREE char *program = path_join(directories.items[i], names.items[j]);
-            AUTO_FREE char *substitute = find_substitute(plan, &directories, i, names.items[j]);
-            AUTO_FREE char *hidden =
-                substitute && is_program(program) ? find_obstacle(plan, program) : NULL;
-            if (hidden)
-                add_stub(plan, program, hidden, substitute);
-        }
-    }
+    for (size_t i = 0; i + 1 < directories.count; i++)
+        check_directory(plan, &directories, i);
 }
