@@ -189,7 +189,7 @@ static void apply_gate(struct call *call)
     call->decision.verdict = finding.verdict == GATE_ASK ? VERDICT_ASK : VERDICT_DENY;
     const char *remedy =
         call->summary.by_user
-            ? ". To allow that place, list it in sandbox_write_allow"
+            ? ". To allow a place outside the project, list it in sandbox_write_allow"
             : ". If it must, call bash again with outside_reason, and the user is asked";
     call->decision.reason = xformat("the gate (not a security boundary) finds that %s%s",
                                     finding.reason, finding.verdict == GATE_ASK ? "" : remedy);

@@ -77,6 +77,10 @@ static char *explain_read_only(const struct plan *plan, const struct plan_rule *
         return xformat(
             "%s cannot be changed, because the sandbox is read-only. To allow it: /sandbox on",
             path);
+    if (rule->reason == git_worktree_reason && plan->policy.worktree_commit)
+        return xformat("%s lies beside the config of this worktree's repository, where nothing can "
+                       "be made. No grant opens it; run that one command outside.",
+                       path);
     if (rule->reason == git_worktree_reason)
         return xformat(
             "%s is in the repository of this linked worktree, which is read-only, so git cannot "
@@ -206,9 +210,26 @@ static void explain_variable(const struct plan *plan, const char *name, struct b
         buffer_format(out, "The variable %s is not set, outside the sandbox either.\n", name);
 }
 
-static void explain_host(const struct policy *policy, const struct address *address,
-                         struct buffer *out)
+static bool is_localhost(const struct address *address)
 {
+    return text_in(address->host, (const char *const[]){"localhost", "127.0.0.1", "::1", NULL});
+}
+
+static void explain_localhost(const struct policy *policy, int port, struct buffer *out)
+{
+    AUTO_FREE char *number = port ? xformat("%d", port) : xstrdup("PORT");
+    if (strings_contain(&policy->port_allow, number))
+        buffer_format(out, "The host's port %s can be reached, by sandbox_port_allow.\n", number);
+    else
+        buffer_format(
+            out,
+            "The sandbox has a localhost of its own. To reach the host's: /sandbox port allow %s\n",
+            number);
+}
+
+static void explain_host(const struct plan *plan, const struct address *address, struct buffer *out)
+{
+    const struct policy *policy = &plan->policy;
     AUTO_FREE char *place = address_text(address);
     AUTO(strings) matching = {0};
     for (size_t i = 0; i < policy->network_allow.count; i++) {
@@ -220,8 +241,12 @@ static void explain_host(const struct policy *policy, const struct address *addr
             strings_add(&matching, policy->network_allow.items[i]);
     }
     AUTO_FREE char *rules = strings_join(&matching, ", ");
-    if (policy->network)
+    if (policy->network || backend_only_scans(policy))
         buffer_format(out, "%s can be reached: the network is on.\n", place);
+    else if (plan->layout != LAYOUT_MOUNTED)
+        buffer_format(out, "%s cannot be reached. To allow it: /sandbox network on\n", place);
+    else if (is_localhost(address) && (!matching.count || text_equal(address->host, "localhost")))
+        explain_localhost(policy, address->port, out);
     else if (matching.count)
         buffer_format(out, "%s can be reached through dgc's proxy, by the rule %s.\n", place,
                       rules);
@@ -242,14 +267,15 @@ void explain_thing(const struct plan *plan, const char *thing, struct buffer *ou
     AUTO(address) address = {0};
     bool is_variable = *thing == '$' || variables_get(&plan->host->environment, name) ||
                        (!file_mode(path) && !name[strspn(name, CAPITALS)]);
-    bool may_be_host = !file_mode(path) && (strpbrk(host, ".:") || text_equal(host, "localhost"));
+    bool may_be_host = !file_mode(path) && !strpbrk(host, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") &&
+                       (strpbrk(host, ".:") || text_equal(host, "localhost"));
     if (backend_only_scans(&plan->policy))
         buffer_add_text(out, "The gate is not a security boundary: reads and the network are open, "
                              "whatever follows.\n");
     if (is_variable)
         explain_variable(plan, name, out);
     else if (may_be_host && address_parse(&address, host))
-        explain_host(&plan->policy, &address, out);
+        explain_host(plan, &address, out);
     else
         explain_path(plan, thing, out);
 }

@@ -36,6 +36,8 @@ static const char *refusal(const struct plan *plan, enum plan_access access,
         return device_refusal(route);
     if (access == PLAN_SOCKET && route->mode && !S_ISSOCK(route->mode))
         return "it is not a socket";
+    if (access != PLAN_SOCKET && S_ISSOCK(route->mode))
+        return "it is a socket, which commands could connect to. Use sandbox_socket_allow";
     if (path_within(plan->host->home, route->real))
         return "it would uncover the whole home directory. Name a narrower path";
     if (path_within(route->real, plan->host->state))

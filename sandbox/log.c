@@ -49,15 +49,26 @@ void log_event(const struct host *host, const char *event, json_t *members)
     rename(path, older);
 }
 
-static const char *skip_value(const char *at)
+/* The quote that is open after the character at `*at`, past which that is moved. */
+static char step(const char **at, char quote)
 {
-    for (char quote = 0; *at && (quote || !strchr(" \t\n;&|)", *at)); at++) {
-        if (*at == quote)
-            quote = 0;
-        else if (!quote && strchr("'\"", *at))
-            quote = *at;
-        else if (*at == '\\' && at[1])
-            at++;
+    char character = *(*at)++;
+    if (character == '\\' && quote != '\'' && **at)
+        (*at)++;
+    else if (character == quote)
+        return 0;
+    else if (!quote && strchr("'\"`", character))
+        return character;
+    return quote;
+}
+
+/* Within an open quote, all the rest of that word may be the value. */
+static const char *skip_value(const char *at, char quote)
+{
+    for (size_t depth = 0; *at && (quote || depth || !strchr(" \t\n;&|)", *at));) {
+        depth += !quote && strchr("({", *at);
+        depth -= !quote && depth && strchr(")}", *at);
+        quote = step(&at, quote);
     }
     return at;
 }
@@ -69,8 +80,9 @@ static size_t value_length(const struct host *host, const char *at)
     for (size_t i = 0; i < host->environment.count; i++) {
         const char *entry = host->environment.items[i];
         const char *value = variable_value(entry);
-        if (*value == *at && *value != '/' && strnlen(value, SHORTEST_MASKED) == SHORTEST_MASKED &&
-            text_after(at, value) && !text_after(entry, "USER=") && !text_after(entry, "LOGNAME="))
+        if (*value == *at && strnlen(value, SHORTEST_MASKED) == SHORTEST_MASKED &&
+            text_after(at, value) && !(*value == '/' && file_mode(value)) &&
+            !text_after(entry, "USER=") && !text_after(entry, "LOGNAME="))
             return strlen(value);
     }
     return 0;
@@ -81,20 +93,20 @@ static size_t value_length(const struct host *host, const char *at)
 static char *without_values(const struct host *host, const char *command)
 {
     struct buffer out = {0};
+    char quote = 0;
     for (const char *at = command; *at && out.length < MAX_COMMAND;) {
-        bool starts_word = at == command || strchr(" \t\n;&|('\"", at[-1]);
-        size_t name = starts_word ? strspn(at, NAME_CHARACTERS) : 0;
+        const char *start = at;
         size_t value = value_length(host, at);
         if (value) {
             buffer_add_text(&out, MASK);
             at += value;
-        } else if (name && at[name] == '=') {
-            buffer_format(&out, "%.*s=" MASK, (int)name, at);
-            const char *closing = at > command && strchr("'\"", at[-1]) ? strchr(at, at[-1]) : NULL;
-            const char *end = skip_value(at + name + 1);
-            at = closing && !strchr("'\"", at[name + 1]) ? closing : end;
+        } else if (*at == '=' && at > command && strchr(NAME_CHARACTERS "+]", at[-1])) {
+            buffer_add_text(&out, "=" MASK);
+            at = skip_value(at + 1, quote);
+            quote = 0;
         } else {
-            buffer_add_char(&out, *at++);
+            quote = step(&at, quote);
+            buffer_add(&out, start, (size_t)(at - start));
         }
     }
     return buffer_take(&out);

@@ -13,6 +13,13 @@ static void add_signing(struct sandbox *sandbox, const struct plan *plan,
     sandbox->told_of_signing = sandbox->told_of_signing || notes->count > before;
 }
 
+/* Git goes on when it cannot write its config, and a pipe hides a failure. */
+static bool complains(const struct job_report *report)
+{
+    return report->failed || (report->output && (strstr(report->output, "Read-only file system") ||
+                                                 strstr(report->output, "resource busy")));
+}
+
 static void add_denials(struct sandbox *sandbox, const struct job_report *report,
                         struct strings *notes)
 {
@@ -23,10 +30,10 @@ static void add_denials(struct sandbox *sandbox, const struct job_report *report
         denial_find_in_words(plan, report->directory, report->argv, notes);
         return;
     }
-    if (report->failed) {
-        denial_find_paths(plan, report->directory, report->output, notes);
+    if (complains(report))
+        denial_find_paths(plan, report, notes);
+    if (report->failed)
         denial_find_network(plan, report->output, notes);
-    }
     add_signing(sandbox, plan, report, notes);
 }
 
@@ -35,7 +42,7 @@ void sandbox_add_notes(struct sandbox *sandbox, const struct job_report *report,
 {
     if (sandbox->policy.mode == SANDBOX_OFF || backend_only_scans(&sandbox->policy))
         return;
-    if (report->failed || (report->script && strstr(report->script, "commit")))
+    if (complains(report) || (report->script && strstr(report->script, "commit")))
         add_denials(sandbox, report, notes);
     AUTO_FREE char *written = home_watch_check(&sandbox->home_watch);
     if (written)

@@ -145,7 +145,9 @@ static void drop_redundant(struct plan *plan)
     for (size_t i = rules->count; i-- > 0;) {
         const struct plan_rule *rule = &rules->items[i];
         const struct plan_rule *outer = plan_rules_above(rules, rule->path);
-        bool shown = outer && plan_shows(plan, outer->path);
+        /* The root is above itself, and the project keeps its name for denials. */
+        bool shown = outer && outer != rule && !text_equal(rule->path, plan->host->project) &&
+                     plan_shows(plan, outer->path);
         if (shown && (rule->access == PLAN_LINK ||
                       (rule->access == PLAN_READ && outer->access == PLAN_READ)))
             plan_rules_remove(rules, i);

@@ -17,7 +17,7 @@ static void add_uncovered(struct strings *limits)
 {
     strings_add_each(limits, "Permission prompts: the sandbox never removes one.",
                      "File tools run in dgc, under permissions. A path outside the project, or a "
-                     "protected one, always asks.",
+                     "protected one, asks or is denied.",
                      "The python tool would run outside, so it is denied.",
                      "MCP servers and a delegated vendor CLI would start unconfined; this version "
                      "starts neither.",

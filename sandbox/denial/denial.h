@@ -6,9 +6,10 @@
 #define SANDBOX_DENIAL_DENIAL_H
 
 #include "sandbox/plan.h"
+#include "sandbox/sandbox.h"
 
-/* Each adds sentences to `notes`. `directory` is where the command started. */
-void denial_find_paths(const struct plan *plan, const char *directory, const char *output,
+/* Each adds sentences to `notes`. */
+void denial_find_paths(const struct plan *plan, const struct job_report *report,
                        struct strings *notes);
 /* For a command whose output dgc never sees: the paths among its words that the sandbox hides. */
 void denial_find_in_words(const struct plan *plan, const char *directory, char *const *argv,

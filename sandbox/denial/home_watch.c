@@ -13,9 +13,10 @@ enum {
 
 /* Tools write here without anyone's meaning to keep it. */
 static const char *const caches[] = {
-    ".cache",   ".npm",          ".cargo",          ".rustup",      ".m2",     ".gradle",
-    "go",       ".config/go",    ".local/state",    ".local/share", "Library", ".gnupg",
-    ".lesshst", ".bash_history", ".python_history", ".wget-hsts",   NULL};
+    ".cache",  ".npm",     ".cargo",        ".rustup",         ".m2",
+    ".gradle", "go",       ".config/go",    ".local/state",    "Library",
+    ".gnupg",  ".lesshst", ".bash_history", ".python_history", ".wget-hsts",
+    NULL};
 
 static int64_t time_of(const char *path, mode_t *mode)
 {

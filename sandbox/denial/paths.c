@@ -5,13 +5,17 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/shell_lexer.h"
 #include "base/text.h"
 #include "base/variables.h"
 #include "sandbox/denial/denial.h"
 #include "sandbox/explain.h"
 #include "sandbox/storage.h"
 
+#define WORD_ENDS " \t\n;&|<>()'\"="
+
 enum {
+    MAX_DIRECTORIES = 8,
     MAX_NOTES = 3,
     MAX_LINES = 100,
     MAX_LINE = 2000,
@@ -43,6 +47,7 @@ static const struct {
     {"not found", COMPLAINT_MISSING},
     {"does not exist", COMPLAINT_MISSING},
     {"directory nonexistent", COMPLAINT_MISSING},
+    {"not a directory", COMPLAINT_MISSING},
     {"cannot find", COMPLAINT_MISSING},
     {"cannot connect to", COMPLAINT_MISSING},
 };
@@ -135,7 +140,8 @@ static bool host_could_write(const char *path)
 }
 
 /* With mounts, each obstacle gives an error of its own. Without, all of them are refusals. */
-static char *judge(const struct plan *plan, const char *path, enum complaint complaint)
+static char *judge(const struct plan *plan, const char *path, enum complaint complaint,
+                   bool creates)
 {
     enum sight sight = explain_sight(plan, path);
     bool mounted = plan->layout == LAYOUT_MOUNTED;
@@ -148,7 +154,7 @@ static char *judge(const struct plan *plan, const char *path, enum complaint com
                                                          : NULL;
     if (could_be_unseen && is_hidden(plan, path) &&
         (access(path, R_OK) == 0 || access(path, W_OK) == 0))
-        return explain_obstacle(plan, path, complaint == COMPLAINT_READ_ONLY);
+        return explain_obstacle(plan, path, creates || complaint == COMPLAINT_READ_ONLY);
     return could_be_unseen && sight == SIGHT_ABSENT && !file_mode(path) && failed_to_write &&
                    host_could_write(path)
                ? explain_obstacle(plan, path, true)
@@ -170,45 +176,68 @@ static char *judge_command(const struct plan *plan, const char *name)
 }
 
 /* A missing file says nothing of the sandbox, unless the line shows that it was to be made. */
-static char *judge_new_file(const struct plan *plan, const char *path, const char *line)
+static char *judge_new_file(const struct plan *plan, const char *path)
 {
-    bool creates = strstr(line, "creat") || strstr(line, "touch") || strstr(line, ": line ");
-    return creates && !file_mode(path) && explain_sight(plan, path) == SIGHT_ABSENT &&
-                   host_could_write(path)
+    return !file_mode(path) && explain_sight(plan, path) == SIGHT_ABSENT && host_could_write(path)
                ? explain_obstacle(plan, path, true)
                : NULL;
 }
 
 static char *judge_line(const struct plan *plan, const char *directory, const char *line,
-                        enum complaint complaint)
+                        const char *script)
 {
+    enum complaint complaint = complaint_in(line);
+    bool creates = strstr(line, "creat") || strstr(line, "touch") ||
+                   (strstr(line, ": line ") && strchr(script, '>'));
     AUTO(strings) names = {0};
     char *note = NULL;
     list_names(line, &names);
-    for (size_t i = 0; !note && i < names.count; i++) {
+    /* A program that replaces a file complains of its own temporary one. */
+    if (strstr(line, "resource busy"))
+        strings_split(&names, script, WORD_ENDS);
+    for (size_t i = 0; !note && i < names.count && i < MAX_LINES; i++) {
         AUTO_FREE char *path = locate(plan, directory, names.items[i]);
         if (complaint == COMPLAINT_NO_COMMAND)
             note = judge_command(plan, names.items[i]);
         else if (path)
-            note = judge(plan, path, complaint);
-        if (!note && path && complaint == COMPLAINT_MISSING)
-            note = judge_new_file(plan, path, line);
+            note = judge(plan, path, complaint, creates);
+        if (!note && path && complaint == COMPLAINT_MISSING && creates)
+            note = judge_new_file(plan, path);
     }
     return note;
 }
 
-void denial_find_paths(const struct plan *plan, const char *directory, const char *output,
+/* Where the script started, and where each `cd` in it leads. */
+static void list_directories(const struct plan *plan, const struct job_report *report,
+                             struct strings *directories)
+{
+    AUTO(shell_line) line = {0};
+    shell_lex(report->script, &line);
+    strings_add(directories, report->directory);
+    for (size_t i = 0; i < line.count && directories->count < MAX_DIRECTORIES; i++) {
+        const struct shell_command *command = &line.commands[i];
+        if (command->word_count == 2 && text_equal(command->words[0].text, "cd"))
+            strings_push(directories,
+                         path_expand(command->words[1].text,
+                                     directories->items[directories->count - 1], plan->host->home));
+    }
+}
+
+void denial_find_paths(const struct plan *plan, const struct job_report *report,
                        struct strings *notes)
 {
     AUTO(strings) lines = {0};
+    AUTO(strings) directories = {0};
     size_t judged = 0;
-    strings_split(&lines, output, "\n");
+    strings_split(&lines, report->output, "\n");
+    list_directories(plan, report, &directories);
     for (size_t i = 0; i < lines.count && judged < MAX_LINES && notes->count < MAX_NOTES; i++) {
-        enum complaint complaint =
-            strlen(lines.items[i]) < MAX_LINE ? complaint_in(lines.items[i]) : COMPLAINT_NONE;
-        AUTO_FREE char *note =
-            complaint ? judge_line(plan, directory, lines.items[i], complaint) : NULL;
-        judged += complaint != COMPLAINT_NONE;
+        AUTO_FREE char *note = NULL;
+        if (strlen(lines.items[i]) > MAX_LINE || !complaint_in(lines.items[i]))
+            continue;
+        judged++;
+        for (size_t place = directories.count; !note && place-- > 0;)
+            note = judge_line(plan, directories.items[place], lines.items[i], report->script);
         if (note)
             strings_add_once(notes, note);
     }
@@ -220,7 +249,7 @@ void denial_find_in_words(const struct plan *plan, const char *directory, char *
     AUTO(strings) words = {0};
     for (; *argv; argv++) {
         strings_add(&words, *argv);
-        strings_split(&words, *argv, " \t\n;&|<>()'\"=");
+        strings_split(&words, *argv, WORD_ENDS);
     }
     for (size_t i = 0; i < words.count && i < MAX_LINES && notes->count < MAX_NOTES; i++) {
         AUTO_FREE char *path = locate(plan, directory, words.items[i]);

@@ -27,18 +27,55 @@ static void write_repository(const struct gate_call *call, const struct gate_arg
     write_variable(call, "GIT_INDEX_FILE");
 }
 
+static void write_own_config(const struct gate_call *call)
+{
+    AUTO_FREE char *top = gate_locate_directory(call, ".");
+    for (; *top && !text_equal(top, "/"); replace_text(&top, path_parent(top))) {
+        AUTO_FREE char *git = path_join(top, ".git");
+        AUTO_FREE char *config = path_join(git, "config");
+        AUTO_FREE char *word = word_from_text(config);
+        if (file_is_directory(git))
+            gate_write(call, word, WRITE_THROUGH);
+        if (file_mode(git))
+            return;
+    }
+}
+
 /* Without a name, `git branch` and `git tag` list. */
 static void judge_names(const struct gate_call *call, const struct gate_arguments *arguments)
 {
-    if (arguments->operands.count ||
-        gate_option(arguments, "-u --set-upstream-to --unset-upstream"))
+    bool tracks = gate_option(arguments, "-u --set-upstream-to --unset-upstream");
+    if (arguments->operands.count || tracks)
         write_repository(call, arguments);
+    if (tracks && text_ends_with(call->program, "branch"))
+        write_own_config(call);
 }
 
 static void judge_actions(const struct gate_call *call, const struct gate_arguments *arguments)
 {
     const char *action = gate_operand(arguments, 0);
-    if (action && !word_listed(action, "list show status summary get-url log exists HEAD"))
+    if (action && !word_listed(action, "list show status summary get-url log ls-files env version"))
+        write_repository(call, arguments);
+}
+
+static void judge_remote(const struct gate_call *call, const struct gate_arguments *arguments)
+{
+    const char *action = gate_operand(arguments, 0);
+    judge_actions(call, arguments);
+    if (action && word_listed(action, "add rename remove rm set-url set-branches"))
+        write_own_config(call);
+}
+
+static void judge_reflog(const struct gate_call *call, const struct gate_arguments *arguments)
+{
+    const char *action = gate_operand(arguments, 0);
+    if (action && (word_is_unseen(action) || word_listed(action, "expire delete drop write")))
+        write_repository(call, arguments);
+}
+
+static void judge_symbolic_ref(const struct gate_call *call, const struct gate_arguments *arguments)
+{
+    if (arguments->operands.count > 1 || gate_option(arguments, "-d --delete"))
         write_repository(call, arguments);
 }
 
@@ -85,20 +122,6 @@ static void judge_paths(const struct gate_call *call, const struct gate_argument
 {
     write_repository(call, arguments);
     gate_write_each(call, &arguments->operands, WRITE_REMOVE | WRITE_LIKELY);
-}
-
-static void write_own_config(const struct gate_call *call)
-{
-    AUTO_FREE char *top = gate_locate_directory(call, ".");
-    for (; *top && !text_equal(top, "/"); replace_text(&top, path_parent(top))) {
-        AUTO_FREE char *git = path_join(top, ".git");
-        AUTO_FREE char *config = path_join(git, "config");
-        AUTO_FREE char *word = word_from_text(config);
-        if (file_is_directory(git))
-            gate_write(call, word, WRITE_THROUGH);
-        if (file_mode(git))
-            return;
-    }
 }
 
 static bool changes_config(const struct gate_arguments *arguments)
@@ -148,7 +171,10 @@ static const struct gate_program subcommands[] = {
     {"config", judge_config, .values = "-f --file --type --default",
      .unless = "-l --list --get --get-all --get-regexp --get-urlmatch"},
     {"branch tag", judge_names, .values = "--format --sort", .unless = LISTS},
-    {"remote reflog notes", .judge = judge_actions},
+    {"notes lfs", .judge = judge_actions},
+    {"remote", .judge = judge_remote},
+    {"reflog", .judge = judge_reflog},
+    {"symbolic-ref", .judge = judge_symbolic_ref},
     {"stash", .judge = judge_stash},
     {"submodule", .judge = judge_submodule},
     {"worktree", judge_worktree, .how = WRITE_THROUGH, .skip = 1, .values = "-b -B --reason"},

@@ -28,6 +28,10 @@ TEST(a_hidden_path_names_its_grant)
     const char *grant = fmt("/sandbox allow read %s", at("~/private/notes"));
     assert_note("cat ~/private/notes", grant);
     assert_note("cat ../../private/notes", grant);
+    assert_note("cd .git && cat ../../../private/notes", grant);
+    assert_note("cp file.txt ~/private/", fmt("/sandbox allow write %s", at("~/private")));
+    assert_note("echo canary-5d1e07 > ~/private/notes",
+                fmt("/sandbox allow write %s", at("~/private/notes")));
     assert_note(fmt("python3 -c \"open('%s')\"", at("~/private/notes")), grant);
     assert_has(confined(fmt("cat %s", at("~/private/notes"))).err, at("~/private/notes"));
     assert_has(confined(fmt("cat %s", at("~/private/notes"))).err,
@@ -42,6 +46,7 @@ TEST(a_read_only_path_names_its_rule)
     put(".env", CANARY);
     assert_note("touch ~/private/new", fmt("/sandbox allow write %s", at("~/private")));
     assert_note("echo x >> file.txt", "read-only by sandbox_protect");
+    assert_note("sed -i s/a/b/ file.txt", "read-only by sandbox_protect");
     assert_note("cat .env", "unreadable (sandbox_hide)");
     configure("'sandbox_read_only': true");
     assert_note("touch made", "because the sandbox is read-only");
@@ -50,6 +55,7 @@ TEST(a_read_only_path_names_its_rule)
 TEST(a_change_to_the_git_config_is_explained)
 {
     assert_note("git remote add origin /nowhere", "could run code outside the sandbox");
+    assert_note("git checkout -B topic --track main", "could run code outside the sandbox");
 }
 
 TEST(a_commit_in_a_worktree_names_its_setting)
@@ -90,7 +96,11 @@ TEST(an_ordinary_failure_gets_no_note)
                                           "echo 'file.txt: Read-only file system'; false",
                                           "echo ~/private/notes: Permission denied; false",
                                           "curl -sS http://127.0.0.1:1/",
-                                          "cat ~/private/notes; true"};
+                                          "cat ~/private/notes; true",
+                                          "python3 -c 'import nothing'",
+                                          "python3 -c 'open(\"nothing\")'",
+                                          "echo 'a.c:53: could not resolve dependency'; false",
+                                          "cat < /missing"};
     for (size_t i = 0; i < COUNT_OF(scripts); i++)
         assert_lacks(model_gets(scripts[i]), NOTE);
 }
@@ -123,6 +133,8 @@ TEST(explain_gives_the_plan_and_single_verdicts)
         {"DATABASE_URL", "/sandbox allow env DATABASE_URL"},
         {"$LANG", "is passed"},
         {"a.example.org", "by the rule *.example.org"},
+        {"localhost:81", "/sandbox port allow 81"},
+        {"Makefile.am", "can be read and changed"},
         {"https://example.net/x", "/sandbox network allow example.net"}};
     for (size_t i = 0; i < COUNT_OF(verdicts); i++)
         assert_has(in_shell(fmt("/sandbox explain %s\n", verdicts[i][0])), verdicts[i][1]);
@@ -146,6 +158,8 @@ TEST(the_log_has_commands_and_grants_but_no_value)
     set_variable("DATABASE_URL", CANARY);
     in_shell("/sandbox allow env DATABASE_URL\n!TOKEN='two words' sh -c 'exit 3'\n!echo " CANARY
              " $DATABASE_URL\n/sandbox off\n!true\n");
+    in_shell("!C=$(echo words) D=(a words) E+=words F[0]=words\n!echo `G=words` --env=J=words "
+             "\"K=a\\\"words\"\n");
     dgc("", ARGS("run", "--sandbox", "read-only", "--network", "on", "env", "KEY=hunter2", "true"));
     const char *log = in_shell("/sandbox log\n");
     assert_has(log, "grant sandbox_env_allow DATABASE_URL");

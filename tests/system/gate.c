@@ -27,6 +27,19 @@ TEST(a_visible_write_outside_is_denied_on_every_path_to_a_command)
     assert_true(exists("~/private/copy") && exists("made"));
 }
 
+TEST(every_kind_of_place_has_a_verdict)
+{
+    configure(GATE);
+    const char *output = in_shell(
+        fmt("!touch %s/made\n!git remote add a /b\n!git branch -u a\n/sandbox explain /etc\n",
+            scene.root));
+    assert_has(output, "outside the project");
+    assert_has(output, "git remote would write");
+    assert_has(output, "git branch would write");
+    assert_has(output, "/etc is read-only");
+    assert_has(dgc("", ARGS("run", "--sandbox", "read-only", "touch", "made")).err, "read-only");
+}
+
 TEST(read_only_fences_the_project_too)
 {
     configure(GATE ", 'sandbox_read_only': true");
@@ -132,6 +145,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CONFINED(a_visible_write_outside_is_denied_on_every_path_to_a_command),
+        CONFINED(every_kind_of_place_has_a_verdict),
         CONFINED(read_only_fences_the_project_too),
         CONFINED(what_it_cannot_see_asks_in_every_mode),
         CONFINED(the_model_can_ask_to_run_one_command_anyway),

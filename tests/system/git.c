@@ -140,7 +140,7 @@ TEST(it_is_set_aside_while_the_command_still_runs)
     inside("sleep 0.1; echo x > .git/commondir; while test -e .git/commondir; do sleep 0.01; done");
     struct outcome flood =
         dgc("", ARGS("run", "sh", "-c", "while :; do echo x > .git/commondir; done"));
-    assert_has(flood.err, "kept making control files");
+    assert_has(flood.err, "kept changing control files");
     assert_false(exists(".git/commondir"));
 }
 

@@ -44,6 +44,7 @@ TEST(a_socket_is_granted_without_its_neighbours)
     expect(start(ARGS("/usr/bin/python3", "-c", server)), "listens");
     const char *connect = python("socket.socket(socket.AF_UNIX).connect('../../private/s')");
     assert_grant("socket ~/private/s", "sandbox_socket_allow", connect);
+    assert_has(in_shell("/sandbox allow read ~/private/s\n"), "it is a socket");
     assert_lacks(in_shell("/sandbox allow socket ~/private/s\n!cat ~/private/notes\n"), CANARY);
 }
 

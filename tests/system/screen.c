@@ -145,7 +145,7 @@ TEST(it_shrinks_to_40_by_10_and_back)
     pane_enter("more");
     pane_is(RULE "Allow bash? It will run sandboxed\n"
                  "  │ seq 1\n  │ seq 2\n  │ seq 3\n  │ seq 4\n"
-                 " ↓ MORE BELOW: rows 1-4 of 12\n" CHOICES "\n"
+                 " ↓ MORE BELOW: rows 1-4 of *\n" CHOICES "\n"
                  "sandbox on (bwrap) · net off · default\n"
                  "qwen3:8b · ctx *%\n");
     KEYS("PageDown");

@@ -53,6 +53,20 @@ builds() {
     inside "if grep -rs $token ~; then exit 1; fi"
 }
 
+# installs SCRIPT: it fetches from $site, a server of our own for ~/site, only once that is listed.
+installs() {
+    python3 -u -m http.server -b 127.0.0.1 -d ~/site 0 >~/server.log 2>&1 &
+    # shellcheck disable=SC2064 # The id is wanted now.
+    trap "kill $!" EXIT
+    until port=$(grep -om1 'port [0-9]*' ~/server.log); do sleep 0.1; done
+    place=127.0.0.1:${port#port }
+    [ ! -f ~/site/served ] || sed -i "s/PLACE/$place/" ~/site/served
+    if inside "site=http://$place; $1"; then exit 1; fi
+    mkdir -p ~/.dgc
+    echo "{\"sandbox_network_allow\": [\"$place\"]}" >~/.dgc/config.json
+    inside "site=http://$place; $1"
+}
+
 test_c() {
     needs cc make cmake gdb
     inside 'make check'
@@ -83,6 +97,9 @@ test_python() {
     [ "$(inside "$version")" = "$(sh -c "$version")" ]
     builds .cache/pip/http .pypirc "password = $token" \
         '. .venv/bin/activate && pytest && python -m venv /tmp/another'
+    .venv/bin/pip download -d ~/site/six six
+    # shellcheck disable=SC2016 # For the shell inside.
+    installs '.venv/bin/pip install --isolated --retries 0 -i $site -t got six && ls got/six.py'
 }
 
 test_node() {
@@ -96,6 +113,14 @@ test_node() {
     npm install --no-audit
     builds .npm/_cacache .npmrc "//example.test/:_authToken=$token" \
         'npm test && npm pack && test -s sample-1.0.0.tgz && npm ci --offline && npm test'
+    mkdir ~/site ~/package
+    echo '{"name": "served", "version": "1.0.0"}' >~/package/package.json
+    tar -C ~ -czf ~/site/served.tgz package
+    echo '{"name": "served", "dist-tags": {"latest": "1.0.0"}, "versions": {"1.0.0": {"name": "served",
+        "version": "1.0.0", "dist": {"tarball": "http://PLACE/served.tgz"}}}}' >~/site/served
+    # shellcheck disable=SC2016 # For the shell inside.
+    installs 'cd /tmp && npm install --no-audit --fetch-retries 0 --registry $site served &&
+        ls node_modules/served'
 }
 
 test_maven() {

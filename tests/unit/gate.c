@@ -266,10 +266,12 @@ TEST(a_read_only_project_refuses_default_outputs_too)
                       "split a", "gzip a", "ln -s @/file", "find . -name x -delete", "mv a %T",
                       "mktemp x.XXX", "npm ci"));
     expect_under(true, GATE_ALLOW,
-                 ARGS("ls", "git status", "git diff", "git branch", "tar tf a", "unzip -l a",
-                      "tar xf a -C %T", "curl u", "wget -O- u", "cc -E a.c", "cc -o %T/x a.c",
-                      "cp a %T", "cd %T; touch x", "git clone u %T/x", "sed p a", "cc --version",
-                      "patch --dry-run", "mktemp", "ls | gzip > %T/x"));
+                 ARGS("ls", "git status", "git reflog -n 3", "git reflog main",
+                      "git symbolic-ref --short HEAD", "git lfs ls-files", "git diff", "git branch",
+                      "tar tf a", "unzip -l a", "tar xf a -C %T", "curl u", "wget -O- u",
+                      "cc -E a.c", "cc -o %T/x a.c", "cp a %T", "cd %T; touch x",
+                      "git clone u %T/x", "sed p a", "cc --version", "patch --dry-run", "mktemp",
+                      "ls | gzip > %T/x"));
 }
 
 TEST(a_reason_names_the_program_the_real_target_and_the_refusal)
@@ -340,22 +342,22 @@ TEST(huge_and_deep_commands_end_soon_and_are_not_allowed)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CASE(ordinary_work_is_allowed),
-        CASE(redirections),
-        CASE(operands_of_programs_that_change_files),
-        CASE(sources_and_destinations),
-        CASE(archives_downloads_and_builds),
-        CASE(find_and_xargs),
-        CASE(git_subcommands),
-        CASE(the_directory_is_followed),
-        CASE(links_are_followed_as_the_program_would),
-        CASE(globs_braces_wrappers_and_names),
-        CASE(text_for_a_shell_is_read),
-        CASE(what_cannot_be_seen_asks),
-        CASE(a_read_only_project_refuses_default_outputs_too),
-        CASE(a_reason_names_the_program_the_real_target_and_the_refusal),
-        CASE(words_that_no_shell_reads_are_not_expanded),
-        CASE(huge_and_deep_commands_end_soon_and_are_not_allowed),
+        FURNISHED(ordinary_work_is_allowed),
+        FURNISHED(redirections),
+        FURNISHED(operands_of_programs_that_change_files),
+        FURNISHED(sources_and_destinations),
+        FURNISHED(archives_downloads_and_builds),
+        FURNISHED(find_and_xargs),
+        FURNISHED(git_subcommands),
+        FURNISHED(the_directory_is_followed),
+        FURNISHED(links_are_followed_as_the_program_would),
+        FURNISHED(globs_braces_wrappers_and_names),
+        FURNISHED(text_for_a_shell_is_read),
+        FURNISHED(what_cannot_be_seen_asks),
+        FURNISHED(a_read_only_project_refuses_default_outputs_too),
+        FURNISHED(a_reason_names_the_program_the_real_target_and_the_refusal),
+        FURNISHED(words_that_no_shell_reads_are_not_expanded),
+        FURNISHED(huge_and_deep_commands_end_soon_and_are_not_allowed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
