@@ -3,10 +3,12 @@
 #include <stdlib.h>
 
 #include "agent/helper.h"
+#include "agent/mcp/servers.h"
 #include "agent/replay.h"
 #include "agent/review/report.h"
 #include "agent/review/review.h"
 #include "agent/tasks/task.h"
+#include "agent/tools/python.h"
 #include "agent/turn.h"
 
 struct agent {
@@ -17,6 +19,8 @@ struct agent {
     struct turn turn;
     struct questions questions;
     struct tasks tasks;
+    struct mcp_servers servers;
+    struct interpreter interpreter;
     /* While there is one, it is what the agent is busy with. */
     struct review *review;
     json_t *review_report;
@@ -50,10 +54,13 @@ struct agent *agent_new(struct loop *loop, struct config *config, bool can_ask,
     agent->context = (struct context){.loop = loop,
                                       .config = config,
                                       .host = &config->host,
+                                      .servers = &agent->servers,
+                                      .interpreter = &agent->interpreter,
                                       .questions = &agent->questions,
                                       .can_ask = can_ask,
                                       .listener = listener,
                                       .data = data};
+    agent->servers.context = &agent->context;
     assemble(agent, &config->settings.policy);
     return agent;
 }
@@ -87,6 +94,8 @@ void agent_free(struct agent *agent)
     review_free(agent->review);
     json_release(&agent->review_report);
     turn_release(&agent->turn);
+    mcp_release(&agent->servers);
+    interpreter_release(&agent->interpreter);
     client_release(&agent->client);
     conversation_release(&agent->conversation);
     background_release(&agent->background);
@@ -169,7 +178,11 @@ const char *agent_activity(const struct agent *agent)
         return "Reviewing";
     if (turn->interrupted)
         return "Stopping";
+    if (agent->client.countdown)
+        return agent->client.countdown;
     switch (turn->phase) {
+    case TURN_SERVERS:
+        return "Starting MCP servers";
     case TURN_MODEL:
         return reply->content.length || reply->call_count ? "Writing" : "Thinking";
     case TURN_SUMMARY:
@@ -186,6 +199,7 @@ const char *agent_activity(const struct agent *agent)
 
 static void start_session(struct agent *agent, bool saved)
 {
+    interpreter_release(&agent->interpreter);
     agent->turn.session_has_started = false;
     agent->turn.session_was_saved = saved;
     buffer_release(&agent->turn.additions);
@@ -234,6 +248,15 @@ size_t agent_context_tokens(const struct agent *agent)
     return conversation_tokens(&agent->conversation);
 }
 
+json_t *agent_usage(const struct agent *agent)
+{
+    const struct client *client = &agent->client;
+    return json_pack("{sI sI sI}", "prompt_tokens", (json_int_t)client->prompt_tokens,
+                     "completion_tokens",
+                     (json_int_t)(client->total_tokens - client->prompt_tokens), "total_tokens",
+                     (json_int_t)client->total_tokens);
+}
+
 const struct background *agent_background(const struct agent *agent)
 {
     return &agent->background;
@@ -243,6 +266,7 @@ void agent_apply_policy(struct agent *agent)
 {
     sandbox_set_policy(agent->context.sandbox, &agent->context.config->settings.policy);
     tasks_apply_policy(&agent->tasks);
+    mcp_follow_policy(&agent->servers);
 }
 
 struct sandbox *agent_sandbox(const struct agent *agent)

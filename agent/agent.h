@@ -30,7 +30,7 @@ void agent_remark(struct agent *agent, const char *title, const char *text);
 bool agent_is_busy(const struct agent *agent);
 void agent_answer(struct agent *agent, enum answer answer);
 void agent_interrupt(struct agent *agent);
-/* Static; what a busy agent is doing, in a word or two. */
+/* Borrowed until the loop turns; what a busy agent is doing, in a word or two. */
 const char *agent_activity(const struct agent *agent);
 
 /* These two need an idle agent. */
@@ -40,6 +40,8 @@ bool agent_resume(struct agent *agent, const char *id, bool replay, struct error
 /* Borrowed; NULL until the conversation has a file. */
 const char *agent_saved_id(const struct agent *agent);
 size_t agent_context_tokens(const struct agent *agent);
+/* The tokens of its own requests so far. The caller owns the object. */
+json_t *agent_usage(const struct agent *agent);
 
 /* Call it after the config's policy changed. */
 void agent_apply_policy(struct agent *agent);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "agent/mcp/server.h"
 #include "base/text.h"
 
 static void emit(const struct call *call, enum event_kind kind, const char *text)
@@ -164,6 +165,13 @@ static void describe_subject(struct call *call)
 {
     const struct tool_use *use = &call->runner.use;
     const char *first = use->tool->parameters[0].name;
+    if (use->tool->mcp) {
+        replace_text(&call->shown_arguments, json_dumps(use->arguments, 0));
+        call->summary.subject = call->shown_arguments ? call->shown_arguments : "";
+        call->summary.where =
+            use->tool->mcp->server->settings->confined ? "sandboxed" : "NOT SANDBOXED";
+        return;
+    }
     const char *subject = json_get_text(use->arguments, first);
     if (use->place.path && text_equal(first, "path"))
         subject = tool_shown_path(use, use->place.path);
@@ -309,8 +317,10 @@ static void begin(struct call *call, const struct context *context, const char *
     call_release(call);
     *call = (struct call){.done = done, .data = data, .name = xstrdup(name)};
     call->summary = (struct call_summary){context->label, .tool = call->name, .subject = ""};
-    call->runner.use = (struct tool_use){
-        .context = context, .tool = tool_find(name), .data = call, .summary = &call->summary};
+    call->runner.use = (struct tool_use){.context = context,
+                                         .tool = tool_find(context, name),
+                                         .data = call,
+                                         .summary = &call->summary};
 }
 
 void call_start(struct call *call, const struct context *context,
@@ -366,5 +376,6 @@ void call_release(struct call *call)
     buffer_release(&call->additions);
     watch_stop(&call->ending);
     free_pointer(&call->id);
+    free_pointer(&call->shown_arguments);
     free_pointer(&call->name);
 }

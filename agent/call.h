@@ -18,6 +18,7 @@ struct call {
 
     char *id;
     char *name;
+    char *shown_arguments;
     struct call_summary summary;
     struct decision decision;
     struct hook_batch hooks;

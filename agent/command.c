@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/os.h"
 
 /* Linux's limit for one argument, with its NUL. */
@@ -25,22 +26,38 @@ static void pipes_release(struct pipes *pipes)
     }
 }
 
-static void close_input(void *data)
+void command_close_input(struct command *command)
 {
-    struct command *command = data;
     writer_release(&command->input);
-    fd_close(&command->input_fd);
+    if (command->input_is_open)
+        fd_close(&command->input_fd);
+    command->input_is_open = false;
 }
 
-static void feed(struct command *command, struct loop *loop, int fd, const char *input)
+static void after_input(void *data)
+{
+    command_close_input(data);
+}
+
+bool command_send(struct command *command, const char *text)
+{
+    if (command->input.pending.length - command->input.sent > 64 * MIB)
+        return false;
+    if (command->input_is_open)
+        writer_send(&command->input, command->loop, command->input_fd, text, strlen(text));
+    return true;
+}
+
+static void feed(struct command *command, int fd, const struct command_spec *spec)
 {
     fd_set_nonblocking(fd);
     command->input_fd = fd;
-    command->input.drained = close_input;
+    command->input_is_open = true;
+    command->input.drained = spec->keeps_input ? NULL : after_input;
     command->input.data = command;
-    writer_send(&command->input, loop, fd, input, strlen(input));
-    if (writer_is_idle(&command->input))
-        close_input(command);
+    command_send(command, spec->input);
+    if (!spec->keeps_input && writer_is_idle(&command->input))
+        command_close_input(command);
 }
 
 static void on_finished(void *data, const struct job_result *result)
@@ -76,10 +93,12 @@ bool command_start(struct command *command, const struct context *context,
         return error_system(error, "cannot make a pipe for the command");
     AUTO(strings) argv = {0};
     add_shell(&argv, spec->script, spec->pipefail);
-    *command = (struct command){
-        .sandbox = context->sandbox, .finished = spec->finished, .data = spec->data};
+    *command = (struct command){.sandbox = spec->sandbox ? spec->sandbox : context->sandbox,
+                                .loop = context->loop,
+                                .finished = spec->finished,
+                                .data = spec->data};
     const struct job_spec job = {
-        .argv = argv.items,
+        .argv = spec->argv ? spec->argv : argv.items,
         .label = spec->script,
         .directory = spec->directory,
         .variables = spec->variables,
@@ -91,14 +110,14 @@ bool command_start(struct command *command, const struct context *context,
         .finished = on_finished,
         .data = command,
     };
-    command->job = sandbox_spawn(context->sandbox, &job);
+    command->job = sandbox_spawn(command->sandbox, &job);
     reader_open(&command->output, context->loop, take_fd(&pipes.output[0]), spec->output,
                 spec->data);
     if (spec->errors)
         reader_open(&command->errors, context->loop, take_fd(&pipes.errors[0]), spec->errors,
                     spec->data);
     if (spec->input)
-        feed(command, context->loop, take_fd(&pipes.input[1]), spec->input);
+        feed(command, take_fd(&pipes.input[1]), spec);
     return true;
 }
 
@@ -112,8 +131,7 @@ void command_release(struct command *command)
 {
     if (command->job)
         sandbox_disown(command->sandbox, command->job);
-    if (!writer_is_idle(&command->input))
-        close_input(command);
+    command_close_input(command);
     reader_abandon(&command->output);
     reader_abandon(&command->errors);
     command->job = 0;

@@ -8,7 +8,11 @@
 /* Everything is borrowed for the start. */
 struct command_spec {
     const char *script;
+    /* Optional; runs in place of the script, which is then only its label. */
+    char *const *argv;
     bool pipefail;
+    /* NULL is the context's. */
+    struct sandbox *sandbox;
     enum lane lane;
     /* Under the gate: the user has let it run although the scan denies it. */
     bool overrides_gate;
@@ -16,6 +20,8 @@ struct command_spec {
     const struct strings *variables;
     /* NULL gives no input. */
     const char *input;
+    /* More input follows, by `command_send`. */
+    bool keeps_input;
     /* In seconds; 0 is no limit. */
     double timeout;
     /* Without `errors`, they come with the output. Neither may release the command. */
@@ -35,7 +41,8 @@ struct command {
     struct writer input;
     void (*finished)(void *data, const struct job_result *result);
     void *data;
-    /* Valid while `input` is busy. */
+    struct loop *loop;
+    bool input_is_open;
     int input_fd;
 };
 
@@ -44,6 +51,9 @@ bool command_start(struct command *command, const struct context *context,
 /* What the gate would say of the script. With any other backend, `finding` stays zeroed. */
 void command_screen(const struct context *context, const char *script,
                     struct gate_finding *finding);
+/* Never blocks. False when the command has left more than 64 MiB unread. */
+bool command_send(struct command *command, const char *text);
+void command_close_input(struct command *command);
 /* Ends its whole tree; `finished` still follows if it has not been called. */
 void command_cancel(const struct command *command);
 /* No more callbacks. What still runs goes on, and its output is dropped. */

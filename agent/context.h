@@ -25,6 +25,9 @@ struct context {
     struct background *background;
     const struct journal *journal;
     struct tasks *tasks;
+    /* These two are NULL for a helper, since both reach beyond its worktree. */
+    struct mcp_servers *servers;
+    struct interpreter *interpreter;
     /* One line for all agents, since there is one user. */
     struct questions *questions;
     /* False when there is nobody to answer a question. */

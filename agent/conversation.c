@@ -56,6 +56,7 @@ static const json_t *last_message(const struct conversation *conversation)
 static void forget_messages(struct conversation *conversation)
 {
     json_release(&conversation->messages);
+    json_release(&conversation->session);
     conversation->messages = json_array();
     conversation->tokens = 0;
 }
@@ -69,6 +70,10 @@ static void apply(struct conversation *conversation, const json_t *record)
         size_t tokens = estimate(last_message(conversation));
         conversation->tokens -= tokens < conversation->tokens ? tokens : conversation->tokens;
         json_array_remove(conversation->messages, conversation_length(conversation) - 1);
+    }
+    if (text_equal(type, "session")) {
+        json_release(&conversation->session);
+        conversation->session = json_incref(json_object_get(record, "shown"));
     }
     if (!json_get_text(message, "role") || !json_get_text(message, "content"))
         return;
@@ -108,6 +113,16 @@ void conversation_add_result(struct conversation *conversation, const char *call
                              const char *text, json_t *shown)
 {
     conversation_add(conversation, result_of(call_id, text), shown);
+}
+
+void conversation_set_session(struct conversation *conversation, json_t *session)
+{
+    record(conversation, "session", NULL, session);
+}
+
+const char *conversation_last_text(const struct conversation *conversation)
+{
+    return json_get_text(last_message(conversation), "content");
 }
 
 void conversation_retract(struct conversation *conversation)
@@ -155,11 +170,14 @@ json_t *conversation_request(const struct conversation *conversation, const char
         json_t *message = json_array_get(conversation->messages, i);
         size_t last = json_array_size(request) - 1;
         const json_t *previous = json_array_get(request, last);
-        /* A prompt may follow a summary, and many chat templates refuse two in a row. */
-        if (has_role(message, "user") && has_role(previous, "user")) {
+        /* A prompt may follow a summary, and a vendor's CLI gives many answers, but many chat
+         * templates refuse two in a row. */
+        bool both_plain = has_role(message, "assistant") && has_role(previous, "assistant") &&
+                          !json_object_get(message, "tool_calls");
+        if (both_plain || (has_role(message, "user") && has_role(previous, "user"))) {
             AUTO_FREE char *both = xformat("%s\n\n%s", json_get_text(previous, "content"),
                                            json_get_text(message, "content"));
-            json_array_set_new(request, last, message_of("user", both));
+            json_array_set_new(request, last, message_of(json_get_text(message, "role"), both));
         } else if (!has_role(message, "tool")) {
             json_array_append(request, message);
             add_results(request, json_object_get(message, "tool_calls"), conversation->messages,
@@ -226,5 +244,6 @@ void conversation_restore(struct conversation *conversation, const json_t *recor
 void conversation_release(struct conversation *conversation)
 {
     json_release(&conversation->messages);
+    json_release(&conversation->session);
     journal_release(&conversation->journal);
 }

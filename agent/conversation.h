@@ -12,6 +12,8 @@ struct conversation {
     size_t tokens;
     /* An estimate for the system prompt and the tools, which `tokens` leaves out. */
     size_t overhead;
+    /* The `engine`, `mode` and `id` of the last session of a vendor's CLI; or NULL. */
+    json_t *session;
 };
 
 /* These take `message` and `shown`, which is what a view needs besides to show it again, or NULL.
@@ -21,6 +23,10 @@ void conversation_add_result(struct conversation *conversation, const char *call
                              const char *text, json_t *shown);
 /* `typed` is the part of `text` that the user wrote; NULL when dgc wrote it all. */
 void conversation_add_user(struct conversation *conversation, const char *text, const char *typed);
+/* Takes `session`. */
+void conversation_set_session(struct conversation *conversation, json_t *session);
+/* Borrowed; NULL when there is none. */
+const char *conversation_last_text(const struct conversation *conversation);
 /* Takes back the last message, if that is the user's. */
 void conversation_retract(struct conversation *conversation);
 /* Replaces everything. `open_prompt` is the request that is still being worked on, or NULL. */

@@ -14,7 +14,7 @@ enum event_kind {
     /* A piece of the model's answer, or of its reasoning. */
     EVENT_TEXT,
     EVENT_REASONING,
-    /* The model finished one message. */
+    /* The model finished one message. If it `failed`, that is dropped and asked for again. */
     EVENT_MESSAGE_END,
     EVENT_CALL_START,
     /* A piece of a command's output, in any bytes. */

@@ -15,6 +15,11 @@ struct round {
     /* After `done`: why the turn must end. */
     struct error failure;
 
+    /* Of the turn so far: what the last round's calls were if all failed, and how often in a row.
+     */
+    char *failed_calls;
+    unsigned repeats;
+    bool any_succeeded;
     watch_callback *done;
     struct round_slot *slots;
     size_t slot_count;
@@ -26,6 +31,8 @@ struct round {
 void round_start(struct round *round, watch_callback *done);
 /* Records that none of the calls that have not started will run. */
 void round_skip(struct round *round, const char *why);
+/* At the start of a turn, and at the end of its life. */
+void round_forget_failures(struct round *round);
 /* Hastens the end. */
 void round_cancel(struct round *round);
 void round_release(struct round *round);

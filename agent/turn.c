@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "agent/mcp/servers.h"
 #include "agent/project_text.h"
 #include "agent/system_prompt.h"
 #include "base/text.h"
@@ -12,9 +13,11 @@ enum {
     MAX_RESUMPTIONS = 8,
     /* Below this there is nothing that a summary could replace. */
     FEWEST_TO_COMPACT = 3,
+    MAX_OVERFLOWS = 5,
 };
 
 static void request_reply(struct turn *turn);
+static void after_compact_hooks(void *data);
 
 void turn_init(struct turn *turn, const struct context *context, struct conversation *conversation,
                struct client *client)
@@ -23,6 +26,7 @@ void turn_init(struct turn *turn, const struct context *context, struct conversa
                           conversation,
                           client,
                           .round = {context, conversation, &client->reply, .data = turn},
+                          .delegation = {context, conversation, .data = turn},
                           .recorder = {context, .data = turn},
                           .host_questions.context = context};
     sandbox_gateway(context->sandbox)->ask = host_questions_ask;
@@ -128,10 +132,10 @@ static void run_calls(void *data)
         round_start(&turn->round, after_calls);
 }
 
-static bool only_reads(const struct reply *reply)
+static bool only_reads(const struct context *context, const struct reply *reply)
 {
     for (size_t i = 0; i < reply->call_count; i++) {
-        const struct tool *tool = tool_find(reply->calls[i].name);
+        const struct tool *tool = tool_find(context, reply->calls[i].name);
         if (tool && tool->action != ACTION_READ)
             return false;
     }
@@ -148,12 +152,34 @@ static void keep_message(struct turn *turn, bool with_calls)
     context_emit(turn->context, (struct event){.kind = EVENT_MESSAGE_END});
 }
 
+static bool shrinks_after_overflow(struct turn *turn)
+{
+    if (!turn->client->overflowed || turn->overflows == MAX_OVERFLOWS)
+        return false;
+    turn->overflows++;
+    return true;
+}
+
+static bool compacts_after_overflow(struct turn *turn)
+{
+    if (conversation_length(turn->conversation) < (turn->overflows ? 2 : FEWEST_TO_COMPACT) ||
+        !shrinks_after_overflow(turn))
+        return false;
+    context_notice(turn->context,
+                   "The conversation no longer fits the model's context, so it is compacted.");
+    run_hooks(turn, HOOK_PRE_COMPACT, after_compact_hooks);
+    return true;
+}
+
 static void after_reply(void *data)
 {
     struct turn *turn = data;
     const struct reply *reply = &turn->client->reply;
     bool cut = text_equal(reply->finish_reason, "length") ||
                text_equal(reply->finish_reason, "content_filter");
+    if (compacts_after_overflow(turn))
+        return;
+    turn->overflows = 0;
     keep_message(turn, !reply->error.message && !cut);
 
     if (reply->error.message)
@@ -164,7 +190,7 @@ static void after_reply(void *data)
     else if (cut)
         finish(turn, "the server's content filter cut the reply short");
     else if (reply->call_count)
-        checkpoint_if(turn, !only_reads(reply), run_calls);
+        checkpoint_if(turn, !only_reads(turn->context, reply), run_calls);
     else if (!reply->content.length && turn->requests == 1)
         finish(turn, "the model's reply was empty");
     else
@@ -179,10 +205,18 @@ static void on_piece(void *data, bool reasoning, const char *text)
                      (struct event){reasoning ? EVENT_REASONING : EVENT_TEXT, .text = text});
 }
 
+static void on_retry(void *data, const char *why)
+{
+    const struct turn *turn = data;
+    context_emit(turn->context, (struct event){EVENT_MESSAGE_END, .failed = true});
+    context_notice(turn->context, "%s", why);
+}
+
 static void ask_model(struct turn *turn, enum turn_phase phase, json_t *messages, json_t *tools,
                       watch_callback *then)
 {
     turn->phase = phase;
+    turn->client->retrying = on_retry;
     turn->client->reply.piece = on_piece;
     turn->client->reply.data = turn;
     client_ask(turn->client, messages, tools, then, turn);
@@ -195,13 +229,21 @@ static bool is_nearly_full(const struct turn *turn)
            settings->context_size * settings->compact_threshold;
 }
 
+/* In tokens. After an overflow, the settings are known to say too much. */
+static size_t usable_context(const struct turn *turn)
+{
+    size_t size = (size_t)turn->context->config->settings.context_size;
+    size_t used = conversation_tokens(turn->conversation);
+    return turn->overflows ? (used < size ? used : size) >> (turn->overflows - 1) : size;
+}
+
 /* A prompt goes on without a summary, which the server may still accept. */
 static void end_compaction(struct turn *turn, const char *failure)
 {
     AUTO_FREE char *text =
         failure ? xformat("the conversation was not compacted: %s", failure) : NULL;
     turn->cannot_compact = failure || is_nearly_full(turn);
-    if (!turn->prompt) {
+    if (!turn->prompt || (text && turn->overflows)) {
         finish(turn, text);
         return;
     }
@@ -214,6 +256,10 @@ static void after_summary(void *data)
 {
     struct turn *turn = data;
     const struct reply *reply = &turn->client->reply;
+    if (shrinks_after_overflow(turn)) {
+        after_compact_hooks(turn);
+        return;
+    }
     if (reply->error.message || !reply->content.length) {
         end_compaction(turn,
                        reply->error.message ? reply->error.message : "the model gave no summary");
@@ -222,7 +268,7 @@ static void after_summary(void *data)
     context_notice(turn->context, "Compacted %zu messages into a summary.",
                    conversation_length(turn->conversation));
     /* About a quarter of the context, since the prompt may be what filled it. */
-    AUTO(excerpt) excerpt = {.limit = (size_t)turn->context->config->settings.context_size};
+    AUTO(excerpt) excerpt = {.limit = usable_context(turn)};
     AUTO(buffer) open_prompt = {0};
     if (turn->sent_prompt)
         excerpt_add(&excerpt, turn->sent_prompt, strlen(turn->sent_prompt));
@@ -235,7 +281,7 @@ static void after_summary(void *data)
 static void after_compact_hooks(void *data)
 {
     struct turn *turn = data;
-    size_t context_size = (size_t)turn->context->config->settings.context_size;
+    size_t context_size = usable_context(turn);
     if (finish_if_interrupted(turn))
         return;
     if (turn->hooks.outcome.blocked)
@@ -259,6 +305,33 @@ void turn_measure_overhead(struct turn *turn)
     conversation_set_overhead(turn->conversation, system, tools);
 }
 
+static bool delegates(const struct turn *turn)
+{
+    return turn->context->role == ROLE_MAIN && turn->context->config->settings.engine;
+}
+
+static void after_delegation(void *data)
+{
+    struct turn *turn = data;
+    if (finish_if_interrupted(turn))
+        return;
+    if (turn->delegation.failure.message)
+        finish(turn, turn->delegation.failure.message);
+    else
+        run_hooks(turn, HOOK_STOP, after_stop_hooks);
+}
+
+static void delegate(void *data)
+{
+    struct turn *turn = data;
+    AUTO(error) error = {0};
+    turn->phase = TURN_DELEGATED;
+    if (!finish_if_interrupted(turn) &&
+        !delegation_start(&turn->delegation, conversation_last_text(turn->conversation),
+                          after_delegation, &error))
+        finish(turn, error.message);
+}
+
 static void request_reply(struct turn *turn)
 {
     const struct settings *settings = &turn->context->config->settings;
@@ -267,6 +340,8 @@ static void request_reply(struct turn *turn)
         finish(turn, error.message);
     } else if (settings->max_turns >= 1 && turn->requests >= settings->max_turns) {
         finish(turn, "the turn reached the max_turns limit on requests to the model");
+    } else if (delegates(turn)) {
+        checkpoint_if(turn, true, delegate);
     } else if (needs_compaction(turn)) {
         run_hooks(turn, HOOK_PRE_COMPACT, after_compact_hooks);
     } else {
@@ -281,6 +356,14 @@ static void take_additions(struct turn *turn)
 {
     if (turn->hooks.outcome.context.length)
         buffer_format(&turn->additions, "\n\n[From a hook]\n%s", turn->hooks.outcome.context.data);
+}
+
+static void after_servers(void *data)
+{
+    struct turn *turn = data;
+    if (!turn->conversation->overhead)
+        turn_measure_overhead(turn);
+    request_reply(turn);
 }
 
 static void after_prompt_hooks(void *data)
@@ -298,9 +381,10 @@ static void after_prompt_hooks(void *data)
     replace_text(&turn->sent_prompt, xformat("%s%s", turn->prompt, buffer_text(&turn->additions)));
     buffer_release(&turn->additions);
     conversation_add_user(turn->conversation, turn->sent_prompt, turn->prompt);
-    if (!turn->conversation->overhead)
-        turn_measure_overhead(turn);
-    request_reply(turn);
+    turn->phase = TURN_SERVERS;
+    if (!turn->context->servers || delegates(turn) ||
+        !mcp_start(turn->context->servers, after_servers, turn))
+        after_servers(turn);
 }
 
 static void after_session_hooks(void *data)
@@ -322,6 +406,8 @@ static void begin(struct turn *turn, const char *prompt)
     free_pointer(&turn->sent_prompt);
     turn->requests = 0;
     turn->resumptions = 0;
+    turn->overflows = 0;
+    round_forget_failures(&turn->round);
     turn->cannot_compact = false;
     turn->interrupted = false;
     turn->host_questions.may_ask = true;
@@ -360,7 +446,9 @@ void turn_start_command(struct turn *turn, const char *script)
 void turn_start_compaction(struct turn *turn)
 {
     begin(turn, NULL);
-    if (conversation_length(turn->conversation) < 2)
+    if (delegates(turn))
+        finish(turn, "the engine keeps its own context; /clear starts a new session");
+    else if (conversation_length(turn->conversation) < 2)
         finish(turn, "there is nothing to compact yet");
     else
         run_hooks(turn, HOOK_PRE_COMPACT, after_compact_hooks);
@@ -375,6 +463,13 @@ void turn_interrupt(struct turn *turn)
         break;
     case TURN_CALLS:
         round_cancel(&turn->round);
+        break;
+    case TURN_SERVERS:
+        mcp_stop_waiting(turn->context->servers);
+        finish_if_interrupted(turn);
+        break;
+    case TURN_DELEGATED:
+        command_cancel(&turn->delegation.command);
         break;
     case TURN_USER_COMMAND:
         call_cancel(&turn->user_command);
@@ -399,6 +494,8 @@ void turn_release(struct turn *turn)
 {
     host_questions_close(&turn->host_questions);
     round_release(&turn->round);
+    round_forget_failures(&turn->round);
+    delegation_release(&turn->delegation);
     call_release(&turn->user_command);
     hook_batch_release(&turn->hooks);
     recorder_release(&turn->recorder);

@@ -3,6 +3,7 @@
 #define AGENT_TURN_H
 
 #include "agent/conversation.h"
+#include "agent/delegation/delegation.h"
 #include "agent/host_questions.h"
 #include "agent/model/client.h"
 #include "agent/recorder.h"
@@ -11,7 +12,9 @@
 enum turn_phase {
     TURN_IDLE,
     TURN_HOOKS,
+    TURN_SERVERS,
     TURN_MODEL,
+    TURN_DELEGATED,
     TURN_SUMMARY,
     TURN_CALLS,
     TURN_USER_COMMAND,
@@ -36,6 +39,7 @@ struct turn {
     struct buffer additions;
     struct hook_batch hooks;
     struct round round;
+    struct delegation delegation;
     struct call user_command;
     struct recorder recorder;
     struct host_questions host_questions;
@@ -45,6 +49,8 @@ struct turn {
     unsigned resumptions;
     /* One failure ends the attempts for this turn. */
     bool cannot_compact;
+    /* How often in a row the server has found a request too long. Each halves what is sent next. */
+    unsigned overflows;
     bool interrupted;
 };
 

@@ -120,10 +120,14 @@ bool project_settings_accept(struct project_settings *project, struct settings *
                              struct strings *warnings, struct error *error)
 {
     size_t own_hooks = settings->hooks.count;
+    const struct mcp_settings *own_servers = settings->mcp_servers;
     project->trusted = true;
     bool applied = settings_apply(settings, project->loosening, warnings, error);
     for (size_t i = own_hooks; i < settings->hooks.count; i++)
         settings->hooks.items[i].from_project = true;
+    for (struct mcp_settings *server = settings->mcp_servers; server != own_servers;
+         server = server->next)
+        server->from_project = true;
     return applied;
 }
 

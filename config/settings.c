@@ -162,6 +162,15 @@ static bool read_depth(const struct reading *reading)
     return true;
 }
 
+static bool read_engine(const struct reading *reading)
+{
+    static const char *const own[] = {"dgc", "off", "none", "false", NULL};
+    AUTO_FREE char *word = read_as_word(reading->value);
+    AUTO_FREE char *name = text_lowered(word);
+    replace_text(reading->field, text_in(name, own) ? NULL : take_text(&name));
+    return true;
+}
+
 static bool read_rules(const struct reading *reading)
 {
     return rules_read(reading->field, reading->value, reading->warnings, reading->error);
@@ -210,6 +219,12 @@ static const struct key keys[] = {
     {"request_timeout", read_number, AT(request_timeout), 0, 1e9},
     {"compact_threshold", read_number, AT(compact_threshold), 0.05, 1},
     {"checkpoints", read_switch, AT(checkpoints)},
+    {"code_action", read_switch, AT(code_action)},
+    {"mcp_servers", read_mcp_servers, AT(mcp_servers)},
+    {"disabled_mcp_servers", read_paths, AT(disabled_mcp_servers)},
+    {"subscription_engine", read_engine, AT(engine)},
+    {"subscription_model", read_text, AT(engine_model)},
+    {"subscription_effort", read_text, AT(engine_effort)},
     {"subagent_model", read_text, AT(subagent.model)},
     {"subagent_base_url", read_url, AT(subagent.base_url)},
     {"subagent_api_key", read_text, AT(subagent.api_key)},
@@ -334,6 +349,12 @@ void settings_release(struct settings *settings)
     free_pointer(&settings->subagent.api_key);
     free_pointer(&settings->subagent.worktree_root);
     strings_release(&settings->subagent.link_paths);
+    mcp_settings_free(settings->mcp_servers);
+    settings->mcp_servers = NULL;
+    strings_release(&settings->disabled_mcp_servers);
+    free_pointer(&settings->engine);
+    free_pointer(&settings->engine_model);
+    free_pointer(&settings->engine_effort);
     rules_release(&settings->rules);
     hooks_release(&settings->hooks);
 }

@@ -4,6 +4,7 @@
 
 #include "config/document.h"
 #include "config/hooks.h"
+#include "config/mcp.h"
 #include "config/rules.h"
 #include "sandbox/policy.h"
 
@@ -46,6 +47,14 @@ struct settings {
     double compact_threshold;
     bool checkpoints;
     struct subagent_settings subagent;
+
+    bool code_action;
+    struct mcp_settings *mcp_servers;
+    struct strings disabled_mcp_servers;
+    /* The vendor's CLI that takes the turns, and what it is told. Each may be NULL. */
+    char *engine;
+    char *engine_model;
+    char *engine_effort;
 };
 
 void settings_set_defaults(struct settings *settings);

@@ -23,6 +23,7 @@ build library:libpcre2-8    libpcre2-dev         pcre2-devel       pcre2        
 test  library:cmocka        libcmocka-dev        libcmocka-devel   cmocka       cmocka
 test  system:git            git                  git               git          -
 test  system:curl           curl                 curl              curl         -
+test  system:openssl        openssl              openssl           openssl      -
 test  system:tmux           tmux                 tmux              tmux         -
 test  system:git-lfs        git-lfs              git-lfs           git-lfs      -
 test  system:python3        python3              python3           python       -

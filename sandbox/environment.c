@@ -57,6 +57,12 @@ static const char *const injection_names[] = {"ld_preload",
                                               "_java_options",
                                               NULL};
 
+bool environment_injects_code(const char *name)
+{
+    AUTO_FREE char *lowered = text_lowered(name);
+    return text_in(lowered, injection_names);
+}
+
 static void pass(struct plan *plan, const char *name)
 {
     const char *value = variables_get(&plan->host->environment, name);

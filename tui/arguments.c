@@ -11,6 +11,7 @@
 enum option_id {
     OPTION_SETTING,
     OPTION_SANDBOX,
+    OPTION_ENGINE,
     OPTION_PROMPT,
     OPTION_OUTPUT_FORMAT,
     OPTION_KEY_VARIABLE,
@@ -53,10 +54,12 @@ static const struct option {
      .key = "base_url"},
     {OPTION_KEY_VARIABLE, WITH_A_MODEL, "--api-key-env", "NAME",
      .help = "the variable with its key (DGC_API_KEY)"},
-    {OPTION_PROMPT, SUBCOMMAND_SHELL, "--prompt", "PROMPT", "run one turn and exit",
+    {OPTION_ENGINE, SUBCOMMAND_SHELL, "--engine", "NAME", "hand turns to claude, codex or gemini",
+     .key = "subscription_engine"},
+    {OPTION_PROMPT, SUBCOMMAND_SHELL, "--prompt", "PROMPT", "run one turn; piped input is appended",
      .short_name = "-p"},
     {OPTION_OUTPUT_FORMAT, WITH_A_MODEL, "--output-format", "text|json",
-     .help = "what a review prints"},
+     .help = "what -p or a review prints"},
     {OPTION_CONTINUE, SUBCOMMAND_SHELL, "--continue",
      .help = "go on with the project's last conversation", .short_name = "-c"},
     {OPTION_RESUME, SUBCOMMAND_SHELL, "--resume", "[ID]",
@@ -114,8 +117,7 @@ static bool take_rule(struct arguments *arguments, const char *value, struct err
 static bool take_format(struct arguments *arguments, const char *value, struct error *error)
 {
     arguments->json = text_equal(value, "json");
-    if (arguments->json && arguments->subcommand != SUBCOMMAND_REVIEW)
-        return error_set(error, "this version prints JSON only for a review");
+
     return arguments->json || text_equal(value, "text") ||
            error_set(error, "it must be text or json, not \"%s\"", value);
 }
@@ -152,14 +154,17 @@ static bool take(struct arguments *arguments, const struct option *option, const
     switch (option->id) {
     case OPTION_SETTING:
         return take_setting(arguments, option->key, value, error);
+    case OPTION_ENGINE:
+        return text_in(value, (const char *const[]){"claude", "codex", "gemini", "dgc", NULL})
+                   ? take_setting(arguments, option->key, value, error)
+                   : error_set(error, "it must be claude, codex, gemini or dgc, not \"%s\"", value);
     case OPTION_SANDBOX:
         return take_sandbox(arguments, value, error);
     case OPTION_ALLOW:
         return take_rule(arguments, value, error);
     case OPTION_PROMPT:
         arguments->prompt = value;
-        return value[strspn(value, " \t\n-")] ||
-               error_set(error, "the prompt is empty; this version reads none from standard input");
+        return true;
     case OPTION_OUTPUT_FORMAT:
         return take_format(arguments, value, error);
     case OPTION_STAGED:
@@ -236,6 +241,8 @@ bool arguments_parse(struct arguments *arguments, char **argv, struct error *err
         return true;
     if (arguments->prompt && arguments->resumption == RESUME_CHOSEN && !arguments->conversation)
         return error_set(error, "with -p, --resume needs an id; -c takes the last conversation");
+    if (arguments->json && arguments->subcommand == SUBCOMMAND_SHELL && !arguments->prompt)
+        return error_set(error, "--output-format json needs -p");
     if (arguments->subcommand == SUBCOMMAND_RUN)
         return *arguments->command || error_set(error, "run needs a command: dgc run -- COMMAND");
     return !*arguments->command ||

@@ -82,6 +82,8 @@ static bool has_file_path(const struct tool *tool)
 static json_t *to_nested_input(const struct tool_use *use)
 {
     json_t *input = json_deep_copy(use->arguments);
+    if (use->tool->mcp)
+        return input;
     if (has_file_path(use->tool)) {
         json_object_del(input, "path");
         json_set_text(input, "file_path", use->place.path);
@@ -185,7 +187,8 @@ static void fail(const struct context *context, const struct hook *hook, const c
         context_notice(context, "A %s hook failed: %s", hook_event_name(hook->event), failure);
 }
 
-static void read_specific(const json_t *specific, struct hook_outcome *outcome)
+static void read_specific(const json_t *specific, const struct tool_use *use,
+                          struct hook_outcome *outcome)
 {
     const char *decision = json_get_text(specific, "permissionDecision");
     const char *reason = json_get_text(specific, "permissionDecisionReason");
@@ -201,12 +204,14 @@ static void read_specific(const json_t *specific, struct hook_outcome *outcome)
     }
     if (json_is_object(input)) {
         json_release(&outcome->arguments);
-        outcome->arguments = from_nested_input(input);
+        outcome->arguments =
+            use && use->tool->mcp ? json_deep_copy(input) : from_nested_input(input);
     }
 }
 
 static void read_nested_output(const struct context *context, const struct hook *hook,
-                               const char *output, struct hook_outcome *outcome)
+                               const struct tool_use *use, const char *output,
+                               struct hook_outcome *outcome)
 {
     AUTO_JSON json_t *answer = json_loads(output, 0, NULL);
     if (!json_is_object(answer)) {
@@ -222,7 +227,7 @@ static void read_nested_output(const struct context *context, const struct hook 
         block(outcome, json_get_text(answer, "reason"));
     if (json_get_text(answer, "systemMessage"))
         context_notice(context, "A hook says: %s", json_get_text(answer, "systemMessage"));
-    read_specific(json_object_get(answer, "hookSpecificOutput"), outcome);
+    read_specific(json_object_get(answer, "hookSpecificOutput"), use, outcome);
 }
 
 /* Claude Code lets a hook that cannot run pass. Here the sandbox may be what hides its script. */
@@ -243,7 +248,7 @@ void hook_interpret(const struct context *context, const struct hook *hook,
         add_paragraph(&outcome->context, answer->output);
     if (command_succeeded(result)) {
         if (!flat)
-            read_nested_output(context, hook, answer->output, outcome);
+            read_nested_output(context, hook, occasion->use, answer->output, outcome);
         return;
     }
     AUTO_FREE char *failure =

@@ -3,7 +3,16 @@
 #include <math.h>
 #include <string.h>
 
+#include "agent/model/failure.h"
+#include "agent/model/text_calls.h"
+#include "base/file.h"
 #include "base/text.h"
+
+enum {
+    MAX_RETRIES = 6,
+    FIRST_DELAY_MS = 500,
+    LONGEST_DELAY_S = 600,
+};
 
 static void send_body(struct client *client);
 
@@ -67,28 +76,93 @@ static bool on_received(void *data, long status, const char *bytes, size_t lengt
     return reply_feed(&client->reply, bytes, length);
 }
 
-static void on_finished(void *data, enum http_outcome outcome, long status, const char *cause)
+static void explain(struct client *client, enum http_outcome outcome, long status,
+                    const char *cause)
 {
-    struct client *client = data;
     struct error *error = &client->reply.error;
-    bool complete = reply_finish(&client->reply);
-    if (status == 400 && !complete && !client->new_token_field &&
-        strstr(error->message, "max_completion_tokens")) {
-        client->new_token_field = true;
-        send_body(client);
-        return;
-    }
     if (outcome == HTTP_UNREACHABLE)
         explain_unreachable(client, cause);
-    else if (outcome == HTTP_BROKEN && !client->reply.done)
+    else if (outcome != HTTP_ANSWERED)
         error_set(error, "the connection to the model failed: %s", cause);
     else if (status != 200)
         error_set(error, "the model's server answered with status %ld: %s%s", status,
-                  !complete && client->reply.size ? error->message : "it gave no reason",
-                  advice_for(status));
-    else if (!complete)
+                  client->reply.size ? error->message : "it gave no reason", advice_for(status));
+    else
         error_wrap(error, "the model's reply failed");
     hide_key(error, endpoint_of(client).key);
+}
+
+static void count_down(void *data)
+{
+    struct client *client = data;
+    int64_t left = client->retry_at_ms - clock_ms();
+    free_pointer(&client->countdown);
+    if (left <= 0) {
+        send_body(client);
+        return;
+    }
+    client->countdown = xformat("Retrying in %ld s", (long)((left + 999) / 1000));
+    watch_timer(&client->timer, client->loop, (left - 1) % 1000 + 1, count_down, client);
+}
+
+/* No call of a reply runs before the reply is whole, so asking again runs nothing twice. */
+static bool retry_later(struct client *client)
+{
+    struct error *error = &client->reply.error;
+    double delay = http_asked_delay(client->http) >= 0 ? http_asked_delay(client->http)
+                                                       : failure_asked_delay(&client->reply);
+    if (client->retries == MAX_RETRIES)
+        return error_wrap(error, "gave up after %d retries", MAX_RETRIES);
+    if (delay > LONGEST_DELAY_S)
+        return error_wrap(error, "the server asks to wait %.0f minutes", delay / 60);
+    if (!(delay >= 0))
+        delay = (double)(FIRST_DELAY_MS << client->retries) / 1000;
+    AUTO_FREE char *cause = text_first_line(error->message, KIB);
+    AUTO_FREE char *why = xformat("Retry %u of %d in %.3g s, because %s", ++client->retries,
+                                  MAX_RETRIES, delay, cause);
+    client->retry_at_ms = clock_ms() + (int64_t)(delay * 1000);
+    if (client->retrying)
+        client->retrying(client->reply.data, why);
+    reply_release(&client->reply);
+    watch_timer(&client->timer, client->loop, 0, count_down, client);
+    return true;
+}
+
+static bool try_again(struct client *client, enum remedy remedy)
+{
+    if (remedy == REMEDY_RETRY)
+        return retry_later(client);
+    if (remedy == REMEDY_RENAME_LIMIT && !client->new_token_field) {
+        client->new_token_field = true;
+    } else if (remedy == REMEDY_DROP_LIMIT && !client->drops_limit) {
+        client->drops_limit = true;
+    } else {
+        client->overflowed = remedy == REMEDY_DROP_LIMIT || remedy == REMEDY_COMPACT;
+        return false;
+    }
+    send_body(client);
+    return true;
+}
+
+static void on_finished(void *data, enum http_outcome outcome, long status, const char *cause)
+{
+    struct client *client = data;
+    struct reply *reply = &client->reply;
+    if (reply_finish(reply) && (status != 200 || (outcome != HTTP_ANSWERED && !reply->done)))
+        error_set(&reply->error, "it gave no reason");
+    if (reply->error.message) {
+        /* A server that has just answered, and now takes no connection, is starting again. */
+        enum remedy remedy = outcome == HTTP_UNREACHABLE && client->retries
+                                 ? REMEDY_RETRY
+                                 : failure_remedy(outcome, status, reply);
+        explain(client, outcome, status, cause);
+        if (try_again(client, remedy))
+            return;
+    } else if (!reply->call_count) {
+        text_calls_take(reply, json_object_get(client->body, "tools"));
+    }
+    client->prompt_tokens += reply->prompt_tokens;
+    client->total_tokens += reply->tokens;
     json_release(&client->body);
     client->done(client->data);
 }
@@ -97,7 +171,8 @@ static void send_body(struct client *client)
 {
     const struct settings *settings = &client->config->settings;
     json_object_del(client->body, "max_tokens");
-    if (settings->max_tokens >= 1)
+    json_object_del(client->body, "max_completion_tokens");
+    if (settings->max_tokens >= 1 && !client->drops_limit)
         json_object_set_new(client->body,
                             client->new_token_field ? "max_completion_tokens" : "max_tokens",
                             json_integer((json_int_t)settings->max_tokens));
@@ -110,7 +185,7 @@ static void send_body(struct client *client)
     if (!client->http)
         client->http = http_new(client->loop);
     if (!http_send(client->http, &request, &client->reply.error))
-        watch_timer(&client->failure, client->loop, 0, client->done, client->data);
+        watch_timer(&client->timer, client->loop, 0, client->done, client->data);
 }
 
 void client_ask(struct client *client, json_t *messages, json_t *tools, watch_callback *done,
@@ -119,6 +194,8 @@ void client_ask(struct client *client, json_t *messages, json_t *tools, watch_ca
     const struct settings *settings = &client->config->settings;
     client->done = done;
     client->data = data;
+    client->retries = 0;
+    client->overflowed = client->drops_limit = false;
     json_release(&client->body);
     client->body =
         json_pack("{so so sb s{sb}}", "model", json_text(endpoint_of(client).model), "messages",
@@ -136,7 +213,8 @@ void client_cancel(struct client *client)
 {
     if (client->http)
         http_cancel(client->http);
-    watch_stop(&client->failure);
+    watch_stop(&client->timer);
+    free_pointer(&client->countdown);
     json_release(&client->body);
 }
 

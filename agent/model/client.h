@@ -13,8 +13,19 @@ struct client {
     /* NULL is the one in the settings. */
     const struct endpoint *endpoint;
 
+    /* Optional; with the reply's `data`. What arrived of it is dropped, and it is asked for again.
+     */
+    void (*retrying)(void *data, const char *why);
+
     /* After `done`: the message, or in `reply.error` what to tell the user. */
     struct reply reply;
+    /* The error is that the request did not fit the model's context. */
+    bool overflowed;
+    /* While it waits to ask again: for the user. Else NULL. */
+    char *countdown;
+    /* Over all its requests, as far as the server says. */
+    size_t prompt_tokens;
+    size_t total_tokens;
     watch_callback *done;
     void *data;
 
@@ -22,7 +33,10 @@ struct client {
     json_t *body;
     /* Learnt from a refusal: the endpoint wants max_completion_tokens. */
     bool new_token_field;
-    struct watch failure;
+    bool drops_limit;
+    unsigned retries;
+    int64_t retry_at_ms;
+    struct watch timer;
 };
 
 /* Takes `messages` and `tools`, which may be NULL. `done` follows from the loop. */

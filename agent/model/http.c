@@ -2,8 +2,10 @@
 
 #include <curl/curl.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/program.h"
+#include "base/text.h"
 
 enum {
     CONNECT_TIMEOUT_S = 20
@@ -20,6 +22,8 @@ struct http {
     struct http_request request;
     char *cause;
     struct watch silence;
+    double asked_delay;
+    bool delay_is_exact;
 };
 
 struct socket {
@@ -45,6 +49,26 @@ static void finish(struct http *http, enum http_outcome outcome, const char *cau
     http->request.finished(http->request.data, outcome, status, kept_cause);
 }
 
+static enum http_outcome outcome_of(CURLcode code)
+{
+    switch (code) {
+    case CURLE_COULDNT_CONNECT:
+    case CURLE_COULDNT_RESOLVE_HOST:
+    case CURLE_COULDNT_RESOLVE_PROXY:
+    case CURLE_OPERATION_TIMEDOUT:
+        return HTTP_UNREACHABLE;
+    case CURLE_GOT_NOTHING:
+    case CURLE_PARTIAL_FILE:
+    case CURLE_RECV_ERROR:
+    case CURLE_SEND_ERROR:
+    case CURLE_HTTP2:
+    case CURLE_HTTP2_STREAM:
+        return HTTP_DROPPED;
+    default:
+        return HTTP_BROKEN;
+    }
+}
+
 static void drive(struct http *http, curl_socket_t fd, int events)
 {
     int count = 0;
@@ -53,14 +77,11 @@ static void drive(struct http *http, curl_socket_t fd, int events)
     if (!message || message->msg != CURLMSG_DONE)
         return;
     CURLcode code = message->data.result;
-    bool unreachable = code == CURLE_COULDNT_CONNECT || code == CURLE_COULDNT_RESOLVE_HOST ||
-                       code == CURLE_COULDNT_RESOLVE_PROXY || code == CURLE_OPERATION_TIMEDOUT;
     /* A write error is the receiver's own wish to stop. */
     if (code == CURLE_OK || code == CURLE_WRITE_ERROR)
         finish(http, HTTP_ANSWERED, NULL);
     else
-        finish(http, unreachable ? HTTP_UNREACHABLE : HTTP_BROKEN,
-               *http->cause ? http->cause : curl_easy_strerror(code));
+        finish(http, outcome_of(code), *http->cause ? http->cause : curl_easy_strerror(code));
 }
 
 static void on_readable(void *data)
@@ -146,6 +167,42 @@ static size_t on_body(char *bytes, size_t size, size_t count, void *data)
                : 0;
 }
 
+static size_t on_header(char *bytes, size_t size, size_t count, void *data)
+{
+    struct http *http = data;
+    AUTO_FREE char *line = xstrndup(bytes, size * count);
+    AUTO_FREE char *name = xstrndup(line, strcspn(line, ":"));
+    AUTO_FREE char *value = text_trimmed(line + strlen(name) + (line[strlen(name)] == ':'));
+    double number = 0;
+    bool is_number = text_to_number(value, &number);
+    if (is_number && text_equal_folded(name, "retry-after-ms")) {
+        http->asked_delay = number / 1000;
+        http->delay_is_exact = true;
+    } else if (!http->delay_is_exact && text_equal_folded(name, "retry-after")) {
+        http->asked_delay = is_number ? number : difftime(curl_getdate(value, NULL), time(NULL));
+    }
+    return size * count;
+}
+
+double http_asked_delay(const struct http *http)
+{
+    return http->asked_delay;
+}
+
+/* libcurl reads the proxy's variables itself, but leaves these to its callers. */
+static void trust_users_authorities(CURL *transfer)
+{
+    static const char *const bundles[] = {"REQUESTS_CA_BUNDLE", "SSL_CERT_FILE", "CURL_CA_BUNDLE"};
+    for (size_t i = 0; i < COUNT_OF(bundles); i++) {
+        if (!text_is_empty(getenv(bundles[i]))) {
+            curl_easy_setopt(transfer, CURLOPT_CAINFO, getenv(bundles[i]));
+            curl_easy_setopt(transfer, CURLOPT_PROXY_CAINFO, getenv(bundles[i]));
+        }
+    }
+    if (!text_is_empty(getenv("SSL_CERT_DIR")))
+        curl_easy_setopt(transfer, CURLOPT_CAPATH, getenv("SSL_CERT_DIR"));
+}
+
 static bool start_library(struct http *http)
 {
     if (http->multi)
@@ -188,6 +245,9 @@ static void configure(struct http *http, const struct http_request *request)
     curl_easy_setopt(transfer, CURLOPT_ERRORBUFFER, http->cause);
     curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, on_body);
     curl_easy_setopt(transfer, CURLOPT_WRITEDATA, http);
+    curl_easy_setopt(transfer, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(transfer, CURLOPT_HEADERDATA, http);
+    trust_users_authorities(transfer);
     if (request->body)
         curl_easy_setopt(transfer, CURLOPT_COPYPOSTFIELDS, request->body);
 }
@@ -209,6 +269,8 @@ bool http_send(struct http *http, const struct http_request *request, struct err
         return error_set(error, "libcurl could not start");
     http->request = *request;
     http->cause[0] = '\0';
+    http->asked_delay = -1;
+    http->delay_is_exact = false;
     configure(http, request);
     CURLMcode code = curl_multi_add_handle(http->multi, http->transfer);
     if (code != CURLM_OK)

@@ -11,6 +11,8 @@ enum http_outcome {
     /* The server answered, with any status, and the answer ended. */
     HTTP_ANSWERED,
     HTTP_UNREACHABLE,
+    HTTP_DROPPED,
+    /* In a way that another attempt would not mend. */
     HTTP_BROKEN,
 };
 
@@ -33,6 +35,8 @@ struct http_request {
 /* Starts nothing yet. */
 struct http *http_new(struct loop *loop);
 bool http_send(struct http *http, const struct http_request *request, struct error *error);
+/* How long the last answer's headers ask to wait, in seconds; negative when they do not. */
+double http_asked_delay(const struct http *http);
 /* No callback follows. */
 void http_cancel(struct http *http);
 void http_free(struct http *http);

@@ -25,6 +25,8 @@ static void fail_with_text(struct reply *reply, const char *text)
 
 static void fail_with_json(struct reply *reply, const json_t *fault)
 {
+    json_release(&reply->fault);
+    reply->fault = json_deep_copy(fault);
     const char *message =
         json_is_string(fault) ? json_string_value(fault) : json_get_text(fault, "message");
     AUTO_FREE char *whole = json_to_line(fault);
@@ -85,6 +87,34 @@ static bool add_piece(struct reply *reply, const char *text, bool reasoning)
     return true;
 }
 
+/* A block comes in pieces that share its type and index. */
+static void add_detail(struct reply *reply, json_t *piece)
+{
+    static const char *const growing[] = {"text", "summary", NULL};
+    if (!reply->reasoning_details)
+        reply->reasoning_details = json_array();
+    json_t *last =
+        json_array_get(reply->reasoning_details, json_array_size(reply->reasoning_details) - 1);
+    if (json_object_get(piece, "data") ||
+        !json_equal(json_object_get(last, "type"), json_object_get(piece, "type")) ||
+        !json_equal(json_object_get(last, "index"), json_object_get(piece, "index"))) {
+        json_array_append(reply->reasoning_details, piece);
+        return;
+    }
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (piece, key, value) {
+        const char *before = text_in(key, growing) ? json_get_text(last, key) : NULL;
+        AUTO_FREE char *joined = before && json_is_string(value)
+                                     ? xformat("%s%s", before, json_string_value(value))
+                                     : NULL;
+        if (joined)
+            json_set_text(last, key, joined);
+        else if (!json_is_null(value) && !text_equal(json_string_value(value), ""))
+            json_object_set(last, key, value);
+    }
+}
+
 static void add_delta(struct reply *reply, const json_t *delta)
 {
     static const char *const reasoning_fields[] = {"reasoning_content", "reasoning"};
@@ -95,6 +125,9 @@ static void add_delta(struct reply *reply, const json_t *delta)
         }
     }
     add_piece(reply, json_get_text(delta, "content"), false);
+    const json_t *details = json_object_get(delta, "reasoning_details");
+    for (size_t i = 0; i < json_array_size(details); i++)
+        add_detail(reply, json_array_get(details, i));
     const json_t *fragments = json_object_get(delta, "tool_calls");
     for (size_t i = 0; i < json_array_size(fragments) && reply->call_count <= MAX_CALLS; i++)
         add_fragment(reply, json_array_get(fragments, i));
@@ -107,6 +140,10 @@ static void add_chunk(struct reply *reply, const json_t *chunk)
     if (json_is_array(chunk))
         chunk = json_array_get(chunk, 0);
     const json_t *fault = json_object_get(chunk, "error");
+    if (!fault && text_equal(json_get_text(chunk, "object"), "error"))
+        fault = chunk;
+    if (!fault)
+        fault = json_object_get(json_array_get(json_object_get(chunk, "choices"), 0), "error");
     if (fault && !json_is_null(fault)) {
         fail_with_json(reply, fault);
         return;
@@ -116,10 +153,13 @@ static void add_chunk(struct reply *reply, const json_t *chunk)
     add_delta(reply, delta ? delta : json_object_get(choice, "message"));
     if (!text_is_empty(json_get_text(choice, "finish_reason")))
         replace_text(&reply->finish_reason, xstrdup(json_get_text(choice, "finish_reason")));
-    json_int_t tokens =
-        json_integer_value(json_object_get(json_object_get(chunk, "usage"), "total_tokens"));
-    if (tokens > 0)
+    const json_t *usage = json_object_get(chunk, "usage");
+    json_int_t tokens = json_integer_value(json_object_get(usage, "total_tokens"));
+    json_int_t prompt_tokens = json_integer_value(json_object_get(usage, "prompt_tokens"));
+    if (tokens > 0 && prompt_tokens >= 0 && prompt_tokens <= tokens) {
         reply->tokens = (size_t)tokens;
+        reply->prompt_tokens = (size_t)prompt_tokens;
+    }
 }
 
 static json_t *parse(const struct buffer *text)
@@ -140,7 +180,8 @@ static void take_event(struct reply *reply, bool ended)
     else if (!ended)
         return;
     else if (reply->event.length)
-        error_set(&reply->error, "the server sent an event that is cut short or is not JSON");
+        reply->was_cut =
+            !error_set(&reply->error, "the server sent an event that is cut short or is not JSON");
     buffer_resize(&reply->event, 0);
 }
 
@@ -152,7 +193,11 @@ static void take_line(struct reply *reply)
         buffer_add_text(&reply->event, rest + strspn(rest, " "));
         take_event(reply, false);
     } else if ((rest = text_after(line, "error:"))) {
-        fail_with_text(reply, rest);
+        AUTO_JSON json_t *fault = json_loads(rest, 0, NULL);
+        if (fault)
+            fail_with_json(reply, fault);
+        else
+            fail_with_text(reply, rest);
     } else if (!*line) {
         take_event(reply, true);
     } else if (*line != ':' && !text_after(line, "event:") && !text_after(line, "id:")) {
@@ -189,6 +234,28 @@ static void take_plain_body(struct reply *reply)
         fail_with_text(reply, buffer_text(&reply->plain));
 }
 
+/* Each result is matched to its call by the id, so no two may share one. */
+static void complete_call(struct reply *reply, size_t index)
+{
+    struct reply_call *call = &reply->calls[index];
+    AUTO_FREE char *suffix = random_hex(8);
+    AUTO_FREE char *invented = xformat("call_%s", suffix);
+    for (size_t i = 0; i < index; i++) {
+        if (text_equal(reply->calls[i].id, call->id))
+            free_pointer(&call->id);
+    }
+    keep_first(&call->id, invented);
+    keep_first(&call->name, "unnamed");
+}
+
+void reply_add_call(struct reply *reply, const char *name, const char *arguments)
+{
+    reply->calls = array_grow(reply->calls, reply->call_count, sizeof(*reply->calls));
+    reply->calls[reply->call_count].name = xstrdup(name);
+    buffer_add_text(&reply->calls[reply->call_count].arguments, arguments);
+    complete_call(reply, reply->call_count++);
+}
+
 bool reply_finish(struct reply *reply)
 {
     /* The second round is the blank line that the last event may lack. */
@@ -200,14 +267,11 @@ bool reply_finish(struct reply *reply)
         return false;
     if (text_equal(reply->finish_reason, "error"))
         return error_set(&reply->error, "the server ended the reply with an error");
-    if (!reply->done && !reply->finish_reason)
+    reply->was_cut = !reply->done && !reply->finish_reason;
+    if (reply->was_cut)
         return error_set(&reply->error, "the reply ended before it was complete");
-    for (size_t i = 0; i < reply->call_count; i++) {
-        AUTO_FREE char *suffix = random_hex(8);
-        AUTO_FREE char *invented = xformat("call_%s", suffix);
-        keep_first(&reply->calls[i].id, invented);
-        keep_first(&reply->calls[i].name, "unnamed");
-    }
+    for (size_t i = 0; i < reply->call_count; i++)
+        complete_call(reply, i);
     return true;
 }
 
@@ -242,6 +306,8 @@ json_t *reply_to_message(const struct reply *reply, bool with_calls)
         json_pack("{ss so}", "role", "assistant", "content", json_text(reply->content.data));
     if (reply->reasoning_field)
         json_set_text(message, reply->reasoning_field, reply->reasoning.data);
+    if (reply->reasoning_details)
+        json_object_set(message, "reasoning_details", reply->reasoning_details);
     for (size_t i = 0; with_calls && i < reply->call_count; i++)
         json_array_append_new(json_ensure(message, "tool_calls", JSON_ARRAY),
                               call_to_json(&reply->calls[i]));
@@ -258,6 +324,8 @@ void reply_release(struct reply *reply)
     }
     free(reply->calls);
     free(reply->finish_reason);
+    json_decref(reply->fault);
+    json_decref(reply->reasoning_details);
     buffer_release(&reply->content);
     buffer_release(&reply->reasoning);
     buffer_release(&reply->line);

@@ -25,12 +25,19 @@ struct reply {
     struct buffer reasoning;
     /* The server's own name for its reasoning, under which it wants it back. Static. */
     const char *reasoning_field;
+    /* Some servers want this list sent back too. May be NULL. */
+    json_t *reasoning_details;
     struct reply_call *calls;
     size_t call_count;
     char *finish_reason;
     /* Of the request and the reply together; 0 when the server does not say. */
     size_t tokens;
+    size_t prompt_tokens;
     struct error error;
+    /* The error as the server gave it, where that is JSON. */
+    json_t *fault;
+    /* The stream just stopped. */
+    bool was_cut;
     bool done;
 
     struct buffer line;
@@ -44,6 +51,9 @@ struct reply {
 bool reply_feed(struct reply *reply, const char *bytes, size_t length);
 /* At the end of the body. False, with `error` set, unless it held one whole message. */
 bool reply_finish(struct reply *reply);
+/* Adds a call that the stream did not have. Copies the text. */
+void reply_add_call(struct reply *reply, const char *name, const char *arguments);
+
 /* The call's arguments, which the caller owns; NULL when they are not a JSON object. */
 json_t *reply_call_arguments(const struct reply_call *call, struct error *error);
 /* The message to send back in later requests, with its calls or without. The caller owns it. */

@@ -48,20 +48,35 @@ static bool names_tool(const struct rule *rule, const struct permission_request 
 /* Whether an edit applies tells the model what the file holds. */
 static bool reveals_content(const struct rule *rule, const struct permission_request *request)
 {
-    return rule->pattern && text_equal(request->tool, "Edit") &&
+    return rule->pattern && request->action == ACTION_EDIT && !text_equal(request->tool, "Write") &&
            rules_name_tool(rule->tool, "Read");
+}
+
+/* Names count to the letter here, so that a rule for one server cannot mean another. */
+static bool names_server_tool(const struct rule *rule, const struct permission_request *request)
+{
+    bool is_wrapped = text_equal_folded(rule->tool, "MCPCall");
+    const char *pattern = is_wrapped ? rule->pattern : rule->tool;
+    AUTO_FREE char *server = xformat("mcp__%s", request->server);
+    AUTO_FREE char *whole = xformat("%s__%s", server, request->server_tool);
+    return !pattern || text_equal(pattern, server) || glob_match_text(pattern, whole) ||
+           glob_match_text(pattern, request->tool);
 }
 
 static bool restricts(const struct hearing *hearing, const char *text)
 {
     const struct permission_request *request = hearing->request;
     AUTO(rule) rule = {0};
+    if (request->server)
+        return rule_parse(&rule, text, NULL) && names_server_tool(&rule, request);
     if (!rule_parse(&rule, text, NULL) ||
         !(names_tool(&rule, request) || reveals_content(&rule, request) ||
           (is_outside(request) && rules_name_tool(rule.tool, OUTSIDE_TOOL))))
         return false;
     if (!rule.pattern)
         return true;
+    if (request->code)
+        return glob_match_text(rule.pattern, request->code);
     if (request->command)
         return commands_any_match(rule.pattern, request->command, &hearing->line);
     return request->place &&
@@ -107,10 +122,26 @@ static bool any_path_matches(const struct host *host, const struct strings *patt
     return false;
 }
 
+/* A pattern after a tool's name cannot be checked, so such a rule allows nothing. */
+static bool allows_server_tool(const struct hearing *hearing)
+{
+    const struct strings *rules = &hearing->settings->rules.lists[VERDICT_ALLOW];
+    for (size_t i = 0; i < rules->count; i++) {
+        AUTO(rule) rule = {0};
+        if (rule_parse(&rule, rules->items[i], NULL) &&
+            (!rule.pattern || text_equal_folded(rule.tool, "MCPCall")) &&
+            names_server_tool(&rule, hearing->request))
+            return true;
+    }
+    return false;
+}
+
 static bool is_allowed(const struct hearing *hearing, const char *tool)
 {
     const struct permission_request *request = hearing->request;
     AUTO(strings) patterns = {0};
+    if (request->server)
+        return allows_server_tool(hearing);
     if (collect_patterns(hearing, VERDICT_ALLOW, tool, &patterns))
         return true;
     if (request->command)
@@ -197,6 +228,16 @@ static bool ask_to_let_out(const struct hearing *hearing)
         xformat("the model wants to run this without the sandbox, and says \"%s\"", shown));
 }
 
+static bool ask_before_server(const struct hearing *hearing)
+{
+    const struct permission_request *request = hearing->request;
+    return request->server && !request->server_is_confined &&
+           hearing->settings->policy.mode == SANDBOX_READ_ONLY &&
+           rule_that(hearing, VERDICT_ASK,
+                     xformat("the server %s is unconfined, which always asks under read-only",
+                             request->server));
+}
+
 static bool ask_by_rule(const struct hearing *hearing)
 {
     const char *rule = find_restriction(hearing, VERDICT_ASK);
@@ -276,9 +317,10 @@ static bool decide_by_mode(const struct hearing *hearing)
     hearing->decision->rule = suggest_rule(hearing);
     if (hearing->line.doubt)
         return rule_that(hearing, VERDICT_ASK, xformat("the command has %s", hearing->line.doubt));
+    const char *act = hearing->request->server ? "a server's tool" : "a command";
     return rule_that(hearing, VERDICT_ASK,
                      xformat("%s mode asks before %s", permission_mode_name(mode),
-                             action == ACTION_RUN ? "a command" : "an edit"));
+                             action == ACTION_RUN ? act : "an edit"));
 }
 
 static void hearing_release(struct hearing *hearing)
@@ -290,8 +332,8 @@ void permissions_decide(const struct settings *settings, const struct host *host
                         const struct permission_request *request, struct decision *decision)
 {
     static bool (*const steps[])(const struct hearing *) = {
-        deny_by_sandbox, deny_by_fence, deny_by_rule, deny_by_plan_mode, ask_to_let_out,
-        ask_by_rule,     ask_by_zone,   ask_by_doubt, decide_by_mode};
+        deny_by_sandbox,   deny_by_fence, deny_by_rule, deny_by_plan_mode, ask_to_let_out,
+        ask_before_server, ask_by_rule,   ask_by_zone,  ask_by_doubt,      decide_by_mode};
     AUTO(hearing) hearing = {settings, host, request, {0}, decision};
     if (request->command)
         shell_lex(request->command, &hearing.line);

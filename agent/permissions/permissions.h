@@ -25,6 +25,12 @@ struct permission_request {
     const struct place *place;
     /* Why the command should run without the sandbox; or NULL. */
     const char *outside_reason;
+    /* For the python tool. */
+    const char *code;
+    /* For an MCP call: the server's name, and its own name for the tool. */
+    const char *server;
+    const char *server_tool;
+    bool server_is_confined;
 };
 
 /* Owns its text. */

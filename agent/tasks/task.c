@@ -244,8 +244,8 @@ const struct tool task_tool = {
         "project when it ends. Calls in one reply run in parallel; give them different files.",
     .parameters =
         (const struct parameter[]){
-            {"description", JSON_STRING, true, "A few words, for the user."},
-            {"prompt", JSON_STRING, true, "The whole task, with relative paths."},
+            {"description", JSON_STRING, true, .description = "A few words, for the user."},
+            {"prompt", JSON_STRING, true, .description = "The whole task, with relative paths."},
             {0},
         },
     .start = start,

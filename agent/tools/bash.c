@@ -188,12 +188,14 @@ const struct tool bash_tool = {
                    "and exit code. Each call is a new shell.",
     .parameters =
         (const struct parameter[]){
-            {"command", JSON_STRING, true, "The command line."},
-            {"timeout", JSON_REAL, false, "Seconds after which it is ended."},
-            {"background", JSON_TRUE, false, "Return at once with a job id; for servers."},
+            {"command", JSON_STRING, true, .description = "The command line."},
+            {"timeout", JSON_REAL, false, .description = "Seconds after which it is ended."},
+            {"background", JSON_TRUE, false,
+             .description = "Return at once with a job id; for servers."},
             {"outside_reason", JSON_STRING, false,
-             "Only after the sandbox stopped this command: why it must run without. The user is "
-             "asked."},
+             .description = "Only after the sandbox stopped this command: why it must run without. "
+                            "The user is "
+                            "asked."},
             {0},
         },
     .start = start_bash,
@@ -207,10 +209,10 @@ const struct tool bash_output_tool = {
                    "offset, limit or query, select lines from all its output.",
     .parameters =
         (const struct parameter[]){
-            {"id", JSON_STRING, true, "The job's id."},
-            {"offset", JSON_REAL, false, "The first line, counting from 1."},
-            {"limit", JSON_REAL, false, "How many lines."},
-            {"query", JSON_STRING, false, "Only lines that contain this text."},
+            {"id", JSON_STRING, true, .description = "The job's id."},
+            {"offset", JSON_REAL, false, .description = "The first line, counting from 1."},
+            {"limit", JSON_REAL, false, .description = "How many lines."},
+            {"query", JSON_STRING, false, .description = "Only lines that contain this text."},
             {0},
         },
     .start = start_output,
@@ -223,7 +225,7 @@ const struct tool bash_kill_tool = {
     .description = "End a background job and everything it started.",
     .parameters =
         (const struct parameter[]){
-            {"id", JSON_STRING, true, "The job's id."},
+            {"id", JSON_STRING, true, .description = "The job's id."},
             {0},
         },
     .start = start_kill,

@@ -70,9 +70,9 @@ const struct tool read_tool = {
                    "part of the file.",
     .parameters =
         (const struct parameter[]){
-            {"path", JSON_STRING, true, "The file."},
-            {"offset", JSON_REAL, false, "The first line, counting from 1."},
-            {"limit", JSON_REAL, false, "How many lines; 2000 unless given."},
+            {"path", JSON_STRING, true, .description = "The file."},
+            {"offset", JSON_REAL, false, .description = "The first line, counting from 1."},
+            {"limit", JSON_REAL, false, .description = "How many lines; 2000 unless given."},
             {0},
         },
     .work = work,

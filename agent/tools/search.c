@@ -132,7 +132,8 @@ static bool run(struct search *search, const char *names, struct error *error)
         return false;
     if (!search->results)
         buffer_add_text(
-            out, "[No match. What .gitignore lists is searched only when the path names it.]\n");
+            out,
+            "[No match. What an ignore file lists is searched only when the path names it.]\n");
     if (search->cut_short)
         buffer_add_text(out, "[There are more; narrow the search.]\n");
     if (search->withheld)
@@ -180,8 +181,10 @@ const struct tool glob_tool = {
     .description = "List the files whose path matches a pattern.",
     .parameters =
         (const struct parameter[]){
-            {"pattern", JSON_STRING, true, "Such as *.c, at any depth, or src/**/*.{c,h}."},
-            {"path", JSON_STRING, false, "The directory to search; the working one unless given."},
+            {"pattern", JSON_STRING, true,
+             .description = "Such as *.c, at any depth, or src/**/*.{c,h}."},
+            {"path", JSON_STRING, false,
+             .description = "The directory to search; the working one unless given."},
             {0},
         },
     .work = glob_files,
@@ -194,10 +197,11 @@ const struct tool grep_tool = {
     .description = "Find the lines that match a regular expression. Returns path:line:text.",
     .parameters =
         (const struct parameter[]){
-            {"pattern", JSON_STRING, true, "A Perl-compatible expression; (?i) ignores case."},
+            {"pattern", JSON_STRING, true,
+             .description = "A Perl-compatible expression; (?i) ignores case."},
             {"path", JSON_STRING, false,
-             "The file or directory to search; the working one unless given."},
-            {"glob", JSON_STRING, false, "Only files that match this, such as *.c."},
+             .description = "The file or directory to search; the working one unless given."},
+            {"glob", JSON_STRING, false, .description = "Only files that match this, such as *.c."},
             {0},
         },
     .work = grep_files,

@@ -9,10 +9,13 @@
 
 struct parameter {
     const char *name;
-    /* JSON_STRING, JSON_REAL for a number that is not negative, or JSON_TRUE for a switch. */
+    /* JSON_STRING, JSON_REAL for a number that is not negative, JSON_TRUE for a switch, or
+     * JSON_ARRAY. */
     json_type type;
     bool required;
     const char *description;
+    /* For a list: the members of each object in it. */
+    const struct parameter *items;
 };
 
 /* Owns its text. */
@@ -75,13 +78,18 @@ struct tool {
     bool parallel;
     /* Optional; why this agent cannot have it, or NULL. Static. */
     const char *(*refusal)(const struct context *context);
+    /* Only for a server's tool, which checks its own arguments. Borrowed. */
+    const struct mcp_tool *mcp;
 };
 
 extern const struct tool bash_tool, bash_output_tool, bash_kill_tool;
-extern const struct tool read_tool, write_tool, edit_tool, glob_tool, grep_tool, task_tool;
+extern const struct tool read_tool, write_tool, edit_tool, multi_edit_tool, apply_patch_tool;
+extern const struct tool glob_tool, grep_tool, task_tool, todo_tool, python_tool;
 
 /* NULL for a name that no tool has. */
-const struct tool *tool_find(const char *name);
+const struct tool *tool_find(const struct context *context, const char *name);
+/* For a request. Takes `parameters`, and the caller owns the result. */
+json_t *tool_schema(const struct tool *tool, json_t *parameters);
 /* The `tools` of a request, without those that the sandbox denies. The caller owns the result. */
 json_t *tool_schemas(const struct context *context);
 /* Checks `arguments`, and in place gives its right type to a value such as "30" or "true". */

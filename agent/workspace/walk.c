@@ -9,6 +9,7 @@
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/git/config.h"
 
 enum {
     MAX_DEPTH = 128
@@ -43,8 +44,12 @@ static bool visit_file(const struct walk *walk, int directory, const char *path)
 static void read_ignore_file(struct ignore *ignore, int directory)
 {
     AUTO(buffer) content = {0};
-    if (file_read_at(directory, ".gitignore", MIB, &content, NULL))
-        ignore_add(ignore, buffer_text(&content));
+    static const char *const names[] = {".gitignore", ".ignore"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        file_read_at(directory, names[i], MIB, &content, NULL);
+        buffer_end_line(&content);
+    }
+    ignore_add(ignore, buffer_text(&content));
 }
 
 static bool is_hidden(const struct plan *plan, const char *path)
@@ -91,6 +96,22 @@ static void descend(const struct walk *walk, int top, const char *path, const st
     descend(walk, top, next, &ignore);
 }
 
+/* The user's own list, and the repository's that is not shared. */
+static void read_private_lists(struct ignore *ignore, const struct host *host)
+{
+    AUTO(git_config) config = {.home = host->home};
+    AUTO(buffer) content = {0};
+    git_config_read_user(&config, host);
+    const struct git_setting *named = git_config_find(&config, "core.excludesfile");
+    AUTO_FREE char *users =
+        named ? path_expand(named->value, host->home, host->home) : git_user_file(host, "ignore");
+    AUTO_FREE char *repositorys = path_join(host->project, ".git/info/exclude");
+    file_read(users, MIB, &content, NULL);
+    buffer_end_line(&content);
+    file_read_real(repositorys, MIB, &content, NULL);
+    ignore_add(ignore, buffer_text(&content));
+}
+
 bool walk_local(const struct plan *plan, const struct place *place, file_visitor *visit, void *data,
                 struct error *error)
 {
@@ -103,8 +124,11 @@ bool walk_local(const struct plan *plan, const struct place *place, file_visitor
         return error_set(error, "%s does not exist", place->path);
     if (fd < 0)
         return error_system(error, "cannot open %s", top);
+    AUTO(ignore) private_lists = {.directory = plan->host->project};
+    if (path_within(top, plan->host->project))
+        read_private_lists(&private_lists, plan->host);
     if (place->is_directory)
-        descend(&walk, fd, plan->host->project, NULL);
+        descend(&walk, fd, plan->host->project, &private_lists);
     else
         visit_file(&walk, fd, place->path);
     return true;

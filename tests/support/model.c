@@ -87,15 +87,21 @@ static _Noreturn void serve(void)
 {
     os_die_with_parent();
     signal(SIGPIPE, SIG_IGN);
-    for (;;) {
-        int connection = accept(LISTENER, NULL, NULL);
+    for (int connection = -1;;) {
+        if (connection < 0 || recv(connection, &(char){0}, 1, MSG_PEEK) != 1) {
+            connection = accept(LISTENER, NULL, NULL);
+            model_select("");
+            put(file_of("connection", count_of("connection")), "");
+        }
         int index = record_request(connection);
         const char *reply = exists(file_of("reply", index))
                                 ? get(file_of("reply", index))
                                 : "HTTP/1.1 418 X\r\n\r\nthe script has ended";
         fd_write_all(connection, reply, strlen(reply));
-        if (!exists(file_of("hold", index)))
-            close(connection);
+        if (exists(file_of("hold", index)))
+            connection = -1;
+        else if (!strstr(reply, "Content-Length:"))
+            fd_close(&connection);
     }
 }
 
@@ -128,11 +134,21 @@ const char *model_url(void)
     return fmt("http://127.0.0.1:%d/v1", server.port);
 }
 
+void model_answers(const char *answer)
+{
+    put(file_of("reply", count_of("reply")), answer);
+}
+
+size_t model_connection_count(void)
+{
+    return (size_t)count_of("connection");
+}
+
 void model_sends(int status, const char *body, bool hold)
 {
     if (hold)
         put(file_of("hold", count_of("reply")), "");
-    put(file_of("reply", count_of("reply")),
+    model_answers(
         fmt("HTTP/1.1 %d X\r\nContent-Type: text/event-stream\r\nConnection: close\r\n\r\n%s",
             status, body));
 }

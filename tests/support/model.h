@@ -22,7 +22,10 @@ void model_calls(const char *tool, const char *arguments);
 void model_runs(const char *command);
 /* `body` is sent as it is. With `hold`, the connection then stays open and silent. */
 void model_sends(int status, const char *body, bool hold);
+/* The whole answer, with its status line. If it has a Content-Length, the connection is kept. */
+void model_answers(const char *answer);
 
+size_t model_connection_count(void);
 size_t model_request_count(void);
 /* Counting from 0; negative from the end. */
 const char *model_request(int index);

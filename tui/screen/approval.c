@@ -81,7 +81,7 @@ static void lay_out(struct approval *approval, int width)
         diff_render(approval->diff, SIZE_MAX, width, MARGIN, rows);
     AUTO(buffer) note = {0};
     buffer_format(&note, SGR_DIM "Why: %s.", approval->reason);
-    if (approval->rule && approval->where)
+    if (approval->rule && text_after(approval->rule, "Bash("))
         buffer_add_text(&note, " Always allows exactly this command, in every project.");
     else if (approval->rule)
         buffer_format(&note, " Always saves the rule %s.", approval->rule);

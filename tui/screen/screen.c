@@ -240,7 +240,7 @@ static void announce_status(struct screen *screen)
         transcript_say(&screen->transcript, SGR_RED, status.data);
     else if (!shell->config->settings.has_model || backend_only_scans(sandbox_policy(sandbox)))
         transcript_say(&screen->transcript, "", status.data);
-    if (!shell->config->settings.has_model)
+    if (!shell->config->settings.has_model && !shell->config->settings.engine)
         transcript_add_styled(&screen->transcript, "No model is set yet. Type " SGR_BOLD SGR_ACCENT
                                                    "/connect" SGR_RESET " to choose one.");
 }

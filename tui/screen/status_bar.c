@@ -50,10 +50,16 @@ static void add_session(const struct shell *shell, int width, struct strings *pa
     const struct settings *settings = &shell->config->settings;
     strings_format(parts, "%s%s", settings->mode == MODE_DEFAULT ? "" : SGR_BOLD,
                    permission_mode_name(settings->mode));
+    if (settings->engine)
+        return;
     AUTO_FREE char *model = styled_one_line(settings->has_model ? settings->model : "no model");
     strings_push(parts, styled_fit(model, width > BESIDE_MODEL + 8 ? width - BESIDE_MODEL : 8));
     int used = (int)(100 * (double)agent_context_tokens(shell->agent) / settings->context_size);
     strings_format(parts, "%sctx %d%%", used >= NEARLY_FULL ? SGR_BOLD : "", used);
+}
+
+static void add_jobs(const struct shell *shell, struct strings *parts)
+{
     size_t jobs = background_count_alive(agent_background(shell->agent));
     if (jobs)
         strings_format(parts, SGR_BOLD "%zu job%s", jobs, jobs == 1 ? "" : "s");
@@ -62,8 +68,13 @@ static void add_session(const struct shell *shell, int width, struct strings *pa
 void status_bar_render(const struct shell *shell, int width, struct strings *rows)
 {
     AUTO(strings) parts = {0};
+    AUTO_FREE char *engine =
+        shell->config->settings.engine ? styled_one_line(shell->config->settings.engine) : NULL;
+    if (engine)
+        strings_format(&parts, ALARM " !! %s: NOT WRAPPED !! ", engine);
     add_sandbox(shell, &parts);
     add_session(shell, width, &parts);
+    add_jobs(shell, &parts);
     strings_add(rows, parts.items[0]);
     for (size_t i = 1; i < parts.count; i++) {
         char **row = &rows->items[rows->count - 1];

@@ -161,7 +161,7 @@ static void greet(struct line_mode *mode)
     buffer_format(&out, "dgc " DGC_VERSION ", model %s, %s mode. /help lists the commands.\n",
                   settings->model, permission_mode_name(settings->mode));
     shell_write_status(mode->shell, false, &out);
-    if (!settings->has_model)
+    if (!settings->has_model && !settings->engine)
         buffer_add_text(&out, "No model is set yet. Type /connect to choose one.\n");
     printer_lines(&mode->printer, STYLE_PLAIN, out.data);
 }

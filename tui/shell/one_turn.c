@@ -2,8 +2,14 @@
 
 #include <unistd.h>
 
+#include "tui/shell/event_lines.h"
+#include "tui/shell/piped_prompt.h"
 #include "tui/shell/printer.h"
 #include "tui/status.h"
+
+enum {
+    EVENTS_VERSION = 1
+};
 
 struct one_turn {
     struct printer answer;
@@ -11,6 +17,8 @@ struct one_turn {
     /* A script gets only the last message, so each waits here until it is known to be that. */
     bool holds_text;
     bool drops_text;
+    /* In place of both printers; or NULL. */
+    struct event_lines *lines;
     struct buffer held;
     bool held_is_whole;
     bool done;
@@ -41,7 +49,9 @@ static void on_text(struct one_turn *turn, const struct event *event)
 static void on_event(void *data, const struct event *event)
 {
     struct one_turn *turn = data;
-    if (event->kind == EVENT_TEXT) {
+    if (turn->lines && event->kind != EVENT_DONE) {
+        event_lines_take(turn->lines, event);
+    } else if (event->kind == EVENT_TEXT) {
         on_text(turn, event);
     } else if (event->kind == EVENT_DONE) {
         pass_held_text(turn, event->failed ? &turn->progress : &turn->answer);
@@ -68,14 +78,19 @@ static void warn_if_unavailable(const struct shell *shell)
                                         : "");
 }
 
-static void start_work(const struct shell *shell)
+static void start_work(const struct shell *shell, const char *prompt)
 {
-    if (!shell->arguments->prompt) {
+    if (!prompt) {
         agent_review(shell->agent, shell->arguments->review, "");
         return;
     }
-    warn_if_unavailable(shell);
-    agent_prompt(shell->agent, shell->arguments->prompt, false);
+    if (shell->config->settings.engine)
+        context_notice(agent_context(shell->agent),
+                       "The turn goes to %s, which is NOT WRAPPED by the sandbox.",
+                       shell->config->settings.engine);
+    else
+        warn_if_unavailable(shell);
+    agent_prompt(shell->agent, prompt, false);
 }
 
 static void print_report(struct one_turn *turn, const json_t *report)
@@ -84,28 +99,69 @@ static void print_report(struct one_turn *turn, const json_t *report)
     printer_lines(&turn->answer, STYLE_PLAIN, text);
 }
 
+static json_t *describe_start(const struct settings *settings)
+{
+    const char *model = settings->engine ? settings->engine_model : settings->model;
+    return json_pack("{si so ss? ss ss}", "version", EVENTS_VERSION, "engine",
+                     json_text(settings->engine ? settings->engine : "dgc"), "model", model, "mode",
+                     permission_mode_name(settings->mode), "sandbox",
+                     settings->engine ? "off" : sandbox_mode_name(settings->policy.mode));
+}
+
+/* Takes `result`, with what only the agent knew. */
+static void write_result(const struct one_turn *turn, json_t *result, int64_t started_ms)
+{
+    json_object_update_new(result,
+                           json_pack("{sb so sf so}", "ok", turn->done, "text",
+                                     json_text(turn->lines->message.data), "elapsed_s",
+                                     (double)(clock_ms() - started_ms) / 1000, "error",
+                                     turn->done ? json_null() : json_text(turn->failure.message)));
+    event_lines_write(turn->lines, "turn_end", json_pack("{sb}", "ok", turn->done));
+    event_lines_write(turn->lines, "result", result);
+}
+
+static void work(struct shell *shell, struct one_turn *turn, const char *prompt)
+{
+    int64_t started_ms = clock_ms();
+    if (turn->lines)
+        event_lines_write(turn->lines, "turn_start", describe_start(&shell->config->settings));
+    if (shell_open(shell, &(struct view){.event = on_event, .data = turn}, &turn->failure) &&
+        shell_begin(shell, &turn->failure)) {
+        start_work(shell, prompt);
+        while (!shell->exiting && agent_is_busy(shell->agent))
+            loop_step(shell->loop);
+        if (shell->arguments->json && agent_review_report(shell->agent))
+            print_report(turn, agent_review_report(shell->agent));
+    }
+    AUTO_JSON json_t *result = json_pack("{ss? so}", "session_id", agent_saved_id(shell->agent),
+                                         "usage", agent_usage(shell->agent));
+    shell_close(shell);
+    if (!turn->done && !turn->failure.message)
+        error_set(&turn->failure, "interrupted");
+    if (turn->lines)
+        write_result(turn, json_incref(result), started_ms);
+}
+
 bool one_turn_run(struct shell *shell, struct error *error)
 {
     const struct arguments *arguments = shell->arguments;
-    struct one_turn turn = {.holds_text = arguments->prompt && !isatty(STDOUT_FILENO),
-                            .drops_text = arguments->json};
+    AUTO_FREE char *prompt = arguments->prompt ? piped_prompt_read(arguments->prompt, error) : NULL;
+    shell->misused = arguments->prompt && !prompt;
+    if (shell->misused)
+        return false;
+    AUTO(event_lines) lines = {0};
+    struct one_turn turn = {.holds_text = prompt && !isatty(STDOUT_FILENO),
+                            .drops_text = arguments->json,
+                            .lines = prompt && arguments->json ? &lines : NULL};
     printer_open(&turn.answer, STDOUT_FILENO);
     printer_open(&turn.progress, STDERR_FILENO);
     turn.progress.brief = true;
-    if (shell_open(shell, &(struct view){.event = on_event, .data = &turn}, &turn.failure) &&
-        shell_begin(shell, &turn.failure)) {
-        start_work(shell);
-        while (!shell->exiting && agent_is_busy(shell->agent))
-            loop_step(shell->loop);
-        if (arguments->json && agent_review_report(shell->agent))
-            print_report(&turn, agent_review_report(shell->agent));
-    }
-    shell_close(shell);
+    work(shell, &turn, prompt);
     printer_settle(&turn.answer);
-    if (turn.answer.broken)
+    if (turn.answer.broken || lines.broken)
         turn.done = error_set(&turn.failure, "cannot write the answer to standard output");
     if (!turn.done)
-        error_set(error, "%s", turn.failure.message ? turn.failure.message : "interrupted");
+        error_set(error, "%s", turn.failure.message);
     buffer_release(&turn.held);
     error_release(&turn.failure);
     return turn.done;

@@ -167,7 +167,7 @@ static void show_question(struct printer *printer, const struct event *event)
     printer_lines(printer, STYLE_WARNING, why);
     if (event->call->rule) {
         AUTO_FREE char *rule =
-            event->call->where
+            text_after(event->call->rule, "Bash(")
                 ? xstrdup("  \"Always\" allows exactly this command, in every project.")
                 : xformat("  \"Always\" saves the rule %s.", event->call->rule);
         printer_lines(printer, STYLE_DIM, rule);

@@ -140,6 +140,22 @@ void shell_submit(struct shell *shell, const char *line)
         agent_prompt(shell->agent, text, true);
 }
 
+static void write_unconfined(const struct settings *settings, struct buffer *out)
+{
+    AUTO(strings) names = {0};
+    for (const struct mcp_settings *server = settings->mcp_servers; server; server = server->next) {
+        if (!server->confined && !server->disabled &&
+            !strings_contain(&settings->disabled_mcp_servers, server->name))
+            strings_add_once(&names, server->name);
+    }
+    AUTO_FREE char *servers = strings_join(&names, ", ");
+    if (names.count)
+        buffer_format(out, "Unconfined MCP servers: %s\n", servers);
+    if (settings->engine)
+        buffer_format(out, "Turns go to %s, which is NOT WRAPPED by this sandbox.\n",
+                      settings->engine);
+}
+
 void shell_write_status(const struct shell *shell, bool in_full, struct buffer *out)
 {
     AUTO(status) status = {0};
@@ -148,6 +164,7 @@ void shell_write_status(const struct shell *shell, bool in_full, struct buffer *
     if (status.failure)
         buffer_add_text(out,
                         "No command or hook runs until that is fixed, or you type /sandbox off.\n");
+    write_unconfined(&shell->config->settings, out);
     if (in_full)
         status_write_details(&status, out);
 }

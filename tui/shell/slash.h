@@ -21,7 +21,7 @@ struct slash_command {
 
 extern const struct slash_command sandbox_command, mode_command, permissions_command, model_command,
     trust_command, jobs_command, resume_command, connect_command, tasks_command, review_command,
-    diff_command, undo_command;
+    diff_command, undo_command, mcp_command, engine_command;
 
 /* False for a line that starts with a path, such as /etc/hosts, which is a prompt. */
 bool slash_is_command(const char *line);

@@ -1,6 +1,7 @@
-/* The slash commands for the permission mode, the rules, the model and trust. */
+/* The slash commands for the permission mode, the rules, the model, the engine and trust. */
 #include <string.h>
 
+#include "agent/delegation/vendors.h"
 #include "agent/permissions/permissions.h"
 #include "base/text.h"
 #include "tui/shell/slash.h"
@@ -70,6 +71,32 @@ static bool set_model(struct shell *shell, const char *words, struct buffer *out
     return saved;
 }
 
+static bool set_engine(struct shell *shell, const char *words, struct buffer *out,
+                       struct error *error)
+{
+    const struct settings *settings = &shell->config->settings;
+    bool names_vendor =
+        *words && !text_equal_folded(words, "dgc") && !text_equal_folded(words, "off");
+    const struct vendor *wanted = names_vendor ? vendor_find(words, error) : NULL;
+    AUTO_FREE char *program =
+        wanted ? vendor_find_program(wanted, agent_context(shell->agent), error) : NULL;
+    if (names_vendor && !program)
+        return false;
+    bool saved =
+        !*words ||
+        slash_set_and_save(
+            shell, json_pack("{ss}", "subscription_engine", wanted ? wanted->name : "dgc"), error);
+    const struct vendor *vendor = settings->engine ? vendor_find(settings->engine, error) : NULL;
+    if (vendor)
+        buffer_format(out,
+                      "Engine: %s, with %s %s. It is NOT WRAPPED: dgc's sandbox, rules and tool "
+                      "hooks do not apply to it.\n",
+                      vendor->name, vendor->mode_option, vendor_mode(vendor, settings));
+    else if (!settings->engine)
+        buffer_format(out, "Engine: dgc itself, with the model %s.\n", settings->model);
+    return saved && (vendor || !settings->engine);
+}
+
 static void show_waiting(const struct project_settings *project, struct buffer *out)
 {
     AUTO_JSON json_t *shown = json_deep_copy(project->loosening);
@@ -130,5 +157,14 @@ const struct slash_command trust_command = {
     "review what the project's .dgc/ asks for, or accept it",
     trust,
     (const char *const[]){"yes", NULL},
+    true,
+};
+
+const struct slash_command engine_command = {
+    "/engine",
+    "[dgc | claude | codex | gemini]",
+    "show who takes the turns, or set and save that",
+    set_engine,
+    (const char *const[]){"dgc", "claude", "codex", "gemini", NULL},
     true,
 };

@@ -1,0 +1,192 @@
+#include "agent/delegation/vendors.h"
+
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/route.h"
+#include "base/text.h"
+#include "base/variables.h"
+
+static const json_t *member(const json_t *object, const char *outer, const char *inner)
+{
+    return json_object_get(json_object_get(object, outer), inner);
+}
+
+/* Of a string, or of a list of blocks. The caller frees it. */
+static char *text_of(const json_t *content)
+{
+    struct buffer text = {0};
+    for (size_t i = 0; i < json_array_size(content); i++) {
+        const char *block = json_get_text(json_array_get(content, i), "text");
+        buffer_add_text(&text, block ? block : "");
+    }
+    buffer_add_text(&text, json_is_string(content) ? json_string_value(content) : "");
+    return buffer_take(&text);
+}
+
+static void take_claude_block(struct delegation *delegation, const json_t *block, bool is_own)
+{
+    const char *type = json_get_text(block, "type");
+    AUTO_FREE char *output = text_of(json_object_get(block, "content"));
+    if (text_equal(type, "tool_use"))
+        delegation_start_call(delegation, json_get_text(block, "id"), json_get_text(block, "name"),
+                              json_object_get(block, "input"));
+    else if (text_equal(type, "tool_result"))
+        delegation_end_call(delegation, json_get_text(block, "tool_use_id"), output,
+                            json_is_true(json_object_get(block, "is_error")));
+    else if (is_own && text_equal(type, "thinking"))
+        delegation_text(delegation, json_get_text(block, "thinking"), true);
+    else if (is_own)
+        delegation_text(delegation, json_get_text(block, "text"), false);
+}
+
+static void take_claude_event(struct delegation *delegation, const json_t *event)
+{
+    const char *type = json_get_text(event, "type");
+    const json_t *blocks = member(event, "message", "content");
+    delegation_session(delegation, json_get_text(event, "session_id"));
+    for (size_t i = 0; i < json_array_size(blocks); i++)
+        take_claude_block(delegation, json_array_get(blocks, i), text_equal(type, "assistant"));
+    delegation_end_message(delegation);
+    const char *result = json_get_text(event, "result");
+    if (text_equal(type, "result"))
+        delegation_end(delegation, json_is_true(json_object_get(event, "is_error")),
+                       result ? result : json_get_text(event, "subtype"));
+}
+
+static void take_codex_item(struct delegation *delegation, const json_t *item, bool is_complete)
+{
+    const char *type = json_get_text(item, "type");
+    const char *id = json_get_text(item, "id");
+    if (text_equal(type, "agent_message") || text_equal(type, "reasoning")) {
+        delegation_text(delegation, is_complete ? json_get_text(item, "text") : NULL,
+                        text_equal(type, "reasoning"));
+        delegation_end_message(delegation);
+        return;
+    }
+    const json_t *changes = json_object_get(item, "changes");
+    delegation_start_call(delegation, id, type,
+                          json_array_size(changes) == 1 ? json_array_get(changes, 0) : item);
+    if (is_complete)
+        delegation_end_call(delegation, id, json_get_text(item, "aggregated_output"),
+                            json_integer_value(json_object_get(item, "exit_code")) ||
+                                text_equal(json_get_text(item, "status"), "failed"));
+}
+
+static void show_error(const struct delegation *delegation, const json_t *event)
+{
+    if (json_get_text(event, "message"))
+        context_notice(delegation->context, "%s: %s", delegation->vendor->name,
+                       json_get_text(event, "message"));
+}
+
+static void take_codex_event(struct delegation *delegation, const json_t *event)
+{
+    const char *type = json_get_text(event, "type");
+    delegation_session(delegation, json_get_text(event, "thread_id"));
+    if (text_equal(type, "item.started") || text_equal(type, "item.completed"))
+        take_codex_item(delegation, json_object_get(event, "item"),
+                        text_equal(type, "item.completed"));
+    else if (text_equal(type, "turn.completed") || text_equal(type, "turn.failed"))
+        delegation_end(delegation, text_equal(type, "turn.failed"),
+                       json_string_value(member(event, "error", "message")));
+    else if (text_equal(type, "error"))
+        show_error(delegation, event);
+}
+
+static void take_gemini_event(struct delegation *delegation, const json_t *event)
+{
+    const char *type = json_get_text(event, "type");
+    const char *id = json_get_text(event, "tool_id");
+    const char *fault = json_string_value(member(event, "error", "message"));
+    bool failed = text_equal(json_get_text(event, "status"), "error");
+    delegation_session(delegation, json_get_text(event, "session_id"));
+    if (text_equal(type, "message") && text_equal(json_get_text(event, "role"), "assistant"))
+        delegation_text(delegation, json_get_text(event, "content"), false);
+    else if (text_equal(type, "tool_use"))
+        delegation_start_call(delegation, id, json_get_text(event, "tool_name"),
+                              json_object_get(event, "parameters"));
+    else if (text_equal(type, "tool_result"))
+        delegation_end_call(delegation, id, fault ? fault : json_get_text(event, "output"), failed);
+    else if (text_equal(type, "result"))
+        delegation_end(delegation, failed, fault);
+    else if (text_equal(type, "error"))
+        show_error(delegation, event);
+}
+
+static const struct vendor vendors[] = {
+    {
+        "claude",
+        (const char *const[]){"-p", "--output-format", "stream-json", "--verbose", NULL},
+        "--permission-mode",
+        {"plan", "default", "acceptEdits", "bypassPermissions"},
+        .effort_option = "--effort=",
+        .resume_option = "--resume=",
+        .take_event = take_claude_event,
+    },
+    {
+        "codex",
+        (const char *const[]){"exec", "--json", "--skip-git-repo-check", NULL},
+        "--sandbox",
+        {"read-only", "read-only", "workspace-write", "danger-full-access"},
+        .guarded_mode = "workspace-write",
+        .input_argument = "-",
+        .take_event = take_codex_event,
+    },
+    {
+        "gemini",
+        (const char *const[]){"--output-format", "stream-json", NULL},
+        "--approval-mode",
+        {"plan", "default", "auto_edit", "yolo"},
+        .resume_option = "--resume=",
+        .prompt_option = "--prompt=",
+        .take_event = take_gemini_event,
+    },
+};
+
+const struct vendor *vendor_find(const char *name, struct error *error)
+{
+    for (size_t i = 0; i < COUNT_OF(vendors); i++) {
+        if (text_equal_folded(name, vendors[i].name))
+            return &vendors[i];
+    }
+    error_set(error,
+              "there is no engine called \"%s\"; there are claude, codex, gemini, and dgc itself",
+              name);
+    return NULL;
+}
+
+char *vendor_find_program(const struct vendor *vendor, const struct context *context,
+                          struct error *error)
+{
+    const char *list = variables_get(&context->host->environment, "PATH");
+    const struct plan *plan = sandbox_policy(context->sandbox)->mode == SANDBOX_OFF
+                                  ? NULL
+                                  : sandbox_plan(context->sandbox, NULL);
+    AUTO(strings) directories = {0};
+    strings_split(&directories, list ? list : "", ":");
+    for (size_t i = 0; i < directories.count; i++) {
+        AUTO_FREE char *path = path_join(directories.items[i], vendor->name);
+        AUTO(route) route = {0};
+        if (*path == '/' && route_find(&route, path, NULL) && S_ISREG(route.mode) &&
+            access(path, X_OK) == 0 && !route_touches(&route, context->host->project) &&
+            !(plan && plan_rules_over(&plan->paths, route.real) &&
+              plan_rules_over(&plan->paths, route.real)->access == PLAN_WRITE))
+            return take_text(&path);
+    }
+    error_set(error,
+              "%s is not on PATH, other than where commands can write. Install it, or choose the "
+              "engine dgc",
+              vendor->name);
+    return NULL;
+}
+
+const char *vendor_mode(const struct vendor *vendor, const struct settings *settings)
+{
+    if (settings->policy.mode == SANDBOX_READ_ONLY)
+        return vendor->modes[MODE_PLAN];
+    if (settings->mode == MODE_AUTO && settings->policy.mode != SANDBOX_OFF && vendor->guarded_mode)
+        return vendor->guarded_mode;
+    return vendor->modes[settings->mode];
+}

@@ -1,0 +1,120 @@
+/* Starts a server's program, confined or not. */
+#include "agent/mcp/server.h"
+#include "base/text.h"
+#include "base/variables.h"
+#include "config/keys.h"
+#include "sandbox/backend.h"
+#include "sandbox/environment.h"
+
+static const char *const inherited[] = {"HOME",     "USER", "LOGNAME",   "PATH", "SHELL",
+                                        "TMPDIR",   "TEMP", "TMP",       "LANG", "LC_ALL",
+                                        "LC_CTYPE", "TERM", "COLORTERM", NULL};
+
+static void make_policy(const struct mcp_server *server, struct policy *policy)
+{
+    if (!server->settings->confined)
+        return;
+    policy_copy(policy, &server->context->config->settings.policy);
+    strings_release(&policy->port_publish);
+    if (policy->mode == SANDBOX_OFF)
+        policy->mode = SANDBOX_ON;
+}
+
+void mcp_apply_policy(struct mcp_server *server)
+{
+    AUTO(policy) policy = {0};
+    make_policy(server, &policy);
+    if (!server->sandbox || policy_equal(&policy, sandbox_policy(server->sandbox)))
+        return;
+    if (server->state != MCP_STOPPED)
+        mcp_server_stop(server, MCP_STOPPED, "the sandbox changed");
+    sandbox_set_policy(server->sandbox, &policy);
+}
+
+static void on_notice(void *data, const char *text)
+{
+    const struct mcp_server *server = data;
+    if (server->state == MCP_STARTING || server->state == MCP_READY)
+        context_notice(server->context, "MCP server %s: %s", server->settings->name, text);
+}
+
+static void open_sandbox(struct mcp_server *server, const struct policy *policy)
+{
+    struct strings *environment = &server->host.environment;
+    host_copy(&server->host, server->context->host);
+    for (size_t i = environment->count; !server->settings->confined && i-- > 0;) {
+        AUTO_FREE char *name = variable_name(environment->items[i]);
+        if (!text_in(name, inherited))
+            strings_remove(environment, i);
+    }
+    server->sandbox = sandbox_new(server->context->loop, &server->host, policy, on_notice, server);
+}
+
+/* A project cannot have the secrets of a server of the user's by taking its name. */
+static bool add_named(const struct mcp_server *server, struct strings *variables,
+                      struct error *error)
+{
+    const struct mcp_settings *settings = server->settings;
+    const struct host *host = server->context->host;
+    AUTO(document) secrets = {0};
+    if (settings->variable_names.count && !settings->from_project &&
+        !keys_read_secrets(&secrets, host, error))
+        return false;
+    const json_t *stored =
+        json_object_get(json_object_get(secrets.root, "mcp_env"), settings->name);
+    for (size_t i = 0; i < settings->variable_names.count; i++) {
+        const char *name = settings->variable_names.items[i];
+        const char *value = json_get_text(stored, name) ? json_get_text(stored, name)
+                                                        : variables_get(&host->environment, name);
+        if (value)
+            variables_set(variables, name, value);
+    }
+    return true;
+}
+
+static bool gather_variables(const struct mcp_server *server, struct strings *variables,
+                             struct error *error)
+{
+    if (!add_named(server, variables, error))
+        return false;
+    variables_set_all(variables, &server->settings->variables);
+    for (size_t i = variables->count; i-- > 0;) {
+        AUTO_FREE char *name = variable_name(variables->items[i]);
+        if (!environment_injects_code(name) && !text_equal_folded(name, "PATH"))
+            continue;
+        context_notice(server->context,
+                       "MCP server %s: %s is never passed, as it decides what code runs.",
+                       server->settings->name, name);
+        strings_remove(variables, i);
+    }
+    return true;
+}
+
+bool mcp_launch(struct mcp_server *server, struct error *error)
+{
+    const struct mcp_settings *settings = server->settings;
+    AUTO(policy) policy = {0};
+    AUTO(strings) argv = {0};
+    AUTO(strings) variables = {0};
+    AUTO_FREE char *label = xformat("MCP server %s", settings->name);
+    make_policy(server, &policy);
+    if (backend_only_scans(&policy) ||
+        (settings->confined && text_equal(policy.backend, "kubernetes")))
+        return error_set(error,
+                         "it has \"sandbox\": true, and the backend %s cannot confine a server",
+                         policy.backend);
+    if ((settings->from_project &&
+         !project_settings_check(&server->context->config->project, error)) ||
+        !gather_variables(server, &variables, error))
+        return false;
+    if (!server->sandbox)
+        open_sandbox(server, &policy);
+    strings_add(&argv, settings->command);
+    strings_extend(&argv, &settings->arguments);
+    const struct command_spec spec = {.script = label,
+                                      .argv = argv.items,
+                                      .sandbox = server->sandbox,
+                                      .directory = server->host.project,
+                                      .variables = &variables};
+    return link_open(&server->link, server->context, spec, error);
+}

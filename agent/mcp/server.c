@@ -1,0 +1,221 @@
+#include "agent/mcp/server.h"
+
+#include "base/program.h"
+#include "base/text.h"
+
+#define NEWEST "2026-07-28"
+#define META "io.modelcontextprotocol/"
+
+enum {
+    PROBE_MS = 1000,
+    START_MS = 120000,
+    MAX_PAGES = 1000,
+    MAX_TOOLS = 1000,
+};
+
+/* Newest first. */
+static const char *const handshake_versions[] = {"2025-11-25", "2025-06-18", "2025-03-26",
+                                                 "2024-11-05"};
+
+static void list_tools(struct mcp_server *server, const char *cursor);
+
+static json_t *client_info(void)
+{
+    return json_pack("{ss ss}", "name", "dgc", "version", DGC_VERSION);
+}
+
+static json_t *with_meta(json_t *params)
+{
+    json_object_set_new(params, "_meta",
+                        json_pack("{ss s{} so}", META "protocolVersion", NEWEST,
+                                  META "clientCapabilities", META "clientInfo", client_info()));
+    return params;
+}
+
+json_int_t mcp_server_request(struct mcp_server *server, const char *method, json_t *params,
+                              link_answer *answer, void *data)
+{
+    return link_request(&server->link, method,
+                        text_equal(server->version, NEWEST) ? with_meta(params) : params, answer,
+                        data);
+}
+
+static void record_end(struct mcp_server *server, enum mcp_state state, const char *cause)
+{
+    server->state = state;
+    replace_text(&server->trouble, xstrdup(cause));
+    watch_stop(&server->probe);
+    watch_stop(&server->deadline);
+    json_release(&server->listing);
+}
+
+void mcp_server_stop(struct mcp_server *server, enum mcp_state state, const char *cause)
+{
+    record_end(server, state, cause);
+    link_close(&server->link, cause);
+}
+
+static void close_link(void *data)
+{
+    struct mcp_server *server = data;
+    link_close(&server->link, server->trouble);
+}
+
+static bool is_running(const struct mcp_server *server)
+{
+    return server->state == MCP_STARTING || server->state == MCP_READY;
+}
+
+static void fail(void *data, const char *cause)
+{
+    struct mcp_server *server = data;
+    if (!is_running(server))
+        return;
+    record_end(server, server->state == MCP_READY ? MCP_STOPPED : MCP_FAILED, cause);
+    context_notice(server->context, "MCP server %s: %s", server->settings->name, cause);
+    watch_timer(&server->deadline, server->context->loop, 0, close_link, server);
+}
+
+static void on_page(void *data, const json_t *result, const json_t *fault)
+{
+    struct mcp_server *server = data;
+    const char *cursor = json_get_text(result, "nextCursor");
+    bool has_no_tools = json_integer_value(json_object_get(fault, "code")) == -32601;
+    if (!is_running(server))
+        return;
+    json_array_extend(server->listing, json_object_get(result, "tools"));
+    if (fault && !has_no_tools) {
+        fail(server, json_get_text(fault, "message"));
+    } else if (json_array_size(server->listing) > MAX_TOOLS || ++server->pages > MAX_PAGES) {
+        fail(server, "its list is over the limit of 1,000 tools or pages");
+    } else if (cursor) {
+        list_tools(server, cursor);
+    } else {
+        mcp_take_tools(server, server->listing);
+        json_release(&server->listing);
+        watch_stop(&server->deadline);
+        server->state = MCP_READY;
+        if (server->list_is_stale)
+            list_tools(server, NULL);
+    }
+}
+
+static void list_tools(struct mcp_server *server, const char *cursor)
+{
+    if (!cursor) {
+        server->listing = json_array();
+        server->pages = 0;
+        server->list_is_stale = false;
+    }
+    mcp_server_request(server, "tools/list", json_pack("{ss*}", "cursor", cursor), on_page, server);
+}
+
+static void on_notification(void *data, const char *method)
+{
+    struct mcp_server *server = data;
+    if (!text_equal(method, "notifications/tools/list_changed"))
+        return;
+    server->list_is_stale = true;
+    if (server->state == MCP_READY && !server->listing)
+        list_tools(server, NULL);
+}
+
+static void on_greeting(void *data, const json_t *result, const json_t *fault)
+{
+    struct mcp_server *server = data;
+    const char *version = json_get_text(result, "protocolVersion");
+    if (server->version || !is_running(server))
+        return;
+    for (size_t i = 0; i < COUNT_OF(handshake_versions); i++) {
+        if (text_equal(version, handshake_versions[i]))
+            server->version = handshake_versions[i];
+    }
+    if (!server->version) {
+        AUTO_FREE char *unknown = xformat("it speaks version %.40s of MCP, which dgc does not",
+                                          version ? version : "(none)");
+        fail(server, fault ? json_get_text(fault, "message") : unknown);
+        return;
+    }
+    link_notify(&server->link, "notifications/initialized", NULL);
+    list_tools(server, NULL);
+}
+
+static void greet_with(struct mcp_server *server, const char *version)
+{
+    if (!server->has_greeted)
+        link_request(&server->link, "initialize",
+                     json_pack("{ss s{} so}", "protocolVersion", version, "capabilities",
+                               "clientInfo", client_info()),
+                     on_greeting, server);
+    server->has_greeted = true;
+}
+
+/* An older server may ignore the probe. A newer one that is only slow still answers it first. */
+static void on_silence(void *data)
+{
+    greet_with(data, handshake_versions[0]);
+}
+
+static bool lists(const json_t *versions, const char *version)
+{
+    for (size_t i = 0; i < json_array_size(versions); i++) {
+        if (text_equal(json_string_value(json_array_get(versions, i)), version))
+            return true;
+    }
+    return false;
+}
+
+static void on_discovery(void *data, const json_t *result, const json_t *fault)
+{
+    struct mcp_server *server = data;
+    const json_t *versions = result ? json_object_get(result, "supportedVersions")
+                                    : json_object_get(json_object_get(fault, "data"), "supported");
+    watch_stop(&server->probe);
+    if (server->version || !is_running(server))
+        return;
+    if (lists(versions, NEWEST)) {
+        server->version = NEWEST;
+        list_tools(server, NULL);
+        return;
+    }
+    size_t index = 0;
+    while (index < COUNT_OF(handshake_versions) && !lists(versions, handshake_versions[index]))
+        index++;
+    greet_with(server, handshake_versions[index % COUNT_OF(handshake_versions)]);
+}
+
+static void on_deadline(void *data)
+{
+    fail(data, "it was not ready after two minutes");
+}
+
+void mcp_server_start(struct mcp_server *server)
+{
+    struct loop *loop = server->context->loop;
+    AUTO(error) error = {0};
+    mcp_server_stop(server, MCP_STOPPED, "the server was started again");
+    server->state = MCP_STARTING;
+    server->started_ms = clock_ms();
+    server->version = NULL;
+    server->has_greeted = false;
+    server->link.notified = on_notification;
+    server->link.ended = fail;
+    server->link.data = server;
+    if (!mcp_launch(server, &error)) {
+        fail(server, error.message);
+        return;
+    }
+    link_request(&server->link, "server/discover", with_meta(json_object()), on_discovery, server);
+    watch_timer(&server->probe, loop, PROBE_MS, on_silence, server);
+    watch_timer(&server->deadline, loop, START_MS, on_deadline, server);
+}
+
+void mcp_server_release(struct mcp_server *server)
+{
+    link_let_end(&server->link);
+    mcp_server_stop(server, MCP_STOPPED, "dgc is ending");
+    sandbox_free(server->sandbox);
+    host_release(&server->host);
+    mcp_free_tools(server);
+    free_pointer(&server->trouble);
+}

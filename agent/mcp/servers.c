@@ -1,0 +1,133 @@
+#include "agent/mcp/servers.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+
+enum {
+    CHECK_MS = 10,
+    PATIENCE_MS = 10000,
+};
+
+/* The list grows when a project is trusted. */
+static void adopt_settings(struct mcp_servers *servers, const struct mcp_settings *settings)
+{
+    if (!settings || (servers->first && servers->first->settings == settings))
+        return;
+    adopt_settings(servers, settings->next);
+    struct mcp_server *server = xcalloc(1, sizeof(*server));
+    *server = (struct mcp_server){servers->first, servers->context, .settings = settings};
+    servers->first = server;
+}
+
+static const char *reason_not_to_run(const struct mcp_servers *servers,
+                                     const struct mcp_server *server)
+{
+    const char *name = server->settings->name;
+    for (const struct mcp_server *later = servers->first; later != server; later = later->next) {
+        if (text_equal(later->settings->name, name))
+            return "the project has a server of this name";
+    }
+    return server->settings->disabled ||
+                   strings_contain(&servers->context->config->settings.disabled_mcp_servers, name)
+               ? "it is disabled"
+               : NULL;
+}
+
+static bool any_is_awaited(const struct mcp_servers *servers)
+{
+    const struct mcp_server *server = servers->first;
+    while (server &&
+           !(server->state == MCP_STARTING && clock_ms() - server->started_ms < PATIENCE_MS))
+        server = server->next;
+    return server != NULL;
+}
+
+static void check(void *data)
+{
+    struct mcp_servers *servers = data;
+    if (any_is_awaited(servers)) {
+        watch_timer(&servers->waiting, servers->context->loop, CHECK_MS, check, servers);
+        return;
+    }
+    for (const struct mcp_server *server = servers->first; server; server = server->next) {
+        if (server->state == MCP_STARTING)
+            context_notice(servers->context,
+                           "MCP server %s is still starting; its tools come when it is ready.",
+                           server->settings->name);
+    }
+    servers->settled(servers->data);
+}
+
+bool mcp_start(struct mcp_servers *servers, watch_callback *settled, void *data)
+{
+    adopt_settings(servers, servers->context->config->settings.mcp_servers);
+    for (struct mcp_server *server = servers->first; server; server = server->next) {
+        const char *reason = reason_not_to_run(servers, server);
+        if (reason)
+            mcp_server_stop(server, MCP_STOPPED, reason);
+        else if (server->state == MCP_STOPPED)
+            mcp_server_start(server);
+    }
+    servers->settled = settled;
+    servers->data = data;
+    if (any_is_awaited(servers))
+        watch_timer(&servers->waiting, servers->context->loop, CHECK_MS, check, servers);
+    return watch_is_active(&servers->waiting);
+}
+
+void mcp_stop_waiting(struct mcp_servers *servers)
+{
+    watch_stop(&servers->waiting);
+}
+
+bool mcp_reset(struct mcp_servers *servers, const char *name)
+{
+    adopt_settings(servers, servers->context->config->settings.mcp_servers);
+    struct mcp_server *server = servers->first;
+    while (server && !text_equal(server->settings->name, name))
+        server = server->next;
+    if (server)
+        mcp_server_stop(server, MCP_STOPPED, "the user stopped it");
+    return server != NULL;
+}
+
+void mcp_follow_policy(struct mcp_servers *servers)
+{
+    for (struct mcp_server *server = servers->first; server; server = server->next)
+        mcp_apply_policy(server);
+}
+
+const struct tool *mcp_find_tool(const struct mcp_servers *servers, const char *name)
+{
+    for (const struct mcp_server *server = servers->first; server; server = server->next) {
+        for (const struct mcp_tool *tool = server->tools; tool; tool = tool->next) {
+            if (tool->is_listed && text_equal(tool->name, name))
+                return &tool->tool;
+        }
+    }
+    return NULL;
+}
+
+void mcp_add_schemas(const struct mcp_servers *servers, json_t *schemas)
+{
+    for (const struct mcp_server *server = servers->first; server; server = server->next) {
+        for (const struct mcp_tool *tool = server->tools; tool; tool = tool->next) {
+            if (server->state == MCP_READY && mcp_find_tool(servers, tool->name) == &tool->tool)
+                json_array_append_new(schemas, tool_schema(&tool->tool, json_incref(tool->schema)));
+        }
+    }
+}
+
+void mcp_release(struct mcp_servers *servers)
+{
+    mcp_stop_waiting(servers);
+    /* So that they all end at the same time. */
+    for (struct mcp_server *server = servers->first; server; server = server->next)
+        command_close_input(&server->link.command);
+    while (servers->first) {
+        AUTO_FREE struct mcp_server *server = servers->first;
+        servers->first = server->next;
+        mcp_server_release(server);
+    }
+}

@@ -1,0 +1,29 @@
+/* The MCP servers of a launch. None starts before it is needed. */
+#ifndef AGENT_MCP_SERVERS_H
+#define AGENT_MCP_SERVERS_H
+
+#include "agent/mcp/server.h"
+
+/* The owner sets `context`, which is borrowed. */
+struct mcp_servers {
+    const struct context *context;
+    struct mcp_server *first;
+    struct watch waiting;
+    watch_callback *settled;
+    void *data;
+};
+
+/* Starts those that do not run. False when there is nothing to wait for. Else `settled` follows
+ * from the loop, once each is ready, has failed or has taken ten seconds. */
+bool mcp_start(struct mcp_servers *servers, watch_callback *settled, void *data);
+/* `settled` is not called. */
+void mcp_stop_waiting(struct mcp_servers *servers);
+/* The next `mcp_start` starts it again. False when there is none of that name. */
+bool mcp_reset(struct mcp_servers *servers, const char *name);
+void mcp_follow_policy(struct mcp_servers *servers);
+/* Borrowed for as long as the servers live; or NULL. */
+const struct tool *mcp_find_tool(const struct mcp_servers *servers, const char *name);
+void mcp_add_schemas(const struct mcp_servers *servers, json_t *schemas);
+void mcp_release(struct mcp_servers *servers);
+
+#endif

@@ -1,0 +1,60 @@
+#include "agent/model/failure.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+static const char *const overflow_phrases[] = {"context_length_exceeded",
+                                               "maximum context length",
+                                               "exceeds the context window",
+                                               "prompt is too long",
+                                               "prompt too long",
+                                               "exceeds the available context size",
+                                               "greater than the context length",
+                                               "input token count"};
+
+static bool is_overflow(long status, const char *said)
+{
+    for (size_t i = 0; i < COUNT_OF(overflow_phrases); i++) {
+        if (strstr(said, overflow_phrases[i]))
+            return true;
+    }
+    return status == 413;
+}
+
+enum remedy failure_remedy(enum http_outcome outcome, long status, const struct reply *reply)
+{
+    AUTO_FREE char *whole =
+        reply->fault ? json_to_line(reply->fault) : xstrdup(reply->error.message);
+    AUTO_FREE char *said = text_lowered(whole);
+    /* A stream that has begun can no longer change its status. */
+    if (status == 200 && json_is_integer(json_object_get(reply->fault, "code")))
+        status = (long)json_integer_value(json_object_get(reply->fault, "code"));
+    if (status != 429 && is_overflow(status, said))
+        return strstr(said, "max_tokens") || strstr(said, "in the completion") ||
+                       strstr(said, "in the output")
+                   ? REMEDY_DROP_LIMIT
+                   : REMEDY_COMPACT;
+    if (status == 400 && strstr(said, "max_completion_tokens"))
+        return REMEDY_RENAME_LIMIT;
+    if (outcome == HTTP_BROKEN || strstr(said, "insufficient_quota"))
+        return REMEDY_NONE;
+    bool was_cut =
+        status <= 200 && (outcome == HTTP_DROPPED || (outcome == HTTP_ANSWERED && reply->was_cut));
+    return was_cut || status == 408 || status == 429 || status >= 500 ||
+                   strstr(said, "overloaded_error")
+               ? REMEDY_RETRY
+               : REMEDY_NONE;
+}
+
+double failure_asked_delay(const struct reply *reply)
+{
+    const json_t *details = json_object_get(reply->fault, "details");
+    for (size_t i = 0; i < json_array_size(details); i++) {
+        const char *delay = json_get_text(json_array_get(details, i), "retryDelay");
+        if (delay)
+            return strtod(delay, NULL);
+    }
+    return -1;
+}

@@ -1,0 +1,23 @@
+/* What a failed request calls for. */
+#ifndef AGENT_MODEL_FAILURE_H
+#define AGENT_MODEL_FAILURE_H
+
+#include "agent/model/http.h"
+#include "agent/model/reply.h"
+
+enum remedy {
+    REMEDY_NONE,
+    REMEDY_RETRY,
+    /* The server wants max_completion_tokens. */
+    REMEDY_RENAME_LIMIT,
+    /* The request would fit without the room that max_tokens keeps for the reply. */
+    REMEDY_DROP_LIMIT,
+    REMEDY_COMPACT,
+};
+
+/* `reply` has its error set. */
+enum remedy failure_remedy(enum http_outcome outcome, long status, const struct reply *reply);
+/* How long the error itself asks to wait, in seconds; negative when it does not. */
+double failure_asked_delay(const struct reply *reply);
+
+#endif

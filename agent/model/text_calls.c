@@ -1,0 +1,131 @@
+#include "agent/model/text_calls.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+#define BLANKS " \t\r\n"
+#define FENCE "```"
+
+enum {
+    MAX_CALLS = 64
+};
+
+static const char *skip_blanks(const char *at)
+{
+    return at + strspn(at, BLANKS);
+}
+
+/* Moves past `word` if it comes next. */
+static bool pass(const char **at, const char *word)
+{
+    const char *rest = text_after(skip_blanks(*at), word);
+    if (rest)
+        *at = rest;
+    return rest != NULL;
+}
+
+static bool read_json(const char **at, json_t *calls)
+{
+    json_error_t fault;
+    AUTO_JSON json_t *value = json_loads(*at, JSON_DISABLE_EOF_CHECK, &fault);
+    if (!value)
+        return false;
+    *at += fault.position;
+    return (json_is_array(value) ? json_array_extend(calls, value)
+                                 : json_array_append(calls, value)) == 0;
+}
+
+/* The text before `end`, past which `at` is moved; or NULL. The caller frees it. */
+static char *read_until(const char **at, const char *end)
+{
+    const char *start = *at;
+    const char *found = strstr(start, end);
+    if (!found)
+        return NULL;
+    *at = found + strlen(end);
+    return xstrndup(start, (size_t)(found - start));
+}
+
+/* <function=NAME><parameter=KEY>VALUE</parameter></function>, whose opening has been passed. */
+static bool read_tags(const char **at, json_t *calls)
+{
+    AUTO_FREE char *name = read_until(at, ">");
+    json_t *arguments = json_object();
+    json_array_append_new(calls,
+                          json_pack("{so so}", "name", json_text(name), "arguments", arguments));
+    while (pass(at, "<parameter=")) {
+        AUTO_FREE char *key = read_until(at, ">");
+        AUTO_FREE char *value = read_until(at, "</parameter>");
+        if (!key || !value)
+            return false;
+        if (text_ends_with(value, "\n"))
+            value[strlen(value) - 1] = '\0';
+        json_set_text(arguments, key, value + (*value == '\n'));
+    }
+    return pass(at, "</function>");
+}
+
+static bool read_call(const char **at, json_t *calls)
+{
+    bool fenced = pass(at, FENCE "json") || pass(at, FENCE);
+    if (!pass(at, "<tool_call>"))
+        pass(at, "[TOOL_CALLS]");
+    if (!(pass(at, "<function=") ? read_tags(at, calls) : read_json(at, calls)))
+        return false;
+    pass(at, "</tool_call>");
+    return !fenced || pass(at, FENCE);
+}
+
+/* Only the whole message may be bare JSON or a code block. Within prose that is an example. */
+static const char *find_start(const char *content)
+{
+    static const char *const markers[] = {"<tool_call>", "<function=", "[TOOL_CALLS]"};
+    const char *first = NULL;
+    for (size_t i = 0; i < COUNT_OF(markers); i++) {
+        const char *found = strstr(content, markers[i]);
+        if (found && (!first || found < first))
+            first = found;
+    }
+    return first && !strchr("{[", *skip_blanks(content)) ? first : content;
+}
+
+static const json_t *arguments_of(const json_t *call)
+{
+    const json_t *arguments = json_object_get(call, "arguments");
+    return arguments ? arguments : json_object_get(call, "parameters");
+}
+
+static bool is_offered(const json_t *call, const json_t *tools)
+{
+    for (size_t i = 0; arguments_of(call) && i < json_array_size(tools); i++) {
+        if (json_equal(
+                json_object_get(json_object_get(json_array_get(tools, i), "function"), "name"),
+                json_object_get(call, "name")))
+            return true;
+    }
+    return false;
+}
+
+void text_calls_take(struct reply *reply, const json_t *tools)
+{
+    const char *content = buffer_text(&reply->content);
+    const char *start = find_start(content);
+    AUTO_JSON json_t *calls = json_array();
+    for (const char *at = start; *skip_blanks(at);) {
+        if (!read_call(&at, calls) || json_array_size(calls) > MAX_CALLS)
+            return;
+    }
+    for (size_t i = 0; i < json_array_size(calls); i++) {
+        if (!is_offered(json_array_get(calls, i), tools))
+            return;
+    }
+    for (size_t i = 0; i < json_array_size(calls); i++) {
+        const json_t *arguments = arguments_of(json_array_get(calls, i));
+        AUTO_FREE char *text = json_is_string(arguments) ? xstrdup(json_string_value(arguments))
+                                                         : json_to_line(arguments);
+        reply_add_call(reply, json_get_text(json_array_get(calls, i), "name"), text);
+    }
+    if (reply->call_count)
+        buffer_resize(&reply->content, (size_t)(start - content));
+}

@@ -1,0 +1,55 @@
+/* The tool that applies a patch. */
+#include "agent/tools/patch.h"
+#include "agent/tools/revision.h"
+#include "base/path.h"
+#include "base/text.h"
+
+static bool check_target(const struct tool_use *use, const struct patch *patch, struct error *error)
+{
+    const char *path = tool_shown_path(use, use->place.named);
+    /* Git quotes and escapes an unusual name. */
+    if (patch->name && *patch->name != '"' && !text_equal(path_name(patch->name), path_name(path)))
+        return error_set(error, "the patch is for %s, but path is %s", patch->name, path);
+    if (patch->removes && !text_equal(use->place.named, use->place.path))
+        return error_set(error, "%s leads through a link; name the real file, or use bash", path);
+    return !patch->creates || !use->place.exists ||
+           error_set(error, "the patch makes %s, which exists", path);
+}
+
+static bool work(struct tool_use *use, struct error *error)
+{
+    AUTO(patch) patch = {0};
+    AUTO(revision) revision = {0};
+    if (!patch_parse(&patch, json_get_text(use->arguments, "patch"), error) ||
+        !check_target(use, &patch, error) ||
+        (!patch.creates &&
+         !revision_read(use, json_get_text(use->arguments, "expected_sha256"), &revision, error)))
+        return false;
+    const char *before = buffer_text(&revision.before);
+    revision.removes = patch.removes;
+    if (patch.count &&
+        !patch_apply(&patch, before, mostly_crlf(before) ? "\r\n" : "\n", &revision.after, error))
+        return false;
+    if (patch.removes && revision.after.length)
+        return error_set(error, "the patch removes the file, but not all of its lines");
+    if (!patch.creates && !patch.removes && text_equal(before, buffer_text(&revision.after)))
+        return error_set(error, "the patch changes nothing");
+    return revision_commit(use, &revision, error);
+}
+
+const struct tool apply_patch_tool = {
+    .name = "apply_patch",
+    .rule_name = "ApplyPatch",
+    .action = ACTION_EDIT,
+    .description =
+        "Change, make or remove one file by a unified diff. If one hunk fails, none is applied.",
+    .parameters =
+        (const struct parameter[]){
+            {"path", JSON_STRING, true, .description = "The file."},
+            {"patch", JSON_STRING, true, .description = "The diff, with lines of context."},
+            {"expected_sha256", JSON_STRING, false,
+             .description = "Apply it only to a file with this digest."},
+            {0},
+        },
+    .work = work,
+};

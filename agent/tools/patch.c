@@ -1,0 +1,209 @@
+#include "agent/tools/patch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent/tools/nearest.h"
+#include "base/lines.h"
+#include "base/text.h"
+
+static size_t content_length(const char *line)
+{
+    size_t length = strcspn(line, "\n");
+    return length - (length && line[length - 1] == '\r');
+}
+
+static struct hunk *add_hunk(struct patch *patch, const char *header)
+{
+    const char *number = text_after(header, "@@ -");
+    patch->hunks = array_grow(patch->hunks, patch->count, sizeof(*patch->hunks));
+    patch->hunks[patch->count].has_line = number && *number >= '0' && *number <= '9';
+    patch->hunks[patch->count].line =
+        patch->hunks[patch->count].has_line ? strtoul(number, NULL, 10) : 0;
+    return &patch->hunks[patch->count++];
+}
+
+static bool take_file(struct patch *patch, const char *name, bool creates, bool removes,
+                      struct error *error)
+{
+    if (patch->name || patch->count)
+        return error_set(error, "the patch is for several files; make one call for each");
+    patch->name = xstrndup(name, strcspn(name, "\t"));
+    patch->creates = creates;
+    patch->removes = removes;
+    return true;
+}
+
+static bool take_directive(struct patch *patch, const char *line, struct error *error)
+{
+    const char *name = strstr(line, " File: ");
+    if (name)
+        return take_file(patch, name + strlen(" File: "), text_after(line, "*** Add"),
+                         text_after(line, "*** Delete"), error);
+    return !text_after(line, "*** Move") ||
+           error_set(error, "a patch cannot move a file; use bash");
+}
+
+static bool take_line(struct patch *patch, const char *line, struct error *error)
+{
+    struct hunk *hunk = patch->count ? &patch->hunks[patch->count - 1] : NULL;
+    if (text_after(line, "*** "))
+        return take_directive(patch, line, error);
+    if (text_after(line, "rename ") || text_after(line, "new mode ") ||
+        text_after(line, "GIT binary"))
+        return error_set(error, "a patch changes only text; use bash for names and modes");
+    if (text_after(line, "@@")) {
+        add_hunk(patch, line);
+    } else if (*line == '\\' && hunk && hunk->lines.count) {
+        char last = *hunk->lines.items[hunk->lines.count - 1];
+        hunk->new_lacks_newline = hunk->new_lacks_newline || last != '-';
+    } else if (strchr(" +-", *line) && (hunk || (patch->name && *line))) {
+        /* Models, like editors, drop the space of an empty line. */
+        strings_add(&(hunk ? hunk : add_hunk(patch, ""))->lines, *line ? line : " ");
+    } else if (hunk && !text_after(line, "```")) {
+        return text_after(line, "diff ")
+                   ? take_file(patch, "", false, false, error)
+                   : error_set(error, "a line of a hunk starts with no space, - or +: %.80s", line);
+    }
+    return true;
+}
+
+/* Within a hunk, such a pair may be a removed and an added line. */
+static bool starts_file(const struct patch *patch, char *const *lines)
+{
+    return text_after(lines[0], "--- ") && lines[1] && text_after(lines[1], "+++ ") &&
+           (!patch->count || (lines[2] && text_after(lines[2], "@@")));
+}
+
+bool patch_parse(struct patch *patch, const char *text, struct error *error)
+{
+    AUTO(strings) lines = {0};
+    lines_split(&lines, text);
+    for (size_t i = 0; i < lines.count; i++)
+        lines.items[i][content_length(lines.items[i])] = '\0';
+    while (lines.count && !*lines.items[lines.count - 1])
+        strings_remove(&lines, lines.count - 1);
+    for (char *const *line = strings_vector(&lines); *line; line++) {
+        if (!starts_file(patch, line)) {
+            if (!take_line(patch, *line, error))
+                return false;
+            continue;
+        }
+        bool removes = text_after(line[1], "+++ /dev/null");
+        if (!take_file(patch, line[removes ? 0 : 1] + strlen("+++ "),
+                       text_after(line[0], "--- /dev/null"), removes, error))
+            return false;
+        line++;
+    }
+    return patch->count || patch->removes || patch->creates ||
+           error_set(error, "the patch has no hunk; each starts with a line @@");
+}
+
+static size_t trimmed_length(const char *line)
+{
+    size_t length = strlen(line);
+    while (length && strchr(" \t\r\n", line[length - 1]))
+        length--;
+    return length;
+}
+
+/* Blanks at the end of a line do not count. */
+static bool fits_at(const struct hunk *hunk, const struct strings *file, size_t at)
+{
+    for (size_t i = 0; i < hunk->lines.count; i++) {
+        const char *line = hunk->lines.items[i];
+        if (*line == '+')
+            continue;
+        size_t length = trimmed_length(line + 1);
+        if (at >= file->count || length != trimmed_length(file->items[at]) ||
+            strncmp(line + 1, file->items[at++], length) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* The caller frees it. */
+static char *old_text(const struct hunk *hunk)
+{
+    struct buffer text = {0};
+    for (size_t i = 0; i < hunk->lines.count; i++) {
+        if (*hunk->lines.items[i] != '+')
+            buffer_format(&text, "%s\n", hunk->lines.items[i] + 1);
+    }
+    return buffer_take(&text);
+}
+
+/* Moves `*at` on to the one place where it fits; of several, only to the very line that it names.
+ */
+static bool locate(const struct hunk *hunk, const struct strings *file, const char *before,
+                   size_t *at, struct error *error)
+{
+    AUTO_FREE char *old = old_text(hunk);
+    size_t named = hunk->line - (*old != '\0');
+    if (hunk->has_line && named >= *at && named <= file->count && fits_at(hunk, file, named)) {
+        *at = named;
+        return true;
+    }
+    size_t places = 0;
+    for (size_t line = *at; line <= file->count; line++) {
+        if (fits_at(hunk, file, line) && !places++)
+            *at = line;
+    }
+    AUTO_FREE char *advice = places ? NULL : nearest_describe(before, old);
+    if (!places)
+        return error_set(error, "its lines are not in the file, or not in that order; %s", advice);
+    return places == 1 || error_set(error, "it fits in %zu places; give it more context", places);
+}
+
+static void add_line(struct buffer *after, const char *line, const char *line_end)
+{
+    if (after->length && after->data[after->length - 1] != '\n')
+        buffer_add_text(after, line_end);
+    buffer_add_text(after, line);
+}
+
+static void apply_hunk(const struct hunk *hunk, const struct strings *file, size_t *at,
+                       const char *line_end, struct buffer *after)
+{
+    for (size_t i = 0; i < hunk->lines.count; i++) {
+        const char *line = hunk->lines.items[i];
+        if (*line != '-')
+            add_line(after, *line == ' ' ? file->items[*at] : line + 1, line_end);
+        if (*line == '+')
+            buffer_add_text(after, line_end);
+        *at += *line != '+';
+    }
+    if (hunk->new_lacks_newline && *at == file->count &&
+        text_ends_with(buffer_text(after), line_end))
+        buffer_resize(after, after->length - strlen(line_end));
+}
+
+bool patch_apply(const struct patch *patch, const char *before, const char *line_end,
+                 struct buffer *after, struct error *error)
+{
+    AUTO(strings) file = {0};
+    size_t copied = 0;
+    lines_split(&file, before);
+    for (size_t i = 0; i < patch->count; i++) {
+        size_t at = copied;
+        if (!patch->hunks[i].lines.count)
+            continue;
+        if (!locate(&patch->hunks[i], &file, before, &at, error))
+            return error_wrap(error, "nothing was changed, because of hunk %zu", i + 1);
+        while (copied < at)
+            add_line(after, file.items[copied++], line_end);
+        apply_hunk(&patch->hunks[i], &file, &copied, line_end, after);
+    }
+    while (copied < file.count)
+        add_line(after, file.items[copied++], line_end);
+    return true;
+}
+
+void patch_release(struct patch *patch)
+{
+    for (size_t i = 0; i < patch->count; i++)
+        strings_release(&patch->hunks[i].lines);
+    free_pointer(&patch->hunks);
+    free_pointer(&patch->name);
+    patch->count = 0;
+}

@@ -1,0 +1,38 @@
+/*
+ * A patch for one file, as models write it: a unified diff whose counts and line numbers may be
+ * wrong or absent, or the form that starts with "*** Begin Patch".
+ */
+#ifndef AGENT_TOOLS_PATCH_H
+#define AGENT_TOOLS_PATCH_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/strings.h"
+
+struct hunk {
+    /* Counting from 1; 0 when it does not say. */
+    size_t line;
+    bool has_line;
+    /* Each starts with a space, a minus or a plus, and has no end. */
+    struct strings lines;
+    bool new_lacks_newline;
+};
+
+/* Owns everything. */
+struct patch {
+    struct hunk *hunks;
+    size_t count;
+    bool creates;
+    bool removes;
+    /* The file that its header names; or NULL. */
+    char *name;
+};
+
+/* `patch` starts zeroed. */
+bool patch_parse(struct patch *patch, const char *text, struct error *error);
+/* Appends the changed text. Lines that stay keep their own ends, and new ones get `line_end`. */
+bool patch_apply(const struct patch *patch, const char *before, const char *line_end,
+                 struct buffer *after, struct error *error);
+void patch_release(struct patch *patch);
+
+#endif

@@ -1,0 +1,17 @@
+/* Text as lines, whole or as it arrives. */
+#ifndef BASE_LINES_H
+#define BASE_LINES_H
+
+#include "base/buffer.h"
+#include "base/strings.h"
+
+/* Adds each line with its end, empty ones too. */
+void lines_split(struct strings *lines, const char *text);
+
+/* `line` is borrowed, and has no end. It must not release `pending`. */
+typedef void line_callback(void *data, const char *line, size_t length);
+/* Calls back for each line that the bytes complete. False when one is over `limit`. */
+bool lines_feed(struct buffer *pending, const char *bytes, size_t length, size_t limit,
+                line_callback *callback, void *data);
+
+#endif

@@ -1,0 +1,149 @@
+/* Vendors' CLIs, of which only stand-ins are ever started. */
+#include "tests/support/model.h"
+#include "tests/support/pane.h"
+
+/* A stand-in on a PATH of the scene's own. It records its arguments, and prints `events`. */
+static void stand_in(const char *name, const char *events)
+{
+    put(fmt("~/%s.events", name), js("%s", events));
+    put_program(fmt("~/bin/%s", name),
+                fmt("#!/bin/sh\nprintf '[%%s]' \"$@\" > ~/arguments; cat > ~/input; env > "
+                    "~/environment\n. ~/act; /bin/cat ~/%s.events\n",
+                    name));
+    put("~/act", "");
+    on_host("ln -sf /bin/cat /usr/bin/env /bin/sleep ~/bin");
+}
+
+/* No program of the machine's can be found from here on. */
+static void hide_other_programs(void)
+{
+    set_variable("PATH", at("~/bin"));
+}
+
+static void install_all(void)
+{
+    stand_in(
+        "claude",
+        "{'type': 'system', 'session_id': 'c-1'}\nnoise\n"
+        "{'type': 'assistant', 'message': {'content': [{'type': 'thinking', 'thinking': 'hm'}, "
+        "{'type': 'tool_use', 'id': 't', 'name': 'Bash', 'input': {'command': 'make'}}]}}\n"
+        "{'type': 'user', 'message': {'content': [{'type': 'tool_result', 'tool_use_id': 't', "
+        "'content': [{'type': 'text', 'text': 'built'}]}]}}\n"
+        "{'type': 'assistant', 'message': {'content': [{'type': 'text', 'text': 'all done'}]}}\n"
+        "{'type': 'result', 'result': 'all done', 'is_error': false}");
+    stand_in("codex", "{'type': 'thread.started', 'thread_id': 'x-1'}\n"
+                      "{'type': 'item.started', 'item': {'id': '1', 'type': 'command_execution', "
+                      "'command': 'make'}}\n"
+                      "{'type': 'item.completed', 'item': {'id': '1', 'type': 'command_execution', "
+                      "'command': 'make', 'aggregated_output': 'built', 'exit_code': 0}}\n"
+                      "{'type': 'item.completed', 'item': {'id': '2', 'type': 'agent_message', "
+                      "'text': 'all done'}}\n"
+                      "{'type': 'turn.completed'}\n");
+    stand_in("gemini",
+             "{'type': 'init', 'session_id': 'g-1'}\n{'type': 'message', 'role': 'user', "
+             "'content': 'echoed'}\n"
+             "{'type': 'tool_use', 'tool_id': 't', 'tool_name': 'shell', 'parameters': {'command': "
+             "'make'}}\n"
+             "{'type': 'tool_result', 'tool_id': 't', 'status': 'success', 'output': 'built'}\n"
+             "{'type': 'message', 'role': 'assistant', 'content': 'all ', 'delta': true}\n"
+             "{'type': 'message', 'role': 'assistant', 'content': 'done', 'delta': true}\n"
+             "{'type': 'result', 'status': 'success'}\n");
+}
+
+TEST(each_engine_gets_the_prompt_as_text_and_its_events_are_shown)
+{
+    static const char *const engines[][3] = {
+        {"claude",
+         "[-p][--output-format][stream-json][--verbose][--permission-mode][plan][--][--yolo $(x)]",
+         "[--resume=c-1][--][more]"},
+        {"codex", "[exec][--json][--skip-git-repo-check][--sandbox][read-only][--][--yolo $(x)]",
+         "[read-only][resume][x-1][--][more]"},
+        {"gemini", "[--output-format][stream-json][--approval-mode][plan][--prompt=--yolo $(x)]",
+         "[--resume=g-1][--prompt=more]"}};
+    install_all();
+    hide_other_programs();
+    set_variable("DGC_API_KEY", CANARY);
+    configure("'mode': 'auto', 'sandbox_read_only': true");
+    for (size_t i = 0; i < COUNT_OF(engines); i++) {
+        const char *output = dgc("--yolo $(x)\n", ARGS("--engine", engines[i][0])).all;
+        assert_has(output, "(NOT WRAPPED): make\nbuilt\n  [done]\nall done\n");
+        assert_lacks(output, "echoed");
+        assert_string_equal(get("~/arguments"), engines[i][1]);
+        assert_lacks(get("~/environment"), CANARY);
+        assert_string_equal(dgc("", ARGS("--engine", engines[i][0], "-c", "-p", "more")).out,
+                            "all done\n");
+        assert_has(get("~/arguments"), engines[i][2]);
+    }
+    assert_int_equal(model_request_count(), 0);
+}
+
+TEST(a_session_is_not_resumed_with_more_rights_than_the_mode_gives)
+{
+    install_all();
+    hide_other_programs();
+    configure("'mode': 'auto', 'subscription_model': 'm'");
+    in_shell("/engine codex\ngo\n");
+    assert_has(get("~/arguments"), "[--sandbox][workspace-write][--model=m]");
+    assert_has(in_shell("go\n/sandbox read-only\nmore\n"), "starts a new session");
+    assert_lacks(get("~/arguments"), "resume");
+    model_says("mine");
+    assert_has(in_shell("go\n/engine dgc\ngo\n"), "mine");
+    assert_has(model_request(0), "all done");
+}
+
+TEST(a_long_prompt_goes_by_standard_input)
+{
+    install_all();
+    put("~/long", on_host("seq 100000"));
+    hide_other_programs();
+    assert_int_equal(unconfined(fmt("%s --engine codex -p - < ~/long", dgc_path())).status, 0);
+    assert_string_equal(get("~/input"), get("~/long"));
+    assert_has(get("~/arguments"), "[read-only][-]");
+}
+
+TEST(a_failure_or_a_missing_program_is_reported)
+{
+    stand_in("codex", "{'type': 'turn.failed', 'error': {'message': 'over the quota'}}\n");
+    put_program("bin/claude", "#!/bin/sh\n: > planted\n");
+    hide_other_programs();
+    add_to_path("bin");
+    assert_has(dgc("", ARGS("--engine", "codex", "-p", "go")).err, "codex failed: over the quota");
+    put("~/act", "echo log in first >&2; exit 3");
+    struct outcome outcome = dgc("", ARGS("--engine", "codex", "-p", "go"));
+    assert_int_equal(outcome.status, 1);
+    assert_has(outcome.err, "exit code 3\nlog in first");
+    assert_has(dgc("", ARGS("--engine", "claude", "-p", "go")).err, "claude is not on PATH");
+    assert_false(exists("planted"));
+    assert_has(in_shell("/engine other\n/engine gemini\n/engine\n"), "Engine: dgc itself");
+    assert_int_equal(dgc("", ARGS("--engine", "other")).status, 2);
+}
+
+TEST(the_status_bar_says_so_and_the_turn_can_be_stopped)
+{
+    install_all();
+    put("~/act", fmt("echo two > file.txt; %s", sleeper()));
+    pane_open(80, 24);
+    pane_enter("PATH=~/bin");
+    pane_launch("--engine claude");
+    pane_shows("!! claude: NOT WRAPPED !!");
+    pane_enter("go");
+    await(sleeper_runs());
+    KEYS("Escape");
+    pane_shows("interrupted");
+    on_host(sleeper_is_gone());
+    pane_enter("/diff");
+    pane_shows("+two");
+    pane_finish();
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CONFINED(each_engine_gets_the_prompt_as_text_and_its_events_are_shown),
+        CONFINED(a_session_is_not_resumed_with_more_rights_than_the_mode_gives),
+        CONFINED(a_long_prompt_goes_by_standard_input),
+        CONFINED(a_failure_or_a_missing_program_is_reported),
+        CONFINED(the_status_bar_says_so_and_the_turn_can_be_stopped),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
