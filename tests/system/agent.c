@@ -59,7 +59,7 @@ TEST(read_only_denies_edits_however_it_was_set)
     in_shell("/mode auto\n/sandbox read-only\ngo\n");
     assert_has(model_last_message(-1), "read-only");
     assert_has(tool_gives(AUTO_MODE, "edit_file", edit), "read-only");
-    assert_has(tool_gives(AUTO_MODE, "apply_patch", "{}"), "read-only");
+    assert_has(tool_gives(AUTO_MODE, "apply_patch", "{'path': 'a', 'patch': ''}"), "read-only");
     assert_string_equal(get("file.txt"), "one\n");
     tool_gives(ARGS("--mode", "auto", "--sandbox", "on"), "edit_file", edit);
     assert_string_equal(get("file.txt"), "two\n");

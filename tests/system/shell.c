@@ -195,7 +195,7 @@ static void enter(struct process *terminal, const char *keys, const char *expect
 TEST(a_terminal_gets_editing_history_and_completion)
 {
     struct process *terminal = open_terminal();
-    enter(terminal, "/sa\tre\t\n", "Sandbox: read-only");
+    enter(terminal, "/sa\trea\t\n", "Sandbox: read-only");
     enter(terminal, "!cat fi\t\n", "one\r\n");
     enter(terminal, "\033[A\001\006echo é; \n", "é\r\none\r\n");
     type(terminal, "half a line");

@@ -1,0 +1,23 @@
+#!/bin/sh
+# Downloads what `make test-real` runs: fetch.sh DIRECTORY. It needs npm, python3 and micromamba.
+set -eu
+
+here=$(cd "$(dirname "$0")" && pwd)
+mkdir -p "$1"
+cd "$1"
+
+if [ ! -x mcp/node_modules/.bin/mcp-server-everything ]; then
+    npm install --prefix mcp --no-audit --no-fund --ignore-scripts \
+        @modelcontextprotocol/server-filesystem@2026.8.31 @modelcontextprotocol/server-everything@2026.8.31
+fi
+ln -sf "$(node -p process.execPath)" mcp/node_modules/.bin/node
+
+if [ ! -x llama/bin/llama-server ]; then
+    micromamba create -y -q -p "$PWD/llama" -c conda-forge 'llama.cpp=9222=cpu*'
+fi
+
+if [ ! -s model.gguf ]; then
+    python3 -m venv tools
+    tools/bin/pip install --quiet gguf==0.19.0 huggingface_hub
+    tools/bin/python "$here/convert.py" model.gguf
+fi
