@@ -72,8 +72,10 @@ bool host_questions_ask(void *data, const char *place)
 void host_questions_close(struct host_questions *questions)
 {
     questions->may_ask = false;
-    while (questions->first)
-        discard(questions->first);
+    for (struct host_question *asked = questions->first, *next = NULL; asked; asked = next) {
+        next = asked->next;
+        discard(asked);
+    }
     strings_release(&questions->denied);
     gateway_give_up(sandbox_gateway(questions->context->sandbox));
 }

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "agent/replay.h"
+#include <string.h>
+
 #include "base/text.h"
 
 enum {
@@ -17,15 +19,32 @@ struct round_slot {
 
 static void advance(struct round *round);
 
+static void note_failure(struct round *round, struct call *call, const struct reply_call *requested)
+{
+    AUTO_JSON json_t *arguments = reply_call_arguments(requested, NULL);
+    AUTO_FREE char *sorted = arguments ? json_dumps(arguments, JSON_SORT_KEYS) : NULL;
+    AUTO_FREE char *line =
+        xformat("%s %s\n", requested->name, sorted ? sorted : buffer_text(&requested->arguments));
+    buffer_add_text(&round->failing, line);
+    if (round->failed_calls && strstr(round->failed_calls, line))
+        buffer_add_text(&call->runner.use.result.text,
+                        "\n[The same call has failed before. Do something else.]");
+}
+
+static void count_repeats(struct round *round)
+{
+    bool repeats = round->failing.length && text_equal(round->failing.data, round->failed_calls);
+    round->repeats = repeats ? round->repeats + 1 : 1;
+    replace_text(&round->failed_calls, buffer_take(&round->failing));
+}
+
 static void after_call(void *data)
 {
     struct round_slot *slot = data;
     struct round *round = slot->round;
     struct call *call = &slot->call;
-    round->any_succeeded = round->any_succeeded || !call->runner.use.result.failed;
-    if (!round->any_succeeded && round->repeats > 1)
-        buffer_add_text(&call->runner.use.result.text,
-                        "\n[The same call has failed before. Do something else.]");
+    if (call->runner.use.result.failed)
+        note_failure(round, call, &round->reply->calls[slot - round->slots]);
     conversation_add_result(round->conversation, call->id,
                             buffer_text(&call->runner.use.result.text), replay_describe_call(call));
     if (call->halted && !round->failure.message)
@@ -73,8 +92,7 @@ static void advance(struct round *round)
     if (round->running)
         return;
     round_skip(round, "Not run, because the turn was ended.");
-    if (round->any_succeeded)
-        round_forget_failures(round);
+    count_repeats(round);
     if (round->repeats == MAX_REPEATS && !round->failure.message)
         error_set(&round->failure,
                   "stopped, because the model made the same failing call %d times in a row",
@@ -84,29 +102,14 @@ static void advance(struct round *round)
 
 void round_forget_failures(struct round *round)
 {
+    buffer_release(&round->failing);
     free_pointer(&round->failed_calls);
     round->repeats = 0;
-}
-
-static void count_repeats(struct round *round)
-{
-    struct buffer calls = {0};
-    for (size_t i = 0; i < round->reply->call_count; i++) {
-        const struct reply_call *call = &round->reply->calls[i];
-        AUTO_JSON json_t *arguments = reply_call_arguments(call, NULL);
-        AUTO_FREE char *sorted = arguments ? json_dumps(arguments, JSON_SORT_KEYS) : NULL;
-        buffer_format(&calls, "%s %s\n", call->name,
-                      sorted ? sorted : buffer_text(&call->arguments));
-    }
-    round->repeats = text_equal(buffer_text(&calls), round->failed_calls) ? round->repeats + 1 : 1;
-    round->any_succeeded = false;
-    replace_text(&round->failed_calls, buffer_take(&calls));
 }
 
 void round_start(struct round *round, watch_callback *done)
 {
     round_release(round);
-    count_repeats(round);
     round->done = done;
     round->slot_count = round->reply->call_count;
     round->slots = xcalloc(round->slot_count, sizeof(*round->slots));

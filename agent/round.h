@@ -15,11 +15,10 @@ struct round {
     /* After `done`: why the turn must end. */
     struct error failure;
 
-    /* Of the turn so far: what the last round's calls were if all failed, and how often in a row.
-     */
+    /* Of the turn so far: the calls that failed in the last round, and how often in a row. */
     char *failed_calls;
     unsigned repeats;
-    bool any_succeeded;
+    struct buffer failing;
     watch_callback *done;
     struct round_slot *slots;
     size_t slot_count;

@@ -3,7 +3,12 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "base/unicode.h"
+
+enum {
+    ESCAPE_LENGTH = 6
+};
 
 void json_release(json_t **value)
 {
@@ -35,6 +40,40 @@ json_t *json_ensure(json_t *object, const char *key, json_type type)
     if (!present || json_typeof(present) != type)
         json_object_set_new(object, key, type == JSON_ARRAY ? json_array() : json_object());
     return json_object_get(object, key);
+}
+
+/* 'H' or 'L' for the escape of a high or a low surrogate; else 0. */
+static char surrogate_at(const char *at)
+{
+    if (at[0] != '\\' || at[1] != 'u' || text_lower(at[2]) != 'd' ||
+        strnlen(at, ESCAPE_LENGTH) < ESCAPE_LENGTH || !strchr("89abcdef", text_lower(at[3])))
+        return 0;
+    return strchr("89ab", text_lower(at[3])) ? 'H' : 'L';
+}
+
+static void replace_lone_surrogates(char *at)
+{
+    while ((at = strchr(at, '\\')) && at[1]) {
+        if (surrogate_at(at) == 'H' && surrogate_at(at + ESCAPE_LENGTH) == 'L')
+            at += ESCAPE_LENGTH;
+        else if (surrogate_at(at))
+            memmove(at + 2, (const char[]){'f', 'f', 'f', 'd'}, ESCAPE_LENGTH - 2);
+        at += 2;
+    }
+}
+
+json_t *json_parse_foreign(const char *bytes, size_t length)
+{
+    AUTO(buffer) text = {0};
+    json_error_t fault;
+    utf8_add_repaired(&text, bytes, length);
+    if (!text.length)
+        return NULL;
+    replace_lone_surrogates(text.data);
+    json_t *value = json_loads(text.data, JSON_ALLOW_NUL, &fault);
+    if (value || json_error_code(&fault) != json_error_numeric_overflow)
+        return value;
+    return json_loads(text.data, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL);
 }
 
 char *json_to_line(const json_t *value)

@@ -18,6 +18,9 @@ void json_set_text(json_t *object, const char *key, const char *text);
 const char *json_get_text(const json_t *object, const char *key);
 /* The object or list under `key`, borrowed; an empty one replaces anything of another type. */
 json_t *json_ensure(json_t *object, const char *key, json_type type);
+/* What another program wrote. Bytes and escapes that are no Unicode become U+FFFD, and huge
+ * integers reals. The caller owns it; or NULL. */
+json_t *json_parse_foreign(const char *bytes, size_t length);
 /* On one line. The caller frees it. */
 char *json_to_line(const json_t *value);
 /* "a string", "a list" and so on, for messages. */

@@ -43,6 +43,7 @@ static const struct key keys[] = {
     {"timeout", read_number, AT(timeout), 0, 1e9},
     {"sandbox", read_switch, AT(confined)},
     {"disabled", read_switch, AT(disabled)},
+    {"enabled", read_opposite, AT(disabled)},
     {0},
 };
 
@@ -75,6 +76,9 @@ static bool read_server(const struct reading *reading, const char *name, json_t 
                        "The MCP server %s is left out: dgc speaks MCP only over stdio.", name);
         return true;
     }
+    if (json_object_get(entry, "cwd"))
+        strings_format(reading->warnings,
+                       "The MCP server %s starts in the project; \"cwd\" has no effect.", name);
     struct mcp_settings *server = xcalloc(1, sizeof(*server));
     *server = (struct mcp_settings){*list, xstrdup(name), .timeout = USUAL_TIMEOUT};
     *list = server;

@@ -7,7 +7,6 @@
 #include "base/file.h"
 #include "base/lines.h"
 #include "base/text.h"
-#include "base/unicode.h"
 
 #define MAX_EVENT (32 * MIB)
 #define MAX_ARGUMENT (100 * KIB)
@@ -128,9 +127,7 @@ void delegation_end(struct delegation *delegation, bool failed, const char *why)
 static void on_line(void *data, const char *line, size_t length)
 {
     struct delegation *delegation = data;
-    AUTO(buffer) repaired = {0};
-    utf8_add_repaired(&repaired, line, length);
-    AUTO_JSON json_t *event = json_loads(buffer_text(&repaired), JSON_ALLOW_NUL, NULL);
+    AUTO_JSON json_t *event = json_parse_foreign(line, length);
     if (json_is_object(event))
         delegation->vendor->take_event(delegation, event);
     else

@@ -92,15 +92,17 @@ static void take_answer(struct link *link, json_int_t id, const json_t *message)
 static void on_line(void *data, const char *line, size_t length)
 {
     struct link *link = data;
-    AUTO(buffer) repaired = {0};
     if (line[strspn(line, " \t")] != '{')
         return;
-    utf8_add_repaired(&repaired, line, length);
-    AUTO_JSON json_t *message = json_loads(repaired.data, JSON_ALLOW_NUL, NULL);
+    AUTO_JSON json_t *message = json_parse_foreign(line, length);
     const char *method = json_get_text(message, "method");
     json_t *id = json_object_get(message, "id");
     if (!method)
-        take_answer(link, json_integer_value(id), message);
+        take_answer(link,
+                    json_number_value(id) > 0 && json_number_value(id) <= (double)link->last_id
+                        ? (json_int_t)json_number_value(id)
+                        : 0,
+                    message);
     else if (!id)
         link->notified(link->data, method);
     else if (text_equal(method, "ping"))

@@ -63,7 +63,8 @@ static void close_link(void *data)
 
 static bool is_running(const struct mcp_server *server)
 {
-    return server->state == MCP_STARTING || server->state == MCP_READY;
+    return (server->state == MCP_STARTING && !server->is_between_starts) ||
+           server->state == MCP_READY;
 }
 
 static void fail(void *data, const char *cause)
@@ -74,6 +75,23 @@ static void fail(void *data, const char *cause)
     record_end(server, server->state == MCP_READY ? MCP_STOPPED : MCP_FAILED, cause);
     context_notice(server->context, "MCP server %s: %s", server->settings->name, cause);
     watch_timer(&server->deadline, server->context->loop, 0, close_link, server);
+}
+
+static void start_again(void *data)
+{
+    mcp_server_start(data);
+}
+
+/* Some older servers exit when the first request is not `initialize`. */
+static void on_end(void *data, const char *cause)
+{
+    struct mcp_server *server = data;
+    if (server->state != MCP_STARTING || server->version || server->skips_probe) {
+        fail(server, cause);
+        return;
+    }
+    server->skips_probe = server->is_between_starts = true;
+    watch_timer(&server->probe, server->context->loop, 0, start_again, server);
 }
 
 static void on_page(void *data, const json_t *result, const json_t *fault)
@@ -170,9 +188,9 @@ static void on_discovery(void *data, const json_t *result, const json_t *fault)
     struct mcp_server *server = data;
     const json_t *versions = result ? json_object_get(result, "supportedVersions")
                                     : json_object_get(json_object_get(fault, "data"), "supported");
-    watch_stop(&server->probe);
     if (server->version || !is_running(server))
         return;
+    watch_stop(&server->probe);
     if (lists(versions, NEWEST)) {
         server->version = NEWEST;
         list_tools(server, NULL);
@@ -197,16 +215,18 @@ void mcp_server_start(struct mcp_server *server)
     server->state = MCP_STARTING;
     server->started_ms = clock_ms();
     server->version = NULL;
-    server->has_greeted = false;
+    server->has_greeted = server->is_between_starts = false;
     server->link.notified = on_notification;
-    server->link.ended = fail;
+    server->link.ended = on_end;
     server->link.data = server;
     if (!mcp_launch(server, &error)) {
         fail(server, error.message);
         return;
     }
-    link_request(&server->link, "server/discover", with_meta(json_object()), on_discovery, server);
-    watch_timer(&server->probe, loop, PROBE_MS, on_silence, server);
+    if (!server->skips_probe)
+        link_request(&server->link, "server/discover", with_meta(json_object()), on_discovery,
+                     server);
+    watch_timer(&server->probe, loop, server->skips_probe ? 0 : PROBE_MS, on_silence, server);
     watch_timer(&server->deadline, loop, START_MS, on_deadline, server);
 }
 

@@ -47,6 +47,9 @@ struct mcp_server {
     struct watch probe;
     struct watch deadline;
     bool has_greeted;
+    /* It once ended over the probe. */
+    bool skips_probe;
+    bool is_between_starts;
     /* The pages of a listing that is under way; else NULL. */
     json_t *listing;
     size_t pages;

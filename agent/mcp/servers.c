@@ -87,8 +87,10 @@ bool mcp_reset(struct mcp_servers *servers, const char *name)
     struct mcp_server *server = servers->first;
     while (server && !text_equal(server->settings->name, name))
         server = server->next;
-    if (server)
+    if (server) {
         mcp_server_stop(server, MCP_STOPPED, "the user stopped it");
+        server->skips_probe = false;
+    }
     return server != NULL;
 }
 

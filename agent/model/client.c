@@ -12,6 +12,7 @@ enum {
     MAX_RETRIES = 6,
     FIRST_DELAY_MS = 500,
     LONGEST_DELAY_S = 600,
+    LINGER_MS = 500,
 };
 
 static void send_body(struct client *client);
@@ -67,13 +68,6 @@ static void hide_key(struct error *error, const char *key)
     while (error->message && key && strlen(key) >= 8 && key[strspn(key, "*")] &&
            (found = strstr(error->message, key)))
         memset(found, '*', strlen(key));
-}
-
-static bool on_received(void *data, long status, const char *bytes, size_t length)
-{
-    struct client *client = data;
-    (void)status;
-    return reply_feed(&client->reply, bytes, length);
 }
 
 static void explain(struct client *client, enum http_outcome outcome, long status,
@@ -148,6 +142,7 @@ static void on_finished(void *data, enum http_outcome outcome, long status, cons
 {
     struct client *client = data;
     struct reply *reply = &client->reply;
+    watch_stop(&client->timer);
     if (reply_finish(reply) && (status != 200 || (outcome != HTTP_ANSWERED && !reply->done)))
         error_set(&reply->error, "it gave no reason");
     if (reply->error.message) {
@@ -165,6 +160,23 @@ static void on_finished(void *data, enum http_outcome outcome, long status, cons
     client->total_tokens += reply->tokens;
     json_release(&client->body);
     client->done(client->data);
+}
+
+static void stop_waiting_for_end(void *data)
+{
+    const struct client *client = data;
+    http_cancel(client->http);
+    on_finished(data, HTTP_ANSWERED, 200, NULL);
+}
+
+/* The connection can be kept only if the answer ends, which after [DONE] it should at once. */
+static bool on_received(void *data, long status, const char *bytes, size_t length)
+{
+    struct client *client = data;
+    bool wants_more = reply_feed(&client->reply, bytes, length);
+    if (status == 200 && client->reply.done && !watch_is_active(&client->timer))
+        watch_timer(&client->timer, client->loop, LINGER_MS, stop_waiting_for_end, client);
+    return wants_more;
 }
 
 static void send_body(struct client *client)

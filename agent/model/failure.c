@@ -29,8 +29,13 @@ enum remedy failure_remedy(enum http_outcome outcome, long status, const struct 
         reply->fault ? json_to_line(reply->fault) : xstrdup(reply->error.message);
     AUTO_FREE char *said = text_lowered(whole);
     /* A stream that has begun can no longer change its status. */
-    if (status == 200 && json_is_integer(json_object_get(reply->fault, "code")))
-        status = (long)json_integer_value(json_object_get(reply->fault, "code"));
+    const json_t *code = json_object_get(reply->fault, "code");
+    long inner = json_is_string(code) ? strtol(json_string_value(code), NULL, 10)
+                                      : (long)json_integer_value(code);
+    if (status == 200 && inner)
+        status = inner;
+    else if (status == 200 && (strstr(said, "overloaded_error") || strstr(said, "server_error")))
+        status = 500;
     if (status != 429 && is_overflow(status, said))
         return strstr(said, "max_tokens") || strstr(said, "in the completion") ||
                        strstr(said, "in the output")
@@ -42,10 +47,7 @@ enum remedy failure_remedy(enum http_outcome outcome, long status, const struct 
         return REMEDY_NONE;
     bool was_cut =
         status <= 200 && (outcome == HTTP_DROPPED || (outcome == HTTP_ANSWERED && reply->was_cut));
-    return was_cut || status == 408 || status == 429 || status >= 500 ||
-                   strstr(said, "overloaded_error")
-               ? REMEDY_RETRY
-               : REMEDY_NONE;
+    return was_cut || status == 408 || status == 429 || status >= 500 ? REMEDY_RETRY : REMEDY_NONE;
 }
 
 double failure_asked_delay(const struct reply *reply)

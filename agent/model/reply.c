@@ -33,28 +33,52 @@ static void fail_with_json(struct reply *reply, const json_t *fault)
     fail_with_text(reply, message ? message : whole);
 }
 
-/* A new id starts a new call, since some servers give every call the same index, or none. */
+static struct reply_call *new_call(struct reply *reply, json_int_t index)
+{
+    reply->calls = array_grow(reply->calls, reply->call_count, sizeof(*reply->calls));
+    reply->calls[reply->call_count].index = index;
+    return &reply->calls[reply->call_count++];
+}
+
+static bool differs(const char *known, const char *given)
+{
+    return known && !text_is_empty(given) && !text_equal(known, given);
+}
+
+/* A new id or name starts a new call, since some servers give every call the same index, or none.
+ */
 static struct reply_call *find_call(struct reply *reply, const json_t *fragment)
 {
-    const char *id = json_get_text(fragment, "id");
     const json_t *index = json_object_get(fragment, "index");
-    bool named = !text_is_empty(json_get_text(json_object_get(fragment, "function"), "name"));
     for (size_t i = reply->call_count; i-- > 0;) {
         struct reply_call *call = &reply->calls[i];
-        if (json_is_integer(index) && call->index != json_integer_value(index))
+        if ((json_is_integer(index) && call->index != json_integer_value(index)) ||
+            differs(call->id, json_get_text(fragment, "id")))
             continue;
-        if (!text_is_empty(id) && call->id && !text_equal(call->id, id))
-            continue;
-        AUTO_JSON json_t *complete = named && call->name && text_is_empty(id)
-                                         ? json_loads(buffer_text(&call->arguments), 0, NULL)
-                                         : NULL;
-        if (!complete)
+        if (!differs(call->name, json_get_text(json_object_get(fragment, "function"), "name")))
             return call;
         break;
     }
-    reply->calls = array_grow(reply->calls, reply->call_count, sizeof(*reply->calls));
-    reply->calls[reply->call_count].index = json_integer_value(index);
-    return &reply->calls[reply->call_count++];
+    return new_call(reply, json_integer_value(index));
+}
+
+/* An object after a whole one: the next call, unless it replaces a placeholder or repeats the call.
+ */
+static struct reply_call *call_for_object(struct reply *reply, struct reply_call *call,
+                                          const char *text, bool has_id)
+{
+    const char *before = buffer_text(&call->arguments);
+    AUTO_JSON json_t *whole = json_loads(before, 0, NULL);
+    if (!whole)
+        return call;
+    if (text_equal(before, text) ? has_id : text_equal(before, "{}")) {
+        buffer_resize(&call->arguments, 0);
+        return call;
+    }
+    char *name = xstrdup(call->name);
+    call = new_call(reply, call->index);
+    call->name = name;
+    return call;
 }
 
 static void keep_first(char **slot, const char *text)
@@ -66,14 +90,17 @@ static void keep_first(char **slot, const char *text)
 static void add_fragment(struct reply *reply, const json_t *fragment)
 {
     struct reply_call *call = find_call(reply, fragment);
+    const char *id = json_get_text(fragment, "id");
     const json_t *function = json_object_get(fragment, "function");
     const json_t *arguments = json_object_get(function, "arguments");
-    keep_first(&call->id, json_get_text(fragment, "id"));
+    AUTO_FREE char *text =
+        json_is_object(arguments) ? json_to_line(arguments) : xstrdup(json_string_value(arguments));
+    if (text && *text == '{')
+        call = call_for_object(reply, call, text, !text_is_empty(id));
+    keep_first(&call->id, id);
     keep_first(&call->name, json_get_text(function, "name"));
     if (!call->extra_content)
         call->extra_content = json_incref(json_object_get(fragment, "extra_content"));
-    AUTO_FREE char *text =
-        json_is_object(arguments) ? json_to_line(arguments) : xstrdup(json_string_value(arguments));
     buffer_add_text(&call->arguments, text ? text : "");
 }
 
@@ -162,17 +189,10 @@ static void add_chunk(struct reply *reply, const json_t *chunk)
     }
 }
 
-static json_t *parse(const struct buffer *text)
-{
-    AUTO(buffer) repaired = {0};
-    utf8_add_repaired(&repaired, text->data, text->length);
-    return json_loads(buffer_text(&repaired), JSON_ALLOW_NUL, NULL);
-}
-
 /* An event is taken as soon as it parses, since some servers leave out the blank line after it. */
 static void take_event(struct reply *reply, bool ended)
 {
-    AUTO_JSON json_t *chunk = parse(&reply->event);
+    AUTO_JSON json_t *chunk = json_parse_foreign(reply->event.data, reply->event.length);
     if (text_after(buffer_text(&reply->event), "[DONE]"))
         reply->done = true;
     else if (chunk)
@@ -200,7 +220,8 @@ static void take_line(struct reply *reply)
             fail_with_text(reply, rest);
     } else if (!*line) {
         take_event(reply, true);
-    } else if (*line != ':' && !text_after(line, "event:") && !text_after(line, "id:")) {
+    } else if (*line != ':' && !text_after(line, "event:") && !text_after(line, "id:") &&
+               !text_after(line, "retry:")) {
         buffer_format(&reply->plain, "%s\n", line);
     }
     buffer_resize(&reply->line, 0);
@@ -227,7 +248,7 @@ bool reply_feed(struct reply *reply, const char *bytes, size_t length)
 
 static void take_plain_body(struct reply *reply)
 {
-    AUTO_JSON json_t *whole = parse(&reply->plain);
+    AUTO_JSON json_t *whole = json_parse_foreign(reply->plain.data, reply->plain.length);
     add_chunk(reply, whole);
     reply->done = json_object_get(whole, "choices") != NULL;
     if (!reply->done && !reply->error.message)
@@ -250,10 +271,10 @@ static void complete_call(struct reply *reply, size_t index)
 
 void reply_add_call(struct reply *reply, const char *name, const char *arguments)
 {
-    reply->calls = array_grow(reply->calls, reply->call_count, sizeof(*reply->calls));
-    reply->calls[reply->call_count].name = xstrdup(name);
-    buffer_add_text(&reply->calls[reply->call_count].arguments, arguments);
-    complete_call(reply, reply->call_count++);
+    struct reply_call *call = new_call(reply, 0);
+    call->name = xstrdup(name);
+    buffer_add_text(&call->arguments, arguments);
+    complete_call(reply, reply->call_count - 1);
 }
 
 bool reply_finish(struct reply *reply)

@@ -77,17 +77,17 @@ static bool read_call(const char **at, json_t *calls)
     return !fenced || pass(at, FENCE);
 }
 
-/* Only the whole message may be bare JSON or a code block. Within prose that is an example. */
-static const char *find_start(const char *content)
+/* The first marker after `start`; or NULL. */
+static const char *next_marker(const char *start)
 {
     static const char *const markers[] = {"<tool_call>", "<function=", "[TOOL_CALLS]"};
     const char *first = NULL;
-    for (size_t i = 0; i < COUNT_OF(markers); i++) {
-        const char *found = strstr(content, markers[i]);
+    for (size_t i = 0; *start && i < COUNT_OF(markers); i++) {
+        const char *found = strstr(start + 1, markers[i]);
         if (found && (!first || found < first))
             first = found;
     }
-    return first && !strchr("{[", *skip_blanks(content)) ? first : content;
+    return first;
 }
 
 static const json_t *arguments_of(const json_t *call)
@@ -107,18 +107,16 @@ static bool is_offered(const json_t *call, const json_t *tools)
     return false;
 }
 
-void text_calls_take(struct reply *reply, const json_t *tools)
+static bool take_from(struct reply *reply, const char *start, const json_t *tools)
 {
-    const char *content = buffer_text(&reply->content);
-    const char *start = find_start(content);
     AUTO_JSON json_t *calls = json_array();
     for (const char *at = start; *skip_blanks(at);) {
         if (!read_call(&at, calls) || json_array_size(calls) > MAX_CALLS)
-            return;
+            return false;
     }
     for (size_t i = 0; i < json_array_size(calls); i++) {
         if (!is_offered(json_array_get(calls, i), tools))
-            return;
+            return false;
     }
     for (size_t i = 0; i < json_array_size(calls); i++) {
         const json_t *arguments = arguments_of(json_array_get(calls, i));
@@ -126,6 +124,38 @@ void text_calls_take(struct reply *reply, const json_t *tools)
                                                          : json_to_line(arguments);
         reply_add_call(reply, json_get_text(json_array_get(calls, i), "name"), text);
     }
-    if (reply->call_count)
-        buffer_resize(&reply->content, (size_t)(start - content));
+    return reply->call_count > 0;
+}
+
+/* With its tags the text is no JSON, so the call is refused, and the model hears why. */
+static bool take_broken(struct reply *reply, const char *start, const json_t *tools)
+{
+    AUTO_FREE char *rest = text_trimmed(start);
+    for (size_t i = 0; text_after(rest, "<tool_call>") && text_ends_with(rest, "</tool_call>") &&
+                       i < json_array_size(tools);
+         i++) {
+        const char *name =
+            json_get_text(json_object_get(json_array_get(tools, i), "function"), "name");
+        AUTO_FREE char *quoted = xformat("\"%s\"", name);
+        if (strstr(rest, quoted)) {
+            reply_add_call(reply, name, rest);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Only the whole message may be bare JSON or a code block. Within prose that is an example. */
+void text_calls_take(struct reply *reply, const json_t *tools)
+{
+    const char *content = buffer_text(&reply->content);
+    const char *start = content;
+    for (int tries = 0; start && tries < MAX_CALLS; tries++) {
+        const char *next = next_marker(start);
+        if (take_from(reply, start, tools) || (!next && take_broken(reply, start, tools))) {
+            buffer_resize(&reply->content, (size_t)(start - content));
+            return;
+        }
+        start = next;
+    }
 }

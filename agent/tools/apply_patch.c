@@ -4,11 +4,21 @@
 #include "base/path.h"
 #include "base/text.h"
 
+/* With or without git's a/ or b/, and from any directory above. */
+static bool names_file(const char *name, const char *path)
+{
+    bool has_prefix = text_after(name, "a/") || text_after(name, "b/");
+    AUTO_FREE char *joined = path_join("/", name + (has_prefix ? 2 : 0));
+    AUTO_FREE char *ending = path_tidy(joined);
+    return text_ends_with(path, ending) ||
+           (*name == '/' && text_equal(path_name(name), path_name(path)));
+}
+
 static bool check_target(const struct tool_use *use, const struct patch *patch, struct error *error)
 {
     const char *path = tool_shown_path(use, use->place.named);
     /* Git quotes and escapes an unusual name. */
-    if (patch->name && *patch->name != '"' && !text_equal(path_name(patch->name), path_name(path)))
+    if (patch->name && *patch->name != '"' && !names_file(patch->name, use->place.named))
         return error_set(error, "the patch is for %s, but path is %s", patch->name, path);
     if (patch->removes && !text_equal(use->place.named, use->place.path))
         return error_set(error, "%s leads through a link; name the real file, or use bash", path);

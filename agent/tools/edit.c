@@ -18,12 +18,10 @@ static size_t match_length(const char *text, const char *wanted)
     return length;
 }
 
-/* Returns how many it replaced. */
-static size_t replace_matches(struct revision *revision, const char *text, const char *old,
-                              const char *new)
+static void replace_matches(struct revision *revision, const char *text, const char *old,
+                            const char *new)
 {
     bool crlf = mostly_crlf(text);
-    size_t count = 0;
     while (*text) {
         size_t length = match_length(text, old);
         if (length) {
@@ -31,13 +29,11 @@ static size_t replace_matches(struct revision *revision, const char *text, const
             AUTO_FREE char *replaced = xstrndup(text, length);
             bool keeps_crlf = strchr(replaced, '\n') ? mostly_crlf(replaced) : crlf;
             add_with_line_ends(&revision->after, new, keeps_crlf && !strchr(old, '\r'));
-            count++;
         } else {
             buffer_add_char(&revision->after, *text);
         }
         text += length ? length : 1;
     }
-    return count;
 }
 
 static bool write_file(struct tool_use *use, struct error *error)
@@ -58,6 +54,15 @@ static bool write_file(struct tool_use *use, struct error *error)
     return revision_commit(use, &revision, error);
 }
 
+/* Also those that overlap. */
+static size_t count_matches(const char *text, const char *old)
+{
+    size_t count = 0;
+    for (const char *at = text; *at; at++)
+        count += match_length(at, old) && !(*at == '\n' && at > text && at[-1] == '\r');
+    return count;
+}
+
 static const struct parameter edit_parameters[] = {
     {"path", JSON_STRING, true, .description = "The file."},
     {"old_string", JSON_STRING, true, .description = "The text as it is now. It must occur once."},
@@ -74,7 +79,8 @@ static bool apply_edit(struct revision *revision, const char *path, const json_t
     AUTO_FREE char *text = buffer_take(&revision->after);
     if (!*old)
         return error_set(error, "old_string is empty; use write_file to make a file");
-    size_t count = replace_matches(revision, text, old, json_get_text(edit, "new_string"));
+    size_t count = count_matches(text, old);
+    replace_matches(revision, text, old, json_get_text(edit, "new_string"));
     AUTO_FREE char *advice = count ? NULL : nearest_describe(text, old);
     if (!count)
         return error_set(error, "old_string is not in %s; %s", path, advice);

@@ -13,14 +13,27 @@ static size_t content_length(const char *line)
     return length - (length && line[length - 1] == '\r');
 }
 
+static size_t read_count(char **at)
+{
+    return **at == ',' ? strtoul(*at + 1, at, 10) : 1;
+}
+
 static struct hunk *add_hunk(struct patch *patch, const char *header)
 {
     const char *number = text_after(header, "@@ -");
     patch->hunks = array_grow(patch->hunks, patch->count, sizeof(*patch->hunks));
-    patch->hunks[patch->count].has_line = number && *number >= '0' && *number <= '9';
-    patch->hunks[patch->count].line =
-        patch->hunks[patch->count].has_line ? strtoul(number, NULL, 10) : 0;
-    return &patch->hunks[patch->count++];
+    struct hunk *hunk = &patch->hunks[patch->count++];
+    char *at = NULL;
+    hunk->has_line = number && *number >= '0' && *number <= '9';
+    if (!hunk->has_line) {
+        hunk->anchor = text_trimmed(header + strspn(header, "@"));
+        return hunk;
+    }
+    hunk->line = strtoul(number, &at, 10);
+    hunk->old_count = read_count(&at);
+    if (strtoul(at, &at, 10))
+        hunk->new_count = read_count(&at);
+    return hunk;
 }
 
 static bool take_file(struct patch *patch, const char *name, bool creates, bool removes,
@@ -60,7 +73,7 @@ static bool take_line(struct patch *patch, const char *line, struct error *error
     } else if (strchr(" +-", *line) && (hunk || (patch->name && *line))) {
         /* Models, like editors, drop the space of an empty line. */
         strings_add(&(hunk ? hunk : add_hunk(patch, ""))->lines, *line ? line : " ");
-    } else if (hunk && !text_after(line, "```")) {
+    } else if (hunk) {
         return text_after(line, "diff ")
                    ? take_file(patch, "", false, false, error)
                    : error_set(error, "a line of a hunk starts with no space, - or +: %.80s", line);
@@ -75,14 +88,37 @@ static bool starts_file(const struct patch *patch, char *const *lines)
            (!patch->count || (lines[2] && text_after(lines[2], "@@")));
 }
 
+/* Models miscount, but not on both sides of a last hunk that also lacks its closing context. */
+static bool is_cut_short(const struct hunk *hunk)
+{
+    size_t old_count = 0;
+    size_t new_count = 0;
+    for (size_t i = 0; i < hunk->lines.count; i++) {
+        old_count += *hunk->lines.items[i] != '+';
+        new_count += *hunk->lines.items[i] != '-';
+    }
+    return old_count < hunk->old_count && new_count < hunk->new_count &&
+           (!old_count || *hunk->lines.items[hunk->lines.count - 1] != ' ');
+}
+
+/* Leaves out a closing fence, and the empty lines at the end of each hunk. */
+static void split_patch(struct strings *lines, const char *text)
+{
+    lines_split(lines, text);
+    for (size_t i = lines->count; i-- > 0;) {
+        char *line = lines->items[i];
+        const char *next = i + 1 < lines->count ? lines->items[i + 1] : NULL;
+        line[content_length(line)] = '\0';
+        if (next ? !*line && (text_after(next, "@@") || text_after(next, "*** "))
+                 : !*line || text_equal(line, "```"))
+            strings_remove(lines, i);
+    }
+}
+
 bool patch_parse(struct patch *patch, const char *text, struct error *error)
 {
     AUTO(strings) lines = {0};
-    lines_split(&lines, text);
-    for (size_t i = 0; i < lines.count; i++)
-        lines.items[i][content_length(lines.items[i])] = '\0';
-    while (lines.count && !*lines.items[lines.count - 1])
-        strings_remove(&lines, lines.count - 1);
+    split_patch(&lines, text);
     for (char *const *line = strings_vector(&lines); *line; line++) {
         if (!starts_file(patch, line)) {
             if (!take_line(patch, *line, error))
@@ -95,6 +131,10 @@ bool patch_parse(struct patch *patch, const char *text, struct error *error)
             return false;
         line++;
     }
+    if (patch->count && is_cut_short(&patch->hunks[patch->count - 1]))
+        return error_set(
+            error,
+            "the last hunk has fewer lines than its header says, so the patch seems cut short");
     return patch->count || patch->removes || patch->creates ||
            error_set(error, "the patch has no hunk; each starts with a line @@");
 }
@@ -133,26 +173,49 @@ static char *old_text(const struct hunk *hunk)
     return buffer_take(&text);
 }
 
-/* Moves `*at` on to the one place where it fits; of several, only to the very line that it names.
- */
+static bool find_anchor(const struct hunk *hunk, const struct strings *file, size_t *at)
+{
+    for (size_t line = *at; !text_is_empty(hunk->anchor) && line < file->count; line++) {
+        AUTO_FREE char *trimmed = text_trimmed(file->items[line]);
+        if (text_after(trimmed, hunk->anchor)) {
+            *at = line;
+            return true;
+        }
+    }
+    return false;
+}
+
+struct position {
+    size_t line;
+    /* How far the hunk before lay from where it said, modulo the type's range. */
+    size_t offset;
+};
+
+/* Moves on to the one place where it fits; of several, only to the one that it names. */
 static bool locate(const struct hunk *hunk, const struct strings *file, const char *before,
-                   size_t *at, struct error *error)
+                   struct position *at, struct error *error)
 {
     AUTO_FREE char *old = old_text(hunk);
     size_t named = hunk->line - (*old != '\0');
-    if (hunk->has_line && named >= *at && named <= file->count && fits_at(hunk, file, named)) {
-        *at = named;
+    size_t expected = named + at->offset;
+    if (hunk->has_line && expected >= at->line && expected <= file->count &&
+        fits_at(hunk, file, expected)) {
+        at->line = expected;
         return true;
     }
+    bool is_anchored = find_anchor(hunk, file, &at->line);
     size_t places = 0;
-    for (size_t line = *at; line <= file->count; line++) {
+    for (size_t line = at->line + (is_anchored && !*old); line <= file->count; line++) {
         if (fits_at(hunk, file, line) && !places++)
-            *at = line;
+            at->line = line;
     }
+    if (hunk->has_line)
+        at->offset = at->line - named;
     AUTO_FREE char *advice = places ? NULL : nearest_describe(before, old);
     if (!places)
         return error_set(error, "its lines are not in the file, or not in that order; %s", advice);
-    return places == 1 || error_set(error, "it fits in %zu places; give it more context", places);
+    return places == 1 || is_anchored ||
+           error_set(error, "it fits in %zu places; give it more context", places);
 }
 
 static void add_line(struct buffer *after, const char *line, const char *line_end)
@@ -183,14 +246,15 @@ bool patch_apply(const struct patch *patch, const char *before, const char *line
 {
     AUTO(strings) file = {0};
     size_t copied = 0;
+    struct position at = {0};
     lines_split(&file, before);
     for (size_t i = 0; i < patch->count; i++) {
-        size_t at = copied;
+        at.line = copied;
         if (!patch->hunks[i].lines.count)
             continue;
         if (!locate(&patch->hunks[i], &file, before, &at, error))
             return error_wrap(error, "nothing was changed, because of hunk %zu", i + 1);
-        while (copied < at)
+        while (copied < at.line)
             add_line(after, file.items[copied++], line_end);
         apply_hunk(&patch->hunks[i], &file, &copied, line_end, after);
     }
@@ -201,8 +265,10 @@ bool patch_apply(const struct patch *patch, const char *before, const char *line
 
 void patch_release(struct patch *patch)
 {
-    for (size_t i = 0; i < patch->count; i++)
+    for (size_t i = 0; i < patch->count; i++) {
         strings_release(&patch->hunks[i].lines);
+        free(patch->hunks[i].anchor);
+    }
     free_pointer(&patch->hunks);
     free_pointer(&patch->name);
     patch->count = 0;

@@ -13,6 +13,11 @@ struct hunk {
     /* Counting from 1; 0 when it does not say. */
     size_t line;
     bool has_line;
+    /* The numbers of lines that its header promises. */
+    size_t old_count;
+    size_t new_count;
+    /* Without a number, it may name a line that it follows; or NULL. */
+    char *anchor;
     /* Each starts with a space, a minus or a plus, and has no end. */
     struct strings lines;
     bool new_lacks_newline;

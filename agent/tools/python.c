@@ -9,9 +9,13 @@ enum {
     GRACE_MS = 1000
 };
 
-/* It reads one piece of code from each line, and answers on what was its standard error. */
+/* It reads one piece of code from each line, and answers on what was its standard error. Its own
+ * modules never come from the project. */
 static const char driver[] =
-    "import ast, json, os, signal, sys, traceback\n"
+    "import sys\n"
+    "here = sys.path.pop(0)\n"
+    "import ast, json, linecache, os, signal, tokenize, traceback\n"
+    "sys.path.insert(0, here)\n"
     "requests, answers, names = os.fdopen(os.dup(0)), os.dup(2), {'__name__': '__main__'}\n"
     "os.dup2(os.open(os.devnull, os.O_RDONLY), 0)\n"
     "os.dup2(1, 2)\n"

@@ -135,6 +135,13 @@ static void clean_entries(struct cleaned *cleaned, const char *text, enum settin
         AUTO_FREE char *key = xformat("%s%.*s", section, (int)length, entry);
         replace_text(&key, text_trimmed(key));
         record(cleaned, key, entry + length + 1);
+        const char *version = text_after(key, "tools.") && strchr(entry, '{')
+                                  ? strstr(entry + length, "version")
+                                  : NULL;
+        if (version)
+            replace_text(&entry, xformat("%.*s%.*s", (int)length, entry,
+                                         (int)strcspn(version + strlen("version"), ",}"),
+                                         version + strlen("version")));
         /* A brace starts a table with keys of its own, or a variable that commands lack. */
         if (!patterns_match(keys, key) || strchr(entry, '{'))
             continue;

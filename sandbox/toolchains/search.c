@@ -197,8 +197,10 @@ static void add_choices(struct search *search, const char *name)
 static void add_toolchain(struct search *search, const struct toolchain *toolchain)
 {
     add_trees(search, toolchain->trees);
-    if (toolchain->choice)
-        add_choices(search, toolchain->choice);
+    AUTO(strings) choices = {0};
+    patterns_expand(&choices, toolchain->choice);
+    for (size_t i = 0; i < choices.count; i++)
+        add_choices(search, choices.items[i]);
     if (search->hides)
         return;
     environment_add_cleaned(search->plan, toolchain->variables);

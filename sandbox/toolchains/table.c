@@ -1,18 +1,19 @@
 #include "sandbox/toolchains/table.h"
 
-#define PIP_KEYS "*.{index-url,extra-index-url,trusted-host,no-index,find-links,timeout,cert}"
+#define PIP_KEYS "*.{index?url,extra?index?url,trusted?host,no?index,find?links,timeout,cert}"
 #define GO_NAMES "GO{PROXY,NOPROXY,SUMDB,NOSUMDB,PRIVATE,INSECURE,FLAGS,TOOLCHAIN}"
 
 const struct toolchain toolchains[] = {
     /* Any prefix. Never all of `etc`. */
     {.marker = "",
      .parts = "lib lib32 lib64 libexec include share",
-     .tokens = "credentials credentials.json auth.json token .token .env .envrc .netrc "
+     .tokens = "credentials credentials.json auth.json token .token .env .env.* .envrc .netrc "
                ".git-credentials"},
 
     {.programs = "cargo rustup",
      .root = "$CARGO_HOME|~/.cargo",
      .trees = "$RUSTUP_HOME|~/.rustup",
+     .choice = "rust-toolchain rust-toolchain.toml",
      .variables = "RUSTUP_TOOLCHAIN CARGO_REGISTRIES_*_INDEX CARGO_NET_OFFLINE",
      .cache = {.place = "$CARGO_HOME|~/.cargo", .parts = "registry git"},
      .settings = {.place = "$CARGO_HOME/config.toml|~/.cargo/config.toml",
@@ -52,7 +53,9 @@ const struct toolchain toolchains[] = {
      .choice = ".node-version",
      .variables = "NODENV_VERSION",
      .tokens = "versions/*/etc/npmrc"},
-    {.root = "$VOLTA_HOME|~/.volta", .trees = "$VOLTA_HOME|~/.volta"},
+    {.root = "$VOLTA_HOME|~/.volta",
+     .trees = "$VOLTA_HOME|~/.volta",
+     .tokens = "tools/image/node/*/etc/npmrc"},
 
     {.programs = "python3 python",
      .variables = "PIP_{INDEX_URL,EXTRA_INDEX_URL,TRUSTED_HOST,NO_INDEX,FIND_LINKS,"
@@ -77,7 +80,8 @@ const struct toolchain toolchains[] = {
     {.root = "$PYENV_ROOT|~/.pyenv",
      .trees = "$PYENV_ROOT|~/.pyenv",
      .choice = ".python-version",
-     .variables = "PYENV_VERSION"},
+     .variables = "PYENV_VERSION",
+     .tokens = "versions/*/{pip.conf,conda-meta/state,envs/*/conda-meta/state}"},
     {.programs = "uv",
      .trees = "$UV_PYTHON_INSTALL_DIR|$XDG_DATA_HOME/uv/python|~/.local/share/uv/python",
      .choice = ".python-version",
@@ -114,7 +118,8 @@ const struct toolchain toolchains[] = {
     {.root = "$RBENV_ROOT|~/.rbenv",
      .trees = "$RBENV_ROOT|~/.rbenv",
      .choice = ".ruby-version",
-     .variables = "RBENV_VERSION"},
+     .variables = "RBENV_VERSION",
+     .tokens = "vars versions/*/etc/gemrc"},
     {.root = "$ASDF_DATA_DIR|~/.asdf",
      .trees = "$ASDF_DATA_DIR|~/.asdf",
      .choice = ".tool-versions",

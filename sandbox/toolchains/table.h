@@ -31,7 +31,7 @@ struct toolchain {
     const char *root;
     /* Places to show, read-only. */
     const char *trees;
-    /* The file that picks a version, in the home or a directory above the project. */
+    /* The files that pick a version, in the home or a directory above the project. */
     const char *choice;
     /* Patterns for the variables to pass, without the credentials in their URLs. */
     const char *variables;

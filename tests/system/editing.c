@@ -18,6 +18,10 @@ TEST(several_edits_are_made_in_order_or_not_at_all)
                "{'path': 'a.c', 'edits': [{'old_string': 'int', 'new_string': 'long', "
                "'replace_all': 'true'}, {'old_string': 'long two;', 'new_string': 'a\\nb'}]}");
     assert_string_equal(get("a.c"), "long one;\r\na\r\nb\r\n");
+    put("b.c", "x\nx\nx\n");
+    assert_has(
+        tool_gives(EDITS, "edit_file", "{'path': 'b.c', 'old_string': 'x\\nx', 'new_string': ''}"),
+        "2 times");
     assert_has(
         tool_gives(EDITS, "edit_file", "{'path': 'a.c', 'old_string': 'zzz', 'new_string': ''}"),
         "nothing there is like it");
@@ -35,8 +39,8 @@ TEST(a_patch_changes_makes_and_removes_a_file)
                           "{'path': 'd/new', 'patch': '@@\\n-a\\n+A', 'expected_sha256': '00'}"),
                "SHA-256");
     assert_has(tool_gives(EDITS, "apply_patch",
-                          "{'path': 'd/new', 'patch': '--- a/other\\n+++ b/other\\n@@\\n-a\\n+A'}"),
-               "the patch is for b/other");
+                          "{'path': 'd/new', 'patch': '--- a/e/new\\n+++ b/e/new\\n@@\\n-a\\n+A'}"),
+               "the patch is for b/e/new");
     assert_string_equal(get("d/new"), "a\nb\n");
     tool_gives(EDITS, "apply_patch",
                fmt("{'path': 'd/new', 'patch': '@@\\n-a\\n+A', 'expected_sha256': '%.64s'}",
@@ -105,6 +109,7 @@ TEST(python_keeps_its_variables_until_a_reset)
         {"{'code': '2'}", "2\n[done]"},
     };
     configure(PYTHON);
+    put("token.py", "raise SystemExit");
     for (size_t i = 0; i < COUNT_OF(steps); i++)
         model_calls("python", steps[i][0]);
     model_says("over");

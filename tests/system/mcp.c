@@ -25,6 +25,7 @@ static const char server[] =
     "        send(id=m['id'], error=dict(code=-32602, message='no version'))\n"
     "    elif method == 'server/discover':\n"
     "        if manner == 'new': reply(supportedVersions=['2026-07-28'])\n"
+    "        elif manner == 'strict': sys.exit(1)\n"
     "        elif manner == 'picky': send(id=m['id'], error=dict(code=-32022, message='no', "
     "data=dict(supported=['2025-03-26'])))\n"
     "        elif manner != 'silent': send(id=m['id'], error=dict(code=-32601, "
@@ -38,7 +39,7 @@ static const char server[] =
     "        reply(tools=tools[1:]) if 'cursor' in params else reply(tools=tools[:1], "
     "nextCursor='')\n"
     "    elif params['name'] != 'run': reply(content=[dict(type='text', text='I am ' + "
-    "params['name']), dict(type='image', data='AAAA')])\n"
+    "params['name']), dict(type='image', data='\\ud83d', size=2**64)])\n"
     "    elif params['arguments']['command'] == 'grow':\n"
     "        names.append('later'); send(method='notifications/tools/list_changed'); "
     "reply(structuredContent=dict(n=1))\n"
@@ -64,11 +65,9 @@ static void serve(const char *manner, const char *members)
 
 TEST(every_kind_of_server_is_spoken_to_in_its_own_way)
 {
-    static const char *const manners[][2] = {{"old", "2025-11-25"},
-                                             {"new", "2026-07-28"},
-                                             {"silent", "2025-11-25"},
-                                             {"picky", "2025-03-26"},
-                                             {"noisy", "2025-11-25"}};
+    static const char *const manners[][2] = {{"old", "2025-11-25"},    {"new", "2026-07-28"},
+                                             {"silent", "2025-11-25"}, {"picky", "2025-03-26"},
+                                             {"strict", "2025-11-25"}, {"noisy", "2025-11-25"}};
     for (size_t i = 0; i < COUNT_OF(manners); i++) {
         const char *manner = manners[i][0];
         serve(manner, "");

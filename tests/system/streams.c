@@ -35,6 +35,11 @@ TEST(calls_run_however_the_server_marks_them)
             "'tool_calls': [{'index': 0, 'id': '2', " TOUCH("b") "}]") STOP,
         STOP DELTA("'tool_calls': [{'index': 0, 'id': '1', " TOUCH(
             "a") "}, {'index': 1, 'id': '1', " TOUCH("b") "}]") STOP,
+        DELTA("'tool_calls': [{'id': '1', " TOUCH("a") "}, {'id': '1', " TOUCH(
+            "a") "}, {'id': '1', " TOUCH("b") "}, {'function': {'name': 'bash', 'arguments': ''}}]")
+            STOP,
+        DELTA("'content': '\\ud83d', 'tool_calls': [{'function': {'name': 'list_dir'}}, {" TOUCH(
+            "a") "}, {" TOUCH("b") "}]") STOP,
         DELTA("'content': 'Sure. <tool_call>{\\'name\\': \\'bash\\', \\'arguments\\': "
               "{\\'command\\': \\'echo x >> a\\'}}</tool_call>'")
             DELTA("'content': '<tool_call><function=bash><parameter=command>\\necho x >> "
@@ -88,8 +93,10 @@ TEST(what_may_pass_is_retried_and_no_tool_runs_twice)
     refuses(429, SOON "Retry-After: 500\r\n", "slow down");
     refuses(503, "Retry-After: 0\r\n", "");
     refuses(429, "", "[{'error': {'message': 'quota', 'details': [{'retryDelay': '0.01s'}]}}]");
-    refuses(200, SOON, "data: {'error': {'code': 502, 'message': 'upstream'}}\n\n");
-    refuses(200, SOON, DELTA("'content': 'half'") DELTA("'tool_calls': [{" TOUCH("count") "}]"));
+    refuses(200, SOON, "data: {'error': {'code': '502', 'message': 'upstream'}}\n\n");
+    refuses(200, SOON,
+            "retry: 1\n\n" DELTA("'content': 'half'")
+                DELTA("'tool_calls': [{" TOUCH("count") "}]"));
     refuses(200, SOON "Transfer-Encoding: chunked\r\n", "ff\r\ndata: ");
     model_says("over");
     struct outcome outcome = turn();
@@ -99,7 +106,7 @@ TEST(what_may_pass_is_retried_and_no_tool_runs_twice)
     assert_string_equal(get("count"), "x\n");
     assert_string_equal(model_request(-1), model_request(1));
     model_answers("");
-    model_says("again");
+    model_sends(200, js(DELTA("'content': 'again'") "data: [DONE]\n\n"), true);
     assert_string_equal(turn().out, "again\n");
 }
 

@@ -24,6 +24,9 @@ TEST(a_patch_applies_as_models_write_it)
         {"a\n\nb \n", "```diff\n@@\n a\n\n-b\n+B\n```\n", "a\n\nB\n"},
         {"a\r\nb\r\n", "@@\n a\n+x\n b", "a\r\nx\r\nb\r\n"},
         {"x\nx\nx\n", "@@ -2 +2 @@\n-x\n+y", "x\ny\nx\n"},
+        {"n\nn\nh\nr\nx\nr\n", "@@ -1 +1 @@\n-h\n+H\n\n@@ -4 +4 @@\n-r\n+R\n@@ -4,0 +5 @@\n+z",
+         "n\nn\nH\nr\nx\nR\nz\n"},
+        {"a():\n 1\nb():\n 1\n", "*** Update File: f\n@@ b():\n- 1\n+ 2", "a():\n 1\nb():\n 2\n"},
         {"a\nb\n", "@@ -1,0 +2 @@\n+x", "a\nx\nb\n"},
         {"a", "@@\n-a\n\\ No newline at end of file\n+a\n+b\n\\ No newline at end of file", "a\nb"},
         {"a", "@@\n a\n+b", "a\nb\n"},
@@ -42,6 +45,9 @@ TEST(a_patch_that_is_unclear_is_refused)
     assert_has(patched("a\n", "--- a/f\n+++ b/f\n@@\n-a\n--- a/g\n+++ b/g\n@@\n-a"),
                "several files");
     assert_has(patched("a\n", "@@\nno mark"), "starts with no space");
+    assert_has(patched("a\nb\nc\nd\n", "@@ -1,4 +1,6 @@\n a\n-b\n-c\n+B\n"), "cut short");
+    assert_has(patched("a():\n 1\nb():\n 2\n", "@@ b():\n- 1\n+ 9"), "not in the file");
+    assert_has(patched("", "@@\n+a\n```\n+b\n```"), "starts with no space");
     assert_has(patched("a\n", "just words"), "no hunk");
 }
 
@@ -75,6 +81,11 @@ TEST(a_call_in_the_text_counts_only_at_its_end)
         "<function=bash><parameter=a>1"};
     for (size_t i = 0; i < COUNT_OF(calls); i++)
         assert_string_equal(calls_in(calls[i]), js("|bash {'a':1}"));
+    assert_has(
+        calls_in("use <tool_call>? <tool_call>{'name': 'bash', 'arguments': {}}</tool_call>"),
+        "? |bash {}");
+    assert_has(calls_in("<tool_call>{'name': 'bash', 'arguments': {'a': ''b''}}</tool_call>"),
+               "|bash <tool_call>");
     for (size_t i = 0; i < COUNT_OF(others); i++)
         assert_string_equal(calls_in(others[i]), "");
 }
