@@ -15,7 +15,7 @@ SYSTEM := $(shell uname -s)
 SECCOMP ?= $(shell [ $(SYSTEM) = Linux ] && $(PKG_CONFIG) --exists libseccomp && echo yes || echo no)
 SECCOMP := $(SECCOMP)
 FRONT_PACKAGES := jansson $(if $(filter yes,$(SECCOMP)),libseccomp)
-SHELL_PACKAGES := $(FRONT_PACKAGES) ncursesw libedit libcurl libgit2 libpcre2-8
+SHELL_PACKAGES := $(FRONT_PACKAGES) ncursesw libedit libcurl libgit2 libpcre2-8 libarchive
 
 # Asked once, and only when something is compiled.
 PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := $$(patsubst -I%,-isystem %,$$(filter -I%,\
@@ -28,7 +28,7 @@ ifeq ($(SYSTEM),Darwin)
 LINKER_FLAGS := -Wl,-dead_strip_dylibs
 NOT_HERE := %_linux.c
 # Homebrew keeps these out of the usual places, since macOS has older ones.
-KEGS := $(addprefix $(shell brew --prefix)/opt/,ncurses libedit curl)
+KEGS := $(addprefix $(shell brew --prefix)/opt/,ncurses libedit curl libarchive)
 PKG_CONFIG := PKG_CONFIG_PATH=$(subst $(eval) ,:,$(KEGS:=/lib/pkgconfig)) $(PKG_CONFIG)
 else
 LINKER_FLAGS := -Wl,--as-needed,-z,relro

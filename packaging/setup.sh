@@ -20,6 +20,7 @@ build library:libedit       libedit-dev          libedit-devel     libedit      
 build library:libcurl       libcurl4-openssl-dev libcurl-devel     curl         curl
 build library:libgit2       libgit2-dev          libgit2-devel     libgit2      libgit2
 build library:libpcre2-8    libpcre2-dev         pcre2-devel       pcre2        pcre2
+build library:libarchive    libarchive-dev       libarchive-devel  libarchive   libarchive
 test  library:cmocka        libcmocka-dev        libcmocka-devel   cmocka       cmocka
 test  system:git            git                  git               git          -
 test  system:curl           curl                 curl              curl         -
@@ -57,8 +58,8 @@ is_present() {
 
 # Termux has apt, but its own package names, no root, and no use for bubblewrap or libseccomp.
 if [ -n "${TERMUX_VERSION:-}" ]; then
-    pkg-config --exists jansson ncursesw libedit libcurl libgit2 libpcre2-8 2>/dev/null && exit 0
-    echo "Run: pkg install clang make pkg-config libjansson ncurses libedit libcurl libgit2 pcre2" >&2
+    pkg-config --exists jansson ncursesw libedit libcurl libgit2 libpcre2-8 libarchive 2>/dev/null && exit 0
+    echo "Run: pkg install clang make pkg-config libjansson ncurses libedit libcurl libgit2 pcre2 libarchive" >&2
     exit 1
 fi
 
