@@ -43,9 +43,10 @@ static const char injector[] =
     "            - {name: sandboxd, mountPath: /opt/dgc}\n";
 
 static const char daemon_settings[] =
-    "          # It has no authentication, so it listens only where a port-forward arrives.\n"
-    "          command: [/opt/dgc/sandboxd, --listen-host=127.0.0.1, --root-dir=/workspace,\n"
-    "                    --grpc-port=9090, --rest-port=9091, --stream-chunk-size=65536]\n"
+    "          # It has no authentication. v0.5.6 listens on loopback only, where a forward "
+    "arrives.\n"
+    "          command: [/opt/dgc/sandboxd, --root-dir=/workspace, --grpc-port=9090,\n"
+    "                    --rest-port=9091, --stream-chunk-size=65536]\n"
     "          env:\n"
     "            - {name: HOME, value: /home/dgc}\n"
     "          readinessProbe:\n"
