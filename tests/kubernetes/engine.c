@@ -1,0 +1,161 @@
+/* dgc-kubernetes against the real API server, kubectl, controller and sandboxd. Run by bench.sh. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/json.h"
+#include "sandbox/kubernetes/manifests.h"
+#include "tests/support/pod_checks.h"
+
+enum {
+    PARALLEL = 20
+};
+
+/* Applies the shipped manifests under this name. */
+static void make_pool(const char *name, bool network, int replicas)
+{
+    const struct policy policy = {.network = network, .kubernetes.warm_pool = (char *)name};
+    add_to_path(fmt("%s/bin", getenv("DGC_BENCH")));
+    set_variable("KUBECONFIG", fmt("%s/kubeconfig", getenv("DGC_BENCH")));
+    set_variable("AGENT_SANDBOX_WARMPOOL", name);
+    put("~/pool.yaml", keep(manifests_text(&policy, &scene.environment)));
+    on_host(fmt("sed 's/replicas: 2/replicas: %d/' ~/pool.yaml |"
+                "kubectl apply --validate=strict --warnings-as-errors -f -",
+                replicas));
+    if (replicas)
+        await(fmt(
+            "[ \"$(kubectl get sandboxwarmpool %s -o jsonpath={.status.readyReplicas})\" = %d ]",
+            name, replicas));
+}
+
+static void assert_nothing_is_left(const char *pool)
+{
+    assert_string_equal(on_host("kubectl get sandboxclaims -o name"), "");
+    await_no_engine_process();
+    on_host(fmt("kubectl delete sandboxwarmpool %s", pool));
+    await("left=$(kubectl get sandboxes,pods -o name) && [ -z \"$left\" ]");
+}
+
+static const char *pod_of(const struct claimant *claimant)
+{
+    AUTO_JSON json_t *details = json_loads(claimant->details, 0, NULL);
+    return fmt("pod/%s\n", json_get_text(details, "pod"));
+}
+
+TEST(a_warm_pod_serves_commands_files_and_archives)
+{
+    make_pool("warm", false, 2);
+    const char *waiting = on_host("kubectl get pods -o name");
+    struct claimant claimant = claimant_open("one", "");
+    assert_has(waiting, pod_of(&claimant));
+    assert_string_equal(on_host("kubectl get networkpolicies -o "
+                                "'jsonpath={..spec.policyTypes}{..spec.ingress}{..spec.egress}'"),
+                        "[\"Ingress\",\"Egress\"]");
+    assert_int_equal(claimant_run(&claimant, "touch /uploads/a /tmp/a ~/a").status, 0);
+    assert_int_equal(claimant_run(&claimant, "touch /opt/dgc/sandboxd").status, 1);
+    check_pod_commands(&claimant);
+    check_pod_orders(&claimant);
+    check_pod_client(&claimant.pod);
+    check_pod_files(&claimant.pod);
+    check_pod_transfers(&claimant.pod);
+    assert_string_equal(claimant_close(&claimant), "");
+    assert_nothing_is_left("warm");
+}
+
+TEST(an_empty_pool_starts_a_new_pod_each_time)
+{
+    make_pool("cold", false, 0);
+    for (int round = 0; round < 2; round++) {
+        struct claimant claimant = claimant_open("same", "");
+        assert_false(claimant.pod.resumed);
+        assert_string_equal(claimant_run(&claimant, "ls; touch old; echo ran").out, "ran\n");
+        assert_string_equal(claimant_close(&claimant), "");
+    }
+    assert_nothing_is_left("cold");
+}
+
+TEST(a_pool_with_the_internet_needs_the_network_on)
+{
+    make_pool("open", true, 0);
+    assert_has(claimant_refusal("one", ""), "allows the internet");
+    assert_has(claimant_refusal("one", "'warm_pool': 'none'"), "dgc manifests");
+    struct claimant claimant = claimant_open("one", "'network': true");
+    assert_string_equal(claimant_close(&claimant), "");
+    assert_nothing_is_left("open");
+}
+
+TEST(a_claim_is_taken_over_after_a_crash_or_expires)
+{
+    make_pool("crash", false, 0);
+    struct claimant claimant = claimant_open("one", "");
+    claimant_run(&claimant, "echo kept >work");
+    claimant_crash(&claimant);
+    assert_has(claimant_refusal("one", fmt("'state': '%s'", at("~/other"))), "another user's");
+
+    claimant = claimant_open("one", "'sandbox_timeout': 8");
+    assert_true(claimant.pod.resumed);
+    const char *expiry =
+        on_host("kubectl get sandboxclaim one -o jsonpath={.spec.lifecycle.shutdownTime}");
+    await(fmt("[ $(date +%%s) -gt $(($(date -d %s +%%s) + 1)) ]", expiry));
+    assert_string_equal(claimant_run(&claimant, "cat work").out, "kept\n");
+    claimant_crash(&claimant);
+    await("kubectl get sandboxclaim one 2>&1 | grep -q NotFound");
+    assert_nothing_is_left("crash");
+}
+
+TEST(a_dead_forward_is_started_again_but_not_to_another_pod)
+{
+    make_pool("forward", false, 0);
+    struct claimant claimant = claimant_open("one", "");
+    struct pod_job job = claimant_spawn_script(&claimant, fmt("echo; %s & wait", sleeper()));
+    pod_job_expect(&job, "\n");
+    on_host(fmt("for child in $(cat /proc/%d/task/*/children); do "
+                "if grep -qs port-forward /proc/$child/cmdline; then kill -9 $child; fi; done",
+                (int)claimant.pid));
+    assert_has(pod_job_finish(&job).cause, "connection to the pod was lost");
+    await(sleeper_is_gone());
+    assert_string_equal(claimant_run(&claimant, "echo again").out, "again\n");
+
+    on_host(fmt("kubectl delete %s", pod_of(&claimant)));
+    assert_int_equal(claimant_run(&claimant, "true").trouble, REPORT_ENGINE_FAILED);
+    assert_has(claimant_await_end(&claimant), "is gone");
+    assert_nothing_is_left("forward");
+}
+
+TEST(twenty_engines_each_have_a_pod_of_their_own)
+{
+    struct claimant claimants[PARALLEL];
+    struct pod_job jobs[PARALLEL];
+    make_pool("many", false, 2);
+    for (int i = 0; i < PARALLEL; i++)
+        claimants[i] = claimant_start(fmt("task-%d", i), "");
+    for (int i = 0; i < PARALLEL; i++) {
+        claimant_await_hello(&claimants[i]);
+        jobs[i] = claimant_spawn_script(&claimants[i], fmt("touch %d; echo; cat; ls", i));
+        pod_job_expect(&jobs[i], "\n");
+    }
+    for (int i = 0; i < PARALLEL; i++) {
+        fd_close(&jobs[i].input);
+        assert_string_equal(pod_job_finish(&jobs[i]).out, fmt("%d\n", i));
+        fd_close(&claimants[i].control);
+    }
+    for (int i = 0; i < PARALLEL; i++)
+        assert_string_equal(claimant_await_end(&claimants[i]), "");
+    assert_nothing_is_left("many");
+}
+
+int main(void)
+{
+    if (!getenv("DGC_BENCH")) {
+        fprintf(stderr, "Run this through `make test-kubernetes`.\n");
+        return 1;
+    }
+    const struct CMUnitTest tests[] = {
+        CASE(a_warm_pod_serves_commands_files_and_archives),
+        CASE(an_empty_pool_starts_a_new_pod_each_time),
+        CASE(a_pool_with_the_internet_needs_the_network_on),
+        CASE(a_claim_is_taken_over_after_a_crash_or_expires),
+        CASE(a_dead_forward_is_started_again_but_not_to_another_pod),
+        CASE(twenty_engines_each_have_a_pod_of_their_own),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
