@@ -2,6 +2,7 @@
 
 #include "agent/project_text.h"
 #include "sandbox/backend.h"
+#include "sandbox/guest.h"
 
 static void add_sandbox(struct buffer *out, const struct context *context)
 {
@@ -35,12 +36,26 @@ static void add_sandbox(struct buffer *out, const struct context *context)
                       hosts);
     else if (!policy->network)
         buffer_add_text(out, "- Nothing can be downloaded.\n");
+    buffer_format(out, "- Commands see only the project, %s, and few environment variables. ",
+                  guest_project(policy) ? "the guest's own system"
+                                        : "the system and the toolchains on PATH");
     buffer_add_text(
-        out, "- Commands see only the project, the system and the toolchains on PATH, and few "
-             "environment variables. Hidden is not missing: a file, variable or credential "
+        out, "Hidden is not missing: a file, variable or credential "
              "that you cannot see may well exist outside. Do not recreate it, reinstall it or "
              "report it as absent, and do not try to get round the sandbox. Tell the user what "
              "is needed; they can change the sandbox with /sandbox.\n");
+}
+
+static void add_places(struct buffer *out, const struct context *context)
+{
+    const struct host *host = context->host;
+    const struct policy *policy = sandbox_policy(context->sandbox);
+    AUTO_FREE char *project = guest_path(policy, host, host->project);
+    AUTO_FREE char *directory = guest_path(policy, host, host->directory);
+    buffer_format(out, "The project is %s, and the working directory is %s.\n", project, directory);
+    if (guest_project(policy))
+        buffer_format(out, "The user and the file tools may also call it %s; commands cannot.\n",
+                      host->project);
 }
 
 static const char *const introductions[] = {
@@ -61,12 +76,10 @@ static const char *const introductions[] = {
 
 char *system_prompt(const struct context *context)
 {
-    const struct host *host = context->host;
     struct buffer out = {0};
     buffer_format(&out, "%s When a call is denied, do not look for another way to do the same.\n\n",
                   introductions[context->role]);
-    buffer_format(&out, "The project is %s, and the working directory is %s.\n", host->project,
-                  host->directory);
+    add_places(&out, context);
     if (context->config->settings.mode == MODE_PLAN)
         buffer_add_text(&out, "This is plan mode: read the project and propose a plan. Commands "
                               "and edits are denied.\n");

@@ -41,6 +41,13 @@ const struct backend *backend_for(const struct policy *policy, struct error *err
     return NULL;
 }
 
+void backend_keep_on_host(struct policy *policy)
+{
+    const struct backend *backend = backend_for(policy, NULL);
+    if (backend && backend->layout == LAYOUT_GUEST)
+        free_pointer(&policy->backend);
+}
+
 bool backend_only_scans(const struct policy *policy)
 {
     const struct backend *backend = backend_for(policy, NULL);
@@ -61,8 +68,13 @@ bool backend_check(const struct backend *backend, const struct policy *policy, s
         const char *key;
         bool is_in_force;
     } settings[] = {
-        {"sandbox_hide", policy->hide.count && (writable || backend->screen)},
+        {"sandbox_hide",
+         policy->hide.count && (writable || backend->screen || backend->guest_project)},
         {"sandbox_protect", policy->protect.count && writable},
+        {"sandbox_read_allow", policy->read_allow.count},
+        {"sandbox_write_allow", policy->write_allow.count},
+        {"sandbox_cache", policy->keeps_cache && writable},
+        {"sandbox_worktree_commit", policy->worktree_commit && writable},
         {"sandbox_socket_allow", policy->socket_allow.count},
         {"sandbox_device_allow", policy->device_allow.count},
         {"sandbox_network_allow", policy->network_allow.count && !policy->network},

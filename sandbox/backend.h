@@ -35,6 +35,8 @@ struct backend {
     /* A word or two for each. */
     const char *capabilities[CAPABILITY_COUNT];
     enum layout layout;
+    /* With LAYOUT_GUEST: where commands find the project. `add_system` then sets HOME. */
+    const char *guest_project;
     /* It cannot protect the plan's controls, so dgc keeps copies and compares them. */
     bool takes_changes_back;
     /* A program of dgc's own stands in for the supervisor, on the host, and drives an engine. It
@@ -49,6 +51,8 @@ struct backend {
     /* Only for a backend that judges a command by its words. It is then no security boundary. */
     void (*screen)(const struct plan *plan, const char *directory, char *const *argv,
                    struct gate_finding *finding);
+    /* Optional; the seconds that no command may exceed, or 0. */
+    double (*time_limit)(const struct policy *policy);
     /* Starts the supervisor without waiting for it. Returns the process to reap, or -1. */
     pid_t (*open)(const struct launch *launch, struct error *error);
     /* Optional; appends what `open` would run, for a person to read. */
@@ -84,6 +88,8 @@ pid_t backend_open_unconfined(const struct launch *launch, struct error *error);
 const struct backend *backend_for(const struct policy *policy, struct error *error);
 /* The name that `backend_for` looks up. Static, or borrowed from the policy. */
 const char *backend_name(const struct policy *policy);
+/* For work on the host's own paths: turns a guest's backend into the system's usual one. */
+void backend_keep_on_host(struct policy *policy);
 /* True when the policy asks for a sandbox, and gets one that is no security boundary. */
 bool backend_only_scans(const struct policy *policy);
 /* Fails, naming the key, when the policy has a grant or a restriction that the backend cannot

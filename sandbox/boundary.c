@@ -205,9 +205,14 @@ static bool start_supervisor(struct boundary *boundary, struct error *error)
 static char *list_controls(const struct plan *plan)
 {
     struct buffer list = {0};
-    for (size_t i = 0; i < plan->controls.count; i++)
-        buffer_format(&list, "%d %zu %s", (int)plan->controls.items[i].access,
-                      strlen(plan->controls.items[i].path), plan->controls.items[i].path);
+    for (size_t i = 0; i < plan->controls.count; i++) {
+        const struct plan_rule *rule = &plan->controls.items[i];
+        struct stat status;
+        buffer_format(&list, "%d %zu %s", (int)rule->access, strlen(rule->path), rule->path);
+        /* A guest's mount may not survive when the host replaces the file under it. */
+        if (plan->layout == LAYOUT_GUEST && lstat(rule->path, &status) == 0)
+            buffer_format(&list, " %llu ", (unsigned long long)status.st_ino);
+    }
     return buffer_take(&list);
 }
 

@@ -7,7 +7,9 @@
 #include <string.h>
 
 #include "base/os.h"
+#include "base/path.h"
 #include "base/variables.h"
+#include "sandbox/guest.h"
 
 enum {
     /* Time for programs such as git to remove their lock files. */
@@ -83,7 +85,13 @@ static void on_start_failure(struct channel *channel, struct message report)
 {
     AUTO(error) error = {0};
     errno = report.value;
-    if (report.type == REPORT_CANNOT_EXECUTE)
+    if (report.type == REPORT_CANNOT_EXECUTE && report.value == ENOENT &&
+        channel->boundary->backend->guest_project)
+        error_set(&error,
+                  "%s: no such program in the guest. It has only what its image holds, and the "
+                  "project at %s.",
+                  channel->argv.items[0], channel->boundary->backend->guest_project);
+    else if (report.type == REPORT_CANNOT_EXECUTE)
         error_system(&error, "%s", channel->argv.items[0]);
     else if (report.type == REPORT_BAD_DIRECTORY)
         error_system(&error, "cannot enter %s", channel->directory);
@@ -207,6 +215,17 @@ static void add_texts(struct buffer *out, const struct strings *texts)
         buffer_add(out, texts->items[i], strlen(texts->items[i]) + 1);
 }
 
+static bool add_directory(const struct channel *channel, struct buffer *out, struct error *error)
+{
+    const struct plan *plan = &channel->boundary->plan;
+    if (plan->layout == LAYOUT_GUEST && !path_within(channel->directory, plan->host->project))
+        return error_set(error, "%s is outside the project, so the guest has no such directory",
+                         channel->directory);
+    AUTO_FREE char *directory = guest_path(&plan->policy, plan->host, channel->directory);
+    buffer_add(out, directory, strlen(directory) + 1);
+    return true;
+}
+
 static bool compose_request(const struct channel *channel, struct buffer *out, struct error *error)
 {
     AUTO(strings) variables = {0};
@@ -218,7 +237,8 @@ static bool compose_request(const struct channel *channel, struct buffer *out, s
     for (size_t i = 0; i < secret_names->count; i++)
         variables_unset(&variables, secret_names->items[i]);
     AUTO(buffer) body = {0};
-    buffer_add(&body, channel->directory, strlen(channel->directory) + 1);
+    if (!add_directory(channel, &body, error))
+        return false;
     add_texts(&body, &channel->argv);
     add_texts(&body, &variables);
     if (body.length > PROTOCOL_MAX_REQUEST)
@@ -270,6 +290,15 @@ static bool screen(const struct channel *channel, struct error *error)
                      finding.reason);
 }
 
+static double time_limit(const struct channel *channel)
+{
+    const struct boundary *boundary = channel->boundary;
+    double own = channel->spec.timeout;
+    double most =
+        boundary->backend->time_limit ? boundary->backend->time_limit(&boundary->plan.policy) : 0;
+    return most > 0 && (own <= 0 || most < own) ? most : own;
+}
+
 void channel_start(struct channel *channel)
 {
     AUTO(error) error = {0};
@@ -279,9 +308,9 @@ void channel_start(struct channel *channel)
     if (channel->state != CHANNEL_OPEN)
         return;
     drop_descriptors(channel);
-    if (channel->spec.timeout > 0)
-        watch_timer(&channel->timer, channel->loop, (int64_t)(channel->spec.timeout * 1000),
-                    on_timeout, channel);
+    double seconds = time_limit(channel);
+    if (seconds > 0)
+        watch_timer(&channel->timer, channel->loop, (int64_t)(seconds * 1000), on_timeout, channel);
 }
 
 void channel_free(struct channel *channel)

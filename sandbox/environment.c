@@ -6,9 +6,10 @@
 #include "base/variables.h"
 #include "sandbox/toolchains/cleaning.h"
 
-static const char *const usual_names[] = {"PATH",    "LANG",      "LANGUAGE", "LOCALE_ARCHIVE",
-                                          "TERM",    "COLORTERM", "TZ",       "USER",
-                                          "LOGNAME", "SHELL",     NULL};
+static const char *const usual_names[] = {"LANG", "LANGUAGE", "TERM", "COLORTERM", "TZ", NULL};
+/* They name the host's files and accounts, and so would mislead in a guest. */
+static const char *const host_names[] = {"PATH",    "LOCALE_ARCHIVE", "USER",
+                                         "LOGNAME", "SHELL",          NULL};
 
 /* By name, since LC_* is also how people smuggle any value through ssh. */
 static const char *const locale_names[] = {
@@ -109,6 +110,8 @@ void environment_add_cleaned(struct plan *plan, const char *patterns)
 
 void environment_add_allowed(struct plan *plan)
 {
+    for (const char *const *name = host_names; *name && plan->layout != LAYOUT_GUEST; name++)
+        pass(plan, *name);
     for (const char *const *name = usual_names; *name; name++)
         pass(plan, *name);
     for (const char *const *name = locale_names; *name; name++)

@@ -10,6 +10,7 @@
 #include "base/variables.h"
 #include "sandbox/backend.h"
 #include "sandbox/git/paths.h"
+#include "sandbox/guest.h"
 
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 
@@ -162,6 +163,7 @@ static void write_variables(const struct plan *plan, struct buffer *out)
 void explain_plan(const struct plan *plan, struct buffer *out)
 {
     const struct policy *policy = &plan->policy;
+    guest_add_preface(plan, out);
     buffer_add_text(out, "Paths; a deeper rule wins, and what none covers is out of reach:\n");
     write_rules(&plan->paths, out);
     write_rules(&plan->controls, out);
@@ -177,6 +179,7 @@ static void explain_path(const struct plan *plan, const char *given, struct buff
 {
     AUTO_FREE char *path = path_expand(given, plan->host->directory, plan->host->home);
     AUTO(route) route = {0};
+    replace_text(&path, guest_host_path(&plan->policy, plan->host, path));
     if (!route_find(&route, path, NULL))
         replace_text(&route.real, path_tidy(path));
     const struct plan_rule *rule = rule_for(plan, route.real);
@@ -272,6 +275,7 @@ void explain_thing(const struct plan *plan, const char *thing, struct buffer *ou
     if (backend_only_scans(&plan->policy))
         buffer_add_text(out, "The gate is not a security boundary: reads and the network are open, "
                              "whatever follows.\n");
+    guest_add_preface(plan, out);
     if (is_variable)
         explain_variable(plan, name, out);
     else if (may_be_host && address_parse(&address, host))

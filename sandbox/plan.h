@@ -72,6 +72,8 @@ enum layout {
     LAYOUT_IN_PLACE,
     /* The same, but the home stays the user's own. */
     LAYOUT_OPEN,
+    /* Nowhere: a guest has its own, and its own system and toolchains. See guest.h. */
+    LAYOUT_GUEST,
 };
 
 struct plan { /* Borrowed. */

@@ -14,6 +14,7 @@
 #include "sandbox/git/layout.h"
 #include "sandbox/git/paths.h"
 #include "sandbox/grants.h"
+#include "sandbox/guest.h"
 #include "sandbox/storage.h"
 #include "sandbox/toolchains/authorities.h"
 #include "sandbox/toolchains/search.h"
@@ -165,6 +166,24 @@ static void warn_of_foreign_owner(struct plan *plan)
                        plan->host->project, (unsigned long)status.st_uid);
 }
 
+static void add_private(struct plan *plan, enum lane lane, const char *storage)
+{
+    (plan->layout == LAYOUT_MOUNTED ? add_private_places : add_places_by_variable)(plan, storage);
+    /* No private home covers it then, and it may lie below /opt or a shared /tmp. */
+    if (plan->layout != LAYOUT_MOUNTED && plan_shows(plan, plan->host->home) &&
+        !text_equal(plan->host->home, "/"))
+        plan_rules_set(&plan->paths, PLAN_HIDDEN, plan->host->home, NULL, "your home");
+    add_kept_cache(plan, lane);
+}
+
+static void add_host_tools(struct plan *plan, struct strings *concealed)
+{
+    authorities_add(plan, concealed);
+    ssh_add_includes(plan);
+    if (plan->layout != LAYOUT_OPEN)
+        toolchains_add(plan, concealed);
+}
+
 static bool add_paths(struct plan *plan, enum lane lane, const char *storage, struct error *error)
 {
     const struct policy *policy = &plan->policy;
@@ -178,12 +197,10 @@ static bool add_paths(struct plan *plan, enum lane lane, const char *storage, st
     plan->layout = backend ? backend->layout : LAYOUT_MOUNTED;
     if (backend)
         backend->add_system(plan);
-    (plan->layout == LAYOUT_MOUNTED ? add_private_places : add_places_by_variable)(plan, storage);
-    /* No private home covers it then, and it may lie below /opt or a shared /tmp. */
-    if (plan->layout != LAYOUT_MOUNTED && plan_shows(plan, plan->host->home) &&
-        !text_equal(plan->host->home, "/"))
-        plan_rules_set(&plan->paths, PLAN_HIDDEN, plan->host->home, NULL, "your home");
-    add_kept_cache(plan, lane);
+    if (plan->layout == LAYOUT_GUEST)
+        variables_set(&plan->environment, "TMPDIR", "/tmp");
+    else
+        add_private(plan, lane, storage);
     plan_rules_set(&plan->paths, writable, plan->host->project, NULL, "the project");
     add_lent(plan);
     if (plan->host->parent)
@@ -192,12 +209,11 @@ static bool add_paths(struct plan *plan, enum lane lane, const char *storage, st
         return false;
     /* First, since what the user lists by name outranks a toolchain's cleaned value. */
     environment_add_allowed(plan);
-    authorities_add(plan, &concealed);
-    ssh_add_includes(plan);
-    if (plan->layout != LAYOUT_OPEN)
-        toolchains_add(plan, &concealed);
+    if (plan->layout != LAYOUT_GUEST)
+        add_host_tools(plan, &concealed);
     if (lane == LANE_HOOKS)
         toolchains_add_hook_scripts(plan);
+    guest_drop_covered(plan);
     hide_concealed(plan, &concealed);
     if (plan->host->parent)
         mask_in_lent(plan);
@@ -219,10 +235,11 @@ bool plan_build(struct plan *plan, const struct host *host, const struct policy 
     plan->supplies = xformat("%s/supplied-%s", storage, name);
     if (!host_check_project(host, error) || !add_paths(plan, lane, storage, error))
         return false;
-    warn_of_foreign_owner(plan);
+    if (plan->layout != LAYOUT_GUEST)
+        warn_of_foreign_owner(plan);
     if (!controls_survey(plan, false, error))
         return false;
-    if (plan->layout != LAYOUT_OPEN)
+    if (plan->layout != LAYOUT_OPEN && plan->layout != LAYOUT_GUEST)
         shadows_add(plan);
     return true;
 }

@@ -10,6 +10,7 @@
 #include "base/stream.h"
 #include "base/text.h"
 #include "base/variables.h"
+#include "sandbox/backend.h"
 #include "sandbox/git/config.h"
 
 #define MAX_OUTPUT (512 * MIB)
@@ -86,6 +87,8 @@ void git_open(struct git *git, const struct host *host, const struct policy *pol
     policy_copy(&own, policy);
     own.mode = policy->mode == SANDBOX_OFF ? SANDBOX_OFF : SANDBOX_READ_ONLY;
     policy_isolate(&own);
+    /* It is given the host's paths, and must be the user's git, which an image need not have. */
+    backend_keep_on_host(&own);
     host_copy(&git->host, host);
     git->host.scratch = xstrdup(scratch);
     git_forget_repository(&git->host.environment);
@@ -146,7 +149,9 @@ static void on_finished(void *data, const struct job_result *result)
     if (result->outcome == JOB_NOT_EXECUTED && result->code == ENOENT)
         error_set(&run->failure, "git is not on PATH. Install it");
     else if (result->outcome == JOB_UNAVAILABLE)
-        error_set(&run->failure, "sandbox unavailable: %s", result->message);
+        error_set(&run->failure,
+                  "sandbox unavailable for dgc's own git, which runs on this machine: %s",
+                  result->message);
     else if (result->message)
         error_set(&run->failure, "%s", result->message);
     else if (result->outcome != JOB_EXITED || result->code)

@@ -7,6 +7,7 @@
 #include "base/shell_lexer.h"
 #include "base/text.h"
 #include "base/variables.h"
+#include "sandbox/guest.h"
 
 #define MAX_FLAT_INPUT MIB
 #define MAX_FLAT_OUTPUT (64 * KIB)
@@ -66,7 +67,8 @@ static bool is_hidden_file(const struct context *context, const char *word)
     const struct plan *plan = real && S_ISREG(file_mode(real)) && !path_within(path, scripts)
                                   ? sandbox_plan(context->sandbox, NULL)
                                   : NULL;
-    return plan && plan->policy.mode != SANDBOX_OFF && !plan_shows(plan, real);
+    return plan && plan->policy.mode != SANDBOX_OFF && !plan_shows(plan, real) &&
+           !guest_owns(plan, real);
 }
 
 /* An interpreter that misses its script exits with any status, which must not be read as a verdict.
@@ -108,6 +110,34 @@ static void on_finished(void *data, const struct job_result *result)
     watch_timer(&batch->step, batch->context->loop, 0, advance, batch);
 }
 
+static void respell(const struct context *context, json_t *object, const char *key)
+{
+    const char *path = json_get_text(object, key);
+    AUTO_FREE char *respelled =
+        path ? guest_path(sandbox_policy(context->sandbox), context->host, path) : NULL;
+    if (respelled)
+        json_set_text(object, key, respelled);
+}
+
+/* A hook in a guest must be able to open the paths that it is told. The caller frees the result. */
+static char *compose_input(const struct hook_batch *batch, enum hook_form form)
+{
+    const struct context *context = batch->context;
+    AUTO_FREE char *text = hook_payload(context, form, &batch->occasion);
+    AUTO_JSON json_t *payload = guest_project(sandbox_policy(context->sandbox))
+                                    ? json_loads(text, JSON_ALLOW_NUL, NULL)
+                                    : NULL;
+    if (!payload)
+        return take_text(&text);
+    respell(context, payload, "project");
+    respell(context, payload, "cwd");
+    respell(context, json_object_get(payload, "args"), "path");
+    respell(context, json_object_get(payload, "tool_input"), "file_path");
+    respell(context, json_object_get(payload, "tool_response"), "filePath");
+    AUTO_FREE char *line = json_to_line(payload);
+    return xformat("%s\n", line);
+}
+
 static bool start_command(struct hook_run *run, struct error *error)
 {
     const struct hook_batch *batch = run->batch;
@@ -115,7 +145,7 @@ static bool start_command(struct hook_run *run, struct error *error)
     const struct hook *hook = hook_of(run);
     bool flat = hook->form == HOOK_FLAT;
     double flat_time_left = (double)(batch->flat_deadline_ms - clock_ms()) / 1000;
-    AUTO_FREE char *payload = hook_payload(batch->context, hook->form, &batch->occasion);
+    AUTO_FREE char *payload = compose_input(batch, hook->form);
     if (hook->from_project && !project_settings_check(&config->project, error))
         return false;
     if (flat && strlen(payload) > MAX_FLAT_INPUT)
@@ -123,8 +153,11 @@ static bool start_command(struct hook_run *run, struct error *error)
     if (flat && flat_time_left <= 0)
         return error_set(error, "the hooks before it used up the 20 seconds that they share");
     AUTO(strings) variables = {0};
-    variables_set(&variables, "DGC_PROJECT_DIR", batch->context->host->project);
-    variables_set(&variables, "CLAUDE_PROJECT_DIR", batch->context->host->project);
+    const struct host *host = batch->context->host;
+    AUTO_FREE char *project =
+        guest_path(sandbox_policy(batch->context->sandbox), host, host->project);
+    variables_set(&variables, "DGC_PROJECT_DIR", project);
+    variables_set(&variables, "CLAUDE_PROJECT_DIR", project);
     /* A cache that Python wrote into .dgc/ would end the trust in it. */
     variables_set(&variables, "PYTHONDONTWRITEBYTECODE", "1");
     run->output.limit = flat ? MAX_FLAT_OUTPUT : MAX_NESTED_OUTPUT;
@@ -133,7 +166,7 @@ static bool start_command(struct hook_run *run, struct error *error)
         .script = hook->command,
         .pipefail = flat,
         .lane = LANE_HOOKS,
-        .directory = batch->context->host->project,
+        .directory = host->project,
         .variables = &variables,
         .input = payload,
         .timeout = flat ? flat_time_left : hook->timeout,

@@ -9,6 +9,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/variables.h"
+#include "sandbox/guest.h"
 #include "sandbox/sandbox.h"
 #include "sandbox/storage.h"
 
@@ -103,7 +104,9 @@ static bool resolve(struct workspace *workspace, const char *path, struct place 
 {
     const struct local_workspace *local = as_local(workspace);
     const struct plan *plan = sandbox_plan(local->sandbox, error);
-    AUTO_FREE char *absolute = path_expand(path, local->host->directory, local->host->home);
+    AUTO_FREE char *absolute =
+        *path == '/' ? guest_host_path(sandbox_policy(local->sandbox), local->host, path)
+                     : path_expand(path, local->host->directory, local->host->home);
     AUTO(route) route = {0};
     if (!plan || !route_find_in_view(&route, absolute, stored_path, plan, error))
         return false;

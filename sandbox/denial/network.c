@@ -103,10 +103,13 @@ void denial_find_network(const struct plan *plan, const char *output, struct str
                        "Port %ld is served on the host, and the sandbox has a localhost of its "
                        "own. To allow it: /sandbox port allow %ld",
                        port, port);
-    if (!holds_any(lowered, offline_phrases) && (has_proxy || !holds_any(lowered, refused_phrases)))
+    if (!holds_any(lowered, offline_phrases) &&
+        (has_proxy || plan->layout == LAYOUT_GUEST || !holds_any(lowered, refused_phrases)))
         return;
     AUTO_FREE char *host = find_host(lowered);
-    if (!has_proxy)
+    if (plan->layout == LAYOUT_GUEST)
+        strings_add(notes, "The guest's network is off. To allow it: /sandbox network on");
+    else if (!has_proxy)
         strings_add(
             notes,
             "The sandbox's network is off, localhost included. To allow it: /sandbox network on");

@@ -10,6 +10,7 @@
 #include "base/variables.h"
 #include "sandbox/denial/denial.h"
 #include "sandbox/explain.h"
+#include "sandbox/guest.h"
 #include "sandbox/storage.h"
 
 #define WORD_ENDS " \t\n;&|<>()'\"="
@@ -119,7 +120,10 @@ static char *locate(const struct plan *plan, const char *directory, const char *
     AUTO(route) route = {0};
     if (plan->layout == LAYOUT_IN_PLACE && in_home && !file_mode(path))
         replace_text(&path, path_join(plan->host->home, in_home));
-    return *name && route_find(&route, path, NULL) ? take_text(&route.real) : NULL;
+    replace_text(&path, guest_host_path(&plan->policy, plan->host, path));
+    return *name && route_find(&route, path, NULL) && !guest_owns(plan, route.real)
+               ? take_text(&route.real)
+               : NULL;
 }
 
 static bool is_hidden(const struct plan *plan, const char *path)
@@ -144,7 +148,7 @@ static char *judge(const struct plan *plan, const char *path, enum complaint com
                    bool creates)
 {
     enum sight sight = explain_sight(plan, path);
-    bool mounted = plan->layout == LAYOUT_MOUNTED;
+    bool mounted = plan->layout == LAYOUT_MOUNTED || plan->layout == LAYOUT_GUEST;
     bool failed_to_write = complaint == (mounted ? COMPLAINT_READ_ONLY : COMPLAINT_DENIED);
     bool could_be_unseen = complaint == COMPLAINT_MISSING || failed_to_write;
     if (sight == SIGHT_MASKED && complaint != COMPLAINT_MISSING)
@@ -163,6 +167,8 @@ static char *judge(const struct plan *plan, const char *path, enum complaint com
 
 static char *judge_command(const struct plan *plan, const char *name)
 {
+    if (plan->layout == LAYOUT_GUEST)
+        return xformat("%s is not in the guest's image. The host's programs are not there.", name);
     const char *list = variables_get(&plan->host->environment, "PATH");
     AUTO(strings) directories = {0};
     strings_split(&directories, list ? list : "", ":");

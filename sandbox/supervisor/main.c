@@ -10,7 +10,7 @@ int main(void)
 {
     os_close_from(PROTOCOL_CONTROL_FD + 1);
     waiting_prepare();
-    if (!serving_say_hello()) {
+    if (!os_adopt_orphans() || !serving_say_hello()) {
         perror("dgc-supervisor, which only dgc can start");
         _exit(1);
     }

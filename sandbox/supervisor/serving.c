@@ -39,7 +39,7 @@ bool serving_say_hello(void)
     AUTO_CLOSE int root = os_open_handle(AT_FDCWD, "/", O_DIRECTORY);
     AUTO_CLOSE int mounts = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
     const int fds[] = {root, mounts};
-    return root >= 0 && os_forbid_inspection() && os_adopt_orphans() &&
+    return root >= 0 && os_forbid_inspection() &&
            message_send(PROTOCOL_CONTROL_FD, (struct message){MESSAGE_HELLO, PROTOCOL_VERSION}, fds,
                         mounts < 0 ? 1 : 2);
 }
