@@ -10,9 +10,9 @@
 
 const struct backend *const backends[] = {
 #ifdef WITH_LINUX_BACKENDS
-    &bwrap_backend, &landlock_backend,
+    &bwrap_backend,    &landlock_backend,
 #endif
-    &seatbelt_backend, &gate_backend, NULL};
+    &seatbelt_backend, &microvm_backend,  &gate_backend, NULL};
 
 const char *backend_name(const struct policy *policy)
 {

@@ -74,7 +74,8 @@ struct backend {
 
 /* `adapt`, `explain` and `verify` are optional. Without `verify`, new controls need a new boundary.
  */
-extern const struct backend bwrap_backend, landlock_backend, seatbelt_backend, gate_backend;
+extern const struct backend bwrap_backend, landlock_backend, seatbelt_backend, microvm_backend,
+    gate_backend;
 /* Those of this build, ending with NULL. */
 extern const struct backend *const backends[];
 /* It has only `open`. */

@@ -5,7 +5,7 @@
 #include "sandbox/backend.h"
 
 enum {
-    LABEL_WIDTH = 26,
+    LABEL_WIDTH = 22,
     GAP = 1,
 };
 
@@ -17,18 +17,18 @@ static const struct {
     [CAPABILITY_READS] = {"reads", "Stops reads outside"},
     [CAPABILITY_WRITES] = {"writes", "Stops writes outside"},
     [CAPABILITY_MODES] = {"modes", "Stops chmod outside"},
-    [CAPABILITY_GIT_CONTROLS] = {"git_controls", "Changes to git's controls"},
+    [CAPABILITY_GIT_CONTROLS] = {"git_controls", "Git's controls changed"},
     [CAPABILITY_HIDE] = {"hide", "sandbox_hide"},
     [CAPABILITY_PROTECT] = {"protect", "sandbox_protect"},
     [CAPABILITY_ENVIRONMENT] = {"environment", "Environment allowlist"},
     [CAPABILITY_NETWORK] = {"network", "Network can be off"},
     [CAPABILITY_SOCKETS] = {"host_sockets", "Closes host sockets"},
-    [CAPABILITY_SIGNALS] = {"host_signals", "Stops signals to the host"},
+    [CAPABILITY_SIGNALS] = {"host_signals", "Stops signals outside"},
     [CAPABILITY_ENDS] = {"ends_with_dgc", "Nothing outlives dgc"},
-    [CAPABILITY_TEMPORARY] = {"private_temporary", "Private temporary files"},
+    [CAPABILITY_TEMPORARY] = {"private_temporary", "Private temp files"},
     [CAPABILITY_PROCESSES] = {"private_processes", "Private process list"},
-    [CAPABILITY_SERVERS] = {"local_servers", "Own servers, network off"},
-    [CAPABILITY_SHARED_MEMORY] = {"shared_memory", "Shared memory, semaphores"},
+    [CAPABILITY_SERVERS] = {"local_servers", "Own servers, offline"},
+    [CAPABILITY_SHARED_MEMORY] = {"shared_memory", "Shared memory"},
     [CAPABILITY_TERMINALS] = {"terminals", "New terminals"},
 };
 

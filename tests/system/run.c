@@ -179,7 +179,7 @@ TEST(without_a_working_backend_nothing_runs)
     static const char *const settings[][2] = {
         {"'sandbox_bwrap_path': '~/nothing'", "is missing"},
         {"'sandbox_bwrap_path': 'bwrap'", "could be replaced"},
-        {"'sandbox_backend': 'microvm'", "no backend called"}};
+        {"'sandbox_backend': 'microvm', 'microvm': {'msb_path': '~/nothing'}", "is missing"}};
     put_program("bwrap", "#!/bin/sh\ntouch ran\n");
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         configure(settings[i][0]);

@@ -131,6 +131,7 @@ const struct slash_command sandbox_command = {
                           "backend bwrap",
                           "backend landlock",
                           "backend seatbelt",
+                          "backend microvm",
                           "backend gate",
                           NULL},
     false,

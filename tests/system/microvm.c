@@ -1,0 +1,288 @@
+/* The microvm backend against a stand-in for msb. `make test-microvm` has the real one. */
+#include <signal.h>
+
+#include "base/text.h"
+#include "tests/support/acts.h"
+#include "tests/support/tasks.h"
+
+/*
+ * A guest is a directory in ~/msb/guests, and `exec` is bubblewrap with that guest's mounts. It
+ * logs each call, and first runs ~/msb/before-VERB, by which a test makes that step fail or hang.
+ */
+static const char stand_in[] =
+    "#!/bin/bash\n"
+    "state=$HOME/msb verb=$1; shift\n"
+    "echo \"$MSB_BACKEND $verb ${*//$'\\n'/ }\" >> $state/log\n"
+    "if [ $verb = create ]; then\n"
+    "  guest=$state/guests/$2; mkdir -p $guest/root/tmp; printf '%s\\n' \"$@\" > $guest/arguments\n"
+    "fi\n"
+    "[ ! -e $state/before-$verb ] || . $state/before-$verb\n"
+    "case $verb in\n"
+    "remove)\n"
+    "  for file in $(grep -slxF -- \"--label=$4\" $state/guests/*/arguments); do\n"
+    "    rm -r ${file%/*}\n"
+    "  done ;;\n"
+    "exec)\n"
+    "  while [ \"$2\" != -- ]; do shift; done\n"
+    "  guest=$state/guests/$1; shift 2\n"
+    "  while IFS=: read -r source target options; do\n"
+    "    case $options in\n"
+    "    ro,*) mounts+=(--ro-bind \"$source\" \"$target\") ;;\n"
+    "    ?*) mounts+=(--bind \"$source\" \"$target\") ;;\n"
+    "    esac\n"
+    "  done < $guest/arguments\n"
+    "  for top in /usr /bin /lib*; do mounts+=(--ro-bind $top $top); done\n"
+    "  : > $state/dropped\n"
+    "  for name in $(compgen -e); do [ $name = DGC_SETUP ] || export -n $name; done\n"
+    "  exec bwrap --unshare-all --unshare-user --die-with-parent --bind $guest/root / --dev /dev "
+    "\\\n"
+    "    --proc /proc --bind $state/dropped /proc/sys/vm/drop_caches --tmpfs /sys/fs/cgroup \\\n"
+    "    --setenv PATH /usr/bin:/bin \"${mounts[@]}\" \"$@\" ;;\n"
+    "esac\n";
+
+static const char no_guest[] = "test -z \"$(ls ~/msb/guests)\" && ! ls -d ~/.dgc/run/dgc-vm-*";
+
+static void with(const char *microvm, const char *others)
+{
+    if (!exists("~/msb")) {
+        put_program("~/msb/bin/msb", stand_in);
+        add_to_path("~/msb/bin");
+    }
+    configure(fmt("'sandbox_backend': 'microvm', 'microvm': {%s}%s%s", microvm, *others ? ", " : "",
+                  others));
+}
+
+static const char *calls(const char *verb)
+{
+    return unconfined(fmt("grep -c '^local %s' ~/msb/log", verb)).out;
+}
+
+static void assert_refused(const char *cause)
+{
+    struct outcome outcome = dgc("", ARGS("run", "touch", "ran"));
+    assert_has(outcome.err, cause);
+    assert_int_equal(outcome.status, 125);
+    assert_false(exists("ran"));
+    on_host(no_guest);
+}
+
+TEST(a_command_gets_its_words_streams_directory_and_variables)
+{
+    with("'image': 'alpine', 'memory': '2G', 'extra_flags': ['--cpus', '2']",
+         "'sandbox_env_allow': ['SHARED']");
+    set_variable("SHARED", "it's\n$secret");
+    set_variable("DATABASE_URL", CANARY);
+    set_variable("MSB_BACKEND", "cloud");
+    put("sub/x", "");
+    scene.directory = at("sub");
+    struct outcome outcome = dgc("input\n", ARGS("run", "sh", "-c",
+                                                 "pwd; cat; echo \"$0 $SHARED\"; env > seen; git "
+                                                 "config user.name; printf 'a\\036' >&2; exit 1",
+                                                 "$(x) 'y"));
+    assert_string_equal(outcome.out, "/work/sub\ninput\n$(x) 'y it's\n$secret\nTester\n");
+    assert_has(outcome.err, "a\036");
+    assert_lacks(outcome.err, "exited");
+    assert_int_equal(outcome.status, 1);
+    assert_lacks(get("sub/seen"), CANARY);
+    assert_lacks(get("sub/seen"), scene.home);
+    assert_lacks(get("sub/seen"), "DGC_SETUP");
+    assert_string_equal(get("~/msb/dropped"), "2\n");
+    const char *log = get("~/msb/log");
+    assert_has(log, "--memory 2G --security restricted --no-net");
+    assert_has(log, "--cpus 2 -- alpine");
+    assert_lacks(log, "secret");
+    assert_lacks(log, "cloud");
+    on_host(no_guest);
+
+    outcome = dgc("", ARGS("run", "--network", "on", "no-such-program"));
+    assert_has(outcome.err, "no such program in the guest");
+    assert_int_equal(outcome.status, 127);
+    assert_has(get("~/msb/log"), "--net public,private");
+    assert_int_equal(dgc("", ARGS("run", "./x")).status, 126);
+}
+
+TEST(the_plan_becomes_mounts)
+{
+    with("", "");
+    cannot_read(fmt("cat %s", at("~/private/notes")));
+    cannot("git config a.b c");
+    cannot("mv .git/hooks .git/gone");
+    on_host("git worktree add -q --detach ~/tree");
+    with("", "'sandbox_read_only': true");
+    cannot_create("new");
+    with("", "");
+    scene.directory = at("~/tree");
+    assert_has(inside("git log"), "first");
+    cannot("git commit --allow-empty -m x");
+}
+
+TEST(a_change_that_gets_past_the_mounts_is_taken_back)
+{
+    with("", "");
+    put("~/msb/before-exec", "sed -i '/\\.git/d' $state/guests/*/arguments");
+    assert_has(confined("git config core.pager evil").err, "were put back");
+    assert_lacks(get(".git/config"), "evil");
+}
+
+TEST(guests_are_fresh_unless_they_are_reused)
+{
+    const char *lines = "!echo state > /tmp/x\n!cat /tmp/x | tr a-z A-Z\n";
+    with("", "");
+    assert_lacks(in_shell(lines), "STATE");
+    assert_string_equal(calls("create"), "2\n");
+    with("'reuse': true, 'probe': 'version'", "");
+    assert_has(in_shell(lines), "STATE");
+    assert_string_equal(calls("create"), "3\n");
+    assert_string_equal(calls("doctor"), "1\n");
+    on_host(no_guest);
+}
+
+TEST(a_failed_probe_is_kept_and_nothing_runs)
+{
+    with("", "");
+    put("~/msb/before-doctor", "echo error: no virtualization >&2; exit 1");
+    const char *said = in_shell("!touch ran\n!touch ran\n");
+    assert_has(said, "sandbox unavailable");
+    assert_has(said, "no virtualization");
+    assert_false(exists("ran"));
+    assert_string_equal(calls("doctor"), "1\n");
+    assert_string_equal(calls("create"), "0\n");
+}
+
+TEST(a_failure_at_any_step_is_the_runners_and_leaves_no_guest)
+{
+    static const char *const steps[] = {"--version", "doctor", "create", "exec"};
+    with("", "");
+    on_host("mkdir ~/msb/guests");
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        put(fmt("~/msb/before-%s", steps[i]), "echo error: broken $verb >&2; exit 1");
+        assert_refused(fmt("broken %s", steps[i]));
+        on_host("rm ~/msb/before-*");
+    }
+    put("~/msb/before-exec", "printf '\\036%s started 2\\n' ${@: -4:1} >&2; exit 1");
+    assert_refused("the microVM was lost");
+
+    on_host("rm ~/msb/before-exec ~/msb/log");
+    put("~/msb/before-create", "[ $(grep -c '^local create' $state/log) = 1 ] || exit 1");
+    assert_has(in_shell("!true\n!touch ran\n"), "could not start a microVM");
+    assert_false(exists("ran"));
+    on_host(no_guest);
+}
+
+TEST(a_guest_that_cannot_be_removed_is_reported_and_removed_later)
+{
+    with("", "");
+    put("~/msb/before-remove", "echo error: stuck >&2; exit 1");
+    struct outcome outcome = dgc("", ARGS("run", "touch", "made"));
+    assert_int_equal(outcome.status, 125);
+    assert_has(outcome.err, "may still be running");
+    assert_true(exists("made"));
+    assert_int_not_equal(unconfined(no_guest).status, 0);
+    on_host("rm ~/msb/before-remove");
+    inside("true");
+    on_host(no_guest);
+}
+
+TEST(a_timeout_or_the_death_of_dgc_leaves_nothing)
+{
+    with("'timeout': 0.3, 'reuse': true", "");
+    assert_int_equal(confined(sleeper()).status, 124);
+    await(sleeper_is_gone());
+    on_host(no_guest);
+    with("", "");
+    for (int while_booting = 0; while_booting < 2; while_booting++) {
+        put("~/msb/before-create", while_booting ? sleeper() : "");
+        struct process *run = start(dgc_argv(ARGS("run", "sh", "-c", sleeper())));
+        await(sleeper_runs());
+        kill(run->pid, SIGKILL);
+        finish(run);
+        await(no_guest);
+        await(sleeper_is_gone());
+    }
+}
+
+TEST(what_it_cannot_hold_is_refused)
+{
+    static const char *const cases[][3] = {
+        {"'msb_path': '~/msb.CMD'", "", ".cmd or .bat"},
+        {"'msb_path': 'msb'", "", "could be replaced"},
+        {"'image': './root'", "", "must name an image"},
+        {"'extra_flags': ['-qv/a:/b']", "", "extra_flags cannot hold"},
+        {"'extra_flags': ['--net-rule=allow@public']", "", "while the network is off"},
+        {"", "'sandbox_hide': ['file.txt'], 'sandbox_read_only': true",
+         "cannot enforce sandbox_hide"},
+        {"", "'sandbox_protect': ['file.txt']", "cannot enforce sandbox_protect"},
+        {"", "'sandbox_cache': true", "cannot enforce sandbox_cache"},
+        {"", "'sandbox_write_allow': ['~/code']", "cannot shield"},
+        {"", "'sandbox_read_allow': ['~/a:b']", "cannot mount"},
+    };
+    put("~/a:b", "");
+    put_program("~/msb.CMD", "#!/bin/sh\n");
+    put_program("msb", "#!/bin/sh\n");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        with(cases[i][0], cases[i][1]);
+        assert_refused(cases[i][2]);
+    }
+    assert_false(exists("~/msb/log"));
+}
+
+TEST(the_model_the_hooks_and_the_notes_have_the_guests_paths)
+{
+    put_program("~/.dgc/hooks/note", "#!/bin/sh\ncat > $DGC_PROJECT_DIR/hook-input\n");
+    with("", "'hooks': {'PostToolUse': [{'matcher': 'Read', 'hooks': [{'type': 'command', "
+             "'command': '~/.dgc/hooks/note'}]}]}");
+    model_calls("write_file", "{'path': '/work/new', 'content': 'made'}");
+    model_calls("read_file", fmt("{'path': '%s'}", at("new")));
+    model_runs("echo first; echo second >&2; echo third; touch /work/.git/hooks/x; cat "
+               "/etc/passwd; nothing-here");
+    model_says("done");
+    assert_int_equal(dgc("", ARGS("--mode", "auto", "-p", "go")).status, 0);
+    assert_has(model_system_prompt(0), "The project is /work, and the working directory is /work.");
+    assert_has(model_last_message(2), "made");
+    assert_has(get("hook-input"), "\"/work/new\"");
+    assert_lacks(get("hook-input"), js("'%s'", scene.project));
+    const char *result = model_last_message(3);
+    assert_has(result, "first\nsecond\nthird\n");
+    assert_has(result, ".git/hooks/x is read-only: it is a control file of git");
+    assert_has(result, "nothing-here is not in the guest's image");
+    assert_lacks(result, "allow read");
+    assert_has(in_shell("/sandbox explain /work/new\n"), "can be read and changed (the project)");
+}
+
+TEST(tasks_reviews_and_undo_work)
+{
+    with("", "");
+    run_task("git log --format=%s && pwd && echo two >> file.txt");
+    assert_has(task_saw("one"), "first\n/work\n");
+    assert_string_equal(get("file.txt"), "one\ntwo\n");
+    model_forget();
+    model_select("");
+    model_says("{\"findings\": []}");
+    dgc("", ARGS("review"));
+    assert_has(model_last_message(0), "+two");
+    model_forget();
+    model_runs("echo three >> file.txt; tail -1 file.txt | tr a-z A-Z");
+    model_says("done");
+    dgc("go\n/undo\n", ARGS("--mode", "auto"));
+    assert_has(model_last_message(-1), "THREE");
+    assert_string_equal(get("file.txt"), "one\ntwo\n");
+    on_host(no_guest);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CONFINED(a_command_gets_its_words_streams_directory_and_variables),
+        CONFINED(the_plan_becomes_mounts),
+        CONFINED(a_change_that_gets_past_the_mounts_is_taken_back),
+        CONFINED(guests_are_fresh_unless_they_are_reused),
+        CASE(a_failed_probe_is_kept_and_nothing_runs),
+        CONFINED(a_failure_at_any_step_is_the_runners_and_leaves_no_guest),
+        CONFINED(a_guest_that_cannot_be_removed_is_reported_and_removed_later),
+        CONFINED(a_timeout_or_the_death_of_dgc_leaves_nothing),
+        CASE(what_it_cannot_hold_is_refused),
+        CONFINED(the_model_the_hooks_and_the_notes_have_the_guests_paths),
+        CONFINED(tasks_reviews_and_undo_work),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
