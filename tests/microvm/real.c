@@ -1,0 +1,278 @@
+/* dgc with the real msb and real microVMs. A boot in QEMU is slow, so each guest answers a lot. */
+#include <signal.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "tests/support/acts.h"
+#include "tests/support/tasks.h"
+
+#define REAL(name) cmocka_unit_test_setup_teardown(name, open_bench, scene_close)
+
+static const char no_guest[] = "test -z \"$($MSB list --quiet)\" && ! pgrep -f \"$MSB [s]andbox\"";
+
+static void with(const char *microvm, const char *others)
+{
+    configure(fmt(
+        "'sandbox_backend': 'microvm', 'microvm': {'msb_path': '%s', 'image': 'dgc-test'%s%s}%s%s",
+        getenv("DGC_TEST_MSB"), *microvm ? ", " : "", microvm, *others ? ", " : "", others));
+}
+
+static int open_bench(void **state)
+{
+    if (!getenv("DGC_TEST_MSB") || scene_open(state) != 0)
+        return -1;
+    set_variable("MSB", getenv("DGC_TEST_MSB"));
+    set_variable("MSB_HOME", getenv("MSB_HOME"));
+    with("", "");
+    return 0;
+}
+
+TEST(ordinary_work_succeeds_in_a_guest)
+{
+    put("sub/marker", "");
+    scene.directory = at("sub");
+    set_variable("SHARED", "two 'words'\n$x");
+    set_variable("DATABASE_URL", CANARY);
+    with("", "'sandbox_env_allow': ['SHARED']");
+    const char *script =
+        "set -e; pwd; cat; echo \"$SHARED\"; echo errors >&2; echo x > run; chmod 755 run; ln -s "
+        "run link\n"
+        "git add -A; git commit -qm second; test -c /dev/ptmx; touch /dev/shm/x /tmp/x /x\n"
+        "busybox httpd -p 127.0.0.1:8099 -h /work; wget -qO- http://127.0.0.1:8099/file.txt\n"
+        "{ env; uname -r; cat ~/private/notes \"$0\" || true; } > seen 2>&1; exit 7";
+    struct outcome outcome =
+        dgc("input\n", ARGS("run", "bash", "-c", script, at("~/private/notes")));
+    assert_has(outcome.err, "errors\n");
+    assert_string_equal(outcome.out, "/work/sub\ninput\ntwo 'words'\n$x\none\n");
+    assert_int_equal(outcome.status, 7);
+    assert_string_equal(on_host("stat -c %a run seen; readlink link; git log -1 --format=%an:%s"),
+                        "755\n644\nrun\nTester:second\n");
+    assert_has(on_host("env; cat ~/private/notes"), CANARY);
+    assert_lacks(get("sub/seen"), CANARY);
+    assert_lacks(get("sub/seen"), on_host("uname -r"));
+    on_host(no_guest);
+}
+
+/* In one guest, each must fail. Then each must work on the host. */
+static void none_works(const char *const *attempts)
+{
+    const char *script = "cat file.txt";
+    for (const char *const *attempt = attempts; *attempt; attempt++)
+        script = fmt("%s\nif (%s) 2>/dev/null; then echo worked: %d; fi", script, *attempt,
+                     (int)(attempt - attempts));
+    assert_string_equal(inside(script), "one\n");
+    for (; *attempts; attempts++)
+        on_host(*attempts);
+}
+
+TEST(gits_controls_are_read_only_and_stay_in_place)
+{
+    put(".dgc/config.json", "{}");
+    const char *cannot_unmount =
+        "umount .git/hooks; mount -o remount,rw .git/hooks; touch .git/hooks/x";
+    assert_int_not_equal(confined(cannot_unmount).status, 0);
+    struct outcome planted = confined("echo evil > .git/commondir");
+    assert_has(planted.err, "set aside");
+    assert_false(exists(".git/commondir"));
+    none_works(ARGS("git config core.pager evil", "echo '#' >> .git/config", "touch .git/hooks/x",
+                    "echo ' ' >> .dgc/config.json", "ln .git/config alias", "rm .git/config",
+                    "mv .git/hooks .git/gone", "mv .dgc gone", "mv .git old"));
+}
+
+TEST(read_only_keeps_the_project)
+{
+    with("", "'sandbox_read_only': true");
+    none_works(
+        ARGS("touch new", "git commit --allow-empty -qm x", "chmod 600 file.txt", "rm file.txt"));
+}
+
+TEST(a_worktree_has_its_repository_read_only_and_grants_hold)
+{
+    put(".env", CANARY);
+    put("~/data/in", "granted\n");
+    on_host("mkdir ~/out; git worktree add -q --detach ~/tree");
+    scene.directory = at("~/tree");
+    with("", "'sandbox_read_allow': ['~/data'], 'sandbox_write_allow': ['~/out']");
+    assert_string_equal(
+        inside("git status --short; git log --format=%s; cat ~/data/in; touch ~/out/made"),
+        "first\ngranted\n");
+    assert_true(exists("~/out/made"));
+    none_works(ARGS("git commit --allow-empty -qm x", fmt("cat %s", at(".env")),
+                    fmt("touch %s", at(".git/x")), "touch ~/data/x", "echo >> .git",
+                    "mv .git old"));
+}
+
+TEST(the_network_follows_the_setting)
+{
+    const char *address = getenv("DGC_TEST_ADDRESS");
+    if (!address)
+        skip_because("DGC_TEST_ADDRESS does not name a private address of this machine");
+    put("~/site/page", CANARY);
+    start(ARGS("/bin/busybox", "httpd", "-f", "-p", "8099", "-h", at("~/site")));
+    const char *fetch = fmt("timeout 10 wget -qO- http://%s:8099/page", address);
+    await(fetch);
+    cannot_read(fetch);
+    with("", "'sandbox_network': true");
+    const char *seen = inside(
+        fmt("%s; echo; timeout 10 wget -qO- http://127.0.0.1:8099/page ||"
+            "timeout 10 wget -qO- http://host.microsandbox.internal:8099/page || echo closed",
+            fetch));
+    assert_string_equal(seen, CANARY "\nclosed\n");
+}
+
+TEST(each_command_gets_a_fresh_guest)
+{
+    const char *said =
+        in_shell("!touch /tmp/a /b kept; setsid sleep 600 & echo left\n"
+                 "!ls /tmp/a /b kept 2>/dev/null | tr '\\n' :; pidof sleep || echo alone\n");
+    assert_has(said, "left\n");
+    assert_has(said, "kept:alone\n");
+    assert_lacks(said, "/b:");
+    on_host(no_guest);
+}
+
+TEST(a_turn_in_a_kept_guest_sees_each_edit_at_once)
+{
+    put_program("~/.dgc/hooks/note", "#!/bin/sh\ncat > $CLAUDE_PROJECT_DIR/hook-input\n");
+    with("'reuse': true", "'hooks': {'PostToolUse': [{'matcher': 'Read', 'hooks': [{'type': "
+                          "'command', 'command': '~/.dgc/hooks/note'}]}]}");
+    model_runs("cat file.txt; cat new; echo kept > /tmp/state");
+    model_calls("write_file", "{'path': '/work/new', 'content': 'made\\n'}");
+    model_calls("write_file",
+                fmt("{'path': '%s', 'content': 'longer than before\\n'}", at("file.txt")));
+    model_runs("cat file.txt new /tmp/state; setsid sleep 600 &");
+    model_calls(
+        "bash",
+        "{'command': 'pidof sleep; setsid sleep 600 & echo partial; sleep 600', 'timeout': 8}");
+    model_runs("pidof sleep || echo alone; nothing-here");
+    model_calls("read_file", "{'path': '/work/new'}");
+    model_says("done");
+    assert_int_equal(dgc("", ARGS("--mode", "auto", "-p", "go")).status, 0);
+    assert_has(model_system_prompt(0), "The project is /work,");
+    assert_has(model_last_message(4), "longer than before\nmade\nkept\n");
+    assert_non_null(text_after(model_last_message(5), "partial\n"));
+    assert_has(model_last_message(5), "timed out");
+    assert_has(model_last_message(6), "alone\n");
+    assert_has(model_last_message(6), "nothing-here is not in the guest's image");
+    assert_has(get("hook-input"), "\"/work/new\"");
+    on_host(no_guest);
+}
+
+TEST(a_kept_guest_follows_what_the_host_rewrites)
+{
+    with("'reuse': true", "");
+    struct process *shell = start(dgc_argv(NO_ARGS));
+    type(shell, "!cat file.txt\n");
+    expect(shell, "one\n");
+    on_host("echo two | dd of=file.txt conv=notrunc");
+    type(shell, "!cat file.txt\n");
+    expect(shell, "two\n");
+    type(shell, "/sandbox explain /work/.git/config\n");
+    expect(shell, "is read-only");
+    on_host("git config a.b from-host");
+    type(shell, "!git config a.b; echo >> .git/config\n");
+    const char *said = finish(shell).all;
+    assert_has(said, "from-host");
+    assert_has(said, "Read-only file system");
+    on_host(no_guest);
+}
+
+TEST(a_sub_agent_works_in_a_guest_of_its_own)
+{
+    run_task("git status --short && git log --format=%s && pwd && echo two >> file.txt");
+    assert_has(task_saw("one"), "first\n/work\n");
+    assert_string_equal(get("file.txt"), "one\ntwo\n");
+    on_host(no_guest);
+}
+
+TEST(output_streams_and_signals_arrive)
+{
+    struct process *run = start(
+        dgc_argv(ARGS("run", "bash", "-c",
+                      "trap 'exit 9' TERM; echo ready; read x; echo got $x; sleep 600 & wait")));
+    expect(run, "ready");
+    type(run, "line\n");
+    expect(run, "got line");
+    kill(run->pid, SIGTERM);
+    assert_int_equal(finish(run).status, 9);
+
+    run = start_on_terminal(
+        dgc_argv(ARGS("run", "bash", "-c", "echo ready; read x; echo got $x; sleep 600")));
+    expect(run, "ready");
+    type(run, "keys\n");
+    expect(run, "got keys");
+    type(run, "\003");
+    assert_int_equal(finish(run).status, 128 + SIGINT);
+    assert_string_equal(on_host(fmt("%s run yes | head -1; echo ${PIPESTATUS[0]}", dgc_path())),
+                        "y\n141\n");
+    on_host(no_guest);
+}
+
+TEST(no_guest_is_left_when_dgc_is_killed)
+{
+    struct process *run = start(dgc_argv(ARGS("run", "sh", "-c", "echo ready; sleep 600")));
+    expect(run, "ready");
+    assert_int_not_equal(unconfined(no_guest).status, 0);
+    kill(run->pid, SIGKILL);
+    finish(run);
+    await(no_guest);
+
+    run = start(dgc_argv(ARGS("run", "true")));
+    await("pgrep -f \"$MSB [s]andbox\"");
+    kill(run->pid, SIGKILL);
+    finish(run);
+    await("! ls -d ~/.dgc/run/dgc-vm-*");
+    on_host(no_guest);
+}
+
+TEST(the_runners_failures_are_not_the_commands)
+{
+    static const char *const failures[][2] = {
+        {"'memory': '1 lot'", "size"},
+        {"'extra_flags': ['--no-such-flag']", "unexpected argument"},
+    };
+    for (size_t i = 0; i < COUNT_OF(failures); i++) {
+        with(failures[i][0], "");
+        struct outcome outcome = dgc("", ARGS("run", "touch", "ran"));
+        assert_has(outcome.err, failures[i][1]);
+        assert_int_equal(outcome.status, 125);
+    }
+    configure(fmt("'sandbox_backend': 'microvm', 'microvm': {'msb_path': '%s', 'image': 'absent', "
+                  "'extra_flags': ['--pull', 'never']}",
+                  getenv("DGC_TEST_MSB")));
+    assert_has(dgc("", ARGS("run", "touch", "ran")).err, "not cached");
+    assert_false(exists("ran"));
+    with("", "");
+    struct outcome missing = dgc("", ARGS("run", "python3"));
+    assert_has(missing.err, "no such program in the guest");
+    assert_int_equal(missing.status, 127);
+
+    struct process *run = start(dgc_argv(ARGS("run", "sh", "-c", "echo ready; sleep 600")));
+    expect(run, "ready");
+    on_host("$MSB stop --force $($MSB list --quiet)");
+    struct outcome lost = finish(run);
+    assert_has(lost.err, "the microVM was lost");
+    assert_int_equal(lost.status, 125);
+    on_host(no_guest);
+}
+
+int main(int count, char **arguments)
+{
+    const struct CMUnitTest tests[] = {
+        REAL(ordinary_work_succeeds_in_a_guest),
+        REAL(gits_controls_are_read_only_and_stay_in_place),
+        REAL(read_only_keeps_the_project),
+        REAL(a_worktree_has_its_repository_read_only_and_grants_hold),
+        REAL(the_network_follows_the_setting),
+        REAL(each_command_gets_a_fresh_guest),
+        REAL(a_turn_in_a_kept_guest_sees_each_edit_at_once),
+        REAL(a_kept_guest_follows_what_the_host_rewrites),
+        REAL(a_sub_agent_works_in_a_guest_of_its_own),
+        REAL(output_streams_and_signals_arrive),
+        REAL(no_guest_is_left_when_dgc_is_killed),
+        REAL(the_runners_failures_are_not_the_commands),
+    };
+    if (count > 1 && *arguments[1])
+        cmocka_set_test_filter(arguments[1]);
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

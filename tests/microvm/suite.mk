@@ -1,0 +1,9 @@
+# The real msb and real microVMs. Downloads once, into $(BUILD)/microvm. ONLY is a pattern of names.
+.PHONY: test-microvm
+test-microvm:
+	@packaging/setup.sh test
+	@$(MAKE) --no-print-directory all $(BUILD)/tests/microvm/real
+	@tests/microvm/run.sh $(BUILD) $(BUILD)/tests/microvm/real '$(ONLY)'
+
+$(BUILD)/tests/microvm/real: $(BUILD)/tests/microvm/real.o $(SUPPORT) $(ARCHIVE)
+	@$(LINK) $(call libraries,$(SHELL_PACKAGES) cmocka)
