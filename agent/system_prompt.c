@@ -1,6 +1,7 @@
 #include "agent/system_prompt.h"
 
 #include "agent/project_text.h"
+#include "base/text.h"
 #include "sandbox/backend.h"
 #include "sandbox/guest.h"
 
@@ -53,7 +54,7 @@ static void add_places(struct buffer *out, const struct context *context)
     AUTO_FREE char *project = guest_path(policy, host, host->project);
     AUTO_FREE char *directory = guest_path(policy, host, host->directory);
     buffer_format(out, "The project is %s, and the working directory is %s.\n", project, directory);
-    if (guest_project(policy))
+    if (!text_equal(project, host->project))
         buffer_format(out, "The user and the file tools may also call it %s; commands cannot.\n",
                       host->project);
 }

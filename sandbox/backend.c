@@ -54,6 +54,12 @@ bool backend_only_scans(const struct policy *policy)
     return backend && backend->screen;
 }
 
+bool backend_refuses(const struct policy *policy, const char *key)
+{
+    const struct backend *backend = backend_for(policy, NULL);
+    return backend && backend->refused_keys && text_in(key, backend->refused_keys);
+}
+
 bool backend_check(const struct backend *backend, const struct policy *policy, struct error *error)
 {
     for (size_t i = 0; policy->mode != SANDBOX_OFF && i < policy->port_allow.count; i++) {

@@ -93,6 +93,8 @@ const char *backend_name(const struct policy *policy);
 void backend_keep_on_host(struct policy *policy);
 /* True when the policy asks for a sandbox, and gets one that is no security boundary. */
 bool backend_only_scans(const struct policy *policy);
+/* True when the policy's backend cannot enforce that setting, so it is no use suggesting it. */
+bool backend_refuses(const struct policy *policy, const char *key);
 /* Fails, naming the key, when the policy has a grant or a restriction that the backend cannot
  * enforce. */
 bool backend_check(const struct backend *backend, const struct policy *policy, struct error *error);

@@ -85,8 +85,11 @@ static char *explain_read_only(const struct plan *plan, const struct plan_rule *
     if (rule->reason == git_worktree_reason)
         return xformat(
             "%s is in the repository of this linked worktree, which is read-only, so git cannot "
-            "add or commit. To allow it, set \"sandbox_worktree_commit\": true",
-            path);
+            "add or commit. %s",
+            path,
+            backend_refuses(&plan->policy, "sandbox_worktree_commit")
+                ? "Commit outside the sandbox."
+                : "To allow it, set \"sandbox_worktree_commit\": true");
     if (text_equal(rule->reason, "sandbox_protect"))
         return xformat(
             "%s is read-only by sandbox_protect. To allow it, take %s out of that setting.", path,
@@ -253,6 +256,8 @@ static void explain_host(const struct plan *plan, const struct address *address,
     else if (matching.count)
         buffer_format(out, "%s can be reached through dgc's proxy, by the rule %s.\n", place,
                       rules);
+    else if (backend_refuses(policy, "sandbox_network_allow"))
+        buffer_format(out, "%s cannot be reached: the network is off.\n", place);
     else
         buffer_format(
             out,

@@ -67,8 +67,16 @@ static bool is_hidden_file(const struct context *context, const char *word)
     const struct plan *plan = real && S_ISREG(file_mode(real)) && !path_within(path, scripts)
                                   ? sandbox_plan(context->sandbox, NULL)
                                   : NULL;
+    /* A guest has its own interpreters, in the places of the host's. */
     return plan && plan->policy.mode != SANDBOX_OFF && !plan_shows(plan, real) &&
-           !guest_owns(plan, real);
+           !(plan->layout == LAYOUT_GUEST &&
+             (path_within(real, "/usr") || path_within(real, "/bin")));
+}
+
+static bool is_elsewhere_in_guest(const struct context *context, const char *word)
+{
+    AUTO_FREE char *moved = guest_path(sandbox_policy(context->sandbox), context->host, word);
+    return !text_equal(moved, word) && S_ISREG(file_mode(word));
 }
 
 /* An interpreter that misses its script exits with any status, which must not be read as a verdict.
@@ -81,6 +89,9 @@ static char *find_hidden_script(const struct hook_run *run)
         const struct shell_command *command = &line.commands[i];
         for (size_t j = 0; j < command->word_count && j < command->assignment_count + SCRIPT_WORDS;
              j++) {
+            if (is_elsewhere_in_guest(run->batch->context, command->words[j].text))
+                return xformat("%s has another path in the guest; name it from $DGC_PROJECT_DIR",
+                               command->words[j].text);
             if (is_hidden_file(run->batch->context, command->words[j].text))
                 return xformat("the sandbox hides %s; move it to ~/.dgc/hooks/, or list it in "
                                "sandbox_read_allow",

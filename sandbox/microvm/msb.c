@@ -16,7 +16,7 @@ enum {
     SLOW_MS = 3000
 };
 
-struct wait {
+struct vigil {
     const struct msb_call *call;
     struct loop *loop;
     struct reader reader;
@@ -62,45 +62,45 @@ bool msb_blame(const char *said, int status, struct error *error)
 
 static void on_said(void *data, const char *bytes, size_t length)
 {
-    struct wait *wait = data;
-    excerpt_add(&wait->said, bytes, length);
+    struct vigil *vigil = data;
+    excerpt_add(&vigil->said, bytes, length);
 }
 
 static void on_slow(void *data)
 {
-    const struct wait *wait = data;
-    message_send_text(PROTOCOL_CONTROL_FD, MESSAGE_NOTICE, wait->call->notice);
+    const struct vigil *vigil = data;
+    message_send_text(PROTOCOL_CONTROL_FD, MESSAGE_NOTICE, vigil->call->notice);
 }
 
 static void give_up(void *data)
 {
-    struct wait *wait = data;
-    wait->gave_up = true;
+    struct vigil *vigil = data;
+    vigil->gave_up = true;
 }
 
 static void start_counting(void *data)
 {
-    struct wait *wait = data;
-    watch_timer(&wait->cancel, wait->loop, wait->call->patience_ms, give_up, wait);
+    struct vigil *vigil = data;
+    watch_timer(&vigil->cancel, vigil->loop, vigil->call->patience_ms, give_up, vigil);
 }
 
 /* Takes `output`, and returns at its end or when patience runs out. */
-static void listen_to(struct wait *wait, int output)
+static void listen_to(struct vigil *vigil, int output)
 {
-    wait->loop = loop_new();
-    reader_open(&wait->reader, wait->loop, output, on_said, wait);
-    if (wait->call->cancel_fd < 0)
-        start_counting(wait);
+    vigil->loop = loop_new();
+    reader_open(&vigil->reader, vigil->loop, output, on_said, vigil);
+    if (vigil->call->cancel_fd < 0)
+        start_counting(vigil);
     else
-        watch_readable(&wait->cancel, wait->loop, wait->call->cancel_fd, start_counting, wait);
-    if (wait->call->notice)
-        watch_timer(&wait->slow, wait->loop, SLOW_MS, on_slow, wait);
-    while (watch_is_active(&wait->reader.watch) && !wait->gave_up)
-        loop_step(wait->loop);
-    reader_release(&wait->reader);
-    watch_stop(&wait->cancel);
-    watch_stop(&wait->slow);
-    loop_free(wait->loop);
+        watch_readable(&vigil->cancel, vigil->loop, vigil->call->cancel_fd, start_counting, vigil);
+    if (vigil->call->notice)
+        watch_timer(&vigil->slow, vigil->loop, SLOW_MS, on_slow, vigil);
+    while (watch_is_active(&vigil->reader.watch) && !vigil->gave_up)
+        loop_step(vigil->loop);
+    reader_release(&vigil->reader);
+    watch_stop(&vigil->cancel);
+    watch_stop(&vigil->slow);
+    loop_free(vigil->loop);
 }
 
 bool msb_run(const struct msb *msb, const struct msb_call *call, struct error *error)
@@ -113,15 +113,15 @@ bool msb_run(const struct msb *msb, const struct msb_call *call, struct error *e
     fd_close(&ends[1]);
     if (pid < 0)
         return false;
-    struct wait wait = {call, .said.limit = 2 * KIB};
-    listen_to(&wait, take_fd(&output));
-    if (wait.gave_up)
+    struct vigil vigil = {call, .said.limit = 2 * KIB};
+    listen_to(&vigil, take_fd(&output));
+    if (vigil.gave_up)
         kill(-pid, SIGKILL);
     int status = child_wait(pid);
     AUTO(buffer) said = {0};
-    excerpt_write(&wait.said, &said);
-    excerpt_release(&wait.said);
-    if (wait.gave_up)
+    excerpt_write(&vigil.said, &said);
+    excerpt_release(&vigil.said);
+    if (vigil.gave_up)
         return error_set(error, "`msb %s` did not finish, and was ended", call->arguments[0]);
     return status == 0 || msb_blame(buffer_text(&said), status, error);
 }

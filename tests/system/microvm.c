@@ -75,10 +75,9 @@ TEST(a_command_gets_its_words_streams_directory_and_variables)
     set_variable("MSB_BACKEND", "cloud");
     put("sub/x", "");
     scene.directory = at("sub");
-    struct outcome outcome = dgc("input\n", ARGS("run", "sh", "-c",
-                                                 "pwd; cat; echo \"$0 $SHARED\"; env > seen; git "
-                                                 "config user.name; printf 'a\\036' >&2; exit 1",
-                                                 "$(x) 'y"));
+    const char *script = "pwd; cat; echo \"$0 $SHARED\"; env > seen; git config user.name; printf "
+                         "'a\\036' >&2; exit 1";
+    struct outcome outcome = dgc("input\n", ARGS("run", "sh", "-c", script, "$(x) 'y"));
     assert_string_equal(outcome.out, "/work/sub\ninput\n$(x) 'y it's\n$secret\nTester\n");
     assert_has(outcome.err, "a\036");
     assert_lacks(outcome.err, "exited");
@@ -249,6 +248,19 @@ TEST(the_model_the_hooks_and_the_notes_have_the_guests_paths)
     assert_has(in_shell("/sandbox explain /work/new\n"), "can be read and changed (the project)");
 }
 
+TEST(a_hook_whose_script_the_guest_lacks_blocks)
+{
+    const char *const scripts[][2] = {
+        {put("guard.py", ""), "has another path in the guest"},
+        {put(fmt("%s/guard.py", scene.root), ""), "the sandbox hides"}};
+    for (size_t i = 0; i < COUNT_OF(scripts); i++) {
+        with("", fmt("'hooks': {'PreToolUse': [{'hooks': [{'type': 'command', 'command': '/bin/cat "
+                     "%s'}]}]}",
+                     scripts[i][0]));
+        assert_has(tool_gives(NO_ARGS, "read_file", "{'path': 'file.txt'}"), scripts[i][1]);
+    }
+}
+
 TEST(tasks_reviews_and_undo_work)
 {
     with("", "");
@@ -282,6 +294,7 @@ int main(void)
         CONFINED(a_timeout_or_the_death_of_dgc_leaves_nothing),
         CASE(what_it_cannot_hold_is_refused),
         CONFINED(the_model_the_hooks_and_the_notes_have_the_guests_paths),
+        CONFINED(a_hook_whose_script_the_guest_lacks_blocks),
         CONFINED(tasks_reviews_and_undo_work),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
