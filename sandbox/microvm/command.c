@@ -2,16 +2,18 @@
 
 #include <poll.h>
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/child.h"
 #include "base/file.h"
 #include "base/os.h"
 #include "base/random.h"
+#include "base/signals.h"
 #include "base/variables.h"
 #include "sandbox/microvm/fleet.h"
-#include "sandbox/microvm/keyboard.h"
 #include "sandbox/microvm/progress.h"
+#include "sandbox/microvm/pump.h"
 #include "sandbox/microvm/scripts.h"
 
 enum {
@@ -25,7 +27,9 @@ struct attendant {
     int channel;
     struct loop *loop;
     struct watch orders;
-    struct keyboard keyboard;
+    struct signals typed;
+    struct pump input;
+    struct pump output;
     struct progress progress;
     /* The `msb exec` that runs the command, or 0. */
     pid_t client;
@@ -38,7 +42,9 @@ struct attendant {
 static void attendant_release(struct attendant *attendant)
 {
     watch_stop(&attendant->orders);
-    keyboard_release(&attendant->keyboard);
+    signals_release(&attendant->typed);
+    pump_release(&attendant->input);
+    pump_release(&attendant->output);
     progress_release(&attendant->progress);
     error_release(&attendant->error);
     loop_free(attendant->loop);
@@ -74,9 +80,29 @@ static void on_order(void *data)
         pass_signal(attendant, order.value, order.type == ORDER_SIGNAL_GROUP);
 }
 
-static bool has_event(int fd, short events)
+/* The command has no terminal in the guest, so Ctrl-C is taken here and passed on. */
+static bool take_terminal(struct attendant *attendant)
 {
-    return poll(&(struct pollfd){.fd = fd, .events = events}, 1, 0) > 0;
+    static const int typed[] = {SIGINT, SIGQUIT, 0};
+    int terminal = STDIN_FILENO;
+    while (terminal < STDERR_FILENO && !isatty(terminal))
+        terminal++;
+    if (setsid() < 0 || ioctl(terminal, TIOCSCTTY, 0) != 0)
+        return error_system(&attendant->error, "cannot take the command's terminal");
+    if (!signals_catch(&attendant->typed, attendant->loop, typed, on_typed_signal, attendant,
+                       &attendant->error))
+        return false;
+    sigset_t set;
+    sigemptyset(&set);
+    for (const int *number = typed; *number; number++)
+        sigaddset(&set, *number);
+    sigprocmask(SIG_UNBLOCK, &set, NULL);
+    return true;
+}
+
+static bool has_order(int channel)
+{
+    return poll(&(struct pollfd){.fd = channel, .events = POLLIN}, 1, 0) > 0;
 }
 
 static bool boot(struct attendant *attendant)
@@ -84,7 +110,7 @@ static bool boot(struct attendant *attendant)
     bool booted =
         attendant->fleet->ready || fleet_boot(attendant->fleet, attendant->job.guest,
                                               attendant->channel, NULL, &attendant->error);
-    while (!attendant->fatal_signal && has_event(attendant->channel, POLLIN))
+    while (!attendant->fatal_signal && has_order(attendant->channel))
         on_order(attendant);
     return booted && !attendant->fatal_signal;
 }
@@ -98,26 +124,40 @@ static bool outputs_are_one(void)
            output.st_dev == errors.st_dev && output.st_ino == errors.st_ino;
 }
 
+/* Gives msb's three ends, which the caller closes, even after a failure. */
+static bool open_streams(struct attendant *attendant, enum terminal_use use, int theirs[3])
+{
+    int ends[3][2] = {{-1, -1}, {-1, -1}, {-1, -1}};
+    bool opened = os_pipe(ends[0]) && os_pipe(ends[1]) && os_pipe(ends[2]);
+    theirs[0] = ends[0][0];
+    theirs[1] = ends[1][1];
+    theirs[2] = ends[2][1];
+    pump_open_input(&attendant->input, attendant->loop, ends[0][1]);
+    pump_open_output(&attendant->output, attendant->loop, ends[1][0]);
+    progress_open(&attendant->progress, attendant->loop, ends[2][0], attendant->job.name,
+                  outputs_are_one());
+    /* The keys are another program's then, and none would ever come. */
+    if (use == TERMINAL_BACKGROUND && isatty(STDIN_FILENO))
+        pump_release(&attendant->input);
+    return opened || error_system(&attendant->error, "cannot make a pipe for msb");
+}
+
 static bool start(struct attendant *attendant, const struct command_request *request)
 {
     struct msb *msb = &attendant->fleet->msb;
-    AUTO_CLOSE int input =
-        keyboard_open(&attendant->keyboard, attendant->loop, request->terminal_use, on_typed_signal,
-                      attendant, &attendant->error);
-    int ends[2];
-    if (input < 0 ||
-        !(os_pipe(ends) || error_system(&attendant->error, "cannot make a pipe for msb")))
+    if (request->terminal_use == TERMINAL_FOREGROUND && !take_terminal(attendant))
         return false;
-    AUTO_CLOSE int errors = ends[1];
-    bool merges = outputs_are_one();
-    progress_open(&attendant->progress, attendant->loop, ends[0], attendant->job.name, merges);
-    AUTO_FREE char *setup = scripts_setup(request, attendant->fleet->furnishing, merges);
+    int fds[3];
+    bool opened = open_streams(attendant, request->terminal_use, fds);
+    AUTO_FREE char *setup =
+        scripts_setup(request, attendant->fleet->furnishing, attendant->progress.merges);
     AUTO(strings) arguments = {0};
     scripts_add_command(&arguments, attendant->job, request);
     variables_set(&msb->environment, SCRIPTS_SETUP, setup);
-    pid_t pid = msb_start(msb, strings_vector(&arguments),
-                          (const int[]){input, STDOUT_FILENO, errors}, &attendant->error);
+    pid_t pid = opened ? msb_start(msb, strings_vector(&arguments), fds, &attendant->error) : -1;
     variables_unset(&msb->environment, SCRIPTS_SETUP);
+    for (size_t i = 0; i < COUNT_OF(fds); i++)
+        fd_close(&fds[i]);
     attendant->client = pid < 0 ? 0 : pid;
     return pid > 0;
 }
@@ -137,17 +177,19 @@ static void blame_engine(struct attendant *attendant, int status)
 static void attend(struct attendant *attendant)
 {
     watch_readable(&attendant->orders, attendant->loop, attendant->channel, on_order, attendant);
-    while (progress_continues(&attendant->progress) && !attendant->fatal_signal)
+    while (!attendant->fatal_signal &&
+           (progress_continues(&attendant->progress) || pump_continues(&attendant->output))) {
         loop_step(attendant->loop);
+        /* msb does not exit while its input is open. */
+        if (attendant->progress.ending.type)
+            pump_release(&attendant->input);
+        if (attendant->output.broke && !attendant->fatal_signal)
+            attendant->fatal_signal = SIGPIPE;
+    }
     if (attendant->fatal_signal)
         kill(-attendant->client, SIGKILL);
     int status = child_wait(attendant->client);
-    if (attendant->fatal_signal || attendant->progress.ending.type)
-        return;
-    /* As in `dgc run yes | head`, where it is msb that meets the closed pipe. */
-    if (attendant->progress.main && has_event(STDOUT_FILENO, 0))
-        attendant->fatal_signal = SIGPIPE;
-    else
+    if (!attendant->fatal_signal && !attendant->progress.ending.type)
         blame_engine(attendant, status);
 }
 

@@ -1,13 +1,13 @@
 #include "sandbox/microvm/progress.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
+#include "sandbox/microvm/pump.h"
 #include "sandbox/microvm/scripts.h"
 
 enum {
@@ -77,17 +77,11 @@ static void on_readable(void *data)
     go_on(progress);
 }
 
-/* Others share the descriptor, so it must stay blocking. This much fits whenever it is writable. */
 static void on_writable(void *data)
 {
     struct progress *progress = data;
-    struct buffer *unwritten = &progress->unwritten;
-    ssize_t sent = write(STDERR_FILENO, unwritten->data,
-                         unwritten->length < PIPE_BUF ? unwritten->length : PIPE_BUF);
-    if (sent >= 0)
-        buffer_drop_front(unwritten, (size_t)sent);
-    else if (errno != EINTR && errno != EAGAIN)
-        buffer_release(unwritten);
+    if (!pump_write_some(STDERR_FILENO, &progress->unwritten))
+        buffer_release(&progress->unwritten);
     go_on(progress);
 }
 

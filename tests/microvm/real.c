@@ -8,7 +8,10 @@
 
 #define REAL(name) cmocka_unit_test_setup_teardown(name, open_bench, scene_close)
 
-static const char no_guest[] = "test -z \"$($MSB list --quiet)\" && ! pgrep -f \"$MSB [s]andbox\"";
+#define GUEST_RUNS "busybox ps -o args | grep -q \"$MSB [s]andbox\""
+
+static const char no_guest[] =
+    "set -e; left=$($MSB list --quiet); test -z \"$left\"; ! " GUEST_RUNS;
 
 static void with(const char *microvm, const char *others)
 {
@@ -205,6 +208,8 @@ TEST(output_streams_and_signals_arrive)
     assert_int_equal(finish(run).status, 128 + SIGINT);
     assert_string_equal(on_host(fmt("%s run yes | head -1; echo ${PIPESTATUS[0]}", dgc_path())),
                         "y\n141\n");
+    on_host(fmt("head -c 1000000 /dev/urandom > ~/bytes; %s run cat < ~/bytes | cmp - ~/bytes",
+                dgc_path()));
     on_host(no_guest);
 }
 
@@ -212,13 +217,13 @@ TEST(no_guest_is_left_when_dgc_is_killed)
 {
     struct process *run = start(dgc_argv(ARGS("run", "sh", "-c", "echo ready; sleep 600")));
     expect(run, "ready");
-    assert_int_not_equal(unconfined(no_guest).status, 0);
+    on_host(GUEST_RUNS);
     kill(run->pid, SIGKILL);
     finish(run);
     await(no_guest);
 
     run = start(dgc_argv(ARGS("run", "true")));
-    await("pgrep -f \"$MSB [s]andbox\"");
+    await(GUEST_RUNS);
     kill(run->pid, SIGKILL);
     finish(run);
     await("! ls -d ~/.dgc/run/dgc-vm-*");
@@ -250,9 +255,8 @@ TEST(the_runners_failures_are_not_the_commands)
     struct process *run = start(dgc_argv(ARGS("run", "sh", "-c", "echo ready; sleep 600")));
     expect(run, "ready");
     on_host("$MSB stop --force $($MSB list --quiet)");
-    struct outcome lost = finish(run);
-    assert_has(lost.err, "the microVM was lost");
-    assert_int_equal(lost.status, 125);
+    expect(run, "the microVM was lost");
+    assert_int_equal(finish(run).status, 125);
     on_host(no_guest);
 }
 

@@ -100,6 +100,21 @@ TEST(a_command_gets_its_words_streams_directory_and_variables)
     assert_int_equal(dgc("", ARGS("run", "./x")).status, 126);
 }
 
+TEST(streams_end_with_the_command_or_with_their_reader)
+{
+    with("", "");
+    /* As the real one does, it outlasts the command until its input ends. */
+    put("~/msb/before-exec", "exec() { \"$@\"; cat > /dev/null; }");
+    on_host(fmt("mkfifo ~/open; %s run true <> ~/open", dgc_path()));
+    assert_string_equal(
+        on_host(fmt("%s run yes <> ~/open | head -1; echo ${PIPESTATUS[0]}", dgc_path())),
+        "y\n141\n");
+    on_host(fmt("head -c 300000 /dev/urandom > ~/bytes; %s run tee /dev/stderr < ~/bytes 2> "
+                "~/errors | cmp - ~/bytes && cmp ~/errors ~/bytes",
+                dgc_path()));
+    on_host(no_guest);
+}
+
 TEST(the_plan_becomes_mounts)
 {
     with("", "");
@@ -285,6 +300,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CONFINED(a_command_gets_its_words_streams_directory_and_variables),
+        CONFINED(streams_end_with_the_command_or_with_their_reader),
         CONFINED(the_plan_becomes_mounts),
         CONFINED(a_change_that_gets_past_the_mounts_is_taken_back),
         CONFINED(guests_are_fresh_unless_they_are_reused),

@@ -71,8 +71,8 @@ static bool show_log(const struct host *host, const char *words, struct buffer *
         MOST = 100000,
     };
     double count = USUAL_COUNT;
-    if (*words &&
-        !(text_to_number(words + strspn(words, " \t"), &count) && count >= 1 && count <= MOST))
+    if (*words && !(text_to_number(words + strspn(words, " \t"), &count) && count >= 1 &&
+                    count <= (double)MOST))
         return error_set(error, "Usage: /sandbox log [COUNT]");
     log_write_recent(host, (size_t)count, out);
     return true;
