@@ -39,12 +39,14 @@ static void assemble(struct agent *agent, const struct policy *policy)
     context->journal = &agent->conversation.journal;
     context->sandbox =
         sandbox_new(context->loop, context->host, policy, on_sandbox_notice, context);
-    context->workspace = local_workspace_new(context->host, context->sandbox);
+    context->local_files = local_workspace_new(context->host, context->sandbox);
+    context->workspace = pod_workspace_new(context, context->local_files);
     agent->client = (struct client){.loop = context->loop, .config = context->config};
     turn_init(&agent->turn, context, &agent->conversation, &agent->client);
     agent->conversation.journal =
         (struct journal){context->host, .abandoned = context->role != ROLE_MAIN};
     conversation_begin(&agent->conversation);
+    sandbox_set_conversation(context->sandbox, context->journal->id);
 }
 
 struct agent *agent_new(struct loop *loop, struct config *config, bool can_ask,
@@ -100,6 +102,7 @@ void agent_free(struct agent *agent)
     conversation_release(&agent->conversation);
     background_release(&agent->background);
     agent->context.workspace->free(agent->context.workspace);
+    agent->context.local_files->free(agent->context.local_files);
     sandbox_free(agent->context.sandbox);
     free(agent);
 }
@@ -113,6 +116,17 @@ void agent_prompt(struct agent *agent, const char *prompt, bool attach_mentioned
 void agent_run_command(struct agent *agent, const char *script)
 {
     turn_start_command(&agent->turn, script);
+}
+
+void agent_call_tool(struct agent *agent, const char *tool, const char *arguments)
+{
+    agent->conversation.journal.abandoned = true;
+    turn_start_call(&agent->turn, tool, arguments);
+}
+
+const char *agent_last_result(const struct agent *agent)
+{
+    return conversation_last_text(&agent->conversation);
 }
 
 void agent_compact(struct agent *agent)
@@ -181,6 +195,10 @@ const char *agent_activity(const struct agent *agent)
     if (agent->client.countdown)
         return agent->client.countdown;
     switch (turn->phase) {
+    case TURN_TO_POD:
+        return "Preparing the pod";
+    case TURN_FROM_POD:
+        return "Fetching changes";
     case TURN_SERVERS:
         return "Starting MCP servers";
     case TURN_MODEL:
@@ -199,6 +217,8 @@ const char *agent_activity(const struct agent *agent)
 
 static void start_session(struct agent *agent, bool saved)
 {
+    pod_sync_rescue(&agent->turn.pod);
+    sandbox_set_conversation(agent->context.sandbox, agent->context.journal->id);
     interpreter_release(&agent->interpreter);
     agent->turn.session_has_started = false;
     agent->turn.session_was_saved = saved;
@@ -262,9 +282,16 @@ const struct background *agent_background(const struct agent *agent)
     return &agent->background;
 }
 
+void agent_set_policy(struct agent *agent, const struct policy *policy)
+{
+    if (!policy_equal(policy, sandbox_policy(agent->context.sandbox)))
+        pod_sync_rescue(&agent->turn.pod);
+    sandbox_set_policy(agent->context.sandbox, policy);
+}
+
 void agent_apply_policy(struct agent *agent)
 {
-    sandbox_set_policy(agent->context.sandbox, &agent->context.config->settings.policy);
+    agent_set_policy(agent, &agent->context.config->settings.policy);
     tasks_apply_policy(&agent->tasks);
     mcp_follow_policy(&agent->servers);
 }

@@ -20,8 +20,12 @@ void agent_free(struct agent *agent);
 void agent_prompt(struct agent *agent, const char *prompt, bool attach_mentioned_files);
 void agent_run_command(struct agent *agent, const char *script);
 void agent_compact(struct agent *agent);
+/* As if the model had called it. From then on the conversation is not saved. */
+void agent_call_tool(struct agent *agent, const char *tool, const char *arguments);
 /* Read-only whatever the settings say. The findings come as EVENT_TEXT. `focus` may be empty. */
 void agent_review(struct agent *agent, struct review_target target, const char *focus);
+/* What that call gave. Borrowed; or NULL. */
+const char *agent_last_result(const struct agent *agent);
 /* Of the last review, borrowed; or NULL. */
 const json_t *agent_review_report(const struct agent *agent);
 /* Tells the model, along with the next prompt, of something that happened outside its turns. */

@@ -150,7 +150,7 @@ char *command_describe(const struct job_result *result)
     case JOB_SIGNALLED:
         return xformat("ended by signal %d (%s)", result->code, strsignal(result->code));
     case JOB_TIMED_OUT:
-        return xstrdup("timed out, and was ended with all it had started");
+        return xstrdup("timed out (exit code 124), and was ended with all it had started");
     case JOB_CANCELLED:
         return xstrdup("interrupted");
     case JOB_UNAVAILABLE:

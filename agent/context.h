@@ -22,6 +22,8 @@ struct context {
     const struct host *host;
     struct sandbox *sandbox;
     struct workspace *workspace;
+    /* This machine's files, also while the tools work in a pod. */
+    struct workspace *local_files;
     struct background *background;
     const struct journal *journal;
     struct tasks *tasks;

@@ -21,6 +21,8 @@ struct helper_spec {
 
 /* It has its own boundary and conversation, which is not saved. `agent_free` ends it. */
 struct agent *agent_new_helper(const struct context *parent, const struct helper_spec *spec);
+/* Copies `policy`. */
+void agent_set_policy(struct agent *agent, const struct policy *policy);
 /* The text of its last message. Borrowed; may be empty. */
 const char *agent_last_answer(const struct agent *agent);
 

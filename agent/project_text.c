@@ -38,7 +38,7 @@ static bool add_file(const struct context *context, const struct place *place, s
     AUTO(buffer) text = {0};
     AUTO(excerpt) excerpt = {.limit = MAX_TEXT};
     struct encoding encoding;
-    if (!context->workspace->read(context->workspace, place, 16 * MIB, &bytes, error) ||
+    if (!context->local_files->read(context->local_files, place, 16 * MIB, &bytes, error) ||
         !encoding_decode(&bytes, &encoding, &text, error))
         return false;
     excerpt_add(&excerpt, buffer_text(&text), text.length);
@@ -53,7 +53,8 @@ static void add_instructions(const struct context *context, const char *director
     AUTO_FREE char *path = path_join(directory, name);
     AUTO(place) place = {0};
     AUTO(buffer) text = {0};
-    if (!file_mode(path) || !context->workspace->resolve(context->workspace, path, &place, NULL) ||
+    if (!file_mode(path) ||
+        !context->local_files->resolve(context->local_files, path, &place, NULL) ||
         strings_contain(seen, place.path) || !add_file(context, &place, &text, NULL))
         return;
     strings_add(seen, place.path);
@@ -86,7 +87,7 @@ static bool find_mentioned(const struct context *context, struct buffer *name, s
 {
     for (int tries = 0; name->length && tries < 4; tries++) {
         place_release(place);
-        if (context->workspace->resolve(context->workspace, name->data, place, NULL) &&
+        if (context->local_files->resolve(context->local_files, name->data, place, NULL) &&
             place->exists)
             return true;
         if (!strchr(".,;:!?)'\"", name->data[name->length - 1]))

@@ -17,6 +17,7 @@ enum {
 };
 
 static void request_reply(struct turn *turn);
+static void run_calls(void *data);
 static void after_compact_hooks(void *data);
 
 void turn_init(struct turn *turn, const struct context *context, struct conversation *conversation,
@@ -28,6 +29,7 @@ void turn_init(struct turn *turn, const struct context *context, struct conversa
                           .round = {context, conversation, &client->reply, .data = turn},
                           .delegation = {context, conversation, .data = turn},
                           .recorder = {context, .data = turn},
+                          .pod = {context, &turn->additions, .data = turn},
                           .host_questions.context = context};
     sandbox_gateway(context->sandbox)->ask = host_questions_ask;
     sandbox_gateway(context->sandbox)->ask_data = &turn->host_questions;
@@ -39,6 +41,18 @@ static void become_idle(void *data)
     turn->phase = TURN_IDLE;
     context_emit(turn->context, (struct event){EVENT_DONE, .text = turn->failure,
                                                .failed = turn->failure != NULL});
+}
+
+static void take_last_checkpoint(void *data)
+{
+    struct turn *turn = data;
+    if (turn->pod.failure.message && turn->failure)
+        context_notice(turn->context, "%s", turn->pod.failure.message);
+    else if (turn->pod.failure.message)
+        turn->failure = xstrdup(turn->pod.failure.message);
+    turn->phase = TURN_LAST_CHECKPOINT;
+    if (!recorder_end(&turn->recorder, become_idle))
+        become_idle(turn);
 }
 
 /* `failure` is NULL when all went well. */
@@ -53,9 +67,9 @@ static void finish(struct turn *turn, const char *failure)
         failure = error.message;
     replace_text(&turn->failure, xstrdup(failure));
     host_questions_close(&turn->host_questions);
-    turn->phase = TURN_LAST_CHECKPOINT;
-    if (!recorder_end(&turn->recorder, become_idle))
-        become_idle(turn);
+    turn->phase = TURN_FROM_POD;
+    if (!pod_sync_finish(&turn->pod, !turn->prompt, take_last_checkpoint))
+        take_last_checkpoint(turn);
 }
 
 /* As late as can be, so that what the user edits while the model only reads is not the turn's. */
@@ -64,6 +78,30 @@ static void checkpoint_if(struct turn *turn, bool may_change_files, watch_callba
     turn->phase = TURN_FIRST_CHECKPOINT;
     if (!may_change_files || !recorder_begin(&turn->recorder, turn->prompt, then))
         then(turn);
+}
+
+static void after_pod(void *data)
+{
+    struct turn *turn = data;
+    if (turn->pod.failure.message && !turn->interrupted) {
+        if (turn->next_step == run_calls) {
+            round_release(&turn->round);
+            round_skip(&turn->round, turn->pod.failure.message);
+        }
+        finish(turn, turn->pod.failure.message);
+        return;
+    }
+    checkpoint_if(turn, turn->may_change_files, turn->next_step);
+}
+
+/* Before anything that works on files. */
+static void get_ready(struct turn *turn, bool may_change_files, watch_callback *then)
+{
+    turn->phase = TURN_TO_POD;
+    turn->next_step = then;
+    turn->may_change_files = may_change_files;
+    if (!pod_sync_prepare(&turn->pod, after_pod))
+        checkpoint_if(turn, may_change_files, then);
 }
 
 static bool finish_if_interrupted(struct turn *turn)
@@ -115,7 +153,7 @@ static void after_stop_hooks(void *data)
 static void after_calls(void *data)
 {
     struct turn *turn = data;
-    if (turn->round.failure.message)
+    if (turn->round.failure.message || !turn->prompt)
         finish(turn, turn->round.failure.message);
     else
         request_reply(turn);
@@ -190,7 +228,7 @@ static void after_reply(void *data)
     else if (cut)
         finish(turn, "the server's content filter cut the reply short");
     else if (reply->call_count)
-        checkpoint_if(turn, !only_reads(turn->context, reply), run_calls);
+        get_ready(turn, !only_reads(turn->context, reply), run_calls);
     else if (!reply->content.length && turn->requests == 1)
         finish(turn, "the model's reply was empty");
     else
@@ -428,7 +466,10 @@ void turn_start_prompt(struct turn *turn, const char *prompt)
 {
     begin(turn, prompt);
     context_emit(turn->context, (struct event){EVENT_PROMPT, .text = prompt});
-    checkpoint_if(turn, turn->context->config->settings.hooks.count > 0, run_first_hooks);
+    if (turn->context->config->settings.hooks.count)
+        get_ready(turn, true, run_first_hooks);
+    else
+        run_first_hooks(turn);
 }
 
 static void after_user_command(void *data)
@@ -436,11 +477,28 @@ static void after_user_command(void *data)
     finish(data, NULL);
 }
 
+static void run_user_command(void *data)
+{
+    struct turn *turn = data;
+    turn->phase = TURN_USER_COMMAND;
+    if (!finish_if_interrupted(turn))
+        call_start_for_user(&turn->user_command, turn->context, turn->script, after_user_command,
+                            turn);
+}
+
 void turn_start_command(struct turn *turn, const char *script)
 {
     begin(turn, NULL);
-    turn->phase = TURN_USER_COMMAND;
-    call_start_for_user(&turn->user_command, turn->context, script, after_user_command, turn);
+    replace_text(&turn->script, xstrdup(script));
+    get_ready(turn, false, run_user_command);
+}
+
+void turn_start_call(struct turn *turn, const char *tool, const char *arguments)
+{
+    begin(turn, NULL);
+    reply_release(&turn->client->reply);
+    reply_add_call(&turn->client->reply, tool, arguments);
+    get_ready(turn, false, run_calls);
 }
 
 void turn_start_compaction(struct turn *turn)
@@ -463,6 +521,10 @@ void turn_interrupt(struct turn *turn)
         break;
     case TURN_CALLS:
         round_cancel(&turn->round);
+        break;
+    case TURN_TO_POD:
+    case TURN_FROM_POD:
+        pod_sync_cancel(&turn->pod);
         break;
     case TURN_SERVERS:
         mcp_stop_waiting(turn->context->servers);
@@ -499,6 +561,8 @@ void turn_release(struct turn *turn)
     call_release(&turn->user_command);
     hook_batch_release(&turn->hooks);
     recorder_release(&turn->recorder);
+    pod_sync_release(&turn->pod);
+    free_pointer(&turn->script);
     buffer_release(&turn->additions);
     free_pointer(&turn->prompt);
     free_pointer(&turn->sent_prompt);

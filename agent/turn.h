@@ -6,6 +6,7 @@
 #include "agent/delegation/delegation.h"
 #include "agent/host_questions.h"
 #include "agent/model/client.h"
+#include "agent/pod_sync.h"
 #include "agent/recorder.h"
 #include "agent/round.h"
 
@@ -18,6 +19,8 @@ enum turn_phase {
     TURN_SUMMARY,
     TURN_CALLS,
     TURN_USER_COMMAND,
+    TURN_TO_POD,
+    TURN_FROM_POD,
     TURN_FIRST_CHECKPOINT,
     TURN_LAST_CHECKPOINT,
 };
@@ -42,6 +45,12 @@ struct turn {
     struct delegation delegation;
     struct call user_command;
     struct recorder recorder;
+    struct pod_sync pod;
+    /* What follows once the pod and the checkpoint are ready. */
+    watch_callback *next_step;
+    bool may_change_files;
+    /* The user's last command. */
+    char *script;
     struct host_questions host_questions;
     /* Kept while the last checkpoint is taken. */
     char *failure;
@@ -60,6 +69,7 @@ void turn_init(struct turn *turn, const struct context *context, struct conversa
 /* These copy their text, and need an idle turn. */
 void turn_start_prompt(struct turn *turn, const char *prompt);
 void turn_start_command(struct turn *turn, const char *script);
+void turn_start_call(struct turn *turn, const char *tool, const char *arguments);
 void turn_start_compaction(struct turn *turn);
 
 /* Ends the command or request under way. EVENT_DONE follows, perhaps before this returns. */

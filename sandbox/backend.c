@@ -12,7 +12,7 @@ const struct backend *const backends[] = {
 #ifdef WITH_LINUX_BACKENDS
     &bwrap_backend,    &landlock_backend,
 #endif
-    &seatbelt_backend, &microvm_backend,  &gate_backend, NULL};
+    &seatbelt_backend, &microvm_backend,  &kubernetes_backend, &gate_backend, NULL};
 
 const char *backend_name(const struct policy *policy)
 {
@@ -39,6 +39,12 @@ const struct backend *backend_for(const struct policy *policy, struct error *err
                   "this dgc has no backend called \"%s\".\nFix: set sandbox_backend to \"auto\".",
                   name);
     return NULL;
+}
+
+bool backend_keeps_files(const struct policy *policy)
+{
+    const struct backend *backend = backend_for(policy, NULL);
+    return backend && backend->keeps_files;
 }
 
 void backend_keep_on_host(struct policy *policy)

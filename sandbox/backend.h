@@ -21,6 +21,8 @@ struct launch {
     int log_fd;
     /* What earlier attempts showed this system to lack; the bits are the backend's own. */
     unsigned lacking;
+    /* May be NULL. */
+    const char *conversation;
 };
 
 /* Borrowed handles on a running boundary, from the hello. */
@@ -42,6 +44,9 @@ struct backend {
     /* A program of dgc's own stands in for the supervisor, on the host, and drives an engine. It
      * keeps its own time, and what it prints reaches the user. */
     bool is_engine;
+    /* Its guest has a copy of the project. So there is one guest for commands and hooks, and none
+     * outlasts its policy. */
+    bool keeps_files;
     /* The settings that it cannot enforce, by their keys. Ends with NULL; may be NULL. */
     const char *const *refused_keys;
     /* What the model must know to work under it. */
@@ -75,7 +80,7 @@ struct backend {
 /* `adapt`, `explain` and `verify` are optional. Without `verify`, new controls need a new boundary.
  */
 extern const struct backend bwrap_backend, landlock_backend, seatbelt_backend, microvm_backend,
-    gate_backend;
+    kubernetes_backend, gate_backend;
 /* Those of this build, ending with NULL. */
 extern const struct backend *const backends[];
 /* It has only `open`. */
@@ -89,6 +94,7 @@ pid_t backend_open_unconfined(const struct launch *launch, struct error *error);
 const struct backend *backend_for(const struct policy *policy, struct error *error);
 /* The name that `backend_for` looks up. Static, or borrowed from the policy. */
 const char *backend_name(const struct policy *policy);
+bool backend_keeps_files(const struct policy *policy);
 /* For work on the host's own paths: turns a guest's backend into the system's usual one. */
 void backend_keep_on_host(struct policy *policy);
 /* True when the policy asks for a sandbox, and gets one that is no security boundary. */

@@ -1,6 +1,7 @@
 #include "sandbox/boundary.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/child.h"
+#include "base/directory.h"
 #include "base/file.h"
 #include "base/os.h"
 #include "base/path.h"
@@ -166,6 +168,8 @@ static void on_answer(void *data)
         free(end_processes(boundary));
         try_again(boundary, &error);
     } else {
+        if (backend->keeps_files)
+            boundary->mirror = xformat("%s/pod-%ld", boundary->storage, (long)boundary->pid);
         boundary->state = BOUNDARY_OPEN;
         watch_stop(&boundary->deadline);
         watch_readable(&boundary->answer, boundary->loop, boundary->control, on_supervisor_end,
@@ -195,8 +199,8 @@ static bool start_supervisor(struct boundary *boundary, struct error *error)
     boundary->log = ends[0];
     AUTO_CLOSE int their_log = ends[1];
     fd_set_nonblocking(boundary->control);
-    const struct launch launch = {&boundary->plan, supervisor, their_control, their_log,
-                                  boundary->lacking};
+    const struct launch launch = {&boundary->plan, supervisor,        their_control,
+                                  their_log,       boundary->lacking, boundary->conversation};
     boundary->pid = boundary->backend->open(&launch, error);
     return boundary->pid > 0;
 }
@@ -349,6 +353,8 @@ bool boundary_prepare(struct boundary *boundary)
     const struct backend *backend = boundary->backend;
     if (!supervisor_is_alive(boundary))
         on_supervisor_end(boundary);
+    if (boundary->mirror)
+        return boundary->state == BOUNDARY_OPEN;
     check_controls(boundary);
     renew_controls(boundary);
     AUTO_FREE char *controls = backend->verify ? NULL : list_controls(&boundary->plan);
@@ -369,6 +375,9 @@ bool boundary_spawn(struct boundary *boundary, const int fds[4])
                       errno == EAGAIN ? "its supervisor stalled" : "its supervisor ended");
         return false;
     }
+    /* Nothing that runs there can touch the project's controls. */
+    if (boundary->mirror)
+        return true;
     if (!boundary->busy)
         boundary->busy_since_ms = clock_ms();
     boundary->busy = boundary->unsurveyed = true;
@@ -436,6 +445,9 @@ void boundary_free(struct boundary *boundary)
     plan_release(&boundary->plan);
     free(boundary->launched_controls);
     free(boundary->details);
+    if (boundary->mirror)
+        directory_remove_tree(AT_FDCWD, boundary->mirror);
+    free(boundary->mirror);
     strings_release(&boundary->variables);
     strings_release(&boundary->notices);
     error_release(&boundary->error);

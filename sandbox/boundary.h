@@ -39,6 +39,10 @@ struct boundary {
     struct inside inside;
     /* What an engine said of itself; or NULL. */
     char *details;
+    /* Borrowed, and set by the owner; may be NULL. */
+    const char *conversation;
+    /* For a guest with a copy of the project: where dgc keeps what it knows of that. Else NULL. */
+    char *mirror;
     struct watch answer;
     struct watch deadline;
     /* On top of the plan's, for each command. */

@@ -35,7 +35,8 @@ static const struct {
 static const char key[] =
     "detected: taken back, not prevented. refused: nothing runs while it is set.\n"
     "scanned: only where the command line shows it. ABI 6: from Linux 6.12.\n"
-    "TMPDIR: for programs that use that variable.\n"
+    "TMPDIR: for programs that use that variable. cluster: if that enforces it.\n"
+    "expires: a claim that dgc could not delete lasts until its time is up.\n"
     "gate is not a security boundary: reads and the network are open.\n";
 
 static int width_of(const struct backend *backend)

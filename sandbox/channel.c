@@ -6,10 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/os.h"
 #include "base/path.h"
 #include "base/variables.h"
 #include "sandbox/guest.h"
+#include "sandbox/kubernetes/pod.h"
 
 enum {
     /* Time for programs such as git to remove their lock files. */
@@ -299,11 +301,18 @@ static double time_limit(const struct channel *channel)
     return most > 0 && (own <= 0 || most < own) ? most : own;
 }
 
+static bool has_project(const struct boundary *boundary, struct error *error)
+{
+    AUTO_FREE char *mark = boundary->mirror ? path_join(boundary->mirror, POD_FILLED_MARK) : NULL;
+    return !mark || file_mode(mark) || error_set(error, POD_NOT_FILLED);
+}
+
 void channel_start(struct channel *channel)
 {
     AUTO(error) error = {0};
     if (boundary_prepare(channel->boundary) &&
-        !(screen(channel, &error) && hand_over(channel, &error)))
+        !(has_project(channel->boundary, &error) && screen(channel, &error) &&
+          hand_over(channel, &error)))
         channel_close(channel, JOB_FAILED, error.message);
     if (channel->state != CHANNEL_OPEN)
         return;

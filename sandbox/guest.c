@@ -56,6 +56,9 @@ void guest_add_preface(const struct plan *plan, struct buffer *out)
                       "localhost are its own; the paths below are the host's, whose localhost is "
                       "out of reach.\n",
                       guest_project(&plan->policy));
+    if (backend_keeps_files(&plan->policy))
+        buffer_add_text(out, "It has a copy, without what git ignores. What may not be changed is "
+                             "refused when the changes come back.\n");
 }
 
 void guest_drop_covered(struct plan *plan)

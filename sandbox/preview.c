@@ -30,7 +30,7 @@ bool preview_launch(const struct host *host, const struct policy *policy, char *
     if (!supervisor || !preview_plan(&plan, host, policy, error))
         return false;
     const struct backend *backend = backend_for(&plan.policy, NULL);
-    const struct launch launch = {&plan, supervisor, STDIN_FILENO, STDERR_FILENO, 0};
+    const struct launch launch = {&plan, supervisor, STDIN_FILENO, STDERR_FILENO, 0, NULL};
     if (backend->show && !backend->show(&launch, &words, error))
         return false;
     buffer_format(out, "Sandbox: %s (backend %s%s)\n", sandbox_mode_name(plan.policy.mode),

@@ -75,6 +75,7 @@ static struct boundary *get_boundary(struct sandbox *sandbox, enum lane lane)
     if (boundary)
         return boundary;
     boundary = boundary_new(sandbox->loop, lane, on_change, sandbox);
+    boundary->conversation = sandbox->conversation;
     boundary->next = sandbox->boundaries;
     sandbox->boundaries = boundary;
     AUTO(error) error = {0};
@@ -184,7 +185,8 @@ static void start_if_ready(struct sandbox *sandbox, struct channel *channel)
     channel->policy = (struct policy){sandbox->policy.mode, sandbox->policy.network,
                                       .backend = xstrdup(sandbox->policy.backend)};
     /* Always the current one: the policy may have changed while the job waited. */
-    channel->boundary = get_boundary(sandbox, channel->spec.lane);
+    bool shares_guest = channel->spec.lane == LANE_HOOKS && backend_keeps_files(&sandbox->policy);
+    channel->boundary = get_boundary(sandbox, shares_guest ? LANE_COMMANDS : channel->spec.lane);
     if (channel->boundary->state != BOUNDARY_OPEN)
         return;
     gateway_update(&sandbox->gateway);
@@ -270,6 +272,7 @@ void sandbox_free(struct sandbox *sandbox)
     policy_release(&sandbox->policy);
     error_release(&sandbox->failure);
     strings_release(&sandbox->warnings_given);
+    free(sandbox->conversation);
     free(sandbox);
 }
 
@@ -287,6 +290,8 @@ void sandbox_set_policy(struct sandbox *sandbox, const struct policy *policy)
         if (boundary->lane == LANE_OUTSIDE ? tightens
                                            : !policy_covers(policy, &boundary->plan.policy))
             close_boundary(sandbox, boundary, "its rules were tightened");
+        else if (backend_keeps_files(&boundary->plan.policy) && !is_current(sandbox, boundary))
+            close_boundary(sandbox, boundary, "its rules were changed");
     }
     gateway_update(&sandbox->gateway);
     on_change(sandbox);
@@ -397,6 +402,23 @@ bool sandbox_job_is_alive(const struct sandbox *sandbox, unsigned job)
 {
     const struct channel *channel = find_channel(sandbox, job);
     return channel && channel->state != CHANNEL_CLOSED;
+}
+
+void sandbox_set_conversation(struct sandbox *sandbox, const char *id)
+{
+    struct boundary *boundary = find_boundary(sandbox, LANE_COMMANDS);
+    if (boundary && backend_keeps_files(&boundary->plan.policy))
+        close_boundary(sandbox, boundary, "another conversation began");
+    replace_text(&sandbox->conversation, xstrdup(id));
+    for (boundary = sandbox->boundaries; boundary; boundary = boundary->next)
+        boundary->conversation = sandbox->conversation;
+}
+
+const char *sandbox_pod(const struct sandbox *sandbox, const char **mirror)
+{
+    const struct boundary *boundary = find_boundary(sandbox, LANE_COMMANDS);
+    *mirror = boundary ? boundary->mirror : NULL;
+    return *mirror ? boundary->details : NULL;
 }
 
 struct gateway *sandbox_gateway(struct sandbox *sandbox)

@@ -52,6 +52,13 @@ void sandbox_cancel(struct sandbox *sandbox, unsigned job);
 void sandbox_disown(struct sandbox *sandbox, unsigned job);
 /* True while any process of the job may be alive. */
 bool sandbox_job_is_alive(const struct sandbox *sandbox, unsigned job);
+/* Names the pods that it claims from now on. One of another conversation is given up. Copies `id`.
+ */
+void sandbox_set_conversation(struct sandbox *sandbox, const char *id);
+/* The open pod's details, and the directory for its mirror. Both are borrowed; NULL without a pod.
+ */
+const char *sandbox_pod(const struct sandbox *sandbox, const char **mirror);
+
 /* Borrowed; for its questions about hosts. */
 struct gateway *sandbox_gateway(struct sandbox *sandbox);
 

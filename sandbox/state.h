@@ -27,6 +27,7 @@ struct sandbox {
     struct gateway gateway;
     struct home_watch home_watch;
     bool told_of_signing;
+    char *conversation;
 };
 
 #endif

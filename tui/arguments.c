@@ -4,7 +4,9 @@
 
 #include "base/text.h"
 
-#define EVERY_SUBCOMMAND (SUBCOMMAND_SHELL | SUBCOMMAND_RUN | SUBCOMMAND_DOCTOR | SUBCOMMAND_REVIEW)
+#define EVERY_SUBCOMMAND                                                                           \
+    (SUBCOMMAND_SHELL | SUBCOMMAND_RUN | SUBCOMMAND_DOCTOR | SUBCOMMAND_REVIEW |                   \
+     SUBCOMMAND_MANIFESTS)
 #define WITH_A_MODEL (SUBCOMMAND_SHELL | SUBCOMMAND_REVIEW)
 #define LONGEST_TIMEOUT 1e9
 
@@ -25,6 +27,7 @@ enum option_id {
     OPTION_COMMIT,
     OPTION_TIMEOUT,
     OPTION_DRY_RUN,
+    OPTION_EXERCISE,
     OPTION_JSON,
     OPTION_HELP,
     OPTION_VERSION,
@@ -75,6 +78,8 @@ static const struct option {
      .help = "for run: end the command, and exit 124"},
     {OPTION_DRY_RUN, SUBCOMMAND_RUN, "--dry-run",
      .help = "for run: print the launch, and run nothing"},
+    {OPTION_EXERCISE, SUBCOMMAND_DOCTOR, "--exercise",
+     .help = "for doctor: try every tool, with no model"},
     {OPTION_JSON, SUBCOMMAND_DOCTOR, "--json", .help = "for doctor: report as JSON"},
     {OPTION_HELP, EVERY_SUBCOMMAND, "--help", .help = "show this", .short_name = "-h"},
     {OPTION_VERSION, EVERY_SUBCOMMAND, "--version", .help = "show the version"},
@@ -136,8 +141,9 @@ static void take_plain(struct arguments *arguments, enum option_id id, const cha
 {
     bool *const switches[] = {
         [OPTION_TRUST] = &arguments->flags.trust, [OPTION_CLASSIC] = &arguments->classic,
-        [OPTION_DRY_RUN] = &arguments->dry_run,   [OPTION_JSON] = &arguments->json,
-        [OPTION_HELP] = &arguments->help,         [OPTION_VERSION] = &arguments->version};
+        [OPTION_DRY_RUN] = &arguments->dry_run,   [OPTION_EXERCISE] = &arguments->exercise,
+        [OPTION_JSON] = &arguments->json,         [OPTION_HELP] = &arguments->help,
+        [OPTION_VERSION] = &arguments->version};
     if (id == OPTION_KEY_VARIABLE) {
         arguments->flags.api_key_variable = value;
     } else if (id == OPTION_CONTINUE || id == OPTION_RESUME) {
@@ -174,6 +180,7 @@ static bool take(struct arguments *arguments, const struct option *option, const
     case OPTION_COMMIT:
         return take_target(arguments, (struct review_target){REVIEW_COMMIT, value}, error);
     case OPTION_TIMEOUT:
+        arguments->has_timeout = true;
         return (text_to_number(value, &arguments->timeout) && arguments->timeout >= 0 &&
                 arguments->timeout <= LONGEST_TIMEOUT) ||
                error_set(error, "it must be a number of seconds, not \"%s\"", value);
@@ -218,6 +225,8 @@ static enum subcommand find_subcommand(const char *word)
 {
     if (text_equal(word, "run"))
         return SUBCOMMAND_RUN;
+    if (text_equal(word, "manifests"))
+        return SUBCOMMAND_MANIFESTS;
     if (text_equal(word, "review"))
         return SUBCOMMAND_REVIEW;
     return text_equal(word, "doctor") ? SUBCOMMAND_DOCTOR : SUBCOMMAND_SHELL;
@@ -243,6 +252,8 @@ bool arguments_parse(struct arguments *arguments, char **argv, struct error *err
         return error_set(error, "with -p, --resume needs an id; -c takes the last conversation");
     if (arguments->json && arguments->subcommand == SUBCOMMAND_SHELL && !arguments->prompt)
         return error_set(error, "--output-format json needs -p");
+    if (arguments->json && arguments->exercise)
+        return error_set(error, "--exercise prints only text");
     if (arguments->subcommand == SUBCOMMAND_RUN)
         return *arguments->command || error_set(error, "run needs a command: dgc run -- COMMAND");
     return !*arguments->command ||
@@ -262,7 +273,9 @@ char *arguments_help(void)
         "  dgc -p PROMPT [OPTION...]        one turn\n"
         "  dgc review [OPTION...]           a read-only review; by default of uncommitted work\n"
         "  dgc run [OPTION...] -- ARGV...   one command, confined\n"
-        "  dgc doctor [--json]              check that the sandbox works\n\n"
+        "  dgc doctor [--json]              check that the sandbox works\n"
+        "  dgc manifests                    print what the kubernetes backend needs on a "
+        "cluster\n\n"
         "Settings given as options last for one launch. The file is ~/.dgc/config.json.\n\n");
     for (size_t i = 0; i < COUNT_OF(options); i++) {
         const struct option *option = &options[i];

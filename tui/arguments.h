@@ -10,6 +10,7 @@ enum subcommand {
     SUBCOMMAND_RUN = 1 << 1,
     SUBCOMMAND_DOCTOR = 1 << 2,
     SUBCOMMAND_REVIEW = 1 << 3,
+    SUBCOMMAND_MANIFESTS = 1 << 4,
 };
 
 enum exit_status {
@@ -42,7 +43,9 @@ struct arguments {
     /* For `dgc run`. */
     char **command;
     double timeout;
+    bool has_timeout;
     bool dry_run;
+    bool exercise;
     bool json;
     bool classic;
     bool help;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/directory.h"
 #include "base/encoding.h"
 #include "base/text.h"
 #include "worktree/diff.h"
@@ -124,6 +125,24 @@ static void pack_version(const struct version *version, struct buffer *out)
     buffer_format(out, "%o %zu", (unsigned)version->mode, version->bytes.length);
     buffer_add_char(out, '\0');
     buffer_add(out, buffer_text(&version->bytes), version->bytes.length);
+}
+
+bool changes_write(const struct changes *changes, const char *directory, bool after,
+                   struct error *error)
+{
+    AUTO_CLOSE int root =
+        directory_make_private(directory, error) ? directory_open_real(directory) : -1;
+    /* Removals first, as they may make room. */
+    for (int removing = 1; root >= 0 && removing >= 0; removing--) {
+        for (size_t i = 0; i < changes->count; i++) {
+            const struct change *change = &changes->items[i];
+            const struct version *version = after ? &change->after : &change->before;
+            if ((version->mode == 0) == removing &&
+                !version_write(version, root, change->path, NULL, error))
+                return false;
+        }
+    }
+    return root >= 0 || error_system(error, "cannot open %s", directory);
 }
 
 bool changes_save(const struct changes *changes, const char *file, struct error *error)

@@ -26,6 +26,10 @@ void changes_list(const struct changes *changes, size_t limit, struct buffer *ou
 /* Appends for each a line that starts with "=== ", and its unified hunks. Starts libgit2. */
 bool changes_write_diff(const struct changes *changes, struct buffer *out, struct error *error);
 
+/* Gives a directory of dgc's own the versions after, or those before. */
+bool changes_write(const struct changes *changes, const char *directory, bool after,
+                   struct error *error);
+
 /* Atomic and synced. */
 bool changes_save(const struct changes *changes, const char *file, struct error *error);
 bool changes_load(struct changes *changes, const char *file, struct error *error);

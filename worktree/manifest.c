@@ -20,6 +20,14 @@ void manifest_add(struct manifest *manifest, struct entry entry)
     manifest->entries[manifest->count++] = entry;
 }
 
+void manifest_add_copy(struct manifest *manifest, const struct entry *entry)
+{
+    struct entry copy = *entry;
+    copy.path = xstrdup(entry->path);
+    copy.hash = NULL;
+    manifest_add(manifest, copy);
+}
+
 void manifest_add_paths(struct manifest *manifest, const struct strings *paths)
 {
     for (size_t i = 0; i < paths->count; i++)

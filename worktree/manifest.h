@@ -33,6 +33,8 @@ struct manifest {
 
 /* Takes the entry's text. Unless it comes in order, `manifest_sort` must follow. */
 void manifest_add(struct manifest *manifest, struct entry entry);
+/* The same, copying the path and leaving out the hash. */
+void manifest_add_copy(struct manifest *manifest, const struct entry *entry);
 /* Adds the paths as files of which nothing more is known, and sorts. */
 void manifest_add_paths(struct manifest *manifest, const struct strings *paths);
 void manifest_sort(struct manifest *manifest);

@@ -98,8 +98,7 @@ bool mcp_launch(struct mcp_server *server, struct error *error)
     AUTO(strings) variables = {0};
     AUTO_FREE char *label = xformat("MCP server %s", settings->name);
     make_policy(server, &policy);
-    if (backend_only_scans(&policy) ||
-        (settings->confined && text_equal(policy.backend, "kubernetes")))
+    if (backend_only_scans(&policy) || backend_keeps_files(&policy))
         return error_set(error,
                          "it has \"sandbox\": true, and the backend %s cannot confine a server",
                          policy.backend);

@@ -7,10 +7,6 @@
 #include "base/excerpt.h"
 #include "base/text.h"
 
-enum {
-    MAX_ATTEMPTS = 4
-};
-
 static void integrate(struct task *task);
 
 /* The list has the newest first. */
@@ -59,63 +55,13 @@ static void keep(struct task *task, const char *why)
                   "Nothing was applied to the project: %s.\nThe work is kept as task %s, which the "
                   "user can see and apply with /tasks.\n",
                   why, id);
-    if (task->proposal) {
-        const char *diff = proposal_read(task->proposal).diff;
+    if (task->offer.proposal) {
+        const char *diff = proposal_read(task->offer.proposal).diff;
         AUTO(excerpt) excerpt = {.limit = MAX_TOOL_OUTPUT};
         excerpt_add(&excerpt, diff, strlen(diff));
         excerpt_write(&excerpt, &task->report);
     }
     task_end(task, xformat("not applied: %s; kept for /tasks as %s", why, id), true);
-}
-
-static json_t *apply(void *data, struct error *error)
-{
-    const struct task *task = data;
-    return integration_apply(task->context, &task->worktree, error);
-}
-
-static void after_apply(void *data, json_t *applied, const char *failure)
-{
-    struct task *task = data;
-    const struct proposal proposal = proposal_read(task->proposal);
-    if (failure) {
-        keep(task, failure);
-    } else if (json_is_true(applied)) {
-        buffer_format(&task->report, "Applied to the project:\n%s%s", proposal.files,
-                      proposal.remarks);
-        buffer_add_text(&task->use->result.diff, proposal.diff);
-        task_end(task, with_remarks("applied", &proposal), false);
-    } else if (task->attempts < MAX_ATTEMPTS) {
-        integrate(task);
-    } else {
-        keep(task, "the same files keep changing in the project");
-    }
-}
-
-static void on_answer(void *data, enum answer answer)
-{
-    struct task *task = data;
-    if (answer == ANSWER_ALWAYS && task->asking.rule)
-        context_allow_always(task->context, task->asking.rule);
-    if (answer == ANSWER_DENY)
-        keep(task, task->failure ? task->failure : "the user denied it");
-    else
-        errand_start(&task->errand, task->context->loop, apply, after_apply, task);
-}
-
-static void ask(struct task *task, const struct proposal *proposal)
-{
-    if (!task->context->can_ask) {
-        AUTO_FREE char *why = xformat("%s, and there is nobody to ask%s", proposal->reason,
-                                      proposal->rule ? " (--mode acceptEdits allows it)" : "");
-        keep(task, why);
-        return;
-    }
-    task->asking = (struct call_summary){task->label, "merge", "Its changes, into the project",
-                                         .diff = proposal->diff, .rule = proposal->rule};
-    task->question =
-        (struct question){task->context, &task->asking, proposal->reason, on_answer, .data = task};
-    question_ask(&task->question);
 }
 
 static void end_empty(struct task *task, const struct proposal *proposal)
@@ -128,35 +74,31 @@ static void end_empty(struct task *task, const struct proposal *proposal)
              task->failure != NULL);
 }
 
-static void after_proposal(void *data, json_t *json, const char *failure)
+static void after_offer(void *data, enum offer_outcome outcome)
 {
     struct task *task = data;
-    json_release(&task->proposal);
-    task->proposal = json_incref(json);
-    const struct proposal proposal = proposal_read(json);
-    if (failure)
-        keep(task, failure);
-    else if (proposal.kind == PROPOSAL_EMPTY)
+    const struct proposal proposal = proposal_read(task->offer.proposal);
+    if (outcome == OFFER_KEPT) {
+        keep(task, task->offer.refusal);
+    } else if (outcome == OFFER_EMPTY) {
         end_empty(task, &proposal);
-    else if (task->failure)
-        keep(task, task->failure);
-    else if (proposal.kind == PROPOSAL_ASK)
-        ask(task, &proposal);
-    else if (proposal.kind == PROPOSAL_ALLOWED)
-        on_answer(task, ANSWER_ONCE);
-    else
-        keep(task, proposal.reason);
-}
-
-static json_t *propose(void *data, struct error *error)
-{
-    const struct task *task = data;
-    return integration_propose(task->context, &task->worktree, false, error);
+    } else {
+        buffer_format(&task->report, "Applied to the project:\n%s%s", proposal.files,
+                      proposal.remarks);
+        buffer_add_text(&task->use->result.diff, proposal.diff);
+        task_end(task, with_remarks("applied", &proposal), false);
+    }
 }
 
 static void integrate(struct task *task)
 {
     task->phase = TASK_INTEGRATING;
-    task->attempts++;
-    errand_start(&task->errand, task->context->loop, propose, after_proposal, task);
+    task->offer = (struct offer){task->context,
+                                 &task->worktree,
+                                 task->label,
+                                 "Its changes, into the project",
+                                 .done = after_offer,
+                                 .data = task,
+                                 .refusal = xstrdup(task->failure)};
+    offer_start(&task->offer);
 }

@@ -3,6 +3,7 @@
 #define AGENT_TASKS_STATE_H
 
 #include "agent/question.h"
+#include "agent/tasks/offer.h"
 #include "agent/tasks/task.h"
 #include "base/errand.h"
 #include "config/connection.h"
@@ -38,10 +39,7 @@ struct task {
     struct buffer report;
     /* Why its work is not to be applied; or NULL. */
     char *failure;
-    json_t *proposal;
-    struct call_summary asking;
-    struct question question;
-    int attempts;
+    struct offer offer;
 };
 
 /* landing.c: integrates the work when its turn comes, and ends the call. */

@@ -28,7 +28,7 @@ void tasks_apply_policy(const struct tasks *tasks)
         AUTO(policy) policy = {0};
         make_policy(task, &policy);
         if (task->agent)
-            sandbox_set_policy(agent_sandbox(task->agent), &policy);
+            agent_set_policy(task->agent, &policy);
     }
 }
 
@@ -199,8 +199,8 @@ static void cancel(void *state)
         errand_stop(&task->errand);
     else if (task->agent && agent_is_busy(task->agent))
         agent_interrupt(task->agent);
-    else if (question_withdraw(&task->question))
-        task->question.answered(task, ANSWER_DENY);
+    else if (task->phase == TASK_INTEGRATING)
+        offer_refuse(&task->offer, task->failure);
 }
 
 static void release(void *state)
@@ -210,7 +210,7 @@ static void release(void *state)
     while (*link != task)
         link = &(*link)->next;
     *link = task->next;
-    question_withdraw(&task->question);
+    offer_release(&task->offer);
     agent_free(task->agent);
     errand_release(&task->errand);
     watch_stop(&task->step);
@@ -219,7 +219,7 @@ static void release(void *state)
     host_release(&task->host);
     endpoint_release(&task->endpoint);
     buffer_release(&task->report);
-    json_release(&task->proposal);
+
     free(task->failure);
     free(task->label);
     free(task);

@@ -91,6 +91,16 @@ static void on_background_started(void *data)
     use->finished(use->data);
 }
 
+static double timeout_of(const struct tool_use *use, bool unlimited)
+{
+    const struct settings *settings = &use->context->config->settings;
+    if (!backend_keeps_files(&settings->policy))
+        return tool_number(use, "timeout", unlimited ? 0 : settings->bash_timeout);
+    const json_t *given = json_object_get(use->arguments, "timeout");
+    return json_is_number(given) || unlimited ? json_number_value(given)
+                                              : settings->policy.kubernetes.command_timeout;
+}
+
 static enum tool_progress start_bash(struct tool_use *use, struct error *error)
 {
     const struct config *config = use->context->config;
@@ -104,7 +114,7 @@ static enum tool_progress start_bash(struct tool_use *use, struct error *error)
         .lane = lets_out && !scans ? LANE_OUTSIDE : LANE_COMMANDS,
         .overrides_gate = lets_out,
         .directory = use->context->host->directory,
-        .timeout = tool_number(use, "timeout", unlimited ? 0 : config->settings.bash_timeout),
+        .timeout = timeout_of(use, unlimited),
         .output = on_output,
         .finished = on_finished,
         .data = use,

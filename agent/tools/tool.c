@@ -8,8 +8,8 @@
 
 static const struct tool *const tools[] = {
     &bash_tool, &bash_output_tool, &bash_kill_tool,   &read_tool, &write_tool,
-    &edit_tool, &multi_edit_tool,  &apply_patch_tool, &glob_tool, &grep_tool,
-    &todo_tool, &task_tool,        &python_tool};
+    &edit_tool, &multi_edit_tool,  &apply_patch_tool, &list_tool, &download_tool,
+    &glob_tool, &grep_tool,        &todo_tool,        &task_tool, &python_tool};
 
 const struct tool *tool_find(const struct context *context, const char *name)
 {

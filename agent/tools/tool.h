@@ -84,7 +84,8 @@ struct tool {
 
 extern const struct tool bash_tool, bash_output_tool, bash_kill_tool;
 extern const struct tool read_tool, write_tool, edit_tool, multi_edit_tool, apply_patch_tool;
-extern const struct tool glob_tool, grep_tool, task_tool, todo_tool, python_tool;
+extern const struct tool list_tool, download_tool, glob_tool, grep_tool, task_tool, todo_tool,
+    python_tool;
 
 /* NULL for a name that no tool has. */
 const struct tool *tool_find(const struct context *context, const char *name);

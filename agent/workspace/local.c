@@ -170,6 +170,27 @@ static bool remove_place(struct workspace *workspace, const struct place *place,
            error_system(error, "cannot remove %s", place->path);
 }
 
+void workspace_add_name(struct strings *names, const char *name, mode_t mode)
+{
+    strings_format(names, "%s%s%s", name, S_ISDIR(mode) ? "/" : "", S_ISLNK(mode) ? "@" : "");
+}
+
+static bool list_place(struct workspace *workspace, const struct place *place,
+                       struct strings *names, struct error *error)
+{
+    (void)workspace;
+    AUTO(strings) entries = {0};
+    AUTO_CLOSE int directory = directory_open_real(place->stored);
+    if (directory < 0 || !directory_list(directory, ".", &entries))
+        return error_system(error, "cannot list %s", place->path);
+    for (size_t i = 0; i < entries.count; i++) {
+        struct stat status = {0};
+        fstatat(directory, entries.items[i], &status, AT_SYMLINK_NOFOLLOW);
+        workspace_add_name(names, entries.items[i], status.st_mode);
+    }
+    return true;
+}
+
 static bool walk_place(struct workspace *workspace, const struct place *place, file_visitor *visit,
                        void *data, struct error *error)
 {
@@ -207,9 +228,9 @@ static void free_workspace(struct workspace *workspace)
 struct workspace *local_workspace_new(const struct host *host, struct sandbox *sandbox)
 {
     struct local_workspace *local = xcalloc(1, sizeof(*local));
-    *local = (struct local_workspace){
-        {resolve, read_place, write_place, remove_place, walk_place, classify, free_workspace},
-        host,
-        sandbox};
+    *local = (struct local_workspace){{resolve, read_place, write_place, remove_place, list_place,
+                                       walk_place, classify, free_workspace},
+                                      host,
+                                      sandbox};
     return &local->interface;
 }

@@ -96,22 +96,6 @@ static void descend(const struct walk *walk, int top, const char *path, const st
     descend(walk, top, next, &ignore);
 }
 
-/* The user's own list, and the repository's that is not shared. */
-static void read_private_lists(struct ignore *ignore, const struct host *host)
-{
-    AUTO(git_config) config = {.home = host->home};
-    AUTO(buffer) content = {0};
-    git_config_read_user(&config, host);
-    const struct git_setting *named = git_config_find(&config, "core.excludesfile");
-    AUTO_FREE char *users =
-        named ? path_expand(named->value, host->home, host->home) : git_user_file(host, "ignore");
-    AUTO_FREE char *repositorys = path_join(host->project, ".git/info/exclude");
-    file_read(users, MIB, &content, NULL);
-    buffer_end_line(&content);
-    file_read_real(repositorys, MIB, &content, NULL);
-    ignore_add(ignore, buffer_text(&content));
-}
-
 bool walk_local(const struct plan *plan, const struct place *place, file_visitor *visit, void *data,
                 struct error *error)
 {
@@ -126,7 +110,7 @@ bool walk_local(const struct plan *plan, const struct place *place, file_visitor
         return error_system(error, "cannot open %s", top);
     AUTO(ignore) private_lists = {.directory = plan->host->project};
     if (path_within(top, plan->host->project))
-        read_private_lists(&private_lists, plan->host);
+        git_add_private_ignores(&private_lists, plan->host);
     if (place->is_directory)
         descend(&walk, fd, plan->host->project, &private_lists);
     else

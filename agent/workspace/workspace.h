@@ -2,6 +2,8 @@
 #ifndef AGENT_WORKSPACE_WORKSPACE_H
 #define AGENT_WORKSPACE_WORKSPACE_H
 
+#include <sys/types.h>
+
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/strings.h"
@@ -64,6 +66,10 @@ struct workspace {
                   const struct buffer *content, struct error *error);
     /* A regular file. */
     bool (*remove)(struct workspace *workspace, const struct place *place, struct error *error);
+    /* Adds a line for each entry, by name: a directory's ends in a slash, and a link's in an at
+     * sign. */
+    bool (*list)(struct workspace *workspace, const struct place *place, struct strings *names,
+                 struct error *error);
     /* In order of name. Leaves out .git, and what is hidden or ignored. */
     bool (*walk)(struct workspace *workspace, const struct place *place, file_visitor *visit,
                  void *data, struct error *error);
@@ -78,5 +84,10 @@ struct host;
 
 /* This machine's files, as the sandbox's plan sees them. Borrows both. */
 struct workspace *local_workspace_new(const struct host *host, struct sandbox *sandbox);
+/* The files in the agent's pod while it has that backend, and else `local`'s. Borrows both. */
+struct context;
+struct workspace *pod_workspace_new(const struct context *context, struct workspace *local);
+/* For `list`. */
+void workspace_add_name(struct strings *names, const char *name, mode_t mode);
 
 #endif

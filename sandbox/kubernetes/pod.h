@@ -13,6 +13,10 @@
 #include "base/strings.h"
 
 #define POD_WORKSPACE "/workspace"
+#define POD_HOME "/home/dgc"
+/* A file in the mirror's directory, without which nothing runs in the pod. */
+#define POD_FILLED_MARK "agreed"
+#define POD_NOT_FILLED "the pod is new, and does not have the project yet; try again"
 
 /* Owns nothing. It is good only while its engine lives. */
 struct pod {

@@ -1,10 +1,11 @@
-/* dgc-kubernetes against the real API server, kubectl, controller and sandboxd. Run by bench.sh. */
+/* The backend against the real API server, kubectl, controller and sandboxd. Run by bench.sh. */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/json.h"
 #include "sandbox/kubernetes/manifests.h"
 #include "tests/support/pod_checks.h"
+#include "tests/support/pod_turns.h"
 
 enum {
     PARALLEL = 20
@@ -59,6 +60,21 @@ TEST(a_warm_pod_serves_commands_files_and_archives)
     check_pod_transfers(&claimant.pod);
     assert_string_equal(claimant_close(&claimant), "");
     assert_nothing_is_left("warm");
+}
+
+TEST(a_turn_uses_every_tool)
+{
+    make_pool("turn", false, 1);
+    check_turn_with_every_tool();
+    assert_int_equal(dgc("", ARGS("doctor", "--exercise")).status, 0);
+    assert_nothing_is_left("turn");
+}
+
+TEST(twenty_tasks_have_a_pod_each)
+{
+    make_pool("tasks", false, 2);
+    check_parallel_tasks(PARALLEL);
+    assert_nothing_is_left("tasks");
 }
 
 TEST(an_empty_pool_starts_a_new_pod_each_time)
@@ -151,6 +167,8 @@ int main(void)
     }
     const struct CMUnitTest tests[] = {
         CASE(a_warm_pod_serves_commands_files_and_archives),
+        CASE(a_turn_uses_every_tool),
+        CASE(twenty_tasks_have_a_pod_each),
         CASE(an_empty_pool_starts_a_new_pod_each_time),
         CASE(a_pool_with_the_internet_needs_the_network_on),
         CASE(a_claim_is_taken_over_after_a_crash_or_expires),

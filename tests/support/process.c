@@ -77,6 +77,13 @@ struct process *start(const char *const *argv)
     return process;
 }
 
+struct process *start_without_input(const char *const *argv)
+{
+    struct process *process = start(argv);
+    fd_close(&process->input);
+    return process;
+}
+
 struct process *start_on_terminal(const char *const *argv)
 {
     int ends[2];

@@ -39,6 +39,8 @@ const char *dgc_path(void);
 const char *const *dgc_argv(const char *const *arguments);
 
 struct process *start(const char *const *argv);
+/* The same, with its input closed. */
+struct process *start_without_input(const char *const *argv);
 struct process *start_on_terminal(const char *const *argv);
 void type(struct process *process, const char *text);
 /* Waits for `text` on either output, and returns all that came since the last call. */

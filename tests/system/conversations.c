@@ -84,7 +84,7 @@ TEST(a_crash_loses_at_most_the_last_record)
 {
     model_runs("echo early result");
     model_runs(sleeper());
-    struct process *turn = start(dgc_argv(ARGS("--mode", "auto", "-p", "the task")));
+    struct process *turn = start_without_input(dgc_argv(ARGS("--mode", "auto", "-p", "the task")));
     await(sleeper_runs());
     kill(turn->pid, SIGKILL);
     finish(turn);

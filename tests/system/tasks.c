@@ -222,7 +222,7 @@ TEST(an_interrupted_or_failed_task_is_kept_and_its_processes_end)
 {
     task_will_run("one", fmt("echo work > made; %s", sleeper()));
     model_starts_tasks(ARGS("one"));
-    struct process *turn = start(dgc_argv(ARGS("--mode", "auto", "-p", "go")));
+    struct process *turn = start_without_input(dgc_argv(ARGS("--mode", "auto", "-p", "go")));
     await(sleeper_runs());
     assert_has(in_shell(fmt("/tasks drop %s\n", kept_id())), "is running");
     kill(turn->pid, SIGINT);

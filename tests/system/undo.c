@@ -127,7 +127,7 @@ TEST(undo_writes_through_no_link)
 TEST(a_turn_that_was_killed_can_be_undone_but_asks)
 {
     model_runs(fmt("rm file.txt; %s", sleeper()));
-    struct process *turn = start(dgc_argv(ARGS("--mode", "auto", "-p", "go")));
+    struct process *turn = start_without_input(dgc_argv(ARGS("--mode", "auto", "-p", "go")));
     await(sleeper_runs());
     kill(turn->pid, SIGKILL);
     finish(turn);

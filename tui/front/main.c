@@ -1,13 +1,15 @@
-/* `dgc` itself. It loads no heavy library, and hands over to dgc-shell when a model is needed. */
+/* `dgc` itself. It loads no heavy library, and hands over to dgc-shell for what needs one. */
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/os.h"
 #include "base/program.h"
+#include "sandbox/kubernetes/manifests.h"
 #include "tui/front/doctor.h"
 #include "tui/front/run.h"
 #include "tui/safe_text.h"
 
-static int start_shell(char **argv)
+static int start_shell(char **argv, enum exit_status on_failure)
 {
     AUTO(error) error = {0};
     AUTO_FREE char *shell = program_find("dgc-shell", &error);
@@ -16,7 +18,19 @@ static int start_shell(char **argv)
         error_system(&error, "cannot start %s", shell);
     }
     complain("%s", error.message);
-    return STATUS_FAILED;
+    return (int)on_failure;
+}
+
+static int print_manifests(const struct arguments *arguments)
+{
+    AUTO(config) config = {0};
+    AUTO(error) error = {0};
+    if (!config_load(&config, environ, ".", &arguments->flags, &error)) {
+        complain("%s", error.message);
+        return STATUS_USAGE;
+    }
+    AUTO_FREE char *text = manifests_text(&config.settings.policy, &config.host.environment);
+    return fputs(text, stdout) < 0 || fflush(stdout) != 0 ? STATUS_FAILED : STATUS_DONE;
 }
 
 int main(int argc, char **argv)
@@ -34,7 +48,12 @@ int main(int argc, char **argv)
         fputs(arguments.help ? help : "dgc " DGC_VERSION "\n", stdout);
         return STATUS_DONE;
     }
-    if (arguments.subcommand == SUBCOMMAND_RUN)
-        return run_main(&arguments);
-    return arguments.subcommand == SUBCOMMAND_DOCTOR ? doctor_main(&arguments) : start_shell(argv);
+    if (arguments.subcommand == SUBCOMMAND_MANIFESTS)
+        return print_manifests(&arguments);
+    if (arguments.subcommand == SUBCOMMAND_DOCTOR && !arguments.exercise)
+        return doctor_main(&arguments);
+    if (arguments.subcommand != SUBCOMMAND_RUN)
+        return start_shell(argv, STATUS_FAILED);
+    int status = run_main(&arguments, NULL);
+    return status == RUN_NEEDS_COURIER ? start_shell(argv, STATUS_SANDBOX_FAILED) : status;
 }

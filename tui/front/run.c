@@ -21,6 +21,7 @@ static const int forwarded_signals[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT,  SIG
                                         SIGUSR2, SIGALRM, SIGTSTP, SIGWINCH, 0};
 
 struct run {
+    const struct arguments *arguments;
     struct config config;
     struct loop *loop;
     struct signals signals;
@@ -145,11 +146,17 @@ static bool check_descriptors(struct error *error)
     return true;
 }
 
+/* A pod's commands get pipes, which dgc's own program fills from the terminal. */
+static bool needs_terminal(const struct run *run)
+{
+    return relay_is_needed() && !backend_keeps_files(&run->config.settings.policy);
+}
+
 /* A backend with no /dev of its own must be told of the terminal before it starts. */
 static bool prepare_terminal(struct run *run)
 {
     const struct backend *backend = backend_for(&run->config.settings.policy, NULL);
-    if (!backend || backend->layout == LAYOUT_MOUNTED || !relay_is_needed())
+    if (!backend || backend->layout == LAYOUT_MOUNTED || !needs_terminal(run))
         return true;
     AUTO_CLOSE int root = directory_open_real("/");
     if (!os_open_terminal(root, run->terminal))
@@ -158,17 +165,25 @@ static bool prepare_terminal(struct run *run)
     return true;
 }
 
-static bool open_sandbox(struct run *run, const struct arguments *arguments)
+static bool load_settings(struct run *run)
+{
+    struct policy *policy = &run->config.settings.policy;
+    if (!check_descriptors(&run->error) ||
+        !config_load(&run->config, environ, ".", &run->arguments->flags, &run->error))
+        return false;
+    if (policy->mode == SANDBOX_OFF)
+        policy->mode = SANDBOX_ON;
+    return true;
+}
+
+static bool open_sandbox(struct run *run)
 {
     struct config *config = &run->config;
-    if (!check_descriptors(&run->error) ||
-        !config_load(config, environ, ".", &arguments->flags, &run->error) ||
-        !signals_catch(&run->signals, run->loop, forwarded_signals, on_signal, run, &run->error))
+    if (!signals_catch(&run->signals, run->loop, forwarded_signals, on_signal, run, &run->error))
         return false;
     for (size_t i = 0; i < config->notices.count; i++)
         complain("%s", config->notices.items[i]);
-    if (config->settings.policy.mode == SANDBOX_OFF)
-        config->settings.policy.mode = SANDBOX_ON;
+
     if (backend_only_scans(&config->settings.policy))
         complain("the gate is not a security boundary; reads and the network are open");
     if (!prepare_terminal(run))
@@ -191,21 +206,25 @@ static void let_go_of_pipes(void)
     }
 }
 
-static bool start_command(struct run *run, const struct arguments *arguments)
+static bool start_command(struct run *run)
 {
+    const struct arguments *arguments = run->arguments;
+    const struct policy *policy = &run->config.settings.policy;
     AUTO_FREE char *label = shell_join(arguments->command);
     struct job_spec spec = {
         .argv = arguments->command,
         .label = label,
         .directory = run->config.host.directory,
         .fds = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO},
-        .timeout = arguments->timeout,
+        .timeout = backend_keeps_files(policy) && !arguments->has_timeout
+                       ? policy->kubernetes.command_timeout
+                       : arguments->timeout,
         .finished = on_finished,
         .stopped = on_stopped,
         .data = run,
     };
     AUTO_CLOSE int terminal = -1;
-    if (relay_is_needed()) {
+    if (needs_terminal(run)) {
         if (run->terminal[0] < 0 &&
             !sandbox_open_terminal(run->sandbox, run->terminal, &run->error))
             return false;
@@ -215,7 +234,7 @@ static bool start_command(struct run *run, const struct arguments *arguments)
         spec.terminal_use = has_keys ? TERMINAL_FOREGROUND : TERMINAL_BACKGROUND;
     }
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        spec.fds[fd] = isatty(fd) ? terminal : fd;
+        spec.fds[fd] = isatty(fd) && terminal >= 0 ? terminal : fd;
     run->job = sandbox_spawn(run->sandbox, &spec);
     let_go_of_pipes();
     return true;
@@ -236,18 +255,37 @@ static int show_launch(const struct arguments *arguments)
     return STATUS_DONE;
 }
 
-int run_main(const struct arguments *arguments)
+static void run_command(void *data)
+{
+    struct run *run = data;
+    if (!start_command(run)) {
+        run->status = STATUS_SANDBOX_FAILED;
+        return;
+    }
+    while (!run->finished)
+        loop_step(run->loop);
+    const struct job_report report = {run->config.host.directory,
+                                      run->status && run->status < STATUS_TIMED_OUT,
+                                      .argv = run->arguments->command};
+    sandbox_add_notes(run->sandbox, &report, &run->notes);
+}
+
+int run_main(const struct arguments *arguments, run_courier *courier)
 {
     if (arguments->dry_run)
         return show_launch(arguments);
-    AUTO(run) run = {.loop = loop_new(), .terminal = {-1, -1}};
-    if (!open_sandbox(&run, arguments) || (!run.finished && !start_command(&run, arguments)))
+    AUTO(run) run = {arguments, .loop = loop_new(), .terminal = {-1, -1}};
+    if (!load_settings(&run))
         return STATUS_SANDBOX_FAILED;
-    while (!run.finished)
-        loop_step(run.loop);
-    const struct job_report report = {run.config.host.directory,
-                                      run.status && run.status < STATUS_TIMED_OUT,
-                                      .argv = arguments->command};
-    sandbox_add_notes(run.sandbox, &report, &run.notes);
+    bool needs_courier = backend_keeps_files(&run.config.settings.policy);
+    if (needs_courier && !courier)
+        return RUN_NEEDS_COURIER;
+    if (!open_sandbox(&run))
+        return STATUS_SANDBOX_FAILED;
+    const struct run_place place = {run.loop, &run.config, run.sandbox, &run.finished};
+    if (!run.finished && !needs_courier)
+        run_command(&run);
+    else if (!run.finished && !courier(&place, run_command, &run, &run.error))
+        return STATUS_SANDBOX_FAILED;
     return run.status;
 }

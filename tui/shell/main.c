@@ -1,4 +1,4 @@
-/* dgc-shell, which `dgc` becomes for the shell and for -p. */
+/* dgc-shell, which `dgc` becomes for the shell, -p, and whatever else needs a heavy library. */
 #include <langinfo.h>
 #include <locale.h>
 #include <unistd.h>
@@ -9,6 +9,8 @@
 #include "tui/arguments.h"
 #include "tui/safe_text.h"
 #include "tui/screen/screen.h"
+#include "tui/shell/courier.h"
+#include "tui/shell/exercise.h"
 #include "tui/shell/line_mode.h"
 #include "tui/shell/one_turn.h"
 
@@ -22,6 +24,8 @@ static void choose_locale(void)
 
 static bool serve(struct shell *shell, struct error *error)
 {
+    if (shell->arguments->exercise)
+        return exercise_run(shell, error);
     if (shell->arguments->prompt || shell->arguments->subcommand == SUBCOMMAND_REVIEW)
         return one_turn_run(shell, error);
     enum screen_outcome outcome =
@@ -37,8 +41,10 @@ int main(int argc, char **argv)
     AUTO(arguments) arguments = {0};
     AUTO(config) config = {0};
     AUTO(error) error = {0};
-    if (!arguments_parse(&arguments, argv, &error) ||
-        !config_load(&config, environ, ".", &arguments.flags, &error)) {
+    bool parsed = arguments_parse(&arguments, argv, &error);
+    if (parsed && arguments.subcommand == SUBCOMMAND_RUN)
+        return run_main(&arguments, carry_project);
+    if (!parsed || !config_load(&config, environ, ".", &arguments.flags, &error)) {
         complain("%s", error.message);
         return STATUS_USAGE;
     }

@@ -132,6 +132,7 @@ const struct slash_command sandbox_command = {
                           "backend landlock",
                           "backend seatbelt",
                           "backend microvm",
+                          "backend kubernetes",
                           "backend gate",
                           NULL},
     false,

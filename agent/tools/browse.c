@@ -1,0 +1,80 @@
+/* The tools that list a directory, and fetch a file from a pod. */
+#include <string.h>
+
+#include "agent/tools/tool.h"
+#include "base/directory.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/random.h"
+#include "sandbox/backend.h"
+
+enum {
+    MAX_ENTRIES = 1000
+};
+
+static bool list_directory(struct tool_use *use, struct error *error)
+{
+    struct workspace *workspace = use->context->workspace;
+    AUTO(strings) names = {0};
+    if (!workspace->list(workspace, &use->place, &names, error))
+        return false;
+    for (size_t i = 0; i < names.count && i < MAX_ENTRIES; i++)
+        buffer_format(&use->result.text, "%s\n", names.items[i]);
+    use->result.summary = xformat("%zu entr%s", names.count, names.count == 1 ? "y" : "ies");
+    buffer_format(&use->result.text, "[%s%s]", use->result.summary,
+                  names.count > MAX_ENTRIES ? "; glob finds the rest" : "");
+    return true;
+}
+
+/* Never into the project, and never executable, since the pod is not trusted. */
+static bool download(struct tool_use *use, struct error *error)
+{
+    const struct host *host = use->context->host;
+    struct workspace *workspace = use->context->workspace;
+    AUTO(buffer) content = {0};
+    AUTO_FREE char *folder = random_hex(4);
+    AUTO_FREE char *path =
+        xformat("%s/downloads/%s/%s", host->state, folder, path_name(use->place.path));
+    if (!workspace->read(workspace, &use->place, 256 * MIB, &content, error) ||
+        !file_create_real(path, 0600, &content, error))
+        return false;
+    use->result.summary = xformat("saved as %s", path);
+    buffer_format(&use->result.text, "Saved %zu bytes on the user's machine, as %s.",
+                  content.length, path);
+    return true;
+}
+
+static const char *refusal(const struct context *context)
+{
+    return backend_keeps_files(sandbox_policy(context->sandbox))
+               ? NULL
+               : "the files are on the user's machine already";
+}
+
+const struct tool list_tool = {
+    .name = "list_dir",
+    .rule_name = "ListDir",
+    .action = ACTION_READ,
+    .description = "List one directory, ignored files too.",
+    .parameters =
+        (const struct parameter[]){
+            {"path", JSON_STRING, false, .description = "The working directory unless given."},
+            {0},
+        },
+    .work = list_directory,
+};
+
+const struct tool download_tool = {
+    .name = "download_file",
+    .rule_name = "DownloadFile",
+    .action = ACTION_READ,
+    .description =
+        "Give the user a file that would not come back with the project, such as one in /outputs.",
+    .parameters =
+        (const struct parameter[]){
+            {"path", JSON_STRING, true, .description = "The file."},
+            {0},
+        },
+    .work = download,
+    .refusal = refusal,
+};

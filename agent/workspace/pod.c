@@ -1,0 +1,207 @@
+/* The files in a pod. The pod can lie about them, so what guards the project is the integration. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent/pod_sync.h"
+#include "agent/workspace/workspace.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "sandbox/backend.h"
+#include "sandbox/guest.h"
+
+enum {
+    TIMEOUT_S = 10
+};
+
+struct pod_workspace {
+    struct workspace interface;
+    const struct context *context;
+    struct workspace *local;
+};
+
+struct found_in_pod {
+    const struct survey *survey;
+    const struct entry *entry;
+};
+
+static struct pod_workspace *as_pod(struct workspace *workspace)
+{
+    return (struct pod_workspace *)workspace;
+}
+
+/* NULL while the files are in a pod. */
+static struct workspace *local_of(struct workspace *workspace)
+{
+    return backend_keeps_files(sandbox_policy(as_pod(workspace)->context->sandbox))
+               ? NULL
+               : as_pod(workspace)->local;
+}
+
+static bool open_pod(struct workspace *workspace, struct mirror *mirror, struct error *error)
+{
+    const struct context *context = as_pod(workspace)->context;
+    if (sandbox_health(context->sandbox) == SANDBOX_UNAVAILABLE)
+        return error_set(error, "sandbox unavailable: %s", sandbox_failure(context->sandbox));
+    return pod_sync_open_mirror(context, mirror, error) &&
+           (mirror->is_filled || error_set(error, POD_NOT_FILLED));
+}
+
+/* Its output without the last newline, or NULL. The caller frees it. */
+static char *ask(const struct mirror *mirror, const char *script, const char *path,
+                 struct error *error)
+{
+    AUTO(strings) argv = {0};
+    AUTO(pod_result) result = {0};
+    strings_add_each(&argv, "sh", "-ec", script, "sh", path, NULL);
+    const struct pod_command command = {argv.items, .limit = 16 * KIB, .timeout = TIMEOUT_S};
+    if (!pod_run(&mirror->pod, &command, &result, error) ||
+        (result.status && !error_set(error, "%s", result.complaint)))
+        return NULL;
+    buffer_resize(&result.output, result.output.length - (result.output.length > 0));
+    return buffer_take(&result.output);
+}
+
+/* Rules and zones go by the host's spelling. The caller frees it. */
+static char *on_host(const struct host *host, const char *path)
+{
+    const char *relative = path_below(path, POD_WORKSPACE);
+    AUTO_FREE char *moved = relative ? path_join(host->project, relative) : xstrdup(path);
+    return path_tidy(moved);
+}
+
+static bool resolve(struct workspace *workspace, const char *path, struct place *place,
+                    struct error *error)
+{
+    static const char script[] = "if [ -d \"$1\" ]; then printf d; elif [ -e \"$1\" ]; then printf "
+                                 "f; else printf n; fi; realpath -m \"$1\"";
+    const struct context *context = as_pod(workspace)->context;
+    const struct policy *policy = sandbox_policy(context->sandbox);
+    AUTO(mirror) mirror = {0};
+    if (local_of(workspace))
+        return local_of(workspace)->resolve(local_of(workspace), path, place, error);
+    AUTO_FREE char *absolute = *path == '/' ? guest_host_path(policy, context->host, path)
+                                            : path_expand(path, context->host->directory, POD_HOME);
+    AUTO_FREE char *named = guest_path(policy, context->host, absolute);
+    AUTO_FREE char *answer =
+        open_pod(workspace, &mirror, error) ? ask(&mirror, script, named, error) : NULL;
+    if (!answer || (strlen(answer) < 2 || answer[1] != '/'))
+        return answer && error_set(error, "the pod cannot tell where %s leads", path);
+    *place = (struct place){on_host(context->host, named), .stored = path_tidy(answer + 1),
+                            .zone = ZONE_PRIVATE, .exists = *answer != 'n',
+                            .is_directory = *answer == 'd'};
+    place->path = on_host(context->host, place->stored);
+    const struct strings paths = {&place->path, 1};
+    return !path_within(place->stored, POD_WORKSPACE) || text_equal(place->stored, POD_WORKSPACE) ||
+           place->is_directory || workspace->classify(workspace, &paths, &place->zone, error);
+}
+
+static bool read_place(struct workspace *workspace, const struct place *place, size_t limit,
+                       struct buffer *out, struct error *error)
+{
+    AUTO(mirror) mirror = {0};
+    if (local_of(workspace))
+        return local_of(workspace)->read(local_of(workspace), place, limit, out, error);
+    return open_pod(workspace, &mirror, error) &&
+           pod_get_file(&mirror.pod, place->stored, limit, out, NULL, error);
+}
+
+static bool write_place(struct workspace *workspace, const struct place *place,
+                        const struct buffer *content, struct error *error)
+{
+    static const char script[] = "if [ -e \"$1\" ]; then [ -w \"$1\" ] || { echo it is read-only "
+                                 ">&2; exit 1; }; stat -L -c %a \"$1\"; else echo 644; fi";
+    AUTO(mirror) mirror = {0};
+    if (local_of(workspace))
+        return local_of(workspace)->write(local_of(workspace), place, content, error);
+    AUTO_FREE char *mode =
+        open_pod(workspace, &mirror, error) ? ask(&mirror, script, place->stored, error) : NULL;
+    if (!mode)
+        return error_wrap(error, "cannot write %s", place->stored);
+    if (!text_is_empty(path_below(place->stored, POD_WORKSPACE)))
+        mirror_note_written(&mirror, path_below(place->stored, POD_WORKSPACE));
+    return pod_put_file(&mirror.pod, place->stored, content, (mode_t)strtoul(mode, NULL, 8), error);
+}
+
+static bool remove_place(struct workspace *workspace, const struct place *place,
+                         struct error *error)
+{
+    AUTO(mirror) mirror = {0};
+    if (local_of(workspace))
+        return local_of(workspace)->remove(local_of(workspace), place, error);
+    AUTO_FREE char *output = open_pod(workspace, &mirror, error)
+                                 ? ask(&mirror, "rm \"$1\"", place->stored, error)
+                                 : NULL;
+    return output != NULL;
+}
+
+static bool list_place(struct workspace *workspace, const struct place *place,
+                       struct strings *names, struct error *error)
+{
+    AUTO(mirror) mirror = {0};
+    AUTO(pod_listing) listing = {0};
+    if (local_of(workspace))
+        return local_of(workspace)->list(local_of(workspace), place, names, error);
+    if (!open_pod(workspace, &mirror, error) ||
+        !pod_list(&mirror.pod, place->stored, &listing, error))
+        return false;
+    for (size_t i = 0; i < listing.count; i++)
+        workspace_add_name(names, listing.items[i].name, listing.items[i].mode);
+    return true;
+}
+
+static bool read_found(const struct found_file *file, size_t limit, struct buffer *out)
+{
+    const struct found_in_pod *found = file->handle;
+    return survey_read(found->survey, found->entry, limit, out);
+}
+
+static bool walk_place(struct workspace *workspace, const struct place *place, file_visitor *visit,
+                       void *data, struct error *error)
+{
+    AUTO(mirror) mirror = {0};
+    AUTO(manifest) files = {0};
+    if (local_of(workspace))
+        return local_of(workspace)->walk(local_of(workspace), place, visit, data, error);
+    if (!open_pod(workspace, &mirror, error) ||
+        !(place->exists || error_set(error, "%s does not exist", place->stored)))
+        return false;
+    AUTO_FREE char *top = place->is_directory ? xstrdup(place->stored) : path_parent(place->stored);
+    struct survey survey = path_within(top, POD_WORKSPACE)
+                               ? mirror_survey(&mirror)
+                               : (struct survey){&mirror.pod, mirror.host, .directory = top};
+    survey.for_search = true;
+    survey.named = path_below(place->stored, survey.directory);
+    bool going = survey_take(&survey, &files, error);
+    bool surveyed = going;
+    for (size_t i = 0; going && i < files.count; i++) {
+        AUTO_FREE char *stored = path_join(survey.directory, files.entries[i].path);
+        AUTO_FREE char *path = on_host(mirror.host, stored);
+        const struct found_in_pod found = {&survey, &files.entries[i]};
+        if (path_within(stored, place->stored))
+            going = visit(data,
+                          &(struct found_file){path, path_below(stored, top), read_found, &found});
+    }
+    return surveyed;
+}
+
+static bool classify(struct workspace *workspace, const struct strings *paths, enum zone *zones,
+                     struct error *error)
+{
+    struct workspace *local = as_pod(workspace)->local;
+    return local->classify(local, paths, zones, error);
+}
+
+static void free_workspace(struct workspace *workspace)
+{
+    free(workspace);
+}
+
+struct workspace *pod_workspace_new(const struct context *context, struct workspace *local)
+{
+    struct pod_workspace *pod = xcalloc(1, sizeof(*pod));
+    *pod = (struct pod_workspace){{resolve, read_place, write_place, remove_place, list_place,
+                                   walk_place, classify, free_workspace},
+                                  context,
+                                  local};
+    return &pod->interface;
+}

@@ -1,0 +1,72 @@
+#include "tests/support/pod_turns.h"
+
+#include "tests/support/tasks.h"
+
+void check_turn_with_every_tool(void)
+{
+    static const char *const calls[][3] = {
+        {"bash",
+         "{'command': 'pwd; ls; git status --short; git diff | tail -1; git log --format=%s'}",
+         "/workspace\nfile.txt\nold.txt\n M file.txt\n+dirty\nsecond\n[exit code 0]"},
+        {"write_file", "{'path': '/workspace/sub/a.txt', 'content': 'one\\n'}",
+         "Created sub/a.txt"},
+        {"edit_file", "{'path': 'sub/a.txt', 'old_string': 'one', 'new_string': 'two'}", "Changed"},
+        {"multi_edit",
+         "{'path': 'sub/a.txt', 'edits': [{'old_string': 'two', 'new_string': 'three'}]}",
+         "Changed"},
+        {"apply_patch", "{'path': 'old.txt', 'patch': '*** Delete File: old.txt'}", "Removed"},
+        {"bash",
+         "{'command': 'chmod +x sub/a.txt; ln -s sub link; mkdir out; echo three > out/x; echo "
+         "report > /outputs/r'}",
+         "[exit code 0]"},
+        {"read_file", "{'path': 'link/a.txt'}", "1\tthree"},
+        {"list_dir", "{}", "file.txt\nlink@\nout/\nsub/\n"},
+        {"glob", "{'pattern': '*.txt'}", "file.txt\nsub/a.txt\n"},
+        {"grep", "{'pattern': 'three|dirty'}", "file.txt:2:dirty\nsub/a.txt:1:three\n"},
+        {"grep", "{'pattern': 'three', 'path': 'out'}", "out/x:1:three\n"},
+        {"download_file", "{'path': '/outputs/r'}", "Saved 7 bytes"},
+        {"todo", "{'todos': []}", "0 of 0"},
+        {"bash", "{'command': 'sleep 600', 'timeout': 0.2}", "exit code 124"},
+        {"bash", "{'command': 'sleep 600', 'background': true}", "has the id 1"},
+        {"bash_output", "{'id': '1'}", "running"},
+        {"bash_kill", "{'id': '1'}", "interrupted"},
+    };
+    put(".gitignore", "out\n.env\n");
+    put(".env", CANARY);
+    put("old.txt", "old\n");
+    on_host("git add .; git commit -qm second; echo dirty >> file.txt");
+    configure(KUBERNETES ", 'hooks': {'Stop': [{'command': 'pwd > hooked'}]}");
+    const char *repository = fingerprint(".git");
+    for (size_t i = 0; i < COUNT_OF(calls); i++)
+        model_calls(calls[i][0], calls[i][1]);
+    model_says("over");
+    struct outcome outcome = dgc("", ARGS("-p", "go", "--mode", "auto"));
+    for (size_t i = 0; i < COUNT_OF(calls); i++)
+        assert_has(model_last_message((int)i + 1), calls[i][2]);
+    assert_has(outcome.all, "[applied]");
+    assert_int_equal(outcome.status, 0);
+    assert_has(model_system_prompt(0), "The project is /workspace");
+    assert_string_equal(
+        on_host("test -x link/a.txt && cat link/a.txt hooked .env; ls; cat ~/.dgc/downloads/*/r"),
+        "three\n/workspace\n" CANARY "file.txt\nhooked\nlink\nsub\nreport\n");
+    assert_string_equal(fingerprint(".git"), repository);
+    assert_no_task_is_left();
+}
+
+void check_parallel_tasks(int count)
+{
+    AUTO(strings) names = {0};
+    configure(fmt(KUBERNETES ", 'max_parallel_tasks': %d", count));
+    for (int i = 0; i < count; i++) {
+        strings_format(&names, "task%d", i);
+        task_will_run(names.items[i], fmt("git status --short; ls /tmp/own-* 2>/dev/null; touch "
+                                          "/tmp/own-%d; echo %d > made-%d",
+                                          i, i, i));
+    }
+    run_tasks((const char *const *)strings_vector(&names));
+    for (int i = 0; i < count; i++) {
+        assert_string_equal(task_saw(names.items[i]), "[exit code 0]");
+        assert_string_equal(get(fmt("made-%d", i)), fmt("%d\n", i));
+    }
+    assert_no_task_is_left();
+}

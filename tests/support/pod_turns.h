@@ -1,0 +1,12 @@
+/* The agent on the kubernetes backend, on whichever cluster the scene has. */
+#ifndef TESTS_SUPPORT_POD_TURNS_H
+#define TESTS_SUPPORT_POD_TURNS_H
+
+#include "tests/support/model.h"
+
+#define KUBERNETES "'sandbox_backend': 'kubernetes'"
+
+void check_turn_with_every_tool(void);
+void check_parallel_tasks(int count);
+
+#endif

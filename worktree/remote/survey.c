@@ -1,0 +1,160 @@
+#include "worktree/remote/survey.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/ignore.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "sandbox/git/config.h"
+
+#define FORMAT "%y %m %s %i %T@ %C@ %P\\0"
+
+enum {
+    TIMEOUT_S = 600,
+    MAX_PATH = 4096,
+};
+
+struct sifting {
+    const struct survey *survey;
+    struct manifest all;
+    size_t next;
+    struct manifest *kept;
+};
+
+bool survey_same(const struct entry *left, const struct entry *right)
+{
+    if (!left || !right)
+        return left == right;
+    return left->mode == right->mode && left->size == right->size && left->inode == right->inode &&
+           left->modified_ns == right->modified_ns && left->changed_ns == right->changed_ns;
+}
+
+bool survey_read(const struct survey *survey, const struct entry *entry, size_t limit,
+                 struct buffer *out)
+{
+    bool is_copied = survey->known && survey_same(entry, manifest_find(survey->known, entry->path));
+    AUTO_FREE char *path = path_join(is_copied ? survey->copies : survey->directory, entry->path);
+    return S_ISREG(entry->mode) &&
+           (is_copied ? file_read_real(path, limit, out, NULL)
+                      : pod_get_file(survey->pod, path, limit, out, NULL, NULL));
+}
+
+/* Only ever compared, so any number that stands for the digits will do. */
+static int64_t read_time(char **at)
+{
+    uint64_t seconds = strtoull(*at, at, 10);
+    uint64_t fraction = **at == '.' ? strtoull(*at + 1, at, 10) : 0;
+    return (int64_t)((seconds * 10000000000U + fraction) >> 1);
+}
+
+static bool is_plain_path(const char *path)
+{
+    AUTO_FREE char *lowered = text_lowered(path);
+    AUTO_FREE char *framed = xformat("/%s/", lowered);
+    return strlen(path) < MAX_PATH && !strstr(framed, "//") && !strstr(framed, "/./") &&
+           !strstr(framed, "/../") && !strstr(framed, "/.git/");
+}
+
+static bool add_record(struct manifest *manifest, char *record)
+{
+    if (!*record || !strchr("fld", *record))
+        return false;
+    char *at = record + 1;
+    struct entry entry = {.mode = (mode_t)(strtoul(at, &at, 8) & 0777)};
+    if (*record == 'd')
+        entry.mode = S_IFDIR;
+    else
+        entry.mode |= *record == 'f' ? S_IFREG : S_IFLNK;
+    entry.size = strtoll(at, &at, 10);
+    entry.inode = strtoull(at, &at, 10);
+    entry.modified_ns = read_time(&at);
+    entry.changed_ns = read_time(&at);
+    if (*at != ' ' || !is_plain_path(at + 1))
+        return false;
+    entry.path = xstrdup(at + 1);
+    manifest_add(manifest, entry);
+    return true;
+}
+
+/* A directory is listed only if it is closed, so that what it holds does not seem deleted. */
+static bool list_all(const struct survey *survey, struct manifest *all, struct error *error)
+{
+    AUTO(strings) argv = {0};
+    AUTO(strings) records = {0};
+    AUTO(pod_result) result = {0};
+    strings_add_each(&argv, "find", ".", "-ignore_readdir_race", "-mindepth", "1", "-iname", ".git",
+                     "-prune", "-o", "-type", "d", "!", "(", "-readable", "-executable", ")",
+                     "-printf", FORMAT, "-prune", "-o", "(", "-type", "f", "-o", "-type", "l", ")",
+                     "-printf", FORMAT, NULL);
+    const struct pod_command command = {argv.items, survey->directory, .limit = 256 * MIB,
+                                        .timeout = TIMEOUT_S};
+    if (!pod_run(survey->pod, &command, &result, error) ||
+        (result.status && !error_set(error, "%s", result.complaint)))
+        return error_wrap(error, "cannot list %s in the pod", survey->directory);
+    strings_split_at_nul(&records, buffer_text(&result.output), result.output.length);
+    for (size_t i = 0; i < records.count; i++) {
+        if (!add_record(all, records.items[i]))
+            return error_set(error, "the pod's list of its files is malformed");
+    }
+    manifest_sort(all);
+    return true;
+}
+
+static void add_patterns(const struct sifting *sifting, struct ignore *ignore, const char *name)
+{
+    AUTO_FREE char *path = path_join(ignore->directory, name);
+    const struct entry *file = manifest_find(&sifting->all, path + 1);
+    AUTO(buffer) content = {0};
+    if (file && survey_read(sifting->survey, file, MIB, &content))
+        ignore_add(ignore, buffer_text(&content));
+}
+
+static bool is_listed_anyway(const struct survey *survey, const char *path)
+{
+    return (survey->known && manifest_holds(survey->known, path)) ||
+           (survey->wanted && manifest_holds(survey->wanted, path));
+}
+
+/* Takes every entry below `directory`, for which the survey's own is "/". */
+static void sift(struct sifting *sifting, const char *directory, const struct ignore *outer,
+                 bool ignored)
+{
+    const struct survey *survey = sifting->survey;
+    AUTO(ignore) ignore = {outer, directory, {0}};
+    if (!ignored)
+        add_patterns(sifting, &ignore, ".gitignore");
+    if (!ignored && survey->for_search)
+        add_patterns(sifting, &ignore, ".ignore");
+    while (sifting->next < sifting->all.count) {
+        struct entry entry = sifting->all.entries[sifting->next];
+        AUTO_FREE char *path = path_join("/", entry.path);
+        const char *rest = path_below(path, directory);
+        if (text_is_empty(rest))
+            return;
+        bool is_deeper = strchr(rest, '/') != NULL;
+        path[(size_t)(rest - path) + strcspn(rest, "/")] = '\0';
+        bool is_out = (ignored || ignore_matches(&ignore, path, is_deeper)) &&
+                      !(survey->named && path_within(survey->named, path + 1));
+        if (is_deeper) {
+            sift(sifting, path, &ignore, is_out);
+            continue;
+        }
+        sifting->next++;
+        if (!is_out || (!survey->for_search && is_listed_anyway(survey, entry.path)))
+            manifest_add_copy(sifting->kept, &entry);
+    }
+}
+
+bool survey_take(const struct survey *survey, struct manifest *manifest, struct error *error)
+{
+    struct sifting sifting = {survey, .kept = manifest};
+    AUTO(ignore) private_lists = {.directory = "/"};
+    git_add_private_ignores(&private_lists, survey->host);
+    bool listed = list_all(survey, &sifting.all, error);
+    if (listed)
+        sift(&sifting, "/", &private_lists, false);
+    manifest_release(&sifting.all);
+    return listed;
+}

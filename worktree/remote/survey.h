@@ -1,0 +1,32 @@
+/* The files in a pod, without those that git would ignore. It blocks, and trusts nothing. */
+#ifndef WORKTREE_REMOTE_SURVEY_H
+#define WORKTREE_REMOTE_SURVEY_H
+
+#include "sandbox/host.h"
+#include "sandbox/kubernetes/pod.h"
+#include "worktree/manifest.h"
+
+/* Everything is borrowed. All but the first three are optional. */
+struct survey {
+    const struct pod *pod;
+    const struct host *host;
+    const char *directory;
+    /* Files that are listed even if ignored, and a copy of them as they were then. */
+    const struct manifest *known;
+    const char *copies;
+    /* More such files; and a directory that is entered even if ignored. */
+    const struct manifest *wanted;
+    const char *named;
+    /* Searches also heed `.ignore`. */
+    bool for_search;
+};
+
+/* `manifest` starts zeroed. It has no `.git`. */
+bool survey_take(const struct survey *survey, struct manifest *manifest, struct error *error);
+/* True when both are missing, or are the same file, untouched. */
+bool survey_same(const struct entry *left, const struct entry *right);
+/* Appends a listed file, from the copy if that is still true. */
+bool survey_read(const struct survey *survey, const struct entry *entry, size_t limit,
+                 struct buffer *out);
+
+#endif
