@@ -18,6 +18,7 @@
 
 enum {
     SIGNAL_MS = 3000,
+    ROLL_CALL_MS = 5000,
     END_MS = 20000,
 };
 
@@ -27,6 +28,7 @@ struct attendant {
     int channel;
     struct loop *loop;
     struct watch orders;
+    struct watch roll_call;
     struct signals typed;
     struct pump input;
     struct pump output;
@@ -42,6 +44,7 @@ struct attendant {
 static void attendant_release(struct attendant *attendant)
 {
     watch_stop(&attendant->orders);
+    watch_stop(&attendant->roll_call);
     signals_release(&attendant->typed);
     pump_release(&attendant->input);
     pump_release(&attendant->output);
@@ -57,7 +60,8 @@ static void pass_signal(struct attendant *attendant, int number, bool to_all)
         return;
     if (attendant->progress.main)
         msb_run(&attendant->fleet->msb,
-                &(struct msb_call){strings_vector(&arguments), attendant->channel, SIGNAL_MS, NULL},
+                &(struct msb_call){strings_vector(&arguments), attendant->channel, SIGNAL_MS,
+                                   .notice = NULL},
                 NULL);
     else
         attendant->fatal_signal = number;
@@ -174,9 +178,21 @@ static void blame_engine(struct attendant *attendant, int status)
             : "the microVM could not start the command (its image needs /bin/sh, mkdir and cp)");
 }
 
+/* While its input is open, msb neither exits nor says anything when the guest dies. */
+static void call_roll(void *data)
+{
+    struct attendant *attendant = data;
+    if (!pump_continues(&attendant->input))
+        return;
+    if (fleet_has_lost(attendant->fleet, attendant->job.guest))
+        pump_release(&attendant->input);
+    watch_timer(&attendant->roll_call, attendant->loop, ROLL_CALL_MS, call_roll, attendant);
+}
+
 static void attend(struct attendant *attendant)
 {
     watch_readable(&attendant->orders, attendant->loop, attendant->channel, on_order, attendant);
+    watch_timer(&attendant->roll_call, attendant->loop, ROLL_CALL_MS, call_roll, attendant);
     while (!attendant->fatal_signal &&
            (progress_continues(&attendant->progress) || pump_continues(&attendant->output))) {
         loop_step(attendant->loop);
@@ -203,7 +219,8 @@ static bool clear_away(const struct attendant *attendant)
     AUTO(strings) arguments = {0};
     scripts_add_end(&arguments, attendant->job);
     return msb_run(&attendant->fleet->msb,
-                   &(struct msb_call){strings_vector(&arguments), -1, END_MS, NULL}, NULL);
+                   &(struct msb_call){strings_vector(&arguments), -1, END_MS, .notice = NULL},
+                   NULL);
 }
 
 static void report(const struct attendant *attendant, bool is_alone)

@@ -1,6 +1,7 @@
 #include "sandbox/microvm/fleet.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/directory.h"
@@ -14,6 +15,7 @@
 enum {
     /* A boot that is let finish leaves a guest that msb knows of. A download is not waited for. */
     BOOT_GRACE_MS = 2000,
+    LISTING_MS = 5000,
     REMOVAL_MS = 20000,
 };
 
@@ -25,7 +27,8 @@ static bool remove_labelled(const struct fleet *fleet, const char *label, const 
     strings_add_each(&arguments, "remove", "--force", "--quiet", "--label", NULL);
     strings_format(&arguments, "%s=%s", label, value);
     return msb_run(&fleet->msb,
-                   &(struct msb_call){strings_vector(&arguments), -1, REMOVAL_MS, NULL}, error);
+                   &(struct msb_call){strings_vector(&arguments), -1, REMOVAL_MS, .notice = NULL},
+                   error);
 }
 
 static bool disband(const struct fleet *fleet, const char *name, struct error *error)
@@ -79,12 +82,23 @@ bool fleet_boot(const struct fleet *fleet, const char *guest, int cancel_fd, con
     strings_format(&arguments, "--label=" FLEET_LABEL "=%s", fleet->name);
     strings_format(&arguments, "--label=" GUEST_LABEL "=%s", guest);
     strings_extend(&arguments, &fleet->arguments);
-    const struct msb_call call = {strings_vector(&arguments), cancel_fd, BOOT_GRACE_MS, notice};
+    const struct msb_call call = {strings_vector(&arguments), cancel_fd, BOOT_GRACE_MS,
+                                  .notice = notice};
     return msb_run(&fleet->msb, &call, &cause) ||
            error_set(error,
                      "msb could not start a microVM: %s\nFix: check the settings under "
                      "\"microvm\", and `msb doctor`.",
                      cause.message);
+}
+
+bool fleet_has_lost(const struct fleet *fleet, const char *guest)
+{
+    AUTO(strings) arguments = {0};
+    AUTO(buffer) running = {0};
+    strings_add_each(&arguments, "list", "--running", "--quiet", NULL);
+    strings_format(&arguments, "--label=" GUEST_LABEL "=%s", guest);
+    const struct msb_call call = {strings_vector(&arguments), -1, LISTING_MS, .output = &running};
+    return msb_run(&fleet->msb, &call, NULL) && !strstr(buffer_text(&running), guest);
 }
 
 bool fleet_remove(const struct fleet *fleet, const char *guest, struct error *error)

@@ -28,6 +28,8 @@ char *fleet_new_name(const struct fleet *fleet);
 /* Gives up soon after `cancel_fd` becomes readable. Remove the guest after a failure too. */
 bool fleet_boot(const struct fleet *fleet, const char *guest, int cancel_fd, const char *notice,
                 struct error *error);
+/* True only when msb says that it no longer runs. */
+bool fleet_has_lost(const struct fleet *fleet, const char *guest);
 bool fleet_remove(const struct fleet *fleet, const char *guest, struct error *error);
 /* Removes every guest. On failure the record stays, so that a later launch tries again. */
 bool fleet_close(const struct fleet *fleet, struct error *error);

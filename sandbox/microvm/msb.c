@@ -121,6 +121,8 @@ bool msb_run(const struct msb *msb, const struct msb_call *call, struct error *e
     AUTO(buffer) said = {0};
     excerpt_write(&vigil.said, &said);
     excerpt_release(&vigil.said);
+    if (call->output)
+        buffer_add_text(call->output, buffer_text(&said));
     if (vigil.gave_up)
         return error_set(error, "`msb %s` did not finish, and was ended", call->arguments[0]);
     return status == 0 || msb_blame(buffer_text(&said), status, error);

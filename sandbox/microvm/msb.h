@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "base/strings.h"
 
@@ -21,6 +22,8 @@ struct msb_call {
     int patience_ms;
     /* Sent to dgc if the call is slow; only before the hello. May be NULL. */
     const char *notice;
+    /* Gets what msb printed. May be NULL. */
+    struct buffer *output;
 };
 
 /* Copies both. `path` becomes its PATH. */

@@ -17,7 +17,8 @@ static bool ask(const struct msb *msb, const char *word, const char *fix, struct
     AUTO(strings) arguments = {0};
     AUTO(error) cause = {0};
     strings_add(&arguments, word);
-    return msb_run(msb, &(struct msb_call){strings_vector(&arguments), -1, PATIENCE_MS, NULL},
+    return msb_run(msb,
+                   &(struct msb_call){strings_vector(&arguments), -1, PATIENCE_MS, .notice = NULL},
                    &cause) ||
            error_set(error, "`msb %s` failed: %s\nFix: %s, and start dgc again.", word,
                      cause.message, fix);

@@ -252,9 +252,12 @@ TEST(the_runners_failures_are_not_the_commands)
     assert_has(missing.err, "no such program in the guest");
     assert_int_equal(missing.status, 127);
 
-    struct process *run = start(dgc_argv(ARGS("run", "sh", "-c", "echo ready; sleep 600")));
+    struct process *run = start(
+        dgc_argv(ARGS("run", "sh", "-c", "sleep 12; echo ready; read x; echo got $x; sleep 600")));
     expect(run, "ready");
-    on_host("$MSB stop --force $($MSB list --quiet)");
+    type(run, "line\n");
+    expect(run, "got line");
+    on_host("kill -9 $(busybox ps -o pid,args | grep \"$MSB [s]andbox\" | awk '{ print $1 }')");
     expect(run, "the microVM was lost");
     assert_int_equal(finish(run).status, 125);
     on_host(no_guest);

@@ -18,6 +18,7 @@ static const char stand_in[] =
     "fi\n"
     "[ ! -e $state/before-$verb ] || . $state/before-$verb\n"
     "case $verb in\n"
+    "list) ls $state/guests ;;\n"
     "remove)\n"
     "  for file in $(grep -slxF -- \"--label=$4\" $state/guests/*/arguments); do\n"
     "    rm -r ${file%/*}\n"
