@@ -98,7 +98,7 @@ libraries:
 	@$(PKG_CONFIG) --exists --print-errors $(SHELL_PACKAGES) || \
 		{ echo 'Libraries are missing. `make run` or packaging/setup.sh installs them.' >&2; exit 1; }
 	@[ $(SYSTEM)-$(SECCOMP) != Linux-no ] || \
-		echo 'Without libseccomp, the only backend is the gate: not a security boundary.' >&2
+		echo 'Without libseccomp, this dgc has neither bwrap nor landlock.' >&2
 
 $(TESTS): %: %.o $(SUPPORT) $(ARCHIVE)
 	@$(LINK) $(call libraries,$(SHELL_PACKAGES) cmocka)
@@ -161,7 +161,7 @@ install: all
 clean:
 	rm -rf $(BUILD)
 
-# The suites that need large downloads.
-include $(wildcard tests/*/suite.mk)
+# The slow suites, and the packages.
+include $(wildcard tests/*/suite.mk packaging/*.mk)
 
 -include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(TEST_SOURCES))

@@ -107,7 +107,7 @@ static bool retry_later(struct client *client)
                                                        : failure_asked_delay(&client->reply);
     if (client->retries == MAX_RETRIES)
         return error_wrap(error, "gave up after %d retries", MAX_RETRIES);
-    if (delay > LONGEST_DELAY_S)
+    if (delay > (double)LONGEST_DELAY_S)
         return error_wrap(error, "the server asks to wait %.0f minutes", delay / 60);
     if (!(delay >= 0))
         delay = (double)(FIRST_DELAY_MS << client->retries) / 1000;

@@ -11,7 +11,7 @@
 #include "base/unicode.h"
 #include "tui/safe_text.h"
 
-#define MAX_INPUT (2 * MIB)
+#define MAX_PIPED (2 * MIB)
 
 enum {
     QUIET_MS = 3000
@@ -23,7 +23,7 @@ static bool read_input(struct buffer *input, struct error *error)
     if (!isatty(STDIN_FILENO) && poll(&ready, 1, QUIET_MS) == 0)
         complain(
             "waiting for the end of standard input; if there is none, redirect it from /dev/null");
-    while (input->length <= MAX_INPUT) {
+    while (input->length <= MAX_PIPED) {
         poll(&ready, 1, -1);
         ssize_t got = read(STDIN_FILENO, buffer_reserve(input, 64 * KIB), 64 * KIB);
         if (got == 0)
