@@ -95,7 +95,9 @@ static void after_push(void *data, json_t *result, const char *failure)
 {
     struct pod_sync *sync = data;
     if (failure)
-        error_set(&sync->failure, "cannot send the project to the pod: %s", failure);
+        error_set(&sync->failure,
+                  "cannot send the project to the pod, so the next command gets a new one: %s",
+                  failure);
     if (!text_is_empty(json_get_text(result, "left")))
         context_notice(sync->context,
                        "The pod outlived an earlier dgc. What differed there is kept as task %s; "
@@ -104,7 +106,8 @@ static void after_push(void *data, json_t *result, const char *failure)
     if (json_get_text(result, "git"))
         context_notice(sync->context, "The pod has no git repository: %s",
                        json_get_text(result, "git"));
-    sync->is_dirty = sync->is_dirty || !failure;
+    sync->is_dirty = true;
+    sync->is_spoilt = failure != NULL;
     keep_awake(sync);
     sync->done(sync->data);
 }
@@ -181,12 +184,13 @@ static void after_pull(void *data, json_t *id, const char *failure)
     struct pod_sync *sync = data;
     const struct context *context = sync->context;
     if (failure)
-        error_set(
-            &sync->failure,
-            "the pod's changes have not come back, and are tried for again with the next turn: %s",
-            failure);
+        error_set(&sync->failure, "the pod's changes have not come back yet: %s", failure);
     sync->is_dirty =
         failure || (context->background && background_count_alive(context->background));
+    if (sync->is_spoilt && !failure) {
+        sandbox_give_up_pod(context->sandbox);
+        sync->is_spoilt = sync->is_dirty = false;
+    }
     if (!json_string_length(id) || !worktree_open(&sync->worktree, context->host,
                                                   context->config->settings.subagent.worktree_root,
                                                   json_string_value(id), &sync->failure)) {
@@ -226,7 +230,8 @@ void pod_sync_cancel(struct pod_sync *sync)
 void pod_sync_rescue(struct pod_sync *sync)
 {
     AUTO(error) error = {0};
-    if (!sync->is_dirty)
+    const char *directory = NULL;
+    if (!sandbox_pod(sync->context->sandbox, &directory))
         return;
     AUTO_JSON json_t *id = pull(sync, &error);
     sync->is_dirty = false;

@@ -19,6 +19,8 @@ struct pod_sync {
     watch_callback *done;
     /* The pod may hold work that the host lacks. */
     bool is_dirty;
+    /* A push failed, so the pod is given up once its work is back. */
+    bool is_spoilt;
     bool by_user;
     struct watch waiting;
     struct errand errand;

@@ -50,6 +50,8 @@ static void take_last_checkpoint(void *data)
         context_notice(turn->context, "%s", turn->pod.failure.message);
     else if (turn->pod.failure.message)
         turn->failure = xstrdup(turn->pod.failure.message);
+    else if (turn->pod.was_kept && !turn->failure)
+        turn->failure = xstrdup("the turn's changes are not in the project");
     turn->phase = TURN_LAST_CHECKPOINT;
     if (!recorder_end(&turn->recorder, become_idle))
         become_idle(turn);

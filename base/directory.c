@@ -72,6 +72,11 @@ int directory_open_real(const char *path)
 
 bool directory_list(int root, const char *name, struct strings *names)
 {
+    return directory_list_kinds(root, name, names, NULL);
+}
+
+bool directory_list_kinds(int root, const char *name, struct strings *names, struct strings *others)
+{
     int fd = openat(root, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     DIR *stream = fd < 0 ? NULL : fdopendir(fd);
     if (!stream) {
@@ -80,11 +85,16 @@ bool directory_list(int root, const char *name, struct strings *names)
     }
     const struct dirent *entry = NULL;
     while ((entry = readdir(stream))) {
-        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
-            strings_add(names, entry->d_name);
+        if (text_equal(entry->d_name, ".") || text_equal(entry->d_name, ".."))
+            continue;
+        strings_add(names, entry->d_name);
+        if (others && entry->d_type != DT_REG)
+            strings_add(others, entry->d_name);
     }
     closedir(stream);
     strings_sort(names);
+    if (others)
+        strings_sort(others);
     return true;
 }
 

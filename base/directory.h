@@ -20,6 +20,9 @@ int directory_open_real(const char *path);
 
 /* Adds the sorted names in directory `name` below `root`, which may be AT_FDCWD. Keeps errno. */
 bool directory_list(int root, const char *name, struct strings *names);
+/* The same. It adds to `others` too, sorted, each that is not known to be a regular file. */
+bool directory_list_kinds(int root, const char *name, struct strings *names,
+                          struct strings *others);
 /* Makes `path` and its missing parents, for the owner alone. Follows links. */
 bool directory_make_private(const char *path, struct error *error);
 /* Removes a tree in which nothing else is at work, whatever its modes and depth. */

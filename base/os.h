@@ -28,6 +28,14 @@ void os_close_from(int lowest);
 /* Opens a pseudo-terminal from the /dev under `root`: the master, then the slave. */
 bool os_open_terminal(int root, int ends[2]);
 
+/* For a child that allocates nothing, and soon executes or exits. It may share its parent's memory.
+ */
+#if defined(__linux__)
+#define OS_FORK_TO_EXEC vfork
+#else
+#define OS_FORK_TO_EXEC fork
+#endif
+
 /* Keeps other processes of the same user out of this one's memory and descriptors. */
 bool os_forbid_inspection(void);
 void os_die_with_parent(void);

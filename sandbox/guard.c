@@ -102,6 +102,13 @@ static bool sweep_rule(int project, const char *project_path, const struct plan_
     return true;
 }
 
+/* As a rule this one call is all. It fails otherwise if there is a link on the way. */
+static bool is_plainly_absent(const struct plan_rule *rule)
+{
+    AUTO_CLOSE int fd = rule->source ? -1 : os_open_direct(AT_FDCWD, rule->path, 0);
+    return !rule->source && fd < 0 && errno == ENOENT;
+}
+
 bool guard_sweep(const struct plan *plan, bool force, struct strings *notices, struct error *error)
 {
     const char *path = plan->host->project;
@@ -111,7 +118,8 @@ bool guard_sweep(const struct plan *plan, bool force, struct strings *notices, s
     bool complete = true;
     for (size_t i = 0; i < plan->controls.count; i++) {
         const struct plan_rule *rule = &plan->controls.items[i];
-        if (rule->access == PLAN_WATCHED && !sweep_rule(project, path, rule, false, notices) &&
+        if (rule->access == PLAN_WATCHED && !is_plainly_absent(rule) &&
+            !sweep_rule(project, path, rule, false, notices) &&
             !(force && sweep_rule(project, path, rule, true, notices)))
             complete = error_system(error, "cannot check %s", rule->path);
     }

@@ -404,13 +404,18 @@ bool sandbox_job_is_alive(const struct sandbox *sandbox, unsigned job)
     return channel && channel->state != CHANNEL_CLOSED;
 }
 
-void sandbox_set_conversation(struct sandbox *sandbox, const char *id)
+void sandbox_give_up_pod(struct sandbox *sandbox)
 {
     struct boundary *boundary = find_boundary(sandbox, LANE_COMMANDS);
     if (boundary && backend_keeps_files(&boundary->plan.policy))
-        close_boundary(sandbox, boundary, "another conversation began");
+        close_boundary(sandbox, boundary, "its pod was given up");
+}
+
+void sandbox_set_conversation(struct sandbox *sandbox, const char *id)
+{
+    sandbox_give_up_pod(sandbox);
     replace_text(&sandbox->conversation, xstrdup(id));
-    for (boundary = sandbox->boundaries; boundary; boundary = boundary->next)
+    for (struct boundary *boundary = sandbox->boundaries; boundary; boundary = boundary->next)
         boundary->conversation = sandbox->conversation;
 }
 

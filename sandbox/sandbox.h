@@ -55,6 +55,8 @@ bool sandbox_job_is_alive(const struct sandbox *sandbox, unsigned job);
 /* Names the pods that it claims from now on. One of another conversation is given up. Copies `id`.
  */
 void sandbox_set_conversation(struct sandbox *sandbox, const char *id);
+/* Ends its jobs. The next command gets a new one. */
+void sandbox_give_up_pod(struct sandbox *sandbox);
 /* The open pod's details, and the directory for its mirror. Both are borrowed; NULL without a pod.
  */
 const char *sandbox_pod(const struct sandbox *sandbox, const char **mirror);

@@ -26,13 +26,6 @@ static void collection_release(struct collection *collection)
     free_pointer(&collection->base);
 }
 
-static bool seems_moved(const struct entry *old, const struct entry *now)
-{
-    return entry_is_content(now) && old->inode == now->inode &&
-           (old->modified_ns == now->modified_ns ||
-            text_equal(path_name(old->path), path_name(now->path)));
-}
-
 /* A file that was moved to an ignored place would otherwise arrive only as a deletion. */
 static void find_moved(const struct collection *collection, const struct host *host,
                        struct strings *moved)
@@ -47,7 +40,7 @@ static void find_moved(const struct collection *collection, const struct host *h
             scan_tree(&(struct scan){host, collection->worktree->tree, .includes_ignored = true},
                       &all, NULL);
         for (size_t j = 0; j < all.count; j++) {
-            if (seems_moved(old, &all.entries[j]) &&
+            if (entry_seems_moved(old, &all.entries[j]) &&
                 manifest_leaves_out(&collection->now, all.entries[j].path))
                 strings_add(moved, all.entries[j].path);
         }

@@ -11,13 +11,8 @@
 
 #define SCRIPT "#!" _PATH_BSHELL "\n"
 #define REFUSE(what)                                                                               \
-    "echo 'A dgc sub-agent cannot " what                                                           \
+    "echo 'A dgc %s cannot " what                                                                  \
     ". Leave the changes in the working tree; dgc brings them into the project.' >&2\nexit 1\n"
-
-static const char commit_hook[] = SCRIPT REFUSE("commit");
-/* For where the sandbox does not stop it: a stash would take work out of the working tree. */
-static const char stash_hook[] =
-    SCRIPT "[ \"$1\" = prepared ] && grep -q ' refs/stash$' || exit 0\n" REFUSE("stash");
 
 static bool write_bytes(const char *git_dir, const char *name, mode_t mode,
                         const struct buffer *content, struct error *error)
@@ -91,6 +86,15 @@ static bool write_excludes(const struct private_repository *repository, const ch
     return write_bytes(git_dir, "info/exclude", 0600, &patterns, error);
 }
 
+bool private_repository_add_hooks(const char *git_dir, const char *who, struct error *error)
+{
+    AUTO_FREE char *commit = xformat(SCRIPT REFUSE("commit"), who);
+    AUTO_FREE char *stash = xformat(
+        SCRIPT "[ \"$1\" = prepared ] && grep -q ' refs/stash$' || exit 0\n" REFUSE("stash"), who);
+    return write_line(git_dir, "hooks/prepare-commit-msg", 0700, commit, error) &&
+           write_line(git_dir, "hooks/reference-transaction", 0700, stash, error);
+}
+
 bool private_repository_make(const struct private_repository *repository, const char *tree,
                              struct error *error)
 {
@@ -103,8 +107,7 @@ bool private_repository_make(const struct private_repository *repository, const 
     return write_line(git_dir, "HEAD", 0600, repository->commit, error) &&
            directory_make_private(references, error) &&
            write_line(git_dir, GIT_ALTERNATES, 0600, objects, error) &&
-           write_line(git_dir, "hooks/prepare-commit-msg", 0700, commit_hook, error) &&
-           write_line(git_dir, "hooks/reference-transaction", 0700, stash_hook, error) &&
+           private_repository_add_hooks(git_dir, "sub-agent", error) &&
            write_bytes(git_dir, "packed-refs", 0600, repository->references, error) &&
            write_config(repository, git_dir, error) && write_excludes(repository, git_dir, error) &&
            copy_if_there(common_dir, git_dir, "info/attributes", error) &&

@@ -22,6 +22,9 @@ struct private_repository {
     const struct strings *ignored;
 };
 
+/* Hooks that refuse a commit and a stash, either of which could take work out of the working tree.
+ */
+bool private_repository_add_hooks(const char *git_dir, const char *who, struct error *error);
 /* Makes `tree`/.git, without an index. */
 bool private_repository_make(const struct private_repository *repository, const char *tree,
                              struct error *error);

@@ -9,6 +9,7 @@
 #include "base/path.h"
 #include "base/shell_lexer.h"
 #include "base/text.h"
+#include "sandbox/backend.h"
 #include "worktree/checkout.h"
 
 enum {
@@ -167,6 +168,9 @@ static void after_create(void *data, json_t *left_out, const char *failure)
         buffer_format(&task->report,
                       "The sub-agent did not have the project's uncommitted changes in: %s.\n",
                       json_string_value(left_out));
+    if (backend_keeps_files(&task->context->config->settings.policy))
+        buffer_add_text(&task->report,
+                        "The sub-agent did not have what you changed in your pod in this turn.\n");
     start_agent(task);
 }
 

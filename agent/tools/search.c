@@ -1,39 +1,41 @@
 /* The tools that look through a tree: glob by name, grep by content. */
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
 #include <string.h>
 
 #include "agent/background.h"
+#include "agent/tools/line_pattern.h"
 #include "agent/tools/tool.h"
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/path.h"
+#include "base/shards.h"
 #include "base/text.h"
-#include "base/unicode.h"
+#include "sandbox/backend.h"
 
 enum {
     MAX_RESULTS = 1000,
-    MAX_LINE = 400,
+    MAX_PARTS = 8,
 };
 
 struct search {
     struct tool_use *use;
     /* A file must match one of them, if there are any. */
     struct strings names;
-    pcre2_code *expression;
-    pcre2_match_data *match;
-    size_t results;
-    bool cut_short;
-    size_t withheld;
-    size_t unread;
+    struct line_pattern *pattern;
+    /* The share of the files that this process looks at. */
+    size_t part;
+    size_t part_count;
+    /* A pair for each result: the file, and the line to show. */
+    json_t *results;
+    json_int_t withheld;
+    json_int_t unread;
 };
 
 static void search_release(struct search *search)
 {
     strings_release(&search->names);
-    pcre2_match_data_free(search->match);
-    pcre2_code_free(search->expression);
+    line_pattern_free(search->pattern);
+    json_release(&search->results);
 }
 
 static bool name_matches(const struct search *search, const struct found_file *file)
@@ -69,83 +71,133 @@ static bool is_withheld(const struct search *search, const struct found_file *fi
     return false;
 }
 
-static bool has_room(struct search *search)
+/* By its path, since the tree may change between the parts' walks. */
+static bool is_in_share(const struct search *search, const char *path)
 {
-    search->cut_short =
-        search->results == MAX_RESULTS || search->use->result.text.length > MAX_TOOL_OUTPUT;
-    search->results += !search->cut_short;
-    return !search->cut_short;
+    size_t sum = 0;
+    for (; *path; path++)
+        sum += (unsigned char)*path;
+    return sum % search->part_count == search->part;
 }
 
-static void search_lines(struct search *search, const char *path, const char *text)
+static bool is_ascii_text(const struct buffer *bytes)
 {
-    for (size_t number = 1; *text && !search->cut_short; number++) {
-        size_t length = strcspn(text, "\n");
-        size_t content = length - (length && text[length - 1] == '\r');
-        int found =
-            pcre2_match(search->expression, (PCRE2_SPTR)text, content, 0, 0, search->match, NULL);
-        if (found >= 0 && has_room(search)) {
-            size_t shown = content > MAX_LINE ? utf8_prefix(text, MAX_LINE) : content;
-            buffer_format(&search->use->result.text, "%s:%zu:%.*s%s\n", path, number, (int)shown,
-                          text, shown < content ? " [...]" : "");
-        } else if (found < PCRE2_ERROR_NOMATCH) {
-            search->unread++;
-            return;
-        }
-        text += length + (text[length] ? 1 : 0);
-    }
+    unsigned char seen = 0;
+    for (size_t i = 0; i < bytes->length; i++)
+        seen |= (unsigned char)bytes->data[i];
+    return seen < 0x80 && strlen(buffer_text(bytes)) == bytes->length;
 }
 
-static void search_content(struct search *search, const struct found_file *file, const char *path)
+static bool search_content(const struct search *search, const struct found_file *file,
+                           const char *path, struct strings *lines)
 {
     AUTO(buffer) bytes = {0};
-    AUTO(buffer) text = {0};
+    AUTO(buffer) decoded = {0};
     struct encoding encoding;
     if (!file->read(file, 16 * MIB, &bytes))
-        search->unread++;
-    else if (encoding_decode(&bytes, &encoding, &text, NULL))
-        search_lines(search, path, buffer_text(&text));
+        return false;
+    const struct buffer *text = is_ascii_text(&bytes) ? &bytes : &decoded;
+    return (text == &decoded && !encoding_decode(&bytes, &encoding, &decoded, NULL)) ||
+           line_pattern_find(search->pattern, path, buffer_text(text), MAX_RESULTS + 1, lines);
 }
 
 static bool visit(void *data, const struct found_file *file)
 {
     struct search *search = data;
     const char *path = tool_shown_path(search->use, file->path);
-    if (!name_matches(search, file))
+    AUTO(strings) lines = {0};
+    if (!is_in_share(search, file->relative) || !name_matches(search, file))
         return true;
     if (is_withheld(search, file))
         search->withheld++;
-    else if (search->expression)
-        search_content(search, file, path);
-    else if (has_room(search))
-        buffer_format(&search->use->result.text, "%s\n", path);
-    return !search->cut_short;
+    else if (search->pattern)
+        search->unread += !search_content(search, file, path, &lines);
+    else
+        strings_add(&lines, path);
+    for (size_t i = 0; i < lines.count; i++)
+        json_array_append_new(search->results, json_pack("[oo]", json_text(file->relative),
+                                                         json_text(lines.items[i])));
+    return json_array_size(search->results) <= MAX_RESULTS;
+}
+
+static json_t *search_part(void *data, size_t part, size_t count, struct error *error)
+{
+    struct search *search = data;
+    struct workspace *workspace = search->use->context->workspace;
+    search->part = part;
+    search->part_count = count;
+    if (!workspace->walk(workspace, &search->use->place, visit, search, error))
+        return NULL;
+    return json_pack("{sO sI sI}", "results", search->results, "withheld", search->withheld,
+                     "unread", search->unread);
+}
+
+static const char *first_of(const json_t *results, size_t member)
+{
+    return json_string_value(json_array_get(json_array_get(results, 0), member));
+}
+
+/* The list whose first result comes first in the tree; NULL when all are empty. */
+static json_t *next_results(const json_t *parts)
+{
+    json_t *next = NULL;
+    for (size_t i = 0; i < json_array_size(parts); i++) {
+        json_t *results = json_object_get(json_array_get(parts, i), "results");
+        if (json_array_size(results) &&
+            (!next || path_compare(first_of(results, 0), first_of(next, 0)) < 0))
+            next = results;
+    }
+    return next;
+}
+
+static size_t total_of(const json_t *parts, const char *key)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < json_array_size(parts); i++)
+        total += (size_t)json_integer_value(json_object_get(json_array_get(parts, i), key));
+    return total;
+}
+
+static void write_result(const json_t *parts, struct tool_result *result)
+{
+    struct buffer *out = &result->text;
+    size_t count = 0;
+    json_t *next = NULL;
+    for (; (next = next_results(parts)) && count < MAX_RESULTS && out->length <= MAX_TOOL_OUTPUT;
+         count++) {
+        buffer_format(out, "%s\n", first_of(next, 1));
+        json_array_remove(next, 0);
+    }
+    if (!count)
+        buffer_add_text(
+            out,
+            "[No match. What an ignore file lists is searched only when the path names it.]\n");
+    if (next)
+        buffer_add_text(out, "[There are more; narrow the search.]\n");
+    if (total_of(parts, "withheld"))
+        buffer_format(out, "[%zu files were left out by permission rules.]\n",
+                      total_of(parts, "withheld"));
+    if (total_of(parts, "unread"))
+        buffer_format(out,
+                      "[%zu files were not searched: links, unreadable, over 16 MiB, or too hard "
+                      "for the pattern.]\n",
+                      total_of(parts, "unread"));
+    result->summary = xformat("%zu%s found", count, next ? " or more" : "");
 }
 
 static bool run(struct search *search, const char *names, struct error *error)
 {
     struct tool_use *use = search->use;
-    struct workspace *workspace = use->context->workspace;
-    struct buffer *out = &use->result.text;
-    if ((!text_is_empty(names) && !glob_expand_braces(&search->names, names, error)) ||
-        !workspace->walk(workspace, &use->place, visit, search, error))
+    bool is_worth_sharing = search->pattern && use->place.is_directory &&
+                            !backend_keeps_files(sandbox_policy(use->context->sandbox));
+    if (!text_is_empty(names) && !glob_expand_braces(&search->names, names, error))
         return false;
-    if (!search->results)
-        buffer_add_text(
-            out,
-            "[No match. What an ignore file lists is searched only when the path names it.]\n");
-    if (search->cut_short)
-        buffer_add_text(out, "[There are more; narrow the search.]\n");
-    if (search->withheld)
-        buffer_format(out, "[%zu files were left out by permission rules.]\n", search->withheld);
-    if (search->unread)
-        buffer_format(out,
-                      "[%zu files were not searched: links, unreadable, over 16 MiB, or too hard "
-                      "for the pattern.]\n",
-                      search->unread);
-    use->result.summary =
-        xformat("%zu%s found", search->results, search->cut_short ? " or more" : "");
-    return true;
+    search->results = json_array();
+    AUTO_JSON json_t *parts =
+        shards_run(search_part, search, is_worth_sharing ? MAX_PARTS : 1, error);
+    if (parts)
+        write_result(parts, &use->result);
+    return parts != NULL;
 }
 
 static bool glob_files(struct tool_use *use, struct error *error)
@@ -156,22 +208,9 @@ static bool glob_files(struct tool_use *use, struct error *error)
 
 static bool grep_files(struct tool_use *use, struct error *error)
 {
-    AUTO(search) search = {.use = use};
-    int code = 0;
-    PCRE2_SIZE offset = 0;
-    search.expression = pcre2_compile(
-        (PCRE2_SPTR)json_get_text(use->arguments, "pattern"), PCRE2_ZERO_TERMINATED,
-        PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C, &code, &offset, NULL);
-    if (!search.expression) {
-        AUTO_FREE PCRE2_UCHAR *cause = xcalloc(KIB, 1);
-        pcre2_get_error_message(code, cause, KIB);
-        return error_set(error, "the pattern is not a regular expression: %s, at byte %zu",
-                         (const char *)cause, offset);
-    }
-    /* Where there is no compiler, the interpreter gives the same answers. */
-    pcre2_jit_compile(search.expression, PCRE2_JIT_COMPLETE);
-    search.match = pcre2_match_data_create(1, NULL);
-    return run(&search, json_get_text(use->arguments, "glob"), error);
+    AUTO(search) search = {
+        use, .pattern = line_pattern_new(json_get_text(use->arguments, "pattern"), error)};
+    return search.pattern && run(&search, json_get_text(use->arguments, "glob"), error);
 }
 
 const struct tool glob_tool = {

@@ -175,7 +175,7 @@ static bool walk_place(struct workspace *workspace, const struct place *place, f
     bool surveyed = going;
     for (size_t i = 0; going && i < files.count; i++) {
         AUTO_FREE char *stored = path_join(survey.directory, files.entries[i].path);
-        AUTO_FREE char *path = on_host(mirror.host, stored);
+        AUTO_FREE char *path = on_host(as_pod(workspace)->context->host, stored);
         const struct found_in_pod found = {&survey, &files.entries[i]};
         if (path_within(stored, place->stored))
             going = visit(data,

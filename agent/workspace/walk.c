@@ -65,11 +65,15 @@ static bool walk_directory(const struct walk *walk, struct level level)
     AUTO(ignore) ignore = {level.ignore, level.path, {0}};
     AUTO(strings) names = {0};
     read_ignore_file(&ignore, level.fd);
-    directory_list(level.fd, ".", &names);
+    AUTO(strings) others = {0};
+    directory_list_kinds(level.fd, ".", &names, &others);
+    char *const *other = strings_vector(&others);
     bool going = true;
     for (size_t i = 0; going && i < names.count; i++) {
         AUTO_FREE char *path = path_join(level.path, names.items[i]);
-        AUTO_CLOSE int child = os_open_handle(level.fd, names.items[i], O_DIRECTORY);
+        bool is_file = !text_equal(*other, names.items[i]);
+        other += !is_file;
+        AUTO_CLOSE int child = is_file ? -1 : os_open_handle(level.fd, names.items[i], O_DIRECTORY);
         if (text_equal(names.items[i], ".git") || is_hidden(walk->plan, path) ||
             ignore_matches(&ignore, path, child >= 0))
             continue;

@@ -87,7 +87,8 @@ const struct backend kubernetes_backend = {
                               "sandbox_port_publish", NULL},
     .advice = "Commands and file tools work in a pod, on a copy of the project without its ignored "
               "files and with only the last commit. Changed files are merged back at the end of "
-              "the turn; commits and ignored files are not. Put other files for the user in "
+              "the turn; ignored files are not, and git cannot commit or stash. Put other files "
+              "for the user in "
               "/outputs, and call download_file.",
     .add_system = add_system,
     .open = open_engine,

@@ -102,7 +102,8 @@ struct pod_transfer {
 
 /*
  * These two move files, directories and links with their permissions, and follow no link on the
- * host. A path that is missing, or anything else, is a failure. They run dgc-kubernetes.
+ * host. Anything else is a failure, but a fetch leaves out what is missing. They run
+ * dgc-kubernetes.
  */
 bool pod_send(const struct pod *pod, const struct pod_transfer *transfer, struct error *error);
 /* Into an empty directory, which the caller discards on failure. Links may point anywhere. */

@@ -23,7 +23,9 @@ static const struct direction {
 } directions[] = {
     {"send", "mkdir -p -- \"$1\" && exec tar -x -p --no-same-owner -f - -C \"$1\"", transfer_pack},
     {"fetch",
-     "exec tar -c --format=gnu -f - -C \"$1\" --no-recursion --hard-dereference --null -T -",
+     /* Status 1 says that a file grew meanwhile, as a server's log does. */
+     "tar -c --format=gnu -f - -C \"$1\" --no-recursion --hard-dereference --ignore-failed-read "
+     "--null -T - || [ $? = 1 ]",
      transfer_unpack},
 };
 

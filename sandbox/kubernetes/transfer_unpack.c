@@ -165,11 +165,5 @@ bool transfer_unpack(struct transfer *transfer, struct error *error)
     execution_feed(&transfer->tar, NULL, 0);
     AUTO(unpacking) unpacking = {transfer, archive_read_new(),
                                  .arrived = xcalloc(paths->count, sizeof(bool))};
-    if (!take_entries(&unpacking, error))
-        return false;
-    for (size_t i = 0; i < paths->count; i++) {
-        if (!unpacking.arrived[i])
-            return error_set(error, "the pod did not send %s", paths->items[i]);
-    }
-    return true;
+    return take_entries(&unpacking, error);
 }

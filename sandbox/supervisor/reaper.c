@@ -60,11 +60,15 @@ static _Noreturn void become_command(const struct reaper *reaper)
 
 static bool start_command(struct reaper *reaper)
 {
-    if (!open_session(reaper) || (reaper->main = fork()) < 0)
+    if (!open_session(reaper))
         return false;
-    if (reaper->main == 0)
-        become_command(reaper);
-    setpgid(reaper->main, reaper->main);
+    pid_t pid = OS_FORK_TO_EXEC(); // NOLINT(clang-analyzer-security.insecureAPI.vfork)
+    if (pid == 0)
+        become_command(reaper); // NOLINT(clang-analyzer-unix.Vfork)
+    if (pid < 0)
+        return false;
+    reaper->main = pid;
+    setpgid(pid, pid);
     /* Readers of the command's output must see its end when the command closes it. */
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         close(fd);

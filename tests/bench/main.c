@@ -1,20 +1,21 @@
-/* Runs every benchmark, or those that the arguments name, each in a scene of its own. */
+/* Runs every benchmark but the peers', or those that the arguments name, each in a scene of its
+ * own. */
 #include "base/text.h"
 #include "tests/bench/measure.h"
 
 static const struct {
     const char *name;
     void (*run)(void);
-} benchmarks[] = {{"sandbox", bench_sandbox},
-                  {"build", bench_build},
-                  {"proxy", bench_proxy},
-                  {"screen", bench_screen},
-                  {"tasks", bench_tasks}};
+} benchmarks[] = {{"sandbox", bench_sandbox}, {"endurance", bench_endurance},
+                  {"grep", bench_grep},       {"peers", bench_peers},
+                  {"build", bench_build},     {"proxy", bench_proxy},
+                  {"screen", bench_screen},   {"tasks", bench_tasks}};
 
 int main(int argc, char **argv)
 {
     for (size_t i = 0; i < COUNT_OF(benchmarks); i++) {
-        if (argc > 1 && !text_in(benchmarks[i].name, (const char *const *)argv + 1))
+        if (argc > 1 ? !text_in(benchmarks[i].name, (const char *const *)argv + 1)
+                     : benchmarks[i].run == bench_peers)
             continue;
         if (scene_open(NULL) != 0)
             return 1;

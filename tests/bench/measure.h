@@ -4,6 +4,9 @@
 
 #include "tests/support/model.h"
 
+#define MINIMAL_BWRAP                                                                              \
+    "/usr/bin/bwrap", "--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"
+
 typedef void trial(const void *subject);
 
 double now_ms(void);
@@ -20,9 +23,12 @@ void report_figure(const char *title, double figure, const char *unit, double ta
 void run_program(const void *subject);
 
 void bench_sandbox(void);
+void bench_endurance(void);
+void bench_peers(void);
 void bench_build(void);
 void bench_proxy(void);
 void bench_screen(void);
 void bench_tasks(void);
+void bench_grep(void);
 
 #endif

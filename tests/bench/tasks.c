@@ -1,4 +1,4 @@
-/* Worktrees and checkpoints, in a generated repository of 20,000 files. */
+/* Worktrees, checkpoints and searches, in a generated repository of 20,000 files. */
 #include <stdio.h>
 
 #include "tests/bench/measure.h"
@@ -93,4 +93,30 @@ void bench_tasks(void)
     generate_repository();
     measure_task_start();
     measure_checkpoint();
+}
+
+/* From the start of the call to its end. */
+void bench_grep(void)
+{
+    double ours[CHECKPOINT_ROUNDS];
+    double theirs[CHECKPOINT_ROUNDS];
+    if (!exists("/usr/bin/rg")) {
+        puts("SKIPPED: the grep tool over ripgrep, because /usr/bin/rg is missing");
+        return;
+    }
+    generate_repository();
+    struct process *shell = start(dgc_argv(NO_ARGS));
+    for (size_t i = 0; i < CHECKPOINT_ROUNDS; i++) {
+        model_calls("grep", "{'pattern': 'value1[0-9]77 ='}");
+        model_says("finished");
+        type(shell, "/clear\ngo\n");
+        expect(shell, "* grep");
+        double start = now_ms();
+        expect(shell, "[10 found]");
+        ours[i] = now_ms() - start;
+        expect(shell, "finished");
+        theirs[i] = time_program(ARGS("/usr/bin/rg", "-n", "value1[0-9]77 =", "."));
+    }
+    finish(shell);
+    report_medians("the grep tool / ripgrep", 1.5, ours, theirs, CHECKPOINT_ROUNDS);
 }

@@ -202,7 +202,8 @@ void check_pod_transfers(const struct pod *pod)
     assert_has(try_send(pod, "~/from", ARGS("fifo")), "fifo is not a file");
     assert_has(try_send(pod, "~/from", ARGS("../private/notes")), "not a plain relative path");
     assert_has(try_fetch(pod, "~/to", paths), "not empty");
-    assert_has(try_fetch(pod, "~/other", ARGS("run", "none")), "none");
+    assert_string_equal(try_fetch(pod, "~/other", ARGS("run", "none")), "");
+    assert_string_equal(on_host("ls ~/other"), "run\n");
 
     const char *survey = "find . -mindepth 1 -printf '%p %y %m %l\\n' | LC_ALL=C sort";
     on_host("cd ~/from; rm fifo d/unlisted; diff -r --no-dereference . ~/to");

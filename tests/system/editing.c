@@ -92,6 +92,17 @@ TEST(searches_respect_every_ignore_file)
                         "sub/e.x:1:found\n");
 }
 
+TEST(grep_gives_lines_in_order_whatever_the_pattern)
+{
+    static const char *const patterns[] = {"^b$", "\\\\Ab\\\\z", "b(?!\\\\s)", "(?i)B"};
+    on_host("mkdir -p t/a; for name in a/1 a/2 a.1 b c; do printf 'a\\nb\\nc\\n' > t/$name; done; "
+            "printf 'b\\r\\n' > t/d");
+    for (size_t i = 0; i < COUNT_OF(patterns); i++)
+        assert_string_equal(
+            tool_gives(NO_ARGS, "grep", fmt("{'pattern': '%s', 'path': 't'}", patterns[i])),
+            "t/a/1:2:b\nt/a/2:2:b\nt/a.1:2:b\nt/b:2:b\nt/c:2:b\nt/d:1:b\n");
+}
+
 #define PYTHON "'code_action': true, 'mode': 'auto', 'sandbox': false"
 
 TEST(python_keeps_its_variables_until_a_reset)
@@ -153,6 +164,7 @@ int main(void)
         CONFINED(the_new_tools_obey_the_sandbox_and_the_rules),
         CONFINED(the_todo_list_is_shown_and_checked),
         CONFINED(searches_respect_every_ignore_file),
+        CONFINED(grep_gives_lines_in_order_whatever_the_pattern),
         CONFINED(python_keeps_its_variables_until_a_reset),
         CONFINED(python_is_only_there_while_the_sandbox_is_off),
     };

@@ -170,7 +170,8 @@ TEST(the_config_stays_protected_after_the_host_rewrites_it)
                 ".dgc/new; do echo planted >> $f; done\n");
     struct outcome outcome = finish(shell);
     assert_has(outcome.out, "Rewritten\nkept\n");
-    assert_string_equal(outcome.err, "");
+    assert_lacks(outcome.err, "unprotected");
+    assert_lacks(outcome.err, "set aside");
     assert_lacks(get(".git/config"), "planted");
     assert_string_equal(on_host("git config -f .git/config.worktree -l; ls .dgc"), "a.b=c\n");
 }

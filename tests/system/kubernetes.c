@@ -80,9 +80,9 @@ TEST(edits_on_both_sides_meet)
 TEST(what_may_not_come_back_is_kept_as_a_task)
 {
     use_cluster("");
-    assert_has(
-        tool_gives(ARGS("--allow-tool", "Bash"), "bash", "{'command': 'echo two > file.txt'}"),
-        "exit code 0");
+    model_runs("echo two > file.txt");
+    model_says("over");
+    assert_int_equal(dgc("", ARGS("-p", "go", "--allow-tool", "Bash")).status, 1);
     assert_string_equal(get("file.txt"), "one\n");
     in_shell(fmt("/mode acceptEdits\n/tasks apply %s\n", kept_id()));
     assert_string_equal(get("file.txt"), "two\n");
@@ -90,6 +90,51 @@ TEST(what_may_not_come_back_is_kept_as_a_task)
     assert_has(output, "is protected");
     assert_has(output, ".git\nfile.txt\n");
     assert_false(exists(".dgc"));
+}
+
+TEST(odd_work_comes_back_and_git_cannot_take_it_away)
+{
+    use_cluster("");
+    put(".gitignore", "*.bak\n");
+    put("notes", "mine\n");
+    on_host("echo staged > new; git add new; echo two > file.txt; mkdir empty; head -c 20M "
+            "/dev/zero > log");
+    scene.directory = at("empty");
+    struct outcome outcome =
+        dgc("", ARGS("run", "sh", "-c",
+                     "cd ..; git status -s new; git stash; mv notes notes.bak; echo x > shut; "
+                     "chmod 0 shut; while :; do echo x >> log; done >/dev/null 2>&1 &"));
+    assert_has(outcome.all, "A  new");
+    assert_has(outcome.all, "cannot stash");
+    assert_int_equal(outcome.status, 0);
+    assert_string_equal(on_host("cd ..; cat notes.bak file.txt shut"), "mine\ntwo\nx\n");
+}
+
+TEST(an_ignored_file_never_goes_up)
+{
+    use_cluster("");
+    put(".gitignore", ".env\n");
+    put(".env", CANARY);
+    model_calls("write_file", "{'path': '.env', 'content': 'x'}");
+    model_says("over");
+    assert_lacks(in_shell("/mode auto\ngo\n!rm .env\n!cat .env\n"), CANARY);
+    assert_string_equal(get(".env"), CANARY);
+}
+
+TEST(a_failed_upload_is_not_taken_for_the_pods_work)
+{
+    use_cluster("");
+    put("shut/a", "old\n");
+    struct process *shell = start(dgc_argv(NO_ARGS));
+    type(shell, "!chmod 555 shut\n/mode\n");
+    expect(shell, "Mode:");
+    on_host("echo new > shut/a; mv file.txt ~");
+    type(shell, "!true\n");
+    expect(shell, "gets a new one");
+    on_host("mv ~/file.txt .");
+    type(shell, "!cat shut/a file.txt\n");
+    assert_has(finish(shell).out, "new\none\n");
+    assert_no_task_is_left();
 }
 
 TEST(a_turn_that_is_cut_short_loses_nothing)
@@ -171,6 +216,9 @@ int main(void)
         CONFINED(dgc_run_brings_changes_back_and_nothing_else_is_reached),
         CONFINED(edits_on_both_sides_meet),
         CONFINED(what_may_not_come_back_is_kept_as_a_task),
+        CONFINED(odd_work_comes_back_and_git_cannot_take_it_away),
+        CONFINED(an_ignored_file_never_goes_up),
+        CONFINED(a_failed_upload_is_not_taken_for_the_pods_work),
         CONFINED(a_turn_that_is_cut_short_loses_nothing),
         CONFINED(a_failed_return_is_tried_again),
         CONFINED(without_a_pod_nothing_runs_and_the_model_hears_why),

@@ -203,7 +203,7 @@ TEST(a_forged_archive_writes_only_what_was_asked_for)
     assert_has(fetch_forged(pod, "('a', b'1', '../private/notes', 0)", ARGS("a")), "not a file");
     assert_has(fetch_forged(pod, "('a', b'3', '', 0)", ARGS("a")), "not a file");
     assert_has(fetch_forged(pod, "('a', b'0', '', 9 << 20)", ARGS("a")), "over the limit");
-    assert_has(fetch_forged(pod, "('a', b'0', '', 1)", ARGS("a", "b")), "did not send b");
+
     assert_string_equal(claimant_close(&claimant), "");
 }
 

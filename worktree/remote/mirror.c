@@ -8,8 +8,7 @@
 #include "base/path.h"
 
 enum {
-    TIMEOUT_S = 1800,
-    FETCH_ATTEMPTS = 3,
+    TIMEOUT_S = 1800
 };
 
 char *mirror_file(const struct mirror *mirror, const char *name)
@@ -36,6 +35,8 @@ bool mirror_open(struct mirror *mirror, const struct host *host, const struct po
     file_read(written, 64 * MIB, &list, NULL);
     strings_split_at_nul(&paths, buffer_text(&list), list.length);
     manifest_add_paths(&mirror->wanted, &paths);
+    AUTO_FREE char *pending = mirror_file(mirror, "pending");
+    manifest_load(&mirror->pending, pending, NULL);
     mirror->is_filled = file_mode(agreed) != 0;
     return pod_open(&mirror->pod, details, error) && directory_make_private(mirror->base, error) &&
            (!mirror->is_filled || manifest_load(&mirror->agreed, agreed, error));
@@ -79,62 +80,94 @@ bool mirror_agree(struct mirror *mirror, struct manifest *agreed, struct error *
     return mirror->is_filled = manifest_save(&mirror->agreed, file, error);
 }
 
-static void find_changed(struct mirror *mirror, const struct manifest *now, struct strings *changed,
-                         struct strings *removed)
+struct pull {
+    struct manifest now;
+    struct strings changed;
+    struct strings removed;
+    struct strings unreadable;
+    char *staging;
+};
+
+static void pull_release(struct pull *pull)
 {
-    manifest_release(&mirror->pulled);
-    for (size_t i = 0; i < now->count; i++) {
-        const struct entry *entry = &now->entries[i];
-        if (!entry_is_content(entry))
+    manifest_release(&pull->now);
+    strings_release(&pull->changed);
+    strings_release(&pull->removed);
+    strings_release(&pull->unreadable);
+    free_pointer(&pull->staging);
+}
+
+static void find_changed(const struct mirror *mirror, struct pull *pull)
+{
+    for (size_t i = 0; i < pull->now.count; i++) {
+        const struct entry *entry = &pull->now.entries[i];
+        if (!entry_is_content(entry) || manifest_find(&mirror->pending, entry->path) ||
+            survey_same(entry, manifest_find(&mirror->agreed, entry->path)))
             continue;
-        manifest_add_copy(&mirror->pulled, entry);
-        if (!survey_same(entry, manifest_find(&mirror->agreed, entry->path)))
-            strings_add(changed, entry->path);
+        strings_add(&pull->changed, entry->path);
+        if (!(entry->mode & S_IRUSR))
+            strings_add(&pull->unreadable, entry->path);
     }
     for (size_t i = 0; i < mirror->agreed.count; i++) {
-        const struct entry *entry = &mirror->agreed.entries[i];
-        if (manifest_leaves_out(now, entry->path))
-            manifest_add_copy(&mirror->pulled, entry);
-        else if (!manifest_find(now, entry->path))
-            strings_add(removed, entry->path);
+        const char *path = mirror->agreed.entries[i].path;
+        if (!manifest_find(&pull->now, path) && !manifest_leaves_out(&pull->now, path) &&
+            !manifest_find(&mirror->pending, path))
+            strings_add(&pull->removed, path);
     }
 }
 
-static bool compare(const struct mirror *mirror, const char *staging, const struct strings *paths,
+/* A file that went away between the list and the fetch is left for the next pull. */
+static bool compare(const struct mirror *mirror, struct pull *pull, const struct strings *paths,
                     struct changes *changes, struct error *error)
 {
     AUTO_CLOSE int base = directory_open_real(mirror->base);
-    AUTO_CLOSE int fetched = directory_open_real(staging);
+    AUTO_CLOSE int fetched = directory_open_real(pull->staging);
     for (size_t i = 0; i < paths->count; i++) {
+        struct entry *listed = manifest_find(&pull->now, paths->items[i]);
         AUTO(version) before = {0};
         AUTO(version) after = {0};
         if (!version_read(&before, base, paths->items[i], error) ||
-            !version_read(&after, fetched, paths->items[i], error) ||
-            !changes_add(changes, paths->items[i], &before, &after, error))
+            !version_read(&after, fetched, paths->items[i], error))
+            return false;
+        if (listed && !after.mode)
+            listed->inode = 0;
+        else if (!changes_add(changes, paths->items[i], &before, &after, error))
             return false;
     }
     return true;
 }
 
-/* A job in the pod may remove a file between the list and the fetch. */
+static void remember_pull(struct mirror *mirror, const struct manifest *now)
+{
+    for (size_t i = 0; i < now->count; i++) {
+        if (entry_is_content(&now->entries[i]))
+            manifest_add_copy(&mirror->pulled, &now->entries[i]);
+    }
+    for (size_t i = 0; i < mirror->agreed.count; i++) {
+        if (manifest_leaves_out(now, mirror->agreed.entries[i].path))
+            manifest_add_copy(&mirror->pulled, &mirror->agreed.entries[i]);
+    }
+}
+
 bool mirror_pull(struct mirror *mirror, struct changes *changes, struct error *error)
 {
     const struct survey survey = mirror_survey(mirror);
-    for (int attempt = 0; mirror->is_filled && attempt < FETCH_ATTEMPTS; attempt++) {
-        AUTO(manifest) now = {0};
-        AUTO(strings) changed = {0};
-        AUTO(strings) removed = {0};
-        AUTO_FREE char *staging = mirror_staging(mirror, error);
-        if (!staging || !survey_take(&survey, &now, error))
-            return false;
-        find_changed(mirror, &now, &changed, &removed);
-        const struct pod_transfer transfer = {staging, POD_WORKSPACE, &changed,
-                                              2048 * (uint64_t)MIB, TIMEOUT_S};
-        if (!changed.count || pod_fetch(&mirror->pod, &transfer, error))
-            return compare(mirror, staging, &removed, changes, error) &&
-                   compare(mirror, staging, &changed, changes, error);
-    }
-    return !mirror->is_filled;
+    AUTO(pull) pull = {0};
+    if (!mirror->is_filled)
+        return true;
+    if (!(pull.staging = mirror_staging(mirror, error)) || !survey_take(&survey, &pull.now, error))
+        return false;
+    find_changed(mirror, &pull);
+    const struct pod_transfer transfer = {pull.staging, POD_WORKSPACE, &pull.changed,
+                                          2048 * (uint64_t)MIB, TIMEOUT_S};
+    if ((pull.unreadable.count &&
+         !mirror_run(mirror, "chmod u+r -- \"$@\"", &pull.unreadable, error)) ||
+        (pull.changed.count && !pod_fetch(&mirror->pod, &transfer, error)) ||
+        !compare(mirror, &pull, &pull.removed, changes, error) ||
+        !compare(mirror, &pull, &pull.changed, changes, error))
+        return false;
+    remember_pull(mirror, &pull.now);
+    return true;
 }
 
 bool mirror_accept(struct mirror *mirror, const struct changes *changes, struct error *error)
@@ -159,5 +192,6 @@ void mirror_release(struct mirror *mirror)
     free_pointer(&mirror->base);
     manifest_release(&mirror->agreed);
     manifest_release(&mirror->wanted);
+    manifest_release(&mirror->pending);
     manifest_release(&mirror->pulled);
 }

@@ -5,6 +5,7 @@
  *     base/     a copy of those files
  *     agreed    their state in the pod then; the pod has no project until this exists
  *     host      their state on the host then, which spares reading them again
+ *     pending   the paths of a push that is under way, or that failed
  *     written   ignored or not, the paths that file tools wrote
  */
 #ifndef WORKTREE_REMOTE_MIRROR_H
@@ -24,6 +25,8 @@ struct mirror {
     bool is_filled;
     struct manifest agreed;
     struct manifest wanted;
+    /* What a failed push left half done is no work of the pod's. Such a pod takes no other push. */
+    struct manifest pending;
     /* The pod as a pull found it. */
     struct manifest pulled;
 };
@@ -39,7 +42,7 @@ void mirror_note_written(const struct mirror *mirror, const char *path);
 bool mirror_push(struct mirror *mirror, struct error *error);
 /* For a pod that a crash left: takes the host's files as the base, and sends nothing. */
 bool mirror_adopt(struct mirror *mirror, struct error *error);
-/* Gives the pod a repository with the project's last commit, unless it has that one. */
+/* Gives the pod a repository with the project's last commit and index, unless it has those. */
 bool mirror_push_git(const struct mirror *mirror, struct error *error);
 
 /* Gives the pod's changes. They are given again until they are accepted. */

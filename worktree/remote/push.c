@@ -1,8 +1,10 @@
 /* The host's changes, on their way to the pod. */
+#include <fcntl.h>
 #include <stdio.h>
 
 #include "base/directory.h"
 #include "base/path.h"
+#include "sandbox/guest.h"
 #include "worktree/remote/mirror.h"
 #include "worktree/scan.h"
 
@@ -90,11 +92,18 @@ static bool consider(struct push *push, int project, int base, struct entry *ent
     return has_changed || stage(push, entry->path, &version, error);
 }
 
+/* Such a file is never sent, and the pod keeps its own. */
+static bool is_ignored_now(const struct push *push, int project, const char *path)
+{
+    struct stat status;
+    return manifest_leaves_out(&push->now, path) &&
+           fstatat(project, path, &status, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
 static bool find_changes(struct push *push, struct error *error)
 {
     const struct mirror *mirror = push->mirror;
-    const struct scan scan = {mirror->host, mirror->host->project, .wanted = &mirror->wanted,
-                              .hidden = &mirror->policy->hide};
+    const struct scan scan = {mirror->host, mirror->host->project, .hidden = &mirror->policy->hide};
     AUTO_FREE char *seen = mirror_file(mirror, "host");
     AUTO_CLOSE int project = directory_open_real(scan.root);
     AUTO_CLOSE int base = directory_open_real(mirror->base);
@@ -104,7 +113,8 @@ static bool find_changes(struct push *push, struct error *error)
     for (size_t i = 0; i < mirror->agreed.count; i++) {
         const char *path = mirror->agreed.entries[i].path;
         bool has_changed = false;
-        if (entry_is_content(manifest_find(&push->now, path)))
+        if (entry_is_content(manifest_find(&push->now, path)) ||
+            is_ignored_now(push, project, path))
             continue;
         if (!check_pod(push, path, &has_changed, error))
             return false;
@@ -142,12 +152,11 @@ static bool record(struct push *push, const struct manifest *source, struct erro
 {
     struct mirror *mirror = push->mirror;
     AUTO(manifest) agreed = {0};
-    AUTO(manifest) touched = {0};
+
     AUTO_FREE char *seen = mirror_file(mirror, "host");
-    manifest_add_paths(&touched, &push->sent);
-    manifest_add_paths(&touched, &push->removed);
+
     for (size_t i = 0; i < mirror->agreed.count; i++) {
-        if (!manifest_find(&touched, mirror->agreed.entries[i].path))
+        if (!manifest_find(&mirror->pending, mirror->agreed.entries[i].path))
             manifest_add_copy(&agreed, &mirror->agreed.entries[i]);
     }
     for (size_t i = 0; i < push->sent.count; i++) {
@@ -164,17 +173,33 @@ bool mirror_adopt(struct mirror *mirror, struct error *error)
     return find_changes(&push, error) && record(&push, &push.now, error);
 }
 
+static bool change_pod(struct push *push, struct error *error)
+{
+    struct mirror *mirror = push->mirror;
+    const struct pod_transfer transfer = {push->staging, POD_WORKSPACE, &push->sent,
+                                          .timeout = TIMEOUT_S};
+    AUTO(strings) directory = {0};
+    strings_push(&directory, guest_path(mirror->policy, mirror->host, mirror->host->directory));
+    return (!push->removed.count || mirror_run(mirror, removal, &push->removed, error)) &&
+           (!push->sent.count || pod_send(&mirror->pod, &transfer, error)) &&
+           ((mirror->is_filled && !push->removed.count) ||
+            mirror_run(mirror, "mkdir -p \"$1\"", &directory, error));
+}
+
 bool mirror_push(struct mirror *mirror, struct error *error)
 {
     AUTO(push) push = {.mirror = mirror};
+    AUTO_FREE char *pending = mirror_file(mirror, "pending");
+    if (mirror->pending.count)
+        return error_set(error, "an earlier attempt was left half done");
     if (!find_changes(&push, error))
         return false;
     if (mirror->is_filled && !push.sent.count && !push.removed.count)
         return true;
-    const struct pod_transfer transfer = {push.staging, POD_WORKSPACE, &push.sent,
-                                          .timeout = TIMEOUT_S};
     manifest_add_paths(&mirror->wanted, &push.sent);
-    return (!push.removed.count || mirror_run(mirror, removal, &push.removed, error)) &&
-           (!push.sent.count || pod_send(&mirror->pod, &transfer, error)) &&
-           look_at_pod(&push, error) && record(&push, &push.in_pod, error);
+    manifest_add_paths(&mirror->pending, &push.sent);
+    manifest_add_paths(&mirror->pending, &push.removed);
+    return manifest_save(&mirror->pending, pending, error) && change_pod(&push, error) &&
+           look_at_pod(&push, error) && record(&push, &push.in_pod, error) &&
+           (remove(pending) == 0 || error_system(error, "cannot remove %s", pending));
 }

@@ -1,12 +1,14 @@
-/* Enough of git in the pod for status and diff: one commit, with no history. */
+/* Enough of git in the pod for status and diff: one commit and the index, with no history. */
 #include <stdio.h>
 #include <string.h>
 
 #include "base/directory.h"
 #include "base/path.h"
+#include "base/sha256.h"
 #include "base/text.h"
 #include "sandbox/git/config.h"
 #include "worktree/git.h"
+#include "worktree/private_repository.h"
 #include "worktree/remote/mirror.h"
 #include "worktree/scan.h"
 
@@ -42,7 +44,20 @@ static bool write_skeleton(const char *git_dir, const char *commit, const char *
                error);
 }
 
-static bool fill(struct git *git, const char *staging, const char *commit, struct error *error)
+/* Each entry is "MODE HASH STAGE\tPATH". A submodule's commit is not in this repository. */
+static void add_staged_objects(const struct buffer *index, struct buffer *list)
+{
+    AUTO(strings) entries = {0};
+    strings_split_at_nul(&entries, buffer_text(index), index->length);
+    for (size_t i = 0; i < entries.count; i++) {
+        const char *hash = strchr(entries.items[i], ' ');
+        if (hash && !text_after(entries.items[i], "160000"))
+            buffer_format(list, "%.*s\n", (int)strcspn(hash + 1, " "), hash + 1);
+    }
+}
+
+static bool fill(struct git *git, const char *staging, const char *commit,
+                 const struct buffer *index, struct error *error)
 {
     const char *project = git->host.project;
     AUTO_FREE char *git_dir = path_join(staging, ".git");
@@ -52,6 +67,7 @@ static bool fill(struct git *git, const char *staging, const char *commit, struc
         git_ask(git, project,
                 GIT_ARGS("rev-parse", "--path-format=absolute", "--git-path", "objects"), error);
     AUTO(buffer) list = {0};
+    add_staged_objects(index, &list);
     AUTO_FREE char *alternates = path_join(git_dir, "objects/info/alternates");
     /* From the new repository, since git writes a pack beside its own objects first. */
     bool filled =
@@ -61,7 +77,9 @@ static bool fill(struct git *git, const char *staging, const char *commit, struc
                 &list, error) &&
         git_run_with_input(git, staging, GIT_ARGS("pack-objects", "-q", "--window=0", pack), &list,
                            error) &&
-        git_run(git, staging, GIT_ARGS("read-tree", "HEAD"), NULL, error);
+        git_run_with_input(git, staging, GIT_ARGS("update-index", "-z", "--index-info"), index,
+                           error) &&
+        private_repository_add_hooks(git_dir, "pod", error);
     remove(alternates);
     return filled;
 }
@@ -94,9 +112,14 @@ bool mirror_push_git(const struct mirror *mirror, struct error *error)
                                      GIT_ARGS("rev-parse", "--verify", "HEAD^{commit}"), error);
     if (!commit)
         return strstr(error->message, "Needed a single revision") != NULL;
-    if (text_equal(commit, sent))
+    AUTO(buffer) index = {0};
+    if (!git_run(&git, mirror->host->project, GIT_ARGS("ls-files", "--stage", "-z"), &index, error))
+        return false;
+    AUTO_FREE char *digest = sha256_hex(index.data, index.length);
+    AUTO_FREE char *state = xformat("%s %s", commit, digest);
+    if (text_equal(state, sent))
         return true;
     remove(record);
-    return fill(&git, staging, commit, error) && send_repository(mirror, staging, error) &&
-           write_text(mirror->directory, "commit", commit, error);
+    return fill(&git, staging, commit, &index, error) && send_repository(mirror, staging, error) &&
+           write_text(mirror->directory, "commit", state, error);
 }

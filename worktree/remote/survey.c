@@ -21,6 +21,8 @@ struct sifting {
     struct manifest all;
     size_t next;
     struct manifest *kept;
+    /* The known files that are no longer there. */
+    struct manifest gone;
 };
 
 bool survey_same(const struct entry *left, const struct entry *right)
@@ -111,10 +113,16 @@ static void add_patterns(const struct sifting *sifting, struct ignore *ignore, c
         ignore_add(ignore, buffer_text(&content));
 }
 
-static bool is_listed_anyway(const struct survey *survey, const char *path)
+/* A file that was moved to an ignored place would otherwise arrive only as a deletion. */
+static bool is_listed_anyway(const struct sifting *sifting, const struct entry *entry)
 {
-    return (survey->known && manifest_holds(survey->known, path)) ||
-           (survey->wanted && manifest_holds(survey->wanted, path));
+    const struct survey *survey = sifting->survey;
+    for (size_t i = 0; i < sifting->gone.count; i++) {
+        if (entry_seems_moved(&sifting->gone.entries[i], entry))
+            return true;
+    }
+    return (survey->known && manifest_holds(survey->known, entry->path)) ||
+           (survey->wanted && manifest_holds(survey->wanted, entry->path));
 }
 
 /* Takes every entry below `directory`, for which the survey's own is "/". */
@@ -142,7 +150,7 @@ static void sift(struct sifting *sifting, const char *directory, const struct ig
             continue;
         }
         sifting->next++;
-        if (!is_out || (!survey->for_search && is_listed_anyway(survey, entry.path)))
+        if (!is_out || (!survey->for_search && is_listed_anyway(sifting, &entry)))
             manifest_add_copy(sifting->kept, &entry);
     }
 }
@@ -153,8 +161,13 @@ bool survey_take(const struct survey *survey, struct manifest *manifest, struct 
     AUTO(ignore) private_lists = {.directory = "/"};
     git_add_private_ignores(&private_lists, survey->host);
     bool listed = list_all(survey, &sifting.all, error);
+    for (size_t i = 0; survey->known && i < survey->known->count; i++) {
+        if (!manifest_find(&sifting.all, survey->known->entries[i].path))
+            manifest_add_copy(&sifting.gone, &survey->known->entries[i]);
+    }
     if (listed)
         sift(&sifting, "/", &private_lists, false);
     manifest_release(&sifting.all);
+    manifest_release(&sifting.gone);
     return listed;
 }

@@ -1,0 +1,102 @@
+#include "agent/tools/line_pattern.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/unicode.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+enum {
+    MAX_LINE = 400
+};
+
+struct line_pattern {
+    pcre2_code *line;
+    /* Matches every text that has such a line, which rules most out at once. May be NULL. */
+    pcre2_code *whole;
+    pcre2_match_data *match;
+};
+
+static pcre2_code *compile(const char *expression, uint32_t options, struct error *error)
+{
+    int code = 0;
+    PCRE2_SIZE offset = 0;
+    pcre2_code *compiled =
+        pcre2_compile((PCRE2_SPTR)expression, PCRE2_ZERO_TERMINATED,
+                      options | PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C,
+                      &code, &offset, NULL);
+    AUTO_FREE PCRE2_UCHAR *cause = xcalloc(KIB, 1);
+    pcre2_get_error_message(code, cause, KIB);
+    /* Where there is no compiler, the interpreter gives the same answers. */
+    if (compiled)
+        pcre2_jit_compile(compiled, PCRE2_JIT_COMPLETE);
+    else
+        error_set(error, "the pattern is not a regular expression: %s, at byte %zu",
+                  (const char *)cause, offset);
+    return compiled;
+}
+
+/* With these, a pattern could match a line and yet fail because of the lines around it. */
+static bool sees_beyond_line(const char *expression)
+{
+    static const char *const marks[] = {"(*",  "\\A", "\\Z", "\\z", "\\G", "\\R",
+                                        "\\X", "++",  "*+",  "?+",  "}+"};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        if (strstr(expression, marks[i]))
+            return true;
+    }
+    for (const char *at = expression; (at = strstr(at, "(?")); at++) {
+        if (at[2] != ':' && strncmp(at + 2, "i)", 2) != 0)
+            return true;
+    }
+    return false;
+}
+
+struct line_pattern *line_pattern_new(const char *expression, struct error *error)
+{
+    pcre2_code *line = compile(expression, 0, error);
+    if (!line)
+        return NULL;
+    struct line_pattern *pattern = xcalloc(1, sizeof(*pattern));
+    *pattern = (struct line_pattern){
+        line, sees_beyond_line(expression) ? NULL : compile(expression, PCRE2_MULTILINE, NULL),
+        pcre2_match_data_create(1, NULL)};
+    return pattern;
+}
+
+bool line_pattern_find(const struct line_pattern *pattern, const char *path, const char *text,
+                       size_t limit, struct strings *found)
+{
+    if (pattern->whole && !strchr(text, '\r') &&
+        pcre2_match(pattern->whole, (PCRE2_SPTR)text, strlen(text), 0, 0, pattern->match, NULL) ==
+            PCRE2_ERROR_NOMATCH)
+        return true;
+    for (size_t number = 1; *text && found->count < limit; number++) {
+        size_t length = strcspn(text, "\n");
+        size_t content = length - (length && text[length - 1] == '\r');
+        int result =
+            pcre2_match(pattern->line, (PCRE2_SPTR)text, content, 0, 0, pattern->match, NULL);
+        if (result < PCRE2_ERROR_NOMATCH)
+            return false;
+        if (result >= 0) {
+            size_t shown = content > MAX_LINE ? utf8_prefix(text, MAX_LINE) : content;
+            strings_format(found, "%s:%zu:%.*s%s", path, number, (int)shown, text,
+                           shown < content ? " [...]" : "");
+        }
+        text += length + (text[length] ? 1 : 0);
+    }
+    return true;
+}
+
+void line_pattern_free(struct line_pattern *pattern)
+{
+    if (!pattern)
+        return;
+    pcre2_match_data_free(pattern->match);
+    pcre2_code_free(pattern->line);
+    pcre2_code_free(pattern->whole);
+    free(pattern);
+}

@@ -1,0 +1,13 @@
+/* Blocking work, shared among the processors. It is for a worker, which may fork freely. */
+#ifndef BASE_SHARDS_H
+#define BASE_SHARDS_H
+
+#include "base/errand.h"
+
+/* Does part number `part` of `count`, as a rule in a child. NULL on failure. */
+typedef json_t *shard_work(void *data, size_t part, size_t count, struct error *error);
+
+/* A list of the parts' results, which the caller owns; or NULL. */
+json_t *shards_run(shard_work *work, void *data, size_t most, struct error *error);
+
+#endif
