@@ -5,20 +5,16 @@
 #include "agent/mcp/servers.h"
 #include "agent/project_text.h"
 #include "agent/system_prompt.h"
+#include "agent/turn_steps.h"
 #include "base/text.h"
 #include "sandbox/network/gateway.h"
 
 enum {
     /* How often Stop hooks may send one turn on. */
     MAX_RESUMPTIONS = 8,
-    /* Below this there is nothing that a summary could replace. */
-    FEWEST_TO_COMPACT = 3,
-    MAX_OVERFLOWS = 5,
 };
 
-static void request_reply(struct turn *turn);
 static void run_calls(void *data);
-static void after_compact_hooks(void *data);
 
 void turn_init(struct turn *turn, const struct context *context, struct conversation *conversation,
                struct client *client)
@@ -57,8 +53,7 @@ static void take_last_checkpoint(void *data)
         become_idle(turn);
 }
 
-/* `failure` is NULL when all went well. */
-static void finish(struct turn *turn, const char *failure)
+void turn_finish(struct turn *turn, const char *failure)
 {
     /* Left in, a prompt that was cancelled or refused would go along with the next one. */
     if (failure && turn->sent_prompt)
@@ -90,7 +85,7 @@ static void after_pod(void *data)
             round_release(&turn->round);
             round_skip(&turn->round, turn->pod.failure.message);
         }
-        finish(turn, turn->pod.failure.message);
+        turn_finish(turn, turn->pod.failure.message);
         return;
     }
     checkpoint_if(turn, turn->may_change_files, turn->next_step);
@@ -106,20 +101,20 @@ static void get_ready(struct turn *turn, bool may_change_files, watch_callback *
         checkpoint_if(turn, may_change_files, then);
 }
 
-static bool finish_if_interrupted(struct turn *turn)
+bool turn_finish_if_interrupted(struct turn *turn)
 {
     if (turn->interrupted)
-        finish(turn, "interrupted");
+        turn_finish(turn, "interrupted");
     return turn->interrupted;
 }
 
 static void finish_by_hook(struct turn *turn, const char *what)
 {
     AUTO_FREE char *failure = xformat("%s: %s", what, buffer_text(&turn->hooks.outcome.reason));
-    finish(turn, failure);
+    turn_finish(turn, failure);
 }
 
-static void run_hooks(struct turn *turn, enum hook_event event, watch_callback *then)
+void turn_run_hooks(struct turn *turn, enum hook_event event, watch_callback *then)
 {
     const struct hook_occasion occasion = {
         .event = event,
@@ -136,29 +131,29 @@ static void after_stop_hooks(void *data)
 {
     struct turn *turn = data;
     const struct hook_outcome *outcome = &turn->hooks.outcome;
-    if (finish_if_interrupted(turn))
+    if (turn_finish_if_interrupted(turn))
         return;
     if (outcome->blocked && !outcome->halted && turn->resumptions++ < MAX_RESUMPTIONS) {
         AUTO_FREE char *text =
             xformat("A Stop hook says to go on: %s", buffer_text(&outcome->reason));
         context_notice(turn->context, "%s", text);
         conversation_add_user(turn->conversation, text, NULL);
-        request_reply(turn);
+        turn_request_reply(turn);
         return;
     }
     if (outcome->blocked)
         context_notice(turn->context, "The turn ends, with a Stop hook saying: %s",
                        buffer_text(&outcome->reason));
-    finish(turn, NULL);
+    turn_finish(turn, NULL);
 }
 
 static void after_calls(void *data)
 {
     struct turn *turn = data;
     if (turn->round.failure.message || !turn->prompt)
-        finish(turn, turn->round.failure.message);
+        turn_finish(turn, turn->round.failure.message);
     else
-        request_reply(turn);
+        turn_request_reply(turn);
 }
 
 static void run_calls(void *data)
@@ -168,7 +163,7 @@ static void run_calls(void *data)
     round_release(&turn->round);
     if (turn->interrupted)
         round_skip(&turn->round, "Not run, because the turn was ended.");
-    if (!finish_if_interrupted(turn))
+    if (!turn_finish_if_interrupted(turn))
         round_start(&turn->round, after_calls);
 }
 
@@ -192,49 +187,31 @@ static void keep_message(struct turn *turn, bool with_calls)
     context_emit(turn->context, (struct event){.kind = EVENT_MESSAGE_END});
 }
 
-static bool shrinks_after_overflow(struct turn *turn)
-{
-    if (!turn->client->overflowed || turn->overflows == MAX_OVERFLOWS)
-        return false;
-    turn->overflows++;
-    return true;
-}
-
-static bool compacts_after_overflow(struct turn *turn)
-{
-    if (conversation_length(turn->conversation) < (turn->overflows ? 2 : FEWEST_TO_COMPACT) ||
-        !shrinks_after_overflow(turn))
-        return false;
-    context_notice(turn->context,
-                   "The conversation no longer fits the model's context, so it is compacted.");
-    run_hooks(turn, HOOK_PRE_COMPACT, after_compact_hooks);
-    return true;
-}
-
 static void after_reply(void *data)
 {
     struct turn *turn = data;
     const struct reply *reply = &turn->client->reply;
     bool cut = text_equal(reply->finish_reason, "length") ||
                text_equal(reply->finish_reason, "content_filter");
-    if (compacts_after_overflow(turn))
+    if (compaction_answers_overflow(turn))
         return;
     turn->overflows = 0;
     keep_message(turn, !reply->error.message && !cut);
 
     if (reply->error.message)
-        finish(turn, reply->error.message);
+        turn_finish(turn, reply->error.message);
     else if (cut && text_equal(reply->finish_reason, "length"))
-        finish(turn, "the reply reached max_tokens or the end of the context, so no tool call in "
-                     "it was run");
+        turn_finish(turn,
+                    "the reply reached max_tokens or the end of the context, so no tool call in "
+                    "it was run");
     else if (cut)
-        finish(turn, "the server's content filter cut the reply short");
+        turn_finish(turn, "the server's content filter cut the reply short");
     else if (reply->call_count)
         get_ready(turn, !only_reads(turn->context, reply), run_calls);
     else if (!reply->content.length && turn->requests == 1)
-        finish(turn, "the model's reply was empty");
+        turn_finish(turn, "the model's reply was empty");
     else
-        run_hooks(turn, HOOK_STOP, after_stop_hooks);
+        turn_run_hooks(turn, HOOK_STOP, after_stop_hooks);
 }
 
 static void on_piece(void *data, bool reasoning, const char *text)
@@ -252,90 +229,14 @@ static void on_retry(void *data, const char *why)
     context_notice(turn->context, "%s", why);
 }
 
-static void ask_model(struct turn *turn, enum turn_phase phase, json_t *messages, json_t *tools,
-                      watch_callback *then)
+void turn_ask_model(struct turn *turn, enum turn_phase phase, json_t *messages, json_t *tools,
+                    watch_callback *then)
 {
     turn->phase = phase;
     turn->client->retrying = on_retry;
     turn->client->reply.piece = on_piece;
     turn->client->reply.data = turn;
     client_ask(turn->client, messages, tools, then, turn);
-}
-
-static bool is_nearly_full(const struct turn *turn)
-{
-    const struct settings *settings = &turn->context->config->settings;
-    return (double)conversation_tokens(turn->conversation) >
-           settings->context_size * settings->compact_threshold;
-}
-
-/* In tokens. After an overflow, the settings are known to say too much. */
-static size_t usable_context(const struct turn *turn)
-{
-    size_t size = (size_t)turn->context->config->settings.context_size;
-    size_t used = conversation_tokens(turn->conversation);
-    return turn->overflows ? (used < size ? used : size) >> (turn->overflows - 1) : size;
-}
-
-/* A prompt goes on without a summary, which the server may still accept. */
-static void end_compaction(struct turn *turn, const char *failure)
-{
-    AUTO_FREE char *text =
-        failure ? xformat("the conversation was not compacted: %s", failure) : NULL;
-    turn->cannot_compact = failure || is_nearly_full(turn);
-    if (!turn->prompt || (text && turn->overflows)) {
-        finish(turn, text);
-        return;
-    }
-    if (text)
-        context_notice(turn->context, "Going on, but %s", text);
-    request_reply(turn);
-}
-
-static void after_summary(void *data)
-{
-    struct turn *turn = data;
-    const struct reply *reply = &turn->client->reply;
-    if (shrinks_after_overflow(turn)) {
-        after_compact_hooks(turn);
-        return;
-    }
-    if (reply->error.message || !reply->content.length) {
-        end_compaction(turn,
-                       reply->error.message ? reply->error.message : "the model gave no summary");
-        return;
-    }
-    context_notice(turn->context, "Compacted %zu messages into a summary.",
-                   conversation_length(turn->conversation));
-    /* About a quarter of the context, since the prompt may be what filled it. */
-    AUTO(excerpt) excerpt = {.limit = usable_context(turn)};
-    AUTO(buffer) open_prompt = {0};
-    if (turn->sent_prompt)
-        excerpt_add(&excerpt, turn->sent_prompt, strlen(turn->sent_prompt));
-    excerpt_write(&excerpt, &open_prompt);
-    conversation_compact(turn->conversation, reply->content.data,
-                         turn->sent_prompt ? buffer_text(&open_prompt) : NULL);
-    end_compaction(turn, NULL);
-}
-
-static void after_compact_hooks(void *data)
-{
-    struct turn *turn = data;
-    size_t context_size = usable_context(turn);
-    if (finish_if_interrupted(turn))
-        return;
-    if (turn->hooks.outcome.blocked)
-        end_compaction(turn, buffer_text(&turn->hooks.outcome.reason));
-    else
-        ask_model(turn, TURN_SUMMARY,
-                  conversation_summary_request(turn->conversation, context_size), NULL,
-                  after_summary);
-}
-
-static bool needs_compaction(const struct turn *turn)
-{
-    return !turn->cannot_compact && conversation_length(turn->conversation) >= FEWEST_TO_COMPACT &&
-           is_nearly_full(turn);
 }
 
 void turn_measure_overhead(struct turn *turn)
@@ -353,12 +254,12 @@ static bool delegates(const struct turn *turn)
 static void after_delegation(void *data)
 {
     struct turn *turn = data;
-    if (finish_if_interrupted(turn))
+    if (turn_finish_if_interrupted(turn))
         return;
     if (turn->delegation.failure.message)
-        finish(turn, turn->delegation.failure.message);
+        turn_finish(turn, turn->delegation.failure.message);
     else
-        run_hooks(turn, HOOK_STOP, after_stop_hooks);
+        turn_run_hooks(turn, HOOK_STOP, after_stop_hooks);
 }
 
 static void delegate(void *data)
@@ -366,29 +267,29 @@ static void delegate(void *data)
     struct turn *turn = data;
     AUTO(error) error = {0};
     turn->phase = TURN_DELEGATED;
-    if (!finish_if_interrupted(turn) &&
+    if (!turn_finish_if_interrupted(turn) &&
         !delegation_start(&turn->delegation, conversation_last_text(turn->conversation),
                           after_delegation, &error))
-        finish(turn, error.message);
+        turn_finish(turn, error.message);
 }
 
-static void request_reply(struct turn *turn)
+void turn_request_reply(struct turn *turn)
 {
     const struct settings *settings = &turn->context->config->settings;
     AUTO(error) error = {0};
     if (!conversation_save(turn->conversation, turn->context, &error)) {
-        finish(turn, error.message);
+        turn_finish(turn, error.message);
     } else if (settings->max_turns >= 1 && turn->requests >= settings->max_turns) {
-        finish(turn, "the turn reached the max_turns limit on requests to the model");
+        turn_finish(turn, "the turn reached the max_turns limit on requests to the model");
     } else if (delegates(turn)) {
         checkpoint_if(turn, true, delegate);
-    } else if (needs_compaction(turn)) {
-        run_hooks(turn, HOOK_PRE_COMPACT, after_compact_hooks);
+    } else if (compaction_is_needed(turn)) {
+        compaction_start(turn);
     } else {
         AUTO_FREE char *system = system_prompt(turn->context);
         turn->requests++;
-        ask_model(turn, TURN_MODEL, conversation_request(turn->conversation, system),
-                  tool_schemas(turn->context), after_reply);
+        turn_ask_model(turn, TURN_MODEL, conversation_request(turn->conversation, system),
+                       tool_schemas(turn->context), after_reply);
     }
 }
 
@@ -403,13 +304,13 @@ static void after_servers(void *data)
     struct turn *turn = data;
     if (!turn->conversation->overhead)
         turn_measure_overhead(turn);
-    request_reply(turn);
+    turn_request_reply(turn);
 }
 
 static void after_prompt_hooks(void *data)
 {
     struct turn *turn = data;
-    if (finish_if_interrupted(turn))
+    if (turn_finish_if_interrupted(turn))
         return;
     if (turn->hooks.outcome.blocked) {
         finish_by_hook(turn, "a UserPromptSubmit hook blocked the prompt");
@@ -430,14 +331,14 @@ static void after_prompt_hooks(void *data)
 static void after_session_hooks(void *data)
 {
     struct turn *turn = data;
-    if (finish_if_interrupted(turn))
+    if (turn_finish_if_interrupted(turn))
         return;
     turn->session_has_started = true;
     take_additions(turn);
     if (turn->hooks.outcome.halted)
         finish_by_hook(turn, "a SessionStart hook ended the turn");
     else
-        run_hooks(turn, HOOK_USER_PROMPT_SUBMIT, after_prompt_hooks);
+        turn_run_hooks(turn, HOOK_USER_PROMPT_SUBMIT, after_prompt_hooks);
 }
 
 static void begin(struct turn *turn, const char *prompt)
@@ -456,12 +357,12 @@ static void begin(struct turn *turn, const char *prompt)
 static void run_first_hooks(void *data)
 {
     struct turn *turn = data;
-    if (finish_if_interrupted(turn))
+    if (turn_finish_if_interrupted(turn))
         return;
     if (turn->session_has_started)
-        run_hooks(turn, HOOK_USER_PROMPT_SUBMIT, after_prompt_hooks);
+        turn_run_hooks(turn, HOOK_USER_PROMPT_SUBMIT, after_prompt_hooks);
     else
-        run_hooks(turn, HOOK_SESSION_START, after_session_hooks);
+        turn_run_hooks(turn, HOOK_SESSION_START, after_session_hooks);
 }
 
 void turn_start_prompt(struct turn *turn, const char *prompt)
@@ -476,14 +377,14 @@ void turn_start_prompt(struct turn *turn, const char *prompt)
 
 static void after_user_command(void *data)
 {
-    finish(data, NULL);
+    turn_finish(data, NULL);
 }
 
 static void run_user_command(void *data)
 {
     struct turn *turn = data;
     turn->phase = TURN_USER_COMMAND;
-    if (!finish_if_interrupted(turn))
+    if (!turn_finish_if_interrupted(turn))
         call_start_for_user(&turn->user_command, turn->context, turn->script, after_user_command,
                             turn);
 }
@@ -507,11 +408,11 @@ void turn_start_compaction(struct turn *turn)
 {
     begin(turn, NULL);
     if (delegates(turn))
-        finish(turn, "the engine keeps its own context; /clear starts a new session");
+        turn_finish(turn, "the engine keeps its own context; /clear starts a new session");
     else if (conversation_length(turn->conversation) < 2)
-        finish(turn, "there is nothing to compact yet");
+        turn_finish(turn, "there is nothing to compact yet");
     else
-        run_hooks(turn, HOOK_PRE_COMPACT, after_compact_hooks);
+        compaction_start(turn);
 }
 
 void turn_interrupt(struct turn *turn)
@@ -530,7 +431,7 @@ void turn_interrupt(struct turn *turn)
         break;
     case TURN_SERVERS:
         mcp_stop_waiting(turn->context->servers);
-        finish_if_interrupted(turn);
+        turn_finish_if_interrupted(turn);
         break;
     case TURN_DELEGATED:
         command_cancel(&turn->delegation.command);
@@ -546,7 +447,7 @@ void turn_interrupt(struct turn *turn)
         client_cancel(turn->client);
         if (turn->phase == TURN_MODEL)
             keep_message(turn, false);
-        finish_if_interrupted(turn);
+        turn_finish_if_interrupted(turn);
         break;
     case TURN_LAST_CHECKPOINT:
     case TURN_IDLE:

@@ -82,3 +82,9 @@ int path_compare(const char *left, const char *right)
         right++;
     return rank(*left) - rank(*right);
 }
+
+bool path_is_plain(const char *path)
+{
+    AUTO_FREE char *framed = xformat("/%s/", path);
+    return !strstr(framed, "//") && !strstr(framed, "/./") && !strstr(framed, "/../");
+}

@@ -19,6 +19,8 @@ const char *path_below(const char *path, const char *directory);
 
 /* True for `directory` itself too. */
 bool path_within(const char *path, const char *directory);
+/* Relative, and without `.`, `..` or an empty name. */
+bool path_is_plain(const char *path);
 /* Orders paths so that all below a directory comes right after it. */
 int path_compare(const char *left, const char *right);
 

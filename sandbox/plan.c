@@ -182,3 +182,10 @@ void plan_release(struct plan *plan)
     strings_release(&plan->untracked);
     strings_release(&plan->repositories);
 }
+
+bool plan_is_replaceable(const struct plan *plan, const char *path)
+{
+    AUTO(route) route = {0};
+    return *path != '/' || !route_find(&route, path, NULL) ||
+           plan_route_is_steerable(plan, &route) || plan_commands_can_write(plan, route.real);
+}

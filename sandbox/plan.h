@@ -136,6 +136,8 @@ bool plan_is_online(const struct plan *plan);
 bool plan_commands_can_write(const struct plan *plan, const char *path);
 /* True when a confined command could have chosen where the route leads. */
 bool plan_route_is_steerable(const struct plan *plan, const struct route *route);
+/* For a program that dgc would start unconfined: true when a command could have put it there. */
+bool plan_is_replaceable(const struct plan *plan, const char *path);
 /* A configured path made absolute. The caller frees it. */
 char *plan_expand(const struct plan *plan, const char *path);
 

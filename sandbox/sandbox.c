@@ -430,3 +430,10 @@ struct gateway *sandbox_gateway(struct sandbox *sandbox)
 {
     return &sandbox->gateway;
 }
+
+/* The agent's own sandbox has told the user of the same plan already. */
+void sandbox_ignore_notice(void *data, const char *text)
+{
+    (void)data;
+    (void)text;
+}

@@ -24,12 +24,6 @@ static void add_uncovered(struct strings *limits)
                      "What a command can read, the model can read and send to its endpoint.", NULL);
 }
 
-static void ignore_notice(void *data, const char *text)
-{
-    (void)data;
-    (void)text;
-}
-
 static bool works(struct sandbox *sandbox, struct loop *loop)
 {
     sandbox_probe(sandbox);
@@ -45,7 +39,7 @@ static bool landlock_works(const struct host *host, const struct policy *policy)
     policy_copy(&other, policy);
     replace_text(&other.backend, xstrdup("landlock"));
     struct loop *loop = loop_new();
-    struct sandbox *sandbox = sandbox_new(loop, host, &other, ignore_notice, NULL);
+    struct sandbox *sandbox = sandbox_new(loop, host, &other, sandbox_ignore_notice, NULL);
     bool working = works(sandbox, loop);
     sandbox_free(sandbox);
     loop_free(loop);

@@ -73,13 +73,6 @@ static void add_settings(struct git *git)
                      "GIT_NO_LAZY_FETCH=1", NULL);
 }
 
-/* The agent's own sandbox has told the user of the same plan already. */
-static void ignore_notice(void *data, const char *text)
-{
-    (void)data;
-    (void)text;
-}
-
 void git_open(struct git *git, const struct host *host, const struct policy *policy,
               const char *scratch)
 {
@@ -94,7 +87,7 @@ void git_open(struct git *git, const struct host *host, const struct policy *pol
     git_forget_repository(&git->host.environment);
     drop_project_from_path(&git->host);
     git->loop = loop_new();
-    git->sandbox = sandbox_new(git->loop, &git->host, &own, ignore_notice, NULL);
+    git->sandbox = sandbox_new(git->loop, &git->host, &own, sandbox_ignore_notice, NULL);
 }
 
 struct run {

@@ -171,8 +171,7 @@ char *vendor_find_program(const struct vendor *vendor, const struct context *con
         AUTO(route) route = {0};
         if (*path == '/' && route_find(&route, path, NULL) && S_ISREG(route.mode) &&
             access(path, X_OK) == 0 && !route_touches(&route, context->host->project) &&
-            !(plan && plan_rules_over(&plan->paths, route.real) &&
-              plan_rules_over(&plan->paths, route.real)->access == PLAN_WRITE))
+            !(plan && plan_is_replaceable(plan, path)))
             return take_text(&path);
     }
     error_set(error,

@@ -36,13 +36,6 @@ static void transfer_release(struct transfer *transfer)
     execution_release(&transfer->tar);
 }
 
-static bool is_plain_path(const char *path)
-{
-    AUTO_FREE char *absolute = xformat("/%s", path);
-    AUTO_FREE char *tidy = path_tidy(absolute);
-    return *path && text_equal(absolute, tidy);
-}
-
 static int compare_paths(const void *left, const void *right)
 {
     return strcmp(*(char *const *)left, *(char *const *)right);
@@ -63,7 +56,7 @@ static bool read_paths(struct strings *paths, struct error *error)
         return error_set(error, "there are more than %d paths", MAX_PATHS);
     qsort(given.items, given.count, sizeof(*given.items), compare_paths);
     for (size_t i = 0; i < given.count; i++) {
-        if (!is_plain_path(given.items[i]))
+        if (!path_is_plain(given.items[i]))
             return error_set(error, "\"%s\" is not a plain relative path", given.items[i]);
         if (!i || !text_equal(given.items[i], given.items[i - 1]))
             strings_add(paths, given.items[i]);

@@ -13,20 +13,13 @@ static void add_system(struct plan *plan)
     variables_set(&plan->environment, "HOME", MICROVM_HOME);
 }
 
-static bool is_replaceable(const struct plan *plan, const char *path)
-{
-    AUTO(route) route = {0};
-    return *path != '/' || !route_find(&route, path, NULL) ||
-           plan_route_is_steerable(plan, &route) || plan_commands_can_write(plan, route.real);
-}
-
 /* Also for msb itself, which npm installs as a script that looks for node. */
 static void list_safe_path(const struct plan *plan, struct strings *directories)
 {
     const char *path = variables_get(&plan->host->environment, "PATH");
     strings_split(directories, path ? path : "/usr/bin:/bin", ":");
     for (size_t i = directories->count; i-- > 0;) {
-        if (is_replaceable(plan, directories->items[i]))
+        if (plan_is_replaceable(plan, directories->items[i]))
             strings_remove(directories, i);
     }
 }
@@ -70,7 +63,7 @@ static char *find_msb(const struct plan *plan, struct error *error)
                   "msb is missing: there is no program at %s.\nFix: correct microvm.msb_path, "
                   "or remove it to search PATH.",
                   path);
-    else if (is_replaceable(plan, path))
+    else if (plan_is_replaceable(plan, path))
         error_set(error,
                   "msb at %s could be replaced by a confined command.\nFix: keep it outside "
                   "the project and sandbox_write_allow.",

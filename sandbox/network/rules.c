@@ -62,7 +62,8 @@ static bool is_in_range(const struct in6_addr *ip, const char *start, unsigned b
     return true;
 }
 
-bool rules_is_local(const char *ip)
+/* True for an IP address that leads back to this machine, or to what only it can reach. */
+static bool rules_is_local(const char *ip)
 {
     struct in6_addr parsed;
     if (!parse_ip(ip, &parsed))

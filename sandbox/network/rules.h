@@ -8,8 +8,6 @@
 #include "base/strings.h"
 
 bool rules_list_host(const struct strings *patterns, const struct address *address);
-/* True for an IP address that leads back to this machine, or to what only it can reach. */
-bool rules_is_local(const char *ip);
 /* False for a local address, unless that very address is listed. */
 bool rules_allow_ip(const struct strings *patterns, const char *ip, int port);
 

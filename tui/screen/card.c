@@ -80,7 +80,8 @@ void card_update(struct card *card, const struct event *event)
         card->started_ms = call->replayed ? 0 : clock_ms();
 }
 
-char *duration_text(int64_t milliseconds)
+/* Such as "0.4s" or "2m 05s". The caller frees it. */
+static char *duration_text(int64_t milliseconds)
 {
     int seconds = (int)(milliseconds / 1000);
     if (seconds >= 60)

@@ -40,7 +40,5 @@ char *diff_next_line(const char **diff);
 /* Adds up to `limit` lines of unified hunks in colour, and returns how many it left out. */
 size_t diff_render(const char *hunks, size_t limit, int width, const char *margin,
                    struct strings *rows);
-/* Such as "0.4s" or "2m 05s". The caller frees it. */
-char *duration_text(int64_t milliseconds);
 
 #endif

@@ -51,12 +51,11 @@ static int64_t read_time(char **at)
     return (int64_t)((seconds * 10000000000U + fraction) >> 1);
 }
 
-static bool is_plain_path(const char *path)
+static bool may_come_back(const char *path)
 {
     AUTO_FREE char *lowered = text_lowered(path);
     AUTO_FREE char *framed = xformat("/%s/", lowered);
-    return strlen(path) < MAX_PATH && !strstr(framed, "//") && !strstr(framed, "/./") &&
-           !strstr(framed, "/../") && !strstr(framed, "/.git/");
+    return strlen(path) < MAX_PATH && path_is_plain(path) && !strstr(framed, "/.git/");
 }
 
 static bool add_record(struct manifest *manifest, char *record)
@@ -73,7 +72,7 @@ static bool add_record(struct manifest *manifest, char *record)
     entry.inode = strtoull(at, &at, 10);
     entry.modified_ns = read_time(&at);
     entry.changed_ns = read_time(&at);
-    if (*at != ' ' || !is_plain_path(at + 1))
+    if (*at != ' ' || !may_come_back(at + 1))
         return false;
     entry.path = xstrdup(at + 1);
     manifest_add(manifest, entry);
