@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs what is missing to build dgc, to test it, or to lint it: setup.sh [build|test|lint]
+# Installs what is missing to build, test, package or lint dgc: setup.sh [build|test|deb|lint]
 set -eu
 
 level=${1:-build}
@@ -13,6 +13,8 @@ build header:stdio.h        libc6-dev            glibc-devel       glibc        
 build program:make          make                 make              make         make
 build program:pkg-config    pkg-config           pkgconf           pkgconf      pkgconf
 build program:bwrap         bubblewrap           bubblewrap        bubblewrap   -
+build system:git            git                  git               git          -
+build trust:ca-certificates ca-certificates      -                 -            -
 build library:jansson       libjansson-dev       jansson-devel     jansson      jansson
 build library:libseccomp    libseccomp-dev       libseccomp-devel  libseccomp   -
 build library:ncursesw      libncurses-dev       ncurses-devel     ncurses      ncurses
@@ -22,7 +24,6 @@ build library:libgit2       libgit2-dev          libgit2-devel     libgit2      
 build library:libpcre2-8    libpcre2-dev         pcre2-devel       pcre2        pcre2
 build library:libarchive    libarchive-dev       libarchive-devel  libarchive   libarchive
 test  library:cmocka        libcmocka-dev        libcmocka-devel   cmocka       cmocka
-test  system:git            git                  git               git          -
 test  system:curl           curl                 curl              curl         -
 test  system:openssl        openssl              openssl           openssl      -
 test  system:tmux           tmux                 tmux              tmux         -
@@ -30,6 +31,9 @@ test  system:git-lfs        git-lfs              git-lfs           git-lfs      
 test  system:python3        python3              python3           python       -
 test  system:cmp            diffutils            diffutils         diffutils    -
 test  system:setpriv        util-linux           util-linux        util-linux   -
+test  system:ssh            openssh-client       openssh-clients   openssh      -
+test  system:ps             procps               procps-ng         procps-ng    -
+deb   program:dpkg-source   dpkg-dev             -                 -            -
 lint  program:clang-format  clang-format         clang-tools-extra clang        clang-format
 lint  program:clang-tidy    clang-tidy           clang-tools-extra clang        llvm
 lint  program:shellcheck    shellcheck           ShellCheck        shellcheck   shellcheck
@@ -39,7 +43,7 @@ TABLE
 
 is_needed() {
     case $level:$1 in
-    *:build | test:test | lint:*) return 0 ;;
+    *:build | test:test | deb:deb | lint:test | lint:lint) return 0 ;;
     *) return 1 ;;
     esac
 }
@@ -50,6 +54,8 @@ is_present() {
     program:*) command -v "$name" ;;
     # The tests run with PATH=/usr/bin:/bin.
     system:*) PATH=/usr/bin:/bin command -v "$name" ;;
+    # Debian's libcurl only recommends them, and without them every https endpoint fails.
+    trust:*) test -s "/etc/ssl/certs/$name.crt" ;;
     header:*) echo "#include <$name>" | cc -E - ;;
     library:*) pkg-config --exists "$name" ;;
     module:*) python3 -c "import $name" ;;
@@ -91,8 +97,8 @@ run() {
 }
 
 case $level in
-build | test | lint) ;;
-*) echo "usage: $0 [build|test|lint]" >&2 && exit 2 ;;
+build | test | deb | lint) ;;
+*) echo "usage: $0 [build|test|deb|lint]" >&2 && exit 2 ;;
 esac
 
 manager=none
