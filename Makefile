@@ -1,6 +1,5 @@
 # `make` builds and installs nothing. `make run` and `make test` first install what is missing.
 
-PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
 PKG_CONFIG ?= pkg-config
@@ -62,7 +61,7 @@ TESTS := $(PORTABLE_TESTS) $(if $(filter yes,$(SECCOMP)),$(UNIT_TESTS) $(SYSTEM_
 RIGS := $(if $(filter yes,$(SECCOMP)),$(patsubst %.c,$(BUILD)/%.so,$(filter tests/rigs/%,$(TEST_SOURCES))))
 
 .PHONY: all run test test-unit test-built test-sanitized test-programs bench \
-	lint format install clean libraries check-macos
+	lint format clean libraries check-macos
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/dgc $(HELPERS)
@@ -152,11 +151,6 @@ check-macos:
 
 format:
 	@clang-format -i $(C_FILES)
-
-install: all
-	install -d '$(DESTDIR)$(PREFIX)/bin' '$(DESTDIR)$(PREFIX)/libexec/dgc'
-	install -m 755 $(HELPERS) '$(DESTDIR)$(PREFIX)/libexec/dgc'
-	install -m 755 $(BUILD)/dgc '$(DESTDIR)$(PREFIX)/bin'
 
 clean:
 	rm -rf $(BUILD)

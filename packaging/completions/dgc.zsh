@@ -1,0 +1,69 @@
+#compdef dgc
+
+_dgc_refs() {
+    compadd "$@" - ${(f)"$(git for-each-ref --format='%(refname:short)' 2>/dev/null)"}
+}
+
+local subcommand modes='on off read-only'
+local -a specs model
+local trust="--trust[trust the project's .dgc/ as it is now]"
+model=(
+    $trust
+    '--mode=[the permission mode]:mode:(default acceptEdits plan auto)'
+    '*--allow-tool=[add an allow rule]:rule: '
+    '--model=[the model to ask]:name: '
+    '--base-url=[an OpenAI-compatible endpoint]:URL: '
+    '--api-key-env=[the variable with its key]:variable:_parameters -g "*export*"'
+    '--output-format=[what one turn or a review prints]:format:(text json)'
+)
+
+if (( CURRENT > 2 )) && [[ $words[2] != -* ]]; then
+    subcommand=$words[2]
+    shift words
+    (( CURRENT-- ))
+fi
+
+case $subcommand in
+review)
+    specs=(
+        $model
+        '(--base --commit)--staged[only what is staged]'
+        '(--staged --commit)--base=[all since the branch left a ref]:ref:_dgc_refs'
+        '(--staged --base)--commit=[that commit]:ref:_dgc_refs'
+    ) ;;
+run)
+    modes='on read-only'
+    specs=(
+        $trust
+        '--timeout=[end the command after that long]:seconds: '
+        '--dry-run[print the launch, and run nothing]'
+        '(-)1:program:_command_names -e'
+        '*::arguments:_normal'
+    ) ;;
+doctor)
+    specs=(
+        '(--exercise)--json[report as JSON]'
+        '(--json)--exercise[try the tools, with no model]'
+    ) ;;
+manifests) ;;
+*)
+    specs=(
+        $model
+        "--engine=[hand turns to a vendor's CLI]:engine:(claude codex gemini dgc)"
+        '(-p --prompt)'{-p,--prompt=}'[run one turn]:prompt: '
+        '(-c --continue --resume)'{-c,--continue}"[go on with the project's last conversation]"
+        '(-c --continue)--resume=[go on with a saved conversation]::id: '
+        '--classic[use line mode, not the full screen]'
+    )
+    (( CURRENT > 2 )) || specs+=('1:subcommand:((
+        review\:"a read-only review"
+        run\:"one command, confined"
+        doctor\:"check that the sandbox works"
+        manifests\:"print what the kubernetes backend needs"))') ;;
+esac
+
+_arguments -S $specs \
+    "--sandbox=[confine commands and hooks]:mode:($modes)" \
+    '--network=[let confined commands use the network]:state:(on off)' \
+    '(- *)'{-h,--help}'[show the options]' \
+    '(- *)--version[show the version]'
