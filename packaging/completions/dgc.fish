@@ -1,4 +1,4 @@
-# The words of the command after `dgc run`, one on each line. Fails until that command starts.
+# The words of the command after `dgc run`, one on each line. Fails until the cursor is in it.
 function __dgc_command
     set -l words (commandline -opc)
     test "$words[2]" = run; or return
@@ -9,6 +9,7 @@ function __dgc_command
                 string join \n -- $words[2..]
                 return 0
             case --sandbox --network --timeout
+                set -q words[2]; or return 1
                 set words $words[3..]
             case '-*'
                 set -e words[1]
@@ -17,7 +18,7 @@ function __dgc_command
                 return 0
         end
     end
-    return 1
+    string match -qr '^[^-]' -- (commandline -ct)
 end
 
 # Whether dgc's own options are being typed, for one of these subcommands. "shell" stands for none.

@@ -32,13 +32,24 @@ review)
         '(--staged --base)--commit=[that commit]:ref:_dgc_refs'
     ) ;;
 run)
+    # _arguments loses its place after a `--`, so the start of the command is found here.
+    local -i start=2
+    while (( start < CURRENT )) && [[ $words[start] == -* && $words[start] != -- ]]; do
+        [[ $words[start] == --(sandbox|network|timeout) ]] && (( start++ ))
+        (( start++ ))
+    done
+    if (( start < CURRENT )) || [[ $start == $CURRENT && $words[start] != -* ]]; then
+        [[ $words[start] == -- ]] && (( start++ ))
+        words=("${(@)words[start,-1]}")
+        (( CURRENT -= start - 1 ))
+        _normal
+        return
+    fi
     modes='on read-only'
     specs=(
         $trust
         '--timeout=[end the command after that long]:seconds: '
         '--dry-run[print the launch, and run nothing]'
-        '(-)1:program:_command_names -e'
-        '*::arguments:_normal'
     ) ;;
 doctor)
     specs=(
@@ -52,7 +63,7 @@ manifests) ;;
         "--engine=[hand turns to a vendor's CLI]:engine:(claude codex gemini dgc)"
         '(-p --prompt)'{-p,--prompt=}'[run one turn]:prompt: '
         '(-c --continue --resume)'{-c,--continue}"[go on with the project's last conversation]"
-        '(-c --continue)--resume=[go on with a saved conversation]::id: '
+        '(-c --continue)--resume=[go on with a saved conversation]::id:( )'
         '--classic[use line mode, not the full screen]'
     )
     (( CURRENT > 2 )) || specs+=('1:subcommand:((
