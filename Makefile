@@ -138,7 +138,7 @@ lint:
 	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
 	@echo clang-tidy; printf '%s\n' $(SOURCES) $(TEST_SOURCES) | \
 		xargs -P "$$(getconf _NPROCESSORS_ONLN)" -I{} clang-tidy --quiet {} -- $(LANGUAGE) -fno-caret-diagnostics
-	shellcheck -x .ci/run $(shell find .ci packaging tests -name '*.sh')
+	shellcheck -x .ci/run packaging/completions/dgc.bash $(shell find .ci packaging tests -name '*.sh')
 	ruff check --no-cache --config .ci/ruff.toml .ci tests
 	ruff format --no-cache --config .ci/ruff.toml --check .ci tests
 	python3 .ci/check_includes.py

@@ -145,7 +145,7 @@ TEST(gits_controls_are_as_they_were_afterwards)
         "echo evil > .git/commondir",
         "echo evil > .dgc/config.json",
         "ln .git/config alias && echo '#evil' >> alias",
-        "mv .git old && cp -r old .git && echo evil > .git/hooks/post-commit",
+        "mv .git old && cp -r old/. .git && echo evil > .git/hooks/post-commit",
         "mkdir mine; echo evil > mine/post-commit; mv .git/hooks gone; ln -s ../mine .git/hooks",
         "echo evil > .git/hooks/post-commit; chmod 0 .git/hooks",
     };

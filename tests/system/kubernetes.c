@@ -100,10 +100,9 @@ TEST(odd_work_comes_back_and_git_cannot_take_it_away)
     on_host("echo staged > new; git add new; echo two > file.txt; mkdir empty; head -c 20M "
             "/dev/zero > log");
     scene.directory = at("empty");
-    struct outcome outcome =
-        dgc("", ARGS("run", "sh", "-c",
-                     "cd ..; git status -s new; git stash; mv notes notes.bak; echo x > shut; "
-                     "chmod 0 shut; while :; do echo x >> log; done >/dev/null 2>&1 &"));
+    const char *script = "cd ..; git status -s new; git stash; mv notes notes.bak; echo x > shut; "
+                         "chmod 0 shut; while :; do echo x >> log; done >/dev/null 2>&1 &";
+    struct outcome outcome = dgc("", ARGS("run", "sh", "-c", script));
     assert_has(outcome.all, "A  new");
     assert_has(outcome.all, "cannot stash");
     assert_int_equal(outcome.status, 0);

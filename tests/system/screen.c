@@ -188,10 +188,9 @@ TEST(control_sequences_are_shown_and_a_commands_colours_are_kept)
     pane_enter("go");
     pane_shows("glob odd^[[2J<U+202E>name\n");
     pane_shows("a^[]2;title^Gb<U+202E>c\n");
-    pane_enter(
-        "!printf '\\033]2;title\\007\\033[2J\\033[35m%s\\033[0m\\n' KEPT | tr KEPT kept; ls odd*");
+    pane_enter("!printf '\\033]2;title\\007\\033[2J\\033[35mke%s\\033[0m\\n' pt; ls odd*");
     assert_has(pane_shows("  │ kept\n  │ odd<U+202E>name\n"), "› go");
-    assert_int_equal(pane_pen("kept\033").foreground, MAGENTA);
+    assert_int_equal(pane_pen("kept").foreground, MAGENTA);
     assert_lacks(tmux(ARGS("display", "-p", "#{pane_title}")), "title");
     pane_finish();
 }

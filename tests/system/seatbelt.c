@@ -12,12 +12,13 @@ static const char recorder[] =
 static struct outcome with_stand_in(const char *program, const char *script)
 {
     put_program("~/stand-in/sandbox-exec", program);
-    struct outcome outcome = unconfined(fmt("bwrap --unshare-user --dev-bind / / --overlay-src "
-                                            "/usr/bin --overlay-src %s --ro-overlay /usr/bin %s %s",
-                                            at("~/stand-in"), dgc_path(), script));
-    if (strstr(outcome.err, "bwrap: "))
-        skip_because(fmt("this bubblewrap cannot lay a stand-in over /usr/bin: %s", outcome.err));
-    return outcome;
+    const char *overlaid = fmt("unshare --map-current-user --keep-caps --mount sh -c 'mount -t "
+                               "overlay -o lowerdir=%s:/usr/bin none /usr/bin && exec \"$@\"' sh",
+                               at("~/stand-in"));
+    struct outcome probe = unconfined(fmt("%s true", overlaid));
+    if (probe.status != 0)
+        skip_because(fmt("a stand-in cannot be laid over /usr/bin: %s", probe.err));
+    return unconfined(fmt("%s %s %s", overlaid, dgc_path(), script));
 }
 
 /* The profile of a launch, with each parameter replaced by its path. */

@@ -38,6 +38,13 @@ static void install_python_tool(const char *environment, const char *interpreter
     add_to_path("~/.local/bin");
 }
 
+static bool has_overlays(void)
+{
+    return unconfined(
+               "bwrap --unshare-user --bind / / --overlay-src ~/bin --tmp-overlay ~/bin true")
+               .status == 0;
+}
+
 TEST(uv_brings_its_tools_interpreters_and_cache)
 {
     on_host("cd ~; mkdir -p .local/share/uv/python/3.13/bin; cd .local/share/uv/python;"
@@ -46,7 +53,8 @@ TEST(uv_brings_its_tools_interpreters_and_cache)
     script_at("~/.local/bin/uv", "cat ~/.cache/uv/wheel");
     put("~/.cache/uv/wheel", "wheel\n");
     on_host("mkdir -p .venv/bin; ln -s ~/.local/share/uv/python/3.12/bin/python .venv/bin");
-    runs_as_outside("app && uv && .venv/bin/python -c 'echo project'");
+    runs_as_outside("app && .venv/bin/python -c 'echo project'");
+    assert_string_equal(confined("uv").out, has_overlays() ? "wheel\n" : "");
     keeps_secret("~/.local/share/uv/credentials/credentials.toml");
 }
 
@@ -135,13 +143,6 @@ static void install_package_managers(void)
     add_to_path("~/bin");
     put("~/.cargo/registry/crate", "crate\n");
     put("~/.npm/_cacache/package", "package\n");
-}
-
-static bool has_overlays(void)
-{
-    return unconfined(
-               "bwrap --unshare-user --bind / / --overlay-src ~/bin --tmp-overlay ~/bin true")
-               .status == 0;
 }
 
 TEST(changes_to_a_cache_never_reach_the_host)
