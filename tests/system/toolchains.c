@@ -40,8 +40,8 @@ static void install_python_tool(const char *environment, const char *interpreter
 
 static bool has_overlays(void)
 {
-    return unconfined(
-               "bwrap --unshare-user --bind / / --overlay-src ~/bin --tmp-overlay ~/bin true")
+    return unconfined("bwrap --unshare-user --bind / / --overlay-src ~/private --tmp-overlay "
+                      "~/private true")
                .status == 0;
 }
 
@@ -149,7 +149,8 @@ TEST(changes_to_a_cache_never_reach_the_host)
 {
     install_package_managers();
     const char *change = "cd ~/.cargo/registry; echo more >> crate; cat crate";
-    assert_string_equal(inside(change), has_overlays() ? "crate\nmore\n" : "crate\n");
+    assert_string_equal(confined(fmt("set +e; %s", change)).out,
+                        has_overlays() ? "crate\nmore\n" : "crate\n");
     assert_string_equal(inside("cat ~/.cargo/registry/crate"), "crate\n");
     assert_string_equal(on_host(change), "crate\nmore\n");
     cannot_create("~/.npm/_cacache/new");
