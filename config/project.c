@@ -15,18 +15,21 @@ static bool only_tightens(const struct settings *current, const char *key, json_
                                              "sandbox_network",
                                              "sandbox_protect",
                                              "sandbox_hide",
+                                             "sandbox_limits",
                                              "mode",
                                              NULL};
     if (!text_in(key, comparable))
         return (json_is_array(value) && !json_array_size(value)) ||
                (json_is_object(value) && !json_object_size(value));
-    AUTO(settings) trial = {
-        .policy = {.mode = current->policy.mode, .network = current->policy.network},
-        .mode = current->mode};
+    AUTO(settings) trial = {.policy = {.mode = current->policy.mode,
+                                       .network = current->policy.network,
+                                       .limits = current->policy.limits},
+                            .mode = current->mode};
     AUTO(strings) warnings = {0};
     AUTO_JSON json_t *single = json_pack("{sO}", key, value);
     return settings_apply(&trial, single, &warnings, NULL) &&
            trial.policy.mode >= current->policy.mode &&
+           policy_limits_cover(&current->policy, &trial.policy) &&
            trial.policy.network <= current->policy.network && trial.mode <= current->mode;
 }
 

@@ -7,6 +7,7 @@
 #include "base/address.h"
 #include "base/text.h"
 #include "config/engines.h"
+#include "config/limits.h"
 #include "config/reading.h"
 
 enum {
@@ -199,6 +200,7 @@ static const struct key keys[] = {
     {"sandbox_toolchains", read_opposite, AT(policy.hides_toolchains)},
     {"sandbox_cache", read_switch, AT(policy.keeps_cache)},
     {"sandbox_worktree_commit", read_switch, AT(policy.worktree_commit)},
+    {"sandbox_limits", read_limits, AT(policy.limits)},
     {"sandbox_network_allow", read_hosts, AT(policy.network_allow)},
     {"sandbox_port_allow", read_ports, AT(policy.port_allow)},
     {"sandbox_port_publish", read_ports, AT(policy.port_publish)},

@@ -236,11 +236,19 @@ static void launch(struct boundary *boundary)
                     boundary);
 }
 
+static bool open_limits(struct boundary *boundary, struct error *error)
+{
+    const struct plan *plan = &boundary->plan;
+    return plan->policy.mode == SANDBOX_OFF || limits_open(&boundary->limits, &plan->policy.limits,
+                                                           plan->layout == LAYOUT_MOUNTED, error);
+}
+
 void boundary_open(struct boundary *boundary)
 {
     AUTO(error) error = {0};
     boundary->backend = backend_for(&boundary->plan.policy, &error);
-    if (boundary->backend && backend_check(boundary->backend, &boundary->plan.policy, &error))
+    if (boundary->backend && backend_check(boundary->backend, &boundary->plan.policy, &error) &&
+        open_limits(boundary, &error))
         launch(boundary);
     else
         boundary_fail(boundary, error.message);
@@ -370,7 +378,8 @@ bool boundary_prepare(struct boundary *boundary)
 
 bool boundary_spawn(struct boundary *boundary, const int fds[4])
 {
-    if (!message_send(boundary->control, (struct message){MESSAGE_SPAWN, 0}, fds, 4)) {
+    const struct message spawn = {MESSAGE_SPAWN, limits_are_set(&boundary->limits.wanted)};
+    if (!message_send(boundary->control, spawn, fds, 4)) {
         boundary_fail(boundary,
                       errno == EAGAIN ? "its supervisor stalled" : "its supervisor ended");
         return false;
@@ -442,6 +451,7 @@ void boundary_close(struct boundary *boundary)
 void boundary_free(struct boundary *boundary)
 {
     boundary_close(boundary);
+    limits_release(&boundary->limits);
     plan_release(&boundary->plan);
     free(boundary->launched_controls);
     free(boundary->details);

@@ -5,6 +5,7 @@
 #include "sandbox/backend.h"
 #include "sandbox/copies.h"
 #include "sandbox/guard.h"
+#include "sandbox/limits.h"
 #include "sandbox/planner.h"
 
 enum boundary_state {
@@ -49,6 +50,7 @@ struct boundary {
     struct strings variables;
     struct guard guard;
     struct copies copies;
+    struct limits limits;
     /* Where the copies are shared. The owner sets it, and it is borrowed. */
     const char *storage;
     /* The controls that it was opened with, and whether the project now needs others. */

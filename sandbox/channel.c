@@ -264,6 +264,10 @@ static bool hand_over(struct channel *channel, struct error *error)
     if (null < 0 || !os_socket_pair(ends))
         return error_system(error, "cannot prepare the command's descriptors");
     AUTO_CLOSE int theirs = ends[1];
+    if (!limits_send(&channel->boundary->limits, ends[0])) {
+        fd_close(&ends[0]);
+        return error_system(error, "cannot put the command under sandbox_limits");
+    }
     int fds[] = {null, null, null, theirs};
     for (size_t i = 0; i < COUNT_OF(channel->spec.fds); i++)
         fds[i] = channel->spec.fds[i] < 0 ? null : channel->spec.fds[i];

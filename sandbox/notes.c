@@ -37,11 +37,53 @@ static void add_denials(struct sandbox *sandbox, const struct job_report *report
     add_signing(sandbox, plan, report, notes);
 }
 
+static void add_limit(const char *event, struct limit_settings limit, struct strings *notes)
+{
+    AUTO_FREE char *amount = limits_describe(&limit);
+    strings_format(notes, "%s the limit of %s. sandbox_limits in the settings sets it.", event,
+                   amount);
+}
+
+/* RLIMIT_NPROC has no counter, so there is only what programs say of EAGAIN. */
+static bool may_have_lacked_a_process(const struct job_report *report)
+{
+    static const char *const complaints[] = {"esource temporarily unavailable", "Cannot fork",
+                                             "can't start new thread", "EAGAIN"};
+    for (size_t i = 0; report->output && i < COUNT_OF(complaints); i++) {
+        if (strstr(report->output, complaints[i]))
+            return true;
+    }
+    return !report->output && report->status;
+}
+
+static void add_limits(struct boundary *boundary, const struct job_report *report,
+                       struct strings *notes)
+{
+    struct limits *limits = &boundary->limits;
+    const struct limit_settings processes = {.processes = limits->wanted.processes};
+    bool of_hooks = boundary->lane == LANE_HOOKS;
+    if (limits_refused_a_process(limits))
+        add_limit(of_hooks ? "A hook ran into" : "A command ran into", processes, notes);
+    else if (limits->process_rlimit && !of_hooks && may_have_lacked_a_process(report))
+        add_limit("If the command could not start a process, it ran into", processes, notes);
+    if (!limits_killed_for_memory(limits))
+        return;
+    add_limit(of_hooks ? "A hook's process was killed at" : "A process was killed at",
+              (struct limit_settings){.memory = limits->wanted.memory}, notes);
+    if (!limits_are_clogged(limits))
+        return;
+    boundary_fail(boundary, "its shared memory was full");
+    strings_add(notes,
+                "Shared memory, such as /dev/shm, held most of that, so the sandbox starts anew.");
+}
+
 void sandbox_add_notes(struct sandbox *sandbox, const struct job_report *report,
                        struct strings *notes)
 {
     if (sandbox->policy.mode == SANDBOX_OFF || backend_only_scans(&sandbox->policy))
         return;
+    for (struct boundary *boundary = sandbox->boundaries; boundary; boundary = boundary->next)
+        add_limits(boundary, report, notes);
     if (complains(report) || (report->script && strstr(report->script, "commit")))
         add_denials(sandbox, report, notes);
     AUTO_FREE char *written = home_watch_check(&sandbox->home_watch);

@@ -72,6 +72,17 @@ void policy_isolate(struct policy *policy)
     strings_release(&policy->port_publish);
 }
 
+static bool limit_covers(uint64_t limit, uint64_t other)
+{
+    return !limit || (other && other <= limit);
+}
+
+bool policy_limits_cover(const struct policy *policy, const struct policy *other)
+{
+    return limit_covers(policy->limits.processes, other->limits.processes) &&
+           limit_covers(policy->limits.memory, other->limits.memory);
+}
+
 bool policy_covers(const struct policy *policy, const struct policy *other)
 {
     if (policy->mode == SANDBOX_OFF)
@@ -88,6 +99,7 @@ bool policy_covers(const struct policy *policy, const struct policy *other)
            (policy->network || policy->network_allow.count || !other->network_allow.count ||
             other->network) &&
            policy->worktree_commit >= other->worktree_commit &&
+           policy_limits_cover(policy, other) &&
            strings_include(&other->protect, &policy->protect) &&
            strings_include(&other->hide, &policy->hide);
 }

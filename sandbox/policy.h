@@ -2,6 +2,8 @@
 #ifndef SANDBOX_POLICY_H
 #define SANDBOX_POLICY_H
 
+#include <stdint.h>
+
 #include "base/strings.h"
 
 /* From loosest to tightest. */
@@ -35,6 +37,13 @@ struct kubernetes_settings {
     double idle_timeout;
 };
 
+/* For the commands of one boundary together. 0 is no limit. */
+struct limit_settings {
+    uint64_t processes;
+    /* In bytes. */
+    uint64_t memory;
+};
+
 /* Owns its text. Paths are as configured: `~` is the home, and relative ones are in the project. */
 struct policy {
     enum sandbox_mode mode;
@@ -53,6 +62,7 @@ struct policy {
     bool hides_toolchains;
     bool keeps_cache;
     bool worktree_commit;
+    struct limit_settings limits;
 
     /* dgc itself serves these three, so their items change without a new boundary.
      */
@@ -74,6 +84,7 @@ void policy_copy(struct policy *copy, const struct policy *policy);
 void policy_isolate(struct policy *policy);
 /* True when `policy` allows everything that `other` does. */
 bool policy_covers(const struct policy *policy, const struct policy *other);
+bool policy_limits_cover(const struct policy *policy, const struct policy *other);
 bool policy_equal(const struct policy *left, const struct policy *right);
 void policy_release(struct policy *policy);
 

@@ -26,6 +26,7 @@ enum message_type {
     /* Value: the version. Brings the sandbox's root and, where there is one, its mount namespace.
      */
     MESSAGE_HELLO = 1,
+    /* Value: 1 when the channel starts with MESSAGE_LIMITS. */
     MESSAGE_SPAWN,
 
     /* Value: a signal. */
@@ -48,6 +49,8 @@ enum message_type {
     REPORT_EXITED,
     /* Value: an address family. Brings a socket, on which the answer brings a new TCP socket. */
     MESSAGE_SOCKET,
+    /* Value: RLIMIT_NPROC, or 0. Brings the `cgroup.procs` of each group that the command joins. */
+    MESSAGE_LIMITS,
     /* The rest come only from an engine. Value: the length of the text that follows. */
     /* Before the hello: progress, for the user; and how else dgc can reach the guest. */
     MESSAGE_NOTICE,

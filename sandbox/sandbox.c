@@ -237,6 +237,7 @@ struct sandbox *sandbox_new(struct loop *loop, const struct host *host, const st
     struct sandbox *sandbox = xcalloc(1, sizeof(*sandbox));
     *sandbox = (struct sandbox){.loop = loop, .host = host, .notice = notice, .data = data};
     policy_copy(&sandbox->policy, policy);
+    limits_prepare(&policy->limits);
     sandbox->gateway = (struct gateway){
         loop, host, &sandbox->policy, &sandbox->boundaries, notice, .notice_data = data};
     return sandbox;

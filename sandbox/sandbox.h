@@ -74,6 +74,8 @@ struct job_report {
     const char *script;
     const char *output;
     char *const *argv;
+    /* With `argv`: what dgc exits with. */
+    int status;
 };
 
 /* Adds what the user and the model should know of the sandbox's part in it. As a rule, nothing. */

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "sandbox/backend.h"
+#include "sandbox/limits.h"
 
 static const char landlock_offer[] =
     "The landlock backend works here, but it is weaker: a change to git's config or hooks is "
@@ -22,6 +23,14 @@ static void add_uncovered(struct strings *limits)
                      "MCP servers start unconfined, unless they have \"sandbox\": true. A "
                      "delegated vendor CLI is never wrapped.",
                      "What a command can read, the model can read and send to its endpoint.", NULL);
+}
+
+static void add_resource_limits(const struct limit_settings *wanted, struct strings *guarantees)
+{
+    if (!limits_are_set(wanted))
+        return;
+    AUTO_FREE char *amounts = limits_describe(wanted);
+    strings_format(guarantees, "Commands together get at most %s.", amounts);
 }
 
 static bool works(struct sandbox *sandbox, struct loop *loop)
@@ -76,6 +85,7 @@ void status_gather(struct status *status, struct loop *loop, struct sandbox *san
         return;
     }
     backend->describe(policy, host, &status->guarantees, &status->limits);
+    add_resource_limits(&policy->limits, &status->guarantees);
     if (policy->socket_allow.count || policy->device_allow.count || policy->port_allow.count)
         strings_add(&status->limits, "A socket, device or port that is granted gives all that is "
                                      "behind it, also under read-only.");

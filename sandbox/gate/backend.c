@@ -97,8 +97,9 @@ const struct backend gate_backend = {
             [CAPABILITY_TERMINALS] = "yes",
         },
     .layout = LAYOUT_OPEN,
-    .refused_keys = (const char *const[]){"sandbox_hide", "sandbox_network_allow",
-                                          "sandbox_port_allow", "sandbox_port_publish", NULL},
+    .refused_keys =
+        (const char *const[]){"sandbox_hide", "sandbox_network_allow", "sandbox_port_allow",
+                              "sandbox_port_publish", "sandbox_limits", NULL},
     .advice = "It is a static gate, not a security boundary: reads and the network are open. It "
               "denies a command that shows a write outside the project and $TMPDIR, and asks the "
               "user when it cannot see the target, so name targets in plain words.",

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -42,8 +43,23 @@ static bool open_session(struct reaper *reaper)
     return true;
 }
 
+static bool enter_limits(const struct command_request *request)
+{
+    for (size_t i = 0; i < request->cgroup_count; i++) {
+        if (!fd_write_all(request->cgroups[i], "0", 1))
+            return false;
+    }
+    const struct rlimit most = {(rlim_t)request->process_limit, (rlim_t)request->process_limit};
+    /* EPERM means that a lower limit holds already. */
+    return !request->process_limit || setrlimit(RLIMIT_NPROC, &most) == 0 || errno == EPERM;
+}
+
 static _Noreturn void become_command(const struct reaper *reaper)
 {
+    if (!enter_limits(reaper->request)) {
+        report(reaper, REPORT_CANNOT_START, errno);
+        _exit(127);
+    }
     setpgid(0, 0);
     if (reaper->request->terminal_use == TERMINAL_FOREGROUND)
         tcsetpgrp(reaper->terminal, getpid());

@@ -34,6 +34,18 @@ static bool read_request(int channel, struct command_request *command)
     return command->arguments.count > 0;
 }
 
+static bool read_limits(int channel, struct command_request *command)
+{
+    struct message message;
+    if (!message_receive(channel, &message, command->cgroups) || message.type != MESSAGE_LIMITS)
+        return false;
+    while (command->cgroup_count < PROTOCOL_MAX_FDS && command->cgroups[command->cgroup_count] >= 0)
+        command->cgroup_count++;
+    command->process_limit = message.value;
+    /* The kernel drops descriptors that it has no room for. */
+    return command->cgroup_count || command->process_limit;
+}
+
 bool serving_say_hello(void)
 {
     AUTO_CLOSE int root = os_open_handle(AT_FDCWD, "/", O_DIRECTORY);
@@ -44,8 +56,8 @@ bool serving_say_hello(void)
                         mounts < 0 ? 1 : 2);
 }
 
-static _Noreturn void become_reaper(const int fds[PROTOCOL_MAX_FDS], command_server *server,
-                                    void *data)
+static _Noreturn void become_reaper(const int fds[PROTOCOL_MAX_FDS], bool is_limited,
+                                    command_server *server, void *data)
 {
     /* The channel takes the control socket's place, so no reaper or command has that. */
     for (int target = 0; target < PROTOCOL_MAX_FDS; target++) {
@@ -55,7 +67,8 @@ static _Noreturn void become_reaper(const int fds[PROTOCOL_MAX_FDS], command_ser
     }
     fcntl(PROTOCOL_CONTROL_FD, F_SETFD, FD_CLOEXEC);
     AUTO(command_request) request = {0};
-    if (read_request(PROTOCOL_CONTROL_FD, &request))
+    if ((!is_limited || read_limits(PROTOCOL_CONTROL_FD, &request)) &&
+        read_request(PROTOCOL_CONTROL_FD, &request))
         server(data, &request, PROTOCOL_CONTROL_FD);
     _exit(0);
 }
@@ -80,7 +93,7 @@ bool serving_take_message(command_server *server, void *data)
         return false;
     pid_t pid = fork();
     if (pid == 0)
-        become_reaper(fds, server, data);
+        become_reaper(fds, message.value != 0, server, data);
     if (pid < 0)
         message_report_no_start(fds[PROTOCOL_MAX_FDS - 1], errno);
     for (size_t i = 0; i < PROTOCOL_MAX_FDS; i++)

@@ -12,6 +12,10 @@ struct command_request {
     struct strings arguments;
     struct strings variables;
     enum terminal_use terminal_use;
+    /* From MESSAGE_LIMITS. */
+    int cgroups[PROTOCOL_MAX_FDS];
+    size_t cgroup_count;
+    int process_limit;
 };
 
 /* Runs in a new process, whose standard descriptors are the command's. It obeys the orders on

@@ -266,7 +266,7 @@ static void run_command(void *data)
         loop_step(run->loop);
     const struct job_report report = {run->config.host.directory,
                                       run->status && run->status < STATUS_TIMED_OUT,
-                                      .argv = run->arguments->command};
+                                      .argv = run->arguments->command, .status = run->status};
     sandbox_add_notes(run->sandbox, &report, &run->notes);
 }
 
