@@ -6,6 +6,7 @@
 #include "agent/workspace/walk.h"
 #include "base/directory.h"
 #include "base/file.h"
+#include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/variables.h"
@@ -110,6 +111,9 @@ static bool resolve(struct workspace *workspace, const char *path, struct place 
     AUTO(route) route = {0};
     if (!plan || !route_find_in_view(&route, absolute, stored_path, plan, error))
         return false;
+    /* A write would otherwise bring it back, with that one file. */
+    if (path_within(route.real, local->host->project) && !file_is_directory(local->host->project))
+        return error_set(error, "the project is no longer at %s", local->host->project);
     *place = (struct place){
         .named = path_tidy(absolute),
         .path = xstrdup(route.real),
@@ -157,6 +161,8 @@ static bool write_place(struct workspace *workspace, const struct place *place,
         attributes =
             (struct file_attributes){.mode = previous.st_mode & 07777, .previous = &previous};
     }
+    /* This is a worker. Killed along with dgc, it would leave half a file beside the whole one. */
+    os_outlive_parent();
     return file_replace_at(directory, name, content, &attributes, error);
 }
 
