@@ -1,9 +1,15 @@
 #include "agent/call.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "agent/background.h"
 #include "agent/mcp/server.h"
+#include "base/file.h"
 #include "base/text.h"
+
+#define MAX_PATH (4 * KIB)
+#define MAX_FAILURE (128 * KIB)
 
 static void emit(const struct call *call, enum event_kind kind, const char *text)
 {
@@ -11,9 +17,22 @@ static void emit(const struct call *call, enum event_kind kind, const char *text
     context_emit(use->context, (struct event){kind, text, 0, &call->summary, use->result.failed});
 }
 
+/* An error quotes what was wrong, which can be of any size. */
+static void shorten_failure(struct tool_result *result)
+{
+    AUTO(excerpt) excerpt = {.limit = MAX_TOOL_OUTPUT};
+    excerpt_add(&excerpt, result->text.data, result->text.length);
+    buffer_release(&result->text);
+    excerpt_write(&excerpt, &result->text);
+    if (result->summary)
+        replace_text(&result->summary, text_first_line(result->summary, KIB));
+}
+
 static void end(struct call *call)
 {
     struct tool_result *result = &call->runner.use.result;
+    if (result->failed && result->text.length > MAX_FAILURE)
+        shorten_failure(result);
     if (call->additions.length)
         buffer_format(&result->text, "\n[From a hook]\n%s", call->additions.data);
     call->summary.diff = result->diff.length ? result->diff.data : NULL;
@@ -203,6 +222,12 @@ static void apply_gate(struct call *call)
                                     finding.reason, finding.verdict == GATE_ASK ? "" : remedy);
 }
 
+static bool check_path(const char *path, struct error *error)
+{
+    return !path || strlen(path) <= MAX_PATH ||
+           error_set(error, "the path is over the limit of 4,096 bytes");
+}
+
 /* Checks the arguments, resolves the path and decides. */
 static bool examine(struct call *call, struct error *error)
 {
@@ -216,7 +241,8 @@ static bool examine(struct call *call, struct error *error)
                          : tool_check_arguments(use->tool, use->arguments, error);
     const char *path = json_get_text(use->arguments, "path");
     if (valid && (use->tool->action == ACTION_READ || use->tool->action == ACTION_EDIT))
-        valid = workspace->resolve(workspace, path ? path : ".", &use->place, error);
+        valid = check_path(path, error) &&
+                workspace->resolve(workspace, path ? path : ".", &use->place, error);
     describe_subject(call);
     const struct permission_request request = tool_request(use);
     if (valid) {

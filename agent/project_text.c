@@ -1,5 +1,6 @@
 #include "agent/project_text.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "agent/permissions/permissions.h"
@@ -55,10 +56,16 @@ static void add_instructions(const struct context *context, const char *director
     AUTO(buffer) text = {0};
     if (!file_mode(path) ||
         !context->local_files->resolve(context->local_files, path, &place, NULL) ||
-        strings_contain(seen, place.path) || !add_file(context, &place, &text, NULL))
+        strings_contain(seen, place.path))
         return;
+    AUTO(error) error = {0};
     strings_add(seen, place.path);
-    buffer_format(out, "\nThe project's instructions, from %s:\n\n%s", path, buffer_text(&text));
+    errno = 0;
+    if (add_file(context, &place, &text, &error))
+        buffer_format(out, "\nThe project's instructions, from %s:\n\n%s", path,
+                      buffer_text(&text));
+    else if (errno == EFBIG)
+        context_notice(context, "%s is not read: %s.", name, error.message);
 }
 
 void project_text_add_instructions(const struct context *context, struct buffer *out)
@@ -116,13 +123,17 @@ void project_text_add_attachments(const struct context *context, const char *pro
 {
     AUTO(strings) seen = {0};
     const char *at = prompt;
-    for (int mentions = 0;
-         mentions < MAX_MENTIONS && seen.count < MAX_ATTACHMENTS && (at = strchr(at, '@'));) {
+    for (int mentions = 0; (at = strchr(at, '@'));) {
         bool starts_word = at == prompt || strchr(BLANKS "(", at[-1]);
         AUTO(buffer) name = {0};
         AUTO(place) place = {0};
         at = read_mention(at + 1, &name);
         mentions += starts_word;
+        if (mentions > MAX_MENTIONS) {
+            context_notice(context, "Only the first %d words with an @ were tried as files.",
+                           MAX_MENTIONS);
+            return;
+        }
         bool found = starts_word && find_mentioned(context, &name, &place);
         /* Any other word may be a person's handle, or a decorator. */
         if (starts_word && !found && strpbrk(buffer_text(&name), "./") &&
@@ -130,6 +141,12 @@ void project_text_add_attachments(const struct context *context, const char *pro
             context_notice(context, "%s is not attached: there is no such file.", name.data);
         if (!found || strings_contain(&seen, place.path))
             continue;
+        if (seen.count == MAX_ATTACHMENTS) {
+            context_notice(
+                context, "%s and what follows are not attached: a prompt has a limit of %d files.",
+                name.data, MAX_ATTACHMENTS);
+            return;
+        }
         strings_add(&seen, place.path);
         attach(context, name.data, &place, out);
     }

@@ -116,7 +116,7 @@ bool document_read(struct document *document, const char *directory, const char 
 {
     AUTO(error) cause = {0};
     document->path = path_join(directory, name);
-    if (file_read(document->path, 4 * MIB, &document->bytes, &cause))
+    if (file_read(document->path, DOCUMENT_MAX_SIZE, &document->bytes, &cause))
         return document_parse(document, error);
     if (!file_is_missing(errno))
         return error_set(error, "%s", cause.message);

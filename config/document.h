@@ -4,7 +4,10 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/file.h"
 #include "base/json.h"
+
+#define DOCUMENT_MAX_SIZE (4 * MIB)
 
 /* Owns everything. */
 struct document {

@@ -67,7 +67,7 @@ static void sort_keys(json_t *object, const struct settings *current, json_t *ti
 static bool is_unchanged(const struct document *document)
 {
     AUTO(buffer) now = {0};
-    file_read(document->path, 4 * MIB, &now, NULL);
+    file_read(document->path, DOCUMENT_MAX_SIZE, &now, NULL);
     return now.length == document->bytes.length &&
            memcmp(buffer_text(&now), buffer_text(&document->bytes), now.length) == 0;
 }

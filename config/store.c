@@ -58,6 +58,9 @@ bool store_update(const char *directory, const char *name, store_change *change,
     serialise(document.root, &text);
     if (!text.length)
         return error_set(error, "cannot write %s as JSON", document.path);
+    /* The next launch would refuse it. */
+    if (text.length > DOCUMENT_MAX_SIZE)
+        return error_set(error, "%s would grow over the limit of 4 MiB", document.path);
     return (!document.has_comments || back_up(&document, notices, error)) &&
            file_replace_private(document.path, &text, error);
 }

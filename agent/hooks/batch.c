@@ -101,6 +101,16 @@ static char *find_hidden_script(const struct hook_run *run)
     return NULL;
 }
 
+/* Why its result cannot be taken as its answer, or NULL. The caller frees it. */
+static char *find_fault(const struct hook_run *run, const struct job_result *result)
+{
+    /* JSON that is cut would be read as no objection. */
+    if (command_succeeded(result) && hook_of(run)->form != HOOK_FLAT &&
+        run->output.total > MAX_NESTED_OUTPUT)
+        return xstrdup("its output is over the limit of 16 MiB");
+    return result->outcome == JOB_EXITED && result->code ? find_hidden_script(run) : NULL;
+}
+
 static void on_finished(void *data, const struct job_result *result)
 {
     struct hook_run *run = data;
@@ -109,10 +119,9 @@ static void on_finished(void *data, const struct job_result *result)
     AUTO(buffer) errors = {0};
     excerpt_write(&run->output, &output);
     excerpt_write(&run->errors, &errors);
-    AUTO_FREE char *hidden =
-        result->outcome == JOB_EXITED && result->code ? find_hidden_script(run) : NULL;
-    const struct job_result not_run = {.outcome = JOB_FAILED, .message = hidden};
-    const struct hook_answer answer = {hidden ? &not_run : result, buffer_text(&output),
+    AUTO_FREE char *fault = find_fault(run, result);
+    const struct job_result not_run = {.outcome = JOB_FAILED, .message = fault};
+    const struct hook_answer answer = {fault ? &not_run : result, buffer_text(&output),
                                        buffer_text(&errors)};
     if (!batch->cancelled)
         hook_interpret(batch->context, hook_of(run), &batch->occasion, &answer, &batch->outcome);

@@ -22,7 +22,7 @@ static void replace_matches(struct revision *revision, const char *text, const c
                             const char *new)
 {
     bool crlf = mostly_crlf(text);
-    while (*text) {
+    while (*text && revision->after.length <= MAX_EDITED_FILE) {
         size_t length = match_length(text, old);
         if (length) {
             /* Where ends are mixed, the text that is replaced knows best. */
@@ -84,10 +84,11 @@ static bool apply_edit(struct revision *revision, const char *path, const json_t
     AUTO_FREE char *advice = count ? NULL : nearest_describe(text, old);
     if (!count)
         return error_set(error, "old_string is not in %s; %s", path, advice);
-    return count == 1 || json_is_true(json_object_get(edit, "replace_all")) ||
-           error_set(error,
-                     "old_string is in %s %zu times; add the lines around it, or set replace_all",
-                     path, count);
+    if (count > 1 && !json_is_true(json_object_get(edit, "replace_all")))
+        return error_set(
+            error, "old_string is in %s %zu times; add the lines around it, or set replace_all",
+            path, count);
+    return revision_check_size(revision, path, error);
 }
 
 static bool apply_edits(struct tool_use *use, const json_t *edits, struct error *error)

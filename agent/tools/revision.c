@@ -29,6 +29,12 @@ void add_with_line_ends(struct buffer *out, const char *text, bool crlf)
     }
 }
 
+bool revision_check_size(const struct revision *revision, const char *path, struct error *error)
+{
+    return revision->after.length <= MAX_EDITED_FILE ||
+           error_set(error, "%s would grow over the limit of 64 MiB", path);
+}
+
 bool revision_commit(struct tool_use *use, const struct revision *revision, struct error *error)
 {
     struct workspace *workspace = use->context->workspace;
@@ -42,6 +48,8 @@ bool revision_commit(struct tool_use *use, const struct revision *revision, stru
         return error_set(
             error, "%s changed while the user was being asked, so it was left alone; read it again",
             path);
+    if (!revision_check_size(revision, path, error))
+        return false;
     if (!encoding_encode(&revision->after, revision->encoding, &bytes, error))
         return error_wrap(error, "%s", path);
     if (!diff_texts(&revision->before, &revision->after, &use->result.diff, error))

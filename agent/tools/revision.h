@@ -21,6 +21,8 @@ bool revision_read(const struct tool_use *use, const char *expected_sha256,
                    struct revision *revision, struct error *error);
 /* Fills in the tool's result and, unless it is a preview, replaces the file in one step. */
 bool revision_commit(struct tool_use *use, const struct revision *revision, struct error *error);
+/* Fails when `after` is too large to be read again. */
+bool revision_check_size(const struct revision *revision, const char *path, struct error *error);
 void revision_release(struct revision *revision);
 
 bool mostly_crlf(const char *text);

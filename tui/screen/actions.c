@@ -139,6 +139,9 @@ static bool press_anywhere(struct screen *screen, const struct press *press)
         screen->transcript.expanded = !screen->transcript.expanded;
     else if (press->kind == PRESS_PASTE_TOO_LONG)
         screen->hint = SGR_RED "The paste is over 4 MiB; attach a file with @ instead";
+    else if ((press->kind == PRESS_PASTE || press->kind == PRESS_TEXT) && !screen->form &&
+             !screen->approval.open && !input_has_room(screen->composer.input, press->text))
+        screen->hint = SGR_RED "A prompt has a limit of 8 million characters; attach a file with @";
     else
         return scroll(screen, press);
     return true;

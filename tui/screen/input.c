@@ -15,6 +15,7 @@
 enum {
     PROMPT_WIDTH = 2,
     TAB_WIDTH = 4,
+    MAX_CHARACTERS = 8000000,
 };
 
 struct input {
@@ -203,6 +204,14 @@ void input_set(struct input *input, const char *text)
     move_to(input, info->lastchar);
     el_wdeletestr(input->line, (int)(info->lastchar - info->buffer));
     insert(input, text);
+}
+
+bool input_has_room(const struct input *input, const char *text)
+{
+    ptrdiff_t count = el_wline(input->line)->lastchar - el_wline(input->line)->buffer;
+    for (; *text; text++)
+        count += (*text & 0xC0) != 0x80;
+    return count <= MAX_CHARACTERS;
 }
 
 bool input_is_empty(const struct input *input)

@@ -17,6 +17,7 @@ bool input_move_line(struct input *input, int direction);
 void input_replace(struct input *input, size_t length, const char *text);
 void input_set(struct input *input, const char *text);
 
+bool input_has_room(const struct input *input, const char *text);
 bool input_is_empty(const struct input *input);
 /* The caller frees these. */
 char *input_text(const struct input *input);

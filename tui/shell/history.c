@@ -1,8 +1,10 @@
 /* History is a convenience: where it cannot be read or saved, the shell goes on without. */
 #include "tui/shell/history.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/directory.h"
 #include "base/file.h"
@@ -30,9 +32,18 @@ static void remember(struct history *history, const char *text)
         strings_add(&history->entries, text);
 }
 
-static void shorten(const char *path, struct buffer *content)
+/* Reads only the newer entries, whatever the size of the file, and keeps only those. */
+static void read_and_shorten(const char *path, struct buffer *content)
 {
-    const char *cut = strchr(content->data + content->length - MAX_FILE / 2, '\n');
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    buffer_release(content);
+    if (fd < 0 || lseek(fd, -(off_t)(MAX_FILE / 2), SEEK_END) < 0 ||
+        !fd_read_all(fd, buffer_reserve(content, MAX_FILE / 2), MAX_FILE / 2)) {
+        buffer_release(content);
+        return;
+    }
+    buffer_resize(content, MAX_FILE / 2);
+    const char *cut = memchr(content->data, '\n', content->length);
     buffer_drop_front(content, cut ? (size_t)(cut + 1 - content->data) : content->length);
     file_replace_private(path, content, NULL);
 }
@@ -45,8 +56,8 @@ const struct strings *history_entries(struct history *history)
     AUTO_FREE char *path = file_of(history);
     AUTO(buffer) content = {0};
     AUTO(strings) lines = {0};
-    if (file_read(path, 64 * MIB, &content, NULL) && content.length > MAX_FILE)
-        shorten(path, &content);
+    if (!file_read(path, MAX_FILE, &content, NULL) && errno == EFBIG)
+        read_and_shorten(path, &content);
     strings_split(&lines, buffer_text(&content), "\n");
     for (size_t i = 0; i < lines.count; i++) {
         AUTO_JSON json_t *entry = json_loads(lines.items[i], 0, NULL);

@@ -15,6 +15,7 @@
 enum {
     HISTORY_SIZE = 1000,
     MAX_LISTED = 100,
+    MAX_CHARACTERS = 100000,
 };
 
 struct line_editor {
@@ -26,6 +27,7 @@ struct line_editor {
     bool editing;
     bool abandoned;
     bool readable;
+    bool overflowed;
 };
 
 static struct line_editor *editor_of(EditLine *line)
@@ -61,9 +63,15 @@ static bool next_byte(struct line_editor *editor, char *byte)
 
 static int next_character(EditLine *line, wchar_t *character)
 {
+    struct line_editor *editor = editor_of(line);
+    const LineInfoW *info = el_wline(line);
     mbstate_t state = {0};
     char byte = 0;
-    while (next_byte(editor_of(line), &byte)) {
+    editor->overflowed = info->lastchar - info->buffer > MAX_CHARACTERS;
+    while (next_byte(editor, &byte)) {
+        /* The rest of the line must not become a prompt of its own. */
+        if (editor->overflowed && byte != '\n' && byte != '\r')
+            continue;
         size_t result = mbrtowc(character, &byte, 1, &state);
         if (result == (size_t)-1)
             state = (mbstate_t){0};
@@ -150,7 +158,11 @@ char *line_editor_read(struct line_editor *editor)
         fflush(stdout);
         return editor->abandoned ? xstrdup("") : NULL;
     }
+    if (editor->overflowed)
+        puts("That line is over the limit of 100,000 characters; attach a file with @ instead.");
     fflush(stdout);
+    if (editor->overflowed)
+        return xstrdup("");
     history_add(&editor->saved, typed, true);
     char *text = text_trimmed(typed);
     HistEvent event;

@@ -77,7 +77,7 @@ static char *read_answer(struct line_mode *mode, const char *prompt, const bool 
 {
     /* What was typed before the question appeared was not meant for it. */
     tcflush(STDIN_FILENO, TCIFLUSH);
-    buffer_release(&mode->reader.pending);
+    line_reader_discard(&mode->reader);
     printer_prompt(&mode->printer, prompt);
     mode->cancelled = false;
     char *line = NULL;

@@ -19,20 +19,23 @@ static void on_readable(void *data)
     if (got < 0 && (errno == EINTR || errno == EAGAIN))
         return;
     size_t length = got > 0 ? (size_t)got : 0;
+    const char *newline = memchr(room, '\n', length);
+    size_t line_length = reader->pending.length + (newline ? (size_t)(newline - room) : length);
     buffer_resize(&reader->pending, reader->pending.length + length);
     if (memchr(room, '\0', length))
         error_set(&reader->error, "the input is not text in UTF-8: it holds a NUL byte");
-    else if (reader->pending.length > MAX_LINE)
+    else if (line_length > MAX_LINE)
         error_set(&reader->error, "a line of input is over the limit of 16 MiB");
     if (reader->error.message)
-        buffer_release(&reader->pending);
+        line_reader_discard(reader);
     reader->ended = !length || reader->error.message;
 }
 
 char *line_reader_take(struct line_reader *reader)
 {
     const char *text = buffer_text(&reader->pending);
-    const char *newline = strchr(text, '\n');
+    const char *newline = strchr(text + reader->searched, '\n');
+    reader->searched = newline || reader->ended ? 0 : reader->pending.length;
     if (!newline && !(reader->ended && *text))
         return NULL;
     size_t length = newline ? (size_t)(newline - text) : reader->pending.length;
@@ -48,6 +51,12 @@ void line_reader_step(struct line_reader *reader)
     watch_readable(&reader->readable, reader->loop, STDIN_FILENO, on_readable, reader);
     loop_step(reader->loop);
     watch_stop(&reader->readable);
+}
+
+void line_reader_discard(struct line_reader *reader)
+{
+    buffer_release(&reader->pending);
+    reader->searched = 0;
 }
 
 void line_reader_release(struct line_reader *reader)

@@ -11,6 +11,8 @@ struct line_reader {
     struct loop *loop;
     struct watch readable;
     struct buffer pending;
+    /* How much of that is known to hold no newline. */
+    size_t searched;
     bool ended;
     struct error error;
 };
@@ -19,6 +21,8 @@ struct line_reader {
 char *line_reader_take(struct line_reader *reader);
 /* Turns the loop once, reading if there is input. */
 void line_reader_step(struct line_reader *reader);
+/* Forgets what has arrived. */
+void line_reader_discard(struct line_reader *reader);
 void line_reader_release(struct line_reader *reader);
 
 #endif
