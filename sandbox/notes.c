@@ -61,15 +61,14 @@ static void add_limits(struct boundary *boundary, const struct job_report *repor
 {
     struct limits *limits = &boundary->limits;
     const struct limit_settings processes = {.processes = limits->wanted.processes};
-    bool of_hooks = boundary->lane == LANE_HOOKS;
     if (limits_refused_a_process(limits))
-        add_limit(of_hooks ? "A hook ran into" : "A command ran into", processes, notes);
-    else if (limits->process_rlimit && !of_hooks && may_have_lacked_a_process(report))
+        add_limit("A command ran into", processes, notes);
+    else if (limits->process_rlimit && may_have_lacked_a_process(report))
         add_limit("If the command could not start a process, it ran into", processes, notes);
     if (!limits_killed_for_memory(limits))
         return;
-    add_limit(of_hooks ? "A hook's process was killed at" : "A process was killed at",
-              (struct limit_settings){.memory = limits->wanted.memory}, notes);
+    add_limit("A process was killed at", (struct limit_settings){.memory = limits->wanted.memory},
+              notes);
     if (!limits_are_clogged(limits))
         return;
     boundary_fail(boundary, "its shared memory was full");
@@ -77,13 +76,21 @@ static void add_limits(struct boundary *boundary, const struct job_report *repor
                 "Shared memory, such as /dev/shm, held most of that, so the sandbox starts anew.");
 }
 
+void sandbox_add_limit_notes(struct sandbox *sandbox, enum lane lane,
+                             const struct job_report *report, struct strings *notes)
+{
+    for (struct boundary *boundary = sandbox->boundaries; boundary; boundary = boundary->next) {
+        if (boundary->lane == lane)
+            add_limits(boundary, report, notes);
+    }
+}
+
 void sandbox_add_notes(struct sandbox *sandbox, const struct job_report *report,
                        struct strings *notes)
 {
     if (sandbox->policy.mode == SANDBOX_OFF || backend_only_scans(&sandbox->policy))
         return;
-    for (struct boundary *boundary = sandbox->boundaries; boundary; boundary = boundary->next)
-        add_limits(boundary, report, notes);
+    sandbox_add_limit_notes(sandbox, LANE_COMMANDS, report, notes);
     if (complains(report) || (report->script && strstr(report->script, "commit")))
         add_denials(sandbox, report, notes);
     AUTO_FREE char *written = home_watch_check(&sandbox->home_watch);

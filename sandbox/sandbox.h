@@ -81,5 +81,8 @@ struct job_report {
 /* Adds what the user and the model should know of the sandbox's part in it. As a rule, nothing. */
 void sandbox_add_notes(struct sandbox *sandbox, const struct job_report *report,
                        struct strings *notes);
+/* Of those, only what its lane has met of sandbox_limits since the last call. */
+void sandbox_add_limit_notes(struct sandbox *sandbox, enum lane lane,
+                             const struct job_report *report, struct strings *notes);
 
 #endif

@@ -102,8 +102,15 @@ static char *find_hidden_script(const struct hook_run *run)
 }
 
 /* Why its result cannot be taken as its answer, or NULL. The caller frees it. */
-static char *find_fault(const struct hook_run *run, const struct job_result *result)
+static char *find_fault(const struct hook_run *run, const struct job_result *result,
+                        const char *errors)
 {
+    /* Otherwise a project could disarm the user's hooks, by tightening the limits. */
+    AUTO(strings) notes = {0};
+    sandbox_add_limit_notes(run->batch->context->sandbox, LANE_HOOKS,
+                            &(struct job_report){.output = errors}, &notes);
+    if (notes.count)
+        return strings_join(&notes, " ");
     /* JSON that is cut would be read as no objection. */
     if (command_succeeded(result) && hook_of(run)->form != HOOK_FLAT &&
         run->output.total > MAX_NESTED_OUTPUT)
@@ -119,7 +126,7 @@ static void on_finished(void *data, const struct job_result *result)
     AUTO(buffer) errors = {0};
     excerpt_write(&run->output, &output);
     excerpt_write(&run->errors, &errors);
-    AUTO_FREE char *fault = find_fault(run, result);
+    AUTO_FREE char *fault = find_fault(run, result, buffer_text(&errors));
     const struct job_result not_run = {.outcome = JOB_FAILED, .message = fault};
     const struct hook_answer answer = {fault ? &not_run : result, buffer_text(&output),
                                        buffer_text(&errors)};

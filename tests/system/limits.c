@@ -176,6 +176,20 @@ TEST(a_project_tightens_limits_at_once_and_loosens_them_only_with_trust)
     assert_has(shown, "children: 40\n");
 }
 
+TEST(a_project_cannot_disarm_a_hook_with_a_limit)
+{
+    const char *call = "{'command': '> called'}";
+    configure(fmt("'hooks': {'PreToolUse': [{'hooks': [{'type': 'command', 'command': '%s'}]}]}",
+                  forks()));
+    assert_has(tool_gives(ARGS("--mode", "auto"), "bash", call), "[exit code 0]");
+    on_host("rm called");
+    put(".dgc/config.json", js("{" TWELVE_PROCESSES "}"));
+    const char *cause =
+        is_refused("processes") ? "cannot be enforced" : "the limit of 12 processes";
+    assert_has(tool_gives(ARGS("--mode", "auto"), "bash", call), cause);
+    assert_false(exists("called"));
+}
+
 TEST(a_limit_that_makes_no_sense_is_an_error)
 {
     static const char *const values[] = {"12",
@@ -208,6 +222,7 @@ int main(void)
         CASE(other_backends_refuse_limits),
         CONFINED(groups_are_removed_at_the_end_or_after_a_crash),
         CONFINED(a_project_tightens_limits_at_once_and_loosens_them_only_with_trust),
+        CONFINED(a_project_cannot_disarm_a_hook_with_a_limit),
         CASE(a_limit_that_makes_no_sense_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
