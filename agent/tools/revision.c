@@ -1,5 +1,6 @@
 #include "agent/tools/revision.h"
 
+#include <signal.h>
 #include <string.h>
 
 #include "base/sha256.h"
@@ -57,6 +58,9 @@ bool revision_commit(struct tool_use *use, const struct revision *revision, stru
     const char *kept = use->place.exists ? "Changed" : "Created";
     use->result.summary = text_lowered(revision->removes ? "Removed" : kept);
     buffer_format(&use->result.text, "%s %s.", revision->removes ? "Removed" : kept, path);
+    /* What is left is short, and the model must learn whether it happened. */
+    if (!use->preview)
+        signal(SIGTERM, SIG_IGN);
     if (revision->removes)
         return use->preview || workspace->remove(workspace, &use->place, error);
     return use->preview || workspace->write(workspace, &use->place, &bytes, error);

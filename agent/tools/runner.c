@@ -1,7 +1,5 @@
 #include "agent/tools/runner.h"
 
-#include <signal.h>
-
 static void fail(struct tool_result *result, const char *cause)
 {
     tool_result_release(result);
@@ -14,9 +12,6 @@ static json_t *work(void *data, struct error *error)
 {
     struct tool_use *use = data;
     const struct tool_result *result = &use->result;
-    /* An edit is short, and the model must learn whether it happened. */
-    if (use->tool->action == ACTION_EDIT && !use->preview)
-        signal(SIGTERM, SIG_IGN);
     if (!use->tool->work(use, error))
         return NULL;
     return json_pack("{so so so so}", "text", json_text(result->text.data), "summary",

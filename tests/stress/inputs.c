@@ -1,4 +1,6 @@
 /* Each input, past its limit. docs/limits.md lists them. */
+#include <signal.h>
+
 #include "tests/stress/watching.h"
 
 #define AUTO_MODE ARGS("--mode", "auto")
@@ -42,6 +44,15 @@ TEST(a_paste_and_a_draft_on_the_screen)
     type(screen, "\003!echo alive-$((6 * 7))\r");
     expect(screen, "alive-42");
     assert_int_equal(model_request_count(), 0);
+}
+
+TEST(a_draft_from_the_users_editor)
+{
+    set_variable("EDITOR", "truncate -s 17M");
+    struct process *screen = start_on_terminal(dgc_argv(NO_ARGS));
+    expect(screen, "bwrap");
+    type(screen, "\007");
+    expect(screen, "limit of 16 MiB");
 }
 
 TEST(a_line_in_the_classic_editor)
@@ -184,6 +195,24 @@ TEST(the_files_that_tools_read_and_write)
     assert_int_equal(strlen(get("wide")), MIB);
 }
 
+TEST(an_edit_that_is_slow_to_match_can_be_interrupted)
+{
+    on_host("head -c 32M /dev/zero | tr -c a a > large");
+    configure("'context_size': 100000000, 'checkpoints': false");
+    model_calls("edit_file", fmt("{'path': 'large', 'old_string': '%sb', 'new_string': ''}",
+                                 repeated("a", MIB)));
+    struct process *turn = start_without_input(dgc_argv(ARGS("--mode", "auto", "-p", "go")));
+    expect(turn, "edit_file");
+    /* Until the worker has read the file. */
+    await(fmt("for p in $(cat /proc/%d/task/*/children); do cat /proc/$p/status; done | awk "
+              "'/VmRSS/ && $2 > 64000 { found = 1 } END { exit !found }'",
+              (int)turn->pid));
+    kill(turn->pid, SIGINT);
+    assert_int_not_equal(finish(turn).status, 0);
+    assert_no_process_remains();
+    assert_int_equal(strlen(get("large")), 32 * MIB);
+}
+
 TEST(a_hooks_input_and_output)
 {
     const char *touch = "{'command': 'touch ran'}";
@@ -202,7 +231,7 @@ TEST(a_hooks_input_and_output)
     assert_false(exists("ran"));
 }
 
-static const char *mcp_gives(int mebibytes)
+static const char *mcp_gives(int mebibytes, int tools)
 {
     put("server.py",
         "import json, sys\n"
@@ -210,21 +239,26 @@ static const char *mcp_gives(int mebibytes)
         "    m = json.loads(line)\n"
         "    text = 'a' * (int(sys.argv[1]) << 20)\n"
         "    result = {'initialize': dict(protocolVersion='2025-11-25'),\n"
-        "              'tools/list': dict(tools=[dict(name='pour', inputSchema={})]),\n"
+        "              'tools/list': dict(tools=[dict(name=f'pour{n}', inputSchema={})\n"
+        "                                        for n in range(int(sys.argv[2]))]),\n"
         "              'tools/call': dict(content=[dict(type='text', "
         "text=text)])}.get(m['method'])\n"
         "    answer = dict(result=result) if result else dict(error=dict(code=-32601, "
         "message='no'))\n"
         "    if 'id' in m: print(json.dumps(dict(id=m['id'], **answer)), flush=True)\n");
-    configure(fmt("'mcp_servers': {'big': {'command': 'python3', 'args': ['server.py', '%d']}}",
-                  mebibytes));
-    return tool_gives(AUTO_MODE, "mcp__big__pour", "{}");
+    configure(
+        fmt("'mcp_servers': {'big': {'command': 'python3', 'args': ['server.py', '%d', '%d']}}",
+            mebibytes, tools));
+    return tool_gives(AUTO_MODE, "mcp__big__pour0", "{}");
 }
 
 TEST(an_mcp_servers_answer)
 {
-    assert_in_range(strlen(mcp_gives(20)), 20000, 32 * KIB);
-    assert_has(mcp_gives(40), "limit of 32 MiB");
+    assert_in_range(strlen(mcp_gives(20, 1)), 20000, 32 * KIB);
+    assert_has(mcp_gives(40, 1), "limit of 32 MiB");
+    assert_has(mcp_gives(0, 1001), "there is no tool");
+    model_says("finished");
+    assert_has(dgc("", ARGS("-p", "go")).err, "limit of 1,000 tools");
 }
 
 int main(int argc, char **argv)
@@ -233,6 +267,7 @@ int main(int argc, char **argv)
         CONFINED(a_line_or_a_pipe_of_100_megabytes),
         CONFINED(a_line_at_the_limit_is_taken_and_so_is_the_next),
         CONFINED(a_paste_and_a_draft_on_the_screen),
+        CONFINED(a_draft_from_the_users_editor),
         CONFINED(a_line_in_the_classic_editor),
         CONFINED(attachments_and_instructions),
         CONFINED(settings_are_not_saved_past_what_can_be_loaded),
@@ -242,6 +277,7 @@ int main(int argc, char **argv)
         CONFINED(a_reply_without_end),
         CONFINED(a_tools_arguments),
         CONFINED(the_files_that_tools_read_and_write),
+        CONFINED(an_edit_that_is_slow_to_match_can_be_interrupted),
         CONFINED(a_hooks_input_and_output),
         CONFINED(an_mcp_servers_answer),
     };
