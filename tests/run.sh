@@ -1,6 +1,7 @@
 #!/bin/sh
 # Runs test programs against an installed copy of dgc: tests/run.sh BUILD PROGRAM...
 # As root it runs them a second time as an ordinary user, since the two meet different kernels.
+# With DGC_TEST_ONCE, each program runs only as whichever of the two is free first.
 set -eu
 
 build=$1
@@ -27,6 +28,7 @@ run_all() {
     label=$1
     shift
     for program in "$work"/tests/*; do
+        [ -z "${DGC_TEST_ONCE:-}" ] || mkdir "$work/taken-${program##*/}" 2>/dev/null || continue
         log="$work/logs/$label-${program##*/}"
         if (cd "$work" && "$@" "$program") >"$log" 2>&1; then
             echo "ok    $label ${program##*/}"

@@ -51,6 +51,7 @@ class Pod:
     def end(self):
         self.process.kill()
         self.process.wait()
+        subprocess.run(["chmod", "-Rf", "u+rwX", self.directory], check=False)
         shutil.rmtree(self.directory, ignore_errors=True)
 
 
