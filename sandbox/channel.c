@@ -103,11 +103,24 @@ static void on_start_failure(struct channel *channel, struct message report)
     set_verdict(channel, outcome, report.value, error.message);
 }
 
+static bool is_in_range(struct message report)
+{
+    switch (report.type) {
+    case REPORT_STOPPED:
+        return report.value > 0 && report.value < NSIG;
+    case REPORT_EXITED:
+        return report.value > -NSIG && report.value <= 255;
+    case REPORT_ENGINE_FAILED:
+        return report.value >= 0 && report.value <= PROTOCOL_MAX_TEXT;
+    default:
+        return report.value >= 0 && report.value <= 255;
+    }
+}
+
 /* False for anything that a sound reaper would not say. */
 static bool take_report(struct channel *channel, struct message report)
 {
-    if (report.value <= -NSIG || report.value > 255 ||
-        (channel->has_result && report.type != REPORT_ALONE))
+    if (!is_in_range(report) || (channel->has_result && report.type != REPORT_ALONE))
         return false;
     switch (report.type) {
     case REPORT_BAD_DIRECTORY:
@@ -118,7 +131,7 @@ static bool take_report(struct channel *channel, struct message report)
     case REPORT_STOPPED:
         channel->stop_signal = report.value;
         channel->changed(channel->data);
-        return report.value > 0 && report.value < NSIG;
+        return true;
     case REPORT_ALONE:
         channel->alone = true;
         return true;
@@ -148,7 +161,8 @@ static void on_bytes(void *data, const char *bytes, size_t length)
     buffer_add(&channel->received, bytes, length);
     while (channel->received.length >= sizeof(report)) {
         memcpy(&report, channel->received.data, sizeof(report));
-        if (report.type == REPORT_ENGINE_FAILED && channel->boundary->backend->is_engine) {
+        if (report.type == REPORT_ENGINE_FAILED && channel->boundary->backend->is_engine &&
+            is_in_range(report)) {
             if (!take_engine_failure(channel, (size_t)report.value))
                 break;
             continue;
