@@ -1,0 +1,21 @@
+# libFuzzer on each parser, for SECONDS each. ONLY names some of the targets in tests/fuzz/.
+# The corpus, and any input that fails, stay in $(BUILD)/fuzz/.
+SECONDS ?= 300
+FUZZ_FLAGS := $(SANITIZE_FLAGS) -fsanitize=fuzzer-no-link
+FUZZ_NAMES := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
+FUZZ_CHOSEN := $(or $(ONLY),$(FUZZ_NAMES))
+
+.PHONY: fuzz
+fuzz:
+	@packaging/setup.sh build
+	@tests/fuzz/setup.sh
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(FUZZ_FLAGS)' \
+		$(FUZZ_CHOSEN:%=$(BUILD)/fuzz/tests/fuzz/%)
+	@tests/fuzz/run.sh $(BUILD)/fuzz $(SECONDS) $(FUZZ_CHOSEN)
+
+$(FUZZ_NAMES:%=$(BUILD)/tests/fuzz/%): %: %.o $(BUILD)/tests/fuzz/support/fuzz.o $(ARCHIVE)
+	@$(LINK) -fsanitize=fuzzer $(STAND_INS:%=-Wl,--wrap=%) $(call libraries,$(SHELL_PACKAGES))
+
+# These parsers follow paths that their input names, so the targets answer for the disk.
+$(BUILD)/tests/fuzz/shell: STAND_INS := file_mode file_is_directory file_link_target directory_list access
+$(BUILD)/tests/fuzz/config: STAND_INS := file_read
