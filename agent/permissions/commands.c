@@ -141,16 +141,27 @@ static bool script_may_match(const char *pattern, const char *script, int depth)
     return line_may_match(pattern, &line, depth + 1);
 }
 
+/* Quoted too, as allow rules read it, since the rule may quote in another way than the command. */
+static bool words_may_match(const char *pattern, const struct shell_command *command, size_t first)
+{
+    AUTO_FREE char *plain = join_words(command, first, false);
+    AUTO_FREE char *quoted = join_words(command, first, true);
+    const char *program = command->words[first].text;
+    /* An assignment's value is no program, so its last name means nothing. */
+    size_t directory =
+        first < command->assignment_count ? 0 : (size_t)(path_name(program) - program);
+    return matches(pattern, plain, true) || matches(pattern, plain + directory, true) ||
+           matches(pattern, quoted, true) ||
+           (text_after(quoted, program) && matches(pattern, quoted + directory, true));
+}
+
 static bool may_match_from(const char *pattern, const struct shell_command *command, size_t first,
                            int depth)
 {
     static const char *const shells[] = {"sh", "bash", "dash", "zsh", "eval", "trap", NULL};
-    AUTO_FREE char *words = join_words(command, first, false);
-    const char *program = command->words[first].text;
-    const char *by_name = words + (path_name(program) - program);
-    if (matches(pattern, words, true) || matches(pattern, by_name, true))
+    if (words_may_match(pattern, command, first))
         return true;
-    if (!text_in(path_name(program), shells))
+    if (!text_in(path_name(command->words[first].text), shells))
         return false;
     for (size_t i = first + 1; i < command->word_count; i++) {
         if (script_may_match(pattern, command->words[i].text, depth))
@@ -168,9 +179,9 @@ static bool command_may_match(const char *pattern, const struct shell_command *c
     static const char *const wrappers[] = {
         "env",     "sudo", "doas",  "command", "builtin", "exec",  "eval", "time",
         "timeout", "nice", "nohup", "setsid",  "stdbuf",  "xargs", "find", NULL};
-    if (matches(pattern, command->source, true))
-        return true;
     size_t first = command->assignment_count;
+    if (matches(pattern, command->source, true) || (first && words_may_match(pattern, command, 0)))
+        return true;
     if (first == command->word_count)
         return false;
     size_t end =

@@ -108,6 +108,16 @@ static uint32_t next_random(uint32_t *seed)
 }
 
 /* Seeded, and against the real bash: no line that the rules allow may start another program. */
+TEST(a_deny_rule_catches_each_spelling_that_it_would_allow)
+{
+    static const char rules[] =
+        "'mode': 'auto', 'permissions': {'deny': ['Bash(rm `a b`)', 'Bash(A=1 make)']}";
+    expect_commands(rules, "deny",
+                    ARGS("rm 'a b'", "rm \"a b\"", "rm a\\ b", "env /bin/rm  'a b'", "A=1  make",
+                         "A='1' make"));
+    expect_commands(rules, "allow", ARGS("rm a b", "A=2 make", "A=/rm 'a b'"));
+}
+
 TEST(bash_runs_nothing_that_an_allowed_line_hides)
 {
     static const char *const pieces[] = {
@@ -220,6 +230,7 @@ int main(void)
         CASE(what_is_not_understood_asks),
         CASE(an_allow_rule_does_not_cover_a_redirection_into_a_file),
         CASE(a_deny_rule_needs_only_one_command_and_sees_through_wrappers),
+        CASE(a_deny_rule_catches_each_spelling_that_it_would_allow),
         CASE(bash_runs_nothing_that_an_allowed_line_hides),
         CASE(the_lexer_gives_words_and_redirections),
         CASE(the_four_modes),
