@@ -34,6 +34,11 @@ void buffer_add_text(struct buffer *buffer, const char *text)
     buffer_add(buffer, text, strlen(text));
 }
 
+void buffer_add_with_nul(struct buffer *buffer, const char *text)
+{
+    buffer_add(buffer, text, strlen(text) + 1);
+}
+
 void buffer_add_char(struct buffer *buffer, char character)
 {
     buffer_add(buffer, &character, 1);

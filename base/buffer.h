@@ -17,6 +17,8 @@ void buffer_resize(struct buffer *buffer, size_t length);
 
 void buffer_add(struct buffer *buffer, const void *bytes, size_t length);
 void buffer_add_text(struct buffer *buffer, const char *text);
+/* With its NUL, as one item of a list that `strings_split_at_nul` reads. */
+void buffer_add_with_nul(struct buffer *buffer, const char *text);
 void buffer_add_char(struct buffer *buffer, char character);
 void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
 /* Adds a newline unless the buffer is empty or ends with one. */

@@ -35,7 +35,7 @@ static bool list_directory(struct listing *listing, const char *path, int depth,
     buffer_format(&listing->text, "directory %zu\n", names.count);
     for (size_t i = 0; i < names.count; i++) {
         AUTO_FREE char *entry = path_join(path, names.items[i]);
-        buffer_add(&listing->text, names.items[i], strlen(names.items[i]) + 1);
+        buffer_add_with_nul(&listing->text, names.items[i]);
         if (!list_entry(listing, entry, depth + 1, error))
             return false;
     }

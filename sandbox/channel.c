@@ -228,7 +228,7 @@ static void on_timeout(void *data)
 static void add_texts(struct buffer *out, const struct strings *texts)
 {
     for (size_t i = 0; i < texts->count; i++)
-        buffer_add(out, texts->items[i], strlen(texts->items[i]) + 1);
+        buffer_add_with_nul(out, texts->items[i]);
 }
 
 static bool add_directory(const struct channel *channel, struct buffer *out, struct error *error)
@@ -238,7 +238,7 @@ static bool add_directory(const struct channel *channel, struct buffer *out, str
         return error_set(error, "%s is outside the project, so the guest has no such directory",
                          channel->directory);
     AUTO_FREE char *directory = guest_path(&plan->policy, plan->host, channel->directory);
-    buffer_add(out, directory, strlen(directory) + 1);
+    buffer_add_with_nul(out, directory);
     return true;
 }
 

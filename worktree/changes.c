@@ -150,7 +150,7 @@ bool changes_save(const struct changes *changes, const char *file, struct error 
     AUTO(buffer) out = {0};
     buffer_add_text(&out, HEADER);
     for (size_t i = 0; i < changes->count; i++) {
-        buffer_add(&out, changes->items[i].path, strlen(changes->items[i].path) + 1);
+        buffer_add_with_nul(&out, changes->items[i].path);
         pack_version(&changes->items[i].before, &out);
         pack_version(&changes->items[i].after, &out);
     }

@@ -161,7 +161,7 @@ static bool commit_copies(struct work *work, const char *repository, const struc
     AUTO(buffer) list = {0};
     for (size_t i = 0; i < paths->count; i++) {
         const char *path = *repository ? path_below(paths->items[i], repository) : paths->items[i];
-        buffer_add(&list, path, strlen(path) + 1);
+        buffer_add_with_nul(&list, path);
     }
     if (!git_run_with_input(&work->git, tree,
                             GIT_ARGS("-c", "lfs.storage=lfs", "-c", "core.safecrlf=false",

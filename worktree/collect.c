@@ -133,8 +133,7 @@ static bool fetch_from(struct collection *collection, struct git *git, const cha
             has_base(collection, path) ? NULL : repository_of(collection, path);
         AUTO_FREE char *file = path_join(collection->base, path);
         if (text_equal(holder, repository))
-            buffer_add(&paths, path_below(file, repository),
-                       strlen(path_below(file, repository)) + 1);
+            buffer_add_with_nul(&paths, path_below(file, repository));
     }
     AUTO_FREE char *stale_lock = path_join(repository, ".git/index.lock");
     unlink(stale_lock);

@@ -23,7 +23,7 @@ static void write_paths(int socket, const struct strings *paths)
 {
     AUTO(buffer) list = {0};
     for (size_t i = 0; i < paths->count; i++)
-        buffer_add(&list, paths->items[i], strlen(paths->items[i]) + 1);
+        buffer_add_with_nul(&list, paths->items[i]);
     buffer_add_char(&list, '\0');
     for (size_t done = 0; done < list.length;) {
         ssize_t sent = send(socket, list.data + done, list.length - done, MSG_NOSIGNAL);

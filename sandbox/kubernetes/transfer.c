@@ -36,11 +36,6 @@ static void transfer_release(struct transfer *transfer)
     execution_release(&transfer->tar);
 }
 
-static int compare_paths(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 static bool read_paths(struct strings *paths, struct error *error)
 {
     AUTO(buffer) bytes = {0};
@@ -50,11 +45,10 @@ static bool read_paths(struct strings *paths, struct error *error)
         buffer_resize(&bytes, bytes.length + (size_t)got);
     if (bytes.length < 3 || bytes.data[bytes.length - 1] || bytes.data[bytes.length - 2])
         return error_set(error, "the list of paths is cut short");
-    for (const char *at = bytes.data; at < bytes.data + bytes.length - 1; at += strlen(at) + 1)
-        strings_add(&given, at);
+    strings_split_at_nul(&given, bytes.data, bytes.length - 1);
     if (given.count > MAX_PATHS)
         return error_set(error, "there are more than %d paths", MAX_PATHS);
-    qsort(given.items, given.count, sizeof(*given.items), compare_paths);
+    strings_sort(&given);
     for (size_t i = 0; i < given.count; i++) {
         if (!path_is_plain(given.items[i]))
             return error_set(error, "\"%s\" is not a plain relative path", given.items[i]);

@@ -62,7 +62,7 @@ bool mirror_run(const struct mirror *mirror, const char *script, const struct st
     AUTO(buffer) input = {0};
     AUTO(pod_result) result = {0};
     for (size_t i = 0; i < arguments->count; i++)
-        buffer_add(&input, arguments->items[i], strlen(arguments->items[i]) + 1);
+        buffer_add_with_nul(&input, arguments->items[i]);
     strings_add_each(&argv, "xargs", "-0", "sh", "-ec", script, "sh", NULL);
     const struct pod_command command = {argv.items, .input = &input, .limit = MIB,
                                         .timeout = TIMEOUT_S};
