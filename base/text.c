@@ -54,6 +54,13 @@ bool text_in(const char *text, const char *const *table)
     return false;
 }
 
+bool text_holds_any(const char *text, const char *const *parts)
+{
+    while (*parts && !strstr(text, *parts))
+        parts++;
+    return *parts != NULL;
+}
+
 char *text_lowered(const char *text)
 {
     char *copy = xstrdup(text);

@@ -16,6 +16,8 @@ const char *text_after(const char *text, const char *prefix);
 /* `table` ends with NULL. */
 bool text_in(const char *text, const char *const *table);
 
+/* True when one of `parts`, which ends with NULL, stands anywhere in `text`. */
+bool text_holds_any(const char *text, const char *const *parts);
 char text_lower(char character);
 /* The caller frees these. */
 char *text_lowered(const char *text);

@@ -1,6 +1,7 @@
 /* The notes that a command's result gains. */
 #include <string.h>
 
+#include "base/text.h"
 #include "sandbox/denial/denial.h"
 #include "sandbox/state.h"
 
@@ -48,12 +49,8 @@ static void add_limit(const char *event, struct limit_settings limit, struct str
 static bool may_have_lacked_a_process(const struct job_report *report)
 {
     static const char *const complaints[] = {"esource temporarily unavailable", "Cannot fork",
-                                             "can't start new thread", "EAGAIN"};
-    for (size_t i = 0; report->output && i < COUNT_OF(complaints); i++) {
-        if (strstr(report->output, complaints[i]))
-            return true;
-    }
-    return !report->output && report->status;
+                                             "can't start new thread", "EAGAIN", NULL};
+    return report->output ? text_holds_any(report->output, complaints) : report->status != 0;
 }
 
 static void add_limits(struct boundary *boundary, const struct job_report *report,

@@ -12,15 +12,12 @@ static const char *const overflow_phrases[] = {"context_length_exceeded",
                                                "prompt too long",
                                                "exceeds the available context size",
                                                "greater than the context length",
-                                               "input token count"};
+                                               "input token count",
+                                               NULL};
 
 static bool is_overflow(long status, const char *said)
 {
-    for (size_t i = 0; i < COUNT_OF(overflow_phrases); i++) {
-        if (strstr(said, overflow_phrases[i]))
-            return true;
-    }
-    return status == 413;
+    return status == 413 || text_holds_any(said, overflow_phrases);
 }
 
 enum remedy failure_remedy(enum http_outcome outcome, long status, const struct reply *reply)

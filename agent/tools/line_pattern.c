@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "base/unicode.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
@@ -43,11 +44,9 @@ static pcre2_code *compile(const char *expression, uint32_t options, struct erro
 static bool sees_beyond_line(const char *expression)
 {
     static const char *const marks[] = {"(*",  "\\A", "\\Z", "\\z", "\\G", "\\R",
-                                        "\\X", "++",  "*+",  "?+",  "}+"};
-    for (size_t i = 0; i < COUNT_OF(marks); i++) {
-        if (strstr(expression, marks[i]))
-            return true;
-    }
+                                        "\\X", "++",  "*+",  "?+",  "}+",  NULL};
+    if (text_holds_any(expression, marks))
+        return true;
     for (const char *at = expression; (at = strstr(at, "(?")); at++) {
         if (at[2] != ':' && strncmp(at + 2, "i)", 2) != 0)
             return true;

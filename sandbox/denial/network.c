@@ -41,13 +41,6 @@ static const char *const host_markers[] = {"resolve host: ", "resolve hostname "
                                            "unknown host ",  "https://",
                                            "http://",        NULL};
 
-static bool holds_any(const char *text, const char *const *phrases)
-{
-    while (*phrases && !strstr(text, *phrases))
-        phrases++;
-    return *phrases != NULL;
-}
-
 /* The caller frees it. */
 static char *find_host(const char *output)
 {
@@ -97,14 +90,14 @@ void denial_find_network(const struct plan *plan, const char *output, struct str
     bool has_proxy = plan->layout == LAYOUT_MOUNTED;
     if (policy->network)
         return;
-    long port = holds_any(lowered, refused_phrases) ? find_host_port(lowered) : 0;
+    long port = text_holds_any(lowered, refused_phrases) ? find_host_port(lowered) : 0;
     if (port && has_proxy)
         strings_format(notes,
                        "Port %ld is served on the host, and the sandbox has a localhost of its "
                        "own. To allow it: /sandbox port allow %ld",
                        port, port);
-    if (!holds_any(lowered, offline_phrases) &&
-        (has_proxy || plan->layout == LAYOUT_GUEST || !holds_any(lowered, refused_phrases)))
+    if (!text_holds_any(lowered, offline_phrases) &&
+        (has_proxy || plan->layout == LAYOUT_GUEST || !text_holds_any(lowered, refused_phrases)))
         return;
     AUTO_FREE char *host = find_host(lowered);
     if (plan->layout == LAYOUT_GUEST)

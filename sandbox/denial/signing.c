@@ -18,15 +18,15 @@ static bool user_signs(const struct host *host)
 void denial_find_signing(const struct plan *plan, const char *script, const char *output,
                          bool failed, struct strings *notes)
 {
-    static const char *const complaints[] = {
-        "failed to sign",           "cannot run gpg",
-        "Couldn't load public key", "Couldn't get agent socket",
-        "user.signingkey",          "user.signingKey"};
+    static const char *const complaints[] = {"failed to sign",
+                                             "cannot run gpg",
+                                             "Couldn't load public key",
+                                             "Couldn't get agent socket",
+                                             "user.signingkey",
+                                             "user.signingKey",
+                                             NULL};
     AUTO_FREE char *keys = path_join(plan->host->home, ".gnupg");
-    bool complains = false;
-    for (size_t i = 0; i < COUNT_OF(complaints); i++)
-        complains = complains || strstr(output, complaints[i]);
-    if (failed && complains && !plan_shows(plan, keys))
+    if (failed && text_holds_any(output, complaints) && !plan_shows(plan, keys))
         strings_add(
             notes,
             "A commit cannot be signed in the sandbox, which hides the user's keys and agents. "

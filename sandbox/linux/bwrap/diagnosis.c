@@ -43,13 +43,9 @@ static bool is_container(const char *root)
 static bool is_refusal(const char *log)
 {
     static const char *const signs[] = {
-        "namespace",    "uid map",   "gid map", "setgroups", "Operation not permitted",
-        "make / slave", "pivot_root"};
-    for (size_t i = 0; i < COUNT_OF(signs); i++) {
-        if (strstr(log, signs[i]))
-            return true;
-    }
-    return false;
+        "namespace",    "uid map",    "gid map", "setgroups", "Operation not permitted",
+        "make / slave", "pivot_root", NULL};
+    return text_holds_any(log, signs);
 }
 
 static const char wsl1_advice[] = "this is WSL1, which has no Linux namespaces.\n"
