@@ -124,6 +124,19 @@ void loop_step(struct loop *loop)
     }
 }
 
+static void do_nothing(void *data)
+{
+    (void)data;
+}
+
+void loop_step_within(struct loop *loop, int64_t limit_ms)
+{
+    struct watch timer = {0};
+    watch_timer(&timer, loop, limit_ms, do_nothing, NULL);
+    loop_step(loop);
+    watch_stop(&timer);
+}
+
 static void end_discarding(struct watch *watch)
 {
     close(watch->fd);

@@ -24,6 +24,8 @@ struct loop *loop_new(void);
 void loop_free(struct loop *loop);
 /* Waits until something is ready, and runs the callbacks of all that is. */
 void loop_step(struct loop *loop);
+/* The same, but waits `limit_ms` at most. */
+void loop_step_within(struct loop *loop, int64_t limit_ms);
 /* Takes `fd`, and reads and drops what arrives until its end, so that no writer blocks. */
 void loop_discard(struct loop *loop, int fd);
 

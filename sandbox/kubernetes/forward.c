@@ -27,7 +27,7 @@ static bool await_port(struct forward *forward, struct kubectl *kubectl, struct 
             return kubectl_process_finish(process, error) && error_set(error, "kubectl ended");
         if (kubectl->cancelled || clock_ms() >= deadline)
             return error_set(error, "kubectl did not answer within 30 seconds");
-        kubectl_turn(kubectl, deadline - clock_ms());
+        loop_step_within(kubectl->loop, deadline - clock_ms());
     }
     forward->port = announced_port(&process->output);
     buffer_release(&process->output);

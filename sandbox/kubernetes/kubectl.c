@@ -22,24 +22,11 @@ enum {
     MAX_COMPLAINTS = 1500,
 };
 
-static void on_time(void *data)
-{
-    (void)data;
-}
-
-void kubectl_turn(struct kubectl *kubectl, int64_t limit_ms)
-{
-    struct watch timer = {0};
-    watch_timer(&timer, kubectl->loop, limit_ms, on_time, NULL);
-    loop_step(kubectl->loop);
-    watch_stop(&timer);
-}
-
 bool kubectl_pause(struct kubectl *kubectl, int64_t duration_ms)
 {
     int64_t end = clock_ms() + duration_ms;
     while (!kubectl->cancelled && clock_ms() < end)
-        kubectl_turn(kubectl, end - clock_ms());
+        loop_step_within(kubectl->loop, end - clock_ms());
     return !kubectl->cancelled;
 }
 
@@ -159,7 +146,7 @@ static bool await(struct kubectl *kubectl, struct kubectl_process *process, bool
         if (clock_ms() >= deadline)
             return error_set(error, "kubectl did not answer within %d seconds. %s", patience / 1000,
                              buffer_text(&process->complaints));
-        kubectl_turn(kubectl, deadline - clock_ms());
+        loop_step_within(kubectl->loop, deadline - clock_ms());
     }
     return kubectl_process_finish(process, error);
 }

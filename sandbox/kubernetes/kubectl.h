@@ -33,9 +33,7 @@ bool kubectl_prepare(struct kubectl *kubectl, const struct kubernetes_orders *or
                      struct error *error);
 void kubectl_release(struct kubectl *kubectl);
 
-/* Turns the loop once, waiting `limit_ms` at most. */
-void kubectl_turn(struct kubectl *kubectl, int64_t limit_ms);
-/* Turns it for that long. False when cancelled. */
+/* Turns the loop for that long. False when cancelled. */
 bool kubectl_pause(struct kubectl *kubectl, int64_t duration_ms);
 
 /* These two leave errno ENOENT when the server has no such object. */

@@ -97,7 +97,7 @@ static bool probe(struct engine *engine, struct error *error)
     while (execution.state == EXECUTION_RUNNING && !engine->kubectl.cancelled &&
            clock_ms() < deadline) {
         execution_step(&execution, NULL, 0);
-        kubectl_turn(&engine->kubectl, 0);
+        loop_step_within(engine->kubectl.loop, 0);
     }
     if (execution.state == EXECUTION_RUNNING)
         error_set(&cause, "no answer came");
@@ -153,7 +153,7 @@ static bool serve(struct engine *engine, struct error *error)
                     engine->orders.idle_timeout);
             break;
         }
-        kubectl_turn(&engine->kubectl, TICK_MS);
+        loop_step_within(engine->kubectl.loop, TICK_MS);
     }
     return true;
 }

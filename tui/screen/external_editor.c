@@ -16,23 +16,15 @@ enum {
     CHECK_MS = 30
 };
 
-static void do_nothing(void *data)
-{
-    (void)data;
-}
-
 /* A turn goes on meanwhile, and its commands must still be watched and timed. */
 static bool await(const struct shell *shell, pid_t pid)
 {
-    struct watch timer = {0};
     int status = -1;
     while (waitpid(pid, &status, WNOHANG) == 0) {
         if (shell->exiting)
             kill(pid, SIGHUP);
-        watch_timer(&timer, shell->loop, CHECK_MS, do_nothing, NULL);
-        loop_step(shell->loop);
+        loop_step_within(shell->loop, CHECK_MS);
     }
-    watch_stop(&timer);
     return status == 0;
 }
 

@@ -150,8 +150,7 @@ static void wait_for_something(struct screen *screen)
 {
     struct loop *loop = screen->shell->loop;
     if (!claim_terminal(screen)) {
-        watch_timer(&screen->arming_timer, loop, BACKGROUND_MS, on_pause_over, screen);
-        loop_step(loop);
+        loop_step_within(loop, BACKGROUND_MS);
         return;
     }
     screen_refresh(screen);
