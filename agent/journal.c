@@ -146,7 +146,7 @@ static bool read_locked(int fd, const char *path, struct buffer *content, struct
     AUTO_JSON json_t *header = parse_header(buffer_text(content), content->length);
     if (!header)
         return error_set(error, "%s is not a conversation of dgc", path);
-    return json_integer_value(json_object_get(header, "version")) == FORMAT_VERSION ||
+    return json_get_integer(header, "version") == FORMAT_VERSION ||
            error_set(error, "%s is in a format that this dgc does not know. Upgrade dgc", path);
 }
 

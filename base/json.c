@@ -34,6 +34,11 @@ const char *json_get_text(const json_t *object, const char *key)
     return json_string_value(json_object_get(object, key));
 }
 
+json_int_t json_get_integer(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
 json_t *json_ensure(json_t *object, const char *key, json_type type)
 {
     const json_t *present = json_object_get(object, key);
@@ -111,7 +116,7 @@ json_t *json_load_versioned(const char *file, int version, struct error *error)
     AUTO_JSON json_t *value = json_loadb(buffer_text(&content), content.length, 0, NULL);
     if (!json_is_object(value))
         error_set(error, "%s is damaged. Move it away", file);
-    else if (json_integer_value(json_object_get(value, "version")) != version)
+    else if (json_get_integer(value, "version") != version)
         error_set(error, "%s is in a format that this dgc does not know. Upgrade dgc", file);
     else
         return json_incref(value);

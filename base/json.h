@@ -16,6 +16,8 @@ json_t *json_text(const char *text);
 void json_set_text(json_t *object, const char *key, const char *text);
 /* Borrowed; NULL when `object` has no string under `key`. */
 const char *json_get_text(const json_t *object, const char *key);
+/* 0 when `object` has no integer under `key`. */
+json_int_t json_get_integer(const json_t *object, const char *key);
 /* The object or list under `key`, borrowed; an empty one replaces anything of another type. */
 json_t *json_ensure(json_t *object, const char *key, json_type type);
 /* What another program wrote. Bytes and escapes that are no Unicode become U+FFFD, and huge

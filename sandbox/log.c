@@ -151,10 +151,10 @@ static char *describe(const json_t *entry)
         return xformat("%s %s %s", member(entry, "event"), member(entry, "key"),
                        member(entry, "value"));
     AUTO_FREE char *command = text_first_line(member(entry, "command"), SHOWN_COMMAND);
-    return xformat(
-        "%s [%s, %s, network %s] %s %d: %s", member(entry, "event"), member(entry, "sandbox"),
-        member(entry, "backend"), json_is_true(json_object_get(entry, "network")) ? "on" : "off",
-        member(entry, "outcome"), (int)json_integer_value(json_object_get(entry, "code")), command);
+    return xformat("%s [%s, %s, network %s] %s %d: %s", member(entry, "event"),
+                   member(entry, "sandbox"), member(entry, "backend"),
+                   json_is_true(json_object_get(entry, "network")) ? "on" : "off",
+                   member(entry, "outcome"), (int)json_get_integer(entry, "code"), command);
 }
 
 static void read_entries(const struct host *host, const char *name, struct strings *shown)
@@ -166,10 +166,10 @@ static void read_entries(const struct host *host, const char *name, struct strin
     strings_split(&lines, buffer_text(&content), "\n");
     for (size_t i = 0; i < lines.count; i++) {
         AUTO_JSON json_t *entry = json_loads(lines.items[i], 0, NULL);
-        if (json_integer_value(json_object_get(entry, "version")) != FORMAT_VERSION ||
+        if (json_get_integer(entry, "version") != FORMAT_VERSION ||
             !text_equal(json_get_text(entry, "project"), host->project))
             continue;
-        time_t seconds = (time_t)json_integer_value(json_object_get(entry, "time"));
+        time_t seconds = (time_t)json_get_integer(entry, "time");
         struct tm when = {0};
         localtime_r(&seconds, &when);
         AUTO_FREE char *text = describe(entry);

@@ -70,7 +70,7 @@ static void take_codex_item(struct delegation *delegation, const json_t *item, b
                           json_array_size(changes) == 1 ? json_array_get(changes, 0) : item);
     if (is_complete)
         delegation_end_call(delegation, id, json_get_text(item, "aggregated_output"),
-                            json_integer_value(json_object_get(item, "exit_code")) ||
+                            json_get_integer(item, "exit_code") ||
                                 text_equal(json_get_text(item, "status"), "failed"));
 }
 

@@ -149,8 +149,8 @@ static void write_finding(const json_t *finding, struct buffer *out)
 {
     AUTO(strings) lines = {0};
     buffer_format(out, "%s:%" JSON_INTEGER_FORMAT ": %s: %s\n", json_get_text(finding, "file"),
-                  json_integer_value(json_object_get(finding, "line")),
-                  json_get_text(finding, "severity"), json_get_text(finding, "title"));
+                  json_get_integer(finding, "line"), json_get_text(finding, "severity"),
+                  json_get_text(finding, "title"));
     strings_split(&lines, json_get_text(finding, "detail"), "\n");
     for (size_t i = 0; i < lines.count; i++)
         buffer_format(out, "    %s\n", lines.items[i]);

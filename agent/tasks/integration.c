@@ -80,7 +80,7 @@ static json_t *pack(enum proposal_kind kind, const struct decision *decision,
 
 struct proposal proposal_read(const json_t *json)
 {
-    return (struct proposal){(enum proposal_kind)json_integer_value(json_object_get(json, "kind")),
+    return (struct proposal){(enum proposal_kind)json_get_integer(json, "kind"),
                              json_get_text(json, "reason"),
                              json_get_text(json, "rule"),
                              json_get_text(json, "diff"),

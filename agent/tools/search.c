@@ -154,7 +154,7 @@ static size_t total_of(const json_t *parts, const char *key)
 {
     size_t total = 0;
     for (size_t i = 0; i < json_array_size(parts); i++)
-        total += (size_t)json_integer_value(json_object_get(json_array_get(parts, i), key));
+        total += (size_t)json_get_integer(json_array_get(parts, i), key);
     return total;
 }
 

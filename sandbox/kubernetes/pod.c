@@ -11,7 +11,7 @@
 bool pod_open(struct pod *pod, const char *details, struct error *error)
 {
     AUTO_JSON json_t *parsed = details ? json_loads(details, 0, NULL) : NULL;
-    json_int_t port = json_integer_value(json_object_get(parsed, "port"));
+    json_int_t port = json_get_integer(parsed, "port");
     if (port < 1 || port > UINT16_MAX)
         return error_set(error, "dgc-kubernetes did not say how to reach the pod");
     *pod = (struct pod){(int)port, .resumed = json_is_true(json_object_get(parsed, "resumed"))};

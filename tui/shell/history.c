@@ -61,8 +61,7 @@ const struct strings *history_entries(struct history *history)
     strings_split(&lines, buffer_text(&content), "\n");
     for (size_t i = 0; i < lines.count; i++) {
         AUTO_JSON json_t *entry = json_loads(lines.items[i], 0, NULL);
-        if (json_integer_value(json_object_get(entry, "version")) == FORMAT_VERSION &&
-            json_get_text(entry, "text"))
+        if (json_get_integer(entry, "version") == FORMAT_VERSION && json_get_text(entry, "text"))
             remember(history, json_get_text(entry, "text"));
     }
     return &history->entries;
