@@ -25,6 +25,14 @@ const char *variables_get_filled(const struct strings *variables, const char *na
     return text_is_empty(value) ? NULL : value;
 }
 
+void variables_split(const struct strings *variables, const char *name, const char *otherwise,
+                     struct strings *entries)
+{
+    const char *value = variables_get(variables, name);
+    if (value || otherwise)
+        strings_split(entries, value ? value : otherwise, ":");
+}
+
 void variables_unset(struct strings *variables, const char *name)
 {
     for (size_t i = variables->count; i-- > 0;) {

@@ -8,6 +8,10 @@
 const char *variables_get(const struct strings *variables, const char *name);
 /* The same, but an empty value counts as unset. */
 const char *variables_get_filled(const struct strings *variables, const char *name);
+/* Adds the entries of a list such as PATH; or if that is unset those of `otherwise`, which may be
+ * NULL. */
+void variables_split(const struct strings *variables, const char *name, const char *otherwise,
+                     struct strings *entries);
 void variables_set(struct strings *variables, const char *name, const char *value);
 void variables_set_all(struct strings *variables, const struct strings *more);
 void variables_unset(struct strings *variables, const char *name);

@@ -32,9 +32,8 @@ void git_forget_repository(struct strings *environment)
 /* With the sandbox off, a `git` in the project would otherwise run with all the user's rights. */
 static void drop_project_from_path(struct host *host)
 {
-    const char *path = variables_get(&host->environment, "PATH");
     AUTO(strings) directories = {0};
-    strings_split(&directories, path ? path : "/usr/bin:/bin", ":");
+    variables_split(&host->environment, "PATH", "/usr/bin:/bin", &directories);
     for (size_t i = directories.count; i-- > 0;) {
         if (directories.items[i][0] != '/' || path_within(directories.items[i], host->project))
             strings_remove(&directories, i);

@@ -160,12 +160,11 @@ const struct vendor *vendor_find(const char *name, struct error *error)
 char *vendor_find_program(const struct vendor *vendor, const struct context *context,
                           struct error *error)
 {
-    const char *list = variables_get(&context->host->environment, "PATH");
     const struct plan *plan = sandbox_policy(context->sandbox)->mode == SANDBOX_OFF
                                   ? NULL
                                   : sandbox_plan(context->sandbox, NULL);
     AUTO(strings) directories = {0};
-    strings_split(&directories, list ? list : "", ":");
+    variables_split(&context->host->environment, "PATH", NULL, &directories);
     for (size_t i = 0; i < directories.count; i++) {
         AUTO_FREE char *path = path_join(directories.items[i], vendor->name);
         AUTO(route) route = {0};

@@ -169,9 +169,8 @@ static char *judge_command(const struct plan *plan, const char *name)
 {
     if (plan->layout == LAYOUT_GUEST)
         return xformat("%s is not in the guest's image. The host's programs are not there.", name);
-    const char *list = variables_get(&plan->host->environment, "PATH");
     AUTO(strings) directories = {0};
-    strings_split(&directories, list ? list : "", ":");
+    variables_split(&plan->host->environment, "PATH", NULL, &directories);
     for (size_t i = 0; i < directories.count; i++) {
         AUTO_FREE char *file = path_join(directories.items[i], name);
         AUTO_FREE char *real = locate(plan, plan->host->directory, file);

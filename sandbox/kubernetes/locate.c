@@ -21,20 +21,12 @@ static bool is_trusted(const char *path, const json_t *projects)
     return true;
 }
 
-static void split_variable(struct strings *parts, const struct strings *environment,
-                           const char *name)
-{
-    const char *value = variables_get(environment, name);
-    if (value)
-        strings_split(parts, value, ":");
-}
-
 /* A kubeconfig names programs to run. */
 static bool check_kubeconfig(const struct strings *environment, const json_t *projects,
                              struct error *error)
 {
     AUTO(strings) files = {0};
-    split_variable(&files, environment, "KUBECONFIG");
+    variables_split(environment, "KUBECONFIG", NULL, &files);
     for (size_t i = 0; i < files.count; i++) {
         if (!is_trusted(files.items[i], projects))
             return error_set(error,
@@ -53,7 +45,7 @@ char *locate_kubectl(const json_t *projects, struct strings *environment, struct
         return NULL;
     AUTO(strings) directories = {0};
     AUTO(strings) kept = {0};
-    split_variable(&directories, environment, "PATH");
+    variables_split(environment, "PATH", NULL, &directories);
     for (size_t i = 0; i < directories.count; i++) {
         if (is_trusted(directories.items[i], projects))
             strings_add(&kept, directories.items[i]);

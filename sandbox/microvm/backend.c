@@ -16,8 +16,7 @@ static void add_system(struct plan *plan)
 /* Also for msb itself, which npm installs as a script that looks for node. */
 static void list_safe_path(const struct plan *plan, struct strings *directories)
 {
-    const char *path = variables_get(&plan->host->environment, "PATH");
-    strings_split(directories, path ? path : "/usr/bin:/bin", ":");
+    variables_split(&plan->host->environment, "PATH", "/usr/bin:/bin", directories);
     for (size_t i = directories->count; i-- > 0;) {
         if (plan_is_replaceable(plan, directories->items[i]))
             strings_remove(directories, i);

@@ -82,9 +82,8 @@ bool place_find_showable(const struct plan *plan, const struct strings *conceale
 void place_list_path(const struct plan *plan, bool with_relative, struct strings *directories)
 {
     const struct host *host = plan->host;
-    const char *path = variables_get(&host->environment, "PATH");
     AUTO(strings) entries = {0};
-    strings_split(&entries, path ? path : "", ":");
+    variables_split(&host->environment, "PATH", NULL, &entries);
     for (size_t i = 0; i < entries.count; i++) {
         /* bash expands a tilde in PATH, so people write one. */
         AUTO_FREE char *directory =
