@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+/* If either is empty, the result is the other. */
 char *path_join(const char *directory, const char *name);
 /* `path` made absolute: a leading `~` means `home`, and a relative one starts at `base`. */
 char *path_expand(const char *path, const char *base, const char *home);

@@ -113,6 +113,12 @@ void route_release(struct route *route)
     strings_release(&route->targets);
 }
 
+char *route_locate(const char *path)
+{
+    AUTO(route) route = {0};
+    return route_find(&route, path, NULL) ? take_text(&route.real) : path_tidy(path);
+}
+
 char *route_real_path(const char *path)
 {
     return realpath(path, NULL);

@@ -28,6 +28,8 @@ bool route_find_in_view(struct route *route, const char *path, route_view *view,
 bool route_touches(const struct route *route, const char *directory);
 void route_release(struct route *route);
 
+/* Where the absolute `path` leads; tidied only, if that cannot be told. The caller frees it. */
+char *route_locate(const char *path);
 /* The real path of something that exists, else NULL. The caller frees it. */
 char *route_real_path(const char *path);
 

@@ -15,9 +15,7 @@ const char *guest_project(const struct policy *policy)
 static char *move(const char *path, const char *from, const char *to)
 {
     const char *relative = path_below(path, from);
-    if (!relative)
-        return NULL;
-    return *relative ? path_join(to, relative) : xstrdup(to);
+    return relative ? path_join(to, relative) : NULL;
 }
 
 char *guest_path(const struct policy *policy, const struct host *host, const char *path)

@@ -25,13 +25,6 @@ static bool is_shared_directory(const char *path)
     return text_in(path, shared) || path_within(path, "/proc") || path_within(path, "/sys");
 }
 
-/* Follows links as far as they can be examined. */
-static char *locate(const char *path)
-{
-    AUTO(route) route = {0};
-    return route_find(&route, path, NULL) ? take_text(&route.real) : path_tidy(path);
-}
-
 static bool find_home(struct host *host, struct error *error)
 {
     const char *home = variables_get_filled(&host->environment, "HOME");
@@ -42,12 +35,12 @@ static bool find_home(struct host *host, struct error *error)
         return error_set(error,
                          "cannot tell where the home directory is. Set HOME to its full path");
     host->home_as_given = path_tidy(home);
-    host->home = locate(home);
+    host->home = route_locate(home);
 
     const char *other = variables_get_filled(&host->environment, "DGC_HOME");
     AUTO_FREE char *base = path_expand(other ? other : home, host->directory, host->home);
     host->state_as_given = path_join(base, ".dgc");
-    host->state = locate(host->state_as_given);
+    host->state = route_locate(host->state_as_given);
     return true;
 }
 

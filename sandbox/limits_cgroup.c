@@ -79,9 +79,7 @@ static char *locate_in_mount(const char *line, const char *controller, const cha
                               : text_equal(type, "cgroup2");
     /* A container may be shown only its own branch. */
     const char *below = matches ? path_below(membership, fields.items[3]) : NULL;
-    if (!below)
-        return NULL;
-    return *below ? path_join(fields.items[4], below) : xstrdup(fields.items[4]);
+    return below ? path_join(fields.items[4], below) : NULL;
 }
 
 /* The directory of dgc's own group, or NULL. The caller frees it. */

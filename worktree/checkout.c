@@ -27,11 +27,6 @@ static void work_release(struct work *work)
     free_pointer(&work->base);
 }
 
-static char *below(const char *directory, const char *path)
-{
-    return *path ? path_join(directory, path) : xstrdup(directory);
-}
-
 static char *find_head(struct work *work, const char *source, struct error *error)
 {
     char *commit =
@@ -48,12 +43,12 @@ static char *find_head(struct work *work, const char *source, struct error *erro
 static char *find_commit(struct work *work, const struct origin_repository *repository,
                          struct error *error)
 {
-    AUTO_FREE char *source = below(work->request->host->project, repository->path);
+    AUTO_FREE char *source = path_join(work->request->host->project, repository->path);
     if (!*repository->path)
         return find_head(work, source, error);
-    AUTO_FREE char *holder =
-        below(work->worktree->tree, work->request->origin->repositories[repository->holder].path);
-    AUTO_FREE char *place = below(work->worktree->tree, repository->path);
+    AUTO_FREE char *holder = path_join(
+        work->worktree->tree, work->request->origin->repositories[repository->holder].path);
+    AUTO_FREE char *place = path_join(work->worktree->tree, repository->path);
     AUTO_CLOSE int directory = directory_open_real(place);
     if (directory < 0)
         return xstrdup("");
@@ -91,9 +86,9 @@ static bool check_out(struct work *work, const struct origin_repository *reposit
     AUTO_FREE char *commit = find_commit(work, repository, error);
     if (text_is_empty(commit))
         return commit != NULL;
-    AUTO_FREE char *source = below(work->request->host->project, repository->path);
-    AUTO_FREE char *tree = below(work->worktree->tree, repository->path);
-    AUTO_FREE char *base = below(work->base, repository->path);
+    AUTO_FREE char *source = path_join(work->request->host->project, repository->path);
+    AUTO_FREE char *tree = path_join(work->worktree->tree, repository->path);
+    AUTO_FREE char *base = path_join(work->base, repository->path);
     AUTO(buffer) references = {0};
     const struct private_repository private = {&repository->layout, commit, &references,
                                                *repository->path ? NULL
@@ -114,7 +109,7 @@ static bool list_uncommitted(struct work *work, const char *path, struct strings
                              struct error *error)
 {
     bool each_file = work->request->from_working_tree;
-    AUTO_FREE char *source = below(work->request->host->project, path);
+    AUTO_FREE char *source = path_join(work->request->host->project, path);
     AUTO(buffer) output = {0};
     AUTO(strings) lines = {0};
     if (!git_run(&work->git, source,
@@ -157,7 +152,7 @@ static bool copy_from_project(const struct work *work, const struct strings *pat
 static bool commit_copies(struct work *work, const char *repository, const struct strings *paths,
                           struct error *error)
 {
-    AUTO_FREE char *tree = below(work->worktree->tree, repository);
+    AUTO_FREE char *tree = path_join(work->worktree->tree, repository);
     AUTO(buffer) list = {0};
     for (size_t i = 0; i < paths->count; i++) {
         const char *path = *repository ? path_below(paths->items[i], repository) : paths->items[i];

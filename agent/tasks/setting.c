@@ -21,8 +21,7 @@ void setting_make_host(struct host *host, const struct host *parent, const struc
 static char *locate(const struct host *parent, const char *configured)
 {
     AUTO_FREE char *path = path_expand(configured, parent->project, parent->home);
-    AUTO(route) route = {0};
-    return route_find(&route, path, NULL) ? take_text(&route.real) : path_tidy(path);
+    return route_locate(path);
 }
 
 /* One inside the project grants the parent nothing, and must not uncover that to the sub-agent. */

@@ -65,8 +65,7 @@ static bool add_file(struct archive *archive, int parent, const char *path, stru
 static bool add_path(struct archive *archive, int root, const char *path, struct error *error)
 {
     struct stat status;
-    AUTO_FREE char *absolute = xformat("/%s", path);
-    AUTO_CLOSE int parent = directory_open_parent(root, absolute);
+    AUTO_CLOSE int parent = directory_open_parent(root, path);
     if (parent < 0 || fstatat(parent, path_name(path), &status, AT_SYMLINK_NOFOLLOW) != 0)
         return error_system(error, "cannot read %s", path);
     if (S_ISREG(status.st_mode))

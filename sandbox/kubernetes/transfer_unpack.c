@@ -107,8 +107,7 @@ static bool write_entry(struct unpacking *unpacking, struct archive_entry *entry
     if (archive_entry_hardlink(entry) ||
         !(type == AE_IFREG || type == AE_IFDIR || (type == AE_IFLNK && target)))
         return error_set(error, "%s is not a file, a directory or a symbolic link", path);
-    AUTO_FREE char *absolute = xformat("/%s", path);
-    AUTO_FREE char *above = path_parent(absolute);
+    AUTO_FREE char *above = path_parent(path);
     AUTO_CLOSE int parent = directory_make_below(unpacking->transfer->root, above, 0755);
     if (parent < 0)
         return error_system(error, "cannot write %s", path);

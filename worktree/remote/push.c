@@ -138,8 +138,7 @@ static bool move_into_base(const struct push *push, struct error *error)
     }
     for (size_t i = 0; i < push->sent.count; i++) {
         const char *path = push->sent.items[i];
-        AUTO_FREE char *absolute = path_join("/", path);
-        AUTO_FREE char *parent = path_parent(absolute);
+        AUTO_FREE char *parent = path_parent(path);
         AUTO_CLOSE int directory = directory_make_below(base, parent, 0700);
         if (directory < 0 || renameat(staging, path, directory, path_name(path)) != 0)
             return error_system(error, "cannot keep a copy of %s", path);
