@@ -52,12 +52,8 @@ static bool scan_work(struct collection *collection, const struct host *host, st
     const struct worktree *worktree = collection->worktree;
     AUTO_FREE char *manifest = worktree_file(worktree, "manifest");
     AUTO_FREE char *list = worktree_file(worktree, "written");
-    AUTO(buffer) content = {0};
-    AUTO(strings) written = {0};
     AUTO(manifest) wanted = {0};
-    file_read(list, 64 * MIB, &content, NULL);
-    strings_split_at_nul(&written, buffer_text(&content), content.length);
-    manifest_add_paths(&wanted, &written);
+    manifest_add_noted(&wanted, list);
     const struct scan scan = {host, worktree->tree, &collection->collected->base,
                               .wanted = &wanted};
     if (!manifest_load(&collection->collected->base, manifest, error) ||

@@ -1,5 +1,6 @@
 #include "worktree/manifest.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -164,6 +165,22 @@ bool manifest_load(struct manifest *manifest, const char *file, struct error *er
             return error_set(error, "%s is damaged", file);
     }
     return true;
+}
+
+void manifest_note_path(int directory, const char *file, const char *path)
+{
+    AUTO_CLOSE int fd = openat(directory, file, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    if (fd >= 0)
+        fd_write_all(fd, path, strlen(path) + 1);
+}
+
+void manifest_add_noted(struct manifest *manifest, const char *file)
+{
+    AUTO(buffer) list = {0};
+    AUTO(strings) paths = {0};
+    file_read(file, 64 * MIB, &list, NULL);
+    strings_split_at_nul(&paths, buffer_text(&list), list.length);
+    manifest_add_paths(manifest, &paths);
 }
 
 void manifest_release(struct manifest *manifest)

@@ -56,6 +56,10 @@ bool entry_seems_moved(const struct entry *old, const struct entry *now);
 bool manifest_save(const struct manifest *manifest, const char *file, struct error *error);
 /* `manifest` starts zeroed. */
 bool manifest_load(struct manifest *manifest, const char *file, struct error *error);
+/* A list of paths that grows by appending, for `manifest_add_noted`. A failure loses the note. */
+void manifest_note_path(int directory, const char *file, const char *path);
+/* Adds them as `manifest_add_paths` does. A missing file has none. */
+void manifest_add_noted(struct manifest *manifest, const char *file);
 void manifest_release(struct manifest *manifest);
 
 #endif

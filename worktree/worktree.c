@@ -10,6 +10,7 @@
 #include "base/path.h"
 #include "base/route.h"
 #include "base/text.h"
+#include "worktree/manifest.h"
 
 enum {
     FORMAT_VERSION = 1
@@ -94,10 +95,7 @@ bool worktree_describe(const struct worktree *worktree, const char *description,
 
 void worktree_note_written(const struct worktree *worktree, const char *path)
 {
-    AUTO_CLOSE int fd =
-        openat(worktree->lock, "written", O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-    if (fd >= 0)
-        fd_write_all(fd, path, strlen(path) + 1);
+    manifest_note_path(worktree->lock, "written", path);
 }
 
 bool worktree_remove(const struct worktree *worktree, struct error *error)

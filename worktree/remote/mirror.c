@@ -30,11 +30,7 @@ bool mirror_open(struct mirror *mirror, const struct host *host, const struct po
                               .base = path_join(directory, "base")};
     AUTO_FREE char *agreed = mirror_file(mirror, POD_FILLED_MARK);
     AUTO_FREE char *written = mirror_file(mirror, "written");
-    AUTO(buffer) list = {0};
-    AUTO(strings) paths = {0};
-    file_read(written, 64 * MIB, &list, NULL);
-    strings_split_at_nul(&paths, buffer_text(&list), list.length);
-    manifest_add_paths(&mirror->wanted, &paths);
+    manifest_add_noted(&mirror->wanted, written);
     AUTO_FREE char *pending = mirror_file(mirror, "pending");
     manifest_load(&mirror->pending, pending, NULL);
     mirror->is_filled = file_mode(agreed) != 0;
@@ -51,8 +47,7 @@ struct survey mirror_survey(const struct mirror *mirror)
 void mirror_note_written(const struct mirror *mirror, const char *path)
 {
     AUTO_FREE char *written = mirror_file(mirror, "written");
-    AUTO_CLOSE int fd = open(written, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-    fd_write_all(fd, path, strlen(path) + 1);
+    manifest_note_path(AT_FDCWD, written, path);
 }
 
 bool mirror_run(const struct mirror *mirror, const char *script, const struct strings *arguments,
