@@ -7,6 +7,7 @@
 #include "base/directory.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/shell_lexer.h"
 #include "base/text.h"
 #include "base/variables.h"
 #include "sandbox/toolchains/places.h"
@@ -124,18 +125,12 @@ static void add_stub(struct plan *plan, const char *program, const char *hidden,
         xformat("dgc: %s is %s on your PATH, but the sandbox hides %s. %s was not run in its "
                 "place. %s.",
                 path_name(program), program, hidden, substitute, remedy);
-    AUTO(buffer) script = {0};
-    buffer_add_text(&script, "#!/bin/sh\nprintf '%s\\n' '");
-    for (const char *next = message; *next; next++) {
-        if (*next == '\'')
-            buffer_add_text(&script, "'\\'");
-        buffer_add_char(&script, *next);
-    }
-    buffer_add_text(&script, "' >&2\nexit 126\n");
+    AUTO_FREE char *quoted = shell_quote(message);
+    AUTO_FREE char *script = xformat("#!/bin/sh\nprintf '%%s\\n' %s >&2\nexit 126\n", quoted);
     const struct plan_rule *rule =
         plan_supply_directory(plan, "hidden-programs", "stand-ins for hidden programs on PATH");
     AUTO_FREE char *path = path_join(rule->source, path_name(program));
-    plan_add_file(plan, path, buffer_text(&script), 0500);
+    plan_add_file(plan, path, script, 0500);
     const char *search = variables_get(&plan->environment, "PATH");
     AUTO_FREE char *longer = xformat("%s:%s", rule->path, search);
     if (!text_after(search, rule->path))
