@@ -24,7 +24,7 @@ void agent_compact(struct agent *agent);
 void agent_call_tool(struct agent *agent, const char *tool, const char *arguments);
 /* Read-only whatever the settings say. The findings come as EVENT_TEXT. `focus` may be empty. */
 void agent_review(struct agent *agent, struct review_target target, const char *focus);
-/* What that call gave. Borrowed; or NULL. */
+/* What the last `agent_call_tool` gave. Borrowed; or NULL. */
 const char *agent_last_result(const struct agent *agent);
 /* Of the last review, borrowed; or NULL. */
 const json_t *agent_review_report(const struct agent *agent);

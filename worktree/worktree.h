@@ -41,8 +41,7 @@ void worktree_release(struct worktree *worktree);
 
 /*
  * The project's worktrees, as objects with "id", "description", "tree" and "running"; the caller
- * owns the list. It removes those that a crash left half made or half
- * removed.
+ * owns the list. It removes those that a crash left half made or half removed.
  */
 json_t *worktree_list(const struct host *host, const char *root);
 

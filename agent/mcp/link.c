@@ -14,7 +14,6 @@
 enum {
     KEPT_LOG = 600,
     ENDING_MS = 300,
-    METHOD_NOT_FOUND = -32601,
 };
 
 struct link_request {
@@ -108,8 +107,8 @@ static void on_line(void *data, const char *line, size_t length)
     else if (text_equal(method, "ping"))
         send_message(link, json_pack("{sO s{}}", "id", id, "result"));
     else
-        send_message(link, json_pack("{sO s{si ss}}", "id", id, "error", "code", METHOD_NOT_FOUND,
-                                     "message", "dgc does not offer that"));
+        send_message(link, json_pack("{sO s{si ss}}", "id", id, "error", "code",
+                                     LINK_METHOD_NOT_FOUND, "message", "dgc does not offer that"));
 }
 
 static void on_output(void *data, const char *bytes, size_t length)

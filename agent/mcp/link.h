@@ -5,6 +5,10 @@
 #include "agent/command.h"
 #include "base/json.h"
 
+enum {
+    LINK_METHOD_NOT_FOUND = -32601
+};
+
 /* Borrows its arguments. `result` is NULL on failure, and `fault` then has at least a message. */
 typedef void link_answer(void *data, const json_t *result, const json_t *fault);
 

@@ -98,7 +98,7 @@ static void on_page(void *data, const json_t *result, const json_t *fault)
 {
     struct mcp_server *server = data;
     const char *cursor = json_get_text(result, "nextCursor");
-    bool has_no_tools = json_get_integer(fault, "code") == -32601;
+    bool has_no_tools = json_get_integer(fault, "code") == LINK_METHOD_NOT_FOUND;
     if (!is_running(server))
         return;
     json_array_extend(server->listing, json_object_get(result, "tools"));

@@ -79,13 +79,13 @@ struct workspace {
     void (*free)(struct workspace *workspace);
 };
 
+struct context;
 struct sandbox;
 struct host;
 
 /* This machine's files, as the sandbox's plan sees them. Borrows both. */
 struct workspace *local_workspace_new(const struct host *host, struct sandbox *sandbox);
 /* The files in the agent's pod while it has that backend, and else `local`'s. Borrows both. */
-struct context;
 struct workspace *pod_workspace_new(const struct context *context, struct workspace *local);
 /* For `list`. */
 void workspace_add_name(struct strings *names, const char *name, mode_t mode);

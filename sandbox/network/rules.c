@@ -63,7 +63,7 @@ static bool is_in_range(const struct in6_addr *ip, const char *start, unsigned b
 }
 
 /* True for an IP address that leads back to this machine, or to what only it can reach. */
-static bool rules_is_local(const char *ip)
+static bool is_local(const char *ip)
 {
     struct in6_addr parsed;
     if (!parse_ip(ip, &parsed))
@@ -78,7 +78,7 @@ static bool rules_is_local(const char *ip)
 bool rules_allow_ip(const struct strings *patterns, const char *ip, int port)
 {
     AUTO(address) address = {xstrdup(ip), port};
-    return !rules_is_local(ip) || rules_list_host(patterns, &address);
+    return !is_local(ip) || rules_list_host(patterns, &address);
 }
 
 static const char *find_variable(const struct strings *environment, const char *name)

@@ -8,10 +8,6 @@
 #include "tui/screen/styled.h"
 #include "tui/shell/slash.h"
 
-enum {
-    WHEEL_ROWS = 3
-};
-
 static const char exit_hint[] = "Ctrl-C again, or Ctrl-D, exits";
 
 static void run_line(struct screen *screen, const char *line)

@@ -7,10 +7,6 @@
 
 #define MARGIN SGR_DIM "  │ "
 
-enum {
-    WHEEL_ROWS = 3
-};
-
 void approval_open(struct approval *approval, const struct event *question)
 {
     const struct call_summary *call = question->call;

@@ -8,6 +8,11 @@
 
 #define CONTROL(letter) ((letter)&0x1F)
 
+/* How far one notch of the wheel scrolls. */
+enum {
+    WHEEL_ROWS = 3
+};
+
 enum press_kind {
     PRESS_IGNORED,
     /* One character, in `text`. */
