@@ -10,6 +10,14 @@ void lines_split(struct strings *lines, const char *text)
     }
 }
 
+size_t lines_count(const char *bytes, size_t length)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < length; i++)
+        count += bytes[i] == '\n';
+    return count;
+}
+
 bool lines_feed(struct buffer *pending, const char *bytes, size_t length, size_t limit,
                 line_callback *callback, void *data)
 {

@@ -8,6 +8,9 @@
 /* Adds each line with its end, empty ones too. */
 void lines_split(struct strings *lines, const char *text);
 
+/* How many newlines there are. */
+size_t lines_count(const char *bytes, size_t length);
+
 /* `line` is borrowed, and has no end. It must not release `pending`. */
 typedef void line_callback(void *data, const char *line, size_t length);
 /* Calls back for each line that the bytes complete. False when one is over `limit`. */

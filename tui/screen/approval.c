@@ -2,8 +2,9 @@
 
 #include "base/text.h"
 #include "tui/safe_text.h"
-#include "tui/screen/card.h"
+#include "tui/screen/diff.h"
 #include "tui/screen/styled.h"
+#include <stdint.h>
 
 #define MARGIN SGR_DIM "  │ "
 

@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/lines.h"
 #include "base/loop.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "tui/safe_text.h"
+#include "tui/screen/diff.h"
 #include "tui/screen/styled.h"
 
 #define KEPT_OUTPUT (64 * KIB)
@@ -26,18 +28,10 @@ static const struct fold folded = {4, 5, 24};
 static const struct fold folded_for_user = {4, 200, 24};
 static const struct fold unfolded = {2000, 2000, 2000};
 
-static size_t count_lines(const char *bytes, size_t length)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < length; i++)
-        count += bytes[i] == '\n';
-    return count;
-}
-
 static void trim_output(struct card *card)
 {
     size_t excess = card->output.length > KEPT_OUTPUT ? card->output.length - KEPT_OUTPUT : 0;
-    card->lines_dropped += count_lines(card->output.data, excess);
+    card->lines_dropped += lines_count(card->output.data, excess);
     buffer_drop_front(&card->output, excess);
 }
 
@@ -148,42 +142,12 @@ static void render_output(const struct card *card, int width, size_t limit, stru
     keep_last_states(buffer_text(&safe), &shown);
     styled_wrap(&wrapped, buffer_text(&shown), (struct wrapping){width, MARGIN, MARGIN, false});
     size_t skipped = wrapped.count > limit ? wrapped.count - limit : 0;
-    uint64_t earlier = card->lines_dropped + count_lines(card->output.data, start) + skipped;
+    uint64_t earlier = card->lines_dropped + lines_count(card->output.data, start) + skipped;
     if (earlier || start)
         strings_format(rows, MARGIN "… %" PRIu64 " earlier line%s%s", earlier ? earlier : 1,
                        earlier > 1 ? "s" : "", limit < unfolded.output ? " (Ctrl-O)" : "");
     for (size_t i = skipped; i < wrapped.count; i++)
         strings_add(rows, wrapped.items[i]);
-}
-
-static const char *diff_style(char first)
-{
-    if (first == '+' || first == '-')
-        return first == '+' ? SGR_GREEN : SGR_RED;
-    if (first == '=')
-        return SGR_BOLD;
-    return first == '@' || first == '\\' ? SGR_DIM : "";
-}
-
-char *diff_next_line(const char **diff)
-{
-    const char *start = *diff;
-    size_t length = strcspn(start, "\n");
-    AUTO_FREE char *line = xstrndup(start, length - (length && start[length - 1] == '\r'));
-    AUTO_FREE char *safe = safe_text(line);
-    *diff += length + (start[length] ? 1 : 0);
-    return xformat("%s%s", diff_style(*line), safe);
-}
-
-size_t diff_render(const char *hunks, size_t limit, int width, const char *margin,
-                   struct strings *rows)
-{
-    AUTO_FREE char *continued = xformat("%s ", margin);
-    for (; *hunks && limit; limit--) {
-        AUTO_FREE char *styled = diff_next_line(&hunks);
-        styled_wrap(rows, styled, (struct wrapping){width, margin, continued, false});
-    }
-    return count_lines(hunks, strlen(hunks));
 }
 
 static void render_ending(const struct card *card, int width, struct strings *rows)

@@ -35,10 +35,4 @@ void card_update(struct card *card, const struct event *event);
 void card_render(const struct card *card, int width, bool expanded, struct strings *rows);
 void card_release(struct card *card);
 
-/* Moves past one line of a diff, and gives it safe and in colour. The caller frees it. */
-char *diff_next_line(const char **diff);
-/* Adds up to `limit` lines of unified hunks in colour, and returns how many it left out. */
-size_t diff_render(const char *hunks, size_t limit, int width, const char *margin,
-                   struct strings *rows);
-
 #endif

@@ -6,6 +6,7 @@
 #include "base/loop.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "tui/screen/diff.h"
 #include "tui/screen/styled.h"
 #include "tui/screen/table.h"
 
