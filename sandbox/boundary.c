@@ -15,6 +15,7 @@
 #include "sandbox/git/layout.h"
 #include "sandbox/launch.h"
 #include "sandbox/protocol.h"
+#include "sandbox/sweep.h"
 
 enum {
     ANSWER_TIMEOUT_MS = 2000,
@@ -57,7 +58,7 @@ static void sweep(struct boundary *boundary)
     if (!boundary->busy || !boundary->plan.controls.count)
         return;
     if (!copies_check(&boundary->copies, &boundary->plan, &boundary->notices, &error) ||
-        !guard_sweep(&boundary->plan, false, &boundary->notices, &error))
+        !sweep_watched(&boundary->plan, false, &boundary->notices, &error))
         boundary_fail(boundary, error.message);
     if (boundary->notices.count == before)
         return;
@@ -96,7 +97,7 @@ static void receive_repository(struct boundary *boundary, const char *git_dir)
                    "you run git there.",
                    git_dir);
     AUTO_FREE char *alternates = path_join(git_dir, GIT_ALTERNATES);
-    guard_set_aside(&boundary->plan, alternates, "a list of other repositories to read",
+    sweep_set_aside(&boundary->plan, alternates, "a list of other repositories to read",
                     &boundary->notices);
 }
 
@@ -234,7 +235,7 @@ void boundary_close(struct boundary *boundary)
                     copies_check(&boundary->copies, &boundary->plan, &boundary->notices, &error);
     copies_release(&boundary->copies);
     if ((boundary->busy && boundary->plan.controls.count &&
-         !guard_sweep(&boundary->plan, true, &boundary->notices, &error)) ||
+         !sweep_watched(&boundary->plan, true, &boundary->notices, &error)) ||
         !put_back)
         strings_format(&boundary->notices, "Look at the project before you run git in it: %s.",
                        error.message);

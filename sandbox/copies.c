@@ -11,7 +11,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "sandbox/guard.h"
+#include "sandbox/sweep.h"
 
 /* This line; then for each copy "MODE LENGTH PATH", a NUL, and its bytes. */
 #define HEADER "dgc-copies 1\n"
@@ -188,7 +188,7 @@ static int force_parent(int project, const char *path)
         const char *name = names.items[i];
         bool there = fstatat(current, name, &status, AT_SYMLINK_NOFOLLOW) == 0;
         if (there && !S_ISDIR(status.st_mode))
-            free(guard_move_aside(current, name));
+            free(sweep_move_aside(current, name));
         else if (there && (status.st_mode & S_IRWXU) != S_IRWXU &&
                  fchmodat(current, name, status.st_mode | S_IRWXU, AT_SYMLINK_NOFOLLOW) != 0)
             return -1;
@@ -222,7 +222,7 @@ static bool check_one(int project, const struct copy *copy, struct strings *chan
         memcmp(buffer_text(&now.bytes), buffer_text(&copy->bytes), now.bytes.length) == 0)
         return true;
     AUTO_CLOSE int directory = force_parent(project, copy->path);
-    AUTO_FREE char *aside = guard_move_aside(directory, name);
+    AUTO_FREE char *aside = sweep_move_aside(directory, name);
     if (!aside && errno != ENOENT)
         return false;
     strings_push(changed, aside ? xformat("%s (what was there is now %s)", copy->path, aside)

@@ -11,7 +11,7 @@
 #include "base/variables.h"
 #include "sandbox/git/config.h"
 #include "sandbox/git/layout.h"
-#include "sandbox/guard.h"
+#include "sandbox/sweep.h"
 
 static const char *const identity_keys[] = {
     "user.name",      "user.email",      "author.name", "author.email",
