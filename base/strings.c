@@ -73,6 +73,16 @@ void strings_remove(struct strings *list, size_t index)
     list->count--;
 }
 
+bool strings_remove_equal(struct strings *list, const char *text)
+{
+    size_t before = list->count;
+    for (size_t i = list->count; i-- > 0;) {
+        if (strcmp(list->items[i], text) == 0)
+            strings_remove(list, i);
+    }
+    return list->count < before;
+}
+
 static int compare_items(const void *left, const void *right)
 {
     return strcmp(*(char *const *)left, *(char *const *)right);

@@ -25,6 +25,8 @@ void strings_split(struct strings *list, const char *text, const char *separator
 /* Adds each piece of `bytes` that a NUL ends. */
 void strings_split_at_nul(struct strings *list, const char *bytes, size_t length);
 void strings_remove(struct strings *list, size_t index);
+/* Every item that equals `text`, which must not be one of them itself. False if there is none. */
+bool strings_remove_equal(struct strings *list, const char *text);
 void strings_sort(struct strings *list);
 bool strings_contain(const struct strings *list, const char *text);
 /* True when every item of `part` is in `list`. */

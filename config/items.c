@@ -1,4 +1,4 @@
-/* Adding to, and taking from, the settings that are lists. */
+/* Adding to, and taking from, the settings that are lists, and the rules. */
 #include "base/text.h"
 #include "config/config.h"
 #include "config/store.h"
@@ -15,10 +15,8 @@ static bool change_list(struct strings *list, const struct item_change *change)
     size_t before = list->count;
     if (change->adds)
         strings_add_once(list, change->item);
-    for (size_t i = list->count; !change->adds && i-- > 0;) {
-        if (text_equal(list->items[i], change->item))
-            strings_remove(list, i);
-    }
+    else
+        strings_remove_equal(list, change->item);
     return list->count != before;
 }
 
@@ -71,4 +69,73 @@ bool config_remove_item(struct config *config, const char *key, const char *item
     const struct item_change change = {key, item, false};
     change_list(settings_list(&config->settings, key), &change);
     return save(config, &change, error);
+}
+
+struct rule_change {
+    const char *rule;
+    /* VERDICT_COUNT removes it from every list. */
+    enum verdict verdict;
+    struct strings *notices;
+};
+
+static bool remove_text(json_t *list, const char *text)
+{
+    size_t before = json_array_size(list);
+    for (size_t i = json_array_size(list); i-- > 0;) {
+        if (text_equal(json_string_value(json_array_get(list, i)), text))
+            json_array_remove(list, i);
+    }
+    return json_array_size(list) < before;
+}
+
+static bool change_rule(struct document *document, const void *data, struct error *error)
+{
+    const struct rule_change *change = data;
+    if (!settings_check_file(document, error))
+        return false;
+    json_t *permissions = json_ensure(document->root, "permissions", JSON_OBJECT);
+    bool was_there = false;
+    for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+        if (change->verdict == verdict || change->verdict == VERDICT_COUNT)
+            was_there |=
+                remove_text(json_object_get(permissions, verdict_name(verdict)), change->rule);
+        if (change->verdict == verdict)
+            json_array_append_new(json_ensure(permissions, verdict_name(verdict), JSON_ARRAY),
+                                  json_text(change->rule));
+    }
+    if (change->verdict == VERDICT_COUNT && !was_there)
+        strings_format(change->notices,
+                       "%s came from the project or an option, so it is gone for this launch only.",
+                       change->rule);
+    return true;
+}
+
+static bool save_rule(struct config *config, struct rule_change change, struct error *error)
+{
+    return store_update(config->host.state_as_given, CONFIG_FILE, change_rule, &change,
+                        &config->notices, error) ||
+           error_wrap(error, "done for this launch, but not saved");
+}
+
+bool config_add_rule(struct config *config, enum verdict verdict, const char *rule,
+                     struct error *error)
+{
+    AUTO(rule) parsed = {0};
+    if (!rule_parse(&parsed, rule, error))
+        return false;
+    if (!rules_know_tool(parsed.tool))
+        return error_set(error, "no tool is called %s; for a command, write Bash(%s *)",
+                         parsed.tool, parsed.tool);
+    strings_add_once(&config->settings.rules.lists[verdict], rule);
+    return save_rule(config, (struct rule_change){rule, verdict, &config->notices}, error);
+}
+
+bool config_remove_rule(struct config *config, const char *rule, struct error *error)
+{
+    bool found = false;
+    for (size_t verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        found |= strings_remove_equal(&config->settings.rules.lists[verdict], rule);
+    if (!found)
+        return error_set(error, "you have no rule \"%s\"", rule);
+    return save_rule(config, (struct rule_change){rule, VERDICT_COUNT, &config->notices}, error);
 }
