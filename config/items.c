@@ -133,8 +133,12 @@ bool config_add_rule(struct config *config, enum verdict verdict, const char *ru
 bool config_remove_rule(struct config *config, const char *rule, struct error *error)
 {
     bool found = false;
-    for (size_t verdict = 0; verdict < VERDICT_COUNT; verdict++)
+    const json_t *given = json_object_get(config->overrides, "permissions");
+    for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
         found |= strings_remove_equal(&config->settings.rules.lists[verdict], rule);
+        /* The options are applied again when a project is trusted. */
+        remove_text(json_object_get(given, verdict_name(verdict)), rule);
+    }
     if (!found)
         return error_set(error, "you have no rule \"%s\"", rule);
     return save_rule(config, (struct rule_change){rule, VERDICT_COUNT, &config->notices}, error);

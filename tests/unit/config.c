@@ -217,6 +217,21 @@ TEST(a_project_tightens_at_once_and_loosens_only_while_trusted)
     assert_has(load(), waiting);
 }
 
+TEST(a_removed_rule_of_an_option_stays_away_when_the_project_is_trusted)
+{
+    put(".dgc/config.json", js("{'permissions': {'allow': ['Bash(ls)']}}"));
+    AUTO_JSON json_t *options = json_pack("{s{s[s]}}", "permissions", "allow", "Bash(rm *)");
+    AUTO(config) config = {0};
+    AUTO(strings) environment = {0};
+    strings_extend(&environment, &scene.environment);
+    assert_true(config_load(&config, environment.items, scene.directory,
+                            &(struct config_flags){.settings = options}, NULL));
+    assert_true(config_remove_rule(&config, "Bash(rm *)", NULL));
+    assert_true(config_trust_project(&config, NULL));
+    assert_string_equal(keep(strings_join(&config.settings.rules.lists[VERDICT_ALLOW], " ")),
+                        "Bash(ls)");
+}
+
 TEST(a_bad_command_line_is_a_usage_error)
 {
     assert_int_equal(dgc("", ARGS("--sandbox", "maybe")).status, 2);
@@ -240,6 +255,7 @@ int main(void)
         CASE(processes_that_save_at_once_lose_nothing),
         CASE(the_original_dgcs_files_load_and_a_key_stays_with_its_endpoint),
         CASE(a_project_tightens_at_once_and_loosens_only_while_trusted),
+        CASE(a_removed_rule_of_an_option_stays_away_when_the_project_is_trusted),
         CASE(a_bad_command_line_is_a_usage_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
