@@ -18,6 +18,7 @@ struct agent {
     struct client client;
     struct turn turn;
     struct questions questions;
+    struct strings said_once;
     struct tasks tasks;
     struct mcp_servers servers;
     struct interpreter interpreter;
@@ -59,6 +60,7 @@ struct agent *agent_new(struct loop *loop, struct config *config, bool can_ask,
                                       .servers = &agent->servers,
                                       .interpreter = &agent->interpreter,
                                       .questions = &agent->questions,
+                                      .said_once = &agent->said_once,
                                       .can_ask = can_ask,
                                       .listener = listener,
                                       .data = data};
@@ -76,6 +78,7 @@ struct agent *agent_new_helper(const struct context *parent, const struct helper
                                       spec->config,
                                       spec->host,
                                       .questions = parent->questions,
+                                      .said_once = parent->said_once,
                                       .can_ask = parent->can_ask,
                                       .listener = spec->listener,
                                       .data = spec->data};
@@ -104,6 +107,7 @@ void agent_free(struct agent *agent)
     agent->context.workspace->free(agent->context.workspace);
     agent->context.local_files->free(agent->context.local_files);
     sandbox_free(agent->context.sandbox);
+    strings_release(&agent->said_once);
     free(agent);
 }
 

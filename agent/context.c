@@ -23,6 +23,14 @@ void context_notice(const struct context *context, const char *format, ...)
     context_emit(context, (struct event){EVENT_NOTICE, .text = text});
 }
 
+void context_notice_once(const struct context *context, const char *text)
+{
+    if (strings_contain(context->said_once, text))
+        return;
+    strings_add(context->said_once, text);
+    context_notice(context, "%s", text);
+}
+
 const char *context_where(const struct context *context)
 {
     const struct policy *policy = sandbox_policy(context->sandbox);

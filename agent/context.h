@@ -32,6 +32,8 @@ struct context {
     struct interpreter *interpreter;
     /* One line for all agents, since there is one user. */
     struct questions *questions;
+    /* What `context_notice_once` has said, for all agents. */
+    struct strings *said_once;
     /* False when there is nobody to answer a question. */
     bool can_ask;
     event_listener *listener;
@@ -41,6 +43,8 @@ struct context {
 /* Fills in the length of a text that has none. */
 void context_emit(const struct context *context, struct event event);
 void context_notice(const struct context *context, const char *format, ...) PRINTF_LIKE(2);
+/* For what is found again with each request. */
+void context_notice_once(const struct context *context, const char *text);
 /* Static; such as "sandboxed" or "NOT SANDBOXED". */
 const char *context_where(const struct context *context);
 /* Adds and saves the rule, and tells the user. */

@@ -11,6 +11,7 @@
 #include "base/text.h"
 
 #define MAX_TEXT (64 * KIB)
+#define WHAT_IS_KEPT "its first and last 32 KiB"
 #define BLANKS " \t\n"
 
 enum {
@@ -48,6 +49,12 @@ static bool add_file(const struct context *context, const struct place *place, s
     return true;
 }
 
+/* An excerpt adds a line that says what it left out, and a whole text at most a newline. */
+static bool was_cut(const struct buffer *text)
+{
+    return text->length > MAX_TEXT + 1;
+}
+
 static void add_instructions(const struct context *context, const char *directory, const char *name,
                              struct strings *seen, struct buffer *out)
 {
@@ -61,11 +68,16 @@ static void add_instructions(const struct context *context, const char *director
     AUTO(error) error = {0};
     strings_add(seen, place.path);
     errno = 0;
+    AUTO_FREE char *notice = NULL;
     if (add_file(context, &place, &text, &error))
         buffer_format(out, "\nThe project's instructions, from %s:\n\n%s", path,
                       buffer_text(&text));
     else if (errno == EFBIG)
-        context_notice(context, "%s is not read: %s.", name, error.message);
+        notice = xformat("%s is not read: %s.", name, error.message);
+    if (was_cut(&text))
+        notice = xformat("%s is long, so the model gets only " WHAT_IS_KEPT ".", name);
+    if (notice)
+        context_notice_once(context, notice);
 }
 
 void project_text_add_instructions(const struct context *context, struct buffer *out)
@@ -114,8 +126,7 @@ static void attach(const struct context *context, const char *name, const struct
         return;
     }
     buffer_format(out, "\n\n[The user attached %s]\n%s", name, buffer_text(&text));
-    context_notice(context, "Attached %s%s.", name,
-                   text.length > MAX_TEXT ? ", its first and last 32 KiB" : "");
+    context_notice(context, "Attached %s%s.", name, was_cut(&text) ? ", " WHAT_IS_KEPT : "");
 }
 
 void project_text_add_attachments(const struct context *context, const char *prompt,

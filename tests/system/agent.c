@@ -31,6 +31,19 @@ TEST(a_turn_edits_builds_and_tests_a_c_project)
     assert_has(model_headers(0), "POST /v1/chat/completions ");
 }
 
+TEST(long_instructions_are_cut_with_one_notice)
+{
+    on_host("head -c 65536 /dev/zero | tr '\\0' a > DGC.md; seq 20000 > AGENTS.md");
+    configure("'context_size': 1000000");
+    model_says("ok");
+    model_says("ok");
+    const char *shown = in_shell("one\ntwo\n");
+    assert_has(model_system_prompt(1), "bytes left out");
+    assert_has(shown, "AGENTS.md is long");
+    assert_lacks(strstr(shown, "AGENTS.md is long") + 1, "AGENTS.md is long");
+    assert_lacks(shown, "DGC.md is long");
+}
+
 TEST(the_model_is_told_the_sandbox_of_each_request)
 {
     put("DGC.md", "From DGC.md");
@@ -215,6 +228,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CONFINED(a_turn_edits_builds_and_tests_a_c_project),
+        CONFINED(long_instructions_are_cut_with_one_notice),
         CONFINED(the_model_is_told_the_sandbox_of_each_request),
         CONFINED(read_only_denies_edits_however_it_was_set),
         CONFINED(python_is_denied_while_the_sandbox_is_on),
