@@ -29,6 +29,7 @@ struct search {
     json_t *results;
     json_int_t withheld;
     json_int_t unread;
+    json_int_t too_deep;
 };
 
 static void search_release(struct search *search)
@@ -106,9 +107,11 @@ static bool visit(void *data, const struct found_file *file)
     struct search *search = data;
     const char *path = tool_shown_path(search->use, file->path);
     AUTO(strings) lines = {0};
-    if (!is_in_share(search, file->relative) || !name_matches(search, file))
+    if (!is_in_share(search, file->relative) || !(file->is_too_deep || name_matches(search, file)))
         return true;
-    if (is_withheld(search, file))
+    if (file->is_too_deep)
+        search->too_deep++;
+    else if (is_withheld(search, file))
         search->withheld++;
     else if (search->pattern)
         search->unread += !search_content(search, file, path, &lines);
@@ -128,8 +131,8 @@ static json_t *search_part(void *data, size_t part, size_t count, struct error *
     search->part_count = count;
     if (!workspace->walk(workspace, &search->use->place, visit, search, error))
         return NULL;
-    return json_pack("{sO sI sI}", "results", search->results, "withheld", search->withheld,
-                     "unread", search->unread);
+    return json_pack("{sO sI sI sI}", "results", search->results, "withheld", search->withheld,
+                     "unread", search->unread, "too_deep", search->too_deep);
 }
 
 static const char *first_of(const json_t *results, size_t member)
@@ -182,6 +185,10 @@ static void write_result(const json_t *parts, struct tool_result *result)
                       "[%zu files were not searched: links, unreadable, over 16 MiB, or too hard "
                       "for the pattern.]\n",
                       total_of(parts, "unread"));
+    if (total_of(parts, "too_deep"))
+        buffer_format(
+            out, "[%zu directories lie too deep, and were not searched. Give a deeper path.]\n",
+            total_of(parts, "too_deep"));
     result->summary = xformat("%zu%s found", count, next ? " or more" : "");
 }
 

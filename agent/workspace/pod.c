@@ -178,8 +178,8 @@ static bool walk_place(struct workspace *workspace, const struct place *place, f
         AUTO_FREE char *path = on_host(as_pod(workspace)->context->host, stored);
         const struct found_in_pod found = {&survey, &files.entries[i]};
         if (path_within(stored, place->stored))
-            going = visit(data,
-                          &(struct found_file){path, path_below(stored, top), read_found, &found});
+            going = visit(data, &(struct found_file){path, path_below(stored, top), read_found,
+                                                     &found, false});
     }
     return surveyed;
 }

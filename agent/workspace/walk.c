@@ -37,7 +37,14 @@ static bool read_found(const struct found_file *file, size_t limit, struct buffe
 
 static bool visit_file(const struct walk *walk, int directory, const char *path)
 {
-    const struct found_file file = {path, path_below(path, walk->top), read_found, &directory};
+    const struct found_file file = {path, path_below(path, walk->top), read_found, &directory,
+                                    false};
+    return walk->visit(walk->data, &file);
+}
+
+static bool report_too_deep(const struct walk *walk, const char *path)
+{
+    const struct found_file file = {path, path_below(path, walk->top), .is_too_deep = true};
     return walk->visit(walk->data, &file);
 }
 
@@ -81,6 +88,8 @@ static bool walk_directory(const struct walk *walk, struct level level)
             going = visit_file(walk, level.fd, path);
         else if (level.depth < MAX_DEPTH)
             going = walk_directory(walk, (struct level){child, path, &ignore, level.depth + 1});
+        else
+            going = report_too_deep(walk, path);
     }
     return going;
 }

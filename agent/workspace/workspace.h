@@ -47,6 +47,8 @@ struct found_file {
     /* Appends the content. False for anything but a regular file within the limit. */
     bool (*read)(const struct found_file *file, size_t limit, struct buffer *out);
     const void *handle;
+    /* It is a directory, below which the walk does not go. */
+    bool is_too_deep;
 };
 
 /* False ends the walk. */

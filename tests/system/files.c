@@ -140,6 +140,14 @@ TEST(glob_and_grep_search_what_git_would)
     assert_has(use("grep", "{'pattern': '('}"), "not a regular expression");
 }
 
+TEST(a_search_says_what_lay_too_deep)
+{
+    on_host("p=$(printf 'd/%.0s' $(seq 129)); mkdir -p $p; echo needle > ${p}deep.c");
+    assert_has(use("grep", "{'pattern': 'needle', 'glob': '*.c'}"), "1 directories lie too deep");
+    assert_has(use("glob", "{'pattern': '*.c'}"), "1 directories lie too deep");
+    assert_has(use("grep", "{'pattern': 'needle', 'path': 'd'}"), "deep.c:1:needle");
+}
+
 TEST(a_search_shows_nothing_that_is_denied_or_hidden)
 {
     put(".env", CANARY);
@@ -168,6 +176,7 @@ int main(void)
         CONFINED(mixed_line_ends_and_a_stray_byte_stay_as_they_are),
         CONFINED(tmp_means_the_private_one),
         CONFINED(glob_and_grep_search_what_git_would),
+        CONFINED(a_search_says_what_lay_too_deep),
         CONFINED(a_search_shows_nothing_that_is_denied_or_hidden),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
