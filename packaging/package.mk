@@ -4,7 +4,9 @@ PREFIX ?= /usr/local
 ZSH_COMPLETIONS ?= share/zsh/site-functions
 
 VERSION = $(shell sed -n 's/.*define DGC_VERSION "\(.*\)"/\1/p' base/program.h)
-INSTALL_ROOT = $(DESTDIR)$(PREFIX)
+# dash and zsh leave the tilde in PREFIX=~/.local, and it is quoted below.
+from_home = $(if $(filter ~ ~/%,$(firstword $(1))),$(HOME)$(patsubst ~%,%,$(1)),$(1))
+INSTALL_ROOT = $(call from_home,$(DESTDIR))$(call from_home,$(PREFIX))
 
 # Each is MODE:SOURCE:PLACE. `install` and `uninstall` read the same list, so they cannot differ.
 INSTALLED = \
