@@ -8,7 +8,7 @@
 
 /* With less, not even a shell starts; and "512" is more likely a forgotten unit. */
 #define LEAST_MEMORY (16.0 * MIB)
-#define MOST_MEMORY 1e18
+#define MOST_MEMORY (1000.0 * MIB * MIB)
 
 static bool read_processes(const struct reading *reading)
 {
@@ -45,7 +45,7 @@ static bool read_memory(const struct reading *reading)
     bool is_size = text_to_number(digits, &number) && bytes_in(unit) > 0;
     double bytes = number * bytes_in(unit);
     if (!is_size || (bytes > 0 && bytes < LEAST_MEMORY) || bytes > MOST_MEMORY)
-        return read_expected(reading, "a size from \"16M\" up, such as \"2G\", or 0");
+        return read_expected(reading, "a size from \"16M\" to \"1000T\", such as \"2G\", or 0");
     *(uint64_t *)reading->field = (uint64_t)bytes;
     return true;
 }

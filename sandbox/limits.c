@@ -89,11 +89,12 @@ static bool refuse(struct limits *limits, const char *key, const struct error *c
                    struct error *error)
 {
     limits_release(limits);
-    return error_set(error,
-                     "the limit on %s in sandbox_limits cannot be enforced: %s.\nFix: on a system "
-                     "with cgroup v2, start dgc as `systemd-run %s--scope -p Delegate=yes dgc`; or "
-                     "drop that limit.",
-                     key, cause->message, geteuid() ? "--user " : "");
+    return error_set(
+        error,
+        "the limit on %s in sandbox_limits cannot be enforced: %s.\nFix: on a system "
+        "with cgroup v2, start dgc as `systemd-run %s--scope -p Delegate=yes dgc`; or "
+        "drop that limit from ~/.dgc/config.json, or from the project's .dgc/config.json.",
+        key, cause->message, geteuid() ? "--user " : "");
 }
 
 bool limits_open(struct limits *limits, const struct limit_settings *wanted, bool has_own_users,

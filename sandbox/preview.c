@@ -7,6 +7,7 @@
 #include "base/shell_words.h"
 #include "sandbox/backend.h"
 #include "sandbox/explain.h"
+#include "sandbox/limits.h"
 #include "sandbox/planner.h"
 
 bool preview_plan(struct plan *plan, const struct host *host, const struct policy *policy,
@@ -36,6 +37,9 @@ bool preview_launch(const struct host *host, const struct policy *policy, char *
     buffer_format(out, "Sandbox: %s (backend %s%s)\n", sandbox_mode_name(plan.policy.mode),
                   backend->name, backend->screen ? ": not a security boundary" : "");
     explain_plan(&plan, out);
+    AUTO_FREE char *amounts = limits_describe(&plan.policy.limits);
+    if (limits_are_set(&plan.policy.limits))
+        buffer_format(out, "Limits: %s\n", amounts);
     AUTO_FREE char *launch_line = shell_join(strings_vector(&words));
     AUTO_FREE char *command = shell_join(argv);
     buffer_format(out, "Launch: %s\nCommand, in %s: %s\n", words.count ? launch_line : supervisor,

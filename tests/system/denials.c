@@ -143,9 +143,10 @@ TEST(explain_gives_the_plan_and_single_verdicts)
 TEST(a_dry_run_prints_the_launch_and_runs_nothing)
 {
     set_variable("DATABASE_URL", CANARY);
-    configure("'sandbox_env_allow': ['DATABASE_URL']");
+    configure("'sandbox_env_allow': ['DATABASE_URL'], 'sandbox_limits': {'processes': 77}");
     struct outcome outcome = dgc("", ARGS("run", "--dry-run", "--", "touch", "made here"));
     assert_int_equal(outcome.status, 0);
+    assert_has(outcome.out, "Limits: 77 processes");
     assert_has(outcome.out, "bwrap ");
     assert_has(outcome.out, "--unshare-net");
     assert_has(outcome.out, "touch 'made here'");
