@@ -79,7 +79,7 @@ static const struct option {
     {OPTION_DRY_RUN, SUBCOMMAND_RUN, "--dry-run",
      .help = "for run: print the launch, and run nothing"},
     {OPTION_EXERCISE, SUBCOMMAND_DOCTOR, "--exercise",
-     .help = "for doctor: try every tool, with no model"},
+     .help = "for doctor: try the tools, with no model"},
     {OPTION_JSON, SUBCOMMAND_DOCTOR, "--json", .help = "for doctor: report as JSON"},
     {OPTION_HELP, EVERY_SUBCOMMAND, "--help", .help = "show this", .short_name = "-h"},
     {OPTION_VERSION, EVERY_SUBCOMMAND, "--version", .help = "show the version"},
@@ -273,7 +273,7 @@ char *arguments_help(void)
         "  dgc -p PROMPT [OPTION...]        one turn\n"
         "  dgc review [OPTION...]           a read-only review; by default of uncommitted work\n"
         "  dgc run [OPTION...] -- ARGV...   one command, confined\n"
-        "  dgc doctor [--json]              check that the sandbox works\n"
+        "  dgc doctor [--json|--exercise]   check that the sandbox works\n"
         "  dgc manifests                    print what the kubernetes backend needs on a "
         "cluster\n\n"
         "Settings given as options last for one launch. The file is ~/.dgc/config.json.\n\n");
