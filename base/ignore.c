@@ -9,7 +9,8 @@
 void ignore_add(struct ignore *ignore, const char *file_content)
 {
     AUTO(strings) lines = {0};
-    strings_split(&lines, file_content, "\r\n");
+    const char *after_mark = text_after(file_content, "\xEF\xBB\xBF");
+    strings_split(&lines, after_mark ? after_mark : file_content, "\r\n");
     for (size_t i = 0; i < lines.count; i++) {
         const char *line = lines.items[i];
         size_t length = strlen(line);

@@ -5,6 +5,7 @@
 #include "base/encoding.h"
 #include "base/excerpt.h"
 #include "base/glob.h"
+#include "base/ignore.h"
 #include "base/path.h"
 #include "base/route.h"
 #include "base/sha256.h"
@@ -74,6 +75,21 @@ TEST(globs_match_as_in_git)
     assert_true(glob_match_text(keep(glob_escape("a[1]*\\?")), "a[1]*\\?"));
     assert_false(glob_match_text("*a*a*a*a*a*a*a*a*a*a*a*a*a*a*b",
                                  "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"));
+}
+
+static void ignores_as_git_does(const char *rules, const char *name)
+{
+    AUTO(ignore) ignore = {.directory = scene.project};
+    put(".gitignore", rules);
+    ignore_add(&ignore, rules);
+    assert_int_equal(ignore_matches(&ignore, at(name), false),
+                     unconfined(fmt("git check-ignore '%s'", name)).status == 0);
+}
+
+TEST(a_byte_order_mark_is_no_part_of_the_first_ignore_rule)
+{
+    ignores_as_git_does("\uFEFF.env\r\n", ".env");
+    ignores_as_git_does("first\n\uFEFF.env\n", ".env");
 }
 
 TEST(sha256_agrees_with_coreutils_around_block_ends)
@@ -151,6 +167,7 @@ int main(void)
         CASE(removal_copes_with_depth_and_modes_and_follows_no_link),
         CASE(reading_a_file_stops_at_the_limit_and_at_a_fifo),
         CASE(globs_match_as_in_git),
+        CASE(a_byte_order_mark_is_no_part_of_the_first_ignore_rule),
         CASE(sha256_agrees_with_coreutils_around_block_ends),
         CASE(every_encoding_comes_back_byte_for_byte),
         CASE(an_excerpt_keeps_head_and_tail_in_bounded_memory),
