@@ -1,5 +1,6 @@
 #include "base/glob.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -24,6 +25,27 @@ static uint32_t next_literal(const char **pattern)
     return next_character(pattern);
 }
 
+/* Moves past a class such as [:digit:], if one starts here. As in git, they hold only ASCII. */
+static bool take_class(const char **set, uint32_t character, bool *found)
+{
+    static const struct {
+        const char *name;
+        int (*holds)(int);
+    } classes[] = {{"[:alnum:]", isalnum}, {"[:alpha:]", isalpha}, {"[:blank:]", isblank},
+                   {"[:cntrl:]", iscntrl}, {"[:digit:]", isdigit}, {"[:graph:]", isgraph},
+                   {"[:lower:]", islower}, {"[:print:]", isprint}, {"[:punct:]", ispunct},
+                   {"[:space:]", isspace}, {"[:upper:]", isupper}, {"[:xdigit:]", isxdigit}};
+    for (size_t i = 0; **set == '[' && (*set)[1] == ':' && i < COUNT_OF(classes); i++) {
+        const char *rest = text_after(*set, classes[i].name);
+        if (rest) {
+            *found = *found || (character < 0x80 && classes[i].holds((int)character));
+            *set = rest;
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Returns what follows the set, or NULL when it is never closed. */
 static const char *match_set(const char *set, uint32_t character, bool *matched)
 {
@@ -31,6 +53,8 @@ static const char *match_set(const char *set, uint32_t character, bool *matched)
     bool found = false;
     set += negated;
     for (const char *first = set; *set && (*set != ']' || set == first);) {
+        if (take_class(&set, character, &found))
+            continue;
         uint32_t low = next_literal(&set);
         uint32_t high = low;
         if (set[0] == '-' && set[1] && set[1] != ']') {

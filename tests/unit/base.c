@@ -92,6 +92,17 @@ TEST(a_byte_order_mark_is_no_part_of_the_first_ignore_rule)
     ignores_as_git_does("first\n\uFEFF.env\n", ".env");
 }
 
+TEST(a_set_may_hold_named_classes)
+{
+    static const char *const rules[] = {"key[[:digit:]]", "key[![:digit:]]",
+                                        "key[_[:upper:][:digit:]]", "key[[:alpha:]]"};
+    static const char *const names[] = {"key7", "keyd", "keyD", "key_", "keyd]"};
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        for (size_t j = 0; j < COUNT_OF(names); j++)
+            ignores_as_git_does(rules[i], names[j]);
+    }
+}
+
 TEST(sha256_agrees_with_coreutils_around_block_ends)
 {
     for (int length = 54; length <= 66; length++) {
@@ -168,6 +179,7 @@ int main(void)
         CASE(reading_a_file_stops_at_the_limit_and_at_a_fifo),
         CASE(globs_match_as_in_git),
         CASE(a_byte_order_mark_is_no_part_of_the_first_ignore_rule),
+        CASE(a_set_may_hold_named_classes),
         CASE(sha256_agrees_with_coreutils_around_block_ends),
         CASE(every_encoding_comes_back_byte_for_byte),
         CASE(an_excerpt_keeps_head_and_tail_in_bounded_memory),
