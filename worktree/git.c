@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/os.h"
 #include "base/path.h"
+#include "base/route.h"
 #include "base/stream.h"
 #include "base/text.h"
 #include "base/variables.h"
@@ -35,7 +36,9 @@ static void drop_project_from_path(struct host *host)
     AUTO(strings) directories = {0};
     variables_split(&host->environment, "PATH", "/usr/bin:/bin", &directories);
     for (size_t i = directories.count; i-- > 0;) {
-        if (directories.items[i][0] != '/' || path_within(directories.items[i], host->project))
+        AUTO(route) route = {0};
+        if (directories.items[i][0] != '/' || !route_find(&route, directories.items[i], NULL) ||
+            route_touches(&route, host->project))
             strings_remove(&directories, i);
     }
     AUTO_FREE char *joined = strings_join(&directories, ":");

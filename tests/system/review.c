@@ -196,6 +196,18 @@ TEST(in_the_shell_the_mode_comes_back_and_jobs_go_on)
     pane_finish();
 }
 
+TEST(a_git_in_the_project_is_not_run_when_a_link_puts_it_on_path)
+{
+    put_program("bin/git", "#!/bin/sh\ntouch ~/ran\nexit 1\n");
+    on_host("ln -s \"$PWD\" ~/shortcut; echo working >> file.txt");
+    add_to_path(at("~/shortcut/bin"));
+    configure("'sandbox': false");
+    model_says(NOTHING);
+    struct outcome outcome = dgc("", ARGS("review"));
+    assert_false(exists("~/ran"));
+    assert_int_equal(outcome.status, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -206,6 +218,7 @@ int main(void)
         CONFINED(what_gits_diff_passes_over_is_reviewed_or_named),
         CONFINED(a_large_diff_goes_in_parts_and_what_is_left_out_is_named),
         CONFINED(in_the_shell_the_mode_comes_back_and_jobs_go_on),
+        CONFINED(a_git_in_the_project_is_not_run_when_a_link_puts_it_on_path),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
