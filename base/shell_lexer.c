@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/shell_words.h"
 #include "base/text.h"
 
 #define DIGITS "0123456789"
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS
 #define WORD_ENDS " \t\n;&|()<>"
 /* What bash puts in the place of a process substitution. */
 #define PIPE_PATH "/dev/fd/63"
@@ -204,7 +204,7 @@ static void lex_after_dollar(struct lexer *lexer, bool in_quotes)
             lexer, starts_arithmetic(lexer->at) ? SHELL_ARITHMETIC : substitution_kind(lexer),
             "a command substitution");
     } else if (at[0] == '{') {
-        size_t length = strspn(at + 1, NAME_CHARACTERS);
+        size_t length = strspn(at + 1, SHELL_NAME_CHARACTERS);
         if (!length || at[length + 1] != '}')
             lex_parameter(lexer, in_quotes);
     } else if (at[0] == '[' || text_after(at, "\\\n")) {
@@ -228,7 +228,7 @@ static bool lex_expansion(struct lexer *lexer, struct word_builder *word, bool i
     word->expands = true;
     /* As in "a$" or s/a$/b/, a dollar before anything else stands for itself. */
     bool is_live = *start == '`' ||
-                   (start[1] && strchr(NAME_CHARACTERS "({[@*#?$!-\\", start[1])) ||
+                   (start[1] && strchr(SHELL_NAME_CHARACTERS "({[@*#?$!-\\", start[1])) ||
                    (!in_quotes && (start[1] == '\'' || start[1] == '"'));
     if (is_live)
         add_live(word, *start++);
@@ -425,7 +425,7 @@ static void lex_redirection(struct lexer *lexer, size_t index,
 
 static bool is_assignment(const char *source)
 {
-    size_t length = strspn(source, NAME_CHARACTERS);
+    size_t length = strspn(source, SHELL_NAME_CHARACTERS);
     return length && (source[length] == '=' || text_after(source + length, "+="));
 }
 
@@ -557,20 +557,4 @@ void shell_line_release(struct shell_line *line)
     free(line->tokens);
     free(line->commands);
     *line = (struct shell_line){0};
-}
-
-char *shell_quote(const char *text)
-{
-    if (*text && !text[strspn(text, NAME_CHARACTERS "%+,-./:=@")])
-        return xstrdup(text);
-    struct buffer word = {0};
-    buffer_add_char(&word, '\'');
-    for (; *text; text++) {
-        if (*text == '\'')
-            buffer_add_text(&word, "'\\''");
-        else
-            buffer_add_char(&word, *text);
-    }
-    buffer_add_char(&word, '\'');
-    return buffer_take(&word);
 }

@@ -85,7 +85,4 @@ struct shell_line {
 void shell_lex(const char *text, struct shell_line *line);
 void shell_line_release(struct shell_line *line);
 
-/* `text` as one shell word, quoted only where needed. The caller frees it. */
-char *shell_quote(const char *text);
-
 #endif

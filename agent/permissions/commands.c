@@ -6,6 +6,7 @@
 #include "base/buffer.h"
 #include "base/glob.h"
 #include "base/path.h"
+#include "base/shell_words.h"
 #include "base/text.h"
 
 enum {

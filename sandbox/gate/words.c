@@ -4,10 +4,10 @@
 
 #include "base/buffer.h"
 #include "base/shell_lexer.h"
+#include "base/shell_words.h"
 #include "base/text.h"
 
 #define DIGITS "0123456789"
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS
 
 enum {
     EXCERPT_LENGTH = 80,
@@ -67,7 +67,7 @@ bool word_has_wildcard(const char *word)
 
 bool word_is_assignment(const char *word)
 {
-    const char *rest = word + strspn(word, NAME_CHARACTERS);
+    const char *rest = word + strspn(word, SHELL_NAME_CHARACTERS);
     if (rest == word)
         return false;
     if (*rest == '[' && strchr(rest, ']'))
@@ -103,7 +103,8 @@ static void add_range(const char *range, struct strings *choices)
 {
     if (strstr(range, "..") && !range[strspn(range, DIGITS "-.")] && *range != '.')
         strings_add(choices, "[0-9-]*");
-    else if (*range && text_after(range + 1, "..") && range[3] && strchr(NAME_CHARACTERS, *range))
+    else if (*range && text_after(range + 1, "..") && range[3] &&
+             strchr(SHELL_NAME_CHARACTERS, *range))
         strings_add(choices, "?");
 }
 

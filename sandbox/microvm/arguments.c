@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/path.h"
-#include "base/shell_lexer.h"
+#include "base/shell_words.h"
 #include "base/text.h"
 #include "sandbox/git/identity.h"
 #include "sandbox/guest.h"

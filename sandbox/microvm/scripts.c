@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "base/shell_lexer.h"
+#include "base/shell_words.h"
 #include "base/variables.h"
 
 /* Each script gets the job's name as $0. Its control group holds detached processes too. */
@@ -51,9 +51,7 @@ static const struct {
 
 static bool is_shell_name(const char *name)
 {
-    static const char characters[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
-    return !name[strspn(name, characters)] && !strchr("0123456789", *name);
+    return !name[strspn(name, SHELL_NAME_CHARACTERS)] && !strchr("0123456789", *name);
 }
 
 char *scripts_setup(const struct command_request *request, const char *furnishing, bool merges)

@@ -7,7 +7,7 @@
 #include "base/directory.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "base/shell_lexer.h"
+#include "base/shell_words.h"
 #include "base/text.h"
 #include "base/variables.h"
 #include "sandbox/toolchains/places.h"

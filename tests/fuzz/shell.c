@@ -1,6 +1,7 @@
 /* The shell lexer, and the gate's scan over it on a disk that is made up. Nothing is run. */
 #include "base/path.h"
 #include "base/shell_lexer.h"
+#include "base/shell_words.h"
 #include "base/text.h"
 #include "sandbox/gate/scan.h"
 #include "tests/fuzz/support/fuzz.h"
