@@ -90,7 +90,7 @@ static bool report_syntax(const struct document *document, const json_error_t *f
                      fault->column, length, fault->text);
 }
 
-bool document_parse(struct document *document, struct error *error)
+static bool parse(struct document *document, struct error *error)
 {
     AUTO(buffer) text = {0};
     struct encoding encoding;
@@ -117,7 +117,7 @@ bool document_read(struct document *document, const char *directory, const char 
     AUTO(error) cause = {0};
     document->path = path_join(directory, name);
     if (file_read(document->path, DOCUMENT_MAX_SIZE, &document->bytes, &cause))
-        return document_parse(document, error);
+        return parse(document, error);
     if (!file_is_missing(errno))
         return error_set(error, "%s", cause.message);
     if (file_mode(document->path))

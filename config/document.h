@@ -22,8 +22,6 @@ struct document {
 /* `document` starts zeroed. Errors name the file, and the line where there is one. */
 bool document_read(struct document *document, const char *directory, const char *name,
                    struct error *error);
-/* The same for `bytes` and `path` that are already set. */
-bool document_parse(struct document *document, struct error *error);
 /* Refuses a file whose `key` names a later format than `known`. No key means format 1. */
 bool document_check_version(const struct document *document, const char *key, int known,
                             struct error *error);
