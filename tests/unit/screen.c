@@ -143,6 +143,30 @@ TEST(colours_are_read_in_every_form_and_text_cannot_be_concealed)
     assert_int_equal(pen.foreground, PEN_USUAL);
 }
 
+TEST(the_oldest_cards_give_up_their_output)
+{
+    AUTO(transcript) transcript = {0};
+    struct viewport viewport = {0};
+    const struct call_summary call = {.tool = "bash", .subject = "seq", .where = "sandboxed"};
+    const char *output = fmt("%065000d\nlast line\n", 0);
+    for (int i = 0; i < 300; i++) {
+        transcript_take(&transcript, &(struct event){EVENT_CALL_START, "", .call = &call});
+        transcript_take(&transcript, &(struct event){EVENT_CALL_OUTPUT, output,
+                                                     .length = strlen(output), .call = &call});
+        transcript_take(&transcript, &(struct event){EVENT_CALL_END, "exit code 0", .call = &call});
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < transcript.count; i++)
+        kept += transcript.items[i].card ? transcript.items[i].card->output.length : 0;
+    assert_in_range(kept, 7 << 20, 8 << 20);
+    assert_has(view(&viewport, &transcript, 80, 10), "last line");
+    AUTO(strings) rows = {0};
+    transcript_render(&transcript, 0, 80, &rows);
+    assert_int_equal(rows.count, 3);
+    assert_has(rows.items[1], "no longer kept");
+    assert_has(rows.items[2], "exit code 0");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -153,6 +177,7 @@ int main(void)
         CASE(no_row_is_wider_than_the_screen_and_nothing_is_cut),
         CASE(a_scrolled_view_stays_while_text_arrives),
         CASE(colours_are_read_in_every_form_and_text_cannot_be_concealed),
+        CASE(the_oldest_cards_give_up_their_output),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

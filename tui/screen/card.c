@@ -174,12 +174,26 @@ void card_render(const struct card *card, int width, bool expanded, struct strin
     if (expanded)
         fold = &unfolded;
     render_title(card, width, fold->subject, rows);
+    if (card->is_shed)
+        strings_add(rows, MARGIN "… no longer kept");
     if (card->output.length)
         render_output(card, width, fold->output, rows);
     size_t left_out = card->diff ? diff_render(card->diff, fold->diff, width, MARGIN, rows) : 0;
     if (left_out)
         strings_format(rows, MARGIN "… %zu more lines%s", left_out, expanded ? "" : " (Ctrl-O)");
     render_ending(card, width, rows);
+}
+
+size_t card_weight(const struct card *card)
+{
+    return card->output.length + (card->diff ? strlen(card->diff) : 0);
+}
+
+void card_shed(struct card *card)
+{
+    card->is_shed = card_weight(card) > 0;
+    free_pointer(&card->diff);
+    buffer_release(&card->output);
 }
 
 void card_release(struct card *card)

@@ -21,6 +21,8 @@ struct card {
     /* The end of the output, and how many lines came before it. */
     struct buffer output;
     uint64_t lines_dropped;
+    /* Its output and diff are gone. */
+    bool is_shed;
     bool waiting;
     /* NULL while it runs. */
     char *ending;
@@ -33,6 +35,9 @@ struct card {
 /* Takes any event of its call, the start included. */
 void card_update(struct card *card, const struct event *event);
 void card_render(const struct card *card, int width, bool expanded, struct strings *rows);
+/* The bytes of output and diff that `card_shed` frees. Both are for a card that has ended. */
+size_t card_weight(const struct card *card);
+void card_shed(struct card *card);
 void card_release(struct card *card);
 
 #endif

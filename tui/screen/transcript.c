@@ -3,12 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/loop.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "tui/screen/diff.h"
 #include "tui/screen/styled.h"
 #include "tui/screen/table.h"
+
+#define MAX_WEIGHT (8 * MIB)
 
 /* These keep every item small, and so the cost of drawing one. */
 enum {
@@ -162,6 +165,19 @@ void transcript_add_diff(struct transcript *transcript, const char *diff)
     transcript->wants_gap = true;
 }
 
+static void shed_oldest_cards(struct transcript *transcript)
+{
+    for (; transcript->weight > MAX_WEIGHT; transcript->oldest_whole++) {
+        struct card *card = transcript->items[transcript->oldest_whole].card;
+        if (!card)
+            continue;
+        if (!card->ending)
+            return;
+        transcript->weight -= card_weight(card);
+        card_shed(card);
+    }
+}
+
 /* A sub-agent's own calls have no card, so their questions find none. */
 static void update_card(struct transcript *transcript, const struct event *event)
 {
@@ -177,8 +193,11 @@ static void update_card(struct transcript *transcript, const struct event *event
     if (!*link)
         return;
     card_update(*link, event);
-    if (event->kind == EVENT_CALL_END)
-        *link = (*link)->next_open;
+    if (event->kind != EVENT_CALL_END)
+        return;
+    transcript->weight += card_weight(*link);
+    *link = (*link)->next_open;
+    shed_oldest_cards(transcript);
 }
 
 void transcript_take(struct transcript *transcript, const struct event *event)

@@ -21,6 +21,9 @@ struct transcript {
     bool expanded;
     /* The calls under way, owned by their items. */
     struct card *open_cards;
+    /* What the ended cards weigh together, and the first item that may not have been shed. */
+    size_t weight;
+    size_t oldest_whole;
 
     /* The message that is streaming in, and its unfinished line. */
     bool streaming;
