@@ -31,11 +31,10 @@ static const char *rule_refusal(const struct plan *plan, const struct plan_rule 
                : "outside the project";
 }
 
-/* The project's own top is exempt: `chmod -R` or `git clean` there is ordinary work. */
 static const char *refusal_below(const struct plan *plan, const struct plan_rules *rules,
                                  const char *path)
 {
-    for (size_t i = 0; !text_equal(path, plan->host->project) && i < rules->count; i++) {
+    for (size_t i = 0; i < rules->count; i++) {
         const struct plan_rule *rule = &rules->items[i];
         if (rule->access != PLAN_WATCHED && rule->access != PLAN_LINK &&
             path_within(rule->path, path) && rule_refusal(plan, rule))
@@ -44,13 +43,16 @@ static const char *refusal_below(const struct plan *plan, const struct plan_rule
     return NULL;
 }
 
-static const char *refusal(const void *data, const char *path, bool whole_tree)
+static const char *refusal(const void *data, const char *path, enum gate_reach reach)
 {
     const struct plan *plan = data;
     const char *why = rule_refusal(plan, plan_verdict(plan, path));
-    if (!why && whole_tree)
-        why = refusal_below(plan, &plan->paths, path);
-    return why || !whole_tree ? why : refusal_below(plan, &plan->controls, path);
+    /* At the project's top, `chmod -R` or `git clean` is ordinary work. */
+    bool is_ordinary = reach == GATE_TREE && text_equal(path, plan->host->project);
+    if (why || reach == GATE_PATH_ALONE || is_ordinary)
+        return why;
+    why = refusal_below(plan, &plan->paths, path);
+    return why ? why : refusal_below(plan, &plan->controls, path);
 }
 
 static void screen(const struct plan *plan, const char *directory, char *const *argv,

@@ -15,6 +15,15 @@ enum gate_verdict {
     GATE_DENY,
 };
 
+/* How much a write takes in. */
+enum gate_reach {
+    GATE_PATH_ALONE,
+    /* All below it may change too. */
+    GATE_TREE,
+    /* It is moved or removed, with all below it. */
+    GATE_TREE_GONE,
+};
+
 /* Everything is borrowed. */
 struct gate_fence {
     /* Real paths: where the command starts, and what `~` is. */
@@ -24,9 +33,9 @@ struct gate_fence {
     const struct strings *environment;
     /*
      * Why the real, absolute `path` may not be written, as in "outside the project"; NULL if it
-     * may. With `whole_tree`, all below it is changed, moved or removed too. The result is static.
+     * may. The result is static.
      */
-    const char *(*refusal)(const void *data, const char *path, bool whole_tree);
+    const char *(*refusal)(const void *data, const char *path, enum gate_reach reach);
     const void *data;
 };
 

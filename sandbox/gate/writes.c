@@ -23,6 +23,13 @@ static void ask_about(const struct gate_call *call, const char *word)
                                 : "and the scan cannot see where that is");
 }
 
+static enum gate_reach reach_of(unsigned how)
+{
+    if (!(how & WRITE_TREE))
+        return GATE_PATH_ALONE;
+    return (how & WRITE_REMOVE) == WRITE_REMOVE ? GATE_TREE_GONE : GATE_TREE;
+}
+
 void gate_write_real(const struct gate_call *call, const char *word, const char *real, unsigned how)
 {
     const struct gate_fence *fence = call->scan->fence;
@@ -33,7 +40,7 @@ void gate_write_real(const struct gate_call *call, const char *word, const char 
     }
     if ((how & WRITE_BYTES) && is_stream(real))
         return;
-    const char *refusal = fence->refusal(fence->data, real, (how & WRITE_TREE) != 0);
+    const char *refusal = fence->refusal(fence->data, real, reach_of(how));
     if (refusal)
         gate_report(call->scan, GATE_DENY, "%s would write %s, which is %s", call->program, real,
                     refusal);

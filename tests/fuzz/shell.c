@@ -62,10 +62,10 @@ bool __wrap_directory_list(int root, const char *name, struct strings *names)
     return S_ISDIR(find(name).mode);
 }
 
-static const char *refuse_outside(const void *data, const char *path, bool whole_tree)
+static const char *refuse_outside(const void *data, const char *path, enum gate_reach reach)
 {
     (void)data;
-    (void)whole_tree;
+    (void)reach;
     REQUIRE(*path == '/' && !strstr(path, "/../"));
     return path_within(path, "/p") ? NULL : "outside the project";
 }

@@ -40,6 +40,19 @@ TEST(every_kind_of_place_has_a_verdict)
     assert_has(dgc("", ARGS("run", "--sandbox", "read-only", "touch", "made")).err, "read-only");
 }
 
+TEST(the_projects_top_may_be_changed_but_not_emptied)
+{
+    configure(GATE);
+    assert_has(in_shell("!find . -delete\n"), "may not be changed");
+    assert_has(in_shell(fmt("!rm -rf '%s'\n", scene.project)), "may not be changed");
+    assert_true(exists(".git/config"));
+    assert_lacks(
+        in_shell("!chmod -R u+w .\n!git clean -fd\n!git checkout .\n!find . -name '*.o' -delete\n"
+                 "!mkdir a; cp -a a/. .\n!rm -rf ./*\n"),
+        "would write");
+    assert_false(exists("file.txt"));
+}
+
 TEST(read_only_fences_the_project_too)
 {
     configure(GATE ", 'sandbox_read_only': true");
@@ -146,6 +159,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CONFINED(a_visible_write_outside_is_denied_on_every_path_to_a_command),
         CONFINED(every_kind_of_place_has_a_verdict),
+        CONFINED(the_projects_top_may_be_changed_but_not_emptied),
         CONFINED(read_only_fences_the_project_too),
         CONFINED(what_it_cannot_see_asks_in_every_mode),
         CONFINED(the_model_can_ask_to_run_one_command_anyway),

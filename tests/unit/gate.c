@@ -11,7 +11,7 @@
 
 static const char *const verdict_names[] = {"allow", "ask", "deny"};
 
-static const char *refuse(const void *data, const char *path, bool whole_tree)
+static const char *refuse(const void *data, const char *path, enum gate_reach reach)
 {
     const bool *is_read_only = data;
     AUTO_FREE char *temporary = path_join(scene.root, "tmp");
@@ -22,7 +22,9 @@ static const char *refuse(const void *data, const char *path, bool whole_tree)
         return "outside the project";
     if (*is_read_only)
         return "in a read-only project";
-    return (whole_tree ? path_within(config, path) : text_equal(config, path)) ? "protected" : NULL;
+    return (reach != GATE_PATH_ALONE ? path_within(config, path) : text_equal(config, path))
+               ? "protected"
+               : NULL;
 }
 
 static int furnish(void **state)

@@ -142,9 +142,9 @@ static bool changes_outside(const struct trial *trial, const char *command)
     return !text_equal(buffer_text(&before), buffer_text(&after));
 }
 
-static const char *refuse(const void *data, const char *path, bool whole_tree)
+static const char *refuse(const void *data, const char *path, enum gate_reach reach)
 {
-    (void)whole_tree;
+    (void)reach;
     return path_within(path, data) ? NULL : "outside the project";
 }
 
