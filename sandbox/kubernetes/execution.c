@@ -35,7 +35,7 @@ static const char launcher[] = "cd -- \"$1\" 2>/dev/null || { echo directory; ex
                                "     [ -f \"$1\" ] && [ -x \"$1\" ] || { echo denied; exit; } ;;\n"
                                "*) command -v -- \"$1\" >/dev/null || { echo missing; exit; } ;;\n"
                                "esac\n"
-                               "trap : HUP INT QUIT PIPE TERM USR1 USR2\n"
+                               "trap : HUP INT QUIT PIPE TERM USR1 USR2 ALRM\n"
                                "exec 3>&2 2>/dev/null\n"
                                "(echo $$; exec \"$@\" 2>&3 3>&-)\n"
                                "exit $?\n";
@@ -48,7 +48,7 @@ static const struct {
 } signal_table[] = {
     {"KILL", SIGKILL, true},  {"TERM", SIGTERM, true},  {"INT", SIGINT, true},
     {"HUP", SIGHUP, false},   {"QUIT", SIGQUIT, false}, {"PIPE", SIGPIPE, false},
-    {"USR1", SIGUSR1, false}, {"USR2", SIGUSR2, false},
+    {"USR1", SIGUSR1, false}, {"USR2", SIGUSR2, false}, {"ALRM", SIGALRM, false},
 };
 
 static void conclude(struct execution *execution, enum execution_state state, int code)

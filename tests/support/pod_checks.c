@@ -105,6 +105,10 @@ void check_pod_orders(const struct claimant *claimant)
     pod_job_expect(&job, "\n");
     pod_job_order(&job, ORDER_SIGNAL_GROUP, SIGHUP);
     assert_int_equal(pod_job_finish(&job).status, 9);
+    job = claimant_spawn_script(claimant, "trap 'exit 8' ALRM; echo; sleep 600 & wait");
+    pod_job_expect(&job, "\n");
+    pod_job_order(&job, ORDER_SIGNAL_GROUP, SIGALRM);
+    assert_int_equal(pod_job_finish(&job).status, 8);
     check_terminal_interrupt(claimant);
 }
 
