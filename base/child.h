@@ -25,6 +25,11 @@ struct child {
 pid_t child_start(const struct child *child, struct error *error);
 /* Forks without exec; 0 in the child, which has `fds` as above and ends with _exit. */
 pid_t child_fork(const int *fds, size_t fd_count, struct error *error);
+/*
+ * Pipes for a child's input, output and errors, with the two ends of each. The caller closes all
+ * six. False with errno, and then all are -1.
+ */
+bool child_open_pipes(int theirs[3], int ours[3]);
 /* Blocks, and returns the wait status. */
 int child_wait(pid_t pid);
 /* For a process between fork and exec. */

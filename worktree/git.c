@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/child.h"
 #include "base/excerpt.h"
 #include "base/file.h"
-#include "base/os.h"
 #include "base/path.h"
 #include "base/route.h"
 #include "base/stream.h"
@@ -155,18 +155,12 @@ static void on_finished(void *data, const struct job_result *result)
 
 static bool open_pipes(struct git *git, struct run *run, const struct buffer *input, int theirs[3])
 {
-    int ends[3][2] = {{-1, -1}, {-1, -1}, {-1, -1}};
-    bool opened = os_pipe(ends[0]) && os_pipe(ends[1]) && os_pipe(ends[2]);
-    theirs[0] = ends[0][0];
-    theirs[1] = ends[1][1];
-    theirs[2] = ends[2][1];
-    run->input_fd = ends[0][1];
-    if (!opened) {
-        fd_close(&ends[1][0]);
+    int ours[3];
+    if (!child_open_pipes(theirs, ours))
         return false;
-    }
-    reader_open(&run->output_reader, git->loop, ends[1][0], on_output, run);
-    reader_open(&run->said_reader, git->loop, ends[2][0], on_said, run);
+    run->input_fd = ours[0];
+    reader_open(&run->output_reader, git->loop, ours[1], on_output, run);
+    reader_open(&run->said_reader, git->loop, ours[2], on_said, run);
     fd_set_nonblocking(run->input_fd);
     run->input = (struct writer){.drained = close_input, .data = run};
     if (input)

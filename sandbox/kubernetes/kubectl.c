@@ -53,32 +53,17 @@ static bool prepare_child(void)
     return chdir("/") == 0;
 }
 
-static bool open_pipes(int pipes[3][2], struct error *error)
-{
-    for (size_t i = 0; i < 3; i++) {
-        if (os_pipe(pipes[i]))
-            continue;
-        while (i--) {
-            fd_close(&pipes[i][0]);
-            fd_close(&pipes[i][1]);
-        }
-        error_system(error, "cannot make a pipe for kubectl");
-        return false;
-    }
-    return true;
-}
-
 bool kubectl_start(struct kubectl *kubectl, struct kubectl_process *process,
                    const char *const *arguments, const char *input, struct error *error)
 {
-    int pipes[3][2];
-    if (!open_pipes(pipes, error))
-        return false;
+    int fds[3];
+    int ours[3];
+    if (!child_open_pipes(fds, ours))
+        return error_system(error, "cannot make a pipe for kubectl");
     AUTO(strings) argv = {0};
     strings_extend(&argv, &kubectl->prefix);
     for (; *arguments; arguments++)
         strings_add(&argv, *arguments);
-    const int fds[] = {pipes[0][0], pipes[1][1], pipes[2][1]};
     process->pid =
         child_start(&(struct child){strings_vector(&argv), strings_vector(&kubectl->environment),
                                     fds, COUNT_OF(fds), .prepare = prepare_child},
@@ -86,11 +71,10 @@ bool kubectl_start(struct kubectl *kubectl, struct kubectl_process *process,
     for (size_t i = 0; i < COUNT_OF(fds); i++)
         close(fds[i]);
     if (input)
-        fd_write_all(pipes[0][1], input, strlen(input));
-    close(pipes[0][1]);
-    reader_open(&process->readers[0], kubectl->loop, pipes[1][0], on_output, &process->output);
-    reader_open(&process->readers[1], kubectl->loop, pipes[2][0], on_complaint,
-                &process->complaints);
+        fd_write_all(ours[0], input, strlen(input));
+    close(ours[0]);
+    reader_open(&process->readers[0], kubectl->loop, ours[1], on_output, &process->output);
+    reader_open(&process->readers[1], kubectl->loop, ours[2], on_complaint, &process->complaints);
     return process->pid > 0;
 }
 

@@ -131,14 +131,11 @@ static bool outputs_are_one(void)
 /* Gives msb's three ends, which the caller closes, even after a failure. */
 static bool open_streams(struct attendant *attendant, enum terminal_use use, int theirs[3])
 {
-    int ends[3][2] = {{-1, -1}, {-1, -1}, {-1, -1}};
-    bool opened = os_pipe(ends[0]) && os_pipe(ends[1]) && os_pipe(ends[2]);
-    theirs[0] = ends[0][0];
-    theirs[1] = ends[1][1];
-    theirs[2] = ends[2][1];
-    pump_open_input(&attendant->input, attendant->loop, ends[0][1]);
-    pump_open_output(&attendant->output, attendant->loop, ends[1][0]);
-    progress_open(&attendant->progress, attendant->loop, ends[2][0], attendant->job.name,
+    int ours[3];
+    bool opened = child_open_pipes(theirs, ours);
+    pump_open_input(&attendant->input, attendant->loop, ours[0]);
+    pump_open_output(&attendant->output, attendant->loop, ours[1]);
+    progress_open(&attendant->progress, attendant->loop, ours[2], attendant->job.name,
                   outputs_are_one());
     /* The keys are another program's then, and none would ever come. */
     if (use == TERMINAL_BACKGROUND && isatty(STDIN_FILENO))
