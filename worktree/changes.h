@@ -26,7 +26,10 @@ void changes_list(const struct changes *changes, size_t limit, struct buffer *ou
 /* Appends for each a line that starts with "=== ", and its unified hunks. Starts libgit2. */
 bool changes_write_diff(const struct changes *changes, struct buffer *out, struct error *error);
 
-/* Gives a directory of dgc's own the versions after, or those before. */
+/* Writes the versions after, or those before. `root` and `in_use` are as for `version_write`. */
+bool changes_write_at(const struct changes *changes, int root, bool after, const char *in_use,
+                      struct error *error);
+/* The same for a directory of dgc's own, which it makes. */
 bool changes_write(const struct changes *changes, const char *directory, bool after,
                    struct error *error);
 

@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "worktree/git.h"
+#include "worktree/moves.h"
 #include "worktree/scan.h"
 
 struct collection {
@@ -30,20 +31,16 @@ static void collection_release(struct collection *collection)
 static void find_moved(const struct collection *collection, const struct host *host,
                        struct strings *moved)
 {
-    const struct manifest *base = &collection->collected->base;
+    AUTO(moves) moves = {0};
     AUTO(manifest) all = {0};
-    for (size_t i = 0; i < base->count; i++) {
-        const struct entry *old = &base->entries[i];
-        if (!entry_is_content(old) || manifest_find(&collection->now, old->path))
-            continue;
-        if (!all.taken_ns)
-            scan_tree(&(struct scan){host, collection->worktree->tree, .includes_ignored = true},
-                      &all, NULL);
-        for (size_t j = 0; j < all.count; j++) {
-            if (entry_seems_moved(old, &all.entries[j]) &&
-                manifest_leaves_out(&collection->now, all.entries[j].path))
-                strings_add(moved, all.entries[j].path);
-        }
+    moves_open(&moves, &collection->collected->base, &collection->now);
+    if (moves.count)
+        scan_tree(&(struct scan){host, collection->worktree->tree, .includes_ignored = true}, &all,
+                  NULL);
+    for (size_t i = 0; i < all.count; i++) {
+        if (moves_explain(&moves, &all.entries[i]) &&
+            manifest_leaves_out(&collection->now, all.entries[i].path))
+            strings_add(moved, all.entries[i].path);
     }
 }
 

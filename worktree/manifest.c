@@ -192,10 +192,3 @@ void manifest_release(struct manifest *manifest)
     free(manifest->entries);
     *manifest = (struct manifest){0};
 }
-
-bool entry_seems_moved(const struct entry *old, const struct entry *now)
-{
-    return entry_is_content(now) && old->inode == now->inode &&
-           (old->modified_ns == now->modified_ns ||
-            text_equal(path_name(old->path), path_name(now->path)));
-}

@@ -51,7 +51,6 @@ bool manifest_predates(const struct manifest *manifest, int64_t time_ns);
 bool manifest_vouches(const struct manifest *manifest, const struct entry *then,
                       const struct entry *now);
 bool entry_is_content(const struct entry *entry);
-bool entry_seems_moved(const struct entry *old, const struct entry *now);
 
 bool manifest_save(const struct manifest *manifest, const char *file, struct error *error);
 /* `manifest` starts zeroed. */

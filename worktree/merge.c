@@ -36,6 +36,12 @@ struct subject {
     const struct change *work;
 };
 
+/* A file that the task deleted or moved, and the other mode that the project has given it. */
+struct remoded {
+    const struct version *before;
+    mode_t mode;
+};
+
 struct merging {
     git_repository *repository;
     git_odb *database;
@@ -44,6 +50,8 @@ struct merging {
     git_index *result;
     struct subject *subjects;
     size_t count;
+    struct remoded *remoded;
+    size_t remoded_count;
 };
 
 static void merging_release(struct merging *merging)
@@ -53,6 +61,7 @@ static void merging_release(struct merging *merging)
         version_release(&merging->subjects[i].in_project);
     }
     free(merging->subjects);
+    free(merging->remoded);
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         git_tree_free(merging->trees[side]);
         git_index_free(merging->sides[side]);
@@ -173,15 +182,24 @@ static bool merge_trees(struct merging *merging, struct error *error)
            library_fail(error, "cannot merge");
 }
 
+static void find_remoded(struct merging *merging)
+{
+    merging->remoded = xcalloc(merging->count + 1, sizeof(struct remoded));
+    for (size_t i = 0; i < merging->count; i++) {
+        const struct subject *subject = &merging->subjects[i];
+        if (subject->work && !subject->work->after.mode && S_ISREG(subject->in_project.mode) &&
+            subject->in_project.mode != subject->work->before.mode)
+            merging->remoded[merging->remoded_count++] =
+                (struct remoded){&subject->work->before, subject->in_project.mode};
+    }
+}
+
 /* The project's mode for the file that the task moved to here; or 0. */
 static mode_t mode_before_move(const struct merging *merging, const struct change *work)
 {
-    for (size_t i = 0; work && !work->before.mode && i < merging->count; i++) {
-        const struct subject *other = &merging->subjects[i];
-        if (other->work && !other->work->after.mode && S_ISREG(other->in_project.mode) &&
-            other->in_project.mode != other->work->before.mode &&
-            version_equal(&other->work->before, &work->after))
-            return other->in_project.mode;
+    for (size_t i = 0; work && !work->before.mode && i < merging->remoded_count; i++) {
+        if (version_equal(merging->remoded[i].before, &work->after))
+            return merging->remoded[i].mode;
     }
     return 0;
 }
@@ -283,6 +301,7 @@ bool merge_work(const struct worktree *worktree, const struct host *host,
     if (done && misses_a_changed_file(&merging))
         done = add_new_files(&merging, root, host, &work->base, error);
     done = done && merge_trees(&merging, error);
+    find_remoded(&merging);
     for (size_t i = 0; done && i < merging.count; i++)
         done = settle(&merging, &merging.subjects[i], markers, merged, error);
     return done;

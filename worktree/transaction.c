@@ -45,23 +45,6 @@ static bool is_now(int root, const char *path, const struct version *version)
     return version_read(&now, root, path, NULL) && version_equal(&now, version);
 }
 
-/* Removals come first, since a file may have to make way for a directory, or the other way round.
- */
-static bool write_forward(const struct transaction *transaction, const struct changes *changes,
-                          struct error *error)
-{
-    int root = transaction->root;
-    for (int removing = 1; removing >= 0; removing--) {
-        for (size_t i = 0; i < changes->count; i++) {
-            const struct change *change = &changes->items[i];
-            if ((change->after.mode == 0) == removing &&
-                !version_write(&change->after, root, change->path, transaction->in_use, error))
-                return false;
-        }
-    }
-    return true;
-}
-
 /* A file that is in neither state was edited since, and stays. */
 static bool write_back(const struct transaction *transaction, const struct changes *changes,
                        struct error *error)
@@ -122,6 +105,11 @@ enum transaction_outcome transaction_apply(const struct host *host, const struct
     AUTO(strings) notices = {0};
     if (!begin(&transaction, host, error) || !recover(&transaction, &notices, error))
         return TRANSACTION_FAILED;
+    /* The user approved against files that have just been put back, and must hear of that. */
+    if (notices.count) {
+        error_set(error, "%s Nothing else was changed; try again", notices.items[0]);
+        return TRANSACTION_FAILED;
+    }
     for (size_t i = 0; i < changes->count; i++) {
         if (!is_now(transaction.root, changes->items[i].path, &changes->items[i].before)) {
             error_set(error, "%s changed in the meantime", changes->items[i].path);
@@ -133,7 +121,7 @@ enum transaction_outcome transaction_apply(const struct host *host, const struct
     if (!changes_save(changes, transaction.journal, error))
         return TRANSACTION_FAILED;
     fsync(transaction.lock);
-    bool done = write_forward(&transaction, changes, error);
+    bool done = changes_write_at(changes, transaction.root, true, transaction.in_use, error);
     if (done || write_back(&transaction, changes, NULL))
         unlink(transaction.journal);
     else

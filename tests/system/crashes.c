@@ -2,8 +2,10 @@
 #include <signal.h>
 #include <string.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "tests/support/tasks.h"
+#include "worktree/transaction.h"
 
 #define WORK                                                                                       \
     "echo two > file.txt; rm gone; mkdir -p new/deep; echo n > new/deep/f; ln -s file.txt link"
@@ -78,11 +80,37 @@ TEST(undo_is_whole_or_can_be_repeated_whenever_dgc_is_killed)
     }
 }
 
+static void add_new_file(struct changes *changes, const char *path)
+{
+    struct version after = {S_IFREG | 0600, {0}};
+    buffer_add_text(&after.bytes, "new");
+    assert_true(changes_add(changes, path, &(struct version){0}, &after, NULL));
+}
+
+TEST(a_launch_that_was_open_during_a_crash_says_what_it_took_back)
+{
+    AUTO(host) host = {0};
+    AUTO(changes) cut_off = {0};
+    AUTO(changes) wanted = {0};
+    AUTO(error) error = {0};
+    assert_true(host_discover(&host, scene.environment.items, scene.project, NULL));
+    add_new_file(&cut_off, "first");
+    add_new_file(&cut_off, "second");
+    add_new_file(&wanted, "third");
+    const char *directory = keep(host_project_state(&host, "applying"));
+    on_host(fmt("mkdir -p -m 700 '%s'; printf new > first; chmod 600 first", directory));
+    assert_true(changes_save(&cut_off, keep(path_join(directory, "journal")), NULL));
+    assert_int_equal(transaction_apply(&host, &wanted, &error), TRANSACTION_FAILED);
+    assert_has(error.message, "has been taken back");
+    assert_false(exists("first") || exists("third"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         CONFINED(a_task_is_applied_whole_or_kept_whenever_dgc_is_killed),
         CONFINED(undo_is_whole_or_can_be_repeated_whenever_dgc_is_killed),
+        CONFINED(a_launch_that_was_open_during_a_crash_says_what_it_took_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

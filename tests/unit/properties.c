@@ -409,6 +409,27 @@ TEST(a_conflict_is_reported_and_changes_nothing_in_its_file)
 
 #define PROPERTY(name) cmocka_unit_test_setup(name, reseed)
 
+TEST(a_diff_pairs_each_move_with_the_first_of_its_kind)
+{
+    static const char *const files[][3] = {
+        {"a", "same", NULL}, {"b", NULL, "other"}, {"c", NULL, "same"}, {"d", "same", NULL},
+        {"e", NULL, "same"}, {"f", "alone", NULL}, {"g", "", NULL},     {"h", NULL, ""}};
+    AUTO(changes) changes = {0};
+    AUTO(buffer) diff = {0};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        struct version sides[2] = {{0}};
+        struct version *side = &sides[!files[i][1]];
+        side->mode = S_IFREG | 0644;
+        buffer_add_text(&side->bytes, files[i][1] ? files[i][1] : files[i][2]);
+        assert_true(changes_add(&changes, files[i][0], &sides[0], &sides[1], NULL));
+    }
+    assert_true(changes_write_diff(&changes, &diff, NULL));
+    assert_has(diff.data, "=== deleted a, moved to c\n=== added b\n");
+    assert_has(diff.data, "=== added c, moved from a\n=== deleted d, moved to c\n=== added e, "
+                          "moved from a\n=== deleted f\n");
+    assert_has(diff.data, "=== deleted g\n=== added h\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -421,6 +442,7 @@ int main(void)
         PROPERTY(disjoint_edits_both_arrive),
         PROPERTY(a_merge_with_an_unchanged_side_gives_the_other),
         PROPERTY(a_conflict_is_reported_and_changes_nothing_in_its_file),
+        cmocka_unit_test(a_diff_pairs_each_move_with_the_first_of_its_kind),
     };
     const char *given = getenv("DGC_TEST_SEED");
     if (given)

@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/git/config.h"
+#include "worktree/moves.h"
 
 #define FORMAT "%y %m %s %i %T@ %C@ %P\\0"
 
@@ -21,8 +22,7 @@ struct sifting {
     struct manifest all;
     size_t next;
     struct manifest *kept;
-    /* The known files that are no longer there. */
-    struct manifest gone;
+    struct moves moves;
 };
 
 bool survey_same(const struct entry *left, const struct entry *right)
@@ -116,11 +116,8 @@ static void add_patterns(const struct sifting *sifting, struct ignore *ignore, c
 static bool is_listed_anyway(const struct sifting *sifting, const struct entry *entry)
 {
     const struct survey *survey = sifting->survey;
-    for (size_t i = 0; i < sifting->gone.count; i++) {
-        if (entry_seems_moved(&sifting->gone.entries[i], entry))
-            return true;
-    }
-    return (survey->known && manifest_holds(survey->known, entry->path)) ||
+    return moves_explain(&sifting->moves, entry) ||
+           (survey->known && manifest_holds(survey->known, entry->path)) ||
            (survey->wanted && manifest_holds(survey->wanted, entry->path));
 }
 
@@ -160,13 +157,11 @@ bool survey_take(const struct survey *survey, struct manifest *manifest, struct 
     AUTO(ignore) private_lists = {.directory = "/"};
     git_add_private_ignores(&private_lists, survey->host);
     bool listed = list_all(survey, &sifting.all, error);
-    for (size_t i = 0; survey->known && i < survey->known->count; i++) {
-        if (!manifest_find(&sifting.all, survey->known->entries[i].path))
-            manifest_add_copy(&sifting.gone, &survey->known->entries[i]);
-    }
+    if (listed && survey->known)
+        moves_open(&sifting.moves, survey->known, &sifting.all);
     if (listed)
         sift(&sifting, "/", &private_lists, false);
     manifest_release(&sifting.all);
-    manifest_release(&sifting.gone);
+    moves_release(&sifting.moves);
     return listed;
 }

@@ -1,0 +1,144 @@
+/* Changes as people read them: a list, or a diff. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/encoding.h"
+#include "base/text.h"
+#include "worktree/changes.h"
+#include "worktree/diff.h"
+
+#define MAX_SHOWN (8 * MIB)
+
+/* A name must not be able to start a line of its own. */
+static void add_path(struct buffer *out, const char *path)
+{
+    for (; *path; path++) {
+        if (*path == '\n')
+            buffer_add_text(out, "\\n");
+        else
+            buffer_add_char(out, *path);
+    }
+}
+
+static const struct version *only_side(const struct change *change)
+{
+    if (change->before.mode && change->after.mode)
+        return NULL;
+    return change->before.mode ? &change->before : &change->after;
+}
+
+static int compare_sizes(size_t left, size_t right)
+{
+    return (left > right) - (left < right);
+}
+
+/* For additions and deletions: by content, and then the deletions first, each in their order. */
+static int compare_contents(const void *left, const void *right)
+{
+    const struct change *first = *(const struct change *const *)left;
+    const struct change *second = *(const struct change *const *)right;
+    const struct version *one = only_side(first);
+    const struct version *other = only_side(second);
+    int order = compare_sizes(one->mode, other->mode);
+    if (!order)
+        order = compare_sizes(one->bytes.length, other->bytes.length);
+    if (!order)
+        order = memcmp(one->bytes.data, other->bytes.data, one->bytes.length);
+    if (!order)
+        order = compare_sizes(first->after.mode, second->after.mode);
+    return order ? order : (first > second) - (first < second);
+}
+
+/* Each deletion of one content gets its first addition, and the other way round. */
+static void pair_up(const struct changes *changes, const struct change *const *alike, size_t count,
+                    const struct change **twins)
+{
+    size_t deletions = 0;
+    while (deletions < count && alike[deletions]->before.mode)
+        deletions++;
+    for (size_t i = 0; deletions && deletions < count && i < count; i++)
+        twins[alike[i] - changes->items] = alike[i < deletions ? deletions : 0];
+}
+
+/* For each change, the other end of its move, or NULL. The caller frees the array. */
+static const struct change **find_twins(const struct changes *changes)
+{
+    const size_t size = sizeof(const struct change *);
+    const struct change **twins = xcalloc(changes->count + 1, size);
+    AUTO_FREE const struct change **sorted = xcalloc(changes->count + 1, size);
+    size_t count = 0;
+    for (size_t i = 0; i < changes->count; i++) {
+        const struct version *content = only_side(&changes->items[i]);
+        if (content && content->bytes.length)
+            sorted[count++] = &changes->items[i];
+    }
+    qsort(sorted, count, size, compare_contents);
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        while (end < count && version_equal(only_side(sorted[start]), only_side(sorted[end])))
+            end++;
+        pair_up(changes, sorted + start, end - start, twins);
+    }
+    return twins;
+}
+
+static void add_title(const struct change *change, const struct change *twin, struct buffer *out)
+{
+    mode_t before = change->before.mode;
+    mode_t after = change->after.mode;
+    if (before && after)
+        buffer_add_text(out, "changed ");
+    else
+        buffer_add_text(out, after ? "added " : "deleted ");
+    add_path(out, change->path);
+    if (twin) {
+        buffer_add_text(out, after ? ", moved from " : ", moved to ");
+        add_path(out, twin->path);
+    }
+    if (S_ISLNK(before) || S_ISLNK(after))
+        buffer_add_text(out, S_ISLNK(after) ? " (a symbolic link)" : " (it was a symbolic link)");
+    else if (before && after && before != after)
+        buffer_format(out, " (mode %o to %o)", (unsigned)before & ACCESSPERMS,
+                      (unsigned)after & ACCESSPERMS);
+    else if (!before && (after & S_IXUSR))
+        buffer_add_text(out, " (executable)");
+    buffer_add_char(out, '\n');
+}
+
+void changes_list(const struct changes *changes, size_t limit, struct buffer *out)
+{
+    for (size_t i = 0; i < changes->count && i < limit; i++)
+        add_title(&changes->items[i], NULL, out);
+    if (changes->count > limit)
+        buffer_format(out, "and %zu more\n", changes->count - limit);
+}
+
+static bool add_hunks(const struct change *change, struct buffer *out, struct error *error)
+{
+    const struct buffer *before = &change->before.bytes;
+    const struct buffer *after = &change->after.bytes;
+    AUTO(buffer) old_text = {0};
+    AUTO(buffer) new_text = {0};
+    struct encoding encoding;
+    bool large = before->length > MAX_SHOWN || after->length > MAX_SHOWN;
+    if (!large && encoding_decode(before, &encoding, &old_text, NULL) &&
+        encoding_decode(after, &encoding, &new_text, NULL))
+        return diff_texts(&old_text, &new_text, out, error);
+    buffer_format(out, "\\ %s: %zu bytes before, %zu after\n",
+                  large ? "Over 8 MiB, so not shown" : "Not text", before->length, after->length);
+    return true;
+}
+
+bool changes_write_diff(const struct changes *changes, struct buffer *out, struct error *error)
+{
+    AUTO_FREE const struct change **twins = find_twins(changes);
+    for (size_t i = 0; i < changes->count; i++) {
+        const struct change *change = &changes->items[i];
+        const struct change *twin = twins[i];
+        buffer_add_text(out, "=== ");
+        add_title(change, twin, out);
+        if (!twin && !version_same_content(&change->before, &change->after) &&
+            !add_hunks(change, out, error))
+            return false;
+    }
+    return true;
+}
