@@ -114,6 +114,8 @@ TEST(a_failure_or_a_missing_program_is_reported)
     assert_has(outcome.err, "exit code 3\nlog in first");
     assert_has(dgc("", ARGS("--engine", "claude", "-p", "go")).err, "claude is not on PATH");
     assert_false(exists("planted"));
+    put("~/act", "printf '%034000000d' 0");
+    assert_has(dgc("", ARGS("--engine", "codex", "-p", "go")).err, "limit of 32 MiB");
     assert_has(in_shell("/engine other\n/engine gemini\n/engine\n"), "Engine: dgc itself");
     assert_int_equal(dgc("", ARGS("--engine", "other")).status, 2);
 }
