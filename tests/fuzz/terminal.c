@@ -3,7 +3,9 @@
 #include "base/unicode.h"
 #include "tests/fuzz/support/fuzz.h"
 #include "tui/safe_text.h"
+#include "tui/screen/keys.h"
 #include "tui/screen/markdown.h"
+#include "tui/screen/pen.h"
 #include "tui/screen/styled.h"
 #include "tui/screen/table.h"
 
@@ -78,6 +80,26 @@ static void check_output(const char *coloured, int width)
     for (size_t i = 0; i < lines.count; i++)
         styled_wrap(&rows, lines.items[i], (struct wrapping){.width = width});
     check_rows(&rows, width);
+    struct pen pen = PEN_PLAIN;
+    for (const char *at = coloured; (at = strchr(at, '\033')); at++) {
+        pen_apply(&pen, at);
+        REQUIRE(pen.foreground >= PEN_USUAL && pen.foreground < 256);
+        REQUIRE(pen.background >= PEN_USUAL && pen.background < 256);
+    }
+}
+
+/* What comes from the terminal: no control is ever typed as text, and nothing is left waiting. */
+static void check_keys(struct input input, size_t step)
+{
+    AUTO(keys) keys = {0};
+    struct press press;
+    while (input.length) {
+        struct input piece = input_piece(&input, step);
+        keys_feed(&keys, piece.bytes, piece.length);
+        while (keys_next(&keys, !input.length, &press))
+            REQUIRE(press.kind != PRESS_TEXT || (unsigned char)*press.text >= ' ');
+    }
+    REQUIRE(keys.pasting || !keys_are_waiting(&keys));
 }
 
 void fuzz(struct input input)
@@ -89,6 +111,7 @@ void fuzz(struct input input)
     AUTO_FREE char *whole = filtered(source, input, input.length);
     AUTO_FREE char *split = filtered(source, input, (size_t)size);
     check_safe(whole, allowed[source]);
+    check_keys(input, (size_t)size);
     REQUIRE(text_equal(whole, split));
     if (source == TEXT_PLAIN)
         check_markdown(whole, size);
