@@ -127,6 +127,8 @@ static const char *holdings_at_rest(pid_t pid)
 TEST(ten_thousand_commands_leave_nothing_over)
 {
     struct process *shell = start(dgc_argv(NO_ARGS));
+    /* The first command that lasts opens the watch on control files, which then stays. */
+    type(shell, "!sleep 0.2\n");
     run_commands(shell, 10);
     const char *before = holdings_at_rest(shell->pid);
     assert_has(before, "supervisor");
