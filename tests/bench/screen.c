@@ -2,6 +2,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "tests/bench/measure.h"
 
@@ -11,6 +12,7 @@ enum {
     FLOODS = 10,
     MAX_KEYS = 10000,
     REDRAWS = 500,
+    BATCH = 1000,
 };
 
 static struct process *open_screen(void)
@@ -90,6 +92,29 @@ static void measure_flood(void)
     close_screen(screen);
 }
 
+static double resident_after(struct process *screen, int commands)
+{
+    const char *mark = at("mark");
+    for (int i = 0; i < commands; i++) {
+        type(screen, "!: > mark\r");
+        while (unlink(mark) != 0)
+            poll(NULL, 0, 1);
+        echo_key(screen, (size_t)i);
+        type(screen, "\025");
+    }
+    return status_field(screen, "VmRSS");
+}
+
+/* Unlike line mode, the screen keeps a card for each command. */
+static void measure_growth(void)
+{
+    struct process *screen = open_screen();
+    double early = resident_after(screen, BATCH);
+    report_figure("memory after 11,000 commands / after 1,000, on the screen",
+                  resident_after(screen, 10 * BATCH) / early, "times", 1.05);
+    close_screen(screen);
+}
+
 static struct process *with_transcript(int lines)
 {
     AUTO(buffer) text = {0};
@@ -113,6 +138,7 @@ void bench_screen(void)
     measure_start();
     measure_rest();
     measure_flood();
+    measure_growth();
     struct process *longer = with_transcript(100000);
     struct process *shorter = with_transcript(100);
     report_ratio("two redraws with 100,000 lines / with 100", 1.1, REDRAWS, redraw, &longer,
