@@ -51,6 +51,7 @@ void bench_sandbox(void)
     report_ratio("a command in the shell, confined / unconfined", 1.1, SHELL_ROUNDS, run_true, &on,
                  &off);
     report_ratio("the same / posix_spawn", 1.2, SHELL_ROUNDS, run_true, &on, &none);
+    report_ratio("an unconfined one / posix_spawn", 1.2, SHELL_ROUNDS, run_true, &off, &none);
     finish(on);
     finish(off);
     report_ratio("dgc run -- true / a minimal bwrap", 2, RUN_ROUNDS, run_program,
@@ -59,6 +60,10 @@ void bench_sandbox(void)
     report_ratio("1 GB through dgc run -- cat / through cat", 1.05, PIPE_ROUNDS, run_program,
                  ARGS("/bin/sh", "-c", pipeline, "sh", dgc_path(), "run", "--", "cat"),
                  ARGS("/bin/sh", "-c", pipeline, "sh", "cat"));
+    /* Linux schedules each session as a group, and every confined command has its own. */
+    report_ratio("the same / through setsid cat", 1.05, PIPE_ROUNDS, run_program,
+                 ARGS("/bin/sh", "-c", pipeline, "sh", dgc_path(), "run", "--", "cat"),
+                 ARGS("/bin/sh", "-c", pipeline, "sh", "setsid", "-w", "cat"));
 }
 
 static double resident_kb(const struct process *shell)
