@@ -138,9 +138,11 @@ static void check_controls(void *data)
     }
 }
 
-static bool supervisor_is_alive(const struct boundary *boundary)
+bool boundary_is_alive(struct boundary *boundary)
 {
-    return poll(&(struct pollfd){.fd = boundary->control, .events = POLLIN}, 1, 0) <= 0;
+    if (poll(&(struct pollfd){.fd = boundary->control, .events = POLLIN}, 1, 0) > 0)
+        launch_on_supervisor_end(boundary);
+    return boundary->state == BOUNDARY_OPEN;
 }
 
 static void hold_copies(struct boundary *boundary)
@@ -156,10 +158,8 @@ static void hold_copies(struct boundary *boundary)
 bool boundary_prepare(struct boundary *boundary)
 {
     const struct backend *backend = boundary->backend;
-    if (!supervisor_is_alive(boundary))
-        launch_on_supervisor_end(boundary);
     if (boundary->mirror)
-        return boundary->state == BOUNDARY_OPEN;
+        return true;
     check_controls(boundary);
     renew_controls(boundary);
     AUTO_FREE char *controls = backend->verify ? NULL : launch_list_controls(&boundary->plan);
@@ -176,19 +176,21 @@ bool boundary_prepare(struct boundary *boundary)
 bool boundary_spawn(struct boundary *boundary, const int fds[4])
 {
     const struct message spawn = {MESSAGE_SPAWN, limits_are_set(&boundary->limits.wanted)};
-    if (!message_send(boundary->control, spawn, fds, 4)) {
-        boundary_fail(boundary,
-                      errno == EAGAIN ? "its supervisor stalled" : "its supervisor ended");
-        return false;
-    }
+    if (message_send(boundary->control, spawn, fds, 4))
+        return true;
+    boundary_fail(boundary, errno == EAGAIN ? "its supervisor stalled" : "its supervisor ended");
+    return false;
+}
+
+void boundary_mark_busy(struct boundary *boundary)
+{
     /* Nothing that runs there can touch the project's controls. */
     if (boundary->mirror)
-        return true;
+        return;
     if (!boundary->busy)
         boundary->busy_since_ms = clock_ms();
     boundary->busy = boundary->unsurveyed = true;
     guard_start(&boundary->guard, boundary->loop, &boundary->plan, check_controls, boundary);
-    return true;
 }
 
 int boundary_socket(struct boundary *boundary, int family)

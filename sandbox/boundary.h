@@ -72,11 +72,13 @@ void boundary_open(struct boundary *boundary);
 /* Marks it failed or broken, with a copy of `cause` unless it has one. */
 void boundary_fail(struct boundary *boundary, const char *cause);
 
-/* Brings the controls up to date before a command. False when it is now broken or outdated. */
-bool boundary_prepare(struct boundary *boundary);
-/* Borrows the command's three descriptors and its channel. False when the boundary is now broken.
- */
+/* These four start a command, in this order. False means that the boundary can no longer run it. */
+bool boundary_is_alive(struct boundary *boundary);
+/* Borrows the command's three descriptors and its channel, on which a reaper then waits. */
 bool boundary_spawn(struct boundary *boundary, const int fds[4]);
+/* Brings the controls up to date. It must succeed before the reaper gets its request. */
+bool boundary_prepare(struct boundary *boundary);
+void boundary_mark_busy(struct boundary *boundary);
 /* A TCP socket in the boundary's own network, which the caller closes; or -1. */
 int boundary_socket(struct boundary *boundary, int family);
 /* Checks the watched places after a command ended. `busy` says whether any process is left. */

@@ -266,34 +266,28 @@ static bool compose_request(const struct channel *channel, struct buffer *out, s
     return true;
 }
 
-static bool hand_over(struct channel *channel, struct error *error)
+/* The socket on which a new reaper waits, which the caller closes. -1, and no error, when the
+ * boundary broke. */
+static int call_reaper(const struct channel *channel, struct error *error)
 {
-    AUTO(buffer) request = {0};
     int ends[2];
-    if (!compose_request(channel, &request, error))
-        return false;
     /* The sandbox's own, so that no descriptor of a command leads to a mount of the host. */
     AUTO_CLOSE int null =
         openat(channel->boundary->inside.root, "dev/null", O_RDWR | O_CLOEXEC | O_NOFOLLOW);
-    if (null < 0 || !os_socket_pair(ends))
-        return error_system(error, "cannot prepare the command's descriptors");
+    if (null < 0 || !os_socket_pair(ends)) {
+        error_system(error, "cannot prepare the command's descriptors");
+        return -1;
+    }
+    AUTO_CLOSE int ours = ends[0];
     AUTO_CLOSE int theirs = ends[1];
-    if (!limits_send(&channel->boundary->limits, ends[0])) {
-        fd_close(&ends[0]);
-        return error_system(error, "cannot put the command under sandbox_limits");
+    if (!limits_send(&channel->boundary->limits, ours)) {
+        error_system(error, "cannot put the command under sandbox_limits");
+        return -1;
     }
     int fds[] = {null, null, null, theirs};
     for (size_t i = 0; i < COUNT_OF(channel->spec.fds); i++)
         fds[i] = channel->spec.fds[i] < 0 ? null : channel->spec.fds[i];
-    reader_open(&channel->reader, channel->loop, ends[0], on_bytes, channel);
-    send_bytes(channel, request.data, request.length);
-    if (boundary_spawn(channel->boundary, fds)) {
-        channel->state = CHANNEL_OPEN;
-        return true;
-    }
-    writer_release(&channel->writer);
-    reader_release(&channel->reader);
-    return true;
+    return boundary_spawn(channel->boundary, fds) ? take_fd(&ours) : -1;
 }
 
 static bool screen(const struct channel *channel, struct error *error)
@@ -325,15 +319,31 @@ static bool has_project(const struct boundary *boundary, struct error *error)
     return !mark || file_mode(mark) || error_set(error, POD_NOT_FILLED);
 }
 
+/* The reaper forks while the controls are checked. Without a request, it runs nothing and ends. */
+static bool hand_over(struct channel *channel, struct error *error)
+{
+    struct boundary *boundary = channel->boundary;
+    AUTO(buffer) request = {0};
+    AUTO_CLOSE int socket = boundary_is_alive(boundary) ? call_reaper(channel, error) : -1;
+    if (socket < 0 || !boundary_prepare(boundary) || !has_project(boundary, error) ||
+        !screen(channel, error) || !compose_request(channel, &request, error))
+        return false;
+    boundary_mark_busy(boundary);
+    reader_open(&channel->reader, channel->loop, take_fd(&socket), on_bytes, channel);
+    send_bytes(channel, request.data, request.length);
+    return true;
+}
+
 void channel_start(struct channel *channel)
 {
     AUTO(error) error = {0};
-    if (boundary_prepare(channel->boundary) &&
-        !(has_project(channel->boundary, &error) && screen(channel, &error) &&
-          hand_over(channel, &error)))
-        channel_close(channel, JOB_FAILED, error.message);
-    if (channel->state != CHANNEL_OPEN)
+    if (!hand_over(channel, &error)) {
+        /* Without an error it is the boundary's fault, and the command waits for the next one. */
+        if (error.message)
+            channel_close(channel, JOB_FAILED, error.message);
         return;
+    }
+    channel->state = CHANNEL_OPEN;
     drop_descriptors(channel);
     double seconds = time_limit(channel);
     if (seconds > 0)

@@ -98,8 +98,9 @@ static void protect_each_hook(struct git_survey *git, const struct checkout *che
 {
     AUTO(strings) names = {0};
     list(git, hooks, &names);
-    AUTO_FREE char *real = names.count ? route_real_path(hooks) : NULL;
-    bool writable = real && strings_contain(&git->survey->plan->tracked, real);
+    const struct strings *tracked = &git->survey->plan->tracked;
+    AUTO_FREE char *real = names.count && tracked->count ? route_real_path(hooks) : NULL;
+    bool writable = real && strings_contain(tracked, real);
     for (size_t i = 0; i < names.count; i++) {
         if (text_ends_with(names.items[i], ".sample"))
             continue;

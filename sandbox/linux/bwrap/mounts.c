@@ -39,6 +39,9 @@ static bool is_same_file(int fd, const char *host_path)
 static int open_inside(int project, const struct plan *plan, const char *path)
 {
     const char *relative = path_below(path, plan->host->project);
+    int fd = os_open_direct(project, relative, O_NOFOLLOW);
+    if (fd >= 0)
+        return fd;
     AUTO_CLOSE int parent = directory_open_parent(project, relative);
     return parent < 0 ? -1 : os_open_handle(parent, path_name(relative), 0);
 }
@@ -52,10 +55,10 @@ static bool is_read_only(int fd)
 static bool holds(int fd, const struct plan_rule *rule)
 {
     struct statx status;
-    if (statx(fd, "", AT_EMPTY_PATH, STATX_TYPE | STATX_MODE, &status) != 0)
-        return false;
     if (rule->access == PLAN_PROTECTED)
         return is_read_only(fd);
+    if (statx(fd, "", AT_EMPTY_PATH, STATX_TYPE | STATX_MODE, &status) != 0)
+        return false;
     if (rule->access == PLAN_MASKED)
         return is_read_only(fd) && (S_ISCHR(status.stx_mode) || status.stx_mode == S_IFDIR);
     /* Before Linux 5.8 there is no telling, but a lost pin takes the mounts below it along. */
