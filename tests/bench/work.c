@@ -4,7 +4,7 @@
 #include "tests/support/web.h"
 
 enum {
-    BUILD_ROUNDS = 5,
+    BUILD_ROUNDS = 9,
     DOWNLOAD_ROUNDS = 7,
 };
 
