@@ -201,3 +201,13 @@ bool file_create_real(const char *path, mode_t mode, const struct buffer *conten
     return (fd >= 0 && fd_write_all(fd, content->data, content->length)) ||
            error_system(error, "cannot write %s", path);
 }
+
+bool file_create_lines(const char *directory, const char *name, mode_t mode, const char *text,
+                       struct error *error)
+{
+    AUTO_FREE char *path = path_join(directory, name);
+    AUTO(buffer) content = {0};
+    buffer_add_text(&content, text);
+    buffer_end_line(&content);
+    return file_create_real(path, mode, &content, error);
+}

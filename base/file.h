@@ -52,5 +52,8 @@ bool file_read_real(const char *path, size_t limit, struct buffer *out, struct e
 /* Makes a new file and its missing directories. It is neither atomic nor synced. */
 bool file_create_real(const char *path, mode_t mode, const struct buffer *content,
                       struct error *error);
+/* The same for `name` in `directory`, with a text that is given a final newline. */
+bool file_create_lines(const char *directory, const char *name, mode_t mode, const char *text,
+                       struct error *error);
 
 #endif

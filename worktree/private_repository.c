@@ -21,15 +21,6 @@ static bool write_bytes(const char *git_dir, const char *name, mode_t mode,
     return file_create_real(path, mode, content, error);
 }
 
-static bool write_line(const char *git_dir, const char *name, mode_t mode, const char *text,
-                       struct error *error)
-{
-    AUTO(buffer) content = {0};
-    buffer_add_text(&content, text);
-    buffer_end_line(&content);
-    return write_bytes(git_dir, name, mode, &content, error);
-}
-
 /* Commands can write these in the project, so a link must not make dgc copy some other file. */
 static bool read_source(const char *directory, const char *name, struct buffer *content)
 {
@@ -91,8 +82,8 @@ bool private_repository_add_hooks(const char *git_dir, const char *who, struct e
     AUTO_FREE char *commit = xformat(SCRIPT REFUSE("commit"), who);
     AUTO_FREE char *stash = xformat(
         SCRIPT "[ \"$1\" = prepared ] && grep -q ' refs/stash$' || exit 0\n" REFUSE("stash"), who);
-    return write_line(git_dir, "hooks/prepare-commit-msg", 0700, commit, error) &&
-           write_line(git_dir, "hooks/reference-transaction", 0700, stash, error);
+    return file_create_lines(git_dir, "hooks/prepare-commit-msg", 0700, commit, error) &&
+           file_create_lines(git_dir, "hooks/reference-transaction", 0700, stash, error);
 }
 
 bool private_repository_make(const struct private_repository *repository, const char *tree,
@@ -104,9 +95,9 @@ bool private_repository_make(const struct private_repository *repository, const 
     AUTO_FREE char *references = path_join(git_dir, "refs/heads");
     if (strchr(objects, '\n'))
         return error_set(error, "git cannot borrow objects from a path with a newline in it");
-    return write_line(git_dir, "HEAD", 0600, repository->commit, error) &&
+    return file_create_lines(git_dir, "HEAD", 0600, repository->commit, error) &&
            directory_make_private(references, error) &&
-           write_line(git_dir, GIT_ALTERNATES, 0600, objects, error) &&
+           file_create_lines(git_dir, GIT_ALTERNATES, 0600, objects, error) &&
            private_repository_add_hooks(git_dir, "sub-agent", error) &&
            write_bytes(git_dir, "packed-refs", 0600, repository->references, error) &&
            write_config(repository, git_dir, error) && write_excludes(repository, git_dir, error) &&

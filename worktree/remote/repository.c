@@ -16,15 +16,6 @@ enum {
     TIMEOUT_S = 1800
 };
 
-static bool write_text(const char *git_dir, const char *name, const char *text, struct error *error)
-{
-    AUTO_FREE char *path = path_join(git_dir, name);
-    AUTO(buffer) content = {0};
-    buffer_add_text(&content, text);
-    buffer_end_line(&content);
-    return file_create_real(path, 0644, &content, error);
-}
-
 /* None of the project's config goes along, since a remote's URL may hold a token. */
 static bool write_skeleton(const char *git_dir, const char *commit, const char *branch,
                            struct error *error)
@@ -33,11 +24,13 @@ static bool write_skeleton(const char *git_dir, const char *commit, const char *
     bool is_branch = text_after(branch, "refs/heads/") && !strstr(branch, "..");
     AUTO_FREE char *head = is_branch ? xformat("ref: %s", branch) : xstrdup(commit);
     AUTO_FREE char *packs = path_join(git_dir, "objects/pack");
-    return directory_make_private(packs, error) && write_text(git_dir, "HEAD", head, error) &&
-           write_text(git_dir, "shallow", commit, error) &&
-           write_text(git_dir, is_branch ? branch : "refs/heads/host", commit, error) &&
-           write_text(
-               git_dir, "config",
+    return directory_make_private(packs, error) &&
+           file_create_lines(git_dir, "HEAD", 0644, head, error) &&
+           file_create_lines(git_dir, "shallow", 0644, commit, error) &&
+           file_create_lines(git_dir, is_branch ? branch : "refs/heads/host", 0644, commit,
+                             error) &&
+           file_create_lines(
+               git_dir, "config", 0644,
                long_hashes
                    ? "[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = sha256"
                    : "[core]",
@@ -72,7 +65,7 @@ static bool fill(struct git *git, const char *staging, const char *commit,
     /* From the new repository, since git writes a pack beside its own objects first. */
     bool filled =
         source && write_skeleton(git_dir, commit, branch ? branch : "", error) &&
-        write_text(git_dir, "objects/info/alternates", source, error) &&
+        file_create_lines(git_dir, "objects/info/alternates", 0644, source, error) &&
         git_run(git, staging, GIT_ARGS("rev-list", "--objects", "--missing=allow-any", "HEAD"),
                 &list, error) &&
         git_run_with_input(git, staging, GIT_ARGS("pack-objects", "-q", "--window=0", pack), &list,
@@ -121,5 +114,5 @@ bool mirror_push_git(const struct mirror *mirror, struct error *error)
         return true;
     remove(record);
     return fill(&git, staging, commit, &index, error) && send_repository(mirror, staging, error) &&
-           write_text(mirror->directory, "commit", state, error);
+           file_create_lines(mirror->directory, "commit", 0644, state, error);
 }
