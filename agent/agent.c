@@ -41,7 +41,7 @@ static void assemble(struct agent *agent, const struct policy *policy)
     context->sandbox =
         sandbox_new(context->loop, context->host, policy, on_sandbox_notice, context);
     context->local_files = local_workspace_new(context->host, context->sandbox);
-    context->workspace = pod_workspace_new(context, context->local_files);
+    context->pod_files = pod_workspace_new(context);
     agent->client = (struct client){.loop = context->loop, .config = context->config};
     turn_init(&agent->turn, context, &agent->conversation, &agent->client);
     agent->conversation.journal =
@@ -104,7 +104,7 @@ void agent_free(struct agent *agent)
     client_release(&agent->client);
     conversation_release(&agent->conversation);
     background_release(&agent->background);
-    agent->context.workspace->free(agent->context.workspace);
+    agent->context.pod_files->free(agent->context.pod_files);
     agent->context.local_files->free(agent->context.local_files);
     sandbox_free(agent->context.sandbox);
     strings_release(&agent->said_once);

@@ -233,7 +233,7 @@ static bool examine(struct call *call, struct error *error)
 {
     struct tool_use *use = &call->runner.use;
     const struct config *config = use->context->config;
-    struct workspace *workspace = use->context->workspace;
+    struct workspace *workspace = context_workspace(use->context);
     place_release(&use->place);
     decision_release(&call->decision);
     const char *refusal = use->tool->refusal ? use->tool->refusal(use->context) : NULL;

@@ -31,6 +31,12 @@ void context_notice_once(const struct context *context, const char *text)
     context_notice(context, "%s", text);
 }
 
+struct workspace *context_workspace(const struct context *context)
+{
+    return backend_keeps_files(sandbox_policy(context->sandbox)) ? context->pod_files
+                                                                 : context->local_files;
+}
+
 const char *context_where(const struct context *context)
 {
     const struct policy *policy = sandbox_policy(context->sandbox);

@@ -21,9 +21,9 @@ struct context {
     /* Where it works, which for a task is not where the config was read. */
     const struct host *host;
     struct sandbox *sandbox;
-    struct workspace *workspace;
-    /* This machine's files, also while the tools work in a pod. */
+    /* `context_workspace` chooses the one that the tools work on. */
     struct workspace *local_files;
+    struct workspace *pod_files;
     struct background *background;
     const struct journal *journal;
     struct tasks *tasks;
@@ -45,6 +45,8 @@ void context_emit(const struct context *context, struct event event);
 void context_notice(const struct context *context, const char *format, ...) PRINTF_LIKE(2);
 /* For what is found again with each request. */
 void context_notice_once(const struct context *context, const char *text);
+/* Borrowed. */
+struct workspace *context_workspace(const struct context *context);
 /* Static; such as "sandboxed" or "NOT SANDBOXED". */
 const char *context_where(const struct context *context);
 /* Adds and saves the rule, and tells the user. */

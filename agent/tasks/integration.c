@@ -38,7 +38,7 @@ static bool decide(const struct context *context, const struct changes *changes,
     AUTO_FREE enum zone *zones = xcalloc(changes->count, sizeof(*zones));
     for (size_t i = 0; i < changes->count; i++)
         strings_push(&paths, path_join(context->host->project, changes->items[i].path));
-    if (!context->workspace->classify(context->workspace, &paths, zones, error))
+    if (!context->local_files->classify(context->local_files, &paths, zones, error))
         return false;
     for (size_t i = 0; i < paths.count; i++) {
         AUTO(decision) decision = {0};

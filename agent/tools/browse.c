@@ -14,7 +14,7 @@ enum {
 
 static bool list_directory(struct tool_use *use, struct error *error)
 {
-    struct workspace *workspace = use->context->workspace;
+    struct workspace *workspace = context_workspace(use->context);
     AUTO(strings) names = {0};
     if (!workspace->list(workspace, &use->place, &names, error))
         return false;
@@ -30,7 +30,7 @@ static bool list_directory(struct tool_use *use, struct error *error)
 static bool download(struct tool_use *use, struct error *error)
 {
     const struct host *host = use->context->host;
-    struct workspace *workspace = use->context->workspace;
+    struct workspace *workspace = context_workspace(use->context);
     AUTO(buffer) content = {0};
     AUTO_FREE char *folder = random_hex(4);
     AUTO_FREE char *path =

@@ -38,7 +38,7 @@ static void replace_matches(struct revision *revision, const char *text, const c
 
 static bool write_file(struct tool_use *use, struct error *error)
 {
-    struct workspace *workspace = use->context->workspace;
+    struct workspace *workspace = context_workspace(use->context);
     AUTO(revision) revision = {0};
     AUTO(buffer) bytes = {0};
     if (use->place.exists &&

@@ -50,7 +50,7 @@ static void add_lines(struct tool_use *use, const char *text)
 
 static bool work(struct tool_use *use, struct error *error)
 {
-    struct workspace *workspace = use->context->workspace;
+    struct workspace *workspace = context_workspace(use->context);
     AUTO(buffer) bytes = {0};
     AUTO(buffer) text = {0};
     struct encoding encoding;

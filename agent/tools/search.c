@@ -126,7 +126,7 @@ static bool visit(void *data, const struct found_file *file)
 static json_t *search_part(void *data, size_t part, size_t count, struct error *error)
 {
     struct search *search = data;
-    struct workspace *workspace = search->use->context->workspace;
+    struct workspace *workspace = context_workspace(search->use->context);
     search->part = part;
     search->part_count = count;
     if (!workspace->walk(workspace, &search->use->place, visit, search, error))

@@ -16,7 +16,6 @@ enum {
 struct pod_workspace {
     struct workspace interface;
     const struct context *context;
-    struct workspace *local;
 };
 
 struct found_in_pod {
@@ -27,14 +26,6 @@ struct found_in_pod {
 static struct pod_workspace *as_pod(struct workspace *workspace)
 {
     return (struct pod_workspace *)workspace;
-}
-
-/* NULL while the files are in a pod. */
-static struct workspace *local_of(struct workspace *workspace)
-{
-    return backend_keeps_files(sandbox_policy(as_pod(workspace)->context->sandbox))
-               ? NULL
-               : as_pod(workspace)->local;
 }
 
 static bool open_pod(struct workspace *workspace, struct mirror *mirror, struct error *error)
@@ -77,8 +68,6 @@ static bool resolve(struct workspace *workspace, const char *path, struct place 
     const struct context *context = as_pod(workspace)->context;
     const struct policy *policy = sandbox_policy(context->sandbox);
     AUTO(mirror) mirror = {0};
-    if (local_of(workspace))
-        return local_of(workspace)->resolve(local_of(workspace), path, place, error);
     AUTO_FREE char *absolute = *path == '/' ? guest_host_path(policy, context->host, path)
                                             : path_expand(path, context->host->directory, POD_HOME);
     AUTO_FREE char *named = guest_path(policy, context->host, absolute);
@@ -99,8 +88,6 @@ static bool read_place(struct workspace *workspace, const struct place *place, s
                        struct buffer *out, struct error *error)
 {
     AUTO(mirror) mirror = {0};
-    if (local_of(workspace))
-        return local_of(workspace)->read(local_of(workspace), place, limit, out, error);
     return open_pod(workspace, &mirror, error) &&
            pod_get_file(&mirror.pod, place->stored, limit, out, NULL, error);
 }
@@ -111,8 +98,6 @@ static bool write_place(struct workspace *workspace, const struct place *place,
     static const char script[] = "if [ -e \"$1\" ]; then [ -w \"$1\" ] || { echo it is read-only "
                                  ">&2; exit 1; }; stat -L -c %a \"$1\"; else echo 644; fi";
     AUTO(mirror) mirror = {0};
-    if (local_of(workspace))
-        return local_of(workspace)->write(local_of(workspace), place, content, error);
     AUTO_FREE char *mode =
         open_pod(workspace, &mirror, error) ? ask(&mirror, script, place->stored, error) : NULL;
     if (!mode)
@@ -126,8 +111,6 @@ static bool remove_place(struct workspace *workspace, const struct place *place,
                          struct error *error)
 {
     AUTO(mirror) mirror = {0};
-    if (local_of(workspace))
-        return local_of(workspace)->remove(local_of(workspace), place, error);
     AUTO_FREE char *output = open_pod(workspace, &mirror, error)
                                  ? ask(&mirror, "rm \"$1\"", place->stored, error)
                                  : NULL;
@@ -139,8 +122,6 @@ static bool list_place(struct workspace *workspace, const struct place *place,
 {
     AUTO(mirror) mirror = {0};
     AUTO(pod_listing) listing = {0};
-    if (local_of(workspace))
-        return local_of(workspace)->list(local_of(workspace), place, names, error);
     if (!open_pod(workspace, &mirror, error) ||
         !pod_list(&mirror.pod, place->stored, &listing, error))
         return false;
@@ -160,8 +141,6 @@ static bool walk_place(struct workspace *workspace, const struct place *place, f
 {
     AUTO(mirror) mirror = {0};
     AUTO(manifest) files = {0};
-    if (local_of(workspace))
-        return local_of(workspace)->walk(local_of(workspace), place, visit, data, error);
     if (!open_pod(workspace, &mirror, error) ||
         !(place->exists || error_set(error, "%s does not exist", place->stored)))
         return false;
@@ -187,7 +166,7 @@ static bool walk_place(struct workspace *workspace, const struct place *place, f
 static bool classify(struct workspace *workspace, const struct strings *paths, enum zone *zones,
                      struct error *error)
 {
-    struct workspace *local = as_pod(workspace)->local;
+    struct workspace *local = as_pod(workspace)->context->local_files;
     return local->classify(local, paths, zones, error);
 }
 
@@ -196,12 +175,11 @@ static void free_workspace(struct workspace *workspace)
     free(workspace);
 }
 
-struct workspace *pod_workspace_new(const struct context *context, struct workspace *local)
+struct workspace *pod_workspace_new(const struct context *context)
 {
     struct pod_workspace *pod = xcalloc(1, sizeof(*pod));
     *pod = (struct pod_workspace){{resolve, read_place, write_place, remove_place, list_place,
                                    walk_place, classify, free_workspace},
-                                  context,
-                                  local};
+                                  context};
     return &pod->interface;
 }

@@ -87,8 +87,8 @@ struct host;
 
 /* This machine's files, as the sandbox's plan sees them. Borrows both. */
 struct workspace *local_workspace_new(const struct host *host, struct sandbox *sandbox);
-/* The files in the agent's pod while it has that backend, and else `local`'s. Borrows both. */
-struct workspace *pod_workspace_new(const struct context *context, struct workspace *local);
+/* The files in the agent's pod. Borrows the context. */
+struct workspace *pod_workspace_new(const struct context *context);
 /* For `list`. */
 void workspace_add_name(struct strings *names, const char *name, mode_t mode);
 

@@ -38,7 +38,7 @@ bool carry_project(const struct run_place *place, watch_callback *work, void *da
                                     .config = place->config,
                                     .host = host,
                                     .sandbox = place->sandbox,
-                                    .workspace = files,
+                                    .local_files = files,
                                     .listener = on_event};
     bool done = false;
     struct pod_sync sync = {&context, .data = &done};
