@@ -44,7 +44,7 @@ static json_t *pull(void *data, struct error *error)
 {
     const struct pod_sync *sync = data;
     AUTO(mirror) mirror = {0};
-    return pod_sync_open_mirror(sync->context, &mirror, error)
+    return pod_sync_open_mirror(sync->context, &mirror, error) && mirror_load(&mirror, error)
                ? pull_into(sync->context, &mirror, true, error)
                : NULL;
 }
@@ -55,7 +55,7 @@ static json_t *push(void *data, struct error *error)
     AUTO(mirror) mirror = {0};
     AUTO(error) git = {0};
     AUTO_JSON json_t *left = NULL;
-    if (!pod_sync_open_mirror(sync->context, &mirror, error))
+    if (!pod_sync_open_mirror(sync->context, &mirror, error) || !mirror_load(&mirror, error))
         return NULL;
     bool is_first = !mirror.is_filled;
     if (is_first && mirror.pod.resumed &&

@@ -141,7 +141,7 @@ static bool walk_place(struct workspace *workspace, const struct place *place, f
 {
     AUTO(mirror) mirror = {0};
     AUTO(manifest) files = {0};
-    if (!open_pod(workspace, &mirror, error) ||
+    if (!open_pod(workspace, &mirror, error) || !mirror_load(&mirror, error) ||
         !(place->exists || error_set(error, "%s does not exist", place->stored)))
         return false;
     AUTO_FREE char *top = place->is_directory ? xstrdup(place->stored) : path_parent(place->stored);

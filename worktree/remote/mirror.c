@@ -29,13 +29,18 @@ bool mirror_open(struct mirror *mirror, const struct host *host, const struct po
     *mirror = (struct mirror){host, policy, .directory = xstrdup(directory),
                               .base = path_join(directory, "base")};
     AUTO_FREE char *agreed = mirror_file(mirror, POD_FILLED_MARK);
-    AUTO_FREE char *written = mirror_file(mirror, "written");
-    manifest_add_noted(&mirror->wanted, written);
-    AUTO_FREE char *pending = mirror_file(mirror, "pending");
-    manifest_load(&mirror->pending, pending, NULL);
     mirror->is_filled = file_mode(agreed) != 0;
-    return pod_open(&mirror->pod, details, error) && directory_make_private(mirror->base, error) &&
-           (!mirror->is_filled || manifest_load(&mirror->agreed, agreed, error));
+    return pod_open(&mirror->pod, details, error) && directory_make_private(mirror->base, error);
+}
+
+bool mirror_load(struct mirror *mirror, struct error *error)
+{
+    AUTO_FREE char *agreed = mirror_file(mirror, POD_FILLED_MARK);
+    AUTO_FREE char *written = mirror_file(mirror, "written");
+    AUTO_FREE char *pending = mirror_file(mirror, "pending");
+    manifest_add_noted(&mirror->wanted, written);
+    manifest_load(&mirror->pending, pending, NULL);
+    return !mirror->is_filled || manifest_load(&mirror->agreed, agreed, error);
 }
 
 struct survey mirror_survey(const struct mirror *mirror)
