@@ -20,7 +20,7 @@ static void on_finished(void *data, const struct job_result *result)
 {
     struct background_job *job = data;
     job->ending = command_describe(result);
-    job->failed = result->outcome == JOB_EXITED && result->code;
+    job->failed = command_ran_and_failed(result);
 }
 
 bool background_job_is_alive(const struct background_job *job)

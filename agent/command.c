@@ -142,6 +142,11 @@ bool command_succeeded(const struct job_result *result)
     return result->outcome == JOB_EXITED && result->code == 0;
 }
 
+bool command_ran_and_failed(const struct job_result *result)
+{
+    return result->outcome == JOB_EXITED && result->code != 0;
+}
+
 char *command_describe(const struct job_result *result)
 {
     switch (result->outcome) {

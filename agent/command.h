@@ -62,5 +62,7 @@ void command_release(struct command *command);
 /* How it ended, such as "exit code 2". The caller frees it. */
 char *command_describe(const struct job_result *result);
 bool command_succeeded(const struct job_result *result);
+/* By its own exit code, and not by a signal, a timeout or a failure to start. */
+bool command_ran_and_failed(const struct job_result *result);
 
 #endif

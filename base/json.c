@@ -87,6 +87,11 @@ char *json_to_line(const json_t *value)
     return line ? line : xstrdup("null");
 }
 
+char *json_as_text(const json_t *value)
+{
+    return json_is_string(value) ? xstrdup(json_string_value(value)) : json_to_line(value);
+}
+
 const char *json_kind(const json_t *value)
 {
     if (json_is_object(value))

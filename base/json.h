@@ -23,6 +23,8 @@ json_t *json_ensure(json_t *object, const char *key, json_type type);
 /* What another program wrote. Bytes and escapes that are no Unicode become U+FFFD, and huge
  * integers reals. The caller owns it; or NULL. */
 json_t *json_parse_foreign(const char *bytes, size_t length);
+/* A string as it is, and any other value on one line. The caller frees it. */
+char *json_as_text(const json_t *value);
 /* On one line. The caller frees it. */
 char *json_to_line(const json_t *value);
 /* "a string", "a list" and so on, for messages. */

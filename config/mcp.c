@@ -20,8 +20,7 @@ static bool read_variables(const struct reading *reading)
     if (!json_is_object(reading->value))
         return error_set(reading->error, "it must be an object, not %s", json_kind(reading->value));
     json_object_foreach (reading->value, name, value) {
-        AUTO_FREE char *text =
-            json_is_string(value) ? xstrdup(json_string_value(value)) : json_to_line(value);
+        AUTO_FREE char *text = json_as_text(value);
         if (!*name || strchr(name, '=') || json_is_array(value) || json_is_object(value) ||
             json_is_null(value))
             return error_set(reading->error, "it must have a string for each variable's name");

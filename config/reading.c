@@ -99,8 +99,7 @@ bool read_arguments(const struct reading *reading)
         const json_t *item = json_array_get(reading->value, i);
         if (!json_is_string(item) && !json_is_number(item))
             return read_expected(reading, "a list with a string for each argument");
-        strings_push(reading->field,
-                     json_is_string(item) ? xstrdup(json_string_value(item)) : json_to_line(item));
+        strings_push(reading->field, json_as_text(item));
     }
     return true;
 }

@@ -2,14 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <unistd.h>
 
-#include "base/directory.h"
 #include "base/file.h"
 #include "base/os.h"
 #include "base/path.h"
-#include "base/random.h"
 #include "base/text.h"
 
 enum {

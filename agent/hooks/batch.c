@@ -115,7 +115,7 @@ static char *find_fault(const struct hook_run *run, const struct job_result *res
     if (command_succeeded(result) && hook_of(run)->form != HOOK_FLAT &&
         run->output.total > MAX_NESTED_OUTPUT)
         return xstrdup("its output is over the limit of 16 MiB");
-    return result->outcome == JOB_EXITED && result->code ? find_hidden_script(run) : NULL;
+    return command_ran_and_failed(result) ? find_hidden_script(run) : NULL;
 }
 
 static void on_finished(void *data, const struct job_result *result)

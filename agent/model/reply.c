@@ -181,8 +181,8 @@ static void add_chunk(struct reply *reply, const json_t *chunk)
     if (!text_is_empty(json_get_text(choice, "finish_reason")))
         replace_text(&reply->finish_reason, xstrdup(json_get_text(choice, "finish_reason")));
     const json_t *usage = json_object_get(chunk, "usage");
-    json_int_t tokens = json_integer_value(json_object_get(usage, "total_tokens"));
-    json_int_t prompt_tokens = json_integer_value(json_object_get(usage, "prompt_tokens"));
+    json_int_t tokens = json_get_integer(usage, "total_tokens");
+    json_int_t prompt_tokens = json_get_integer(usage, "prompt_tokens");
     if (tokens > 0 && prompt_tokens >= 0 && prompt_tokens <= tokens) {
         reply->tokens = (size_t)tokens;
         reply->prompt_tokens = (size_t)prompt_tokens;

@@ -120,8 +120,7 @@ static bool take_from(struct reply *reply, const char *start, const json_t *tool
     }
     for (size_t i = 0; i < json_array_size(calls); i++) {
         const json_t *arguments = arguments_of(json_array_get(calls, i));
-        AUTO_FREE char *text = json_is_string(arguments) ? xstrdup(json_string_value(arguments))
-                                                         : json_to_line(arguments);
+        AUTO_FREE char *text = json_as_text(arguments);
         reply_add_call(reply, json_get_text(json_array_get(calls, i), "name"), text);
     }
     return reply->call_count > 0;

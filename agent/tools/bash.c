@@ -57,7 +57,7 @@ static void on_finished(void *data, const struct job_result *result)
     AUTO_FREE char *output = xstrdup(buffer_text(&use->result.text));
     buffer_end_line(&use->result.text);
     buffer_format(&use->result.text, "[%s]", use->result.summary);
-    add_notes(use, output, result->outcome == JOB_EXITED && result->code);
+    add_notes(use, output, command_ran_and_failed(result));
     use->finished(use->data);
 }
 

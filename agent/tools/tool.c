@@ -69,8 +69,7 @@ json_t *tool_schemas(const struct context *context)
 /* Small models quote numbers and leave ids unquoted. NULL when the value has no such reading. */
 static json_t *convert(json_t *value, json_type type)
 {
-    AUTO_FREE char *text =
-        json_is_string(value) ? xstrdup(json_string_value(value)) : json_to_line(value);
+    AUTO_FREE char *text = json_as_text(value);
     double number = 0;
     bool on = false;
     if (type == JSON_STRING)

@@ -45,8 +45,7 @@ static char *ask(const struct mirror *mirror, const char *script, const char *pa
     AUTO(pod_result) result = {0};
     strings_add_each(&argv, "sh", "-ec", script, "sh", path, NULL);
     const struct pod_command command = {argv.items, .limit = 16 * KIB, .timeout = TIMEOUT_S};
-    if (!pod_run(&mirror->pod, &command, &result, error) ||
-        (result.status && !error_set(error, "%s", result.complaint)))
+    if (!pod_run_checked(&mirror->pod, &command, &result, error))
         return NULL;
     buffer_resize(&result.output, result.output.length - (result.output.length > 0));
     return buffer_take(&result.output);

@@ -143,6 +143,14 @@ static bool host_could_write(const char *path)
     return access(file_mode(path) ? path : parent, W_OK) == 0;
 }
 
+/* A missing file says nothing of the sandbox, unless the line shows that it was to be made. */
+static char *judge_new_file(const struct plan *plan, const char *path)
+{
+    return !file_mode(path) && explain_sight(plan, path) == SIGHT_ABSENT && host_could_write(path)
+               ? explain_obstacle(plan, path, true)
+               : NULL;
+}
+
 /* With mounts, each obstacle gives an error of its own. Without, all of them are refusals. */
 static char *judge(const struct plan *plan, const char *path, enum complaint complaint,
                    bool creates)
@@ -159,10 +167,7 @@ static char *judge(const struct plan *plan, const char *path, enum complaint com
     if (could_be_unseen && is_hidden(plan, path) &&
         (access(path, R_OK) == 0 || access(path, W_OK) == 0))
         return explain_obstacle(plan, path, creates || complaint == COMPLAINT_READ_ONLY);
-    return could_be_unseen && sight == SIGHT_ABSENT && !file_mode(path) && failed_to_write &&
-                   host_could_write(path)
-               ? explain_obstacle(plan, path, true)
-               : NULL;
+    return failed_to_write ? judge_new_file(plan, path) : NULL;
 }
 
 static char *judge_command(const struct plan *plan, const char *name)
@@ -178,14 +183,6 @@ static char *judge_command(const struct plan *plan, const char *name)
             return is_hidden(plan, real) ? explain_obstacle(plan, real, false) : NULL;
     }
     return NULL;
-}
-
-/* A missing file says nothing of the sandbox, unless the line shows that it was to be made. */
-static char *judge_new_file(const struct plan *plan, const char *path)
-{
-    return !file_mode(path) && explain_sight(plan, path) == SIGHT_ABSENT && host_could_write(path)
-               ? explain_obstacle(plan, path, true)
-               : NULL;
 }
 
 static char *judge_line(const struct plan *plan, const char *directory, const char *line,

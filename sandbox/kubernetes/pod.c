@@ -71,6 +71,13 @@ bool pod_run(const struct pod *pod, const struct pod_command *command, struct po
     return execution_exited(&execution, program, error);
 }
 
+bool pod_run_checked(const struct pod *pod, const struct pod_command *command,
+                     struct pod_result *result, struct error *error)
+{
+    return pod_run(pod, command, result, error) &&
+           (!result->status || error_set(error, "%s", result->complaint));
+}
+
 void pod_result_release(struct pod_result *result)
 {
     buffer_release(&result->output);

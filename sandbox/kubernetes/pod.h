@@ -59,6 +59,9 @@ struct pod_result {
  */
 bool pod_run(const struct pod *pod, const struct pod_command *command, struct pod_result *result,
              struct error *error);
+/* The same, but any status other than 0 is a failure, whose cause is the complaint. */
+bool pod_run_checked(const struct pod *pod, const struct pod_command *command,
+                     struct pod_result *result, struct error *error);
 void pod_result_release(struct pod_result *result);
 
 struct pod_entry {

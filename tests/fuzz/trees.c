@@ -23,8 +23,8 @@ bool __wrap_file_read(const char *path, size_t limit, struct buffer *out, struct
     return true;
 }
 
-bool __wrap_pod_run(const struct pod *pod, const struct pod_command *command,
-                    struct pod_result *result, struct error *error)
+bool __wrap_pod_run_checked(const struct pod *pod, const struct pod_command *command,
+                            struct pod_result *result, struct error *error)
 {
     (void)pod;
     (void)command;

@@ -1,4 +1,4 @@
-/* `dgc doctor --exercise`: every tool on the chosen backend, in a scratch project and with no
+/* `dgc doctor --exercise`: the tools on the chosen backend, in a scratch project and with no
  * model. */
 #ifndef TUI_SHELL_EXERCISE_H
 #define TUI_SHELL_EXERCISE_H

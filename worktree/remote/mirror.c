@@ -7,10 +7,6 @@
 #include "base/directory.h"
 #include "base/path.h"
 
-enum {
-    TIMEOUT_S = 1800
-};
-
 char *mirror_file(const struct mirror *mirror, const char *name)
 {
     return path_join(mirror->directory, name);
@@ -65,9 +61,8 @@ bool mirror_run(const struct mirror *mirror, const char *script, const struct st
         buffer_add_with_nul(&input, arguments->items[i]);
     strings_add_each(&argv, "xargs", "-0", "sh", "-ec", script, "sh", NULL);
     const struct pod_command command = {argv.items, .input = &input, .limit = MIB,
-                                        .timeout = TIMEOUT_S};
-    return pod_run(&mirror->pod, &command, &result, error) &&
-           (!result.status || error_set(error, "%s", result.complaint));
+                                        .timeout = MIRROR_TIMEOUT_S};
+    return pod_run_checked(&mirror->pod, &command, &result, error);
 }
 
 bool mirror_agree(struct mirror *mirror, struct manifest *agreed, struct error *error)
@@ -159,7 +154,7 @@ bool mirror_pull(struct mirror *mirror, struct changes *changes, struct error *e
         return false;
     find_changed(mirror, &pull);
     const struct pod_transfer transfer = {pull.staging, POD_WORKSPACE, &pull.changed,
-                                          2048 * (uint64_t)MIB, TIMEOUT_S};
+                                          2048 * (uint64_t)MIB, MIRROR_TIMEOUT_S};
     if ((pull.unreadable.count &&
          !mirror_run(mirror, "chmod u+r -- \"$@\"", &pull.unreadable, error)) ||
         (pull.changed.count && !pod_fetch(&mirror->pod, &transfer, error)) ||

@@ -15,6 +15,10 @@
 #include "worktree/changes.h"
 #include "worktree/remote/survey.h"
 
+enum {
+    MIRROR_TIMEOUT_S = 1800
+};
+
 /* `host` and `policy` are borrowed. Zeroed, it is closed. */
 struct mirror {
     const struct host *host;

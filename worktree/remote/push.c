@@ -8,10 +8,6 @@
 #include "worktree/remote/mirror.h"
 #include "worktree/scan.h"
 
-enum {
-    TIMEOUT_S = 1800
-};
-
 static const char removal[] =
     "for file; do rm -f \"./$file\"; rmdir -p \"./${file%/*}\" 2>/dev/null || :; done";
 
@@ -176,7 +172,7 @@ static bool change_pod(struct push *push, struct error *error)
 {
     struct mirror *mirror = push->mirror;
     const struct pod_transfer transfer = {push->staging, POD_WORKSPACE, &push->sent,
-                                          .timeout = TIMEOUT_S};
+                                          .timeout = MIRROR_TIMEOUT_S};
     AUTO(strings) directory = {0};
     strings_push(&directory, guest_path(mirror->policy, mirror->host, mirror->host->directory));
     return (!push->removed.count || mirror_run(mirror, removal, &push->removed, error)) &&

@@ -12,10 +12,6 @@
 #include "worktree/remote/mirror.h"
 #include "worktree/scan.h"
 
-enum {
-    TIMEOUT_S = 1800
-};
-
 /* None of the project's config goes along, since a remote's URL may hold a token. */
 static bool write_skeleton(const char *git_dir, const char *commit, const char *branch,
                            struct error *error)
@@ -86,7 +82,8 @@ static bool send_repository(const struct mirror *mirror, const char *staging, st
         return false;
     for (size_t i = 0; i < files.count; i++)
         strings_push(&paths, path_join(".git", files.entries[i].path));
-    const struct pod_transfer transfer = {staging, POD_WORKSPACE, &paths, .timeout = TIMEOUT_S};
+    const struct pod_transfer transfer = {staging, POD_WORKSPACE, &paths,
+                                          .timeout = MIRROR_TIMEOUT_S};
     return mirror_run(mirror, "rm -rf .git", &(struct strings){0}, error) &&
            pod_send(&mirror->pod, &transfer, error);
 }

@@ -91,8 +91,7 @@ static bool list_all(const struct survey *survey, struct manifest *all, struct e
                      "-printf", FORMAT, NULL);
     const struct pod_command command = {argv.items, survey->directory, .limit = 256 * MIB,
                                         .timeout = TIMEOUT_S};
-    if (!pod_run(survey->pod, &command, &result, error) ||
-        (result.status && !error_set(error, "%s", result.complaint)))
+    if (!pod_run_checked(survey->pod, &command, &result, error))
         return error_wrap(error, "cannot list %s in the pod", survey->directory);
     strings_split_at_nul(&records, buffer_text(&result.output), result.output.length);
     for (size_t i = 0; i < records.count; i++) {
