@@ -214,9 +214,7 @@ static bool add_listed(struct gathering *gathering, const char *pathspec, const 
     AUTO(buffer) output = {0};
     AUTO(strings) lines = {0};
     if (!git_run(&gathering->git, gathering->host->project,
-                 GIT_ARGS("ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard",
-                          "--", pathspec),
-                 &output, error))
+                 GIT_ARGS("ls-files", "-z", "-v", "--cached", "--", pathspec), &output, error))
         return false;
     strings_split_at_nul(&lines, buffer_text(&output), output.length);
     for (size_t i = 0; i < lines.count; i++) {

@@ -63,8 +63,9 @@ static size_t find_nearest(const char *text, const char *wanted, size_t *count)
         size_t score = 0;
         for (size_t i = 0; i < compared && first + i < lines.count; i++)
             score += likeness(lines.items[first + i], sought.items[i]);
-        if (compared == 1 && score < half_inside(lines.items[first], sought.items[0]))
-            score = half_inside(lines.items[first], sought.items[0]);
+        size_t inside = compared == 1 ? half_inside(lines.items[first], sought.items[0]) : 0;
+        if (score < inside)
+            score = inside;
         if (score > best_score) {
             best_score = score;
             best = first;

@@ -72,11 +72,13 @@ char *home_watch_check(struct home_watch *watch)
 {
     mode_t mode = 0;
     size_t same = 0;
+    if (watch->has_told)
+        return NULL;
     /* As a rule this is all that a command pays. */
     while (same < watch->paths.count &&
            time_of(watch->paths.items[same], &mode) == watch->times[same])
         same++;
-    if (watch->has_told || same == watch->paths.count)
+    if (same == watch->paths.count)
         return NULL;
     AUTO(home_watch) before = *watch;
     *watch = (struct home_watch){0};

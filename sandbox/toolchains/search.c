@@ -109,9 +109,10 @@ static void add_package(struct search *search, const char *script)
 static void add_link_targets(struct search *search, const char *directory, mode_t needed_bits)
 {
     AUTO(strings) names = {0};
-    directory_list(AT_FDCWD, directory, &names);
-    for (size_t i = 0; i < names.count; i++) {
-        AUTO_FREE char *path = path_join(directory, names.items[i]);
+    AUTO(strings) others = {0};
+    directory_list_kinds(AT_FDCWD, directory, &names, &others);
+    for (size_t i = 0; i < others.count; i++) {
+        AUTO_FREE char *path = path_join(directory, others.items[i]);
         AUTO(route) route = {0};
         if (!S_ISLNK(file_mode(path)) || !find_allowed(search, path, &route) ||
             !S_ISREG(route.mode) || !(route.mode & needed_bits))
