@@ -50,13 +50,12 @@ static bool report_too_deep(const struct walk *walk, const char *path)
 
 static void read_ignore_file(struct ignore *ignore, int directory)
 {
-    AUTO(buffer) content = {0};
     static const char *const names[] = {".gitignore", ".ignore"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
+        AUTO(buffer) content = {0};
         file_read_at(directory, names[i], MIB, &content, NULL);
-        buffer_end_line(&content);
+        ignore_add(ignore, buffer_text(&content));
     }
-    ignore_add(ignore, buffer_text(&content));
 }
 
 static bool is_hidden(const struct plan *plan, const char *path)

@@ -243,7 +243,8 @@ void git_add_private_ignores(struct ignore *ignore, const struct host *host)
         named ? path_expand(named->value, host->home, host->home) : git_user_file(host, "ignore");
     AUTO_FREE char *own = path_join(host->project, ".git/info/exclude");
     file_read(users, MIB, &content, NULL);
-    buffer_end_line(&content);
+    ignore_add(ignore, buffer_text(&content));
+    buffer_release(&content);
     file_read_real(own, MIB, &content, NULL);
     ignore_add(ignore, buffer_text(&content));
 }

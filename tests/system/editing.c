@@ -92,6 +92,16 @@ TEST(searches_respect_every_ignore_file)
                         "sub/e.x:1:found\n");
 }
 
+TEST(each_ignore_file_may_start_with_a_byte_order_mark)
+{
+    put(".gitignore", "\uFEFFa.x\n");
+    put(".ignore", "\uFEFFb.x\n");
+    put(".git/info/exclude", "\uFEFFc.x\n");
+    put("~/.config/git/ignore", "\uFEFFd.x\n");
+    on_host("touch a.x b.x c.x d.x e.x");
+    assert_string_equal(tool_gives(NO_ARGS, "glob", "{'pattern': '*.x'}"), "e.x\n");
+}
+
 TEST(grep_gives_lines_in_order_whatever_the_pattern)
 {
     static const char *const patterns[] = {"^b$", "\\\\Ab\\\\z", "b(?!\\\\s)", "(?i)B"};
@@ -164,6 +174,7 @@ int main(void)
         CONFINED(the_new_tools_obey_the_sandbox_and_the_rules),
         CONFINED(the_todo_list_is_shown_and_checked),
         CONFINED(searches_respect_every_ignore_file),
+        CONFINED(each_ignore_file_may_start_with_a_byte_order_mark),
         CONFINED(grep_gives_lines_in_order_whatever_the_pattern),
         CONFINED(python_keeps_its_variables_until_a_reset),
         CONFINED(python_is_only_there_while_the_sandbox_is_off),
