@@ -4,8 +4,6 @@
 
 #include "tests/support/model.h"
 
-#define AUTO_MODE ARGS("--mode", "auto")
-
 static void serve(const char *name, const char *arguments, bool confined)
 {
     const char *packages = fmt("%s/mcp/node_modules", getenv("DGC_REAL"));

@@ -12,6 +12,7 @@
 #include "base/json.h"
 #include "base/loop.h"
 #include "base/text.h"
+#include "sandbox/linux/domain.h"
 #include "tests/stress/watching.h"
 
 #define PROMPT "change the ledger"
@@ -146,8 +147,8 @@ TEST(the_supervisor_is_killed)
 TEST(the_supervisor_is_killed_under_landlock)
 {
     configure("'sandbox_backend': 'landlock'");
-    if (dgc("", ARGS("run", "--", "true")).status != 0)
-        skip_because("this kernel has no Landlock");
+    if (domain_abi() < ABI_TRUNCATE)
+        skip_because("this kernel has no Landlock ABI 3");
     survives_the_end_of("dgc-supervisor", SIGKILL, ", 'sandbox_backend': 'landlock'");
 }
 

@@ -3,8 +3,6 @@
 
 #include "tests/stress/watching.h"
 
-#define AUTO_MODE ARGS("--mode", "auto")
-
 /* dgc with the output of `producer` as its input. */
 static struct outcome fed(const char *producer, const char *options)
 {

@@ -9,6 +9,7 @@
 
 #define ARGS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define NO_ARGS ((const char *const[]){NULL})
+#define AUTO_MODE ARGS("--mode", "auto")
 
 struct outcome {
     /* The exit status, or minus the signal. */

@@ -3,7 +3,6 @@
 
 #include "tests/support/model.h"
 
-#define AUTO_MODE ARGS("--mode", "auto")
 #define KEY "sk-test-0123456789abcdef"
 
 TEST(a_turn_edits_builds_and_tests_a_c_project)

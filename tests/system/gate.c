@@ -4,7 +4,6 @@
 
 #define NO_BOUNDARY "not a security boundary"
 #define GATE "'sandbox_backend': 'gate'"
-#define AUTO_MODE ARGS("--mode", "auto")
 
 TEST(a_visible_write_outside_is_denied_on_every_path_to_a_command)
 {

@@ -6,8 +6,6 @@
 #include "tests/support/pod_turns.h"
 #include "tests/support/tasks.h"
 
-#define AUTO_MODE ARGS("--mode", "auto")
-
 static void use_cluster(const char *members)
 {
     cluster_open();

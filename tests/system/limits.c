@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "sandbox/linux/domain.h"
 #include "tests/support/model.h"
 
 #define TWELVE_PROCESSES "'sandbox_limits': {'processes': 12}"
@@ -110,8 +111,8 @@ TEST(a_command_cannot_lift_its_limit)
 TEST(landlock_enforces_both_limits_or_refuses_them)
 {
     configure("'sandbox_backend': 'landlock'");
-    if (dgc("", ARGS("run", "--", "true")).status != 0)
-        skip_because("this kernel has no Landlock");
+    if (domain_abi() < ABI_TRUNCATE)
+        skip_because("this kernel has no Landlock ABI 3");
     assert_has(inside(forks()), "children: 40");
     configure(
         "'sandbox_backend': 'landlock', 'sandbox_limits': {'processes': 12, 'memory': '64M'}");

@@ -3,8 +3,6 @@
 #include "tests/support/pane.h"
 #include "tests/support/tasks.h"
 
-#define AUTO_MODE ARGS("--mode", "auto")
-
 /* Its first argument is its manner. It logs what it gets to the project. */
 static const char server[] =
     "import json, os, subprocess, sys, time\n"

@@ -50,7 +50,7 @@ builds() {
         exit 1
     }
     grep -q "$token" "$HOME/$2"
-    inside "if grep -rs $token ~; then exit 1; fi"
+    inside "if grep -rqs $token ~; then exit 1; fi"
 }
 
 # installs SCRIPT: it fetches from $site, a server of our own for ~/site, only once that is listed.
