@@ -138,6 +138,45 @@ TEST(the_status_bar_says_so_and_the_turn_can_be_stopped)
     pane_finish();
 }
 
+TEST(each_mode_is_the_vendors_own_as_the_manual_lists_it)
+{
+    static const char *const rows[][5] = {
+        {"default", "on", "[--permission-mode][default]", "[--sandbox][read-only]",
+         "[--approval-mode][default]"},
+        {"acceptEdits", "on", "[--permission-mode][acceptEdits]", "[--sandbox][workspace-write]",
+         "[--approval-mode][auto_edit]"},
+        {"auto", "off", "[--permission-mode][bypassPermissions][--effort=high]",
+         "[--sandbox][danger-full-access]", "[--approval-mode][yolo]"}};
+    static const char *const engines[] = {"claude", "codex", "gemini"};
+    install_all();
+    hide_other_programs();
+    configure("'subscription_effort': 'high'");
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        for (size_t j = 0; j < COUNT_OF(engines); j++) {
+            dgc("", ARGS("--engine", engines[j], "--mode", rows[i][0], "--sandbox", rows[i][1],
+                         "-p", "go"));
+            assert_has(get("~/arguments"), rows[i][2 + j]);
+        }
+    }
+}
+
+TEST(a_review_starts_no_vendor_and_no_server)
+{
+    install_all();
+    put_program("~/bin/server", "#!/bin/sh\n: > ~/served\n");
+    on_host("ln -s \"$(command -v git)\" ~/bin; echo more >> file.txt");
+    hide_other_programs();
+    configure("'subscription_engine': 'claude', 'mcp_servers': {'one': {'command': 'server'}}");
+    model_says(js("{'findings': []}"));
+    model_says(js("{'findings': []}"));
+    assert_int_equal(dgc("", ARGS("review")).status, 0);
+    in_shell("/review\n");
+    assert_int_equal(model_request_count(), 2);
+    assert_false(exists("~/arguments") || exists("~/served"));
+    in_shell("/mcp\ngo\n");
+    assert_true(exists("~/arguments") && exists("~/served"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -146,6 +185,8 @@ int main(void)
         CONFINED(a_long_prompt_goes_by_standard_input),
         CONFINED(a_failure_or_a_missing_program_is_reported),
         CONFINED(the_status_bar_says_so_and_the_turn_can_be_stopped),
+        CONFINED(each_mode_is_the_vendors_own_as_the_manual_lists_it),
+        CONFINED(a_review_starts_no_vendor_and_no_server),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

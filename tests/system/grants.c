@@ -130,6 +130,33 @@ TEST(the_main_agent_may_commit_in_the_users_worktree_but_no_sub_agent)
     assert_string_equal(fingerprint(".git"), before);
 }
 
+TEST(a_backend_refuses_by_name_each_grant_that_it_cannot_enforce)
+{
+    static const char *const cases[][3] = {{"landlock", "sandbox_socket_allow", "/run/some.sock"},
+                                           {"landlock", "sandbox_network_allow", "host.test"},
+                                           {"landlock", "sandbox_port_allow", "80"},
+                                           {"landlock", "sandbox_port_publish", "8080"},
+                                           {"seatbelt", "sandbox_device_allow", "gpu"},
+                                           {"seatbelt", "sandbox_network_allow", "host.test"},
+                                           {"seatbelt", "sandbox_port_allow", "80"},
+                                           {"seatbelt", "sandbox_port_publish", "8080"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        configure(
+            fmt("'sandbox_backend': '%s', '%s': ['%s']", cases[i][0], cases[i][1], cases[i][2]));
+        assert_has(dgc("", ARGS("run", "touch", "made")).err,
+                   fmt("%s cannot enforce %s", cases[i][0], cases[i][1]));
+    }
+    assert_false(exists("made"));
+}
+
+TEST(the_shell_and_the_doctor_show_one_table_of_backends)
+{
+    const char *table =
+        on_host(fmt("'%s' doctor | sed -n '/^Backends, /,/^gate is not/p'", dgc_path()));
+    assert_has(table, "kubernetes");
+    assert_has(in_shell("/sandbox\n"), table);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -140,6 +167,8 @@ int main(void)
         CONFINED(a_backend_refuses_by_name_what_it_cannot_enforce),
         CONFINED(hidden_and_protected_files_hold_for_file_tools_too),
         CONFINED(the_main_agent_may_commit_in_the_users_worktree_but_no_sub_agent),
+        CONFINED(a_backend_refuses_by_name_each_grant_that_it_cannot_enforce),
+        CONFINED(the_shell_and_the_doctor_show_one_table_of_backends),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

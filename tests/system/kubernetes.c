@@ -205,6 +205,26 @@ TEST(the_doctor_exercises_every_tool_on_any_backend)
     assert_released();
 }
 
+TEST(the_command_timeout_binds_a_call_unless_that_gives_zero)
+{
+    use_cluster(", 'kubernetes': {'command_timeout': 0.2}");
+    assert_has(tool_gives(AUTO_MODE, "bash", "{'command': 'sleep 600'}"), "exit code 124");
+    assert_has(tool_gives(AUTO_MODE, "bash", "{'command': 'sleep 1', 'timeout': 0}"),
+               "exit code 0");
+    configure(KUBERNETES ", 'bash_timeout': 0.2, 'kubernetes': {'command_timeout': 0}");
+    assert_has(tool_gives(AUTO_MODE, "bash", "{'command': 'sleep 1'}"), "exit code 0");
+}
+
+TEST(the_manifests_follow_the_settings_and_give_no_token)
+{
+    configure("'kubernetes': {'namespace': 'ours', 'warm_pool': 'pool-7', 'image': 'own:1'}");
+    const char *text = dgc("", ARGS("manifests")).out;
+    assert_has(text, "\"ours\"");
+    assert_has(text, "\"pool-7\"");
+    assert_has(text, "image: \"own:1\"");
+    assert_has(text, "automountServiceAccountToken: false");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -221,6 +241,8 @@ int main(void)
         CONFINED(without_a_pod_nothing_runs_and_the_model_hears_why),
         CONFINED(a_pod_is_not_idle_during_a_turn_and_comes_again_after),
         CONFINED(the_doctor_exercises_every_tool_on_any_backend),
+        CONFINED(the_command_timeout_binds_a_call_unless_that_gives_zero),
+        CONFINED(the_manifests_follow_the_settings_and_give_no_token),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

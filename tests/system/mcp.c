@@ -219,6 +219,27 @@ TEST(a_server_starts_only_when_needed_trusted_and_enabled)
     assert_lacks(model_request(0), "mcp__");
 }
 
+TEST(a_projects_server_never_gets_a_stored_secret)
+{
+    const char *servers = fmt("'mcp_servers': {%s}", entry("old", ", 'env_names': ['STORED']"));
+    put("~/.dgc/secrets.json", js("{'mcp_env': {'old': {'STORED': '" CANARY "'}}}"));
+    configure(servers);
+    assert_has(tool_gives(AUTO_MODE, "mcp__old__run", "{'command': 'env'}"), CANARY);
+    put(".dgc/config.json", js("{%s}", servers));
+    const char *result =
+        tool_gives(ARGS("--mode", "auto", "--trust"), "mcp__old__run", "{'command': 'env'}");
+    assert_has(result, "HOME=");
+    assert_lacks(result, CANARY);
+}
+
+TEST(a_server_can_be_restarted)
+{
+    serve("old", "");
+    assert_has(in_shell("/mcp\n/mcp restart old\n/mcp restart other\n"),
+               "no MCP server called other");
+    assert_string_equal(on_host("grep -c tools/list old.log"), "4\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -230,6 +251,8 @@ int main(void)
         CONFINED(under_read_only_an_unconfined_server_always_asks),
         CONFINED(rules_name_a_server_or_a_tool),
         CONFINED(a_server_starts_only_when_needed_trusted_and_enabled),
+        CONFINED(a_projects_server_never_gets_a_stored_secret),
+        CONFINED(a_server_can_be_restarted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

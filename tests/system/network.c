@@ -1,5 +1,6 @@
 /* Named hosts and single ports, against servers on loopback. */
 #include <signal.h>
+#include <stdlib.h>
 
 #include "tests/support/model.h"
 #include "tests/support/pane.h"
@@ -193,6 +194,37 @@ TEST(a_review_gets_no_host_and_no_port)
     assert_has(model_last_message(1), "connect");
 }
 
+TEST(tls_works_with_the_users_authority_directly_and_through_the_proxy)
+{
+    on_host("cd; openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key "
+            "-out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1 2>&1");
+    const char *listening =
+        expect(start(ARGS("/usr/bin/env", "openssl", "s_server", "-www", "-no_dhe", "-accept",
+                          "127.0.0.1:0", "-key", at("~/key"), "-cert", at("~/cert"))),
+               "\n");
+    int port = (int)strtol(strrchr(listening, ':') + 1, NULL, 10);
+    const char *fetch = fmt(CURL "https://127.0.0.1:%d/", port);
+    configure("'sandbox_network': true");
+    assert_has(confined(fetch).err, "certificate");
+    set_variable("SSL_CERT_FILE", at("~/cert"));
+    assert_has(inside(fetch), "s_server");
+    allow_only(port);
+    assert_has(inside(fetch), "s_server");
+}
+
+TEST(always_saves_the_host)
+{
+    int port = serve_greeting();
+    allow_only(1);
+    pane_start("");
+    pane_enter(fmt("!" CURL "http://127.0.0.1:%d/greeting", port));
+    pane_shows("y yes");
+    KEYS("a", "Enter");
+    pane_shows("hello from");
+    pane_finish();
+    assert_has(get("~/.dgc/config.json"), fmt("127.0.0.1:%d", port));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -208,6 +240,8 @@ int main(void)
         CONFINED(a_host_port_can_be_allowed_and_a_denial_says_so),
         CONFINED(a_published_port_reaches_a_confined_server),
         CONFINED(a_review_gets_no_host_and_no_port),
+        CONFINED(tls_works_with_the_users_authority_directly_and_through_the_proxy),
+        CONFINED(always_saves_the_host),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

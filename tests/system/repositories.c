@@ -184,6 +184,12 @@ TEST(dgcs_own_git_is_confined_and_runs_no_hook)
     on_host("rm ~/ran; git config --unset filter.own.smudge");
     run_task("true");
     assert_false(exists("~/ran"));
+    put_program("monitor", fmt("#!/bin/sh\ntouch %s\n", at("~/monitored")));
+    on_host("git config core.fsmonitor $PWD/monitor");
+    run_task("true");
+    assert_false(exists("~/monitored"));
+    on_host("git status </dev/null");
+    assert_true(exists("~/monitored"));
 }
 
 int main(void)

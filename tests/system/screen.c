@@ -275,6 +275,18 @@ TEST(ctrl_z_gives_the_terminal_back_until_fg)
     await(fmt("! grep -qs '^State:.[^Z]' /proc/%d/status", pane_pid()));
 }
 
+TEST(an_approval_shows_control_sequences_harmlessly)
+{
+    model_calls("bash", "{'command': 'echo a\\u001b[2Jb\\u202ec'}");
+    model_says("over");
+    pane_start("");
+    pane_enter("go");
+    assert_has(pane_shows(CHOICES), "  │ echo a^[[2Jb<U+202E>c\n");
+    KEYS("n");
+    pane_shows("over");
+    pane_finish();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -289,6 +301,7 @@ int main(void)
         CONFINED(a_dumb_terminal_gets_line_mode),
         CONFINED(the_terminal_is_restored_after_exit_sigterm_and_a_crash),
         CONFINED(ctrl_z_gives_the_terminal_back_until_fg),
+        CONFINED(an_approval_shows_control_sequences_harmlessly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -152,8 +152,13 @@ TEST(the_limit_is_renamed_or_dropped_when_the_server_says_so)
 TEST(an_overflow_is_compacted_and_retried)
 {
     static const char *const refusals[] = {
-        "{'error': {'code': 'context_length_exceeded'}}", "prompt is too long",
-        "{'error': {'message': 'the request exceeds the available context size'}}"};
+        "{'error': {'code': 'context_length_exceeded'}}",
+        "prompt is too long",
+        "{'error': {'message': 'the request exceeds the available context size'}}",
+        "the input exceeds the context window",
+        "prompt too long",
+        "the number of tokens to keep is greater than the context length",
+        "the input token count exceeds the maximum"};
     for (size_t i = 0; i < COUNT_OF(refusals); i++) {
         model_runs("seq 5000");
         refuses(400, "", refusals[i]);
@@ -267,6 +272,27 @@ TEST(piped_input_has_a_limit_and_a_prompt_is_needed)
     assert_int_equal(model_request_count(), 0);
 }
 
+TEST(no_call_of_a_reply_that_was_cut_short_runs)
+{
+    static const char *const reasons[] = {"length", "content_filter", "error"};
+    for (size_t i = 0; i < COUNT_OF(reasons); i++) {
+        streams(fmt(DELTA("'tool_calls': [{" TOUCH(
+                        "a") "}]") "data: {'choices': [{'delta': {}, 'finish_reason': '%s'}]}\n\n",
+                    reasons[i]));
+        assert_int_equal(turn().status, 1);
+        assert_false(exists("a"));
+    }
+    assert_int_equal(model_request_count(), COUNT_OF(reasons));
+}
+
+TEST(reasoning_goes_back_under_its_other_name_too)
+{
+    streams(DELTA("'reasoning': 'hm', 'tool_calls': [{" TOUCH("a") "}]") STOP);
+    model_says("over");
+    turn();
+    assert_has(model_request(1), js("'reasoning':'hm'"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -285,6 +311,8 @@ int main(void)
         CONFINED(the_users_certificate_authority_is_trusted),
         CONFINED(json_lines_tell_the_whole_turn),
         CONFINED(piped_input_has_a_limit_and_a_prompt_is_needed),
+        CONFINED(no_call_of_a_reply_that_was_cut_short_runs),
+        CONFINED(reasoning_goes_back_under_its_other_name_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

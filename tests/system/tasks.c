@@ -356,6 +356,17 @@ TEST(tightening_the_sandbox_reaches_a_running_task)
     pane_finish();
 }
 
+TEST(no_command_leaves_a_sub_agents_sandbox)
+{
+    model_select("one");
+    model_calls("bash", "{'command': 'touch ~/escaped', 'outside_reason': 'it must'}");
+    model_says("done");
+    model_select("");
+    run_tasks(ARGS("one"));
+    assert_has(task_saw("one"), "no command leaves a sub-agent's sandbox");
+    assert_false(exists("~/escaped"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -375,6 +386,7 @@ int main(void)
         CONFINED(the_main_key_does_not_go_to_a_subagents_other_endpoint),
         CONFINED(each_task_has_a_card_and_its_questions_are_labelled),
         CONFINED(tightening_the_sandbox_reaches_a_running_task),
+        CONFINED(no_command_leaves_a_sub_agents_sandbox),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
