@@ -33,10 +33,11 @@ else
 LINKER_FLAGS := -Wl,--as-needed,-z,relro
 NOT_HERE := %_darwin.c
 endif
+LINUX_BACKENDS := $(addprefix sandbox/backends/,bwrap/% landlock/% linux/%)
 ifeq ($(SECCOMP),yes)
 LANGUAGE += -DWITH_LINUX_BACKENDS
 else
-NOT_HERE += sandbox/linux/%
+NOT_HERE += $(LINUX_BACKENDS)
 endif
 
 LAYERS := base sandbox config worktree agent tui
@@ -50,7 +51,7 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 # An archive, so that each program takes, and pays for, only what it uses.
 ARCHIVE := $(BUILD)/libdgc.a
 # Each drives the engine of one backend.
-ENGINES := $(patsubst sandbox/%/main.c,$(BUILD)/dgc-%,$(filter-out %/supervisor/main.c tui/%,$(MAINS)))
+ENGINES := $(patsubst sandbox/backends/%/main.c,$(BUILD)/dgc-%,$(filter sandbox/backends/%,$(MAINS)))
 HELPERS := $(BUILD)/dgc-shell $(BUILD)/dgc-supervisor $(ENGINES)
 SUPPORT := $(call objects,$(filter tests/support/%,$(TEST_SOURCES)))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter tests/unit/%,$(TEST_SOURCES)))
@@ -75,7 +76,7 @@ $(BUILD)/dgc-shell: $(call objects,tui/shell/main.c) $(ARCHIVE)
 $(BUILD)/dgc-supervisor: $(call objects,sandbox/supervisor/main.c) $(ARCHIVE)
 	$(LINK)
 
-$(ENGINES): $(BUILD)/dgc-%: $(BUILD)/sandbox/%/main.o $(ARCHIVE)
+$(ENGINES): $(BUILD)/dgc-%: $(BUILD)/sandbox/backends/%/main.o $(ARCHIVE)
 	$(LINK) $(call libraries,$(SHELL_PACKAGES))
 
 $(ARCHIVE): $(call objects,$(filter-out $(MAINS),$(SOURCES)))
@@ -146,7 +147,7 @@ lint:
 # Compiles, but cannot link or run. ZIG names conda-forge's zig, if that is not on PATH.
 check-macos:
 	@packaging/check-macos.sh $(BUILD)/macos '$(PACKAGE_FLAGS)' '$(WARNINGS) $(SOURCE_WARNINGS)' \
-		$(filter-out %_linux.c sandbox/linux/%,$(ALL_SOURCES)) -- \
+		$(filter-out %_linux.c $(LINUX_BACKENDS),$(ALL_SOURCES)) -- \
 		$(filter tests/support/% tests/portable/%,$(TEST_SOURCES))
 
 format:

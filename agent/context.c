@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "sandbox/backend.h"
+#include "sandbox/backends/backend.h"
 
 void context_emit(const struct context *context, struct event event)
 {

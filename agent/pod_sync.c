@@ -2,7 +2,7 @@
 
 #include "agent/background.h"
 #include "base/text.h"
-#include "sandbox/backend.h"
+#include "sandbox/backends/backend.h"
 #include "worktree/keep.h"
 
 #define DESCRIPTION "Changes made in the pod"

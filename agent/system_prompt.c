@@ -2,8 +2,8 @@
 
 #include "agent/project_text.h"
 #include "base/text.h"
-#include "sandbox/backend.h"
-#include "sandbox/guest.h"
+#include "sandbox/backends/backend.h"
+#include "sandbox/backends/guest.h"
 
 static void add_sandbox(struct buffer *out, const struct context *context)
 {

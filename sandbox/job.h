@@ -2,9 +2,9 @@
 #ifndef SANDBOX_JOB_H
 #define SANDBOX_JOB_H
 
-#include "sandbox/gate/scan.h"
-#include "sandbox/planner.h"
-#include "sandbox/protocol.h"
+#include "sandbox/backends/gate/scan.h"
+#include "sandbox/planning/planner.h"
+#include "sandbox/supervisor/protocol.h"
 
 enum job_outcome {
     /* `code` is the exit status. */

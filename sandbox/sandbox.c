@@ -9,12 +9,12 @@
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "sandbox/channel.h"
-#include "sandbox/controls.h"
-#include "sandbox/git/paths.h"
-#include "sandbox/log.h"
+#include "sandbox/boundary/channel.h"
+#include "sandbox/boundary/storage.h"
+#include "sandbox/planning/git_paths.h"
+#include "sandbox/protect/controls.h"
+#include "sandbox/report/log.h"
 #include "sandbox/state.h"
-#include "sandbox/storage.h"
 
 enum {
     MAX_FALSE_STARTS = 3,

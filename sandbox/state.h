@@ -2,11 +2,11 @@
 #ifndef SANDBOX_STATE_H
 #define SANDBOX_STATE_H
 
-#include "sandbox/channel.h"
-#include "sandbox/denial/home_watch.h"
+#include "sandbox/boundary/channel.h"
+#include "sandbox/boundary/storage.h"
 #include "sandbox/network/gateway.h"
+#include "sandbox/report/denial/home_watch.h"
 #include "sandbox/sandbox.h"
-#include "sandbox/storage.h"
 
 struct sandbox {
     struct loop *loop;

@@ -1,8 +1,8 @@
 #include "tui/status.h"
 
 #include "base/text.h"
-#include "sandbox/backend.h"
-#include "sandbox/limits.h"
+#include "sandbox/backends/backend.h"
+#include "sandbox/boundary/limits.h"
 
 static const char landlock_offer[] =
     "The landlock backend works here, but it is weaker: a change to git's config or hooks is "

@@ -11,7 +11,7 @@
 #include "base/stream.h"
 #include "base/text.h"
 #include "base/variables.h"
-#include "sandbox/backend.h"
+#include "sandbox/backends/backend.h"
 #include "sandbox/git/config.h"
 
 #define MAX_OUTPUT (512 * MIB)

@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "base/variables.h"
 #include "config/keys.h"
-#include "sandbox/backend.h"
-#include "sandbox/environment.h"
+#include "sandbox/backends/backend.h"
+#include "sandbox/planning/environment.h"
 
 static const char *const inherited[] = {"HOME",     "USER", "LOGNAME",   "PATH", "SHELL",
                                         "TMPDIR",   "TEMP", "TMP",       "LANG", "LC_ALL",

@@ -9,7 +9,7 @@
 #include "base/errand.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "sandbox/backend.h"
+#include "sandbox/backends/backend.h"
 
 /* In bytes for each token of the context: well under half of it, so that there is room to read. */
 #define PART_SHARE 1.25

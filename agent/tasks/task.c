@@ -9,7 +9,7 @@
 #include "base/path.h"
 #include "base/shell_lexer.h"
 #include "base/text.h"
-#include "sandbox/backend.h"
+#include "sandbox/backends/backend.h"
 #include "worktree/checkout.h"
 
 enum {

@@ -4,7 +4,7 @@
 #include "agent/background.h"
 #include "agent/tools/tool.h"
 #include "base/text.h"
-#include "sandbox/backend.h"
+#include "sandbox/backends/backend.h"
 #include "sandbox/network/gateway.h"
 
 enum {

@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/random.h"
-#include "sandbox/backend.h"
+#include "sandbox/backends/backend.h"
 
 enum {
     MAX_ENTRIES = 1000

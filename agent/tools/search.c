@@ -10,7 +10,7 @@
 #include "base/path.h"
 #include "base/shards.h"
 #include "base/text.h"
-#include "sandbox/backend.h"
+#include "sandbox/backends/backend.h"
 
 enum {
     MAX_RESULTS = 1000,

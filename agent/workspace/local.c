@@ -10,9 +10,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/variables.h"
-#include "sandbox/guest.h"
+#include "sandbox/backends/guest.h"
+#include "sandbox/boundary/storage.h"
 #include "sandbox/sandbox.h"
-#include "sandbox/storage.h"
 
 struct local_workspace {
     struct workspace interface;

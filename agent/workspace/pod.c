@@ -6,8 +6,8 @@
 #include "agent/workspace/workspace.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "sandbox/backend.h"
-#include "sandbox/guest.h"
+#include "sandbox/backends/backend.h"
+#include "sandbox/backends/guest.h"
 
 enum {
     TIMEOUT_S = 10

@@ -8,8 +8,8 @@
 
 #include "base/text.h"
 #include "base/variables.h"
-#include "sandbox/log.h"
 #include "sandbox/network/connection.h"
+#include "sandbox/report/log.h"
 
 enum {
     /* Two descriptors each, well below the usual limit. More wait in the kernel's queue. */

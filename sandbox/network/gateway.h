@@ -9,7 +9,7 @@
 #define SANDBOX_NETWORK_GATEWAY_H
 
 #include "base/address.h"
-#include "sandbox/boundary.h"
+#include "sandbox/boundary/boundary.h"
 
 /* Asks the user about HOST:PORT; `gateway_answer` follows from the loop. False when nobody can be
  * asked. */

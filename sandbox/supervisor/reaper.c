@@ -12,7 +12,7 @@
 #include "base/child.h"
 #include "base/file.h"
 #include "base/os.h"
-#include "sandbox/protocol.h"
+#include "sandbox/supervisor/protocol.h"
 #include "sandbox/supervisor/waiting.h"
 
 struct reaper {

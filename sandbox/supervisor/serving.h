@@ -4,7 +4,7 @@
 #define SANDBOX_SUPERVISOR_SERVING_H
 
 #include "base/strings.h"
-#include "sandbox/protocol.h"
+#include "sandbox/supervisor/protocol.h"
 
 /* Owns everything. */
 struct command_request {

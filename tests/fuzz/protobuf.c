@@ -1,5 +1,5 @@
 /* sandboxd's events: a frame is read from its own bytes alone, and only once it is whole. */
-#include "sandbox/kubernetes/protobuf.h"
+#include "sandbox/backends/kubernetes/protobuf.h"
 #include "tests/fuzz/support/fuzz.h"
 
 static void check_frame(struct input frame, const struct pod_event *event)

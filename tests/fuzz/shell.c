@@ -3,7 +3,7 @@
 #include "base/shell_lexer.h"
 #include "base/shell_words.h"
 #include "base/text.h"
-#include "sandbox/gate/scan.h"
+#include "sandbox/backends/gate/scan.h"
 #include "tests/fuzz/support/fuzz.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* Both ends of a command's channel: the reports that dgc reads, and the request. Nothing is run. */
 
 /* Their readers are private, and the public ways to them start processes. */
-#include "sandbox/channel.c"            /* NOLINT(bugprone-suspicious-include) */
+#include "sandbox/boundary/channel.c"   /* NOLINT(bugprone-suspicious-include) */
 #include "sandbox/supervisor/serving.c" /* NOLINT(bugprone-suspicious-include) */
 
 #include "tests/fuzz/support/fuzz.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/json.h"
-#include "sandbox/kubernetes/manifests.h"
+#include "sandbox/backends/kubernetes/manifests.h"
 #include "tests/support/pod_checks.h"
 #include "tests/support/pod_turns.h"
 

@@ -12,7 +12,7 @@
 #include "base/json.h"
 #include "base/loop.h"
 #include "base/text.h"
-#include "sandbox/linux/domain.h"
+#include "sandbox/backends/linux/domain.h"
 #include "tests/stress/watching.h"
 
 #define PROMPT "change the ledger"

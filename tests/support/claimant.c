@@ -9,7 +9,7 @@
 #include "base/loop.h"
 #include "base/os.h"
 #include "base/path.h"
-#include "sandbox/kubernetes/orders.h"
+#include "sandbox/backends/kubernetes/orders.h"
 
 static const char *helper_path(void)
 {

@@ -3,8 +3,8 @@
 #ifndef TESTS_SUPPORT_CLAIMANT_H
 #define TESTS_SUPPORT_CLAIMANT_H
 
-#include "sandbox/kubernetes/pod.h"
-#include "sandbox/protocol.h"
+#include "sandbox/backends/kubernetes/pod.h"
+#include "sandbox/supervisor/protocol.h"
 #include "tests/support/process.h"
 
 struct claimant {

@@ -3,7 +3,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "sandbox/linux/domain.h"
+#include "sandbox/backends/linux/domain.h"
 #include "tests/support/acts.h"
 
 TEST(files_outside_the_project_are_out_of_reach)

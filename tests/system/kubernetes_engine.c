@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "sandbox/kubernetes/manifests.h"
-#include "sandbox/kubernetes/orders.h"
+#include "sandbox/backends/kubernetes/manifests.h"
+#include "sandbox/backends/kubernetes/orders.h"
 #include "tests/support/cluster.h"
 #include "tests/support/pod_checks.h"
 

@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "sandbox/linux/domain.h"
+#include "sandbox/backends/linux/domain.h"
 #include "tests/support/acts.h"
 #include "tests/support/tasks.h"
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "sandbox/linux/domain.h"
+#include "sandbox/backends/linux/domain.h"
 #include "tests/support/model.h"
 
 #define TWELVE_PROCESSES "'sandbox_limits': {'processes': 12}"

@@ -1,7 +1,7 @@
 /* Toolchains as their installers lay them out. tests/toolchains/ builds with the real ones. */
 #include <unistd.h>
 
-#include "sandbox/linux/domain.h"
+#include "sandbox/backends/linux/domain.h"
 #include "tests/support/acts.h"
 
 #define CERTIFICATE "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n"

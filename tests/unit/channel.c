@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "base/os.h"
-#include "sandbox/channel.h"
-#include "sandbox/kubernetes/pod.h"
+#include "sandbox/backends/kubernetes/pod.h"
+#include "sandbox/boundary/channel.h"
 #include "tests/support/scene.h"
 
 static void ignore(void *data)

@@ -5,8 +5,8 @@
 #include "base/loop.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "sandbox/gate/scan.h"
-#include "sandbox/gate/words.h"
+#include "sandbox/backends/gate/scan.h"
+#include "sandbox/backends/gate/words.h"
 #include "tests/support/process.h"
 
 static const char *const verdict_names[] = {"allow", "ask", "deny"};

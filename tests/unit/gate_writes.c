@@ -8,7 +8,7 @@
 #include "base/loop.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "sandbox/gate/scan.h"
+#include "sandbox/backends/gate/scan.h"
 #include "tests/support/process.h"
 
 enum {

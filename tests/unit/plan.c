@@ -3,11 +3,11 @@
 #include "base/text.h"
 #include "base/variables.h"
 #include "config/config.h"
+#include "sandbox/backends/bwrap/diagnosis.h"
 #include "sandbox/git/config.h"
 #include "sandbox/git/index.h"
-#include "sandbox/linux/bwrap/diagnosis.h"
-#include "sandbox/planner.h"
-#include "sandbox/toolchains/cleaning.h"
+#include "sandbox/planning/planner.h"
+#include "sandbox/planning/toolchains/cleaning.h"
 #include "tests/support/process.h"
 
 struct planned {

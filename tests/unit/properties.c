@@ -9,7 +9,7 @@
 #include "base/directory.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "sandbox/planner.h"
+#include "sandbox/planning/planner.h"
 #include "tests/support/scene.h"
 #include "worktree/keep.h"
 #include "worktree/merge.h"

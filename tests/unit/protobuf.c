@@ -1,4 +1,4 @@
-#include "sandbox/kubernetes/protobuf.h"
+#include "sandbox/backends/kubernetes/protobuf.h"
 #include "tests/support/scene.h"
 
 #define BYTES(text) (text), sizeof(text) - 1

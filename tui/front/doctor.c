@@ -12,7 +12,7 @@
 #include "base/program.h"
 #include "base/route.h"
 #include "base/text.h"
-#include "sandbox/capabilities.h"
+#include "sandbox/report/capabilities.h"
 #include "tui/safe_text.h"
 #include "tui/status.h"
 

@@ -4,7 +4,7 @@
 
 #include "base/os.h"
 #include "base/program.h"
-#include "sandbox/kubernetes/manifests.h"
+#include "sandbox/backends/kubernetes/manifests.h"
 #include "tui/front/doctor.h"
 #include "tui/front/run.h"
 #include "tui/safe_text.h"

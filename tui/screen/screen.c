@@ -11,7 +11,7 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "base/text.h"
-#include "sandbox/backend.h"
+#include "sandbox/backends/backend.h"
 #include "tui/screen/state.h"
 #include "tui/screen/styled.h"
 

@@ -1,6 +1,6 @@
 #include "tui/screen/status_bar.h"
 
-#include "sandbox/backend.h"
+#include "sandbox/backends/backend.h"
 #include "tui/screen/styled.h"
 
 /* Capitals, marks and reverse video, so that it shows without colour too. */

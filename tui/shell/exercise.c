@@ -11,7 +11,7 @@
 #include "base/path.h"
 #include "base/route.h"
 #include "base/text.h"
-#include "sandbox/backend.h"
+#include "sandbox/backends/backend.h"
 #include "tui/safe_text.h"
 
 static const struct step {

@@ -6,10 +6,10 @@
 #include "base/path.h"
 #include "base/shell_lexer.h"
 #include "base/text.h"
-#include "sandbox/explain.h"
-#include "sandbox/log.h"
 #include "sandbox/network/gateway.h"
-#include "sandbox/preview.h"
+#include "sandbox/report/explain.h"
+#include "sandbox/report/log.h"
+#include "sandbox/report/preview.h"
 
 #define BLANKS " \t"
 

@@ -1,10 +1,10 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "sandbox/backend.h"
-#include "sandbox/explain.h"
-#include "sandbox/log.h"
-#include "sandbox/preview.h"
+#include "sandbox/backends/backend.h"
+#include "sandbox/report/explain.h"
+#include "sandbox/report/log.h"
+#include "sandbox/report/preview.h"
 #include "tui/arguments.h"
 #include "tui/shell/grants.h"
 #include "tui/shell/slash.h"

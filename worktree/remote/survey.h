@@ -2,8 +2,8 @@
 #ifndef WORKTREE_REMOTE_SURVEY_H
 #define WORKTREE_REMOTE_SURVEY_H
 
+#include "sandbox/backends/kubernetes/pod.h"
 #include "sandbox/host.h"
-#include "sandbox/kubernetes/pod.h"
 #include "worktree/manifest.h"
 
 /* Everything is borrowed. All but the first three are optional. */

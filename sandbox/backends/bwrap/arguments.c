@@ -1,0 +1,186 @@
+#include "sandbox/backends/bwrap/arguments.h"
+
+#include <fcntl.h>
+
+#include "base/directory.h"
+#include "base/file.h"
+#include "base/os.h"
+#include "base/path.h"
+#include "sandbox/backends/bwrap/mounts.h"
+#include "sandbox/boundary/storage.h"
+
+/* Well below the usual limit of 1024 open files. */
+enum {
+    MAX_PASSED_FDS = 256
+};
+
+/* Takes `fd`, and returns the number that it has in bubblewrap. */
+static size_t pass_fd(struct bwrap_command *command, int fd)
+{
+    command->fds = array_grow(command->fds, command->fd_count, sizeof(int));
+    command->fds[command->fd_count] = fd;
+    return command->fd_count++;
+}
+
+static bool pass_copy(struct bwrap_command *command, int fd)
+{
+    int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    pass_fd(command, copy);
+    return copy >= 0;
+}
+
+static void add_isolation(struct strings *argv, const struct launch *launch)
+{
+    strings_add_each(argv, "--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts",
+                     "--unshare-cgroup-try", NULL);
+    if (!launch->plan->policy.network)
+        strings_add(argv, "--unshare-net");
+    /* The filter refuses nested user namespaces too; this is a second lock on the same door. */
+    if (!(launch->lacking & BWRAP_DISABLE_USERNS))
+        strings_add(argv, "--disable-userns");
+    /* Run as root, bubblewrap keeps every capability unless it is told otherwise. */
+    strings_add_each(argv, "--cap-drop", "ALL", "--die-with-parent", "--new-session", "--as-pid-1",
+                     "--chdir", "/", NULL);
+}
+
+/* A mount without the right to use devices makes /dev/null a file that nobody can open. */
+static void add_mask(struct strings *argv, const char *path)
+{
+    if (S_ISDIR(file_mode(path)))
+        strings_add_each(argv, "--perms", "0000", "--tmpfs", path, "--remount-ro", path, NULL);
+    else
+        strings_add_each(argv, "--ro-bind", "/dev/null", path, NULL);
+}
+
+static void add_link(struct strings *argv, const struct plan *plan, const struct plan_rule *rule)
+{
+    /* One in a stored directory is there already. */
+    AUTO_FREE char *stored = storage_locate(plan, rule->path);
+    if (!stored)
+        strings_add_each(argv, "--symlink", rule->source, rule->path, NULL);
+}
+
+static void add_cache(struct strings *argv, unsigned lacking, const struct plan_rule *rule)
+{
+    if (!(lacking & BWRAP_OVERLAY))
+        strings_add_each(argv, "--overlay-src", rule->path, "--tmp-overlay", rule->path, NULL);
+    else if (rule->source)
+        strings_add_each(argv, "--ro-bind", rule->source, rule->path, NULL);
+    else
+        strings_add_each(argv, "--tmpfs", rule->path, NULL);
+}
+
+static void add_rule(struct strings *argv, const struct launch *launch,
+                     const struct plan_rule *rule)
+{
+    const char *path = rule->path;
+    switch (rule->access) {
+    case PLAN_DEVICE:
+        strings_add_each(argv, "--dev-bind", path, path, NULL);
+        break;
+    case PLAN_READ:
+    case PLAN_SOCKET:
+    case PLAN_PROTECTED:
+        strings_add_each(argv, "--ro-bind", path, path, NULL);
+        break;
+    case PLAN_WRITE:
+    case PLAN_PINNED:
+        strings_add_each(argv, "--bind", path, path, NULL);
+        break;
+    case PLAN_PRIVATE:
+        strings_add_each(argv, "--bind", rule->source, path, NULL);
+        break;
+    case PLAN_SUPPLIED:
+        strings_add_each(argv, "--ro-bind", rule->source, path, NULL);
+        break;
+    case PLAN_CACHE:
+        add_cache(argv, launch->lacking, rule);
+        break;
+    case PLAN_HIDDEN:
+        strings_add_each(argv, "--tmpfs", path, NULL);
+        break;
+    case PLAN_MASKED:
+        add_mask(argv, path);
+        break;
+    case PLAN_LINK:
+        add_link(argv, launch->plan, rule);
+        break;
+    case PLAN_DEVICES:
+        strings_add_each(argv, "--dev", path, NULL);
+        break;
+    case PLAN_PROCESSES:
+        strings_add_each(argv, "--proc", path, NULL);
+        break;
+    case PLAN_WATCHED:
+        break;
+    }
+}
+
+/* By descriptor, a job that is still running cannot swap the source for a link to a secret. */
+static bool add_control(struct bwrap_command *command, const struct launch *launch,
+                        const struct plan_rule *rule, struct error *error)
+{
+    bool binds = rule->access == PLAN_PINNED || rule->access == PLAN_PROTECTED;
+    if (binds && mounts_come_late(launch->plan))
+        return true;
+    if (!binds || (launch->lacking & BWRAP_BIND_FD) || command->fd_count == MAX_PASSED_FDS) {
+        add_rule(&command->argv, launch, rule);
+        return true;
+    }
+    AUTO_FREE char *parent = path_parent(rule->path);
+    AUTO_CLOSE int directory = directory_open_real(parent);
+    AUTO_CLOSE int fd = directory < 0 ? -1 : os_open_handle(directory, path_name(rule->path), 0);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) != 0)
+        return error_system(error, "cannot protect %s", rule->path);
+    if (S_ISLNK(status.st_mode))
+        return error_set(error, "cannot protect %s: it has just become a link", rule->path);
+    strings_add(&command->argv, rule->access == PLAN_PINNED ? "--bind-fd" : "--ro-bind-fd");
+    strings_format(&command->argv, "%zu", pass_fd(command, take_fd(&fd)));
+    strings_add(&command->argv, rule->path);
+    return true;
+}
+
+/* Last, since mount points are made in them. Left writable, they would swallow files unnoticed. */
+static void seal_empty_directories(struct strings *argv, const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->paths.count; i++) {
+        if (plan->paths.items[i].access == PLAN_HIDDEN)
+            strings_add_each(argv, "--remount-ro", plan->paths.items[i].path, NULL);
+    }
+    strings_add_each(argv, "--remount-ro", "/", NULL);
+}
+
+bool bwrap_command_build(struct bwrap_command *command, const char *program,
+                         const struct launch *launch, int filter_fd, struct error *error)
+{
+    const struct plan *plan = launch->plan;
+    struct strings *argv = &command->argv;
+    /* If its own output were a terminal, bubblewrap would show that as /dev/console. */
+    pass_fd(command, -1);
+    pass_fd(command, -1);
+    if (!pass_copy(command, launch->log_fd) || !pass_copy(command, launch->control_fd) ||
+        !pass_copy(command, filter_fd))
+        return error_system(error, "cannot start bubblewrap");
+    strings_add_each(argv, program, "--seccomp", NULL);
+    strings_format(argv, "%zu", command->fd_count - 1);
+    add_isolation(argv, launch);
+    for (size_t i = 0; i < plan->paths.count; i++)
+        add_rule(argv, launch, &plan->paths.items[i]);
+    for (size_t i = 0; i < plan->controls.count; i++) {
+        if (!add_control(command, launch, &plan->controls.items[i], error))
+            return false;
+    }
+    strings_add_each(argv, "--ro-bind", launch->supervisor, BWRAP_SUPERVISOR, NULL);
+    seal_empty_directories(argv, plan);
+    strings_add_each(argv, "--", BWRAP_SUPERVISOR, NULL);
+    return true;
+}
+
+void bwrap_command_release(struct bwrap_command *command)
+{
+    for (size_t i = 0; i < command->fd_count; i++)
+        fd_close(&command->fds[i]);
+    free_pointer(&command->fds);
+    strings_release(&command->argv);
+}

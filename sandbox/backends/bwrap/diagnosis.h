@@ -1,0 +1,13 @@
+/* Why bubblewrap does not start on a machine, and what to do about it. */
+#ifndef SANDBOX_BACKENDS_BWRAP_DIAGNOSIS_H
+#define SANDBOX_BACKENDS_BWRAP_DIAGNOSIS_H
+
+#include <sys/types.h>
+
+#include "base/error.h"
+
+/* `log` is what bubblewrap printed. The machine's files are read below `root`, normally "/". */
+void diagnose_launch(const char *root, uid_t user, const char *log, struct error *error);
+void diagnose_missing(const char *root, struct error *error);
+
+#endif

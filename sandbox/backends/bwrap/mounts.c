@@ -1,0 +1,182 @@
+#include "sandbox/backends/bwrap/mounts.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/mount.h>
+#include <linux/nsfs.h>
+#include <sched.h>
+#include <sys/ioctl.h>
+#include <sys/statvfs.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/child.h"
+#include "base/directory.h"
+#include "base/file.h"
+#include "base/os.h"
+#include "base/path.h"
+
+enum {
+    MAX_EARLY_CONTROLS = 24
+};
+
+/* Descriptors in the child that mounts. */
+enum {
+    CHILD_ROOT = 3,
+    CHILD_MOUNTS,
+    CHILD_PROJECT,
+};
+
+static bool is_same_file(int fd, const char *host_path)
+{
+    struct stat inside;
+    struct stat outside;
+    return fstat(fd, &inside) == 0 && lstat(host_path, &outside) == 0 &&
+           inside.st_dev == outside.st_dev && inside.st_ino == outside.st_ino;
+}
+
+/* From the project's descriptor, since commands can rename the private directories above it. */
+static int open_inside(int project, const struct plan *plan, const char *path)
+{
+    const char *relative = path_below(path, plan->host->project);
+    int fd = os_open_direct(project, relative, O_NOFOLLOW);
+    if (fd >= 0)
+        return fd;
+    AUTO_CLOSE int parent = directory_open_parent(project, relative);
+    return parent < 0 ? -1 : os_open_handle(parent, path_name(relative), 0);
+}
+
+static bool is_read_only(int fd)
+{
+    struct statvfs status;
+    return fstatvfs(fd, &status) == 0 && (status.f_flag & ST_RDONLY);
+}
+
+static bool holds(int fd, const struct plan_rule *rule)
+{
+    struct statx status;
+    if (rule->access == PLAN_PROTECTED)
+        return is_read_only(fd);
+    if (statx(fd, "", AT_EMPTY_PATH, STATX_TYPE | STATX_MODE, &status) != 0)
+        return false;
+    if (rule->access == PLAN_MASKED)
+        return is_read_only(fd) && (S_ISCHR(status.stx_mode) || status.stx_mode == S_IFDIR);
+    /* Before Linux 5.8 there is no telling, but a lost pin takes the mounts below it along. */
+    return !(status.stx_attributes_mask & STATX_ATTR_MOUNT_ROOT) ||
+           (status.stx_attributes & STATX_ATTR_MOUNT_ROOT);
+}
+
+/* The source is what the sandbox sees already, so no race can make this uncover anything. */
+static bool mount_again(int target, const struct plan_rule *rule)
+{
+    struct stat status;
+    if (fstat(target, &status) != 0 || S_ISLNK(status.st_mode))
+        return false;
+    bool masked = rule->access == PLAN_MASKED;
+    AUTO_CLOSE int source = masked ? os_open_handle(CHILD_ROOT, "dev/null", 0) : dup(target);
+    const unsigned whole = AT_EMPTY_PATH | AT_RECURSIVE;
+    AUTO_CLOSE int copy = (int)syscall(SYS_open_tree, source, "", whole | OPEN_TREE_CLONE);
+    struct mount_attr attributes = {.attr_set = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV};
+    if (rule->access != PLAN_PINNED)
+        attributes.attr_set |= MOUNT_ATTR_RDONLY;
+    return copy >= 0 &&
+           syscall(SYS_mount_setattr, copy, "", whole, &attributes, sizeof(attributes)) == 0 &&
+           syscall(SYS_move_mount, copy, "", target, "",
+                   MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) == 0;
+}
+
+static bool mount_all_again(const struct plan *plan, const struct strings *lost)
+{
+    /* The commands' own user namespace is nested in the one that may mount. */
+    AUTO_CLOSE int owner = ioctl(CHILD_MOUNTS, NS_GET_USERNS);
+    if (owner < 0 || setns(owner, CLONE_NEWUSER) != 0 || setns(CHILD_MOUNTS, CLONE_NEWNS) != 0)
+        return false;
+    for (size_t i = 0; i < lost->count; i++) {
+        const struct plan_rule *rule = plan_rules_at(&plan->controls, lost->items[i]);
+        bool mounted = false;
+        /* The host may be replacing the file once more. */
+        for (int attempt = 0; attempt < 8 && !mounted; attempt++) {
+            AUTO_CLOSE int target = open_inside(CHILD_PROJECT, plan, rule->path);
+            mounted = target < 0 ? errno == ENOENT : mount_again(target, rule);
+        }
+        if (!mounted)
+            return false;
+    }
+    return true;
+}
+
+static bool restore(const struct plan *plan, struct inside inside, int project,
+                    const struct strings *lost, struct error *error)
+{
+    const int fds[] = {-1, -1, -1, inside.root, inside.mounts, project};
+    pid_t pid = child_fork(fds, COUNT_OF(fds), error);
+    if (pid == 0)
+        _exit(mount_all_again(plan, lost) ? 0 : 1);
+    if (pid < 0)
+        return false;
+    return child_wait(pid) == 0 ||
+           error_set(error, "%s changed, and could not be protected again in place",
+                     lost->items[0]);
+}
+
+bool mounts_come_late(const struct plan *plan)
+{
+    return plan->controls.count > MAX_EARLY_CONTROLS &&
+           syscall(SYS_mount_setattr, -1, "", ~0U, NULL, 0UL) != 0 && errno == EINVAL;
+}
+
+static bool check_all(const struct plan *plan, struct inside inside, struct strings *restored,
+                      struct error *error)
+{
+    AUTO_CLOSE int project = directory_open_below(inside.root, plan->host->project);
+    if (project < 0 || !is_same_file(project, plan->host->project))
+        return error_set(error, "the project is no longer at %s", plan->host->project);
+    AUTO(strings) lost = {0};
+    for (size_t i = 0; i < plan->controls.count; i++) {
+        const struct plan_rule *rule = &plan->controls.items[i];
+        if (rule->access == PLAN_WATCHED)
+            continue;
+        AUTO_CLOSE int fd = open_inside(project, plan, rule->path);
+        /* An editor may be between removing a file and writing it; its return is noticed. */
+        if (restored && fd < 0 && errno == ENOENT)
+            continue;
+        bool genuine = restored || rule->access == PLAN_MASKED || is_same_file(fd, rule->path);
+        if (fd < 0 || !genuine || !holds(fd, rule))
+            strings_add(&lost, rule->path);
+    }
+    if (!lost.count)
+        return true;
+    if (!restored)
+        return error_set(error, "%s changed while the sandbox was starting", lost.items[0]);
+    strings_extend(restored, &lost);
+    return restore(plan, inside, project, &lost, error);
+}
+
+/* A job of the parent could have put a link there while bubblewrap was mounting. */
+static bool check_lent(const struct plan *plan, struct inside inside, struct error *error)
+{
+    for (size_t i = 0; i < plan->host->lent.count; i++) {
+        const char *path = plan->host->lent.items[i];
+        if (!plan_rules_at(&plan->paths, path))
+            continue;
+        AUTO_CLOSE int theirs = directory_open_below(inside.root, path);
+        AUTO_CLOSE int ours = directory_open_real(path);
+        struct stat shown;
+        struct stat meant;
+        if (fstat(theirs, &shown) != 0 || fstat(ours, &meant) != 0 ||
+            shown.st_dev != meant.st_dev || shown.st_ino != meant.st_ino)
+            return error_set(error, "%s changed while the sandbox was starting", path);
+    }
+    return true;
+}
+
+bool mounts_verify(const struct plan *plan, struct inside inside, struct strings *restored,
+                   struct error *error)
+{
+    AUTO(strings) added = {0};
+    if (!restored && !check_lent(plan, inside, error))
+        return false;
+    if (!restored && mounts_come_late(plan) && !check_all(plan, inside, &added, error))
+        return false;
+    return check_all(plan, inside, restored, error);
+}

@@ -1,0 +1,27 @@
+/* The start of a backend whose supervisor is a program on the host. */
+#include <string.h>
+
+#include "base/child.h"
+#include "base/file.h"
+#include "base/os.h"
+#include "base/program.h"
+#include "sandbox/backends/backend.h"
+
+pid_t backend_open_engine(const struct launch *launch, const char *program, const json_t *orders,
+                          struct error *error)
+{
+    AUTO_FREE char *path = program_find(program, error);
+    AUTO_FREE char *text = json_to_line(orders);
+    int ends[2];
+    if (!path || !(os_pipe(ends) || error_system(error, "cannot make a pipe for %s", program)))
+        return -1;
+    AUTO_CLOSE int ours = ends[1];
+    const int fds[] = {ends[0], -1, launch->log_fd, launch->control_fd};
+    pid_t pid = child_start(&(struct child){(char *const[]){path, NULL},
+                                            strings_vector(&launch->plan->host->environment), fds,
+                                            .fd_count = COUNT_OF(fds)},
+                            error);
+    fd_close(&ends[0]);
+    fd_write_all(ours, text, strlen(text));
+    return pid;
+}

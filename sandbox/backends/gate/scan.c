@@ -1,0 +1,44 @@
+#include "sandbox/backends/gate/scan.h"
+
+#include "sandbox/backends/gate/command.h"
+#include "sandbox/backends/gate/flow.h"
+#include "sandbox/backends/gate/programs.h"
+#include "sandbox/backends/gate/words.h"
+
+/* A trap may run wherever the line has been, and after all its links are made. */
+static void judge_traps(struct gate_scan *scan)
+{
+    for (size_t i = 0; i < scan->traps.count; i++) {
+        AUTO(gate_command) command = {0};
+        AUTO(strings) anywhere = {0};
+        AUTO(gate_exits) ignored = {0};
+        strings_add_each(&command.words, "sh", "-c", "--", scan->traps.items[i], NULL);
+        directories_merge(&anywhere, &scan->visited);
+        gate_judge_command(scan, &command, &anywhere, &ignored);
+    }
+}
+
+void gate_scan_script(const struct gate_fence *fence, const char *script,
+                      struct gate_finding *finding)
+{
+    AUTO(gate_scan) scan = {.fence = fence, .finding = finding};
+    AUTO_FREE char *word = word_from_text(script);
+    gate_judge_script(&(struct gate_call){&scan, fence->directory, "the shell", NULL}, word);
+    judge_traps(&scan);
+}
+
+void gate_scan_argv(const struct gate_fence *fence, char *const *argv, struct gate_finding *finding)
+{
+    AUTO(gate_scan) scan = {.fence = fence, .finding = finding};
+    AUTO(strings) words = {0};
+    for (; *argv; argv++)
+        strings_push(&words, word_from_text(*argv));
+    gate_judge_program(&(struct gate_call){&scan, fence->directory, "the command", NULL}, &words);
+    judge_traps(&scan);
+}
+
+void gate_finding_release(struct gate_finding *finding)
+{
+    free_pointer(&finding->reason);
+    finding->verdict = GATE_ALLOW;
+}

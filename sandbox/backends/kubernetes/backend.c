@@ -1,0 +1,97 @@
+/* Commands in a pod. This is dgc's side; main.c drives the cluster, and agent/pod_sync.c the files.
+ */
+#include "sandbox/backends/backend.h"
+#include "base/variables.h"
+#include "sandbox/backends/kubernetes/orders.h"
+#include "sandbox/backends/kubernetes/pod.h"
+
+/* The volume belongs to root, so git would take it for a stranger's repository. */
+static void add_system(struct plan *plan)
+{
+    variables_set(&plan->environment, "HOME", POD_HOME);
+    variables_set(&plan->environment, "GIT_CONFIG_COUNT", "1");
+    variables_set(&plan->environment, "GIT_CONFIG_KEY_0", "safe.directory");
+    variables_set(&plan->environment, "GIT_CONFIG_VALUE_0", POD_WORKSPACE);
+}
+
+static pid_t open_engine(const struct launch *launch, struct error *error)
+{
+    const struct plan *plan = launch->plan;
+    AUTO_FREE char *claim = kubernetes_claim_name(plan->host, launch->conversation);
+    AUTO_JSON json_t *orders = kubernetes_orders_new(&plan->policy, plan->host, claim);
+    return backend_open_engine(launch, "dgc-kubernetes", orders, error);
+}
+
+static bool show(const struct launch *launch, struct strings *argv, struct error *error)
+{
+    const struct plan *plan = launch->plan;
+    (void)error;
+    strings_add(argv, "a SandboxClaim");
+    strings_format(argv, "namespace=%s",
+                   kubernetes_namespace(&plan->policy.kubernetes, &plan->host->environment));
+    strings_format(argv, "warm_pool=%s",
+                   kubernetes_warm_pool(&plan->policy.kubernetes, &plan->host->environment));
+    return true;
+}
+
+static void describe(const struct policy *policy, const struct host *host,
+                     struct strings *guarantees, struct strings *limits)
+{
+    (void)host;
+    strings_add_each(guarantees,
+                     "Commands, hooks and file tools run in a pod, which has a copy of the project "
+                     "without what git ignores, and no other file of yours.",
+                     "Changes come back at the end of a turn, under the permissions of an edit. "
+                     "None to .git or a protected path does.",
+                     "Only allowed environment variables are passed.", NULL);
+    strings_add_each(limits,
+                     policy->network ? "The pod reaches whatever its template allows."
+                                     : "The template allows no network, but dgc cannot see whether "
+                                       "the cluster enforces that.",
+                     "Everyone on this machine can reach the pod through its forwarded port, as "
+                     "can whoever may use the namespace.",
+                     "Hooks share the pod with commands, which can change their scripts there.",
+                     "If the pod or dgc dies during a turn, that turn's changes are lost.", NULL);
+}
+
+const struct backend kubernetes_backend = {
+    .name = "kubernetes",
+    .capabilities =
+        {
+            [CAPABILITY_BOUNDARY] = "yes",
+            [CAPABILITY_READS] = "yes",
+            [CAPABILITY_WRITES] = "yes",
+            [CAPABILITY_MODES] = "yes",
+            [CAPABILITY_GIT_CONTROLS] = "prevented",
+            [CAPABILITY_HIDE] = "yes",
+            [CAPABILITY_PROTECT] = "yes",
+            [CAPABILITY_ENVIRONMENT] = "yes",
+            [CAPABILITY_NETWORK] = "cluster",
+            [CAPABILITY_SOCKETS] = "yes",
+            [CAPABILITY_SIGNALS] = "yes",
+            [CAPABILITY_ENDS] = "expires",
+            [CAPABILITY_TEMPORARY] = "yes",
+            [CAPABILITY_PROCESSES] = "yes",
+            [CAPABILITY_SERVERS] = "yes",
+            [CAPABILITY_SHARED_MEMORY] = "yes",
+            [CAPABILITY_TERMINALS] = "yes",
+        },
+    .layout = LAYOUT_GUEST,
+    .guest_project = POD_WORKSPACE,
+    .is_engine = true,
+    .keeps_files = true,
+    .refused_keys =
+        (const char *const[]){"sandbox_read_allow", "sandbox_write_allow", "sandbox_cache",
+                              "sandbox_worktree_commit", "sandbox_socket_allow",
+                              "sandbox_device_allow", "sandbox_network_allow", "sandbox_port_allow",
+                              "sandbox_port_publish", "sandbox_limits", NULL},
+    .advice = "Commands and file tools work in a pod, on a copy of the project without its ignored "
+              "files and with only the last commit. Changed files are merged back at the end of "
+              "the turn; ignored files are not, and git cannot commit or stash. Put other files "
+              "for the user in "
+              "/outputs, and call download_file.",
+    .add_system = add_system,
+    .open = open_engine,
+    .show = show,
+    .describe = describe,
+};

@@ -1,0 +1,214 @@
+#include "sandbox/backends/kubernetes/kubectl.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/child.h"
+#include "base/file.h"
+#include "base/os.h"
+#include "base/text.h"
+#include "sandbox/backends/kubernetes/locate.h"
+
+enum {
+    /* A login plug-in may wait for the user. */
+    CALL_MS = 60000,
+    /* dgc waits a minute for the engine's end, which may take three of these. */
+    INSIST_MS = 15000,
+    MAX_OUTPUT = 8 << 20,
+    MAX_COMPLAINTS = 1500,
+};
+
+bool kubectl_pause(struct kubectl *kubectl, int64_t duration_ms)
+{
+    int64_t end = clock_ms() + duration_ms;
+    while (!kubectl->cancelled && clock_ms() < end)
+        loop_step_within(kubectl->loop, end - clock_ms());
+    return !kubectl->cancelled;
+}
+
+static void on_output(void *data, const char *bytes, size_t length)
+{
+    struct buffer *output = data;
+    if (length && output->length < MAX_OUTPUT)
+        buffer_add(output, bytes, length);
+}
+
+/* The cause comes last, after any warnings. */
+static void on_complaint(void *data, const char *bytes, size_t length)
+{
+    struct buffer *complaints = data;
+    if (length)
+        buffer_add(complaints, bytes, length);
+    if (complaints->length > MAX_COMPLAINTS)
+        buffer_drop_front(complaints, complaints->length - MAX_COMPLAINTS);
+}
+
+static bool prepare_child(void)
+{
+    os_die_with_parent();
+    return chdir("/") == 0;
+}
+
+bool kubectl_start(struct kubectl *kubectl, struct kubectl_process *process,
+                   const char *const *arguments, const char *input, struct error *error)
+{
+    int fds[3];
+    int ours[3];
+    if (!child_open_pipes(fds, ours))
+        return error_system(error, "cannot make a pipe for kubectl");
+    AUTO(strings) argv = {0};
+    strings_extend(&argv, &kubectl->prefix);
+    for (; *arguments; arguments++)
+        strings_add(&argv, *arguments);
+    process->pid =
+        child_start(&(struct child){strings_vector(&argv), strings_vector(&kubectl->environment),
+                                    fds, COUNT_OF(fds), .prepare = prepare_child},
+                    error);
+    for (size_t i = 0; i < COUNT_OF(fds); i++)
+        close(fds[i]);
+    if (input)
+        fd_write_all(ours[0], input, strlen(input));
+    close(ours[0]);
+    reader_open(&process->readers[0], kubectl->loop, ours[1], on_output, &process->output);
+    reader_open(&process->readers[1], kubectl->loop, ours[2], on_complaint, &process->complaints);
+    return process->pid > 0;
+}
+
+/* Not by standard error, which a login plug-in's own children may keep open. */
+bool kubectl_process_runs(const struct kubectl_process *process)
+{
+    return process->pid > 0 && watch_is_active(&process->readers[0].watch);
+}
+
+static int reap(struct kubectl_process *process)
+{
+    kill(-process->pid, SIGKILL);
+    int status = child_wait(process->pid);
+    process->pid = 0;
+    return status;
+}
+
+bool kubectl_process_finish(struct kubectl_process *process, struct error *error)
+{
+    /* Until it is reaped, the number of its group cannot go to another. */
+    siginfo_t ignored;
+    while (waitid(P_PID, (id_t)process->pid, &ignored, WEXITED | WNOWAIT) < 0 && errno == EINTR)
+        continue;
+    if (reap(process) == 0)
+        return true;
+    reader_catch_up(&process->readers[1]);
+    AUTO_FREE char *cause = text_trimmed(buffer_text(&process->complaints));
+    errno = strstr(cause, "(NotFound)") ? ENOENT : EIO;
+    return error_set(error, "%s", *cause ? cause : "kubectl failed without a word");
+}
+
+void kubectl_process_release(struct kubectl_process *process)
+{
+    int saved = errno;
+    if (process->pid > 0)
+        reap(process);
+    reader_release(&process->readers[0]);
+    reader_release(&process->readers[1]);
+    buffer_release(&process->output);
+    buffer_release(&process->complaints);
+    errno = saved;
+}
+
+static bool await(struct kubectl *kubectl, struct kubectl_process *process, bool insists,
+                  struct error *error)
+{
+    int patience = insists ? INSIST_MS : CALL_MS;
+    int64_t deadline = clock_ms() + patience;
+    while (kubectl_process_runs(process)) {
+        errno = ECANCELED;
+        if (kubectl->cancelled && !insists)
+            return error_set(error, "cancelled");
+        if (clock_ms() >= deadline)
+            return error_set(error, "kubectl did not answer within %d seconds. %s", patience / 1000,
+                             buffer_text(&process->complaints));
+        loop_step_within(kubectl->loop, deadline - clock_ms());
+    }
+    return kubectl_process_finish(process, error);
+}
+
+bool kubectl_run(struct kubectl *kubectl, const char *const *arguments, struct buffer *output,
+                 struct error *error)
+{
+    AUTO(kubectl_process) process = {0};
+    if (!kubectl_start(kubectl, &process, arguments, NULL, error)) {
+        errno = EIO;
+        return false;
+    }
+    if (!await(kubectl, &process, false, error))
+        return false;
+    if (output)
+        buffer_add(output, buffer_text(&process.output), process.output.length);
+    return true;
+}
+
+bool kubectl_insist(struct kubectl *kubectl, const char *const *arguments, const char *input,
+                    struct error *error)
+{
+    AUTO(kubectl_process) process = {0};
+    return kubectl_start(kubectl, &process, arguments, input, error) &&
+           await(kubectl, &process, true, error);
+}
+
+json_t *kubectl_get(struct kubectl *kubectl, const char *kind, const char *name,
+                    struct error *error)
+{
+    AUTO(buffer) output = {0};
+    if (!kubectl_run(kubectl, KUBECTL_ARGUMENTS("get", "--output=json", "--", kind, name), &output,
+                     error))
+        return NULL;
+    json_t *object = json_loadb(buffer_text(&output), output.length, 0, NULL);
+    errno = EIO;
+    if (!object)
+        error_set(error, "kubectl printed no JSON for %s", name);
+    return object;
+}
+
+bool kubectl_prepare(struct kubectl *kubectl, const struct kubernetes_orders *orders,
+                     struct error *error)
+{
+    char *program = locate_kubectl(orders->projects, &kubectl->environment, error);
+    if (!program)
+        return false;
+    strings_push(&kubectl->prefix, program);
+    /* By name from now on: after a `use-context` elsewhere, the claim could not be deleted. */
+    AUTO(buffer) current = {0};
+    if (orders->context)
+        kubectl->context = xstrdup(orders->context);
+    else if (kubectl_run(kubectl, KUBECTL_ARGUMENTS("config", "current-context"), &current, NULL))
+        kubectl->context = text_trimmed(buffer_text(&current));
+    if (kubectl->context)
+        strings_format(&kubectl->prefix, "--context=%s", kubectl->context);
+    strings_format(&kubectl->prefix, "--namespace=%s", orders->namespace_name);
+    return true;
+}
+
+void kubectl_release(struct kubectl *kubectl)
+{
+    strings_release(&kubectl->prefix);
+    strings_release(&kubectl->environment);
+    free_pointer(&kubectl->context);
+}
+
+json_t *kubectl_field(const json_t *object, const char *path)
+{
+    AUTO(strings) keys = {0};
+    strings_split(&keys, path, ".");
+    json_t *value = NULL;
+    for (size_t i = 0; i < keys.count; i++)
+        object = value = json_object_get(object, keys.items[i]);
+    return value;
+}
+
+const char *kubectl_text(const json_t *object, const char *path)
+{
+    return json_string_value(kubectl_field(object, path));
+}

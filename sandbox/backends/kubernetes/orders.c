@@ -1,0 +1,99 @@
+#include "sandbox/backends/kubernetes/orders.h"
+
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/random.h"
+#include "base/sha256.h"
+#include "base/text.h"
+#include "base/variables.h"
+
+static const char *choose(const char *setting, const struct strings *environment,
+                          const char *variable, const char *fallback)
+{
+    const char *chosen =
+        setting && *setting ? setting : variables_get_filled(environment, variable);
+    return chosen ? chosen : fallback;
+}
+
+const char *kubernetes_namespace(const struct kubernetes_settings *settings,
+                                 const struct strings *environment)
+{
+    return choose(settings->namespace_name, environment, "AGENT_SANDBOX_NAMESPACE", "default");
+}
+
+const char *kubernetes_warm_pool(const struct kubernetes_settings *settings,
+                                 const struct strings *environment)
+{
+    return choose(settings->warm_pool, environment, "AGENT_SANDBOX_WARMPOOL", "dgc");
+}
+
+char *kubernetes_local_user(const char *state)
+{
+    struct utsname system = {0};
+    uname(&system);
+    AUTO_FREE char *machine = file_read_trimmed("/etc/machine-id");
+    return xformat("%s\n%s\n%lu\n%s", machine ? machine : "", system.nodename,
+                   (unsigned long)getuid(), state);
+}
+
+char *kubernetes_claim_name(const struct host *host, const char *conversation)
+{
+    AUTO_FREE char *user = kubernetes_local_user(host->state);
+    AUTO_FREE char *subject =
+        conversation && *conversation ? xstrdup(conversation) : random_hex(16);
+    AUTO_FREE char *both = xformat("%zu %s%s", strlen(user), user, subject);
+    AUTO_FREE char *digest = sha256_hex(both, strlen(both));
+    return xformat("dgc-%.32s", digest);
+}
+
+json_t *kubernetes_orders_new(const struct policy *policy, const struct host *host,
+                              const char *claim)
+{
+    const struct kubernetes_settings *settings = &policy->kubernetes;
+    json_t *orders = json_pack(
+        "{s:f, s:f, s:f, s:b, s:b, s:[]}", "ready_timeout", settings->ready_timeout,
+        "sandbox_timeout", settings->sandbox_timeout, "idle_timeout", settings->idle_timeout,
+        "network", policy->network, "read_only", policy->mode == SANDBOX_READ_ONLY, "projects");
+    json_set_text(orders, "namespace", kubernetes_namespace(settings, &host->environment));
+    json_set_text(orders, "warm_pool", kubernetes_warm_pool(settings, &host->environment));
+    json_set_text(orders, "claim", claim);
+    json_set_text(orders, "state", host->state);
+    if (!text_is_empty(settings->context))
+        json_set_text(orders, "context", settings->context);
+    if (!text_is_empty(settings->image))
+        json_set_text(orders, "image", settings->image);
+    for (; host; host = host->parent)
+        json_array_append_new(json_object_get(orders, "projects"), json_text(host->project));
+    return orders;
+}
+
+bool kubernetes_orders_read(struct kubernetes_orders *orders, int fd, struct error *error)
+{
+    json_error_t problem;
+    int network = 0;
+    int read_only = 0;
+    orders->json = json_loadfd(fd, 0, &problem);
+    if (!orders->json ||
+        json_unpack_ex(orders->json, &problem, 0,
+                       "{s?s, s?s, s:s, s:s, s:s, s:s, s:o, s:F, s:F, s:F, s:b, s:b}", "context",
+                       &orders->context, "image", &orders->image, "namespace",
+                       &orders->namespace_name, "warm_pool", &orders->warm_pool, "claim",
+                       &orders->claim, "state", &orders->state, "projects", &orders->projects,
+                       "ready_timeout", &orders->ready_timeout, "sandbox_timeout",
+                       &orders->sandbox_timeout, "idle_timeout", &orders->idle_timeout, "network",
+                       &network, "read_only", &read_only) != 0)
+        return error_set(error,
+                         "dgc-kubernetes cannot read its orders: %s.\nFix: install dgc again.",
+                         problem.text);
+    orders->network = network;
+    orders->read_only = read_only;
+    return true;
+}
+
+void kubernetes_orders_release(struct kubernetes_orders *orders)
+{
+    json_release(&orders->json);
+}

@@ -1,0 +1,47 @@
+/* What dgc tells dgc-kubernetes, as JSON on its standard input. This loads no heavy library. */
+#ifndef SANDBOX_BACKENDS_KUBERNETES_ORDERS_H
+#define SANDBOX_BACKENDS_KUBERNETES_ORDERS_H
+
+#include "base/json.h"
+#include "sandbox/host.h"
+#include "sandbox/policy.h"
+
+/* The text is borrowed from `json`. */
+struct kubernetes_orders {
+    json_t *json;
+    /* These two may be NULL. */
+    const char *context;
+    const char *image;
+    const char *namespace_name;
+    const char *warm_pool;
+    const char *claim;
+    /* dgc's own directory. */
+    const char *state;
+    /* A list of the directories that the pod's changes come back to. */
+    const json_t *projects;
+    double ready_timeout;
+    double sandbox_timeout;
+    double idle_timeout;
+    bool network;
+    bool read_only;
+};
+
+/* The setting, else its AGENT_SANDBOX_ variable, else the default. Borrowed, or static. */
+const char *kubernetes_namespace(const struct kubernetes_settings *settings,
+                                 const struct strings *environment);
+const char *kubernetes_warm_pool(const struct kubernetes_settings *settings,
+                                 const struct strings *environment);
+
+/* Stands for this account on this machine, with this directory of dgc's. The caller frees it. */
+char *kubernetes_local_user(const char *state);
+/* The same for that user and conversation each time; for NULL, a new one. The caller frees it. */
+char *kubernetes_claim_name(const struct host *host, const char *conversation);
+
+/* For `backend_open_engine`. The caller owns the result. */
+json_t *kubernetes_orders_new(const struct policy *policy, const struct host *host,
+                              const char *claim);
+/* `orders` starts zeroed. */
+bool kubernetes_orders_read(struct kubernetes_orders *orders, int fd, struct error *error);
+void kubernetes_orders_release(struct kubernetes_orders *orders);
+
+#endif

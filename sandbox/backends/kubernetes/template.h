@@ -1,0 +1,14 @@
+/* Whether the pool's pods are what the policy asks for. A claim has no say in that. */
+#ifndef SANDBOX_BACKENDS_KUBERNETES_TEMPLATE_H
+#define SANDBOX_BACKENDS_KUBERNETES_TEMPLATE_H
+
+#include "sandbox/backends/kubernetes/kubectl.h"
+
+/* Fails when they are looser than the policy. Adds a line to `notices` for other differences. */
+bool template_check(struct kubectl *kubectl, const struct kubernetes_orders *orders,
+                    struct strings *notices, struct error *error);
+/* A warm pod may be older than its template. */
+bool template_check_pod(const json_t *pod, const struct kubernetes_orders *orders,
+                        struct error *error);
+
+#endif

@@ -1,0 +1,137 @@
+#include "sandbox/backends/landlock/ruleset.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/directory.h"
+#include "base/os.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "sandbox/backends/linux/domain.h"
+
+/*
+ * Landlock cannot take a right back below a directory that has it. So a readable directory with
+ * something hidden in it is granted entry by entry, and a writable one is refused.
+ */
+
+struct builder {
+    const struct plan *plan;
+    int abi;
+    int fd;
+    struct error *error;
+};
+
+static bool hides(const struct plan_rule *rule)
+{
+    return rule->access == PLAN_HIDDEN || rule->access == PLAN_MASKED;
+}
+
+/* The first rule below `path` that gives less than `rights`, preferring one for a directory. */
+static const struct plan_rule *find_exception(const struct plan *plan, const char *path,
+                                              enum domain_rights rights)
+{
+    const struct plan_rules *const lists[] = {&plan->paths, &plan->controls};
+    const struct plan_rule *found = NULL;
+    for (size_t list = 0; list < COUNT_OF(lists); list++) {
+        for (size_t i = 0; i < lists[list]->count; i++) {
+            const struct plan_rule *rule = &lists[list]->items[i];
+            bool gives_less = hides(rule) || (rights == DOMAIN_WRITE && rule->access == PLAN_READ);
+            if (gives_less && path_within(rule->path, path) &&
+                (!found || rule->access == PLAN_HIDDEN))
+                found = rule;
+        }
+    }
+    return found;
+}
+
+static bool grant(const struct builder *builder, int place, const char *path,
+                  enum domain_rights rights)
+{
+    return domain_grant(builder->fd, builder->abi, place, rights) ||
+           error_system(builder->error, "Landlock refused a rule for %s", path);
+}
+
+static bool is_link(int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) != 0 || S_ISLNK(status.st_mode);
+}
+
+static bool grant_around(const struct builder *builder, int place, const char *path,
+                         enum domain_rights rights)
+{
+    const struct plan_rule *exception = find_exception(builder->plan, path, rights);
+    if (!exception)
+        return grant(builder, place, path, rights);
+    if (rights == DOMAIN_WRITE)
+        return error_set(builder->error,
+                         "landlock cannot keep commands from %s (%s), since they may write to "
+                         "%s.\nFix: move it out of there, drop the setting, or use bwrap.",
+                         exception->path, exception->reason, path);
+    if (text_equal(exception->path, path))
+        return true;
+    /* The right to list reaches down too, and the names in a hidden directory are not to be had. */
+    if (exception->access == PLAN_MASKED && !grant(builder, place, path, DOMAIN_LIST))
+        return false;
+    AUTO(strings) names = {0};
+    directory_list(place, ".", &names);
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *child_path = path_join(path, names.items[i]);
+        AUTO_CLOSE int child = os_open_handle(place, names.items[i], 0);
+        if (child >= 0 && !is_link(child) && !grant_around(builder, child, child_path, rights))
+            return false;
+    }
+    return true;
+}
+
+/* By descriptor and through no link, so that a running job cannot redirect it. */
+static bool grant_path(const struct builder *builder, const char *path, enum domain_rights rights)
+{
+    AUTO_FREE char *parent = path_parent(path);
+    AUTO_CLOSE int directory = directory_open_real(parent);
+    AUTO_CLOSE int place = directory < 0 ? -1 : os_open_handle(directory, path_name(path), 0);
+    return place < 0 || is_link(place) || grant_around(builder, place, path, rights);
+}
+
+static bool grant_devices(const struct builder *builder)
+{
+    static const char *const devices[] = {"/dev/null",   "/dev/zero",    "/dev/full",
+                                          "/dev/random", "/dev/urandom", "/dev/tty"};
+    const char *terminal = builder->plan->host->terminal;
+    for (size_t i = 0; i < COUNT_OF(devices); i++) {
+        if (!grant_path(builder, devices[i], DOMAIN_DEVICE))
+            return false;
+    }
+    return !terminal || grant_path(builder, terminal, DOMAIN_DEVICE);
+}
+
+static bool grant_rule(const struct builder *builder, const struct plan_rule *rule)
+{
+    switch (rule->access) {
+    case PLAN_READ:
+    case PLAN_SUPPLIED:
+    case PLAN_PROCESSES:
+        return grant_path(builder, rule->path, DOMAIN_READ);
+    case PLAN_WRITE:
+    case PLAN_PRIVATE:
+        return grant_path(builder, rule->path, DOMAIN_WRITE);
+    case PLAN_DEVICES:
+        return grant_devices(builder);
+    case PLAN_DEVICE:
+        return grant_path(builder, rule->path, DOMAIN_DEVICE);
+    default:
+        return true;
+    }
+}
+
+int ruleset_build(const struct launch *launch, int abi, struct error *error)
+{
+    const struct plan *plan = launch->plan;
+    AUTO_CLOSE int fd = domain_new(abi);
+    const struct builder builder = {plan, abi, fd, error};
+    bool built = (fd >= 0 || error_system(error, "cannot make a Landlock ruleset")) &&
+                 grant_path(&builder, launch->supervisor, DOMAIN_READ);
+    for (size_t i = 0; built && i < plan->paths.count; i++)
+        built = grant_rule(&builder, &plan->paths.items[i]);
+    return built ? take_fd(&fd) : -1;
+}

@@ -1,0 +1,185 @@
+/* Commands in microVMs, through microsandbox's msb. This is dgc's side; main.c drives the engine.
+ */
+#include <unistd.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "base/variables.h"
+#include "sandbox/backends/backend.h"
+#include "sandbox/backends/microvm/arguments.h"
+
+static void add_system(struct plan *plan)
+{
+    variables_set(&plan->environment, "HOME", MICROVM_HOME);
+}
+
+/* Also for msb itself, which npm installs as a script that looks for node. */
+static void list_safe_path(const struct plan *plan, struct strings *directories)
+{
+    variables_split(&plan->host->environment, "PATH", "/usr/bin:/bin", directories);
+    for (size_t i = directories->count; i-- > 0;) {
+        if (plan_is_replaceable(plan, directories->items[i]))
+            strings_remove(directories, i);
+    }
+}
+
+static char *search_path(const struct plan *plan, struct error *error)
+{
+    AUTO(strings) directories = {0};
+    list_safe_path(plan, &directories);
+    for (size_t i = 0; i < directories.count; i++) {
+        AUTO_FREE char *path = path_join(directories.items[i], "msb");
+        if (access(path, X_OK) == 0)
+            return take_text(&path);
+    }
+    error_set(error, "msb is not on PATH, outside the project.\nFix: install microsandbox (`npm "
+                     "install -g microsandbox`), or set microvm.msb_path.");
+    return NULL;
+}
+
+static bool is_batch_file(const char *path)
+{
+    AUTO_FREE char *lowered = text_lowered(path);
+    return text_ends_with(lowered, ".cmd") || text_ends_with(lowered, ".bat");
+}
+
+/* The caller frees it. */
+static char *find_msb(const struct plan *plan, struct error *error)
+{
+    const char *chosen = plan->policy.microvm.msb_path;
+    AUTO_FREE char *path =
+        text_is_empty(chosen) ? search_path(plan, error) : plan_expand(plan, chosen);
+    if (!path)
+        return NULL;
+    AUTO_FREE char *real = route_real_path(path);
+    if (is_batch_file(path) || (real && is_batch_file(real)))
+        error_set(error,
+                  "%s is a .cmd or .bat file, so a shell on the host would read the "
+                  "command.\nFix: set microvm.msb_path to the program itself.",
+                  path);
+    else if (!real || access(real, X_OK) != 0)
+        error_set(error,
+                  "msb is missing: there is no program at %s.\nFix: correct microvm.msb_path, "
+                  "or remove it to search PATH.",
+                  path);
+    else if (plan_is_replaceable(plan, path))
+        error_set(error,
+                  "msb at %s could be replaced by a confined command.\nFix: keep it outside "
+                  "the project and sandbox_write_allow.",
+                  path);
+    else
+        return take_text(&path);
+    return NULL;
+}
+
+static bool show(const struct launch *launch, struct strings *argv, struct error *error)
+{
+    AUTO_FREE char *msb = find_msb(launch->plan, error);
+    if (!msb)
+        return false;
+    strings_add_each(argv, msb, "create", NULL);
+    return arguments_add(launch->plan, argv, error);
+}
+
+static pid_t open_engine(const struct launch *launch, struct error *error)
+{
+    const struct plan *plan = launch->plan;
+    const struct microvm_settings *settings = &plan->policy.microvm;
+    AUTO_FREE char *msb = find_msb(plan, error);
+    AUTO(strings) arguments = {0};
+    if (!msb || !arguments_add(plan, &arguments, error) || !arguments_supply(plan, error))
+        return -1;
+    AUTO(strings) directories = {0};
+    list_safe_path(plan, &directories);
+    AUTO_FREE char *path = strings_join(&directories, ":");
+    AUTO_FREE char *furnishing = arguments_furnishing(plan);
+    AUTO_FREE char *storage = path_parent(plan->supplies);
+    AUTO_JSON json_t *orders =
+        json_pack("{so so so so so so sb sb}", "msb", json_text(msb), "path", json_text(path),
+                  "storage", json_text(storage), "image", json_text(settings->image), "furnishing",
+                  json_text(furnishing), "arguments", json_from_strings(&arguments), "reuse",
+                  settings->reuse, "skips_doctor", settings->skips_doctor);
+    return backend_open_engine(launch, "dgc-microvm", orders, error);
+}
+
+static double time_limit(const struct policy *policy)
+{
+    return policy->microvm.timeout;
+}
+
+static void describe(const struct policy *policy, const struct host *host,
+                     struct strings *guarantees, struct strings *limits)
+{
+    (void)host;
+    bool writable = policy->mode != SANDBOX_READ_ONLY;
+    strings_format(guarantees, "%s with its own kernel, made from the image %s.",
+                   policy->microvm.reuse ? "Commands share one microVM"
+                                         : "Each command gets a new microVM",
+                   policy->microvm.image);
+    strings_add_each(guarantees,
+                     "Of your files it has only the project, at " MICROVM_PROJECT
+                     ", its repository, and what is granted.",
+                     writable ? "Only the project and sandbox_write_allow can be written."
+                              : "None of them can be written.",
+                     "Only allowed environment variables are passed.", NULL);
+    strings_add(policy->network ? limits : guarantees,
+                policy->network ? "The internet and your local network can be reached."
+                                : "No network but the guest's own loopback.");
+    if (writable)
+        strings_add(limits,
+                    "Git's config and hooks, and .dgc/, are read-only in the guest, but "
+                    "commands are root there. So dgc also takes back any change made to them "
+                    "while a command runs, even yours.");
+    if (writable && policy->microvm.reuse)
+        strings_add(limits,
+                    "With microvm.reuse, a hostile command can stay in the guest, and change "
+                    "those files unseen between commands.");
+    if (policy->microvm.extra_flags.count)
+        strings_add(limits, "Whatever microvm.extra_flags gives the guest.");
+    strings_add(
+        limits,
+        "dgc's own git, for sub-agents and reviews, runs on this machine under the usual backend.");
+}
+
+const struct backend microvm_backend = {
+    .name = "microvm",
+    .capabilities =
+        {
+            [CAPABILITY_BOUNDARY] = "yes",
+            [CAPABILITY_READS] = "yes",
+            [CAPABILITY_WRITES] = "yes",
+            [CAPABILITY_MODES] = "yes",
+            [CAPABILITY_GIT_CONTROLS] = "detected",
+            [CAPABILITY_HIDE] = "refused",
+            [CAPABILITY_PROTECT] = "refused",
+            [CAPABILITY_ENVIRONMENT] = "yes",
+            [CAPABILITY_NETWORK] = "yes",
+            [CAPABILITY_SOCKETS] = "yes",
+            [CAPABILITY_SIGNALS] = "yes",
+            [CAPABILITY_ENDS] = "yes",
+            [CAPABILITY_TEMPORARY] = "yes",
+            [CAPABILITY_PROCESSES] = "yes",
+            [CAPABILITY_SERVERS] = "yes",
+            [CAPABILITY_SHARED_MEMORY] = "yes",
+            [CAPABILITY_TERMINALS] = "yes",
+        },
+    .layout = LAYOUT_GUEST,
+    .guest_project = MICROVM_PROJECT,
+    .takes_changes_back = true,
+    .is_engine = true,
+    .refused_keys =
+        (const char *const[]){"sandbox_hide", "sandbox_protect", "sandbox_cache",
+                              "sandbox_worktree_commit", "sandbox_socket_allow",
+                              "sandbox_device_allow", "sandbox_network_allow", "sandbox_port_allow",
+                              "sandbox_port_publish", "sandbox_limits", NULL},
+    .advice =
+        "Commands run as root in a Linux microVM, with only the programs of its image. Count on "
+        "nothing outside the project to last to the next command, /tmp and installed packages "
+        "included; file tools cannot reach those either. What a command leaves running ends "
+        "with it, so start a server and use it in one command.",
+    .add_system = add_system,
+    .time_limit = time_limit,
+    .open = open_engine,
+    .show = show,
+    .describe = describe,
+};

@@ -1,0 +1,9 @@
+/* The process above one command in a guest. Its `data` is the fleet. */
+#ifndef SANDBOX_BACKENDS_MICROVM_COMMAND_H
+#define SANDBOX_BACKENDS_MICROVM_COMMAND_H
+
+#include "sandbox/supervisor/serving.h"
+
+command_server microvm_command_run;
+
+#endif

@@ -1,0 +1,95 @@
+/* Stands in for the supervisor, on the host, and runs each command in a microVM. */
+#include <poll.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/json.h"
+#include "base/loop.h"
+#include "base/path.h"
+#include "sandbox/backends/microvm/command.h"
+#include "sandbox/backends/microvm/fleet.h"
+#include "sandbox/backends/microvm/probe.h"
+#include "sandbox/supervisor/waiting.h"
+
+enum {
+    COMMANDS_END_MS = 25000,
+    CHECK_MS = 2,
+};
+
+static bool read_orders(json_t *orders, struct fleet *fleet, struct error *error)
+{
+    const char *msb = NULL;
+    const char *path = NULL;
+    const char *furnishing = NULL;
+    json_t *arguments = NULL;
+    if (json_unpack(orders, "{ss ss ss so}", "msb", &msb, "path", &path, "furnishing", &furnishing,
+                    "arguments", &arguments) != 0)
+        return error_set(error,
+                         "only dgc can start dgc-microvm.\nFix: if it did, install dgc again.");
+    msb_prepare(&fleet->msb, msb, path);
+    fleet->furnishing = xstrdup(furnishing);
+    fleet->reuse = json_is_true(json_object_get(orders, "reuse"));
+    for (size_t i = 0; i < json_array_size(arguments); i++)
+        strings_add(&fleet->arguments, json_string_value(json_array_get(arguments, i)));
+    return true;
+}
+
+/* The first guest boots before the hello, so that no command's timeout pays for a download. */
+static bool open_fleet(struct fleet *fleet, struct error *error)
+{
+    AUTO_JSON json_t *orders = json_loadfd(STDIN_FILENO, 0, NULL);
+    if (!read_orders(orders, fleet, error))
+        return false;
+    const char *storage = json_get_text(orders, "storage");
+    AUTO_FREE char *records = path_parent(storage);
+    /* Nothing in the project may pass for msb's configuration, or for the image. */
+    if (chdir(storage) != 0)
+        return error_system(error, "cannot enter %s", storage);
+    if (!probe_check(&fleet->msb, storage, json_is_true(json_object_get(orders, "skips_doctor")),
+                     error) ||
+        !fleet_open(fleet, records, error))
+        return false;
+    AUTO_FREE char *notice =
+        xformat("Starting a microVM from %s. The first start downloads that image.",
+                json_get_text(orders, "image"));
+    fleet->ready = fleet_new_name(fleet);
+    return fleet_boot(fleet, fleet->ready, PROTOCOL_CONTROL_FD, notice, error);
+}
+
+static void serve(struct fleet *fleet)
+{
+    while (serving_reapers_are_well()) {
+        if (!waiting_sleep(PROTOCOL_CONTROL_FD))
+            continue;
+        if (!serving_take_message(microvm_command_run, fleet))
+            return;
+        if (!fleet->reuse)
+            free_pointer(&fleet->ready);
+    }
+}
+
+/* One that is still booting its guest would leave that behind the last removal. */
+static void let_commands_end(void)
+{
+    int64_t deadline = clock_ms() + COMMANDS_END_MS;
+    while (waitpid(-1, NULL, WNOHANG) >= 0 && clock_ms() < deadline)
+        poll(NULL, 0, CHECK_MS);
+}
+
+int main(void)
+{
+    AUTO(fleet) fleet = {0};
+    AUTO(error) error = {0};
+    waiting_prepare();
+    if (!open_fleet(&fleet, &error))
+        fprintf(stderr, "%s\n", error.message);
+    else if (serving_say_hello())
+        serve(&fleet);
+    shutdown(PROTOCOL_CONTROL_FD, SHUT_RDWR);
+    let_commands_end();
+    if (!fleet_close(&fleet, &error))
+        fprintf(stderr, "%s\n", error.message);
+    return error.message != NULL;
+}

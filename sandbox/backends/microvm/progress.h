@@ -1,0 +1,34 @@
+/* Takes the wrapper's lines out of msb's standard error, and passes the command's own errors on. */
+#ifndef SANDBOX_BACKENDS_MICROVM_PROGRESS_H
+#define SANDBOX_BACKENDS_MICROVM_PROGRESS_H
+
+#include "base/excerpt.h"
+#include "base/loop.h"
+#include "sandbox/supervisor/protocol.h"
+
+/* Must not move once it is open. The guest writes what this reads, so none of it is trusted. */
+struct progress {
+    /* The guest's number for the command; 0 until it has started. */
+    long main;
+    /* What to report of the command's end. Its type is 0 until the guest has told. */
+    struct message ending;
+    /* What msb or the wrapper said, as far as that can be told from the command's errors. */
+    struct excerpt said;
+
+    struct loop *loop;
+    struct watch watch;
+    int fd;
+    bool merges;
+    char *mark;
+    struct buffer unread;
+    struct buffer unwritten;
+};
+
+/* Takes `fd`. With `merges`, none of the command's errors come this way. */
+void progress_open(struct progress *progress, struct loop *loop, int fd, const char *job,
+                   bool merges);
+/* False when msb has closed its end, and everything is passed on. */
+bool progress_continues(const struct progress *progress);
+void progress_release(struct progress *progress);
+
+#endif

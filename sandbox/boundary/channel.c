@@ -1,0 +1,364 @@
+#include "sandbox/boundary/channel.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/os.h"
+#include "base/path.h"
+#include "base/variables.h"
+#include "sandbox/backends/guest.h"
+#include "sandbox/backends/kubernetes/pod.h"
+
+enum {
+    /* Time for programs such as git to remove their lock files. */
+    GRACE_MS = 500,
+    STALL_MS = 2000,
+    ENGINE_STALL_MS = 60000,
+};
+
+struct channel *channel_new(struct loop *loop, const struct job_spec *spec, watch_callback *changed,
+                            void *data)
+{
+    struct channel *channel = xcalloc(1, sizeof(*channel));
+    *channel = (struct channel){.spec = *spec, .changed = changed, .data = data, .loop = loop};
+    for (char *const *argument = spec->argv; *argument; argument++)
+        strings_add(&channel->argv, *argument);
+    if (spec->variables)
+        strings_extend(&channel->variables, spec->variables);
+    channel->spec.argv = strings_vector(&channel->argv);
+    channel->spec.variables = &channel->variables;
+    channel->spec.label = channel->label = xstrdup(spec->label);
+    channel->spec.directory = channel->directory = xstrdup(spec->directory);
+    for (size_t i = 0; i < COUNT_OF(spec->fds); i++) {
+        channel->spec.fds[i] = spec->fds[i] < 0 ? -1 : fcntl(spec->fds[i], F_DUPFD_CLOEXEC, 0);
+        if (spec->fds[i] >= 0 && channel->spec.fds[i] < 0)
+            error_system(&channel->cause, "cannot pass a descriptor to the command");
+    }
+    if (channel->cause.message)
+        channel_close(channel, JOB_FAILED, channel->cause.message);
+    return channel;
+}
+
+static void drop_descriptors(struct channel *channel)
+{
+    for (size_t i = 0; i < COUNT_OF(channel->spec.fds); i++)
+        fd_close(&channel->spec.fds[i]);
+}
+
+/* The first verdict stands. */
+static void set_verdict(struct channel *channel, enum job_outcome outcome, int code,
+                        const char *cause)
+{
+    if (channel->has_verdict)
+        return;
+    channel->has_verdict = true;
+    if (cause)
+        error_set(&channel->cause, "%s", cause);
+    channel->result = (struct job_result){outcome, code, channel->cause.message};
+}
+
+void channel_close(struct channel *channel, enum job_outcome outcome, const char *cause)
+{
+    set_verdict(channel, outcome, 0, cause);
+    channel->has_result = true;
+    channel->state = CHANNEL_CLOSED;
+    drop_descriptors(channel);
+    writer_release(&channel->writer);
+    reader_release(&channel->reader);
+    watch_stop(&channel->timer);
+    channel->changed(channel->data);
+}
+
+static void on_exit_report(struct channel *channel, int value)
+{
+    set_verdict(channel, value < 0 ? JOB_SIGNALLED : JOB_EXITED, abs(value), NULL);
+    if (channel->ending)
+        return;
+    channel->has_result = true;
+    watch_stop(&channel->timer);
+    channel->changed(channel->data);
+}
+
+static void on_start_failure(struct channel *channel, struct message report)
+{
+    AUTO(error) error = {0};
+    errno = report.value;
+    if (report.type == REPORT_CANNOT_EXECUTE && report.value == ENOENT &&
+        channel->boundary->backend->guest_project)
+        error_set(&error,
+                  "%s: no such program in the guest. It has only what its image holds, and the "
+                  "project at %s.",
+                  channel->argv.items[0], channel->boundary->backend->guest_project);
+    else if (report.type == REPORT_CANNOT_EXECUTE)
+        error_system(&error, "%s", channel->argv.items[0]);
+    else if (report.type == REPORT_BAD_DIRECTORY)
+        error_system(&error, "cannot enter %s", channel->directory);
+    else
+        error_system(&error, "cannot start the command");
+    enum job_outcome outcome = report.type == REPORT_CANNOT_EXECUTE ? JOB_NOT_EXECUTED : JOB_FAILED;
+    set_verdict(channel, outcome, report.value, error.message);
+}
+
+static bool is_in_range(struct message report)
+{
+    switch (report.type) {
+    case REPORT_STOPPED:
+        return report.value > 0 && report.value < NSIG;
+    case REPORT_EXITED:
+        return report.value > -NSIG && report.value <= 255;
+    case REPORT_ENGINE_FAILED:
+        return report.value >= 0 && report.value <= PROTOCOL_MAX_TEXT;
+    default:
+        return report.value >= 0 && report.value <= 255;
+    }
+}
+
+/* False for anything that a sound reaper would not say. */
+static bool take_report(struct channel *channel, struct message report)
+{
+    if (!is_in_range(report) || (channel->has_result && report.type != REPORT_ALONE))
+        return false;
+    switch (report.type) {
+    case REPORT_BAD_DIRECTORY:
+    case REPORT_CANNOT_EXECUTE:
+    case REPORT_CANNOT_START:
+        on_start_failure(channel, report);
+        return true;
+    case REPORT_STOPPED:
+        channel->stop_signal = report.value;
+        channel->changed(channel->data);
+        return true;
+    case REPORT_ALONE:
+        channel->alone = true;
+        return true;
+    case REPORT_EXITED:
+        on_exit_report(channel, report.value);
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* False until all its text has come. */
+static bool take_engine_failure(struct channel *channel, size_t length)
+{
+    if (channel->received.length < sizeof(struct message) + length)
+        return false;
+    AUTO_FREE char *cause = xstrndup(channel->received.data + sizeof(struct message), length);
+    buffer_drop_front(&channel->received, sizeof(struct message) + length);
+    set_verdict(channel, JOB_FAILED, 0, cause);
+    return true;
+}
+
+static void on_bytes(void *data, const char *bytes, size_t length)
+{
+    struct channel *channel = data;
+    struct message report;
+    buffer_add(&channel->received, bytes, length);
+    while (channel->received.length >= sizeof(report)) {
+        memcpy(&report, channel->received.data, sizeof(report));
+        if (report.type == REPORT_ENGINE_FAILED && channel->boundary->backend->is_engine &&
+            is_in_range(report)) {
+            if (!take_engine_failure(channel, (size_t)report.value))
+                break;
+            continue;
+        }
+        buffer_drop_front(&channel->received, sizeof(report));
+        if (!take_report(channel, report)) {
+            buffer_release(&channel->received);
+            boundary_fail(channel->boundary, "its supervisor broke the protocol");
+        }
+    }
+    if (channel->alone && (channel->has_result || channel->ending)) {
+        channel_close(channel, JOB_FAILED, NULL);
+    } else if (!length) {
+        writer_release(&channel->writer);
+        boundary_fail(channel->boundary, "the process that watched over a command was ended");
+    }
+}
+
+static void send_bytes(struct channel *channel, const void *bytes, size_t length)
+{
+    if (watch_is_active(&channel->reader.watch))
+        writer_send(&channel->writer, channel->loop, channel->reader.watch.fd, bytes, length);
+}
+
+void channel_order(struct channel *channel, enum message_type order, int value)
+{
+    const struct message message = {(int32_t)order, value};
+    send_bytes(channel, &message, sizeof(message));
+}
+
+static void on_stall(void *data)
+{
+    struct channel *channel = data;
+    boundary_fail(channel->boundary, "a command could not be ended in any other way");
+}
+
+static void on_grace_end(void *data)
+{
+    struct channel *channel = data;
+    channel_order(channel, ORDER_KILL, 0);
+    watch_timer(&channel->timer, channel->loop,
+                channel->boundary->backend->is_engine ? ENGINE_STALL_MS : STALL_MS, on_stall,
+                channel);
+}
+
+void channel_end(struct channel *channel, enum job_outcome outcome)
+{
+    if (channel->state == CHANNEL_WAITING)
+        channel_close(channel, outcome, NULL);
+    if (channel->state != CHANNEL_OPEN || channel->ending)
+        return;
+    channel->ending = true;
+    set_verdict(channel, outcome, 0, NULL);
+    channel_order(channel, ORDER_TERMINATE, 0);
+    watch_timer(&channel->timer, channel->loop, GRACE_MS, on_grace_end, channel);
+}
+
+static void on_timeout(void *data)
+{
+    channel_end(data, JOB_TIMED_OUT);
+}
+
+static void add_texts(struct buffer *out, const struct strings *texts)
+{
+    for (size_t i = 0; i < texts->count; i++)
+        buffer_add_with_nul(out, texts->items[i]);
+}
+
+static bool add_directory(const struct channel *channel, struct buffer *out, struct error *error)
+{
+    const struct plan *plan = &channel->boundary->plan;
+    if (plan->layout == LAYOUT_GUEST && !path_within(channel->directory, plan->host->project))
+        return error_set(error, "%s is outside the project, so the guest has no such directory",
+                         channel->directory);
+    AUTO_FREE char *directory = guest_path(&plan->policy, plan->host, channel->directory);
+    buffer_add_with_nul(out, directory);
+    return true;
+}
+
+static bool compose_request(const struct channel *channel, struct buffer *out, struct error *error)
+{
+    AUTO(strings) variables = {0};
+    strings_extend(&variables, &channel->boundary->plan.environment);
+    variables_set_all(&variables, &channel->boundary->variables);
+    variables_set_all(&variables, &channel->variables);
+    /* A key may have become known since the plan was made. */
+    const struct strings *secret_names = &channel->boundary->plan.host->secret_names;
+    for (size_t i = 0; i < secret_names->count; i++)
+        variables_unset(&variables, secret_names->items[i]);
+    AUTO(buffer) body = {0};
+    if (!add_directory(channel, &body, error))
+        return false;
+    add_texts(&body, &channel->argv);
+    add_texts(&body, &variables);
+    if (body.length > PROTOCOL_MAX_REQUEST)
+        return error_set(error, "the command and its environment are over the limit of 16 MiB");
+    const struct request request = {(uint32_t)body.length, (uint32_t)channel->argv.count,
+                                    channel->spec.terminal_use};
+    buffer_add(out, &request, sizeof(request));
+    buffer_add(out, body.data, body.length);
+    return true;
+}
+
+/* The socket on which a new reaper waits, which the caller closes. -1, and no error, when the
+ * boundary broke. */
+static int call_reaper(const struct channel *channel, struct error *error)
+{
+    int ends[2];
+    /* The sandbox's own, so that no descriptor of a command leads to a mount of the host. */
+    AUTO_CLOSE int null =
+        openat(channel->boundary->inside.root, "dev/null", O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+    if (null < 0 || !os_socket_pair(ends)) {
+        error_system(error, "cannot prepare the command's descriptors");
+        return -1;
+    }
+    AUTO_CLOSE int ours = ends[0];
+    AUTO_CLOSE int theirs = ends[1];
+    if (!limits_send(&channel->boundary->limits, ours)) {
+        error_system(error, "cannot put the command under sandbox_limits");
+        return -1;
+    }
+    int fds[] = {null, null, null, theirs};
+    for (size_t i = 0; i < COUNT_OF(channel->spec.fds); i++)
+        fds[i] = channel->spec.fds[i] < 0 ? null : channel->spec.fds[i];
+    return boundary_spawn(channel->boundary, fds) ? take_fd(&ours) : -1;
+}
+
+static bool screen(const struct channel *channel, struct error *error)
+{
+    const struct boundary *boundary = channel->boundary;
+    AUTO(gate_finding) finding = {0};
+    if (boundary->backend->screen)
+        boundary->backend->screen(&boundary->plan, channel->directory, channel->argv.items,
+                                  &finding);
+    return finding.verdict <= channel->spec.cleared ||
+           error_set(error,
+                     "denied by the gate, which is not a security boundary: %s. To allow a place, "
+                     "list it in sandbox_write_allow; a target must be named in plain words.",
+                     finding.reason);
+}
+
+static double time_limit(const struct channel *channel)
+{
+    const struct boundary *boundary = channel->boundary;
+    double own = channel->spec.timeout;
+    double most =
+        boundary->backend->time_limit ? boundary->backend->time_limit(&boundary->plan.policy) : 0;
+    return most > 0 && (own <= 0 || most < own) ? most : own;
+}
+
+static bool has_project(const struct boundary *boundary, struct error *error)
+{
+    AUTO_FREE char *mark = boundary->mirror ? path_join(boundary->mirror, POD_FILLED_MARK) : NULL;
+    return !mark || file_mode(mark) || error_set(error, POD_NOT_FILLED);
+}
+
+/* The reaper forks while the controls are checked. Without a request, it runs nothing and ends. */
+static bool hand_over(struct channel *channel, struct error *error)
+{
+    struct boundary *boundary = channel->boundary;
+    AUTO(buffer) request = {0};
+    AUTO_CLOSE int socket = boundary_is_alive(boundary) ? call_reaper(channel, error) : -1;
+    if (socket < 0 || !boundary_prepare(boundary) || !has_project(boundary, error) ||
+        !screen(channel, error) || !compose_request(channel, &request, error))
+        return false;
+    boundary_mark_busy(boundary);
+    reader_open(&channel->reader, channel->loop, take_fd(&socket), on_bytes, channel);
+    send_bytes(channel, request.data, request.length);
+    return true;
+}
+
+void channel_start(struct channel *channel)
+{
+    AUTO(error) error = {0};
+    if (!hand_over(channel, &error)) {
+        /* Without an error it is the boundary's fault, and the command waits for the next one. */
+        if (error.message)
+            channel_close(channel, JOB_FAILED, error.message);
+        return;
+    }
+    channel->state = CHANNEL_OPEN;
+    drop_descriptors(channel);
+    double seconds = time_limit(channel);
+    if (seconds > 0)
+        watch_timer(&channel->timer, channel->loop, (int64_t)(seconds * 1000), on_timeout, channel);
+}
+
+void channel_free(struct channel *channel)
+{
+    channel_close(channel, JOB_CANCELLED, NULL);
+    strings_release(&channel->argv);
+    strings_release(&channel->variables);
+    buffer_release(&channel->received);
+    error_release(&channel->cause);
+    policy_release(&channel->policy);
+    free(channel->label);
+    free(channel->directory);
+    free(channel);
+}

@@ -1,0 +1,65 @@
+/* dgc's end of one job's channel. What arrives is untrusted. Internal to the sandbox. */
+#ifndef SANDBOX_BOUNDARY_CHANNEL_H
+#define SANDBOX_BOUNDARY_CHANNEL_H
+
+#include "base/stream.h"
+#include "sandbox/boundary/boundary.h"
+#include "sandbox/job.h"
+
+enum channel_state {
+    CHANNEL_WAITING,
+    /* Processes of the job may be alive. */
+    CHANNEL_OPEN,
+    CHANNEL_CLOSED,
+};
+
+struct channel {
+    struct channel *next;
+    unsigned id;
+    /* NULL while it waits for one, and after it closed. */
+    struct boundary *boundary;
+    enum channel_state state;
+    /* Its pointers refer to the copies below. */
+    struct job_spec spec;
+    struct strings argv;
+    struct strings variables;
+    char *label;
+    char *directory;
+
+    /* For the log: the mode, network and backend that it started under. */
+    struct policy policy;
+    bool has_result;
+    bool delivered;
+    struct job_result result;
+    struct error cause;
+    /* The signal that stopped the main process, until the owner passes it on. */
+    int stop_signal;
+    /* How often it found its boundary broken before it could start. */
+    int false_starts;
+    /* Called when any of the above changed. It must not free the channel. */
+    watch_callback *changed;
+    void *data;
+
+    struct loop *loop;
+    struct reader reader;
+    struct writer writer;
+    struct buffer received;
+    struct watch timer;
+    /* What the result will be; set by a failure to start, a timeout or a cancellation. */
+    bool has_verdict;
+    bool ending;
+    bool alone;
+};
+
+struct channel *channel_new(struct loop *loop, const struct job_spec *spec, watch_callback *changed,
+                            void *data);
+/* In its boundary, which is open. If that turns out broken, the channel goes on waiting. */
+void channel_start(struct channel *channel);
+void channel_order(struct channel *channel, enum message_type order, int value);
+/* Ends every process of the job: politely, then by force, and at last with the boundary. */
+void channel_end(struct channel *channel, enum job_outcome outcome);
+/* Closes it, with this result unless it has one. Copies `cause`, which may be NULL. */
+void channel_close(struct channel *channel, enum job_outcome outcome, const char *cause);
+void channel_free(struct channel *channel);
+
+#endif

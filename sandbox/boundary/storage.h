@@ -1,0 +1,32 @@
+/* The host directory behind the private home and temporary directories of one launch. */
+#ifndef SANDBOX_BOUNDARY_STORAGE_H
+#define SANDBOX_BOUNDARY_STORAGE_H
+
+#include "sandbox/plan/plan.h"
+
+#define STORAGE_HOME "home"
+#define STORAGE_RUNTIME "runtime"
+#define STORAGE_TMP "tmp"
+#define STORAGE_VAR_TMP "var-tmp"
+
+/* Zeroed, it is not made yet. */
+struct storage {
+    char *path;
+    /* Locked while the launch lives, which is how a later launch tells what a crash left. */
+    int lock;
+};
+
+/* Makes it unless that is done, and clears what crashed launches left beside it. */
+bool storage_open(struct storage *storage, const struct host *host, const struct policy *policy,
+                  struct error *error);
+/*
+ * Writes the plan's files, and makes the mount points and links that it puts inside private
+ * directories. Commands have written there, so a backend must not be left to follow what it finds.
+ */
+bool storage_prepare(const struct plan *plan, struct error *error);
+/* The host's path for a private `path`, or NULL when it is not stored. The caller frees it. */
+char *storage_locate(const struct plan *plan, const char *path);
+/* Removes the directory. No confined process may be left. */
+void storage_release(struct storage *storage);
+
+#endif

@@ -1,9 +1,0 @@
-/* Finds what makes git run code: configs, hooks and pointers, in submodules and worktrees too. */
-#ifndef SANDBOX_GIT_CONTROLS_H
-#define SANDBOX_GIT_CONTROLS_H
-
-#include "sandbox/survey.h"
-
-void git_controls_survey(struct survey *survey);
-
-#endif

@@ -1,9 +1,0 @@
-/* The process above one command in a guest. Its `data` is the fleet. */
-#ifndef SANDBOX_MICROVM_COMMAND_H
-#define SANDBOX_MICROVM_COMMAND_H
-
-#include "sandbox/supervisor/serving.h"
-
-command_server microvm_command_run;
-
-#endif

@@ -1,0 +1,245 @@
+#include "sandbox/planning/planner.h"
+
+#include <sys/stat.h>
+
+#include "base/directory.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "base/variables.h"
+#include "sandbox/backends/backend.h"
+#include "sandbox/backends/guest.h"
+#include "sandbox/boundary/storage.h"
+#include "sandbox/git/layout.h"
+#include "sandbox/planning/environment.h"
+#include "sandbox/planning/git_paths.h"
+#include "sandbox/planning/grants.h"
+#include "sandbox/planning/toolchains/authorities.h"
+#include "sandbox/planning/toolchains/search.h"
+#include "sandbox/planning/toolchains/shadows.h"
+#include "sandbox/planning/toolchains/ssh.h"
+#include "sandbox/protect/controls.h"
+
+static void add_stored(struct plan *plan, const char *path, const char *storage, const char *name,
+                       const char *reason)
+{
+    AUTO_FREE char *source = path_join(storage, name);
+    plan_rules_set(&plan->paths, PLAN_PRIVATE, path, source, reason);
+}
+
+static void add_private_home(struct plan *plan, const char *storage)
+{
+    static const char reason[] = "the private home";
+    const struct host *host = plan->host;
+    /* Containers give "/" as the home of a user without an account. Nothing can cover that. */
+    bool movable = text_equal(host->home, "/");
+    const char *home = movable ? "/home/sandbox" : host->home;
+    add_stored(plan, home, storage, STORAGE_HOME, reason);
+    variables_set(&plan->environment, "HOME", movable ? home : host->home_as_given);
+    AUTO(route) route = {0};
+    if (!movable && route_find(&route, host->home_as_given, NULL))
+        plan_add_links(plan, &route, reason);
+}
+
+static void add_named_by_variable(struct plan *plan, const char *variable, const char *storage,
+                                  const char *name, const char *reason)
+{
+    AUTO_FREE char *path = path_join(storage, name);
+    add_stored(plan, path, storage, name, reason);
+    variables_set(&plan->environment, variable, path);
+}
+
+static void add_places_by_variable(struct plan *plan, const char *storage)
+{
+    add_named_by_variable(plan, "TMPDIR", storage, STORAGE_TMP, "the private temporary directory");
+    add_named_by_variable(plan, "XDG_RUNTIME_DIR", storage, STORAGE_RUNTIME,
+                          "the private runtime directory");
+    if (plan->layout == LAYOUT_OPEN)
+        variables_set(&plan->environment, "HOME", plan->host->home_as_given);
+    else
+        add_named_by_variable(plan, "HOME", storage, STORAGE_HOME, "the private home");
+}
+
+static void add_private_places(struct plan *plan, const char *storage)
+{
+    AUTO_FREE char *runtime = xformat("/run/user/%lu", (unsigned long)plan->host->user);
+    add_stored(plan, runtime, storage, STORAGE_RUNTIME, "the private runtime directory");
+    add_stored(plan, "/tmp", storage, STORAGE_TMP, "the private /tmp");
+    add_stored(plan, "/var/tmp", storage, STORAGE_VAR_TMP, "the private /var/tmp");
+    variables_set(&plan->environment, "XDG_RUNTIME_DIR", runtime);
+    variables_set(&plan->environment, "TMPDIR", "/tmp");
+    add_private_home(plan, storage);
+}
+
+/* Not for hooks, which would run what commands left there. */
+static void add_kept_cache(struct plan *plan, enum lane lane)
+{
+    static const char reason[] = "the project's own cache (sandbox_cache)";
+    if (!plan->policy.keeps_cache || lane != LANE_COMMANDS || plan->policy.mode != SANDBOX_ON ||
+        plan->layout == LAYOUT_OPEN)
+        return;
+    AUTO_FREE char *kept = host_project_state(plan->host, "cache");
+    AUTO_FREE char *path = path_join(plan_home(plan), ".cache");
+    if (plan->layout == LAYOUT_MOUNTED) {
+        plan_rules_set(&plan->paths, PLAN_PRIVATE, path, kept, reason);
+        return;
+    }
+    plan_rules_set(&plan->paths, PLAN_PRIVATE, kept, kept, reason);
+    plan_rules_set(&plan->paths, PLAN_LINK, path, kept, reason);
+    variables_set(&plan->environment, "XDG_CACHE_HOME", kept);
+}
+
+/* They were real paths when dgc chose them, and a link on the way since then is a command's. */
+static void add_lent(struct plan *plan)
+{
+    const struct host *host = plan->host;
+    for (size_t i = 0; i < host->lent.count; i++) {
+        AUTO_CLOSE int directory = directory_open_real(host->lent.items[i]);
+        if (directory >= 0)
+            plan_rules_set(&plan->paths, PLAN_READ, host->lent.items[i], NULL,
+                           "a directory that git or a sub-agent borrows");
+    }
+    if (host->scratch)
+        plan_rules_set(&plan->paths, PLAN_WRITE, host->scratch, NULL, "a task's directory");
+}
+
+static void conceal_parent(const struct host *host, struct strings *concealed)
+{
+    AUTO(git_layout) layout = {0};
+    AUTO_FREE char *task = path_parent(host->project);
+    AUTO_FREE char *tasks = path_parent(task);
+    strings_add_each(concealed, host->parent->project, tasks, NULL);
+    if (git_layout_find(&layout, host->parent->project, NULL) && layout.parent_tree &&
+        !path_within(host->home, layout.parent_tree))
+        strings_add(concealed, layout.parent_tree);
+}
+
+/* What the parent may not see in a directory that it shares, its sub-agent may not see either. */
+static void mask_in_lent(struct plan *plan)
+{
+    for (size_t i = 0; i < plan->policy.hide.count; i++) {
+        const struct host *parent = plan->host->parent;
+        AUTO_FREE char *path =
+            path_expand(plan->policy.hide.items[i], parent->project, parent->home);
+        AUTO_FREE char *real = route_real_path(path);
+        if (real && path_within(real, parent->project) && plan_shows(plan, real))
+            plan_rules_set(&plan->paths, PLAN_MASKED, real, NULL, "sandbox_hide");
+    }
+}
+
+static void hide_concealed(struct plan *plan, const struct strings *concealed)
+{
+    for (size_t i = 0; i < concealed->count; i++) {
+        const char *path = concealed->items[i];
+        if (plan_shows(plan, path) && !plan_rules_at(&plan->paths, path) &&
+            !path_within(path, plan->host->project) && S_ISDIR(file_mode(path)))
+            plan_rules_set(&plan->paths, PLAN_HIDDEN, path, NULL,
+                           "files that are not this project's");
+    }
+}
+
+/* Every rule costs a mount, and a link cannot be made where the host's already stands. */
+static void drop_redundant(struct plan *plan)
+{
+    struct plan_rules *rules = &plan->paths;
+    for (size_t i = rules->count; i-- > 0;) {
+        const struct plan_rule *rule = &rules->items[i];
+        const struct plan_rule *outer = plan_rules_above(rules, rule->path);
+        /* The root is above itself, and the project keeps its name for denials. */
+        bool shown = outer && outer != rule && !text_equal(rule->path, plan->host->project) &&
+                     plan_shows(plan, outer->path);
+        if (shown && (rule->access == PLAN_LINK ||
+                      (rule->access == PLAN_READ && outer->access == PLAN_READ)))
+            plan_rules_remove(rules, i);
+    }
+}
+
+static void warn_of_foreign_owner(struct plan *plan)
+{
+    struct stat status;
+    if (plan->host->user == 0 && stat(plan->host->project, &status) == 0 && status.st_uid != 0 &&
+        !(status.st_mode & S_IWOTH))
+        strings_format(&plan->warnings,
+                       "%s belongs to user %lu. In the sandbox root has no capabilities, so "
+                       "commands cannot change it, and perhaps not read it. Run dgc as that user.",
+                       plan->host->project, (unsigned long)status.st_uid);
+}
+
+static void add_private(struct plan *plan, enum lane lane, const char *storage)
+{
+    (plan->layout == LAYOUT_MOUNTED ? add_private_places : add_places_by_variable)(plan, storage);
+    /* No private home covers it then, and it may lie below /opt or a shared /tmp. */
+    if (plan->layout != LAYOUT_MOUNTED && plan_shows(plan, plan->host->home) &&
+        !text_equal(plan->host->home, "/"))
+        plan_rules_set(&plan->paths, PLAN_HIDDEN, plan->host->home, NULL, "your home");
+    add_kept_cache(plan, lane);
+}
+
+static void add_host_tools(struct plan *plan, struct strings *concealed)
+{
+    authorities_add(plan, concealed);
+    ssh_add_includes(plan);
+    if (plan->layout != LAYOUT_OPEN)
+        toolchains_add(plan, concealed);
+}
+
+static bool add_paths(struct plan *plan, enum lane lane, const char *storage, struct error *error)
+{
+    const struct policy *policy = &plan->policy;
+    enum plan_access writable = policy->mode == SANDBOX_READ_ONLY ? PLAN_READ : PLAN_WRITE;
+    AUTO(strings) concealed = {0};
+    AUTO_FREE char *all_storage = path_parent(storage);
+    strings_add_each(&concealed, plan->host->state, all_storage, NULL);
+
+    /* File tools need a plan even where the backend that is named does not exist. */
+    const struct backend *backend = backend_for(policy, NULL);
+    plan->layout = backend ? backend->layout : LAYOUT_MOUNTED;
+    if (backend)
+        backend->add_system(plan);
+    if (plan->layout == LAYOUT_GUEST)
+        variables_set(&plan->environment, "TMPDIR", "/tmp");
+    else
+        add_private(plan, lane, storage);
+    plan_rules_set(&plan->paths, writable, plan->host->project, NULL, "the project");
+    add_lent(plan);
+    if (plan->host->parent)
+        conceal_parent(plan->host, &concealed);
+    if (!grants_add(plan, error) || !git_paths_add(plan, &concealed, error))
+        return false;
+    /* First, since what the user lists by name outranks a toolchain's cleaned value. */
+    environment_add_allowed(plan);
+    if (plan->layout != LAYOUT_GUEST)
+        add_host_tools(plan, &concealed);
+    if (lane == LANE_HOOKS)
+        toolchains_add_hook_scripts(plan);
+    guest_drop_covered(plan);
+    hide_concealed(plan, &concealed);
+    if (plan->host->parent)
+        mask_in_lent(plan);
+    drop_redundant(plan);
+    return true;
+}
+
+bool plan_build(struct plan *plan, const struct host *host, const struct policy *policy,
+                enum lane lane, const char *storage, struct error *error)
+{
+    plan->host = host;
+    policy_copy(&plan->policy, policy);
+    if (policy->mode == SANDBOX_OFF) {
+        strings_extend(&plan->environment, &host->environment);
+        return true;
+    }
+    /* Each plan has its own, since an older boundary may still be using another. */
+    AUTO_FREE char *name = random_hex(4);
+    plan->supplies = xformat("%s/supplied-%s", storage, name);
+    if (!host_check_project(host, error) || !add_paths(plan, lane, storage, error))
+        return false;
+    if (plan->layout != LAYOUT_GUEST)
+        warn_of_foreign_owner(plan);
+    if (!controls_survey(plan, false, error))
+        return false;
+    if (plan->layout != LAYOUT_OPEN && plan->layout != LAYOUT_GUEST)
+        shadows_add(plan);
+    return true;
+}

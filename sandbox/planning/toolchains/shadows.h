@@ -1,0 +1,10 @@
+/* A name on PATH whose program is hidden must fail, and not run the next one of that name. */
+#ifndef SANDBOX_PLANNING_TOOLCHAINS_SHADOWS_H
+#define SANDBOX_PLANNING_TOOLCHAINS_SHADOWS_H
+
+#include "sandbox/plan/plan.h"
+
+/* Puts programs that say why first on PATH, if any are needed. The plan is otherwise complete. */
+void shadows_add(struct plan *plan);
+
+#endif

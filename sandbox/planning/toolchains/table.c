@@ -1,0 +1,142 @@
+#include "sandbox/planning/toolchains/table.h"
+
+#define PIP_KEYS "*.{index?url,extra?index?url,trusted?host,no?index,find?links,timeout,cert}"
+#define GO_NAMES "GO{PROXY,NOPROXY,SUMDB,NOSUMDB,PRIVATE,INSECURE,FLAGS,TOOLCHAIN}"
+
+const struct toolchain toolchains[] = {
+    /* Any prefix. Never all of `etc`. */
+    {.marker = "",
+     .parts = "lib lib32 lib64 libexec include share",
+     .tokens = "credentials credentials.json auth.json token .token .env .env.* .envrc .netrc "
+               ".git-credentials"},
+
+    {.programs = "cargo rustup",
+     .root = "$CARGO_HOME|~/.cargo",
+     .trees = "$RUSTUP_HOME|~/.rustup",
+     .choice = "rust-toolchain rust-toolchain.toml",
+     .variables = "RUSTUP_TOOLCHAIN CARGO_REGISTRIES_*_INDEX CARGO_NET_OFFLINE",
+     .cache = {.place = "$CARGO_HOME|~/.cargo", .parts = "registry git"},
+     .settings = {.place = "$CARGO_HOME/config.toml|~/.cargo/config.toml",
+                  .format = SETTINGS_TOML,
+                  .keys = "source.*.{replace-with,registry,local-registry,directory,git,branch,tag,"
+                          "rev} registries.*.{index,protocol} registry.default http.cainfo "
+                          "net.{offline,git-fetch-with-cli}",
+                  .authorities = "http.cainfo"},
+     .location = "RUSTUP_HOME",
+     .tokens = "credentials.toml"},
+
+    {.programs = "go",
+     .variables = GO_NAMES,
+     .cache = {.place = "$GOMODCACHE|@GOMODCACHE|$GOPATH/pkg/mod|@GOPATH/pkg/mod|~/go/pkg/mod",
+               .parts = "."},
+     .settings = {.place = "$GOENV|$XDG_CONFIG_HOME/go/env|~/.config/go/env",
+                  .format = SETTINGS_LINES,
+                  .keys = GO_NAMES},
+     .marker = "pkg/tool",
+     .parts = "pkg src api go.env VERSION",
+     .location = "GOROOT"},
+
+    {.programs = "npm",
+     .variables = "npm_config_registry NPM_CONFIG_REGISTRY",
+     .cache = {.place = "$npm_config_cache|$NPM_CONFIG_CACHE|@cache|~/.npm",
+               .parts = "_cacache",
+               .needs_writing = true},
+     .settings = {.place = "$npm_config_userconfig|$NPM_CONFIG_USERCONFIG|~/.npmrc",
+                  .format = SETTINGS_LINES,
+                  .keys = "registry @*:registry cafile offline prefer-offline ignore-scripts audit "
+                          "fund update-notifier legacy-peer-deps save-exact "
+                          "omit-lockfile-registry-resolved",
+                  .authorities = "cafile"},
+     .tokens = ".npmrc etc/npmrc"},
+    {.root = "$NODENV_ROOT|~/.nodenv",
+     .trees = "$NODENV_ROOT|~/.nodenv",
+     .choice = ".node-version",
+     .variables = "NODENV_VERSION",
+     .tokens = "versions/*/etc/npmrc"},
+    {.root = "$VOLTA_HOME|~/.volta",
+     .trees = "$VOLTA_HOME|~/.volta",
+     .tokens = "tools/image/node/*/etc/npmrc"},
+
+    {.programs = "python3 python",
+     .variables = "PIP_{INDEX_URL,EXTRA_INDEX_URL,TRUSTED_HOST,NO_INDEX,FIND_LINKS,"
+                  "DISABLE_PIP_VERSION_CHECK}",
+     .cache = {.place = "$PIP_CACHE_DIR|$XDG_CACHE_HOME/pip|~/.cache/pip",
+               .parts = "http http-v2",
+               .needs_writing = true},
+     .settings = {.place = "$PIP_CONFIG_FILE|$XDG_CONFIG_HOME/pip/pip.conf|~/.config/pip/pip.conf",
+                  .format = SETTINGS_INI,
+                  .keys = PIP_KEYS,
+                  .authorities = "global.cert"},
+     .marker = "pyvenv.cfg",
+     .parts = "pyvenv.cfg",
+     .location = "VIRTUAL_ENV",
+     .tokens = ".pypirc"},
+    /* pip reads its older file as well. */
+    {.programs = "python3 python",
+     .settings = {.place = "~/.pip/pip.conf",
+                  .format = SETTINGS_INI,
+                  .keys = PIP_KEYS,
+                  .authorities = "global.cert"}},
+    {.root = "$PYENV_ROOT|~/.pyenv",
+     .trees = "$PYENV_ROOT|~/.pyenv",
+     .choice = ".python-version",
+     .variables = "PYENV_VERSION",
+     .tokens = "versions/*/{pip.conf,conda-meta/state,envs/*/conda-meta/state}"},
+    {.programs = "uv",
+     .trees = "$UV_PYTHON_INSTALL_DIR|$XDG_DATA_HOME/uv/python|~/.local/share/uv/python",
+     .choice = ".python-version",
+     .variables = "UV_{DEFAULT_INDEX,INDEX,INDEX_URL,EXTRA_INDEX_URL,OFFLINE,PYTHON,NATIVE_TLS}",
+     .cache = {.place = "$UV_CACHE_DIR|$XDG_CACHE_HOME/uv|~/.cache/uv",
+               .parts = ".",
+               .needs_writing = true},
+     .settings = {.place = "$UV_CONFIG_FILE|$XDG_CONFIG_HOME/uv/uv.toml|~/.config/uv/uv.toml",
+                  .format = SETTINGS_TOML,
+                  .keys = "{,pip.}{index-url,extra-index-url} index.{name,url,default,explicit} "
+                          "offline native-tls python-preference"}},
+    /* Its programs are links into environments, which borrow pip from a shared one. */
+    {.programs = "pipx", .trees = "~/.local/pipx/shared ~/.local/share/pipx/shared"},
+    /* conda. `state` holds the variables that the user gave an environment. */
+    {.marker = "conda-meta",
+     .parts = "bin conda-meta ssl etc/profile.d x86_64-conda-linux-gnu aarch64-conda-linux-gnu",
+     .location = "CONDA_PREFIX",
+     .tokens = "conda-meta/state"},
+
+    {.marker = "lib/jrt-fs.jar", .parts = "conf release jmods", .location = "JAVA_HOME"},
+    {.programs = "mvn",
+     .cache = {.place = "@localRepository|~/.m2/repository", .parts = "."},
+     .settings = {.place = "~/.m2/settings.xml",
+                  .format = SETTINGS_XML,
+                  .keys = "localRepository offline mirrors.mirror.{id,url,mirrorOf} "
+                          "activeProfiles.activeProfile "
+                          "profiles.profile.{id,activation.activeByDefault} "
+                          "profiles.profile.{repositories.repository,"
+                          "pluginRepositories.pluginRepository}."
+                          "{id,url,releases.enabled,snapshots.enabled}"},
+     .marker = "bin/m2.conf",
+     .parts = "boot conf/logging"},
+
+    {.root = "$RBENV_ROOT|~/.rbenv",
+     .trees = "$RBENV_ROOT|~/.rbenv",
+     .choice = ".ruby-version",
+     .variables = "RBENV_VERSION",
+     .tokens = "vars versions/*/etc/gemrc"},
+    {.root = "$ASDF_DATA_DIR|~/.asdf",
+     .trees = "$ASDF_DATA_DIR|~/.asdf",
+     .choice = ".tool-versions",
+     .variables = "ASDF_*_VERSION",
+     .tokens = "installs/*/*/etc/npmrc"},
+    /* Its settings also hold variables, and so are copied and not shown. */
+    {.root = "$MISE_DATA_DIR|$XDG_DATA_HOME/mise|~/.local/share/mise",
+     .trees = "$MISE_DATA_DIR|$XDG_DATA_HOME/mise|~/.local/share/mise",
+     .choice = ".tool-versions",
+     .variables = "MISE_*_VERSION",
+     .settings = {.place = "$XDG_CONFIG_HOME/mise/config.toml|~/.config/mise/config.toml",
+                  .format = SETTINGS_TOML,
+                  .keys = "tools.*"}},
+    /* Homebrew, without the databases and sockets in its `var`. */
+    {.marker = "Cellar",
+     .parts = "Cellar opt Homebrew Library etc/ca-certificates etc/openssl@3/cert.pem",
+     .location = "HOMEBREW_PREFIX"},
+};
+
+const size_t toolchain_count = COUNT_OF(toolchains);

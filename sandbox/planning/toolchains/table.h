@@ -1,0 +1,55 @@
+/*
+ * What each toolchain needs of the host. Every member is optional, and a list is separated by
+ * spaces. A "place" is written as sandbox/planning/toolchains/places.h says.
+ */
+#ifndef SANDBOX_PLANNING_TOOLCHAINS_TABLE_H
+#define SANDBOX_PLANNING_TOOLCHAINS_TABLE_H
+
+#include "sandbox/planning/toolchains/cleaning.h"
+
+/* Only what was downloaded. A cache of build results holds other projects' code. */
+struct toolchain_cache {
+    const char *place;
+    /* The directories in it to show, since a token may lie beside them. "." is all of it. */
+    const char *parts;
+    /* The tool fails on a read-only one, or gains nothing from it. */
+    bool needs_writing;
+};
+
+struct toolchain_settings {
+    const char *place;
+    enum settings_format format;
+    /* Patterns for what a copy keeps, as SECTION.KEY. */
+    const char *keys;
+    /* The key that names a file of CA certificates. */
+    const char *authorities;
+};
+
+struct toolchain {
+    /* It is in use when PATH has one of these programs, or a directory in the place `root`. */
+    const char *programs;
+    const char *root;
+    /* Places to show, read-only. */
+    const char *trees;
+    /* The files that pick a version, in the home or a directory above the project. */
+    const char *choice;
+    /* Patterns for the variables to pass, without the credentials in their URLs. */
+    const char *variables;
+    struct toolchain_cache cache;
+    struct toolchain_settings settings;
+
+    /* The rest holds whether or not it is in use. */
+
+    /* What a program in PREFIX/bin looks for in PREFIX, if that has the marker. */
+    const char *marker;
+    const char *parts;
+    /* A variable that is passed when the prefix that it names is visible. */
+    const char *location;
+    /* Patterns for the files to mask in a prefix or tree that is shown. */
+    const char *tokens;
+};
+
+extern const struct toolchain toolchains[];
+extern const size_t toolchain_count;
+
+#endif

@@ -1,0 +1,103 @@
+#include "sandbox/protect/controls.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "sandbox/protect/git_controls.h"
+#include "sandbox/protect/survey.h"
+
+/* People keep these in a repository of dotfiles, which may be the project. */
+static void survey_own_files(struct survey *survey)
+{
+    static const char reason[] = "your dgc settings";
+    static const char *const names[] = {"config.json", "trust.json", "hooks", "secrets.json"};
+    const struct host *host = survey->plan->host;
+    survey_mask(survey, host->state_as_given, reason);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        AUTO_FREE char *path = path_join(host->state, names[i]);
+        survey_protect(survey, path, reason);
+        if (text_equal(names[i], "secrets.json"))
+            survey_mask(survey, path, reason);
+    }
+}
+
+static bool survey_listed(struct survey *survey, const struct strings *paths, const char *key,
+                          void (*add)(struct survey *, const char *, const char *),
+                          struct error *error)
+{
+    for (size_t i = 0; i < paths->count; i++) {
+        AUTO_FREE char *path = plan_expand(survey->plan, paths->items[i]);
+        AUTO(route) route = {0};
+        if (!route_find(&route, path, error))
+            return error_wrap(error, "%s", key);
+        const struct plan *plan = survey->plan;
+        bool inside = !text_is_empty(path_below(route.real, plan->host->project));
+        /* What the sandbox hides anyway needs no rule. */
+        if (!inside && !plan->host->parent && plan_shows(plan, route.real))
+            return error_set(error, "%s takes paths inside the project, and %s is not one.", key,
+                             paths->items[i]);
+        add(survey, path, key);
+    }
+    return true;
+}
+
+static bool is_needed(const struct plan *plan, const struct plan_rules *kept,
+                      const struct plan_rule *rule)
+{
+    const struct plan_rule *outer = plan_rules_above(kept, rule->path);
+    bool writable =
+        plan->policy.mode != SANDBOX_READ_ONLY && (!outer || outer->access == PLAN_PINNED);
+    if (rule->access == PLAN_MASKED)
+        return !outer || outer->access <= PLAN_PROTECTED;
+    return writable;
+}
+
+/* A mount moves along with a renamed parent, which would leave its path free for another file. */
+static void pin_parents(const struct plan *plan, struct plan_rules *kept, const char *path)
+{
+    AUTO_FREE char *parent = path_parent(path);
+    if (text_equal(parent, plan->host->project) || plan_rules_at(kept, parent))
+        return;
+    pin_parents(plan, kept, parent);
+    const struct plan_rule pin = {.access = PLAN_PINNED, .path = parent};
+    if (is_needed(plan, kept, &pin))
+        plan_rules_set(kept, PLAN_PINNED, parent, NULL, "a directory that holds a protected file");
+}
+
+static void adopt(struct plan *plan, const struct plan_rules *found)
+{
+    plan_rules_release(&plan->controls);
+    for (size_t i = 0; i < found->count; i++) {
+        const struct plan_rule *rule = &found->items[i];
+        if (!is_needed(plan, &plan->controls, rule))
+            continue;
+        if (rule->access != PLAN_WATCHED || rule->source)
+            pin_parents(plan, &plan->controls, rule->path);
+        plan_rules_set(&plan->controls, rule->access, rule->path, rule->source, rule->reason);
+    }
+}
+
+bool controls_survey(struct plan *plan, bool commands_running, struct error *error)
+{
+    AUTO(survey) survey = {.plan = plan};
+    for (size_t i = 0; commands_running && i < plan->controls.count; i++) {
+        const struct plan_rule *rule = &plan->controls.items[i];
+        if (rule->access == PLAN_WATCHED)
+            survey_add(&survey, rule->access, rule->path, rule->source, rule->reason);
+    }
+    if (!survey_listed(&survey, &plan->policy.protect, "sandbox_protect", survey_protect, error) ||
+        !survey_listed(&survey, &plan->policy.hide, "sandbox_hide", survey_mask, error))
+        return false;
+    AUTO_FREE char *settings = path_join(plan->host->project, ".dgc");
+    survey_protect(&survey, settings, "the project's dgc settings");
+    survey_own_files(&survey);
+    if (plan->policy.mode != SANDBOX_READ_ONLY)
+        git_controls_survey(&survey);
+    if (survey.error.message) {
+        return error_set(error,
+                         "cannot protect the project's control files: %s.\nFix: make that path "
+                         "readable to you, or remove it.",
+                         survey.error.message);
+    }
+    adopt(plan, &survey.found);
+    return true;
+}

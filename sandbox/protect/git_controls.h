@@ -1,0 +1,9 @@
+/* Finds what makes git run code: configs, hooks and pointers, in submodules and worktrees too. */
+#ifndef SANDBOX_PROTECT_GIT_CONTROLS_H
+#define SANDBOX_PROTECT_GIT_CONTROLS_H
+
+#include "sandbox/protect/survey.h"
+
+void git_controls_survey(struct survey *survey);
+
+#endif

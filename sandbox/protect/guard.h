@@ -1,0 +1,30 @@
+/* Says when a control of the plan may have changed. */
+#ifndef SANDBOX_PROTECT_GUARD_H
+#define SANDBOX_PROTECT_GUARD_H
+
+#include "base/loop.h"
+#include "sandbox/plan/plan.h"
+
+/* Zeroed, it is stopped. */
+struct guard {
+    struct loop *loop;
+    const struct plan *plan;
+    watch_callback *changed;
+    void *data;
+    struct watch events;
+    struct watch timer;
+    /* The names on the way to each control. */
+    struct strings names;
+    bool running;
+    /* Set by the owner: it also reports at intervals, for changes within files. */
+    bool polls;
+};
+
+/* Borrows `plan`. Call it again after the plan's controls changed. */
+void guard_start(struct guard *guard, struct loop *loop, const struct plan *plan,
+                 watch_callback *changed, void *data);
+/* Stops reporting, but keeps what makes the next start quick. */
+void guard_pause(struct guard *guard);
+void guard_release(struct guard *guard);
+
+#endif

@@ -1,0 +1,130 @@
+#include "sandbox/protect/sweep.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/directory.h"
+#include "base/file.h"
+#include "base/os.h"
+#include "base/path.h"
+#include "base/random.h"
+#include "base/text.h"
+
+struct place {
+    int directory;
+    const char *name;
+    /* For messages. */
+    const char *path;
+};
+
+char *sweep_move_aside(int directory, const char *name)
+{
+    AUTO_FREE char *suffix = random_hex(4);
+    AUTO_FREE char *aside = xformat("%s" SET_ASIDE_MARK "%s", name, suffix);
+    return renameat(directory, name, directory, aside) == 0 ? take_text(&aside) : NULL;
+}
+
+static bool set_aside(struct place place, const struct plan_rule *rule, struct strings *notices)
+{
+    AUTO_FREE char *aside = sweep_move_aside(place.directory, place.name);
+    if (!aside)
+        return errno == ENOENT;
+    strings_format(notices,
+                   "%s appeared while confined commands ran, and is %s. It was set aside as %s. If "
+                   "it is yours, rename it back when no command is running.",
+                   place.path, rule->reason, aside);
+    return true;
+}
+
+static bool sweep_last(struct place place, mode_t mode, const struct plan_rule *rule,
+                       struct strings *notices)
+{
+    AUTO_FREE char *target = S_ISLNK(mode) ? file_link_target(place.directory, place.name) : NULL;
+    if (rule->source ? text_equal(target, rule->source) : !mode)
+        return true;
+    if (mode && !set_aside(place, rule, notices))
+        return false;
+    if (!rule->source)
+        return true;
+    if (symlinkat(rule->source, place.directory, place.name) != 0)
+        return false;
+    strings_format(notices, "The link %s changed while confined commands ran, and was put back.",
+                   place.path);
+    return true;
+}
+
+static void unlock(const char *directory)
+{
+    mode_t mode = file_mode(directory);
+    if (S_ISDIR(mode) && (mode & S_IRWXU) != S_IRWXU)
+        chmod(directory, (mode & 07777) | S_IRWXU);
+}
+
+static bool sweep_rule(int project, const char *project_path, const struct plan_rule *rule,
+                       bool force, struct strings *notices)
+{
+    AUTO(strings) names = {0};
+    strings_split(&names, path_below(rule->path, project_path), "/");
+    AUTO_FREE char *path = xstrdup(project_path);
+    AUTO_CLOSE int opened = -1;
+    for (size_t i = 0; i < names.count; i++) {
+        if (force)
+            unlock(path);
+        replace_text(&path, path_join(path, names.items[i]));
+        struct place place = {i ? opened : project, names.items[i], path};
+        struct stat status = {0};
+        if (fstatat(place.directory, place.name, &status, AT_SYMLINK_NOFOLLOW) != 0 &&
+            errno != ENOENT)
+            return false;
+        if (i + 1 == names.count)
+            return sweep_last(place, status.st_mode, rule, notices);
+        /* A link on the way would bring in a whole directory from elsewhere. */
+        if (S_ISLNK(status.st_mode))
+            return set_aside(place, rule, notices);
+        if (!S_ISDIR(status.st_mode))
+            return true;
+        int next = os_open_handle(place.directory, place.name, O_DIRECTORY);
+        if (next < 0)
+            return errno == ENOENT;
+        fd_close(&opened);
+        opened = next;
+    }
+    return true;
+}
+
+/* As a rule this one call is all. It fails otherwise if there is a link on the way. */
+static bool is_plainly_absent(const struct plan_rule *rule)
+{
+    AUTO_CLOSE int fd = rule->source ? -1 : os_open_direct(AT_FDCWD, rule->path, 0);
+    return !rule->source && fd < 0 && errno == ENOENT;
+}
+
+bool sweep_watched(const struct plan *plan, bool force, struct strings *notices,
+                   struct error *error)
+{
+    const char *path = plan->host->project;
+    AUTO_CLOSE int project = os_open_handle(AT_FDCWD, path, O_DIRECTORY);
+    if (project < 0)
+        return file_is_missing(errno) || error_system(error, "cannot check %s", path);
+    bool complete = true;
+    for (size_t i = 0; i < plan->controls.count; i++) {
+        const struct plan_rule *rule = &plan->controls.items[i];
+        if (rule->access == PLAN_WATCHED && !is_plainly_absent(rule) &&
+            !sweep_rule(project, path, rule, false, notices) &&
+            !(force && sweep_rule(project, path, rule, true, notices)))
+            complete = error_system(error, "cannot check %s", rule->path);
+    }
+    return complete;
+}
+
+void sweep_set_aside(const struct plan *plan, const char *path, const char *reason,
+                     struct strings *notices)
+{
+    AUTO_FREE char *copy = xstrdup(path);
+    const struct plan_rule rule = {PLAN_WATCHED, copy, NULL, reason};
+    AUTO_CLOSE int project = os_open_handle(AT_FDCWD, plan->host->project, O_DIRECTORY);
+    if (!sweep_rule(project, plan->host->project, &rule, true, notices))
+        strings_format(notices, "%s could not be checked. Remove it unless it is yours.", path);
+}

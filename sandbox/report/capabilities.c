@@ -1,0 +1,77 @@
+#include "sandbox/report/capabilities.h"
+
+#include <string.h>
+
+#include "sandbox/backends/backend.h"
+
+enum {
+    LABEL_WIDTH = 22,
+    GAP = 1,
+};
+
+static const struct {
+    const char *key;
+    const char *label;
+} rows[CAPABILITY_COUNT] = {
+    [CAPABILITY_BOUNDARY] = {"security_boundary", "A security boundary"},
+    [CAPABILITY_READS] = {"reads", "Stops reads outside"},
+    [CAPABILITY_WRITES] = {"writes", "Stops writes outside"},
+    [CAPABILITY_MODES] = {"modes", "Stops chmod outside"},
+    [CAPABILITY_GIT_CONTROLS] = {"git_controls", "Git's controls changed"},
+    [CAPABILITY_HIDE] = {"hide", "sandbox_hide"},
+    [CAPABILITY_PROTECT] = {"protect", "sandbox_protect"},
+    [CAPABILITY_ENVIRONMENT] = {"environment", "Environment allowlist"},
+    [CAPABILITY_NETWORK] = {"network", "Network can be off"},
+    [CAPABILITY_SOCKETS] = {"host_sockets", "Closes host sockets"},
+    [CAPABILITY_SIGNALS] = {"host_signals", "Stops signals outside"},
+    [CAPABILITY_ENDS] = {"ends_with_dgc", "Nothing outlives dgc"},
+    [CAPABILITY_TEMPORARY] = {"private_temporary", "Private temp files"},
+    [CAPABILITY_PROCESSES] = {"private_processes", "Private process list"},
+    [CAPABILITY_SERVERS] = {"local_servers", "Own servers, offline"},
+    [CAPABILITY_SHARED_MEMORY] = {"shared_memory", "Shared memory"},
+    [CAPABILITY_TERMINALS] = {"terminals", "New terminals"},
+};
+
+static const char key[] =
+    "detected: taken back, not prevented. refused: nothing runs while it is set.\n"
+    "scanned: only where the command line shows it. ABI 6: from Linux 6.12.\n"
+    "TMPDIR: for programs that use that variable. cluster: if that enforces it.\n"
+    "expires: a claim that dgc could not delete lasts until its time is up.\n"
+    "gate is not a security boundary: reads and the network are open.\n";
+
+static int width_of(const struct backend *backend)
+{
+    size_t width = strlen(backend->name);
+    for (size_t i = 0; i < CAPABILITY_COUNT; i++)
+        width = strlen(backend->capabilities[i]) > width ? strlen(backend->capabilities[i]) : width;
+    return (int)width;
+}
+
+/* CAPABILITY_COUNT stands for the heading. */
+static void write_row(enum capability row, struct buffer *out)
+{
+    buffer_format(out, "%-*s", LABEL_WIDTH, row == CAPABILITY_COUNT ? "" : rows[row].label);
+    for (const struct backend *const *backend = backends; *backend; backend++)
+        buffer_format(out, "%*s%-*s", GAP, "", backend[1] ? width_of(*backend) : 0,
+                      row == CAPABILITY_COUNT ? (*backend)->name : (*backend)->capabilities[row]);
+    buffer_add_char(out, '\n');
+}
+
+void capabilities_write(struct buffer *out)
+{
+    write_row(CAPABILITY_COUNT, out);
+    for (enum capability row = 0; row < CAPABILITY_COUNT; row++)
+        write_row(row, out);
+    buffer_add_text(out, key);
+}
+
+json_t *capabilities_json(void)
+{
+    json_t *table = json_object();
+    for (const struct backend *const *backend = backends; *backend; backend++) {
+        for (size_t i = 0; i < CAPABILITY_COUNT; i++)
+            json_set_text(json_ensure(table, (*backend)->name, JSON_OBJECT), rows[i].key,
+                          (*backend)->capabilities[i]);
+    }
+    return table;
+}

@@ -1,0 +1,290 @@
+#include "sandbox/report/explain.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/address.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/variables.h"
+#include "sandbox/backends/backend.h"
+#include "sandbox/backends/guest.h"
+#include "sandbox/planning/git_paths.h"
+
+#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
+
+/* A link that the sandbox repeats gives nothing itself. */
+static const struct plan_rule *rule_for(const struct plan *plan, const char *path)
+{
+    const struct plan_rule *rule = plan_verdict(plan, path);
+    return rule && rule->access == PLAN_LINK ? plan_rules_above(&plan->paths, rule->path) : rule;
+}
+
+static enum sight sight_of(const struct plan_rule *rule)
+{
+    if (!rule || rule->access == PLAN_HIDDEN)
+        return SIGHT_ABSENT;
+    switch (rule->access) {
+    case PLAN_WRITE:
+    case PLAN_PINNED:
+    case PLAN_SOCKET:
+    case PLAN_DEVICE:
+        return SIGHT_WRITABLE;
+    case PLAN_READ:
+    case PLAN_PROTECTED:
+    case PLAN_WATCHED:
+    case PLAN_SUPPLIED:
+        return SIGHT_READ_ONLY;
+    case PLAN_MASKED:
+        return SIGHT_MASKED;
+    default:
+        return SIGHT_PRIVATE;
+    }
+}
+
+enum sight explain_sight(const struct plan *plan, const char *path)
+{
+    return sight_of(rule_for(plan, path));
+}
+
+/* What does not exist yet needs a grant for the directory that would hold it. */
+static char *suggest_grant(const struct plan *plan, const char *path, bool for_writing)
+{
+    const struct host *host = plan->host;
+    AUTO_FREE char *place = xstrdup(path);
+    while (!file_mode(place) && !text_equal(place, "/"))
+        replace_text(&place, path_parent(place));
+    const char *kind = for_writing ? "write" : "read";
+    if (S_ISSOCK(file_mode(place)))
+        kind = "socket";
+    else if (S_ISCHR(file_mode(place)))
+        kind = "device";
+    if (path_within(place, host->state))
+        return xstrdup("No grant gives dgc's own settings.");
+    if (path_within(host->home, place))
+        return xstrdup("No grant gives the whole home; use a directory below it.");
+    if (host->parent && path_within(place, host->parent->project))
+        return xstrdup("A sub-agent gets only what is committed, and subagent_link_paths.");
+    if (for_writing && plan->policy.mode == SANDBOX_READ_ONLY)
+        return xstrdup("Under read-only no grant allows a write.");
+    return xformat("To allow it: /sandbox allow %s %s", kind, place);
+}
+
+static char *explain_read_only(const struct plan *plan, const struct plan_rule *rule,
+                               const char *path)
+{
+    if (plan->policy.mode == SANDBOX_READ_ONLY)
+        return xformat(
+            "%s cannot be changed, because the sandbox is read-only. To allow it: /sandbox on",
+            path);
+    if (rule->reason == git_worktree_reason && plan->policy.worktree_commit)
+        return xformat("%s lies beside the config of this worktree's repository, where nothing can "
+                       "be made. No grant opens it; run that one command outside.",
+                       path);
+    if (rule->reason == git_worktree_reason)
+        return xformat(
+            "%s is in the repository of this linked worktree, which is read-only, so git cannot "
+            "add or commit. %s",
+            path,
+            backend_refuses(&plan->policy, "sandbox_worktree_commit")
+                ? "Commit outside the sandbox."
+                : "To allow it, set \"sandbox_worktree_commit\": true");
+    if (text_equal(rule->reason, "sandbox_protect"))
+        return xformat(
+            "%s is read-only by sandbox_protect. To allow it, take %s out of that setting.", path,
+            rule->path);
+    if (rule->access != PLAN_READ || text_after(rule->reason, "a control file"))
+        return xformat("%s is read-only: it is %s, which could run code outside the sandbox. No "
+                       "grant opens it; run that one command outside.",
+                       path, rule->reason);
+    AUTO_FREE char *grant = suggest_grant(plan, path, true);
+    return xformat("%s is read-only in the sandbox (%s). %s", path, rule->reason, grant);
+}
+
+char *explain_obstacle(const struct plan *plan, const char *path, bool for_writing)
+{
+    const struct plan_rule *rule = rule_for(plan, path);
+    if (sight_of(rule) == SIGHT_READ_ONLY)
+        return explain_read_only(plan, rule, path);
+    if (sight_of(rule) == SIGHT_MASKED)
+        return xformat("%s exists, but the sandbox makes it unreadable (%s).%s", path, rule->reason,
+                       text_equal(rule->reason, "sandbox_hide")
+                           ? " To allow it, take it out of that setting."
+                           : "");
+    AUTO_FREE char *grant = suggest_grant(plan, path, for_writing);
+    return xformat("%s is outside what the sandbox shows%s. %s", path,
+                   file_mode(path) ? ", though it exists" : "", grant);
+}
+
+static const char *access_word(const struct plan_rule *rule)
+{
+    static const char *const words[] = {[SIGHT_WRITABLE] = "write",
+                                        [SIGHT_READ_ONLY] = "read",
+                                        [SIGHT_PRIVATE] = "private",
+                                        [SIGHT_ABSENT] = "hidden",
+                                        [SIGHT_MASKED] = "hidden"};
+    if (rule->access == PLAN_SOCKET || rule->access == PLAN_DEVICE)
+        return "use";
+    return rule->access == PLAN_WATCHED ? "watched" : words[sight_of(rule)];
+}
+
+static void write_rules(const struct plan_rules *rules, struct buffer *out)
+{
+    for (size_t i = 0; i < rules->count; i++) {
+        const struct plan_rule *rule = &rules->items[i];
+        if (rule->access != PLAN_LINK && rule->access != PLAN_PINNED)
+            buffer_format(out, "  %-8s %s (%s)\n", access_word(rule), rule->path, rule->reason);
+    }
+}
+
+static void write_list(const char *title, const struct strings *items, struct buffer *out)
+{
+    AUTO_FREE char *joined = strings_join(items, " ");
+    if (items->count)
+        buffer_format(out, "%s: %s\n", title, joined);
+}
+
+static void write_variables(const struct plan *plan, struct buffer *out)
+{
+    AUTO(strings) passed = {0};
+    AUTO(strings) withheld = {0};
+    for (size_t i = 0; i < plan->environment.count; i++)
+        strings_push(&passed, variable_name(plan->environment.items[i]));
+    for (size_t i = 0; i < plan->host->environment.count; i++) {
+        AUTO_FREE char *name = variable_name(plan->host->environment.items[i]);
+        if (!strings_contain(&passed, name))
+            strings_add(&withheld, name);
+    }
+    strings_sort(&passed);
+    strings_sort(&withheld);
+    write_list("Variables passed or set", &passed, out);
+    write_list("Variables withheld", &withheld, out);
+    write_list("Never passed, as they may hold a model's key", &plan->host->secret_names, out);
+}
+
+void explain_plan(const struct plan *plan, struct buffer *out)
+{
+    const struct policy *policy = &plan->policy;
+    guest_add_preface(plan, out);
+    buffer_add_text(out, "Paths; a deeper rule wins, and what none covers is out of reach:\n");
+    write_rules(&plan->paths, out);
+    write_rules(&plan->controls, out);
+    buffer_format(out, "Network: %s\n",
+                  policy->network || backend_only_scans(policy) ? "on" : "off");
+    write_list("Hosts through the proxy", &policy->network_allow, out);
+    write_list("Host ports that commands reach", &policy->port_allow, out);
+    write_list("Ports published on 127.0.0.1", &policy->port_publish, out);
+    write_variables(plan, out);
+}
+
+static void explain_path(const struct plan *plan, const char *given, struct buffer *out)
+{
+    AUTO_FREE char *path = path_expand(given, plan->host->directory, plan->host->home);
+    AUTO(route) route = {0};
+    replace_text(&path, guest_host_path(&plan->policy, plan->host, path));
+    if (!route_find(&route, path, NULL))
+        replace_text(&route.real, path_tidy(path));
+    const struct plan_rule *rule = rule_for(plan, route.real);
+    enum sight sight = sight_of(rule);
+    if (sight == SIGHT_WRITABLE) {
+        buffer_format(out, "%s can be read and changed (%s).\n", route.real, rule->reason);
+        return;
+    }
+    AUTO_FREE char *obstacle = explain_obstacle(plan, route.real, sight == SIGHT_READ_ONLY);
+    if (sight == SIGHT_PRIVATE)
+        buffer_format(out, "Commands have %s there, and what they write does not last.\n",
+                      rule->reason);
+    if (sight != SIGHT_PRIVATE || route.mode)
+        buffer_format(out, "%s\n", obstacle);
+}
+
+static void explain_variable(const struct plan *plan, const char *name, struct buffer *out)
+{
+    const char *inside = variables_get(&plan->environment, name);
+    const char *outside = variables_get(&plan->host->environment, name);
+    if (inside)
+        buffer_format(out, "The variable %s is %s.\n", name,
+                      text_equal(inside, outside) ? "passed" : "set by the sandbox");
+    else if (strings_contain(&plan->host->secret_names, name))
+        buffer_format(out, "The variable %s is never passed, as it may hold a model's key.\n",
+                      name);
+    else if (outside)
+        buffer_format(out, "The variable %s is withheld. To allow it: /sandbox allow env %s\n",
+                      name, name);
+    else
+        buffer_format(out, "The variable %s is not set, outside the sandbox either.\n", name);
+}
+
+static bool is_localhost(const struct address *address)
+{
+    return text_in(address->host, (const char *const[]){"localhost", "127.0.0.1", "::1", NULL});
+}
+
+static void explain_localhost(const struct policy *policy, int port, struct buffer *out)
+{
+    AUTO_FREE char *number = port ? xformat("%d", port) : xstrdup("PORT");
+    if (strings_contain(&policy->port_allow, number))
+        buffer_format(out, "The host's port %s can be reached, by sandbox_port_allow.\n", number);
+    else
+        buffer_format(
+            out,
+            "The sandbox has a localhost of its own. To reach the host's: /sandbox port allow %s\n",
+            number);
+}
+
+static void explain_host(const struct plan *plan, const struct address *address, struct buffer *out)
+{
+    const struct policy *policy = &plan->policy;
+    AUTO_FREE char *place = address_text(address);
+    AUTO(strings) matching = {0};
+    for (size_t i = 0; i < policy->network_allow.count; i++) {
+        AUTO(address) listed = {0};
+        address_parse_pattern(&listed, policy->network_allow.items[i]);
+        if (address_matches(
+                &(struct address){address->host, address->port ? address->port : listed.port},
+                policy->network_allow.items[i]))
+            strings_add(&matching, policy->network_allow.items[i]);
+    }
+    AUTO_FREE char *rules = strings_join(&matching, ", ");
+    if (policy->network || backend_only_scans(policy))
+        buffer_format(out, "%s can be reached: the network is on.\n", place);
+    else if (plan->layout != LAYOUT_MOUNTED)
+        buffer_format(out, "%s cannot be reached. To allow it: /sandbox network on\n", place);
+    else if (is_localhost(address) && (!matching.count || text_equal(address->host, "localhost")))
+        explain_localhost(policy, address->port, out);
+    else if (matching.count)
+        buffer_format(out, "%s can be reached through dgc's proxy, by the rule %s.\n", place,
+                      rules);
+    else if (backend_refuses(policy, "sandbox_network_allow"))
+        buffer_format(out, "%s cannot be reached: the network is off.\n", place);
+    else
+        buffer_format(
+            out,
+            "%s cannot be reached: the network is off. To allow it: /sandbox network allow %s\n",
+            place, place);
+}
+
+void explain_thing(const struct plan *plan, const char *thing, struct buffer *out)
+{
+    AUTO_FREE char *path = path_expand(thing, plan->host->directory, plan->host->home);
+    const char *name = thing + (*thing == '$');
+    const char *after_scheme = strstr(thing, "://") ? strstr(thing, "://") + strlen("://") : NULL;
+    AUTO_FREE char *host =
+        after_scheme ? xstrndup(after_scheme, strcspn(after_scheme, "/")) : xstrdup(thing);
+    AUTO(address) address = {0};
+    bool is_variable = *thing == '$' || variables_get(&plan->host->environment, name) ||
+                       (!file_mode(path) && !name[strspn(name, CAPITALS)]);
+    bool may_be_host = !file_mode(path) && !strpbrk(host, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") &&
+                       (strpbrk(host, ".:") || text_equal(host, "localhost"));
+    if (backend_only_scans(&plan->policy))
+        buffer_add_text(out, "The gate is not a security boundary: reads and the network are open, "
+                             "whatever follows.\n");
+    guest_add_preface(plan, out);
+    if (is_variable)
+        explain_variable(plan, name, out);
+    else if (may_be_host && address_parse(&address, host))
+        explain_host(plan, &address, out);
+    else
+        explain_path(plan, thing, out);
+}

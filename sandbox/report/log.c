@@ -1,0 +1,190 @@
+#include "sandbox/report/log.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/directory.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/variables.h"
+#include "sandbox/backends/backend.h"
+
+#define NAME "sandbox.jsonl"
+#define OLDER_NAME "sandbox.1.jsonl"
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
+#define MASK "***"
+/* For each of the two files. */
+#define MAX_FILE MIB
+
+enum {
+    FORMAT_VERSION = 1,
+    MAX_COMMAND = 2000,
+    SHOWN_COMMAND = 100,
+    /* A shorter value is a word such as "true", which commands are full of. */
+    SHORTEST_MASKED = 8,
+};
+
+void log_event(const struct host *host, const char *event, json_t *members)
+{
+    const int flags = O_WRONLY | O_CREAT | O_APPEND | O_NONBLOCK | O_CLOEXEC;
+    AUTO_JSON json_t *entry =
+        json_pack("{si sI so ss}", "version", FORMAT_VERSION, "time", (json_int_t)time(NULL),
+                  "project", json_text(host->project), "event", event);
+    json_object_update_new(entry, members);
+    AUTO_FREE char *record = json_to_line(entry);
+    AUTO_FREE char *line = xformat("%s\n", record);
+    AUTO_FREE char *path = path_join(host->state, NAME);
+    AUTO_CLOSE int fd = open(path, flags, 0600);
+    if (fd < 0 && errno == ENOENT && directory_make_private(host->state, NULL))
+        fd = open(path, flags, 0600);
+    /* One write in append mode, so that two processes never mix their lines. */
+    if (fd < 0 || !fd_write_all(fd, line, strlen(line)) || lseek(fd, 0, SEEK_CUR) < (off_t)MAX_FILE)
+        return;
+    AUTO_FREE char *older = path_join(host->state, OLDER_NAME);
+    rename(path, older);
+}
+
+/* The quote that is open after the character at `*at`, past which that is moved. */
+static char step(const char **at, char quote)
+{
+    char character = *(*at)++;
+    if (character == '\\' && quote != '\'' && **at)
+        (*at)++;
+    else if (character == quote)
+        return 0;
+    else if (!quote && strchr("'\"`", character))
+        return character;
+    return quote;
+}
+
+/* Within an open quote, all the rest of that word may be the value. */
+static const char *skip_value(const char *at, char quote)
+{
+    for (size_t depth = 0; *at && (quote || depth || !strchr(" \t\n;&|)", *at));) {
+        depth += !quote && strchr("({", *at);
+        depth -= !quote && depth && strchr(")}", *at);
+        quote = step(&at, quote);
+    }
+    return at;
+}
+
+/* The length of a variable's value that stands at `at`; or 0. Paths and the user's name are none.
+ */
+static size_t value_length(const struct host *host, const char *at)
+{
+    for (size_t i = 0; i < host->environment.count; i++) {
+        const char *entry = host->environment.items[i];
+        const char *value = variable_value(entry);
+        if (*value == *at && strnlen(value, SHORTEST_MASKED) == SHORTEST_MASKED &&
+            text_after(at, value) && !(*value == '/' && file_mode(value)) &&
+            !text_after(entry, "USER=") && !text_after(entry, "LOGNAME="))
+            return strlen(value);
+    }
+    return 0;
+}
+
+/* Without what it assigns, and without the value of any of dgc's own variables. The caller frees
+ * it. */
+static char *without_values(const struct host *host, const char *command)
+{
+    struct buffer out = {0};
+    char quote = 0;
+    for (const char *at = command; *at && out.length < MAX_COMMAND;) {
+        const char *start = at;
+        size_t value = value_length(host, at);
+        if (value) {
+            buffer_add_text(&out, MASK);
+            at += value;
+        } else if (*at == '=' && at > command && strchr(NAME_CHARACTERS "+]", at[-1])) {
+            buffer_add_text(&out, "=" MASK);
+            at = skip_value(at + 1, quote);
+            quote = 0;
+        } else {
+            quote = step(&at, quote);
+            buffer_add(&out, start, (size_t)(at - start));
+        }
+    }
+    return buffer_take(&out);
+}
+
+void log_command(const struct host *host, const struct policy *policy, const struct job_spec *spec,
+                 const struct job_result *result)
+{
+    static const char *const outcomes[] = {[JOB_EXITED] = "exited",
+                                           [JOB_SIGNALLED] = "signalled",
+                                           [JOB_TIMED_OUT] = "timed_out",
+                                           [JOB_CANCELLED] = "cancelled",
+                                           [JOB_NOT_EXECUTED] = "not_executed",
+                                           [JOB_UNAVAILABLE] = "unavailable",
+                                           [JOB_FAILED] = "failed"};
+    enum sandbox_mode mode = spec->lane == LANE_OUTSIDE ? SANDBOX_OFF : policy->mode;
+    AUTO_FREE char *command = without_values(host, spec->label);
+    bool network = mode == SANDBOX_OFF || policy->network || backend_only_scans(policy);
+    log_event(host, spec->lane == LANE_HOOKS ? "hook" : "command",
+              json_pack("{so ss ss? sb ss si}", "command", json_text(command), "sandbox",
+                        sandbox_mode_name(mode), "backend",
+                        mode == SANDBOX_OFF ? NULL : backend_name(policy), "network", network,
+                        "outcome", outcomes[result->outcome], "code", result->code));
+}
+
+void log_grant(const struct host *host, bool granted, const char *key, const char *value)
+{
+    log_event(host, granted ? "grant" : "revocation",
+              json_pack("{ss so}", "key", key, "value", json_text(value)));
+}
+
+static const char *member(const json_t *entry, const char *key)
+{
+    return json_get_text(entry, key) ? json_get_text(entry, key) : "none";
+}
+
+static char *describe(const json_t *entry)
+{
+    if (json_get_text(entry, "host"))
+        return xformat("refused %s", member(entry, "host"));
+    if (json_get_text(entry, "key"))
+        return xformat("%s %s %s", member(entry, "event"), member(entry, "key"),
+                       member(entry, "value"));
+    AUTO_FREE char *command = text_first_line(member(entry, "command"), SHOWN_COMMAND);
+    return xformat("%s [%s, %s, network %s] %s %d: %s", member(entry, "event"),
+                   member(entry, "sandbox"), member(entry, "backend"),
+                   json_is_true(json_object_get(entry, "network")) ? "on" : "off",
+                   member(entry, "outcome"), (int)json_get_integer(entry, "code"), command);
+}
+
+static void read_entries(const struct host *host, const char *name, struct strings *shown)
+{
+    AUTO_FREE char *path = path_join(host->state, name);
+    AUTO(buffer) content = {0};
+    AUTO(strings) lines = {0};
+    file_read(path, 16 * MAX_FILE, &content, NULL);
+    strings_split(&lines, buffer_text(&content), "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        AUTO_JSON json_t *entry = json_loads(lines.items[i], 0, NULL);
+        if (json_get_integer(entry, "version") != FORMAT_VERSION ||
+            !text_equal(json_get_text(entry, "project"), host->project))
+            continue;
+        time_t seconds = (time_t)json_get_integer(entry, "time");
+        struct tm when = {0};
+        localtime_r(&seconds, &when);
+        AUTO_FREE char *text = describe(entry);
+        strings_format(shown, "%02d-%02d %02d:%02d:%02d %s", when.tm_mon + 1, when.tm_mday,
+                       when.tm_hour, when.tm_min, when.tm_sec, text);
+    }
+}
+
+void log_write_recent(const struct host *host, size_t count, struct buffer *out)
+{
+    AUTO(strings) shown = {0};
+    read_entries(host, OLDER_NAME, &shown);
+    read_entries(host, NAME, &shown);
+    for (size_t i = shown.count > count ? shown.count - count : 0; i < shown.count; i++)
+        buffer_format(out, "%s\n", shown.items[i]);
+    buffer_format(out, "%s is in %s/" NAME ".\n",
+                  shown.count ? "The log" : "Nothing of this project", host->state_as_given);
+}

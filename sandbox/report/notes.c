@@ -1,0 +1,99 @@
+/* The notes that a command's result gains. */
+#include <string.h>
+
+#include "base/text.h"
+#include "sandbox/report/denial/denial.h"
+#include "sandbox/state.h"
+
+static void add_signing(struct sandbox *sandbox, const struct plan *plan,
+                        const struct job_report *report, struct strings *notes)
+{
+    size_t before = notes->count;
+    if (report->failed || !sandbox->told_of_signing)
+        denial_find_signing(plan, report->script, report->output, report->failed, notes);
+    sandbox->told_of_signing = sandbox->told_of_signing || notes->count > before;
+}
+
+/* Git goes on when it cannot write its config, and a pipe hides a failure. */
+static bool complains(const struct job_report *report)
+{
+    return report->failed || (report->output && (strstr(report->output, "Read-only file system") ||
+                                                 strstr(report->output, "resource busy")));
+}
+
+static void add_denials(struct sandbox *sandbox, const struct job_report *report,
+                        struct strings *notes)
+{
+    const struct plan *plan = sandbox_plan(sandbox, NULL);
+    if (!plan)
+        return;
+    if (report->argv) {
+        denial_find_in_words(plan, report->directory, report->argv, notes);
+        return;
+    }
+    if (complains(report))
+        denial_find_paths(plan, report, notes);
+    if (report->failed)
+        denial_find_network(plan, report->output, notes);
+    add_signing(sandbox, plan, report, notes);
+}
+
+static void add_limit(const char *event, struct limit_settings limit, struct strings *notes)
+{
+    AUTO_FREE char *amount = limits_describe(&limit);
+    strings_format(notes, "%s the limit of %s. sandbox_limits in the settings sets it.", event,
+                   amount);
+}
+
+/* RLIMIT_NPROC has no counter, so there is only what programs say of EAGAIN. */
+static bool may_have_lacked_a_process(const struct job_report *report)
+{
+    static const char *const complaints[] = {"esource temporarily unavailable", "Cannot fork",
+                                             "can't start new thread", "EAGAIN", NULL};
+    return report->output ? text_holds_any(report->output, complaints) : report->status != 0;
+}
+
+static void add_limits(struct boundary *boundary, const struct job_report *report,
+                       struct strings *notes)
+{
+    struct limits *limits = &boundary->limits;
+    const struct limit_settings processes = {.processes = limits->wanted.processes};
+    if (limits_refused_a_process(limits))
+        add_limit("A command ran into", processes, notes);
+    else if (limits->process_rlimit && may_have_lacked_a_process(report))
+        add_limit("If the command could not start a process, it ran into", processes, notes);
+    if (!limits_killed_for_memory(limits))
+        return;
+    add_limit("A process was killed at", (struct limit_settings){.memory = limits->wanted.memory},
+              notes);
+    if (!limits_are_clogged(limits))
+        return;
+    boundary_fail(boundary, "its shared memory was full");
+    strings_add(notes,
+                "Shared memory, such as /dev/shm, held most of that, so the sandbox starts anew.");
+}
+
+void sandbox_add_limit_notes(struct sandbox *sandbox, enum lane lane,
+                             const struct job_report *report, struct strings *notes)
+{
+    for (struct boundary *boundary = sandbox->boundaries; boundary; boundary = boundary->next) {
+        if (boundary->lane == lane)
+            add_limits(boundary, report, notes);
+    }
+}
+
+void sandbox_add_notes(struct sandbox *sandbox, const struct job_report *report,
+                       struct strings *notes)
+{
+    if (sandbox->policy.mode == SANDBOX_OFF || backend_only_scans(&sandbox->policy))
+        return;
+    sandbox_add_limit_notes(sandbox, LANE_COMMANDS, report, notes);
+    if (complains(report) || (report->script && strstr(report->script, "commit")))
+        add_denials(sandbox, report, notes);
+    AUTO_FREE char *written = home_watch_check(&sandbox->home_watch);
+    if (written)
+        strings_format(notes,
+                       "~/%s was written to the sandbox's private home, which is discarded when "
+                       "dgc exits. /sandbox allow write PATH gives commands a real one.",
+                       written);
+}
