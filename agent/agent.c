@@ -2,14 +2,14 @@
 
 #include <stdlib.h>
 
-#include "agent/helper.h"
+#include "agent/context/helper.h"
+#include "agent/history/replay.h"
 #include "agent/mcp/servers.h"
-#include "agent/replay.h"
 #include "agent/review/report.h"
 #include "agent/review/review.h"
 #include "agent/tasks/task.h"
 #include "agent/tools/python.h"
-#include "agent/turn.h"
+#include "agent/turn/turn.h"
 
 struct agent {
     struct context context;

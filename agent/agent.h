@@ -2,8 +2,8 @@
 #ifndef AGENT_AGENT_H
 #define AGENT_AGENT_H
 
-#include "agent/background.h"
 #include "agent/events.h"
+#include "agent/jobs/background.h"
 #include "config/config.h"
 #include "sandbox/sandbox.h"
 #include "worktree/review_diff.h"

@@ -3,8 +3,8 @@
 #ifndef AGENT_DELEGATION_DELEGATION_H
 #define AGENT_DELEGATION_DELEGATION_H
 
-#include "agent/command.h"
-#include "agent/conversation.h"
+#include "agent/history/conversation.h"
+#include "agent/jobs/command.h"
 #include "base/excerpt.h"
 
 /* The owner sets the first three, which are borrowed. Zeroed otherwise, it is idle. */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "agent/journal.h"
+#include "agent/history/conversation_file.h"
 #include "base/text.h"
 #include "base/unicode.h"
 

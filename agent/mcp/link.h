@@ -2,7 +2,7 @@
 #ifndef AGENT_MCP_LINK_H
 #define AGENT_MCP_LINK_H
 
-#include "agent/command.h"
+#include "agent/jobs/command.h"
 #include "base/json.h"
 
 enum {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/background.h"
+#include "agent/jobs/background.h"
 #include "agent/mcp/server.h"
 #include "base/file.h"
 #include "base/sha256.h"

@@ -2,7 +2,7 @@
 #ifndef AGENT_MODEL_CATALOG_H
 #define AGENT_MODEL_CATALOG_H
 
-#include "agent/model/http.h"
+#include "agent/http/http.h"
 #include "base/buffer.h"
 #include "base/strings.h"
 

@@ -2,7 +2,7 @@
 #ifndef AGENT_MODEL_CLIENT_H
 #define AGENT_MODEL_CLIENT_H
 
-#include "agent/model/http.h"
+#include "agent/http/http.h"
 #include "agent/model/reply.h"
 #include "config/connection.h"
 

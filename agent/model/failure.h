@@ -2,7 +2,7 @@
 #ifndef AGENT_MODEL_FAILURE_H
 #define AGENT_MODEL_FAILURE_H
 
-#include "agent/model/http.h"
+#include "agent/http/http.h"
 #include "agent/model/reply.h"
 
 enum remedy {

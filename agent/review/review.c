@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "agent/helper.h"
+#include "agent/context/helper.h"
 #include "agent/permissions/permissions.h"
 #include "agent/review/parts.h"
 #include "agent/review/report.h"

@@ -3,7 +3,7 @@
 #ifndef AGENT_REVIEW_REVIEW_H
 #define AGENT_REVIEW_REVIEW_H
 
-#include "agent/context.h"
+#include "agent/context/context.h"
 #include "worktree/review_diff.h"
 
 struct review;

@@ -2,7 +2,7 @@
 #ifndef AGENT_TASKS_INTEGRATION_H
 #define AGENT_TASKS_INTEGRATION_H
 
-#include "agent/context.h"
+#include "agent/context/context.h"
 #include "worktree/worktree.h"
 
 enum proposal_kind {

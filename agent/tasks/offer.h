@@ -3,7 +3,7 @@
 #ifndef AGENT_TASKS_OFFER_H
 #define AGENT_TASKS_OFFER_H
 
-#include "agent/question.h"
+#include "agent/context/question.h"
 #include "agent/tasks/integration.h"
 #include "base/errand.h"
 

@@ -2,7 +2,7 @@
 #ifndef AGENT_TASKS_STATE_H
 #define AGENT_TASKS_STATE_H
 
-#include "agent/question.h"
+#include "agent/context/question.h"
 #include "agent/tasks/offer.h"
 #include "agent/tasks/task.h"
 #include "base/errand.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/helper.h"
+#include "agent/context/helper.h"
 #include "agent/tasks/setting.h"
 #include "agent/tasks/state.h"
 #include "base/path.h"

@@ -1,7 +1,7 @@
 /* The tools that run commands and look after those in the background. */
 #include <string.h>
 
-#include "agent/background.h"
+#include "agent/jobs/background.h"
 #include "agent/tools/tool.h"
 #include "base/text.h"
 #include "sandbox/backends/backend.h"

@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "agent/background.h"
+#include "agent/jobs/background.h"
 
 enum {
     GRACE_MS = 1000

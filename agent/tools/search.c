@@ -1,7 +1,7 @@
 /* The tools that look through a tree: glob by name, grep by content. */
 #include <string.h>
 
-#include "agent/background.h"
+#include "agent/jobs/background.h"
 #include "agent/tools/line_pattern.h"
 #include "agent/tools/tool.h"
 #include "base/encoding.h"

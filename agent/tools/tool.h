@@ -3,7 +3,7 @@
 #ifndef AGENT_TOOLS_TOOL_H
 #define AGENT_TOOLS_TOOL_H
 
-#include "agent/command.h"
+#include "agent/jobs/command.h"
 #include "agent/permissions/permissions.h"
 #include "base/excerpt.h"
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/pod_sync.h"
+#include "agent/workspace/pod_sync.h"
 #include "agent/workspace/workspace.h"
 #include "base/path.h"
 #include "base/text.h"

@@ -1,6 +1,6 @@
 /* A saved conversation: whatever its records, the next request is one that a server takes. */
-#include "agent/conversation.h"
-#include "agent/replay.h"
+#include "agent/history/conversation.h"
+#include "agent/history/replay.h"
 #include "base/directory.h"
 #include "base/file.h"
 #include "base/path.h"

@@ -1,6 +1,6 @@
 #include "tui/shell/courier.h"
 
-#include "agent/pod_sync.h"
+#include "agent/workspace/pod_sync.h"
 #include "agent/workspace/workspace.h"
 #include "tui/safe_text.h"
 

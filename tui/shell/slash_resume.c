@@ -1,6 +1,6 @@
 #include <time.h>
 
-#include "agent/journal.h"
+#include "agent/history/conversation_file.h"
 #include "base/text.h"
 #include "tui/shell/slash.h"
 

@@ -1,5 +1,5 @@
 /* /tasks: the worktrees that were kept. */
-#include "agent/journal.h"
+#include "agent/history/conversation_file.h"
 #include "agent/tasks/integration.h"
 #include "base/random.h"
 #include "base/text.h"

@@ -1,7 +1,7 @@
 /* /diff and /undo. */
-#include "agent/context.h"
-#include "agent/journal.h"
-#include "agent/undo.h"
+#include "agent/checkpoints/undo.h"
+#include "agent/context/context.h"
+#include "agent/history/conversation_file.h"
 #include "base/text.h"
 #include "tui/shell/slash.h"
 

@@ -1,4 +1,5 @@
-/* Commands in a pod. This is dgc's side; main.c drives the cluster, and agent/pod_sync.c the files.
+/* Commands in a pod. This is dgc's side; main.c drives the cluster, and agent/workspace/pod_sync.c
+ * the files.
  */
 #include "sandbox/backends/backend.h"
 #include "base/variables.h"

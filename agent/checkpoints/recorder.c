@@ -1,0 +1,68 @@
+#include "agent/checkpoints/recorder.h"
+
+#include "agent/history/conversation_file.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "worktree/checkpoint.h"
+
+static json_t *record(void *data, struct error *error)
+{
+    const struct recorder *recorder = data;
+    const struct context *context = recorder->context;
+    AUTO(snapshots) snapshots = {context->host, .hidden = &context->config->settings.policy.hide};
+    bool done = snapshots_open(&snapshots, error) &&
+                (recorder->prompt ? checkpoint_begin(&snapshots, recorder->id, context->journal->id,
+                                                     recorder->prompt, error)
+                                  : checkpoint_end(&snapshots, recorder->id, error));
+    return done ? json_true() : NULL;
+}
+
+static void on_recorded(void *data, json_t *result, const char *failure)
+{
+    struct recorder *recorder = data;
+    recorder->failed = !result;
+    if (failure && !text_equal(failure, recorder->last_failure))
+        context_notice(recorder->context,
+                       "No checkpoint was taken, so /diff and /undo may miss this turn: %s. "
+                       "\"checkpoints\": false turns them off.",
+                       failure);
+    replace_text(&recorder->last_failure, xstrdup(failure));
+    if (!recorder->prompt)
+        free_pointer(&recorder->id);
+    recorder->done(recorder->data);
+}
+
+static void start(struct recorder *recorder, const char *prompt, watch_callback *done)
+{
+    recorder->prompt = prompt;
+    recorder->done = done;
+    errand_start(&recorder->errand, recorder->context->loop, record, on_recorded, recorder);
+}
+
+bool recorder_begin(struct recorder *recorder, const char *prompt, watch_callback *done)
+{
+    const struct context *context = recorder->context;
+    const struct settings *settings = &context->config->settings;
+    if (recorder->id || context->role != ROLE_MAIN || !settings->checkpoints ||
+        settings->policy.mode == SANDBOX_READ_ONLY || !host_check_project(context->host, NULL))
+        return false;
+    recorder->id = random_hex(6);
+    start(recorder, prompt, done);
+    return true;
+}
+
+bool recorder_end(struct recorder *recorder, watch_callback *done)
+{
+    if (recorder->failed)
+        free_pointer(&recorder->id);
+    if (recorder->id)
+        start(recorder, NULL, done);
+    return recorder->id != NULL;
+}
+
+void recorder_release(struct recorder *recorder)
+{
+    errand_release(&recorder->errand);
+    free_pointer(&recorder->id);
+    free_pointer(&recorder->last_failure);
+}

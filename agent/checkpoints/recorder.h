@@ -1,0 +1,29 @@
+/* Takes the two checkpoints of a turn, without blocking the loop. */
+#ifndef AGENT_CHECKPOINTS_RECORDER_H
+#define AGENT_CHECKPOINTS_RECORDER_H
+
+#include "agent/context/context.h"
+#include "base/errand.h"
+
+/* The owner sets the first two, which are borrowed. */
+struct recorder {
+    const struct context *context;
+    void *data;
+    watch_callback *done;
+    const char *prompt;
+    /* Of the turn, once its first checkpoint was tried; else NULL. */
+    char *id;
+    bool failed;
+    /* So that one cause is told once. */
+    char *last_failure;
+    struct errand errand;
+};
+
+/* These two return false, and do nothing, when there is nothing to record. Otherwise `done`
+ * follows. */
+/* Borrows `prompt` until then. */
+bool recorder_begin(struct recorder *recorder, const char *prompt, watch_callback *done);
+bool recorder_end(struct recorder *recorder, watch_callback *done);
+void recorder_release(struct recorder *recorder);
+
+#endif

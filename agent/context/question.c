@@ -1,0 +1,66 @@
+#include "agent/context/question.h"
+
+static void conclude(struct question *question, enum answer answer)
+{
+    question_withdraw(question);
+    question->answered(question->data, answer);
+}
+
+static void show_first(void *data)
+{
+    struct questions *questions = data;
+    struct question *question = questions->first;
+    if (question->is_settled && question->is_settled(question->data)) {
+        conclude(question, ANSWER_ONCE);
+        return;
+    }
+    questions->first_is_shown = true;
+    context_emit(question->context,
+                 (struct event){EVENT_QUESTION, question->reason, .call = question->call});
+}
+
+/* From the loop, so that questions which are withdrawn together never appear. */
+static void plan_showing(struct questions *questions, struct loop *loop)
+{
+    if (questions->first && !questions->first_is_shown)
+        watch_timer(&questions->showing, loop, 0, show_first, questions);
+    else
+        watch_stop(&questions->showing);
+}
+
+void question_ask(struct question *question)
+{
+    struct questions *questions = question->context->questions;
+    struct question **link = &questions->first;
+    while (*link)
+        link = &(*link)->next;
+    *link = question;
+    question->next = NULL;
+    question->open = true;
+    plan_showing(questions, question->context->loop);
+}
+
+bool question_withdraw(struct question *question)
+{
+    if (!question->open)
+        return false;
+    struct questions *questions = question->context->questions;
+    bool was_shown = questions->first == question && questions->first_is_shown;
+    struct question **link = &questions->first;
+    while (*link != question)
+        link = &(*link)->next;
+    *link = question->next;
+    question->open = false;
+    if (was_shown) {
+        questions->first_is_shown = false;
+        context_emit(question->context, (struct event){EVENT_QUESTION_END, .call = question->call});
+    }
+    plan_showing(questions, question->context->loop);
+    return true;
+}
+
+void questions_answer(struct questions *questions, enum answer answer)
+{
+    if (questions->first_is_shown)
+        conclude(questions->first, answer);
+}

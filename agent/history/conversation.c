@@ -1,0 +1,249 @@
+#include "agent/history/conversation.h"
+
+#include <string.h>
+
+#include "base/excerpt.h"
+#include "base/text.h"
+
+enum {
+    BYTES_PER_TOKEN = 4
+};
+
+static json_t *message_of(const char *role, const char *text)
+{
+    return json_pack("{ss so}", "role", role, "content", json_text(text));
+}
+
+static bool has_role(const json_t *message, const char *role)
+{
+    return text_equal(json_get_text(message, "role"), role);
+}
+
+static size_t estimate(const json_t *message)
+{
+    AUTO_FREE char *line = json_to_line(message);
+    return strlen(line) / BYTES_PER_TOKEN;
+}
+
+size_t conversation_length(const struct conversation *conversation)
+{
+    return json_array_size(conversation->messages);
+}
+
+void conversation_set_overhead(struct conversation *conversation, const char *system_prompt,
+                               const json_t *tools)
+{
+    conversation->overhead = strlen(system_prompt) / BYTES_PER_TOKEN + estimate(tools);
+}
+
+void conversation_set_tokens(struct conversation *conversation, size_t tokens)
+{
+    if (tokens < conversation->overhead)
+        conversation->overhead = tokens;
+    conversation->tokens = tokens - conversation->overhead;
+}
+
+size_t conversation_tokens(const struct conversation *conversation)
+{
+    return conversation_length(conversation) ? conversation->tokens + conversation->overhead : 0;
+}
+
+static const json_t *last_message(const struct conversation *conversation)
+{
+    return json_array_get(conversation->messages, conversation_length(conversation) - 1);
+}
+
+static void forget_messages(struct conversation *conversation)
+{
+    json_release(&conversation->messages);
+    json_release(&conversation->session);
+    conversation->messages = json_array();
+    conversation->tokens = 0;
+}
+
+/* The one place where a record takes effect, as it happens and when it is read back. */
+static void apply(struct conversation *conversation, const json_t *record)
+{
+    const char *type = json_get_text(record, "type");
+    json_t *message = json_object_get(record, "message");
+    if (text_equal(type, "retract") && has_role(last_message(conversation), "user")) {
+        size_t tokens = estimate(last_message(conversation));
+        conversation->tokens -= tokens < conversation->tokens ? tokens : conversation->tokens;
+        json_array_remove(conversation->messages, conversation_length(conversation) - 1);
+    }
+    if (text_equal(type, "session")) {
+        json_release(&conversation->session);
+        conversation->session = json_incref(json_object_get(record, "shown"));
+    }
+    if (!json_get_text(message, "role") || !json_get_text(message, "content"))
+        return;
+    if (text_equal(type, "compact"))
+        forget_messages(conversation);
+    conversation->tokens += estimate(message);
+    json_array_append(conversation->messages, message);
+}
+
+static void record(struct conversation *conversation, const char *type, json_t *message,
+                   json_t *shown)
+{
+    json_t *entry = json_pack("{ss so* so*}", "type", type, "message", message, "shown", shown);
+    apply(conversation, entry);
+    journal_add(&conversation->journal, entry, json_get_text(shown, "typed"));
+}
+
+void conversation_add(struct conversation *conversation, json_t *message, json_t *shown)
+{
+    record(conversation, "message", message, shown);
+}
+
+void conversation_add_user(struct conversation *conversation, const char *text, const char *typed)
+{
+    conversation_add(conversation, message_of("user", text),
+                     typed ? json_pack("{so}", "typed", json_text(typed)) : NULL);
+}
+
+static json_t *result_of(const char *call_id, const char *text)
+{
+    json_t *message = message_of("tool", text);
+    json_set_text(message, "tool_call_id", call_id);
+    return message;
+}
+
+void conversation_add_result(struct conversation *conversation, const char *call_id,
+                             const char *text, json_t *shown)
+{
+    conversation_add(conversation, result_of(call_id, text), shown);
+}
+
+void conversation_set_session(struct conversation *conversation, json_t *session)
+{
+    record(conversation, "session", NULL, session);
+}
+
+const char *conversation_last_text(const struct conversation *conversation)
+{
+    return json_get_text(last_message(conversation), "content");
+}
+
+void conversation_retract(struct conversation *conversation)
+{
+    if (!has_role(last_message(conversation), "user"))
+        return;
+    record(conversation, "retract", NULL, NULL);
+    if (!conversation_length(conversation))
+        journal_discard(&conversation->journal);
+}
+
+void conversation_compact(struct conversation *conversation, const char *summary,
+                          const char *open_prompt)
+{
+    AUTO_FREE char *text = xformat("This is a summary of our conversation so far.\n\n%s", summary);
+    record(conversation, "compact", message_of("user", text), NULL);
+    if (!open_prompt)
+        return;
+    replace_text(&text, xformat("Go on with my latest request, which was:\n\n%s", open_prompt));
+    conversation_add_user(conversation, text, NULL);
+}
+
+/* Those of calls that ran at the same time are recorded as they end. */
+static json_t *find_result(const json_t *messages, size_t first, const char *id)
+{
+    for (size_t i = first; has_role(json_array_get(messages, i), "tool"); i++) {
+        if (text_equal(json_get_text(json_array_get(messages, i), "tool_call_id"), id))
+            return json_incref(json_array_get(messages, i));
+    }
+    return result_of(id, "dgc ended before this call was recorded. It may or may not have run.");
+}
+
+/* Servers refuse a call without its result, and a result without its call. */
+static void add_results(json_t *request, const json_t *calls, const json_t *messages, size_t first)
+{
+    for (size_t i = 0; i < json_array_size(calls); i++)
+        json_array_append_new(
+            request, find_result(messages, first, json_get_text(json_array_get(calls, i), "id")));
+}
+
+json_t *conversation_request(const struct conversation *conversation, const char *system_prompt)
+{
+    json_t *request = json_pack("[o]", message_of("system", system_prompt));
+    for (size_t i = 0; i < conversation_length(conversation); i++) {
+        json_t *message = json_array_get(conversation->messages, i);
+        size_t last = json_array_size(request) - 1;
+        const json_t *previous = json_array_get(request, last);
+        /* A prompt may follow a summary, and a vendor's CLI gives many answers, but many chat
+         * templates refuse two in a row. */
+        bool both_plain = has_role(message, "assistant") && has_role(previous, "assistant") &&
+                          !json_object_get(message, "tool_calls");
+        if (both_plain || (has_role(message, "user") && has_role(previous, "user"))) {
+            AUTO_FREE char *both = xformat("%s\n\n%s", json_get_text(previous, "content"),
+                                           json_get_text(message, "content"));
+            json_array_set_new(request, last, message_of(json_get_text(message, "role"), both));
+        } else if (!has_role(message, "tool")) {
+            json_array_append(request, message);
+            add_results(request, json_object_get(message, "tool_calls"), conversation->messages,
+                        i + 1);
+        }
+    }
+    return request;
+}
+
+static void add_transcript(struct excerpt *transcript, const json_t *message)
+{
+    const json_t *calls = json_object_get(message, "tool_calls");
+    AUTO(buffer) entry = {0};
+    buffer_format(&entry, "[%s]\n%s\n", json_get_text(message, "role"),
+                  json_get_text(message, "content"));
+    for (size_t i = 0; i < json_array_size(calls); i++) {
+        AUTO_FREE char *call = json_to_line(json_object_get(json_array_get(calls, i), "function"));
+        buffer_format(&entry, "%s\n", call);
+    }
+    excerpt_add(transcript, entry.data, entry.length);
+}
+
+json_t *conversation_summary_request(const struct conversation *conversation, size_t context_size)
+{
+    /* Half the context, so that the request fits even when the conversation no longer does. */
+    AUTO(excerpt) transcript = {.limit = context_size * BYTES_PER_TOKEN / 2};
+    for (size_t i = 0; i < conversation_length(conversation); i++)
+        add_transcript(&transcript, json_array_get(conversation->messages, i));
+    AUTO(buffer) text = {0};
+    excerpt_write(&transcript, &text);
+    static const char task[] = "Summarise this conversation between a user and a coding agent, so "
+                               "that the agent can go on "
+                               "from the summary alone. Keep the user's requests and limits, the "
+                               "decisions made, the files "
+                               "changed, and what remains to do. Reply with the summary only.";
+    return json_pack("[oo]", message_of("system", task), message_of("user", buffer_text(&text)));
+}
+
+bool conversation_save(struct conversation *conversation, const struct context *context,
+                       struct error *error)
+{
+    struct journal *journal = &conversation->journal;
+    if (journal_flush(journal, error))
+        return true;
+    if (journal->abandoned)
+        context_notice(context, "Conversations are not saved in this launch: %s", error->message);
+    return journal->abandoned ||
+           error_wrap(error, "stopped, because the conversation cannot be saved");
+}
+
+void conversation_begin(struct conversation *conversation)
+{
+    forget_messages(conversation);
+    journal_begin(&conversation->journal);
+}
+
+void conversation_restore(struct conversation *conversation, const json_t *records)
+{
+    forget_messages(conversation);
+    for (size_t i = 0; i < json_array_size(records); i++)
+        apply(conversation, json_array_get(records, i));
+}
+
+void conversation_release(struct conversation *conversation)
+{
+    json_release(&conversation->messages);
+    json_release(&conversation->session);
+    journal_release(&conversation->journal);
+}

@@ -1,0 +1,56 @@
+/* The messages so far, without the system prompt. Each change is also a record in the journal. */
+#ifndef AGENT_HISTORY_CONVERSATION_H
+#define AGENT_HISTORY_CONVERSATION_H
+
+#include "agent/context/context.h"
+#include "agent/history/conversation_file.h"
+
+struct conversation {
+    struct journal journal;
+    json_t *messages;
+    /* The server's count after its last reply, and an estimate for what came since. */
+    size_t tokens;
+    /* An estimate for the system prompt and the tools, which `tokens` leaves out. */
+    size_t overhead;
+    /* The `engine`, `mode` and `id` of the last session of a vendor's CLI; or NULL. */
+    json_t *session;
+};
+
+/* These take `message` and `shown`, which is what a view needs besides to show it again, or NULL.
+ */
+void conversation_add(struct conversation *conversation, json_t *message, json_t *shown);
+void conversation_add_result(struct conversation *conversation, const char *call_id,
+                             const char *text, json_t *shown);
+/* `typed` is the part of `text` that the user wrote; NULL when dgc wrote it all. */
+void conversation_add_user(struct conversation *conversation, const char *text, const char *typed);
+/* Takes `session`. */
+void conversation_set_session(struct conversation *conversation, json_t *session);
+/* Borrowed; NULL when there is none. */
+const char *conversation_last_text(const struct conversation *conversation);
+/* Takes back the last message, if that is the user's. */
+void conversation_retract(struct conversation *conversation);
+/* Replaces everything. `open_prompt` is the request that is still being worked on, or NULL. */
+void conversation_compact(struct conversation *conversation, const char *summary,
+                          const char *open_prompt);
+void conversation_set_overhead(struct conversation *conversation, const char *system_prompt,
+                               const json_t *tools);
+/* Takes the server's count for a request and its reply. */
+void conversation_set_tokens(struct conversation *conversation, size_t tokens);
+/* Of the next request; 0 while there is no message. */
+size_t conversation_tokens(const struct conversation *conversation);
+size_t conversation_length(const struct conversation *conversation);
+
+/* The caller owns these: the messages of the next request, and of one that asks for a summary. */
+json_t *conversation_request(const struct conversation *conversation, const char *system_prompt);
+json_t *conversation_summary_request(const struct conversation *conversation, size_t context_size);
+
+/* False when the disk is full: the turn must stop then, or more than one record would be at stake.
+ */
+bool conversation_save(struct conversation *conversation, const struct context *context,
+                       struct error *error);
+void conversation_begin(struct conversation *conversation);
+/* Replaces the messages by those that the journal's borrowed records add up to. */
+void conversation_restore(struct conversation *conversation, const json_t *records);
+void conversation_release(struct conversation *conversation);
+
+#endif

@@ -1,0 +1,57 @@
+/* A conversation's file: a header line, then one JSON record a line, only ever appended to. */
+#ifndef AGENT_HISTORY_CONVERSATION_FILE_H
+#define AGENT_HISTORY_CONVERSATION_FILE_H
+
+#include <time.h>
+
+#include "base/buffer.h"
+#include "base/json.h"
+#include "sandbox/host.h"
+
+/* The owner sets `host`, which is borrowed, and then calls `journal_begin`. */
+struct journal {
+    const struct host *host;
+    char *id;
+    /* NULL until the file exists. It is then open and locked. */
+    char *path;
+    int fd;
+    /* Of the whole records in it. */
+    off_t size;
+    /* Records that are not on disk yet. */
+    struct buffer pending;
+    /* It cannot be saved at all here, and the user has been told. */
+    bool abandoned;
+};
+
+/* Starts a new one, whose file is made at the first flush. */
+void journal_begin(struct journal *journal);
+/* Takes `record`. The first gives the conversation `title`, which may be NULL otherwise. */
+void journal_add(struct journal *journal, json_t *record, const char *title);
+/* On failure the records wait for the next call, unless `abandoned` is now set. */
+bool journal_flush(struct journal *journal, struct error *error);
+/* Removes the file, for a conversation in which nothing is left, and begins anew. */
+void journal_discard(struct journal *journal);
+/*
+ * Goes on with a saved one, and gives its records, which the caller owns. `damaged` counts lines
+ * that could not be read. On failure it is NULL, and the journal is as it was.
+ */
+json_t *journal_reopen(struct journal *journal, const char *id, size_t *damaged,
+                       struct error *error);
+void journal_release(struct journal *journal);
+
+struct saved_conversation {
+    char *id;
+    char *title;
+    struct timespec changed;
+};
+
+/* The project's, newest first. Owns everything. */
+struct saved_conversations {
+    struct saved_conversation *items;
+    size_t count;
+};
+
+void saved_conversations_list(struct saved_conversations *list, const struct host *host);
+void saved_conversations_release(struct saved_conversations *list);
+
+#endif

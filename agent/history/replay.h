@@ -1,0 +1,12 @@
+/* A saved conversation as the events that a view saw at the time. */
+#ifndef AGENT_HISTORY_REPLAY_H
+#define AGENT_HISTORY_REPLAY_H
+
+#include "agent/turn/call.h"
+
+/* What to save with the result of a call that has ended. The caller owns it. */
+json_t *replay_describe_call(const struct call *call);
+/* Borrows the journal's records. */
+void replay_records(const struct context *context, const json_t *records);
+
+#endif

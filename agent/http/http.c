@@ -1,0 +1,308 @@
+#include "agent/http/http.h"
+
+#include <curl/curl.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/program.h"
+#include "base/text.h"
+
+enum {
+    CONNECT_TIMEOUT_S = 20
+};
+
+struct http {
+    struct loop *loop;
+    CURLM *multi;
+    struct watch timer;
+    struct socket *sockets;
+
+    CURL *transfer;
+    struct curl_slist *headers;
+    struct http_request request;
+    char *cause;
+    struct watch silence;
+    double asked_delay;
+    bool delay_is_exact;
+};
+
+struct socket {
+    struct socket *next;
+    struct http *http;
+    curl_socket_t fd;
+    struct watch readable;
+    struct watch writable;
+};
+
+static long status_of(const struct http *http)
+{
+    long status = 0;
+    curl_easy_getinfo(http->transfer, CURLINFO_RESPONSE_CODE, &status);
+    return status;
+}
+
+static void finish(struct http *http, enum http_outcome outcome, const char *cause)
+{
+    AUTO_FREE char *kept_cause = xstrdup(cause);
+    long status = status_of(http);
+    http_cancel(http);
+    http->request.finished(http->request.data, outcome, status, kept_cause);
+}
+
+static enum http_outcome outcome_of(CURLcode code)
+{
+    switch (code) {
+    case CURLE_COULDNT_CONNECT:
+    case CURLE_COULDNT_RESOLVE_HOST:
+    case CURLE_COULDNT_RESOLVE_PROXY:
+    case CURLE_OPERATION_TIMEDOUT:
+        return HTTP_UNREACHABLE;
+    case CURLE_GOT_NOTHING:
+    case CURLE_PARTIAL_FILE:
+    case CURLE_RECV_ERROR:
+    case CURLE_SEND_ERROR:
+    case CURLE_HTTP2:
+    case CURLE_HTTP2_STREAM:
+        return HTTP_DROPPED;
+    default:
+        return HTTP_BROKEN;
+    }
+}
+
+static void drive(struct http *http, curl_socket_t fd, int events)
+{
+    int count = 0;
+    curl_multi_socket_action(http->multi, fd, events, &count);
+    const CURLMsg *message = curl_multi_info_read(http->multi, &count);
+    if (!message || message->msg != CURLMSG_DONE)
+        return;
+    CURLcode code = message->data.result;
+    /* A write error is the receiver's own wish to stop. */
+    if (code == CURLE_OK || code == CURLE_WRITE_ERROR)
+        finish(http, HTTP_ANSWERED, NULL);
+    else
+        finish(http, outcome_of(code), *http->cause ? http->cause : curl_easy_strerror(code));
+}
+
+static void on_readable(void *data)
+{
+    const struct socket *socket = data;
+    drive(socket->http, socket->fd, CURL_CSELECT_IN);
+}
+
+static void on_writable(void *data)
+{
+    const struct socket *socket = data;
+    drive(socket->http, socket->fd, CURL_CSELECT_OUT);
+}
+
+static void on_timer(void *data)
+{
+    drive(data, CURL_SOCKET_TIMEOUT, 0);
+}
+
+static void forget_socket(struct socket **link)
+{
+    struct socket *socket = *link;
+    *link = socket->next;
+    watch_stop(&socket->readable);
+    watch_stop(&socket->writable);
+    free(socket);
+}
+
+static int change_socket(CURL *transfer, curl_socket_t fd, int wanted, void *data, void *unused)
+{
+    (void)transfer;
+    (void)unused;
+    struct http *http = data;
+    struct socket **link = &http->sockets;
+    while (*link && (*link)->fd != fd)
+        link = &(*link)->next;
+    if (*link)
+        forget_socket(link);
+    if (wanted == CURL_POLL_REMOVE)
+        return 0;
+    struct socket *socket = xcalloc(1, sizeof(*socket));
+    *socket = (struct socket){.next = http->sockets, .http = http, .fd = fd};
+    http->sockets = socket;
+    if (wanted & CURL_POLL_IN)
+        watch_readable(&socket->readable, http->loop, fd, on_readable, socket);
+    if (wanted & CURL_POLL_OUT)
+        watch_writable(&socket->writable, http->loop, fd, on_writable, socket);
+    return 0;
+}
+
+static int change_timer(CURLM *multi, long delay_ms, void *data)
+{
+    (void)multi;
+    struct http *http = data;
+    if (delay_ms < 0)
+        watch_stop(&http->timer);
+    else
+        watch_timer(&http->timer, http->loop, delay_ms, on_timer, http);
+    return 0;
+}
+
+static void on_silence(void *data)
+{
+    struct http *http = data;
+    AUTO_FREE char *cause =
+        xformat("it was silent for %g seconds (request_timeout)", http->request.patience);
+    finish(http, HTTP_BROKEN, cause);
+}
+
+static void renew_patience(struct http *http)
+{
+    if (http->request.patience > 0)
+        watch_timer(&http->silence, http->loop, (int64_t)(http->request.patience * 1000),
+                    on_silence, http);
+}
+
+static size_t on_body(char *bytes, size_t size, size_t count, void *data)
+{
+    struct http *http = data;
+    renew_patience(http);
+    return http->request.received(http->request.data, status_of(http), bytes, size * count)
+               ? size * count
+               : 0;
+}
+
+static size_t on_header(char *bytes, size_t size, size_t count, void *data)
+{
+    struct http *http = data;
+    AUTO_FREE char *line = xstrndup(bytes, size * count);
+    AUTO_FREE char *name = xstrndup(line, strcspn(line, ":"));
+    AUTO_FREE char *value = text_trimmed(line + strlen(name) + (line[strlen(name)] == ':'));
+    double number = 0;
+    bool is_number = text_to_number(value, &number);
+    if (is_number && text_equal_folded(name, "retry-after-ms")) {
+        http->asked_delay = number / 1000;
+        http->delay_is_exact = true;
+    } else if (!http->delay_is_exact && text_equal_folded(name, "retry-after")) {
+        http->asked_delay = is_number ? number : difftime(curl_getdate(value, NULL), time(NULL));
+    }
+    return size * count;
+}
+
+double http_asked_delay(const struct http *http)
+{
+    return http->asked_delay;
+}
+
+/* libcurl reads the proxy's variables itself, but leaves these to its callers. */
+static void trust_users_authorities(CURL *transfer)
+{
+    static const char *const bundles[] = {"REQUESTS_CA_BUNDLE", "SSL_CERT_FILE", "CURL_CA_BUNDLE"};
+    for (size_t i = 0; i < COUNT_OF(bundles); i++) {
+        if (!text_is_empty(getenv(bundles[i]))) {
+            curl_easy_setopt(transfer, CURLOPT_CAINFO, getenv(bundles[i]));
+            curl_easy_setopt(transfer, CURLOPT_PROXY_CAINFO, getenv(bundles[i]));
+        }
+    }
+    if (!text_is_empty(getenv("SSL_CERT_DIR")))
+        curl_easy_setopt(transfer, CURLOPT_CAPATH, getenv("SSL_CERT_DIR"));
+}
+
+static bool start_library(struct http *http)
+{
+    if (http->multi)
+        return true;
+    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK || !(http->multi = curl_multi_init()))
+        return false;
+    curl_multi_setopt(http->multi, CURLMOPT_SOCKETFUNCTION, change_socket);
+    curl_multi_setopt(http->multi, CURLMOPT_SOCKETDATA, http);
+    curl_multi_setopt(http->multi, CURLMOPT_TIMERFUNCTION, change_timer);
+    curl_multi_setopt(http->multi, CURLMOPT_TIMERDATA, http);
+    return true;
+}
+
+static bool add_headers(struct http *http, const struct http_request *request, struct error *error)
+{
+    for (const char *at = request->bearer; at && *at; at++) {
+        if ((unsigned char)*at < ' ' || (unsigned char)*at > '~')
+            return error_set(error, "the key of the model has a line break or another character "
+                                    "that no key has; copy it again");
+    }
+    AUTO_FREE char *authorization =
+        request->bearer ? xformat("Authorization: Bearer %s", request->bearer) : NULL;
+    http->headers = curl_slist_append(NULL, "Content-Type: application/json");
+    /* Many local servers never answer "Expect: 100-continue", which costs a second each time. */
+    http->headers = curl_slist_append(http->headers, "Expect:");
+    if (authorization)
+        http->headers = curl_slist_append(http->headers, authorization);
+    return true;
+}
+
+/* Redirects are not followed, so the key goes to no other host than the one that was named. */
+static void configure(struct http *http, const struct http_request *request)
+{
+    CURL *transfer = http->transfer;
+    curl_easy_setopt(transfer, CURLOPT_URL, request->url);
+    curl_easy_setopt(transfer, CURLOPT_HTTPHEADER, http->headers);
+    curl_easy_setopt(transfer, CURLOPT_USERAGENT, "dgc/" DGC_VERSION);
+    curl_easy_setopt(transfer, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(transfer, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_S);
+    curl_easy_setopt(transfer, CURLOPT_ERRORBUFFER, http->cause);
+    curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, on_body);
+    curl_easy_setopt(transfer, CURLOPT_WRITEDATA, http);
+    curl_easy_setopt(transfer, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(transfer, CURLOPT_HEADERDATA, http);
+    trust_users_authorities(transfer);
+    if (request->body)
+        curl_easy_setopt(transfer, CURLOPT_COPYPOSTFIELDS, request->body);
+}
+
+struct http *http_new(struct loop *loop)
+{
+    struct http *http = xcalloc(1, sizeof(*http));
+    http->loop = loop;
+    http->cause = xcalloc(CURL_ERROR_SIZE, 1);
+    return http;
+}
+
+bool http_send(struct http *http, const struct http_request *request, struct error *error)
+{
+    http_cancel(http);
+    if (!add_headers(http, request, error))
+        return false;
+    if (!start_library(http) || !(http->transfer = curl_easy_init()))
+        return error_set(error, "libcurl could not start");
+    http->request = *request;
+    http->cause[0] = '\0';
+    http->asked_delay = -1;
+    http->delay_is_exact = false;
+    configure(http, request);
+    CURLMcode code = curl_multi_add_handle(http->multi, http->transfer);
+    if (code != CURLM_OK)
+        return error_set(error, "libcurl: %s", curl_multi_strerror(code));
+    renew_patience(http);
+    return true;
+}
+
+void http_cancel(struct http *http)
+{
+    if (http->transfer) {
+        curl_multi_remove_handle(http->multi, http->transfer);
+        curl_easy_cleanup(http->transfer);
+    }
+    curl_slist_free_all(http->headers);
+    http->transfer = NULL;
+    http->headers = NULL;
+    watch_stop(&http->silence);
+}
+
+void http_free(struct http *http)
+{
+    if (!http)
+        return;
+    http_cancel(http);
+    if (http->multi) {
+        curl_multi_cleanup(http->multi);
+        curl_global_cleanup();
+    }
+    while (http->sockets)
+        forget_socket(&http->sockets);
+    watch_stop(&http->timer);
+    free(http->cause);
+    free(http);
+}

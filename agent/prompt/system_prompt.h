@@ -1,0 +1,10 @@
+/* What the model is told before the conversation. Made anew for each request, so it stays true. */
+#ifndef AGENT_PROMPT_SYSTEM_PROMPT_H
+#define AGENT_PROMPT_SYSTEM_PROMPT_H
+
+#include "agent/context/context.h"
+
+/* The caller frees it. */
+char *system_prompt(const struct context *context);
+
+#endif

@@ -1,0 +1,407 @@
+#include "agent/turn/call.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent/jobs/background.h"
+#include "agent/mcp/server.h"
+#include "base/file.h"
+#include "base/text.h"
+
+#define MAX_PATH (4 * KIB)
+#define MAX_FAILURE (128 * KIB)
+
+static void emit(const struct call *call, enum event_kind kind, const char *text)
+{
+    const struct tool_use *use = &call->runner.use;
+    context_emit(use->context, (struct event){kind, text, 0, &call->summary, use->result.failed});
+}
+
+/* An error quotes what was wrong, which can be of any size. */
+static void shorten_failure(struct tool_result *result)
+{
+    AUTO(excerpt) excerpt = {.limit = MAX_TOOL_OUTPUT};
+    excerpt_add(&excerpt, result->text.data, result->text.length);
+    buffer_release(&result->text);
+    excerpt_write(&excerpt, &result->text);
+    if (result->summary)
+        replace_text(&result->summary, text_first_line(result->summary, KIB));
+}
+
+static void end(struct call *call)
+{
+    struct tool_result *result = &call->runner.use.result;
+    if (result->failed && result->text.length > MAX_FAILURE)
+        shorten_failure(result);
+    if (call->additions.length)
+        buffer_format(&result->text, "\n[From a hook]\n%s", call->additions.data);
+    call->summary.diff = result->diff.length ? result->diff.data : NULL;
+    call->summary.rule = NULL;
+    emit(call, EVENT_CALL_END, result->summary);
+    watch_timer(&call->ending, call->runner.use.context->loop, 0, call->done, call->data);
+}
+
+PRINTF_LIKE(2) static void refuse(struct call *call, const char *format, ...)
+{
+    struct tool_result *result = &call->runner.use.result;
+    va_list arguments;
+    va_start(arguments, format);
+    char *why = xvformat(format, arguments);
+    va_end(arguments);
+    tool_result_release(result);
+    *result = (struct tool_result){.summary = why, .failed = true};
+    buffer_add_text(&result->text, why);
+    end(call);
+}
+
+static bool refuse_if_cancelled(struct call *call)
+{
+    if (call->cancelled)
+        refuse(call, "Interrupted by the user before it ran.");
+    return call->cancelled;
+}
+
+static void take_additions(struct call *call, const struct buffer *text)
+{
+    if (text->length) {
+        buffer_end_line(&call->additions);
+        buffer_add_text(&call->additions, text->data);
+    }
+}
+
+static void run_hooks(struct call *call, enum hook_event event, watch_callback *then)
+{
+    const struct hook_occasion occasion = {
+        .event = event, .use = &call->runner.use, .call_id = call->id};
+    hook_batch_start(&call->hooks, call->runner.use.context, &occasion, then, call);
+}
+
+static void after_post_hooks(void *data)
+{
+    struct call *call = data;
+    const struct hook_outcome *outcome = &call->hooks.outcome;
+    take_additions(call, &outcome->context);
+    take_additions(call, &outcome->reason);
+    if (outcome->blocked)
+        context_notice(call->runner.use.context, "A PostToolUse hook objects: %s",
+                       buffer_text(&outcome->reason));
+    call->halted = outcome->halted;
+    end(call);
+}
+
+static void after_run(void *data)
+{
+    struct call *call = data;
+    if (call->cancelled || call->summary.by_user)
+        end(call);
+    else
+        run_hooks(call, HOOK_POST_TOOL_USE, after_post_hooks);
+}
+
+static void run(struct call *call, bool preview, watch_callback *then)
+{
+    call->runner.use.preview = preview;
+    call->runner.use.finished = then;
+    tool_runner_start(&call->runner);
+}
+
+static void on_answer(void *data, enum answer answer);
+
+static bool is_settled(void *data)
+{
+    const struct call *call = data;
+    const struct context *context = call->runner.use.context;
+    const struct permission_request request = tool_request(&call->runner.use);
+    AUTO(decision) decision = {0};
+    permissions_decide(&context->config->settings, context->host, &request, &decision);
+    return call->decision.routine && decision.verdict == VERDICT_ALLOW;
+}
+
+static void put_question(struct call *call)
+{
+    call->summary.rule = call->decision.rule;
+    call->question = (struct question){call->runner.use.context,
+                                       &call->summary,
+                                       call->decision.reason,
+                                       on_answer,
+                                       is_settled,
+                                       .data = call};
+    question_ask(&call->question);
+}
+
+static void after_preview(void *data)
+{
+    struct call *call = data;
+    struct tool_use *use = &call->runner.use;
+    if (refuse_if_cancelled(call))
+        return;
+    /* Why an edit fails says something of the file, which the model may not be allowed to know. */
+    if (use->result.failed && call->decision.routine && use->place.zone != ZONE_OUTSIDE) {
+        end(call);
+        return;
+    }
+    call->summary.diff =
+        use->result.failed ? use->result.text.data : buffer_text(&use->result.diff);
+    put_question(call);
+}
+
+static void refuse_unasked(struct call *call)
+{
+    const struct decision *decision = &call->decision;
+    const struct tool_use *use = &call->runner.use;
+    bool by_sandbox = (use->place.zone == ZONE_OUTSIDE || use->place.zone == ZONE_PROTECTED) &&
+                      sandbox_policy(use->context->sandbox)->mode != SANDBOX_OFF;
+    AUTO(buffer) remedy = {0};
+    if (decision->routine)
+        buffer_format(&remedy, "pass --mode %s, or ",
+                      use->tool->action == ACTION_EDIT ? "acceptEdits" : "auto");
+    if (by_sandbox)
+        buffer_add_text(&remedy, "pass --sandbox off --mode auto, or ");
+    if (decision->rule)
+        buffer_format(&remedy, "add the allow rule %s", decision->rule);
+    else
+        buffer_add_text(&remedy, "answer in dgc on a terminal");
+    refuse(call, "Denied: %s, and there is nobody to ask. To allow it, %s.", decision->reason,
+           remedy.data);
+}
+
+static void obey_decision(struct call *call)
+{
+    const struct tool_use *use = &call->runner.use;
+    if (call->decision.verdict == VERDICT_ALLOW)
+        run(call, false, after_run);
+    else if (call->decision.verdict == VERDICT_DENY)
+        refuse(call, "Denied: %s.", call->decision.reason);
+    else if (!use->context->can_ask)
+        refuse_unasked(call);
+    else if (use->tool->action == ACTION_EDIT)
+        run(call, true, after_preview);
+    else
+        put_question(call);
+}
+
+static void describe_subject(struct call *call)
+{
+    const struct tool_use *use = &call->runner.use;
+    const char *first = use->tool->parameters[0].name;
+    if (use->tool->mcp) {
+        replace_text(&call->shown_arguments, json_dumps(use->arguments, 0));
+        call->summary.subject = call->shown_arguments ? call->shown_arguments : "";
+        call->summary.where =
+            use->tool->mcp->server->settings->confined ? "sandboxed" : "NOT SANDBOXED";
+        return;
+    }
+    const char *subject = json_get_text(use->arguments, first);
+    if (use->place.path && text_equal(first, "path"))
+        subject = tool_shown_path(use, use->place.path);
+    call->summary.subject = subject ? subject : "";
+    call->summary.where = use->tool->action == ACTION_RUN || use->tool == &task_tool
+                              ? context_where(use->context)
+                              : NULL;
+    if (tool_outside_reason(use))
+        call->summary.where = "OUTSIDE THE SANDBOX";
+}
+
+static void apply_gate(struct call *call)
+{
+    const struct tool_use *use = &call->runner.use;
+    AUTO(gate_finding) finding = {0};
+    if (use->tool != &bash_tool || call->decision.verdict == VERDICT_DENY ||
+        tool_outside_reason(use))
+        return;
+    command_screen(use->context, call->summary.subject, &finding);
+    if (finding.verdict == GATE_ALLOW)
+        return;
+    decision_release(&call->decision);
+    call->decision.verdict = finding.verdict == GATE_ASK ? VERDICT_ASK : VERDICT_DENY;
+    const char *remedy =
+        call->summary.by_user
+            ? ". To allow a place outside the project, list it in sandbox_write_allow"
+            : ". If it must, call bash again with outside_reason, and the user is asked";
+    call->decision.reason = xformat("the gate (not a security boundary) finds that %s%s",
+                                    finding.reason, finding.verdict == GATE_ASK ? "" : remedy);
+}
+
+static bool check_path(const char *path, struct error *error)
+{
+    return !path || strlen(path) <= MAX_PATH ||
+           error_set(error, "the path is over the limit of 4,096 bytes");
+}
+
+/* Checks the arguments, resolves the path and decides. */
+static bool examine(struct call *call, struct error *error)
+{
+    struct tool_use *use = &call->runner.use;
+    const struct config *config = use->context->config;
+    struct workspace *workspace = context_workspace(use->context);
+    place_release(&use->place);
+    decision_release(&call->decision);
+    const char *refusal = use->tool->refusal ? use->tool->refusal(use->context) : NULL;
+    bool valid = refusal ? error_set(error, "%s", refusal)
+                         : tool_check_arguments(use->tool, use->arguments, error);
+    const char *path = json_get_text(use->arguments, "path");
+    if (valid && (use->tool->action == ACTION_READ || use->tool->action == ACTION_EDIT))
+        valid = check_path(path, error) &&
+                workspace->resolve(workspace, path ? path : ".", &use->place, error);
+    describe_subject(call);
+    const struct permission_request request = tool_request(use);
+    if (valid) {
+        permissions_decide(&config->settings, use->context->host, &request, &call->decision);
+        apply_gate(call);
+    }
+    return valid;
+}
+
+/* The user may have taken minutes, in which the file or the sandbox changed. */
+static void run_approved(struct call *call)
+{
+    struct tool_use *use = &call->runner.use;
+    AUTO_FREE char *approved_path = xstrdup(use->place.path);
+    AUTO(error) error = {0};
+    if (!text_is_empty(use->result.basis))
+        use->approved_basis = take_text(&use->result.basis);
+    if (!examine(call, &error))
+        refuse(call, "Error: %s", error.message);
+    else if (!text_equal(approved_path, use->place.path))
+        refuse(call, "Error: the path changed while the user was being asked.");
+    else if (call->decision.verdict == VERDICT_DENY)
+        obey_decision(call);
+    else
+        run(call, false, after_run);
+}
+
+static void on_answer(void *data, enum answer answer)
+{
+    struct call *call = data;
+    const struct context *context = call->runner.use.context;
+    call->summary.diff = NULL;
+    if (answer == ANSWER_ALWAYS && call->decision.rule)
+        context_allow_always(context, call->decision.rule);
+    if (answer == ANSWER_DENY)
+        refuse(call, "Denied by the user.");
+    else if (call->summary.by_user)
+        run(call, false, after_run);
+    else
+        run_approved(call);
+}
+
+static void apply_hook_decision(struct decision *decision, const struct hook_outcome *outcome)
+{
+    if (outcome->asks && decision->verdict != VERDICT_DENY) {
+        decision_release(decision);
+        decision->verdict = VERDICT_ASK;
+        decision->reason = xformat("a hook asks: %s", outcome->reason.length ? outcome->reason.data
+                                                                             : "it gave no reason");
+    } else if (outcome->allows && decision->routine) {
+        decision->verdict = VERDICT_ALLOW;
+    }
+}
+
+static void after_pre_hooks(void *data)
+{
+    struct call *call = data;
+    struct tool_use *use = &call->runner.use;
+    const struct hook_outcome *outcome = &call->hooks.outcome;
+    AUTO(error) error = {0};
+    if (refuse_if_cancelled(call))
+        return;
+    call->halted = outcome->halted;
+    if (outcome->blocked) {
+        refuse(call, "Blocked by a PreToolUse hook: %s", buffer_text(&outcome->reason));
+        return;
+    }
+    take_additions(call, &outcome->context);
+    json_object_update(use->arguments, outcome->arguments);
+    /* Hooks take time, and can change the arguments and the files. */
+    if (call->hooks.count && !examine(call, &error)) {
+        refuse(call, "Error: after the hooks ran, %s", error.message);
+        return;
+    }
+    if (outcome->arguments)
+        context_notice(use->context, "A hook changed the call, which is now: %s",
+                       call->summary.subject);
+    apply_hook_decision(&call->decision, outcome);
+    obey_decision(call);
+}
+
+/* The model is told that a tool is denied rather than unknown, where a rule says so. */
+static void refuse_unknown(struct call *call)
+{
+    const struct config *config = call->runner.use.context->config;
+    const struct permission_request request = {.tool = call->name, .action = ACTION_MANAGE};
+    permissions_decide(&config->settings, call->runner.use.context->host, &request,
+                       &call->decision);
+    if (call->decision.verdict == VERDICT_DENY)
+        refuse(call, "Denied: %s.", call->decision.reason);
+    else
+        refuse(call, "Error: there is no tool called \"%s\".", call->name);
+}
+
+static void begin(struct call *call, const struct context *context, const char *name,
+                  watch_callback *done, void *data)
+{
+    call_release(call);
+    *call = (struct call){.done = done, .data = data, .name = xstrdup(name)};
+    call->summary = (struct call_summary){context->label, .tool = call->name, .subject = ""};
+    call->runner.use = (struct tool_use){.context = context,
+                                         .tool = tool_find(context, name),
+                                         .data = call,
+                                         .summary = &call->summary};
+}
+
+void call_start(struct call *call, const struct context *context,
+                const struct reply_call *requested, watch_callback *done, void *data)
+{
+    struct tool_use *use = &call->runner.use;
+    AUTO(error) error = {0};
+    begin(call, context, requested->name, done, data);
+    call->id = xstrdup(requested->id);
+    use->arguments = reply_call_arguments(requested, &error);
+    bool valid = use->tool && use->arguments && examine(call, &error);
+    emit(call, EVENT_CALL_START, NULL);
+    if (!use->tool)
+        refuse_unknown(call);
+    else if (!valid)
+        refuse(call, "Error: %s", error.message);
+    else if (call->decision.verdict == VERDICT_DENY)
+        obey_decision(call);
+    else
+        run_hooks(call, HOOK_PRE_TOOL_USE, after_pre_hooks);
+}
+
+void call_start_for_user(struct call *call, const struct context *context, const char *script,
+                         watch_callback *done, void *data)
+{
+    begin(call, context, bash_tool.name, done, data);
+    call->summary.by_user = true;
+    /* Unchecked, since a file name in what the user typed need not be UTF-8. */
+    call->runner.use.arguments = json_pack("{so}", "command", json_string_nocheck(script));
+    describe_subject(call);
+    apply_gate(call);
+    emit(call, EVENT_CALL_START, NULL);
+    obey_decision(call);
+}
+
+void call_cancel(struct call *call)
+{
+    call->cancelled = true;
+    hook_batch_cancel(&call->hooks);
+    tool_runner_cancel(&call->runner);
+    if (question_withdraw(&call->question)) {
+        call->summary.diff = NULL;
+        refuse_if_cancelled(call);
+    }
+}
+
+void call_release(struct call *call)
+{
+    question_withdraw(&call->question);
+    tool_runner_release(&call->runner);
+    hook_batch_release(&call->hooks);
+    decision_release(&call->decision);
+    buffer_release(&call->additions);
+    watch_stop(&call->ending);
+    free_pointer(&call->id);
+    free_pointer(&call->shown_arguments);
+    free_pointer(&call->name);
+}

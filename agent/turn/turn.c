@@ -1,0 +1,473 @@
+#include "agent/turn/turn.h"
+
+#include <string.h>
+
+#include "agent/mcp/servers.h"
+#include "agent/prompt/project_text.h"
+#include "agent/prompt/system_prompt.h"
+#include "agent/turn/steps.h"
+#include "base/text.h"
+#include "sandbox/network/gateway.h"
+
+enum {
+    /* How often Stop hooks may send one turn on. */
+    MAX_RESUMPTIONS = 8,
+};
+
+static void run_calls(void *data);
+
+void turn_init(struct turn *turn, const struct context *context, struct conversation *conversation,
+               struct client *client)
+{
+    *turn = (struct turn){context,
+                          conversation,
+                          client,
+                          .round = {context, conversation, &client->reply, .data = turn},
+                          .delegation = {context, conversation, .data = turn},
+                          .recorder = {context, .data = turn},
+                          .pod = {context, &turn->additions, .data = turn},
+                          .host_questions.context = context};
+    sandbox_gateway(context->sandbox)->ask = host_questions_ask;
+    sandbox_gateway(context->sandbox)->ask_data = &turn->host_questions;
+}
+
+static void become_idle(void *data)
+{
+    struct turn *turn = data;
+    turn->phase = TURN_IDLE;
+    context_emit(turn->context, (struct event){EVENT_DONE, .text = turn->failure,
+                                               .failed = turn->failure != NULL});
+}
+
+static void take_last_checkpoint(void *data)
+{
+    struct turn *turn = data;
+    if (turn->pod.failure.message && turn->failure)
+        context_notice(turn->context, "%s", turn->pod.failure.message);
+    else if (turn->pod.failure.message)
+        turn->failure = xstrdup(turn->pod.failure.message);
+    else if (turn->pod.was_kept && !turn->failure)
+        turn->failure = xstrdup("the turn's changes are not in the project");
+    turn->phase = TURN_LAST_CHECKPOINT;
+    if (!recorder_end(&turn->recorder, become_idle))
+        become_idle(turn);
+}
+
+void turn_finish(struct turn *turn, const char *failure)
+{
+    /* Left in, a prompt that was cancelled or refused would go along with the next one. */
+    if (failure && turn->sent_prompt)
+        conversation_retract(turn->conversation);
+    AUTO(error) error = {0};
+    if (turn->phase != TURN_USER_COMMAND &&
+        !conversation_save(turn->conversation, turn->context, &error) && !failure)
+        failure = error.message;
+    replace_text(&turn->failure, xstrdup(failure));
+    host_questions_close(&turn->host_questions);
+    turn->phase = TURN_FROM_POD;
+    if (!pod_sync_finish(&turn->pod, !turn->prompt, take_last_checkpoint))
+        take_last_checkpoint(turn);
+}
+
+/* As late as can be, so that what the user edits while the model only reads is not the turn's. */
+static void checkpoint_if(struct turn *turn, bool may_change_files, watch_callback *then)
+{
+    turn->phase = TURN_FIRST_CHECKPOINT;
+    if (!may_change_files || !recorder_begin(&turn->recorder, turn->prompt, then))
+        then(turn);
+}
+
+static void after_pod(void *data)
+{
+    struct turn *turn = data;
+    if (turn->pod.failure.message && !turn->interrupted) {
+        if (turn->next_step == run_calls) {
+            round_release(&turn->round);
+            round_skip(&turn->round, turn->pod.failure.message);
+        }
+        turn_finish(turn, turn->pod.failure.message);
+        return;
+    }
+    checkpoint_if(turn, turn->may_change_files, turn->next_step);
+}
+
+/* Before anything that works on files. */
+static void get_ready(struct turn *turn, bool may_change_files, watch_callback *then)
+{
+    turn->phase = TURN_TO_POD;
+    turn->next_step = then;
+    turn->may_change_files = may_change_files;
+    if (!pod_sync_prepare(&turn->pod, after_pod))
+        checkpoint_if(turn, may_change_files, then);
+}
+
+bool turn_finish_if_interrupted(struct turn *turn)
+{
+    if (turn->interrupted)
+        turn_finish(turn, "interrupted");
+    return turn->interrupted;
+}
+
+static void finish_by_hook(struct turn *turn, const char *what)
+{
+    AUTO_FREE char *failure = xformat("%s: %s", what, buffer_text(&turn->hooks.outcome.reason));
+    turn_finish(turn, failure);
+}
+
+void turn_run_hooks(struct turn *turn, enum hook_event event, watch_callback *then)
+{
+    const struct hook_occasion occasion = {
+        .event = event,
+        .prompt = turn->prompt,
+        .message_count = conversation_length(turn->conversation),
+        .by_user = !turn->prompt,
+        .resumed = event == HOOK_SESSION_START ? turn->session_was_saved : turn->resumptions > 0,
+    };
+    turn->phase = TURN_HOOKS;
+    hook_batch_start(&turn->hooks, turn->context, &occasion, then, turn);
+}
+
+static void after_stop_hooks(void *data)
+{
+    struct turn *turn = data;
+    const struct hook_outcome *outcome = &turn->hooks.outcome;
+    if (turn_finish_if_interrupted(turn))
+        return;
+    if (outcome->blocked && !outcome->halted && turn->resumptions++ < MAX_RESUMPTIONS) {
+        AUTO_FREE char *text =
+            xformat("A Stop hook says to go on: %s", buffer_text(&outcome->reason));
+        context_notice(turn->context, "%s", text);
+        conversation_add_user(turn->conversation, text, NULL);
+        turn_request_reply(turn);
+        return;
+    }
+    if (outcome->blocked)
+        context_notice(turn->context, "The turn ends, with a Stop hook saying: %s",
+                       buffer_text(&outcome->reason));
+    turn_finish(turn, NULL);
+}
+
+static void after_calls(void *data)
+{
+    struct turn *turn = data;
+    if (turn->round.failure.message || !turn->prompt)
+        turn_finish(turn, turn->round.failure.message);
+    else
+        turn_request_reply(turn);
+}
+
+static void run_calls(void *data)
+{
+    struct turn *turn = data;
+    turn->phase = TURN_CALLS;
+    round_release(&turn->round);
+    if (turn->interrupted)
+        round_skip(&turn->round, "Not run, because the turn was ended.");
+    if (!turn_finish_if_interrupted(turn))
+        round_start(&turn->round, after_calls);
+}
+
+static bool only_reads(const struct context *context, const struct reply *reply)
+{
+    for (size_t i = 0; i < reply->call_count; i++) {
+        const struct tool *tool = tool_find(context, reply->calls[i].name);
+        if (tool && tool->action != ACTION_READ)
+            return false;
+    }
+    return true;
+}
+
+static void keep_message(struct turn *turn, bool with_calls)
+{
+    const struct reply *reply = &turn->client->reply;
+    if (reply->content.length || (with_calls && reply->call_count))
+        conversation_add(turn->conversation, reply_to_message(reply, with_calls), NULL);
+    if (reply->tokens)
+        conversation_set_tokens(turn->conversation, reply->tokens);
+    context_emit(turn->context, (struct event){.kind = EVENT_MESSAGE_END});
+}
+
+static void after_reply(void *data)
+{
+    struct turn *turn = data;
+    const struct reply *reply = &turn->client->reply;
+    bool cut = text_equal(reply->finish_reason, "length") ||
+               text_equal(reply->finish_reason, "content_filter");
+    if (compaction_answers_overflow(turn))
+        return;
+    turn->overflows = 0;
+    keep_message(turn, !reply->error.message && !cut);
+
+    if (reply->error.message)
+        turn_finish(turn, reply->error.message);
+    else if (cut && text_equal(reply->finish_reason, "length"))
+        turn_finish(turn,
+                    "the reply reached max_tokens or the end of the context, so no tool call in "
+                    "it was run");
+    else if (cut)
+        turn_finish(turn, "the server's content filter cut the reply short");
+    else if (reply->call_count)
+        get_ready(turn, !only_reads(turn->context, reply), run_calls);
+    else if (!reply->content.length && turn->requests == 1)
+        turn_finish(turn, "the model's reply was empty");
+    else
+        turn_run_hooks(turn, HOOK_STOP, after_stop_hooks);
+}
+
+static void on_piece(void *data, bool reasoning, const char *text)
+{
+    const struct turn *turn = data;
+    if (turn->phase == TURN_MODEL)
+        context_emit(turn->context,
+                     (struct event){reasoning ? EVENT_REASONING : EVENT_TEXT, .text = text});
+}
+
+static void on_retry(void *data, const char *why)
+{
+    const struct turn *turn = data;
+    context_emit(turn->context, (struct event){EVENT_MESSAGE_END, .failed = true});
+    context_notice(turn->context, "%s", why);
+}
+
+void turn_ask_model(struct turn *turn, enum turn_phase phase, json_t *messages, json_t *tools,
+                    watch_callback *then)
+{
+    turn->phase = phase;
+    turn->client->retrying = on_retry;
+    turn->client->reply.piece = on_piece;
+    turn->client->reply.data = turn;
+    client_ask(turn->client, messages, tools, then, turn);
+}
+
+void turn_measure_overhead(struct turn *turn)
+{
+    AUTO_FREE char *system = system_prompt(turn->context);
+    AUTO_JSON json_t *tools = tool_schemas(turn->context);
+    conversation_set_overhead(turn->conversation, system, tools);
+}
+
+static bool delegates(const struct turn *turn)
+{
+    return turn->context->role == ROLE_MAIN && turn->context->config->settings.engine;
+}
+
+static void after_delegation(void *data)
+{
+    struct turn *turn = data;
+    if (turn_finish_if_interrupted(turn))
+        return;
+    if (turn->delegation.failure.message)
+        turn_finish(turn, turn->delegation.failure.message);
+    else
+        turn_run_hooks(turn, HOOK_STOP, after_stop_hooks);
+}
+
+static void delegate(void *data)
+{
+    struct turn *turn = data;
+    AUTO(error) error = {0};
+    turn->phase = TURN_DELEGATED;
+    if (!turn_finish_if_interrupted(turn) &&
+        !delegation_start(&turn->delegation, conversation_last_text(turn->conversation),
+                          after_delegation, &error))
+        turn_finish(turn, error.message);
+}
+
+void turn_request_reply(struct turn *turn)
+{
+    const struct settings *settings = &turn->context->config->settings;
+    AUTO(error) error = {0};
+    if (!conversation_save(turn->conversation, turn->context, &error)) {
+        turn_finish(turn, error.message);
+    } else if (settings->max_turns >= 1 && turn->requests >= settings->max_turns) {
+        turn_finish(turn, "the turn reached the max_turns limit on requests to the model");
+    } else if (delegates(turn)) {
+        checkpoint_if(turn, true, delegate);
+    } else if (compaction_is_needed(turn)) {
+        compaction_start(turn);
+    } else {
+        AUTO_FREE char *system = system_prompt(turn->context);
+        turn->requests++;
+        turn_ask_model(turn, TURN_MODEL, conversation_request(turn->conversation, system),
+                       tool_schemas(turn->context), after_reply);
+    }
+}
+
+static void take_additions(struct turn *turn)
+{
+    if (turn->hooks.outcome.context.length)
+        buffer_format(&turn->additions, "\n\n[From a hook]\n%s", turn->hooks.outcome.context.data);
+}
+
+static void after_servers(void *data)
+{
+    struct turn *turn = data;
+    if (!turn->conversation->overhead)
+        turn_measure_overhead(turn);
+    turn_request_reply(turn);
+}
+
+static void after_prompt_hooks(void *data)
+{
+    struct turn *turn = data;
+    if (turn_finish_if_interrupted(turn))
+        return;
+    if (turn->hooks.outcome.blocked) {
+        finish_by_hook(turn, "a UserPromptSubmit hook blocked the prompt");
+        return;
+    }
+    take_additions(turn);
+    if (turn->attaches)
+        project_text_add_attachments(turn->context, turn->prompt, &turn->additions);
+    replace_text(&turn->sent_prompt, xformat("%s%s", turn->prompt, buffer_text(&turn->additions)));
+    buffer_release(&turn->additions);
+    conversation_add_user(turn->conversation, turn->sent_prompt, turn->prompt);
+    turn->phase = TURN_SERVERS;
+    if (!turn->context->servers || delegates(turn) ||
+        !mcp_start(turn->context->servers, after_servers, turn))
+        after_servers(turn);
+}
+
+static void after_session_hooks(void *data)
+{
+    struct turn *turn = data;
+    if (turn_finish_if_interrupted(turn))
+        return;
+    turn->session_has_started = true;
+    take_additions(turn);
+    if (turn->hooks.outcome.halted)
+        finish_by_hook(turn, "a SessionStart hook ended the turn");
+    else
+        turn_run_hooks(turn, HOOK_USER_PROMPT_SUBMIT, after_prompt_hooks);
+}
+
+static void begin(struct turn *turn, const char *prompt)
+{
+    replace_text(&turn->prompt, xstrdup(prompt));
+    free_pointer(&turn->sent_prompt);
+    turn->requests = 0;
+    turn->resumptions = 0;
+    turn->overflows = 0;
+    round_forget_failures(&turn->round);
+    turn->cannot_compact = false;
+    turn->interrupted = false;
+    turn->host_questions.may_ask = true;
+}
+
+static void run_first_hooks(void *data)
+{
+    struct turn *turn = data;
+    if (turn_finish_if_interrupted(turn))
+        return;
+    if (turn->session_has_started)
+        turn_run_hooks(turn, HOOK_USER_PROMPT_SUBMIT, after_prompt_hooks);
+    else
+        turn_run_hooks(turn, HOOK_SESSION_START, after_session_hooks);
+}
+
+void turn_start_prompt(struct turn *turn, const char *prompt)
+{
+    begin(turn, prompt);
+    context_emit(turn->context, (struct event){EVENT_PROMPT, .text = prompt});
+    if (turn->context->config->settings.hooks.count)
+        get_ready(turn, true, run_first_hooks);
+    else
+        run_first_hooks(turn);
+}
+
+static void after_user_command(void *data)
+{
+    turn_finish(data, NULL);
+}
+
+static void run_user_command(void *data)
+{
+    struct turn *turn = data;
+    turn->phase = TURN_USER_COMMAND;
+    if (!turn_finish_if_interrupted(turn))
+        call_start_for_user(&turn->user_command, turn->context, turn->script, after_user_command,
+                            turn);
+}
+
+void turn_start_command(struct turn *turn, const char *script)
+{
+    begin(turn, NULL);
+    replace_text(&turn->script, xstrdup(script));
+    get_ready(turn, false, run_user_command);
+}
+
+void turn_start_call(struct turn *turn, const char *tool, const char *arguments)
+{
+    begin(turn, NULL);
+    reply_release(&turn->client->reply);
+    reply_add_call(&turn->client->reply, tool, arguments);
+    get_ready(turn, false, run_calls);
+}
+
+void turn_start_compaction(struct turn *turn)
+{
+    begin(turn, NULL);
+    if (delegates(turn))
+        turn_finish(turn, "the engine keeps its own context; /clear starts a new session");
+    else if (conversation_length(turn->conversation) < 2)
+        turn_finish(turn, "there is nothing to compact yet");
+    else
+        compaction_start(turn);
+}
+
+void turn_interrupt(struct turn *turn)
+{
+    turn->interrupted = true;
+    switch (turn->phase) {
+    case TURN_HOOKS:
+        hook_batch_cancel(&turn->hooks);
+        break;
+    case TURN_CALLS:
+        round_cancel(&turn->round);
+        break;
+    case TURN_TO_POD:
+    case TURN_FROM_POD:
+        pod_sync_cancel(&turn->pod);
+        break;
+    case TURN_SERVERS:
+        mcp_stop_waiting(turn->context->servers);
+        turn_finish_if_interrupted(turn);
+        break;
+    case TURN_DELEGATED:
+        command_cancel(&turn->delegation.command);
+        break;
+    case TURN_USER_COMMAND:
+        call_cancel(&turn->user_command);
+        break;
+    case TURN_FIRST_CHECKPOINT:
+        errand_stop(&turn->recorder.errand);
+        break;
+    case TURN_MODEL:
+    case TURN_SUMMARY:
+        client_cancel(turn->client);
+        if (turn->phase == TURN_MODEL)
+            keep_message(turn, false);
+        turn_finish_if_interrupted(turn);
+        break;
+    case TURN_LAST_CHECKPOINT:
+    case TURN_IDLE:
+        break;
+    }
+}
+
+void turn_release(struct turn *turn)
+{
+    host_questions_close(&turn->host_questions);
+    round_release(&turn->round);
+    round_forget_failures(&turn->round);
+    delegation_release(&turn->delegation);
+    call_release(&turn->user_command);
+    hook_batch_release(&turn->hooks);
+    recorder_release(&turn->recorder);
+    pod_sync_release(&turn->pod);
+    free_pointer(&turn->script);
+    buffer_release(&turn->additions);
+    free_pointer(&turn->prompt);
+    free_pointer(&turn->sent_prompt);
+    free_pointer(&turn->failure);
+}

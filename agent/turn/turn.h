@@ -1,0 +1,81 @@
+/* One piece of work, from the user's line to EVENT_DONE. Internal to the agent. */
+#ifndef AGENT_TURN_TURN_H
+#define AGENT_TURN_TURN_H
+
+#include "agent/checkpoints/recorder.h"
+#include "agent/delegation/delegation.h"
+#include "agent/history/conversation.h"
+#include "agent/model/client.h"
+#include "agent/turn/host_questions.h"
+#include "agent/turn/round.h"
+#include "agent/workspace/pod_sync.h"
+
+enum turn_phase {
+    TURN_IDLE,
+    TURN_HOOKS,
+    TURN_SERVERS,
+    TURN_MODEL,
+    TURN_DELEGATED,
+    TURN_SUMMARY,
+    TURN_CALLS,
+    TURN_USER_COMMAND,
+    TURN_TO_POD,
+    TURN_FROM_POD,
+    TURN_FIRST_CHECKPOINT,
+    TURN_LAST_CHECKPOINT,
+};
+
+struct turn {
+    const struct context *context;
+    struct conversation *conversation;
+    struct client *client;
+    bool session_has_started;
+    bool session_was_saved;
+    bool attaches;
+
+    enum turn_phase phase;
+    /* NULL when the user only asked for a summary. */
+    char *prompt;
+    /* With its attachments, once it is in the conversation. */
+    char *sent_prompt;
+    /* What hooks add to the prompt. */
+    struct buffer additions;
+    struct hook_batch hooks;
+    struct round round;
+    struct delegation delegation;
+    struct call user_command;
+    struct recorder recorder;
+    struct pod_sync pod;
+    /* What follows once the pod and the checkpoint are ready. */
+    watch_callback *next_step;
+    bool may_change_files;
+    /* The user's last command. */
+    char *script;
+    struct host_questions host_questions;
+    /* Kept while the last checkpoint is taken. */
+    char *failure;
+    unsigned requests;
+    unsigned resumptions;
+    /* One failure ends the attempts for this turn. */
+    bool cannot_compact;
+    /* How often in a row the server has found a request too long. Each halves what is sent next. */
+    unsigned overflows;
+    bool interrupted;
+};
+
+/* Borrows all three. The turn must not move afterwards. */
+void turn_init(struct turn *turn, const struct context *context, struct conversation *conversation,
+               struct client *client);
+/* These copy their text, and need an idle turn. */
+void turn_start_prompt(struct turn *turn, const char *prompt);
+void turn_start_command(struct turn *turn, const char *script);
+void turn_start_call(struct turn *turn, const char *tool, const char *arguments);
+void turn_start_compaction(struct turn *turn);
+
+/* Ends the command or request under way. EVENT_DONE follows, perhaps before this returns. */
+void turn_interrupt(struct turn *turn);
+/* Estimates what each request holds besides the messages. */
+void turn_measure_overhead(struct turn *turn);
+void turn_release(struct turn *turn);
+
+#endif
