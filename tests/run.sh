@@ -17,8 +17,7 @@ mkdir -m 1777 "$work/scenes"
 mkdir -m 755 "$work/tests" "$work/logs"
 (umask 022 && MAKEFLAGS='' make -s install BUILD="$build" DESTDIR="$work" PREFIX=/usr)
 for program; do
-    kind=${program%/*}
-    install -m 755 "$program" "$work/tests/${kind##*/}-${program##*/}"
+    install -m 755 "$program" "$work/tests/$(echo "${program#"$build"/tests/}" | tr / -)"
 done
 [ ! -d "$build/tests/rigs" ] || install -m 755 "$build"/tests/rigs/*.so "$work"
 export DGC_TEST_RIGS="$work" DGC_PROGRAM="$work/usr/bin/dgc" DGC_TEST_BASE="$work/scenes"
