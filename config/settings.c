@@ -6,7 +6,7 @@
 
 #include "base/address.h"
 #include "base/text.h"
-#include "config/engines.h"
+#include "config/guests.h"
 #include "config/limits.h"
 #include "config/reading.h"
 

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "tests/fuzz/support/fuzz.h"
 #include "worktree/changes.h"
-#include "worktree/remote/survey.h"
+#include "worktree/remote/inventory.h"
 
 #include <errno.h>
 

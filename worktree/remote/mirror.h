@@ -13,7 +13,7 @@
 
 #include "sandbox/policy.h"
 #include "worktree/changes.h"
-#include "worktree/remote/survey.h"
+#include "worktree/remote/inventory.h"
 
 enum {
     MIRROR_TIMEOUT_S = 1800

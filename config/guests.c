@@ -1,4 +1,4 @@
-#include "config/engines.h"
+#include "config/guests.h"
 
 #include "base/text.h"
 #include "sandbox/policy.h"

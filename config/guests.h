@@ -1,6 +1,6 @@
 /* The settings of the backends that drive an engine. */
-#ifndef CONFIG_ENGINES_H
-#define CONFIG_ENGINES_H
+#ifndef CONFIG_GUESTS_H
+#define CONFIG_GUESTS_H
 
 #include "config/reading.h"
 

@@ -1,4 +1,4 @@
-#include "worktree/remote/survey.h"
+#include "worktree/remote/inventory.h"
 
 #include <stdlib.h>
 #include <string.h>

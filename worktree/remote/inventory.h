@@ -1,6 +1,6 @@
 /* The files in a pod, without those that git would ignore. It blocks, and trusts nothing. */
-#ifndef WORKTREE_REMOTE_SURVEY_H
-#define WORKTREE_REMOTE_SURVEY_H
+#ifndef WORKTREE_REMOTE_INVENTORY_H
+#define WORKTREE_REMOTE_INVENTORY_H
 
 #include "sandbox/backends/kubernetes/pod.h"
 #include "sandbox/host.h"
