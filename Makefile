@@ -50,9 +50,9 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
 # An archive, so that each program takes, and pays for, only what it uses.
 ARCHIVE := $(BUILD)/libdgc.a
-# Each drives the engine of one backend.
-ENGINES := $(patsubst sandbox/backends/%/main.c,$(BUILD)/dgc-%,$(filter sandbox/backends/%,$(MAINS)))
-HELPERS := $(BUILD)/dgc-shell $(BUILD)/dgc-supervisor $(ENGINES)
+# Each is the driver of one backend.
+DRIVERS := $(patsubst sandbox/backends/%/main.c,$(BUILD)/dgc-%,$(filter sandbox/backends/%,$(MAINS)))
+HELPERS := $(BUILD)/dgc-shell $(BUILD)/dgc-supervisor $(DRIVERS)
 SUPPORT := $(call objects,$(filter tests/support/%,$(TEST_SOURCES)))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter tests/unit/%,$(TEST_SOURCES)))
 SYSTEM_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter tests/system/%,$(TEST_SOURCES)))
@@ -76,7 +76,7 @@ $(BUILD)/dgc-shell: $(call objects,tui/shell/main.c) $(ARCHIVE)
 $(BUILD)/dgc-supervisor: $(call objects,sandbox/supervisor/main.c) $(ARCHIVE)
 	$(LINK)
 
-$(ENGINES): $(BUILD)/dgc-%: $(BUILD)/sandbox/backends/%/main.o $(ARCHIVE)
+$(DRIVERS): $(BUILD)/dgc-%: $(BUILD)/sandbox/backends/%/main.o $(ARCHIVE)
 	$(LINK) $(call libraries,$(SHELL_PACKAGES))
 
 $(ARCHIVE): $(call objects,$(filter-out $(MAINS),$(SOURCES)))

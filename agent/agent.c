@@ -37,17 +37,17 @@ static void assemble(struct agent *agent, const struct policy *policy)
     struct context *context = &agent->context;
     context->background = &agent->background;
     context->tasks = &agent->tasks;
-    context->journal = &agent->conversation.journal;
+    context->conversation_file = &agent->conversation.file;
     context->sandbox =
         sandbox_new(context->loop, context->host, policy, on_sandbox_notice, context);
     context->local_files = local_workspace_new(context->host, context->sandbox);
     context->pod_files = pod_workspace_new(context);
     agent->client = (struct client){.loop = context->loop, .config = context->config};
     turn_init(&agent->turn, context, &agent->conversation, &agent->client);
-    agent->conversation.journal =
-        (struct journal){context->host, .abandoned = context->role != ROLE_MAIN};
+    agent->conversation.file =
+        (struct conversation_file){context->host, .abandoned = context->role != ROLE_MAIN};
     conversation_begin(&agent->conversation);
-    sandbox_set_conversation(context->sandbox, context->journal->id);
+    sandbox_set_conversation(context->sandbox, context->conversation_file->id);
 }
 
 struct agent *agent_new(struct loop *loop, struct config *config, bool can_ask,
@@ -124,7 +124,7 @@ void agent_run_command(struct agent *agent, const char *script)
 
 void agent_call_tool(struct agent *agent, const char *tool, const char *arguments)
 {
-    agent->conversation.journal.abandoned = true;
+    agent->conversation.file.abandoned = true;
     turn_start_call(&agent->turn, tool, arguments);
 }
 
@@ -222,7 +222,7 @@ const char *agent_activity(const struct agent *agent)
 static void start_session(struct agent *agent, bool saved)
 {
     pod_sync_rescue(&agent->turn.pod);
-    sandbox_set_conversation(agent->context.sandbox, agent->context.journal->id);
+    sandbox_set_conversation(agent->context.sandbox, agent->context.conversation_file->id);
     interpreter_release(&agent->interpreter);
     agent->turn.session_has_started = false;
     agent->turn.session_was_saved = saved;
@@ -241,12 +241,12 @@ bool agent_resume(struct agent *agent, const char *id, bool replay, struct error
     struct conversation *conversation = &agent->conversation;
     AUTO(saved_conversations) saved = {0};
     if (!id)
-        saved_conversations_list(&saved, conversation->journal.host);
+        saved_conversations_list(&saved, conversation->file.host);
     if (!id && !saved.count)
         return error_set(error, "this project has no saved conversation to go on with");
     size_t damaged = 0;
     AUTO_JSON json_t *records =
-        journal_reopen(&conversation->journal, id ? id : saved.items[0].id, &damaged, error);
+        conversation_file_reopen(&conversation->file, id ? id : saved.items[0].id, &damaged, error);
     if (!records)
         return false;
     conversation_restore(conversation, records);
@@ -256,15 +256,15 @@ bool agent_resume(struct agent *agent, const char *id, bool replay, struct error
         replay_records(&agent->context, records);
     if (damaged)
         context_notice(&agent->context, "%zu damaged records in %s were passed over.", damaged,
-                       conversation->journal.path);
-    context_notice(&agent->context, "Resumed %s, with %zu messages.", conversation->journal.id,
+                       conversation->file.path);
+    context_notice(&agent->context, "Resumed %s, with %zu messages.", conversation->file.id,
                    conversation_length(conversation));
     return true;
 }
 
 const char *agent_saved_id(const struct agent *agent)
 {
-    return agent->conversation.journal.path ? agent->conversation.journal.id : NULL;
+    return agent->conversation.file.path ? agent->conversation.file.id : NULL;
 }
 
 size_t agent_context_tokens(const struct agent *agent)

@@ -142,8 +142,8 @@ bool config_load_for_review(struct config *review, const struct config *config, 
     const struct config_flags flags = {config->overrides, .for_review = true};
     if (!config_load(review, strings_vector(&environment), config->host.directory, &flags, error))
         return false;
-    strings_release(&review->host.lent);
-    strings_extend(&review->host.lent, &config->host.lent);
+    strings_release(&review->host.shared_paths);
+    strings_extend(&review->host.shared_paths, &config->host.shared_paths);
     review->settings.policy.mode = SANDBOX_READ_ONLY;
     policy_isolate(&review->settings.policy);
     return true;

@@ -6,7 +6,7 @@
 #define IN_MICROVM(member) .offset = offsetof(struct microvm_settings, member)
 #define IN_KUBERNETES(member) .offset = offsetof(struct kubernetes_settings, member)
 
-/* It becomes an argument of the engine's program. */
+/* It becomes an argument of msb or kubectl. */
 static bool read_name(const struct reading *reading)
 {
     char *const *name = reading->field;

@@ -1,4 +1,4 @@
-/* The settings of the backends that drive an engine. */
+/* The settings of the backends that have a guest. */
 #ifndef CONFIG_GUESTS_H
 #define CONFIG_GUESTS_H
 

@@ -78,7 +78,7 @@ bool host_discover(struct host *host, char *const *environment, const char *dire
         return false;
     host->project = find_project(host);
     /* Only now, before any command of this launch could have written the list. */
-    git_find_alternates(host->project, &host->lent);
+    git_find_alternates(host->project, &host->shared_paths);
     return true;
 }
 
@@ -97,7 +97,7 @@ void host_copy(struct host *copy, const struct host *host)
     };
     strings_extend(&copy->environment, &host->environment);
     strings_extend(&copy->secret_names, &host->secret_names);
-    strings_extend(&copy->lent, &host->lent);
+    strings_extend(&copy->shared_paths, &host->shared_paths);
 }
 
 char *host_project_directory(const struct host *host, const char *base)
@@ -173,7 +173,7 @@ void host_release(struct host *host)
     free_pointer(&host->project);
     strings_release(&host->environment);
     strings_release(&host->secret_names);
-    strings_release(&host->lent);
+    strings_release(&host->shared_paths);
     free_pointer(&host->scratch);
     free_pointer(&host->terminal);
 }

@@ -23,7 +23,7 @@ struct host {
     /* The names that were taken out of it. */
     struct strings secret_names;
     /* Directories outside the project that dgc itself shows to commands, read-only. */
-    struct strings lent;
+    struct strings shared_paths;
     /* For a sub-agent: whose project its worktree was made from, which stays hidden. Borrowed. */
     const struct host *parent;
     /* For dgc's own git: the one directory that it may write in. NULL otherwise. */

@@ -89,15 +89,15 @@ bool origin_find(struct origin *origin, const struct host *host, const struct st
     return true;
 }
 
-void origin_list_lent(const struct origin *origin, const struct host *host, struct strings *lent)
+void origin_list_shared(const struct origin *origin, const struct host *host, struct strings *paths)
 {
     for (size_t i = 0; i < origin->count; i++) {
         const char *common_dir = origin->repositories[i].layout.common_dir;
         if (!i || !path_within(common_dir, origin->repositories[0].layout.common_dir))
-            strings_add_once(lent, common_dir);
+            strings_add_once(paths, common_dir);
     }
     for (size_t i = 0; i < origin->shared.count; i++)
-        strings_push(lent, path_join(host->project, origin->shared.items[i]));
+        strings_push(paths, path_join(host->project, origin->shared.items[i]));
 }
 
 void origin_release(struct origin *origin)

@@ -26,7 +26,8 @@ struct origin {
 bool origin_find(struct origin *origin, const struct host *host, const struct strings *shared,
                  struct error *error);
 /* Adds all that a worktree needs to see of the project, as real paths. */
-void origin_list_lent(const struct origin *origin, const struct host *host, struct strings *lent);
+void origin_list_shared(const struct origin *origin, const struct host *host,
+                        struct strings *paths);
 void origin_release(struct origin *origin);
 
 #endif

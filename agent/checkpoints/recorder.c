@@ -11,9 +11,10 @@ static json_t *record(void *data, struct error *error)
     const struct context *context = recorder->context;
     AUTO(snapshots) snapshots = {context->host, .hidden = &context->config->settings.policy.hide};
     bool done = snapshots_open(&snapshots, error) &&
-                (recorder->prompt ? checkpoint_begin(&snapshots, recorder->id, context->journal->id,
-                                                     recorder->prompt, error)
-                                  : checkpoint_end(&snapshots, recorder->id, error));
+                (recorder->prompt
+                     ? checkpoint_begin(&snapshots, recorder->id, context->conversation_file->id,
+                                        recorder->prompt, error)
+                     : checkpoint_end(&snapshots, recorder->id, error));
     return done ? json_true() : NULL;
 }
 

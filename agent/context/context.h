@@ -25,7 +25,7 @@ struct context {
     struct workspace *local_files;
     struct workspace *pod_files;
     struct background *background;
-    const struct journal *journal;
+    const struct conversation_file *conversation_file;
     struct tasks *tasks;
     /* These two are NULL for a helper, since both reach beyond its worktree. */
     struct mcp_servers *servers;

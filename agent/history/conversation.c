@@ -88,7 +88,7 @@ static void record(struct conversation *conversation, const char *type, json_t *
 {
     json_t *entry = json_pack("{ss so* so*}", "type", type, "message", message, "shown", shown);
     apply(conversation, entry);
-    journal_add(&conversation->journal, entry, json_get_text(shown, "typed"));
+    conversation_file_add(&conversation->file, entry, json_get_text(shown, "typed"));
 }
 
 void conversation_add(struct conversation *conversation, json_t *message, json_t *shown)
@@ -131,7 +131,7 @@ void conversation_retract(struct conversation *conversation)
         return;
     record(conversation, "retract", NULL, NULL);
     if (!conversation_length(conversation))
-        journal_discard(&conversation->journal);
+        conversation_file_discard(&conversation->file);
 }
 
 void conversation_compact(struct conversation *conversation, const char *summary,
@@ -219,19 +219,19 @@ json_t *conversation_summary_request(const struct conversation *conversation, si
 bool conversation_save(struct conversation *conversation, const struct context *context,
                        struct error *error)
 {
-    struct journal *journal = &conversation->journal;
-    if (journal_flush(journal, error))
+    struct conversation_file *file = &conversation->file;
+    if (conversation_file_flush(file, error))
         return true;
-    if (journal->abandoned)
+    if (file->abandoned)
         context_notice(context, "Conversations are not saved in this launch: %s", error->message);
-    return journal->abandoned ||
+    return file->abandoned ||
            error_wrap(error, "stopped, because the conversation cannot be saved");
 }
 
 void conversation_begin(struct conversation *conversation)
 {
     forget_messages(conversation);
-    journal_begin(&conversation->journal);
+    conversation_file_begin(&conversation->file);
 }
 
 void conversation_restore(struct conversation *conversation, const json_t *records)
@@ -245,5 +245,5 @@ void conversation_release(struct conversation *conversation)
 {
     json_release(&conversation->messages);
     json_release(&conversation->session);
-    journal_release(&conversation->journal);
+    conversation_file_release(&conversation->file);
 }

@@ -1,4 +1,4 @@
-/* The messages so far, without the system prompt. Each change is also a record in the journal. */
+/* The messages so far, without the system prompt. Each change is also a record in the file. */
 #ifndef AGENT_HISTORY_CONVERSATION_H
 #define AGENT_HISTORY_CONVERSATION_H
 
@@ -6,7 +6,7 @@
 #include "agent/history/conversation_file.h"
 
 struct conversation {
-    struct journal journal;
+    struct conversation_file file;
     json_t *messages;
     /* The server's count after its last reply, and an estimate for what came since. */
     size_t tokens;
@@ -49,7 +49,7 @@ json_t *conversation_summary_request(const struct conversation *conversation, si
 bool conversation_save(struct conversation *conversation, const struct context *context,
                        struct error *error);
 void conversation_begin(struct conversation *conversation);
-/* Replaces the messages by those that the journal's borrowed records add up to. */
+/* Replaces the messages by those that the file's borrowed records add up to. */
 void conversation_restore(struct conversation *conversation, const json_t *records);
 void conversation_release(struct conversation *conversation);
 

@@ -36,81 +36,81 @@ static char *file_of(const struct host *host, const char *id)
     return xformat("%s/%s" SUFFIX, directory, id);
 }
 
-void journal_release(struct journal *journal)
+void conversation_file_release(struct conversation_file *file)
 {
-    if (journal->path)
-        close(journal->fd);
-    free(journal->path);
-    free(journal->id);
-    buffer_release(&journal->pending);
-    *journal = (struct journal){.host = journal->host, .abandoned = journal->abandoned};
+    if (file->path)
+        close(file->fd);
+    free(file->path);
+    free(file->id);
+    buffer_release(&file->pending);
+    *file = (struct conversation_file){.host = file->host, .abandoned = file->abandoned};
 }
 
-void journal_begin(struct journal *journal)
+void conversation_file_begin(struct conversation_file *file)
 {
-    journal_release(journal);
-    journal->id = random_hex(5);
+    conversation_file_release(file);
+    file->id = random_hex(5);
 }
 
-void journal_discard(struct journal *journal)
+void conversation_file_discard(struct conversation_file *file)
 {
-    if (journal->path)
-        unlink(journal->path);
-    journal_begin(journal);
+    if (file->path)
+        unlink(file->path);
+    conversation_file_begin(file);
 }
 
-static void add_line(struct journal *journal, json_t *record)
+static void add_line(struct conversation_file *file, json_t *record)
 {
     AUTO_JSON json_t *owned = record;
     AUTO_FREE char *line = json_to_line(owned);
-    buffer_format(&journal->pending, "%s\n", line);
+    buffer_format(&file->pending, "%s\n", line);
 }
 
-void journal_add(struct journal *journal, json_t *record, const char *title)
+void conversation_file_add(struct conversation_file *file, json_t *record, const char *title)
 {
-    if (!journal->size && !journal->pending.length) {
+    if (!file->size && !file->pending.length) {
         AUTO_FREE char *start =
             xstrndup(title ? title : "", title ? utf8_prefix(title, TITLE_LENGTH) : 0);
-        add_line(journal,
+        add_line(file,
                  json_pack("{ss si so so}", "format", FORMAT, "version", FORMAT_VERSION, "project",
-                           json_text(journal->host->project), "title", json_text(start)));
+                           json_text(file->host->project), "title", json_text(start)));
     }
-    add_line(journal, record);
-    if (journal->abandoned)
-        buffer_release(&journal->pending);
+    add_line(file, record);
+    if (file->abandoned)
+        buffer_release(&file->pending);
 }
 
-static bool create(struct journal *journal, struct error *error)
+static bool create(struct conversation_file *file, struct error *error)
 {
-    AUTO_FREE char *directory = project_directory(journal->host);
-    AUTO_FREE char *path = file_of(journal->host, journal->id);
+    AUTO_FREE char *directory = project_directory(file->host);
+    AUTO_FREE char *path = file_of(file->host, file->id);
     if (!directory_make_private(directory, error))
         return false;
-    journal->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
-    if (journal->fd < 0)
+    file->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
+    if (file->fd < 0)
         return error_system(error, "cannot make %s", path);
-    flock(journal->fd, LOCK_EX | LOCK_NB);
-    journal->path = take_text(&path);
+    flock(file->fd, LOCK_EX | LOCK_NB);
+    file->path = take_text(&path);
     return true;
 }
 
-bool journal_flush(struct journal *journal, struct error *error)
+bool conversation_file_flush(struct conversation_file *file, struct error *error)
 {
-    const struct buffer *pending = &journal->pending;
-    if (!pending->length || journal->abandoned)
+    const struct buffer *pending = &file->pending;
+    if (!pending->length || file->abandoned)
         return true;
-    if (!journal->path && !create(journal, error)) {
+    if (!file->path && !create(file, error)) {
         /* A full disk can be emptied. A home that is missing or read-only will stay so. */
-        journal->abandoned = errno != ENOSPC && errno != EDQUOT;
+        file->abandoned = errno != ENOSPC && errno != EDQUOT;
         return false;
     }
     /* What a crash or a failed write left of a record goes first, so that the next starts a line.
      */
-    if (ftruncate(journal->fd, journal->size) != 0 ||
-        !fd_write_all(journal->fd, pending->data, pending->length) || fsync(journal->fd) != 0)
-        return error_system(error, "cannot write %s", journal->path);
-    journal->size += (off_t)pending->length;
-    buffer_release(&journal->pending);
+    if (ftruncate(file->fd, file->size) != 0 ||
+        !fd_write_all(file->fd, pending->data, pending->length) || fsync(file->fd) != 0)
+        return error_system(error, "cannot write %s", file->path);
+    file->size += (off_t)pending->length;
+    buffer_release(&file->pending);
     return true;
 }
 
@@ -150,13 +150,13 @@ static bool read_locked(int fd, const char *path, struct buffer *content, struct
            error_set(error, "%s is in a format that this dgc does not know. Upgrade dgc", path);
 }
 
-json_t *journal_reopen(struct journal *journal, const char *id, size_t *damaged,
-                       struct error *error)
+json_t *conversation_file_reopen(struct conversation_file *file, const char *id, size_t *damaged,
+                                 struct error *error)
 {
-    AUTO_FREE char *path = file_of(journal->host, id);
+    AUTO_FREE char *path = file_of(file->host, id);
     AUTO_CLOSE int fd = strchr(id, '/') ? -1 : open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     AUTO(buffer) content = {0};
-    if (journal->path && text_equal(id, journal->id))
+    if (file->path && text_equal(id, file->id))
         error_set(error, "that is the conversation that you are in");
     else if (fd < 0 && (strchr(id, '/') || errno == ENOENT))
         error_set(error, "this project has no conversation \"%s\"; /resume lists them", id);
@@ -165,9 +165,9 @@ json_t *journal_reopen(struct journal *journal, const char *id, size_t *damaged,
     else if (read_locked(fd, path, &content, error)) {
         json_t *records = json_array();
         size_t size = parse_records(&content, records, damaged);
-        journal_release(journal);
-        *journal = (struct journal){journal->host, xstrdup(id), take_text(&path), take_fd(&fd),
-                                    .size = (off_t)size};
+        conversation_file_release(file);
+        *file = (struct conversation_file){file->host, xstrdup(id), take_text(&path), take_fd(&fd),
+                                           .size = (off_t)size};
         return records;
     }
     return NULL;

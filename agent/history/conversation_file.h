@@ -8,8 +8,8 @@
 #include "base/json.h"
 #include "sandbox/host.h"
 
-/* The owner sets `host`, which is borrowed, and then calls `journal_begin`. */
-struct journal {
+/* The owner sets `host`, which is borrowed, and then calls `conversation_file_begin`. */
+struct conversation_file {
     const struct host *host;
     char *id;
     /* NULL until the file exists. It is then open and locked. */
@@ -24,20 +24,20 @@ struct journal {
 };
 
 /* Starts a new one, whose file is made at the first flush. */
-void journal_begin(struct journal *journal);
+void conversation_file_begin(struct conversation_file *file);
 /* Takes `record`. The first gives the conversation `title`, which may be NULL otherwise. */
-void journal_add(struct journal *journal, json_t *record, const char *title);
+void conversation_file_add(struct conversation_file *file, json_t *record, const char *title);
 /* On failure the records wait for the next call, unless `abandoned` is now set. */
-bool journal_flush(struct journal *journal, struct error *error);
+bool conversation_file_flush(struct conversation_file *file, struct error *error);
 /* Removes the file, for a conversation in which nothing is left, and begins anew. */
-void journal_discard(struct journal *journal);
+void conversation_file_discard(struct conversation_file *file);
 /*
  * Goes on with a saved one, and gives its records, which the caller owns. `damaged` counts lines
- * that could not be read. On failure it is NULL, and the journal is as it was.
+ * that could not be read. On failure it is NULL, and the file is as it was.
  */
-json_t *journal_reopen(struct journal *journal, const char *id, size_t *damaged,
-                       struct error *error);
-void journal_release(struct journal *journal);
+json_t *conversation_file_reopen(struct conversation_file *file, const char *id, size_t *damaged,
+                                 struct error *error);
+void conversation_file_release(struct conversation_file *file);
 
 struct saved_conversation {
     char *id;

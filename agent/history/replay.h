@@ -6,7 +6,7 @@
 
 /* What to save with the result of a call that has ended. The caller owns it. */
 json_t *replay_describe_call(const struct call *call);
-/* Borrows the journal's records. */
+/* Borrows the file's records. */
 void replay_records(const struct context *context, const json_t *records);
 
 #endif

@@ -121,7 +121,7 @@ static void add_nested_tool(json_t *payload, const struct hook_occasion *occasio
 static void add_nested_members(json_t *payload, const struct context *context,
                                const struct hook_occasion *occasion)
 {
-    json_set_text(payload, "session_id", context->journal->id);
+    json_set_text(payload, "session_id", context->conversation_file->id);
     /* The conversation is out of a confined hook's reach. This reads as an empty one. */
     json_set_text(payload, "transcript_path", "/dev/null");
     json_set_text(payload, "cwd", context->host->directory);

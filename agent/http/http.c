@@ -147,21 +147,21 @@ static void on_silence(void *data)
 {
     struct http *http = data;
     AUTO_FREE char *cause =
-        xformat("it was silent for %g seconds (request_timeout)", http->request.patience);
+        xformat("it was silent for %g seconds (request_timeout)", http->request.silence_timeout);
     finish(http, HTTP_BROKEN, cause);
 }
 
-static void renew_patience(struct http *http)
+static void restart_silence_timer(struct http *http)
 {
-    if (http->request.patience > 0)
-        watch_timer(&http->silence, http->loop, (int64_t)(http->request.patience * 1000),
+    if (http->request.silence_timeout > 0)
+        watch_timer(&http->silence, http->loop, (int64_t)(http->request.silence_timeout * 1000),
                     on_silence, http);
 }
 
 static size_t on_body(char *bytes, size_t size, size_t count, void *data)
 {
     struct http *http = data;
-    renew_patience(http);
+    restart_silence_timer(http);
     return http->request.received(http->request.data, status_of(http), bytes, size * count)
                ? size * count
                : 0;
@@ -275,7 +275,7 @@ bool http_send(struct http *http, const struct http_request *request, struct err
     CURLMcode code = curl_multi_add_handle(http->multi, http->transfer);
     if (code != CURLM_OK)
         return error_set(error, "libcurl: %s", curl_multi_strerror(code));
-    renew_patience(http);
+    restart_silence_timer(http);
     return true;
 }
 

@@ -24,7 +24,7 @@ struct http_request {
     /* JSON to post; NULL makes it a GET. */
     const char *body;
     /* Seconds that the server may stay silent; 0 is no limit. */
-    double patience;
+    double silence_timeout;
     /* False gives up on the answer. It must not call into `http`. */
     bool (*received)(void *data, long status, const char *bytes, size_t length);
     /* From the loop. `cause` is borrowed, and NULL when it was answered. */

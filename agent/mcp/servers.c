@@ -6,7 +6,7 @@
 
 enum {
     CHECK_MS = 10,
-    PATIENCE_MS = 10000,
+    START_TIMEOUT_MS = 10000,
 };
 
 /* The list grows when a project is trusted. */
@@ -38,7 +38,7 @@ static bool any_is_awaited(const struct mcp_servers *servers)
 {
     const struct mcp_server *server = servers->first;
     while (server &&
-           !(server->state == MCP_STARTING && clock_ms() - server->started_ms < PATIENCE_MS))
+           !(server->state == MCP_STARTING && clock_ms() - server->started_ms < START_TIMEOUT_MS))
         server = server->next;
     return server != NULL;
 }

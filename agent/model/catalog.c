@@ -5,7 +5,7 @@
 #include "base/text.h"
 
 enum {
-    PATIENCE_S = 20
+    TIMEOUT_S = 20
 };
 
 static bool on_received(void *data, long status, const char *bytes, size_t length)
@@ -48,7 +48,7 @@ void catalog_request(struct catalog *catalog, struct loop *loop, const char *bas
                      const char *key)
 {
     AUTO_FREE char *url = client_url(base_url, "models");
-    const struct http_request request = {url,         key,         NULL,   PATIENCE_S,
+    const struct http_request request = {url,         key,         NULL,   TIMEOUT_S,
                                          on_received, on_finished, catalog};
     catalog->http = http_new(loop);
     catalog->done = catalog->unreachable = !http_send(catalog->http, &request, &catalog->error);

@@ -13,7 +13,7 @@ void setting_make_host(struct host *host, const struct host *parent, const struc
     host->parent = parent;
     replace_text(&host->project, xstrdup(tree));
     replace_text(&host->directory, path_tidy(exists >= 0 ? same_place : tree));
-    origin_list_lent(origin, parent, &host->lent);
+    origin_list_shared(origin, parent, &host->shared_paths);
     git_forget_repository(&host->environment);
 }
 

@@ -82,10 +82,11 @@ static enum zone zone_beyond_worktree(const struct plan *plan, const char *path)
     const struct plan_rule *rule = plan_rules_over(&plan->paths, path);
     if (rule && rule->access == PLAN_MASKED)
         return ZONE_FENCED;
-    for (size_t i = 0; i < host->lent.count; i++) {
-        const char *relative = path_below(host->lent.items[i], host->parent->project);
+    for (size_t i = 0; i < host->shared_paths.count; i++) {
+        const char *relative = path_below(host->shared_paths.items[i], host->parent->project);
         if (relative && !path_within(relative, ".git") &&
-            !text_equal(path_name(relative), ".git") && path_within(path, host->lent.items[i]))
+            !text_equal(path_name(relative), ".git") &&
+            path_within(path, host->shared_paths.items[i]))
             return ZONE_SHARED;
     }
     return ZONE_FENCED;

@@ -19,7 +19,7 @@ struct pod_workspace {
 };
 
 struct found_in_pod {
-    const struct survey *survey;
+    const struct inventory *inventory;
     const struct entry *entry;
 };
 
@@ -132,7 +132,7 @@ static bool list_place(struct workspace *workspace, const struct place *place,
 static bool read_found(const struct found_file *file, size_t limit, struct buffer *out)
 {
     const struct found_in_pod *found = file->handle;
-    return survey_read(found->survey, found->entry, limit, out);
+    return inventory_read(found->inventory, found->entry, limit, out);
 }
 
 static bool walk_place(struct workspace *workspace, const struct place *place, file_visitor *visit,
@@ -144,22 +144,23 @@ static bool walk_place(struct workspace *workspace, const struct place *place, f
         !(place->exists || error_set(error, "%s does not exist", place->stored)))
         return false;
     AUTO_FREE char *top = place->is_directory ? xstrdup(place->stored) : path_parent(place->stored);
-    struct survey survey = path_within(top, POD_WORKSPACE)
-                               ? mirror_survey(&mirror)
-                               : (struct survey){&mirror.pod, mirror.host, .directory = top};
-    survey.for_search = true;
-    survey.named = path_below(place->stored, survey.directory);
-    bool going = survey_take(&survey, &files, error);
-    bool surveyed = going;
+    struct inventory inventory =
+        path_within(top, POD_WORKSPACE)
+            ? mirror_inventory(&mirror)
+            : (struct inventory){&mirror.pod, mirror.host, .directory = top};
+    inventory.for_search = true;
+    inventory.named = path_below(place->stored, inventory.directory);
+    bool going = inventory_take(&inventory, &files, error);
+    bool listed = going;
     for (size_t i = 0; going && i < files.count; i++) {
-        AUTO_FREE char *stored = path_join(survey.directory, files.entries[i].path);
+        AUTO_FREE char *stored = path_join(inventory.directory, files.entries[i].path);
         AUTO_FREE char *path = on_host(as_pod(workspace)->context->host, stored);
-        const struct found_in_pod found = {&survey, &files.entries[i]};
+        const struct found_in_pod found = {&inventory, &files.entries[i]};
         if (path_within(stored, place->stored))
             going = visit(data, &(struct found_file){path, path_below(stored, top), read_found,
                                                      &found, false});
     }
-    return surveyed;
+    return listed;
 }
 
 static bool classify(struct workspace *workspace, const struct strings *paths, enum zone *zones,

@@ -41,9 +41,9 @@ struct backend {
     const char *guest_project;
     /* It cannot protect the plan's controls, so dgc keeps copies and compares them. */
     bool takes_changes_back;
-    /* A program of dgc's own stands in for the supervisor, on the host, and drives an engine. It
+    /* A program of dgc's own stands in for the supervisor, on the host, and drives a guest. It
      * keeps its own time, and what it prints reaches the user. */
-    bool is_engine;
+    bool has_driver;
     /* Its guest has a copy of the project. So there is one guest for commands and hooks, and none
      * outlasts its policy. */
     bool keeps_files;
@@ -86,7 +86,7 @@ extern const struct backend *const backends[];
 /* It has only `open`. */
 extern const struct backend off_backend;
 /* Starts one of dgc's programs with the host's environment, and `orders` on its standard input. */
-pid_t backend_open_engine(const struct launch *launch, const char *program, const json_t *orders,
+pid_t backend_open_driver(const struct launch *launch, const char *program, const json_t *orders,
                           struct error *error);
 pid_t backend_open_unconfined(const struct launch *launch, struct error *error);
 

@@ -7,7 +7,7 @@
 #include "base/program.h"
 #include "sandbox/backends/backend.h"
 
-pid_t backend_open_engine(const struct launch *launch, const char *program, const json_t *orders,
+pid_t backend_open_driver(const struct launch *launch, const char *program, const json_t *orders,
                           struct error *error)
 {
     AUTO_FREE char *path = program_find(program, error);

@@ -231,7 +231,7 @@ void boundary_close(struct boundary *boundary)
 {
     AUTO(error) error = {0};
     AUTO_FREE char *log = launch_end(boundary);
-    if (*log && boundary->backend->is_engine)
+    if (*log && boundary->backend->has_driver)
         strings_add(&boundary->notices, log);
     bool put_back = !boundary->busy ||
                     copies_check(&boundary->copies, &boundary->plan, &boundary->notices, &error);

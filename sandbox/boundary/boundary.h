@@ -38,7 +38,7 @@ struct boundary {
     int control;
     int log;
     struct inside inside;
-    /* What an engine said of itself; or NULL. */
+    /* What a driver said of itself; or NULL. */
     char *details;
     /* Borrowed, and set by the owner; may be NULL. */
     const char *conversation;

@@ -17,7 +17,7 @@ enum {
     /* Time for programs such as git to remove their lock files. */
     GRACE_MS = 500,
     STALL_MS = 2000,
-    ENGINE_STALL_MS = 60000,
+    DRIVER_STALL_MS = 60000,
 };
 
 struct channel *channel_new(struct loop *loop, const struct job_spec *spec, watch_callback *changed,
@@ -110,7 +110,7 @@ static bool is_in_range(struct message report)
         return report.value > 0 && report.value < NSIG;
     case REPORT_EXITED:
         return report.value > -NSIG && report.value <= 255;
-    case REPORT_ENGINE_FAILED:
+    case REPORT_DRIVER_FAILED:
         return report.value >= 0 && report.value <= PROTOCOL_MAX_TEXT;
     default:
         return report.value >= 0 && report.value <= 255;
@@ -144,7 +144,7 @@ static bool take_report(struct channel *channel, struct message report)
 }
 
 /* False until all its text has come. */
-static bool take_engine_failure(struct channel *channel, size_t length)
+static bool take_driver_failure(struct channel *channel, size_t length)
 {
     if (channel->received.length < sizeof(struct message) + length)
         return false;
@@ -161,9 +161,9 @@ static void on_bytes(void *data, const char *bytes, size_t length)
     buffer_add(&channel->received, bytes, length);
     while (channel->received.length >= sizeof(report)) {
         memcpy(&report, channel->received.data, sizeof(report));
-        if (report.type == REPORT_ENGINE_FAILED && channel->boundary->backend->is_engine &&
+        if (report.type == REPORT_DRIVER_FAILED && channel->boundary->backend->has_driver &&
             is_in_range(report)) {
-            if (!take_engine_failure(channel, (size_t)report.value))
+            if (!take_driver_failure(channel, (size_t)report.value))
                 break;
             continue;
         }
@@ -204,7 +204,7 @@ static void on_grace_end(void *data)
     struct channel *channel = data;
     channel_order(channel, ORDER_KILL, 0);
     watch_timer(&channel->timer, channel->loop,
-                channel->boundary->backend->is_engine ? ENGINE_STALL_MS : STALL_MS, on_stall,
+                channel->boundary->backend->has_driver ? DRIVER_STALL_MS : STALL_MS, on_stall,
                 channel);
 }
 

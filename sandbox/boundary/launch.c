@@ -18,17 +18,17 @@
 enum {
     CLOSE_TIMEOUT_MS = 2000,
     OPEN_TIMEOUT_MS = 30000,
-    ENGINE_CLOSE_TIMEOUT_MS = 60000,
+    DRIVER_CLOSE_TIMEOUT_MS = 60000,
     MAX_ATTEMPTS = 5,
 };
 
 static void launch(struct boundary *boundary);
 
 /* The log's writers are the backend's process and the supervisor, so its end is theirs. */
-static bool read_log_to_end(int log, int64_t patience_ms, struct buffer *text)
+static bool read_log_to_end(int log, int64_t timeout_ms, struct buffer *text)
 {
-    int64_t deadline = clock_ms() + patience_ms;
-    for (int64_t left = patience_ms; left > 0; left = deadline - clock_ms()) {
+    int64_t deadline = clock_ms() + timeout_ms;
+    for (int64_t left = timeout_ms; left > 0; left = deadline - clock_ms()) {
         if (poll(&(struct pollfd){.fd = log, .events = POLLIN}, 1, (int)left) <= 0)
             continue;
         ssize_t got = read(log, buffer_reserve(text, KIB), KIB);
@@ -50,7 +50,7 @@ char *launch_end(struct boundary *boundary)
     if (boundary->pid > 0) {
         if (!read_log_to_end(
                 boundary->log,
-                boundary->backend->is_engine ? ENGINE_CLOSE_TIMEOUT_MS : CLOSE_TIMEOUT_MS, &log)) {
+                boundary->backend->has_driver ? DRIVER_CLOSE_TIMEOUT_MS : CLOSE_TIMEOUT_MS, &log)) {
             kill(boundary->pid, SIGKILL);
             read_log_to_end(boundary->log, CLOSE_TIMEOUT_MS, &log);
         }
@@ -78,7 +78,7 @@ static void on_no_hello(struct boundary *boundary)
     AUTO(error) error = {0};
     if (backend->explain)
         backend->explain(log, &error);
-    else if (backend->is_engine && *log)
+    else if (backend->has_driver && *log)
         error_set(&error, "%s", log);
     else
         error_set(&error, "the supervisor did not start: %s", log);
@@ -96,7 +96,7 @@ void launch_on_supervisor_end(void *data)
 
 static bool take_text_message(struct boundary *boundary, struct message message)
 {
-    if (!boundary->backend->is_engine ||
+    if (!boundary->backend->has_driver ||
         (message.type != MESSAGE_NOTICE && message.type != MESSAGE_DETAILS) || message.value < 0 ||
         message.value > PROTOCOL_MAX_TEXT)
         return false;
@@ -195,7 +195,7 @@ static void launch(struct boundary *boundary)
         return;
     }
     watch_readable(&boundary->answer, boundary->loop, boundary->control, on_answer, boundary);
-    if (!boundary->backend->is_engine)
+    if (!boundary->backend->has_driver)
         watch_timer(&boundary->deadline, boundary->loop, OPEN_TIMEOUT_MS, on_open_timeout,
                     boundary);
 }

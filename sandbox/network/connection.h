@@ -16,8 +16,8 @@ enum connection_kind {
     CONNECTION_PUBLISHED,
 };
 
-struct connection_across {
-    struct connection_across *next;
+struct connection {
+    struct connection *next;
     struct gateway *gateway;
     enum connection_kind kind;
     /* For the last two kinds. */
@@ -37,14 +37,14 @@ struct connection_across {
 };
 
 /* Takes `client`. The gateway owns the connection, which frees itself when it ends. */
-struct connection_across *connection_new(struct gateway *gateway, enum connection_kind kind,
-                                         int client, int port);
+struct connection *connection_new(struct gateway *gateway, enum connection_kind kind, int client,
+                                  int port);
 /* For a proxied one. */
-void connection_serve(struct connection_across *connection);
+void connection_serve(struct connection *connection);
 /* For the others, once `dial` has its targets. */
-void connection_dial(struct connection_across *connection);
+void connection_dial(struct connection *connection);
 /* When it awaits the user's answer. */
-void connection_answer(struct connection_across *connection, bool allowed);
-void connection_free(struct connection_across *connection);
+void connection_answer(struct connection *connection, bool allowed);
+void connection_free(struct connection *connection);
 
 #endif

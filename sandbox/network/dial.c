@@ -9,7 +9,7 @@
 #include <sys/socket.h>
 
 enum {
-    PATIENCE_MS = 10000,
+    CONNECT_TIMEOUT_MS = 10000,
     BACKLOG = 128,
 };
 
@@ -75,7 +75,7 @@ static void on_connected(void *data)
         return;
     }
     watch_stop(&dial->connecting);
-    watch_stop(&dial->patience);
+    watch_stop(&dial->timeout);
     dial->done(dial->data, take_fd(fd));
 }
 
@@ -83,13 +83,13 @@ static void try_next(void *data)
 {
     struct dial *dial = data;
     watch_stop(&dial->connecting);
-    watch_stop(&dial->patience);
+    watch_stop(&dial->timeout);
     while (dial->next < dial->count) {
         struct dial_target *target = &dial->targets[dial->next++];
         dial->error_number = ETIMEDOUT;
         if (begin_connecting(target, dial->port)) {
             watch_writable(&dial->connecting, dial->loop, target->fd, on_connected, dial);
-            watch_timer(&dial->patience, dial->loop, PATIENCE_MS, try_next, dial);
+            watch_timer(&dial->timeout, dial->loop, CONNECT_TIMEOUT_MS, try_next, dial);
             return;
         }
         dial->error_number = errno;
@@ -104,13 +104,13 @@ void dial_start(struct dial *dial, struct loop *loop, int port, void (*done)(voi
     dial->port = port;
     dial->done = done;
     dial->data = data;
-    watch_timer(&dial->patience, loop, 0, try_next, dial);
+    watch_timer(&dial->timeout, loop, 0, try_next, dial);
 }
 
 void dial_release(struct dial *dial)
 {
     watch_stop(&dial->connecting);
-    watch_stop(&dial->patience);
+    watch_stop(&dial->timeout);
     for (size_t i = 0; i < dial->count; i++) {
         free(dial->targets[i].ip);
         fd_close(&dial->targets[i].fd);

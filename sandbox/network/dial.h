@@ -22,7 +22,7 @@ struct dial {
     int error_number;
     struct loop *loop;
     struct watch connecting;
-    struct watch patience;
+    struct watch timeout;
     /* Takes `fd`, which is -1 when none answered. May release the dial. */
     void (*done)(void *data, int fd);
     void *data;

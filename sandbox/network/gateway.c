@@ -20,8 +20,8 @@ enum {
 };
 
 /* A listener; or one that could not be opened, which is then not tried again. */
-struct door {
-    struct door *next;
+struct listener {
+    struct listener *next;
     struct gateway *gateway;
     enum connection_kind kind;
     /* NULL for a published port, which listens on the host. */
@@ -55,18 +55,18 @@ static bool allows(const struct gateway *gateway, const struct address *address)
            rules_list_host(&gateway->approved, address);
 }
 
-static bool waits_for(const struct connection_across *connection, const char *place)
+static bool waits_for(const struct connection *connection, const char *place)
 {
     return connection->awaits_answer &&
            (!place || address_matches(&connection->request.address, place));
 }
 
-void gateway_decide(struct gateway *gateway, struct connection_across *connection)
+void gateway_decide(struct gateway *gateway, struct connection *connection)
 {
     const struct address *address = &connection->request.address;
     AUTO_FREE char *place = address_text(address);
     bool is_asked = false;
-    for (const struct connection_across *other = gateway->connections; other; other = other->next)
+    for (const struct connection *other = gateway->connections; other; other = other->next)
         is_asked = is_asked || waits_for(other, place);
     if (!allows(gateway, address) &&
         (is_asked || (gateway->ask && gateway->ask(gateway->ask_data, place))))
@@ -81,7 +81,7 @@ void gateway_answer(struct gateway *gateway, const char *place, bool allowed)
         strings_add_once(&gateway->approved, place);
         log_grant(gateway->host, true, "sandbox_network_allow", place);
     }
-    for (struct connection_across *connection = gateway->connections; connection;
+    for (struct connection *connection = gateway->connections; connection;
          connection = connection->next) {
         if (waits_for(connection, place))
             connection_answer(connection, allowed);
@@ -101,7 +101,7 @@ static bool is_private(const struct boundary *boundary)
 }
 
 /* A server may be in an older boundary, and "localhost" may have meant either family to it. */
-static void dial_inside(const struct gateway *gateway, struct connection_across *connection)
+static void dial_inside(const struct gateway *gateway, struct connection *connection)
 {
     for (struct boundary *boundary = *gateway->boundaries; boundary; boundary = boundary->next) {
         bool serves = boundary->lane == LANE_COMMANDS && is_private(boundary);
@@ -114,31 +114,32 @@ static void dial_inside(const struct gateway *gateway, struct connection_across 
     }
 }
 
-static void on_knock(void *data);
+static void on_connection(void *data);
 
-static void attend(void *data)
+static void await_connection(void *data)
 {
-    struct door *door = data;
-    watch_readable(&door->watch, door->gateway->loop, door->fd, on_knock, door);
+    struct listener *listener = data;
+    watch_readable(&listener->watch, listener->gateway->loop, listener->fd, on_connection,
+                   listener);
 }
 
-static void on_knock(void *data)
+static void on_connection(void *data)
 {
-    struct door *door = data;
-    struct gateway *gateway = door->gateway;
+    struct listener *listener = data;
+    struct gateway *gateway = listener->gateway;
     int client = gateway->connection_count < MAX_CONNECTIONS
-                     ? socket_prepared(accept(door->fd, NULL, NULL))
+                     ? socket_prepared(accept(listener->fd, NULL, NULL))
                      : -1;
     if (client < 0) {
-        watch_timer(&door->watch, gateway->loop, PAUSE_MS, attend, door);
+        watch_timer(&listener->watch, gateway->loop, PAUSE_MS, await_connection, listener);
         return;
     }
-    struct connection_across *connection = connection_new(gateway, door->kind, client, door->port);
-    if (door->kind == CONNECTION_PROXIED) {
+    struct connection *connection = connection_new(gateway, listener->kind, client, listener->port);
+    if (listener->kind == CONNECTION_PROXIED) {
         connection_serve(connection);
         return;
     }
-    if (door->kind == CONNECTION_PUBLISHED) {
+    if (listener->kind == CONNECTION_PUBLISHED) {
         dial_inside(gateway, connection);
     } else {
         dial_add(&connection->dial, "127.0.0.1", -1);
@@ -164,13 +165,14 @@ static bool is_wanted(const struct policy *policy, enum connection_kind kind, in
            !policy->network;
 }
 
-static const struct door *open_door(struct gateway *gateway, enum connection_kind kind,
-                                    struct boundary *boundary, int port)
+static const struct listener *open_listener(struct gateway *gateway, enum connection_kind kind,
+                                            struct boundary *boundary, int port)
 {
-    for (const struct door *door = gateway->doors; door; door = door->next) {
-        if (door->kind == kind && door->boundary == boundary &&
-            (kind == CONNECTION_PROXIED || door->port == port))
-            return door;
+    for (const struct listener *listener = gateway->listeners; listener;
+         listener = listener->next) {
+        if (listener->kind == kind && listener->boundary == boundary &&
+            (kind == CONNECTION_PROXIED || listener->port == port))
+            return listener;
     }
     int fd = listen_on_localhost(
         boundary ? boundary_socket(boundary, AF_INET) : socket(AF_INET, SOCK_STREAM, 0), &port);
@@ -178,14 +180,14 @@ static const struct door *open_door(struct gateway *gateway, enum connection_kin
         fd >= 0 ? NULL
                 : xformat("Port %d cannot be opened %s: %s.", port,
                           boundary ? "in the sandbox" : "on this machine", strerror(errno));
-    struct door *door = xcalloc(1, sizeof(*door));
-    *door = (struct door){gateway->doors, gateway, kind, boundary, port, .fd = fd};
-    gateway->doors = door;
+    struct listener *listener = xcalloc(1, sizeof(*listener));
+    *listener = (struct listener){gateway->listeners, gateway, kind, boundary, port, .fd = fd};
+    gateway->listeners = listener;
     if (failure)
         gateway->notice(gateway->notice_data, failure);
     else
-        attend(door);
-    return door;
+        await_connection(listener);
+    return listener;
 }
 
 /* A command's own servers are reached directly, unless the user has listed the host's under that
@@ -213,11 +215,12 @@ static void serve_boundary(struct gateway *gateway, struct boundary *boundary)
                                               "HTTPS_PROXY"};
     const struct policy *policy = gateway->policy;
     for (size_t i = 0; i < policy->port_allow.count; i++)
-        open_door(gateway, CONNECTION_TO_HOST_PORT, boundary,
-                  address_parse_port(policy->port_allow.items[i]));
+        open_listener(gateway, CONNECTION_TO_HOST_PORT, boundary,
+                      address_parse_port(policy->port_allow.items[i]));
     strings_release(&boundary->variables);
-    const struct door *proxy =
-        policy->network_allow.count ? open_door(gateway, CONNECTION_PROXIED, boundary, 0) : NULL;
+    const struct listener *proxy = policy->network_allow.count
+                                       ? open_listener(gateway, CONNECTION_PROXIED, boundary, 0)
+                                       : NULL;
     if (!proxy || proxy->fd < 0)
         return;
     AUTO_FREE char *direct = direct_names(policy);
@@ -229,23 +232,23 @@ static void serve_boundary(struct gateway *gateway, struct boundary *boundary)
 }
 
 /* Those that are no longer wanted, and those of `leaving`; or with `all`, every one. */
-static void close_doors(struct gateway *gateway, const struct boundary *leaving, bool all)
+static void close_listeners(struct gateway *gateway, const struct boundary *leaving, bool all)
 {
-    for (struct door **link = &gateway->doors; *link;) {
-        struct door *door = *link;
-        if (!all && is_wanted(gateway->policy, door->kind, door->port) &&
-            (!leaving || door->boundary != leaving)) {
-            link = &door->next;
+    for (struct listener **link = &gateway->listeners; *link;) {
+        struct listener *listener = *link;
+        if (!all && is_wanted(gateway->policy, listener->kind, listener->port) &&
+            (!leaving || listener->boundary != leaving)) {
+            link = &listener->next;
             continue;
         }
-        *link = door->next;
-        watch_stop(&door->watch);
-        fd_close(&door->fd);
-        free(door);
+        *link = listener->next;
+        watch_stop(&listener->watch);
+        fd_close(&listener->fd);
+        free(listener);
     }
 }
 
-static bool is_revoked(const struct gateway *gateway, const struct connection_across *connection)
+static bool is_revoked(const struct gateway *gateway, const struct connection *connection)
 {
     if (!is_wanted(gateway->policy, connection->kind, connection->port))
         return true;
@@ -258,8 +261,8 @@ static bool is_revoked(const struct gateway *gateway, const struct connection_ac
 void gateway_update(struct gateway *gateway)
 {
     const struct policy *policy = gateway->policy;
-    close_doors(gateway, NULL, false);
-    for (struct connection_across *connection = gateway->connections, *next = NULL; connection;
+    close_listeners(gateway, NULL, false);
+    for (struct connection *connection = gateway->connections, *next = NULL; connection;
          connection = next) {
         next = connection->next;
         if (is_revoked(gateway, connection))
@@ -272,19 +275,19 @@ void gateway_update(struct gateway *gateway)
         for (size_t i = 0; i < policy->port_publish.count; i++) {
             int port = address_parse_port(policy->port_publish.items[i]);
             if (is_wanted(policy, CONNECTION_PUBLISHED, port))
-                open_door(gateway, CONNECTION_PUBLISHED, NULL, port);
+                open_listener(gateway, CONNECTION_PUBLISHED, NULL, port);
         }
     }
 }
 
 void gateway_leave(struct gateway *gateway, const struct boundary *boundary)
 {
-    close_doors(gateway, boundary, false);
+    close_listeners(gateway, boundary, false);
 }
 
 void gateway_release(struct gateway *gateway)
 {
-    close_doors(gateway, NULL, true);
+    close_listeners(gateway, NULL, true);
     while (gateway->connections)
         connection_free(gateway->connections);
     strings_release(&gateway->approved);

@@ -26,8 +26,8 @@ struct gateway {
     gateway_question *ask;
     void *ask_data;
 
-    struct door *doors;
-    struct connection_across *connections;
+    struct listener *listeners;
+    struct connection *connections;
     size_t connection_count;
     /* What the user has allowed for this launch, as HOST:PORT. */
     struct strings approved;
@@ -47,7 +47,7 @@ void gateway_give_up(struct gateway *gateway);
 void gateway_release(struct gateway *gateway);
 
 /* For connections. */
-void gateway_decide(struct gateway *gateway, struct connection_across *connection);
+void gateway_decide(struct gateway *gateway, struct connection *connection);
 void gateway_record_refusal(struct gateway *gateway, const struct address *address,
                             const char *why);
 

@@ -91,13 +91,13 @@ static void add_kept_cache(struct plan *plan, enum lane lane)
 }
 
 /* They were real paths when dgc chose them, and a link on the way since then is a command's. */
-static void add_lent(struct plan *plan)
+static void add_shared(struct plan *plan)
 {
     const struct host *host = plan->host;
-    for (size_t i = 0; i < host->lent.count; i++) {
-        AUTO_CLOSE int directory = directory_open_real(host->lent.items[i]);
+    for (size_t i = 0; i < host->shared_paths.count; i++) {
+        AUTO_CLOSE int directory = directory_open_real(host->shared_paths.items[i]);
         if (directory >= 0)
-            plan_rules_set(&plan->paths, PLAN_READ, host->lent.items[i], NULL,
+            plan_rules_set(&plan->paths, PLAN_READ, host->shared_paths.items[i], NULL,
                            "a directory that git or a sub-agent borrows");
     }
     if (host->scratch)
@@ -116,7 +116,7 @@ static void conceal_parent(const struct host *host, struct strings *concealed)
 }
 
 /* What the parent may not see in a directory that it shares, its sub-agent may not see either. */
-static void mask_in_lent(struct plan *plan)
+static void mask_in_shared(struct plan *plan)
 {
     for (size_t i = 0; i < plan->policy.hide.count; i++) {
         const struct host *parent = plan->host->parent;
@@ -202,7 +202,7 @@ static bool add_paths(struct plan *plan, enum lane lane, const char *storage, st
     else
         add_private(plan, lane, storage);
     plan_rules_set(&plan->paths, writable, plan->host->project, NULL, "the project");
-    add_lent(plan);
+    add_shared(plan);
     if (plan->host->parent)
         conceal_parent(plan->host, &concealed);
     if (!grants_add(plan, error) || !git_paths_add(plan, &concealed, error))
@@ -216,7 +216,7 @@ static bool add_paths(struct plan *plan, enum lane lane, const char *storage, st
     guest_drop_covered(plan);
     hide_concealed(plan, &concealed);
     if (plan->host->parent)
-        mask_in_lent(plan);
+        mask_in_shared(plan);
     drop_redundant(plan);
     return true;
 }

@@ -51,12 +51,12 @@ enum message_type {
     MESSAGE_SOCKET,
     /* Value: RLIMIT_NPROC, or 0. Brings the `cgroup.procs` of each group that the command joins. */
     MESSAGE_LIMITS,
-    /* The rest come only from an engine. Value: the length of the text that follows. */
+    /* The rest come only from a driver. Value: the length of the text that follows. */
     /* Before the hello: progress, for the user; and how else dgc can reach the guest. */
     MESSAGE_NOTICE,
     MESSAGE_DETAILS,
-    /* The engine failed, not the command. The other reports follow. */
-    REPORT_ENGINE_FAILED,
+    /* The driver failed, not the command. The other reports follow. */
+    REPORT_DRIVER_FAILED,
 };
 
 struct message {

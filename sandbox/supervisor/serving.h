@@ -1,4 +1,4 @@
-/* The far end of the control socket, for the supervisor and for the programs that drive an engine.
+/* The far end of the control socket, for the supervisor and for the drivers.
  */
 #ifndef SANDBOX_SUPERVISOR_SERVING_H
 #define SANDBOX_SUPERVISOR_SERVING_H

@@ -89,10 +89,11 @@ void fuzz(struct input input)
     buffer_add(&content, input.bytes, input.length);
     save(&content);
 
-    AUTO(conversation) conversation = {.journal.host = &host};
+    AUTO(conversation) conversation = {.file.host = &host};
     AUTO(error) error = {0};
     size_t damaged = 0;
-    AUTO_JSON json_t *records = journal_reopen(&conversation.journal, "saved", &damaged, &error);
+    AUTO_JSON json_t *records =
+        conversation_file_reopen(&conversation.file, "saved", &damaged, &error);
     REQUIRE(records || (has_own_header && error.message));
     if (!records)
         return;
@@ -101,7 +102,7 @@ void fuzz(struct input input)
     for (size_t i = 0; i < content.length; i++)
         lines += content.data[i] == '\n';
     REQUIRE(1 + json_array_size(records) + damaged == lines);
-    REQUIRE(content.data + conversation.journal.size - 1 ==
+    REQUIRE(content.data + conversation.file.size - 1 ==
             memrchr(content.data, '\n', content.length));
     check_records(&conversation, records);
 }

@@ -35,7 +35,7 @@ static void feed(struct channel *channel, struct input input, size_t step)
 
 static void check_reports(struct input input, unsigned choice)
 {
-    const struct backend backend = {.is_engine = choice & 1,
+    const struct backend backend = {.has_driver = choice & 1,
                                     .guest_project = choice & 1 ? "/workspace" : NULL};
     const struct job_spec spec = {(char *[]){"true", NULL}, .directory = "/", .fds = {-1, -1, -1}};
     struct channel *channel = channel_new(NULL, &spec, on_change, &channel);

@@ -56,7 +56,7 @@ static void check_pod(void)
 {
     AUTO(manifest) manifest = {0};
     AUTO(error) error = {0};
-    REQUIRE(survey_take(&(struct survey){.directory = "/workspace"}, &manifest, &error) ||
+    REQUIRE(inventory_take(&(struct inventory){.directory = "/workspace"}, &manifest, &error) ||
             error.message);
     for (size_t i = 0; i < manifest.count; i++) {
         AUTO_FREE char *framed = xformat("/%s/", manifest.entries[i].path);

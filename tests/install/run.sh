@@ -47,7 +47,7 @@ play() {
     tree=$work/$1
     new_system "$tree"
     enter "$tree" runuser -u user -- env MODEL_URL="$model_url" MAKEFLAGS="-j$(nproc)" \
-        DGC_TEST_PATIENCE="${DGC_TEST_PATIENCE:-120}" sh -eux /opt/given/user.sh "$1"
+        DGC_TEST_TIMEOUT="${DGC_TEST_TIMEOUT:-120}" sh -eux /opt/given/user.sh "$1"
 }
 
 check() {

@@ -31,7 +31,7 @@ static void make_pool(const char *name, bool network, int replicas)
 static void assert_nothing_is_left(const char *pool)
 {
     assert_string_equal(on_host("kubectl get sandboxclaims -o name"), "");
-    await_no_engine_process();
+    await_no_driver_process();
     on_host(fmt("kubectl delete sandboxwarmpool %s", pool));
     await("left=$(kubectl get sandboxes,pods -o name) && [ -z \"$left\" ]");
 }
@@ -132,12 +132,12 @@ TEST(a_dead_forward_is_started_again_but_not_to_another_pod)
     assert_string_equal(claimant_run(&claimant, "echo again").out, "again\n");
 
     on_host(fmt("kubectl delete %s", pod_of(&claimant)));
-    assert_int_equal(claimant_run(&claimant, "true").trouble, REPORT_ENGINE_FAILED);
+    assert_int_equal(claimant_run(&claimant, "true").trouble, REPORT_DRIVER_FAILED);
     assert_has(claimant_await_end(&claimant), "is gone");
     assert_nothing_is_left("forward");
 }
 
-TEST(twenty_engines_each_have_a_pod_of_their_own)
+TEST(twenty_drivers_each_have_a_pod_of_their_own)
 {
     struct claimant claimants[PARALLEL];
     struct pod_job jobs[PARALLEL];
@@ -173,7 +173,7 @@ int main(void)
         CASE(a_pool_with_the_internet_needs_the_network_on),
         CASE(a_claim_is_taken_over_after_a_crash_or_expires),
         CASE(a_dead_forward_is_started_again_but_not_to_another_pod),
-        CASE(twenty_engines_each_have_a_pod_of_their_own),
+        CASE(twenty_drivers_each_have_a_pod_of_their_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

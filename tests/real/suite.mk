@@ -7,5 +7,5 @@ $(BUILD)/tests/real/real: $(BUILD)/tests/real/real.o $(SUPPORT) $(ARCHIVE)
 .PHONY: test-real
 test-real: all $(BUILD)/tests/real/real
 	@tests/real/fetch.sh $(abspath $(REAL_CACHE))
-	@DGC_REAL=$(abspath $(REAL_CACHE)) DGC_PROGRAM=$(abspath $(BUILD))/dgc DGC_TEST_PATIENCE=600 \
+	@DGC_REAL=$(abspath $(REAL_CACHE)) DGC_PROGRAM=$(abspath $(BUILD))/dgc DGC_TEST_TIMEOUT=600 \
 		$(BUILD)/tests/real/real

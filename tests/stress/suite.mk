@@ -7,6 +7,6 @@ $(STRESS_TESTS): %: %.o $(BUILD)/tests/stress/watching.o $(SUPPORT) $(ARCHIVE)
 .PHONY: test-stress
 test-stress: all $(STRESS_TESTS)
 	@failed=0; for program in $(STRESS_TESTS); do \
-		DGC_PROGRAM=$(abspath $(BUILD))/dgc DGC_TEST_PATIENCE=$${DGC_TEST_PATIENCE:-600} \
+		DGC_PROGRAM=$(abspath $(BUILD))/dgc DGC_TEST_TIMEOUT=$${DGC_TEST_TIMEOUT:-600} \
 		DGC_TEST_BASE=$${DGC_TEST_BASE:-$(abspath $(BUILD))} $$program '$(or $(ONLY),*)' || failed=1; \
 	done; exit $$failed

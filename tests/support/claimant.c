@@ -69,7 +69,7 @@ struct claimant claimant_start(const char *claim, const char *changes)
     assert_true(os_socket_pair(control));
     AUTO(strings) environment = {0};
     strings_extend(&environment, &scene.environment);
-    strings_format(&environment, "DGC_TEST_ENGINE=%s", scene.root);
+    strings_format(&environment, "DGC_TEST_DRIVER=%s", scene.root);
     const int fds[] = {input[0], -1, log[1], control[1]};
     const struct child child = {(char *const *)ARGS(helper_path()), strings_vector(&environment),
                                 fds, .fd_count = COUNT_OF(fds)};
@@ -158,9 +158,9 @@ void claimant_crash(struct claimant *claimant)
     claimant_await_end(claimant);
 }
 
-void await_no_engine_process(void)
+void await_no_driver_process(void)
 {
-    await(fmt("! grep -qsazxF 'DGC_TEST_ENGINE=%s' /proc/[0-9]*/environ", scene.root));
+    await(fmt("! grep -qsazxF 'DGC_TEST_DRIVER=%s' /proc/[0-9]*/environ", scene.root));
 }
 
 static void send_request(int channel, const char *directory, const char *const *argv, bool terminal)
@@ -216,7 +216,7 @@ static void read_reports(int channel, struct ending *ending)
         await_readable(channel);
         assert_true(fd_read_all(channel, &report, sizeof(report)));
         alone = alone || report.type == REPORT_ALONE;
-        if (report.type == REPORT_ENGINE_FAILED)
+        if (report.type == REPORT_DRIVER_FAILED)
             ending->cause = read_text(channel, (size_t)report.value);
         if (report.type != REPORT_ALONE && report.type != REPORT_EXITED) {
             ending->trouble = report.type;

@@ -28,9 +28,9 @@ const char *claimant_refusal(const char *claim, const char *changes);
 /* These wait for its end, and return what it printed. The first closes the control socket. */
 const char *claimant_close(struct claimant *claimant);
 const char *claimant_await_end(struct claimant *claimant);
-/* Kills the engine itself. */
+/* Kills the driver itself. */
 void claimant_crash(struct claimant *claimant);
-void await_no_engine_process(void);
+void await_no_driver_process(void);
 
 struct pod_job {
     int channel;

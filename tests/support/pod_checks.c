@@ -54,7 +54,7 @@ void check_pod_commands(const struct claimant *claimant)
     check_start_failure(claimant, "/workspace", "no-such-program", REPORT_CANNOT_EXECUTE, ENOENT);
     check_start_failure(claimant, "/workspace", "/etc/passwd", REPORT_CANNOT_EXECUTE, EACCES);
     check_start_failure(claimant, "/workspace/none", "true", REPORT_BAD_DIRECTORY, ENOENT);
-    check_start_failure(claimant, "/workspace", "caf\xe9", REPORT_ENGINE_FAILED, 0);
+    check_start_failure(claimant, "/workspace", "caf\xe9", REPORT_DRIVER_FAILED, 0);
     check_streams(claimant);
 }
 
@@ -209,7 +209,8 @@ void check_pod_transfers(const struct pod *pod)
     assert_string_equal(try_fetch(pod, "~/other", ARGS("run", "none")), "");
     assert_string_equal(on_host("ls ~/other"), "run\n");
 
-    const char *survey = "find . -mindepth 1 -printf '%p %y %m %l\\n' | LC_ALL=C sort";
+    const char *inventory = "find . -mindepth 1 -printf '%p %y %m %l\\n' | LC_ALL=C sort";
     on_host("cd ~/from; rm fifo d/unlisted; diff -r --no-dereference . ~/to");
-    assert_string_equal(on_host(fmt("cd ~/to; %s", survey)), on_host(fmt("cd ~/from; %s", survey)));
+    assert_string_equal(on_host(fmt("cd ~/to; %s", inventory)),
+                        on_host(fmt("cd ~/from; %s", inventory)));
 }

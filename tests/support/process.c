@@ -18,7 +18,7 @@ static struct strings last_argv;
 
 int64_t give_up_time(void)
 {
-    const char *seconds = getenv("DGC_TEST_PATIENCE");
+    const char *seconds = getenv("DGC_TEST_TIMEOUT");
     return clock_ms() + 1000 * (seconds ? strtol(seconds, NULL, 10) : 60);
 }
 

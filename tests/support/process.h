@@ -31,7 +31,7 @@ struct process {
     size_t seen;
 };
 
-/* On `clock_ms`; only ever reached by a test that is failing. DGC_TEST_PATIENCE sets the seconds.
+/* On `clock_ms`; only ever reached by a test that is failing. DGC_TEST_TIMEOUT sets the seconds.
  */
 int64_t give_up_time(void);
 

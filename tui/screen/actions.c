@@ -96,9 +96,9 @@ static void edit_externally(struct screen *screen)
     AUTO_FREE char *draft = input_text(screen->composer.input);
     composer_dismiss(&screen->composer);
     terminal_leave();
-    screen->shell->terminal_is_lent = true;
+    screen->shell->editor_has_terminal = true;
     AUTO_FREE char *edited = external_editor_run(screen->shell, draft, &error);
-    screen->shell->terminal_is_lent = false;
+    screen->shell->editor_has_terminal = false;
     screen->quiet_until_ms = clock_ms() + PAUSE_MS;
     if (edited)
         input_set(screen->composer.input, edited);

@@ -14,7 +14,7 @@ static const int caught_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH,
 static void on_signal(void *data, int number)
 {
     struct shell *shell = data;
-    if (shell->terminal_is_lent && (number == SIGINT || number == SIGQUIT))
+    if (shell->editor_has_terminal && (number == SIGINT || number == SIGQUIT))
         return;
     if (number == SIGINT && agent_is_busy(shell->agent)) {
         agent_interrupt(shell->agent);

@@ -38,7 +38,7 @@ struct shell {
     struct agent *agent;
     struct signals signals;
     /* The user's editor has the terminal, and Ctrl-C is meant for that. */
-    bool terminal_is_lent;
+    bool editor_has_terminal;
     bool exiting;
     /* The signal that made it exit, or 0. */
     int ending_signal;

@@ -64,7 +64,7 @@ static json_t *apply_proposal(void *data, struct error *error)
     AUTO_FREE char *id = random_hex(6);
     AUTO_FREE char *title = xformat("/tasks apply %s", request->worktree.id);
     bool recorded = settings->checkpoints && snapshots_open(&snapshots, NULL) &&
-                    checkpoint_begin(&snapshots, id, context->journal->id, title, NULL);
+                    checkpoint_begin(&snapshots, id, context->conversation_file->id, title, NULL);
     json_t *applied = integration_apply(context, &request->worktree, error);
     if (recorded)
         checkpoint_end(&snapshots, id, NULL);

@@ -82,8 +82,8 @@ static enum choice ask_about_edits(const struct shell *shell, const json_t *turn
 /* A turn that the user has not just seen may be one that they have long since built on. */
 static enum choice confirm_older(const struct shell *shell, const json_t *turn)
 {
-    if (!shell->view.choose ||
-        text_equal(json_get_text(turn, "conversation"), agent_context(shell->agent)->journal->id))
+    if (!shell->view.choose || text_equal(json_get_text(turn, "conversation"),
+                                          agent_context(shell->agent)->conversation_file->id))
         return CHOICE_KEEP;
     AUTO_FREE char *title =
         xformat("Undo \"%s\", from another conversation?", json_get_text(turn, "prompt"));

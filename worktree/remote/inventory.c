@@ -18,14 +18,14 @@ enum {
 };
 
 struct sifting {
-    const struct survey *survey;
+    const struct inventory *inventory;
     struct manifest all;
     size_t next;
     struct manifest *kept;
     struct moves moves;
 };
 
-bool survey_same(const struct entry *left, const struct entry *right)
+bool inventory_same(const struct entry *left, const struct entry *right)
 {
     if (!left || !right)
         return left == right;
@@ -33,14 +33,16 @@ bool survey_same(const struct entry *left, const struct entry *right)
            left->modified_ns == right->modified_ns && left->changed_ns == right->changed_ns;
 }
 
-bool survey_read(const struct survey *survey, const struct entry *entry, size_t limit,
-                 struct buffer *out)
+bool inventory_read(const struct inventory *inventory, const struct entry *entry, size_t limit,
+                    struct buffer *out)
 {
-    bool is_copied = survey->known && survey_same(entry, manifest_find(survey->known, entry->path));
-    AUTO_FREE char *path = path_join(is_copied ? survey->copies : survey->directory, entry->path);
+    bool is_copied =
+        inventory->known && inventory_same(entry, manifest_find(inventory->known, entry->path));
+    AUTO_FREE char *path =
+        path_join(is_copied ? inventory->copies : inventory->directory, entry->path);
     return S_ISREG(entry->mode) &&
            (is_copied ? file_read_real(path, limit, out, NULL)
-                      : pod_get_file(survey->pod, path, limit, out, NULL, NULL));
+                      : pod_get_file(inventory->pod, path, limit, out, NULL, NULL));
 }
 
 /* Only ever compared, so any number that stands for the digits will do. */
@@ -80,7 +82,7 @@ static bool add_record(struct manifest *manifest, char *record)
 }
 
 /* A directory is listed only if it is closed, so that what it holds does not seem deleted. */
-static bool list_all(const struct survey *survey, struct manifest *all, struct error *error)
+static bool list_all(const struct inventory *inventory, struct manifest *all, struct error *error)
 {
     AUTO(strings) argv = {0};
     AUTO(strings) records = {0};
@@ -89,10 +91,10 @@ static bool list_all(const struct survey *survey, struct manifest *all, struct e
                      "-prune", "-o", "-type", "d", "!", "(", "-readable", "-executable", ")",
                      "-printf", FORMAT, "-prune", "-o", "(", "-type", "f", "-o", "-type", "l", ")",
                      "-printf", FORMAT, NULL);
-    const struct pod_command command = {argv.items, survey->directory, .limit = 256 * MIB,
+    const struct pod_command command = {argv.items, inventory->directory, .limit = 256 * MIB,
                                         .timeout = TIMEOUT_S};
-    if (!pod_run_checked(survey->pod, &command, &result, error))
-        return error_wrap(error, "cannot list %s in the pod", survey->directory);
+    if (!pod_run_checked(inventory->pod, &command, &result, error))
+        return error_wrap(error, "cannot list %s in the pod", inventory->directory);
     strings_split_at_nul(&records, buffer_text(&result.output), result.output.length);
     for (size_t i = 0; i < records.count; i++) {
         if (!add_record(all, records.items[i]))
@@ -107,28 +109,28 @@ static void add_patterns(const struct sifting *sifting, struct ignore *ignore, c
     AUTO_FREE char *path = path_join(ignore->directory, name);
     const struct entry *file = manifest_find(&sifting->all, path + 1);
     AUTO(buffer) content = {0};
-    if (file && survey_read(sifting->survey, file, MIB, &content))
+    if (file && inventory_read(sifting->inventory, file, MIB, &content))
         ignore_add(ignore, buffer_text(&content));
 }
 
 /* A file that was moved to an ignored place would otherwise arrive only as a deletion. */
 static bool is_listed_anyway(const struct sifting *sifting, const struct entry *entry)
 {
-    const struct survey *survey = sifting->survey;
+    const struct inventory *inventory = sifting->inventory;
     return moves_explain(&sifting->moves, entry) ||
-           (survey->known && manifest_holds(survey->known, entry->path)) ||
-           (survey->wanted && manifest_holds(survey->wanted, entry->path));
+           (inventory->known && manifest_holds(inventory->known, entry->path)) ||
+           (inventory->wanted && manifest_holds(inventory->wanted, entry->path));
 }
 
-/* Takes every entry below `directory`, for which the survey's own is "/". */
+/* Takes every entry below `directory`, for which the inventory's own is "/". */
 static void sift(struct sifting *sifting, const char *directory, const struct ignore *outer,
                  bool ignored)
 {
-    const struct survey *survey = sifting->survey;
+    const struct inventory *inventory = sifting->inventory;
     AUTO(ignore) ignore = {outer, directory, {0}};
     if (!ignored)
         add_patterns(sifting, &ignore, ".gitignore");
-    if (!ignored && survey->for_search)
+    if (!ignored && inventory->for_search)
         add_patterns(sifting, &ignore, ".ignore");
     while (sifting->next < sifting->all.count) {
         struct entry entry = sifting->all.entries[sifting->next];
@@ -139,25 +141,26 @@ static void sift(struct sifting *sifting, const char *directory, const struct ig
         bool is_deeper = strchr(rest, '/') != NULL;
         path[(size_t)(rest - path) + strcspn(rest, "/")] = '\0';
         bool is_out = (ignored || ignore_matches(&ignore, path, is_deeper)) &&
-                      !(survey->named && path_within(survey->named, path + 1));
+                      !(inventory->named && path_within(inventory->named, path + 1));
         if (is_deeper) {
             sift(sifting, path, &ignore, is_out);
             continue;
         }
         sifting->next++;
-        if (!is_out || (!survey->for_search && is_listed_anyway(sifting, &entry)))
+        if (!is_out || (!inventory->for_search && is_listed_anyway(sifting, &entry)))
             manifest_add_copy(sifting->kept, &entry);
     }
 }
 
-bool survey_take(const struct survey *survey, struct manifest *manifest, struct error *error)
+bool inventory_take(const struct inventory *inventory, struct manifest *manifest,
+                    struct error *error)
 {
-    struct sifting sifting = {survey, .kept = manifest};
+    struct sifting sifting = {inventory, .kept = manifest};
     AUTO(ignore) private_lists = {.directory = "/"};
-    git_add_private_ignores(&private_lists, survey->host);
-    bool listed = list_all(survey, &sifting.all, error);
-    if (listed && survey->known)
-        moves_open(&sifting.moves, survey->known, &sifting.all);
+    git_add_private_ignores(&private_lists, inventory->host);
+    bool listed = list_all(inventory, &sifting.all, error);
+    if (listed && inventory->known)
+        moves_open(&sifting.moves, inventory->known, &sifting.all);
     if (listed)
         sift(&sifting, "/", &private_lists, false);
     manifest_release(&sifting.all);

@@ -7,7 +7,7 @@
 #include "worktree/manifest.h"
 
 /* Everything is borrowed. All but the first three are optional. */
-struct survey {
+struct inventory {
     const struct pod *pod;
     const struct host *host;
     const char *directory;
@@ -22,11 +22,12 @@ struct survey {
 };
 
 /* `manifest` starts zeroed. It has no `.git`. */
-bool survey_take(const struct survey *survey, struct manifest *manifest, struct error *error);
+bool inventory_take(const struct inventory *inventory, struct manifest *manifest,
+                    struct error *error);
 /* True when both are missing, or are the same file, untouched. */
-bool survey_same(const struct entry *left, const struct entry *right);
+bool inventory_same(const struct entry *left, const struct entry *right);
 /* Appends a listed file, from the copy if that is still true. */
-bool survey_read(const struct survey *survey, const struct entry *entry, size_t limit,
-                 struct buffer *out);
+bool inventory_read(const struct inventory *inventory, const struct entry *entry, size_t limit,
+                    struct buffer *out);
 
 #endif

@@ -39,10 +39,10 @@ bool mirror_load(struct mirror *mirror, struct error *error)
     return !mirror->is_filled || manifest_load(&mirror->agreed, agreed, error);
 }
 
-struct survey mirror_survey(const struct mirror *mirror)
+struct inventory mirror_inventory(const struct mirror *mirror)
 {
-    return (struct survey){&mirror->pod,    mirror->host, POD_WORKSPACE,
-                           &mirror->agreed, mirror->base, .wanted = &mirror->wanted};
+    return (struct inventory){&mirror->pod,    mirror->host, POD_WORKSPACE,
+                              &mirror->agreed, mirror->base, .wanted = &mirror->wanted};
 }
 
 void mirror_note_written(const struct mirror *mirror, const char *path)
@@ -97,7 +97,7 @@ static void find_changed(const struct mirror *mirror, struct pull *pull)
     for (size_t i = 0; i < pull->now.count; i++) {
         const struct entry *entry = &pull->now.entries[i];
         if (!entry_is_content(entry) || manifest_find(&mirror->pending, entry->path) ||
-            survey_same(entry, manifest_find(&mirror->agreed, entry->path)))
+            inventory_same(entry, manifest_find(&mirror->agreed, entry->path)))
             continue;
         strings_add(&pull->changed, entry->path);
         if (!(entry->mode & S_IRUSR))
@@ -146,11 +146,12 @@ static void remember_pull(struct mirror *mirror, const struct manifest *now)
 
 bool mirror_pull(struct mirror *mirror, struct changes *changes, struct error *error)
 {
-    const struct survey survey = mirror_survey(mirror);
+    const struct inventory inventory = mirror_inventory(mirror);
     AUTO(pull) pull = {0};
     if (!mirror->is_filled)
         return true;
-    if (!(pull.staging = mirror_staging(mirror, error)) || !survey_take(&survey, &pull.now, error))
+    if (!(pull.staging = mirror_staging(mirror, error)) ||
+        !inventory_take(&inventory, &pull.now, error))
         return false;
     find_changed(mirror, &pull);
     const struct pod_transfer transfer = {pull.staging, POD_WORKSPACE, &pull.changed,

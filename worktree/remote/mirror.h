@@ -35,13 +35,13 @@ struct mirror {
     struct manifest pulled;
 };
 
-/* `details` is what the engine said. */
+/* `details` is what the driver said. */
 bool mirror_open(struct mirror *mirror, const struct host *host, const struct policy *policy,
                  const char *details, const char *directory, struct error *error);
-/* Reads the lists of files, which a survey, a push and a pull need. */
+/* Reads the lists of files, which an inventory, a push and a pull need. */
 bool mirror_load(struct mirror *mirror, struct error *error);
 /* Borrows from the mirror. */
-struct survey mirror_survey(const struct mirror *mirror);
+struct inventory mirror_inventory(const struct mirror *mirror);
 void mirror_note_written(const struct mirror *mirror, const char *path);
 
 /* Sends the host's changes, except to files that have changed in the pod too. */

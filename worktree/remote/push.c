@@ -35,9 +35,9 @@ static void push_release(struct push *push)
 
 static bool look_at_pod(struct push *push, struct error *error)
 {
-    const struct survey survey = mirror_survey(push->mirror);
+    const struct inventory inventory = mirror_inventory(push->mirror);
     manifest_release(&push->in_pod);
-    return push->knows_pod = survey_take(&survey, &push->in_pod, error);
+    return push->knows_pod = inventory_take(&inventory, &push->in_pod, error);
 }
 
 /* Such a file stays as it is there, until the next pull has merged it. */
@@ -45,8 +45,8 @@ static bool check_pod(struct push *push, const char *path, bool *has_changed, st
 {
     if (push->mirror->is_filled && !push->knows_pod && !look_at_pod(push, error))
         return false;
-    *has_changed = !survey_same(manifest_find(&push->in_pod, path),
-                                manifest_find(&push->mirror->agreed, path));
+    *has_changed = !inventory_same(manifest_find(&push->in_pod, path),
+                                   manifest_find(&push->mirror->agreed, path));
     return true;
 }
 

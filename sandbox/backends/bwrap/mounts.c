@@ -153,10 +153,10 @@ static bool check_all(const struct plan *plan, struct inside inside, struct stri
 }
 
 /* A job of the parent could have put a link there while bubblewrap was mounting. */
-static bool check_lent(const struct plan *plan, struct inside inside, struct error *error)
+static bool check_shared(const struct plan *plan, struct inside inside, struct error *error)
 {
-    for (size_t i = 0; i < plan->host->lent.count; i++) {
-        const char *path = plan->host->lent.items[i];
+    for (size_t i = 0; i < plan->host->shared_paths.count; i++) {
+        const char *path = plan->host->shared_paths.items[i];
         if (!plan_rules_at(&plan->paths, path))
             continue;
         AUTO_CLOSE int theirs = directory_open_below(inside.root, path);
@@ -174,7 +174,7 @@ bool mounts_verify(const struct plan *plan, struct inside inside, struct strings
                    struct error *error)
 {
     AUTO(strings) added = {0};
-    if (!restored && !check_lent(plan, inside, error))
+    if (!restored && !check_shared(plan, inside, error))
         return false;
     if (!restored && mounts_come_late(plan) && !check_all(plan, inside, &added, error))
         return false;

@@ -15,12 +15,12 @@ static void add_system(struct plan *plan)
     variables_set(&plan->environment, "GIT_CONFIG_VALUE_0", POD_WORKSPACE);
 }
 
-static pid_t open_engine(const struct launch *launch, struct error *error)
+static pid_t open_driver(const struct launch *launch, struct error *error)
 {
     const struct plan *plan = launch->plan;
     AUTO_FREE char *claim = kubernetes_claim_name(plan->host, launch->conversation);
     AUTO_JSON json_t *orders = kubernetes_orders_new(&plan->policy, plan->host, claim);
-    return backend_open_engine(launch, "dgc-kubernetes", orders, error);
+    return backend_open_driver(launch, "dgc-kubernetes", orders, error);
 }
 
 static bool show(const struct launch *launch, struct strings *argv, struct error *error)
@@ -79,7 +79,7 @@ const struct backend kubernetes_backend = {
         },
     .layout = LAYOUT_GUEST,
     .guest_project = POD_WORKSPACE,
-    .is_engine = true,
+    .has_driver = true,
     .keeps_files = true,
     .refused_keys =
         (const char *const[]){"sandbox_read_allow", "sandbox_write_allow", "sandbox_cache",
@@ -92,7 +92,7 @@ const struct backend kubernetes_backend = {
               "for the user in "
               "/outputs, and call download_file.",
     .add_system = add_system,
-    .open = open_engine,
+    .open = open_driver,
     .show = show,
     .describe = describe,
 };

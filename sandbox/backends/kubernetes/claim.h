@@ -10,7 +10,7 @@ struct claim {
     const struct kubernetes_orders *orders;
     /* Starts as -1. */
     int lock;
-    /* It may exist, and is this engine's to delete. */
+    /* It may exist, and is this driver's to delete. */
     bool held;
     bool resumed;
     int64_t renewal_due;

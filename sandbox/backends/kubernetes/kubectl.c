@@ -16,7 +16,7 @@
 enum {
     /* A login plug-in may wait for the user. */
     CALL_MS = 60000,
-    /* dgc waits a minute for the engine's end, which may take three of these. */
+    /* dgc waits a minute for the driver's end, which may take three of these. */
     INSIST_MS = 15000,
     MAX_OUTPUT = 8 << 20,
     MAX_COMPLAINTS = 1500,
@@ -121,15 +121,15 @@ void kubectl_process_release(struct kubectl_process *process)
 static bool await(struct kubectl *kubectl, struct kubectl_process *process, bool insists,
                   struct error *error)
 {
-    int patience = insists ? INSIST_MS : CALL_MS;
-    int64_t deadline = clock_ms() + patience;
+    int timeout_ms = insists ? INSIST_MS : CALL_MS;
+    int64_t deadline = clock_ms() + timeout_ms;
     while (kubectl_process_runs(process)) {
         errno = ECANCELED;
         if (kubectl->cancelled && !insists)
             return error_set(error, "cancelled");
         if (clock_ms() >= deadline)
-            return error_set(error, "kubectl did not answer within %d seconds. %s", patience / 1000,
-                             buffer_text(&process->complaints));
+            return error_set(error, "kubectl did not answer within %d seconds. %s",
+                             timeout_ms / 1000, buffer_text(&process->complaints));
         loop_step_within(kubectl->loop, deadline - clock_ms());
     }
     return kubectl_process_finish(process, error);

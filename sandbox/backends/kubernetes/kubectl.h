@@ -1,4 +1,4 @@
-/* Running kubectl. A call waits for its answer, but keeps the engine's loop turning. */
+/* Running kubectl. A call waits for its answer, but keeps the driver's loop turning. */
 #ifndef SANDBOX_BACKENDS_KUBERNETES_KUBECTL_H
 #define SANDBOX_BACKENDS_KUBERNETES_KUBECTL_H
 
@@ -15,7 +15,7 @@ struct kubectl {
     struct strings environment;
     /* NULL where there is none, as inside a cluster. */
     char *context;
-    /* Set from the loop when the engine is to end. Calls then give up. */
+    /* Set from the loop when the driver is to end. Calls then give up. */
     bool cancelled;
 };
 

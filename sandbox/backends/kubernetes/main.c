@@ -21,7 +21,7 @@ enum {
     PROBE_MS = 30000,
 };
 
-struct engine {
+struct driver {
     struct kubernetes_orders orders;
     struct kubectl kubectl;
     struct claim claim;
@@ -33,53 +33,53 @@ struct engine {
     int64_t last_use;
 };
 
-static void engine_release(struct engine *engine)
+static void driver_release(struct driver *driver)
 {
-    watch_stop(&engine->control);
-    signals_release(&engine->signals);
-    forward_release(&engine->forward);
+    watch_stop(&driver->control);
+    signals_release(&driver->signals);
+    forward_release(&driver->forward);
     waiting_kill_descendants();
-    claim_release(&engine->claim);
-    kubectl_release(&engine->kubectl);
-    loop_free(engine->kubectl.loop);
-    kubernetes_orders_release(&engine->orders);
+    claim_release(&driver->claim);
+    kubectl_release(&driver->kubectl);
+    loop_free(driver->kubectl.loop);
+    kubernetes_orders_release(&driver->orders);
 }
 
 /* Before the hello dgc says nothing, so the socket can only have ended. */
 static void on_control(void *data)
 {
-    struct engine *engine = data;
-    engine->last_use = clock_ms();
-    if (engine->serving && serving_take_message(relay_run, &engine->pod))
+    struct driver *driver = data;
+    driver->last_use = clock_ms();
+    if (driver->serving && serving_take_message(relay_run, &driver->pod))
         return;
-    watch_stop(&engine->control);
-    engine->kubectl.cancelled = true;
+    watch_stop(&driver->control);
+    driver->kubectl.cancelled = true;
 }
 
 static void on_signal(void *data, int signal_number)
 {
-    struct engine *engine = data;
+    struct driver *driver = data;
     (void)signal_number;
-    engine->kubectl.cancelled = true;
+    driver->kubectl.cancelled = true;
 }
 
-static bool prepare(struct engine *engine, struct error *error)
+static bool prepare(struct driver *driver, struct error *error)
 {
     static const int endings[] = {SIGTERM, SIGINT, SIGHUP, 0};
     if (fcntl(PROTOCOL_CONTROL_FD, F_SETFD, FD_CLOEXEC) != 0)
         return error_set(error, "dgc-kubernetes is a part of dgc, which starts it");
     os_adopt_orphans();
-    watch_readable(&engine->control, engine->kubectl.loop, PROTOCOL_CONTROL_FD, on_control, engine);
-    return kubernetes_orders_read(&engine->orders, STDIN_FILENO, error) &&
-           signals_catch(&engine->signals, engine->kubectl.loop, endings, on_signal, engine,
+    watch_readable(&driver->control, driver->kubectl.loop, PROTOCOL_CONTROL_FD, on_control, driver);
+    return kubernetes_orders_read(&driver->orders, STDIN_FILENO, error) &&
+           signals_catch(&driver->signals, driver->kubectl.loop, endings, on_signal, driver,
                          error) &&
-           kubectl_prepare(&engine->kubectl, &engine->orders, error);
+           kubectl_prepare(&driver->kubectl, &driver->orders, error);
 }
 
-static bool check_template(struct engine *engine, struct error *error)
+static bool check_template(struct driver *driver, struct error *error)
 {
     AUTO(strings) notices = {0};
-    if (!template_check(&engine->kubectl, &engine->orders, &notices, error))
+    if (!template_check(&driver->kubectl, &driver->orders, &notices, error))
         return false;
     for (size_t i = 0; i < notices.count; i++)
         message_send_text(PROTOCOL_CONTROL_FD, MESSAGE_NOTICE, notices.items[i]);
@@ -87,17 +87,17 @@ static bool check_template(struct engine *engine, struct error *error)
 }
 
 /* A forward opens whether or not anything listens at its far end. */
-static bool probe(struct engine *engine, struct error *error)
+static bool probe(struct driver *driver, struct error *error)
 {
     AUTO(execution) execution = {0};
     AUTO(error) cause = {0};
     int64_t deadline = clock_ms() + PROBE_MS;
-    execution_start(&execution, engine->forward.port, POD_WORKSPACE,
+    execution_start(&execution, driver->forward.port, POD_WORKSPACE,
                     (char *const *)KUBECTL_ARGUMENTS("true"), NULL);
-    while (execution.state == EXECUTION_RUNNING && !engine->kubectl.cancelled &&
+    while (execution.state == EXECUTION_RUNNING && !driver->kubectl.cancelled &&
            clock_ms() < deadline) {
         execution_step(&execution, NULL, 0);
-        loop_step_within(engine->kubectl.loop, 0);
+        loop_step_within(driver->kubectl.loop, 0);
     }
     if (execution.state == EXECUTION_RUNNING)
         error_set(&cause, "no answer came");
@@ -106,21 +106,21 @@ static bool probe(struct engine *engine, struct error *error)
     return error_set(error,
                      "the pod %s runs no command: %s.\nFix: it needs sandboxd on port 9090, "
                      "/bin/sh and " POD_WORKSPACE "; compare its template with `dgc manifests`.",
-                     engine->claim.pod, cause.message);
+                     driver->claim.pod, cause.message);
 }
 
-static bool greet(struct engine *engine, struct error *error)
+static bool greet(struct driver *driver, struct error *error)
 {
-    engine->pod = (struct pod){engine->forward.port, .resumed = engine->claim.resumed};
+    driver->pod = (struct pod){driver->forward.port, .resumed = driver->claim.resumed};
     AUTO_JSON json_t *details = json_pack(
-        "{s:i, s:b, s:s?, s:s, s:s, s:s}", "port", engine->pod.port, "resumed", engine->pod.resumed,
-        "context", engine->kubectl.context, "namespace", engine->orders.namespace_name, "claim",
-        engine->orders.claim, "pod", engine->claim.pod);
+        "{s:i, s:b, s:s?, s:s, s:s, s:s}", "port", driver->pod.port, "resumed", driver->pod.resumed,
+        "context", driver->kubectl.context, "namespace", driver->orders.namespace_name, "claim",
+        driver->orders.claim, "pod", driver->claim.pod);
     AUTO_FREE char *text = json_to_line(details);
-    engine->serving =
+    driver->serving =
         message_send_text(PROTOCOL_CONTROL_FD, MESSAGE_DETAILS, text) && serving_say_hello();
-    engine->last_use = clock_ms();
-    return engine->serving || error_system(error, "cannot answer dgc");
+    driver->last_use = clock_ms();
+    return driver->serving || error_system(error, "cannot answer dgc");
 }
 
 /* Reaps those that have ended. They alone are in this process group: kubectl has its own. */
@@ -132,49 +132,49 @@ static bool relays_are_running(void)
     return pid == 0;
 }
 
-static bool is_idle(struct engine *engine)
+static bool is_idle(struct driver *driver)
 {
-    bool used = forward_was_used(&engine->forward);
+    bool used = forward_was_used(&driver->forward);
     if (relays_are_running() || used)
-        engine->last_use = clock_ms();
-    double limit = engine->orders.idle_timeout;
-    return limit > 0 && (double)(clock_ms() - engine->last_use) > limit * 1000;
+        driver->last_use = clock_ms();
+    double limit = driver->orders.idle_timeout;
+    return limit > 0 && (double)(clock_ms() - driver->last_use) > limit * 1000;
 }
 
-static bool serve(struct engine *engine, struct error *error)
+static bool serve(struct driver *driver, struct error *error)
 {
-    while (!engine->kubectl.cancelled) {
-        if (!claim_renew(&engine->claim, error) ||
-            !forward_keep(&engine->forward, &engine->claim, error))
+    while (!driver->kubectl.cancelled) {
+        if (!claim_renew(&driver->claim, error) ||
+            !forward_keep(&driver->forward, &driver->claim, error))
             return false;
-        if (is_idle(engine)) {
+        if (is_idle(driver)) {
             fprintf(stderr,
                     "The pod was released after %g idle seconds (kubernetes.idle_timeout).\n",
-                    engine->orders.idle_timeout);
+                    driver->orders.idle_timeout);
             break;
         }
-        loop_step_within(engine->kubectl.loop, TICK_MS);
+        loop_step_within(driver->kubectl.loop, TICK_MS);
     }
     return true;
 }
 
-static bool run_engine(void)
+static bool run_driver(void)
 {
     AUTO(error) error = {0};
-    AUTO(engine) engine = {.kubectl.loop = loop_new()};
-    engine.claim = (struct claim){&engine.kubectl, &engine.orders, .lock = -1};
-    bool well = prepare(&engine, &error) && check_template(&engine, &error) &&
-                claim_take(&engine.claim, &error) && claim_await_pod(&engine.claim, &error) &&
-                forward_open(&engine.forward, &engine.claim, &error) && probe(&engine, &error) &&
-                greet(&engine, &error) && serve(&engine, &error);
-    well = well || engine.kubectl.cancelled;
+    AUTO(driver) driver = {.kubectl.loop = loop_new()};
+    driver.claim = (struct claim){&driver.kubectl, &driver.orders, .lock = -1};
+    bool well = prepare(&driver, &error) && check_template(&driver, &error) &&
+                claim_take(&driver.claim, &error) && claim_await_pod(&driver.claim, &error) &&
+                forward_open(&driver.forward, &driver.claim, &error) && probe(&driver, &error) &&
+                greet(&driver, &error) && serve(&driver, &error);
+    well = well || driver.kubectl.cancelled;
     if (!well)
         fprintf(stderr, "%s\n", error.message);
     /* dgc must hear at once that no more commands are taken. It then waits for the end. */
-    if (watch_is_active(&engine.control))
+    if (watch_is_active(&driver.control))
         close(PROTOCOL_CONTROL_FD);
-    watch_stop(&engine.control);
-    if (claim_delete(&engine.claim, &error))
+    watch_stop(&driver.control);
+    if (claim_delete(&driver.claim, &error))
         return well;
     fprintf(stderr, "%s\n", error.message);
     return false;
@@ -184,7 +184,7 @@ int main(int count, char **arguments)
 {
     program_prepare();
     if (count < 2)
-        return run_engine() ? 0 : 1;
+        return run_driver() ? 0 : 1;
     AUTO(error) error = {0};
     if (transfer_run(count - 1, arguments + 1, &error))
         return 0;

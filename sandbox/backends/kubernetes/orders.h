@@ -37,7 +37,7 @@ char *kubernetes_local_user(const char *state);
 /* The same for that user and conversation each time; for NULL, a new one. The caller frees it. */
 char *kubernetes_claim_name(const struct host *host, const char *conversation);
 
-/* For `backend_open_engine`. The caller owns the result. */
+/* For `backend_open_driver`. The caller owns the result. */
 json_t *kubernetes_orders_new(const struct policy *policy, const struct host *host,
                               const char *claim);
 /* `orders` starts zeroed. */

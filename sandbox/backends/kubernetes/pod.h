@@ -1,5 +1,5 @@
 /*
- * A client for a pod that an engine holds. Every call blocks, so dgc makes them in a worker.
+ * A client for a pod that a driver holds. Every call blocks, so dgc makes them in a worker.
  * Paths in the pod are absolute. Whatever comes back is bounded, and not to be trusted.
  */
 #ifndef SANDBOX_BACKENDS_KUBERNETES_POD_H
@@ -18,7 +18,7 @@
 #define POD_FILLED_MARK "agreed"
 #define POD_NOT_FILLED "the pod is new, and does not have the project yet; try again"
 
-/* Owns nothing. It is good only while its engine lives. */
+/* Owns nothing. It is good only while its driver lives. */
 struct pod {
     int port;
     /* It was taken over after a crash, and still has its files. */
@@ -27,7 +27,7 @@ struct pod {
     const char *helper;
 };
 
-/* From the text of the engine's MESSAGE_DETAILS. Connects to nothing yet. */
+/* From the text of the driver's MESSAGE_DETAILS. Connects to nothing yet. */
 bool pod_open(struct pod *pod, const char *details, struct error *error);
 
 /* Everything is borrowed. */

@@ -15,7 +15,7 @@
 #include "sandbox/backends/kubernetes/pod.h"
 
 enum {
-    STATUS_ENGINE_FAILED = 125,
+    STATUS_DRIVER_FAILED = 125,
     STATUS_NOT_STARTED = 127,
 };
 
@@ -33,7 +33,7 @@ static const int terminal_signals[] = {SIGINT, SIGQUIT, SIGHUP};
 /* Makes the keys of the terminal signal this process, which passes them on. */
 static void take_terminal(void)
 {
-    /* A new session would leave the engine's group, so this process stays there and waits. */
+    /* A new session would leave the driver's group, so this process stays there and waits. */
     pid_t pid = fork();
     if (pid > 0)
         _exit(child_wait(pid) != 0);
@@ -153,8 +153,8 @@ static void report_end(const struct relay *relay)
     } else if (execution->state == EXECUTION_CANNOT_EXECUTE) {
         report(relay, REPORT_CANNOT_EXECUTE, execution->code);
     } else if (execution->state == EXECUTION_FAILED) {
-        message_send_text(relay->channel, REPORT_ENGINE_FAILED, execution->failure.message);
-        status = STATUS_ENGINE_FAILED;
+        message_send_text(relay->channel, REPORT_DRIVER_FAILED, execution->failure.message);
+        status = STATUS_DRIVER_FAILED;
     } else {
         status = execution->code;
     }

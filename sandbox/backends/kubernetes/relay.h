@@ -4,7 +4,7 @@
 
 #include "sandbox/supervisor/serving.h"
 
-/* A `command_server`, whose data is a `struct pod`. It stays in the engine's process group. */
+/* A `command_server`, whose data is a `struct pod`. It stays in the driver's process group. */
 void relay_run(void *data, const struct command_request *request, int channel);
 
 #endif

@@ -9,7 +9,7 @@
 #include "base/unicode.h"
 
 enum {
-    /* Time for the engine to start a forward again. */
+    /* Time for the driver to start a forward again. */
     RECONNECT_MS = 10000,
     RECONNECT_PAUSE_MS = 50,
     MAX_SAID = 1000,

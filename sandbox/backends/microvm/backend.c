@@ -1,4 +1,4 @@
-/* Commands in microVMs, through microsandbox's msb. This is dgc's side; main.c drives the engine.
+/* Commands in microVMs, through microsandbox's msb. This is dgc's side; main.c drives msb.
  */
 #include <unistd.h>
 
@@ -81,7 +81,7 @@ static bool show(const struct launch *launch, struct strings *argv, struct error
     return arguments_add(launch->plan, argv, error);
 }
 
-static pid_t open_engine(const struct launch *launch, struct error *error)
+static pid_t open_driver(const struct launch *launch, struct error *error)
 {
     const struct plan *plan = launch->plan;
     const struct microvm_settings *settings = &plan->policy.microvm;
@@ -99,7 +99,7 @@ static pid_t open_engine(const struct launch *launch, struct error *error)
                   "storage", json_text(storage), "image", json_text(settings->image), "furnishing",
                   json_text(furnishing), "arguments", json_from_strings(&arguments), "reuse",
                   settings->reuse, "skips_doctor", settings->skips_doctor);
-    return backend_open_engine(launch, "dgc-microvm", orders, error);
+    return backend_open_driver(launch, "dgc-microvm", orders, error);
 }
 
 static double time_limit(const struct policy *policy)
@@ -166,7 +166,7 @@ const struct backend microvm_backend = {
     .layout = LAYOUT_GUEST,
     .guest_project = MICROVM_PROJECT,
     .takes_changes_back = true,
-    .is_engine = true,
+    .has_driver = true,
     .refused_keys =
         (const char *const[]){"sandbox_hide", "sandbox_protect", "sandbox_cache",
                               "sandbox_worktree_commit", "sandbox_socket_allow",
@@ -179,7 +179,7 @@ const struct backend microvm_backend = {
         "with it, so start a server and use it in one command.",
     .add_system = add_system,
     .time_limit = time_limit,
-    .open = open_engine,
+    .open = open_driver,
     .show = show,
     .describe = describe,
 };

@@ -37,7 +37,7 @@ struct attendant {
     pid_t client;
     /* The signal by which this side ends the command, or 0. */
     int fatal_signal;
-    /* Set when the engine failed. */
+    /* Set when the driver failed. */
     struct error error;
 };
 
@@ -163,7 +163,7 @@ static bool start(struct attendant *attendant, const struct command_request *req
     return pid > 0;
 }
 
-static void blame_engine(struct attendant *attendant, int status)
+static void blame_driver(struct attendant *attendant, int status)
 {
     AUTO(buffer) said = {0};
     excerpt_write(&attendant->progress.said, &said);
@@ -203,7 +203,7 @@ static void attend(struct attendant *attendant)
         kill(-attendant->client, SIGKILL);
     int status = child_wait(attendant->client);
     if (!attendant->fatal_signal && !attendant->progress.ending.type)
-        blame_engine(attendant, status);
+        blame_driver(attendant, status);
 }
 
 /* False when something of the command may still be running. */
@@ -227,12 +227,12 @@ static void report(const struct attendant *attendant, bool is_alone)
     if (attendant->fatal_signal)
         ending = (struct message){REPORT_EXITED, -attendant->fatal_signal};
     else if (attendant->error.message)
-        message_send_text(channel, REPORT_ENGINE_FAILED, attendant->error.message);
+        message_send_text(channel, REPORT_DRIVER_FAILED, attendant->error.message);
     else if (ending.type != REPORT_EXITED)
         message_send(channel, ending, NULL, 0);
     /* Silence makes dgc close the boundary, which removes every guest. */
     if (!is_alone) {
-        message_send_text(channel, REPORT_ENGINE_FAILED,
+        message_send_text(channel, REPORT_DRIVER_FAILED,
                           "msb could not clear away after the command, so the sandbox was closed");
         return;
     }

@@ -81,10 +81,10 @@ static void give_up(void *data)
 static void start_counting(void *data)
 {
     struct vigil *vigil = data;
-    watch_timer(&vigil->cancel, vigil->loop, vigil->call->patience_ms, give_up, vigil);
+    watch_timer(&vigil->cancel, vigil->loop, vigil->call->timeout_ms, give_up, vigil);
 }
 
-/* Takes `output`, and returns at its end or when patience runs out. */
+/* Takes `output`, and returns at its end or at the timeout. */
 static void listen_to(struct vigil *vigil, int output)
 {
     vigil->loop = loop_new();

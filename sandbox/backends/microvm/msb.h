@@ -1,4 +1,4 @@
-/* The msb program, as dgc-microvm calls it: always the local engine, and through no shell. */
+/* The msb program, as dgc-microvm calls it: always on this machine, and through no shell. */
 #ifndef SANDBOX_BACKENDS_MICROVM_MSB_H
 #define SANDBOX_BACKENDS_MICROVM_MSB_H
 
@@ -17,9 +17,9 @@ struct msb {
 /* Everything is borrowed. */
 struct msb_call {
     char *const *arguments;
-    /* msb is ended `patience_ms` after this becomes readable; with -1, after its start. */
+    /* msb is ended `timeout_ms` after this becomes readable; with -1, after its start. */
     int cancel_fd;
-    int patience_ms;
+    int timeout_ms;
     /* Sent to dgc if the call is slow; only before the hello. May be NULL. */
     const char *notice;
     /* Gets what msb printed. May be NULL. */

@@ -9,7 +9,7 @@
 #define WORKS "works"
 
 enum {
-    PATIENCE_MS = 30000
+    TIMEOUT_MS = 30000
 };
 
 static bool ask(const struct msb *msb, const char *word, const char *fix, struct error *error)
@@ -18,7 +18,7 @@ static bool ask(const struct msb *msb, const char *word, const char *fix, struct
     AUTO(error) cause = {0};
     strings_add(&arguments, word);
     return msb_run(msb,
-                   &(struct msb_call){strings_vector(&arguments), -1, PATIENCE_MS, .notice = NULL},
+                   &(struct msb_call){strings_vector(&arguments), -1, TIMEOUT_MS, .notice = NULL},
                    &cause) ||
            error_set(error, "`msb %s` failed: %s\nFix: %s, and start dgc again.", word,
                      cause.message, fix);

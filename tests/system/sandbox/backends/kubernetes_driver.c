@@ -11,7 +11,7 @@
 static void assert_nothing_is_left(void)
 {
     assert_string_equal(cluster_claims(), "");
-    await_no_engine_process();
+    await_no_driver_process();
 }
 
 TEST(a_pod_serves_commands_files_and_archives)
@@ -109,7 +109,7 @@ TEST(a_cold_start_shows_progress_and_a_failed_delete_is_told)
     cluster_fault("delete", "fail");
     kill(claimant.pid, SIGTERM);
     assert_has(claimant_await_end(&claimant), "cannot delete the claim one: Error from server");
-    await_no_engine_process();
+    await_no_driver_process();
 }
 
 TEST(only_its_own_user_takes_a_claim_over_and_only_from_the_dead)
@@ -119,7 +119,7 @@ TEST(only_its_own_user_takes_a_claim_over_and_only_from_the_dead)
     claimant_run(&first, "echo kept >work");
     assert_has(claimant_refusal("one", ""), "another dgc on this machine");
     claimant_crash(&first);
-    await_no_engine_process();
+    await_no_driver_process();
     assert_has(claimant_refusal("one", fmt("'state': '%s'", at("~/other"))), "another user's");
     cluster_set_user("stranger");
     assert_has(claimant_refusal("one", ""), "another user's");

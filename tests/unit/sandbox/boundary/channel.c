@@ -23,7 +23,7 @@ static void answer_spawn(int control, struct message report)
         close(fds[i]);
 }
 
-/* What the channel's owner learns from an engine's first report. */
+/* What the channel's owner learns from a driver's first report. */
 static const char *effect_of(enum message_type type, int value)
 {
     int ends[2];
@@ -35,7 +35,7 @@ static const char *effect_of(enum message_type type, int value)
     struct boundary boundary = {.state = BOUNDARY_OPEN,
                                 .plan.host = &(struct host){0},
                                 .changed = ignore,
-                                .backend = &(struct backend){.is_engine = true},
+                                .backend = &(struct backend){.has_driver = true},
                                 .control = control,
                                 .inside = {root, -1},
                                 .mirror = mirror};
@@ -61,14 +61,14 @@ TEST(a_report_with_a_senseless_value_only_breaks_the_boundary)
     static const struct message reports[] = {
         {REPORT_STOPPED, -1},        {REPORT_STOPPED, NSIG},
         {REPORT_CANNOT_EXECUTE, -2}, {REPORT_EXITED, 256},
-        {REPORT_ENGINE_FAILED, -1},  {REPORT_ENGINE_FAILED, -(int)sizeof(struct message)},
-        {REPORT_EXITED, -NSIG},      {REPORT_ENGINE_FAILED, PROTOCOL_MAX_TEXT + 1}};
+        {REPORT_DRIVER_FAILED, -1},  {REPORT_DRIVER_FAILED, -(int)sizeof(struct message)},
+        {REPORT_EXITED, -NSIG},      {REPORT_DRIVER_FAILED, PROTOCOL_MAX_TEXT + 1}};
     for (size_t i = 0; i < COUNT_OF(reports); i++)
         assert_string_equal(effect_of((enum message_type)reports[i].type, reports[i].value),
                             "signal 0, code 0, its supervisor broke the protocol");
     assert_string_equal(effect_of(REPORT_STOPPED, 19), "signal 19, code 0, sound");
     assert_string_equal(effect_of(REPORT_EXITED, -9), "signal 0, code 9, sound");
-    assert_string_equal(effect_of(REPORT_ENGINE_FAILED, PROTOCOL_MAX_TEXT),
+    assert_string_equal(effect_of(REPORT_DRIVER_FAILED, PROTOCOL_MAX_TEXT),
                         "signal 0, code 0, sound");
 }
 
