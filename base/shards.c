@@ -9,7 +9,7 @@ struct shard {
     void *data;
     size_t part;
     size_t count;
-    struct errand errand;
+    struct worker worker;
     json_t *results;
     struct error *error;
 };
@@ -40,14 +40,14 @@ json_t *shards_run(shard_work *work, void *data, size_t most, struct error *erro
         shards[part] =
             (struct shard){work, data, part, count, .results = results, .error = &failure};
         if (part)
-            errand_start(&shards[part].errand, loop, do_part, take_part, &shards[part]);
+            worker_start(&shards[part].worker, loop, do_part, take_part, &shards[part]);
     }
     AUTO_JSON json_t *own = do_part(&shards[0], &failure);
     take_part(&shards[0], own, NULL);
     while (json_array_size(results) < count)
         loop_step(loop);
     for (size_t part = 0; part < count; part++)
-        errand_release(&shards[part].errand);
+        worker_release(&shards[part].worker);
     loop_free(loop);
     if (!failure.message)
         return json_incref(results);

@@ -2,7 +2,7 @@
 #ifndef BASE_SHARDS_H
 #define BASE_SHARDS_H
 
-#include "base/errand.h"
+#include "base/worker.h"
 
 /* Does part number `part` of `count`, as a rule in a child. NULL on failure. */
 typedef json_t *shard_work(void *data, size_t part, size_t count, struct error *error);

@@ -5,25 +5,32 @@
 #include <sys/types.h>
 
 #include "base/error.h"
+#include "base/json.h"
 #include "base/stream.h"
 
-/* Runs in the child, on a copy of dgc's memory and with none of its descriptors. */
-typedef void worker_task(void *data, struct buffer *result);
-/* `result` is borrowed, and NULL when the child was stopped or crashed. May free the worker. */
-typedef void worker_done(void *data, const struct buffer *result);
+/* Runs in the child, on a copy of dgc's memory and with none of its descriptors. The worker takes
+ * the result, which is NULL on failure. */
+typedef json_t *worker_task(void *data, struct error *error);
+/* Both arguments are borrowed, and one of them is NULL. It may free the worker, or start it again.
+ */
+typedef void worker_done(void *data, json_t *result, const char *failure);
 
-/* Zeroed, it is idle. */
+/* A zeroed worker is idle. */
 struct worker {
     pid_t pid;
     struct reader reader;
-    struct buffer result;
+    struct buffer answer;
     worker_done *done;
     void *data;
+    /* Why the child could not be started, until the timer has passed that to `done`. */
+    struct error start_error;
+    struct watch start_error_timer;
 };
 
-bool worker_start(struct worker *worker, struct loop *loop, worker_task *task, worker_done *done,
-                  void *data, struct error *error);
-/* Asks the child to end; `done` follows from the loop. */
+/* `done` always follows from the loop, also when no child could be started. */
+void worker_start(struct worker *worker, struct loop *loop, worker_task *task, worker_done *done,
+                  void *data);
+/* Sends the child SIGTERM. `done` still follows, with a failure unless the work was complete. */
 void worker_stop(const struct worker *worker);
 /* Ends the child without calling `done`. */
 void worker_release(struct worker *worker);

@@ -37,7 +37,7 @@ static void start(struct recorder *recorder, const char *prompt, watch_callback 
 {
     recorder->prompt = prompt;
     recorder->done = done;
-    errand_start(&recorder->errand, recorder->context->loop, record, on_recorded, recorder);
+    worker_start(&recorder->worker, recorder->context->loop, record, on_recorded, recorder);
 }
 
 bool recorder_begin(struct recorder *recorder, const char *prompt, watch_callback *done)
@@ -63,7 +63,7 @@ bool recorder_end(struct recorder *recorder, watch_callback *done)
 
 void recorder_release(struct recorder *recorder)
 {
-    errand_release(&recorder->errand);
+    worker_release(&recorder->worker);
     free_pointer(&recorder->id);
     free_pointer(&recorder->last_failure);
 }

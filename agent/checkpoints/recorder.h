@@ -3,7 +3,7 @@
 #define AGENT_CHECKPOINTS_RECORDER_H
 
 #include "agent/context/context.h"
-#include "base/errand.h"
+#include "base/worker.h"
 
 /* The owner sets the first two, which are borrowed. */
 struct recorder {
@@ -16,7 +16,7 @@ struct recorder {
     bool failed;
     /* So that one cause is told once. */
     char *last_failure;
-    struct errand errand;
+    struct worker worker;
 };
 
 /* These two return false, and do nothing, when there is nothing to record. Otherwise `done`

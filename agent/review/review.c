@@ -6,9 +6,9 @@
 #include "agent/permissions/permissions.h"
 #include "agent/review/parts.h"
 #include "agent/review/report.h"
-#include "base/errand.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/worker.h"
 #include "sandbox/backends/backend.h"
 
 /* In bytes for each token of the context: well under half of it, so that there is room to read. */
@@ -24,7 +24,7 @@ struct review {
 
     struct config config;
     struct agent *agent;
-    struct errand errand;
+    struct worker worker;
     struct watch step;
     json_t *report;
     json_t *parts;
@@ -194,14 +194,14 @@ struct review *review_start(const struct context *parent, struct review_target t
     const struct helper_spec spec = {
         ROLE_REVIEW, NULL, config, &config->host, &config->settings.policy, NULL, on_event, review};
     review->agent = agent_new_helper(parent, &spec);
-    errand_start(&review->errand, parent->loop, gather, after_gathering, review);
+    worker_start(&review->worker, parent->loop, gather, after_gathering, review);
     return review;
 }
 
 void review_interrupt(struct review *review)
 {
     fail(review, "interrupted");
-    errand_stop(&review->errand);
+    worker_stop(&review->worker);
     if (review->agent && agent_is_busy(review->agent))
         agent_interrupt(review->agent);
 }
@@ -216,7 +216,7 @@ void review_free(struct review *review)
     if (!review)
         return;
     agent_free(review->agent);
-    errand_release(&review->errand);
+    worker_release(&review->worker);
     watch_stop(&review->step);
     config_release(&review->config);
     json_release(&review->report);

@@ -45,7 +45,7 @@ static void on_answer(void *data, enum answer answer)
     if (answer == ANSWER_DENY)
         keep(offer, "the user denied it");
     else
-        errand_start(&offer->errand, offer->context->loop, apply, after_apply, offer);
+        worker_start(&offer->worker, offer->context->loop, apply, after_apply, offer);
 }
 
 static void ask(struct offer *offer, const struct proposal *proposal)
@@ -92,7 +92,7 @@ static json_t *propose(void *data, struct error *error)
 void offer_start(struct offer *offer)
 {
     offer->attempts++;
-    errand_start(&offer->errand, offer->context->loop, propose, after_proposal, offer);
+    worker_start(&offer->worker, offer->context->loop, propose, after_proposal, offer);
 }
 
 void offer_refuse(struct offer *offer, const char *why)
@@ -106,7 +106,7 @@ void offer_refuse(struct offer *offer, const char *why)
 void offer_release(struct offer *offer)
 {
     question_withdraw(&offer->question);
-    errand_release(&offer->errand);
+    worker_release(&offer->worker);
     json_release(&offer->proposal);
     free_pointer(&offer->refusal);
 }

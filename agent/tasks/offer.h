@@ -5,7 +5,7 @@
 
 #include "agent/context/question.h"
 #include "agent/tasks/integration.h"
-#include "base/errand.h"
+#include "base/worker.h"
 
 enum offer_outcome {
     OFFER_APPLIED,
@@ -29,7 +29,7 @@ struct offer {
     char *refusal;
     /* May be NULL after a failure. */
     json_t *proposal;
-    struct errand errand;
+    struct worker worker;
     struct call_summary asking;
     struct question question;
     int attempts;

@@ -5,7 +5,7 @@
 #include "agent/context/question.h"
 #include "agent/tasks/offer.h"
 #include "agent/tasks/task.h"
-#include "base/errand.h"
+#include "base/worker.h"
 #include "config/connection.h"
 #include "worktree/origin.h"
 #include "worktree/worktree.h"
@@ -27,7 +27,7 @@ struct task {
     char *label;
     struct origin origin;
     struct worktree worktree;
-    struct errand errand;
+    struct worker worker;
     struct watch step;
 
     struct host host;

@@ -161,7 +161,7 @@ static void after_create(void *data, json_t *left_out, const char *failure)
     if (failure && !task->failure)
         task->failure = xstrdup(failure);
     if (task->failure) {
-        errand_start(&task->errand, task->context->loop, discard, after_discard, task);
+        worker_start(&task->worker, task->context->loop, discard, after_discard, task);
         return;
     }
     if (json_string_length(left_out))
@@ -186,7 +186,7 @@ static enum tool_progress start(struct tool_use *use, struct error *error)
         error_set(error, "the prompt is empty");
     else if (origin_find(&task->origin, context->host, &settings->link_paths, error) &&
              worktree_claim(&task->worktree, context->host, settings->worktree_root, error)) {
-        errand_start(&task->errand, context->loop, create, after_create, task);
+        worker_start(&task->worker, context->loop, create, after_create, task);
         return TOOL_WAITING;
     }
     task->phase = TASK_OVER;
@@ -200,7 +200,7 @@ static void cancel(void *state)
     if (first_time)
         task->failure = xstrdup("it was interrupted");
     if (task->phase == TASK_CREATING && first_time)
-        errand_stop(&task->errand);
+        worker_stop(&task->worker);
     else if (task->agent && agent_is_busy(task->agent))
         agent_interrupt(task->agent);
     else if (task->phase == TASK_INTEGRATING)
@@ -216,7 +216,7 @@ static void release(void *state)
     *link = task->next;
     offer_release(&task->offer);
     agent_free(task->agent);
-    errand_release(&task->errand);
+    worker_release(&task->worker);
     watch_stop(&task->step);
     worktree_release(&task->worktree);
     origin_release(&task->origin);

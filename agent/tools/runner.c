@@ -40,7 +40,7 @@ void tool_runner_start(struct tool_runner *runner)
     AUTO(error) error = {0};
     tool_result_release(&use->result);
     if (use->tool->work) {
-        errand_start(&runner->errand, loop, work, on_worked, use);
+        worker_start(&runner->worker, loop, work, on_worked, use);
         return;
     }
     enum tool_progress progress = use->tool->start(use, &error);
@@ -52,7 +52,7 @@ void tool_runner_start(struct tool_runner *runner)
 
 void tool_runner_cancel(const struct tool_runner *runner)
 {
-    errand_stop(&runner->errand);
+    worker_stop(&runner->worker);
     command_cancel(&runner->use.command);
     if (runner->use.state)
         runner->use.tool->cancel(runner->use.state);
@@ -65,7 +65,7 @@ void tool_runner_release(struct tool_runner *runner)
         use->tool->release(use->state);
     use->state = NULL;
     tool_runner_cancel(runner);
-    errand_release(&runner->errand);
+    worker_release(&runner->worker);
     command_release(&use->command);
     watch_stop(&use->timer);
     excerpt_release(&use->output);

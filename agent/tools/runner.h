@@ -3,11 +3,11 @@
 #define AGENT_TOOLS_RUNNER_H
 
 #include "agent/tools/tool.h"
-#include "base/errand.h"
+#include "base/worker.h"
 
 struct tool_runner {
     struct tool_use use;
-    struct errand errand;
+    struct worker worker;
 };
 
 /* `use.finished` follows from the loop, with `use.result` filled in anew. */

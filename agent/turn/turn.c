@@ -440,7 +440,7 @@ void turn_interrupt(struct turn *turn)
         call_cancel(&turn->user_command);
         break;
     case TURN_FIRST_CHECKPOINT:
-        errand_stop(&turn->recorder.errand);
+        worker_stop(&turn->recorder.worker);
         break;
     case TURN_MODEL:
     case TURN_SUMMARY:

@@ -121,7 +121,7 @@ static void await_pod(void *data)
     if (sandbox_health(sandbox) == SANDBOX_STARTING)
         watch_timer(&sync->waiting, sync->context->loop, CHECK_MS, await_pod, sync);
     else if (sandbox_health(sandbox) == SANDBOX_WORKING)
-        errand_start(&sync->errand, sync->context->loop, push, after_push, sync);
+        worker_start(&sync->worker, sync->context->loop, push, after_push, sync);
     else
         sync->done(sync->data);
 }
@@ -213,7 +213,7 @@ bool pod_sync_finish(struct pod_sync *sync, bool by_user, watch_callback *done)
         return false;
     sync->done = done;
     sync->by_user = by_user;
-    errand_start(&sync->errand, sync->context->loop, pull, after_pull, sync);
+    worker_start(&sync->worker, sync->context->loop, pull, after_pull, sync);
     return true;
 }
 
@@ -224,7 +224,7 @@ void pod_sync_cancel(struct pod_sync *sync)
     else if (sync->worktree.id)
         offer_refuse(&sync->offer, "it was interrupted");
     else
-        errand_stop(&sync->errand);
+        worker_stop(&sync->worker);
 }
 
 void pod_sync_rescue(struct pod_sync *sync)
@@ -244,7 +244,7 @@ void pod_sync_rescue(struct pod_sync *sync)
 
 void pod_sync_release(struct pod_sync *sync)
 {
-    errand_release(&sync->errand);
+    worker_release(&sync->worker);
     offer_release(&sync->offer);
     worktree_release(&sync->worktree);
     pod_sync_rescue(sync);

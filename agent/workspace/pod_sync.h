@@ -23,7 +23,7 @@ struct pod_sync {
     bool is_spoilt;
     bool by_user;
     struct watch waiting;
-    struct errand errand;
+    struct worker worker;
     struct worktree worktree;
     struct offer offer;
     struct watch heartbeat;

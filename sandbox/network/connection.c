@@ -16,9 +16,9 @@ enum {
     LINGER_MS = 2000,
 };
 
-void connection_free(struct connection *connection)
+void connection_free(struct gateway_connection *connection)
 {
-    struct connection **link = &connection->gateway->connections;
+    struct gateway_connection **link = &connection->gateway->connections;
     while (*link != connection)
         link = &(*link)->next;
     *link = connection->next;
@@ -27,7 +27,7 @@ void connection_free(struct connection *connection)
     watch_stop(&connection->deadline);
     tunnel_release(&connection->tunnel);
     dial_release(&connection->dial);
-    errand_release(&connection->lookup);
+    worker_release(&connection->lookup);
     upstream_release(&connection->upstream);
     proxy_request_release(&connection->request);
     buffer_release(&connection->received);
@@ -41,11 +41,11 @@ static void end(void *data)
     connection_free(data);
 }
 
-struct connection *connection_new(struct gateway *gateway, enum connection_kind kind, int client,
-                                  int port)
+struct gateway_connection *connection_new(struct gateway *gateway, enum connection_kind kind,
+                                          int client, int port)
 {
-    struct connection *connection = xcalloc(1, sizeof(*connection));
-    *connection = (struct connection){
+    struct gateway_connection *connection = xcalloc(1, sizeof(*connection));
+    *connection = (struct gateway_connection){
         gateway->connections,
         gateway,
         kind,
@@ -69,14 +69,14 @@ static bool read_some(int fd, struct buffer *into)
 
 static void drain(void *data)
 {
-    struct connection *connection = data;
+    struct gateway_connection *connection = data;
     buffer_resize(&connection->received, 0);
     if (!read_some(connection->client, &connection->received))
         connection_free(connection);
 }
 
 /* Closing at once, with a body unread, would reset the connection before the answer is read. */
-static void turn_away(struct connection *connection, const char *status, const char *why)
+static void turn_away(struct gateway_connection *connection, const char *status, const char *why)
 {
     struct loop *loop = connection->gateway->loop;
     AUTO_FREE char *body = xformat("dgc: %s\n", why);
@@ -89,19 +89,19 @@ static void turn_away(struct connection *connection, const char *status, const c
     watch_timer(&connection->deadline, loop, LINGER_MS, end, connection);
 }
 
-static void refuse(struct connection *connection, const char *why)
+static void refuse(struct gateway_connection *connection, const char *why)
 {
     gateway_record_refusal(connection->gateway, &connection->request.address, why);
     /* Most clients show only the status line. */
     turn_away(connection, "403 Not in sandbox_network_allow", why);
 }
 
-static void fail(struct connection *connection, const char *why)
+static void fail(struct gateway_connection *connection, const char *why)
 {
     turn_away(connection, "502 Bad Gateway", why);
 }
 
-static void relay(struct connection *connection)
+static void relay(struct gateway_connection *connection)
 {
     watch_stop(&connection->reading);
     watch_stop(&connection->deadline);
@@ -109,7 +109,7 @@ static void relay(struct connection *connection)
                  connection->server, end, connection);
 }
 
-static void open_tunnel(struct connection *connection)
+static void open_tunnel(struct gateway_connection *connection)
 {
     buffer_add_text(&connection->tunnel.inward.pending,
                     "HTTP/1.1 200 Connection established\r\n\r\n");
@@ -122,7 +122,7 @@ static void open_tunnel(struct connection *connection)
  */
 static void on_upstream_answer(void *data)
 {
-    struct connection *connection = data;
+    struct gateway_connection *connection = data;
     bool open = read_some(connection->server, &connection->received);
     size_t length = proxy_head_length(&connection->received);
     if (!length && open && connection->received.length < MAX_HEAD)
@@ -138,7 +138,7 @@ static void on_upstream_answer(void *data)
     fail(connection, why);
 }
 
-static void send_request(struct connection *connection)
+static void send_request(struct gateway_connection *connection)
 {
     const struct proxy_request *request = &connection->request;
     struct tunnel_half *outward = &connection->tunnel.outward;
@@ -172,7 +172,7 @@ static void send_request(struct connection *connection)
 
 static void on_dialled(void *data, int fd)
 {
-    struct connection *connection = data;
+    struct gateway_connection *connection = data;
     AUTO_FREE char *why = xformat("cannot connect: %s", strerror(connection->dial.error_number));
     connection->server = fd;
     dial_release(&connection->dial);
@@ -186,7 +186,7 @@ static void on_dialled(void *data, int fd)
         relay(connection);
 }
 
-void connection_dial(struct connection *connection)
+void connection_dial(struct gateway_connection *connection)
 {
     dial_start(&connection->dial, connection->gateway->loop, connection->port, on_dialled,
                connection);
@@ -211,7 +211,7 @@ static json_t *look_up_name(const char *name)
 
 static json_t *look_up(void *data, struct error *error)
 {
-    const struct connection *connection = data;
+    const struct gateway_connection *connection = data;
     (void)error;
     return json_pack("{so so}", "target", look_up_name(connection->request.address.host),
                      "upstream", look_up_name(connection->upstream.address.host));
@@ -220,7 +220,7 @@ static json_t *look_up(void *data, struct error *error)
 /* The addresses that were checked are the ones dialled, so a second lookup cannot change them. */
 static void after_lookup(void *data, json_t *found, const char *failure)
 {
-    struct connection *connection = data;
+    struct gateway_connection *connection = data;
     const struct address *address = &connection->request.address;
     const json_t *ips = json_object_get(found, "target");
     const json_t *proxy_ips = json_object_get(found, "upstream");
@@ -252,7 +252,7 @@ static void after_lookup(void *data, json_t *found, const char *failure)
     }
 }
 
-void connection_answer(struct connection *connection, bool allowed)
+void connection_answer(struct gateway_connection *connection, bool allowed)
 {
     const struct proxy_request *request = &connection->request;
     AUTO(error) error = {0};
@@ -269,13 +269,13 @@ void connection_answer(struct connection *connection, bool allowed)
         turn_away(connection, "411 Length Required",
                   "a body for the user's own proxy needs a Content-Length");
     else
-        errand_start(&connection->lookup, connection->gateway->loop, look_up, after_lookup,
+        worker_start(&connection->lookup, connection->gateway->loop, look_up, after_lookup,
                      connection);
 }
 
 static void on_request(void *data)
 {
-    struct connection *connection = data;
+    struct gateway_connection *connection = data;
     bool open = read_some(connection->client, &connection->received);
     size_t length = proxy_head_length(&connection->received);
     AUTO(error) error = {0};
@@ -295,7 +295,7 @@ static void on_request(void *data)
     }
 }
 
-void connection_serve(struct connection *connection)
+void connection_serve(struct gateway_connection *connection)
 {
     struct loop *loop = connection->gateway->loop;
     watch_readable(&connection->reading, loop, connection->client, on_request, connection);

@@ -3,7 +3,7 @@
 #ifndef SANDBOX_NETWORK_CONNECTION_H
 #define SANDBOX_NETWORK_CONNECTION_H
 
-#include "base/errand.h"
+#include "base/worker.h"
 #include "sandbox/network/dial.h"
 #include "sandbox/network/gateway.h"
 #include "sandbox/network/proxy_request.h"
@@ -16,8 +16,8 @@ enum connection_kind {
     CONNECTION_PUBLISHED,
 };
 
-struct connection {
-    struct connection *next;
+struct gateway_connection {
+    struct gateway_connection *next;
     struct gateway *gateway;
     enum connection_kind kind;
     /* For the last two kinds. */
@@ -31,20 +31,20 @@ struct connection {
     struct proxy_request request;
     struct upstream upstream;
     bool awaits_answer;
-    struct errand lookup;
+    struct worker lookup;
     struct dial dial;
     struct tunnel tunnel;
 };
 
 /* Takes `client`. The gateway owns the connection, which frees itself when it ends. */
-struct connection *connection_new(struct gateway *gateway, enum connection_kind kind, int client,
-                                  int port);
+struct gateway_connection *connection_new(struct gateway *gateway, enum connection_kind kind,
+                                          int client, int port);
 /* For a proxied one. */
-void connection_serve(struct connection *connection);
+void connection_serve(struct gateway_connection *connection);
 /* For the others, once `dial` has its targets. */
-void connection_dial(struct connection *connection);
+void connection_dial(struct gateway_connection *connection);
 /* When it awaits the user's answer. */
-void connection_answer(struct connection *connection, bool allowed);
-void connection_free(struct connection *connection);
+void connection_answer(struct gateway_connection *connection, bool allowed);
+void connection_free(struct gateway_connection *connection);
 
 #endif

@@ -55,18 +55,18 @@ static bool allows(const struct gateway *gateway, const struct address *address)
            rules_list_host(&gateway->approved, address);
 }
 
-static bool waits_for(const struct connection *connection, const char *place)
+static bool waits_for(const struct gateway_connection *connection, const char *place)
 {
     return connection->awaits_answer &&
            (!place || address_matches(&connection->request.address, place));
 }
 
-void gateway_decide(struct gateway *gateway, struct connection *connection)
+void gateway_decide(struct gateway *gateway, struct gateway_connection *connection)
 {
     const struct address *address = &connection->request.address;
     AUTO_FREE char *place = address_text(address);
     bool is_asked = false;
-    for (const struct connection *other = gateway->connections; other; other = other->next)
+    for (const struct gateway_connection *other = gateway->connections; other; other = other->next)
         is_asked = is_asked || waits_for(other, place);
     if (!allows(gateway, address) &&
         (is_asked || (gateway->ask && gateway->ask(gateway->ask_data, place))))
@@ -81,7 +81,7 @@ void gateway_answer(struct gateway *gateway, const char *place, bool allowed)
         strings_add_once(&gateway->approved, place);
         log_grant(gateway->host, true, "sandbox_network_allow", place);
     }
-    for (struct connection *connection = gateway->connections; connection;
+    for (struct gateway_connection *connection = gateway->connections; connection;
          connection = connection->next) {
         if (waits_for(connection, place))
             connection_answer(connection, allowed);
@@ -101,7 +101,7 @@ static bool is_private(const struct boundary *boundary)
 }
 
 /* A server may be in an older boundary, and "localhost" may have meant either family to it. */
-static void dial_inside(const struct gateway *gateway, struct connection *connection)
+static void dial_inside(const struct gateway *gateway, struct gateway_connection *connection)
 {
     for (struct boundary *boundary = *gateway->boundaries; boundary; boundary = boundary->next) {
         bool serves = boundary->lane == LANE_COMMANDS && is_private(boundary);
@@ -134,7 +134,8 @@ static void on_connection(void *data)
         watch_timer(&listener->watch, gateway->loop, PAUSE_MS, await_connection, listener);
         return;
     }
-    struct connection *connection = connection_new(gateway, listener->kind, client, listener->port);
+    struct gateway_connection *connection =
+        connection_new(gateway, listener->kind, client, listener->port);
     if (listener->kind == CONNECTION_PROXIED) {
         connection_serve(connection);
         return;
@@ -248,12 +249,11 @@ static void close_listeners(struct gateway *gateway, const struct boundary *leav
     }
 }
 
-static bool is_revoked(const struct gateway *gateway, const struct connection *connection)
+static bool is_revoked(const struct gateway *gateway, const struct gateway_connection *connection)
 {
     if (!is_wanted(gateway->policy, connection->kind, connection->port))
         return true;
-    bool is_under_way =
-        connection->server >= 0 || connection->dial.count || connection->lookup.worker.pid;
+    bool is_under_way = connection->server >= 0 || connection->dial.count || connection->lookup.pid;
     return connection->kind == CONNECTION_PROXIED && is_under_way &&
            !allows(gateway, &connection->request.address);
 }
@@ -262,7 +262,7 @@ void gateway_update(struct gateway *gateway)
 {
     const struct policy *policy = gateway->policy;
     close_listeners(gateway, NULL, false);
-    for (struct connection *connection = gateway->connections, *next = NULL; connection;
+    for (struct gateway_connection *connection = gateway->connections, *next = NULL; connection;
          connection = next) {
         next = connection->next;
         if (is_revoked(gateway, connection))

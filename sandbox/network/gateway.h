@@ -27,7 +27,7 @@ struct gateway {
     void *ask_data;
 
     struct listener *listeners;
-    struct connection *connections;
+    struct gateway_connection *connections;
     size_t connection_count;
     /* What the user has allowed for this launch, as HOST:PORT. */
     struct strings approved;
@@ -47,7 +47,7 @@ void gateway_give_up(struct gateway *gateway);
 void gateway_release(struct gateway *gateway);
 
 /* For connections. */
-void gateway_decide(struct gateway *gateway, struct connection *connection);
+void gateway_decide(struct gateway *gateway, struct gateway_connection *connection);
 void gateway_record_refusal(struct gateway *gateway, const struct address *address,
                             const char *why);
 

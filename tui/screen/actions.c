@@ -23,7 +23,7 @@ static void run_line(struct screen *screen, const char *line)
 
 void screen_run_queued(struct screen *screen)
 {
-    while (screen->queue.count && !screen->errand && !screen->shell->exiting &&
+    while (screen->queue.count && !screen->awaited && !screen->shell->exiting &&
            !agent_is_busy(screen->shell->agent)) {
         AUTO_FREE char *line = xstrdup(screen->queue.items[0]);
         strings_remove(&screen->queue, 0);
@@ -37,7 +37,7 @@ static void submit(struct screen *screen, const char *typed)
     AUTO_FREE char *line = text_trimmed(typed);
     screen->viewport.scrolled = false;
     screen->quiet_until_ms = 0;
-    if (!screen->queue.count && !screen->errand && slash_is_command(line) &&
+    if (!screen->queue.count && !screen->awaited && slash_is_command(line) &&
         !slash_needs_idle_agent(line))
         run_line(screen, line);
     else if (line[0])
@@ -182,8 +182,8 @@ void screen_press(struct screen *screen, const struct press *press)
         return;
     if (screen->form)
         form_press(screen->form, press);
-    else if (screen->errand && cancels)
-        screen->errand_cancelled = true;
+    else if (screen->awaited && cancels)
+        screen->wait_cancelled = true;
     else if (cancels)
         cancel(screen, press->kind != PRESS_ESCAPE, last_hint);
     else if (screen->approval.open)

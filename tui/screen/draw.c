@@ -16,14 +16,14 @@ enum {
 
 static bool is_working(const struct screen *screen)
 {
-    return screen->errand || (agent_is_busy(screen->shell->agent) && !screen->approval.open);
+    return screen->awaited || (agent_is_busy(screen->shell->agent) && !screen->approval.open);
 }
 
 static void describe_work(const struct screen *screen, struct buffer *label)
 {
     static const char *const frames[] = {"⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"};
     int64_t elapsed = clock_ms() - screen->busy_since_ms;
-    const char *activity = screen->errand ? screen->errand : agent_activity(screen->shell->agent);
+    const char *activity = screen->awaited ? screen->awaited : agent_activity(screen->shell->agent);
     buffer_format(label, SGR_ACCENT "%s" SGR_RESET " %s %ds" SGR_DIM " · Esc stops",
                   frames[(size_t)(elapsed / SPIN_MS) % COUNT_OF(frames)], activity,
                   (int)(elapsed / 1000));

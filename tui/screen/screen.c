@@ -196,15 +196,15 @@ static char *ask(void *data, const char *title, const char *suggestion, bool sec
     return fill_in(data, &form) ? text_trimmed(form.typed.data) : NULL;
 }
 
-static bool await(void *data, const char *errand, const bool *done)
+static bool await(void *data, const char *activity, const bool *done)
 {
     struct screen *screen = data;
-    screen->errand = errand;
-    screen->errand_cancelled = false;
+    screen->awaited = activity;
+    screen->wait_cancelled = false;
     screen->busy_since_ms = clock_ms();
-    while (!*done && !screen->errand_cancelled && !screen->shell->exiting)
+    while (!*done && !screen->wait_cancelled && !screen->shell->exiting)
         step(screen);
-    screen->errand = NULL;
+    screen->awaited = NULL;
     screen->stale = true;
     return *done;
 }

@@ -27,8 +27,8 @@ struct screen {
     /* Lines that wait for the agent to be idle. */
     struct strings queue;
     /* What a slash command is waiting for, borrowed; or NULL. */
-    const char *errand;
-    bool errand_cancelled;
+    const char *awaited;
+    bool wait_cancelled;
     /* Static; shown until the next key. */
     const char *hint;
     int64_t busy_since_ms;

@@ -133,10 +133,10 @@ static long choose(void *data, const char *title, const struct strings *choices)
                : -1;
 }
 
-static bool await(void *data, const char *errand, const bool *done)
+static bool await(void *data, const char *activity, const bool *done)
 {
     struct line_mode *mode = data;
-    printer_lines(&mode->printer, STYLE_DIM, errand);
+    printer_lines(&mode->printer, STYLE_DIM, activity);
     mode->cancelled = false;
     while (!*done && !mode->cancelled && !mode->shell->exiting)
         loop_step(mode->shell->loop);

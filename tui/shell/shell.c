@@ -62,20 +62,20 @@ static void run_slash_command(struct shell *shell, const char *line)
 }
 
 struct waiting {
-    errand_work *work;
+    worker_task *work;
     void *data;
     bool done;
     json_t *result;
     struct error *error;
 };
 
-static json_t *do_errand(void *data, struct error *error)
+static json_t *run_task(void *data, struct error *error)
 {
     const struct waiting *waiting = data;
     return waiting->work(waiting->data, error);
 }
 
-static void after_errand(void *data, json_t *result, const char *failure)
+static void after_worker(void *data, json_t *result, const char *failure)
 {
     struct waiting *waiting = data;
     waiting->done = true;
@@ -84,14 +84,14 @@ static void after_errand(void *data, json_t *result, const char *failure)
         error_set(waiting->error, "%s", failure);
 }
 
-json_t *shell_errand(struct shell *shell, const char *label, errand_work *work, void *data,
-                     struct error *error)
+json_t *shell_run_worker(struct shell *shell, const char *label, worker_task *work, void *data,
+                         struct error *error)
 {
     struct waiting waiting = {work, data, .error = error};
-    AUTO(errand) errand = {0};
-    errand_start(&errand, shell->loop, do_errand, after_errand, &waiting);
+    AUTO(worker) worker = {0};
+    worker_start(&worker, shell->loop, run_task, after_worker, &waiting);
     if (shell->view.await && !shell->view.await(shell->view.data, label, &waiting.done))
-        errand_stop(&errand);
+        worker_stop(&worker);
     /* Work that has begun to write finishes, and the user must hear of that. */
     while (!waiting.done)
         loop_step(shell->loop);

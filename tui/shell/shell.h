@@ -3,8 +3,8 @@
 #define TUI_SHELL_SHELL_H
 
 #include "agent/agent.h"
-#include "base/errand.h"
 #include "base/signals.h"
+#include "base/worker.h"
 #include "tui/arguments.h"
 
 struct view {
@@ -21,7 +21,7 @@ struct view {
     /* The caller frees the answer, which is NULL when the user cancels. */
     char *(*ask)(void *data, const char *title, const char *suggestion, bool secret);
     /* Waits for `done`. False when the user cancels. */
-    bool (*await)(void *data, const char *errand, const bool *done);
+    bool (*await)(void *data, const char *activity, const bool *done);
     void *data;
     /* It shows a resumed conversation again. */
     bool replays;
@@ -54,8 +54,8 @@ bool shell_begin(struct shell *shell, struct error *error);
 void shell_submit(struct shell *shell, const char *line);
 /* Does blocking work for a slash command while the loop turns. The caller owns the result; or NULL.
  */
-json_t *shell_errand(struct shell *shell, const char *label, errand_work *work, void *data,
-                     struct error *error);
+json_t *shell_run_worker(struct shell *shell, const char *label, worker_task *work, void *data,
+                         struct error *error);
 /* Passes what the config has to say on to the view. */
 void shell_show_notices(const struct shell *shell);
 /* Tries the sandbox, and appends its state in one line or in full. */

@@ -40,7 +40,7 @@ static json_t *describe(void *data, struct error *error)
 static bool show_diff(struct shell *shell, struct task_order *request, struct buffer *out,
                       struct error *error)
 {
-    AUTO_JSON json_t *diff = shell_errand(shell, "Comparing", describe, request, error);
+    AUTO_JSON json_t *diff = shell_run_worker(shell, "Comparing", describe, request, error);
     if (json_string_length(diff))
         shell->view.show_diff(shell->view.data, json_string_value(diff));
     else if (diff)
@@ -75,7 +75,7 @@ static json_t *apply_proposal(void *data, struct error *error)
 static bool apply(struct shell *shell, struct task_order *request, struct buffer *out,
                   struct error *error)
 {
-    AUTO_JSON json_t *json = shell_errand(shell, "Merging", propose, request, error);
+    AUTO_JSON json_t *json = shell_run_worker(shell, "Merging", propose, request, error);
     const struct proposal proposal = proposal_read(json);
     if (!json)
         return false;
@@ -92,7 +92,7 @@ static bool apply(struct shell *shell, struct task_order *request, struct buffer
             proposal.reason, request->worktree.tree,
             request->markers ? ""
                              : " Or add the word markers, to get conflict markers in text files.");
-    AUTO_JSON json_t *applied = shell_errand(shell, "Applying", apply_proposal, request, error);
+    AUTO_JSON json_t *applied = shell_run_worker(shell, "Applying", apply_proposal, request, error);
     if (!json_is_true(applied))
         return applied ? error_set(error,
                                    "Nothing was applied: the project changed just then. Try again.")
@@ -111,7 +111,8 @@ static json_t *remove_worktree(void *data, struct error *error)
 static bool drop(struct shell *shell, struct task_order *request, struct buffer *out,
                  struct error *error)
 {
-    AUTO_JSON json_t *dropped = shell_errand(shell, "Removing", remove_worktree, request, error);
+    AUTO_JSON json_t *dropped =
+        shell_run_worker(shell, "Removing", remove_worktree, request, error);
     if (dropped)
         buffer_format(out, "Dropped the task %s, and its work.\n", request->worktree.id);
     return dropped != NULL;

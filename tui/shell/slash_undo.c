@@ -35,7 +35,7 @@ static bool show_diff(struct shell *shell, const char *words, struct buffer *out
                       struct error *error)
 {
     (void)words;
-    AUTO_JSON json_t *turn = shell_errand(shell, "Comparing", describe, shell->config, error);
+    AUTO_JSON json_t *turn = shell_run_worker(shell, "Comparing", describe, shell->config, error);
     if (!turn)
         return false;
     shell->view.show_diff(shell->view.data, json_get_text(turn, "diff"));
@@ -104,7 +104,7 @@ static bool undo(struct shell *shell, const char *words, struct buffer *out, str
     enum choice choice = text_equal_folded(words, "force") ? CHOICE_OVERWRITE : CHOICE_KEEP;
     if (*words && choice == CHOICE_KEEP && !text_equal_folded(words, "keep"))
         return slash_misuse(&undo_command, error);
-    AUTO_JSON json_t *turn = shell_errand(shell, "Comparing", describe, shell->config, error);
+    AUTO_JSON json_t *turn = shell_run_worker(shell, "Comparing", describe, shell->config, error);
     if (!turn)
         return false;
     if (!*words)
@@ -116,7 +116,7 @@ static bool undo(struct shell *shell, const char *words, struct buffer *out, str
     }
     struct undo_order request = {shell->config, json_get_text(turn, "id"),
                                  choice == CHOICE_OVERWRITE};
-    AUTO_JSON json_t *done = shell_errand(shell, "Undoing", apply, &request, error);
+    AUTO_JSON json_t *done = shell_run_worker(shell, "Undoing", apply, &request, error);
     if (!done)
         return error_wrap(error, "Nothing was undone");
     buffer_format(out, "Undid \"%s\":\n%s", json_get_text(turn, "prompt"), json_string_value(done));
