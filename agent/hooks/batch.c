@@ -7,7 +7,7 @@
 #include "base/shell_lexer.h"
 #include "base/text.h"
 #include "base/variables.h"
-#include "sandbox/backends/guest.h"
+#include "sandbox/guest.h"
 
 #define MAX_FLAT_INPUT MIB
 #define MAX_FLAT_OUTPUT (64 * KIB)

@@ -3,7 +3,7 @@
 #include "agent/prompt/project_text.h"
 #include "base/text.h"
 #include "sandbox/backends/backend.h"
-#include "sandbox/backends/guest.h"
+#include "sandbox/guest.h"
 
 static void add_sandbox(struct buffer *out, const struct context *context)
 {

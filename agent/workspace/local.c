@@ -10,8 +10,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/variables.h"
-#include "sandbox/backends/guest.h"
 #include "sandbox/boundary/storage.h"
+#include "sandbox/guest.h"
 #include "sandbox/sandbox.h"
 
 struct local_workspace {

@@ -7,7 +7,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/backends/backend.h"
-#include "sandbox/backends/guest.h"
+#include "sandbox/guest.h"
 
 enum {
     TIMEOUT_S = 10

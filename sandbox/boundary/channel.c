@@ -10,8 +10,8 @@
 #include "base/os.h"
 #include "base/path.h"
 #include "base/variables.h"
-#include "sandbox/backends/guest.h"
 #include "sandbox/backends/kubernetes/pod.h"
+#include "sandbox/guest.h"
 
 enum {
     /* Time for programs such as git to remove their lock files. */

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "base/variables.h"
 #include "sandbox/backends/backend.h"
-#include "sandbox/backends/guest.h"
+#include "sandbox/guest.h"
 #include "sandbox/planning/git_paths.h"
 
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"

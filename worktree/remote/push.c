@@ -4,7 +4,7 @@
 
 #include "base/directory.h"
 #include "base/path.h"
-#include "sandbox/backends/guest.h"
+#include "sandbox/guest.h"
 #include "worktree/remote/mirror.h"
 #include "worktree/scan.h"
 

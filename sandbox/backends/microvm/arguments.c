@@ -8,7 +8,7 @@
 #include "base/path.h"
 #include "base/shell_words.h"
 #include "base/text.h"
-#include "sandbox/backends/guest.h"
+#include "sandbox/guest.h"
 #include "sandbox/planning/git_identity.h"
 
 /* Where the guest finds the first content of its home. */

@@ -8,8 +8,8 @@
 #include "base/shell_lexer.h"
 #include "base/text.h"
 #include "base/variables.h"
-#include "sandbox/backends/guest.h"
 #include "sandbox/boundary/storage.h"
+#include "sandbox/guest.h"
 #include "sandbox/report/denial/denial.h"
 #include "sandbox/report/explain.h"
 

@@ -2,8 +2,8 @@
  * A guest has a system of its own, and the project at a fixed place. Plans, permissions and logs
  * keep the host's paths; these translate at the edges. Without a guest they change nothing.
  */
-#ifndef SANDBOX_BACKENDS_GUEST_H
-#define SANDBOX_BACKENDS_GUEST_H
+#ifndef SANDBOX_GUEST_H
+#define SANDBOX_GUEST_H
 
 #include "base/buffer.h"
 #include "sandbox/plan/plan.h"

@@ -1,4 +1,4 @@
-#include "sandbox/backends/guest.h"
+#include "sandbox/guest.h"
 
 #include "base/file.h"
 #include "base/path.h"
