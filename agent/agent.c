@@ -10,6 +10,7 @@
 #include "agent/tasks/task.h"
 #include "agent/tools/python.h"
 #include "agent/turn/turn.h"
+#include "sandbox/traits.h"
 
 struct agent {
     struct context context;
@@ -222,6 +223,8 @@ const char *agent_activity(const struct agent *agent)
 static void start_session(struct agent *agent, bool saved)
 {
     pod_sync_rescue(&agent->turn.pod);
+    if (traits_of(sandbox_policy(agent->context.sandbox)).has_own_files)
+        sandbox_close(agent->context.sandbox, "its pod was given up");
     sandbox_set_conversation(agent->context.sandbox, agent->context.conversation_file->id);
     interpreter_release(&agent->interpreter);
     agent->turn.session_has_started = false;

@@ -9,6 +9,7 @@
 #include "config/keys.h"
 #include "config/store.h"
 #include "config/trust.h"
+#include "sandbox/project.h"
 
 static bool apply_user_file(struct config *config, struct error *error)
 {

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/backends/backend.h"
+#include "sandbox/traits.h"
 
 const char *guest_project(const struct policy *policy)
 {
@@ -54,7 +55,7 @@ void guest_add_preface(const struct plan *plan, struct buffer *out)
                       "localhost are its own; the paths below are the host's, whose localhost is "
                       "out of reach.\n",
                       guest_project(&plan->policy));
-    if (backend_keeps_files(&plan->policy))
+    if (traits_of(&plan->policy).has_own_files)
         buffer_add_text(out, "It has a copy, without what git ignores. What may not be changed is "
                              "refused when the changes come back.\n");
 }

@@ -32,9 +32,6 @@ struct host {
     char *terminal;
 };
 
-/* Copies `environment`. `directory` is where dgc was started. */
-bool host_discover(struct host *host, char *const *environment, const char *directory,
-                   struct error *error);
 /* `copy` starts zeroed. */
 void host_copy(struct host *copy, const struct host *host);
 /* This project's own directory below `base`. The caller frees it. */
@@ -47,8 +44,6 @@ const char *host_temporary_directory(const struct host *host);
 void host_withhold(struct host *host, const char *name);
 /* The same for every variable that holds `secret`, whatever its name. */
 void host_withhold_value(struct host *host, const char *secret);
-/* Fails for a project that no sandbox could confine a command to, such as the home. */
-bool host_check_project(const struct host *host, struct error *error);
 void host_release(struct host *host);
 
 #endif

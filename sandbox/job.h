@@ -2,9 +2,16 @@
 #ifndef SANDBOX_JOB_H
 #define SANDBOX_JOB_H
 
-#include "sandbox/backends/gate/scan.h"
-#include "sandbox/planning/planner.h"
+#include "sandbox/policy.h"
 #include "sandbox/supervisor/protocol.h"
+
+/* What a backend that reads commands before they run makes of one, mildest first. */
+enum objection {
+    OBJECTION_NONE,
+    /* The backend cannot tell what it would change, so the user should decide. */
+    OBJECTION_ASK,
+    OBJECTION_DENY,
+};
 
 enum job_outcome {
     /* `code` is the exit status. */
@@ -40,8 +47,9 @@ struct job_spec {
     int fds[3];
     enum terminal_use terminal_use;
     enum lane lane;
-    /* The strictest verdict of a scan under which it still runs. */
-    enum gate_verdict cleared;
+    /* The strongest objection under which it still runs. A caller that has acted on
+     * `sandbox_judge` itself passes OBJECTION_DENY, and the command is not judged again. */
+    enum objection overrules;
     /* In seconds, until the main process exits; 0 is no limit. */
     double timeout;
     /*
@@ -52,6 +60,18 @@ struct job_spec {
     /* Optional; the main process was stopped by a signal. */
     void (*stopped)(void *data, int signal_number);
     void *data;
+};
+
+/* A command that has ended. Everything is borrowed. */
+struct job_report {
+    const char *directory;
+    bool failed;
+    /* Either the script and what it printed, or where dgc did not see that, its words. */
+    const char *script;
+    const char *output;
+    char *const *argv;
+    /* With `argv`: what dgc exits with. */
+    int status;
 };
 
 #endif

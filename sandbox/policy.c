@@ -2,6 +2,7 @@
 
 #include <stddef.h>
 
+#include "base/file.h"
 #include "base/text.h"
 
 const char *sandbox_mode_name(enum sandbox_mode mode)
@@ -70,6 +71,23 @@ void policy_isolate(struct policy *policy)
     strings_release(&policy->network_allow);
     strings_release(&policy->port_allow);
     strings_release(&policy->port_publish);
+}
+
+bool limits_are_set(const struct limit_settings *wanted)
+{
+    return wanted->processes || wanted->memory;
+}
+
+char *limits_describe(const struct limit_settings *wanted)
+{
+    AUTO(strings) parts = {0};
+    double mebibytes = (double)wanted->memory / (double)MIB;
+    if (wanted->processes)
+        strings_format(&parts, "%llu processes and threads", (unsigned long long)wanted->processes);
+    if (wanted->memory)
+        strings_format(&parts, "%.4g %s of memory", mebibytes < 1024 ? mebibytes : mebibytes / 1024,
+                       mebibytes < 1024 ? "MiB" : "GiB");
+    return strings_join(&parts, ", and ");
 }
 
 static bool limit_covers(uint64_t limit, uint64_t other)

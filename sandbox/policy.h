@@ -13,6 +13,16 @@ enum sandbox_mode {
     SANDBOX_READ_ONLY,
 };
 
+/* A kind of job. Each lane has its own boundary and private directories, so that a command cannot
+ * reach a hook. */
+enum lane {
+    LANE_COMMANDS,
+    LANE_HOOKS,
+    /* Unconfined, for a command that the user has let out. */
+    LANE_OUTSIDE,
+    LANE_COUNT,
+};
+
 /* Times are seconds. Text that is NULL is not set. */
 struct microvm_settings {
     char *image;
@@ -76,6 +86,10 @@ struct policy {
 const char *sandbox_mode_name(enum sandbox_mode mode);
 /* Takes every spelling that users know, in any letter case. */
 bool sandbox_mode_parse(const char *text, enum sandbox_mode *mode);
+
+bool limits_are_set(const struct limit_settings *wanted);
+/* Such as "64 processes and threads, and 2 GiB of memory". The caller frees it. */
+char *limits_describe(const struct limit_settings *wanted);
 
 /* `copy` starts zeroed. */
 void policy_copy(struct policy *copy, const struct policy *policy);

@@ -12,9 +12,11 @@
 #include "sandbox/boundary/channel.h"
 #include "sandbox/boundary/storage.h"
 #include "sandbox/planning/git_paths.h"
+#include "sandbox/project.h"
 #include "sandbox/protect/controls.h"
 #include "sandbox/report/log.h"
 #include "sandbox/state.h"
+#include "sandbox/traits.h"
 
 enum {
     MAX_FALSE_STARTS = 3,
@@ -177,6 +179,17 @@ static void watch_home(struct sandbox *sandbox, struct boundary *boundary)
     boundary->has_run = true;
 }
 
+static bool is_cleared(struct sandbox *sandbox, const struct job_spec *spec, struct error *error)
+{
+    AUTO_FREE char *reason = NULL;
+    return spec->lane == LANE_OUTSIDE || spec->overrules == OBJECTION_DENY ||
+           sandbox_judge(sandbox, spec->directory, spec->argv, &reason) <= spec->overrules ||
+           error_set(error,
+                     "denied by the %s, which is not a security boundary: %s. To allow a place, "
+                     "list it in sandbox_write_allow; a target must be named in plain words.",
+                     backend_name(&sandbox->policy), reason);
+}
+
 static void start_if_ready(struct sandbox *sandbox, struct channel *channel)
 {
     if (channel->state != CHANNEL_WAITING)
@@ -185,10 +198,16 @@ static void start_if_ready(struct sandbox *sandbox, struct channel *channel)
     channel->policy = (struct policy){sandbox->policy.mode, sandbox->policy.network,
                                       .backend = xstrdup(sandbox->policy.backend)};
     /* Always the current one: the policy may have changed while the job waited. */
-    bool shares_guest = channel->spec.lane == LANE_HOOKS && backend_keeps_files(&sandbox->policy);
+    bool shares_guest =
+        channel->spec.lane == LANE_HOOKS && traits_of(&sandbox->policy).has_own_files;
     channel->boundary = get_boundary(sandbox, shares_guest ? LANE_COMMANDS : channel->spec.lane);
     if (channel->boundary->state != BOUNDARY_OPEN)
         return;
+    AUTO(error) error = {0};
+    if (!is_cleared(sandbox, &channel->spec, &error)) {
+        channel_close(channel, JOB_FAILED, error.message);
+        return;
+    }
     gateway_update(&sandbox->gateway);
     watch_home(sandbox, channel->boundary);
     channel_start(channel);
@@ -291,7 +310,7 @@ void sandbox_set_policy(struct sandbox *sandbox, const struct policy *policy)
         if (boundary->lane == LANE_OUTSIDE ? tightens
                                            : !policy_covers(policy, &boundary->plan.policy))
             close_boundary(sandbox, boundary, "its rules were tightened");
-        else if (backend_keeps_files(&boundary->plan.policy) && !is_current(sandbox, boundary))
+        else if (traits_of(&boundary->plan.policy).has_own_files && !is_current(sandbox, boundary))
             close_boundary(sandbox, boundary, "its rules were changed");
     }
     gateway_update(&sandbox->gateway);
@@ -314,14 +333,13 @@ const struct plan *sandbox_plan(struct sandbox *sandbox, struct error *error)
     return current ? plan : NULL;
 }
 
-void sandbox_screen(struct sandbox *sandbox, const char *directory, char *const *argv,
-                    struct gate_finding *finding)
+enum objection sandbox_judge(struct sandbox *sandbox, const char *directory, char *const *argv,
+                             char **reason)
 {
+    const struct backend *backend = backend_for(&sandbox->policy, NULL);
     /* Without a plan no boundary opens either, and that gives the cause. */
-    const struct plan *plan =
-        backend_only_scans(&sandbox->policy) ? sandbox_plan(sandbox, NULL) : NULL;
-    if (plan)
-        backend_for(&sandbox->policy, NULL)->screen(plan, directory, argv, finding);
+    const struct plan *plan = backend && backend->judge ? sandbox_plan(sandbox, NULL) : NULL;
+    return plan ? backend->judge(plan, directory, argv, reason) : OBJECTION_NONE;
 }
 
 void sandbox_probe(struct sandbox *sandbox)
@@ -405,31 +423,49 @@ bool sandbox_job_is_alive(const struct sandbox *sandbox, unsigned job)
     return channel && channel->state != CHANNEL_CLOSED;
 }
 
-void sandbox_give_up_pod(struct sandbox *sandbox)
-{
-    struct boundary *boundary = find_boundary(sandbox, LANE_COMMANDS);
-    if (boundary && backend_keeps_files(&boundary->plan.policy))
-        close_boundary(sandbox, boundary, "its pod was given up");
-}
-
 void sandbox_set_conversation(struct sandbox *sandbox, const char *id)
 {
-    sandbox_give_up_pod(sandbox);
     replace_text(&sandbox->conversation, xstrdup(id));
     for (struct boundary *boundary = sandbox->boundaries; boundary; boundary = boundary->next)
         boundary->conversation = sandbox->conversation;
 }
 
-const char *sandbox_pod(const struct sandbox *sandbox, const char **mirror)
+void sandbox_close(struct sandbox *sandbox, const char *reason)
 {
-    const struct boundary *boundary = find_boundary(sandbox, LANE_COMMANDS);
-    *mirror = boundary ? boundary->mirror : NULL;
-    return *mirror ? boundary->details : NULL;
+    struct boundary *boundary = find_boundary(sandbox, LANE_COMMANDS);
+    if (boundary)
+        close_boundary(sandbox, boundary, reason);
 }
 
-struct gateway *sandbox_gateway(struct sandbox *sandbox)
+bool sandbox_remote(const struct sandbox *sandbox, struct remote *remote)
 {
-    return &sandbox->gateway;
+    const struct boundary *boundary = find_boundary(sandbox, LANE_COMMANDS);
+    if (!boundary || !boundary->mirror || !boundary->details)
+        return false;
+    *remote = (struct remote){boundary->details, boundary->mirror};
+    return true;
+}
+
+void sandbox_ask_about_hosts(struct sandbox *sandbox, sandbox_host_question *ask, void *data)
+{
+    sandbox->gateway.ask = ask;
+    sandbox->gateway.ask_data = data;
+}
+
+void sandbox_answer_host(struct sandbox *sandbox, const char *place, bool allowed)
+{
+    gateway_answer(&sandbox->gateway, place, place && allowed);
+}
+
+struct strings *sandbox_approved_hosts(struct sandbox *sandbox)
+{
+    return &sandbox->gateway.approved;
+}
+
+void sandbox_take_refusals(struct sandbox *sandbox, struct strings *refusals)
+{
+    strings_extend(refusals, &sandbox->gateway.refusals);
+    strings_release(&sandbox->gateway.refusals);
 }
 
 /* The agent's own sandbox has told the user of the same plan already. */

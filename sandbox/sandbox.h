@@ -4,6 +4,7 @@
 
 #include "base/loop.h"
 #include "sandbox/job.h"
+#include "sandbox/plan/plan.h"
 
 struct sandbox;
 
@@ -31,9 +32,10 @@ const struct policy *sandbox_policy(const struct sandbox *sandbox);
 /* The plan for commands, as the project is now. Borrowed until the policy changes; or NULL. */
 const struct plan *sandbox_plan(struct sandbox *sandbox, struct error *error);
 
-/* What a backend that scans would say of the command. With any other, `finding` stays zeroed. */
-void sandbox_screen(struct sandbox *sandbox, const char *directory, char *const *argv,
-                    struct gate_finding *finding);
+/* Only an advisory backend ever objects to a command. It then sets `*reason`, which the caller
+ * frees, to a clause such as "rm would write /etc/x, which is outside the project". */
+enum objection sandbox_judge(struct sandbox *sandbox, const char *directory, char *const *argv,
+                             char **reason);
 
 /* Opens the boundary for commands, if it is not open. The health is known once the loop has run. */
 void sandbox_probe(struct sandbox *sandbox);
@@ -54,29 +56,35 @@ void sandbox_cancel(struct sandbox *sandbox, unsigned job);
 void sandbox_disown(struct sandbox *sandbox, unsigned job);
 /* True while any process of the job may be alive. */
 bool sandbox_job_is_alive(const struct sandbox *sandbox, unsigned job);
-/* Names the pods that it claims from now on. One of another conversation is given up. Copies `id`.
- */
+/* Ends the boundary for commands with its jobs, and tells the user `reason` if any ran. The next
+ * command gets a new boundary. */
+void sandbox_close(struct sandbox *sandbox, const char *reason);
+/* Copies `id`. A backend may name its next guest after it, to find that again after a crash. */
 void sandbox_set_conversation(struct sandbox *sandbox, const char *id);
-/* Ends its jobs. The next command gets a new one. */
-void sandbox_give_up_pod(struct sandbox *sandbox);
-/* The open pod's details, and the directory for its mirror. Both are borrowed; NULL without a pod.
- */
-const char *sandbox_pod(const struct sandbox *sandbox, const char **mirror);
 
-/* Borrowed; for its questions about hosts. */
-struct gateway *sandbox_gateway(struct sandbox *sandbox);
-
-/* A command that has ended. Everything is borrowed. */
-struct job_report {
+/* The open boundary of a backend that has its own files. Both texts are borrowed. */
+struct remote {
+    /* How to reach it, in its driver's words. */
+    const char *details;
+    /* A directory on the host for the caller's records of it, which is removed when it closes. */
     const char *directory;
-    bool failed;
-    /* Either the script and what it printed, or where dgc did not see that, its words. */
-    const char *script;
-    const char *output;
-    char *const *argv;
-    /* With `argv`: what dgc exits with. */
-    int status;
 };
+
+/* False when no such boundary is open. */
+bool sandbox_remote(const struct sandbox *sandbox, struct remote *remote);
+
+/* Asks the user about HOST:PORT, and `sandbox_answer_host` follows from the loop. False when nobody
+ * can be asked. */
+typedef bool sandbox_host_question(void *data, const char *place);
+
+/* Without this, a host that the policy does not list is refused. */
+void sandbox_ask_about_hosts(struct sandbox *sandbox, sandbox_host_question *ask, void *data);
+/* A NULL `place` refuses every connection that waits for an answer. */
+void sandbox_answer_host(struct sandbox *sandbox, const char *place, bool allowed);
+/* The hosts that the user allowed for this launch. The list is borrowed, and may be emptied. */
+struct strings *sandbox_approved_hosts(struct sandbox *sandbox);
+/* Moves to `refusals` a sentence for each host that was refused since the last call. */
+void sandbox_take_refusals(struct sandbox *sandbox, struct strings *refusals);
 
 /* Adds what the user and the model should know of the sandbox's part in it. As a rule, nothing. */
 void sandbox_add_notes(struct sandbox *sandbox, const struct job_report *report,

@@ -1,8 +1,8 @@
 #include "tui/status.h"
 
 #include "base/text.h"
-#include "sandbox/backends/backend.h"
-#include "sandbox/boundary/limits.h"
+#include "sandbox/report/capabilities.h"
+#include "sandbox/traits.h"
 
 static const char landlock_offer[] =
     "The landlock backend works here, but it is weaker: a change to git's config or hooks is "
@@ -23,14 +23,6 @@ static void add_uncovered(struct strings *limits)
                      "MCP servers start unconfined, unless they have \"sandbox\": true. A "
                      "delegated vendor CLI is never wrapped.",
                      "What a command can read, the model can read and send to its endpoint.", NULL);
-}
-
-static void add_resource_limits(const struct limit_settings *wanted, struct strings *guarantees)
-{
-    if (!limits_are_set(wanted))
-        return;
-    AUTO_FREE char *amounts = limits_describe(wanted);
-    strings_format(guarantees, "Commands together get at most %s.", amounts);
 }
 
 static bool works(struct sandbox *sandbox, struct loop *loop)
@@ -71,21 +63,19 @@ void status_gather(struct status *status, struct loop *loop, struct sandbox *san
                    const struct host *host)
 {
     const struct policy *policy = sandbox_policy(sandbox);
-    *status = (struct status){sandbox_mode_name(policy->mode), backend_name(policy), host->project,
-                              policy->network, .failure = NULL};
+    *status = (struct status){sandbox_mode_name(policy->mode), traits_of(policy).backend,
+                              host->project, policy->network, .failure = NULL};
     if (policy->mode == SANDBOX_OFF)
         return;
-    const struct backend *backend = backend_for(policy, NULL);
-    status->only_scans = backend_only_scans(policy);
-    status->network = status->network || status->only_scans;
-    if (!works(sandbox, loop) || !backend) {
+    status->is_advisory = traits_of(policy).is_advisory;
+    status->network = status->network || status->is_advisory;
+    if (!works(sandbox, loop)) {
         status->state = "unavailable";
         status->failure = sandbox_failure(sandbox);
         look_for_alternative(status, sandbox, host);
         return;
     }
-    backend->describe(policy, host, &status->guarantees, &status->limits);
-    add_resource_limits(&policy->limits, &status->guarantees);
+    traits_describe(policy, host, &status->guarantees, &status->limits);
     if (policy->socket_allow.count || policy->device_allow.count || policy->port_allow.count)
         strings_add(&status->limits, "A socket, device or port that is granted gives all that is "
                                      "behind it, also under read-only.");
@@ -104,7 +94,7 @@ void status_write_summary(const struct status *status, struct buffer *out)
     else if (text_equal(status->state, "off"))
         buffer_add_text(out, "Sandbox: off. Commands and hooks run UNCONFINED, with all your "
                              "rights and the network.\n");
-    else if (status->only_scans)
+    else if (status->is_advisory)
         buffer_format(
             out,
             "Sandbox: %s (backend gate: not a security boundary; reads and the network are open)\n",

@@ -14,8 +14,8 @@ struct status {
     bool network;
     /* The cause and the fix; NULL unless it is unavailable. */
     const char *failure;
-    /* It is the gate. */
-    bool only_scans;
+    /* The backend is no security boundary. */
+    bool is_advisory;
     /* bubblewrap is unavailable, and landlock works; or that does not work either. */
     bool offers_landlock;
     bool lacks_kernel_support;

@@ -11,8 +11,8 @@
 #include "base/stream.h"
 #include "base/text.h"
 #include "base/variables.h"
-#include "sandbox/backends/backend.h"
 #include "sandbox/git/config.h"
+#include "sandbox/traits.h"
 
 #define MAX_OUTPUT (512 * MIB)
 
@@ -83,7 +83,8 @@ void git_open(struct git *git, const struct host *host, const struct policy *pol
     own.mode = policy->mode == SANDBOX_OFF ? SANDBOX_OFF : SANDBOX_READ_ONLY;
     policy_isolate(&own);
     /* It is given the host's paths, and must be the user's git, which an image need not have. */
-    backend_keep_on_host(&own);
+    if (traits_of(&own).guest_project)
+        free_pointer(&own.backend);
     host_copy(&git->host, host);
     git->host.scratch = xstrdup(scratch);
     git_forget_repository(&git->host.environment);
@@ -197,7 +198,7 @@ static bool execute(struct git *git, const char *directory, const char *const *a
 
                            .directory = directory,
                            .variables = &git->variables,
-                           .cleared = GATE_DENY,
+                           .overrules = OBJECTION_DENY,
                            .finished = on_finished,
                            .data = &run};
     bool started = open_pipes(git, &run, input, job.fds)

@@ -3,6 +3,7 @@
 #include "agent/history/conversation_file.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "sandbox/project.h"
 #include "worktree/checkpoint.h"
 
 static json_t *record(void *data, struct error *error)

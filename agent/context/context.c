@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "sandbox/backends/backend.h"
+#include "sandbox/traits.h"
 
 void context_emit(const struct context *context, struct event event)
 {
@@ -33,8 +33,8 @@ void context_notice_once(const struct context *context, const char *text)
 
 struct workspace *context_workspace(const struct context *context)
 {
-    return backend_keeps_files(sandbox_policy(context->sandbox)) ? context->pod_files
-                                                                 : context->local_files;
+    return traits_of(sandbox_policy(context->sandbox)).has_own_files ? context->pod_files
+                                                                     : context->local_files;
 }
 
 const char *context_where(const struct context *context)
@@ -44,7 +44,7 @@ const char *context_where(const struct context *context)
         return "NOT SANDBOXED";
     if (sandbox_health(context->sandbox) == SANDBOX_UNAVAILABLE)
         return "sandbox unavailable";
-    if (backend_only_scans(policy))
+    if (traits_of(policy).is_advisory)
         return "gate: not a security boundary";
     if (policy->mode == SANDBOX_READ_ONLY)
         return policy->network ? "sandboxed, read-only, network on" : "sandboxed, read-only";

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/variables.h"
 #include "sandbox/guest.h"
+#include "sandbox/traits.h"
 
 #define MAX_FLAT_INPUT MIB
 #define MAX_FLAT_OUTPUT (64 * KIB)
@@ -69,7 +70,7 @@ static bool is_hidden_file(const struct context *context, const char *word)
                                   : NULL;
     /* A guest has its own interpreters, in the places of the host's. */
     return plan && plan->policy.mode != SANDBOX_OFF && !plan_shows(plan, real) &&
-           !(plan->layout == LAYOUT_GUEST &&
+           !(traits_of(&plan->policy).guest_project &&
              (path_within(real, "/usr") || path_within(real, "/bin")));
 }
 
@@ -151,7 +152,7 @@ static char *compose_input(const struct hook_batch *batch, enum hook_form form)
 {
     const struct context *context = batch->context;
     AUTO_FREE char *text = hook_payload(context, form, &batch->occasion);
-    AUTO_JSON json_t *payload = guest_project(sandbox_policy(context->sandbox))
+    AUTO_JSON json_t *payload = traits_of(sandbox_policy(context->sandbox)).guest_project
                                     ? json_loads(text, JSON_ALLOW_NUL, NULL)
                                     : NULL;
     if (!payload)

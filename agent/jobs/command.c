@@ -74,11 +74,11 @@ static void add_shell(struct strings *argv, const char *script, bool pipefail)
     strings_add_each(argv, pipefail ? "-o" : "+o", "pipefail", "-c", "--", script, NULL);
 }
 
-void command_screen(const struct context *context, const char *script, struct gate_finding *finding)
+enum objection command_judge(const struct context *context, const char *script, char **reason)
 {
     AUTO(strings) argv = {0};
     add_shell(&argv, script, true);
-    sandbox_screen(context->sandbox, context->host->directory, argv.items, finding);
+    return sandbox_judge(context->sandbox, context->host->directory, argv.items, reason);
 }
 
 bool command_start(struct command *command, const struct context *context,
@@ -104,8 +104,8 @@ bool command_start(struct command *command, const struct context *context,
         .variables = spec->variables,
         .fds = {pipes.input[0], pipes.output[1], spec->errors ? pipes.errors[1] : pipes.output[1]},
         .lane = spec->lane,
-        /* The user has been asked about what the scan cannot see, or wrote it as a hook. */
-        .cleared = spec->overrides_gate ? GATE_DENY : GATE_ASK,
+        /* What was not judged is a hook, which the user wrote and need not be asked about. */
+        .overrules = spec->is_judged ? OBJECTION_DENY : OBJECTION_ASK,
         .timeout = spec->timeout,
         .finished = on_finished,
         .data = command,

@@ -14,8 +14,8 @@ struct command_spec {
     /* NULL is the context's. */
     struct sandbox *sandbox;
     enum lane lane;
-    /* Under the gate: the user has let it run although the scan denies it. */
-    bool overrides_gate;
+    /* The caller has acted on `command_judge`, or the user has let the command out. */
+    bool is_judged;
     const char *directory;
     const struct strings *variables;
     /* NULL gives no input. */
@@ -48,9 +48,8 @@ struct command {
 
 bool command_start(struct command *command, const struct context *context,
                    const struct command_spec *spec, struct error *error);
-/* What the gate would say of the script. With any other backend, `finding` stays zeroed. */
-void command_screen(const struct context *context, const char *script,
-                    struct gate_finding *finding);
+/* Applies `sandbox_judge` to the script. The caller frees `*reason`. */
+enum objection command_judge(const struct context *context, const char *script, char **reason);
 /* Never blocks. False when the command has left more than 64 MiB unread. */
 bool command_send(struct command *command, const char *text);
 void command_close_input(struct command *command);

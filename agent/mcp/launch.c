@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "base/variables.h"
 #include "config/keys.h"
-#include "sandbox/backends/backend.h"
 #include "sandbox/planning/environment.h"
+#include "sandbox/traits.h"
 
 static const char *const inherited[] = {"HOME",     "USER", "LOGNAME",   "PATH", "SHELL",
                                         "TMPDIR",   "TEMP", "TMP",       "LANG", "LC_ALL",
@@ -98,7 +98,7 @@ bool mcp_launch(struct mcp_server *server, struct error *error)
     AUTO(strings) variables = {0};
     AUTO_FREE char *label = xformat("MCP server %s", settings->name);
     make_policy(server, &policy);
-    if (backend_only_scans(&policy) || backend_keeps_files(&policy))
+    if (traits_of(&policy).is_advisory || traits_of(&policy).has_own_files)
         return error_set(error,
                          "it has \"sandbox\": true, and the backend %s cannot confine a server",
                          policy.backend);

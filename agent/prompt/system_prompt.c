@@ -2,8 +2,8 @@
 
 #include "agent/prompt/project_text.h"
 #include "base/text.h"
-#include "sandbox/backends/backend.h"
 #include "sandbox/guest.h"
+#include "sandbox/traits.h"
 
 static void add_sandbox(struct buffer *out, const struct context *context)
 {
@@ -18,18 +18,18 @@ static void add_sandbox(struct buffer *out, const struct context *context)
                       sandbox_failure(context->sandbox));
         return;
     }
-    const struct backend *backend = backend_for(policy, NULL);
-    bool scans = backend_only_scans(policy);
+    const struct traits traits = traits_of(policy);
     buffer_format(out, "The sandbox is %s, and the network is %s.\n",
-                  sandbox_mode_name(policy->mode), policy->network || scans ? "on" : "off");
+                  sandbox_mode_name(policy->mode),
+                  policy->network || traits.is_advisory ? "on" : "off");
     if (policy->mode == SANDBOX_READ_ONLY)
         buffer_add_text(out, "- The project cannot be changed, by commands or by tools.\n");
     else
         buffer_add_text(out, "- Commands can change the project, except git's config and hooks, "
                              "and .dgc/. In a linked worktree they cannot commit.\n");
-    if (backend)
-        buffer_format(out, "- %s\n", backend->advice);
-    if (scans)
+    if (traits.advice)
+        buffer_format(out, "- %s\n", traits.advice);
+    if (traits.is_advisory)
         return;
     AUTO_FREE char *hosts = strings_join(&policy->network_allow, ", ");
     if (!policy->network && *hosts)
@@ -38,8 +38,8 @@ static void add_sandbox(struct buffer *out, const struct context *context)
     else if (!policy->network)
         buffer_add_text(out, "- Nothing can be downloaded.\n");
     buffer_format(out, "- Commands see only the project, %s, and few environment variables. ",
-                  guest_project(policy) ? "the guest's own system"
-                                        : "the system and the toolchains on PATH");
+                  traits.guest_project ? "the guest's own system"
+                                       : "the system and the toolchains on PATH");
     buffer_add_text(
         out, "Hidden is not missing: a file, variable or credential "
              "that you cannot see may well exist outside. Do not recreate it, reinstall it or "

@@ -9,7 +9,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/worker.h"
-#include "sandbox/backends/backend.h"
+#include "sandbox/traits.h"
 
 /* In bytes for each token of the context: well under half of it, so that there is room to read. */
 #define PART_SHARE 1.25
@@ -168,7 +168,7 @@ static void after_gathering(void *data, json_t *files, const char *failure)
 
 static bool check_boundary(const struct policy *policy, struct error *error)
 {
-    return !backend_only_scans(policy) ||
+    return !traits_of(policy).is_advisory ||
            error_set(
                error,
                "a review must be read-only and offline, and the gate is not a security boundary");

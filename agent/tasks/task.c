@@ -9,7 +9,7 @@
 #include "base/path.h"
 #include "base/shell_lexer.h"
 #include "base/text.h"
-#include "sandbox/backends/backend.h"
+#include "sandbox/traits.h"
 #include "worktree/checkout.h"
 
 enum {
@@ -168,7 +168,7 @@ static void after_create(void *data, json_t *left_out, const char *failure)
         buffer_format(&task->report,
                       "The sub-agent did not have the project's uncommitted changes in: %s.\n",
                       json_string_value(left_out));
-    if (backend_keeps_files(&task->context->config->settings.policy))
+    if (traits_of(&task->context->config->settings.policy).has_own_files)
         buffer_add_text(&task->report,
                         "The sub-agent did not have what you changed in your pod in this turn.\n");
     start_agent(task);

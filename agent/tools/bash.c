@@ -4,8 +4,7 @@
 #include "agent/jobs/background.h"
 #include "agent/tools/tool.h"
 #include "base/text.h"
-#include "sandbox/backends/backend.h"
-#include "sandbox/network/gateway.h"
+#include "sandbox/traits.h"
 
 enum {
     /* Long enough for a job that cannot start at all to say so. */
@@ -28,14 +27,12 @@ static void add_notes(struct tool_use *use, const char *output, bool ran_and_fai
     const struct context *context = use->context;
     const struct job_report report = {context->host->directory, ran_and_failed,
                                       use->summary->subject, .output = output};
-    struct strings *refusals = &sandbox_gateway(context->sandbox)->refusals;
     AUTO(strings) notes = {0};
     if (!tool_outside_reason(use))
         sandbox_add_notes(context->sandbox, &report, &notes);
     for (size_t i = 0; i < notes.count; i++)
         context_notice(context, "%s", notes.items[i]);
-    strings_extend(&notes, refusals);
-    strings_release(refusals);
+    sandbox_take_refusals(context->sandbox, &notes);
     for (size_t i = 0; i < notes.count; i++)
         buffer_format(&use->result.text, "\n[Sandbox, for the user to decide: %s]", notes.items[i]);
 }
@@ -94,11 +91,11 @@ static void on_background_started(void *data)
 static double timeout_of(const struct tool_use *use, bool unlimited)
 {
     const struct settings *settings = &use->context->config->settings;
-    if (!backend_keeps_files(&settings->policy))
+    const struct traits traits = traits_of(&settings->policy);
+    if (!traits.has_timeout)
         return tool_number(use, "timeout", unlimited ? 0 : settings->bash_timeout);
     const json_t *given = json_object_get(use->arguments, "timeout");
-    return json_is_number(given) || unlimited ? json_number_value(given)
-                                              : settings->policy.kubernetes.command_timeout;
+    return json_is_number(given) || unlimited ? json_number_value(given) : traits.timeout;
 }
 
 static enum tool_progress start_bash(struct tool_use *use, struct error *error)
@@ -106,13 +103,13 @@ static enum tool_progress start_bash(struct tool_use *use, struct error *error)
     const struct config *config = use->context->config;
     bool background = json_is_true(json_object_get(use->arguments, "background"));
     bool lets_out = tool_outside_reason(use) != NULL;
-    bool scans = backend_only_scans(&config->settings.policy);
+    bool scans = traits_of(&config->settings.policy).is_advisory;
     bool unlimited = background || use->summary->by_user;
     const struct command_spec spec = {
         .script = json_get_text(use->arguments, "command"),
         .pipefail = !use->summary->by_user,
         .lane = lets_out && !scans ? LANE_OUTSIDE : LANE_COMMANDS,
-        .overrides_gate = lets_out,
+        .is_judged = true,
         .directory = use->context->host->directory,
         .timeout = timeout_of(use, unlimited),
         .output = on_output,

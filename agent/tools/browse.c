@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/random.h"
-#include "sandbox/backends/backend.h"
+#include "sandbox/traits.h"
 
 enum {
     MAX_ENTRIES = 1000
@@ -46,7 +46,7 @@ static bool download(struct tool_use *use, struct error *error)
 
 static const char *refusal(const struct context *context)
 {
-    return backend_keeps_files(sandbox_policy(context->sandbox))
+    return traits_of(sandbox_policy(context->sandbox)).has_own_files
                ? NULL
                : "the files are on the user's machine already";
 }

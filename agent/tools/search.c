@@ -10,7 +10,7 @@
 #include "base/path.h"
 #include "base/shards.h"
 #include "base/text.h"
-#include "sandbox/backends/backend.h"
+#include "sandbox/traits.h"
 
 enum {
     MAX_RESULTS = 1000,
@@ -196,7 +196,7 @@ static bool run(struct search *search, const char *names, struct error *error)
 {
     struct tool_use *use = search->use;
     bool is_worth_sharing = search->pattern && use->place.is_directory &&
-                            !backend_keeps_files(sandbox_policy(use->context->sandbox));
+                            !traits_of(sandbox_policy(use->context->sandbox)).has_own_files;
     if (!text_is_empty(names) && !glob_expand_braces(&search->names, names, error))
         return false;
     search->results = json_array();

@@ -7,6 +7,7 @@
 #include "agent/mcp/server.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "sandbox/traits.h"
 
 #define MAX_PATH (4 * KIB)
 #define MAX_FAILURE (128 * KIB)
@@ -202,24 +203,25 @@ static void describe_subject(struct call *call)
         call->summary.where = "OUTSIDE THE SANDBOX";
 }
 
-static void apply_gate(struct call *call)
+static void apply_objection(struct call *call)
 {
     const struct tool_use *use = &call->runner.use;
-    AUTO(gate_finding) finding = {0};
     if (use->tool != &bash_tool || call->decision.verdict == VERDICT_DENY ||
         tool_outside_reason(use))
         return;
-    command_screen(use->context, call->summary.subject, &finding);
-    if (finding.verdict == GATE_ALLOW)
+    AUTO_FREE char *reason = NULL;
+    enum objection objection = command_judge(use->context, call->summary.subject, &reason);
+    if (objection == OBJECTION_NONE)
         return;
     decision_release(&call->decision);
-    call->decision.verdict = finding.verdict == GATE_ASK ? VERDICT_ASK : VERDICT_DENY;
+    call->decision.verdict = objection == OBJECTION_ASK ? VERDICT_ASK : VERDICT_DENY;
     const char *remedy =
         call->summary.by_user
             ? ". To allow a place outside the project, list it in sandbox_write_allow"
             : ". If it must, call bash again with outside_reason, and the user is asked";
-    call->decision.reason = xformat("the gate (not a security boundary) finds that %s%s",
-                                    finding.reason, finding.verdict == GATE_ASK ? "" : remedy);
+    call->decision.reason = xformat("the %s (not a security boundary) finds that %s%s",
+                                    traits_of(sandbox_policy(use->context->sandbox)).backend,
+                                    reason, objection == OBJECTION_ASK ? "" : remedy);
 }
 
 static bool check_path(const char *path, struct error *error)
@@ -247,7 +249,7 @@ static bool examine(struct call *call, struct error *error)
     const struct permission_request request = tool_request(use);
     if (valid) {
         permissions_decide(&config->settings, use->context->host, &request, &call->decision);
-        apply_gate(call);
+        apply_objection(call);
     }
     return valid;
 }
@@ -377,7 +379,7 @@ void call_start_for_user(struct call *call, const struct context *context, const
     /* Unchecked, since a file name in what the user typed need not be UTF-8. */
     call->runner.use.arguments = json_pack("{so}", "command", json_string_nocheck(script));
     describe_subject(call);
-    apply_gate(call);
+    apply_objection(call);
     emit(call, EVENT_CALL_START, NULL);
     obey_decision(call);
 }

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "sandbox/network/gateway.h"
-
 /* A command must not be able to bury the user in questions. */
 enum {
     MAX_OPEN = 8
@@ -42,7 +40,7 @@ static void on_answer(void *data, enum answer answer)
         context_notice(context, "Saved %s in sandbox_network_allow.", asked->place);
     else if (answer == ANSWER_ALWAYS)
         context_notice(context, "%s is %s", asked->place, error.message);
-    gateway_answer(sandbox_gateway(context->sandbox), asked->place, answer != ANSWER_DENY);
+    sandbox_answer_host(context->sandbox, asked->place, answer != ANSWER_DENY);
     discard(asked);
 }
 
@@ -77,5 +75,5 @@ void host_questions_close(struct host_questions *questions)
         discard(asked);
     }
     strings_release(&questions->denied);
-    gateway_give_up(sandbox_gateway(questions->context->sandbox));
+    sandbox_answer_host(questions->context->sandbox, NULL, false);
 }

@@ -7,7 +7,6 @@
 #include "agent/prompt/system_prompt.h"
 #include "agent/turn/steps.h"
 #include "base/text.h"
-#include "sandbox/network/gateway.h"
 
 enum {
     /* How often Stop hooks may send one turn on. */
@@ -27,8 +26,7 @@ void turn_init(struct turn *turn, const struct context *context, struct conversa
                           .recorder = {context, .data = turn},
                           .pod = {context, &turn->additions, .data = turn},
                           .host_questions.context = context};
-    sandbox_gateway(context->sandbox)->ask = host_questions_ask;
-    sandbox_gateway(context->sandbox)->ask_data = &turn->host_questions;
+    sandbox_ask_about_hosts(context->sandbox, host_questions_ask, &turn->host_questions);
 }
 
 static void become_idle(void *data)

@@ -10,9 +10,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/variables.h"
-#include "sandbox/boundary/storage.h"
 #include "sandbox/guest.h"
 #include "sandbox/sandbox.h"
+#include "sandbox/traits.h"
 
 struct local_workspace {
     struct workspace interface;
@@ -46,7 +46,7 @@ static bool is_private(const struct plan *plan, const char *path)
 static char *stored_path(const void *data, const char *path)
 {
     const struct plan *plan = data;
-    return is_private(plan, path) ? storage_locate(plan, path) : xstrdup(path);
+    return is_private(plan, path) ? plan_stored_path(plan, path) : xstrdup(path);
 }
 
 /* In any letter case, since on some file systems .GIT is .git. */
@@ -123,7 +123,7 @@ static bool resolve(struct workspace *workspace, const char *path, struct place 
         .exists = route.mode != 0,
         .is_directory = S_ISDIR(route.mode),
     };
-    place->is_behind_gate = plan->layout == LAYOUT_OPEN && place->zone == ZONE_OUTSIDE &&
+    place->is_behind_gate = traits_of(&plan->policy).is_advisory && place->zone == ZONE_OUTSIDE &&
                             plan_verdict(plan, place->path)->access != PLAN_WRITE;
     return true;
 }

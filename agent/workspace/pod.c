@@ -6,7 +6,6 @@
 #include "agent/workspace/workspace.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "sandbox/backends/backend.h"
 #include "sandbox/guest.h"
 
 enum {

@@ -2,7 +2,7 @@
 
 #include "agent/jobs/background.h"
 #include "base/text.h"
-#include "sandbox/backends/backend.h"
+#include "sandbox/traits.h"
 #include "worktree/keep.h"
 
 #define DESCRIPTION "Changes made in the pod"
@@ -13,11 +13,11 @@ enum {
 
 bool pod_sync_open_mirror(const struct context *context, struct mirror *mirror, struct error *error)
 {
-    const char *directory = NULL;
-    const char *details = sandbox_pod(context->sandbox, &directory);
-    return details ? mirror_open(mirror, context->host, sandbox_policy(context->sandbox), details,
-                                 directory, error)
-                   : error_set(error, "the pod is gone");
+    struct remote remote;
+    return sandbox_remote(context->sandbox, &remote)
+               ? mirror_open(mirror, context->host, sandbox_policy(context->sandbox),
+                             remote.details, remote.directory, error)
+               : error_set(error, "the pod is gone");
 }
 
 /* Gives the id of the task that holds them, or "" when there is none to integrate. */
@@ -79,11 +79,11 @@ static void keep_awake(void *data)
 {
     struct pod_sync *sync = data;
     const struct context *context = sync->context;
-    const char *directory = NULL;
-    const char *details = sandbox_pod(context->sandbox, &directory);
+    struct remote remote;
     double limit = sandbox_policy(context->sandbox)->kubernetes.idle_timeout;
     struct pod pod;
-    if (!sync->is_dirty || limit <= 0 || !details || !pod_open(&pod, details, NULL))
+    if (!sync->is_dirty || limit <= 0 || !sandbox_remote(context->sandbox, &remote) ||
+        !pod_open(&pod, remote.details, NULL))
         return;
     dial_release(&sync->knock);
     dial_add(&sync->knock, "127.0.0.1", -1);
@@ -128,8 +128,8 @@ static void await_pod(void *data)
 
 static void report_loss(struct pod_sync *sync)
 {
-    const char *directory = NULL;
-    if (!sync->is_dirty || sandbox_pod(sync->context->sandbox, &directory))
+    struct remote remote;
+    if (!sync->is_dirty || sandbox_remote(sync->context->sandbox, &remote))
         return;
     const char *text = "The pod was lost, and with it whatever had changed there in this turn. The "
                        "project is as it was.";
@@ -140,7 +140,7 @@ static void report_loss(struct pod_sync *sync)
 
 bool pod_sync_prepare(struct pod_sync *sync, watch_callback *done)
 {
-    if (!backend_keeps_files(sandbox_policy(sync->context->sandbox)))
+    if (!traits_of(sandbox_policy(sync->context->sandbox)).has_own_files)
         return false;
     error_release(&sync->failure);
     sync->done = done;
@@ -188,7 +188,7 @@ static void after_pull(void *data, json_t *id, const char *failure)
     sync->is_dirty =
         failure || (context->background && background_count_alive(context->background));
     if (sync->is_spoilt && !failure) {
-        sandbox_give_up_pod(context->sandbox);
+        sandbox_close(context->sandbox, "its pod was given up");
         sync->is_spoilt = sync->is_dirty = false;
     }
     if (!json_string_length(id) || !worktree_open(&sync->worktree, context->host,
@@ -230,8 +230,8 @@ void pod_sync_cancel(struct pod_sync *sync)
 void pod_sync_rescue(struct pod_sync *sync)
 {
     AUTO(error) error = {0};
-    const char *directory = NULL;
-    if (!sandbox_pod(sync->context->sandbox, &directory))
+    struct remote remote;
+    if (!sandbox_remote(sync->context->sandbox, &remote))
         return;
     AUTO_JSON json_t *id = pull(sync, &error);
     sync->is_dirty = false;

@@ -1,7 +1,6 @@
 #include "sandbox/backends/backend.h"
 
 #include "base/text.h"
-#include "sandbox/boundary/limits.h"
 
 #if defined(__APPLE__)
 #define USUAL_BACKEND "seatbelt"
@@ -42,25 +41,6 @@ const struct backend *backend_for(const struct policy *policy, struct error *err
     return NULL;
 }
 
-bool backend_keeps_files(const struct policy *policy)
-{
-    const struct backend *backend = backend_for(policy, NULL);
-    return backend && backend->keeps_files;
-}
-
-void backend_keep_on_host(struct policy *policy)
-{
-    const struct backend *backend = backend_for(policy, NULL);
-    if (backend && backend->layout == LAYOUT_GUEST)
-        free_pointer(&policy->backend);
-}
-
-bool backend_only_scans(const struct policy *policy)
-{
-    const struct backend *backend = backend_for(policy, NULL);
-    return backend && backend->screen;
-}
-
 bool backend_refuses(const struct policy *policy, const char *key)
 {
     const struct backend *backend = backend_for(policy, NULL);
@@ -82,7 +62,7 @@ bool backend_check(const struct backend *backend, const struct policy *policy, s
         bool is_in_force;
     } settings[] = {
         {"sandbox_hide",
-         policy->hide.count && (writable || backend->screen || backend->guest_project)},
+         policy->hide.count && (writable || backend->judge || backend->guest_project)},
         {"sandbox_protect", policy->protect.count && writable},
         {"sandbox_read_allow", policy->read_allow.count},
         {"sandbox_write_allow", policy->write_allow.count},

@@ -8,9 +8,9 @@
 #include <sys/types.h>
 
 #include "base/json.h"
-#include "sandbox/backends/gate/scan.h"
+#include "sandbox/backends/capability.h"
+#include "sandbox/job.h"
 #include "sandbox/plan/plan.h"
-#include "sandbox/report/capabilities.h"
 
 /* Everything is borrowed. */
 struct launch {
@@ -46,7 +46,7 @@ struct backend {
     bool has_driver;
     /* Its guest has a copy of the project. So there is one guest for commands and hooks, and none
      * outlasts its policy. */
-    bool keeps_files;
+    bool has_own_files;
     /* The settings that it cannot enforce, by their keys. Ends with NULL; may be NULL. */
     const char *const *refused_keys;
     /* What the model must know to work under it. */
@@ -54,8 +54,10 @@ struct backend {
     /* Adds to the plan what every command gets of the host. */
     void (*add_system)(struct plan *plan);
     /* Only for a backend that judges a command by its words. It is then no security boundary. */
-    void (*screen)(const struct plan *plan, const char *directory, char *const *argv,
-                   struct gate_finding *finding);
+    enum objection (*judge)(const struct plan *plan, const char *directory, char *const *argv,
+                            char **reason);
+    /* Optional; the seconds that a command gets unless its caller names others, or 0. */
+    double (*default_timeout)(const struct policy *policy);
     /* Optional; the seconds that no command may exceed, or 0. */
     double (*time_limit)(const struct policy *policy);
     /* Starts the supervisor without waiting for it. Returns the process to reap, or -1. */
@@ -94,11 +96,6 @@ pid_t backend_open_unconfined(const struct launch *launch, struct error *error);
 const struct backend *backend_for(const struct policy *policy, struct error *error);
 /* The name that `backend_for` looks up. Static, or borrowed from the policy. */
 const char *backend_name(const struct policy *policy);
-bool backend_keeps_files(const struct policy *policy);
-/* For work on the host's own paths: turns a guest's backend into the system's usual one. */
-void backend_keep_on_host(struct policy *policy);
-/* True when the policy asks for a sandbox, and gets one that is no security boundary. */
-bool backend_only_scans(const struct policy *policy);
 /* True when the policy's backend cannot enforce that setting, so it is no use suggesting it. */
 bool backend_refuses(const struct policy *policy, const char *key);
 /* Fails, naming the key, when the policy has a grant or a restriction that the backend cannot

@@ -164,7 +164,7 @@ bool boundary_prepare(struct boundary *boundary)
     renew_controls(boundary);
     AUTO_FREE char *controls = backend->verify ? NULL : launch_list_controls(&boundary->plan);
     boundary->outdated =
-        controls && !backend->screen && !text_equal(controls, boundary->launched_controls);
+        controls && !backend->judge && !text_equal(controls, boundary->launched_controls);
     if (boundary->outdated)
         boundary->changed(boundary->data);
     else if (backend->takes_changes_back && boundary->plan.controls.count &&

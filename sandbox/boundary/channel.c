@@ -290,20 +290,6 @@ static int call_reaper(const struct channel *channel, struct error *error)
     return boundary_spawn(channel->boundary, fds) ? take_fd(&ours) : -1;
 }
 
-static bool screen(const struct channel *channel, struct error *error)
-{
-    const struct boundary *boundary = channel->boundary;
-    AUTO(gate_finding) finding = {0};
-    if (boundary->backend->screen)
-        boundary->backend->screen(&boundary->plan, channel->directory, channel->argv.items,
-                                  &finding);
-    return finding.verdict <= channel->spec.cleared ||
-           error_set(error,
-                     "denied by the gate, which is not a security boundary: %s. To allow a place, "
-                     "list it in sandbox_write_allow; a target must be named in plain words.",
-                     finding.reason);
-}
-
 static double time_limit(const struct channel *channel)
 {
     const struct boundary *boundary = channel->boundary;
@@ -326,7 +312,7 @@ static bool hand_over(struct channel *channel, struct error *error)
     AUTO(buffer) request = {0};
     AUTO_CLOSE int socket = boundary_is_alive(boundary) ? call_reaper(channel, error) : -1;
     if (socket < 0 || !boundary_prepare(boundary) || !has_project(boundary, error) ||
-        !screen(channel, error) || !compose_request(channel, &request, error))
+        !compose_request(channel, &request, error))
         return false;
     boundary_mark_busy(boundary);
     reader_open(&channel->reader, channel->loop, take_fd(&socket), on_bytes, channel);

@@ -133,7 +133,7 @@ static void on_answer(void *data)
         free(launch_end(boundary));
         try_again(boundary, &error);
     } else {
-        if (backend->keeps_files)
+        if (backend->has_own_files)
             boundary->mirror = xformat("%s/pod-%ld", boundary->storage, (long)boundary->pid);
         boundary->state = BOUNDARY_OPEN;
         watch_stop(&boundary->deadline);

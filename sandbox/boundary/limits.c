@@ -14,11 +14,6 @@ enum {
     OWN_PROCESSES = 2
 };
 
-bool limits_are_set(const struct limit_settings *wanted)
-{
-    return wanted->processes || wanted->memory;
-}
-
 void limits_prepare(const struct limit_settings *wanted)
 {
     if (limits_are_set(wanted))
@@ -155,18 +150,6 @@ bool limits_are_clogged(const struct limits *limits)
 {
     return limits->memory_group.path && cgroup_count(&limits->memory_group, "memory.stat",
                                                      "shmem") > limits->wanted.memory / 4 * 3;
-}
-
-char *limits_describe(const struct limit_settings *wanted)
-{
-    AUTO(strings) parts = {0};
-    double mebibytes = (double)wanted->memory / (double)MIB;
-    if (wanted->processes)
-        strings_format(&parts, "%llu processes and threads", (unsigned long long)wanted->processes);
-    if (wanted->memory)
-        strings_format(&parts, "%.4g %s of memory", mebibytes < 1024 ? mebibytes : mebibytes / 1024,
-                       mebibytes < 1024 ? "MiB" : "GiB");
-    return strings_join(&parts, ", and ");
 }
 
 void limits_release(struct limits *limits)

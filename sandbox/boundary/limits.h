@@ -21,7 +21,6 @@ struct limits {
     uint64_t memory_kills;
 };
 
-bool limits_are_set(const struct limit_settings *wanted);
 /* To be called before dgc has started any other process. */
 void limits_prepare(const struct limit_settings *wanted);
 /* `has_own_users` says that the boundary is a user namespace. An error has the cause and the fix.
@@ -36,8 +35,6 @@ bool limits_refused_a_process(struct limits *limits);
 bool limits_killed_for_memory(struct limits *limits);
 /* Most of the memory is of a kind that no kill frees, which could stop every later command. */
 bool limits_are_clogged(const struct limits *limits);
-/* Such as "64 processes and threads, and 2 GiB of memory". The caller frees it. */
-char *limits_describe(const struct limit_settings *wanted);
 /* The boundary's processes must have been ended. */
 void limits_release(struct limits *limits);
 

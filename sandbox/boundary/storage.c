@@ -179,14 +179,6 @@ bool storage_prepare(const struct plan *plan, struct error *error)
     return plan->layout != LAYOUT_IN_PLACE || link_into_home(plan, error);
 }
 
-char *storage_locate(const struct plan *plan, const char *path)
-{
-    const struct plan_rule *rule = plan_rules_over(&plan->paths, path);
-    if (rule && rule->access == PLAN_LINK)
-        rule = plan_rules_above(&plan->paths, rule->path);
-    return is_stored(rule) ? path_join(rule->source, path_below(path, rule->path)) : NULL;
-}
-
 void storage_release(struct storage *storage)
 {
     if (!storage->path)

@@ -4,11 +4,6 @@
 
 #include "sandbox/plan/plan.h"
 
-#define STORAGE_HOME "home"
-#define STORAGE_RUNTIME "runtime"
-#define STORAGE_TMP "tmp"
-#define STORAGE_VAR_TMP "var-tmp"
-
 /* Zeroed, it is not made yet. */
 struct storage {
     char *path;
@@ -24,8 +19,6 @@ bool storage_open(struct storage *storage, const struct host *host, const struct
  * directories. Commands have written there, so a backend must not be left to follow what it finds.
  */
 bool storage_prepare(const struct plan *plan, struct error *error);
-/* The host's path for a private `path`, or NULL when it is not stored. The caller frees it. */
-char *storage_locate(const struct plan *plan, const char *path);
 /* Removes the directory. No confined process may be left. */
 void storage_release(struct storage *storage);
 

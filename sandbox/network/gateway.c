@@ -88,11 +88,6 @@ void gateway_answer(struct gateway *gateway, const char *place, bool allowed)
     }
 }
 
-void gateway_give_up(struct gateway *gateway)
-{
-    gateway_answer(gateway, NULL, false);
-}
-
 static bool is_private(const struct boundary *boundary)
 {
     const struct plan *plan = &boundary->plan;

@@ -41,9 +41,8 @@ struct gateway {
 void gateway_update(struct gateway *gateway);
 /* Before a boundary is freed. */
 void gateway_leave(struct gateway *gateway, const struct boundary *boundary);
+/* A NULL `place` answers every connection that waits, and must be a refusal. */
 void gateway_answer(struct gateway *gateway, const char *place, bool allowed);
-/* Refuses whatever waits for an answer. */
-void gateway_give_up(struct gateway *gateway);
 void gateway_release(struct gateway *gateway);
 
 /* For connections. */

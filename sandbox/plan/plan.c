@@ -88,6 +88,16 @@ bool plan_shows(const struct plan *plan, const char *path)
            (rule->access == PLAN_READ || rule->access == PLAN_WRITE || rule->access == PLAN_CACHE);
 }
 
+char *plan_stored_path(const struct plan *plan, const char *path)
+{
+    const struct plan_rule *rule = plan_rules_over(&plan->paths, path);
+    if (rule && rule->access == PLAN_LINK)
+        rule = plan_rules_above(&plan->paths, rule->path);
+    return rule && rule->access == PLAN_PRIVATE
+               ? path_join(rule->source, path_below(path, rule->path))
+               : NULL;
+}
+
 void plan_add_links(struct plan *plan, const struct route *route, const char *reason)
 {
     for (size_t i = 0; i < route->links.count; i++) {

@@ -9,6 +9,12 @@
 #include "sandbox/host.h"
 #include "sandbox/policy.h"
 
+/* The directories in a launch's storage, which are the sources of the PLAN_PRIVATE rules. */
+#define STORAGE_HOME "home"
+#define STORAGE_RUNTIME "runtime"
+#define STORAGE_TMP "tmp"
+#define STORAGE_VAR_TMP "var-tmp"
+
 enum plan_access {
     PLAN_READ,
     PLAN_WRITE,
@@ -116,6 +122,8 @@ const struct plan_rule *plan_rules_above(const struct plan_rules *rules, const c
 const struct plan_rule *plan_verdict(const struct plan *plan, const char *path);
 /* True when a command sees the host's own file at `path`. */
 bool plan_shows(const struct plan *plan, const char *path);
+/* The host's path for a private `path`, or NULL when it is not stored. The caller frees it. */
+char *plan_stored_path(const struct plan *plan, const char *path);
 
 /* Adds the route's end, and the links that lead to it. */
 void plan_add_route(struct plan *plan, enum plan_access access, const struct route *route,

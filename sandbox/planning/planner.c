@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "base/variables.h"
 #include "sandbox/backends/backend.h"
-#include "sandbox/boundary/storage.h"
 #include "sandbox/git/layout.h"
 #include "sandbox/guest.h"
 #include "sandbox/planning/environment.h"
@@ -19,6 +18,7 @@
 #include "sandbox/planning/toolchains/search.h"
 #include "sandbox/planning/toolchains/shadows.h"
 #include "sandbox/planning/toolchains/ssh.h"
+#include "sandbox/project.h"
 #include "sandbox/protect/controls.h"
 
 static void add_stored(struct plan *plan, const char *path, const char *storage, const char *name,

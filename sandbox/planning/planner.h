@@ -4,15 +4,6 @@
 
 #include "sandbox/plan/plan.h"
 
-/* Each has its own boundary and private directories, so that a command cannot reach a hook. */
-enum lane {
-    LANE_COMMANDS,
-    LANE_HOOKS,
-    /* Unconfined, for a command that the user has let out. */
-    LANE_OUTSIDE,
-    LANE_COUNT,
-};
-
 /*
  * `plan` starts zeroed, and is released by the caller even on failure. It borrows `host` and copies
  * `policy`. `storage` is the launch's directory for private files; with the sandbox off it is

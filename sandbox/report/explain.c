@@ -11,6 +11,7 @@
 #include "sandbox/backends/backend.h"
 #include "sandbox/guest.h"
 #include "sandbox/planning/git_paths.h"
+#include "sandbox/traits.h"
 
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 
@@ -171,7 +172,7 @@ void explain_plan(const struct plan *plan, struct buffer *out)
     write_rules(&plan->paths, out);
     write_rules(&plan->controls, out);
     buffer_format(out, "Network: %s\n",
-                  policy->network || backend_only_scans(policy) ? "on" : "off");
+                  policy->network || traits_of(policy).is_advisory ? "on" : "off");
     write_list("Hosts through the proxy", &policy->network_allow, out);
     write_list("Host ports that commands reach", &policy->port_allow, out);
     write_list("Ports published on 127.0.0.1", &policy->port_publish, out);
@@ -247,7 +248,7 @@ static void explain_host(const struct plan *plan, const struct address *address,
             strings_add(&matching, policy->network_allow.items[i]);
     }
     AUTO_FREE char *rules = strings_join(&matching, ", ");
-    if (policy->network || backend_only_scans(policy))
+    if (policy->network || traits_of(policy).is_advisory)
         buffer_format(out, "%s can be reached: the network is on.\n", place);
     else if (plan->layout != LAYOUT_MOUNTED)
         buffer_format(out, "%s cannot be reached. To allow it: /sandbox network on\n", place);
@@ -277,7 +278,7 @@ void explain_thing(const struct plan *plan, const char *thing, struct buffer *ou
                        (!file_mode(path) && !name[strspn(name, CAPITALS)]);
     bool may_be_host = !file_mode(path) && !strpbrk(host, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") &&
                        (strpbrk(host, ".:") || text_equal(host, "localhost"));
-    if (backend_only_scans(&plan->policy))
+    if (traits_of(&plan->policy).is_advisory)
         buffer_add_text(out, "The gate is not a security boundary: reads and the network are open, "
                              "whatever follows.\n");
     guest_add_preface(plan, out);

@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "base/variables.h"
 #include "sandbox/backends/backend.h"
+#include "sandbox/traits.h"
 
 #define NAME "sandbox.jsonl"
 #define OLDER_NAME "sandbox.1.jsonl"
@@ -124,7 +125,7 @@ void log_command(const struct host *host, const struct policy *policy, const str
                                            [JOB_FAILED] = "failed"};
     enum sandbox_mode mode = spec->lane == LANE_OUTSIDE ? SANDBOX_OFF : policy->mode;
     AUTO_FREE char *command = without_values(host, spec->label);
-    bool network = mode == SANDBOX_OFF || policy->network || backend_only_scans(policy);
+    bool network = mode == SANDBOX_OFF || policy->network || traits_of(policy).is_advisory;
     log_event(host, spec->lane == LANE_HOOKS ? "hook" : "command",
               json_pack("{so ss ss? sb ss si}", "command", json_text(command), "sandbox",
                         sandbox_mode_name(mode), "backend",

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "sandbox/report/denial/denial.h"
 #include "sandbox/state.h"
+#include "sandbox/traits.h"
 
 static void add_signing(struct sandbox *sandbox, const struct plan *plan,
                         const struct job_report *report, struct strings *notes)
@@ -85,7 +86,7 @@ void sandbox_add_limit_notes(struct sandbox *sandbox, enum lane lane,
 void sandbox_add_notes(struct sandbox *sandbox, const struct job_report *report,
                        struct strings *notes)
 {
-    if (sandbox->policy.mode == SANDBOX_OFF || backend_only_scans(&sandbox->policy))
+    if (sandbox->policy.mode == SANDBOX_OFF || traits_of(&sandbox->policy).is_advisory)
         return;
     sandbox_add_limit_notes(sandbox, LANE_COMMANDS, report, notes);
     if (complains(report) || (report->script && strstr(report->script, "commit")))

@@ -6,7 +6,6 @@
 #include "base/program.h"
 #include "base/shell_words.h"
 #include "sandbox/backends/backend.h"
-#include "sandbox/boundary/limits.h"
 #include "sandbox/planning/planner.h"
 #include "sandbox/report/explain.h"
 
@@ -35,7 +34,7 @@ bool preview_launch(const struct host *host, const struct policy *policy, char *
     if (backend->show && !backend->show(&launch, &words, error))
         return false;
     buffer_format(out, "Sandbox: %s (backend %s%s)\n", sandbox_mode_name(plan.policy.mode),
-                  backend->name, backend->screen ? ": not a security boundary" : "");
+                  backend->name, backend->judge ? ": not a security boundary" : "");
     explain_plan(&plan, out);
     AUTO_FREE char *amounts = limits_describe(&plan.policy.limits);
     if (limits_are_set(&plan.policy.limits))

@@ -10,6 +10,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/planning/planner.h"
+#include "sandbox/project.h"
 #include "tests/support/scene.h"
 #include "worktree/keep.h"
 #include "worktree/merge.h"

@@ -12,6 +12,7 @@
 #include "base/program.h"
 #include "base/route.h"
 #include "base/text.h"
+#include "sandbox/project.h"
 #include "sandbox/report/capabilities.h"
 #include "tui/safe_text.h"
 #include "tui/status.h"
@@ -74,7 +75,7 @@ static void print_json(const struct status *status, const struct strings *warnin
     json_object_set_new(report, "guarantees", json_from_strings(&status->guarantees));
     json_object_set_new(report, "not_covered", json_from_strings(&status->limits));
     json_object_set_new(report, "security_boundary",
-                        json_boolean(status->guarantees.count && !status->only_scans));
+                        json_boolean(status->guarantees.count && !status->is_advisory));
     json_object_set_new(report, "alternative",
                         status->offers_landlock ? json_string("landlock") : json_null());
     json_object_set_new(report, "capabilities", capabilities_json());

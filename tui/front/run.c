@@ -11,9 +11,9 @@
 #include "base/os.h"
 #include "base/shell_words.h"
 #include "base/signals.h"
-#include "sandbox/backends/backend.h"
 #include "sandbox/report/preview.h"
 #include "sandbox/sandbox.h"
+#include "sandbox/traits.h"
 #include "tui/front/relay.h"
 #include "tui/safe_text.h"
 
@@ -146,17 +146,17 @@ static bool check_descriptors(struct error *error)
     return true;
 }
 
-/* A pod's commands get pipes, which dgc's own program fills from the terminal. */
 static bool needs_terminal(const struct run *run)
 {
-    return relay_is_needed() && !backend_keeps_files(&run->config.settings.policy);
+    return relay_is_needed() &&
+           traits_of(&run->config.settings.policy).terminals != TERMINALS_UNAVAILABLE;
 }
 
 /* A backend with no /dev of its own must be told of the terminal before it starts. */
 static bool prepare_terminal(struct run *run)
 {
-    const struct backend *backend = backend_for(&run->config.settings.policy, NULL);
-    if (!backend || backend->layout == LAYOUT_MOUNTED || !needs_terminal(run))
+    if (traits_of(&run->config.settings.policy).terminals != TERMINALS_ON_HOST ||
+        !needs_terminal(run))
         return true;
     AUTO_CLOSE int root = directory_open_real("/");
     if (!os_open_terminal(root, run->terminal))
@@ -184,7 +184,7 @@ static bool open_sandbox(struct run *run)
     for (size_t i = 0; i < config->notices.count; i++)
         complain("%s", config->notices.items[i]);
 
-    if (backend_only_scans(&config->settings.policy))
+    if (traits_of(&config->settings.policy).is_advisory)
         complain("the gate is not a security boundary; reads and the network are open");
     if (!prepare_terminal(run))
         return false;
@@ -216,9 +216,7 @@ static bool start_command(struct run *run)
         .label = label,
         .directory = run->config.host.directory,
         .fds = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO},
-        .timeout = backend_keeps_files(policy) && !arguments->has_timeout
-                       ? policy->kubernetes.command_timeout
-                       : arguments->timeout,
+        .timeout = arguments->has_timeout ? arguments->timeout : traits_of(policy).timeout,
         .finished = on_finished,
         .stopped = on_stopped,
         .data = run,
@@ -277,7 +275,7 @@ int run_main(const struct arguments *arguments, run_courier *courier)
     AUTO(run) run = {arguments, .loop = loop_new(), .terminal = {-1, -1}};
     if (!load_settings(&run))
         return STATUS_SANDBOX_FAILED;
-    bool needs_courier = backend_keeps_files(&run.config.settings.policy);
+    bool needs_courier = traits_of(&run.config.settings.policy).has_own_files;
     if (needs_courier && !courier)
         return RUN_NEEDS_COURIER;
     if (!open_sandbox(&run))

@@ -11,7 +11,7 @@
 #include "base/path.h"
 #include "base/program.h"
 #include "base/text.h"
-#include "sandbox/backends/backend.h"
+#include "sandbox/traits.h"
 #include "tui/screen/state.h"
 #include "tui/screen/styled.h"
 
@@ -237,7 +237,7 @@ static void announce_status(struct screen *screen)
     shell_write_status(shell, false, &status);
     if (off || sandbox_health(sandbox) == SANDBOX_UNAVAILABLE)
         transcript_say(&screen->transcript, SGR_RED, status.data);
-    else if (!shell->config->settings.has_model || backend_only_scans(sandbox_policy(sandbox)))
+    else if (!shell->config->settings.has_model || traits_of(sandbox_policy(sandbox)).is_advisory)
         transcript_say(&screen->transcript, "", status.data);
     if (!shell->config->settings.has_model && !shell->config->settings.engine)
         transcript_add_styled(&screen->transcript, "No model is set yet. Type " SGR_BOLD SGR_ACCENT

@@ -1,6 +1,6 @@
 #include "tui/screen/status_bar.h"
 
-#include "sandbox/backends/backend.h"
+#include "sandbox/traits.h"
 #include "tui/screen/styled.h"
 
 /* Capitals, marks and reverse video, so that it shows without colour too. */
@@ -27,7 +27,7 @@ static void add_sandbox(const struct shell *shell, struct strings *parts)
         strings_add(parts, ALARM " !! SANDBOX UNAVAILABLE !! ");
         return;
     }
-    if (backend_only_scans(policy)) {
+    if (traits_of(policy).is_advisory) {
         strings_format(parts, SGR_BOLD SGR_REVERSE " gate%s: not a security boundary ",
                        policy->mode == SANDBOX_READ_ONLY ? " (ro)" : "");
         strings_add(parts, SGR_BOLD "reads and net open");
@@ -35,9 +35,9 @@ static void add_sandbox(const struct shell *shell, struct strings *parts)
     }
     if (health == SANDBOX_WORKING)
         strings_format(parts, SGR_GREEN "sandbox %s (%s)", sandbox_mode_name(policy->mode),
-                       backend_name(policy));
+                       traits_of(policy).backend);
     else
-        strings_format(parts, "sandbox starting (%s)", backend_name(policy));
+        strings_format(parts, "sandbox starting (%s)", traits_of(policy).backend);
     bool has_exceptions = policy->network_allow.count || policy->port_allow.count;
     if (policy->network || has_exceptions)
         strings_format(parts, SGR_BOLD SGR_MAGENTA "net %s", policy->network ? "on" : "listed");

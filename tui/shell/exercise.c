@@ -11,7 +11,7 @@
 #include "base/path.h"
 #include "base/route.h"
 #include "base/text.h"
-#include "sandbox/backends/backend.h"
+#include "sandbox/traits.h"
 #include "tui/safe_text.h"
 
 static const struct step {
@@ -102,7 +102,7 @@ static bool take_steps(struct shell *shell, struct error *error)
     if (sandbox_health(agent_sandbox(shell->agent)) != SANDBOX_WORKING)
         return error_set(error, "no tool was tried");
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
-        if (steps[i].needs_pod && !backend_keeps_files(&shell->config->settings.policy))
+        if (steps[i].needs_pod && !traits_of(&shell->config->settings.policy).has_own_files)
             continue;
         bool passed = take_step(shell, &steps[i], error);
         printf("%s  %s\n", passed ? "ok  " : "FAIL", steps[i].tool);

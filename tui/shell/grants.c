@@ -6,7 +6,6 @@
 #include "base/path.h"
 #include "base/shell_lexer.h"
 #include "base/text.h"
-#include "sandbox/network/gateway.h"
 #include "sandbox/report/explain.h"
 #include "sandbox/report/log.h"
 #include "sandbox/report/preview.h"
@@ -142,7 +141,7 @@ static bool revoke_kind(struct shell *shell, const struct kind *kind, const char
     AUTO(strings) items = {0};
     bool saved = true;
     strings_extend(&items, settings_list(&config->settings, kind->key));
-    struct strings *approved = &sandbox_gateway(agent_sandbox(shell->agent))->approved;
+    struct strings *approved = sandbox_approved_hosts(agent_sandbox(shell->agent));
     bool of_hosts = text_equal(kind->name, "network");
     for (size_t i = 0; of_hosts && i < approved->count; i++)
         strings_add_once(&items, approved->items[i]);

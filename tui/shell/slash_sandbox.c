@@ -1,10 +1,10 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "sandbox/backends/backend.h"
 #include "sandbox/report/explain.h"
 #include "sandbox/report/log.h"
 #include "sandbox/report/preview.h"
+#include "sandbox/traits.h"
 #include "tui/arguments.h"
 #include "tui/shell/grants.h"
 #include "tui/shell/slash.h"
@@ -21,7 +21,7 @@ static bool set_network(struct shell *shell, const char *word, struct buffer *ou
     buffer_format(out, "Sandbox network: %s\n", policy->network ? "on" : "off");
     if (policy->mode == SANDBOX_OFF)
         buffer_add_text(out, "That has no effect while the sandbox is off.\n");
-    else if (backend_only_scans(policy))
+    else if (traits_of(policy).is_advisory)
         buffer_add_text(
             out,
             "That has no effect: the gate is not a security boundary, and the network is open.\n");
@@ -33,7 +33,7 @@ static bool set_backend(struct shell *shell, const char *words, struct buffer *o
 {
     AUTO_FREE char *trimmed = text_trimmed(words);
     AUTO_FREE char *name = text_lowered(trimmed);
-    if (*name && !backend_for(&(struct policy){SANDBOX_ON, .backend = name}, NULL) &&
+    if (*name && !traits_of(&(struct policy){SANDBOX_ON, .backend = name}).exists &&
         !text_equal(name, "auto"))
         return error_set(error, "This dgc has no backend called \"%s\". /sandbox lists them.",
                          trimmed);
@@ -42,7 +42,7 @@ static bool set_backend(struct shell *shell, const char *words, struct buffer *o
     shell_write_status(shell, false, out);
     if (shell->config->settings.policy.mode == SANDBOX_OFF)
         buffer_format(out, "Once it is on, its backend is %s.\n",
-                      backend_name(&shell->config->settings.policy));
+                      traits_of(&shell->config->settings.policy).backend);
     return saved;
 }
 

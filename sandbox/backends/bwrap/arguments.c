@@ -7,7 +7,6 @@
 #include "base/os.h"
 #include "base/path.h"
 #include "sandbox/backends/bwrap/mounts.h"
-#include "sandbox/boundary/storage.h"
 
 /* Well below the usual limit of 1024 open files. */
 enum {
@@ -55,7 +54,7 @@ static void add_mask(struct strings *argv, const char *path)
 static void add_link(struct strings *argv, const struct plan *plan, const struct plan_rule *rule)
 {
     /* One in a stored directory is there already. */
-    AUTO_FREE char *stored = storage_locate(plan, rule->path);
+    AUTO_FREE char *stored = plan_stored_path(plan, rule->path);
     if (!stored)
         strings_add_each(argv, "--symlink", rule->source, rule->path, NULL);
 }

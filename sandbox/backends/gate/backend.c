@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/variables.h"
+#include "sandbox/backends/gate/scan.h"
 #include "sandbox/planning/system_paths.h"
 
 static void add_system(struct plan *plan)
@@ -55,12 +56,17 @@ static const char *refusal(const void *data, const char *path, enum gate_reach r
     return why ? why : refusal_below(plan, &plan->controls, path);
 }
 
-static void screen(const struct plan *plan, const char *directory, char *const *argv,
-                   struct gate_finding *finding)
+static enum objection judge(const struct plan *plan, const char *directory, char *const *argv,
+                            char **reason)
 {
+    static const enum objection objections[] = {
+        [GATE_ALLOW] = OBJECTION_NONE, [GATE_ASK] = OBJECTION_ASK, [GATE_DENY] = OBJECTION_DENY};
     const struct gate_fence fence = {directory, plan->host->home, &plan->environment, refusal,
                                      plan};
-    gate_scan_argv(&fence, argv, finding);
+    AUTO(gate_finding) finding = {0};
+    gate_scan_argv(&fence, argv, &finding);
+    *reason = take_text(&finding.reason);
+    return objections[finding.verdict];
 }
 
 static void describe(const struct policy *policy, const struct host *host,
@@ -106,7 +112,7 @@ const struct backend gate_backend = {
               "denies a command that shows a write outside the project and $TMPDIR, and asks the "
               "user when it cannot see the target, so name targets in plain words.",
     .add_system = add_system,
-    .screen = screen,
+    .judge = judge,
     .open = backend_open_unconfined,
     .describe = describe,
 };

@@ -35,6 +35,11 @@ static bool show(const struct launch *launch, struct strings *argv, struct error
     return true;
 }
 
+static double default_timeout(const struct policy *policy)
+{
+    return policy->kubernetes.command_timeout;
+}
+
 static void describe(const struct policy *policy, const struct host *host,
                      struct strings *guarantees, struct strings *limits)
 {
@@ -80,7 +85,7 @@ const struct backend kubernetes_backend = {
     .layout = LAYOUT_GUEST,
     .guest_project = POD_WORKSPACE,
     .has_driver = true,
-    .keeps_files = true,
+    .has_own_files = true,
     .refused_keys =
         (const char *const[]){"sandbox_read_allow", "sandbox_write_allow", "sandbox_cache",
                               "sandbox_worktree_commit", "sandbox_socket_allow",
@@ -92,6 +97,7 @@ const struct backend kubernetes_backend = {
               "for the user in "
               "/outputs, and call download_file.",
     .add_system = add_system,
+    .default_timeout = default_timeout,
     .open = open_driver,
     .show = show,
     .describe = describe,

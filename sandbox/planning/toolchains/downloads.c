@@ -4,7 +4,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/variables.h"
-#include "sandbox/boundary/storage.h"
 #include "sandbox/planning/toolchains/authorities.h"
 #include "sandbox/planning/toolchains/places.h"
 
@@ -34,7 +33,7 @@ static void add_copy(struct plan *plan, const char *place, const char *text)
     const struct plan_rule *over = plan_rules_over(&plan->paths, path);
     if (real && over && over->access == PLAN_LINK)
         replace_text(&path, path_join(real, path_name(path)));
-    AUTO_FREE char *stored = storage_locate(plan, path);
+    AUTO_FREE char *stored = plan_stored_path(plan, path);
     if (stored)
         plan_add_file(plan, stored, text, 0600);
     else if (plan->layout == LAYOUT_MOUNTED && !plan_rules_over(&plan->paths, path))

@@ -5,8 +5,8 @@
 #ifndef SANDBOX_REPORT_DENIAL_DENIAL_H
 #define SANDBOX_REPORT_DENIAL_DENIAL_H
 
+#include "sandbox/job.h"
 #include "sandbox/plan/plan.h"
-#include "sandbox/sandbox.h"
 
 /* Each adds sentences to `notes`. */
 void denial_find_paths(const struct plan *plan, const struct job_report *report,

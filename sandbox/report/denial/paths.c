@@ -8,7 +8,6 @@
 #include "base/shell_lexer.h"
 #include "base/text.h"
 #include "base/variables.h"
-#include "sandbox/boundary/storage.h"
 #include "sandbox/guest.h"
 #include "sandbox/report/denial/denial.h"
 #include "sandbox/report/explain.h"
@@ -129,7 +128,7 @@ static char *locate(const struct plan *plan, const char *directory, const char *
 static bool is_hidden(const struct plan *plan, const char *path)
 {
     enum sight sight = explain_sight(plan, path);
-    AUTO_FREE char *stored = sight == SIGHT_PRIVATE ? storage_locate(plan, path) : NULL;
+    AUTO_FREE char *stored = sight == SIGHT_PRIVATE ? plan_stored_path(plan, path) : NULL;
     if (sight == SIGHT_ABSENT)
         return file_mode(path) != 0;
     if (stored)

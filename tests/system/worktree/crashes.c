@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/project.h"
 #include "tests/support/tasks.h"
 #include "worktree/transaction.h"
 

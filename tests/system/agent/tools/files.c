@@ -1,5 +1,6 @@
 /* The file tools. */
 #include "agent/workspace/workspace.h"
+#include "sandbox/project.h"
 #include "sandbox/sandbox.h"
 #include "tests/support/model.h"
 

@@ -1,6 +1,7 @@
 #include "agent/permissions/permissions.h"
 #include "base/shell_lexer.h"
 #include "base/text.h"
+#include "sandbox/project.h"
 #include "tests/support/process.h"
 
 static const char *judge(const char *settings_json, struct permission_request request)

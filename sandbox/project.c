@@ -1,0 +1,98 @@
+#include "sandbox/project.h"
+
+#include <pwd.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/route.h"
+#include "base/text.h"
+#include "base/variables.h"
+#include "sandbox/git/layout.h"
+
+static bool is_shared_directory(const char *path)
+{
+    static const char *const shared[] = {
+        "/tmp",         "/var",         "/var/tmp",         "/run", "/dev", "/dev/shm",
+        "/private/tmp", "/private/var", "/private/var/tmp", NULL};
+    return text_in(path, shared) || path_within(path, "/proc") || path_within(path, "/sys");
+}
+
+static bool find_home(struct host *host, struct error *error)
+{
+    const char *home = variables_get_filled(&host->environment, "HOME");
+    const struct passwd *account = home ? NULL : getpwuid(host->user);
+    if (account)
+        home = account->pw_dir;
+    if (!home || home[0] != '/')
+        return error_set(error,
+                         "cannot tell where the home directory is. Set HOME to its full path");
+    host->home_as_given = path_tidy(home);
+    host->home = route_locate(home);
+
+    const char *other = variables_get_filled(&host->environment, "DGC_HOME");
+    AUTO_FREE char *base = path_expand(other ? other : home, host->directory, host->home);
+    host->state_as_given = path_join(base, ".dgc");
+    host->state = route_locate(host->state_as_given);
+    return true;
+}
+
+static bool marks_project(const struct host *host, const char *directory)
+{
+    AUTO_FREE char *git = path_join(directory, ".git");
+    AUTO_FREE char *settings = path_join(directory, ".dgc");
+    return file_mode(git) || (file_is_directory(settings) && !text_equal(settings, host->state));
+}
+
+/* A repository of dotfiles in the home, or a stranger's /tmp/.git, must not widen the project. */
+static char *find_project(const struct host *host)
+{
+    AUTO_FREE char *candidate = xstrdup(host->directory);
+    while (!path_within(host->home, candidate) && !is_shared_directory(candidate)) {
+        if (marks_project(host, candidate))
+            return take_text(&candidate);
+        replace_text(&candidate, path_parent(candidate));
+    }
+    return xstrdup(host->directory);
+}
+
+bool host_discover(struct host *host, char *const *environment, const char *directory,
+                   struct error *error)
+{
+    host->user = geteuid();
+    for (; *environment; environment++) {
+        if (strchr(*environment, '='))
+            strings_add(&host->environment, *environment);
+    }
+    host->directory = route_real_path(directory);
+    if (!host->directory)
+        return error_system(error, "cannot find the working directory");
+    if (!find_home(host, error))
+        return false;
+    host->project = find_project(host);
+    /* Only now, before any command of this launch could have written the list. */
+    git_find_alternates(host->project, &host->shared_paths);
+    return true;
+}
+
+bool host_check_project(const struct host *host, struct error *error)
+{
+    const char *reason = NULL;
+    if (text_equal(host->project, "/"))
+        reason = "is the whole file system";
+    else if (text_equal(host->project, host->home))
+        reason = "is your home directory";
+    else if (path_within(host->home, host->project))
+        reason = "holds your home directory";
+    else if (is_shared_directory(host->project))
+        reason = "is shared with every other program";
+    else if (text_equal(host->project, host->state))
+        reason = "holds dgc's own settings";
+    else
+        return true;
+    return error_set(error,
+                     "the project would be %s, which %s, and commands could read and change all of "
+                     "it.\nFix: start dgc in a project's own directory.",
+                     host->project, reason);
+}

@@ -1,0 +1,14 @@
+/* Finds the project, the home and dgc's state, and so fills in a `struct host`. */
+#ifndef SANDBOX_PROJECT_H
+#define SANDBOX_PROJECT_H
+
+#include "base/error.h"
+#include "sandbox/host.h"
+
+/* Copies `environment`. `directory` is where dgc was started. */
+bool host_discover(struct host *host, char *const *environment, const char *directory,
+                   struct error *error);
+/* Fails for a project that no sandbox could confine a command to, such as the home. */
+bool host_check_project(const struct host *host, struct error *error);
+
+#endif

@@ -1,0 +1,44 @@
+/* What the rest of dgc may know of a policy's backend, so that it need not know which that is. */
+#ifndef SANDBOX_TRAITS_H
+#define SANDBOX_TRAITS_H
+
+#include "sandbox/host.h"
+#include "sandbox/policy.h"
+
+enum terminal_source {
+    /* The boundary has its own /dev, so `sandbox_open_terminal` makes one. */
+    TERMINALS_INSIDE,
+    /* The caller makes one on the host, and names it in `struct host` before the boundary opens. */
+    TERMINALS_ON_HOST,
+    /* Commands get only pipes. */
+    TERMINALS_UNAVAILABLE,
+};
+
+/* The text is static, or borrowed from the policy. With the sandbox off, only `backend` is set. */
+struct traits {
+    /* The name of the backend that the policy asks for. */
+    const char *backend;
+    /* False when this build has no such backend. */
+    bool exists;
+    /* It only judges a command by its words, so it is no security boundary: reads and the network
+     * are open. */
+    bool is_advisory;
+    /* Commands work on a copy of the project, which the caller must fill and bring back. */
+    bool has_own_files;
+    /* Where commands find the project; NULL when that is where the host has it. */
+    const char *guest_project;
+    /* What the model must know to work under it. */
+    const char *advice;
+    enum terminal_source terminals;
+    /* It has its own setting for the seconds that a command gets unless its caller names others.
+     * Then 0 is no limit, in the setting and from the caller. */
+    bool has_timeout;
+    double timeout;
+};
+
+struct traits traits_of(const struct policy *policy);
+/* Adds a sentence for each thing that holds under the policy, and for each that does not. */
+void traits_describe(const struct policy *policy, const struct host *host,
+                     struct strings *guarantees, struct strings *limits);
+
+#endif
