@@ -14,6 +14,7 @@
 #include "base/text.h"
 #include "sandbox/backends/linux/domain.h"
 #include "tests/stress/watching.h"
+#include "tests/support/seeded.h"
 
 #define PROMPT "change the ledger"
 #define TURN ARGS("-p", PROMPT)
@@ -333,16 +334,14 @@ static struct process *start_busy_turn(void)
 /* The clock only aims the kills at a turn; nothing is asserted of it. */
 TEST(dgc_is_killed_at_random_moments)
 {
-    const char *given = getenv("DGC_TEST_SEED");
-    unsigned seed = given ? (unsigned)strtoul(given, NULL, 10) : (unsigned)getpid();
-    fprintf(stderr, "DGC_TEST_SEED=%u\n", seed);
+    fprintf(stderr, "DGC_TEST_SEED=%llu\n", seeded_start(getpid()));
     struct process *whole = start_busy_turn();
     int64_t began = clock_ms();
     assert_int_equal(finish(whole).status, 0);
     int64_t length = clock_ms() - began + 1;
     for (int kills = 0; kills < RANDOM_KILLS;) {
         struct process *turn = start_busy_turn();
-        poll(NULL, 0, (int)(rand_r(&seed) % length));
+        poll(NULL, 0, (int)draw(length));
         kill(turn->pid, SIGKILL);
         kills += finish(turn).status == -SIGKILL;
         check_aftermath();

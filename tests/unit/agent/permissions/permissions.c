@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "sandbox/project.h"
 #include "tests/support/process.h"
+#include "tests/support/seeded.h"
 
 static const char *judge(const char *settings_json, struct permission_request request)
 {
@@ -102,13 +103,6 @@ TEST(a_deny_rule_needs_only_one_command_and_sees_through_wrappers)
     expect_commands("'mode': 'auto'", "allow", ARGS("echo $(date)"));
 }
 
-static uint32_t next_random(uint32_t *seed)
-{
-    *seed = *seed * 1664525 + 1013904223;
-    return *seed >> 8;
-}
-
-/* Seeded, and against the real bash: no line that the rules allow may start another program. */
 TEST(a_deny_rule_catches_each_spelling_that_it_would_allow)
 {
     static const char rules[] =
@@ -119,6 +113,7 @@ TEST(a_deny_rule_catches_each_spelling_that_it_would_allow)
     expect_commands(rules, "allow", ARGS("rm a b", "A=2 make", "A=/rm 'a b'"));
 }
 
+/* Seeded, and against the real bash: no line that the rules allow may start another program. */
 TEST(bash_runs_nothing_that_an_allowed_line_hides)
 {
     static const char *const pieces[] = {
@@ -129,13 +124,13 @@ TEST(bash_runs_nothing_that_an_allowed_line_hides)
     put_program("~/bin/mark", "#!/bin/sh\necho \"$LINE\" >> ~/marks\n");
     add_to_path("~/bin");
     AUTO(buffer) lines = {0};
-    uint32_t seed = 1;
+    seeded_start(1);
     int allowed = 0;
     while (allowed < 1000) {
         AUTO(buffer) line = {0};
         buffer_add_text(&line, "echo ");
-        for (uint32_t count = 2 + next_random(&seed) % 9; count; count--)
-            buffer_add_text(&line, pieces[next_random(&seed) % COUNT_OF(pieces)]);
+        for (size_t count = 2 + draw(9); count; count--)
+            buffer_add_text(&line, PICK(pieces));
         const struct permission_request request = {"Bash", ACTION_RUN, .command = line.data};
         if (strstr(line.data, "mark") &&
             text_equal(judge("'permissions': {'allow': ['Bash(echo *)']}", request), "allow")) {

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "sandbox/backends/gate/scan.h"
 #include "tests/support/process.h"
+#include "tests/support/seeded.h"
 
 enum {
     COMMANDS = 600,
@@ -56,20 +57,13 @@ static const struct rule {
 };
 
 struct trial {
-    uint64_t random;
     const char *top;
     const char *parent;
     const char *project;
     const char *outside;
 };
 
-static size_t pick(struct trial *trial, size_t count)
-{
-    trial->random = trial->random * 6364136223846793005U + 1442695040888963407U;
-    return (size_t)(trial->random >> 33) % count;
-}
-
-static const char *choose(struct trial *trial, char name)
+static const char *choose(const struct trial *trial, char name)
 {
     if (name == 'H' || name == 'O')
         return name == 'H' ? trial->project : trial->outside;
@@ -79,10 +73,10 @@ static const char *choose(struct trial *trial, char name)
         rule++;
     while (rule->choices[count])
         count++;
-    return rule->choices[pick(trial, count)];
+    return rule->choices[draw(count)];
 }
 
-static void generate(struct trial *trial, const char *text, struct buffer *command)
+static void generate(const struct trial *trial, const char *text, struct buffer *command)
 {
     for (; *text; text++) {
         if (*text == '%')
@@ -159,8 +153,8 @@ static bool is_allowed(const struct trial *trial, const char *command)
 
 static struct trial prepare(void)
 {
-    const char *seed = getenv("DGC_TEST_SEED");
-    struct trial trial = {.random = seed ? strtoull(seed, NULL, 10) : 1};
+    struct trial trial = {0};
+    seeded_start(1);
     trial.parent = trial.top = fmt("%s/trial", scene.root);
     for (int i = 0; i < PADDING; i++)
         trial.parent = fmt("%s/p", trial.parent);
