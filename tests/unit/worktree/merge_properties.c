@@ -1,4 +1,5 @@
 /* What holds for all merges, tried on generated ones, and how a diff shows moves. */
+#include "sandbox/project.h"
 #include "tests/support/seeded.h"
 #include "worktree/keep.h"
 #include "worktree/merge.h"
