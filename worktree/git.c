@@ -7,7 +7,7 @@
 #include "base/excerpt.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "base/route.h"
+#include "base/search_path.h"
 #include "base/stream.h"
 #include "base/text.h"
 #include "base/variables.h"
@@ -33,16 +33,13 @@ void git_forget_repository(struct strings *environment)
 /* With the sandbox off, a `git` in the project would otherwise run with all the user's rights. */
 static void drop_project_from_path(struct host *host)
 {
-    AUTO(strings) directories = {0};
-    variables_split(&host->environment, "PATH", "/usr/bin:/bin", &directories);
-    for (size_t i = directories.count; i-- > 0;) {
-        AUTO(route) route = {0};
-        if (directories.items[i][0] != '/' || !route_find(&route, directories.items[i], NULL) ||
-            route_touches(&route, host->project))
-            strings_remove(&directories, i);
-    }
-    AUTO_FREE char *joined = strings_join(&directories, ":");
-    variables_set(&host->environment, "PATH", joined);
+    AUTO(strings) roots = {0};
+    strings_add(&roots, host->project);
+    const char *list = variables_get(&host->environment, "PATH");
+    AUTO_FREE char *trusted = search_path_filter(list ? list : "/usr/bin:/bin",
+                                                 &(struct writable_places){.roots = &roots});
+    /* An empty PATH would mean the working directory, which may be the project. */
+    variables_set(&host->environment, "PATH", *trusted ? trusted : "/nonexistent");
 }
 
 static void add_setting(struct git *git, size_t *count, const char *key, const char *value)

@@ -10,8 +10,9 @@
 #include "base/child.h"
 #include "base/file.h"
 #include "base/os.h"
+#include "base/search_path.h"
 #include "base/text.h"
-#include "sandbox/backends/kubernetes/locate.h"
+#include "base/variables.h"
 
 enum {
     /* A login plug-in may wait for the user. */
@@ -172,10 +173,43 @@ json_t *kubectl_get(struct kubectl *kubectl, const char *kind, const char *name,
     return object;
 }
 
+/*
+ * kubectl runs unconfined, so no file that a pod's changes can reach may decide what it does. Fills
+ * `environment` with this process's variables, and returns the program, which the caller frees.
+ */
+static char *find_program(const struct strings *projects, struct strings *environment,
+                          struct error *error)
+{
+    const struct writable_places writable = {.roots = projects};
+    for (char **variable = environ; *variable; variable++)
+        strings_add(environment, *variable);
+
+    /* A kubeconfig can name programs to run. */
+    AUTO(strings) configs = {0};
+    variables_split(environment, "KUBECONFIG", NULL, &configs);
+    for (size_t i = 0; i < configs.count; i++) {
+        if (!search_path_trusts(configs.items[i], &writable)) {
+            error_set(error,
+                      "KUBECONFIG names %s, which a confined command may be able to change."
+                      "\nFix: keep it outside the project, and give its absolute path.",
+                      configs.items[i]);
+            return NULL;
+        }
+    }
+
+    /* kubectl finds its login plug-ins through PATH. */
+    AUTO_FREE char *path = search_path_filter(variables_get(environment, "PATH"), &writable);
+    variables_set(environment, "PATH", path);
+    char *program = search_path_find(path, "kubectl", &writable);
+    if (!program)
+        error_set(error, "kubectl is missing.\nFix: install it on PATH, outside the project.");
+    return program;
+}
+
 bool kubectl_prepare(struct kubectl *kubectl, const struct kubernetes_orders *orders,
                      struct error *error)
 {
-    char *program = locate_kubectl(orders->projects, &kubectl->environment, error);
+    char *program = find_program(&orders->projects, &kubectl->environment, error);
     if (!program)
         return false;
     strings_push(&kubectl->prefix, program);

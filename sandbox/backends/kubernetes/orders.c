@@ -73,6 +73,7 @@ json_t *kubernetes_orders_new(const struct policy *policy, const struct host *ho
 bool kubernetes_orders_read(struct kubernetes_orders *orders, int fd, struct error *error)
 {
     json_error_t problem;
+    json_t *projects = NULL;
     int network = 0;
     int read_only = 0;
     orders->json = json_loadfd(fd, 0, &problem);
@@ -81,13 +82,19 @@ bool kubernetes_orders_read(struct kubernetes_orders *orders, int fd, struct err
                        "{s?s, s?s, s:s, s:s, s:s, s:s, s:o, s:F, s:F, s:F, s:b, s:b}", "context",
                        &orders->context, "image", &orders->image, "namespace",
                        &orders->namespace_name, "warm_pool", &orders->warm_pool, "claim",
-                       &orders->claim, "state", &orders->state, "projects", &orders->projects,
+                       &orders->claim, "state", &orders->state, "projects", &projects,
                        "ready_timeout", &orders->ready_timeout, "sandbox_timeout",
                        &orders->sandbox_timeout, "idle_timeout", &orders->idle_timeout, "network",
                        &network, "read_only", &read_only) != 0)
         return error_set(error,
                          "dgc-kubernetes cannot read its orders: %s.\nFix: install dgc again.",
                          problem.text);
+    for (size_t i = 0; i < json_array_size(projects); i++) {
+        const char *project = json_string_value(json_array_get(projects, i));
+        if (!project)
+            return error_set(error, "dgc-kubernetes was given a project that is not a path");
+        strings_add(&orders->projects, project);
+    }
     orders->network = network;
     orders->read_only = read_only;
     return true;
@@ -95,5 +102,6 @@ bool kubernetes_orders_read(struct kubernetes_orders *orders, int fd, struct err
 
 void kubernetes_orders_release(struct kubernetes_orders *orders)
 {
+    strings_release(&orders->projects);
     json_release(&orders->json);
 }

@@ -17,8 +17,8 @@ struct kubernetes_orders {
     const char *claim;
     /* dgc's own directory. */
     const char *state;
-    /* A list of the directories that the pod's changes come back to. */
-    const json_t *projects;
+    /* The directories that the pod's changes come back to. */
+    struct strings projects;
     double ready_timeout;
     double sandbox_timeout;
     double idle_timeout;

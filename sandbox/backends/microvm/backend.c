@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "base/search_path.h"
 #include "base/text.h"
 #include "base/variables.h"
 #include "sandbox/backends/backend.h"
@@ -13,28 +14,15 @@ static void add_system(struct plan *plan)
     variables_set(&plan->environment, "HOME", MICROVM_HOME);
 }
 
-/* Also for msb itself, which npm installs as a script that looks for node. */
-static void list_safe_path(const struct plan *plan, struct strings *directories)
+static bool is_replaceable(const void *plan, const char *path)
 {
-    variables_split(&plan->host->environment, "PATH", "/usr/bin:/bin", directories);
-    for (size_t i = directories->count; i-- > 0;) {
-        if (plan_is_replaceable(plan, directories->items[i]))
-            strings_remove(directories, i);
-    }
+    return plan_is_replaceable(plan, path);
 }
 
-static char *search_path(const struct plan *plan, struct error *error)
+static const char *host_path(const struct plan *plan)
 {
-    AUTO(strings) directories = {0};
-    list_safe_path(plan, &directories);
-    for (size_t i = 0; i < directories.count; i++) {
-        AUTO_FREE char *path = path_join(directories.items[i], "msb");
-        if (access(path, X_OK) == 0)
-            return take_text(&path);
-    }
-    error_set(error, "msb is not on PATH, outside the project.\nFix: install microsandbox (`npm "
-                     "install -g microsandbox`), or set microvm.msb_path.");
-    return NULL;
+    const char *list = variables_get(&plan->host->environment, "PATH");
+    return list ? list : "/usr/bin:/bin";
 }
 
 static bool is_batch_file(const char *path)
@@ -47,10 +35,16 @@ static bool is_batch_file(const char *path)
 static char *find_msb(const struct plan *plan, struct error *error)
 {
     const char *chosen = plan->policy.microvm.msb_path;
-    AUTO_FREE char *path =
-        text_is_empty(chosen) ? search_path(plan, error) : plan_expand(plan, chosen);
-    if (!path)
+    const struct writable_places writable = {.covers = is_replaceable, .data = plan};
+    AUTO_FREE char *path = text_is_empty(chosen)
+                               ? search_path_find(host_path(plan), "msb", &writable)
+                               : plan_expand(plan, chosen);
+    if (!path) {
+        error_set(error,
+                  "msb is not on PATH, outside the project.\nFix: install microsandbox (`npm "
+                  "install -g microsandbox`), or set microvm.msb_path.");
         return NULL;
+    }
     AUTO_FREE char *real = route_real_path(path);
     if (is_batch_file(path) || (real && is_batch_file(real)))
         error_set(error,
@@ -89,9 +83,9 @@ static pid_t open_driver(const struct launch *launch, struct error *error)
     AUTO(strings) arguments = {0};
     if (!msb || !arguments_add(plan, &arguments, error) || !arguments_supply(plan, error))
         return -1;
-    AUTO(strings) directories = {0};
-    list_safe_path(plan, &directories);
-    AUTO_FREE char *path = strings_join(&directories, ":");
+    /* msb needs a trusted PATH too, since npm installs it as a script that looks for node. */
+    const struct writable_places writable = {.covers = is_replaceable, .data = plan};
+    AUTO_FREE char *path = search_path_filter(host_path(plan), &writable);
     AUTO_FREE char *furnishing = arguments_furnishing(plan);
     AUTO_FREE char *storage = path_parent(plan->supplies);
     AUTO_JSON json_t *orders =
