@@ -1,4 +1,5 @@
 /* base/os.h for macOS 11 and later. */
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libproc.h>
@@ -8,16 +9,14 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/directory.h"
 #include "base/os.h"
-#include "base/route.h"
 
 char *os_own_path(void)
 {
     uint32_t size = 0;
     _NSGetExecutablePath(NULL, &size);
     AUTO_FREE char *path = xcalloc(size + 1, 1);
-    return _NSGetExecutablePath(path, &size) == 0 ? route_real_path(path) : NULL;
+    return _NSGetExecutablePath(path, &size) == 0 ? realpath(path, NULL) : NULL;
 }
 
 /* There is no O_PATH, so this needs the right to read. */
@@ -66,16 +65,19 @@ void os_widen_pipe(int fd, size_t size)
 
 void os_close_from(int lowest)
 {
-    AUTO(strings) open_fds = {0};
-    if (!directory_list(AT_FDCWD, "/dev/fd", &open_fds)) {
+    DIR *open_fds = opendir("/dev/fd");
+    if (!open_fds) {
         for (int fd = getdtablesize(); fd >= lowest; fd--)
             close(fd);
+        return;
     }
-    for (size_t i = 0; i < open_fds.count; i++) {
-        long fd = strtol(open_fds.items[i], NULL, 10);
-        if (fd >= lowest)
+    const struct dirent *entry = NULL;
+    while ((entry = readdir(open_fds))) {
+        long fd = strtol(entry->d_name, NULL, 10);
+        if (fd >= lowest && fd != dirfd(open_fds))
             close((int)fd);
     }
+    closedir(open_fds);
 }
 
 bool os_open_terminal(int root, int ends[2])

@@ -1,5 +1,6 @@
 #include "base/os.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
@@ -13,7 +14,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/directory.h"
 #include "base/file.h"
 
 char *os_own_path(void)
@@ -63,16 +63,19 @@ void os_close_from(int lowest)
     if (syscall(SYS_close_range, lowest, ~0U, 0) == 0)
         return;
 #endif
-    AUTO(strings) open_fds = {0};
-    if (!directory_list(AT_FDCWD, "/proc/self/fd", &open_fds)) {
+    DIR *open_fds = opendir("/proc/self/fd");
+    if (!open_fds) {
         for (long fd = sysconf(_SC_OPEN_MAX); fd >= lowest; fd--)
             close((int)fd);
+        return;
     }
-    for (size_t i = 0; i < open_fds.count; i++) {
-        long fd = strtol(open_fds.items[i], NULL, 10);
-        if (fd >= lowest)
+    const struct dirent *entry = NULL;
+    while ((entry = readdir(open_fds))) {
+        long fd = strtol(entry->d_name, NULL, 10);
+        if (fd >= lowest && fd != dirfd(open_fds))
             close((int)fd);
     }
+    closedir(open_fds);
 }
 
 bool os_open_terminal(int root, int ends[2])
@@ -119,13 +122,16 @@ static long parent_of(const char *process)
 
 void os_signal_children(int signal_number)
 {
-    AUTO(strings) processes = {0};
-    directory_list(AT_FDCWD, "/proc", &processes);
-    for (size_t i = 0; i < processes.count; i++) {
-        long pid = strtol(processes.items[i], NULL, 10);
-        if (pid > 0 && parent_of(processes.items[i]) == getpid())
+    DIR *processes = opendir("/proc");
+    if (!processes)
+        return;
+    const struct dirent *entry = NULL;
+    while ((entry = readdir(processes))) {
+        long pid = strtol(entry->d_name, NULL, 10);
+        if (pid > 0 && parent_of(entry->d_name) == getpid())
             kill((pid_t)pid, signal_number);
     }
+    closedir(processes);
 }
 
 int os_changes_open(void)

@@ -5,6 +5,7 @@
 
 #include "base/directory.h"
 #include "base/file.h"
+#include "base/file_replace.h"
 #include "base/path.h"
 
 /* The original DGC locks the same file, so the two can run side by side. */

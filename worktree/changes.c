@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/directory.h"
+#include "base/file_replace.h"
 #include "base/text.h"
 
 /* This line; then for each change "PATH\0", and twice "MODE LENGTH\0" followed by the bytes. */

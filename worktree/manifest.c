@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/file_replace.h"
 #include "base/path.h"
 #include "base/text.h"
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/directory.h"
+#include "base/file_replace.h"
 #include "base/path.h"
 #include "base/text.h"
 

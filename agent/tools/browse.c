@@ -4,6 +4,7 @@
 #include "agent/tools/tool.h"
 #include "base/directory.h"
 #include "base/file.h"
+#include "base/file_real.h"
 #include "base/path.h"
 #include "base/random.h"
 #include "sandbox/traits.h"

@@ -6,6 +6,7 @@
 #include "agent/workspace/walk.h"
 #include "base/directory.h"
 #include "base/file.h"
+#include "base/file_replace.h"
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"

@@ -8,6 +8,7 @@
 
 #include "base/directory.h"
 #include "base/file.h"
+#include "base/file_real.h"
 #include "base/path.h"
 #include "base/random.h"
 #include "base/text.h"

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/file_real.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/variables.h"

@@ -4,6 +4,7 @@
 
 #include "base/directory.h"
 #include "base/file.h"
+#include "base/file_real.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/git/layout.h"

@@ -9,6 +9,7 @@
 
 #include "base/directory.h"
 #include "base/file.h"
+#include "base/file_replace.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/protect/sweep.h"

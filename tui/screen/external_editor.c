@@ -8,6 +8,7 @@
 #include "base/child.h"
 #include "base/directory.h"
 #include "base/file.h"
+#include "base/file_replace.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "base/variables.h"

@@ -8,6 +8,7 @@
 
 #include "base/directory.h"
 #include "base/file.h"
+#include "base/file_replace.h"
 #include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"

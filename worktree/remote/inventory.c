@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/file_real.h"
 #include "base/ignore.h"
 #include "base/path.h"
 #include "base/text.h"

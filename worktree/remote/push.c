@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/directory.h"
+#include "base/file_real.h"
 #include "base/path.h"
 #include "sandbox/guest.h"
 #include "worktree/remote/mirror.h"

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/directory.h"
+#include "base/file_real.h"
 #include "base/path.h"
 #include "base/sha256.h"
 #include "base/text.h"

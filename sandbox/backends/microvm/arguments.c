@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/directory.h"
-#include "base/file.h"
+#include "base/file_real.h"
 #include "base/json.h"
 #include "base/path.h"
 #include "base/shell_words.h"

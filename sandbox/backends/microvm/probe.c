@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/file_replace.h"
 #include "base/sha256.h"
 #include "base/text.h"
 

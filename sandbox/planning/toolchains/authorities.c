@@ -5,6 +5,7 @@
 
 #include "base/directory.h"
 #include "base/file.h"
+#include "base/file_real.h"
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/variables.h"

@@ -1,6 +1,7 @@
 #include "sandbox/planning/toolchains/downloads.h"
 
 #include "base/file.h"
+#include "base/file_real.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/variables.h"

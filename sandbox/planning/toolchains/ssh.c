@@ -3,6 +3,7 @@
 #include <glob.h>
 
 #include "base/file.h"
+#include "base/file_real.h"
 #include "base/path.h"
 #include "base/text.h"
 
