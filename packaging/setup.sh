@@ -1,5 +1,6 @@
 #!/bin/sh
-# Installs what is missing to build, test, package or lint dgc: setup.sh [build|test|deb|lint]
+# Installs the system packages that are missing for one level of work: setup.sh [LEVEL]
+# The levels are the first column of the table. No other script installs system packages.
 set -eu
 
 level=${1:-build}
@@ -8,45 +9,60 @@ level=${1:-build}
 # A dash means that the system has no such package or needs none.
 requirements() {
     cat <<'TABLE'
-build program:cc            gcc                  gcc               gcc          -
-build header:stdio.h        libc6-dev            glibc-devel       glibc        -
-build program:make          make                 make              make         make
-build program:pkg-config    pkg-config           pkgconf           pkgconf      pkgconf
-build program:bwrap         bubblewrap           bubblewrap        bubblewrap   -
-build system:git            git                  git               git          -
-build trust:ca-certificates ca-certificates      -                 -            -
-build library:jansson       libjansson-dev       jansson-devel     jansson      jansson
-build library:libseccomp    libseccomp-dev       libseccomp-devel  libseccomp   -
-build library:ncursesw      libncurses-dev       ncurses-devel     ncurses      ncurses
-build library:libedit       libedit-dev          libedit-devel     libedit      libedit
-build library:libcurl       libcurl4-openssl-dev libcurl-devel     curl         curl
-build library:libgit2       libgit2-dev          libgit2-devel     libgit2      libgit2
-build library:libpcre2-8    libpcre2-dev         pcre2-devel       pcre2        pcre2
-build library:libarchive    libarchive-dev       libarchive-devel  libarchive   libarchive
-test  library:cmocka        libcmocka-dev        libcmocka-devel   cmocka       cmocka
-test  system:curl           curl                 curl              curl         -
-test  system:openssl        openssl              openssl           openssl      -
-test  system:tmux           tmux                 tmux              tmux         -
-test  system:git-lfs        git-lfs              git-lfs           git-lfs      -
-test  system:python3        python3              python3           python       -
-test  system:cmp            diffutils            diffutils         diffutils    -
-test  system:setpriv        util-linux           util-linux        util-linux   -
-test  system:ssh            openssh-client       openssh-clients   openssh      -
-test  system:ps             procps               procps-ng         procps-ng    -
-deb   program:dpkg-source   dpkg-dev             -                 -            -
-lint  program:clang-format  clang-format         clang-tools-extra clang        clang-format
-lint  program:clang-tidy    clang-tidy           clang-tools-extra clang        llvm
-lint  program:shellcheck    shellcheck           ShellCheck        shellcheck   shellcheck
-lint  module:ensurepip      python3-venv         python3           python       python
+build   program:cc                 gcc                  gcc               gcc             -
+build   header:stdio.h             libc6-dev            glibc-devel       glibc           -
+build   program:make               make                 make              make            make
+build   program:pkg-config         pkg-config           pkgconf           pkgconf         pkgconf
+build   program:bwrap              bubblewrap           bubblewrap        bubblewrap      -
+build   system:git                 git                  git               git             -
+build   trust:ca-certificates      ca-certificates      -                 -               -
+build   library:jansson            libjansson-dev       jansson-devel     jansson         jansson
+build   library:libseccomp         libseccomp-dev       libseccomp-devel  libseccomp      -
+build   library:ncursesw           libncurses-dev       ncurses-devel     ncurses         ncurses
+build   library:libedit            libedit-dev          libedit-devel     libedit         libedit
+build   library:libcurl            libcurl4-openssl-dev libcurl-devel     curl            curl
+build   library:libgit2            libgit2-dev          libgit2-devel     libgit2         libgit2
+build   library:libpcre2-8         libpcre2-dev         pcre2-devel       pcre2           pcre2
+build   library:libarchive         libarchive-dev       libarchive-devel  libarchive      libarchive
+test    library:cmocka             libcmocka-dev        libcmocka-devel   cmocka          cmocka
+test    system:curl                curl                 curl              curl            -
+test    system:openssl             openssl              openssl           openssl         -
+test    system:tmux                tmux                 tmux              tmux            -
+test    system:git-lfs             git-lfs              git-lfs           git-lfs         -
+test    system:python3             python3              python3           python          -
+test    system:cmp                 diffutils            diffutils         diffutils       -
+test    system:setpriv             util-linux           util-linux        util-linux      -
+test    system:ssh                 openssh-client       openssh-clients   openssh         -
+test    system:ps                  procps               procps-ng         procps-ng       -
+deb     program:dpkg-source        dpkg-dev             -                 -               -
+lint    program:clang-format       clang-format         clang-tools-extra clang           clang-format
+lint    program:clang-tidy         clang-tidy           clang-tools-extra clang           llvm
+lint    program:shellcheck         shellcheck           ShellCheck        shellcheck      shellcheck
+lint    module:ensurepip           python3-venv         python3           python          python
+fuzz    program:clang              clang                clang             clang           -
+fuzz    runtime:libfuzzer          libclang-rt-dev      compiler-rt       compiler-rt     -
+fuzz    program:llvm-symbolizer    llvm                 llvm              llvm            llvm
+microvm program:busybox            busybox-static       busybox           busybox         -
+microvm program:npm                npm                  npm               npm             -
+microvm program:dash               dash                 dash              dash            -
+qemu    program:qemu-system-x86_64 qemu-system-x86      qemu-system-x86   qemu-system-x86 -
+qemu    program:mke2fs             e2fsprogs            e2fsprogs         e2fsprogs       -
 TABLE
 }
 
 is_needed() {
     case $level:$1 in
-    *:build | test:test | deb:deb | lint:test | lint:lint) return 0 ;;
+    *:build | "$1:$1" | lint:test | microvm:test) return 0 ;;
     *) return 1 ;;
     esac
 }
+
+has_libfuzzer() (
+    scratch=$(mktemp -d)
+    trap 'rm -rf "$scratch"' EXIT
+    echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' |
+        clang -fsanitize=fuzzer,address,undefined -x c -o "$scratch/probe" -
+)
 
 is_present() {
     name=${1#*:}
@@ -59,6 +75,7 @@ is_present() {
     header:*) echo "#include <$name>" | cc -E - ;;
     library:*) pkg-config --exists "$name" ;;
     module:*) python3 -c "import $name" ;;
+    runtime:libfuzzer) has_libfuzzer ;;
     esac >/dev/null 2>&1
 }
 
@@ -96,10 +113,11 @@ run() {
     "$@"
 }
 
-case $level in
-build | test | deb | lint) ;;
-*) echo "usage: $0 [build|test|deb|lint]" >&2 && exit 2 ;;
-esac
+levels=$(requirements | cut -d ' ' -f 1 | uniq)
+if ! echo "$levels" | grep -qxF -- "$level"; then
+    echo "usage: $0 [$(echo "$levels" | paste -sd '|' -)]" >&2
+    exit 2
+fi
 
 manager=none
 for candidate in brew pacman dnf apt-get; do

@@ -7,8 +7,7 @@ FUZZ_CHOSEN := $(or $(ONLY),$(FUZZ_NAMES))
 
 .PHONY: fuzz
 fuzz:
-	@packaging/setup.sh build
-	@tests/fuzz/setup.sh
+	@packaging/setup.sh fuzz
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(FUZZ_FLAGS)' \
 		$(FUZZ_CHOSEN:%=$(BUILD)/fuzz/tests/fuzz/%)
 	@tests/fuzz/run.sh $(BUILD)/fuzz $(SECONDS) $(FUZZ_CHOSEN)

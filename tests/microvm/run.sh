@@ -21,20 +21,6 @@ die() {
     exit 1
 }
 
-# Each argument is PROGRAM=PACKAGE.
-install_missing() {
-    local pair missing=() as_root=()
-    for pair; do
-        command -v "${pair%=*}" >/dev/null || missing+=("${pair#*=}")
-    done
-    [ ${#missing[@]} -gt 0 ] || return 0
-    command -v apt-get >/dev/null || die "install these first: ${missing[*]}"
-    [ "$(id -u)" -eq 0 ] || as_root=(sudo)
-    "${as_root[@]}" apt-get update || true
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-        "${missing[@]}"
-}
-
 fetch_msb() {
     local archive=$cache/downloads/superradcompany-microsandbox-linux-x64-gnu-$MSB_VERSION.tgz
     [ -f "$archive" ] ||
@@ -114,7 +100,7 @@ make_disks() {
 }
 
 run_in_qemu() {
-    install_missing qemu-system-x86_64=qemu-system-x86 mke2fs=e2fsprogs
+    "$here/../../packaging/setup.sh" qemu
     fetch_kernel
     make_disks
     echo "This machine has no virtualization, so the microVMs run inside QEMU."
@@ -126,7 +112,6 @@ run_in_qemu() {
 }
 
 [ "$(uname -sm)" = "Linux x86_64" ] || die "this suite needs Linux on x86-64"
-install_missing busybox=busybox-static npm=npm dash=dash update-ca-certificates=ca-certificates
 mkdir -p "$cache/downloads"
 work=$(mktemp -d "$cache/work-XXXXXX")
 trap 'rm -rf "$work"' EXIT

@@ -1,7 +1,7 @@
 # The real msb and real microVMs. Downloads once, into $(BUILD)/microvm. ONLY is a pattern of names.
 .PHONY: test-microvm
 test-microvm:
-	@packaging/setup.sh test
+	@packaging/setup.sh microvm
 	@$(MAKE) --no-print-directory all $(BUILD)/tests/microvm/real
 	@tests/microvm/run.sh $(BUILD) $(BUILD)/tests/microvm/real '$(ONLY)'
 
