@@ -6,13 +6,12 @@
 #include <time.h>
 
 #include "base/directory.h"
-#include "base/file.h"
 #include "base/ignore.h"
 #include "base/os.h"
 #include "base/path.h"
 #include "base/route.h"
 #include "base/text.h"
-#include "sandbox/git/config.h"
+#include "sandbox/git/excludes.h"
 #include "sandbox/git/index.h"
 #include "sandbox/git/layout.h"
 
@@ -62,14 +61,6 @@ static void checkout_release(struct checkout *checkout)
     manifest_release(&checkout->tracked);
 }
 
-static void add_patterns(struct ignore *ignore, int directory, const char *name)
-{
-    AUTO(buffer) content = {0};
-    if (directory == AT_FDCWD ? file_read(name, MIB, &content, NULL)
-                              : file_read_at(directory, name, MIB, &content, NULL))
-        ignore_add(ignore, buffer_text(&content));
-}
-
 static void open_checkout(const struct walk *walk, struct checkout *checkout, const char *root)
 {
     const struct host *host = walk->scan->host;
@@ -79,16 +70,7 @@ static void open_checkout(const struct walk *walk, struct checkout *checkout, co
     AUTO_FREE char *config = common_dir ? path_join(common_dir, "config") : NULL;
     if (config)
         git_config_read(&checkout->config, config, NULL);
-    const struct git_setting *setting = git_config_find(&checkout->config, "core.excludesfile");
-    if (!setting)
-        setting = git_config_find(&walk->user_config, "core.excludesfile");
-    AUTO_FREE char *file =
-        setting ? path_expand(setting->value, root, host->home) : git_user_file(host, "ignore");
-    add_patterns(&checkout->excludes, AT_FDCWD, file);
-    if (common_dir) {
-        replace_text(&file, path_join(common_dir, "info/exclude"));
-        add_patterns(&checkout->excludes, AT_FDCWD, file);
-    }
+    git_excludes_load(&checkout->excludes, host, &walk->user_config, &checkout->config, common_dir);
 }
 
 static bool is_tracked(struct checkout *checkout, const char *path)
@@ -176,7 +158,7 @@ static bool walk_directory(const struct walk *walk, struct level level)
     }
     AUTO(ignore) ignore = {level.ignore, level.path, {0}};
     if (strings_contain(&names, ".gitignore")) {
-        add_patterns(&ignore, level.fd, ".gitignore");
+        ignore_load_at(&ignore, IGNORE_AS_GIT, level.fd);
         level.ignore = &ignore;
     }
     for (size_t i = 0; i < names.count && !is_full(walk); i++) {

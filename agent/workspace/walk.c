@@ -9,7 +9,7 @@
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "sandbox/git/config.h"
+#include "sandbox/git/excludes.h"
 
 enum {
     MAX_DEPTH = 128
@@ -48,16 +48,6 @@ static bool report_too_deep(const struct walk *walk, const char *path)
     return walk->visit(walk->data, &file);
 }
 
-static void read_ignore_file(struct ignore *ignore, int directory)
-{
-    static const char *const names[] = {".gitignore", ".ignore"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        AUTO(buffer) content = {0};
-        file_read_at(directory, names[i], MIB, &content, NULL);
-        ignore_add(ignore, buffer_text(&content));
-    }
-}
-
 static bool is_hidden(const struct plan *plan, const char *path)
 {
     const struct plan_rule *rule = plan_rules_at(&plan->controls, path);
@@ -70,7 +60,7 @@ static bool walk_directory(const struct walk *walk, struct level level)
 {
     AUTO(ignore) ignore = {level.ignore, level.path, {0}};
     AUTO(strings) names = {0};
-    read_ignore_file(&ignore, level.fd);
+    ignore_load_at(&ignore, IGNORE_AS_SEARCH, level.fd);
     AUTO(strings) others = {0};
     directory_list_kinds(level.fd, ".", &names, &others);
     char *const *other = strings_vector(&others);
@@ -103,7 +93,7 @@ static void descend(const struct walk *walk, int top, const char *path, const st
     }
     AUTO(ignore) ignore = {outer, path, {0}};
     AUTO_CLOSE int directory = directory_open_real(path);
-    read_ignore_file(&ignore, directory);
+    ignore_load_at(&ignore, IGNORE_AS_SEARCH, directory);
     AUTO_FREE char *next = xstrndup(walk->top, (size_t)(rest - walk->top) + strcspn(rest, "/"));
     descend(walk, top, next, &ignore);
 }
@@ -120,11 +110,11 @@ bool walk_local(const struct plan *plan, const struct place *place, file_visitor
         return error_set(error, "%s does not exist", place->path);
     if (fd < 0)
         return error_system(error, "cannot open %s", top);
-    AUTO(ignore) private_lists = {.directory = plan->host->project};
+    AUTO(ignore) excludes = {.directory = plan->host->project};
     if (path_within(top, plan->host->project))
-        git_add_private_ignores(&private_lists, plan->host);
+        git_excludes_load_project(&excludes, plan->host);
     if (place->is_directory)
-        descend(&walk, fd, plan->host->project, &private_lists);
+        descend(&walk, fd, plan->host->project, &excludes);
     else
         visit_file(&walk, fd, place->path);
     return true;

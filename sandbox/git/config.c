@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "base/file_real.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/variables.h"
@@ -232,20 +231,4 @@ void git_config_add_text(struct buffer *out, const char *key, const char *value)
     buffer_format(out, "]\n\t%s = ", last_dot + 1);
     add_quoted(out, value, strlen(value));
     buffer_add_char(out, '\n');
-}
-
-void git_add_private_ignores(struct ignore *ignore, const struct host *host)
-{
-    AUTO(git_config) config = {.home = host->home};
-    AUTO(buffer) content = {0};
-    git_config_read_user(&config, host);
-    const struct git_setting *named = git_config_find(&config, "core.excludesfile");
-    AUTO_FREE char *users =
-        named ? path_expand(named->value, host->home, host->home) : git_user_file(host, "ignore");
-    AUTO_FREE char *own = path_join(host->project, ".git/info/exclude");
-    file_read(users, MIB, &content, NULL);
-    ignore_add(ignore, buffer_text(&content));
-    buffer_release(&content);
-    file_read_real(own, MIB, &content, NULL);
-    ignore_add(ignore, buffer_text(&content));
 }

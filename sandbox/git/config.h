@@ -7,7 +7,6 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
-#include "base/ignore.h"
 #include "sandbox/host.h"
 
 struct git_setting {
@@ -50,8 +49,6 @@ enum {
 
 /* A file in the user's ~/.config/git, or where XDG_CONFIG_HOME moves it. The caller frees it. */
 char *git_user_file(const struct host *host, const char *name);
-/* Adds the patterns of the user's own list, and of the project's that is not shared. */
-void git_add_private_ignores(struct ignore *ignore, const struct host *host);
 
 /* Appends the setting as a config file has it, quoted so that it stays one value. */
 void git_config_add_text(struct buffer *out, const char *key, const char *value);

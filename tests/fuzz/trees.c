@@ -45,7 +45,7 @@ bool __wrap_pod_get_file(const struct pod *pod, const char *path, size_t limit, 
     return true;
 }
 
-void __wrap_git_add_private_ignores(void *ignore, const struct host *host)
+void __wrap_git_excludes_load_project(void *ignore, const struct host *host)
 {
     (void)ignore;
     (void)host;

@@ -8,7 +8,7 @@
 #include "base/ignore.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "sandbox/git/config.h"
+#include "sandbox/git/excludes.h"
 #include "worktree/moves.h"
 
 #define FORMAT "%y %m %s %i %T@ %C@ %P\\0"
@@ -18,7 +18,7 @@ enum {
     MAX_PATH = 4096,
 };
 
-struct sifting {
+struct filter {
     const struct inventory *inventory;
     struct manifest all;
     size_t next;
@@ -105,36 +105,33 @@ static bool list_all(const struct inventory *inventory, struct manifest *all, st
     return true;
 }
 
-static void add_patterns(const struct sifting *sifting, struct ignore *ignore, const char *name)
+static bool read_ignore_file(const void *source, const char *path, size_t limit, struct buffer *out)
 {
-    AUTO_FREE char *path = path_join(ignore->directory, name);
-    const struct entry *file = manifest_find(&sifting->all, path + 1);
-    AUTO(buffer) content = {0};
-    if (file && inventory_read(sifting->inventory, file, MIB, &content))
-        ignore_add(ignore, buffer_text(&content));
+    const struct filter *filter = source;
+    const struct entry *file = manifest_find(&filter->all, path + 1);
+    return file && inventory_read(filter->inventory, file, limit, out);
 }
 
 /* A file that was moved to an ignored place would otherwise arrive only as a deletion. */
-static bool is_listed_anyway(const struct sifting *sifting, const struct entry *entry)
+static bool is_listed_anyway(const struct filter *filter, const struct entry *entry)
 {
-    const struct inventory *inventory = sifting->inventory;
-    return moves_explain(&sifting->moves, entry) ||
+    const struct inventory *inventory = filter->inventory;
+    return moves_explain(&filter->moves, entry) ||
            (inventory->known && manifest_holds(inventory->known, entry->path)) ||
            (inventory->wanted && manifest_holds(inventory->wanted, entry->path));
 }
 
 /* Takes every entry below `directory`, for which the inventory's own is "/". */
-static void sift(struct sifting *sifting, const char *directory, const struct ignore *outer,
-                 bool ignored)
+static void filter_directory(struct filter *filter, const char *directory,
+                             const struct ignore *outer, bool ignored)
 {
-    const struct inventory *inventory = sifting->inventory;
+    const struct inventory *inventory = filter->inventory;
     AUTO(ignore) ignore = {outer, directory, {0}};
     if (!ignored)
-        add_patterns(sifting, &ignore, ".gitignore");
-    if (!ignored && inventory->for_search)
-        add_patterns(sifting, &ignore, ".ignore");
-    while (sifting->next < sifting->all.count) {
-        struct entry entry = sifting->all.entries[sifting->next];
+        ignore_load(&ignore, inventory->for_search ? IGNORE_AS_SEARCH : IGNORE_AS_GIT,
+                    read_ignore_file, filter);
+    while (filter->next < filter->all.count) {
+        struct entry entry = filter->all.entries[filter->next];
         AUTO_FREE char *path = path_join("/", entry.path);
         const char *rest = path_below(path, directory);
         if (text_is_empty(rest))
@@ -144,27 +141,27 @@ static void sift(struct sifting *sifting, const char *directory, const struct ig
         bool is_out = (ignored || ignore_matches(&ignore, path, is_deeper)) &&
                       !(inventory->named && path_within(inventory->named, path + 1));
         if (is_deeper) {
-            sift(sifting, path, &ignore, is_out);
+            filter_directory(filter, path, &ignore, is_out);
             continue;
         }
-        sifting->next++;
-        if (!is_out || (!inventory->for_search && is_listed_anyway(sifting, &entry)))
-            manifest_add_copy(sifting->kept, &entry);
+        filter->next++;
+        if (!is_out || (!inventory->for_search && is_listed_anyway(filter, &entry)))
+            manifest_add_copy(filter->kept, &entry);
     }
 }
 
 bool inventory_take(const struct inventory *inventory, struct manifest *manifest,
                     struct error *error)
 {
-    struct sifting sifting = {inventory, .kept = manifest};
-    AUTO(ignore) private_lists = {.directory = "/"};
-    git_add_private_ignores(&private_lists, inventory->host);
-    bool listed = list_all(inventory, &sifting.all, error);
+    struct filter filter = {inventory, .kept = manifest};
+    AUTO(ignore) excludes = {.directory = "/"};
+    git_excludes_load_project(&excludes, inventory->host);
+    bool listed = list_all(inventory, &filter.all, error);
     if (listed && inventory->known)
-        moves_open(&sifting.moves, inventory->known, &sifting.all);
+        moves_open(&filter.moves, inventory->known, &filter.all);
     if (listed)
-        sift(&sifting, "/", &private_lists, false);
-    manifest_release(&sifting.all);
-    moves_release(&sifting.moves);
+        filter_directory(&filter, "/", &excludes, false);
+    manifest_release(&filter.all);
+    moves_release(&filter.moves);
     return listed;
 }

@@ -81,7 +81,8 @@ static void ignores_as_git_does(const char *rules, const char *name)
 {
     AUTO(ignore) ignore = {.directory = scene.project};
     put(".gitignore", rules);
-    ignore_add(&ignore, rules);
+    AUTO_CLOSE int project = directory_open_real(scene.project);
+    ignore_load_at(&ignore, IGNORE_AS_GIT, project);
     assert_int_equal(ignore_matches(&ignore, at(name), false),
                      unconfined(fmt("git check-ignore '%s'", name)).status == 0);
 }
