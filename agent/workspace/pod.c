@@ -87,7 +87,7 @@ static bool read_place(struct workspace *workspace, const struct place *place, s
 {
     AUTO(mirror) mirror = {0};
     return open_pod(workspace, &mirror, error) &&
-           pod_get_file(&mirror.pod, place->stored, limit, out, NULL, error);
+           pod_get_file(&mirror.pod, place->stored, limit, out, error);
 }
 
 static bool write_place(struct workspace *workspace, const struct place *place,

@@ -75,8 +75,9 @@ static enum gate_verdict scan(const char *script)
     AUTO(strings) environment = {0};
     AUTO(gate_finding) finding = {0};
     strings_add_each(&environment, "HOME=/h", "PWD=/p", NULL);
-    gate_scan_script(&(struct gate_fence){"/p", "/h", &environment, refuse_outside, NULL}, script,
-                     &finding);
+    const char *const argv[] = {"bash", "-c", "--", script, NULL};
+    gate_scan_argv(&(struct gate_fence){"/p", "/h", &environment, refuse_outside, NULL},
+                   (char *const *)argv, &finding);
     REQUIRE((finding.verdict == GATE_ALLOW) == !finding.reason);
     return finding.verdict;
 }

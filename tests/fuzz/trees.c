@@ -34,12 +34,11 @@ bool __wrap_pod_run_checked(const struct pod *pod, const struct pod_command *com
 }
 
 bool __wrap_pod_get_file(const struct pod *pod, const char *path, size_t limit, struct buffer *out,
-                         mode_t *mode, struct error *error)
+                         struct error *error)
 {
     (void)pod;
     (void)path;
     (void)limit;
-    (void)mode;
     (void)error;
     buffer_add_text(out, "*.o\nbuild/\n!keep.o\n");
     return true;

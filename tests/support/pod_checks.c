@@ -135,20 +135,19 @@ void check_pod_client(const struct pod *pod)
 static int get_errno(const struct pod *pod, const char *path, size_t limit)
 {
     AUTO(buffer) content = {0};
-    return pod_get_file(pod, path, limit, &content, NULL, NULL) ? 0 : errno;
+    return pod_get_file(pod, path, limit, &content, NULL) ? 0 : errno;
 }
 
 void check_pod_files(const struct pod *pod)
 {
     const struct buffer content = {(char *)"a\0\xff\n", 4, 0};
     AUTO(buffer) back = {0};
-    mode_t mode = 0;
     assert_true(pod_put_file(pod, "/outputs/new/it's $x", &content, 0750, NULL));
     run_script(pod, "cd /outputs/new; ln -s it* link; mkfifo -m 600 fifo; mkdir -m 755 dir", 0, 0);
-    assert_true(pod_get_file(pod, "/outputs/new/link", 4, &back, &mode, NULL));
+    assert_true(pod_get_file(pod, "/outputs/new/link", 4, &back, NULL));
     assert_int_equal(back.length, 4);
     assert_memory_equal(back.data, content.data, 4);
-    assert_int_equal(mode, 0750);
+    assert_string_equal(run_script(pod, "stat -L -c %a /outputs/new/link", 0, 0), "750\n||0");
     assert_int_equal(get_errno(pod, "/outputs/new/link", 3), EFBIG);
     assert_int_equal(get_errno(pod, "/outputs/new/none", 9), ENOENT);
     assert_int_equal(get_errno(pod, "/outputs/new/dir", 9), EISDIR);
@@ -162,7 +161,7 @@ void check_pod_files(const struct pod *pod)
     for (size_t i = 0; i < listing.count; i++)
         seen = fmt("%s%s %o,", seen, listing.items[i].name, (unsigned)listing.items[i].mode);
     assert_string_equal(seen, "dir 40755,fifo 10600,it's $x 100600,link 120777,");
-    assert_int_equal(listing.items[2].size, 0);
+    assert_string_equal(run_script(pod, "stat -c %s /outputs/new/it*", 0, 0), "0\n||0");
 }
 
 static const char *

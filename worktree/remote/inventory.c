@@ -43,7 +43,7 @@ bool inventory_read(const struct inventory *inventory, const struct entry *entry
         path_join(is_copied ? inventory->copies : inventory->directory, entry->path);
     return S_ISREG(entry->mode) &&
            (is_copied ? file_read_real(path, limit, out, NULL)
-                      : pod_get_file(inventory->pod, path, limit, out, NULL, NULL));
+                      : pod_get_file(inventory->pod, path, limit, out, NULL));
 }
 
 /* Only ever compared, so any number that stands for the digits will do. */

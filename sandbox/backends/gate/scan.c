@@ -1,7 +1,6 @@
 #include "sandbox/backends/gate/scan.h"
 
 #include "sandbox/backends/gate/command.h"
-#include "sandbox/backends/gate/flow.h"
 #include "sandbox/backends/gate/programs.h"
 #include "sandbox/backends/gate/words.h"
 
@@ -16,15 +15,6 @@ static void judge_traps(struct gate_scan *scan)
         directories_merge(&anywhere, &scan->visited);
         gate_judge_command(scan, &command, &anywhere, &ignored);
     }
-}
-
-void gate_scan_script(const struct gate_fence *fence, const char *script,
-                      struct gate_finding *finding)
-{
-    AUTO(gate_scan) scan = {.fence = fence, .finding = finding};
-    AUTO_FREE char *word = word_from_text(script);
-    gate_judge_script(&(struct gate_call){&scan, fence->directory, "the shell", NULL}, word);
-    judge_traps(&scan);
 }
 
 void gate_scan_argv(const struct gate_fence *fence, char *const *argv, struct gate_finding *finding)

@@ -46,10 +46,7 @@ struct gate_finding {
     char *reason;
 };
 
-/* `finding` starts zeroed, and gets the strictest verdict. */
-void gate_scan_script(const struct gate_fence *fence, const char *script,
-                      struct gate_finding *finding);
-/* The same for words that no shell reads. `argv` ends with NULL. */
+/* Judges `argv`, which ends with NULL. `finding` starts zeroed, and gets the strictest verdict. */
 void gate_scan_argv(const struct gate_fence *fence, char *const *argv,
                     struct gate_finding *finding);
 void gate_finding_release(struct gate_finding *finding);

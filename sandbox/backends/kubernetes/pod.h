@@ -68,7 +68,6 @@ struct pod_entry {
     char *name;
     /* With its type. A link is not followed. */
     mode_t mode;
-    uint64_t size;
 };
 
 struct pod_listing {
@@ -80,9 +79,9 @@ struct pod_listing {
  * These three follow links in the pod. On failure errno is ENOENT, EISDIR, ENOTDIR, EACCES, EINVAL
  * (not a regular file), EFBIG, ETIMEDOUT or EIO.
  */
-/* Appends the content. `mode` gets the permissions, and may be NULL. */
+/* Appends the content. */
 bool pod_get_file(const struct pod *pod, const char *path, size_t limit, struct buffer *content,
-                  mode_t *mode, struct error *error);
+                  struct error *error);
 /* Replaces the file at once, and makes missing directories. */
 bool pod_put_file(const struct pod *pod, const char *path, const struct buffer *content,
                   mode_t mode, struct error *error);

@@ -9,7 +9,6 @@
 
 enum {
     TIMEOUT_S = 300,
-    MAX_MODE_LINE = 8,
     MAX_LISTING = 16 << 20,
     FIRST_REFUSAL = 70,
 };
@@ -22,7 +21,7 @@ static const char get_script[] = "[ -e \"$1\" ] || exit 70\n"
                                  "[ -f \"$1\" ] || exit 74\n"
                                  "[ -r \"$1\" ] || exit 73\n"
                                  "[ \"$(stat -L -c %s \"$1\")\" -le \"$2\" ] || exit 75\n"
-                                 "stat -L -c %a \"$1\" && exec cat \"$1\"\n";
+                                 "exec cat \"$1\"\n";
 
 /* The size tells a whole file from one whose connection was lost. */
 static const char put_script[] =
@@ -39,7 +38,7 @@ static const char list_script[] =
     "[ -e \"$1\" ] || exit 70\n"
     "[ -d \"$1\" ] || exit 72\n"
     "[ -r \"$1\" ] || exit 73\n"
-    "exec find \"$1/\" -mindepth 1 -maxdepth 1 -printf '%y %m %s %f\\0'\n";
+    "exec find \"$1/\" -mindepth 1 -maxdepth 1 -printf '%y %m %f\\0'\n";
 
 struct file_job {
     const char *verb;
@@ -86,22 +85,13 @@ static bool run_job(const struct pod *pod, const struct file_job *job, struct po
 }
 
 bool pod_get_file(const struct pod *pod, const char *path, size_t limit, struct buffer *content,
-                  mode_t *mode, struct error *error)
+                  struct error *error)
 {
     AUTO(pod_result) result = {0};
-    const struct file_job job = {"read", get_script, path, limit, .limit = limit + MAX_MODE_LINE};
+    const struct file_job job = {"read", get_script, path, limit, .limit = limit};
     if (!run_job(pod, &job, &result, error))
         return false;
-    char *end = NULL;
-    unsigned long permissions = strtoul(buffer_text(&result.output), &end, 8);
-    if (*end != '\n')
-        return refuse(&job, EIO, error);
-    size_t length = result.output.length - (size_t)(end + 1 - result.output.data);
-    if (length > limit)
-        return refuse(&job, EFBIG, error);
-    buffer_add(content, end + 1, length);
-    if (mode)
-        *mode = (mode_t)(permissions & 0777);
+    buffer_add(content, buffer_text(&result.output), result.output.length);
     return true;
 }
 
@@ -128,12 +118,11 @@ static bool add_entry(struct pod_listing *listing, const char *record)
         return false;
     char *rest = NULL;
     mode_t permissions = (mode_t)(strtoul(record + 1, &rest, 8) & 0777);
-    uint64_t size = strtoull(rest, &rest, 10);
     const char *name = text_after(rest, " ");
     if (!name || !*name || strchr(name, '/') || text_equal(name, ".") || text_equal(name, ".."))
         return false;
     listing->items = array_grow(listing->items, listing->count, sizeof(*listing->items));
-    listing->items[listing->count++] = (struct pod_entry){xstrdup(name), type | permissions, size};
+    listing->items[listing->count++] = (struct pod_entry){xstrdup(name), type | permissions};
     return true;
 }
 

@@ -147,7 +147,7 @@ static bool is_allowed(const struct trial *trial, const char *command)
     const struct gate_fence fence = {trial->project, trial->outside, &scene.environment, refuse,
                                      trial->project};
     AUTO(gate_finding) finding = {0};
-    gate_scan_script(&fence, command, &finding);
+    gate_scan_argv(&fence, (char *const *)ARGS("bash", "-c", "--", command), &finding);
     return finding.verdict == GATE_ALLOW;
 }
 
