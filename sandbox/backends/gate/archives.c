@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "sandbox/backends/gate/flow.h"
 #include "sandbox/backends/gate/paths.h"
 #include "sandbox/backends/gate/programs.h"
+#include "sandbox/backends/gate/tables.h"
 #include "sandbox/backends/gate/words.h"
 #include "sandbox/backends/gate/writes.h"
 
@@ -70,7 +70,7 @@ static void judge_tar(const struct gate_call *call, const struct gate_arguments 
     if (packs && snapshot)
         gate_write(call, snapshot, WRITE_FILE);
     if (helper)
-        gate_judge_script(call, helper);
+        call->scan->judge_script(call, helper);
     if (gate_option(arguments, "--checkpoint-action"))
         gate_runs_unseen(call, "an action at each checkpoint");
     judge_tar_members(*call, arguments);

@@ -1,6 +1,7 @@
 /* Compilers, build tools and package managers, as far as their words say where they write. */
 #include "base/text.h"
 #include "sandbox/backends/gate/programs.h"
+#include "sandbox/backends/gate/tables.h"
 #include "sandbox/backends/gate/words.h"
 #include "sandbox/backends/gate/writes.h"
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "sandbox/backends/gate/flow.h"
+#include "sandbox/backends/gate/expansion.h"
 #include "sandbox/backends/gate/programs.h"
 #include "sandbox/backends/gate/words.h"
 #include "sandbox/backends/gate/writes.h"
@@ -43,7 +43,7 @@ static void judge_eval(const struct gate_call *call, const struct strings *words
 {
     AUTO_FREE char *script = strings_join(words, " ");
     gate_runs_unseen(call, "text as a command");
-    gate_judge_script(call, script);
+    call->scan->judge_script(call, script);
 }
 
 static void judge_source(const struct gate_call *call, const struct strings *words)
@@ -115,7 +115,7 @@ static void judge_words(struct gate_call call, const struct strings *words,
 static void expand_each(struct gate_scan *scan, const struct strings *words, struct strings *out)
 {
     for (size_t i = 0; i < words->count && gate_spend_on_text(scan, words->items[i]); i++)
-        word_expand(scan, words->items[i], out);
+        gate_expand(scan, words->items[i], out);
 }
 
 static void judge_in(struct gate_scan *scan, const struct gate_command *command,

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "sandbox/backends/gate/paths.h"
 #include "sandbox/backends/gate/programs.h"
+#include "sandbox/backends/gate/tables.h"
 #include "sandbox/backends/gate/words.h"
 #include "sandbox/backends/gate/writes.h"
 

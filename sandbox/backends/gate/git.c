@@ -4,8 +4,10 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/backends/gate/expansion.h"
 #include "sandbox/backends/gate/paths.h"
 #include "sandbox/backends/gate/programs.h"
+#include "sandbox/backends/gate/tables.h"
 #include "sandbox/backends/gate/words.h"
 #include "sandbox/backends/gate/writes.h"
 
@@ -144,7 +146,7 @@ static void judge_config(const struct gate_call *call, const struct gate_argumen
     } else if (gate_option(arguments, "--system")) {
         gate_write(call, "/etc/gitconfig", WRITE_THROUGH);
     } else if (gate_option(arguments, "--global")) {
-        word_expand(call->scan, "~/.gitconfig", &global);
+        gate_expand(call->scan, "~/.gitconfig", &global);
         gate_write_each(call, &global, WRITE_THROUGH);
     } else {
         write_repository(call, arguments);

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "sandbox/backends/gate/flow.h"
 #include "sandbox/backends/gate/programs.h"
+#include "sandbox/backends/gate/tables.h"
 #include "sandbox/backends/gate/words.h"
 #include "sandbox/backends/gate/writes.h"
 
@@ -55,10 +55,10 @@ static void judge_shell(const struct gate_call *call, const struct gate_argument
         return;
     if (start.has_command) {
         if (start.operand)
-            gate_judge_script(call, start.operand);
+            call->scan->judge_script(call, start.operand);
     } else if (start.reads_input || !start.operand || text_equal(start.operand, "/dev/stdin")) {
         if (call->input)
-            gate_judge_script(call, call->input);
+            call->scan->judge_script(call, call->input);
         else
             gate_runs_unseen(call, "the text that it is fed");
     } else if (is_stream(start.operand) || (*start.operand == '$' && !strchr(start.operand, '/') &&

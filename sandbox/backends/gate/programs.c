@@ -8,10 +8,6 @@
 #include "sandbox/backends/gate/words.h"
 #include "sandbox/backends/gate/writes.h"
 
-static const struct gate_program *const tables[] = {
-    gate_files, gate_copies, gate_archives, gate_builders,    gate_editors,
-    gate_find,  gate_git,    gate_wrappers, gate_interpreters};
-
 void gate_writes_targets(const struct gate_call *call, const struct gate_arguments *arguments)
 {
     const struct strings targets = gate_targets(arguments);
@@ -74,8 +70,8 @@ bool gate_judge_by_table(const struct gate_call *call, const struct gate_program
 
 static bool judge_as(const struct gate_call *call, const char *name, const struct strings *words)
 {
-    for (size_t i = 0; i < COUNT_OF(tables); i++) {
-        if (gate_judge_by_table(call, tables[i], name, words))
+    for (const struct gate_program *const *table = call->scan->tables; *table; table++) {
+        if (gate_judge_by_table(call, *table, name, words))
             return true;
     }
     return false;

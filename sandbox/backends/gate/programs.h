@@ -1,12 +1,8 @@
-/* What the scan knows of programs. One that is in no table is taken to write nothing. */
+/* Judges a program's words by its row in one of the scan's tables. */
 #ifndef SANDBOX_BACKENDS_GATE_PROGRAMS_H
 #define SANDBOX_BACKENDS_GATE_PROGRAMS_H
 
 #include "sandbox/backends/gate/options.h"
-
-/* Each table is in the file of its name, and ends with a row without names. */
-extern const struct gate_program gate_files[], gate_copies[], gate_archives[], gate_builders[],
-    gate_editors[], gate_find[], gate_git[], gate_wrappers[], gate_interpreters[];
 
 /* `words` start with the program's name. `call` gives the directory and the input. */
 void gate_judge_program(const struct gate_call *call, const struct strings *words);

@@ -2,7 +2,8 @@
 #ifndef SANDBOX_BACKENDS_GATE_STATE_H
 #define SANDBOX_BACKENDS_GATE_STATE_H
 
-#include "sandbox/backends/gate/scan.h"
+#include "sandbox/backends/gate/fence.h"
+#include "sandbox/backends/gate/finding.h"
 
 /* Stands for a directory, path or link text that the scan cannot know. */
 #define GATE_UNKNOWN ""
@@ -15,9 +16,20 @@ struct gate_link {
     bool is_copy;
 };
 
+struct gate_call;
+struct gate_program;
+
 /* The lists only grow, since any command may fail or be skipped. */
 struct gate_scan {
     const struct gate_fence *fence;
+    /* The tables of known programs, ending with NULL. */
+    const struct gate_program *const *tables;
+    /*
+     * Judges the pattern `word` as the script of a new shell that `call` starts. It is a callback
+     * because scripts hold commands, and commands such as `sh -c` hold scripts in turn.
+     */
+    void (*judge_script)(const struct gate_call *call, const char *word);
+
     struct gate_finding *finding;
     size_t effort;
     int depth;

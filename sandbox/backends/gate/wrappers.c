@@ -1,7 +1,7 @@
 /* Programs that run the command in their operands. */
 #include "base/text.h"
-#include "sandbox/backends/gate/flow.h"
 #include "sandbox/backends/gate/programs.h"
+#include "sandbox/backends/gate/tables.h"
 #include "sandbox/backends/gate/words.h"
 #include "sandbox/backends/gate/writes.h"
 
@@ -26,7 +26,7 @@ static void judge_with_variables(const struct gate_call *call, const struct stri
 static void judge_joined(const struct gate_call *call, const struct gate_arguments *arguments)
 {
     AUTO_FREE char *script = strings_join(&arguments->operands, " ");
-    gate_judge_script(call, script);
+    call->scan->judge_script(call, script);
 }
 
 static void judge_env(const struct gate_call *call, const struct gate_arguments *arguments)
@@ -40,7 +40,7 @@ static void judge_env(const struct gate_call *call, const struct gate_arguments 
     AUTO_FREE char *rest = strings_join(&arguments->operands, " ");
     AUTO_FREE char *script = xformat("env %s %s", split, rest);
     gate_runs_unseen(call, "text as a command");
-    gate_judge_script(call, script);
+    call->scan->judge_script(call, script);
 }
 
 static void judge_sudo(const struct gate_call *call, const struct gate_arguments *arguments)
@@ -62,7 +62,7 @@ static void judge_flock(const struct gate_call *call, const struct gate_argument
         return;
     gate_write(call, gate_operand(arguments, 0), WRITE_FILE);
     if (word_listed(second, "-c --command") && gate_operand(arguments, 2))
-        gate_judge_script(call, gate_operand(arguments, 2));
+        call->scan->judge_script(call, gate_operand(arguments, 2));
     else
         judge_wrapped(call, arguments);
 }
@@ -72,7 +72,7 @@ static void judge_su(const struct gate_call *call, const struct gate_arguments *
     const char *script = gate_option(arguments, "-c --command");
     gate_runs_unseen(call, "a shell of its own");
     if (script)
-        gate_judge_script(call, script);
+        call->scan->judge_script(call, script);
 }
 
 static void judge_script(const struct gate_call *call, const struct gate_arguments *arguments)
@@ -81,7 +81,7 @@ static void judge_script(const struct gate_call *call, const struct gate_argumen
     const char *log = gate_operand(arguments, 0);
     gate_write(call, log ? log : "typescript", WRITE_FILE);
     if (script)
-        gate_judge_script(call, script);
+        call->scan->judge_script(call, script);
     else
         gate_runs_unseen(call, "a shell of its own");
 }
