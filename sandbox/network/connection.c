@@ -16,13 +16,8 @@ enum {
     LINGER_MS = 2000,
 };
 
-void connection_free(struct gateway_connection *connection)
+void connection_free(struct connection *connection)
 {
-    struct gateway_connection **link = &connection->gateway->connections;
-    while (*link != connection)
-        link = &(*link)->next;
-    *link = connection->next;
-    connection->gateway->connection_count--;
     watch_stop(&connection->reading);
     watch_stop(&connection->deadline);
     tunnel_release(&connection->tunnel);
@@ -38,23 +33,23 @@ void connection_free(struct gateway_connection *connection)
 
 static void end(void *data)
 {
-    connection_free(data);
+    struct connection *connection = data;
+    connection->callbacks->ended(connection->owner, connection);
 }
 
-struct gateway_connection *connection_new(struct gateway *gateway, enum connection_kind kind,
-                                          int client, int port)
+struct connection *connection_new(struct loop *loop, const struct connection_callbacks *callbacks,
+                                  void *owner, enum connection_kind kind, int client, int port)
 {
-    struct gateway_connection *connection = xcalloc(1, sizeof(*connection));
-    *connection = (struct gateway_connection){
-        gateway->connections,
-        gateway,
-        kind,
-        port,
-        client,
-        -1,
+    struct connection *connection = xcalloc(1, sizeof(*connection));
+    *connection = (struct connection){
+        .loop = loop,
+        .callbacks = callbacks,
+        .owner = owner,
+        .kind = kind,
+        .port = port,
+        .client = client,
+        .server = -1,
         .tunnel = {.outward.allowance = TUNNEL_UNLIMITED, .inward.allowance = TUNNEL_UNLIMITED}};
-    gateway->connections = connection;
-    gateway->connection_count++;
     return connection;
 }
 
@@ -69,16 +64,16 @@ static bool read_some(int fd, struct buffer *into)
 
 static void drain(void *data)
 {
-    struct gateway_connection *connection = data;
+    struct connection *connection = data;
     buffer_resize(&connection->received, 0);
     if (!read_some(connection->client, &connection->received))
-        connection_free(connection);
+        end(connection);
 }
 
 /* Closing at once, with a body unread, would reset the connection before the answer is read. */
-static void turn_away(struct gateway_connection *connection, const char *status, const char *why)
+static void turn_away(struct connection *connection, const char *status, const char *why)
 {
-    struct loop *loop = connection->gateway->loop;
+    struct loop *loop = connection->loop;
     AUTO_FREE char *body = xformat("dgc: %s\n", why);
     AUTO_FREE char *answer = xformat("HTTP/1.1 %s\r\nContent-Type: text/plain\r\nContent-Length: "
                                      "%zu\r\nConnection: close\r\n\r\n%s",
@@ -89,27 +84,27 @@ static void turn_away(struct gateway_connection *connection, const char *status,
     watch_timer(&connection->deadline, loop, LINGER_MS, end, connection);
 }
 
-static void refuse(struct gateway_connection *connection, const char *why)
+static void refuse(struct connection *connection, const char *why)
 {
-    gateway_record_refusal(connection->gateway, &connection->request.address, why);
+    connection->callbacks->refused(connection->owner, &connection->request.address, why);
     /* Most clients show only the status line. */
     turn_away(connection, "403 Not in sandbox_network_allow", why);
 }
 
-static void fail(struct gateway_connection *connection, const char *why)
+static void fail(struct connection *connection, const char *why)
 {
     turn_away(connection, "502 Bad Gateway", why);
 }
 
-static void relay(struct gateway_connection *connection)
+static void relay(struct connection *connection)
 {
     watch_stop(&connection->reading);
     watch_stop(&connection->deadline);
-    tunnel_start(&connection->tunnel, connection->gateway->loop, connection->client,
-                 connection->server, end, connection);
+    tunnel_start(&connection->tunnel, connection->loop, connection->client, connection->server, end,
+                 connection);
 }
 
-static void open_tunnel(struct gateway_connection *connection)
+static void open_tunnel(struct connection *connection)
 {
     buffer_add_text(&connection->tunnel.inward.pending,
                     "HTTP/1.1 200 Connection established\r\n\r\n");
@@ -122,7 +117,7 @@ static void open_tunnel(struct gateway_connection *connection)
  */
 static void on_upstream_answer(void *data)
 {
-    struct gateway_connection *connection = data;
+    struct connection *connection = data;
     bool open = read_some(connection->server, &connection->received);
     size_t length = proxy_head_length(&connection->received);
     if (!length && open && connection->received.length < MAX_HEAD)
@@ -138,11 +133,11 @@ static void on_upstream_answer(void *data)
     fail(connection, why);
 }
 
-static void send_request(struct gateway_connection *connection)
+static void send_request(struct connection *connection)
 {
     const struct proxy_request *request = &connection->request;
     struct tunnel_half *outward = &connection->tunnel.outward;
-    struct loop *loop = connection->gateway->loop;
+    struct loop *loop = connection->loop;
     AUTO(buffer) early = connection->received;
     connection->received = (struct buffer){0};
     if (request->path) {
@@ -172,7 +167,7 @@ static void send_request(struct gateway_connection *connection)
 
 static void on_dialled(void *data, int fd)
 {
-    struct gateway_connection *connection = data;
+    struct connection *connection = data;
     AUTO_FREE char *why = xformat("cannot connect: %s", strerror(connection->dial.error_number));
     connection->server = fd;
     dial_release(&connection->dial);
@@ -181,15 +176,14 @@ static void on_dialled(void *data, int fd)
     else if (connection->kind == CONNECTION_PROXIED)
         send_request(connection);
     else if (fd < 0)
-        connection_free(connection);
+        end(connection);
     else
         relay(connection);
 }
 
-void connection_dial(struct gateway_connection *connection)
+void connection_dial(struct connection *connection)
 {
-    dial_start(&connection->dial, connection->gateway->loop, connection->port, on_dialled,
-               connection);
+    dial_start(&connection->dial, connection->loop, connection->port, on_dialled, connection);
 }
 
 static json_t *look_up_name(const char *name)
@@ -211,7 +205,7 @@ static json_t *look_up_name(const char *name)
 
 static json_t *look_up(void *data, struct error *error)
 {
-    const struct gateway_connection *connection = data;
+    const struct connection *connection = data;
     (void)error;
     return json_pack("{so so}", "target", look_up_name(connection->request.address.host),
                      "upstream", look_up_name(connection->upstream.address.host));
@@ -220,7 +214,7 @@ static json_t *look_up(void *data, struct error *error)
 /* The addresses that were checked are the ones dialled, so a second lookup cannot change them. */
 static void after_lookup(void *data, json_t *found, const char *failure)
 {
-    struct gateway_connection *connection = data;
+    struct connection *connection = data;
     const struct address *address = &connection->request.address;
     const json_t *ips = json_object_get(found, "target");
     const json_t *proxy_ips = json_object_get(found, "upstream");
@@ -228,8 +222,7 @@ static void after_lookup(void *data, json_t *found, const char *failure)
     size_t allowed = 0;
     for (size_t i = 0; i < json_array_size(ips); i++) {
         const char *ip = json_string_value(json_array_get(ips, i));
-        if (!rules_allow_ip(&connection->gateway->policy->network_allow, ip, address->port) &&
-            !rules_allow_ip(&connection->gateway->approved, ip, address->port))
+        if (!connection->callbacks->allows_ip(connection->owner, ip, address->port))
             continue;
         allowed++;
         if (!chains)
@@ -252,35 +245,36 @@ static void after_lookup(void *data, json_t *found, const char *failure)
     }
 }
 
-void connection_answer(struct gateway_connection *connection, bool allowed)
+void connection_deny(struct connection *connection)
+{
+    AUTO_FREE char *place = address_text(&connection->request.address);
+    AUTO_FREE char *why = xformat(
+        "%s is not in sandbox_network_allow; /sandbox network allow %s adds it", place, place);
+    refuse(connection, why);
+}
+
+void connection_allow(struct connection *connection, const struct strings *environment)
 {
     const struct proxy_request *request = &connection->request;
     AUTO(error) error = {0};
-    AUTO_FREE char *place = address_text(&request->address);
-    AUTO_FREE char *why = xformat(
-        "%s is not in sandbox_network_allow; /sandbox network allow %s adds it", place, place);
-    connection->awaits_answer = false;
-    if (!allowed)
-        refuse(connection, why);
-    else if (!upstream_find(&connection->upstream, &connection->gateway->host->environment,
-                            &request->address, !request->path, &error))
+    if (!upstream_find(&connection->upstream, environment, &request->address, !request->path,
+                       &error))
         fail(connection, error.message);
     else if (connection->upstream.headers && request->path && request->chunked)
         turn_away(connection, "411 Length Required",
                   "a body for the user's own proxy needs a Content-Length");
     else
-        worker_start(&connection->lookup, connection->gateway->loop, look_up, after_lookup,
-                     connection);
+        worker_start(&connection->lookup, connection->loop, look_up, after_lookup, connection);
 }
 
 static void on_request(void *data)
 {
-    struct gateway_connection *connection = data;
+    struct connection *connection = data;
     bool open = read_some(connection->client, &connection->received);
     size_t length = proxy_head_length(&connection->received);
     AUTO(error) error = {0};
     if (!length && !open) {
-        connection_free(connection);
+        end(connection);
     } else if (!length) {
         if (connection->received.length > MAX_HEAD)
             turn_away(connection, "431 Request Header Fields Too Large", "the head is over 64 KiB");
@@ -291,13 +285,13 @@ static void on_request(void *data)
         buffer_drop_front(&connection->received, length);
         watch_stop(&connection->reading);
         watch_stop(&connection->deadline);
-        gateway_decide(connection->gateway, connection);
+        connection->callbacks->requested(connection->owner, connection);
     }
 }
 
-void connection_serve(struct gateway_connection *connection)
+void connection_serve(struct connection *connection)
 {
-    struct loop *loop = connection->gateway->loop;
+    struct loop *loop = connection->loop;
     watch_readable(&connection->reading, loop, connection->client, on_request, connection);
     watch_timer(&connection->deadline, loop, HEAD_MS, end, connection);
 }

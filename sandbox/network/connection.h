@@ -1,11 +1,9 @@
-/* One connection across the boundary: through the proxy, or to one port. Internal to the gateway.
- */
+/* One connection across the boundary, either through the proxy or to a single port. */
 #ifndef SANDBOX_NETWORK_CONNECTION_H
 #define SANDBOX_NETWORK_CONNECTION_H
 
 #include "base/worker.h"
 #include "sandbox/network/dial.h"
-#include "sandbox/network/gateway.h"
 #include "sandbox/network/proxy_request.h"
 #include "sandbox/network/rules.h"
 #include "sandbox/network/tunnel.h"
@@ -16,35 +14,55 @@ enum connection_kind {
     CONNECTION_PUBLISHED,
 };
 
-struct gateway_connection {
-    struct gateway_connection *next;
-    struct gateway *gateway;
+struct connection;
+
+/* What a connection asks of its owner, which alone knows the policy. */
+struct connection_callbacks {
+    /* A proxy request has come. Now or later, the owner calls `connection_allow` or `_deny`. */
+    void (*requested)(void *owner, struct connection *connection);
+    /* Returns true if an IP address that the requested name resolves to may be reached. */
+    bool (*allows_ip)(void *owner, const char *ip, int port);
+    /* The client is being refused `address`, for the reason `why`. */
+    void (*refused)(void *owner, const struct address *address, const char *why);
+    /* The connection is over, and the owner must free it. */
+    void (*ended)(void *owner, struct connection *connection);
+};
+
+struct connection {
+    struct loop *loop;
+    const struct connection_callbacks *callbacks;
+    void *owner;
     enum connection_kind kind;
-    /* For the last two kinds. */
+    /* The port to dial. A proxied connection learns it after its lookup. */
     int port;
     int client;
     int server;
-    /* What has arrived of a head: the client's, and then the upstream proxy's. */
+    /* The part of an HTTP head that has arrived: first the client's, then the upstream proxy's. */
     struct buffer received;
     struct watch reading;
     struct watch deadline;
     struct proxy_request request;
     struct upstream upstream;
-    bool awaits_answer;
     struct worker lookup;
     struct dial dial;
     struct tunnel tunnel;
+
+    /* These two are the owner's: its list, and whether it has asked the user about the request. */
+    struct connection *next;
+    bool awaits_answer;
 };
 
-/* Takes `client`. The gateway owns the connection, which frees itself when it ends. */
-struct gateway_connection *connection_new(struct gateway *gateway, enum connection_kind kind,
-                                          int client, int port);
-/* For a proxied one. */
-void connection_serve(struct gateway_connection *connection);
-/* For the others, once `dial` has its targets. */
-void connection_dial(struct gateway_connection *connection);
-/* When it awaits the user's answer. */
-void connection_answer(struct gateway_connection *connection, bool allowed);
-void connection_free(struct gateway_connection *connection);
+/* Takes `client`, and borrows the rest. The caller frees the result with `connection_free`. */
+struct connection *connection_new(struct loop *loop, const struct connection_callbacks *callbacks,
+                                  void *owner, enum connection_kind kind, int client, int port);
+/* Starts a proxied connection, by reading the client's request. */
+void connection_serve(struct connection *connection);
+/* Starts a connection to a single port. The caller first adds the targets to `dial`. */
+void connection_dial(struct connection *connection);
+/* Carries out the request, through the user's own proxy if `environment` names one. */
+void connection_allow(struct connection *connection, const struct strings *environment);
+/* Answers the request with status 403, and the grant that would allow it. */
+void connection_deny(struct connection *connection);
+void connection_free(struct connection *connection);
 
 #endif

@@ -39,8 +39,9 @@ static void announce(struct gateway *gateway, const char *text)
     gateway->notice(gateway->notice_data, text);
 }
 
-void gateway_record_refusal(struct gateway *gateway, const struct address *address, const char *why)
+static void on_refused(void *owner, const struct address *address, const char *why)
 {
+    struct gateway *gateway = owner;
     AUTO_FREE char *place = address_text(address);
     AUTO_FREE char *text = xformat("The sandbox refused a connection: %s.", why);
     log_event(gateway->host, "refused_host", json_pack("{so}", "host", json_text(place)));
@@ -55,25 +56,60 @@ static bool allows(const struct gateway *gateway, const struct address *address)
            rules_list_host(&gateway->approved, address);
 }
 
-static bool waits_for(const struct gateway_connection *connection, const char *place)
+static bool waits_for(const struct connection *connection, const char *place)
 {
     return connection->awaits_answer &&
            (!place || address_matches(&connection->request.address, place));
 }
 
-void gateway_decide(struct gateway *gateway, struct gateway_connection *connection)
+static void answer(const struct gateway *gateway, struct connection *connection, bool allowed)
 {
+    connection->awaits_answer = false;
+    if (allowed)
+        connection_allow(connection, &gateway->host->environment);
+    else
+        connection_deny(connection);
+}
+
+static void on_requested(void *owner, struct connection *connection)
+{
+    struct gateway *gateway = owner;
     const struct address *address = &connection->request.address;
     AUTO_FREE char *place = address_text(address);
     bool is_asked = false;
-    for (const struct gateway_connection *other = gateway->connections; other; other = other->next)
+    for (const struct connection *other = gateway->connections; other; other = other->next)
         is_asked = is_asked || waits_for(other, place);
     if (!allows(gateway, address) &&
         (is_asked || (gateway->ask && gateway->ask(gateway->ask_data, place))))
         connection->awaits_answer = true;
     else
-        connection_answer(connection, allows(gateway, address));
+        answer(gateway, connection, allows(gateway, address));
 }
+
+static bool allows_ip(void *owner, const char *ip, int port)
+{
+    const struct gateway *gateway = owner;
+    return rules_allow_ip(&gateway->policy->network_allow, ip, port) ||
+           rules_allow_ip(&gateway->approved, ip, port);
+}
+
+static void remove_connection(void *owner, struct connection *connection)
+{
+    struct gateway *gateway = owner;
+    struct connection **link = &gateway->connections;
+    while (*link != connection)
+        link = &(*link)->next;
+    *link = connection->next;
+    gateway->connection_count--;
+    connection_free(connection);
+}
+
+static const struct connection_callbacks callbacks = {
+    .requested = on_requested,
+    .allows_ip = allows_ip,
+    .refused = on_refused,
+    .ended = remove_connection,
+};
 
 void gateway_answer(struct gateway *gateway, const char *place, bool allowed)
 {
@@ -81,10 +117,10 @@ void gateway_answer(struct gateway *gateway, const char *place, bool allowed)
         strings_add_once(&gateway->approved, place);
         log_grant(gateway->host, true, "sandbox_network_allow", place);
     }
-    for (struct gateway_connection *connection = gateway->connections; connection;
+    for (struct connection *connection = gateway->connections; connection;
          connection = connection->next) {
         if (waits_for(connection, place))
-            connection_answer(connection, allowed);
+            answer(gateway, connection, allowed);
     }
 }
 
@@ -96,7 +132,7 @@ static bool is_private(const struct boundary *boundary)
 }
 
 /* A server may be in an older boundary, and "localhost" may have meant either family to it. */
-static void dial_inside(const struct gateway *gateway, struct gateway_connection *connection)
+static void dial_inside(const struct gateway *gateway, struct connection *connection)
 {
     for (struct boundary *boundary = *gateway->boundaries; boundary; boundary = boundary->next) {
         bool serves = boundary->lane == LANE_COMMANDS && is_private(boundary);
@@ -129,8 +165,11 @@ static void on_connection(void *data)
         watch_timer(&listener->watch, gateway->loop, PAUSE_MS, await_connection, listener);
         return;
     }
-    struct gateway_connection *connection =
-        connection_new(gateway, listener->kind, client, listener->port);
+    struct connection *connection =
+        connection_new(gateway->loop, &callbacks, gateway, listener->kind, client, listener->port);
+    connection->next = gateway->connections;
+    gateway->connections = connection;
+    gateway->connection_count++;
     if (listener->kind == CONNECTION_PROXIED) {
         connection_serve(connection);
         return;
@@ -244,7 +283,7 @@ static void close_listeners(struct gateway *gateway, const struct boundary *leav
     }
 }
 
-static bool is_revoked(const struct gateway *gateway, const struct gateway_connection *connection)
+static bool is_revoked(const struct gateway *gateway, const struct connection *connection)
 {
     if (!is_wanted(gateway->policy, connection->kind, connection->port))
         return true;
@@ -257,11 +296,11 @@ void gateway_update(struct gateway *gateway)
 {
     const struct policy *policy = gateway->policy;
     close_listeners(gateway, NULL, false);
-    for (struct gateway_connection *connection = gateway->connections, *next = NULL; connection;
+    for (struct connection *connection = gateway->connections, *next = NULL; connection;
          connection = next) {
         next = connection->next;
         if (is_revoked(gateway, connection))
-            connection_free(connection);
+            remove_connection(gateway, connection);
     }
     for (struct boundary *boundary = *gateway->boundaries; boundary; boundary = boundary->next) {
         if (!is_private(boundary))
@@ -284,7 +323,7 @@ void gateway_release(struct gateway *gateway)
 {
     close_listeners(gateway, NULL, true);
     while (gateway->connections)
-        connection_free(gateway->connections);
+        remove_connection(gateway, gateway->connections);
     strings_release(&gateway->approved);
     strings_release(&gateway->refusals);
     strings_release(&gateway->announced);

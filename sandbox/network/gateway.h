@@ -27,7 +27,7 @@ struct gateway {
     void *ask_data;
 
     struct listener *listeners;
-    struct gateway_connection *connections;
+    struct connection *connections;
     size_t connection_count;
     /* What the user has allowed for this launch, as HOST:PORT. */
     struct strings approved;
@@ -44,10 +44,5 @@ void gateway_leave(struct gateway *gateway, const struct boundary *boundary);
 /* A NULL `place` answers every connection that waits, and must be a refusal. */
 void gateway_answer(struct gateway *gateway, const char *place, bool allowed);
 void gateway_release(struct gateway *gateway);
-
-/* For connections. */
-void gateway_decide(struct gateway *gateway, struct gateway_connection *connection);
-void gateway_record_refusal(struct gateway *gateway, const struct address *address,
-                            const char *why);
 
 #endif
