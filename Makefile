@@ -70,7 +70,7 @@ all: $(BUILD)/dgc $(HELPERS)
 $(BUILD)/dgc: $(call objects,tui/front/main.c) $(ARCHIVE) | $(HELPERS)
 	$(LINK) $(call libraries,$(FRONT_PACKAGES))
 
-$(BUILD)/dgc-shell: $(call objects,tui/shell/main.c) $(ARCHIVE)
+$(BUILD)/dgc-shell: $(call objects,tui/app/main.c) $(ARCHIVE)
 	$(LINK) $(call libraries,$(SHELL_PACKAGES))
 
 $(BUILD)/dgc-supervisor: $(call objects,sandbox/supervisor/main.c) $(ARCHIVE)

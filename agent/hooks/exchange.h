@@ -2,7 +2,7 @@
 #ifndef AGENT_HOOKS_EXCHANGE_H
 #define AGENT_HOOKS_EXCHANGE_H
 
-#include "agent/tools/tool.h"
+#include "agent/tool_api/tool.h"
 
 /* Everything is borrowed until the hooks are done. */
 struct hook_occasion {

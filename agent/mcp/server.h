@@ -2,8 +2,8 @@
 #ifndef AGENT_MCP_SERVER_H
 #define AGENT_MCP_SERVER_H
 
-#include "agent/mcp/link.h"
-#include "agent/tools/tool.h"
+#include "agent/mcp/rpc.h"
+#include "agent/tool_api/tool.h"
 
 enum mcp_state {
     MCP_STOPPED,

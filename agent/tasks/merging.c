@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "agent/jobs/background.h"
-#include "agent/tasks/integration.h"
+#include "agent/merge/integration.h"
 #include "agent/tasks/state.h"
 #include "base/excerpt.h"
 #include "base/text.h"

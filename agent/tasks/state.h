@@ -3,7 +3,7 @@
 #define AGENT_TASKS_STATE_H
 
 #include "agent/context/question.h"
-#include "agent/tasks/offer.h"
+#include "agent/merge/offer.h"
 #include "agent/tasks/task.h"
 #include "base/worker.h"
 #include "config/connection.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "agent/context/helper.h"
-#include "agent/tasks/setting.h"
+#include "agent/tasks/isolation.h"
 #include "agent/tasks/state.h"
 #include "base/path.h"
 #include "base/shell_lexer.h"

@@ -2,7 +2,7 @@
 #ifndef AGENT_TASKS_TASK_H
 #define AGENT_TASKS_TASK_H
 
-#include "agent/tools/tool.h"
+#include "agent/tool_api/tool.h"
 
 /* An agent's tasks that are under way. Zeroed, there are none. */
 struct tasks {

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "agent/jobs/background.h"
-#include "agent/tools/tool.h"
+#include "agent/tool_api/tool.h"
 #include "base/text.h"
 #include "sandbox/traits.h"
 

@@ -1,7 +1,7 @@
 /* The tools that list a directory, and fetch a file from a pod. */
 #include <string.h>
 
-#include "agent/tools/tool.h"
+#include "agent/tool_api/tool.h"
 #include "base/directory.h"
 #include "base/file.h"
 #include "base/file_real.h"

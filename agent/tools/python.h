@@ -3,7 +3,7 @@
 #ifndef AGENT_TOOLS_PYTHON_H
 #define AGENT_TOOLS_PYTHON_H
 
-#include "agent/tools/tool.h"
+#include "agent/tool_api/tool.h"
 
 /* Zeroed, none runs. */
 struct interpreter {

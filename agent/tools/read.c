@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "agent/tools/tool.h"
+#include "agent/tool_api/tool.h"
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/unicode.h"

@@ -2,7 +2,7 @@
 #ifndef AGENT_TOOLS_REVISION_H
 #define AGENT_TOOLS_REVISION_H
 
-#include "agent/tools/tool.h"
+#include "agent/tool_api/tool.h"
 #include "base/encoding.h"
 #include "base/file.h"
 

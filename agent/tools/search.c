@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "agent/jobs/background.h"
+#include "agent/tool_api/tool.h"
 #include "agent/tools/line_pattern.h"
-#include "agent/tools/tool.h"
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/glob.h"

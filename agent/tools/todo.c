@@ -1,5 +1,5 @@
 /* The tool that keeps the model's list of steps. */
-#include "agent/tools/tool.h"
+#include "agent/tool_api/tool.h"
 #include "base/text.h"
 
 static const struct {

@@ -5,7 +5,7 @@
 #include "agent/context/question.h"
 #include "agent/hooks/batch.h"
 #include "agent/model/reply.h"
-#include "agent/tools/runner.h"
+#include "agent/tool_api/runner.h"
 
 /* Zeroed, it is idle. */
 struct call {

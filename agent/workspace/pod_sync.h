@@ -2,7 +2,7 @@
 #ifndef AGENT_WORKSPACE_POD_SYNC_H
 #define AGENT_WORKSPACE_POD_SYNC_H
 
-#include "agent/tasks/offer.h"
+#include "agent/merge/offer.h"
 #include "sandbox/network/dial.h"
 #include "worktree/remote/mirror.h"
 

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "tui/screen/external_editor.h"
 #include "tui/screen/styled.h"
-#include "tui/shell/slash.h"
+#include "tui/slash/slash.h"
 
 static const char exit_hint[] = "Ctrl-C again, or Ctrl-D, exits";
 

@@ -6,7 +6,7 @@
 #include "base/unicode.h"
 #include "tui/screen/list.h"
 #include "tui/screen/styled.h"
-#include "tui/shell/slash.h"
+#include "tui/slash/slash.h"
 
 enum {
     MENU_ROWS = 12,

@@ -2,9 +2,9 @@
 #ifndef TUI_SCREEN_COMPOSER_H
 #define TUI_SCREEN_COMPOSER_H
 
+#include "tui/editing/completion.h"
+#include "tui/editing/history.h"
 #include "tui/screen/input.h"
-#include "tui/shell/completion.h"
-#include "tui/shell/history.h"
 
 /* The owner sets the first three, which are borrowed. */
 struct composer {

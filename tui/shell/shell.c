@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "tui/shell/slash.h"
+#include "tui/slash/slash.h"
 #include "tui/status.h"
 #include "worktree/transaction.h"
 #include "worktree/worktree.h"

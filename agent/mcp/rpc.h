@@ -1,0 +1,46 @@
+/* JSON-RPC with a program, one message on each line. All that it sends is untrusted. */
+#ifndef AGENT_MCP_RPC_H
+#define AGENT_MCP_RPC_H
+
+#include "agent/jobs/command.h"
+#include "base/json.h"
+
+enum {
+    LINK_METHOD_NOT_FOUND = -32601
+};
+
+/* Borrows its arguments. `result` is NULL on failure, and `fault` then has at least a message. */
+typedef void link_answer(void *data, const json_t *result, const json_t *fault);
+
+/* The owner sets the first group. No callback may release the link. */
+struct link {
+    void (*notified)(void *data, const char *method);
+    /* `cause` is borrowed. */
+    void (*ended)(void *data, const char *cause);
+    void *data;
+
+    struct command command;
+    struct buffer line;
+    /* The end of its standard error. */
+    struct buffer log;
+    /* Static; why dgc ends it, or NULL. */
+    const char *complaint;
+    struct link_request *waiting;
+    json_int_t last_id;
+};
+
+/* Fills in the input and the callbacks of `spec`. */
+bool link_open(struct link *link, const struct context *context, struct command_spec spec,
+               struct error *error);
+/* These take `params`, which may be NULL. A request gives its id. */
+json_int_t link_request(struct link *link, const char *method, json_t *params, link_answer *answer,
+                        void *data);
+void link_notify(struct link *link, const char *method, json_t *params);
+/* Tells the program, unless it has answered. No callback follows. */
+void link_cancel(struct link *link, json_int_t id, const char *reason);
+/* Fails the requests that wait, and ends the program. `ended` is not called. */
+void link_close(struct link *link, const char *cause);
+/* For dgc's exit. It blocks for a moment, in which the program can end by itself. */
+void link_let_end(struct link *link);
+
+#endif

@@ -1,0 +1,152 @@
+#include "agent/merge/integration.h"
+
+#include "agent/permissions/permissions.h"
+#include "base/path.h"
+#include "worktree/merge.h"
+#include "worktree/transaction.h"
+
+enum {
+    LISTED = 40
+};
+
+static void decide_one(const struct context *context, const char *path, enum zone zone,
+                       struct decision *decision)
+{
+    AUTO_FREE char *copy = xstrdup(path);
+    const struct place place = {copy, copy, .zone = zone};
+    const struct permission_request request = {"Edit", ACTION_EDIT, .place = &place};
+    const struct permission_request as_write = {"Write", ACTION_EDIT, .place = &place};
+    AUTO(decision) other = {0};
+    if (zone != ZONE_PROJECT) {
+        *decision = (struct decision){VERDICT_DENY, .reason = xformat("%s is protected", path)};
+        return;
+    }
+    permissions_decide(&context->config->settings, context->host, &request, decision);
+    permissions_decide(&context->config->settings, context->host, &as_write, &other);
+    if (other.verdict > decision->verdict) {
+        struct decision weaker = *decision;
+        *decision = other;
+        other = weaker;
+    }
+}
+
+/* The strictest verdict on any path stands for all. */
+static bool decide(const struct context *context, const struct changes *changes,
+                   struct decision *strictest, struct error *error)
+{
+    AUTO(strings) paths = {0};
+    AUTO_FREE enum zone *zones = xcalloc(changes->count, sizeof(*zones));
+    for (size_t i = 0; i < changes->count; i++)
+        strings_push(&paths, path_join(context->host->project, changes->items[i].path));
+    if (!context->local_files->classify(context->local_files, &paths, zones, error))
+        return false;
+    for (size_t i = 0; i < paths.count; i++) {
+        AUTO(decision) decision = {0};
+        decide_one(context, paths.items[i], zones[i], &decision);
+        if (decision.verdict > strictest->verdict ||
+            (strictest->routine && decision.verdict == VERDICT_ASK && !decision.routine)) {
+            decision_release(strictest);
+            *strictest = decision;
+            decision = (struct decision){0};
+        }
+    }
+    return true;
+}
+
+static void add_remark(struct buffer *out, const char *start, const struct strings *paths)
+{
+    AUTO_FREE char *list = strings_summary(paths, LISTED);
+    if (paths->count)
+        buffer_format(out, "%s: %s.\n", start, list);
+}
+
+static json_t *pack(enum proposal_kind kind, const struct decision *decision,
+                    const struct collected *work, const struct merged *merged, struct error *error)
+{
+    const struct changes *shown = kind == PROPOSAL_CONFLICT ? &work->changes : &merged->changes;
+    AUTO(buffer) diff = {0};
+    AUTO(buffer) files = {0};
+    AUTO(buffer) remarks = {0};
+    if (!changes_write_diff(shown, &diff, error))
+        return NULL;
+    changes_list(shown, LISTED, &files);
+    add_remark(&remarks, "Ignored by git, and so not brought along but discarded", &work->ignored);
+    add_remark(&remarks, "These have conflict markers", &merged->marked);
+    return json_pack(
+        "{si so so* so so so}", "kind", (int)kind, "reason", json_text(decision->reason), "rule",
+        decision->rule ? json_text(decision->rule) : NULL, "diff", json_text(diff.data), "files",
+        json_text(files.data), "remarks", json_text(remarks.data));
+}
+
+struct proposal proposal_read(const json_t *json)
+{
+    return (struct proposal){(enum proposal_kind)json_get_integer(json, "kind"),
+                             json_get_text(json, "reason"),
+                             json_get_text(json, "rule"),
+                             json_get_text(json, "diff"),
+                             json_get_text(json, "files"),
+                             json_get_text(json, "remarks")};
+}
+
+static bool collect(const struct context *context, const struct worktree *worktree,
+                    struct collected *work, struct error *error)
+{
+    return collect_work(worktree, context->host, &context->config->settings.policy, work, error);
+}
+
+json_t *integration_propose(const struct context *context, const struct worktree *worktree,
+                            bool markers, struct error *error)
+{
+    static const enum proposal_kind kinds[] = {[VERDICT_ALLOW] = PROPOSAL_ALLOWED,
+                                               [VERDICT_ASK] = PROPOSAL_ASK,
+                                               [VERDICT_DENY] = PROPOSAL_DENIED};
+    AUTO(collected) work = {0};
+    AUTO(merged) merged = {0};
+    AUTO(decision) decision = {0};
+    AUTO_FREE char *file = worktree_file(worktree, "proposal");
+    if (!collect(context, worktree, &work, error) ||
+        (work.changes.count &&
+         !merge_work(worktree, context->host, &work, markers, &merged, error)))
+        return NULL;
+    if (merged.conflicts.count) {
+        AUTO_FREE char *list = strings_summary(&merged.conflicts, LISTED);
+        decision.reason = xformat("it conflicts with the project in %s", list);
+        return pack(PROPOSAL_CONFLICT, &decision, &work, &merged, error);
+    }
+    if (!merged.changes.count) {
+        worktree_remove(worktree, NULL);
+        return pack(PROPOSAL_EMPTY, &decision, &work, &merged, error);
+    }
+    if (!decide(context, &merged.changes, &decision, error) ||
+        !changes_save(&merged.changes, file, error))
+        return NULL;
+    return pack(kinds[decision.verdict], &decision, &work, &merged, error);
+}
+
+json_t *integration_apply(const struct context *context, const struct worktree *worktree,
+                          struct error *error)
+{
+    AUTO_FREE char *file = worktree_file(worktree, "proposal");
+    AUTO(changes) changes = {0};
+    AUTO(decision) decision = {0};
+    /* The user may have taken minutes, in which a path became protected. */
+    if (!changes_load(&changes, file, error) || !decide(context, &changes, &decision, error))
+        return NULL;
+    if (decision.verdict == VERDICT_DENY)
+        return json_false();
+    enum transaction_outcome outcome = transaction_apply(context->host, &changes, error);
+    if (outcome == TRANSACTION_DONE)
+        worktree_remove(worktree, NULL);
+    return outcome == TRANSACTION_FAILED ? NULL : json_boolean(outcome == TRANSACTION_DONE);
+}
+
+json_t *integration_describe(const struct context *context, const struct worktree *worktree,
+                             struct error *error)
+{
+    AUTO(collected) work = {0};
+    AUTO(buffer) diff = {0};
+    return collect(context, worktree, &work, error) &&
+                   changes_write_diff(&work.changes, &diff, error)
+               ? json_text(diff.data)
+               : NULL;
+}

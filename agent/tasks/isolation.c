@@ -1,0 +1,63 @@
+#include "agent/tasks/isolation.h"
+
+#include "base/directory.h"
+#include "base/path.h"
+#include "worktree/git.h"
+
+void setting_make_host(struct host *host, const struct host *parent, const struct origin *origin,
+                       const char *tree)
+{
+    AUTO_FREE char *same_place = path_join(tree, path_below(parent->directory, parent->project));
+    AUTO_CLOSE int exists = directory_open_real(same_place);
+    host_copy(host, parent);
+    host->parent = parent;
+    replace_text(&host->project, xstrdup(tree));
+    replace_text(&host->directory, path_tidy(exists >= 0 ? same_place : tree));
+    origin_list_shared(origin, parent, &host->shared_paths);
+    git_forget_repository(&host->environment);
+}
+
+/* The caller frees it. */
+static char *locate(const struct host *parent, const char *configured)
+{
+    AUTO_FREE char *path = path_expand(configured, parent->project, parent->home);
+    return route_locate(path);
+}
+
+/* One inside the project grants the parent nothing, and must not uncover that to the sub-agent. */
+static void move_grants(struct strings *paths, const struct host *parent)
+{
+    for (size_t i = paths->count; i-- > 0;) {
+        AUTO_FREE char *real = locate(parent, paths->items[i]);
+        if (path_within(real, parent->project))
+            strings_remove(paths, i);
+        else
+            replace_text(&paths->items[i],
+                         path_expand(paths->items[i], parent->project, parent->home_as_given));
+    }
+}
+
+static void move_restrictions(struct strings *paths, const struct host *parent)
+{
+    for (size_t i = 0; i < paths->count; i++) {
+        AUTO_FREE char *real = locate(parent, paths->items[i]);
+        const char *relative = path_below(real, parent->project);
+        replace_text(&paths->items[i], relative ? path_join(".", relative) : take_text(&real));
+    }
+}
+
+void setting_make_policy(struct policy *policy, const struct policy *parents,
+                         const struct host *parent)
+{
+    policy_copy(policy, parents);
+    move_grants(&policy->read_allow, parent);
+    move_grants(&policy->write_allow, parent);
+    move_grants(&policy->socket_allow, parent);
+    policy->keeps_cache = policy->worktree_commit = false;
+    strings_release(&policy->port_publish);
+    move_restrictions(&policy->protect, parent);
+    move_restrictions(&policy->hide, parent);
+    if (policy->bwrap_path)
+        replace_text(&policy->bwrap_path,
+                     path_expand(policy->bwrap_path, parent->project, parent->home));
+}

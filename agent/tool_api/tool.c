@@ -1,0 +1,161 @@
+#include "agent/tool_api/tool.h"
+
+#include "agent/mcp/servers.h"
+#include "base/path.h"
+#include "base/text.h"
+
+#define LARGEST_NUMBER 1e9
+
+static const struct tool *const tools[] = {
+    &bash_tool, &bash_output_tool, &bash_kill_tool,   &read_tool, &write_tool,
+    &edit_tool, &multi_edit_tool,  &apply_patch_tool, &list_tool, &download_tool,
+    &glob_tool, &grep_tool,        &todo_tool,        &task_tool, &python_tool};
+
+const struct tool *tool_find(const struct context *context, const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(tools); i++) {
+        if (text_equal(tools[i]->name, name))
+            return tools[i];
+    }
+    return context->servers ? mcp_find_tool(context->servers, name) : NULL;
+}
+
+static const char *type_name(json_type type)
+{
+    static const char *const names[] = {[JSON_STRING] = "string",
+                                        [JSON_REAL] = "number",
+                                        [JSON_TRUE] = "boolean",
+                                        [JSON_ARRAY] = "array"};
+    return names[type];
+}
+
+static json_t *object_schema(const struct parameter *parameter)
+{
+    json_t *properties = json_object();
+    json_t *required = json_array();
+    for (; parameter->name; parameter++) {
+        json_object_set_new(properties, parameter->name,
+                            json_pack("{ss ss so*}", "type", type_name(parameter->type),
+                                      "description", parameter->description, "items",
+                                      parameter->items ? object_schema(parameter->items) : NULL));
+        if (parameter->required)
+            json_array_append_new(required, json_string(parameter->name));
+    }
+    return json_pack("{ss so so}", "type", "object", "properties", properties, "required",
+                     required);
+}
+
+json_t *tool_schema(const struct tool *tool, json_t *parameters)
+{
+    return json_pack("{ss s{ss so so}}", "type", "function", "function", "name", tool->name,
+                     "description", json_text(tool->description), "parameters", parameters);
+}
+
+json_t *tool_schemas(const struct context *context)
+{
+    enum sandbox_mode mode = context->config->settings.policy.mode;
+    json_t *schemas = json_array();
+    for (size_t i = 0; i < COUNT_OF(tools); i++) {
+        if (!text_in(tools[i]->rule_name, permissions_sandbox_denials(mode)) &&
+            !(tools[i]->refusal && tools[i]->refusal(context)))
+            json_array_append_new(schemas,
+                                  tool_schema(tools[i], object_schema(tools[i]->parameters)));
+    }
+    if (context->servers)
+        mcp_add_schemas(context->servers, schemas);
+    return schemas;
+}
+
+/* Small models quote numbers and leave ids unquoted. NULL when the value has no such reading. */
+static json_t *convert(json_t *value, json_type type)
+{
+    AUTO_FREE char *text = json_as_text(value);
+    double number = 0;
+    bool on = false;
+    if (type == JSON_STRING)
+        return json_is_string(value) || json_is_integer(value) ? json_string(text) : NULL;
+    AUTO_JSON json_t *list = type == JSON_ARRAY ? json_loads(text, 0, NULL) : NULL;
+    if (type == JSON_ARRAY)
+        return json_is_array(list) ? json_incref(list) : NULL;
+    if (type == JSON_TRUE)
+        return text_to_switch(text, &on) ? json_boolean(on) : NULL;
+    if (!text_to_number(text, &number) || number < 0 || number > LARGEST_NUMBER)
+        return NULL;
+    return json_is_number(value) ? json_incref(value) : json_real(number);
+}
+
+static bool check_members(const struct tool *tool, const struct parameter *parameter,
+                          json_t *object, struct error *error)
+{
+    for (; parameter->name; parameter++) {
+        json_t *value = json_object_get(object, parameter->name);
+        if (!value || json_is_null(value)) {
+            if (parameter->required)
+                return error_set(error, "%s needs the argument \"%s\"", tool->name,
+                                 parameter->name);
+            continue;
+        }
+        json_t *converted = convert(value, parameter->type);
+        if (!converted)
+            return error_set(error, "the argument \"%s\" must be a%s %s%s", parameter->name,
+                             parameter->items ? "n" : "", type_name(parameter->type),
+                             parameter->type == JSON_REAL ? " from 0 to 1000000000" : "");
+        json_object_set_new(object, parameter->name, converted);
+        for (size_t i = 0; parameter->items && i < json_array_size(converted); i++) {
+            if (!check_members(tool, parameter->items, json_array_get(converted, i), error))
+                return error_wrap(error, "item %zu of \"%s\"", i + 1, parameter->name);
+        }
+    }
+    return true;
+}
+
+bool tool_check_arguments(const struct tool *tool, json_t *arguments, struct error *error)
+{
+    return check_members(tool, tool->parameters, arguments, error);
+}
+
+const char *tool_outside_reason(const struct tool_use *use)
+{
+    const char *reason =
+        use->tool == &bash_tool ? json_get_text(use->arguments, "outside_reason") : NULL;
+    return text_is_empty(reason) || use->context->config->settings.policy.mode == SANDBOX_OFF
+               ? NULL
+               : reason;
+}
+
+struct permission_request tool_request(const struct tool_use *use)
+{
+    const struct tool *tool = use->tool;
+    return (struct permission_request){
+        .tool = tool->rule_name,
+        .action = tool->action,
+        .command = tool == &bash_tool ? json_get_text(use->arguments, "command") : NULL,
+        .place = use->place.path ? &use->place : NULL,
+        .code = tool == &python_tool ? json_get_text(use->arguments, "code") : NULL,
+        .outside_reason = tool_outside_reason(use),
+        .server = tool->mcp ? tool->mcp->server->settings->name : NULL,
+        .server_tool = tool->mcp ? tool->mcp->own_name : NULL,
+        .server_is_confined = tool->mcp && tool->mcp->server->settings->confined,
+    };
+}
+
+double tool_number(const struct tool_use *use, const char *name, double otherwise)
+{
+    double value = json_number_value(json_object_get(use->arguments, name));
+    return value > 0 ? value : otherwise;
+}
+
+const char *tool_shown_path(const struct tool_use *use, const char *path)
+{
+    const char *relative = path_below(path, use->context->host->directory);
+    return text_is_empty(relative) ? path : relative;
+}
+
+void tool_result_release(struct tool_result *result)
+{
+    buffer_release(&result->text);
+    buffer_release(&result->diff);
+    free_pointer(&result->summary);
+    free_pointer(&result->basis);
+    result->failed = false;
+}

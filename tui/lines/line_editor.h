@@ -1,0 +1,20 @@
+/* libedit on the user's terminal, with history and completion, while the loop keeps turning. */
+#ifndef TUI_LINES_LINE_EDITOR_H
+#define TUI_LINES_LINE_EDITOR_H
+
+#include "tui/shell/shell.h"
+
+struct line_editor;
+
+/* Borrows `shell`. NULL when libedit cannot start. */
+struct line_editor *line_editor_new(struct shell *shell);
+/* The caller frees the line, which is empty after Ctrl-C. NULL at the end of input, or on exit. */
+char *line_editor_read(struct line_editor *editor);
+/* Ctrl-C, Ctrl-Z or a new size. */
+void line_editor_signal(struct line_editor *editor, int signal_number);
+/* Call these around anything that is printed while a line is being typed. */
+void line_editor_step_aside(struct line_editor *editor);
+void line_editor_return(struct line_editor *editor);
+void line_editor_free(struct line_editor *editor);
+
+#endif

@@ -1,0 +1,210 @@
+#include "tui/lines/line_mode.h"
+
+#include <signal.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "base/program.h"
+#include "base/text.h"
+#include "tui/lines/line_editor.h"
+#include "tui/lines/line_reader.h"
+#include "tui/lines/printer.h"
+
+struct line_mode {
+    struct shell *shell;
+    struct printer printer;
+    struct line_reader reader;
+    /* NULL unless both input and output are a terminal. */
+    struct line_editor *editor;
+    bool question_is_open;
+    bool always_is_offered;
+    /* Ctrl-C during a slash command. */
+    bool cancelled;
+};
+
+static void on_event(void *data, const struct event *event)
+{
+    struct line_mode *mode = data;
+    /* Other tasks go on while one asks, and must not push the question out of sight. */
+    if (mode->question_is_open && event->kind == EVENT_CALL_PROGRESS)
+        return;
+    if (mode->editor)
+        line_editor_step_aside(mode->editor);
+    printer_show(&mode->printer, event);
+    if (mode->editor)
+        line_editor_return(mode->editor);
+    if (event->kind == EVENT_QUESTION)
+        mode->always_is_offered = event->call->rule != NULL;
+    if (event->kind == EVENT_QUESTION || event->kind == EVENT_QUESTION_END)
+        mode->question_is_open = event->kind == EVENT_QUESTION;
+    mode->shell->exiting = mode->shell->exiting || mode->printer.broken;
+}
+
+static void say(void *data, const char *text, bool failed)
+{
+    struct line_mode *mode = data;
+    printer_lines(&mode->printer, failed ? STYLE_BAD : STYLE_PLAIN, text);
+}
+
+static void show_diff(void *data, const char *diff)
+{
+    struct line_mode *mode = data;
+    printer_diff(&mode->printer, diff);
+}
+
+static void on_signal(void *data, int number)
+{
+    struct line_mode *mode = data;
+    mode->cancelled = mode->cancelled || number == SIGINT;
+    line_editor_signal(mode->editor, number);
+}
+
+static bool understand(const struct line_mode *mode, const char *line, enum answer *answer)
+{
+    AUTO_FREE char *trimmed = text_trimmed(line);
+    AUTO_FREE char *word = text_lowered(trimmed);
+    if (text_in(word, (const char *const[]){"y", "yes", "once", NULL}))
+        *answer = ANSWER_ONCE;
+    else if (mode->always_is_offered && text_in(word, (const char *const[]){"a", "always", NULL}))
+        *answer = ANSWER_ALWAYS;
+    else
+        return text_in(word, (const char *const[]){"", "n", "no", "deny", NULL});
+    return true;
+}
+
+/* NULL when it was cancelled, or when `*open` became false. The caller frees the line. */
+static char *read_answer(struct line_mode *mode, const char *prompt, const bool *open)
+{
+    /* What was typed before the question appeared was not meant for it. */
+    tcflush(STDIN_FILENO, TCIFLUSH);
+    line_reader_discard(&mode->reader);
+    printer_prompt(&mode->printer, prompt);
+    mode->cancelled = false;
+    char *line = NULL;
+    while (*open && !mode->cancelled && !mode->shell->exiting && !mode->reader.ended &&
+           !(line = line_reader_take(&mode->reader)))
+        line_reader_step(&mode->reader);
+    /* The terminal has echoed the newline. */
+    mode->printer.mid_line = mode->printer.mid_line && !line;
+    mode->reader.ended = false;
+    return line;
+}
+
+static void ask_permission(struct line_mode *mode)
+{
+    const char *prompt = mode->always_is_offered ? "  Allow? [y]es once, [a]lways, [N]o: "
+                                                 : "  Allow? [y]es once, [N]o: ";
+    AUTO_FREE char *line = read_answer(mode, prompt, &mode->question_is_open);
+    enum answer answer = ANSWER_DENY;
+    if (!mode->question_is_open || (line && !understand(mode, line, &answer)))
+        return;
+    mode->question_is_open = false;
+    agent_answer(mode->shell->agent, answer);
+    shell_show_notices(mode->shell);
+}
+
+static char *ask(void *data, const char *title, const char *suggestion, bool secret)
+{
+    AUTO_FREE char *prompt =
+        *suggestion ? xformat("%s [%s]: ", title, suggestion) : xformat("%s: ", title);
+    struct termios modes;
+    if (tcgetattr(STDIN_FILENO, &modes) != 0)
+        return NULL;
+    struct termios unseen = modes;
+    unseen.c_lflag = (modes.c_lflag & ~(tcflag_t)ECHO) | ECHONL;
+    tcsetattr(STDIN_FILENO, TCSADRAIN, secret ? &unseen : &modes);
+    AUTO_FREE char *line = read_answer(data, prompt, &(bool){true});
+    tcsetattr(STDIN_FILENO, TCSADRAIN, &modes);
+    return line ? text_trimmed(*line ? line : suggestion) : NULL;
+}
+
+static long choose(void *data, const char *title, const struct strings *choices)
+{
+    AUTO(buffer) list = {0};
+    for (size_t i = 0; i < choices->count; i++)
+        buffer_format(&list, "%3zu  %s\n", i + 1, choices->items[i]);
+    say(data, buffer_text(&list), false);
+    AUTO_FREE char *prompt = xformat("%s (1 to %zu)", title, choices->count);
+    AUTO_FREE char *answer = ask(data, prompt, "", false);
+    double number = 0;
+    return answer && text_to_number(answer, &number) && number >= 1 &&
+                   number <= (double)choices->count
+               ? (long)number - 1
+               : -1;
+}
+
+static bool await(void *data, const char *activity, const bool *done)
+{
+    struct line_mode *mode = data;
+    printer_lines(&mode->printer, STYLE_DIM, activity);
+    mode->cancelled = false;
+    while (!*done && !mode->cancelled && !mode->shell->exiting)
+        loop_step(mode->shell->loop);
+    return *done;
+}
+
+static char *next_line(struct line_mode *mode)
+{
+    if (mode->editor)
+        return line_editor_read(mode->editor);
+    char *line = NULL;
+    while (!mode->shell->exiting && !(line = line_reader_take(&mode->reader)) &&
+           !mode->reader.ended)
+        line_reader_step(&mode->reader);
+    return line;
+}
+
+static void greet(struct line_mode *mode)
+{
+    const struct settings *settings = &mode->shell->config->settings;
+    AUTO(buffer) out = {0};
+    buffer_format(&out, "dgc " DGC_VERSION ", model %s, %s mode. /help lists the commands.\n",
+                  settings->model, permission_mode_name(settings->mode));
+    shell_write_status(mode->shell, false, &out);
+    if (!settings->has_model && !settings->engine)
+        buffer_add_text(&out, "No model is set yet. Type /connect to choose one.\n");
+    printer_lines(&mode->printer, STYLE_PLAIN, out.data);
+}
+
+static void serve(struct line_mode *mode)
+{
+    struct shell *shell = mode->shell;
+    while (!shell->exiting) {
+        if (mode->question_is_open) {
+            ask_permission(mode);
+        } else if (agent_is_busy(shell->agent)) {
+            loop_step(shell->loop);
+        } else {
+            AUTO_FREE char *line = next_line(mode);
+            if (!line)
+                return;
+            shell_submit(shell, line);
+        }
+    }
+}
+
+bool line_mode_run(struct shell *shell, struct error *error)
+{
+    struct line_mode mode = {.shell = shell};
+    printer_open(&mode.printer, STDOUT_FILENO);
+    if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO))
+        mode.editor = line_editor_new(shell);
+    struct view view = {on_event, say, show_diff, mode.editor ? on_signal : NULL,
+                        choose,   ask, await,     .data = &mode};
+    if (!isatty(STDIN_FILENO))
+        view = (struct view){on_event, say, show_diff, .data = &mode};
+    bool served = shell_open(shell, &view, error);
+    mode.reader.loop = shell->loop;
+    served = served && shell_begin(shell, error);
+    if (served && view.choose)
+        greet(&mode);
+    if (served)
+        serve(&mode);
+    shell_close(shell);
+    printer_release(&mode.printer);
+    if (mode.reader.error.message)
+        served = error_set(error, "%s", mode.reader.error.message);
+    line_reader_release(&mode.reader);
+    line_editor_free(mode.editor);
+    return served;
+}

@@ -1,0 +1,49 @@
+/* Shows the agent's events as plain lines, for line mode and -p. */
+#ifndef TUI_LINES_PRINTER_H
+#define TUI_LINES_PRINTER_H
+
+#include "agent/events.h"
+#include "tui/safe_text.h"
+
+enum style {
+    STYLE_PLAIN,
+    STYLE_DIM,
+    STYLE_BOLD,
+    STYLE_GOOD,
+    STYLE_BAD,
+    STYLE_WARNING,
+};
+
+struct printer {
+    int fd;
+    bool colour;
+    /* Leaves out reasoning, commands' output and diffs. */
+    bool brief;
+    /* The reader went away. */
+    bool broken;
+
+    bool mid_line;
+    /* The kind of event that is being streamed, and its filter. */
+    bool streaming;
+    enum event_kind stream;
+    struct text_filter filter;
+    /* The call whose title is the last thing shown; only ever compared. */
+    const struct call_summary *last_call;
+    /* Of the last question, so that the end of its call does not repeat it. */
+    char *shown_diff;
+};
+
+/* Borrows `fd`. */
+void printer_open(struct printer *printer, int fd);
+/* Notices and failures go to standard error. */
+void printer_show(struct printer *printer, const struct event *event);
+/* Any text, made safe, on lines of its own. */
+void printer_lines(struct printer *printer, enum style style, const char *text);
+/* The same, with the cursor left after it. */
+void printer_prompt(struct printer *printer, const char *text);
+/* Finishes the stream and the line that are open. */
+void printer_settle(struct printer *printer);
+void printer_diff(struct printer *printer, const char *diff);
+void printer_release(struct printer *printer);
+
+#endif

@@ -1,0 +1,67 @@
+/* The slash command for MCP servers. */
+#include <string.h>
+
+#include "agent/mcp/servers.h"
+#include "base/text.h"
+#include "tui/slash/slash.h"
+
+enum {
+    SHOWN_TOOLS = 12
+};
+
+static void describe(const struct mcp_server *server, struct buffer *out)
+{
+    static const char *const states[] = {[MCP_STOPPED] = "stopped",
+                                         [MCP_STARTING] = "starting",
+                                         [MCP_READY] = "ready",
+                                         [MCP_FAILED] = "failed"};
+    AUTO(strings) names = {0};
+    for (const struct mcp_tool *tool = server->tools; tool; tool = tool->next) {
+        if (tool->is_listed)
+            strings_add(&names, tool->own_name);
+    }
+    AUTO_FREE char *tools = strings_summary(&names, SHOWN_TOOLS);
+    buffer_format(out, "%s: %s, %s\n", server->settings->name, states[server->state],
+                  server->settings->confined ? "confined" : "UNCONFINED, with all your rights");
+    if (server->state == MCP_READY)
+        buffer_format(out, "  MCP %s, %zu tool%s: %s\n", server->version, names.count,
+                      names.count == 1 ? "" : "s", tools);
+    else if (server->state != MCP_STARTING)
+        buffer_format(out, "  %s\n", server->trouble);
+}
+
+static void on_settled(void *data)
+{
+    *(bool *)data = true;
+}
+
+static bool run(struct shell *shell, const char *words, struct buffer *out, struct error *error)
+{
+    struct mcp_servers *servers = agent_context(shell->agent)->servers;
+    const char *name = text_after(words, "restart ");
+    if (*words && !name)
+        return slash_misuse(&mcp_command, error);
+    if (name && !mcp_reset(servers, name + strspn(name, " ")))
+        return error_set(error, "There is no MCP server called %s. /mcp lists them.", name);
+    bool settled = false;
+    if (mcp_start(servers, on_settled, &settled) && shell->view.await)
+        shell->view.await(shell->view.data, "Starting MCP servers", &settled);
+    while (!shell->view.await && !shell->exiting && watch_is_active(&servers->waiting))
+        loop_step(shell->loop);
+    mcp_stop_waiting(servers);
+    for (const struct mcp_server *server = servers->first; server; server = server->next)
+        describe(server, out);
+    if (!servers->first)
+        buffer_add_text(out,
+                        "There is no MCP server. They are set in \"mcp_servers\" in the config.\n");
+    return true;
+}
+
+const struct slash_command mcp_command = {
+    "/mcp",
+    "[restart NAME]",
+    "start the MCP servers, and list them",
+    run,
+    (const char *const[]){"restart", NULL},
+    true,
+};

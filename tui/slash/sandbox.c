@@ -1,0 +1,139 @@
+#include <string.h>
+
+#include "base/text.h"
+#include "sandbox/report/explain.h"
+#include "sandbox/report/log.h"
+#include "sandbox/report/preview.h"
+#include "sandbox/traits.h"
+#include "tui/arguments.h"
+#include "tui/slash/grants.h"
+#include "tui/slash/slash.h"
+
+static bool set_network(struct shell *shell, const char *word, struct buffer *out,
+                        struct error *error)
+{
+    const struct policy *policy = &shell->config->settings.policy;
+    bool on = false;
+    if (*word && !text_to_switch(word, &on))
+        return slash_misuse(&sandbox_command, error);
+    bool saved =
+        !*word || slash_set_and_save(shell, json_pack("{sb}", "sandbox_network", on), error);
+    buffer_format(out, "Sandbox network: %s\n", policy->network ? "on" : "off");
+    if (policy->mode == SANDBOX_OFF)
+        buffer_add_text(out, "That has no effect while the sandbox is off.\n");
+    else if (traits_of(policy).is_advisory)
+        buffer_add_text(
+            out,
+            "That has no effect: the gate is not a security boundary, and the network is open.\n");
+    return saved;
+}
+
+static bool set_backend(struct shell *shell, const char *words, struct buffer *out,
+                        struct error *error)
+{
+    AUTO_FREE char *trimmed = text_trimmed(words);
+    AUTO_FREE char *name = text_lowered(trimmed);
+    if (*name && !traits_of(&(struct policy){SANDBOX_ON, .backend = name}).exists &&
+        !text_equal(name, "auto"))
+        return error_set(error, "This dgc has no backend called \"%s\". /sandbox lists them.",
+                         trimmed);
+    bool saved =
+        !*name || slash_set_and_save(shell, json_pack("{ss}", "sandbox_backend", name), error);
+    shell_write_status(shell, false, out);
+    if (shell->config->settings.policy.mode == SANDBOX_OFF)
+        buffer_format(out, "Once it is on, its backend is %s.\n",
+                      traits_of(&shell->config->settings.policy).backend);
+    return saved;
+}
+
+static bool explain(const struct config *config, const char *words, struct buffer *out,
+                    struct error *error)
+{
+    AUTO(plan) plan = {0};
+    AUTO_FREE char *thing = text_trimmed(words);
+    if (config->settings.policy.mode == SANDBOX_OFF)
+        buffer_add_text(out,
+                        "The sandbox is off, so nothing is kept from commands. If it were on:\n");
+    if (!preview_plan(&plan, &config->host, &config->settings.policy, error))
+        return false;
+    if (*thing)
+        explain_thing(&plan, thing, out);
+    else
+        explain_plan(&plan, out);
+    return true;
+}
+
+static bool show_log(const struct host *host, const char *words, struct buffer *out,
+                     struct error *error)
+{
+    enum {
+        USUAL_COUNT = 30,
+        MOST = 100000,
+    };
+    double count = USUAL_COUNT;
+    if (*words && !(text_to_number(words + strspn(words, " \t"), &count) && count >= 1 &&
+                    count <= (double)MOST))
+        return error_set(error, "Usage: /sandbox log [COUNT]");
+    log_write_recent(host, (size_t)count, out);
+    return true;
+}
+
+static bool run(struct shell *shell, const char *words, struct buffer *out, struct error *error)
+{
+    AUTO_FREE char *first = xstrndup(words, strcspn(words, " \t"));
+    enum sandbox_mode mode = SANDBOX_ON;
+    if (grants_understand(words))
+        return grants_run(shell, words, out, error);
+    if (text_equal_folded(first, "explain"))
+        return explain(shell->config, words + strlen(first), out, error);
+    if (text_equal_folded(first, "log"))
+        return show_log(&shell->config->host, words + strlen(first), out, error);
+    if (text_equal_folded(first, "network") || text_equal_folded(first, "net"))
+        return set_network(shell, words + strlen(first), out, error);
+    if (text_equal_folded(first, "backend"))
+        return set_backend(shell, words + strlen(first), out, error);
+    if (!*words || text_equal_folded(words, "status")) {
+        shell_write_status(shell, true, out);
+        return true;
+    }
+    if (!sandbox_mode_parse(words, &mode))
+        return slash_misuse(&sandbox_command, error);
+    json_t *changes = json_object();
+    set_sandbox_keys(changes, mode);
+    bool saved = slash_set_and_save(shell, changes, error);
+    shell_write_status(shell, false, out);
+    return saved;
+}
+
+const struct slash_command sandbox_command = {
+    "/sandbox",
+    "[on | off | read-only | network [on | off] | backend NAME | explain [THING] | log | allow ... "
+    "| port ... | revoke ...]",
+    "show what the sandbox holds, or change it",
+    run,
+    (const char *const[]){"on",
+                          "off",
+                          "read-only",
+                          "network on",
+                          "network off",
+                          "network allow",
+                          "explain",
+                          "log",
+                          "allow read",
+                          "allow write",
+                          "allow env",
+                          "allow socket",
+                          "allow device",
+                          "port allow",
+                          "port publish",
+                          "revoke",
+                          "backend auto",
+                          "backend bwrap",
+                          "backend landlock",
+                          "backend seatbelt",
+                          "backend microvm",
+                          "backend kubernetes",
+                          "backend gate",
+                          NULL},
+    false,
+};

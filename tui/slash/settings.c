@@ -1,0 +1,170 @@
+/* The slash commands for the permission mode, the rules, the model, the engine and trust. */
+#include <string.h>
+
+#include "agent/delegation/vendors.h"
+#include "agent/permissions/permissions.h"
+#include "base/text.h"
+#include "tui/slash/slash.h"
+
+static bool set_mode(struct shell *shell, const char *words, struct buffer *out,
+                     struct error *error)
+{
+    static const char *const meanings[MODE_COUNT] = {
+        [MODE_PLAN] = "reads only; edits and commands are denied",
+        [MODE_DEFAULT] = "asks before edits and commands",
+        [MODE_ACCEPT_EDITS] = "edits the project freely; asks before commands",
+        [MODE_AUTO] = "asks only where a rule or the sandbox says so",
+    };
+    enum permission_mode mode = shell->config->settings.mode;
+    if (*words && !permission_mode_parse(words, &mode))
+        return slash_misuse(&mode_command, error);
+    AUTO_JSON json_t *changes = json_pack("{ss}", "mode", permission_mode_name(mode));
+    if (*words && !config_set(shell->config, changes, error))
+        return false;
+    buffer_format(out, "Mode: %s (%s)\n", permission_mode_name(mode), meanings[mode]);
+    return true;
+}
+
+static void list_rules(const struct settings *settings, struct buffer *out)
+{
+    buffer_format(out, "Mode: %s\n", permission_mode_name(settings->mode));
+    size_t before = out->length;
+    for (size_t verdict = VERDICT_COUNT; verdict-- > 0;) {
+        const struct strings *rules = &settings->rules.lists[verdict];
+        for (size_t i = 0; i < rules->count; i++)
+            buffer_format(out, "%s %s\n", verdict_name((enum verdict)verdict), rules->items[i]);
+    }
+    if (out->length == before)
+        buffer_add_text(out, "You have no rules.\n");
+    for (const char *const *tool = permissions_sandbox_denials(settings->policy.mode); *tool;
+         tool++)
+        buffer_format(out, "deny %s (from the sandbox)\n", *tool);
+}
+
+static bool change_rules(struct shell *shell, const char *words, struct buffer *out,
+                         struct error *error)
+{
+    AUTO_FREE char *verb = xstrndup(words, strcspn(words, " \t"));
+    AUTO_FREE char *rule = text_trimmed(words + strlen(verb));
+    enum verdict verdict = 0;
+    while (verdict < VERDICT_COUNT && !text_equal_folded(verb, verdict_name(verdict)))
+        verdict++;
+    bool removes = text_equal_folded(verb, "remove");
+    if (*words && (!*rule || (verdict == VERDICT_COUNT && !removes)))
+        return slash_misuse(&permissions_command, error);
+    if (*words && !(removes ? config_remove_rule(shell->config, rule, error)
+                            : config_add_rule(shell->config, verdict, rule, error)))
+        return false;
+    list_rules(&shell->config->settings, out);
+    return true;
+}
+
+static bool set_model(struct shell *shell, const char *words, struct buffer *out,
+                      struct error *error)
+{
+    const struct settings *settings = &shell->config->settings;
+    if (strpbrk(words, " \t\n"))
+        return slash_misuse(&model_command, error);
+    bool saved =
+        !*words || slash_set_and_save(shell, json_pack("{so}", "model", json_text(words)), error);
+    buffer_format(out, "Model: %s at %s\n", settings->model, settings->base_url);
+    return saved;
+}
+
+static bool set_engine(struct shell *shell, const char *words, struct buffer *out,
+                       struct error *error)
+{
+    const struct settings *settings = &shell->config->settings;
+    bool names_vendor =
+        *words && !text_equal_folded(words, "dgc") && !text_equal_folded(words, "off");
+    const struct vendor *wanted = names_vendor ? vendor_find(words, error) : NULL;
+    AUTO_FREE char *program =
+        wanted ? vendor_find_program(wanted, agent_context(shell->agent), error) : NULL;
+    if (names_vendor && !program)
+        return false;
+    bool saved =
+        !*words ||
+        slash_set_and_save(
+            shell, json_pack("{ss}", "subscription_engine", wanted ? wanted->name : "dgc"), error);
+    const struct vendor *vendor = settings->engine ? vendor_find(settings->engine, error) : NULL;
+    if (vendor)
+        buffer_format(out,
+                      "Engine: %s, with %s %s. It is NOT WRAPPED: dgc's sandbox, rules and tool "
+                      "hooks do not apply to it.\n",
+                      vendor->name, vendor->mode_option, vendor_mode(vendor, settings));
+    else if (!settings->engine)
+        buffer_format(out, "Engine: dgc itself, with the model %s.\n", settings->model);
+    return saved && (vendor || !settings->engine);
+}
+
+static void show_waiting(const struct project_settings *project, struct buffer *out)
+{
+    AUTO_JSON json_t *shown = json_deep_copy(project->loosening);
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (project->loosening, key, value) {
+        if (text_ends_with(key, "api_key"))
+            json_set_text(shown, key, "(not shown)");
+    }
+    AUTO_FREE char *text = json_dumps(shown, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+    buffer_format(out,
+                  "%s asks for this:\n%s\nRead any scripts there too. /trust yes accepts it, until "
+                  "a file in it changes.\n",
+                  project->directory, text);
+}
+
+static bool trust(struct shell *shell, const char *words, struct buffer *out, struct error *error)
+{
+    const struct project_settings *project = &shell->config->project;
+    if (*words && !text_equal_folded(words, "yes"))
+        return slash_misuse(&trust_command, error);
+    if (*words && !config_trust_project(shell->config, error))
+        return false;
+    agent_apply_policy(shell->agent);
+    if (project_settings_wait(project))
+        show_waiting(project, out);
+    else if (!project->trusted)
+        buffer_add_text(out, "The project has no settings that need trust.\n");
+    else if (project_settings_check(project, error))
+        buffer_format(out, "%s is trusted as it is now.\n", project->directory);
+    return !error->message;
+}
+
+const struct slash_command mode_command = {
+    "/mode",
+    "[default | acceptEdits | plan | auto]",
+    "show the permission mode, or set it for this launch",
+    set_mode,
+    (const char *const[]){"default", "acceptEdits", "plan", "auto", NULL},
+    false,
+};
+
+const struct slash_command permissions_command = {
+    "/permissions",
+    "[allow | ask | deny | remove RULE]",
+    "list the rules, or change them and save that",
+    change_rules,
+    (const char *const[]){"allow", "ask", "deny", "remove", NULL},
+    false,
+};
+
+const struct slash_command model_command = {
+    "/model", "[NAME]", "show the model, or set it and save that", set_model, NULL, true};
+
+const struct slash_command trust_command = {
+    "/trust",
+    "[yes]",
+    "review what the project's .dgc/ asks for, or accept it",
+    trust,
+    (const char *const[]){"yes", NULL},
+    true,
+};
+
+const struct slash_command engine_command = {
+    "/engine",
+    "[dgc | claude | codex | gemini]",
+    "show who takes the turns, or set and save that",
+    set_engine,
+    (const char *const[]){"dgc", "claude", "codex", "gemini", NULL},
+    true,
+};
