@@ -10,7 +10,7 @@
 #include "agent/tasks/task.h"
 #include "agent/tools/python.h"
 #include "agent/turn/turn.h"
-#include "sandbox/traits.h"
+#include "agent/workspace/workspaces.h"
 
 struct agent {
     struct context context;
@@ -18,6 +18,8 @@ struct agent {
     struct conversation conversation;
     struct client client;
     struct turn turn;
+    struct workspaces workspaces;
+    struct buffer remarks;
     struct questions questions;
     struct strings said_once;
     struct tasks tasks;
@@ -41,8 +43,9 @@ static void assemble(struct agent *agent, const struct policy *policy)
     context->conversation_file = &agent->conversation.file;
     context->sandbox =
         sandbox_new(context->loop, context->host, policy, on_sandbox_notice, context);
-    context->local_files = local_workspace_new(context->host, context->sandbox);
-    context->pod_files = pod_workspace_new(context);
+    context->remarks = &agent->remarks;
+    context->workspaces = &agent->workspaces;
+    workspaces_open(&agent->workspaces, context);
     agent->client = (struct client){.loop = context->loop, .config = context->config};
     turn_init(&agent->turn, context, &agent->conversation, &agent->client);
     agent->conversation.file =
@@ -100,13 +103,13 @@ void agent_free(struct agent *agent)
     review_free(agent->review);
     json_release(&agent->review_report);
     turn_release(&agent->turn);
+    workspaces_release(&agent->workspaces);
     mcp_release(&agent->servers);
     interpreter_release(&agent->interpreter);
     client_release(&agent->client);
     conversation_release(&agent->conversation);
     background_release(&agent->background);
-    agent->context.pod_files->free(agent->context.pod_files);
-    agent->context.local_files->free(agent->context.local_files);
+    buffer_release(&agent->remarks);
     sandbox_free(agent->context.sandbox);
     strings_release(&agent->said_once);
     free(agent);
@@ -168,7 +171,7 @@ const json_t *agent_review_report(const struct agent *agent)
 
 void agent_remark(struct agent *agent, const char *title, const char *text)
 {
-    buffer_format(&agent->turn.additions, "\n\n[%s]\n%s", title, text);
+    context_remark(&agent->context, title, text);
 }
 
 bool agent_is_busy(const struct agent *agent)
@@ -200,10 +203,8 @@ const char *agent_activity(const struct agent *agent)
     if (agent->client.countdown)
         return agent->client.countdown;
     switch (turn->phase) {
-    case TURN_TO_POD:
-        return "Preparing the pod";
-    case TURN_FROM_POD:
-        return "Fetching changes";
+    case TURN_WORKSPACE:
+        return turn->workspace->activity;
     case TURN_SERVERS:
         return "Starting MCP servers";
     case TURN_MODEL:
@@ -222,14 +223,13 @@ const char *agent_activity(const struct agent *agent)
 
 static void start_session(struct agent *agent, bool saved)
 {
-    pod_sync_rescue(&agent->turn.pod);
-    if (traits_of(sandbox_policy(agent->context.sandbox)).has_own_files)
-        sandbox_close(agent->context.sandbox, "its pod was given up");
+    struct workspace *workspace = workspace_of(&agent->context);
+    workspace->reset(workspace);
     sandbox_set_conversation(agent->context.sandbox, agent->context.conversation_file->id);
     interpreter_release(&agent->interpreter);
     agent->turn.session_has_started = false;
     agent->turn.session_was_saved = saved;
-    buffer_release(&agent->turn.additions);
+    buffer_release(&agent->remarks);
     context_emit(&agent->context, (struct event){.kind = EVENT_RESET});
 }
 
@@ -291,8 +291,9 @@ const struct background *agent_background(const struct agent *agent)
 
 void agent_set_policy(struct agent *agent, const struct policy *policy)
 {
+    struct workspace *workspace = workspace_of(&agent->context);
     if (!policy_equal(policy, sandbox_policy(agent->context.sandbox)))
-        pod_sync_rescue(&agent->turn.pod);
+        workspace->rescue(workspace);
     sandbox_set_policy(agent->context.sandbox, policy);
 }
 

@@ -97,8 +97,8 @@ void status_write_summary(const struct status *status, struct buffer *out)
     else if (status->is_advisory)
         buffer_format(
             out,
-            "Sandbox: %s (backend gate: not a security boundary; reads and the network are open)\n",
-            status->state);
+            "Sandbox: %s (backend %s: not a security boundary; reads and the network are open)\n",
+            status->state, status->backend);
     else
         buffer_format(out, "Sandbox: %s (backend %s, network %s)\n", status->state, status->backend,
                       status->network ? "on" : "off");

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "sandbox/traits.h"
 
 void context_emit(const struct context *context, struct event event)
 {
@@ -31,26 +30,10 @@ void context_notice_once(const struct context *context, const char *text)
     context_notice(context, "%s", text);
 }
 
-struct workspace *context_workspace(const struct context *context)
+void context_remark(const struct context *context, const char *title, const char *text)
 {
-    return traits_of(sandbox_policy(context->sandbox)).has_own_files ? context->pod_files
-                                                                     : context->local_files;
-}
-
-const char *context_where(const struct context *context)
-{
-    const struct policy *policy = sandbox_policy(context->sandbox);
-    if (policy->mode == SANDBOX_OFF)
-        return "NOT SANDBOXED";
-    if (sandbox_health(context->sandbox) == SANDBOX_UNAVAILABLE)
-        return "sandbox unavailable";
-    if (traits_of(policy).is_advisory)
-        return "gate: not a security boundary";
-    if (policy->mode == SANDBOX_READ_ONLY)
-        return policy->network ? "sandboxed, read-only, network on" : "sandboxed, read-only";
-    if (policy->network)
-        return "sandboxed, network on";
-    return policy->network_allow.count ? "sandboxed, listed hosts" : "sandboxed";
+    if (context->remarks)
+        buffer_format(context->remarks, "\n\n[%s]\n%s", title, text);
 }
 
 void context_allow_always(const struct context *context, const char *rule)

@@ -21,9 +21,7 @@ struct context {
     /* Where it works, which for a task is not where the config was read. */
     const struct host *host;
     struct sandbox *sandbox;
-    /* `context_workspace` chooses the one that the tools work on. */
-    struct workspace *local_files;
-    struct workspace *pod_files;
+    struct workspaces *workspaces;
     struct background *background;
     const struct conversation_file *conversation_file;
     struct tasks *tasks;
@@ -34,6 +32,8 @@ struct context {
     struct questions *questions;
     /* What `context_notice_once` has said, for all agents. */
     struct strings *said_once;
+    /* What the model is told along with the next prompt, or NULL where there is no model. */
+    struct buffer *remarks;
     /* False when there is nobody to answer a question. */
     bool can_ask;
     event_listener *listener;
@@ -45,10 +45,8 @@ void context_emit(const struct context *context, struct event event);
 void context_notice(const struct context *context, const char *format, ...) PRINTF_LIKE(2);
 /* For what is found again with each request. */
 void context_notice_once(const struct context *context, const char *text);
-/* Borrowed. */
-struct workspace *context_workspace(const struct context *context);
-/* Static; such as "sandboxed" or "NOT SANDBOXED". */
-const char *context_where(const struct context *context);
+/* Tells the model, along with the next prompt, of something that it did not see happen. */
+void context_remark(const struct context *context, const char *title, const char *text);
 /* Adds and saves the rule, and tells the user. */
 void context_allow_always(const struct context *context, const char *rule);
 

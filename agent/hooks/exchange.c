@@ -164,7 +164,7 @@ static void block(struct hook_outcome *outcome, const char *reason)
     add_paragraph(&outcome->reason, text_is_empty(reason) ? "it gave no reason" : reason);
 }
 
-static bool is_gate(enum hook_event event)
+static bool guards_an_action(enum hook_event event)
 {
     return event == HOOK_PRE_TOOL_USE || event == HOOK_USER_PROMPT_SUBMIT;
 }
@@ -256,7 +256,8 @@ void hook_interpret(const struct context *context, const struct hook *hook,
     bool objects = !flat && result->outcome == JOB_EXITED && result->code == BLOCKING_STATUS &&
                    occasion->event != HOOK_SESSION_START;
     fail(context, hook, failure,
-         objects || (is_gate(occasion->event) && (flat || could_not_run(result))), outcome);
+         objects || (guards_an_action(occasion->event) && (flat || could_not_run(result))),
+         outcome);
 }
 
 void hook_outcome_release(struct hook_outcome *outcome)

@@ -1,5 +1,6 @@
 /* Starts a server's program, confined or not. */
 #include "agent/mcp/server.h"
+#include "agent/workspace/workspace.h"
 #include "base/text.h"
 #include "base/variables.h"
 #include "config/keys.h"
@@ -98,7 +99,7 @@ bool mcp_launch(struct mcp_server *server, struct error *error)
     AUTO(strings) variables = {0};
     AUTO_FREE char *label = xformat("MCP server %s", settings->name);
     make_policy(server, &policy);
-    if (traits_of(&policy).is_advisory || traits_of(&policy).has_own_files)
+    if (traits_of(&policy).is_advisory || workspace_is_remote(&policy))
         return error_set(error,
                          "it has \"sandbox\": true, and the backend %s cannot confine a server",
                          policy.backend);

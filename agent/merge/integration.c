@@ -34,15 +34,13 @@ static void decide_one(const struct context *context, const char *path, enum zon
 static bool decide(const struct context *context, const struct changes *changes,
                    struct decision *strictest, struct error *error)
 {
-    AUTO(strings) paths = {0};
-    AUTO_FREE enum zone *zones = xcalloc(changes->count, sizeof(*zones));
-    for (size_t i = 0; i < changes->count; i++)
-        strings_push(&paths, path_join(context->host->project, changes->items[i].path));
-    if (!context->local_files->classify(context->local_files, &paths, zones, error))
+    const struct plan *plan = sandbox_plan(context->sandbox, error);
+    if (!plan)
         return false;
-    for (size_t i = 0; i < paths.count; i++) {
+    for (size_t i = 0; i < changes->count; i++) {
+        AUTO_FREE char *path = path_join(context->host->project, changes->items[i].path);
         AUTO(decision) decision = {0};
-        decide_one(context, paths.items[i], zones[i], &decision);
+        decide_one(context, path, zone_of_change(plan, path), &decision);
         if (decision.verdict > strictest->verdict ||
             (strictest->routine && decision.verdict == VERDICT_ASK && !decision.routine)) {
             decision_release(strictest);

@@ -7,6 +7,7 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/traits.h"
 
 #define OUTSIDE_TOOL "ExternalDirectory"
 
@@ -181,11 +182,11 @@ static bool deny_by_fence(const struct hearing *hearing)
 {
     const struct place *place = hearing->request->place;
     bool edits = hearing->request->action == ACTION_EDIT;
-    if (place && edits && place->is_behind_gate)
+    if (place && edits && place->backend_denies_write)
         return rule_that(hearing, VERDICT_DENY,
-                         xformat("%s is outside the project, where the gate allows no write; the "
+                         xformat("%s is outside the project, where the %s allows no write; the "
                                  "user can list it in sandbox_write_allow",
-                                 place->path));
+                                 place->path, traits_of(&hearing->settings->policy).backend));
     if (!place || !hearing->host->parent)
         return false;
     if (place->zone == ZONE_FENCED)

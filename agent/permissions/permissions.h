@@ -2,7 +2,7 @@
 #ifndef AGENT_PERMISSIONS_PERMISSIONS_H
 #define AGENT_PERMISSIONS_PERMISSIONS_H
 
-#include "agent/workspace/workspace.h"
+#include "agent/permissions/place.h"
 #include "config/settings.h"
 #include "sandbox/host.h"
 

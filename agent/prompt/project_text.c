@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "agent/permissions/permissions.h"
+#include "agent/workspace/workspaces.h"
 #include "base/encoding.h"
 #include "base/excerpt.h"
 #include "base/file.h"
@@ -40,7 +41,8 @@ static bool add_file(const struct context *context, const struct place *place, s
     AUTO(buffer) text = {0};
     AUTO(excerpt) excerpt = {.limit = MAX_TEXT};
     struct encoding encoding;
-    if (!context->local_files->read(context->local_files, place, 16 * MIB, &bytes, error) ||
+    struct workspace *local = context->workspaces->local;
+    if (!local->read(local, place, 16 * MIB, &bytes, error) ||
         !encoding_decode(&bytes, &encoding, &text, error))
         return false;
     excerpt_add(&excerpt, buffer_text(&text), text.length);
@@ -58,11 +60,11 @@ static bool was_cut(const struct buffer *text)
 static void add_instructions(const struct context *context, const char *directory, const char *name,
                              struct strings *seen, struct buffer *out)
 {
+    struct workspace *local = context->workspaces->local;
     AUTO_FREE char *path = path_join(directory, name);
     AUTO(place) place = {0};
     AUTO(buffer) text = {0};
-    if (!file_mode(path) ||
-        !context->local_files->resolve(context->local_files, path, &place, NULL) ||
+    if (!file_mode(path) || !local->resolve(local, path, &place, NULL) ||
         strings_contain(seen, place.path))
         return;
     AUTO(error) error = {0};
@@ -104,10 +106,10 @@ static const char *read_mention(const char *at, struct buffer *name)
 /* Punctuation after a name belongs to the sentence, unless the file really ends so. */
 static bool find_mentioned(const struct context *context, struct buffer *name, struct place *place)
 {
+    struct workspace *local = context->workspaces->local;
     for (int tries = 0; name->length && tries < 4; tries++) {
         place_release(place);
-        if (context->local_files->resolve(context->local_files, name->data, place, NULL) &&
-            place->exists)
+        if (local->resolve(local, name->data, place, NULL) && place->exists)
             return true;
         if (!strchr(".,;:!?)'\"", name->data[name->length - 1]))
             break;

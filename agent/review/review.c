@@ -171,7 +171,8 @@ static bool check_boundary(const struct policy *policy, struct error *error)
     return !traits_of(policy).is_advisory ||
            error_set(
                error,
-               "a review must be read-only and offline, and the gate is not a security boundary");
+               "a review must be read-only and offline, and the %s is not a security boundary",
+               traits_of(policy).backend);
 }
 
 struct review *review_start(const struct context *parent, struct review_target target,

@@ -6,10 +6,10 @@
 #include "agent/context/helper.h"
 #include "agent/tasks/isolation.h"
 #include "agent/tasks/state.h"
+#include "agent/workspace/workspaces.h"
 #include "base/path.h"
 #include "base/shell_lexer.h"
 #include "base/text.h"
-#include "sandbox/traits.h"
 #include "worktree/checkout.h"
 
 enum {
@@ -168,9 +168,9 @@ static void after_create(void *data, json_t *left_out, const char *failure)
         buffer_format(&task->report,
                       "The sub-agent did not have the project's uncommitted changes in: %s.\n",
                       json_string_value(left_out));
-    if (traits_of(&task->context->config->settings.policy).has_own_files)
-        buffer_add_text(&task->report,
-                        "The sub-agent did not have what you changed in your pod in this turn.\n");
+    const char *caveat = workspace_of(task->context)->subagent_caveat;
+    if (caveat)
+        buffer_format(&task->report, "%s\n", caveat);
     start_agent(task);
 }
 

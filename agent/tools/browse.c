@@ -1,13 +1,13 @@
-/* The tools that list a directory, and fetch a file from a pod. */
+/* The tools that list a directory, and fetch a file from a remote workspace. */
 #include <string.h>
 
 #include "agent/tool_api/tool.h"
+#include "agent/workspace/workspaces.h"
 #include "base/directory.h"
 #include "base/file.h"
 #include "base/file_real.h"
 #include "base/path.h"
 #include "base/random.h"
-#include "sandbox/traits.h"
 
 enum {
     MAX_ENTRIES = 1000
@@ -15,7 +15,7 @@ enum {
 
 static bool list_directory(struct tool_use *use, struct error *error)
 {
-    struct workspace *workspace = context_workspace(use->context);
+    struct workspace *workspace = workspace_of(use->context);
     AUTO(strings) names = {0};
     if (!workspace->list(workspace, &use->place, &names, error))
         return false;
@@ -27,11 +27,11 @@ static bool list_directory(struct tool_use *use, struct error *error)
     return true;
 }
 
-/* Never into the project, and never executable, since the pod is not trusted. */
+/* Never into the project, and never executable, since a remote workspace is not trusted. */
 static bool download(struct tool_use *use, struct error *error)
 {
     const struct host *host = use->context->host;
-    struct workspace *workspace = context_workspace(use->context);
+    struct workspace *workspace = workspace_of(use->context);
     AUTO(buffer) content = {0};
     AUTO_FREE char *folder = random_hex(4);
     AUTO_FREE char *path =
@@ -47,9 +47,7 @@ static bool download(struct tool_use *use, struct error *error)
 
 static const char *refusal(const struct context *context)
 {
-    return traits_of(sandbox_policy(context->sandbox)).has_own_files
-               ? NULL
-               : "the files are on the user's machine already";
+    return workspace_of(context)->is_remote ? NULL : "the files are on the user's machine already";
 }
 
 const struct tool list_tool = {

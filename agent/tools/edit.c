@@ -3,6 +3,7 @@
 
 #include "agent/tools/nearest.h"
 #include "agent/tools/revision.h"
+#include "agent/workspace/workspaces.h"
 #include "base/text.h"
 
 /* The length of the match at the start of `text`, or 0. The model does not see carriage returns. */
@@ -38,7 +39,7 @@ static void replace_matches(struct revision *revision, const char *text, const c
 
 static bool write_file(struct tool_use *use, struct error *error)
 {
-    struct workspace *workspace = context_workspace(use->context);
+    struct workspace *workspace = workspace_of(use->context);
     AUTO(revision) revision = {0};
     AUTO(buffer) bytes = {0};
     if (use->place.exists &&

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "agent/tool_api/tool.h"
+#include "agent/workspace/workspaces.h"
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/unicode.h"
@@ -50,7 +51,7 @@ static void add_lines(struct tool_use *use, const char *text)
 
 static bool work(struct tool_use *use, struct error *error)
 {
-    struct workspace *workspace = context_workspace(use->context);
+    struct workspace *workspace = workspace_of(use->context);
     AUTO(buffer) bytes = {0};
     AUTO(buffer) text = {0};
     struct encoding encoding;

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <string.h>
 
+#include "agent/workspace/workspaces.h"
 #include "base/sha256.h"
 #include "base/text.h"
 #include "worktree/diff.h"
@@ -38,7 +39,7 @@ bool revision_check_size(const struct revision *revision, const char *path, stru
 
 bool revision_commit(struct tool_use *use, const struct revision *revision, struct error *error)
 {
-    struct workspace *workspace = context_workspace(use->context);
+    struct workspace *workspace = workspace_of(use->context);
     const char *path = tool_shown_path(use, use->place.path);
     AUTO(buffer) bytes = {0};
     if (use->preview || use->approved_basis)
@@ -69,7 +70,7 @@ bool revision_commit(struct tool_use *use, const struct revision *revision, stru
 bool revision_read(const struct tool_use *use, const char *expected_sha256,
                    struct revision *revision, struct error *error)
 {
-    struct workspace *workspace = context_workspace(use->context);
+    struct workspace *workspace = workspace_of(use->context);
     const char *path = tool_shown_path(use, use->place.path);
     AUTO(buffer) bytes = {0};
     if (!workspace->read(workspace, &use->place, MAX_EDITED_FILE, &bytes, error))

@@ -4,13 +4,13 @@
 #include "agent/jobs/background.h"
 #include "agent/tool_api/tool.h"
 #include "agent/tools/line_pattern.h"
+#include "agent/workspace/workspaces.h"
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/shards.h"
 #include "base/text.h"
-#include "sandbox/traits.h"
 
 enum {
     MAX_RESULTS = 1000,
@@ -126,7 +126,7 @@ static bool visit(void *data, const struct found_file *file)
 static json_t *search_part(void *data, size_t part, size_t count, struct error *error)
 {
     struct search *search = data;
-    struct workspace *workspace = context_workspace(search->use->context);
+    struct workspace *workspace = workspace_of(search->use->context);
     search->part = part;
     search->part_count = count;
     if (!workspace->walk(workspace, &search->use->place, visit, search, error))
@@ -195,8 +195,8 @@ static void write_result(const json_t *parts, struct tool_result *result)
 static bool run(struct search *search, const char *names, struct error *error)
 {
     struct tool_use *use = search->use;
-    bool is_worth_sharing = search->pattern && use->place.is_directory &&
-                            !traits_of(sandbox_policy(use->context->sandbox)).has_own_files;
+    bool is_worth_sharing =
+        search->pattern && use->place.is_directory && !workspace_of(use->context)->is_remote;
     if (!text_is_empty(names) && !glob_expand_braces(&search->names, names, error))
         return false;
     search->results = json_array();

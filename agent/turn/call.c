@@ -5,6 +5,7 @@
 
 #include "agent/jobs/background.h"
 #include "agent/mcp/server.h"
+#include "agent/workspace/workspaces.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "sandbox/traits.h"
@@ -181,6 +182,23 @@ static void obey_decision(struct call *call)
         put_question(call);
 }
 
+/* Says in a few words what confines a command. The caller frees the result. */
+static char *describe_confinement(const struct sandbox *sandbox)
+{
+    const struct policy *policy = sandbox_policy(sandbox);
+    if (policy->mode == SANDBOX_OFF)
+        return xstrdup("NOT SANDBOXED");
+    if (sandbox_health(sandbox) == SANDBOX_UNAVAILABLE)
+        return xstrdup("sandbox unavailable");
+    if (traits_of(policy).is_advisory)
+        return xformat("%s: not a security boundary", traits_of(policy).backend);
+    if (policy->mode == SANDBOX_READ_ONLY)
+        return xformat("sandboxed, read-only%s", policy->network ? ", network on" : "");
+    if (policy->network)
+        return xstrdup("sandboxed, network on");
+    return xstrdup(policy->network_allow.count ? "sandboxed, listed hosts" : "sandboxed");
+}
+
 static void describe_subject(struct call *call)
 {
     const struct tool_use *use = &call->runner.use;
@@ -196,9 +214,9 @@ static void describe_subject(struct call *call)
     if (use->place.path && text_equal(first, "path"))
         subject = tool_shown_path(use, use->place.path);
     call->summary.subject = subject ? subject : "";
-    call->summary.where = use->tool->action == ACTION_RUN || use->tool == &task_tool
-                              ? context_where(use->context)
-                              : NULL;
+    if (use->tool->action == ACTION_RUN || use->tool == &task_tool)
+        replace_text(&call->confinement, describe_confinement(use->context->sandbox));
+    call->summary.where = call->confinement;
     if (tool_outside_reason(use))
         call->summary.where = "OUTSIDE THE SANDBOX";
 }
@@ -235,7 +253,7 @@ static bool examine(struct call *call, struct error *error)
 {
     struct tool_use *use = &call->runner.use;
     const struct config *config = use->context->config;
-    struct workspace *workspace = context_workspace(use->context);
+    struct workspace *workspace = workspace_of(use->context);
     place_release(&use->place);
     decision_release(&call->decision);
     const char *refusal = use->tool->refusal ? use->tool->refusal(use->context) : NULL;
@@ -405,5 +423,6 @@ void call_release(struct call *call)
     watch_stop(&call->ending);
     free_pointer(&call->id);
     free_pointer(&call->shown_arguments);
+    free_pointer(&call->confinement);
     free_pointer(&call->name);
 }

@@ -19,6 +19,7 @@ struct call {
     char *id;
     char *name;
     char *shown_arguments;
+    char *confinement;
     struct call_summary summary;
     struct decision decision;
     struct hook_batch hooks;

@@ -24,7 +24,7 @@ void turn_init(struct turn *turn, const struct context *context, struct conversa
                           .round = {context, conversation, &client->reply, .data = turn},
                           .delegation = {context, conversation, .data = turn},
                           .recorder = {context, .data = turn},
-                          .pod = {context, &turn->additions, .data = turn},
+
                           .host_questions.context = context};
     sandbox_ask_about_hosts(context->sandbox, host_questions_ask, &turn->host_questions);
 }
@@ -40,11 +40,12 @@ static void become_idle(void *data)
 static void take_last_checkpoint(void *data)
 {
     struct turn *turn = data;
-    if (turn->pod.failure.message && turn->failure)
-        context_notice(turn->context, "%s", turn->pod.failure.message);
-    else if (turn->pod.failure.message)
-        turn->failure = xstrdup(turn->pod.failure.message);
-    else if (turn->pod.was_kept && !turn->failure)
+    const char *failure = turn->workspace->failure.message;
+    if (failure && turn->failure)
+        context_notice(turn->context, "%s", failure);
+    else if (failure)
+        turn->failure = xstrdup(failure);
+    else if (turn->workspace->was_kept && !turn->failure)
         turn->failure = xstrdup("the turn's changes are not in the project");
     turn->phase = TURN_LAST_CHECKPOINT;
     if (!recorder_end(&turn->recorder, become_idle))
@@ -62,8 +63,9 @@ void turn_finish(struct turn *turn, const char *failure)
         failure = error.message;
     replace_text(&turn->failure, xstrdup(failure));
     host_questions_close(&turn->host_questions);
-    turn->phase = TURN_FROM_POD;
-    if (!pod_sync_finish(&turn->pod, !turn->prompt, take_last_checkpoint))
+    turn->phase = TURN_WORKSPACE;
+    turn->workspace = workspace_to_finish(turn->context);
+    if (!turn->workspace->finish(turn->workspace, !turn->prompt, take_last_checkpoint, turn))
         take_last_checkpoint(turn);
 }
 
@@ -75,15 +77,16 @@ static void checkpoint_if(struct turn *turn, bool may_change_files, watch_callba
         then(turn);
 }
 
-static void after_pod(void *data)
+static void after_workspace(void *data)
 {
     struct turn *turn = data;
-    if (turn->pod.failure.message && !turn->interrupted) {
+    const char *failure = turn->workspace->failure.message;
+    if (failure && !turn->interrupted) {
         if (turn->next_step == run_calls) {
             round_release(&turn->round);
-            round_skip(&turn->round, turn->pod.failure.message);
+            round_skip(&turn->round, failure);
         }
-        turn_finish(turn, turn->pod.failure.message);
+        turn_finish(turn, failure);
         return;
     }
     checkpoint_if(turn, turn->may_change_files, turn->next_step);
@@ -92,10 +95,11 @@ static void after_pod(void *data)
 /* Before anything that works on files. */
 static void get_ready(struct turn *turn, bool may_change_files, watch_callback *then)
 {
-    turn->phase = TURN_TO_POD;
+    turn->phase = TURN_WORKSPACE;
+    turn->workspace = workspace_of(turn->context);
     turn->next_step = then;
     turn->may_change_files = may_change_files;
-    if (!pod_sync_prepare(&turn->pod, after_pod))
+    if (!turn->workspace->begin(turn->workspace, after_workspace, turn))
         checkpoint_if(turn, may_change_files, then);
 }
 
@@ -294,7 +298,7 @@ void turn_request_reply(struct turn *turn)
 static void take_additions(struct turn *turn)
 {
     if (turn->hooks.outcome.context.length)
-        buffer_format(&turn->additions, "\n\n[From a hook]\n%s", turn->hooks.outcome.context.data);
+        context_remark(turn->context, "From a hook", turn->hooks.outcome.context.data);
 }
 
 static void after_servers(void *data)
@@ -316,9 +320,10 @@ static void after_prompt_hooks(void *data)
     }
     take_additions(turn);
     if (turn->attaches)
-        project_text_add_attachments(turn->context, turn->prompt, &turn->additions);
-    replace_text(&turn->sent_prompt, xformat("%s%s", turn->prompt, buffer_text(&turn->additions)));
-    buffer_release(&turn->additions);
+        project_text_add_attachments(turn->context, turn->prompt, turn->context->remarks);
+    replace_text(&turn->sent_prompt,
+                 xformat("%s%s", turn->prompt, buffer_text(turn->context->remarks)));
+    buffer_release(turn->context->remarks);
     conversation_add_user(turn->conversation, turn->sent_prompt, turn->prompt);
     turn->phase = TURN_SERVERS;
     if (!turn->context->servers || delegates(turn) ||
@@ -423,9 +428,8 @@ void turn_interrupt(struct turn *turn)
     case TURN_CALLS:
         round_cancel(&turn->round);
         break;
-    case TURN_TO_POD:
-    case TURN_FROM_POD:
-        pod_sync_cancel(&turn->pod);
+    case TURN_WORKSPACE:
+        turn->workspace->cancel(turn->workspace);
         break;
     case TURN_SERVERS:
         mcp_stop_waiting(turn->context->servers);
@@ -462,9 +466,7 @@ void turn_release(struct turn *turn)
     call_release(&turn->user_command);
     hook_batch_release(&turn->hooks);
     recorder_release(&turn->recorder);
-    pod_sync_release(&turn->pod);
     free_pointer(&turn->script);
-    buffer_release(&turn->additions);
     free_pointer(&turn->prompt);
     free_pointer(&turn->sent_prompt);
     free_pointer(&turn->failure);

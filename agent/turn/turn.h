@@ -8,7 +8,7 @@
 #include "agent/model/client.h"
 #include "agent/turn/host_questions.h"
 #include "agent/turn/round.h"
-#include "agent/workspace/pod_sync.h"
+#include "agent/workspace/workspaces.h"
 
 enum turn_phase {
     TURN_IDLE,
@@ -19,8 +19,7 @@ enum turn_phase {
     TURN_SUMMARY,
     TURN_CALLS,
     TURN_USER_COMMAND,
-    TURN_TO_POD,
-    TURN_FROM_POD,
+    TURN_WORKSPACE,
     TURN_FIRST_CHECKPOINT,
     TURN_LAST_CHECKPOINT,
 };
@@ -38,15 +37,15 @@ struct turn {
     char *prompt;
     /* With its attachments, once it is in the conversation. */
     char *sent_prompt;
-    /* What hooks add to the prompt. */
-    struct buffer additions;
+
     struct hook_batch hooks;
     struct round round;
     struct delegation delegation;
     struct call user_command;
     struct recorder recorder;
-    struct pod_sync pod;
-    /* What follows once the pod and the checkpoint are ready. */
+    /* The workspace whose `begin` or `finish` was called last, borrowed. */
+    struct workspace *workspace;
+    /* What follows once the workspace and the checkpoint are ready. */
     watch_callback *next_step;
     bool may_change_files;
     /* The user's last command. */

@@ -1,3 +1,5 @@
+#include "agent/workspace/local.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -9,10 +11,7 @@
 #include "base/file_replace.h"
 #include "base/os.h"
 #include "base/path.h"
-#include "base/text.h"
-#include "base/variables.h"
 #include "sandbox/guest.h"
-#include "sandbox/sandbox.h"
 #include "sandbox/traits.h"
 
 struct local_workspace {
@@ -26,80 +25,10 @@ static struct local_workspace *as_local(struct workspace *workspace)
     return (struct local_workspace *)workspace;
 }
 
-void place_release(struct place *place)
-{
-    free_pointer(&place->named);
-    free_pointer(&place->path);
-    free_pointer(&place->stored);
-}
-
-/* To a tool the home is the user's real one, which asks, wherever that home lies. */
-static bool is_private(const struct plan *plan, const char *path)
-{
-    const struct plan_rule *rule = plan_rules_over(&plan->paths, path);
-    if (rule && rule->access == PLAN_LINK)
-        rule = plan_rules_above(&plan->paths, rule->path);
-    return rule && rule->access == PLAN_PRIVATE &&
-           (text_equal(rule->path, variables_get(&plan->environment, "TMPDIR")) ||
-            text_equal(rule->path, "/var/tmp"));
-}
-
 static char *stored_path(const void *data, const char *path)
 {
     const struct plan *plan = data;
-    return is_private(plan, path) ? plan_stored_path(plan, path) : xstrdup(path);
-}
-
-/* In any letter case, since on some file systems .GIT is .git. */
-static bool is_under(const char *path, const char *directory)
-{
-    AUTO_FREE char *lowered_path = text_lowered(path);
-    AUTO_FREE char *lowered_directory = text_lowered(directory);
-    return path_within(lowered_path, lowered_directory);
-}
-
-static enum zone project_zone(const struct plan *plan, const char *path)
-{
-    const char *relative = path_below(path, plan->host->project);
-    if (plan->policy.mode == SANDBOX_OFF)
-        return is_under(relative, ".git") || is_under(relative, ".dgc") ? ZONE_PROTECTED
-                                                                        : ZONE_PROJECT;
-    enum zone zone = ZONE_PROJECT;
-    for (size_t i = 0; i < plan->controls.count; i++) {
-        const struct plan_rule *rule = &plan->controls.items[i];
-        if (rule->access == PLAN_PINNED || !is_under(path, rule->path))
-            continue;
-        if (rule->access == PLAN_MASKED)
-            return ZONE_HIDDEN;
-        zone = ZONE_PROTECTED;
-    }
-    return zone;
-}
-
-/* Shared folders are those that the worktree has a link to, which the parent's .git is not. */
-static enum zone zone_beyond_worktree(const struct plan *plan, const char *path)
-{
-    const struct host *host = plan->host;
-    const struct plan_rule *rule = plan_rules_over(&plan->paths, path);
-    if (rule && rule->access == PLAN_MASKED)
-        return ZONE_FENCED;
-    for (size_t i = 0; i < host->shared_paths.count; i++) {
-        const char *relative = path_below(host->shared_paths.items[i], host->parent->project);
-        if (relative && !path_within(relative, ".git") &&
-            !text_equal(path_name(relative), ".git") &&
-            path_within(path, host->shared_paths.items[i]))
-            return ZONE_SHARED;
-    }
-    return ZONE_FENCED;
-}
-
-static enum zone zone_of(const struct plan *plan, const char *path)
-{
-    if (path_within(path, plan->host->project))
-        return project_zone(plan, path);
-    if (is_private(plan, path))
-        return ZONE_PRIVATE;
-    return plan->host->parent ? zone_beyond_worktree(plan, path) : ZONE_OUTSIDE;
+    return zone_is_private(plan, path) ? plan_stored_path(plan, path) : xstrdup(path);
 }
 
 static bool resolve(struct workspace *workspace, const char *path, struct place *place,
@@ -124,8 +53,9 @@ static bool resolve(struct workspace *workspace, const char *path, struct place 
         .exists = route.mode != 0,
         .is_directory = S_ISDIR(route.mode),
     };
-    place->is_behind_gate = traits_of(&plan->policy).is_advisory && place->zone == ZONE_OUTSIDE &&
-                            plan_verdict(plan, place->path)->access != PLAN_WRITE;
+    place->backend_denies_write = traits_of(&plan->policy).is_advisory &&
+                                  place->zone == ZONE_OUTSIDE &&
+                                  plan_verdict(plan, place->path)->access != PLAN_WRITE;
     return true;
 }
 
@@ -178,11 +108,6 @@ static bool remove_place(struct workspace *workspace, const struct place *place,
            error_system(error, "cannot remove %s", place->path);
 }
 
-void workspace_add_name(struct strings *names, const char *name, mode_t mode)
-{
-    strings_format(names, "%s%s%s", name, S_ISDIR(mode) ? "/" : "", S_ISLNK(mode) ? "@" : "");
-}
-
 static bool list_place(struct workspace *workspace, const struct place *place,
                        struct strings *names, struct error *error)
 {
@@ -206,26 +131,24 @@ static bool walk_place(struct workspace *workspace, const struct place *place, f
     return plan && walk_local(plan, place, visit, data, error);
 }
 
-/* A file or a link in the place of a directory decides what is below it. */
-static bool leads_to_control(const struct plan *plan, const char *path)
+/* Tools and commands work on the project itself, so there is nothing to send, merge or rescue. */
+static bool begin(struct workspace *workspace, watch_callback *done, void *data)
 {
-    for (size_t i = 0; i < plan->controls.count; i++) {
-        if (is_under(plan->controls.items[i].path, path))
-            return true;
-    }
+    (void)workspace;
+    (void)done;
+    (void)data;
     return false;
 }
 
-static bool classify(struct workspace *workspace, const struct strings *paths, enum zone *zones,
-                     struct error *error)
+static bool finish(struct workspace *workspace, bool by_user, watch_callback *done, void *data)
 {
-    const struct plan *plan = sandbox_plan(as_local(workspace)->sandbox, error);
-    for (size_t i = 0; plan && i < paths->count; i++) {
-        zones[i] = project_zone(plan, paths->items[i]);
-        if (zones[i] == ZONE_PROJECT && leads_to_control(plan, paths->items[i]))
-            zones[i] = ZONE_PROTECTED;
-    }
-    return plan != NULL;
+    (void)by_user;
+    return begin(workspace, done, data);
+}
+
+static void do_nothing(struct workspace *workspace)
+{
+    (void)workspace;
 }
 
 static void free_workspace(struct workspace *workspace)
@@ -236,9 +159,21 @@ static void free_workspace(struct workspace *workspace)
 struct workspace *local_workspace_new(const struct host *host, struct sandbox *sandbox)
 {
     struct local_workspace *local = xcalloc(1, sizeof(*local));
-    *local = (struct local_workspace){{resolve, read_place, write_place, remove_place, list_place,
-                                       walk_place, classify, free_workspace},
-                                      host,
-                                      sandbox};
+    local->interface = (struct workspace){
+        .resolve = resolve,
+        .read = read_place,
+        .write = write_place,
+        .remove = remove_place,
+        .list = list_place,
+        .walk = walk_place,
+        .begin = begin,
+        .finish = finish,
+        .cancel = do_nothing,
+        .rescue = do_nothing,
+        .reset = do_nothing,
+        .free = free_workspace,
+    };
+    local->host = host;
+    local->sandbox = sandbox;
     return &local->interface;
 }

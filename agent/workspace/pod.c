@@ -1,20 +1,15 @@
-/* The files in a pod. The pod can lie about them, so what guards the project is the integration. */
+#include "agent/workspace/pod.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "agent/workspace/pod_sync.h"
-#include "agent/workspace/workspace.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/guest.h"
 
 enum {
     TIMEOUT_S = 10
-};
-
-struct pod_workspace {
-    struct workspace interface;
-    const struct context *context;
 };
 
 struct found_in_pod {
@@ -77,9 +72,13 @@ static bool resolve(struct workspace *workspace, const char *path, struct place 
                             .zone = ZONE_PRIVATE, .exists = *answer != 'n',
                             .is_directory = *answer == 'd'};
     place->path = on_host(context->host, place->stored);
-    const struct strings paths = {&place->path, 1};
-    return !path_within(place->stored, POD_WORKSPACE) || text_equal(place->stored, POD_WORKSPACE) ||
-           place->is_directory || workspace->classify(workspace, &paths, &place->zone, error);
+    if (!path_within(place->stored, POD_WORKSPACE) || text_equal(place->stored, POD_WORKSPACE) ||
+        place->is_directory)
+        return true;
+    const struct plan *plan = sandbox_plan(context->sandbox, error);
+    if (plan)
+        place->zone = zone_of_change(plan, place->path);
+    return plan != NULL;
 }
 
 static bool read_place(struct workspace *workspace, const struct place *place, size_t limit,
@@ -162,23 +161,25 @@ static bool walk_place(struct workspace *workspace, const struct place *place, f
     return listed;
 }
 
-static bool classify(struct workspace *workspace, const struct strings *paths, enum zone *zones,
-                     struct error *error)
-{
-    struct workspace *local = as_pod(workspace)->context->local_files;
-    return local->classify(local, paths, zones, error);
-}
-
-static void free_workspace(struct workspace *workspace)
-{
-    free(workspace);
-}
-
 struct workspace *pod_workspace_new(const struct context *context)
 {
     struct pod_workspace *pod = xcalloc(1, sizeof(*pod));
-    *pod = (struct pod_workspace){{resolve, read_place, write_place, remove_place, list_place,
-                                   walk_place, classify, free_workspace},
-                                  context};
+    pod->interface = (struct workspace){
+        .resolve = resolve,
+        .read = read_place,
+        .write = write_place,
+        .remove = remove_place,
+        .list = list_place,
+        .walk = walk_place,
+        .begin = pod_sync_begin,
+        .finish = pod_sync_finish,
+        .cancel = pod_sync_cancel,
+        .rescue = pod_sync_rescue,
+        .reset = pod_sync_reset,
+        .free = pod_sync_free,
+        .is_remote = true,
+        .subagent_caveat = "The sub-agent did not have what you changed in your pod in this turn.",
+    };
+    pod->context = context;
     return &pod->interface;
 }

@@ -1,49 +1,39 @@
-/* Keeps a pod's files and the project together. With any other backend it does nothing. */
+/* Sends the project to a pod, and merges the pod's changes back. */
 #ifndef AGENT_WORKSPACE_POD_SYNC_H
 #define AGENT_WORKSPACE_POD_SYNC_H
 
 #include "agent/merge/offer.h"
+#include "agent/workspace/workspace.h"
 #include "sandbox/network/dial.h"
 #include "worktree/remote/mirror.h"
 
-/* The owner sets the first three, which are borrowed. Zeroed otherwise, it is idle. */
-struct pod_sync {
+struct pod_workspace {
+    struct workspace interface;
     const struct context *context;
-    /* Gets what the model must hear; may be NULL. */
-    struct buffer *remarks;
-    void *data;
 
-    /* After `done`. Work that is kept as a task is no failure. */
-    struct error failure;
-    bool was_kept;
+    /* The callback of the `begin` or `finish` that is under way. */
     watch_callback *done;
-    /* The pod may hold work that the host lacks. */
-    bool is_dirty;
-    /* A push failed, so the pod is given up once its work is back. */
-    bool is_spoilt;
+    void *data;
     bool by_user;
+    /* A push failed, so the pod is given up once its work is back. */
+    bool must_be_replaced;
     struct watch waiting;
     struct worker worker;
     struct worktree worktree;
     struct offer offer;
     struct watch heartbeat;
-    struct dial knock;
+    struct dial keepalive;
 };
 
-/* The next two are false when there is nothing to do. Otherwise `done` follows from the loop. */
+/* These are the operations of `struct workspace` with the same names. */
+bool pod_sync_begin(struct workspace *workspace, watch_callback *done, void *data);
+bool pod_sync_finish(struct workspace *workspace, bool by_user, watch_callback *done, void *data);
+void pod_sync_cancel(struct workspace *workspace);
+void pod_sync_rescue(struct workspace *workspace);
+void pod_sync_reset(struct workspace *workspace);
+void pod_sync_free(struct workspace *workspace);
 
-/* Claims the pod if need be, and sends it the host's changes. */
-bool pod_sync_prepare(struct pod_sync *sync, watch_callback *done);
-/* Brings the pod's changes into the project, as a sub-agent's are. */
-bool pod_sync_finish(struct pod_sync *sync, bool by_user, watch_callback *done);
-/* Hastens the end. Nothing is lost by it. */
-void pod_sync_cancel(struct pod_sync *sync);
-/* Before the pod is given up: keeps as a task what has not come back. It blocks. */
-void pod_sync_rescue(struct pod_sync *sync);
-/* Rescues too. */
-void pod_sync_release(struct pod_sync *sync);
-
-/* Of the agent's open pod. */
+/* Opens the mirror of the agent's pod. It fails when no pod is open. */
 bool pod_sync_open_mirror(const struct context *context, struct mirror *mirror,
                           struct error *error);
 

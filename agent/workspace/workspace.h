@@ -4,40 +4,11 @@
 
 #include <sys/types.h>
 
+#include "agent/permissions/place.h"
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/loop.h"
 #include "base/strings.h"
-
-enum zone {
-    ZONE_PROJECT,
-    /* The sandbox's own temporary directories. */
-    ZONE_PRIVATE,
-    /* In the project, and able to make git or dgc run code; or in sandbox_protect. */
-    ZONE_PROTECTED,
-    ZONE_OUTSIDE,
-    /* In sandbox_hide. */
-    ZONE_HIDDEN,
-    /* For a sub-agent: in subagent_link_paths, and anywhere else outside its worktree. */
-    ZONE_SHARED,
-    ZONE_FENCED,
-};
-
-/* A resolved path. Owns its text. */
-struct place {
-    /* Absolute, but with its links as they were named. */
-    char *named;
-    /* Where it really leads. */
-    char *path;
-    /* The workspace's own name for it. */
-    char *stored;
-    enum zone zone;
-    bool exists;
-    bool is_directory;
-    /* The gate would deny a command that wrote it. */
-    bool is_behind_gate;
-};
-
-void place_release(struct place *place);
 
 /* One file of a walk; valid during the visit. */
 struct found_file {
@@ -75,21 +46,43 @@ struct workspace {
     /* In order of name. Leaves out .git, and what is hidden or ignored. */
     bool (*walk)(struct workspace *workspace, const struct place *place, file_visitor *visit,
                  void *data, struct error *error);
-    /* The zone of each absolute path in the project itself, whatever a link there names. */
-    bool (*classify)(struct workspace *workspace, const struct strings *paths, enum zone *zones,
-                     struct error *error);
+
+    /*
+     * `begin` makes the files ready for commands and tools, and `finish` brings what those changed
+     * into the project. Each returns false when it has nothing to do. Otherwise `done` follows from
+     * the loop. `by_user` says that the user's own command made the changes.
+     */
+    bool (*begin)(struct workspace *workspace, watch_callback *done, void *data);
+    bool (*finish)(struct workspace *workspace, bool by_user, watch_callback *done, void *data);
+    /* Makes `begin` or `finish` end early, without losing work. `done` still follows. */
+    void (*cancel)(struct workspace *workspace);
+    /* Keeps as a task the changes that have not reached the project. Call it before the boundary is
+     * replaced. It blocks. */
+    void (*rescue)(struct workspace *workspace);
+    /* Rescues, and then discards the workspace's copy of the project, for a new conversation. */
+    void (*reset)(struct workspace *workspace);
+    /* Rescues, and then frees the workspace. */
     void (*free)(struct workspace *workspace);
+
+    /* The files are a copy of the project, and each operation on them is a request. */
+    bool is_remote;
+    /* A static sentence that tells the model which of its changes a sub-agent did not see, or NULL.
+     */
+    const char *subagent_caveat;
+    /* A few static words on what `begin` or `finish` is doing, for the user. */
+    const char *activity;
+    /* Why the last `begin` or `finish` failed, if it did. */
+    struct error failure;
+    /* The last `finish` kept the changes as a task instead of applying them, which is no `failure`.
+     */
+    bool was_kept;
+    /* The workspace may hold changes that the project lacks. */
+    bool is_dirty;
 };
 
-struct context;
-struct sandbox;
-struct host;
-
-/* This machine's files, as the sandbox's plan sees them. Borrows both. */
-struct workspace *local_workspace_new(const struct host *host, struct sandbox *sandbox);
-/* The files in the agent's pod. Borrows the context. */
-struct workspace *pod_workspace_new(const struct context *context);
-/* For `list`. */
+/* True when commands and tools work on a copy of the project under `policy`. */
+bool workspace_is_remote(const struct policy *policy);
+/* Adds an entry's name in the form that `list` promises. */
 void workspace_add_name(struct strings *names, const char *name, mode_t mode);
 
 #endif

@@ -6,12 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "agent/workspace/workspace.h"
 #include "base/directory.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/route.h"
 #include "base/text.h"
-#include "sandbox/traits.h"
 #include "tui/safe_text.h"
 
 static const struct step {
@@ -20,7 +20,7 @@ static const struct step {
     /* What the result holds; and afterwards the host's a.txt, unless that is NULL. */
     const char *result;
     const char *file;
-    bool needs_pod;
+    bool needs_remote;
 } steps[] = {
     {"write_file", "{\"path\": \"a.txt\", \"content\": \"one\\n\"}", "Created", .file = "one"},
     {"edit_file", "{\"path\": \"a.txt\", \"old_string\": \"one\", \"new_string\": \"two\"}",
@@ -36,7 +36,7 @@ static const struct step {
     {"list_dir", "{}", .result = "a.txt\n"},
     {"glob", "{\"pattern\": \"*.txt\"}", .result = "a.txt\n"},
     {"grep", "{\"pattern\": \"f.ve\"}", .result = "a.txt:1:five"},
-    {"download_file", "{\"path\": \"a.txt\"}", "Saved 5 bytes", .needs_pod = true},
+    {"download_file", "{\"path\": \"a.txt\"}", "Saved 5 bytes", .needs_remote = true},
     {"todo", "{\"todos\": [{\"content\": \"check\"}]}", .result = "0 of 1 done"},
     {"bash", "{\"command\": \"sleep 600\", \"timeout\": 1}", .result = "exit code 124"},
     {"bash", "{\"command\": \"sleep 600\", \"background\": true}", .result = "has the id 1"},
@@ -87,7 +87,7 @@ static bool take_step(struct shell *shell, const struct step *step, struct error
     if (!strstr(result, step->result))
         return error_set(error, "%s should have given \"%s\", but gave: %s", step->tool,
                          step->result, result);
-    if (step->needs_pod)
+    if (step->needs_remote)
         remove_download(result);
     return !step->file || text_equal(content, step->file) ||
            error_set(error, "what %s wrote did not reach this machine", step->tool);
@@ -102,7 +102,7 @@ static bool take_steps(struct shell *shell, struct error *error)
     if (sandbox_health(agent_sandbox(shell->agent)) != SANDBOX_WORKING)
         return error_set(error, "no tool was tried");
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
-        if (steps[i].needs_pod && !traits_of(&shell->config->settings.policy).has_own_files)
+        if (steps[i].needs_remote && !workspace_is_remote(&shell->config->settings.policy))
             continue;
         bool passed = take_step(shell, &steps[i], error);
         printf("%s  %s\n", passed ? "ok  " : "FAIL", steps[i].tool);

@@ -43,7 +43,7 @@ int main(int argc, char **argv)
     AUTO(error) error = {0};
     bool parsed = arguments_parse(&arguments, argv, &error);
     if (parsed && arguments.subcommand == SUBCOMMAND_RUN)
-        return run_main(&arguments, carry_project);
+        return run_main(&arguments, remote_run);
     if (!parsed || !config_load(&config, environ, ".", &arguments.flags, &error)) {
         complain("%s", error.message);
         return STATUS_USAGE;

@@ -1,7 +1,6 @@
 #include "tui/app/remote_run.h"
 
-#include "agent/workspace/pod_sync.h"
-#include "agent/workspace/workspace.h"
+#include "agent/workspace/workspaces.h"
 #include "tui/safe_text.h"
 
 static void on_event(void *data, const struct event *event)
@@ -16,39 +15,41 @@ static void on_done(void *data)
     *(bool *)data = true;
 }
 
-static bool await(const struct run_place *place, struct pod_sync *sync, bool may_abandon,
-                  struct error *error)
+/* Turns the loop until `*done`. A `cancel` that is not NULL and becomes true ends the work early.
+ */
+static bool await(struct loop *loop, struct workspace *workspace, const bool *done,
+                  const bool *cancel, struct error *error)
 {
-    bool *done = sync->data;
     while (!*done) {
-        loop_step(place->loop);
-        if (may_abandon && *place->abandoned)
-            pod_sync_cancel(sync);
+        loop_step(loop);
+        if (cancel && *cancel)
+            workspace->cancel(workspace);
     }
-    *done = false;
-    return !sync->failure.message || error_set(error, "%s", sync->failure.message);
+    return !workspace->failure.message || error_set(error, "%s", workspace->failure.message);
 }
 
-bool carry_project(const struct run_place *place, watch_callback *work, void *data,
-                   struct error *error)
+bool remote_run(const struct run_context *run, watch_callback *run_command, void *data,
+                struct error *error)
 {
-    const struct host *host = &place->config->host;
-    struct workspace *files = local_workspace_new(host, place->sandbox);
-    const struct context context = {.loop = place->loop,
-                                    .config = place->config,
-                                    .host = host,
-                                    .sandbox = place->sandbox,
-                                    .local_files = files,
+    struct workspaces workspaces;
+    const struct context context = {.loop = run->loop,
+                                    .config = run->config,
+                                    .host = &run->config->host,
+                                    .sandbox = run->sandbox,
+                                    .workspaces = &workspaces,
                                     .listener = on_event};
-    bool done = false;
-    struct pod_sync sync = {&context, .data = &done};
-    bool carried = pod_sync_prepare(&sync, on_done) && await(place, &sync, true, error);
-    if (carried && !*place->abandoned) {
-        work(data);
-        carried = pod_sync_finish(&sync, true, on_done) && await(place, &sync, false, error) &&
-                  !sync.was_kept;
+    workspaces_open(&workspaces, &context);
+    struct workspace *workspace = workspace_of(&context);
+
+    bool begun = false;
+    bool succeeded = workspace->begin(workspace, on_done, &begun) &&
+                     await(run->loop, workspace, &begun, run->finished, error);
+    bool merged = false;
+    if (succeeded && !*run->finished) {
+        run_command(data);
+        succeeded = workspace->finish(workspace, true, on_done, &merged) &&
+                    await(run->loop, workspace, &merged, NULL, error) && !workspace->was_kept;
     }
-    pod_sync_release(&sync);
-    files->free(files);
-    return carried;
+    workspaces_release(&workspaces);
+    return succeeded;
 }

@@ -55,5 +55,5 @@ int main(int argc, char **argv)
     if (arguments.subcommand != SUBCOMMAND_RUN)
         return start_shell(argv, STATUS_FAILED);
     int status = run_main(&arguments, NULL);
-    return status == RUN_NEEDS_COURIER ? start_shell(argv, STATUS_SANDBOX_FAILED) : status;
+    return status == RUN_NEEDS_WRAPPER ? start_shell(argv, STATUS_SANDBOX_FAILED) : status;
 }

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "agent/workspace/workspace.h"
 #include "base/directory.h"
 #include "base/os.h"
 #include "base/shell_words.h"
@@ -185,7 +186,8 @@ static bool open_sandbox(struct run *run)
         complain("%s", config->notices.items[i]);
 
     if (traits_of(&config->settings.policy).is_advisory)
-        complain("the gate is not a security boundary; reads and the network are open");
+        complain("the %s is not a security boundary; reads and the network are open",
+                 traits_of(&config->settings.policy).backend);
     if (!prepare_terminal(run))
         return false;
     run->sandbox = sandbox_new(run->loop, &config->host, &config->settings.policy, on_notice, run);
@@ -268,22 +270,22 @@ static void run_command(void *data)
     sandbox_add_notes(run->sandbox, &report, &run->notes);
 }
 
-int run_main(const struct arguments *arguments, run_courier *courier)
+int run_main(const struct arguments *arguments, run_wrapper *wrapper)
 {
     if (arguments->dry_run)
         return show_launch(arguments);
     AUTO(run) run = {arguments, .loop = loop_new(), .terminal = {-1, -1}};
     if (!load_settings(&run))
         return STATUS_SANDBOX_FAILED;
-    bool needs_courier = traits_of(&run.config.settings.policy).has_own_files;
-    if (needs_courier && !courier)
-        return RUN_NEEDS_COURIER;
+    bool is_remote = workspace_is_remote(&run.config.settings.policy);
+    if (is_remote && !wrapper)
+        return RUN_NEEDS_WRAPPER;
     if (!open_sandbox(&run))
         return STATUS_SANDBOX_FAILED;
-    const struct run_place place = {run.loop, &run.config, run.sandbox, &run.finished};
-    if (!run.finished && !needs_courier)
+    const struct run_context context = {run.loop, &run.config, run.sandbox, &run.finished};
+    if (!run.finished && !is_remote)
         run_command(&run);
-    else if (!run.finished && !courier(&place, run_command, &run, &run.error))
+    else if (!run.finished && !wrapper(&context, run_command, &run, &run.error))
         return STATUS_SANDBOX_FAILED;
     return run.status;
 }

@@ -6,25 +6,26 @@
 #include "tui/arguments.h"
 
 enum {
-    /* Not an exit status: the backend needs a `courier`. Nothing has run. */
-    RUN_NEEDS_COURIER = -1
+    /* This is no exit status: the workspace is remote, no `run_wrapper` was given, and nothing ran.
+     */
+    RUN_NEEDS_WRAPPER = -1
 };
 
-/* Everything is borrowed. */
-struct run_place {
+/* What a `run_wrapper` works with. Everything is borrowed. */
+struct run_context {
     struct loop *loop;
     struct config *config;
     struct sandbox *sandbox;
-    /* Set when a signal has come. */
-    const bool *abandoned;
+    /* Becomes true when a signal has come, and when the command has ended. */
+    const bool *finished;
 };
 
-/* Takes the project to a guest that has only a copy, runs the command by `work`, and brings the
- * changes back. */
-typedef bool run_courier(const struct run_place *place, watch_callback *work, void *data,
+/* Sends the project to a remote workspace, calls `run_command`, and merges the changes back. That
+ * needs libgit2 and libcurl, so only dgc-shell has such a function. */
+typedef bool run_wrapper(const struct run_context *run, watch_callback *run_command, void *data,
                          struct error *error);
 
-/* Returns the exit status. `courier` may be NULL. */
-int run_main(const struct arguments *arguments, run_courier *courier);
+/* Returns the exit status, or RUN_NEEDS_WRAPPER. `wrapper` may be NULL. */
+int run_main(const struct arguments *arguments, run_wrapper *wrapper);
 
 #endif

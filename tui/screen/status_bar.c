@@ -28,8 +28,8 @@ static void add_sandbox(const struct shell *shell, struct strings *parts)
         return;
     }
     if (traits_of(policy).is_advisory) {
-        strings_format(parts, SGR_BOLD SGR_REVERSE " gate%s: not a security boundary ",
-                       policy->mode == SANDBOX_READ_ONLY ? " (ro)" : "");
+        strings_format(parts, SGR_BOLD SGR_REVERSE " %s%s: not a security boundary ",
+                       traits_of(policy).backend, policy->mode == SANDBOX_READ_ONLY ? " (ro)" : "");
         strings_add(parts, SGR_BOLD "reads and net open");
         return;
     }

@@ -22,9 +22,10 @@ static bool set_network(struct shell *shell, const char *word, struct buffer *ou
     if (policy->mode == SANDBOX_OFF)
         buffer_add_text(out, "That has no effect while the sandbox is off.\n");
     else if (traits_of(policy).is_advisory)
-        buffer_add_text(
+        buffer_format(
             out,
-            "That has no effect: the gate is not a security boundary, and the network is open.\n");
+            "That has no effect: the %s is not a security boundary, and the network is open.\n",
+            traits_of(policy).backend);
     return saved;
 }
 

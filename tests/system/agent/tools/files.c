@@ -1,5 +1,5 @@
 /* The file tools. */
-#include "agent/workspace/workspace.h"
+#include "agent/workspace/local.h"
 #include "sandbox/project.h"
 #include "sandbox/sandbox.h"
 #include "tests/support/model.h"

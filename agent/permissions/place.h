@@ -1,0 +1,46 @@
+/* A resolved path, and the zone that it lies in, by which permissions treat it. */
+#ifndef AGENT_PERMISSIONS_PLACE_H
+#define AGENT_PERMISSIONS_PLACE_H
+
+#include "sandbox/plan/plan.h"
+
+enum zone {
+    ZONE_PROJECT,
+    /* The sandbox's own temporary directories. */
+    ZONE_PRIVATE,
+    /* In the project, and able to make git or dgc run code; or in sandbox_protect. */
+    ZONE_PROTECTED,
+    ZONE_OUTSIDE,
+    /* In sandbox_hide. */
+    ZONE_HIDDEN,
+    /* For a sub-agent: in subagent_link_paths, and anywhere else outside its worktree. */
+    ZONE_SHARED,
+    ZONE_FENCED,
+};
+
+/* A resolved path. Owns its text. */
+struct place {
+    /* Absolute, but with its links as they were named. */
+    char *named;
+    /* Where it really leads. */
+    char *path;
+    /* The workspace's own name for it. */
+    char *stored;
+    enum zone zone;
+    bool exists;
+    bool is_directory;
+    /* An advisory backend would deny a command that wrote it, so the file tools must not either. */
+    bool backend_denies_write;
+};
+
+void place_release(struct place *place);
+
+/* Returns the zone of a real, absolute path on the host. */
+enum zone zone_of(const struct plan *plan, const char *path);
+/* Returns the zone of a file that a merge would put at the absolute `path` in the project. No link
+ * there is followed. */
+enum zone zone_of_change(const struct plan *plan, const char *path);
+/* True when `path` lies in one of the sandbox's own temporary directories. */
+bool zone_is_private(const struct plan *plan, const char *path);
+
+#endif
