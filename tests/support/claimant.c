@@ -9,7 +9,7 @@
 #include "base/loop.h"
 #include "base/os.h"
 #include "base/path.h"
-#include "sandbox/backends/kubernetes/orders.h"
+#include "sandbox/backends/kubernetes/parameters.h"
 
 static const char *helper_path(void)
 {

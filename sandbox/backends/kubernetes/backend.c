@@ -3,7 +3,7 @@
  */
 #include "sandbox/backends/backend.h"
 #include "base/variables.h"
-#include "sandbox/backends/kubernetes/orders.h"
+#include "sandbox/backends/kubernetes/parameters.h"
 #include "sandbox/backends/kubernetes/pod.h"
 
 /* The volume belongs to root, so git would take it for a stranger's repository. */

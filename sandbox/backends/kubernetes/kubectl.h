@@ -3,7 +3,7 @@
 #define SANDBOX_BACKENDS_KUBERNETES_KUBECTL_H
 
 #include "base/stream.h"
-#include "sandbox/backends/kubernetes/orders.h"
+#include "sandbox/backends/kubernetes/parameters.h"
 
 #define KUBECTL_ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 

@@ -3,7 +3,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "base/variables.h"
-#include "sandbox/backends/kubernetes/orders.h"
+#include "sandbox/backends/kubernetes/parameters.h"
 
 /* It has bash, git and the GNU tools. */
 #define DEFAULT_IMAGE "buildpack-deps:bookworm-scm"

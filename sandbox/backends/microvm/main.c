@@ -8,9 +8,9 @@
 #include "base/json.h"
 #include "base/loop.h"
 #include "base/path.h"
-#include "sandbox/backends/microvm/command.h"
 #include "sandbox/backends/microvm/fleet.h"
 #include "sandbox/backends/microvm/probe.h"
+#include "sandbox/backends/microvm/relay.h"
 #include "sandbox/supervisor/waiting.h"
 
 enum {

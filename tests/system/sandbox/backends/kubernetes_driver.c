@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "sandbox/backends/kubernetes/manifests.h"
-#include "sandbox/backends/kubernetes/orders.h"
+#include "sandbox/backends/kubernetes/parameters.h"
 #include "tests/support/cluster.h"
 #include "tests/support/pod_checks.h"
 

@@ -1,6 +1,6 @@
 /* What dgc tells dgc-kubernetes, as JSON on its standard input. This loads no heavy library. */
-#ifndef SANDBOX_BACKENDS_KUBERNETES_ORDERS_H
-#define SANDBOX_BACKENDS_KUBERNETES_ORDERS_H
+#ifndef SANDBOX_BACKENDS_KUBERNETES_PARAMETERS_H
+#define SANDBOX_BACKENDS_KUBERNETES_PARAMETERS_H
 
 #include "base/json.h"
 #include "sandbox/host.h"

@@ -1,4 +1,4 @@
-#include "sandbox/backends/microvm/command.h"
+#include "sandbox/backends/microvm/relay.h"
 
 #include <poll.h>
 #include <signal.h>

@@ -1,4 +1,4 @@
-#include "sandbox/backends/kubernetes/orders.h"
+#include "sandbox/backends/kubernetes/parameters.h"
 
 #include <string.h>
 #include <sys/utsname.h>

@@ -1,6 +1,6 @@
 /* The process above one command in a guest. Its `data` is the fleet. */
-#ifndef SANDBOX_BACKENDS_MICROVM_COMMAND_H
-#define SANDBOX_BACKENDS_MICROVM_COMMAND_H
+#ifndef SANDBOX_BACKENDS_MICROVM_RELAY_H
+#define SANDBOX_BACKENDS_MICROVM_RELAY_H
 
 #include "sandbox/supervisor/serving.h"
 
