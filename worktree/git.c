@@ -93,9 +93,9 @@ void git_open(struct git *git, const struct host *host, const struct policy *pol
 struct run {
     struct buffer *output;
     bool overflowed;
-    struct excerpt said;
+    struct excerpt errors;
     struct reader output_reader;
-    struct reader said_reader;
+    struct reader errors_reader;
     struct writer input;
     int input_fd;
     bool finished;
@@ -114,8 +114,8 @@ static void run_release(struct run *run)
 {
     close_input(run);
     reader_release(&run->output_reader);
-    reader_release(&run->said_reader);
-    excerpt_release(&run->said);
+    reader_release(&run->errors_reader);
+    excerpt_release(&run->errors);
     error_release(&run->failure);
 }
 
@@ -127,10 +127,10 @@ static void on_output(void *data, const char *bytes, size_t length)
         buffer_add(run->output, bytes, length);
 }
 
-static void on_said(void *data, const char *bytes, size_t length)
+static void on_errors(void *data, const char *bytes, size_t length)
 {
     struct run *run = data;
-    excerpt_add(&run->said, bytes, length);
+    excerpt_add(&run->errors, bytes, length);
 }
 
 static void on_finished(void *data, const struct job_result *result)
@@ -138,7 +138,7 @@ static void on_finished(void *data, const struct job_result *result)
     struct run *run = data;
     run->finished = true;
     reader_catch_up(&run->output_reader);
-    reader_catch_up(&run->said_reader);
+    reader_catch_up(&run->errors_reader);
     if (result->outcome == JOB_NOT_EXECUTED && result->code == ENOENT)
         error_set(&run->failure, "git is not on PATH. Install it");
     else if (result->outcome == JOB_UNAVAILABLE)
@@ -158,7 +158,7 @@ static bool open_pipes(struct git *git, struct run *run, const struct buffer *in
         return false;
     run->input_fd = ours[0];
     reader_open(&run->output_reader, git->loop, ours[1], on_output, run);
-    reader_open(&run->said_reader, git->loop, ours[2], on_said, run);
+    reader_open(&run->errors_reader, git->loop, ours[2], on_errors, run);
     fd_set_nonblocking(run->input_fd);
     run->input = (struct writer){.drained = close_input, .data = run};
     if (input)
@@ -168,23 +168,23 @@ static bool open_pipes(struct git *git, struct run *run, const struct buffer *in
     return true;
 }
 
-static bool judge(const struct run *run, struct error *error)
+static bool check_result(const struct run *run, struct error *error)
 {
     AUTO(buffer) text = {0};
-    excerpt_write(&run->said, &text);
-    AUTO_FREE char *said = text_trimmed(buffer_text(&text));
+    excerpt_write(&run->errors, &text);
+    AUTO_FREE char *errors = text_trimmed(buffer_text(&text));
     /* Git goes on without a filter that is not marked as required, and writes the wrong content. */
-    if (strstr(said, "external filter") || strstr(said, "subprocess '"))
-        return error_set(error, "a git filter of this repository does not work here: %s", said);
+    if (strstr(errors, "external filter") || strstr(errors, "subprocess '"))
+        return error_set(error, "a git filter of this repository does not work here: %s", errors);
     if (run->failure.message)
-        return error_set(error, "%s", *said ? said : run->failure.message);
+        return error_set(error, "%s", *errors ? errors : run->failure.message);
     return !run->overflowed || error_set(error, "git printed over 512 MiB");
 }
 
 static bool execute(struct git *git, const char *directory, const char *const *arguments,
                     const struct buffer *input, struct buffer *output, struct error *error)
 {
-    AUTO(run) run = {.output = output, .said.limit = 2 * KIB, .input_fd = -1};
+    AUTO(run) run = {.output = output, .errors.limit = 2 * KIB, .input_fd = -1};
     AUTO(strings) argv = {0};
     strings_add(&argv, "git");
     for (; *arguments; arguments++)
@@ -192,7 +192,6 @@ static bool execute(struct git *git, const char *directory, const char *const *a
     if (!git->variables.count)
         add_settings(git);
     struct job_spec job = {.argv = argv.items,
-
                            .directory = directory,
                            .variables = &git->variables,
                            .overrules = OBJECTION_DENY,
@@ -205,7 +204,7 @@ static bool execute(struct git *git, const char *directory, const char *const *a
         fd_close(&job.fds[i]);
     while (started && !run.finished)
         loop_step(git->loop);
-    return started && judge(&run, error);
+    return started && check_result(&run, error);
 }
 
 bool git_run(struct git *git, const char *directory, const char *const *arguments,

@@ -87,9 +87,10 @@ extern const struct backend bwrap_backend, landlock_backend, seatbelt_backend, m
 extern const struct backend *const backends[];
 /* It has only `open`. */
 extern const struct backend off_backend;
-/* Starts one of dgc's programs with the host's environment, and `orders` on its standard input. */
-pid_t backend_open_driver(const struct launch *launch, const char *program, const json_t *orders,
-                          struct error *error);
+/* Starts one of dgc's programs with the host's environment, and `parameters` on its standard input.
+ */
+pid_t backend_open_driver(const struct launch *launch, const char *program,
+                          const json_t *parameters, struct error *error);
 pid_t backend_open_unconfined(const struct launch *launch, struct error *error);
 
 /* NULL when the policy names one that this build lacks. Never another in its place. */

@@ -7,11 +7,11 @@
 #include "base/program.h"
 #include "sandbox/backends/backend.h"
 
-pid_t backend_open_driver(const struct launch *launch, const char *program, const json_t *orders,
-                          struct error *error)
+pid_t backend_open_driver(const struct launch *launch, const char *program,
+                          const json_t *parameters, struct error *error)
 {
     AUTO_FREE char *path = program_find(program, error);
-    AUTO_FREE char *text = json_to_line(orders);
+    AUTO_FREE char *text = json_to_line(parameters);
     int ends[2];
     if (!path || !(os_pipe(ends) || error_system(error, "cannot make a pipe for %s", program)))
         return -1;

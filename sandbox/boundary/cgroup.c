@@ -194,7 +194,7 @@ uint64_t cgroup_count(const struct cgroup *cgroup, const char *file, const char 
     return 0;
 }
 
-int cgroup_open_entrance(const struct cgroup *cgroup)
+int cgroup_open_procs(const struct cgroup *cgroup)
 {
     return openat(cgroup->lock, "cgroup.procs", O_WRONLY | O_CLOEXEC);
 }

@@ -28,7 +28,7 @@ bool cgroup_set(const struct cgroup *cgroup, const char *file, uint64_t value, s
 /* The number after `name` in a file of counters; 0 if there is none. */
 uint64_t cgroup_count(const struct cgroup *cgroup, const char *file, const char *name);
 /* A process joins by writing "0" to the result, which the caller closes. -1 with errno. */
-int cgroup_open_entrance(const struct cgroup *cgroup);
+int cgroup_open_procs(const struct cgroup *cgroup);
 /* Removes it. Its processes must have been ended. */
 void cgroup_release(struct cgroup *cgroup);
 

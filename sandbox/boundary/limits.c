@@ -109,17 +109,17 @@ bool limits_send(const struct limits *limits, int channel)
     if (!limits_are_set(&limits->wanted))
         return true;
     const struct cgroup *const groups[] = {&limits->memory_group, &limits->process_group};
-    int entrances[COUNT_OF(groups)] = {-1, -1};
+    int procs[COUNT_OF(groups)] = {-1, -1};
     size_t count = 0;
     bool ready = true;
     for (size_t i = 0; ready && i < COUNT_OF(groups); i++) {
         if (groups[i]->path)
-            ready = (entrances[count++] = cgroup_open_entrance(groups[i])) >= 0;
+            ready = (procs[count++] = cgroup_open_procs(groups[i])) >= 0;
     }
     const struct message message = {MESSAGE_LIMITS, limits->process_rlimit};
-    bool sent = ready && message_send(channel, message, entrances, count);
+    bool sent = ready && message_send(channel, message, procs, count);
     for (size_t i = 0; i < count; i++)
-        fd_close(&entrances[i]);
+        fd_close(&procs[i]);
     return sent;
 }
 
@@ -146,7 +146,7 @@ bool limits_killed_for_memory(struct limits *limits)
                      &limits->memory_kills);
 }
 
-bool limits_are_clogged(const struct limits *limits)
+bool limits_shared_memory_is_full(const struct limits *limits)
 {
     return limits->memory_group.path && cgroup_count(&limits->memory_group, "memory.stat",
                                                      "shmem") > limits->wanted.memory / 4 * 3;

@@ -34,7 +34,7 @@ bool limits_send(const struct limits *limits, int channel);
 bool limits_refused_a_process(struct limits *limits);
 bool limits_killed_for_memory(struct limits *limits);
 /* Most of the memory is of a kind that no kill frees, which could stop every later command. */
-bool limits_are_clogged(const struct limits *limits);
+bool limits_shared_memory_is_full(const struct limits *limits);
 /* The boundary's processes must have been ended. */
 void limits_release(struct limits *limits);
 

@@ -71,7 +71,7 @@ static void drain(void *data)
 }
 
 /* Closing at once, with a body unread, would reset the connection before the answer is read. */
-static void turn_away(struct connection *connection, const char *status, const char *why)
+static void send_error(struct connection *connection, const char *status, const char *why)
 {
     struct loop *loop = connection->loop;
     AUTO_FREE char *body = xformat("dgc: %s\n", why);
@@ -88,12 +88,12 @@ static void refuse(struct connection *connection, const char *why)
 {
     connection->callbacks->refused(connection->owner, &connection->request.address, why);
     /* Most clients show only the status line. */
-    turn_away(connection, "403 Not in sandbox_network_allow", why);
+    send_error(connection, "403 Not in sandbox_network_allow", why);
 }
 
 static void fail(struct connection *connection, const char *why)
 {
-    turn_away(connection, "502 Bad Gateway", why);
+    send_error(connection, "502 Bad Gateway", why);
 }
 
 static void relay(struct connection *connection)
@@ -261,8 +261,8 @@ void connection_allow(struct connection *connection, const struct strings *envir
                        &error))
         fail(connection, error.message);
     else if (connection->upstream.headers && request->path && request->chunked)
-        turn_away(connection, "411 Length Required",
-                  "a body for the user's own proxy needs a Content-Length");
+        send_error(connection, "411 Length Required",
+                   "a body for the user's own proxy needs a Content-Length");
     else
         worker_start(&connection->lookup, connection->loop, look_up, after_lookup, connection);
 }
@@ -277,10 +277,11 @@ static void on_request(void *data)
         end(connection);
     } else if (!length) {
         if (connection->received.length > MAX_HEAD)
-            turn_away(connection, "431 Request Header Fields Too Large", "the head is over 64 KiB");
+            send_error(connection, "431 Request Header Fields Too Large",
+                       "the head is over 64 KiB");
     } else if (!proxy_request_parse(&connection->request, connection->received.data, length,
                                     &error)) {
-        turn_away(connection, "400 Bad Request", error.message);
+        send_error(connection, "400 Bad Request", error.message);
     } else {
         buffer_drop_front(&connection->received, length);
         watch_stop(&connection->reading);

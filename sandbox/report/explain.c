@@ -22,31 +22,31 @@ static const struct plan_rule *rule_for(const struct plan *plan, const char *pat
     return rule && rule->access == PLAN_LINK ? plan_rules_above(&plan->paths, rule->path) : rule;
 }
 
-static enum sight sight_of(const struct plan_rule *rule)
+static enum visibility visibility_of(const struct plan_rule *rule)
 {
     if (!rule || rule->access == PLAN_HIDDEN)
-        return SIGHT_ABSENT;
+        return VISIBILITY_ABSENT;
     switch (rule->access) {
     case PLAN_WRITE:
     case PLAN_PINNED:
     case PLAN_SOCKET:
     case PLAN_DEVICE:
-        return SIGHT_WRITABLE;
+        return VISIBILITY_WRITABLE;
     case PLAN_READ:
     case PLAN_PROTECTED:
     case PLAN_WATCHED:
     case PLAN_SUPPLIED:
-        return SIGHT_READ_ONLY;
+        return VISIBILITY_READ_ONLY;
     case PLAN_MASKED:
-        return SIGHT_MASKED;
+        return VISIBILITY_MASKED;
     default:
-        return SIGHT_PRIVATE;
+        return VISIBILITY_PRIVATE;
     }
 }
 
-enum sight explain_sight(const struct plan *plan, const char *path)
+enum visibility explain_visibility(const struct plan *plan, const char *path)
 {
-    return sight_of(rule_for(plan, path));
+    return visibility_of(rule_for(plan, path));
 }
 
 /* What does not exist yet needs a grant for the directory that would hold it. */
@@ -106,9 +106,9 @@ static char *explain_read_only(const struct plan *plan, const struct plan_rule *
 char *explain_obstacle(const struct plan *plan, const char *path, bool for_writing)
 {
     const struct plan_rule *rule = rule_for(plan, path);
-    if (sight_of(rule) == SIGHT_READ_ONLY)
+    if (visibility_of(rule) == VISIBILITY_READ_ONLY)
         return explain_read_only(plan, rule, path);
-    if (sight_of(rule) == SIGHT_MASKED)
+    if (visibility_of(rule) == VISIBILITY_MASKED)
         return xformat("%s exists, but the sandbox makes it unreadable (%s).%s", path, rule->reason,
                        text_equal(rule->reason, "sandbox_hide")
                            ? " To allow it, take it out of that setting."
@@ -120,14 +120,14 @@ char *explain_obstacle(const struct plan *plan, const char *path, bool for_writi
 
 static const char *access_word(const struct plan_rule *rule)
 {
-    static const char *const words[] = {[SIGHT_WRITABLE] = "write",
-                                        [SIGHT_READ_ONLY] = "read",
-                                        [SIGHT_PRIVATE] = "private",
-                                        [SIGHT_ABSENT] = "hidden",
-                                        [SIGHT_MASKED] = "hidden"};
+    static const char *const words[] = {[VISIBILITY_WRITABLE] = "write",
+                                        [VISIBILITY_READ_ONLY] = "read",
+                                        [VISIBILITY_PRIVATE] = "private",
+                                        [VISIBILITY_ABSENT] = "hidden",
+                                        [VISIBILITY_MASKED] = "hidden"};
     if (rule->access == PLAN_SOCKET || rule->access == PLAN_DEVICE)
         return "use";
-    return rule->access == PLAN_WATCHED ? "watched" : words[sight_of(rule)];
+    return rule->access == PLAN_WATCHED ? "watched" : words[visibility_of(rule)];
 }
 
 static void write_rules(const struct plan_rules *rules, struct buffer *out)
@@ -187,16 +187,17 @@ static void explain_path(const struct plan *plan, const char *given, struct buff
     if (!route_find(&route, path, NULL))
         replace_text(&route.real, path_tidy(path));
     const struct plan_rule *rule = rule_for(plan, route.real);
-    enum sight sight = sight_of(rule);
-    if (sight == SIGHT_WRITABLE) {
+    enum visibility visibility = visibility_of(rule);
+    if (visibility == VISIBILITY_WRITABLE) {
         buffer_format(out, "%s can be read and changed (%s).\n", route.real, rule->reason);
         return;
     }
-    AUTO_FREE char *obstacle = explain_obstacle(plan, route.real, sight == SIGHT_READ_ONLY);
-    if (sight == SIGHT_PRIVATE)
+    AUTO_FREE char *obstacle =
+        explain_obstacle(plan, route.real, visibility == VISIBILITY_READ_ONLY);
+    if (visibility == VISIBILITY_PRIVATE)
         buffer_format(out, "Commands have %s there, and what they write does not last.\n",
                       rule->reason);
-    if (sight != SIGHT_PRIVATE || route.mode)
+    if (visibility != VISIBILITY_PRIVATE || route.mode)
         buffer_format(out, "%s\n", obstacle);
 }
 
@@ -215,11 +216,6 @@ static void explain_variable(const struct plan *plan, const char *name, struct b
                       name, name);
     else
         buffer_format(out, "The variable %s is not set, outside the sandbox either.\n", name);
-}
-
-static bool is_localhost(const struct address *address)
-{
-    return text_in(address->host, (const char *const[]){"localhost", "127.0.0.1", "::1", NULL});
 }
 
 static void explain_localhost(const struct policy *policy, int port, struct buffer *out)
@@ -248,11 +244,13 @@ static void explain_host(const struct plan *plan, const struct address *address,
             strings_add(&matching, policy->network_allow.items[i]);
     }
     AUTO_FREE char *rules = strings_join(&matching, ", ");
+    bool is_localhost =
+        text_in(address->host, (const char *const[]){"localhost", "127.0.0.1", "::1", NULL});
     if (policy->network || traits_of(policy).is_advisory)
         buffer_format(out, "%s can be reached: the network is on.\n", place);
     else if (plan->layout != LAYOUT_MOUNTED)
         buffer_format(out, "%s cannot be reached. To allow it: /sandbox network on\n", place);
-    else if (is_localhost(address) && (!matching.count || text_equal(address->host, "localhost")))
+    else if (is_localhost && (!matching.count || text_equal(address->host, "localhost")))
         explain_localhost(policy, address->port, out);
     else if (matching.count)
         buffer_format(out, "%s can be reached through dgc's proxy, by the rule %s.\n", place,

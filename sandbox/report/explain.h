@@ -5,18 +5,18 @@
 #include "base/buffer.h"
 #include "sandbox/plan/plan.h"
 
-enum sight {
-    SIGHT_WRITABLE,
-    SIGHT_READ_ONLY,
+enum visibility {
+    VISIBILITY_WRITABLE,
+    VISIBILITY_READ_ONLY,
     /* The sandbox has something of its own there, and the host's is not seen. */
-    SIGHT_PRIVATE,
-    SIGHT_ABSENT,
+    VISIBILITY_PRIVATE,
+    VISIBILITY_ABSENT,
     /* It is there, but cannot be opened. */
-    SIGHT_MASKED,
+    VISIBILITY_MASKED,
 };
 
 /* `path` is real. */
-enum sight explain_sight(const struct plan *plan, const char *path);
+enum visibility explain_visibility(const struct plan *plan, const char *path);
 /* Why `path` cannot be read, or with `for_writing` changed, and what would allow it. The caller
  * frees it. */
 char *explain_obstacle(const struct plan *plan, const char *path, bool for_writing);

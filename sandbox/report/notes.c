@@ -67,7 +67,7 @@ static void add_limits(struct boundary *boundary, const struct job_report *repor
         return;
     add_limit("A process was killed at", (struct limit_settings){.memory = limits->wanted.memory},
               notes);
-    if (!limits_are_clogged(limits))
+    if (!limits_shared_memory_is_full(limits))
         return;
     boundary_fail(boundary, "its shared memory was full");
     strings_add(notes,

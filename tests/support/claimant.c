@@ -47,16 +47,17 @@ static const char *read_text(int fd, size_t length)
     return text;
 }
 
-static const char *orders_text(const char *claim, const char *changes)
+static const char *parameters_text(const char *claim, const char *changes)
 {
     const struct policy policy = {SANDBOX_ON,
                                   .kubernetes = {.ready_timeout = 60, .sandbox_timeout = 600}};
     const struct host host = {.state = (char *)at("~/.dgc"),
                               .project = (char *)scene.project,
                               .environment = scene.environment};
-    AUTO_JSON json_t *orders = kubernetes_orders_new(&policy, &host, claim);
-    assert_int_equal(json_object_update_new(orders, json_loads(js("{%s}", changes), 0, NULL)), 0);
-    return keep(json_to_line(orders));
+    AUTO_JSON json_t *parameters = kubernetes_parameters_new(&policy, &host, claim);
+    assert_int_equal(json_object_update_new(parameters, json_loads(js("{%s}", changes), 0, NULL)),
+                     0);
+    return keep(json_to_line(parameters));
 }
 
 struct claimant claimant_start(const char *claim, const char *changes)
@@ -75,8 +76,8 @@ struct claimant claimant_start(const char *claim, const char *changes)
                                 fds, .fd_count = COUNT_OF(fds)};
     pid_t pid = child_start(&child, NULL);
     assert_true(pid > 0);
-    const char *orders = orders_text(claim, changes);
-    assert_true(fd_write_all(input[1], orders, strlen(orders)));
+    const char *parameters = parameters_text(claim, changes);
+    assert_true(fd_write_all(input[1], parameters, strlen(parameters)));
     close(input[0]);
     close(input[1]);
     close(log[1]);

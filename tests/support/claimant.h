@@ -16,7 +16,7 @@ struct claimant {
     struct pod pod;
 };
 
-/* `changes` are members, in js() form, that replace those of the usual orders. */
+/* `changes` are members, in js() form, that replace those of the usual parameters. */
 struct claimant claimant_start(const char *claim, const char *changes);
 /* Takes one message. False when that was the hello, or the end. */
 bool claimant_listen(struct claimant *claimant);

@@ -121,7 +121,7 @@ static const char *run_script(const struct pod *pod, const char *script, double 
     const struct pod_command command = {(char *const *)ARGS("bash", "-c", script), .input = &input,
                                         .limit = 1000, .timeout = timeout};
     assert_int_equal(pod_run(pod, &command, &result, NULL) ? 0 : errno, error_number);
-    return fmt("%s|%s|%d", buffer_text(&result.output), result.complaint, result.status);
+    return fmt("%s|%s|%d", buffer_text(&result.output), result.errors, result.status);
 }
 
 void check_pod_client(const struct pod *pod)

@@ -93,9 +93,9 @@ static bool try_grant(const struct config *config, const struct kind *kind, json
     }
     const char *item = json_string_value(json_array_get(json_object_get(setting, kind->key), 0));
     AUTO_FREE char *real = kind->is_path ? route_real_path(item) : NULL;
-    enum sight sight = real ? explain_sight(&after, real) : SIGHT_WRITABLE;
+    enum visibility visibility = real ? explain_visibility(&after, real) : VISIBILITY_WRITABLE;
     bool writes = text_equal(kind->name, "write");
-    if (sight == SIGHT_WRITABLE || (sight == SIGHT_READ_ONLY && !writes))
+    if (visibility == VISIBILITY_WRITABLE || (visibility == VISIBILITY_READ_ONLY && !writes))
         return true;
     AUTO_FREE char *obstacle = explain_obstacle(&after, real, writes);
     return error_set(error, "%s", obstacle);

@@ -19,8 +19,8 @@ static pid_t open_driver(const struct launch *launch, struct error *error)
 {
     const struct plan *plan = launch->plan;
     AUTO_FREE char *claim = kubernetes_claim_name(plan->host, launch->conversation);
-    AUTO_JSON json_t *orders = kubernetes_orders_new(&plan->policy, plan->host, claim);
-    return backend_open_driver(launch, "dgc-kubernetes", orders, error);
+    AUTO_JSON json_t *parameters = kubernetes_parameters_new(&plan->policy, plan->host, claim);
+    return backend_open_driver(launch, "dgc-kubernetes", parameters, error);
 }
 
 static bool show(const struct launch *launch, struct strings *argv, struct error *error)

@@ -39,15 +39,15 @@ static const char *const final_reasons[] = {"TemplateNotFound",
 /* One byte of one file for each name, so that a crash leaves nothing behind. */
 static bool lock_name(struct claim *claim, struct error *error)
 {
-    const struct kubernetes_orders *orders = claim->orders;
-    AUTO_FREE char *file = path_join(orders->state, "claims.lock");
-    AUTO_FREE char *digest = sha256_hex(orders->claim, strlen(orders->claim));
+    const struct kubernetes_parameters *parameters = claim->parameters;
+    AUTO_FREE char *file = path_join(parameters->state, "claims.lock");
+    AUTO_FREE char *digest = sha256_hex(parameters->claim, strlen(parameters->claim));
     digest[2 * sizeof(off_t) - 1] = '\0';
     struct flock range = {.l_type = F_WRLCK,
                           .l_whence = SEEK_SET,
                           .l_start = (off_t)strtoll(digest, NULL, 16),
                           .l_len = 1};
-    if (!directory_make_private(orders->state, error))
+    if (!directory_make_private(parameters->state, error))
         return false;
     claim->lock = open(file, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
     if (claim->lock >= 0 && fcntl(claim->lock, F_SETLK, &range) == 0)
@@ -57,18 +57,18 @@ static bool lock_name(struct claim *claim, struct error *error)
     return error_set(error,
                      "another dgc on this machine is using the claim %s.\n"
                      "Fix: leave that one, or start a new conversation.",
-                     orders->claim);
+                     parameters->claim);
 }
 
 /* Both the account here and the user of the cluster, where that can tell. The caller frees it. */
-static char *owner_mark(struct claim *claim)
+static char *owner_digest(struct claim *claim)
 {
     AUTO(buffer) answer = {0};
     kubectl_run(claim->kubectl, KUBECTL_ARGUMENTS("auth", "whoami", "--output=json"), &answer,
                 NULL);
     AUTO_JSON json_t *review = json_loads(buffer_text(&answer), 0, NULL);
     const char *remote = kubectl_text(review, "status.userInfo.username");
-    AUTO_FREE char *local = kubernetes_local_user(claim->orders->state);
+    AUTO_FREE char *local = kubernetes_local_user(claim->parameters->state);
     AUTO_FREE char *both = xformat("%zu %s%s", strlen(local), local, remote ? remote : "");
     return sha256_hex(both, strlen(both));
 }
@@ -76,7 +76,7 @@ static char *owner_mark(struct claim *claim)
 /* Also sets the time of the next renewal. The caller owns the result. */
 static json_t *new_lifecycle(struct claim *claim)
 {
-    double timeout = claim->orders->sandbox_timeout;
+    double timeout = claim->parameters->sandbox_timeout;
     time_t expiry = time(NULL) + (time_t)timeout + 1;
     struct tm parts = {0};
     gmtime_r(&expiry, &parts);
@@ -92,15 +92,15 @@ static bool create(struct claim *claim, const char *owner, struct error *error)
     AUTO_JSON json_t *object =
         json_pack("{s:s, s:s, s:{s:s, s:{s:s}, s:{s:s}}, s:{s:{s:s}, s:o}}", "apiVersion",
                   "extensions.agents.x-k8s.io/v1beta1", "kind", "SandboxClaim", "metadata", "name",
-                  claim->orders->claim, "labels", "app.kubernetes.io/managed-by", "dgc",
+                  claim->parameters->claim, "labels", "app.kubernetes.io/managed-by", "dgc",
                   "annotations", OWNER_KEY, owner, "spec", "warmPoolRef", "name",
-                  claim->orders->warm_pool, "lifecycle", new_lifecycle(claim));
+                  claim->parameters->warm_pool, "lifecycle", new_lifecycle(claim));
     AUTO_FREE char *text = json_to_line(object);
     AUTO(error) cause = {0};
     /* Not to be cut short, or it might arrive after the deletion. */
-    bool created = kubectl_insist(claim->kubectl,
-                                  KUBECTL_ARGUMENTS("create", "--validate=false", "--filename=-"),
-                                  text, &cause);
+    bool created = kubectl_run_to_end(
+        claim->kubectl, KUBECTL_ARGUMENTS("create", "--validate=false", "--filename=-"), text,
+        &cause);
     /* After any other failure, only the answer may have been lost. */
     claim->held = created || !(strstr(cause.message, "(AlreadyExists)") ||
                                strstr(cause.message, "(Forbidden)"));
@@ -108,17 +108,17 @@ static bool create(struct claim *claim, const char *owner, struct error *error)
            error_set(error,
                      "cannot make the claim %s: %s\nFix: check that you may create sandboxclaims "
                      "in the namespace %s.",
-                     claim->orders->claim, cause.message, claim->orders->namespace_name);
+                     claim->parameters->claim, cause.message, claim->parameters->namespace_name);
 }
 
 static bool take_over(struct claim *claim, const json_t *present, const char *owner,
                       struct error *error)
 {
-    const struct kubernetes_orders *orders = claim->orders;
+    const struct kubernetes_parameters *parameters = claim->parameters;
     const char *obstacle = NULL;
     if (!text_equal(kubectl_text(present, "metadata.annotations." OWNER_KEY), owner))
         obstacle = "is another user's";
-    else if (!text_equal(kubectl_text(present, "spec.warmPoolRef.name"), orders->warm_pool))
+    else if (!text_equal(kubectl_text(present, "spec.warmPoolRef.name"), parameters->warm_pool))
         obstacle = "is from another pool";
     else if (kubectl_field(present, "metadata.deletionTimestamp"))
         obstacle = "is still being deleted";
@@ -126,7 +126,7 @@ static bool take_over(struct claim *claim, const json_t *present, const char *ow
         return error_set(error,
                          "the claim %s %s.\nFix: start a new conversation, or wait until it "
                          "expires.",
-                         orders->claim, obstacle);
+                         parameters->claim, obstacle);
     claim->held = claim->resumed = true;
     return claim_renew(claim, error);
 }
@@ -135,12 +135,13 @@ bool claim_take(struct claim *claim, struct error *error)
 {
     if (!lock_name(claim, error))
         return false;
-    AUTO_FREE char *owner = owner_mark(claim);
-    AUTO_JSON json_t *present = kubectl_get(claim->kubectl, CLAIMS, claim->orders->claim, error);
+    AUTO_FREE char *owner = owner_digest(claim);
+    AUTO_JSON json_t *present =
+        kubectl_get(claim->kubectl, CLAIMS, claim->parameters->claim, error);
     if (present)
         return take_over(claim, present, owner, error);
     if (errno != ENOENT)
-        return error_wrap(error, "cannot look for the claim %s", claim->orders->claim);
+        return error_wrap(error, "cannot look for the claim %s", claim->parameters->claim);
     return create(claim, owner, error);
 }
 
@@ -148,7 +149,7 @@ static bool report_gone(struct claim *claim, struct error *error)
 {
     claim->held = false;
     return error_set(error, "the claim %s has expired or was deleted, and its pod with it",
-                     claim->orders->claim);
+                     claim->parameters->claim);
 }
 
 bool claim_renew(struct claim *claim, struct error *error)
@@ -159,12 +160,12 @@ bool claim_renew(struct claim *claim, struct error *error)
     AUTO_FREE char *text = json_to_line(patch);
     if (kubectl_run(claim->kubectl,
                     KUBECTL_ARGUMENTS("patch", "--type=merge", "--patch", text, "--", CLAIMS,
-                                      claim->orders->claim),
+                                      claim->parameters->claim),
                     NULL, NULL))
         return true;
     if (errno == ENOENT)
         return report_gone(claim, error);
-    claim->renewal_due = clock_ms() + (int64_t)(claim->orders->sandbox_timeout * 1000 / 50);
+    claim->renewal_due = clock_ms() + (int64_t)(claim->parameters->sandbox_timeout * 1000 / 50);
     return true;
 }
 
@@ -187,10 +188,11 @@ static char *describe(const json_t *condition)
 }
 
 /* Sets `sandbox` once it is ready, and `status` until then. False when there is no hope. */
-static bool look(struct claim *claim, char **sandbox, char **status, struct error *error)
+static bool poll_claim(struct claim *claim, char **sandbox, char **status, struct error *error)
 {
     AUTO(error) cause = {0};
-    AUTO_JSON json_t *object = kubectl_get(claim->kubectl, CLAIMS, claim->orders->claim, &cause);
+    AUTO_JSON json_t *object =
+        kubectl_get(claim->kubectl, CLAIMS, claim->parameters->claim, &cause);
     if (!object && errno == ENOENT)
         return report_gone(claim, error);
     const json_t *condition = ready_condition(object);
@@ -201,7 +203,7 @@ static bool look(struct claim *claim, char **sandbox, char **status, struct erro
     return !reason || !text_in(reason, final_reasons) ||
            error_set(error,
                      "the cluster gives no pod (%s).\nFix: check the pool %s and its template.",
-                     *status, claim->orders->warm_pool);
+                     *status, claim->parameters->warm_pool);
 }
 
 static char *await_sandbox(struct claim *claim, struct error *error)
@@ -210,13 +212,13 @@ static char *await_sandbox(struct claim *claim, struct error *error)
     int64_t notice_due = FIRST_NOTICE_MS;
     AUTO_FREE char *status = NULL;
     char *sandbox = NULL;
-    while (claim_renew(claim, error) && look(claim, &sandbox, &status, error) && !sandbox) {
+    while (claim_renew(claim, error) && poll_claim(claim, &sandbox, &status, error) && !sandbox) {
         int64_t waited = clock_ms() - start;
-        if ((double)waited > claim->orders->ready_timeout * 1000) {
+        if ((double)waited > claim->parameters->ready_timeout * 1000) {
             error_set(error,
                       "no pod was ready within %g seconds (%s).\nFix: look at `kubectl get events "
                       "-n %s`, or raise kubernetes.ready_timeout.",
-                      claim->orders->ready_timeout, status, claim->orders->namespace_name);
+                      claim->parameters->ready_timeout, status, claim->parameters->namespace_name);
             break;
         }
         if (waited >= notice_due) {
@@ -247,7 +249,7 @@ bool claim_await_pod(struct claim *claim, struct error *error)
     if (!pod)
         return error_wrap(error, "cannot read the pod %s", claim->pod);
     claim->pod_uid = xstrdup(kubectl_text(pod, "metadata.uid"));
-    return template_check_pod(pod, claim->orders, error);
+    return template_check_pod(pod, claim->parameters, error);
 }
 
 bool claim_check_pod(struct claim *claim, struct error *error)
@@ -262,20 +264,20 @@ bool claim_check_pod(struct claim *claim, struct error *error)
 
 bool claim_delete(struct claim *claim, struct error *error)
 {
-    const struct kubernetes_orders *orders = claim->orders;
+    const struct kubernetes_parameters *parameters = claim->parameters;
     AUTO(error) cause = {0};
     for (int attempt = 0; claim->held && attempt < 2; attempt++)
         claim->held =
-            !kubectl_insist(claim->kubectl,
-                            KUBECTL_ARGUMENTS("delete", "--ignore-not-found", "--wait=false", "--",
-                                              CLAIMS, orders->claim),
-                            NULL, &cause);
+            !kubectl_run_to_end(claim->kubectl,
+                                KUBECTL_ARGUMENTS("delete", "--ignore-not-found", "--wait=false",
+                                                  "--", CLAIMS, parameters->claim),
+                                NULL, &cause);
     return !claim->held ||
            error_set(error,
                      "cannot delete the claim %s: %s\nIt expires within %g seconds. To end it "
                      "sooner: kubectl delete sandboxclaim -n %s %s",
-                     orders->claim, cause.message, orders->sandbox_timeout, orders->namespace_name,
-                     orders->claim);
+                     parameters->claim, cause.message, parameters->sandbox_timeout,
+                     parameters->namespace_name, parameters->claim);
 }
 
 void claim_release(struct claim *claim)

@@ -7,7 +7,7 @@
 struct claim {
     /* Both are borrowed. */
     struct kubectl *kubectl;
-    const struct kubernetes_orders *orders;
+    const struct kubernetes_parameters *parameters;
     /* Starts as -1. */
     int lock;
     /* It may exist, and is this driver's to delete. */

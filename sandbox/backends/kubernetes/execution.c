@@ -219,24 +219,20 @@ static void signal_by_shell(struct execution *execution, const char *name)
               SIGNAL_MS);
 }
 
-static void signal_by_sandboxd(struct execution *execution, int number)
-{
-    AUTO(buffer) request = {0};
-    protobuf_add_signal(&request, execution->id, number);
-    rpc_start(&execution->signalling, execution->multi, execution->port, "SendSignal", &request,
-              SIGNAL_MS);
-}
-
 static void send_signal(struct execution *execution)
 {
     for (size_t i = 0; i < COUNT_OF(signal_table) && !execution->signalling.transfer; i++) {
         if (!(execution->signals & 1U << i))
             continue;
         execution->signals &= ~(1U << i);
-        if (signal_table[i].known_to_sandboxd)
-            signal_by_sandboxd(execution, signal_table[i].number);
-        else
+        if (!signal_table[i].known_to_sandboxd) {
             signal_by_shell(execution, signal_table[i].name);
+            continue;
+        }
+        AUTO(buffer) request = {0};
+        protobuf_add_signal(&request, execution->id, signal_table[i].number);
+        rpc_start(&execution->signalling, execution->multi, execution->port, "SendSignal", &request,
+                  SIGNAL_MS);
     }
 }
 

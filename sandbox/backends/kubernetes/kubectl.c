@@ -18,9 +18,9 @@ enum {
     /* A login plug-in may wait for the user. */
     CALL_MS = 60000,
     /* dgc waits a minute for the driver's end, which may take three of these. */
-    INSIST_MS = 15000,
+    UNCANCELLABLE_MS = 15000,
     MAX_OUTPUT = 8 << 20,
-    MAX_COMPLAINTS = 1500,
+    MAX_ERRORS = 1500,
 };
 
 bool kubectl_pause(struct kubectl *kubectl, int64_t duration_ms)
@@ -39,13 +39,13 @@ static void on_output(void *data, const char *bytes, size_t length)
 }
 
 /* The cause comes last, after any warnings. */
-static void on_complaint(void *data, const char *bytes, size_t length)
+static void on_errors(void *data, const char *bytes, size_t length)
 {
-    struct buffer *complaints = data;
+    struct buffer *errors = data;
     if (length)
-        buffer_add(complaints, bytes, length);
-    if (complaints->length > MAX_COMPLAINTS)
-        buffer_drop_front(complaints, complaints->length - MAX_COMPLAINTS);
+        buffer_add(errors, bytes, length);
+    if (errors->length > MAX_ERRORS)
+        buffer_drop_front(errors, errors->length - MAX_ERRORS);
 }
 
 static bool prepare_child(void)
@@ -75,7 +75,7 @@ bool kubectl_start(struct kubectl *kubectl, struct kubectl_process *process,
         fd_write_all(ours[0], input, strlen(input));
     close(ours[0]);
     reader_open(&process->readers[0], kubectl->loop, ours[1], on_output, &process->output);
-    reader_open(&process->readers[1], kubectl->loop, ours[2], on_complaint, &process->complaints);
+    reader_open(&process->readers[1], kubectl->loop, ours[2], on_errors, &process->errors);
     return process->pid > 0;
 }
 
@@ -102,7 +102,7 @@ bool kubectl_process_finish(struct kubectl_process *process, struct error *error
     if (reap(process) == 0)
         return true;
     reader_catch_up(&process->readers[1]);
-    AUTO_FREE char *cause = text_trimmed(buffer_text(&process->complaints));
+    AUTO_FREE char *cause = text_trimmed(buffer_text(&process->errors));
     errno = strstr(cause, "(NotFound)") ? ENOENT : EIO;
     return error_set(error, "%s", *cause ? cause : "kubectl failed without a word");
 }
@@ -115,22 +115,22 @@ void kubectl_process_release(struct kubectl_process *process)
     reader_release(&process->readers[0]);
     reader_release(&process->readers[1]);
     buffer_release(&process->output);
-    buffer_release(&process->complaints);
+    buffer_release(&process->errors);
     errno = saved;
 }
 
-static bool await(struct kubectl *kubectl, struct kubectl_process *process, bool insists,
+static bool await(struct kubectl *kubectl, struct kubectl_process *process, bool ignores_cancel,
                   struct error *error)
 {
-    int timeout_ms = insists ? INSIST_MS : CALL_MS;
+    int timeout_ms = ignores_cancel ? UNCANCELLABLE_MS : CALL_MS;
     int64_t deadline = clock_ms() + timeout_ms;
     while (kubectl_process_runs(process)) {
         errno = ECANCELED;
-        if (kubectl->cancelled && !insists)
+        if (kubectl->cancelled && !ignores_cancel)
             return error_set(error, "cancelled");
         if (clock_ms() >= deadline)
             return error_set(error, "kubectl did not answer within %d seconds. %s",
-                             timeout_ms / 1000, buffer_text(&process->complaints));
+                             timeout_ms / 1000, buffer_text(&process->errors));
         loop_step_within(kubectl->loop, deadline - clock_ms());
     }
     return kubectl_process_finish(process, error);
@@ -151,8 +151,8 @@ bool kubectl_run(struct kubectl *kubectl, const char *const *arguments, struct b
     return true;
 }
 
-bool kubectl_insist(struct kubectl *kubectl, const char *const *arguments, const char *input,
-                    struct error *error)
+bool kubectl_run_to_end(struct kubectl *kubectl, const char *const *arguments, const char *input,
+                        struct error *error)
 {
     AUTO(kubectl_process) process = {0};
     return kubectl_start(kubectl, &process, arguments, input, error) &&
@@ -206,22 +206,22 @@ static char *find_program(const struct strings *projects, struct strings *enviro
     return program;
 }
 
-bool kubectl_prepare(struct kubectl *kubectl, const struct kubernetes_orders *orders,
+bool kubectl_prepare(struct kubectl *kubectl, const struct kubernetes_parameters *parameters,
                      struct error *error)
 {
-    char *program = find_program(&orders->projects, &kubectl->environment, error);
+    char *program = find_program(&parameters->projects, &kubectl->environment, error);
     if (!program)
         return false;
     strings_push(&kubectl->prefix, program);
     /* By name from now on: after a `use-context` elsewhere, the claim could not be deleted. */
     AUTO(buffer) current = {0};
-    if (orders->context)
-        kubectl->context = xstrdup(orders->context);
+    if (parameters->context)
+        kubectl->context = xstrdup(parameters->context);
     else if (kubectl_run(kubectl, KUBECTL_ARGUMENTS("config", "current-context"), &current, NULL))
         kubectl->context = text_trimmed(buffer_text(&current));
     if (kubectl->context)
         strings_format(&kubectl->prefix, "--context=%s", kubectl->context);
-    strings_format(&kubectl->prefix, "--namespace=%s", orders->namespace_name);
+    strings_format(&kubectl->prefix, "--namespace=%s", parameters->namespace_name);
     return true;
 }
 

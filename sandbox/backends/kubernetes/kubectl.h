@@ -25,11 +25,11 @@ struct kubectl_process {
     struct reader readers[2];
     /* Standard output and error, both bounded. */
     struct buffer output;
-    struct buffer complaints;
+    struct buffer errors;
 };
 
 /* Finds the program outside the projects, and settles on a context. */
-bool kubectl_prepare(struct kubectl *kubectl, const struct kubernetes_orders *orders,
+bool kubectl_prepare(struct kubectl *kubectl, const struct kubernetes_parameters *parameters,
                      struct error *error);
 void kubectl_release(struct kubectl *kubectl);
 
@@ -44,8 +44,8 @@ bool kubectl_run(struct kubectl *kubectl, const char *const *arguments, struct b
 json_t *kubectl_get(struct kubectl *kubectl, const char *kind, const char *name,
                     struct error *error);
 /* A short call that goes on even when cancelled. `input` is small, or NULL. */
-bool kubectl_insist(struct kubectl *kubectl, const char *const *arguments, const char *input,
-                    struct error *error);
+bool kubectl_run_to_end(struct kubectl *kubectl, const char *const *arguments, const char *input,
+                        struct error *error);
 
 bool kubectl_start(struct kubectl *kubectl, struct kubectl_process *process,
                    const char *const *arguments, const char *input, struct error *error);

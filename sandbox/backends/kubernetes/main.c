@@ -22,7 +22,7 @@ enum {
 };
 
 struct driver {
-    struct kubernetes_orders orders;
+    struct kubernetes_parameters parameters;
     struct kubectl kubectl;
     struct claim claim;
     struct forward forward;
@@ -42,7 +42,7 @@ static void driver_release(struct driver *driver)
     claim_release(&driver->claim);
     kubectl_release(&driver->kubectl);
     loop_free(driver->kubectl.loop);
-    kubernetes_orders_release(&driver->orders);
+    kubernetes_parameters_release(&driver->parameters);
 }
 
 /* Before the hello dgc says nothing, so the socket can only have ended. */
@@ -70,16 +70,16 @@ static bool prepare(struct driver *driver, struct error *error)
         return error_set(error, "dgc-kubernetes is a part of dgc, which starts it");
     os_adopt_orphans();
     watch_readable(&driver->control, driver->kubectl.loop, PROTOCOL_CONTROL_FD, on_control, driver);
-    return kubernetes_orders_read(&driver->orders, STDIN_FILENO, error) &&
+    return kubernetes_parameters_read(&driver->parameters, STDIN_FILENO, error) &&
            signals_catch(&driver->signals, driver->kubectl.loop, endings, on_signal, driver,
                          error) &&
-           kubectl_prepare(&driver->kubectl, &driver->orders, error);
+           kubectl_prepare(&driver->kubectl, &driver->parameters, error);
 }
 
 static bool check_template(struct driver *driver, struct error *error)
 {
     AUTO(strings) notices = {0};
-    if (!template_check(&driver->kubectl, &driver->orders, &notices, error))
+    if (!template_check(&driver->kubectl, &driver->parameters, &notices, error))
         return false;
     for (size_t i = 0; i < notices.count; i++)
         message_send_text(PROTOCOL_CONTROL_FD, MESSAGE_NOTICE, notices.items[i]);
@@ -109,13 +109,13 @@ static bool probe(struct driver *driver, struct error *error)
                      driver->claim.pod, cause.message);
 }
 
-static bool greet(struct driver *driver, struct error *error)
+static bool say_hello(struct driver *driver, struct error *error)
 {
     driver->pod = (struct pod){driver->forward.port, .resumed = driver->claim.resumed};
     AUTO_JSON json_t *details = json_pack(
         "{s:i, s:b, s:s?, s:s, s:s, s:s}", "port", driver->pod.port, "resumed", driver->pod.resumed,
-        "context", driver->kubectl.context, "namespace", driver->orders.namespace_name, "claim",
-        driver->orders.claim, "pod", driver->claim.pod);
+        "context", driver->kubectl.context, "namespace", driver->parameters.namespace_name, "claim",
+        driver->parameters.claim, "pod", driver->claim.pod);
     AUTO_FREE char *text = json_to_line(details);
     driver->serving =
         message_send_text(PROTOCOL_CONTROL_FD, MESSAGE_DETAILS, text) && serving_say_hello();
@@ -137,7 +137,7 @@ static bool is_idle(struct driver *driver)
     bool used = forward_was_used(&driver->forward);
     if (relays_are_running() || used)
         driver->last_use = clock_ms();
-    double limit = driver->orders.idle_timeout;
+    double limit = driver->parameters.idle_timeout;
     return limit > 0 && (double)(clock_ms() - driver->last_use) > limit * 1000;
 }
 
@@ -150,7 +150,7 @@ static bool serve(struct driver *driver, struct error *error)
         if (is_idle(driver)) {
             fprintf(stderr,
                     "The pod was released after %g idle seconds (kubernetes.idle_timeout).\n",
-                    driver->orders.idle_timeout);
+                    driver->parameters.idle_timeout);
             break;
         }
         loop_step_within(driver->kubectl.loop, TICK_MS);
@@ -162,20 +162,20 @@ static bool run_driver(void)
 {
     AUTO(error) error = {0};
     AUTO(driver) driver = {.kubectl.loop = loop_new()};
-    driver.claim = (struct claim){&driver.kubectl, &driver.orders, .lock = -1};
-    bool well = prepare(&driver, &error) && check_template(&driver, &error) &&
-                claim_take(&driver.claim, &error) && claim_await_pod(&driver.claim, &error) &&
-                forward_open(&driver.forward, &driver.claim, &error) && probe(&driver, &error) &&
-                greet(&driver, &error) && serve(&driver, &error);
-    well = well || driver.kubectl.cancelled;
-    if (!well)
+    driver.claim = (struct claim){&driver.kubectl, &driver.parameters, .lock = -1};
+    bool succeeded = prepare(&driver, &error) && check_template(&driver, &error) &&
+                     claim_take(&driver.claim, &error) && claim_await_pod(&driver.claim, &error) &&
+                     forward_open(&driver.forward, &driver.claim, &error) &&
+                     probe(&driver, &error) && say_hello(&driver, &error) && serve(&driver, &error);
+    succeeded = succeeded || driver.kubectl.cancelled;
+    if (!succeeded)
         fprintf(stderr, "%s\n", error.message);
     /* dgc must hear at once that no more commands are taken. It then waits for the end. */
     if (watch_is_active(&driver.control))
         close(PROTOCOL_CONTROL_FD);
     watch_stop(&driver.control);
     if (claim_delete(&driver.claim, &error))
-        return well;
+        return succeeded;
     fprintf(stderr, "%s\n", error.message);
     return false;
 }

@@ -49,59 +49,60 @@ char *kubernetes_claim_name(const struct host *host, const char *conversation)
     return xformat("dgc-%.32s", digest);
 }
 
-json_t *kubernetes_orders_new(const struct policy *policy, const struct host *host,
-                              const char *claim)
+json_t *kubernetes_parameters_new(const struct policy *policy, const struct host *host,
+                                  const char *claim)
 {
     const struct kubernetes_settings *settings = &policy->kubernetes;
-    json_t *orders = json_pack(
+    json_t *parameters = json_pack(
         "{s:f, s:f, s:f, s:b, s:b, s:[]}", "ready_timeout", settings->ready_timeout,
         "sandbox_timeout", settings->sandbox_timeout, "idle_timeout", settings->idle_timeout,
         "network", policy->network, "read_only", policy->mode == SANDBOX_READ_ONLY, "projects");
-    json_set_text(orders, "namespace", kubernetes_namespace(settings, &host->environment));
-    json_set_text(orders, "warm_pool", kubernetes_warm_pool(settings, &host->environment));
-    json_set_text(orders, "claim", claim);
-    json_set_text(orders, "state", host->state);
+    json_set_text(parameters, "namespace", kubernetes_namespace(settings, &host->environment));
+    json_set_text(parameters, "warm_pool", kubernetes_warm_pool(settings, &host->environment));
+    json_set_text(parameters, "claim", claim);
+    json_set_text(parameters, "state", host->state);
     if (!text_is_empty(settings->context))
-        json_set_text(orders, "context", settings->context);
+        json_set_text(parameters, "context", settings->context);
     if (!text_is_empty(settings->image))
-        json_set_text(orders, "image", settings->image);
+        json_set_text(parameters, "image", settings->image);
     for (; host; host = host->parent)
-        json_array_append_new(json_object_get(orders, "projects"), json_text(host->project));
-    return orders;
+        json_array_append_new(json_object_get(parameters, "projects"), json_text(host->project));
+    return parameters;
 }
 
-bool kubernetes_orders_read(struct kubernetes_orders *orders, int fd, struct error *error)
+bool kubernetes_parameters_read(struct kubernetes_parameters *parameters, int fd,
+                                struct error *error)
 {
     json_error_t problem;
     json_t *projects = NULL;
     int network = 0;
     int read_only = 0;
-    orders->json = json_loadfd(fd, 0, &problem);
-    if (!orders->json ||
-        json_unpack_ex(orders->json, &problem, 0,
+    parameters->json = json_loadfd(fd, 0, &problem);
+    if (!parameters->json ||
+        json_unpack_ex(parameters->json, &problem, 0,
                        "{s?s, s?s, s:s, s:s, s:s, s:s, s:o, s:F, s:F, s:F, s:b, s:b}", "context",
-                       &orders->context, "image", &orders->image, "namespace",
-                       &orders->namespace_name, "warm_pool", &orders->warm_pool, "claim",
-                       &orders->claim, "state", &orders->state, "projects", &projects,
-                       "ready_timeout", &orders->ready_timeout, "sandbox_timeout",
-                       &orders->sandbox_timeout, "idle_timeout", &orders->idle_timeout, "network",
-                       &network, "read_only", &read_only) != 0)
+                       &parameters->context, "image", &parameters->image, "namespace",
+                       &parameters->namespace_name, "warm_pool", &parameters->warm_pool, "claim",
+                       &parameters->claim, "state", &parameters->state, "projects", &projects,
+                       "ready_timeout", &parameters->ready_timeout, "sandbox_timeout",
+                       &parameters->sandbox_timeout, "idle_timeout", &parameters->idle_timeout,
+                       "network", &network, "read_only", &read_only) != 0)
         return error_set(error,
-                         "dgc-kubernetes cannot read its orders: %s.\nFix: install dgc again.",
+                         "dgc-kubernetes cannot read its parameters: %s.\nFix: install dgc again.",
                          problem.text);
     for (size_t i = 0; i < json_array_size(projects); i++) {
         const char *project = json_string_value(json_array_get(projects, i));
         if (!project)
             return error_set(error, "dgc-kubernetes was given a project that is not a path");
-        strings_add(&orders->projects, project);
+        strings_add(&parameters->projects, project);
     }
-    orders->network = network;
-    orders->read_only = read_only;
+    parameters->network = network;
+    parameters->read_only = read_only;
     return true;
 }
 
-void kubernetes_orders_release(struct kubernetes_orders *orders)
+void kubernetes_parameters_release(struct kubernetes_parameters *parameters)
 {
-    strings_release(&orders->projects);
-    json_release(&orders->json);
+    strings_release(&parameters->projects);
+    json_release(&parameters->json);
 }

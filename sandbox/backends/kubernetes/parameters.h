@@ -7,7 +7,7 @@
 #include "sandbox/policy.h"
 
 /* The text is borrowed from `json`. */
-struct kubernetes_orders {
+struct kubernetes_parameters {
     json_t *json;
     /* These two may be NULL. */
     const char *context;
@@ -38,10 +38,11 @@ char *kubernetes_local_user(const char *state);
 char *kubernetes_claim_name(const struct host *host, const char *conversation);
 
 /* For `backend_open_driver`. The caller owns the result. */
-json_t *kubernetes_orders_new(const struct policy *policy, const struct host *host,
-                              const char *claim);
-/* `orders` starts zeroed. */
-bool kubernetes_orders_read(struct kubernetes_orders *orders, int fd, struct error *error);
-void kubernetes_orders_release(struct kubernetes_orders *orders);
+json_t *kubernetes_parameters_new(const struct policy *policy, const struct host *host,
+                                  const char *claim);
+/* `parameters` starts zeroed. */
+bool kubernetes_parameters_read(struct kubernetes_parameters *parameters, int fd,
+                                struct error *error);
+void kubernetes_parameters_release(struct kubernetes_parameters *parameters);
 
 #endif

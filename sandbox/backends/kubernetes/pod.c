@@ -52,12 +52,12 @@ bool pod_run(const struct pod *pod, const struct pod_command *command, struct po
     AUTO(execution) execution = {0};
     const char *program = command->argv[0];
     execution_start(&execution, pod->port, command->directory ? command->directory : POD_WORKSPACE,
-                    command->argv, command->variables);
+                    command->argv, NULL);
     if (command->input)
         execution_feed(&execution, command->input->data, command->input->length);
     execution_feed(&execution, NULL, 0);
     int reached = follow(&execution, command, result);
-    result->complaint = rpc_safe_text(execution.output[1].data, execution.output[1].length);
+    result->errors = rpc_safe_text(execution.output[1].data, execution.output[1].length);
     result->status = execution.code < 0 ? 128 - execution.code : execution.code;
     if (reached || execution.state == EXECUTION_FAILED)
         execution_kill(&execution, NULL);
@@ -75,11 +75,11 @@ bool pod_run_checked(const struct pod *pod, const struct pod_command *command,
                      struct pod_result *result, struct error *error)
 {
     return pod_run(pod, command, result, error) &&
-           (!result->status || error_set(error, "%s", result->complaint));
+           (!result->status || error_set(error, "%s", result->errors));
 }
 
 void pod_result_release(struct pod_result *result)
 {
     buffer_release(&result->output);
-    free_pointer(&result->complaint);
+    free_pointer(&result->errors);
 }

@@ -35,8 +35,7 @@ struct pod_command {
     char *const *argv;
     /* NULL is the workspace. */
     const char *directory;
-    /* These two may be NULL. */
-    const struct strings *variables;
+    /* Standard input, or NULL for none. */
     const struct buffer *input;
     /* Bytes of standard output. */
     size_t limit;
@@ -49,7 +48,7 @@ struct pod_result {
     int status;
     struct buffer output;
     /* The start of standard error, as one line that is safe to show. */
-    char *complaint;
+    char *errors;
 };
 
 /*
@@ -59,7 +58,7 @@ struct pod_result {
  */
 bool pod_run(const struct pod *pod, const struct pod_command *command, struct pod_result *result,
              struct error *error);
-/* The same, but any status other than 0 is a failure, whose cause is the complaint. */
+/* The same, but any status other than 0 is a failure, whose cause is the errors. */
 bool pod_run_checked(const struct pod *pod, const struct pod_command *command,
                      struct pod_result *result, struct error *error);
 void pod_result_release(struct pod_result *result);

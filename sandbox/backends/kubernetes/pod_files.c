@@ -10,11 +10,11 @@
 enum {
     TIMEOUT_S = 300,
     MAX_LISTING = 16 << 20,
-    FIRST_REFUSAL = 70,
+    FIRST_ERROR_STATUS = 70,
 };
 
-/* What the scripts mean by the statuses from FIRST_REFUSAL on. */
-static const int refusals[] = {ENOENT, EISDIR, ENOTDIR, EACCES, EINVAL, EFBIG};
+/* What the scripts mean by the statuses from FIRST_ERROR_STATUS on. */
+static const int status_errors[] = {ENOENT, EISDIR, ENOTDIR, EACCES, EINVAL, EFBIG};
 
 static const char get_script[] = "[ -e \"$1\" ] || exit 70\n"
                                  "[ ! -d \"$1\" ] || exit 71\n"
@@ -76,12 +76,12 @@ static bool run_job(const struct pod *pod, const struct file_job *job, struct po
     if (!pod_run(pod, &command, result, error))
         return errno == EFBIG ? refuse(job, EFBIG, error)
                               : error_wrap(error, "cannot %s %s", job->verb, job->path);
-    size_t refusal = (size_t)(result->status - FIRST_REFUSAL);
-    if (refusal < COUNT_OF(refusals))
-        return refuse(job, refusals[refusal], error);
+    size_t index = (size_t)(result->status - FIRST_ERROR_STATUS);
+    if (index < COUNT_OF(status_errors))
+        return refuse(job, status_errors[index], error);
     errno = EIO;
     return !result->status || error_set(error, "cannot %s %s: %s (status %d)", job->verb, job->path,
-                                        result->complaint, result->status);
+                                        result->errors, result->status);
 }
 
 bool pod_get_file(const struct pod *pod, const char *path, size_t limit, struct buffer *content,

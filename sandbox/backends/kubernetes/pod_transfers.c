@@ -36,12 +36,12 @@ static void write_paths(int socket, const struct strings *paths)
 
 static bool await_helper(pid_t pid, int socket, struct error *error)
 {
-    AUTO(buffer) said = {0};
+    AUTO(buffer) errors = {0};
     char byte = 0;
-    while (said.length < 16 * KIB && fd_read_all(socket, &byte, 1))
-        buffer_add_char(&said, byte);
+    while (errors.length < 16 * KIB && fd_read_all(socket, &byte, 1))
+        buffer_add_char(&errors, byte);
     shutdown(socket, SHUT_RD);
-    AUTO_FREE char *cause = text_trimmed(buffer_text(&said));
+    AUTO_FREE char *cause = text_trimmed(buffer_text(&errors));
     return child_wait(pid) == 0 ||
            error_set(error, "%s", *cause ? cause : "dgc-kubernetes ended during a transfer");
 }

@@ -64,7 +64,7 @@ static void pass_terminal_signals(struct relay *relay)
     }
 }
 
-static void obey(struct relay *relay)
+static void handle_order(struct relay *relay)
 {
     struct message order;
     if (!fd_read_all(relay->channel, &order, sizeof(order)))
@@ -122,15 +122,15 @@ static void follow(struct relay *relay)
     const struct buffer *output = execution->output;
     while (!relay->killed &&
            (execution->state == EXECUTION_RUNNING || output[0].length || output[1].length)) {
-        bool hungry = execution->state == EXECUTION_RUNNING && !execution->input_ended &&
-                      !execution->input_closed && execution->input.length < MIB;
+        bool wants_input = execution->state == EXECUTION_RUNNING && !execution->input_ended &&
+                           !execution->input_closed && execution->input.length < MIB;
         struct pollfd fds[] = {{relay->channel, POLLIN, 0},
-                               {hungry ? STDIN_FILENO : -1, POLLIN, 0},
+                               {wants_input ? STDIN_FILENO : -1, POLLIN, 0},
                                {output[0].length ? STDOUT_FILENO : -1, POLLOUT, 0},
                                {output[1].length ? STDERR_FILENO : -1, POLLOUT, 0}};
         execution_step(execution, fds, COUNT_OF(fds));
         if (fds[0].revents)
-            obey(relay);
+            handle_order(relay);
         if (fds[1].revents)
             pass_input(relay);
         pass_output(relay, 0);

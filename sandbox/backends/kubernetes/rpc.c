@@ -12,14 +12,14 @@ enum {
     /* Time for the driver to start a forward again. */
     RECONNECT_MS = 10000,
     RECONNECT_PAUSE_MS = 50,
-    MAX_SAID = 1000,
+    MAX_SAFE_TEXT = 1000,
 };
 
 char *rpc_safe_text(const char *bytes, size_t length)
 {
     AUTO(buffer) text = {0};
     if (length)
-        utf8_add_repaired(&text, bytes, length < MAX_SAID ? length : MAX_SAID);
+        utf8_add_repaired(&text, bytes, length < MAX_SAFE_TEXT ? length : MAX_SAFE_TEXT);
     for (size_t i = 0; i < text.length; i++) {
         if ((unsigned char)text.data[i] < ' ' || text.data[i] == 0x7f)
             text.data[i] = ' ';

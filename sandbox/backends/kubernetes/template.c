@@ -23,7 +23,7 @@ static json_t *fetch(struct kubectl *kubectl, const char *kind, const char *titl
 }
 
 /* NULL when its pods have no way out. */
-static const char *way_out(const json_t *template)
+static const char *describe_egress(const json_t *template)
 {
     const char *management = kubectl_text(template, "spec.networkPolicyManagement");
     if (json_is_true(kubectl_field(template, "spec.podTemplate.spec.hostNetwork")))
@@ -47,43 +47,44 @@ static bool has_image(const json_t *template, const char *image)
     return false;
 }
 
-bool template_check(struct kubectl *kubectl, const struct kubernetes_orders *orders,
+bool template_check(struct kubectl *kubectl, const struct kubernetes_parameters *parameters,
                     struct strings *notices, struct error *error)
 {
     /* Whatever sandboxd can write for dgc, a command can ask it to write too. */
-    if (orders->read_only)
+    if (parameters->read_only)
         return error_set(error, "the kubernetes backend cannot keep the project read-only: the "
                                 "pod must be able to write it, to receive it.\n"
                                 "Fix: use `--sandbox on`, or another backend.");
-    AUTO_JSON json_t *pool = fetch(kubectl, POOLS, "SandboxWarmPool", orders->warm_pool, error);
+    AUTO_JSON json_t *pool = fetch(kubectl, POOLS, "SandboxWarmPool", parameters->warm_pool, error);
     if (!pool)
         return false;
     const char *name = kubectl_text(pool, "spec.sandboxTemplateRef.name");
     if (!name)
-        return error_set(error, "the SandboxWarmPool \"%s\" names no template", orders->warm_pool);
+        return error_set(error, "the SandboxWarmPool \"%s\" names no template",
+                         parameters->warm_pool);
     AUTO_JSON json_t *template = fetch(kubectl, TEMPLATES, "SandboxTemplate", name, error);
     if (!template)
         return false;
-    const char *opening = way_out(template);
-    if (opening && !orders->network)
+    const char *egress = describe_egress(template);
+    if (egress && !parameters->network)
         return error_set(error,
                          "the network is to be off, but the SandboxTemplate \"%s\" %s.\n"
                          "Fix: use the one from `dgc manifests`, or `--network on`.",
-                         name, opening);
-    if (!opening && orders->network)
+                         name, egress);
+    if (!egress && parameters->network)
         strings_format(notices, "The pod has no network: the SandboxTemplate \"%s\" allows none.",
                        name);
-    if (orders->image && !has_image(template, orders->image))
+    if (parameters->image && !has_image(template, parameters->image))
         strings_format(notices,
                        "The pod's image is not %s. To change it, apply `dgc manifests` again.",
-                       orders->image);
+                       parameters->image);
     return true;
 }
 
-bool template_check_pod(const json_t *pod, const struct kubernetes_orders *orders,
+bool template_check_pod(const json_t *pod, const struct kubernetes_parameters *parameters,
                         struct error *error)
 {
-    return orders->network || !json_is_true(kubectl_field(pod, "spec.hostNetwork")) ||
+    return parameters->network || !json_is_true(kubectl_field(pod, "spec.hostNetwork")) ||
            error_set(error, "the network is to be off, but the pod uses the node's.\n"
                             "Fix: delete the pool's old pods, or use `--network on`.");
 }

@@ -5,10 +5,10 @@
 #include "sandbox/backends/kubernetes/kubectl.h"
 
 /* Fails when they are looser than the policy. Adds a line to `notices` for other differences. */
-bool template_check(struct kubectl *kubectl, const struct kubernetes_orders *orders,
+bool template_check(struct kubectl *kubectl, const struct kubernetes_parameters *parameters,
                     struct strings *notices, struct error *error);
 /* A warm pod may be older than its template. */
-bool template_check_pod(const json_t *pod, const struct kubernetes_orders *orders,
+bool template_check_pod(const json_t *pod, const struct kubernetes_parameters *parameters,
                         struct error *error);
 
 #endif

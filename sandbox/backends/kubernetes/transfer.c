@@ -78,7 +78,7 @@ static bool conclude(struct transfer *transfer, bool moved, struct error *error)
     struct execution *tar = &transfer->tar;
     while (moved && transfer_step(transfer))
         buffer_release(&tar->output[0]);
-    AUTO_FREE char *complaint = rpc_safe_text(tar->output[1].data, tar->output[1].length);
+    AUTO_FREE char *errors = rpc_safe_text(tar->output[1].data, tar->output[1].length);
     bool was_running = tar->state == EXECUTION_RUNNING;
     if (was_running || tar->state == EXECUTION_FAILED)
         execution_kill(tar, NULL);
@@ -87,8 +87,7 @@ static bool conclude(struct transfer *transfer, bool moved, struct error *error)
     if (was_running || !execution_exited(tar, "/bin/sh", error))
         return false;
     if (tar->code)
-        return error_set(error, "GNU tar in the pod failed with status %d: %s", tar->code,
-                         complaint);
+        return error_set(error, "GNU tar in the pod failed with status %d: %s", tar->code, errors);
     return moved;
 }
 

@@ -45,7 +45,7 @@ static _Noreturn void become_supervisor(const struct launch *launch, int abi)
  * With no process namespace, commands can kill the supervisor. This process stays outside the
  * domain, where they cannot reach it once signals are scoped, and ends all that they leave.
  */
-static _Noreturn void keep(const struct launch *launch, int abi)
+static _Noreturn void run_monitor(const struct launch *launch, int abi)
 {
     pid_t supervisor = os_adopt_orphans() ? fork() : -1;
     if (supervisor == 0)
@@ -81,10 +81,10 @@ static pid_t open_sandbox(const struct launch *launch, struct error *error)
         return -1;
     AUTO_CLOSE int ruleset = ruleset_build(launch, abi, error);
     const int fds[] = {-1, -1, launch->log_fd, launch->control_fd, ruleset};
-    pid_t keeper = ruleset < 0 ? -1 : child_fork(fds, COUNT_OF(fds), error);
-    if (keeper == 0)
-        keep(launch, abi);
-    return keeper;
+    pid_t monitor = ruleset < 0 ? -1 : child_fork(fds, COUNT_OF(fds), error);
+    if (monitor == 0)
+        run_monitor(launch, abi);
+    return monitor;
 }
 
 static void describe(const struct policy *policy, const struct host *host,

@@ -139,7 +139,7 @@ static void add_link(struct buffer *out, const char *link, const char *target)
                   quoted_link, quoted_parent, quoted_target, quoted_link);
 }
 
-char *arguments_furnishing(const struct plan *plan)
+char *arguments_provisioning(const struct plan *plan)
 {
     struct buffer out = {0};
     buffer_add_text(&out, "mkdir -p " MICROVM_HOME "\ncp -R " SEED "/. " MICROVM_HOME "\n");

@@ -12,6 +12,6 @@ bool arguments_add(const struct plan *plan, struct strings *arguments, struct er
 /* Writes the files that those arguments name. */
 bool arguments_supply(const struct plan *plan, struct error *error);
 /* Lines for the guest's shell. The caller frees them. */
-char *arguments_furnishing(const struct plan *plan);
+char *arguments_provisioning(const struct plan *plan);
 
 #endif

@@ -86,14 +86,14 @@ static pid_t open_driver(const struct launch *launch, struct error *error)
     /* msb needs a trusted PATH too, since npm installs it as a script that looks for node. */
     const struct writable_places writable = {.covers = is_replaceable, .data = plan};
     AUTO_FREE char *path = search_path_filter(host_path(plan), &writable);
-    AUTO_FREE char *furnishing = arguments_furnishing(plan);
+    AUTO_FREE char *provisioning = arguments_provisioning(plan);
     AUTO_FREE char *storage = path_parent(plan->supplies);
-    AUTO_JSON json_t *orders =
+    AUTO_JSON json_t *parameters =
         json_pack("{so so so so so so sb sb}", "msb", json_text(msb), "path", json_text(path),
                   "storage", json_text(storage), "image", json_text(settings->image), "furnishing",
-                  json_text(furnishing), "arguments", json_from_strings(&arguments), "reuse",
+                  json_text(provisioning), "arguments", json_from_strings(&arguments), "reuse",
                   settings->reuse, "skips_doctor", settings->skips_doctor);
-    return backend_open_driver(launch, "dgc-microvm", orders, error);
+    return backend_open_driver(launch, "dgc-microvm", parameters, error);
 }
 
 static double time_limit(const struct policy *policy)

@@ -31,7 +31,7 @@ static bool remove_labelled(const struct fleet *fleet, const char *label, const 
                    error);
 }
 
-static bool disband(const struct fleet *fleet, const char *name, struct error *error)
+static bool remove_fleet(const struct fleet *fleet, const char *name, struct error *error)
 {
     if (!remove_labelled(fleet, FLEET_LABEL, name, error))
         return error_wrap(
@@ -52,7 +52,7 @@ static void clear_leftovers(const struct fleet *fleet)
                                   ? directory_lock(fleet->records, names.items[i])
                                   : -1;
         if (lock >= 0)
-            disband(fleet, names.items[i], NULL);
+            remove_fleet(fleet, names.items[i], NULL);
     }
 }
 
@@ -91,7 +91,7 @@ bool fleet_boot(const struct fleet *fleet, const char *guest, int cancel_fd, con
                      cause.message);
 }
 
-bool fleet_has_lost(const struct fleet *fleet, const char *guest)
+bool fleet_guest_is_gone(const struct fleet *fleet, const char *guest)
 {
     AUTO(strings) arguments = {0};
     AUTO(buffer) running = {0};
@@ -108,7 +108,7 @@ bool fleet_remove(const struct fleet *fleet, const char *guest, struct error *er
 
 bool fleet_close(const struct fleet *fleet, struct error *error)
 {
-    return !fleet->name || disband(fleet, fleet->name, error);
+    return !fleet->name || remove_fleet(fleet, fleet->name, error);
 }
 
 void fleet_release(struct fleet *fleet)
@@ -119,7 +119,7 @@ void fleet_release(struct fleet *fleet)
     }
     msb_release(&fleet->msb);
     strings_release(&fleet->arguments);
-    free_pointer(&fleet->furnishing);
+    free_pointer(&fleet->provisioning);
     free_pointer(&fleet->ready);
     free_pointer(&fleet->name);
 }

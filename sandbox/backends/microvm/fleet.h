@@ -10,7 +10,7 @@ struct fleet {
     /* Of `msb create`. */
     struct strings arguments;
     /* What a new guest runs first. */
-    char *furnishing;
+    char *provisioning;
     bool reuse;
     /* A guest that is running and that the next command takes; or NULL. */
     char *ready;
@@ -29,7 +29,7 @@ char *fleet_new_name(const struct fleet *fleet);
 bool fleet_boot(const struct fleet *fleet, const char *guest, int cancel_fd, const char *notice,
                 struct error *error);
 /* True only when msb says that it no longer runs. */
-bool fleet_has_lost(const struct fleet *fleet, const char *guest);
+bool fleet_guest_is_gone(const struct fleet *fleet, const char *guest);
 bool fleet_remove(const struct fleet *fleet, const char *guest, struct error *error);
 /* Removes every guest. On failure the record stays, so that a later launch tries again. */
 bool fleet_close(const struct fleet *fleet, struct error *error);

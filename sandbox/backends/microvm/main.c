@@ -18,19 +18,19 @@ enum {
     CHECK_MS = 2,
 };
 
-static bool read_orders(json_t *orders, struct fleet *fleet, struct error *error)
+static bool read_parameters(json_t *parameters, struct fleet *fleet, struct error *error)
 {
     const char *msb = NULL;
     const char *path = NULL;
-    const char *furnishing = NULL;
+    const char *provisioning = NULL;
     json_t *arguments = NULL;
-    if (json_unpack(orders, "{ss ss ss so}", "msb", &msb, "path", &path, "furnishing", &furnishing,
-                    "arguments", &arguments) != 0)
+    if (json_unpack(parameters, "{ss ss ss so}", "msb", &msb, "path", &path, "furnishing",
+                    &provisioning, "arguments", &arguments) != 0)
         return error_set(error,
                          "only dgc can start dgc-microvm.\nFix: if it did, install dgc again.");
     msb_prepare(&fleet->msb, msb, path);
-    fleet->furnishing = xstrdup(furnishing);
-    fleet->reuse = json_is_true(json_object_get(orders, "reuse"));
+    fleet->provisioning = xstrdup(provisioning);
+    fleet->reuse = json_is_true(json_object_get(parameters, "reuse"));
     for (size_t i = 0; i < json_array_size(arguments); i++)
         strings_add(&fleet->arguments, json_string_value(json_array_get(arguments, i)));
     return true;
@@ -39,21 +39,21 @@ static bool read_orders(json_t *orders, struct fleet *fleet, struct error *error
 /* The first guest boots before the hello, so that no command's timeout pays for a download. */
 static bool open_fleet(struct fleet *fleet, struct error *error)
 {
-    AUTO_JSON json_t *orders = json_loadfd(STDIN_FILENO, 0, NULL);
-    if (!read_orders(orders, fleet, error))
+    AUTO_JSON json_t *parameters = json_loadfd(STDIN_FILENO, 0, NULL);
+    if (!read_parameters(parameters, fleet, error))
         return false;
-    const char *storage = json_get_text(orders, "storage");
+    const char *storage = json_get_text(parameters, "storage");
     AUTO_FREE char *records = path_parent(storage);
     /* Nothing in the project may pass for msb's configuration, or for the image. */
     if (chdir(storage) != 0)
         return error_system(error, "cannot enter %s", storage);
-    if (!probe_check(&fleet->msb, storage, json_is_true(json_object_get(orders, "skips_doctor")),
-                     error) ||
+    if (!probe_check(&fleet->msb, storage,
+                     json_is_true(json_object_get(parameters, "skips_doctor")), error) ||
         !fleet_open(fleet, records, error))
         return false;
     AUTO_FREE char *notice =
         xformat("Starting a microVM from %s. The first start downloads that image.",
-                json_get_text(orders, "image"));
+                json_get_text(parameters, "image"));
     fleet->ready = fleet_new_name(fleet);
     return fleet_boot(fleet, fleet->ready, PROTOCOL_CONTROL_FD, notice, error);
 }
@@ -63,7 +63,7 @@ static void serve(struct fleet *fleet)
     while (serving_reapers_are_well()) {
         if (!waiting_sleep(PROTOCOL_CONTROL_FD))
             continue;
-        if (!serving_take_message(microvm_command_run, fleet))
+        if (!serving_take_message(microvm_relay_run, fleet))
             return;
         if (!fleet->reuse)
             free_pointer(&fleet->ready);

@@ -16,11 +16,11 @@ enum {
     SLOW_MS = 3000
 };
 
-struct vigil {
+struct pending_call {
     const struct msb_call *call;
     struct loop *loop;
     struct reader reader;
-    struct excerpt said;
+    struct excerpt messages;
     struct watch cancel;
     struct watch slow;
     bool gave_up;
@@ -50,9 +50,9 @@ pid_t msb_start(const struct msb *msb, char *const *arguments, const int fds[3],
                        error);
 }
 
-bool msb_blame(const char *said, int status, struct error *error)
+bool msb_explain_failure(const char *messages, int status, struct error *error)
 {
-    AUTO_FREE char *trimmed = text_trimmed(said);
+    AUTO_FREE char *trimmed = text_trimmed(messages);
     if (*trimmed)
         return error_set(error, "%s", trimmed);
     if (WIFSIGNALED(status))
@@ -60,47 +60,48 @@ bool msb_blame(const char *said, int status, struct error *error)
     return error_set(error, "msb exited with status %d", WEXITSTATUS(status));
 }
 
-static void on_said(void *data, const char *bytes, size_t length)
+static void on_output(void *data, const char *bytes, size_t length)
 {
-    struct vigil *vigil = data;
-    excerpt_add(&vigil->said, bytes, length);
+    struct pending_call *pending = data;
+    excerpt_add(&pending->messages, bytes, length);
 }
 
 static void on_slow(void *data)
 {
-    const struct vigil *vigil = data;
-    message_send_text(PROTOCOL_CONTROL_FD, MESSAGE_NOTICE, vigil->call->notice);
+    const struct pending_call *pending = data;
+    message_send_text(PROTOCOL_CONTROL_FD, MESSAGE_NOTICE, pending->call->notice);
 }
 
 static void give_up(void *data)
 {
-    struct vigil *vigil = data;
-    vigil->gave_up = true;
+    struct pending_call *pending = data;
+    pending->gave_up = true;
 }
 
-static void start_counting(void *data)
+static void start_timeout(void *data)
 {
-    struct vigil *vigil = data;
-    watch_timer(&vigil->cancel, vigil->loop, vigil->call->timeout_ms, give_up, vigil);
+    struct pending_call *pending = data;
+    watch_timer(&pending->cancel, pending->loop, pending->call->timeout_ms, give_up, pending);
 }
 
 /* Takes `output`, and returns at its end or at the timeout. */
-static void listen_to(struct vigil *vigil, int output)
+static void collect_output(struct pending_call *pending, int output)
 {
-    vigil->loop = loop_new();
-    reader_open(&vigil->reader, vigil->loop, output, on_said, vigil);
-    if (vigil->call->cancel_fd < 0)
-        start_counting(vigil);
+    pending->loop = loop_new();
+    reader_open(&pending->reader, pending->loop, output, on_output, pending);
+    if (pending->call->cancel_fd < 0)
+        start_timeout(pending);
     else
-        watch_readable(&vigil->cancel, vigil->loop, vigil->call->cancel_fd, start_counting, vigil);
-    if (vigil->call->notice)
-        watch_timer(&vigil->slow, vigil->loop, SLOW_MS, on_slow, vigil);
-    while (watch_is_active(&vigil->reader.watch) && !vigil->gave_up)
-        loop_step(vigil->loop);
-    reader_release(&vigil->reader);
-    watch_stop(&vigil->cancel);
-    watch_stop(&vigil->slow);
-    loop_free(vigil->loop);
+        watch_readable(&pending->cancel, pending->loop, pending->call->cancel_fd, start_timeout,
+                       pending);
+    if (pending->call->notice)
+        watch_timer(&pending->slow, pending->loop, SLOW_MS, on_slow, pending);
+    while (watch_is_active(&pending->reader.watch) && !pending->gave_up)
+        loop_step(pending->loop);
+    reader_release(&pending->reader);
+    watch_stop(&pending->cancel);
+    watch_stop(&pending->slow);
+    loop_free(pending->loop);
 }
 
 bool msb_run(const struct msb *msb, const struct msb_call *call, struct error *error)
@@ -113,19 +114,19 @@ bool msb_run(const struct msb *msb, const struct msb_call *call, struct error *e
     fd_close(&ends[1]);
     if (pid < 0)
         return false;
-    struct vigil vigil = {call, .said.limit = 2 * KIB};
-    listen_to(&vigil, take_fd(&output));
-    if (vigil.gave_up)
+    struct pending_call pending = {call, .messages.limit = 2 * KIB};
+    collect_output(&pending, take_fd(&output));
+    if (pending.gave_up)
         kill(-pid, SIGKILL);
     int status = child_wait(pid);
-    AUTO(buffer) said = {0};
-    excerpt_write(&vigil.said, &said);
-    excerpt_release(&vigil.said);
+    AUTO(buffer) messages = {0};
+    excerpt_write(&pending.messages, &messages);
+    excerpt_release(&pending.messages);
     if (call->output)
-        buffer_add_text(call->output, buffer_text(&said));
-    if (vigil.gave_up)
+        buffer_add_text(call->output, buffer_text(&messages));
+    if (pending.gave_up)
         return error_set(error, "`msb %s` did not finish, and was ended", call->arguments[0]);
-    return status == 0 || msb_blame(buffer_text(&said), status, error);
+    return status == 0 || msb_explain_failure(buffer_text(&messages), status, error);
 }
 
 void msb_release(struct msb *msb)

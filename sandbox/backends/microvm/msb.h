@@ -31,10 +31,10 @@ void msb_prepare(struct msb *msb, const char *program, const char *path);
 /* Borrows the three standard descriptors. The process leads a group; -1 on failure. */
 pid_t msb_start(const struct msb *msb, char *const *arguments, const int fds[3],
                 struct error *error);
-/* Blocks. Fails with what msb said. */
+/* Blocks. Fails with what msb messages. */
 bool msb_run(const struct msb *msb, const struct msb_call *call, struct error *error);
-/* Always false: sets `error` from what an msb that ended with the wait status `status` said. */
-bool msb_blame(const char *said, int status, struct error *error);
+/* Always false: sets `error` from what an msb that ended with the wait status `status` messages. */
+bool msb_explain_failure(const char *messages, int status, struct error *error);
 void msb_release(struct msb *msb);
 
 #endif

@@ -18,9 +18,9 @@ static void take_line(struct progress *progress, const char *line)
 {
     const char *pid = text_after(line, "started ");
     const char *status = text_after(line, "exited ");
-    if (pid && !progress->main)
-        progress->main = strtol(pid, NULL, 10);
-    else if (status && progress->main)
+    if (pid && !progress->pid)
+        progress->pid = strtol(pid, NULL, 10);
+    else if (status && progress->pid)
         progress->ending =
             (struct message){REPORT_EXITED, (int32_t)(strtol(status, NULL, 10) & 255)};
     else if (text_equal(line, "directory"))
@@ -33,10 +33,10 @@ static void take_line(struct progress *progress, const char *line)
 
 static void take_plain(struct progress *progress, const char *bytes, size_t length)
 {
-    if (progress->main && !progress->merges)
+    if (progress->pid && !progress->merges_errors)
         buffer_add(&progress->unwritten, bytes, length);
     else
-        excerpt_add(&progress->said, bytes, length);
+        excerpt_add(&progress->messages, bytes, length);
 }
 
 /* Returns how many bytes it took; 0 when only more of them can tell what they are. */
@@ -59,7 +59,7 @@ static size_t take_some(struct progress *progress, const char *bytes, size_t len
     return plain;
 }
 
-static void go_on(struct progress *progress);
+static void watch_next(struct progress *progress);
 
 static void on_readable(void *data)
 {
@@ -74,7 +74,7 @@ static void on_readable(void *data)
     for (size_t taken = 1; taken && done < unread->length; done += taken)
         taken = take_some(progress, unread->data + done, unread->length - done);
     buffer_drop_front(unread, done);
-    go_on(progress);
+    watch_next(progress);
 }
 
 static void on_writable(void *data)
@@ -82,10 +82,10 @@ static void on_writable(void *data)
     struct progress *progress = data;
     if (!pump_write_some(STDERR_FILENO, &progress->unwritten))
         buffer_release(&progress->unwritten);
-    go_on(progress);
+    watch_next(progress);
 }
 
-static void go_on(struct progress *progress)
+static void watch_next(struct progress *progress)
 {
     if (progress->unwritten.length)
         watch_writable(&progress->watch, progress->loop, STDERR_FILENO, on_writable, progress);
@@ -96,14 +96,14 @@ static void go_on(struct progress *progress)
 }
 
 void progress_open(struct progress *progress, struct loop *loop, int fd, const char *job,
-                   bool merges)
+                   bool merges_errors)
 {
-    *progress = (struct progress){.said.limit = 2 * KIB,
+    *progress = (struct progress){.messages.limit = 2 * KIB,
                                   .loop = loop,
                                   .fd = fd,
-                                  .merges = merges,
+                                  .merges_errors = merges_errors,
                                   .mark = xformat("%c%s ", SCRIPTS_MARK, job)};
-    go_on(progress);
+    watch_next(progress);
 }
 
 bool progress_continues(const struct progress *progress)
@@ -116,7 +116,7 @@ void progress_release(struct progress *progress)
     if (progress->loop)
         fd_close(&progress->fd);
     watch_stop(&progress->watch);
-    excerpt_release(&progress->said);
+    excerpt_release(&progress->messages);
     buffer_release(&progress->unread);
     buffer_release(&progress->unwritten);
     free_pointer(&progress->mark);

@@ -9,24 +9,24 @@
 /* Must not move once it is open. The guest writes what this reads, so none of it is trusted. */
 struct progress {
     /* The guest's number for the command; 0 until it has started. */
-    long main;
+    long pid;
     /* What to report of the command's end. Its type is 0 until the guest has told. */
     struct message ending;
-    /* What msb or the wrapper said, as far as that can be told from the command's errors. */
-    struct excerpt said;
+    /* What msb or the wrapper messages, as far as that can be told from the command's errors. */
+    struct excerpt messages;
 
     struct loop *loop;
     struct watch watch;
     int fd;
-    bool merges;
+    bool merges_errors;
     char *mark;
     struct buffer unread;
     struct buffer unwritten;
 };
 
-/* Takes `fd`. With `merges`, none of the command's errors come this way. */
+/* Takes `fd`. With `merges_errors`, none of the command's errors come this way. */
 void progress_open(struct progress *progress, struct loop *loop, int fd, const char *job,
-                   bool merges);
+                   bool merges_errors);
 /* False when msb has closed its end, and everything is passed on. */
 bool progress_continues(const struct progress *progress);
 void progress_release(struct progress *progress);

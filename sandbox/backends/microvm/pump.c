@@ -19,8 +19,8 @@ bool pump_write_some(int fd, struct buffer *bytes)
 static void on_writable(void *data)
 {
     struct pump *pump = data;
-    pump->broke = !pump_write_some(pump->to, &pump->held);
-    if (pump->broke)
+    pump->is_broken = !pump_write_some(pump->to, &pump->held);
+    if (pump->is_broken)
         pump_release(pump);
     else if (!pump->held.length)
         watch_readable(&pump->watch, pump->loop, pump->from, on_readable, pump);

@@ -14,7 +14,7 @@ struct pump {
     int to;
     struct buffer held;
     /* There was something to write, and nobody to read it. */
-    bool broke;
+    bool is_broken;
 };
 
 /* These take the `pipe`. It is closed when either side ends. */

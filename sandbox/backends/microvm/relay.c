@@ -18,17 +18,17 @@
 
 enum {
     SIGNAL_MS = 3000,
-    ROLL_CALL_MS = 5000,
+    LIVENESS_MS = 5000,
     END_MS = 20000,
 };
 
-struct attendant {
+struct relay {
     struct fleet *fleet;
     struct guest_job job;
     int channel;
     struct loop *loop;
     struct watch orders;
-    struct watch roll_call;
+    struct watch liveness;
     struct signals typed;
     struct pump input;
     struct pump output;
@@ -41,30 +41,30 @@ struct attendant {
     struct error error;
 };
 
-static void attendant_release(struct attendant *attendant)
+static void relay_release(struct relay *relay)
 {
-    watch_stop(&attendant->orders);
-    watch_stop(&attendant->roll_call);
-    signals_release(&attendant->typed);
-    pump_release(&attendant->input);
-    pump_release(&attendant->output);
-    progress_release(&attendant->progress);
-    error_release(&attendant->error);
-    loop_free(attendant->loop);
+    watch_stop(&relay->orders);
+    watch_stop(&relay->liveness);
+    signals_release(&relay->typed);
+    pump_release(&relay->input);
+    pump_release(&relay->output);
+    progress_release(&relay->progress);
+    error_release(&relay->error);
+    loop_free(relay->loop);
 }
 
-static void pass_signal(struct attendant *attendant, int number, bool to_all)
+static void pass_signal(struct relay *relay, int number, bool to_all)
 {
     AUTO(strings) arguments = {0};
-    if (!scripts_add_signal(&arguments, attendant->job, number, attendant->progress.main, to_all))
+    if (!scripts_add_signal(&arguments, relay->job, number, relay->progress.pid, to_all))
         return;
-    if (attendant->progress.main)
-        msb_run(&attendant->fleet->msb,
-                &(struct msb_call){strings_vector(&arguments), attendant->channel, SIGNAL_MS,
+    if (relay->progress.pid)
+        msb_run(&relay->fleet->msb,
+                &(struct msb_call){strings_vector(&arguments), relay->channel, SIGNAL_MS,
                                    .notice = NULL},
                 NULL);
     else
-        attendant->fatal_signal = number;
+        relay->fatal_signal = number;
 }
 
 static void on_typed_signal(void *data, int number)
@@ -74,27 +74,26 @@ static void on_typed_signal(void *data, int number)
 
 static void on_order(void *data)
 {
-    struct attendant *attendant = data;
+    struct relay *relay = data;
     struct message order;
-    if (!fd_read_all(attendant->channel, &order, sizeof(order)) || order.type == ORDER_KILL)
-        attendant->fatal_signal = SIGKILL;
+    if (!fd_read_all(relay->channel, &order, sizeof(order)) || order.type == ORDER_KILL)
+        relay->fatal_signal = SIGKILL;
     else if (order.type == ORDER_TERMINATE)
-        pass_signal(attendant, SIGTERM, true);
+        pass_signal(relay, SIGTERM, true);
     else if (order.type != ORDER_RESUME)
-        pass_signal(attendant, order.value, order.type == ORDER_SIGNAL_GROUP);
+        pass_signal(relay, order.value, order.type == ORDER_SIGNAL_GROUP);
 }
 
 /* The command has no terminal in the guest, so Ctrl-C is taken here and passed on. */
-static bool take_terminal(struct attendant *attendant)
+static bool take_terminal(struct relay *relay)
 {
     static const int typed[] = {SIGINT, SIGQUIT, 0};
     int terminal = STDIN_FILENO;
     while (terminal < STDERR_FILENO && !isatty(terminal))
         terminal++;
     if (setsid() < 0 || ioctl(terminal, TIOCSCTTY, 0) != 0)
-        return error_system(&attendant->error, "cannot take the command's terminal");
-    if (!signals_catch(&attendant->typed, attendant->loop, typed, on_typed_signal, attendant,
-                       &attendant->error))
+        return error_system(&relay->error, "cannot take the command's terminal");
+    if (!signals_catch(&relay->typed, relay->loop, typed, on_typed_signal, relay, &relay->error))
         return false;
     sigset_t set;
     sigemptyset(&set);
@@ -104,19 +103,14 @@ static bool take_terminal(struct attendant *attendant)
     return true;
 }
 
-static bool has_order(int channel)
+static bool boot(struct relay *relay)
 {
-    return poll(&(struct pollfd){.fd = channel, .events = POLLIN}, 1, 0) > 0;
-}
-
-static bool boot(struct attendant *attendant)
-{
-    bool booted =
-        attendant->fleet->ready || fleet_boot(attendant->fleet, attendant->job.guest,
-                                              attendant->channel, NULL, &attendant->error);
-    while (!attendant->fatal_signal && has_order(attendant->channel))
-        on_order(attendant);
-    return booted && !attendant->fatal_signal;
+    bool booted = relay->fleet->ready ||
+                  fleet_boot(relay->fleet, relay->job.guest, relay->channel, NULL, &relay->error);
+    struct pollfd orders = {.fd = relay->channel, .events = POLLIN};
+    while (!relay->fatal_signal && poll(&orders, 1, 0) > 0)
+        on_order(relay);
+    return booted && !relay->fatal_signal;
 }
 
 /* Two streams from the guest would lose their order. */
@@ -129,105 +123,104 @@ static bool outputs_are_one(void)
 }
 
 /* Gives msb's three ends, which the caller closes, even after a failure. */
-static bool open_streams(struct attendant *attendant, enum terminal_use use, int theirs[3])
+static bool open_streams(struct relay *relay, enum terminal_use use, int theirs[3])
 {
     int ours[3];
     bool opened = child_open_pipes(theirs, ours);
-    pump_open_input(&attendant->input, attendant->loop, ours[0]);
-    pump_open_output(&attendant->output, attendant->loop, ours[1]);
-    progress_open(&attendant->progress, attendant->loop, ours[2], attendant->job.name,
-                  outputs_are_one());
+    pump_open_input(&relay->input, relay->loop, ours[0]);
+    pump_open_output(&relay->output, relay->loop, ours[1]);
+    progress_open(&relay->progress, relay->loop, ours[2], relay->job.name, outputs_are_one());
     /* The keys are another program's then, and none would ever come. */
     if (use == TERMINAL_BACKGROUND && isatty(STDIN_FILENO))
-        pump_release(&attendant->input);
-    return opened || error_system(&attendant->error, "cannot make a pipe for msb");
+        pump_release(&relay->input);
+    return opened || error_system(&relay->error, "cannot make a pipe for msb");
 }
 
-static bool start(struct attendant *attendant, const struct command_request *request)
+static bool start(struct relay *relay, const struct command_request *request)
 {
-    struct msb *msb = &attendant->fleet->msb;
-    if (request->terminal_use == TERMINAL_FOREGROUND && !take_terminal(attendant))
+    struct msb *msb = &relay->fleet->msb;
+    if (request->terminal_use == TERMINAL_FOREGROUND && !take_terminal(relay))
         return false;
     int fds[3];
-    bool opened = open_streams(attendant, request->terminal_use, fds);
+    bool opened = open_streams(relay, request->terminal_use, fds);
     AUTO_FREE char *setup =
-        scripts_setup(request, attendant->fleet->furnishing, attendant->progress.merges);
+        scripts_setup(request, relay->fleet->provisioning, relay->progress.merges_errors);
     AUTO(strings) arguments = {0};
-    scripts_add_command(&arguments, attendant->job, request);
+    scripts_add_command(&arguments, relay->job, request);
     variables_set(&msb->environment, SCRIPTS_SETUP, setup);
-    pid_t pid = opened ? msb_start(msb, strings_vector(&arguments), fds, &attendant->error) : -1;
+    pid_t pid = opened ? msb_start(msb, strings_vector(&arguments), fds, &relay->error) : -1;
     variables_unset(&msb->environment, SCRIPTS_SETUP);
     for (size_t i = 0; i < COUNT_OF(fds); i++)
         fd_close(&fds[i]);
-    attendant->client = pid < 0 ? 0 : pid;
+    relay->client = pid < 0 ? 0 : pid;
     return pid > 0;
 }
 
-static void blame_driver(struct attendant *attendant, int status)
+static void explain_failure(struct relay *relay, int status)
 {
-    AUTO(buffer) said = {0};
-    excerpt_write(&attendant->progress.said, &said);
-    msb_blame(buffer_text(&said), status, &attendant->error);
+    AUTO(buffer) messages = {0};
+    excerpt_write(&relay->progress.messages, &messages);
+    msb_explain_failure(buffer_text(&messages), status, &relay->error);
     error_wrap(
-        &attendant->error, "%s",
-        attendant->progress.main
+        &relay->error, "%s",
+        relay->progress.pid
             ? "the microVM was lost while the command ran"
             : "the microVM could not start the command (its image needs /bin/sh, mkdir and cp)");
 }
 
 /* While its input is open, msb neither exits nor says anything when the guest dies. */
-static void call_roll(void *data)
+static void check_liveness(void *data)
 {
-    struct attendant *attendant = data;
-    if (!pump_continues(&attendant->input))
+    struct relay *relay = data;
+    if (!pump_continues(&relay->input))
         return;
-    if (fleet_has_lost(attendant->fleet, attendant->job.guest))
-        pump_release(&attendant->input);
-    watch_timer(&attendant->roll_call, attendant->loop, ROLL_CALL_MS, call_roll, attendant);
+    if (fleet_guest_is_gone(relay->fleet, relay->job.guest))
+        pump_release(&relay->input);
+    watch_timer(&relay->liveness, relay->loop, LIVENESS_MS, check_liveness, relay);
 }
 
-static void attend(struct attendant *attendant)
+static void follow(struct relay *relay)
 {
-    watch_readable(&attendant->orders, attendant->loop, attendant->channel, on_order, attendant);
-    watch_timer(&attendant->roll_call, attendant->loop, ROLL_CALL_MS, call_roll, attendant);
-    while (!attendant->fatal_signal &&
-           (progress_continues(&attendant->progress) || pump_continues(&attendant->output))) {
-        loop_step(attendant->loop);
+    watch_readable(&relay->orders, relay->loop, relay->channel, on_order, relay);
+    watch_timer(&relay->liveness, relay->loop, LIVENESS_MS, check_liveness, relay);
+    while (!relay->fatal_signal &&
+           (progress_continues(&relay->progress) || pump_continues(&relay->output))) {
+        loop_step(relay->loop);
         /* msb does not exit while its input is open. */
-        if (attendant->progress.ending.type)
-            pump_release(&attendant->input);
-        if (attendant->output.broke && !attendant->fatal_signal)
-            attendant->fatal_signal = SIGPIPE;
+        if (relay->progress.ending.type)
+            pump_release(&relay->input);
+        if (relay->output.is_broken && !relay->fatal_signal)
+            relay->fatal_signal = SIGPIPE;
     }
-    if (attendant->fatal_signal)
-        kill(-attendant->client, SIGKILL);
-    int status = child_wait(attendant->client);
-    if (!attendant->fatal_signal && !attendant->progress.ending.type)
-        blame_driver(attendant, status);
+    if (relay->fatal_signal)
+        kill(-relay->client, SIGKILL);
+    int status = child_wait(relay->client);
+    if (!relay->fatal_signal && !relay->progress.ending.type)
+        explain_failure(relay, status);
 }
 
 /* False when something of the command may still be running. */
-static bool clear_away(const struct attendant *attendant)
+static bool clean_up(const struct relay *relay)
 {
-    if (!attendant->fleet->reuse)
-        return fleet_remove(attendant->fleet, attendant->job.guest, NULL);
-    if (!attendant->client || attendant->progress.ending.type)
+    if (!relay->fleet->reuse)
+        return fleet_remove(relay->fleet, relay->job.guest, NULL);
+    if (!relay->client || relay->progress.ending.type)
         return true;
     AUTO(strings) arguments = {0};
-    scripts_add_end(&arguments, attendant->job);
-    return msb_run(&attendant->fleet->msb,
+    scripts_add_end(&arguments, relay->job);
+    return msb_run(&relay->fleet->msb,
                    &(struct msb_call){strings_vector(&arguments), -1, END_MS, .notice = NULL},
                    NULL);
 }
 
-static void report(const struct attendant *attendant, bool is_alone)
+static void report(const struct relay *relay, bool is_alone)
 {
-    int channel = attendant->channel;
-    struct message ending = attendant->progress.ending;
-    if (attendant->fatal_signal)
-        ending = (struct message){REPORT_EXITED, -attendant->fatal_signal};
-    else if (attendant->error.message)
-        message_send_text(channel, REPORT_DRIVER_FAILED, attendant->error.message);
+    int channel = relay->channel;
+    struct message ending = relay->progress.ending;
+    if (relay->fatal_signal)
+        ending = (struct message){REPORT_EXITED, -relay->fatal_signal};
+    else if (relay->error.message)
+        message_send_text(channel, REPORT_DRIVER_FAILED, relay->error.message);
     else if (ending.type != REPORT_EXITED)
         message_send(channel, ending, NULL, 0);
     /* Silence makes dgc close the boundary, which removes every guest. */
@@ -242,14 +235,14 @@ static void report(const struct attendant *attendant, bool is_alone)
                  0);
 }
 
-void microvm_command_run(void *data, const struct command_request *request, int channel)
+void microvm_relay_run(void *data, const struct command_request *request, int channel)
 {
     struct fleet *fleet = data;
     AUTO_FREE char *guest = fleet->ready ? xstrdup(fleet->ready) : fleet_new_name(fleet);
     AUTO_FREE char *suffix = random_hex(8);
     AUTO_FREE char *name = xformat("dgc-%s", suffix);
-    AUTO(attendant) attendant = {fleet, {guest, name}, channel, .loop = loop_new()};
-    if (boot(&attendant) && start(&attendant, request))
-        attend(&attendant);
-    report(&attendant, clear_away(&attendant));
+    AUTO(relay) relay = {fleet, {guest, name}, channel, .loop = loop_new()};
+    if (boot(&relay) && start(&relay, request))
+        follow(&relay);
+    report(&relay, clean_up(&relay));
 }

@@ -4,6 +4,6 @@
 
 #include "sandbox/supervisor/serving.h"
 
-command_server microvm_command_run;
+command_server microvm_relay_run;
 
 #endif

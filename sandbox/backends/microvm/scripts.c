@@ -9,7 +9,7 @@
 
 /* Each script gets the job's name as $0. Its control group holds detached processes too. */
 #define GROUP "/sys/fs/cgroup/$0"
-#define FURNISHED "/run/dgc/furnished"
+#define PROVISIONED "/run/dgc/provisioned"
 
 static const char wrapper[] =
     "dgc_say() { printf '\\036%s %s\\n' \"$0\" \"$1\" >&3; }\n"
@@ -54,11 +54,13 @@ static bool is_shell_name(const char *name)
     return !name[strspn(name, SHELL_NAME_CHARACTERS)] && !strchr("0123456789", *name);
 }
 
-char *scripts_setup(const struct command_request *request, const char *furnishing, bool merges)
+char *scripts_setup(const struct command_request *request, const char *provisioning,
+                    bool merges_errors)
 {
     struct buffer out = {0};
-    buffer_format(&out, "if [ ! -e " FURNISHED " ]; then\n%s: >" FURNISHED "\nfi\ndgc_merges=%s\n",
-                  furnishing, merges ? "yes" : "");
+    buffer_format(&out,
+                  "if [ ! -e " PROVISIONED " ]; then\n%s: >" PROVISIONED "\nfi\ndgc_merges=%s\n",
+                  provisioning, merges_errors ? "yes" : "");
     for (size_t i = 0; i < request->variables.count; i++) {
         AUTO_FREE char *name = variable_name(request->variables.items[i]);
         AUTO_FREE char *value = shell_quote(variable_value(request->variables.items[i]));
@@ -85,7 +87,7 @@ void scripts_add_command(struct strings *out, struct guest_job job,
     strings_extend(out, &request->arguments);
 }
 
-bool scripts_add_signal(struct strings *out, struct guest_job job, int signal_number, long main,
+bool scripts_add_signal(struct strings *out, struct guest_job job, int signal_number, long pid,
                         bool to_all)
 {
     for (size_t i = 0; i < COUNT_OF(signal_names); i++) {
@@ -93,7 +95,7 @@ bool scripts_add_signal(struct strings *out, struct guest_job job, int signal_nu
             continue;
         add_script(out, job, to_all ? "kill -s $1 $(cat " GROUP "/cgroup.procs)" : "kill -s $1 $2");
         strings_add(out, signal_names[i].name);
-        strings_format(out, "%ld", main);
+        strings_format(out, "%ld", pid);
         return true;
     }
     return false;

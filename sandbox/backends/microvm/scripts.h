@@ -19,14 +19,16 @@ struct guest_job {
     const char *name;
 };
 
-/* The value of SCRIPTS_SETUP. With `merges`, errors go to standard output. The caller frees it. */
-char *scripts_setup(const struct command_request *request, const char *furnishing, bool merges);
+/* The value of SCRIPTS_SETUP. With `merges_errors`, errors go to standard output. The caller frees
+ * it. */
+char *scripts_setup(const struct command_request *request, const char *provisioning,
+                    bool merges_errors);
 
 /* These append the arguments of an `msb exec`. */
 void scripts_add_command(struct strings *out, struct guest_job job,
                          const struct command_request *request);
 /* False for a signal that is not passed on. */
-bool scripts_add_signal(struct strings *out, struct guest_job job, int signal_number, long main,
+bool scripts_add_signal(struct strings *out, struct guest_job job, int signal_number, long pid,
                         bool to_all);
 /* Kills every process of the job. */
 void scripts_add_end(struct strings *out, struct guest_job job);

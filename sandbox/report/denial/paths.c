@@ -127,13 +127,13 @@ static char *locate(const struct plan *plan, const char *directory, const char *
 
 static bool is_hidden(const struct plan *plan, const char *path)
 {
-    enum sight sight = explain_sight(plan, path);
-    AUTO_FREE char *stored = sight == SIGHT_PRIVATE ? plan_stored_path(plan, path) : NULL;
-    if (sight == SIGHT_ABSENT)
+    enum visibility visibility = explain_visibility(plan, path);
+    AUTO_FREE char *stored = visibility == VISIBILITY_PRIVATE ? plan_stored_path(plan, path) : NULL;
+    if (visibility == VISIBILITY_ABSENT)
         return file_mode(path) != 0;
     if (stored)
         return file_mode(path) && !file_mode(stored);
-    return sight == SIGHT_PRIVATE && S_ISCHR(file_mode(path));
+    return visibility == VISIBILITY_PRIVATE && S_ISCHR(file_mode(path));
 }
 
 static bool host_could_write(const char *path)
@@ -145,7 +145,8 @@ static bool host_could_write(const char *path)
 /* A missing file says nothing of the sandbox, unless the line shows that it was to be made. */
 static char *judge_new_file(const struct plan *plan, const char *path)
 {
-    return !file_mode(path) && explain_sight(plan, path) == SIGHT_ABSENT && host_could_write(path)
+    return !file_mode(path) && explain_visibility(plan, path) == VISIBILITY_ABSENT &&
+                   host_could_write(path)
                ? explain_obstacle(plan, path, true)
                : NULL;
 }
@@ -154,13 +155,13 @@ static char *judge_new_file(const struct plan *plan, const char *path)
 static char *judge(const struct plan *plan, const char *path, enum complaint complaint,
                    bool creates)
 {
-    enum sight sight = explain_sight(plan, path);
+    enum visibility visibility = explain_visibility(plan, path);
     bool mounted = plan->layout == LAYOUT_MOUNTED || plan->layout == LAYOUT_GUEST;
     bool failed_to_write = complaint == (mounted ? COMPLAINT_READ_ONLY : COMPLAINT_DENIED);
     bool could_be_unseen = complaint == COMPLAINT_MISSING || failed_to_write;
-    if (sight == SIGHT_MASKED && complaint != COMPLAINT_MISSING)
+    if (visibility == VISIBILITY_MASKED && complaint != COMPLAINT_MISSING)
         return explain_obstacle(plan, path, false);
-    if (sight == SIGHT_READ_ONLY)
+    if (visibility == VISIBILITY_READ_ONLY)
         return failed_to_write && host_could_write(path) ? explain_obstacle(plan, path, true)
                                                          : NULL;
     if (could_be_unseen && is_hidden(plan, path) &&
@@ -255,7 +256,7 @@ void denial_find_in_words(const struct plan *plan, const char *directory, char *
     for (size_t i = 0; i < words.count && i < MAX_LINES && notes->count < MAX_NOTES; i++) {
         AUTO_FREE char *path = locate(plan, directory, words.items[i]);
         bool stops = path && !S_ISCHR(file_mode(path)) && !path_within(plan->host->project, path) &&
-                     (is_hidden(plan, path) || explain_sight(plan, path) == SIGHT_MASKED);
+                     (is_hidden(plan, path) || explain_visibility(plan, path) == VISIBILITY_MASKED);
         AUTO_FREE char *note = stops ? explain_obstacle(plan, path, false) : NULL;
         if (note)
             strings_add_once(notes, note);

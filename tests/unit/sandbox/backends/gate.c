@@ -27,7 +27,7 @@ static const char *refuse(const void *data, const char *path, enum gate_reach re
                : NULL;
 }
 
-static int furnish(void **state)
+static int populate(void **state)
 {
     if (scene_open(state) != 0)
         return -1;
@@ -340,27 +340,27 @@ TEST(huge_and_deep_commands_end_soon_and_are_not_allowed)
     }
 }
 
-#define FURNISHED(name) cmocka_unit_test_setup_teardown(name, furnish, scene_close)
+#define POPULATED(name) cmocka_unit_test_setup_teardown(name, populate, scene_close)
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        FURNISHED(ordinary_work_is_allowed),
-        FURNISHED(redirections),
-        FURNISHED(operands_of_programs_that_change_files),
-        FURNISHED(sources_and_destinations),
-        FURNISHED(archives_downloads_and_builds),
-        FURNISHED(find_and_xargs),
-        FURNISHED(git_subcommands),
-        FURNISHED(the_directory_is_followed),
-        FURNISHED(links_are_followed_as_the_program_would),
-        FURNISHED(globs_braces_wrappers_and_names),
-        FURNISHED(text_for_a_shell_is_read),
-        FURNISHED(what_cannot_be_seen_asks),
-        FURNISHED(a_read_only_project_refuses_default_outputs_too),
-        FURNISHED(a_reason_names_the_program_the_real_target_and_the_refusal),
-        FURNISHED(words_that_no_shell_reads_are_not_expanded),
-        FURNISHED(huge_and_deep_commands_end_soon_and_are_not_allowed),
+        POPULATED(ordinary_work_is_allowed),
+        POPULATED(redirections),
+        POPULATED(operands_of_programs_that_change_files),
+        POPULATED(sources_and_destinations),
+        POPULATED(archives_downloads_and_builds),
+        POPULATED(find_and_xargs),
+        POPULATED(git_subcommands),
+        POPULATED(the_directory_is_followed),
+        POPULATED(links_are_followed_as_the_program_would),
+        POPULATED(globs_braces_wrappers_and_names),
+        POPULATED(text_for_a_shell_is_read),
+        POPULATED(what_cannot_be_seen_asks),
+        POPULATED(a_read_only_project_refuses_default_outputs_too),
+        POPULATED(a_reason_names_the_program_the_real_target_and_the_refusal),
+        POPULATED(words_that_no_shell_reads_are_not_expanded),
+        POPULATED(huge_and_deep_commands_end_soon_and_are_not_allowed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
