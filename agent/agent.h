@@ -3,7 +3,6 @@
 #define AGENT_AGENT_H
 
 #include "agent/events.h"
-#include "agent/jobs/background.h"
 #include "config/config.h"
 #include "sandbox/sandbox.h"
 #include "worktree/review_diff.h"
@@ -43,7 +42,11 @@ void agent_clear(struct agent *agent);
 bool agent_resume(struct agent *agent, const char *id, bool replay, struct error *error);
 /* Borrowed; NULL until the conversation has a file. */
 const char *agent_saved_id(const struct agent *agent);
+/* Returns the conversation's id, borrowed, whether or not it has a file yet. */
+const char *agent_conversation_id(const struct agent *agent);
 size_t agent_context_tokens(const struct agent *agent);
+/* Counts the background jobs that still have processes. */
+size_t agent_running_jobs(const struct agent *agent);
 /* The tokens of its own requests so far. The caller owns the object. */
 json_t *agent_usage(const struct agent *agent);
 
@@ -51,6 +54,7 @@ json_t *agent_usage(const struct agent *agent);
 void agent_apply_policy(struct agent *agent);
 /* Borrowed. During a review, the sandbox is the reviewer's. */
 struct sandbox *agent_sandbox(const struct agent *agent);
+/* These two give borrowed handles, for a slash command that works with one part of the agent. */
 const struct context *agent_context(const struct agent *agent);
 const struct background *agent_background(const struct agent *agent);
 

@@ -24,8 +24,10 @@ struct context {
     struct workspaces *workspaces;
     struct background *background;
     const struct conversation_file *conversation_file;
+    /* The built-in tools, ending with NULL. */
+    const struct tool *const *tools;
+    /* These three are NULL for a helper, since they reach beyond its worktree. */
     struct tasks *tasks;
-    /* These two are NULL for a helper, since both reach beyond its worktree. */
     struct mcp_servers *servers;
     struct interpreter *interpreter;
     /* One line for all agents, since there is one user. */

@@ -3,7 +3,7 @@
 #ifndef AGENT_DELEGATION_DELEGATION_H
 #define AGENT_DELEGATION_DELEGATION_H
 
-#include "agent/history/conversation.h"
+#include "agent/delegation/vendors.h"
 #include "agent/jobs/command.h"
 #include "base/excerpt.h"
 
@@ -13,35 +13,19 @@ struct delegation {
     struct conversation *conversation;
     void *data;
 
-    /* After `done`. */
-    struct error failure;
+    /* After `done`, its `failure` says whether the turn failed. */
+    struct vendor_turn turn;
     watch_callback *done;
     const struct vendor *vendor;
-    /* Static; the value of the vendor's option for its permissions. */
-    const char *mode;
+
     struct command command;
     struct buffer line;
     struct excerpt errors;
-    struct buffer message;
-    bool has_ended;
-    struct delegated_call *calls;
 };
 
 /* On success `done` follows from the loop. */
 bool delegation_start(struct delegation *delegation, const char *prompt, watch_callback *done,
                       struct error *error);
 void delegation_release(struct delegation *delegation);
-
-/* For the readers of the vendors' events. All text is borrowed, and may be NULL. */
-void delegation_session(struct delegation *delegation, const char *id);
-void delegation_text(struct delegation *delegation, const char *text, bool reasoning);
-void delegation_end_message(struct delegation *delegation);
-/* Does nothing for a call that has started. */
-void delegation_start_call(struct delegation *delegation, const char *id, const char *tool,
-                           const json_t *input);
-void delegation_end_call(struct delegation *delegation, const char *id, const char *output,
-                         bool failed);
-/* The vendor's own word that the turn is over. */
-void delegation_end(struct delegation *delegation, bool failed, const char *why);
 
 #endif

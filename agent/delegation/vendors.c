@@ -25,94 +25,92 @@ static char *text_of(const json_t *content)
     return buffer_take(&text);
 }
 
-static void take_claude_block(struct delegation *delegation, const json_t *block, bool is_own)
+static void take_claude_block(struct vendor_turn *turn, const json_t *block, bool is_own)
 {
     const char *type = json_get_text(block, "type");
     AUTO_FREE char *output = text_of(json_object_get(block, "content"));
     if (text_equal(type, "tool_use"))
-        delegation_start_call(delegation, json_get_text(block, "id"), json_get_text(block, "name"),
-                              json_object_get(block, "input"));
+        vendor_turn_start_call(turn, json_get_text(block, "id"), json_get_text(block, "name"),
+                               json_object_get(block, "input"));
     else if (text_equal(type, "tool_result"))
-        delegation_end_call(delegation, json_get_text(block, "tool_use_id"), output,
-                            json_is_true(json_object_get(block, "is_error")));
+        vendor_turn_end_call(turn, json_get_text(block, "tool_use_id"), output,
+                             json_is_true(json_object_get(block, "is_error")));
     else if (is_own && text_equal(type, "thinking"))
-        delegation_text(delegation, json_get_text(block, "thinking"), true);
+        vendor_turn_add_text(turn, json_get_text(block, "thinking"), true);
     else if (is_own)
-        delegation_text(delegation, json_get_text(block, "text"), false);
+        vendor_turn_add_text(turn, json_get_text(block, "text"), false);
 }
 
-static void take_claude_event(struct delegation *delegation, const json_t *event)
+static void take_claude_event(struct vendor_turn *turn, const json_t *event)
 {
     const char *type = json_get_text(event, "type");
     const json_t *blocks = member(event, "message", "content");
-    delegation_session(delegation, json_get_text(event, "session_id"));
+    vendor_turn_set_session(turn, json_get_text(event, "session_id"));
     for (size_t i = 0; i < json_array_size(blocks); i++)
-        take_claude_block(delegation, json_array_get(blocks, i), text_equal(type, "assistant"));
-    delegation_end_message(delegation);
+        take_claude_block(turn, json_array_get(blocks, i), text_equal(type, "assistant"));
+    vendor_turn_end_message(turn);
     const char *result = json_get_text(event, "result");
     if (text_equal(type, "result"))
-        delegation_end(delegation, json_is_true(json_object_get(event, "is_error")),
-                       result ? result : json_get_text(event, "subtype"));
+        vendor_turn_end(turn, json_is_true(json_object_get(event, "is_error")),
+                        result ? result : json_get_text(event, "subtype"));
 }
 
-static void take_codex_item(struct delegation *delegation, const json_t *item, bool is_complete)
+static void take_codex_item(struct vendor_turn *turn, const json_t *item, bool is_complete)
 {
     const char *type = json_get_text(item, "type");
     const char *id = json_get_text(item, "id");
     if (text_equal(type, "agent_message") || text_equal(type, "reasoning")) {
-        delegation_text(delegation, is_complete ? json_get_text(item, "text") : NULL,
-                        text_equal(type, "reasoning"));
-        delegation_end_message(delegation);
+        vendor_turn_add_text(turn, is_complete ? json_get_text(item, "text") : NULL,
+                             text_equal(type, "reasoning"));
+        vendor_turn_end_message(turn);
         return;
     }
     const json_t *changes = json_object_get(item, "changes");
-    delegation_start_call(delegation, id, type,
-                          json_array_size(changes) == 1 ? json_array_get(changes, 0) : item);
+    vendor_turn_start_call(turn, id, type,
+                           json_array_size(changes) == 1 ? json_array_get(changes, 0) : item);
     if (is_complete)
-        delegation_end_call(delegation, id, json_get_text(item, "aggregated_output"),
-                            json_get_integer(item, "exit_code") ||
-                                text_equal(json_get_text(item, "status"), "failed"));
+        vendor_turn_end_call(turn, id, json_get_text(item, "aggregated_output"),
+                             json_get_integer(item, "exit_code") ||
+                                 text_equal(json_get_text(item, "status"), "failed"));
 }
 
-static void show_error(const struct delegation *delegation, const json_t *event)
+static void show_error(const struct vendor_turn *turn, const json_t *event)
 {
     if (json_get_text(event, "message"))
-        context_notice(delegation->context, "%s: %s", delegation->vendor->name,
-                       json_get_text(event, "message"));
+        context_notice(turn->context, "%s: %s", turn->vendor, json_get_text(event, "message"));
 }
 
-static void take_codex_event(struct delegation *delegation, const json_t *event)
+static void take_codex_event(struct vendor_turn *turn, const json_t *event)
 {
     const char *type = json_get_text(event, "type");
-    delegation_session(delegation, json_get_text(event, "thread_id"));
+    vendor_turn_set_session(turn, json_get_text(event, "thread_id"));
     if (text_equal(type, "item.started") || text_equal(type, "item.completed"))
-        take_codex_item(delegation, json_object_get(event, "item"),
-                        text_equal(type, "item.completed"));
+        take_codex_item(turn, json_object_get(event, "item"), text_equal(type, "item.completed"));
     else if (text_equal(type, "turn.completed") || text_equal(type, "turn.failed"))
-        delegation_end(delegation, text_equal(type, "turn.failed"),
-                       json_string_value(member(event, "error", "message")));
+        vendor_turn_end(turn, text_equal(type, "turn.failed"),
+                        json_string_value(member(event, "error", "message")));
     else if (text_equal(type, "error"))
-        show_error(delegation, event);
+        show_error(turn, event);
 }
 
-static void take_gemini_event(struct delegation *delegation, const json_t *event)
+static void take_gemini_event(struct vendor_turn *turn, const json_t *event)
 {
     const char *type = json_get_text(event, "type");
     const char *id = json_get_text(event, "tool_id");
     const char *fault = json_string_value(member(event, "error", "message"));
     bool failed = text_equal(json_get_text(event, "status"), "error");
-    delegation_session(delegation, json_get_text(event, "session_id"));
+    vendor_turn_set_session(turn, json_get_text(event, "session_id"));
     if (text_equal(type, "message") && text_equal(json_get_text(event, "role"), "assistant"))
-        delegation_text(delegation, json_get_text(event, "content"), false);
+        vendor_turn_add_text(turn, json_get_text(event, "content"), false);
     else if (text_equal(type, "tool_use"))
-        delegation_start_call(delegation, id, json_get_text(event, "tool_name"),
-                              json_object_get(event, "parameters"));
+        vendor_turn_start_call(turn, id, json_get_text(event, "tool_name"),
+                               json_object_get(event, "parameters"));
     else if (text_equal(type, "tool_result"))
-        delegation_end_call(delegation, id, fault ? fault : json_get_text(event, "output"), failed);
+        vendor_turn_end_call(turn, id, fault ? fault : json_get_text(event, "output"), failed);
     else if (text_equal(type, "result"))
-        delegation_end(delegation, failed, fault);
+        vendor_turn_end(turn, failed, fault);
     else if (text_equal(type, "error"))
-        show_error(delegation, event);
+        show_error(turn, event);
 }
 
 static const struct vendor vendors[] = {

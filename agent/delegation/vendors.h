@@ -2,7 +2,7 @@
 #ifndef AGENT_DELEGATION_VENDORS_H
 #define AGENT_DELEGATION_VENDORS_H
 
-#include "agent/delegation/delegation.h"
+#include "agent/delegation/vendor_turn.h"
 
 struct vendor {
     const char *name;
@@ -20,7 +20,7 @@ struct vendor {
     const char *prompt_option;
     /* Stands in for a prompt that comes on standard input; may be NULL. */
     const char *input_argument;
-    void (*take_event)(struct delegation *delegation, const json_t *event);
+    void (*take_event)(struct vendor_turn *turn, const json_t *event);
 };
 
 /* Fails, listing the known ones, for any other name. */

@@ -4,14 +4,13 @@
 
 #include "base/text.h"
 
-json_t *replay_describe_call(const struct call *call)
+json_t *replay_describe_call(const struct call_summary *summary, const char *ending, bool failed)
 {
-    const struct call_summary *summary = &call->summary;
-    const struct tool_result *result = &call->runner.use.result;
+
     return json_pack("{so so ss* so* so sb}", "tool", json_text(summary->tool), "subject",
                      json_text(summary->subject), "where", summary->where, "diff",
-                     summary->diff ? json_text(summary->diff) : NULL, "ending",
-                     json_text(result->summary), "failed", result->failed);
+                     summary->diff ? json_text(summary->diff) : NULL, "ending", json_text(ending),
+                     "failed", failed);
 }
 
 static void replay_call(const struct context *context, const json_t *shown, const char *result)

@@ -82,7 +82,7 @@ static bool has_file_path(const struct tool *tool)
 static json_t *to_nested_input(const struct tool_use *use)
 {
     json_t *input = json_deep_copy(use->arguments);
-    if (use->tool->mcp)
+    if (use->tool->server)
         return input;
     if (has_file_path(use->tool)) {
         json_object_del(input, "path");
@@ -205,7 +205,7 @@ static void read_specific(const json_t *specific, const struct tool_use *use,
     if (json_is_object(input)) {
         json_release(&outcome->arguments);
         outcome->arguments =
-            use && use->tool->mcp ? json_deep_copy(input) : from_nested_input(input);
+            use && use->tool->server ? json_deep_copy(input) : from_nested_input(input);
     }
 }
 

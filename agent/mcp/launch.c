@@ -1,5 +1,5 @@
-/* Starts a server's program, confined or not. */
-#include "agent/mcp/server.h"
+#include "agent/mcp/launch.h"
+
 #include "agent/workspace/workspace.h"
 #include "base/text.h"
 #include "base/variables.h"
@@ -11,7 +11,7 @@ static const char *const inherited[] = {"HOME",     "USER", "LOGNAME",   "PATH",
                                         "TMPDIR",   "TEMP", "TMP",       "LANG", "LC_ALL",
                                         "LC_CTYPE", "TERM", "COLORTERM", NULL};
 
-static void make_policy(const struct mcp_server *server, struct policy *policy)
+void mcp_make_policy(const struct mcp_server *server, struct policy *policy)
 {
     if (!server->settings->confined)
         return;
@@ -19,17 +19,6 @@ static void make_policy(const struct mcp_server *server, struct policy *policy)
     strings_release(&policy->port_publish);
     if (policy->mode == SANDBOX_OFF)
         policy->mode = SANDBOX_ON;
-}
-
-void mcp_apply_policy(struct mcp_server *server)
-{
-    AUTO(policy) policy = {0};
-    make_policy(server, &policy);
-    if (!server->sandbox || policy_equal(&policy, sandbox_policy(server->sandbox)))
-        return;
-    if (server->state != MCP_STOPPED)
-        mcp_server_stop(server, MCP_STOPPED, "the sandbox changed");
-    sandbox_set_policy(server->sandbox, &policy);
 }
 
 static void on_notice(void *data, const char *text)
@@ -98,7 +87,7 @@ bool mcp_launch(struct mcp_server *server, struct error *error)
     AUTO(strings) argv = {0};
     AUTO(strings) variables = {0};
     AUTO_FREE char *label = xformat("MCP server %s", settings->name);
-    make_policy(server, &policy);
+    mcp_make_policy(server, &policy);
     if (traits_of(&policy).is_advisory || workspace_is_remote(&policy))
         return error_set(error,
                          "it has \"sandbox\": true, and the backend %s cannot confine a server",
@@ -116,5 +105,5 @@ bool mcp_launch(struct mcp_server *server, struct error *error)
                                       .sandbox = server->sandbox,
                                       .directory = server->host.project,
                                       .variables = &variables};
-    return link_open(&server->link, server->context, spec, error);
+    return rpc_open(&server->rpc, server->context, spec, error);
 }

@@ -16,69 +16,69 @@ enum {
     ENDING_MS = 300,
 };
 
-struct link_request {
-    struct link_request *next;
+struct rpc_request {
+    struct rpc_request *next;
     json_int_t id;
-    link_answer *answer;
+    rpc_answer *answer;
     void *data;
 };
 
-static void give_up(struct link *link, const char *complaint)
+static void give_up(struct rpc *rpc, const char *complaint)
 {
-    link->complaint = complaint;
-    command_cancel(&link->command);
+    rpc->complaint = complaint;
+    command_cancel(&rpc->command);
 }
 
 /* Takes `message`. */
-static void send_message(struct link *link, json_t *message)
+static void send_message(struct rpc *rpc, json_t *message)
 {
     AUTO_JSON json_t *owned = message;
     json_set_text(owned, "jsonrpc", "2.0");
     AUTO_FREE char *text = json_to_line(owned);
     AUTO_FREE char *line = xformat("%s\n", text);
-    if (!command_send(&link->command, line))
-        give_up(link, "it does not read its input");
+    if (!command_send(&rpc->command, line))
+        give_up(rpc, "it does not read its input");
 }
 
-json_int_t link_request(struct link *link, const char *method, json_t *params, link_answer *answer,
-                        void *data)
+json_int_t rpc_request(struct rpc *rpc, const char *method, json_t *params, rpc_answer *answer,
+                       void *data)
 {
-    struct link_request *request = xcalloc(1, sizeof(*request));
-    *request = (struct link_request){link->waiting, ++link->last_id, answer, data};
-    link->waiting = request;
-    send_message(link,
+    struct rpc_request *request = xcalloc(1, sizeof(*request));
+    *request = (struct rpc_request){rpc->waiting, ++rpc->last_id, answer, data};
+    rpc->waiting = request;
+    send_message(rpc,
                  json_pack("{sI ss so*}", "id", request->id, "method", method, "params", params));
-    return link->last_id;
+    return rpc->last_id;
 }
 
-void link_notify(struct link *link, const char *method, json_t *params)
+void rpc_notify(struct rpc *rpc, const char *method, json_t *params)
 {
-    send_message(link, json_pack("{ss so*}", "method", method, "params", params));
+    send_message(rpc, json_pack("{ss so*}", "method", method, "params", params));
 }
 
 /* The caller frees it. */
-static struct link_request *take_request(struct link *link, json_int_t id)
+static struct rpc_request *take_request(struct rpc *rpc, json_int_t id)
 {
-    struct link_request **place = &link->waiting;
+    struct rpc_request **place = &rpc->waiting;
     while (*place && (*place)->id != id)
         place = &(*place)->next;
-    struct link_request *request = *place;
+    struct rpc_request *request = *place;
     if (request)
         *place = request->next;
     return request;
 }
 
-void link_cancel(struct link *link, json_int_t id, const char *reason)
+void rpc_cancel(struct rpc *rpc, json_int_t id, const char *reason)
 {
-    AUTO_FREE struct link_request *request = take_request(link, id);
+    AUTO_FREE struct rpc_request *request = take_request(rpc, id);
     if (request)
-        link_notify(link, "notifications/cancelled",
-                    json_pack("{sI ss}", "requestId", id, "reason", reason));
+        rpc_notify(rpc, "notifications/cancelled",
+                   json_pack("{sI ss}", "requestId", id, "reason", reason));
 }
 
-static void take_answer(struct link *link, json_int_t id, const json_t *message)
+static void take_answer(struct rpc *rpc, json_int_t id, const json_t *message)
 {
-    AUTO_FREE struct link_request *request = take_request(link, id);
+    AUTO_FREE struct rpc_request *request = take_request(rpc, id);
     const json_t *result = json_object_get(message, "result");
     const json_t *fault = json_object_get(message, "error");
     AUTO_JSON json_t *malformed = json_pack("{ss}", "message", "its answer has no result");
@@ -90,74 +90,74 @@ static void take_answer(struct link *link, json_int_t id, const json_t *message)
 
 static void on_line(void *data, const char *line, size_t length)
 {
-    struct link *link = data;
+    struct rpc *rpc = data;
     if (line[strspn(line, " \t")] != '{')
         return;
     AUTO_JSON json_t *message = json_parse_foreign(line, length);
     const char *method = json_get_text(message, "method");
     json_t *id = json_object_get(message, "id");
     if (!method)
-        take_answer(link,
-                    json_number_value(id) > 0 && json_number_value(id) <= (double)link->last_id
+        take_answer(rpc,
+                    json_number_value(id) > 0 && json_number_value(id) <= (double)rpc->last_id
                         ? (json_int_t)json_number_value(id)
                         : 0,
                     message);
     else if (!id)
-        link->notified(link->data, method);
+        rpc->notified(rpc->data, method);
     else if (text_equal(method, "ping"))
-        send_message(link, json_pack("{sO s{}}", "id", id, "result"));
+        send_message(rpc, json_pack("{sO s{}}", "id", id, "result"));
     else
-        send_message(link, json_pack("{sO s{si ss}}", "id", id, "error", "code",
-                                     LINK_METHOD_NOT_FOUND, "message", "dgc does not offer that"));
+        send_message(rpc, json_pack("{sO s{si ss}}", "id", id, "error", "code",
+                                    RPC_METHOD_NOT_FOUND, "message", "dgc does not offer that"));
 }
 
 static void on_output(void *data, const char *bytes, size_t length)
 {
-    struct link *link = data;
-    if (!link->complaint && !lines_feed(&link->line, bytes, length, MAX_MESSAGE, on_line, link))
-        give_up(link, "it sent a message over the limit of 32 MiB");
+    struct rpc *rpc = data;
+    if (!rpc->complaint && !lines_feed(&rpc->line, bytes, length, MAX_MESSAGE, on_line, rpc))
+        give_up(rpc, "it sent a message over the limit of 32 MiB");
 }
 
 static void on_log(void *data, const char *bytes, size_t length)
 {
-    struct buffer *log = &((struct link *)data)->log;
+    struct buffer *log = &((struct rpc *)data)->log;
     size_t kept = length < KEPT_LOG ? length : KEPT_LOG;
     utf8_add_repaired(log, bytes + length - kept, kept);
     buffer_drop_front(log, log->length > KEPT_LOG ? log->length - KEPT_LOG : 0);
 }
 
-void link_close(struct link *link, const char *cause)
+void rpc_close(struct rpc *rpc, const char *cause)
 {
     AUTO_JSON json_t *message = json_pack("{s{so}}", "error", "message", json_text(cause));
-    command_cancel(&link->command);
-    command_release(&link->command);
-    while (link->waiting)
-        take_answer(link, link->waiting->id, message);
-    buffer_release(&link->line);
-    buffer_release(&link->log);
-    link->complaint = NULL;
+    command_cancel(&rpc->command);
+    command_release(&rpc->command);
+    while (rpc->waiting)
+        take_answer(rpc, rpc->waiting->id, message);
+    buffer_release(&rpc->line);
+    buffer_release(&rpc->log);
+    rpc->complaint = NULL;
 }
 
 static void on_end(void *data, const struct job_result *result)
 {
-    struct link *link = data;
-    AUTO_FREE char *ending = link->complaint ? xstrdup(link->complaint) : command_describe(result);
-    AUTO_FREE char *log = text_trimmed(buffer_text(&link->log));
+    struct rpc *rpc = data;
+    AUTO_FREE char *ending = rpc->complaint ? xstrdup(rpc->complaint) : command_describe(result);
+    AUTO_FREE char *log = text_trimmed(buffer_text(&rpc->log));
     AUTO_FREE char *cause = xformat("the server ended: %s%s%s", ending, *log ? "\n" : "", log);
-    link->ended(link->data, cause);
-    link_close(link, cause);
+    rpc->ended(rpc->data, cause);
+    rpc_close(rpc, cause);
 }
 
-bool link_open(struct link *link, const struct context *context, struct command_spec spec,
-               struct error *error)
+bool rpc_open(struct rpc *rpc, const struct context *context, struct command_spec spec,
+              struct error *error)
 {
     spec.input = "";
     spec.keeps_input = true;
     spec.output = on_output;
     spec.errors = on_log;
     spec.finished = on_end;
-    spec.data = link;
-    return command_start(&link->command, context, &spec, error);
+    spec.data = rpc;
+    return command_start(&rpc->command, context, &spec, error);
 }
 
 static void await_hang_up(const struct reader *output)
@@ -166,10 +166,10 @@ static void await_hang_up(const struct reader *output)
         poll(&(struct pollfd){.fd = output->watch.fd}, 1, ENDING_MS);
 }
 
-void link_let_end(struct link *link)
+void rpc_shut_down(struct rpc *rpc)
 {
-    command_close_input(&link->command);
-    await_hang_up(&link->command.output);
-    command_cancel(&link->command);
-    await_hang_up(&link->command.output);
+    command_close_input(&rpc->command);
+    await_hang_up(&rpc->command.output);
+    command_cancel(&rpc->command);
+    await_hang_up(&rpc->command.output);
 }

@@ -6,14 +6,14 @@
 #include "base/json.h"
 
 enum {
-    LINK_METHOD_NOT_FOUND = -32601
+    RPC_METHOD_NOT_FOUND = -32601
 };
 
 /* Borrows its arguments. `result` is NULL on failure, and `fault` then has at least a message. */
-typedef void link_answer(void *data, const json_t *result, const json_t *fault);
+typedef void rpc_answer(void *data, const json_t *result, const json_t *fault);
 
-/* The owner sets the first group. No callback may release the link. */
-struct link {
+/* The owner sets the first group. No callback may release the rpc. */
+struct rpc {
     void (*notified)(void *data, const char *method);
     /* `cause` is borrowed. */
     void (*ended)(void *data, const char *cause);
@@ -25,22 +25,22 @@ struct link {
     struct buffer log;
     /* Static; why dgc ends it, or NULL. */
     const char *complaint;
-    struct link_request *waiting;
+    struct rpc_request *waiting;
     json_int_t last_id;
 };
 
 /* Fills in the input and the callbacks of `spec`. */
-bool link_open(struct link *link, const struct context *context, struct command_spec spec,
-               struct error *error);
+bool rpc_open(struct rpc *rpc, const struct context *context, struct command_spec spec,
+              struct error *error);
 /* These take `params`, which may be NULL. A request gives its id. */
-json_int_t link_request(struct link *link, const char *method, json_t *params, link_answer *answer,
-                        void *data);
-void link_notify(struct link *link, const char *method, json_t *params);
+json_int_t rpc_request(struct rpc *rpc, const char *method, json_t *params, rpc_answer *answer,
+                       void *data);
+void rpc_notify(struct rpc *rpc, const char *method, json_t *params);
 /* Tells the program, unless it has answered. No callback follows. */
-void link_cancel(struct link *link, json_int_t id, const char *reason);
+void rpc_cancel(struct rpc *rpc, json_int_t id, const char *reason);
 /* Fails the requests that wait, and ends the program. `ended` is not called. */
-void link_close(struct link *link, const char *cause);
+void rpc_close(struct rpc *rpc, const char *cause);
 /* For dgc's exit. It blocks for a moment, in which the program can end by itself. */
-void link_let_end(struct link *link);
+void rpc_shut_down(struct rpc *rpc);
 
 #endif

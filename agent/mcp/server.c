@@ -1,10 +1,9 @@
 #include "agent/mcp/server.h"
 
-#include "base/program.h"
+#include "agent/mcp/launch.h"
+#include "agent/mcp/protocol.h"
+#include "agent/mcp/tools.h"
 #include "base/text.h"
-
-#define NEWEST "2026-07-28"
-#define META "io.modelcontextprotocol/"
 
 enum {
     PROBE_MS = 1000,
@@ -19,27 +18,6 @@ static const char *const handshake_versions[] = {"2025-11-25", "2025-06-18", "20
 
 static void list_tools(struct mcp_server *server, const char *cursor);
 
-static json_t *client_info(void)
-{
-    return json_pack("{ss ss}", "name", "dgc", "version", DGC_VERSION);
-}
-
-static json_t *with_meta(json_t *params)
-{
-    json_object_set_new(params, "_meta",
-                        json_pack("{ss s{} so}", META "protocolVersion", NEWEST,
-                                  META "clientCapabilities", META "clientInfo", client_info()));
-    return params;
-}
-
-json_int_t mcp_server_request(struct mcp_server *server, const char *method, json_t *params,
-                              link_answer *answer, void *data)
-{
-    return link_request(&server->link, method,
-                        text_equal(server->version, NEWEST) ? with_meta(params) : params, answer,
-                        data);
-}
-
 static void record_end(struct mcp_server *server, enum mcp_state state, const char *cause)
 {
     server->state = state;
@@ -52,13 +30,13 @@ static void record_end(struct mcp_server *server, enum mcp_state state, const ch
 void mcp_server_stop(struct mcp_server *server, enum mcp_state state, const char *cause)
 {
     record_end(server, state, cause);
-    link_close(&server->link, cause);
+    rpc_close(&server->rpc, cause);
 }
 
-static void close_link(void *data)
+static void close_rpc(void *data)
 {
     struct mcp_server *server = data;
-    link_close(&server->link, server->trouble);
+    rpc_close(&server->rpc, server->trouble);
 }
 
 static bool is_running(const struct mcp_server *server)
@@ -74,7 +52,7 @@ static void fail(void *data, const char *cause)
         return;
     record_end(server, server->state == MCP_READY ? MCP_STOPPED : MCP_FAILED, cause);
     context_notice(server->context, "MCP server %s: %s", server->settings->name, cause);
-    watch_timer(&server->deadline, server->context->loop, 0, close_link, server);
+    watch_timer(&server->deadline, server->context->loop, 0, close_rpc, server);
 }
 
 static void start_again(void *data)
@@ -98,7 +76,7 @@ static void on_page(void *data, const json_t *result, const json_t *fault)
 {
     struct mcp_server *server = data;
     const char *cursor = json_get_text(result, "nextCursor");
-    bool has_no_tools = json_get_integer(fault, "code") == LINK_METHOD_NOT_FOUND;
+    bool has_no_tools = json_get_integer(fault, "code") == RPC_METHOD_NOT_FOUND;
     if (!is_running(server))
         return;
     json_array_extend(server->listing, json_object_get(result, "tools"));
@@ -125,7 +103,7 @@ static void list_tools(struct mcp_server *server, const char *cursor)
         server->pages = 0;
         server->list_is_stale = false;
     }
-    mcp_server_request(server, "tools/list", json_pack("{ss*}", "cursor", cursor), on_page, server);
+    mcp_request(server, "tools/list", json_pack("{ss*}", "cursor", cursor), on_page, server);
 }
 
 static void on_notification(void *data, const char *method)
@@ -154,17 +132,17 @@ static void on_greeting(void *data, const json_t *result, const json_t *fault)
         fail(server, fault ? json_get_text(fault, "message") : unknown);
         return;
     }
-    link_notify(&server->link, "notifications/initialized", NULL);
+    rpc_notify(&server->rpc, "notifications/initialized", NULL);
     list_tools(server, NULL);
 }
 
 static void greet_with(struct mcp_server *server, const char *version)
 {
     if (!server->has_greeted)
-        link_request(&server->link, "initialize",
-                     json_pack("{ss s{} so}", "protocolVersion", version, "capabilities",
-                               "clientInfo", client_info()),
-                     on_greeting, server);
+        rpc_request(&server->rpc, "initialize",
+                    json_pack("{ss s{} so}", "protocolVersion", version, "capabilities",
+                              "clientInfo", mcp_client_info()),
+                    on_greeting, server);
     server->has_greeted = true;
 }
 
@@ -191,8 +169,8 @@ static void on_discovery(void *data, const json_t *result, const json_t *fault)
     if (server->version || !is_running(server))
         return;
     watch_stop(&server->probe);
-    if (lists(versions, NEWEST)) {
-        server->version = NEWEST;
+    if (lists(versions, MCP_NEWEST)) {
+        server->version = MCP_NEWEST;
         list_tools(server, NULL);
         return;
     }
@@ -216,23 +194,34 @@ void mcp_server_start(struct mcp_server *server)
     server->started_ms = clock_ms();
     server->version = NULL;
     server->has_greeted = server->is_between_starts = false;
-    server->link.notified = on_notification;
-    server->link.ended = on_end;
-    server->link.data = server;
+    server->rpc.notified = on_notification;
+    server->rpc.ended = on_end;
+    server->rpc.data = server;
     if (!mcp_launch(server, &error)) {
         fail(server, error.message);
         return;
     }
     if (!server->skips_probe)
-        link_request(&server->link, "server/discover", with_meta(json_object()), on_discovery,
-                     server);
+        rpc_request(&server->rpc, "server/discover", mcp_with_meta(json_object()), on_discovery,
+                    server);
     watch_timer(&server->probe, loop, server->skips_probe ? 0 : PROBE_MS, on_silence, server);
     watch_timer(&server->deadline, loop, START_MS, on_deadline, server);
 }
 
+void mcp_server_apply_policy(struct mcp_server *server)
+{
+    AUTO(policy) policy = {0};
+    mcp_make_policy(server, &policy);
+    if (!server->sandbox || policy_equal(&policy, sandbox_policy(server->sandbox)))
+        return;
+    if (server->state != MCP_STOPPED)
+        mcp_server_stop(server, MCP_STOPPED, "the sandbox changed");
+    sandbox_set_policy(server->sandbox, &policy);
+}
+
 void mcp_server_release(struct mcp_server *server)
 {
-    link_let_end(&server->link);
+    rpc_shut_down(&server->rpc);
     mcp_server_stop(server, MCP_STOPPED, "dgc is ending");
     sandbox_free(server->sandbox);
     host_release(&server->host);

@@ -97,7 +97,7 @@ bool mcp_reset(struct mcp_servers *servers, const char *name)
 void mcp_follow_policy(struct mcp_servers *servers)
 {
     for (struct mcp_server *server = servers->first; server; server = server->next)
-        mcp_apply_policy(server);
+        mcp_server_apply_policy(server);
 }
 
 const struct tool *mcp_find_tool(const struct mcp_servers *servers, const char *name)
@@ -116,7 +116,7 @@ void mcp_add_schemas(const struct mcp_servers *servers, json_t *schemas)
     for (const struct mcp_server *server = servers->first; server; server = server->next) {
         for (const struct mcp_tool *tool = server->tools; tool; tool = tool->next) {
             if (server->state == MCP_READY && mcp_find_tool(servers, tool->name) == &tool->tool)
-                json_array_append_new(schemas, tool_schema(&tool->tool, json_incref(tool->schema)));
+                json_array_append_new(schemas, tool_schema(&tool->tool));
         }
     }
 }
@@ -126,7 +126,7 @@ void mcp_release(struct mcp_servers *servers)
     mcp_stop_waiting(servers);
     /* So that they all end at the same time. */
     for (struct mcp_server *server = servers->first; server; server = server->next)
-        command_close_input(&server->link.command);
+        command_close_input(&server->rpc.command);
     while (servers->first) {
         AUTO_FREE struct mcp_server *server = servers->first;
         servers->first = server->next;

@@ -1,9 +1,10 @@
-/* A server's tools as tools of dgc: their names, and one call. */
+#include "agent/mcp/tools.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "agent/jobs/background.h"
-#include "agent/mcp/server.h"
+#include "agent/mcp/protocol.h"
 #include "base/file.h"
 #include "base/sha256.h"
 #include "base/text.h"
@@ -18,6 +19,7 @@ enum {
 };
 
 struct mcp_call {
+    struct mcp_server *server;
     struct tool_use *use;
     /* 0 once it is over. */
     json_int_t id;
@@ -80,7 +82,7 @@ static void abandon(struct mcp_call *call, const char *why)
 {
     if (!call->id)
         return;
-    link_cancel(&call->use->tool->mcp->server->link, call->id, why);
+    rpc_cancel(&call->server->rpc, call->id, why);
     end_call(call, why);
 }
 
@@ -97,12 +99,12 @@ static void cancel(void *state)
 static void release(void *state)
 {
     AUTO_FREE struct mcp_call *call = state;
-    link_cancel(&call->use->tool->mcp->server->link, call->id, "dgc is ending");
+    rpc_cancel(&call->server->rpc, call->id, "dgc is ending");
 }
 
 static enum tool_progress start(struct tool_use *use, struct error *error)
 {
-    const struct mcp_tool *tool = use->tool->mcp;
+    const struct mcp_tool *tool = (const struct mcp_tool *)use->tool;
     struct mcp_server *server = tool->server;
     if (server->state != MCP_READY) {
         error_set(error, "the server %s is not running; it starts again with the next prompt",
@@ -112,8 +114,9 @@ static enum tool_progress start(struct tool_use *use, struct error *error)
     struct mcp_call *call = xcalloc(1, sizeof(*call));
     use->state = call;
     use->output.limit = MAX_TOOL_OUTPUT;
+    call->server = server;
     call->use = use;
-    call->id = mcp_server_request(
+    call->id = mcp_request(
         server, "tools/call",
         json_pack("{ss sO}", "name", tool->own_name, "arguments", use->arguments), on_result, call);
     if (server->settings->timeout > 0)
@@ -149,9 +152,17 @@ static struct mcp_tool *find_or_add(struct mcp_server *server, const char *own_n
     tool->server = server;
     tool->own_name = xstrdup(own_name);
     tool->name = name_for_model(server->settings->name, own_name);
-    tool->tool =
-        (struct tool){tool->name,     tool->name,       ACTION_RUN,         .parameters = unchecked,
-                      .start = start, .cancel = cancel, .release = release, .mcp = tool};
+    tool->tool = (struct tool){
+        .name = tool->name,
+        .rule_name = tool->name,
+        .action = ACTION_RUN,
+        .parameters = unchecked,
+        .start = start,
+        .cancel = cancel,
+        .release = release,
+        .server = server->settings,
+        .server_tool = tool->own_name,
+    };
     return tool;
 }
 
@@ -178,8 +189,8 @@ void mcp_take_tools(struct mcp_server *server, const json_t *listed)
         replace_text(&tool->description,
                      description ? xstrndup(description, utf8_prefix(description, MAX_DESCRIPTION))
                                  : xstrdup(""));
-        json_release(&tool->schema);
-        tool->schema = portable_schema(json_object_get(entry, "inputSchema"));
+        json_release(&tool->tool.server_schema);
+        tool->tool.server_schema = portable_schema(json_object_get(entry, "inputSchema"));
         tool->tool.description = tool->description;
         tool->is_listed = true;
     }
@@ -193,7 +204,7 @@ void mcp_free_tools(struct mcp_server *server)
         free(tool->name);
         free(tool->own_name);
         free(tool->description);
-        json_decref(tool->schema);
+        json_decref(tool->tool.server_schema);
         free(tool);
     }
 }

@@ -1,7 +1,10 @@
 #include "agent/merge/integration.h"
 
+#include "agent/history/conversation_file.h"
 #include "agent/permissions/permissions.h"
 #include "base/path.h"
+#include "base/random.h"
+#include "worktree/checkpoint.h"
 #include "worktree/merge.h"
 #include "worktree/transaction.h"
 
@@ -136,6 +139,20 @@ json_t *integration_apply(const struct context *context, const struct worktree *
     if (outcome == TRANSACTION_DONE)
         worktree_remove(worktree, NULL);
     return outcome == TRANSACTION_FAILED ? NULL : json_boolean(outcome == TRANSACTION_DONE);
+}
+
+json_t *integration_apply_undoably(const struct context *context, const struct worktree *worktree,
+                                   const char *title, struct error *error)
+{
+    const struct settings *settings = &context->config->settings;
+    AUTO(snapshots) snapshots = {context->host, .hidden = &settings->policy.hide};
+    AUTO_FREE char *id = random_hex(6);
+    bool recorded = settings->checkpoints && snapshots_open(&snapshots, NULL) &&
+                    checkpoint_begin(&snapshots, id, context->conversation_file->id, title, NULL);
+    json_t *applied = integration_apply(context, worktree, error);
+    if (recorded)
+        checkpoint_end(&snapshots, id, NULL);
+    return applied;
 }
 
 json_t *integration_describe(const struct context *context, const struct worktree *worktree,

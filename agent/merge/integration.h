@@ -33,6 +33,10 @@ struct proposal proposal_read(const json_t *json);
 /* Applies the last proposal and removes the worktree. Gives false if the project changed since. */
 json_t *integration_apply(const struct context *context, const struct worktree *worktree,
                           struct error *error);
+/* Works as `integration_apply`, outside a turn. It takes two checkpoints under `title`, so that
+ * /undo can take it back. */
+json_t *integration_apply_undoably(const struct context *context, const struct worktree *worktree,
+                                   const char *title, struct error *error);
 /* The task's own changes as a diff, in a string. */
 json_t *integration_describe(const struct context *context, const struct worktree *worktree,
                              struct error *error);

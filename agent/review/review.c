@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "agent/context/helper.h"
 #include "agent/permissions/permissions.h"
 #include "agent/review/parts.h"
 #include "agent/review/report.h"
+#include "agent/session/session.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/worker.h"
@@ -23,7 +23,7 @@ struct review {
     void *data;
 
     struct config config;
-    struct agent *agent;
+    struct session *session;
     struct worker worker;
     struct watch step;
     json_t *report;
@@ -82,14 +82,14 @@ static void ask_next(struct review *review)
     buffer_format(&prompt, "\n%s\n%s",
                   json_get_text(json_array_get(review->parts, review->next_part), "text"),
                   report_answer_format);
-    agent_clear(review->agent);
-    agent_prompt(review->agent, prompt.data, false);
+    session_clear(review->session);
+    turn_start_prompt(&review->session->turn, prompt.data, false);
 }
 
 static void after_answer(void *data)
 {
     struct review *review = data;
-    const char *answer = agent_last_answer(review->agent);
+    const char *answer = session_last_answer(review->session);
     if (review->failure) {
         finish(review);
     } else if (report_add_answer(review->report, answer)) {
@@ -97,7 +97,7 @@ static void after_answer(void *data)
         ask_next(review);
     } else if (!review->first_answer) {
         review->first_answer = xstrdup(answer);
-        agent_prompt(review->agent, report_answer_format, false);
+        turn_start_prompt(&review->session->turn, report_answer_format, false);
     } else {
         report_add_note(review->report, review->first_answer);
         report_fail(review->report,
@@ -194,7 +194,7 @@ struct review *review_start(const struct context *parent, struct review_target t
                        config->host.project);
     const struct helper_spec spec = {
         ROLE_REVIEW, NULL, config, &config->host, &config->settings.policy, NULL, on_event, review};
-    review->agent = agent_new_helper(parent, &spec);
+    review->session = session_new_helper(parent, &spec);
     worker_start(&review->worker, parent->loop, gather, after_gathering, review);
     return review;
 }
@@ -203,20 +203,20 @@ void review_interrupt(struct review *review)
 {
     fail(review, "interrupted");
     worker_stop(&review->worker);
-    if (review->agent && agent_is_busy(review->agent))
-        agent_interrupt(review->agent);
+    if (review->session && turn_is_busy(&review->session->turn))
+        turn_interrupt(&review->session->turn);
 }
 
 struct sandbox *review_sandbox(const struct review *review)
 {
-    return review->agent ? agent_sandbox(review->agent) : NULL;
+    return review->session ? review->session->context.sandbox : NULL;
 }
 
 void review_free(struct review *review)
 {
     if (!review)
         return;
-    agent_free(review->agent);
+    session_free(review->session);
     worker_release(&review->worker);
     watch_stop(&review->step);
     config_release(&review->config);

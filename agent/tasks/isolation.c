@@ -4,8 +4,8 @@
 #include "base/path.h"
 #include "worktree/git.h"
 
-void setting_make_host(struct host *host, const struct host *parent, const struct origin *origin,
-                       const char *tree)
+void isolation_make_host(struct host *host, const struct host *parent, const struct origin *origin,
+                         const char *tree)
 {
     AUTO_FREE char *same_place = path_join(tree, path_below(parent->directory, parent->project));
     AUTO_CLOSE int exists = directory_open_real(same_place);
@@ -46,8 +46,8 @@ static void move_restrictions(struct strings *paths, const struct host *parent)
     }
 }
 
-void setting_make_policy(struct policy *policy, const struct policy *parents,
-                         const struct host *parent)
+void isolation_make_policy(struct policy *policy, const struct policy *parents,
+                           const struct host *parent)
 {
     policy_copy(policy, parents);
     move_grants(&policy->read_allow, parent);

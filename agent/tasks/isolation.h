@@ -6,10 +6,10 @@
 #include "worktree/origin.h"
 
 /* `host` starts zeroed, and borrows `parent`. */
-void setting_make_host(struct host *host, const struct host *parent, const struct origin *origin,
-                       const char *tree);
+void isolation_make_host(struct host *host, const struct host *parent, const struct origin *origin,
+                         const char *tree);
 /* `policy` starts zeroed. */
-void setting_make_policy(struct policy *policy, const struct policy *parents,
-                         const struct host *parent);
+void isolation_make_policy(struct policy *policy, const struct policy *parents,
+                           const struct host *parent);
 
 #endif

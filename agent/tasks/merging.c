@@ -1,9 +1,9 @@
-/* The end of a task: its changes are applied whole, or its worktree is kept. */
+#include "agent/tasks/merging.h"
+
 #include <string.h>
 
 #include "agent/jobs/background.h"
 #include "agent/merge/integration.h"
-#include "agent/tasks/state.h"
 #include "base/excerpt.h"
 #include "base/text.h"
 
@@ -23,7 +23,7 @@ static void start_next(const struct tasks *tasks)
         integrate(oldest);
 }
 
-void task_land(struct task *task)
+void task_queue_merge(struct task *task)
 {
     task->phase = TASK_QUEUED;
     start_next(task->context->tasks);

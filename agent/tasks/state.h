@@ -4,7 +4,7 @@
 
 #include "agent/context/question.h"
 #include "agent/merge/offer.h"
-#include "agent/tasks/task.h"
+#include "agent/session/session.h"
 #include "base/worker.h"
 #include "config/connection.h"
 #include "worktree/origin.h"
@@ -33,7 +33,7 @@ struct task {
     struct host host;
     struct endpoint endpoint;
     /* NULL unless it is working. */
-    struct agent *agent;
+    struct session *session;
 
     /* For the parent's model: the sub-agent's answer, and then what dgc adds. */
     struct buffer report;
@@ -42,9 +42,9 @@ struct task {
     struct offer offer;
 };
 
-/* landing.c: integrates the work when its turn comes, and ends the call. */
-void task_land(struct task *task);
-/* Ends the call. Takes `summary`. */
-void task_end(struct task *task, char *summary, bool failed);
+/* An agent's tasks that are under way. Zeroed, there are none. */
+struct tasks {
+    struct task *first;
+};
 
 #endif

@@ -3,9 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/context/helper.h"
 #include "agent/tasks/isolation.h"
-#include "agent/tasks/state.h"
+#include "agent/tasks/merging.h"
 #include "agent/workspace/workspaces.h"
 #include "base/path.h"
 #include "base/shell_lexer.h"
@@ -20,7 +19,7 @@ enum {
 
 static void make_policy(const struct task *task, struct policy *policy)
 {
-    setting_make_policy(policy, &task->context->config->settings.policy, task->context->host);
+    isolation_make_policy(policy, &task->context->config->settings.policy, task->context->host);
 }
 
 void tasks_apply_policy(const struct tasks *tasks)
@@ -28,8 +27,8 @@ void tasks_apply_policy(const struct tasks *tasks)
     for (const struct task *task = tasks->first; task; task = task->next) {
         AUTO(policy) policy = {0};
         make_policy(task, &policy);
-        if (task->agent)
-            agent_set_policy(task->agent, &policy);
+        if (task->session)
+            session_set_policy(task->session, &policy);
     }
 }
 
@@ -47,11 +46,11 @@ static void after_work(void *data)
     struct task *task = data;
     AUTO(buffer) remarks = task->report;
     task->report = (struct buffer){0};
-    buffer_add_text(&task->report, agent_last_answer(task->agent));
+    buffer_add_text(&task->report, session_last_answer(task->session));
     buffer_format(&task->report, "\n\n[From dgc]\n%s", buffer_text(&remarks));
-    agent_free(task->agent);
-    task->agent = NULL;
-    task_land(task);
+    session_free(task->session);
+    task->session = NULL;
+    task_queue_merge(task);
 }
 
 static void note_written(const struct task *task, const char *named)
@@ -86,7 +85,7 @@ static void on_event(void *data, const struct event *event)
         context_notice(task->context, "Task \"%s\": %s", task->label, event->text);
     } else if (event->kind == EVENT_CALL_START) {
         show_progress(task, event->call->tool, event->call->subject);
-        if (text_equal(event->call->tool, bash_tool.name))
+        if (text_equal(event->call->tool, BASH_TOOL))
             note_redirections(task, event->call->subject);
     } else if (event->kind == EVENT_CALL_END && event->failed) {
         show_progress(task, " ", event->text);
@@ -104,13 +103,13 @@ static void start_agent(struct task *task)
     const struct context *context = task->context;
     AUTO(policy) policy = {0};
     make_policy(task, &policy);
-    setting_make_host(&task->host, context->host, &task->origin, task->worktree.tree);
+    isolation_make_host(&task->host, context->host, &task->origin, task->worktree.tree);
     task->endpoint = connection_for_subagents(context->config);
     const struct helper_spec spec = {ROLE_TASK, task->label,     context->config, &task->host,
                                      &policy,   &task->endpoint, on_event,        task};
     task->phase = TASK_WORKING;
-    task->agent = agent_new_helper(context, &spec);
-    agent_prompt(task->agent, json_get_text(task->use->arguments, "prompt"), false);
+    task->session = session_new_helper(context, &spec);
+    turn_start_prompt(&task->session->turn, json_get_text(task->use->arguments, "prompt"), false);
 }
 
 static bool has_project_hooks(const struct hooks *hooks)
@@ -174,7 +173,7 @@ static void after_create(void *data, json_t *left_out, const char *failure)
     start_agent(task);
 }
 
-static enum tool_progress start(struct tool_use *use, struct error *error)
+enum tool_progress task_start(struct tool_use *use, struct error *error)
 {
     const struct context *context = use->context;
     const struct subagent_settings *settings = &context->config->settings.subagent;
@@ -193,7 +192,7 @@ static enum tool_progress start(struct tool_use *use, struct error *error)
     return TOOL_FAILED;
 }
 
-static void cancel(void *state)
+void task_cancel(void *state)
 {
     struct task *task = state;
     bool first_time = !task->failure;
@@ -201,13 +200,13 @@ static void cancel(void *state)
         task->failure = xstrdup("it was interrupted");
     if (task->phase == TASK_CREATING && first_time)
         worker_stop(&task->worker);
-    else if (task->agent && agent_is_busy(task->agent))
-        agent_interrupt(task->agent);
+    else if (task->session && turn_is_busy(&task->session->turn))
+        turn_interrupt(&task->session->turn);
     else if (task->phase == TASK_INTEGRATING)
         offer_refuse(&task->offer, task->failure);
 }
 
-static void release(void *state)
+void task_release(void *state)
 {
     struct task *task = state;
     struct task **link = &task->context->tasks->first;
@@ -215,7 +214,7 @@ static void release(void *state)
         link = &(*link)->next;
     *link = task->next;
     offer_release(&task->offer);
-    agent_free(task->agent);
+    session_free(task->session);
     worker_release(&task->worker);
     watch_stop(&task->step);
     worktree_release(&task->worktree);
@@ -228,33 +227,3 @@ static void release(void *state)
     free(task->label);
     free(task);
 }
-
-static const char *refusal(const struct context *context)
-{
-    if (context->role != ROLE_MAIN)
-        return "only the main agent can start a sub-agent";
-    return context->config->settings.subagent.max_depth < 1
-               ? "max_subagent_depth is 0, which turns sub-agents off"
-               : NULL;
-}
-
-const struct tool task_tool = {
-    .name = "task",
-    .rule_name = "Task",
-    .action = ACTION_MANAGE,
-    .description =
-        "Give a self-contained piece of work to a sub-agent, in a private copy of the project as "
-        "of its last commit. It sees nothing of this conversation. Its changes are merged into the "
-        "project when it ends. Calls in one reply run in parallel; give them different files.",
-    .parameters =
-        (const struct parameter[]){
-            {"description", JSON_STRING, true, .description = "A few words, for the user."},
-            {"prompt", JSON_STRING, true, .description = "The whole task, with relative paths."},
-            {0},
-        },
-    .start = start,
-    .cancel = cancel,
-    .release = release,
-    .parallel = true,
-    .refusal = refusal,
-};

@@ -2,14 +2,14 @@
 #ifndef AGENT_TASKS_TASK_H
 #define AGENT_TASKS_TASK_H
 
-#include "agent/tool_api/tool.h"
-
-/* An agent's tasks that are under way. Zeroed, there are none. */
-struct tasks {
-    struct task *first;
-};
+#include "agent/tasks/state.h"
 
 /* Call it after the config's policy changed. */
 void tasks_apply_policy(const struct tasks *tasks);
+
+/* These three are the `start`, `cancel` and `release` of the tool. */
+enum tool_progress task_start(struct tool_use *use, struct error *error);
+void task_cancel(void *state);
+void task_release(void *state);
 
 #endif

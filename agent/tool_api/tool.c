@@ -1,24 +1,9 @@
 #include "agent/tool_api/tool.h"
 
-#include "agent/mcp/servers.h"
 #include "base/path.h"
 #include "base/text.h"
 
 #define LARGEST_NUMBER 1e9
-
-static const struct tool *const tools[] = {
-    &bash_tool, &bash_output_tool, &bash_kill_tool,   &read_tool, &write_tool,
-    &edit_tool, &multi_edit_tool,  &apply_patch_tool, &list_tool, &download_tool,
-    &glob_tool, &grep_tool,        &todo_tool,        &task_tool, &python_tool};
-
-const struct tool *tool_find(const struct context *context, const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(tools); i++) {
-        if (text_equal(tools[i]->name, name))
-            return tools[i];
-    }
-    return context->servers ? mcp_find_tool(context->servers, name) : NULL;
-}
 
 static const char *type_name(json_type type)
 {
@@ -45,25 +30,12 @@ static json_t *object_schema(const struct parameter *parameter)
                      required);
 }
 
-json_t *tool_schema(const struct tool *tool, json_t *parameters)
+json_t *tool_schema(const struct tool *tool)
 {
+    json_t *parameters =
+        tool->server ? json_incref(tool->server_schema) : object_schema(tool->parameters);
     return json_pack("{ss s{ss so so}}", "type", "function", "function", "name", tool->name,
                      "description", json_text(tool->description), "parameters", parameters);
-}
-
-json_t *tool_schemas(const struct context *context)
-{
-    enum sandbox_mode mode = context->config->settings.policy.mode;
-    json_t *schemas = json_array();
-    for (size_t i = 0; i < COUNT_OF(tools); i++) {
-        if (!text_in(tools[i]->rule_name, permissions_sandbox_denials(mode)) &&
-            !(tools[i]->refusal && tools[i]->refusal(context)))
-            json_array_append_new(schemas,
-                                  tool_schema(tools[i], object_schema(tools[i]->parameters)));
-    }
-    if (context->servers)
-        mcp_add_schemas(context->servers, schemas);
-    return schemas;
 }
 
 /* Small models quote numbers and leave ids unquoted. NULL when the value has no such reading. */
@@ -114,29 +86,20 @@ bool tool_check_arguments(const struct tool *tool, json_t *arguments, struct err
     return check_members(tool, tool->parameters, arguments, error);
 }
 
-const char *tool_outside_reason(const struct tool_use *use)
-{
-    const char *reason =
-        use->tool == &bash_tool ? json_get_text(use->arguments, "outside_reason") : NULL;
-    return text_is_empty(reason) || use->context->config->settings.policy.mode == SANDBOX_OFF
-               ? NULL
-               : reason;
-}
-
 struct permission_request tool_request(const struct tool_use *use)
 {
     const struct tool *tool = use->tool;
-    return (struct permission_request){
+    struct permission_request request = {
         .tool = tool->rule_name,
         .action = tool->action,
-        .command = tool == &bash_tool ? json_get_text(use->arguments, "command") : NULL,
         .place = use->place.path ? &use->place : NULL,
-        .code = tool == &python_tool ? json_get_text(use->arguments, "code") : NULL,
-        .outside_reason = tool_outside_reason(use),
-        .server = tool->mcp ? tool->mcp->server->settings->name : NULL,
-        .server_tool = tool->mcp ? tool->mcp->own_name : NULL,
-        .server_is_confined = tool->mcp && tool->mcp->server->settings->confined,
+        .server = tool->server ? tool->server->name : NULL,
+        .server_tool = tool->server_tool,
+        .server_is_confined = tool->server && tool->server->confined,
     };
+    if (tool->fill_request)
+        tool->fill_request(use, &request);
+    return request;
 }
 
 double tool_number(const struct tool_use *use, const char *name, double otherwise)

@@ -1,11 +1,14 @@
-/* The table of tools. The schema that the model gets, and the checks on its arguments, come from
- * it. */
+/* What a tool is, and one use of it. The schema that the model gets, and the checks on its
+ * arguments, come from its description. */
 #ifndef AGENT_TOOL_API_TOOL_H
 #define AGENT_TOOL_API_TOOL_H
 
 #include "agent/jobs/command.h"
 #include "agent/permissions/permissions.h"
 #include "base/excerpt.h"
+
+/* The name of the tool that also runs the user's own commands. */
+#define BASH_TOOL "bash"
 
 struct parameter {
     const char *name;
@@ -78,28 +81,25 @@ struct tool {
     bool parallel;
     /* Optional; why this agent cannot have it, or NULL. Static. */
     const char *(*refusal)(const struct context *context);
-    /* Only for a server's tool, which checks its own arguments. Borrowed. */
-    const struct mcp_tool *mcp;
+    /* Optional; adds to a request what permission rules are matched against. */
+    void (*fill_request)(const struct tool_use *use, struct permission_request *request);
+    /* It is not ACTION_RUN, but leads to commands, so the user is shown what confines those. */
+    bool runs_commands;
+
+    /* Only the tool of an MCP server has these, all borrowed: the server, its own name for the
+     * tool, and its schema for the arguments, which dgc does not check. */
+    const struct mcp_settings *server;
+    const char *server_tool;
+    json_t *server_schema;
 };
 
-extern const struct tool bash_tool, bash_output_tool, bash_kill_tool;
-extern const struct tool read_tool, write_tool, edit_tool, multi_edit_tool, apply_patch_tool;
-extern const struct tool list_tool, download_tool, glob_tool, grep_tool, task_tool, todo_tool,
-    python_tool;
-
-/* NULL for a name that no tool has. */
-const struct tool *tool_find(const struct context *context, const char *name);
-/* For a request. Takes `parameters`, and the caller owns the result. */
-json_t *tool_schema(const struct tool *tool, json_t *parameters);
-/* The `tools` of a request, without those that the sandbox denies. The caller owns the result. */
-json_t *tool_schemas(const struct context *context);
+/* Returns the tool's entry for a request to the model. The caller owns it. */
+json_t *tool_schema(const struct tool *tool);
 /* Checks `arguments`, and in place gives its right type to a value such as "30" or "true". */
 bool tool_check_arguments(const struct tool *tool, json_t *arguments, struct error *error);
 
 /* Borrows from `use`. */
 struct permission_request tool_request(const struct tool_use *use);
-/* Why a command should run without the sandbox, borrowed; NULL unless it asks to and that is on. */
-const char *tool_outside_reason(const struct tool_use *use);
 /* The value of a number argument; `otherwise` when it is absent or 0. */
 double tool_number(const struct tool_use *use, const char *name, double otherwise);
 /* `path` as the model would write it: relative, if it lies below the working directory. Borrowed.

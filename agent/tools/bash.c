@@ -12,6 +12,21 @@ enum {
     CHECK_MS = 20,
 };
 
+/* Returns why the command should run without the sandbox, borrowed. That is NULL unless the model
+ * asks for it while the sandbox is on. */
+static const char *outside_reason(const struct tool_use *use)
+{
+    const char *reason = json_get_text(use->arguments, "outside_reason");
+    bool is_confined = use->context->config->settings.policy.mode != SANDBOX_OFF;
+    return is_confined && !text_is_empty(reason) ? reason : NULL;
+}
+
+static void fill_request(const struct tool_use *use, struct permission_request *request)
+{
+    request->command = json_get_text(use->arguments, "command");
+    request->outside_reason = outside_reason(use);
+}
+
 static void on_output(void *data, const char *bytes, size_t length)
 {
     struct tool_use *use = data;
@@ -28,7 +43,7 @@ static void add_notes(struct tool_use *use, const char *output, bool ran_and_fai
     const struct job_report report = {context->host->directory, ran_and_failed,
                                       use->summary->subject, .output = output};
     AUTO(strings) notes = {0};
-    if (!tool_outside_reason(use))
+    if (!tool_request(use).outside_reason)
         sandbox_add_notes(context->sandbox, &report, &notes);
     for (size_t i = 0; i < notes.count; i++)
         context_notice(context, "%s", notes.items[i]);
@@ -102,13 +117,13 @@ static enum tool_progress start_bash(struct tool_use *use, struct error *error)
 {
     const struct config *config = use->context->config;
     bool background = json_is_true(json_object_get(use->arguments, "background"));
-    bool lets_out = tool_outside_reason(use) != NULL;
-    bool scans = traits_of(&config->settings.policy).is_advisory;
+    bool leaves_sandbox = outside_reason(use) != NULL;
+    bool is_advisory = traits_of(&config->settings.policy).is_advisory;
     bool unlimited = background || use->summary->by_user;
     const struct command_spec spec = {
         .script = json_get_text(use->arguments, "command"),
         .pipefail = !use->summary->by_user,
-        .lane = lets_out && !scans ? LANE_OUTSIDE : LANE_COMMANDS,
+        .lane = leaves_sandbox && !is_advisory ? LANE_OUTSIDE : LANE_COMMANDS,
         .is_judged = true,
         .directory = use->context->host->directory,
         .timeout = timeout_of(use, unlimited),
@@ -188,7 +203,7 @@ static enum tool_progress start_kill(struct tool_use *use, struct error *error)
 }
 
 const struct tool bash_tool = {
-    .name = "bash",
+    .name = BASH_TOOL,
     .rule_name = "Bash",
     .action = ACTION_RUN,
     .description = "Run a bash command in the working directory, with no input. Returns its output "
@@ -206,6 +221,7 @@ const struct tool bash_tool = {
             {0},
         },
     .start = start_bash,
+    .fill_request = fill_request,
 };
 
 const struct tool bash_output_tool = {

@@ -180,6 +180,11 @@ static const char *refusal(const struct context *context)
                                  : "the python tool is off; the setting code_action turns it on";
 }
 
+static void fill_request(const struct tool_use *use, struct permission_request *request)
+{
+    request->code = json_get_text(use->arguments, "code");
+}
+
 const struct tool python_tool = {
     .name = "python",
     .rule_name = "Python",
@@ -197,4 +202,5 @@ const struct tool python_tool = {
     .cancel = cancel,
     .release = leave,
     .refusal = refusal,
+    .fill_request = fill_request,
 };

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "agent/jobs/background.h"
-#include "agent/mcp/server.h"
+#include "agent/turn/toolbox.h"
 #include "agent/workspace/workspaces.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -203,29 +203,28 @@ static void describe_subject(struct call *call)
 {
     const struct tool_use *use = &call->runner.use;
     const char *first = use->tool->parameters[0].name;
-    if (use->tool->mcp) {
+    if (use->tool->server) {
         replace_text(&call->shown_arguments, json_dumps(use->arguments, 0));
         call->summary.subject = call->shown_arguments ? call->shown_arguments : "";
-        call->summary.where =
-            use->tool->mcp->server->settings->confined ? "sandboxed" : "NOT SANDBOXED";
+        call->summary.where = use->tool->server->confined ? "sandboxed" : "NOT SANDBOXED";
         return;
     }
     const char *subject = json_get_text(use->arguments, first);
     if (use->place.path && text_equal(first, "path"))
         subject = tool_shown_path(use, use->place.path);
     call->summary.subject = subject ? subject : "";
-    if (use->tool->action == ACTION_RUN || use->tool == &task_tool)
+    if (use->tool->action == ACTION_RUN || use->tool->runs_commands)
         replace_text(&call->confinement, describe_confinement(use->context->sandbox));
     call->summary.where = call->confinement;
-    if (tool_outside_reason(use))
+    if (tool_request(use).outside_reason)
         call->summary.where = "OUTSIDE THE SANDBOX";
 }
 
 static void apply_objection(struct call *call)
 {
     const struct tool_use *use = &call->runner.use;
-    if (use->tool != &bash_tool || call->decision.verdict == VERDICT_DENY ||
-        tool_outside_reason(use))
+    const struct permission_request request = tool_request(use);
+    if (!request.command || request.outside_reason || call->decision.verdict == VERDICT_DENY)
         return;
     AUTO_FREE char *reason = NULL;
     enum objection objection = command_judge(use->context, call->summary.subject, &reason);
@@ -364,7 +363,7 @@ static void begin(struct call *call, const struct context *context, const char *
     *call = (struct call){.done = done, .data = data, .name = xstrdup(name)};
     call->summary = (struct call_summary){context->label, .tool = call->name, .subject = ""};
     call->runner.use = (struct tool_use){.context = context,
-                                         .tool = tool_find(context, name),
+                                         .tool = toolbox_find(context, name),
                                          .data = call,
                                          .summary = &call->summary};
 }
@@ -392,7 +391,7 @@ void call_start(struct call *call, const struct context *context,
 void call_start_for_user(struct call *call, const struct context *context, const char *script,
                          watch_callback *done, void *data)
 {
-    begin(call, context, bash_tool.name, done, data);
+    begin(call, context, BASH_TOOL, done, data);
     call->summary.by_user = true;
     /* Unchecked, since a file name in what the user typed need not be UTF-8. */
     call->runner.use.arguments = json_pack("{so}", "command", json_string_nocheck(script));

@@ -1,112 +1,135 @@
-/* The part of a turn that replaces the conversation by a summary. */
+#include "agent/turn/compaction.h"
+
 #include <string.h>
 
-#include "agent/turn/steps.h"
-
 enum {
-    /* Below this there is nothing that a summary could replace. */
+    /* With fewer messages there is nothing that a summary could replace. */
     FEWEST_TO_COMPACT = 3,
     MAX_OVERFLOWS = 5,
 };
 
-static void after_compact_hooks(void *data);
+static void ask_for_summary(struct compaction *compaction);
 
-static bool shrinks_after_overflow(struct turn *turn)
+/* True when the last request overflowed, and a shorter one may still be tried. */
+static bool count_overflow(struct compaction *compaction)
 {
-    if (!turn->client->overflowed || turn->overflows == MAX_OVERFLOWS)
+    if (!compaction->client->overflowed || compaction->overflows == MAX_OVERFLOWS)
         return false;
-    turn->overflows++;
+    compaction->overflows++;
     return true;
 }
 
-static bool is_nearly_full(const struct turn *turn)
+static bool is_nearly_full(const struct compaction *compaction)
 {
-    const struct settings *settings = &turn->context->config->settings;
-    return (double)conversation_tokens(turn->conversation) >
+    const struct settings *settings = &compaction->context->config->settings;
+    return (double)conversation_tokens(compaction->conversation) >
            settings->context_size * settings->compact_threshold;
 }
 
-/* In tokens. After an overflow, the settings are known to say too much. */
-static size_t usable_context(const struct turn *turn)
+/* Returns how many tokens a request may have. After an overflow, the settings are known to say too
+ * much. */
+static size_t usable_context(const struct compaction *compaction)
 {
-    size_t size = (size_t)turn->context->config->settings.context_size;
-    size_t used = conversation_tokens(turn->conversation);
-    return turn->overflows ? (used < size ? used : size) >> (turn->overflows - 1) : size;
+    size_t size = (size_t)compaction->context->config->settings.context_size;
+    size_t used = conversation_tokens(compaction->conversation);
+    if (!compaction->overflows)
+        return size;
+    return (used < size ? used : size) >> (compaction->overflows - 1);
 }
 
-/* A prompt goes on without a summary, which the server may still accept. */
-static void end_compaction(struct turn *turn, const char *failure)
+static void end(struct compaction *compaction, const char *failure)
 {
-    AUTO_FREE char *text =
-        failure ? xformat("the conversation was not compacted: %s", failure) : NULL;
-    turn->cannot_compact = failure || is_nearly_full(turn);
-    if (!turn->prompt || (text && turn->overflows)) {
-        turn_finish(turn, text);
-        return;
-    }
-    if (text)
-        context_notice(turn->context, "Going on, but %s", text);
-    turn_request_reply(turn);
+    if (failure)
+        error_set(&compaction->failure, "the conversation was not compacted: %s", failure);
+    compaction->gave_up = failure || is_nearly_full(compaction);
+    compaction->done(compaction->data);
 }
 
 static void after_summary(void *data)
 {
-    struct turn *turn = data;
-    const struct reply *reply = &turn->client->reply;
-    if (shrinks_after_overflow(turn)) {
-        after_compact_hooks(turn);
+    struct compaction *compaction = data;
+    const struct reply *reply = &compaction->client->reply;
+    if (count_overflow(compaction)) {
+        ask_for_summary(compaction);
         return;
     }
     if (reply->error.message || !reply->content.length) {
-        end_compaction(turn,
-                       reply->error.message ? reply->error.message : "the model gave no summary");
+        end(compaction, reply->error.message ? reply->error.message : "the model gave no summary");
         return;
     }
-    context_notice(turn->context, "Compacted %zu messages into a summary.",
-                   conversation_length(turn->conversation));
-    /* About a quarter of the context, since the prompt may be what filled it. */
-    AUTO(excerpt) excerpt = {.limit = usable_context(turn)};
-    AUTO(buffer) open_prompt = {0};
-    if (turn->sent_prompt)
-        excerpt_add(&excerpt, turn->sent_prompt, strlen(turn->sent_prompt));
-    excerpt_write(&excerpt, &open_prompt);
-    conversation_compact(turn->conversation, reply->content.data,
-                         turn->sent_prompt ? buffer_text(&open_prompt) : NULL);
-    end_compaction(turn, NULL);
+    context_notice(compaction->context, "Compacted %zu messages into a summary.",
+                   conversation_length(compaction->conversation));
+    /* The prompt may be what filled the context, so it keeps one byte for each token, which is
+     * about a quarter. */
+    AUTO(excerpt) excerpt = {.limit = usable_context(compaction)};
+    AUTO(buffer) shortened = {0};
+    const char *prompt = compaction->open_prompt;
+    if (prompt)
+        excerpt_add(&excerpt, prompt, strlen(prompt));
+    excerpt_write(&excerpt, &shortened);
+    conversation_compact(compaction->conversation, reply->content.data,
+                         prompt ? buffer_text(&shortened) : NULL);
+    end(compaction, NULL);
 }
 
-static void after_compact_hooks(void *data)
+static void ask_for_summary(struct compaction *compaction)
 {
-    struct turn *turn = data;
-    size_t context_size = usable_context(turn);
-    if (turn_finish_if_interrupted(turn))
-        return;
-    if (turn->hooks.outcome.blocked)
-        end_compaction(turn, buffer_text(&turn->hooks.outcome.reason));
+    json_t *messages =
+        conversation_summary_request(compaction->conversation, usable_context(compaction));
+    compaction->is_summarising = true;
+    client_ask(compaction->client, messages, NULL, after_summary, compaction);
+}
+
+static void after_hooks(void *data)
+{
+    struct compaction *compaction = data;
+    if (compaction->hooks.cancelled)
+        compaction->done(compaction->data);
+    else if (compaction->hooks.outcome.blocked)
+        end(compaction, buffer_text(&compaction->hooks.outcome.reason));
     else
-        turn_ask_model(turn, TURN_SUMMARY,
-                       conversation_summary_request(turn->conversation, context_size), NULL,
-                       after_summary);
+        ask_for_summary(compaction);
 }
 
-bool compaction_is_needed(const struct turn *turn)
+bool compaction_is_needed(const struct compaction *compaction)
 {
-    return !turn->cannot_compact && conversation_length(turn->conversation) >= FEWEST_TO_COMPACT &&
-           is_nearly_full(turn);
+    return !compaction->gave_up &&
+           conversation_length(compaction->conversation) >= FEWEST_TO_COMPACT &&
+           is_nearly_full(compaction);
 }
 
-bool compaction_answers_overflow(struct turn *turn)
+bool compaction_answers_overflow(struct compaction *compaction)
 {
-    if (conversation_length(turn->conversation) < (turn->overflows ? 2 : FEWEST_TO_COMPACT) ||
-        !shrinks_after_overflow(turn))
-        return false;
-    context_notice(turn->context,
-                   "The conversation no longer fits the model's context, so it is compacted.");
-    compaction_start(turn);
-    return true;
+    size_t fewest = compaction->overflows ? 2 : FEWEST_TO_COMPACT;
+    return conversation_length(compaction->conversation) >= fewest && count_overflow(compaction);
 }
 
-void compaction_start(struct turn *turn)
+void compaction_start(struct compaction *compaction, const char *open_prompt, watch_callback *done)
 {
-    turn_run_hooks(turn, HOOK_PRE_COMPACT, after_compact_hooks);
+    const struct hook_occasion occasion = {
+        .event = HOOK_PRE_COMPACT,
+        .message_count = conversation_length(compaction->conversation),
+        .by_user = !open_prompt,
+    };
+    error_release(&compaction->failure);
+    compaction->is_summarising = false;
+    compaction->open_prompt = open_prompt;
+    compaction->done = done;
+    hook_batch_start(&compaction->hooks, compaction->context, &occasion, after_hooks, compaction);
+}
+
+void compaction_cancel(struct compaction *compaction)
+{
+    if (compaction->is_summarising) {
+        client_cancel(compaction->client);
+        compaction->done(compaction->data);
+    } else {
+        hook_batch_cancel(&compaction->hooks);
+    }
+}
+
+void compaction_release(struct compaction *compaction)
+{
+    hook_batch_release(&compaction->hooks);
+    error_release(&compaction->failure);
 }

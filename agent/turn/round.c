@@ -5,6 +5,7 @@
 #include "agent/history/replay.h"
 #include <string.h>
 
+#include "agent/turn/toolbox.h"
 #include "base/text.h"
 
 enum {
@@ -43,10 +44,11 @@ static void after_call(void *data)
     struct round_slot *slot = data;
     struct round *round = slot->round;
     struct call *call = &slot->call;
-    if (call->runner.use.result.failed)
+    const struct tool_result *result = &call->runner.use.result;
+    if (result->failed)
         note_failure(round, call, &round->reply->calls[slot - round->slots]);
-    conversation_add_result(round->conversation, call->id,
-                            buffer_text(&call->runner.use.result.text), replay_describe_call(call));
+    conversation_add_result(round->conversation, call->id, buffer_text(&result->text),
+                            replay_describe_call(&call->summary, result->summary, result->failed));
     if (call->halted && !round->failure.message)
         error_set(&round->failure, "a hook ended the turn");
     call_release(&slot->call);
@@ -57,7 +59,7 @@ static void after_call(void *data)
 
 static bool is_parallel(const struct round *round, size_t index)
 {
-    const struct tool *tool = tool_find(round->context, round->reply->calls[index].name);
+    const struct tool *tool = toolbox_find(round->context, round->reply->calls[index].name);
     return tool && tool->parallel;
 }
 

@@ -5,15 +5,31 @@
 #include "agent/mcp/servers.h"
 #include "agent/prompt/project_text.h"
 #include "agent/prompt/system_prompt.h"
-#include "agent/turn/steps.h"
+#include "agent/turn/toolbox.h"
 #include "base/text.h"
 
 enum {
     /* How often Stop hooks may send one turn on. */
-    MAX_RESUMPTIONS = 8,
+    MAX_CONTINUATIONS = 8,
 };
 
 static void run_calls(void *data);
+static void request_reply(struct turn *turn);
+
+static void on_piece(void *data, bool reasoning, const char *text)
+{
+    const struct turn *turn = data;
+    if (turn->phase == TURN_MODEL)
+        context_emit(turn->context,
+                     (struct event){reasoning ? EVENT_REASONING : EVENT_TEXT, .text = text});
+}
+
+static void on_retry(void *data, const char *why)
+{
+    const struct turn *turn = data;
+    context_emit(turn->context, (struct event){EVENT_MESSAGE_END, .failed = true});
+    context_notice(turn->context, "%s", why);
+}
 
 void turn_init(struct turn *turn, const struct context *context, struct conversation *conversation,
                struct client *client)
@@ -23,9 +39,13 @@ void turn_init(struct turn *turn, const struct context *context, struct conversa
                           client,
                           .round = {context, conversation, &client->reply, .data = turn},
                           .delegation = {context, conversation, .data = turn},
+                          .compaction = {context, conversation, client, .data = turn},
                           .recorder = {context, .data = turn},
 
                           .host_questions.context = context};
+    client->retrying = on_retry;
+    client->reply.piece = on_piece;
+    client->reply.data = turn;
     sandbox_ask_about_hosts(context->sandbox, host_questions_ask, &turn->host_questions);
 }
 
@@ -52,7 +72,7 @@ static void take_last_checkpoint(void *data)
         become_idle(turn);
 }
 
-void turn_finish(struct turn *turn, const char *failure)
+static void finish(struct turn *turn, const char *failure)
 {
     /* Left in, a prompt that was cancelled or refused would go along with the next one. */
     if (failure && turn->sent_prompt)
@@ -86,7 +106,7 @@ static void after_workspace(void *data)
             round_release(&turn->round);
             round_skip(&turn->round, failure);
         }
-        turn_finish(turn, failure);
+        finish(turn, failure);
         return;
     }
     checkpoint_if(turn, turn->may_change_files, turn->next_step);
@@ -103,27 +123,26 @@ static void get_ready(struct turn *turn, bool may_change_files, watch_callback *
         checkpoint_if(turn, may_change_files, then);
 }
 
-bool turn_finish_if_interrupted(struct turn *turn)
+static bool finish_if_interrupted(struct turn *turn)
 {
     if (turn->interrupted)
-        turn_finish(turn, "interrupted");
+        finish(turn, "interrupted");
     return turn->interrupted;
 }
 
 static void finish_by_hook(struct turn *turn, const char *what)
 {
     AUTO_FREE char *failure = xformat("%s: %s", what, buffer_text(&turn->hooks.outcome.reason));
-    turn_finish(turn, failure);
+    finish(turn, failure);
 }
 
-void turn_run_hooks(struct turn *turn, enum hook_event event, watch_callback *then)
+static void run_hooks(struct turn *turn, enum hook_event event, watch_callback *then)
 {
     const struct hook_occasion occasion = {
         .event = event,
         .prompt = turn->prompt,
-        .message_count = conversation_length(turn->conversation),
-        .by_user = !turn->prompt,
-        .resumed = event == HOOK_SESSION_START ? turn->session_was_saved : turn->resumptions > 0,
+
+        .resumed = event == HOOK_SESSION_START ? turn->session_was_saved : turn->continuations > 0,
     };
     turn->phase = TURN_HOOKS;
     hook_batch_start(&turn->hooks, turn->context, &occasion, then, turn);
@@ -133,29 +152,29 @@ static void after_stop_hooks(void *data)
 {
     struct turn *turn = data;
     const struct hook_outcome *outcome = &turn->hooks.outcome;
-    if (turn_finish_if_interrupted(turn))
+    if (finish_if_interrupted(turn))
         return;
-    if (outcome->blocked && !outcome->halted && turn->resumptions++ < MAX_RESUMPTIONS) {
+    if (outcome->blocked && !outcome->halted && turn->continuations++ < MAX_CONTINUATIONS) {
         AUTO_FREE char *text =
             xformat("A Stop hook says to go on: %s", buffer_text(&outcome->reason));
         context_notice(turn->context, "%s", text);
         conversation_add_user(turn->conversation, text, NULL);
-        turn_request_reply(turn);
+        request_reply(turn);
         return;
     }
     if (outcome->blocked)
         context_notice(turn->context, "The turn ends, with a Stop hook saying: %s",
                        buffer_text(&outcome->reason));
-    turn_finish(turn, NULL);
+    finish(turn, NULL);
 }
 
 static void after_calls(void *data)
 {
     struct turn *turn = data;
     if (turn->round.failure.message || !turn->prompt)
-        turn_finish(turn, turn->round.failure.message);
+        finish(turn, turn->round.failure.message);
     else
-        turn_request_reply(turn);
+        request_reply(turn);
 }
 
 static void run_calls(void *data)
@@ -165,18 +184,41 @@ static void run_calls(void *data)
     round_release(&turn->round);
     if (turn->interrupted)
         round_skip(&turn->round, "Not run, because the turn was ended.");
-    if (!turn_finish_if_interrupted(turn))
+    if (!finish_if_interrupted(turn))
         round_start(&turn->round, after_calls);
 }
 
 static bool only_reads(const struct context *context, const struct reply *reply)
 {
     for (size_t i = 0; i < reply->call_count; i++) {
-        const struct tool *tool = tool_find(context, reply->calls[i].name);
+        const struct tool *tool = toolbox_find(context, reply->calls[i].name);
         if (tool && tool->action != ACTION_READ)
             return false;
     }
     return true;
+}
+
+static void after_compaction(void *data)
+{
+    struct turn *turn = data;
+    const char *failure = turn->compaction.failure.message;
+    if (finish_if_interrupted(turn))
+        return;
+    if (!turn->prompt || (failure && turn->compaction.overflows)) {
+        finish(turn, failure);
+        return;
+    }
+    /* The server has not refused the conversation yet, so it may still accept it without a summary.
+     */
+    if (failure)
+        context_notice(turn->context, "Going on, but %s", failure);
+    request_reply(turn);
+}
+
+static void compact(struct turn *turn)
+{
+    turn->phase = TURN_COMPACTION;
+    compaction_start(&turn->compaction, turn->sent_prompt, after_compaction);
 }
 
 static void keep_message(struct turn *turn, bool with_calls)
@@ -195,56 +237,34 @@ static void after_reply(void *data)
     const struct reply *reply = &turn->client->reply;
     bool cut = text_equal(reply->finish_reason, "length") ||
                text_equal(reply->finish_reason, "content_filter");
-    if (compaction_answers_overflow(turn))
+    if (compaction_answers_overflow(&turn->compaction)) {
+        context_notice(turn->context,
+                       "The conversation no longer fits the model's context, so it is compacted.");
+        compact(turn);
         return;
-    turn->overflows = 0;
+    }
+    turn->compaction.overflows = 0;
     keep_message(turn, !reply->error.message && !cut);
 
     if (reply->error.message)
-        turn_finish(turn, reply->error.message);
+        finish(turn, reply->error.message);
     else if (cut && text_equal(reply->finish_reason, "length"))
-        turn_finish(turn,
-                    "the reply reached max_tokens or the end of the context, so no tool call in "
-                    "it was run");
+        finish(turn, "the reply reached max_tokens or the end of the context, so no tool call in "
+                     "it was run");
     else if (cut)
-        turn_finish(turn, "the server's content filter cut the reply short");
+        finish(turn, "the server's content filter cut the reply short");
     else if (reply->call_count)
         get_ready(turn, !only_reads(turn->context, reply), run_calls);
     else if (!reply->content.length && turn->requests == 1)
-        turn_finish(turn, "the model's reply was empty");
+        finish(turn, "the model's reply was empty");
     else
-        turn_run_hooks(turn, HOOK_STOP, after_stop_hooks);
-}
-
-static void on_piece(void *data, bool reasoning, const char *text)
-{
-    const struct turn *turn = data;
-    if (turn->phase == TURN_MODEL)
-        context_emit(turn->context,
-                     (struct event){reasoning ? EVENT_REASONING : EVENT_TEXT, .text = text});
-}
-
-static void on_retry(void *data, const char *why)
-{
-    const struct turn *turn = data;
-    context_emit(turn->context, (struct event){EVENT_MESSAGE_END, .failed = true});
-    context_notice(turn->context, "%s", why);
-}
-
-void turn_ask_model(struct turn *turn, enum turn_phase phase, json_t *messages, json_t *tools,
-                    watch_callback *then)
-{
-    turn->phase = phase;
-    turn->client->retrying = on_retry;
-    turn->client->reply.piece = on_piece;
-    turn->client->reply.data = turn;
-    client_ask(turn->client, messages, tools, then, turn);
+        run_hooks(turn, HOOK_STOP, after_stop_hooks);
 }
 
 void turn_measure_overhead(struct turn *turn)
 {
     AUTO_FREE char *system = system_prompt(turn->context);
-    AUTO_JSON json_t *tools = tool_schemas(turn->context);
+    AUTO_JSON json_t *tools = toolbox_schemas(turn->context);
     conversation_set_overhead(turn->conversation, system, tools);
 }
 
@@ -256,12 +276,12 @@ static bool delegates(const struct turn *turn)
 static void after_delegation(void *data)
 {
     struct turn *turn = data;
-    if (turn_finish_if_interrupted(turn))
+    if (finish_if_interrupted(turn))
         return;
-    if (turn->delegation.failure.message)
-        turn_finish(turn, turn->delegation.failure.message);
+    if (turn->delegation.turn.failure.message)
+        finish(turn, turn->delegation.turn.failure.message);
     else
-        turn_run_hooks(turn, HOOK_STOP, after_stop_hooks);
+        run_hooks(turn, HOOK_STOP, after_stop_hooks);
 }
 
 static void delegate(void *data)
@@ -269,29 +289,30 @@ static void delegate(void *data)
     struct turn *turn = data;
     AUTO(error) error = {0};
     turn->phase = TURN_DELEGATED;
-    if (!turn_finish_if_interrupted(turn) &&
+    if (!finish_if_interrupted(turn) &&
         !delegation_start(&turn->delegation, conversation_last_text(turn->conversation),
                           after_delegation, &error))
-        turn_finish(turn, error.message);
+        finish(turn, error.message);
 }
 
-void turn_request_reply(struct turn *turn)
+static void request_reply(struct turn *turn)
 {
     const struct settings *settings = &turn->context->config->settings;
     AUTO(error) error = {0};
     if (!conversation_save(turn->conversation, turn->context, &error)) {
-        turn_finish(turn, error.message);
+        finish(turn, error.message);
     } else if (settings->max_turns >= 1 && turn->requests >= settings->max_turns) {
-        turn_finish(turn, "the turn reached the max_turns limit on requests to the model");
+        finish(turn, "the turn reached the max_turns limit on requests to the model");
     } else if (delegates(turn)) {
         checkpoint_if(turn, true, delegate);
-    } else if (compaction_is_needed(turn)) {
-        compaction_start(turn);
+    } else if (compaction_is_needed(&turn->compaction)) {
+        compact(turn);
     } else {
         AUTO_FREE char *system = system_prompt(turn->context);
         turn->requests++;
-        turn_ask_model(turn, TURN_MODEL, conversation_request(turn->conversation, system),
-                       tool_schemas(turn->context), after_reply);
+        turn->phase = TURN_MODEL;
+        client_ask(turn->client, conversation_request(turn->conversation, system),
+                   toolbox_schemas(turn->context), after_reply, turn);
     }
 }
 
@@ -306,13 +327,13 @@ static void after_servers(void *data)
     struct turn *turn = data;
     if (!turn->conversation->overhead)
         turn_measure_overhead(turn);
-    turn_request_reply(turn);
+    request_reply(turn);
 }
 
 static void after_prompt_hooks(void *data)
 {
     struct turn *turn = data;
-    if (turn_finish_if_interrupted(turn))
+    if (finish_if_interrupted(turn))
         return;
     if (turn->hooks.outcome.blocked) {
         finish_by_hook(turn, "a UserPromptSubmit hook blocked the prompt");
@@ -334,14 +355,14 @@ static void after_prompt_hooks(void *data)
 static void after_session_hooks(void *data)
 {
     struct turn *turn = data;
-    if (turn_finish_if_interrupted(turn))
+    if (finish_if_interrupted(turn))
         return;
     turn->session_has_started = true;
     take_additions(turn);
     if (turn->hooks.outcome.halted)
         finish_by_hook(turn, "a SessionStart hook ended the turn");
     else
-        turn_run_hooks(turn, HOOK_USER_PROMPT_SUBMIT, after_prompt_hooks);
+        run_hooks(turn, HOOK_USER_PROMPT_SUBMIT, after_prompt_hooks);
 }
 
 static void begin(struct turn *turn, const char *prompt)
@@ -349,10 +370,10 @@ static void begin(struct turn *turn, const char *prompt)
     replace_text(&turn->prompt, xstrdup(prompt));
     free_pointer(&turn->sent_prompt);
     turn->requests = 0;
-    turn->resumptions = 0;
-    turn->overflows = 0;
+    turn->continuations = 0;
+    turn->compaction.overflows = 0;
     round_forget_failures(&turn->round);
-    turn->cannot_compact = false;
+    turn->compaction.gave_up = false;
     turn->interrupted = false;
     turn->host_questions.may_ask = true;
 }
@@ -360,17 +381,18 @@ static void begin(struct turn *turn, const char *prompt)
 static void run_first_hooks(void *data)
 {
     struct turn *turn = data;
-    if (turn_finish_if_interrupted(turn))
+    if (finish_if_interrupted(turn))
         return;
     if (turn->session_has_started)
-        turn_run_hooks(turn, HOOK_USER_PROMPT_SUBMIT, after_prompt_hooks);
+        run_hooks(turn, HOOK_USER_PROMPT_SUBMIT, after_prompt_hooks);
     else
-        turn_run_hooks(turn, HOOK_SESSION_START, after_session_hooks);
+        run_hooks(turn, HOOK_SESSION_START, after_session_hooks);
 }
 
-void turn_start_prompt(struct turn *turn, const char *prompt)
+void turn_start_prompt(struct turn *turn, const char *prompt, bool attach_mentioned_files)
 {
     begin(turn, prompt);
+    turn->attaches = attach_mentioned_files;
     context_emit(turn->context, (struct event){EVENT_PROMPT, .text = prompt});
     if (turn->context->config->settings.hooks.count)
         get_ready(turn, true, run_first_hooks);
@@ -380,14 +402,14 @@ void turn_start_prompt(struct turn *turn, const char *prompt)
 
 static void after_user_command(void *data)
 {
-    turn_finish(data, NULL);
+    finish(data, NULL);
 }
 
 static void run_user_command(void *data)
 {
     struct turn *turn = data;
     turn->phase = TURN_USER_COMMAND;
-    if (!turn_finish_if_interrupted(turn))
+    if (!finish_if_interrupted(turn))
         call_start_for_user(&turn->user_command, turn->context, turn->script, after_user_command,
                             turn);
 }
@@ -411,11 +433,11 @@ void turn_start_compaction(struct turn *turn)
 {
     begin(turn, NULL);
     if (delegates(turn))
-        turn_finish(turn, "the engine keeps its own context; /clear starts a new session");
+        finish(turn, "the engine keeps its own context; /clear starts a new session");
     else if (conversation_length(turn->conversation) < 2)
-        turn_finish(turn, "there is nothing to compact yet");
+        finish(turn, "there is nothing to compact yet");
     else
-        compaction_start(turn);
+        compact(turn);
 }
 
 void turn_interrupt(struct turn *turn)
@@ -433,7 +455,7 @@ void turn_interrupt(struct turn *turn)
         break;
     case TURN_SERVERS:
         mcp_stop_waiting(turn->context->servers);
-        turn_finish_if_interrupted(turn);
+        finish_if_interrupted(turn);
         break;
     case TURN_DELEGATED:
         command_cancel(&turn->delegation.command);
@@ -444,16 +466,48 @@ void turn_interrupt(struct turn *turn)
     case TURN_FIRST_CHECKPOINT:
         worker_stop(&turn->recorder.worker);
         break;
+    case TURN_COMPACTION:
+        compaction_cancel(&turn->compaction);
+        break;
     case TURN_MODEL:
-    case TURN_SUMMARY:
         client_cancel(turn->client);
-        if (turn->phase == TURN_MODEL)
-            keep_message(turn, false);
-        turn_finish_if_interrupted(turn);
+        keep_message(turn, false);
+        finish_if_interrupted(turn);
         break;
     case TURN_LAST_CHECKPOINT:
     case TURN_IDLE:
         break;
+    }
+}
+
+bool turn_is_busy(const struct turn *turn)
+{
+    return turn->phase != TURN_IDLE;
+}
+
+const char *turn_activity(const struct turn *turn)
+{
+    const struct reply *reply = &turn->client->reply;
+    if (turn->interrupted)
+        return "Stopping";
+    if (turn->client->countdown)
+        return turn->client->countdown;
+    switch (turn->phase) {
+    case TURN_WORKSPACE:
+        return turn->workspace->activity;
+    case TURN_SERVERS:
+        return "Starting MCP servers";
+    case TURN_MODEL:
+        return reply->content.length || reply->call_count ? "Writing" : "Thinking";
+    case TURN_COMPACTION:
+        return turn->compaction.is_summarising ? "Compacting" : "Running hooks";
+    case TURN_HOOKS:
+        return "Running hooks";
+    case TURN_FIRST_CHECKPOINT:
+    case TURN_LAST_CHECKPOINT:
+        return "Taking a checkpoint";
+    default:
+        return "Running";
     }
 }
 
@@ -462,6 +516,7 @@ void turn_release(struct turn *turn)
     host_questions_close(&turn->host_questions);
     round_release(&turn->round);
     round_forget_failures(&turn->round);
+    compaction_release(&turn->compaction);
     delegation_release(&turn->delegation);
     call_release(&turn->user_command);
     hook_batch_release(&turn->hooks);

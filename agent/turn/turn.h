@@ -6,6 +6,7 @@
 #include "agent/delegation/delegation.h"
 #include "agent/history/conversation.h"
 #include "agent/model/client.h"
+#include "agent/turn/compaction.h"
 #include "agent/turn/host_questions.h"
 #include "agent/turn/round.h"
 #include "agent/workspace/workspaces.h"
@@ -16,7 +17,7 @@ enum turn_phase {
     TURN_SERVERS,
     TURN_MODEL,
     TURN_DELEGATED,
-    TURN_SUMMARY,
+    TURN_COMPACTION,
     TURN_CALLS,
     TURN_USER_COMMAND,
     TURN_WORKSPACE,
@@ -40,6 +41,7 @@ struct turn {
 
     struct hook_batch hooks;
     struct round round;
+    struct compaction compaction;
     struct delegation delegation;
     struct call user_command;
     struct recorder recorder;
@@ -54,11 +56,8 @@ struct turn {
     /* Kept while the last checkpoint is taken. */
     char *failure;
     unsigned requests;
-    unsigned resumptions;
-    /* One failure ends the attempts for this turn. */
-    bool cannot_compact;
-    /* How often in a row the server has found a request too long. Each halves what is sent next. */
-    unsigned overflows;
+    unsigned continuations;
+
     bool interrupted;
 };
 
@@ -66,13 +65,16 @@ struct turn {
 void turn_init(struct turn *turn, const struct context *context, struct conversation *conversation,
                struct client *client);
 /* These copy their text, and need an idle turn. */
-void turn_start_prompt(struct turn *turn, const char *prompt);
+void turn_start_prompt(struct turn *turn, const char *prompt, bool attach_mentioned_files);
 void turn_start_command(struct turn *turn, const char *script);
 void turn_start_call(struct turn *turn, const char *tool, const char *arguments);
 void turn_start_compaction(struct turn *turn);
 
 /* Ends the command or request under way. EVENT_DONE follows, perhaps before this returns. */
 void turn_interrupt(struct turn *turn);
+bool turn_is_busy(const struct turn *turn);
+/* Says in a word or two what a busy turn is doing. The text is borrowed until the loop turns. */
+const char *turn_activity(const struct turn *turn);
 /* Estimates what each request holds besides the messages. */
 void turn_measure_overhead(struct turn *turn);
 void turn_release(struct turn *turn);

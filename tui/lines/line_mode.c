@@ -9,6 +9,7 @@
 #include "tui/lines/line_editor.h"
 #include "tui/lines/line_reader.h"
 #include "tui/lines/printer.h"
+#include "tui/slash/dispatch.h"
 
 struct line_mode {
     struct shell *shell;
@@ -178,7 +179,7 @@ static void serve(struct line_mode *mode)
             AUTO_FREE char *line = next_line(mode);
             if (!line)
                 return;
-            shell_submit(shell, line);
+            dispatch_line(shell, line);
         }
     }
 }
@@ -195,7 +196,7 @@ bool line_mode_run(struct shell *shell, struct error *error)
         view = (struct view){on_event, say, show_diff, .data = &mode};
     bool served = shell_open(shell, &view, error);
     mode.reader.loop = shell->loop;
-    served = served && shell_begin(shell, error);
+    served = served && dispatch_start(shell, error);
     if (served && view.choose)
         greet(&mode);
     if (served)

@@ -5,6 +5,7 @@
 #include "tui/lines/event_lines.h"
 #include "tui/lines/piped_prompt.h"
 #include "tui/lines/printer.h"
+#include "tui/slash/dispatch.h"
 #include "tui/status.h"
 
 enum {
@@ -84,12 +85,14 @@ static void start_work(const struct shell *shell, const char *prompt)
         agent_review(shell->agent, shell->arguments->review, "");
         return;
     }
-    if (shell->config->settings.engine)
-        context_notice(agent_context(shell->agent),
-                       "The turn goes to %s, which is NOT WRAPPED by the sandbox.",
-                       shell->config->settings.engine);
-    else
+    const char *engine = shell->config->settings.engine;
+    if (engine) {
+        AUTO_FREE char *warning =
+            xformat("The turn goes to %s, which is NOT WRAPPED by the sandbox.", engine);
+        shell_notice(shell, warning);
+    } else {
         warn_if_unavailable(shell);
+    }
     agent_prompt(shell->agent, prompt, false);
 }
 
@@ -126,7 +129,7 @@ static void work(struct shell *shell, struct one_turn *turn, const char *prompt)
     if (turn->lines)
         event_lines_write(turn->lines, "turn_start", describe_start(&shell->config->settings));
     if (shell_open(shell, &(struct view){.event = on_event, .data = turn}, &turn->failure) &&
-        shell_begin(shell, &turn->failure)) {
+        dispatch_start(shell, &turn->failure)) {
         start_work(shell, prompt);
         while (!shell->exiting && agent_is_busy(shell->agent))
             loop_step(shell->loop);

@@ -1,4 +1,4 @@
-#include "tui/screen/state.h"
+#include "tui/screen/actions.h"
 
 #include <signal.h>
 #include <string.h>
@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "tui/screen/external_editor.h"
 #include "tui/screen/styled.h"
+#include "tui/slash/dispatch.h"
 #include "tui/slash/slash.h"
 
 static const char exit_hint[] = "Ctrl-C again, or Ctrl-D, exits";
@@ -17,7 +18,7 @@ static void run_line(struct screen *screen, const char *line)
     if (slash_is_command(line))
         transcript_take(&screen->transcript,
                         &(struct event){EVENT_PROMPT, line, strlen(line), NULL, false});
-    shell_submit(screen->shell, line);
+    dispatch_line(screen->shell, line);
     screen->urgent = true;
 }
 

@@ -1,4 +1,4 @@
-#include "tui/screen/state.h"
+#include "tui/screen/draw.h"
 
 #include "base/text.h"
 #include "tui/screen/status_bar.h"

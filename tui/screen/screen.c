@@ -12,8 +12,10 @@
 #include "base/program.h"
 #include "base/text.h"
 #include "sandbox/traits.h"
-#include "tui/screen/state.h"
+#include "tui/screen/actions.h"
+#include "tui/screen/draw.h"
 #include "tui/screen/styled.h"
+#include "tui/slash/dispatch.h"
 
 enum {
     /* How long the rest of a sequence may take, before ESC is the Escape key. */
@@ -248,7 +250,7 @@ static bool serve(struct screen *screen, struct error *error)
 {
     struct shell *shell = screen->shell;
     greet(screen);
-    if (!shell_begin(shell, error))
+    if (!dispatch_start(shell, error))
         return false;
     screen->urgent = true;
     screen_refresh(screen);

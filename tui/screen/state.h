@@ -50,16 +50,4 @@ struct screen {
     char *drawn_status;
 };
 
-/* draw.c: lays the screen out and draws it, now or when the next frame is due. */
-void screen_refresh(struct screen *screen);
-
-/* actions.c: what a key does. Called between steps of the loop, never from inside one. */
-void screen_press(struct screen *screen, const struct press *press);
-/* Starts the next queued line, if the agent is idle. */
-void screen_run_queued(struct screen *screen);
-/* What was queued assumed that the turn would finish, so it comes back to be looked at. */
-void screen_return_queued(struct screen *screen);
-/* Gives the terminal back, and stops dgc as Ctrl-Z would. */
-void screen_suspend(struct screen *screen, bool whole_group);
-
 #endif

@@ -60,7 +60,7 @@ static void add_session(const struct shell *shell, int width, struct strings *pa
 
 static void add_jobs(const struct shell *shell, struct strings *parts)
 {
-    size_t jobs = background_count_alive(agent_background(shell->agent));
+    size_t jobs = agent_running_jobs(shell->agent);
     if (jobs)
         strings_format(parts, SGR_BOLD "%zu job%s", jobs, jobs == 1 ? "" : "s");
 }

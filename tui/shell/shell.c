@@ -3,11 +3,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "base/text.h"
-#include "tui/slash/slash.h"
 #include "tui/status.h"
-#include "worktree/transaction.h"
-#include "worktree/worktree.h"
 
 static const int caught_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH, SIGTSTP, 0};
 
@@ -38,27 +34,18 @@ bool shell_open(struct shell *shell, const struct view *view, struct error *erro
     return signals_catch(&shell->signals, shell->loop, caught_signals, on_signal, shell, error);
 }
 
+void shell_notice(const struct shell *shell, const char *text)
+{
+    const struct event event = {EVENT_NOTICE, text, strlen(text), NULL, false};
+    shell->view.event(shell->view.data, &event);
+}
+
 void shell_show_notices(const struct shell *shell)
 {
     struct strings *notices = &shell->config->notices;
-    for (size_t i = 0; i < notices->count; i++) {
-        const struct event event = {EVENT_NOTICE, notices->items[i], strlen(notices->items[i]),
-                                    NULL, false};
-        shell->view.event(shell->view.data, &event);
-    }
+    for (size_t i = 0; i < notices->count; i++)
+        shell_notice(shell, notices->items[i]);
     strings_release(notices);
-}
-
-static void run_slash_command(struct shell *shell, const char *line)
-{
-    AUTO(buffer) out = {0};
-    AUTO(error) error = {0};
-    bool done = slash_run(shell, line, &out, &error);
-    if (out.length)
-        shell->view.say(shell->view.data, out.data, false);
-    if (!done)
-        shell->view.say(shell->view.data, error.message, true);
-    shell_show_notices(shell);
 }
 
 struct waiting {
@@ -96,48 +83,6 @@ json_t *shell_run_worker(struct shell *shell, const char *label, worker_task *wo
     while (!waiting.done)
         loop_step(shell->loop);
     return waiting.result;
-}
-
-static void look_for_leftovers(struct config *config)
-{
-    AUTO(error) error = {0};
-    if (!transaction_recover(&config->host, &config->notices, &error))
-        strings_add(&config->notices, error.message);
-    AUTO_JSON json_t *tasks = worktree_list(&config->host, config->settings.subagent.worktree_root);
-    size_t kept = 0;
-    for (size_t i = 0; i < json_array_size(tasks); i++)
-        kept += json_is_false(json_object_get(json_array_get(tasks, i), "running"));
-    if (kept)
-        strings_format(&config->notices, "%zu kept task%s here; /tasks lists them.", kept,
-                       kept == 1 ? " waits" : "s wait");
-}
-
-bool shell_begin(struct shell *shell, struct error *error)
-{
-    const struct arguments *arguments = shell->arguments;
-    /* A review leaves the project as it is, whatever that is. */
-    if (arguments->subcommand != SUBCOMMAND_REVIEW)
-        look_for_leftovers(shell->config);
-    if (arguments->resumption == RESUME_CHOSEN && !arguments->conversation)
-        run_slash_command(shell, resume_command.name);
-    else if (arguments->resumption != RESUME_NOTHING)
-        shell->misused =
-            !agent_resume(shell->agent, arguments->conversation, shell->view.replays, error);
-    shell_show_notices(shell);
-    return !shell->misused;
-}
-
-void shell_submit(struct shell *shell, const char *line)
-{
-    AUTO_FREE char *text = text_trimmed(line);
-    if (slash_is_command(text))
-        run_slash_command(shell, text);
-    else if (text_equal(text, "!"))
-        shell->view.say(shell->view.data, "Usage: !COMMAND", true);
-    else if (text[0] == '!')
-        agent_run_command(shell->agent, text + 1);
-    else if (text[0])
-        agent_prompt(shell->agent, text, true);
 }
 
 static void write_unconfined(const struct settings *settings, struct buffer *out)

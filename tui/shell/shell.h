@@ -47,15 +47,12 @@ struct shell {
 };
 
 bool shell_open(struct shell *shell, const struct view *view, struct error *error);
-/* Once the view is ready: shows the notices, and resumes what the options name. */
-bool shell_begin(struct shell *shell, struct error *error);
-/* Starts what the line asks for. A slash command is done on return; the rest keep the agent busy.
- */
-void shell_submit(struct shell *shell, const char *line);
 /* Does blocking work for a slash command while the loop turns. The caller owns the result; or NULL.
  */
 json_t *shell_run_worker(struct shell *shell, const char *label, worker_task *work, void *data,
                          struct error *error);
+/* Gives the view a notice, as the agent would. */
+void shell_notice(const struct shell *shell, const char *text);
 /* Passes what the config has to say on to the view. */
 void shell_show_notices(const struct shell *shell);
 /* Tries the sandbox, and appends its state in one line or in full. */

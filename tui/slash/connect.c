@@ -4,7 +4,7 @@
 #include "base/os.h"
 #include "base/text.h"
 #include "config/connection.h"
-#include "tui/slash/slash.h"
+#include "tui/slash/command.h"
 
 static const struct preset {
     const char *name;

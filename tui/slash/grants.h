@@ -2,7 +2,7 @@
 #ifndef TUI_SLASH_GRANTS_H
 #define TUI_SLASH_GRANTS_H
 
-#include "tui/slash/slash.h"
+#include "tui/slash/command.h"
 
 /* True when `words`, which follow /sandbox, are one of those forms. */
 bool grants_understand(const char *words);

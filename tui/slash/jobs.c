@@ -1,7 +1,8 @@
+#include "agent/jobs/background.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "tui/safe_text.h"
-#include "tui/slash/slash.h"
+#include "tui/slash/command.h"
 
 enum {
     SHOWN_COMMAND = 60,

@@ -3,7 +3,7 @@
 
 #include "agent/mcp/servers.h"
 #include "base/text.h"
-#include "tui/slash/slash.h"
+#include "tui/slash/command.h"
 
 enum {
     SHOWN_TOOLS = 12

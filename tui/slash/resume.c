@@ -2,7 +2,7 @@
 
 #include "agent/history/conversation_file.h"
 #include "base/text.h"
-#include "tui/slash/slash.h"
+#include "tui/slash/command.h"
 
 enum {
     SHOWN_TITLE = 100

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "tui/slash/slash.h"
+#include "tui/slash/command.h"
 
 #define BLANKS " \t\n"
 

@@ -6,8 +6,8 @@
 #include "sandbox/report/preview.h"
 #include "sandbox/traits.h"
 #include "tui/arguments.h"
+#include "tui/slash/command.h"
 #include "tui/slash/grants.h"
-#include "tui/slash/slash.h"
 
 static bool set_network(struct shell *shell, const char *word, struct buffer *out,
                         struct error *error)

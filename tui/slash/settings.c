@@ -4,7 +4,7 @@
 #include "agent/delegation/vendors.h"
 #include "agent/permissions/permissions.h"
 #include "base/text.h"
-#include "tui/slash/slash.h"
+#include "tui/slash/command.h"
 
 static bool set_mode(struct shell *shell, const char *words, struct buffer *out,
                      struct error *error)

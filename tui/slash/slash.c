@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "tui/slash/command.h"
 
 #define BLANKS " \t\n"
 
@@ -69,11 +70,6 @@ static bool show_help(struct shell *shell, const char *words, struct buffer *out
     return true;
 }
 
-bool slash_misuse(const struct slash_command *command, struct error *error)
-{
-    return error_set(error, "Usage: %s %s", command->name, command->usage);
-}
-
 static const struct slash_command *find_command(const char *line)
 {
     AUTO_FREE char *name = xstrndup(line, strcspn(line, BLANKS));
@@ -101,7 +97,8 @@ const char *slash_help(const char *name)
     return command && text_equal(command->name, name) ? command->help : NULL;
 }
 
-bool slash_run(struct shell *shell, const char *line, struct buffer *out, struct error *error)
+static bool run_command(struct shell *shell, const char *line, struct buffer *out,
+                        struct error *error)
 {
     const struct slash_command *command = find_command(line);
     size_t length = strcspn(line, BLANKS);
@@ -111,6 +108,18 @@ bool slash_run(struct shell *shell, const char *line, struct buffer *out, struct
                          line);
     return *words && !*command->usage ? slash_misuse(command, error)
                                       : command->run(shell, words, out, error);
+}
+
+void slash_run(struct shell *shell, const char *line)
+{
+    AUTO(buffer) out = {0};
+    AUTO(error) error = {0};
+    bool done = run_command(shell, line, &out, &error);
+    if (out.length)
+        shell->view.say(shell->view.data, out.data, false);
+    if (!done)
+        shell->view.say(shell->view.data, error.message, true);
+    shell_show_notices(shell);
 }
 
 void slash_complete(const char *typed, struct strings *lines)
@@ -128,14 +137,4 @@ void slash_complete(const char *typed, struct strings *lines)
                 strings_add(lines, line);
         }
     }
-}
-
-bool slash_set_and_save(struct shell *shell, json_t *changes, struct error *error)
-{
-    AUTO_JSON json_t *owned = changes;
-    if (!config_set(shell->config, owned, error))
-        return false;
-    agent_apply_policy(shell->agent);
-    return config_save(shell->config, owned, error) ||
-           error_wrap(error, "Set for this launch, but not saved");
 }

@@ -1,10 +1,7 @@
 /* /tasks: the worktrees that were kept. */
-#include "agent/history/conversation_file.h"
 #include "agent/merge/integration.h"
-#include "base/random.h"
 #include "base/text.h"
-#include "tui/slash/slash.h"
-#include "worktree/checkpoint.h"
+#include "tui/slash/command.h"
 
 struct task_order {
     const struct context *context;
@@ -54,21 +51,11 @@ static json_t *propose(void *data, struct error *error)
     return integration_propose(request->context, &request->worktree, request->markers, error);
 }
 
-/* Between two checkpoints, so that /undo can take it back. */
 static json_t *apply_proposal(void *data, struct error *error)
 {
     const struct task_order *request = data;
-    const struct context *context = request->context;
-    const struct settings *settings = &context->config->settings;
-    AUTO(snapshots) snapshots = {context->host, .hidden = &settings->policy.hide};
-    AUTO_FREE char *id = random_hex(6);
     AUTO_FREE char *title = xformat("/tasks apply %s", request->worktree.id);
-    bool recorded = settings->checkpoints && snapshots_open(&snapshots, NULL) &&
-                    checkpoint_begin(&snapshots, id, context->conversation_file->id, title, NULL);
-    json_t *applied = integration_apply(context, &request->worktree, error);
-    if (recorded)
-        checkpoint_end(&snapshots, id, NULL);
-    return applied;
+    return integration_apply_undoably(request->context, &request->worktree, title, error);
 }
 
 /* Typing the command answers the question that an edit would ask. A denial stands. */

@@ -1,9 +1,7 @@
 /* /diff and /undo. */
 #include "agent/checkpoints/undo.h"
-#include "agent/context/context.h"
-#include "agent/history/conversation_file.h"
 #include "base/text.h"
-#include "tui/slash/slash.h"
+#include "tui/slash/command.h"
 
 enum choice {
     CHOICE_CANCEL,
@@ -82,8 +80,8 @@ static enum choice ask_about_edits(const struct shell *shell, const json_t *turn
 /* A turn that the user has not just seen may be one that they have long since built on. */
 static enum choice confirm_older(const struct shell *shell, const json_t *turn)
 {
-    if (!shell->view.choose || text_equal(json_get_text(turn, "conversation"),
-                                          agent_context(shell->agent)->conversation_file->id))
+    if (!shell->view.choose ||
+        text_equal(json_get_text(turn, "conversation"), agent_conversation_id(shell->agent)))
         return CHOICE_KEEP;
     AUTO_FREE char *title =
         xformat("Undo \"%s\", from another conversation?", json_get_text(turn, "prompt"));

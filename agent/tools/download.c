@@ -1,31 +1,11 @@
-/* The tools that list a directory, and fetch a file from a remote workspace. */
-#include <string.h>
+/* The tool that gives the user a file from a remote workspace. */
 
 #include "agent/tool_api/tool.h"
 #include "agent/workspace/workspaces.h"
-#include "base/directory.h"
 #include "base/file.h"
 #include "base/file_real.h"
 #include "base/path.h"
 #include "base/random.h"
-
-enum {
-    MAX_ENTRIES = 1000
-};
-
-static bool list_directory(struct tool_use *use, struct error *error)
-{
-    struct workspace *workspace = workspace_of(use->context);
-    AUTO(strings) names = {0};
-    if (!workspace->list(workspace, &use->place, &names, error))
-        return false;
-    for (size_t i = 0; i < names.count && i < MAX_ENTRIES; i++)
-        buffer_format(&use->result.text, "%s\n", names.items[i]);
-    use->result.summary = xformat("%zu entr%s", names.count, names.count == 1 ? "y" : "ies");
-    buffer_format(&use->result.text, "[%s%s]", use->result.summary,
-                  names.count > MAX_ENTRIES ? "; glob finds the rest" : "");
-    return true;
-}
 
 /* Never into the project, and never executable, since a remote workspace is not trusted. */
 static bool download(struct tool_use *use, struct error *error)
@@ -49,19 +29,6 @@ static const char *refusal(const struct context *context)
 {
     return workspace_of(context)->is_remote ? NULL : "the files are on the user's machine already";
 }
-
-const struct tool list_tool = {
-    .name = "list_dir",
-    .rule_name = "ListDir",
-    .action = ACTION_READ,
-    .description = "List one directory, ignored files too.",
-    .parameters =
-        (const struct parameter[]){
-            {"path", JSON_STRING, false, .description = "The working directory unless given."},
-            {0},
-        },
-    .work = list_directory,
-};
 
 const struct tool download_tool = {
     .name = "download_file",

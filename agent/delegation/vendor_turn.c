@@ -1,0 +1,130 @@
+#include "agent/delegation/vendor_turn.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+#define ID_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+
+struct delegated_call {
+    struct delegated_call *next;
+    char *id;
+    char *tool;
+    char *subject;
+    struct call_summary summary;
+};
+
+bool vendor_id_is_plain(const char *id)
+{
+    return !text_is_empty(id) && *id != '-' && !id[strspn(id, ID_CHARACTERS)] && strlen(id) < KIB;
+}
+
+void vendor_turn_set_session(struct vendor_turn *turn, const char *id)
+{
+    if (vendor_id_is_plain(id) && !text_equal(id, json_get_text(turn->conversation->session, "id")))
+        conversation_set_session(turn->conversation, json_pack("{ss ss ss}", "engine", turn->vendor,
+                                                               "mode", turn->mode, "id", id));
+}
+
+void vendor_turn_add_text(struct vendor_turn *turn, const char *text, bool reasoning)
+{
+    if (text_is_empty(text))
+        return;
+    if (!reasoning && turn->message.length < MAX_VENDOR_EVENT)
+        buffer_add_text(&turn->message, text);
+    context_emit(turn->context,
+                 (struct event){reasoning ? EVENT_REASONING : EVENT_TEXT, .text = text});
+}
+
+void vendor_turn_end_message(struct vendor_turn *turn)
+{
+    if (!turn->message.length)
+        return;
+    conversation_add(
+        turn->conversation,
+        json_pack("{ss so}", "role", "assistant", "content", json_text(turn->message.data)), NULL);
+    conversation_save(turn->conversation, turn->context, NULL);
+    buffer_release(&turn->message);
+    context_emit(turn->context, (struct event){.kind = EVENT_MESSAGE_END});
+}
+
+static struct delegated_call **find_call(struct vendor_turn *turn, const char *id)
+{
+    struct delegated_call **place = &turn->calls;
+    while (*place && !text_equal((*place)->id, id))
+        place = &(*place)->next;
+    return place;
+}
+
+static char *subject_of(const json_t *input)
+{
+    static const char *const keys[] = {"command", "file_path", "pattern",    "path",
+                                       "url",     "query",     "description"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (json_get_text(input, keys[i]))
+            return xstrdup(json_get_text(input, keys[i]));
+    }
+    return input ? json_to_line(input) : xstrdup("");
+}
+
+void vendor_turn_start_call(struct vendor_turn *turn, const char *id, const char *tool,
+                            const json_t *input)
+{
+    struct delegated_call **place = find_call(turn, id);
+    if (*place)
+        return;
+    struct delegated_call *call = *place = xcalloc(1, sizeof(*call));
+    call->id = xstrdup(id);
+    call->tool = xformat("%s:%s", turn->vendor, tool ? tool : "tool");
+    call->subject = subject_of(input);
+    call->summary =
+        (struct call_summary){.tool = call->tool, .subject = call->subject, .where = "NOT WRAPPED"};
+    vendor_turn_end_message(turn);
+    context_emit(turn->context, (struct event){EVENT_CALL_START, .call = &call->summary});
+}
+
+static void remove_call(struct delegated_call **place)
+{
+    struct delegated_call *call = *place;
+    *place = call->next;
+    free(call->id);
+    free(call->tool);
+    free(call->subject);
+    free(call);
+}
+
+void vendor_turn_end_call(struct vendor_turn *turn, const char *id, const char *output, bool failed)
+{
+    struct delegated_call **place = find_call(turn, id);
+    if (!*place)
+        return;
+    if (!text_is_empty(output))
+        context_emit(turn->context,
+                     (struct event){EVENT_CALL_OUTPUT, output, .call = &(*place)->summary});
+    context_emit(turn->context, (struct event){EVENT_CALL_END, failed ? "failed" : "done", 0,
+                                               &(*place)->summary, failed});
+    remove_call(place);
+}
+
+void vendor_turn_end(struct vendor_turn *turn, bool failed, const char *why)
+{
+    turn->has_ended = true;
+    if (failed)
+        error_set(&turn->failure, "%s failed: %s", turn->vendor, why ? why : "it gave no reason");
+}
+
+void vendor_turn_close(struct vendor_turn *turn)
+{
+    vendor_turn_end_message(turn);
+    while (turn->calls)
+        vendor_turn_end_call(turn, turn->calls->id, NULL, true);
+}
+
+void vendor_turn_release(struct vendor_turn *turn)
+{
+    while (turn->calls)
+        remove_call(&turn->calls);
+    buffer_release(&turn->message);
+    error_release(&turn->failure);
+}

@@ -1,0 +1,32 @@
+/* What a slash command is. Each is defined in a file of this folder, declared here, and listed in
+ * slash.c. */
+#ifndef TUI_SLASH_COMMAND_H
+#define TUI_SLASH_COMMAND_H
+
+#include "tui/shell/shell.h"
+
+/* Appends the answer to `out`. `words` is what follows the name, trimmed. */
+typedef bool slash_handler(struct shell *shell, const char *words, struct buffer *out,
+                           struct error *error);
+
+struct slash_command {
+    const char *name;
+    const char *usage;
+    const char *help;
+    slash_handler *run;
+    /* What may follow the name, for completion. Ends with NULL; may be NULL. */
+    const char *const *choices;
+    /* It would disturb a turn, and so waits for its end. */
+    bool needs_idle_agent;
+};
+
+extern const struct slash_command sandbox_command, mode_command, permissions_command, model_command,
+    trust_command, jobs_command, resume_command, connect_command, tasks_command, review_command,
+    diff_command, undo_command, mcp_command, engine_command;
+
+/* The usage as an error. Returns false. */
+bool slash_misuse(const struct slash_command *command, struct error *error);
+/* Sets the keys for this launch and saves them. Takes `changes`. */
+bool slash_set_and_save(struct shell *shell, json_t *changes, struct error *error);
+
+#endif

@@ -1,0 +1,48 @@
+#include "tui/slash/dispatch.h"
+
+#include "base/text.h"
+#include "tui/slash/slash.h"
+#include "worktree/transaction.h"
+#include "worktree/worktree.h"
+
+static void look_for_leftovers(struct config *config)
+{
+    AUTO(error) error = {0};
+    if (!transaction_recover(&config->host, &config->notices, &error))
+        strings_add(&config->notices, error.message);
+    AUTO_JSON json_t *tasks = worktree_list(&config->host, config->settings.subagent.worktree_root);
+    size_t kept = 0;
+    for (size_t i = 0; i < json_array_size(tasks); i++)
+        kept += json_is_false(json_object_get(json_array_get(tasks, i), "running"));
+    if (kept)
+        strings_format(&config->notices, "%zu kept task%s here; /tasks lists them.", kept,
+                       kept == 1 ? " waits" : "s wait");
+}
+
+bool dispatch_start(struct shell *shell, struct error *error)
+{
+    const struct arguments *arguments = shell->arguments;
+    /* A review leaves the project as it is, whatever that is. */
+    if (arguments->subcommand != SUBCOMMAND_REVIEW)
+        look_for_leftovers(shell->config);
+    if (arguments->resumption == RESUME_CHOSEN && !arguments->conversation)
+        slash_run(shell, "/resume");
+    else if (arguments->resumption != RESUME_NOTHING)
+        shell->misused =
+            !agent_resume(shell->agent, arguments->conversation, shell->view.replays, error);
+    shell_show_notices(shell);
+    return !shell->misused;
+}
+
+void dispatch_line(struct shell *shell, const char *line)
+{
+    AUTO_FREE char *text = text_trimmed(line);
+    if (slash_is_command(text))
+        slash_run(shell, text);
+    else if (text_equal(text, "!"))
+        shell->view.say(shell->view.data, "Usage: !COMMAND", true);
+    else if (text[0] == '!')
+        agent_run_command(shell->agent, text + 1);
+    else if (text[0])
+        agent_prompt(shell->agent, text, true);
+}
