@@ -13,14 +13,16 @@ SYSTEM := $(shell uname -s)
 # bwrap and landlock need Linux and libseccomp. `make SECCOMP=no` builds without them.
 SECCOMP ?= $(shell [ $(SYSTEM) = Linux ] && $(PKG_CONFIG) --exists libseccomp && echo yes || echo no)
 SECCOMP := $(SECCOMP)
-FRONT_PACKAGES := jansson $(if $(filter yes,$(SECCOMP)),libseccomp)
+FRONT_PACKAGES := jansson $(if $(filter Darwin,$(SYSTEM)),,libmd) $(if $(filter yes,$(SECCOMP)),libseccomp)
 SHELL_PACKAGES := $(FRONT_PACKAGES) ncursesw libedit libcurl libgit2 libpcre2-8 libarchive
 
 # Asked once, and only when something is compiled.
 PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := $$(patsubst -I%,-isystem %,$$(filter -I%,\
 	$$(shell $(PKG_CONFIG) --cflags $(SHELL_PACKAGES)))))$(PACKAGE_FLAGS)
 LANGUAGE = -std=c11 -D_GNU_SOURCE -D_DARWIN_C_SOURCE -I. $(PACKAGE_FLAGS)
-libraries = $(shell $(PKG_CONFIG) --libs $(1))
+# libmd is linked statically where it can be, since loading it would add 0.1 ms to each `dgc run`.
+LIBMD = $(or $(wildcard $(shell $(PKG_CONFIG) --variable=libdir libmd 2>/dev/null)/libmd.a),-lmd)
+libraries = $(patsubst -lmd,$(LIBMD),$(shell $(PKG_CONFIG) --libs $(1)))
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) $(LINKER_FLAGS) -o $@ $^
 
 ifeq ($(SYSTEM),Darwin)

@@ -17,6 +17,7 @@ build   program:bwrap              bubblewrap           bubblewrap        bubble
 build   system:git                 git                  git               git             -
 build   trust:ca-certificates      ca-certificates      -                 -               -
 build   library:jansson            libjansson-dev       jansson-devel     jansson         jansson
+build   library:libmd              libmd-dev            libmd-devel       libmd           -
 build   library:libseccomp         libseccomp-dev       libseccomp-devel  libseccomp      -
 build   library:ncursesw           libncurses-dev       ncurses-devel     ncurses         ncurses
 build   library:libedit            libedit-dev          libedit-devel     libedit         libedit
@@ -81,8 +82,8 @@ is_present() {
 
 # Termux has apt, but its own package names, no root, and no use for bubblewrap or libseccomp.
 if [ -n "${TERMUX_VERSION:-}" ]; then
-    pkg-config --exists jansson ncursesw libedit libcurl libgit2 libpcre2-8 libarchive 2>/dev/null && exit 0
-    echo "Run: pkg install clang make pkg-config libjansson ncurses libedit libcurl libgit2 pcre2 libarchive" >&2
+    pkg-config --exists jansson libmd ncursesw libedit libcurl libgit2 libpcre2-8 libarchive 2>/dev/null && exit 0
+    echo "Run: pkg install clang make pkg-config libjansson libmd ncurses libedit libcurl libgit2 pcre2 libarchive" >&2
     exit 1
 fi
 
