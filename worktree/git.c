@@ -99,7 +99,7 @@ struct run {
     struct writer input;
     int input_fd;
     bool finished;
-    /* Why it failed, if git itself says nothing. */
+    /* Why the run failed, for when git itself prints nothing. */
     struct error failure;
 };
 

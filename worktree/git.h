@@ -1,6 +1,6 @@
 /*
- * The git program, for a worker: it blocks. While the sandbox is on, git is confined, with no
- * network, and can write only to one directory. Hooks and fsmonitor are off.
+ * Runs git. Every call blocks, so it belongs in a worker. While the sandbox is on, git is confined,
+ * has no network, and can write to only one directory. Hooks and fsmonitor are off.
  */
 #ifndef WORKTREE_GIT_H
 #define WORKTREE_GIT_H
@@ -10,7 +10,7 @@
 
 #define GIT_ARGS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-/* Must not move once it is open. Zeroed, it is closed. */
+/* An open one must not move in memory. A zeroed one is closed, and is safe to release. */
 struct git {
     struct host host;
     struct loop *loop;
@@ -26,13 +26,12 @@ bool git_run(struct git *git, const char *directory, const char *const *argument
              struct buffer *output, struct error *error);
 bool git_run_with_input(struct git *git, const char *directory, const char *const *arguments,
                         const struct buffer *input, struct error *error);
-/* Its output without the final newline, or NULL. The caller frees it. */
+/* Returns what git printed, trimmed, or NULL on failure. The caller frees it. */
 char *git_ask(struct git *git, const char *directory, const char *const *arguments,
               struct error *error);
 void git_release(struct git *git);
 
-/* Unsets what would send git to another repository, as when dgc is started from one of its hooks.
- */
+/* Unsets the variables that would send git to another repository, as when a git hook starts dgc. */
 void git_forget_repository(struct strings *environment);
 
 #endif

@@ -50,7 +50,7 @@ static bool has_item(const char *list, const char *item)
     return strings_contain(&items, item);
 }
 
-/* In these three, a `controller` names a hierarchy of cgroup v1, and NULL that of v2. */
+/* In the next three functions, `controller` names a hierarchy of cgroup v1, and NULL that of v2. */
 static char *find_membership(const char *controller)
 {
     AUTO(strings) lines = {0};
@@ -82,7 +82,7 @@ static char *locate_in_mount(const char *line, const char *controller, const cha
     return below ? path_join(fields.items[4], below) : NULL;
 }
 
-/* The directory of dgc's own group, or NULL. The caller frees it. */
+/* Returns the directory of dgc's own group, or NULL. The caller frees it. */
 static char *find_own(const char *controller)
 {
     AUTO_FREE char *membership = find_membership(controller);
@@ -118,7 +118,7 @@ void cgroup_make_room(void)
         rmdir(lower);
         return;
     }
-    /* One that is not to be had is reported when a limit needs it. */
+    /* A controller that is unavailable is reported later, when a limit needs it. */
     write_text(own, "cgroup.subtree_control", "+pids");
     write_text(own, "cgroup.subtree_control", "+memory");
 }

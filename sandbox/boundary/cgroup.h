@@ -1,4 +1,4 @@
-/* One control group below dgc's own, for one controller. Whatever binds dgc so binds it too. */
+/* One control group for one controller. It lies below dgc's own, so dgc's limits bind it too. */
 #ifndef SANDBOX_BOUNDARY_CGROUP_H
 #define SANDBOX_BOUNDARY_CGROUP_H
 
@@ -6,12 +6,15 @@
 
 #include "base/error.h"
 
-/* Zeroed, it is not made. */
+/* A zeroed struct stands for no group, and is safe to release. */
 struct cgroup {
     char *path;
-    /* Locked while it is in use, which is how a later launch tells what a crash left. */
+    /*
+     * The group's directory, locked while in use, so that a later launch can tell what a crash
+     * left.
+     */
     int lock;
-    /* It is of cgroup v2, where one group has all the controllers. */
+    /* True under cgroup v2, where one group has all the controllers. */
     bool is_unified;
 };
 
@@ -21,15 +24,18 @@ struct cgroup {
  */
 void cgroup_make_room(void);
 
-/* Also removes what crashed launches left beside it. */
+/* Makes a group for `controller`, and removes the groups that crashed launches left beside it. */
 bool cgroup_make(struct cgroup *cgroup, const char *controller, struct error *error);
 bool cgroup_has(const struct cgroup *cgroup, const char *file);
 bool cgroup_set(const struct cgroup *cgroup, const char *file, uint64_t value, struct error *error);
-/* The number after `name` in a file of counters; 0 if there is none. */
+/* Returns the number after `name` in a file of counters, or 0 if there is none. */
 uint64_t cgroup_count(const struct cgroup *cgroup, const char *file, const char *name);
-/* A process joins by writing "0" to the result, which the caller closes. -1 with errno. */
+/*
+ * Opens cgroup.procs, to which a process writes "0" to join. The caller closes it. A failure
+ * returns -1 and sets errno.
+ */
 int cgroup_open_procs(const struct cgroup *cgroup);
-/* Removes it. Its processes must have been ended. */
+/* Removes the group. Its processes must have been ended. */
 void cgroup_release(struct cgroup *cgroup);
 
 #endif

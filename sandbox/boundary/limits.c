@@ -32,7 +32,9 @@ static bool limit_memory(struct limits *limits, struct error *error)
                       error) &&
            (!cgroup_has(group, swap) ||
             cgroup_set(group, swap, group->is_unified ? 0 : bytes, error)) &&
-           /* Version 1 can inherit an order to wait for memory, with no end. */
+           /*
+            * A v1 group can inherit a disabled OOM killer, and would then wait for memory forever.
+            */
            (group->is_unified || cgroup_set(group, "memory.oom_control", 0, error));
 }
 
@@ -42,7 +44,7 @@ static const struct cgroup *counting_group(const struct limits *limits)
     return shared->path && cgroup_has(shared, "pids.max") ? shared : &limits->process_group;
 }
 
-/* The kernel exempts the host's root, whatever number a container gives it. So ask the kernel. */
+/* Tests RLIMIT_NPROC in a child, since the kernel exempts the host's root under any user id. */
 static bool rlimit_binds(void)
 {
     pid_t pid = child_fork((const int[]){-1, -1, -1}, 3, NULL);

@@ -53,7 +53,7 @@ struct connection *connection_new(struct loop *loop, const struct connection_cal
     return connection;
 }
 
-/* Appends what has come. False at the end, or on an error. */
+/* Appends what has arrived. Returns false at the end of the stream, or on an error. */
 static bool read_some(int fd, struct buffer *into)
 {
     ssize_t got = read(fd, buffer_reserve(into, 16 * KIB), 16 * KIB);
@@ -70,7 +70,10 @@ static void drain(void *data)
         end(connection);
 }
 
-/* Closing at once, with a body unread, would reset the connection before the answer is read. */
+/*
+ * Sends an error, and then drains the client for a while. Closing with a body unread would reset
+ * the connection before the client had read the answer.
+ */
 static void send_error(struct connection *connection, const char *status, const char *why)
 {
     struct loop *loop = connection->loop;
@@ -113,7 +116,9 @@ static void open_tunnel(struct connection *connection)
     relay(connection);
 }
 
-/* Until the other proxy has agreed, anything from the client would be a request of its own to that.
+/*
+ * The client is not read until the upstream proxy has agreed to the tunnel, since that proxy would
+ * take the client's bytes for another request.
  */
 static void on_upstream_answer(void *data)
 {
@@ -141,7 +146,7 @@ static void send_request(struct connection *connection)
     AUTO(buffer) early = connection->received;
     connection->received = (struct buffer){0};
     if (request->path) {
-        /* A second request on this connection has not been checked. */
+        /* Only this body is passed on, since a second request would not have been checked. */
         if (!request->chunked) {
             buffer_resize(&early, early.length < request->body_length
                                       ? early.length

@@ -6,39 +6,43 @@
 #include "base/strings.h"
 
 struct dial_target {
-    /* Owned; an IP address as text. */
+    /* An IP address as text, which the dial owns. */
     char *ip;
-    /* A socket that was made for it in a boundary; or -1, for one on the host. */
+    /* A socket that was made in a boundary, or -1 to make one on the host. */
     int fd;
 };
 
-/* Zeroed, it is idle. */
+/* A zeroed dial has no targets, and is safe to release. */
 struct dial {
     struct dial_target *targets;
     size_t count;
     size_t next;
     int port;
-    /* Of the last failure. */
+    /* The errno of the last attempt that failed. */
     int error_number;
     struct loop *loop;
     struct watch connecting;
     struct watch timeout;
-    /* Takes `fd`, which is -1 when none answered. May release the dial. */
+    /* Takes the connected socket, or gets -1 if no target answered. It may release the dial. */
     void (*done)(void *data, int fd);
     void *data;
 };
 
-/* Copies `ip`, and takes `fd`. */
+/* Adds a target. It copies `ip`, and takes `fd`. */
 void dial_add(struct dial *dial, const char *ip, int fd);
-/* `done` follows from the loop. */
+/* Tries the targets in order. `done` is called later, from the loop. */
 void dial_start(struct dial *dial, struct loop *loop, int port, void (*done)(void *data, int fd),
                 void *data);
 void dial_release(struct dial *dial);
 
-/* Takes `fd`, an IPv4 socket, and listens on 127.0.0.1. Port 0 becomes a free one. -1 with errno on
- * failure. */
+/*
+ * Takes `fd`, an IPv4 socket, and listens on 127.0.0.1. A `port` of 0 is replaced by a free one.
+ * Returns the socket, or -1 with errno.
+ */
 int listen_on_localhost(int fd, int *port);
-/* Non-blocking, and closed on exec. -1 with errno on failure. */
+/*
+ * Makes `fd` non-blocking, closed on exec and free of Nagle's delay. Returns it, even if it is -1.
+ */
 int socket_prepared(int fd);
 
 #endif

@@ -12,19 +12,21 @@
 #include "sandbox/report/log.h"
 
 enum {
-    /* Two descriptors each, well below the usual limit. More wait in the kernel's queue. */
+    /*
+     * At two descriptors each, this stays below the usual limit. More wait in the kernel's queue.
+     */
     MAX_CONNECTIONS = 256,
     PAUSE_MS = 50,
-    /* A command can ask for any number of names. */
+    /* The lists of refusals are bounded, since a command can ask for any number of names. */
     MAX_REMEMBERED = 32,
 };
 
-/* A listener; or one that could not be opened, which is then not tried again. */
+/* A listening socket. One that could not be opened stays listed, so that it is not tried again. */
 struct listener {
     struct listener *next;
     struct gateway *gateway;
     enum connection_kind kind;
-    /* NULL for a published port, which listens on the host. */
+    /* The boundary where it listens, or NULL for a published port, which listens on the host. */
     struct boundary *boundary;
     int port;
     int fd;
@@ -225,8 +227,10 @@ static const struct listener *open_listener(struct gateway *gateway, enum connec
     return listener;
 }
 
-/* A command's own servers are reached directly, unless the user has listed the host's under that
- * name. */
+/*
+ * Returns the value for NO_PROXY, which the caller frees. A command reaches its own servers
+ * directly, unless the user has listed the host's under that name.
+ */
 static char *direct_names(const struct policy *policy)
 {
     static const char *const names[] = {"localhost", "127.0.0.1", "::1"};
@@ -266,7 +270,9 @@ static void serve_boundary(struct gateway *gateway, struct boundary *boundary)
     variables_set(&boundary->variables, "NODE_USE_ENV_PROXY", "1");
 }
 
-/* Those that are no longer wanted, and those of `leaving`; or with `all`, every one. */
+/*
+ * Closes the listeners that are no longer wanted and those of `leaving`, or with `all` every one.
+ */
 static void close_listeners(struct gateway *gateway, const struct boundary *leaving, bool all)
 {
     for (struct listener **link = &gateway->listeners; *link;) {

@@ -11,11 +11,13 @@
 #include "base/address.h"
 #include "sandbox/boundary/boundary.h"
 
-/* Asks the user about HOST:PORT; `gateway_answer` follows from the loop. False when nobody can be
- * asked. */
+/*
+ * Asks the user about HOST:PORT, or returns false if nobody can be asked. The answer comes later,
+ * from the loop, through `gateway_answer`.
+ */
 typedef bool gateway_question(void *data, const char *place);
 
-/* The owner sets the first group, which is borrowed; `ask` may be NULL. */
+/* The owner sets the members of the first group, which are borrowed. `ask` may be NULL. */
 struct gateway {
     struct loop *loop;
     const struct host *host;
@@ -31,17 +33,21 @@ struct gateway {
     size_t connection_count;
     /* What the user has allowed for this launch, as HOST:PORT. */
     struct strings approved;
-    /* Why hosts were refused since the owner last took these away; and all that the user was told.
+    /*
+     * Why hosts were refused since the owner last emptied the list, and every notice given so far.
      */
     struct strings refusals;
     struct strings announced;
 };
 
-/* Opens and closes ways to match the policy and the boundaries, and sets their proxy variables. */
+/* Makes listeners and connections match the policy, and sets each boundary's proxy variables. */
 void gateway_update(struct gateway *gateway);
-/* Before a boundary is freed. */
+/* Closes a boundary's listeners. It must be called before the boundary is freed. */
 void gateway_leave(struct gateway *gateway, const struct boundary *boundary);
-/* A NULL `place` answers every connection that waits, and must be a refusal. */
+/*
+ * Gives the user's answer about `place`. NULL stands for every open question, and must be a
+ * refusal.
+ */
 void gateway_answer(struct gateway *gateway, const char *place, bool allowed);
 void gateway_release(struct gateway *gateway);
 

@@ -19,7 +19,9 @@ size_t proxy_head_length(const struct buffer *bytes)
     return end ? (size_t)(end - bytes->data) + 4 : 0;
 }
 
-/* A server further on may end a line at a lone CR or LF, and so see a request that was not checked.
+/*
+ * Refuses control characters. A server further on may end a line at a lone CR or LF, and so see a
+ * request that was not checked.
  */
 static bool is_clean(const char *head, size_t length)
 {

@@ -1,4 +1,4 @@
-/* The head of a request to the proxy. It comes from a confined command. */
+/* Parses and rewrites the head of a request to the proxy, which comes from a confined command. */
 #ifndef SANDBOX_NETWORK_PROXY_REQUEST_H
 #define SANDBOX_NETWORK_PROXY_REQUEST_H
 
@@ -8,27 +8,27 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-/* Owns everything. */
+/* A request owns all its members. */
 struct proxy_request {
     char *method;
-    /* Always with a port. */
+    /* The target, which always has a port. */
     struct address address;
-    /* NULL for CONNECT. */
+    /* The path and query, or NULL for CONNECT. */
     char *path;
-    /* To pass on, each ending in CRLF: none about the connection, and no Host. */
+    /* The headers to pass on, each ending in CRLF. Host and hop-by-hop headers are left out. */
     struct buffer headers;
     bool chunked;
     uint64_t body_length;
 };
 
-/* The length of the head at the start of `bytes`, with its empty line; 0 until that has come. */
+/* Returns the length of the head in `bytes`, with its empty line, or 0 until all of it has come. */
 size_t proxy_head_length(const struct buffer *bytes);
 /* `request` starts zeroed. */
 bool proxy_request_parse(struct proxy_request *request, const char *head, size_t length,
                          struct error *error);
 /*
- * Appends the head for the server, which names the very host that was checked. For another proxy,
- * `for_proxy` is the header lines for that, perhaps none; otherwise it is NULL.
+ * Appends the head to send on, which names the very host that was checked. `for_proxy` is NULL when
+ * it goes to the server. For an upstream proxy it holds that proxy's header lines, if any.
  */
 void proxy_request_write(const struct proxy_request *request, const char *for_proxy,
                          struct buffer *out);

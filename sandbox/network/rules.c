@@ -28,7 +28,7 @@ static const struct {
     {"::", 96},
     {"fe80::", 10},
     {"ff00::", 8},
-    /* The same again behind NAT64, and the metadata services that are not link-local. */
+    /* These are the IPv4 ranges behind NAT64, and the metadata services that are not link-local. */
     {"64:ff9b::127.0.0.0", 104},
     {"64:ff9b::169.254.0.0", 112},
     {"fd00:ec2::", 32},
@@ -62,7 +62,7 @@ static bool is_in_range(const struct in6_addr *ip, const char *start, unsigned b
     return true;
 }
 
-/* True for an IP address that leads back to this machine, or to what only it can reach. */
+/* Returns true for an IP address that leads back to this machine, or to what only it can reach. */
 static bool is_local(const char *ip)
 {
     struct in6_addr parsed;
@@ -166,7 +166,7 @@ bool upstream_find(struct upstream *upstream, const struct strings *environment,
     const char *at = strrchr(start, '@');
     const char *host = at ? at + 1 : start;
     AUTO_FREE char *authority = xstrndup(host, strcspn(host, "/"));
-    /* Without the URL, which may hold a password. */
+    /* The message leaves out the URL, which may hold a password. */
     if (strstr(start, "://") || !address_parse(&upstream->address, authority))
         return error_set(
             error,

@@ -1,5 +1,4 @@
-/* Which hosts and addresses the proxy serves, and by which way. Nothing here touches the network.
- */
+/* Decides which hosts and addresses the proxy serves, and by which route. It does no I/O. */
 #ifndef SANDBOX_NETWORK_RULES_H
 #define SANDBOX_NETWORK_RULES_H
 
@@ -8,18 +7,21 @@
 #include "base/strings.h"
 
 bool rules_list_host(const struct strings *patterns, const struct address *address);
-/* False for a local address, unless that very address is listed. */
+/* Returns false for an address of this machine or its link, unless that very address is listed. */
 bool rules_allow_ip(const struct strings *patterns, const char *ip, int port);
 
-/* The user's own proxy. Owns everything. */
+/* The user's own proxy, to which dgc's proxy passes requests. It owns its members. */
 struct upstream {
-    /* Without a host, the connection is direct. */
+    /* The proxy's address. It has no host when the connection is direct. */
     struct address address;
-    /* Lines for it, with the user's password. */
+    /* The header lines for the proxy, which may hold the user's password. NULL if it is direct. */
     char *headers;
 };
 
-/* `upstream` starts zeroed. Fails for a proxy of a kind that dgc cannot use. */
+/*
+ * Finds the proxy that `environment` names for `target`, if any. `upstream` starts zeroed. Fails
+ * for a proxy of a kind that dgc cannot use.
+ */
 bool upstream_find(struct upstream *upstream, const struct strings *environment,
                    const struct address *target, bool tunnels, struct error *error);
 void upstream_release(struct upstream *upstream);

@@ -9,7 +9,7 @@
 
 #define CHUNK (256 * KIB)
 
-/* So that one fast download leaves the loop to the keys and to other connections. */
+/* A tunnel yields after this many chunks, so that one fast download cannot hold up the loop. */
 enum {
     CHUNKS_AT_A_TIME = 8
 };

@@ -25,7 +25,7 @@ struct tunnel_half {
     bool ended;
 };
 
-/* Zeroed, it is idle. */
+/* A zeroed tunnel is not running, and is safe to release. */
 struct tunnel {
     struct tunnel_half outward;
     struct tunnel_half inward;
@@ -34,7 +34,9 @@ struct tunnel {
     void *data;
 };
 
-/* Borrows both sockets, which are non-blocking. `done` follows from the loop, and may release it.
+/*
+ * Borrows both sockets, which are non-blocking. The loop calls `done`, which may release the
+ * tunnel.
  */
 void tunnel_start(struct tunnel *tunnel, struct loop *loop, int client, int server,
                   watch_callback *done, void *data);

@@ -5,9 +5,9 @@
 #include "base/buffer.h"
 #include "base/json.h"
 
-/* In aligned columns, with a key to its words. */
+/* Appends the table in aligned columns, with a key to its words. */
 void capabilities_write(struct buffer *out);
-/* By backend, and then by capability. The caller owns it. */
+/* Returns the table as an object, by backend and then by capability. The caller owns it. */
 json_t *capabilities_json(void);
 
 #endif

@@ -15,7 +15,7 @@
 
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 
-/* A link that the sandbox repeats gives nothing itself. */
+/* Returns the rule that decides `path`. A rule that only repeats a link defers to the one above. */
 static const struct plan_rule *rule_for(const struct plan *plan, const char *path)
 {
     const struct plan_rule *rule = plan_verdict(plan, path);

@@ -1,4 +1,4 @@
-/* A plan, and its verdict on one thing, in the user's words. Each names the narrowest grant. */
+/* Explains a plan, or its verdict on one thing, to the user, and names the narrowest grant. */
 #ifndef SANDBOX_REPORT_EXPLAIN_H
 #define SANDBOX_REPORT_EXPLAIN_H
 
@@ -11,19 +11,21 @@ enum visibility {
     /* The sandbox has something of its own there, and the host's is not seen. */
     VISIBILITY_PRIVATE,
     VISIBILITY_ABSENT,
-    /* It is there, but cannot be opened. */
+    /* The path is there, but cannot be opened. */
     VISIBILITY_MASKED,
 };
 
-/* `path` is real. */
+/* Returns what commands can see and do at the real `path`. */
 enum visibility explain_visibility(const struct plan *plan, const char *path);
-/* Why `path` cannot be read, or with `for_writing` changed, and what would allow it. The caller
- * frees it. */
+/*
+ * Returns why `path` cannot be read, or with `for_writing` changed, and what would allow it. The
+ * caller frees the text.
+ */
 char *explain_obstacle(const struct plan *plan, const char *path, bool for_writing);
 
 /* These append whole lines, and never a variable's value. */
 void explain_plan(const struct plan *plan, struct buffer *out);
-/* `thing` is a path, a host or a variable, which its form and what exists decide. */
+/* `thing` is a path, a host or a variable. Its form, and what exists, decide which. */
 void explain_thing(const struct plan *plan, const char *thing, struct buffer *out);
 
 #endif

@@ -19,7 +19,7 @@
 #define OLDER_NAME "sandbox.1.jsonl"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 #define MASK "***"
-/* For each of the two files. */
+/* The log is rotated at this size, and one older file is kept. */
 #define MAX_FILE MIB
 
 enum {
@@ -43,14 +43,14 @@ void log_event(const struct host *host, const char *event, json_t *members)
     AUTO_CLOSE int fd = open(path, flags, 0600);
     if (fd < 0 && errno == ENOENT && directory_make_private(host->state, NULL))
         fd = open(path, flags, 0600);
-    /* One write in append mode, so that two processes never mix their lines. */
+    /* A line is one write in append mode, so that two processes never mix their lines. */
     if (fd < 0 || !fd_write_all(fd, line, strlen(line)) || lseek(fd, 0, SEEK_CUR) < (off_t)MAX_FILE)
         return;
     AUTO_FREE char *older = path_join(host->state, OLDER_NAME);
     rename(path, older);
 }
 
-/* The quote that is open after the character at `*at`, past which that is moved. */
+/* Moves `*at` past one character or escape, and returns the quote that is then open, or 0. */
 static char step(const char **at, char quote)
 {
     char character = *(*at)++;
@@ -63,7 +63,7 @@ static char step(const char **at, char quote)
     return quote;
 }
 
-/* Within an open quote, all the rest of that word may be the value. */
+/* Returns the end of an assigned value. Within an open quote, the whole word may be the value. */
 static const char *skip_value(const char *at, char quote)
 {
     for (size_t depth = 0; *at && (quote || depth || !strchr(" \t\n;&|)", *at));) {
@@ -74,7 +74,9 @@ static const char *skip_value(const char *at, char quote)
     return at;
 }
 
-/* The length of a variable's value that stands at `at`; or 0. Paths and the user's name are none.
+/*
+ * Returns the length of the variable's value that the text at `at` starts with, or 0. Existing
+ * paths and the user's name do not count.
  */
 static size_t value_length(const struct host *host, const char *at)
 {
@@ -89,8 +91,10 @@ static size_t value_length(const struct host *host, const char *at)
     return 0;
 }
 
-/* Without what it assigns, and without the value of any of dgc's own variables. The caller frees
- * it. */
+/*
+ * Returns the command with the values masked that it assigns, or that dgc's own variables have,
+ * since they may be secrets. The caller frees it.
+ */
 static char *without_values(const struct host *host, const char *command)
 {
     struct buffer out = {0};

@@ -1,6 +1,6 @@
 /*
- * What ran under which policy, what was granted and what was refused, as JSON Lines in dgc's state.
- * Where it cannot be written, dgc goes on without.
+ * Logs what ran under which policy, what was granted and what was refused, as JSON Lines in dgc's
+ * state. If the log cannot be written, dgc goes on without it.
  */
 #ifndef SANDBOX_REPORT_LOG_H
 #define SANDBOX_REPORT_LOG_H
@@ -11,7 +11,7 @@
 #include "sandbox/job.h"
 #include "sandbox/policy.h"
 
-/* Takes `members`, an object. */
+/* Appends one entry. It takes `members`, an object that holds the entry's own fields. */
 void log_event(const struct host *host, const char *event, json_t *members);
 void log_command(const struct host *host, const struct policy *policy, const struct job_spec *spec,
                  const struct job_result *result);

@@ -28,7 +28,7 @@ static void judge_old_tar(const struct gate_call *call, const struct gate_argume
     gate_judge_by_table(call, gate_archives, "tar", &words);
 }
 
-/* -C does not apply to the archive, and each one starts from the one before. */
+/* tar's -C applies to the members, not the archive, and each -C starts from the one before. */
 static void judge_tar_members(struct gate_call call, const struct gate_arguments *arguments)
 {
     bool extracts =
@@ -76,7 +76,7 @@ static void judge_tar(const struct gate_call *call, const struct gate_arguments 
     judge_tar_members(*call, arguments);
 }
 
-/* The result lies beside the operand, which is removed. */
+/* A compressor writes its result beside the operand, and removes the operand. */
 static void judge_compressor(const struct gate_call *call, const struct gate_arguments *arguments)
 {
     for (size_t i = 0; i < arguments->operands.count; i++) {

@@ -1,4 +1,7 @@
-/* For hosts whose kernel offers nothing: commands are scanned, and then run unconfined. */
+/*
+ * The backend for hosts whose kernel offers no sandbox. It scans commands, and runs them
+ * unconfined.
+ */
 #include "sandbox/backends/backend.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -8,7 +11,7 @@
 
 static void add_system(struct plan *plan)
 {
-    /* What programs need to start at all on Android. */
+    /* Programs need these variables to start at all on Android. */
     static const char *const names[] = {"PREFIX", "ANDROID_ROOT", "ANDROID_DATA"};
     plan_rules_set(&plan->paths, PLAN_READ, "/", NULL, "outside the project");
     system_paths_share_temporary(plan);

@@ -20,7 +20,7 @@ static void judge_objcopy(const struct gate_call *call, const struct gate_argume
         gate_write(call, last, WRITE_FILE);
 }
 
-/* The value of `name` among words such as PREFIX=/usr, or NULL. */
+/* Returns the value of `name` among operands such as PREFIX=/usr, or NULL. */
 static const char *find_setting(const struct gate_arguments *arguments, const char *name)
 {
     for (size_t i = arguments->operands.count; i-- > 0;) {

@@ -8,7 +8,7 @@
 #include "sandbox/backends/gate/words.h"
 #include "sandbox/backends/gate/writes.h"
 
-/* `words` are those after the command's name. */
+/* Judges one of the shell's builtins. `words` are those after its name. */
 typedef void builtin_judge(const struct gate_call *call, const struct strings *words);
 
 void gate_command_release(struct gate_command *command)
@@ -80,7 +80,10 @@ static const struct {
     {"trap", judge_trap},
 };
 
-/* `command cd x` is still the shell's own `cd`, which `env cd x` is not. */
+/*
+ * Returns the index of the command's name, past any `command` or `builtin`. Unlike `env cd x`,
+ * `command cd x` is still the shell's own `cd`.
+ */
 static size_t find_name(const struct strings *words)
 {
     size_t first = 0;
@@ -144,7 +147,10 @@ static void judge_in(struct gate_scan *scan, const struct gate_command *command,
         gate_restore(scan, &before);
 }
 
-/* It should never run. What it would write from anywhere is denied even so. */
+/*
+ * Judges a command that the scan thinks unreachable. The scan could be wrong, so a write that would
+ * be refused from any directory is still denied.
+ */
 static void judge_unreachable(struct gate_scan *scan, const struct gate_command *command)
 {
     struct gate_finding *outer = scan->finding;

@@ -23,7 +23,7 @@ enum result {
 
 struct transfer {
     const struct gate_call *call;
-    /* Borrowed, and not to be released. */
+    /* The source operands. The list is a view, and is not released. */
     struct strings sources;
     const char *destination;
     unsigned how;
@@ -38,7 +38,7 @@ struct transfer {
     bool slash_means_content;
 };
 
-/* One new name, and the text of the source that it comes from, or GATE_UNKNOWN. */
+/* The names that a transfer makes, and at the same index each one's source, or GATE_UNKNOWN. */
 struct arrivals {
     struct strings paths;
     struct strings sources;
@@ -50,7 +50,7 @@ static void arrivals_release(struct arrivals *arrivals)
     strings_release(&arrivals->sources);
 }
 
-/* The caller frees it. */
+/* Returns the name that `source` gets in the destination directory. The caller frees it. */
 static char *name_in_destination(const struct transfer *transfer, const char *source)
 {
     size_t length = strlen(source);
@@ -109,7 +109,7 @@ static void note_result(const struct transfer *transfer, const char *real, const
 static void judge_arrivals(const struct transfer *transfer, const struct arrivals *arrivals)
 {
     const struct gate_call *call = transfer->call;
-    /* All are resolved before any is noted, or a link would be taken for its own directory. */
+    /* Every path is resolved before any is recorded, or a link would pass for its own directory. */
     AUTO(arrivals) made = {0};
     for (size_t i = 0; i < arrivals->paths.count; i++) {
         const char *path = arrivals->paths.items[i];
@@ -160,7 +160,7 @@ static struct transfer describe(const struct gate_call *call,
 {
     struct transfer transfer = {
         .call = call, .sources = arguments->operands, .how = gate_how(arguments)};
-    /* To rsync and scp these letters mean other things. */
+    /* rsync and scp give -t and -T other meanings. */
     if (word_listed("-t", arguments->program->values)) {
         transfer.destination = gate_option(arguments, INTO);
         transfer.is_into = transfer.destination != NULL;
@@ -244,7 +244,7 @@ static void judge_rsync(const struct gate_call *call, const struct gate_argument
             !is_remote(transfer.sources.items[i]))
             gate_write(call, transfer.sources.items[i], WRITE_REMOVE | WRITE_TREE);
     }
-    /* With one operand it only lists. */
+    /* With one operand, rsync only lists files. */
     if (!transfer.destination || is_remote(transfer.destination) ||
         (!transfer.sources.count && !word_is_unseen(transfer.destination)))
         return;

@@ -57,7 +57,10 @@ static bool can_surely_enter(struct gate_scan *scan, const char *path)
            access(path, X_OK) == 0;
 }
 
-/* Bash first takes `..` as text, and asks the kernel if that fails. True if it cannot fail. */
+/*
+ * Adds where `cd path` may lead, and returns true if it cannot fail. Bash first resolves `..` as
+ * text, and asks the kernel only if that fails.
+ */
 static bool enter_path(struct gate_scan *scan, const char *path, bool is_physical,
                        struct strings *reached)
 {

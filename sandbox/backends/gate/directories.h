@@ -10,10 +10,10 @@ struct gate_exits {
     struct strings failed;
 };
 
-/* A set that has grown too large takes GATE_UNKNOWN instead. */
+/* Adds `directory` to the set, or GATE_UNKNOWN once the set has grown too large. */
 void directories_add(struct strings *set, const char *directory);
 void directories_merge(struct strings *set, const struct strings *more);
-/* Adds both kinds of exit. */
+/* Adds the directories of both kinds of exit to `set`. */
 void directories_merge_exits(struct strings *set, const struct gate_exits *exits);
 
 /* Adds `directories` to both kinds of exit. */
@@ -21,7 +21,9 @@ void gate_exits_add(struct gate_exits *exits, const struct strings *directories)
 void gate_exits_merge(struct gate_exits *exits, const struct gate_exits *more);
 void gate_exits_release(struct gate_exits *exits);
 
-/* `cd`, `pushd` or `popd`, with the words after its name. Adds to `exits`. */
+/*
+ * Follows `cd`, `pushd` or `popd`, given the words after its name, and adds the result to `exits`.
+ */
 void gate_change_directory(const struct gate_call *call, const struct strings *words,
                            struct gate_exits *exits);
 

@@ -20,7 +20,10 @@ static const char *skip_past(const char *at, char delimiter)
     return *at ? at + 1 : at;
 }
 
-/* Returns what follows the one command, address or separator at `at`, but for the flags of `s`. */
+/*
+ * Returns what follows the command, address or separator at `at`. Of the flags of `s`, it stops at
+ * `w` and `e`, which are then read as commands.
+ */
 static const char *skip_sed_piece(const char *at)
 {
     char letter = *at++;

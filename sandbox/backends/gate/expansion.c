@@ -46,7 +46,7 @@ static const char *read_choices(const char *open, struct strings *choices)
     return NULL;
 }
 
-/* Pushes the results of its first braces, last first. False if it has none. */
+/* Pushes the expansions of the word's first braces, last first. Returns false if it has none. */
 static bool split_braces(struct gate_scan *scan, const char *word, struct strings *pending)
 {
     for (const char *open = word;
@@ -62,7 +62,7 @@ static bool split_braces(struct gate_scan *scan, const char *word, struct string
     return false;
 }
 
-/* Bash also expands it in any word that looks like an assignment, such as dd's `of=~/x`. */
+/* Bash also expands `~` in any word that looks like an assignment, such as dd's `of=~/x`. */
 static char *expand_tilde(const struct gate_scan *scan, const char *word)
 {
     const char *tilde = word_is_assignment(word) ? strchr(word, '=') + 1 : word;

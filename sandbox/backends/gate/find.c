@@ -18,7 +18,7 @@
 struct search {
     const struct gate_call *call;
     struct strings starts;
-    /* Borrowed, and not to be released. */
+    /* The words after the starting points. The list is a view, and is not released. */
     struct strings expression;
     bool follows_links;
     bool is_filtered;
@@ -77,7 +77,7 @@ static void note_disturbed(const struct gate_call *call, const char *start)
         gate_note_disturbed(call->scan, reals.items[i]);
 }
 
-/* Returns how many words the command has. */
+/* Judges the -exec or similar action at `at`, and returns how many words its command has. */
 static size_t judge_action(const struct search *search, size_t at)
 {
     struct strings command = words_from(&search->expression, at + 1);
@@ -130,7 +130,7 @@ static void judge_xargs(const struct gate_call *call, const struct gate_argument
     }
     if (!marker && command.count)
         strings_add(&command, XARGS_INPUT);
-    /* Its own input is the names, not the command's. */
+    /* The input of xargs is the list of names, so the command does not get it. */
     gate_judge_program(&(struct gate_call){call->scan, call->directory, call->program, NULL},
                        &command);
 }

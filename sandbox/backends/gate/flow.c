@@ -13,7 +13,7 @@
 #define LIST_ENDS ") } then elif else fi do done esac " CASE_ENDS
 
 enum {
-    /* A loop that still leads somewhere new after these is taken to lead anywhere. */
+    /* A loop that still reaches new directories after this many rounds may lead anywhere. */
     MAX_ROUNDS = 3
 };
 
@@ -91,7 +91,10 @@ static void read_case(struct gate_reader *reader, const struct strings *from,
     reader_expect(reader, "esac");
 }
 
-/* Reads `piece`, which may also be left by a jump. The jump may leave outer pieces too. */
+/*
+ * Reads `piece`, which `break`, `continue` or `return` may also leave. The jumps are kept for the
+ * enclosing pieces, since they may leave those too.
+ */
 static void read_with_jumps(struct gate_reader *reader, piece_reader *piece,
                             const struct strings *from, struct gate_exits *exits)
 {
@@ -121,7 +124,7 @@ static size_t count_knowledge(const struct gate_reader *reader, const struct str
            reader->function_count;
 }
 
-/* One round may change what the next one writes, so it is read until nothing is new. */
+/* One round may change what the next one writes, so the loop is read until nothing is new. */
 static void read_loop(struct gate_reader *reader, const struct strings *from,
                       struct gate_exits *exits)
 {
@@ -200,7 +203,7 @@ static void read_simple(struct gate_reader *reader, const struct strings *from,
 {
     AUTO(gate_command) command = {0};
     reader_gather(reader, from, true, &command);
-    /* An extended pattern, as in `rm !(x)`. */
+    /* The scan cannot follow an extended pattern, as in `rm !(x)`. */
     if (reader_sees(reader, 0, "("))
         reader_give_up(reader);
     gate_judge_command(reader->scan, &command, from, exits);
@@ -215,7 +218,7 @@ static void read_coprocess(struct gate_reader *reader, const struct strings *fro
     read_command(reader, from, exits);
 }
 
-/* They are opened before the compound command runs, and so where it starts. */
+/* A compound command's redirections are opened before it runs, so they are judged in `from`. */
 static void read_redirections(struct gate_reader *reader, const struct strings *from,
                               struct gate_exits *exits)
 {
@@ -262,7 +265,9 @@ static void read_command(struct gate_reader *reader, const struct strings *from,
     gate_ascend(reader->scan);
 }
 
-/* With other options than -p, `time` is left to be judged as the program of that name. */
+/*
+ * Accepts the keyword `time`. With an option other than -p, it is left to be judged as a program.
+ */
 static bool accept_time(struct gate_reader *reader)
 {
     const struct shell_token *next = reader_peek(reader, reader_sees(reader, 1, "-p") ? 2 : 1);
@@ -284,7 +289,7 @@ static void read_pipeline(struct gate_reader *reader, const struct strings *from
         gate_exits_merge(exits, negated ? &(struct gate_exits){own.failed, own.succeeded} : &own);
         return;
     }
-    /* Each part is a subshell. */
+    /* Each part of a pipeline is a subshell, so none changes the shell's directory. */
     while (reader_accept(reader, "| |&")) {
         reader_skip_lines(reader);
         read_command(reader, from, &own);
@@ -292,7 +297,7 @@ static void read_pipeline(struct gate_reader *reader, const struct strings *from
     gate_exits_add(exits, from);
 }
 
-/* `exits` starts empty. */
+/* Reads pipelines joined by `&&` and `||`. `exits` must start empty. */
 static void read_chain(struct gate_reader *reader, const struct strings *from,
                        struct gate_exits *exits)
 {

@@ -1,4 +1,6 @@
-/* git: which subcommands write, and where. One that is not known to only read is taken to write. */
+/*
+ * Which subcommands of git write, and where. One that is not known to only read is taken to write.
+ */
 #include <string.h>
 
 #include "base/file.h"
@@ -112,7 +114,7 @@ static void judge_bundle(const struct gate_call *call, const struct gate_argumen
         gate_writes_first(call, arguments);
 }
 
-/* For `init` and `clone`, which make a repository in the directory named, or else here. */
+/* Judges `init` and `clone`, which make a repository in the directory named, or else here. */
 static void judge_new(const struct gate_call *call, const struct gate_arguments *arguments)
 {
     const char *directory = gate_operand(arguments, arguments->program->skip);

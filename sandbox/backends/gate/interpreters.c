@@ -7,7 +7,10 @@
 #include "sandbox/backends/gate/words.h"
 #include "sandbox/backends/gate/writes.h"
 
-/* A script in a file is a program like any other, but these are text from the command line. */
+/*
+ * Returns true if `script` names a stream. A script in a file counts as a program like any other,
+ * but a stream holds text that the command line put together.
+ */
 static bool is_stream(const char *script)
 {
     return text_equal(script, "-") || text_after(script, "/dev/") || text_after(script, "/proc/") ||
@@ -18,11 +21,11 @@ struct shell_start {
     bool has_command;
     bool reads_input;
     bool only_checks;
-    /* Borrowed; NULL if there is none. */
+    /* The first operand, borrowed, or NULL if there is none. */
     const char *operand;
 };
 
-/* Not as other programs do it: options may start with `+`, and `-oc x` takes x for the `o`. */
+/* Shells parse options their own way: one may start with `+`, and in `-oc x` the `o` takes x. */
 static struct shell_start read_shell_options(const struct gate_call *call,
                                              const struct strings *words)
 {
@@ -67,7 +70,7 @@ static void judge_shell(const struct gate_call *call, const struct gate_argument
     }
 }
 
-/* A row's `instead` has the options that give code. */
+/* In an interpreter's row, `instead` lists the options that give inline code. */
 static void judge_interpreter(const struct gate_call *call, const struct gate_arguments *arguments)
 {
     const char *script = gate_operand(arguments, 0);

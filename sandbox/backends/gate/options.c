@@ -12,7 +12,7 @@ static bool takes_value(const struct gate_program *program, const char *option)
            word_listed(option, program->directories);
 }
 
-/* The caller frees the result. */
+/* Returns the long option that `given` abbreviates, or else `given`. The caller frees it. */
 static char *full_name(const struct gate_program *program, const char *given)
 {
     const char *const lists[] = {program->directories, program->outputs,   program->values,
@@ -28,7 +28,7 @@ static char *full_name(const struct gate_program *program, const char *given)
     return longer ? xstrndup(longer, strcspn(longer, " ")) : xstrdup(given);
 }
 
-/* `next` is the following word, if any. True when that was taken as the value. */
+/* Records an option. Returns true if it takes `next`, the following word, as its value. */
 static bool add_option(struct gate_arguments *arguments, const char *option, const char *attached,
                        const char *next)
 {

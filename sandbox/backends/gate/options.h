@@ -7,10 +7,13 @@
 struct gate_arguments;
 typedef void gate_judge(const struct gate_call *call, const struct gate_arguments *arguments);
 
-/* A row of a table. Each text is a list with blanks between its names, and may be NULL. */
+/*
+ * Describes one program, as a row of a table. Each string is a list of names separated by blanks,
+ * and may be NULL.
+ */
 struct gate_program {
     const char *names;
-    /* What is left to judge after `directories` and `outputs`; may be NULL. */
+    /* Judges whatever `directories` and `outputs` do not cover. It may be NULL. */
     gate_judge *judge;
 
     /* Options that take a value: a directory to change to, a path to write, or anything else. */
@@ -30,40 +33,42 @@ struct gate_program {
     const char *flips_links;
     /* Options that take the place of the operands that `skip` counts. */
     const char *instead;
-    /* Leading operands that are no targets, such as chmod's mode. */
+    /* The number of leading operands that are not targets, such as chmod's mode. */
     size_t skip;
     unsigned how;
 
-    /* It accepts any prefix of a long option. */
+    /* The program accepts any prefix of a long option. */
     bool abbreviates;
-    /* It has no clusters: -MF is one option. */
+    /* The program has no clusters of short options, so -MF is one option. */
     bool has_long_singles;
-    /* Its options end at the first operand. */
+    /* The program's options end at its first operand. */
     bool stops_early;
 };
 
-/* All are patterns. */
+/* A program's words, sorted out. Every word is a pattern (see words.h). */
 struct gate_arguments {
     const struct gate_program *program;
-    /* Borrowed: everything after the program's name. */
+    /* All the words after the program's name, borrowed. */
     const struct strings *words;
-    /* Each option in order, and beside it its value or "". */
+    /* The options in order, and at the same index each one's value or "". */
     struct strings options;
     struct strings values;
     struct strings operands;
 };
 
-/* `arguments` starts with only its program and words. */
+/* Fills in `arguments`, of which the caller has set only `program` and `words`. */
 void gate_arguments_parse(struct gate_arguments *arguments);
 void gate_arguments_release(struct gate_arguments *arguments);
 
-/* The value of the last of these options, borrowed; NULL if none was given. */
+/* Returns the value of the last of `options` that was given, borrowed, or NULL if none was. */
 const char *gate_option(const struct gate_arguments *arguments, const char *options);
-/* Borrowed; NULL if there are fewer. */
+/* Returns the operand at `index`, borrowed, or NULL if there are not that many. */
 const char *gate_operand(const struct gate_arguments *arguments, size_t index);
-/* The operands after those to skip. It borrows them, and is not to be released. */
+/*
+ * Returns the operands after those that the program skips. The list is a view: do not release it.
+ */
 struct strings gate_targets(const struct gate_arguments *arguments);
-/* The program's `how`, as its options change it. */
+/* Returns the program's WRITE_* flags, as its options change them. */
 unsigned gate_how(const struct gate_arguments *arguments);
 
 #endif

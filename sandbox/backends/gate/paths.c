@@ -59,7 +59,7 @@ static void add_origins(struct gate_scan *scan, const char *path, struct strings
     }
 }
 
-/* Adds the text of each link that may be at `path`. True if it may also be no link. */
+/* Adds the text of each link that may be at `path`. Returns true if there may also be no link. */
 static bool add_link_texts(struct gate_scan *scan, const char *path, struct strings *texts)
 {
     AUTO(strings) origins = {0};
@@ -131,7 +131,7 @@ void gate_resolve(struct gate_scan *scan, const char *path, bool follows_last,
         strings_add(reals, GATE_UNKNOWN);
 }
 
-/* What is in the real `directory` now, and the names that lead to what the line put there. */
+/* Adds the names in the real `directory`, and those that earlier commands may have put there. */
 static void add_names(struct gate_scan *scan, const char *directory, struct strings *names)
 {
     AUTO(strings) origins = {0};

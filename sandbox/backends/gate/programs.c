@@ -77,7 +77,7 @@ static bool judge_as(const struct gate_call *call, const char *name, const struc
     return false;
 }
 
-/* As in python3.12 and gcc-14. The caller frees it. */
+/* Strips the version from a name such as python3.12 or gcc-14. The caller frees the result. */
 static char *without_version(const char *name)
 {
     size_t length = strlen(name);

@@ -4,13 +4,13 @@
 
 #include "sandbox/backends/gate/options.h"
 
-/* `words` start with the program's name. `call` gives the directory and the input. */
+/* Judges a command whose `words` start with the program's name, in the directory of `call`. */
 void gate_judge_program(const struct gate_call *call, const struct strings *words);
-/* Judges the words after a name by that name's row in `table`. False if it has none. */
+/* Judges the `words` after `name` by that name's row in `table`. Returns false if it has no row. */
 bool gate_judge_by_table(const struct gate_call *call, const struct gate_program *table,
                          const char *name, const struct strings *words);
 
-/* For the tables: it writes all its targets, the first, or into the working directory. */
+/* These judge a program that writes all its targets, only the first, or its working directory. */
 gate_judge gate_writes_targets, gate_writes_first, gate_writes_here;
 
 #endif

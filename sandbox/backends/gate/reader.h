@@ -6,7 +6,7 @@
 #include "sandbox/backends/gate/command.h"
 
 struct gate_function {
-    /* Borrowed from its token. */
+    /* The function's name, borrowed from its token, and the index of its body's first token. */
     const char *name;
     size_t body;
 };
@@ -23,20 +23,20 @@ struct gate_reader {
 
 void gate_reader_release(struct gate_reader *reader);
 
-/* NULL at the end, and as soon as reading on could not change the verdict. */
+/* Returns a token, or NULL at the end and as soon as reading on could not change the verdict. */
 const struct shell_token *reader_peek(const struct gate_reader *reader, size_t ahead);
-/* True for an operator or an unquoted word among `texts`, which has blanks between them. */
+/* Returns true for an operator or an unquoted word in `texts`, a list separated by blanks. */
 bool reader_sees(const struct gate_reader *reader, size_t ahead, const char *texts);
 bool reader_accept(struct gate_reader *reader, const char *texts);
-/* Asks if it is missing. */
+/* Accepts one of `texts`, or else gives up, which makes the verdict GATE_ASK. */
 void reader_expect(struct gate_reader *reader, const char *texts);
 void reader_give_up(struct gate_reader *reader);
 
-/* Passes newlines and the here-documents after them. */
+/* Skips newlines, and the here-documents after them. */
 void reader_skip_lines(struct gate_reader *reader);
-/* Passes what is no command, such as a test in `[[ ]]`, and stops before one of `texts`. */
+/* Skips tokens that are not a command, such as a test in `[[ ]]`, up to one of `texts`. */
 void reader_skip_to(struct gate_reader *reader, const struct strings *from, const char *texts);
-/* Gathers redirections, and `with_words` also the words, up to an operator. */
+/* Gathers a command's redirections up to an operator, and with `with_words` its words too. */
 void reader_gather(struct gate_reader *reader, const struct strings *from, bool with_words,
                    struct gate_command *command);
 

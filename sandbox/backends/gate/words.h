@@ -8,22 +8,22 @@
 #include "base/strings.h"
 
 char *word_from_text(const char *text);
-/* With its expansions and wildcards as they were written. */
+/* Returns the word without its quoting. Expansions and wildcards stay as they were written. */
 char *word_text(const char *word);
-/* The same, cut short for a message. */
+/* Returns the word's text, cut short for a message. */
 char *word_excerpt(const char *word);
 
 /* Returns the first of `characters` in `word` that is not quoted, or NULL. */
 const char *word_find_unquoted(const char *word, const char *characters);
-/* It holds a variable or a substitution. */
+/* Returns true if the word holds a variable or a substitution, whose value the scan cannot see. */
 bool word_is_unseen(const char *word);
 bool word_has_wildcard(const char *word);
 bool word_is_assignment(const char *word);
-/* `list` has blanks between its names, and may be NULL. */
+/* Returns true if `word` is in `list`, which has blanks between its names and may be NULL. */
 bool word_listed(const char *word, const char *list);
 char *word_replace(const char *word, const char *part, const char *replacement);
 
-/* The words from number `first` on. It borrows them, and is not to be released. */
+/* Returns the words from index `first` on. The list is a view: do not release it. */
 struct strings words_from(const struct strings *words, size_t first);
 
 #endif

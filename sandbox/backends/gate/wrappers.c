@@ -36,7 +36,7 @@ static void judge_env(const struct gate_call *call, const struct gate_arguments 
         judge_with_variables(call, &arguments->operands);
         return;
     }
-    /* Its rules for splitting are only roughly the shell's. */
+    /* env splits the text by rules that are only roughly the shell's. */
     AUTO_FREE char *rest = strings_join(&arguments->operands, " ");
     AUTO_FREE char *script = xformat("env %s %s", split, rest);
     gate_runs_unseen(call, "text as a command");
@@ -57,7 +57,7 @@ static void judge_sudo(const struct gate_call *call, const struct gate_arguments
 static void judge_flock(const struct gate_call *call, const struct gate_arguments *arguments)
 {
     const char *second = gate_operand(arguments, 1);
-    /* Alone, the operand is a descriptor. */
+    /* A lone operand is a descriptor, not a file. */
     if (!second)
         return;
     gate_write(call, gate_operand(arguments, 0), WRITE_FILE);

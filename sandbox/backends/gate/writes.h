@@ -1,4 +1,4 @@
-/* Puts one write before the fence. */
+/* Checks a program's writes against the fence. */
 #ifndef SANDBOX_BACKENDS_GATE_WRITES_H
 #define SANDBOX_BACKENDS_GATE_WRITES_H
 
@@ -6,11 +6,11 @@
 
 /* How a program treats a path. */
 enum {
-    /* It makes or replaces the name itself, even if that is a link. */
+    /* The program makes or replaces the name itself, even if that is a link. */
     WRITE_NAME = 1 << 0,
-    /* It goes through a link at the end. */
+    /* The program follows a link at the end of the path. */
     WRITE_THROUGH = 1 << 1,
-    /* It only sends bytes there, which does /dev/null and the like no harm. */
+    /* The program only sends bytes there, which does no harm to /dev/null and the like. */
     WRITE_BYTES = 1 << 2,
     WRITE_TREE = 1 << 3,
     /* What was there may be gone afterwards, or closed to `cd`. */
@@ -24,10 +24,10 @@ enum {
 
 void gate_write(const struct gate_call *call, const char *word, unsigned how);
 void gate_write_each(const struct gate_call *call, const struct strings *words, unsigned how);
-/* For a path that `word` was already found to lead to. It may be GATE_UNKNOWN. */
+/* Checks a write to `real`, which `word` was already found to lead to. It may be GATE_UNKNOWN. */
 void gate_write_real(const struct gate_call *call, const char *word, const char *real,
                      unsigned how);
-/* Asks, because the program runs `what`, as in "inline code". */
+/* Reports GATE_ASK, because the program runs `what`, such as "inline code". */
 void gate_runs_unseen(const struct gate_call *call, const char *what);
 
 #endif

@@ -1,5 +1,6 @@
-/* Commands in a pod. This is dgc's side; main.c drives the cluster, and agent/workspace/pod_sync.c
- * the files.
+/*
+ * The backend that runs commands in a pod. This is dgc's side of it: main.c drives the cluster, and
+ * agent/workspace/ moves the files.
  */
 #include "sandbox/backends/backend.h"
 #include "base/variables.h"

@@ -24,7 +24,7 @@ enum {
     NOTICE_INTERVAL_MS = 10000,
 };
 
-/* Waiting does not help after these. */
+/* These reasons mean that the claim will never get a pod. */
 static const char *const final_reasons[] = {"TemplateNotFound",
                                             "WarmPoolNotFound",
                                             "InvalidMetadata",
@@ -36,7 +36,7 @@ static const char *const final_reasons[] = {"TemplateNotFound",
                                             "PodSucceeded",
                                             NULL};
 
-/* One byte of one file for each name, so that a crash leaves nothing behind. */
+/* Each claim's name locks one byte of a shared file, so that a crash leaves nothing behind. */
 static bool lock_name(struct claim *claim, struct error *error)
 {
     const struct kubernetes_parameters *parameters = claim->parameters;
@@ -60,7 +60,10 @@ static bool lock_name(struct claim *claim, struct error *error)
                      parameters->claim);
 }
 
-/* Both the account here and the user of the cluster, where that can tell. The caller frees it. */
+/*
+ * Returns a digest of the local account and, if the cluster can tell, its user. The caller frees
+ * it.
+ */
 static char *owner_digest(struct claim *claim)
 {
     AUTO(buffer) answer = {0};
@@ -73,7 +76,7 @@ static char *owner_digest(struct claim *claim)
     return sha256_hex(both, strlen(both));
 }
 
-/* Also sets the time of the next renewal. The caller owns the result. */
+/* Returns a lifecycle with a new expiry, which the caller owns, and schedules the next renewal. */
 static json_t *new_lifecycle(struct claim *claim)
 {
     double timeout = claim->parameters->sandbox_timeout;
@@ -97,11 +100,11 @@ static bool create(struct claim *claim, const char *owner, struct error *error)
                   claim->parameters->warm_pool, "lifecycle", new_lifecycle(claim));
     AUTO_FREE char *text = json_to_line(object);
     AUTO(error) cause = {0};
-    /* Not to be cut short, or it might arrive after the deletion. */
+    /* The request is never cancelled, or it might reach the server after the deletion. */
     bool created = kubectl_run_to_end(
         claim->kubectl, KUBECTL_ARGUMENTS("create", "--validate=false", "--filename=-"), text,
         &cause);
-    /* After any other failure, only the answer may have been lost. */
+    /* After any other failure the claim may exist, since only the answer may have been lost. */
     claim->held = created || !(strstr(cause.message, "(AlreadyExists)") ||
                                strstr(cause.message, "(Forbidden)"));
     return created ||
@@ -187,7 +190,7 @@ static char *describe(const json_t *condition)
                   : xstrdup("the controller has not answered");
 }
 
-/* Sets `sandbox` once it is ready, and `status` until then. False when there is no hope. */
+/* Reads the claim's `status`, and `sandbox` once it is ready. Fails if it never will be. */
 static bool poll_claim(struct claim *claim, char **sandbox, char **status, struct error *error)
 {
     AUTO(error) cause = {0};

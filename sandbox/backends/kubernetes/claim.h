@@ -5,12 +5,12 @@
 #include "sandbox/backends/kubernetes/kubectl.h"
 
 struct claim {
-    /* Both are borrowed. */
+    /* The owner sets these two, which are borrowed. */
     struct kubectl *kubectl;
     const struct kubernetes_parameters *parameters;
-    /* Starts as -1. */
+    /* The descriptor that locks the claim's name on this machine. The owner sets it to -1. */
     int lock;
-    /* It may exist, and is this driver's to delete. */
+    /* True while the claim may exist in the cluster, and is this driver's to delete. */
     bool held;
     bool resumed;
     int64_t renewal_due;
@@ -18,16 +18,18 @@ struct claim {
     char *pod_uid;
 };
 
-/* Makes it, or takes over one that the same user left behind. */
+/* Creates the claim, or takes over one that the same user left behind. */
 bool claim_take(struct claim *claim, struct error *error);
-/* Waits for its pod, and tells dgc of the progress. */
+/* Waits for the claim's pod, and tells dgc of the progress. */
 bool claim_await_pod(struct claim *claim, struct error *error);
-/* Moves its expiry on, if that is due. Fails only when it is gone; otherwise it tries again soon.
+/*
+ * Postpones the claim's expiry, if that is due. It fails only when the claim is gone; after any
+ * other failure, a later call tries again.
  */
 bool claim_renew(struct claim *claim, struct error *error);
 /* Fails with ENOENT when the pod is gone, or another has its name. */
 bool claim_check_pod(struct claim *claim, struct error *error);
-/* Does nothing unless it is held. */
+/* Deletes the claim from the cluster, if this driver holds it. */
 bool claim_delete(struct claim *claim, struct error *error);
 void claim_release(struct claim *claim);
 

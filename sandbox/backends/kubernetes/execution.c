@@ -41,7 +41,7 @@ static const char launcher[] = "cd -- \"$1\" 2>/dev/null || { echo directory; ex
                                "exit $?\n";
 
 static const struct {
-    /* By name, since the numbers differ between systems. */
+    /* The pod's `kill` is given the name, since the numbers differ between systems. */
     const char *name;
     int number;
     bool known_to_sandboxd;
@@ -175,7 +175,10 @@ static void check_stream(struct execution *execution)
         fail(execution, "sandboxd did not start the command within 30 seconds");
 }
 
-/* Frees the place of a call that is done. A command may end at any time, which is no failure. */
+/*
+ * Checks and releases a call for input or a signal, once it is done. The call may find that the
+ * command has ended, which is not a failure.
+ */
 static void check_side_call(struct execution *execution, struct rpc *rpc)
 {
     AUTO(error) error = {0};
@@ -288,7 +291,7 @@ static void drop_output(struct execution *execution)
     buffer_release(&execution->output[1]);
 }
 
-/* False when no answer came. */
+/* Asks the pod to kill the process group. Returns false if no answer came. */
 static bool try_kill(struct execution *execution)
 {
     rpc_release(&execution->signalling);

@@ -9,23 +9,23 @@
 
 enum execution_state {
     EXECUTION_RUNNING,
-    /* `code` is the status, or minus a signal. */
+    /* The command ended, and `code` is its status, or minus a signal. */
     EXECUTION_EXITED,
-    /* `code` is an errno, for these two. */
+    /* In these two states the command did not start, and `code` is an errno. */
     EXECUTION_BAD_DIRECTORY,
     EXECUTION_CANNOT_EXECUTE,
-    /* Not the command's fault; `failure` says why. */
+    /* sandboxd or the connection failed, and `failure` says why. */
     EXECUTION_FAILED,
 };
 
-/* It must not move once it has started. */
+/* An execution must not move in memory once it has started. */
 struct execution {
     enum execution_state state;
     int code;
     struct error failure;
     /* Standard output and error. Nothing more is read while over a MiB waits here. */
     struct buffer output[2];
-    /* What has been fed and is not yet on its way. */
+    /* The input that has been fed and is not yet sent. */
     struct buffer input;
     bool input_ended;
 
@@ -35,27 +35,30 @@ struct execution {
     struct rpc feeding;
     struct rpc signalling;
     int64_t start_deadline;
-    /* sandboxd's id for it, and its process group in the pod. 0 until they are known. */
+    /* sandboxd's id for the command, and its process group in the pod. Each is 0 until known. */
     int32_t id;
     long group;
     struct buffer first_line;
     bool input_closed;
-    /* A bit for each that is still to be sent. */
+    /* One bit for each signal that is still to be sent. */
     unsigned signals;
 };
 
-/* `execution` starts zeroed. Copies the rest. `variables` go over the image's, and may be NULL. */
+/*
+ * Starts `argv` in `directory`, and copies its arguments. `execution` starts zeroed. `variables`
+ * override the image's, and may be NULL.
+ */
 void execution_start(struct execution *execution, int port, const char *directory,
                      char *const *argv, const struct strings *variables);
-/* Waits a moment at most, for the pod or for one of `fds`, whose `revents` it sets. */
+/* Waits briefly for the pod or for one of `fds`, whose `revents` it sets. */
 void execution_step(struct execution *execution, struct pollfd *fds, size_t fd_count);
-/* Copies the bytes. A length of 0 ends the input. */
+/* Queues a copy of the bytes for standard input. A length of 0 ends the input. */
 void execution_feed(struct execution *execution, const char *bytes, size_t length);
-/* To the process group. Signals that only stop or continue a process are dropped. */
+/* Queues a signal for the process group. Those that only stop or continue a process are dropped. */
 void execution_signal(struct execution *execution, int signal_number);
 /* Blocks until the process group is killed, even after the command's exit. Drops the output. */
 bool execution_kill(struct execution *execution, struct error *error);
-/* True when it exited. Otherwise says why `program` did not, with errno. */
+/* Returns true if the command exited. Otherwise it sets errno, and says why `program` did not. */
 bool execution_exited(const struct execution *execution, const char *program, struct error *error);
 void execution_release(struct execution *execution);
 

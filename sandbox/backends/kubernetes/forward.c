@@ -64,7 +64,7 @@ bool forward_keep(struct forward *forward, struct claim *claim, struct error *er
     else if (strstr(cause.message, "address already in use"))
         return error_set(error, "another program took the port %d, which led to the pod",
                          forward->port);
-    /* Anything else may pass, and giving up would lose what is in the pod. */
+    /* Any other failure may pass, and giving up would lose the files in the pod. */
     forward->retry_pause_ms = 2 * forward->retry_pause_ms + FIRST_RETRY_MS;
     if (forward->retry_pause_ms > SLOWEST_RETRY_MS)
         forward->retry_pause_ms = SLOWEST_RETRY_MS;

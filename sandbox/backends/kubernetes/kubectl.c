@@ -17,7 +17,7 @@
 enum {
     /* A login plug-in may wait for the user. */
     CALL_MS = 60000,
-    /* dgc waits a minute for the driver's end, which may take three of these. */
+    /* dgc waits a minute for the driver to end, which may take three such calls. */
     UNCANCELLABLE_MS = 15000,
     MAX_OUTPUT = 8 << 20,
     MAX_ERRORS = 1500,
@@ -38,7 +38,7 @@ static void on_output(void *data, const char *bytes, size_t length)
         buffer_add(output, bytes, length);
 }
 
-/* The cause comes last, after any warnings. */
+/* Keeps the end of standard error, since the cause comes after any warnings. */
 static void on_errors(void *data, const char *bytes, size_t length)
 {
     struct buffer *errors = data;
@@ -79,7 +79,7 @@ bool kubectl_start(struct kubectl *kubectl, struct kubectl_process *process,
     return process->pid > 0;
 }
 
-/* Not by standard error, which a login plug-in's own children may keep open. */
+/* This goes by standard output, since a login plug-in's children may keep standard error open. */
 bool kubectl_process_runs(const struct kubectl_process *process)
 {
     return process->pid > 0 && watch_is_active(&process->readers[0].watch);
@@ -95,7 +95,7 @@ static int reap(struct kubectl_process *process)
 
 bool kubectl_process_finish(struct kubectl_process *process, struct error *error)
 {
-    /* Until it is reaped, the number of its group cannot go to another. */
+    /* Wait without reaping, so that the number of the group to be killed cannot be reused. */
     siginfo_t ignored;
     while (waitid(P_PID, (id_t)process->pid, &ignored, WEXITED | WNOWAIT) < 0 && errno == EINTR)
         continue;
@@ -213,7 +213,7 @@ bool kubectl_prepare(struct kubectl *kubectl, const struct kubernetes_parameters
     if (!program)
         return false;
     strings_push(&kubectl->prefix, program);
-    /* By name from now on: after a `use-context` elsewhere, the claim could not be deleted. */
+    /* Every call names the context, or a `use-context` elsewhere would strand the claim. */
     AUTO(buffer) current = {0};
     if (parameters->context)
         kubectl->context = xstrdup(parameters->context);

@@ -1,4 +1,4 @@
-/* Running kubectl. A call waits for its answer, but keeps the driver's loop turning. */
+/* Runs kubectl. A call waits for its answer, but keeps the driver's event loop running. */
 #ifndef SANDBOX_BACKENDS_KUBERNETES_KUBECTL_H
 #define SANDBOX_BACKENDS_KUBERNETES_KUBECTL_H
 
@@ -8,18 +8,18 @@
 #define KUBECTL_ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 struct kubectl {
-    /* Borrowed. */
+    /* The driver's loop, borrowed. */
     struct loop *loop;
     /* The program, and the flags that every call has. */
     struct strings prefix;
     struct strings environment;
-    /* NULL where there is none, as inside a cluster. */
+    /* The kubeconfig context, or NULL where there is none, as inside a cluster. */
     char *context;
-    /* Set from the loop when the driver is to end. Calls then give up. */
+    /* The driver sets this from the loop when it is to end, and calls then give up. */
     bool cancelled;
 };
 
-/* Zeroed, it is idle. */
+/* One run of kubectl. A zeroed one is not running, and is safe to release. */
 struct kubectl_process {
     pid_t pid;
     struct reader readers[2];
@@ -28,34 +28,35 @@ struct kubectl_process {
     struct buffer errors;
 };
 
-/* Finds the program outside the projects, and settles on a context. */
+/* Finds kubectl outside the projects, and fixes the context that every call will use. */
 bool kubectl_prepare(struct kubectl *kubectl, const struct kubernetes_parameters *parameters,
                      struct error *error);
 void kubectl_release(struct kubectl *kubectl);
 
-/* Turns the loop for that long. False when cancelled. */
+/* Runs the loop for that long. Returns false if the driver was cancelled. */
 bool kubectl_pause(struct kubectl *kubectl, int64_t duration_ms);
 
-/* These two leave errno ENOENT when the server has no such object. */
-/* `output` may be NULL. */
+/*
+ * Runs kubectl, and appends to `output` unless that is NULL. errno is ENOENT for a missing object.
+ */
 bool kubectl_run(struct kubectl *kubectl, const char *const *arguments, struct buffer *output,
                  struct error *error);
-/* The caller owns the object. */
+/* Returns an object that the caller owns, or NULL, with errno ENOENT if it does not exist. */
 json_t *kubectl_get(struct kubectl *kubectl, const char *kind, const char *name,
                     struct error *error);
-/* A short call that goes on even when cancelled. `input` is small, or NULL. */
+/* Runs a short call to its end, even if the driver is cancelled. `input` is small, or NULL. */
 bool kubectl_run_to_end(struct kubectl *kubectl, const char *const *arguments, const char *input,
                         struct error *error);
 
 bool kubectl_start(struct kubectl *kubectl, struct kubectl_process *process,
                    const char *const *arguments, const char *input, struct error *error);
 bool kubectl_process_runs(const struct kubectl_process *process);
-/* For one that no longer runs: reaps it, and says what it complained of if it failed. */
+/* Reaps a kubectl that no longer runs. If it failed, the error is what it printed. */
 bool kubectl_process_finish(struct kubectl_process *process, struct error *error);
-/* Kills it, with whatever it started. */
+/* Kills kubectl if it still runs, with whatever it started. */
 void kubectl_process_release(struct kubectl_process *process);
 
-/* The value at a path such as "status.sandbox.name", or NULL. Borrowed. */
+/* These return the value at a path such as "status.sandbox.name", borrowed, or NULL. */
 json_t *kubectl_field(const json_t *object, const char *path);
 const char *kubectl_text(const json_t *object, const char *path);
 

@@ -86,7 +86,7 @@ static bool check_template(struct driver *driver, struct error *error)
     return true;
 }
 
-/* A forward opens whether or not anything listens at its far end. */
+/* Runs `true` in the pod, since a forward opens whether or not anything listens at its far end. */
 static bool probe(struct driver *driver, struct error *error)
 {
     AUTO(execution) execution = {0};
@@ -123,7 +123,7 @@ static bool say_hello(struct driver *driver, struct error *error)
     return driver->serving || error_system(error, "cannot answer dgc");
 }
 
-/* Reaps those that have ended. They alone are in this process group: kubectl has its own. */
+/* Reaps the relays that have ended. Only relays share this process group: kubectl has its own. */
 static bool relays_are_running(void)
 {
     pid_t pid = 0;

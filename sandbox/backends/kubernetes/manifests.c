@@ -5,7 +5,7 @@
 #include "base/variables.h"
 #include "sandbox/backends/kubernetes/parameters.h"
 
-/* It has bash, git and the GNU tools. */
+/* The default image has bash, git and the GNU tools. */
 #define DEFAULT_IMAGE "buildpack-deps:bookworm-scm"
 #define DEFAULT_SANDBOXD_IMAGE "sandboxd:v0.5.6"
 

@@ -5,8 +5,8 @@
 #include "sandbox/policy.h"
 
 /*
- * A SandboxTemplate and a SandboxWarmPool as YAML, for the policy's settings and its network.
- * `environment` has the AGENT_SANDBOX_ variables. The caller frees the result.
+ * Returns a SandboxTemplate and a SandboxWarmPool as YAML, for the policy's settings and its
+ * network. `environment` has the AGENT_SANDBOX_ variables. The caller frees the result.
  */
 char *manifests_text(const struct policy *policy, const struct strings *environment);
 

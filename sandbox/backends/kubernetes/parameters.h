@@ -1,4 +1,7 @@
-/* What dgc tells dgc-kubernetes, as JSON on its standard input. This loads no heavy library. */
+/*
+ * The parameters that dgc-kubernetes starts with, as JSON on its standard input. `dgc` links this
+ * module, so it must need no heavy library.
+ */
 #ifndef SANDBOX_BACKENDS_KUBERNETES_PARAMETERS_H
 #define SANDBOX_BACKENDS_KUBERNETES_PARAMETERS_H
 
@@ -6,7 +9,7 @@
 #include "sandbox/host.h"
 #include "sandbox/policy.h"
 
-/* The text is borrowed from `json`. */
+/* The `const` strings are borrowed from `json`. */
 struct kubernetes_parameters {
     json_t *json;
     /* These two may be NULL. */
@@ -26,21 +29,24 @@ struct kubernetes_parameters {
     bool read_only;
 };
 
-/* The setting, else its AGENT_SANDBOX_ variable, else the default. Borrowed, or static. */
+/* These return the setting, else its AGENT_SANDBOX_ variable, else the default, borrowed. */
 const char *kubernetes_namespace(const struct kubernetes_settings *settings,
                                  const struct strings *environment);
 const char *kubernetes_warm_pool(const struct kubernetes_settings *settings,
                                  const struct strings *environment);
 
-/* Stands for this account on this machine, with this directory of dgc's. The caller frees it. */
+/* Returns text that identifies this account, machine and state directory. The caller frees it. */
 char *kubernetes_local_user(const char *state);
-/* The same for that user and conversation each time; for NULL, a new one. The caller frees it. */
+/*
+ * Returns a claim name that is always the same for one user and conversation, or a random one if
+ * `conversation` is NULL. The caller frees it.
+ */
 char *kubernetes_claim_name(const struct host *host, const char *conversation);
 
-/* For `backend_open_driver`. The caller owns the result. */
+/* Returns the JSON for `backend_open_driver`. The caller owns it. */
 json_t *kubernetes_parameters_new(const struct policy *policy, const struct host *host,
                                   const char *claim);
-/* `parameters` starts zeroed. */
+/* Reads that JSON from `fd`. `parameters` starts zeroed. */
 bool kubernetes_parameters_read(struct kubernetes_parameters *parameters, int fd,
                                 struct error *error);
 void kubernetes_parameters_release(struct kubernetes_parameters *parameters);

@@ -18,7 +18,7 @@ bool pod_open(struct pod *pod, const char *details, struct error *error)
     return true;
 }
 
-/* False when the output is over the limit. */
+/* Moves new output into `result`. Returns false if it is over the limit. */
 static bool collect(struct execution *execution, size_t limit, struct pod_result *result)
 {
     struct buffer *fresh = &execution->output[0];
@@ -31,7 +31,7 @@ static bool collect(struct execution *execution, size_t limit, struct pod_result
     return fits;
 }
 
-/* Returns 0, or the errno for a limit that was reached. */
+/* Waits for the command. Returns 0, or the errno for the limit that it reached. */
 static int follow(struct execution *execution, const struct pod_command *command,
                   struct pod_result *result)
 {

@@ -18,33 +18,33 @@
 #define POD_FILLED_MARK "agreed"
 #define POD_NOT_FILLED "the pod is new, and does not have the project yet; try again"
 
-/* Owns nothing. It is good only while its driver lives. */
+/* How to reach a pod. It owns nothing, and is valid only while the pod's driver lives. */
 struct pod {
     int port;
-    /* It was taken over after a crash, and still has its files. */
+    /* True if the pod was taken over after a crash, and so still has its files. */
     bool resumed;
-    /* The path of dgc-kubernetes. NULL, as `pod_open` leaves it, finds it beside this program. */
+    /* The path of dgc-kubernetes. If it is NULL, as `pod_open` leaves it, dgc's own is found. */
     const char *helper;
 };
 
-/* From the text of the driver's MESSAGE_DETAILS. Connects to nothing yet. */
+/* Fills in `pod` from the text of the driver's MESSAGE_DETAILS. It connects to nothing yet. */
 bool pod_open(struct pod *pod, const char *details, struct error *error);
 
-/* Everything is borrowed. */
+/* Every member is borrowed. */
 struct pod_command {
     char *const *argv;
-    /* NULL is the workspace. */
+    /* The working directory, or NULL for POD_WORKSPACE. */
     const char *directory;
     /* Standard input, or NULL for none. */
     const struct buffer *input;
-    /* Bytes of standard output. */
+    /* The most bytes of standard output to accept. */
     size_t limit;
-    /* Seconds; 0 is no limit. */
+    /* The timeout in seconds, or 0 for none. */
     double timeout;
 };
 
 struct pod_result {
-    /* 128+N for a signal. */
+    /* The exit status, which is 128+N after signal N. */
     int status;
     struct buffer output;
     /* The start of standard error, as one line that is safe to show. */
@@ -52,20 +52,20 @@ struct pod_result {
 };
 
 /*
- * True when the command ran to its end, whatever its status. Otherwise its process group is killed,
- * and errno is ETIMEDOUT, EFBIG, ENOENT or EACCES (no such program or directory), or EIO.
- * `result` starts zeroed, and then holds what came so far.
+ * Returns true if the command ran to its end, whatever its status. Otherwise its process group is
+ * killed, and errno is ETIMEDOUT, EFBIG, ENOENT or EACCES (no such program or directory), or EIO.
+ * `result` starts zeroed, and gets the output so far even after a failure.
  */
 bool pod_run(const struct pod *pod, const struct pod_command *command, struct pod_result *result,
              struct error *error);
-/* The same, but any status other than 0 is a failure, whose cause is the errors. */
+/* Like `pod_run`, but also fails for a status other than 0, with the command's standard error. */
 bool pod_run_checked(const struct pod *pod, const struct pod_command *command,
                      struct pod_result *result, struct error *error);
 void pod_result_release(struct pod_result *result);
 
 struct pod_entry {
     char *name;
-    /* With its type. A link is not followed. */
+    /* The type and permissions. A link is not followed. */
     mode_t mode;
 };
 
@@ -78,26 +78,26 @@ struct pod_listing {
  * These three follow links in the pod. On failure errno is ENOENT, EISDIR, ENOTDIR, EACCES, EINVAL
  * (not a regular file), EFBIG, ETIMEDOUT or EIO.
  */
-/* Appends the content. */
+/* Appends the file's content, which may be at most `limit` bytes. */
 bool pod_get_file(const struct pod *pod, const char *path, size_t limit, struct buffer *content,
                   struct error *error);
-/* Replaces the file at once, and makes missing directories. */
+/* Replaces the file atomically, and makes any missing directories. */
 bool pod_put_file(const struct pod *pod, const char *path, const struct buffer *content,
                   mode_t mode, struct error *error);
-/* Sorted by name. `listing` starts zeroed. */
+/* Lists a directory, sorted by name. `listing` starts zeroed. */
 bool pod_list(const struct pod *pod, const char *path, struct pod_listing *listing,
               struct error *error);
 void pod_listing_release(struct pod_listing *listing);
 
-/* Everything is borrowed. */
+/* Every member is borrowed. */
 struct pod_transfer {
     const char *host_directory;
     const char *pod_directory;
-    /* Relative, without `.` or `..`. A directory stands for itself, not for what it holds. */
+    /* Relative paths without `.` or `..`. A directory stands for itself, not for what it holds. */
     const struct strings *paths;
-    /* For a fetch: the bytes of all files together. */
+    /* The most bytes that a fetch may bring, in all files together. */
     uint64_t limit;
-    /* Seconds; 0 is no limit. */
+    /* The timeout in seconds, or 0 for none. */
     double timeout;
 };
 
@@ -107,7 +107,10 @@ struct pod_transfer {
  * dgc-kubernetes.
  */
 bool pod_send(const struct pod *pod, const struct pod_transfer *transfer, struct error *error);
-/* Into an empty directory, which the caller discards on failure. Links may point anywhere. */
+/*
+ * The host's directory must be empty, and the caller discards it on failure. Fetched links may
+ * point anywhere.
+ */
 bool pod_fetch(const struct pod *pod, const struct pod_transfer *transfer, struct error *error);
 
 #endif

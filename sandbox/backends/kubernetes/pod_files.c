@@ -1,4 +1,7 @@
-/* Single files, by commands: sandboxd's own file routes reach neither /tmp nor /outputs. */
+/*
+ * Reads, writes and lists files by running commands, since sandboxd's own file routes reach neither
+ * /tmp nor /outputs.
+ */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +16,7 @@ enum {
     FIRST_ERROR_STATUS = 70,
 };
 
-/* What the scripts mean by the statuses from FIRST_ERROR_STATUS on. */
+/* The errors that the scripts report by their exit statuses, from FIRST_ERROR_STATUS on. */
 static const int status_errors[] = {ENOENT, EISDIR, ENOTDIR, EACCES, EINVAL, EFBIG};
 
 static const char get_script[] = "[ -e \"$1\" ] || exit 70\n"
@@ -23,7 +26,7 @@ static const char get_script[] = "[ -e \"$1\" ] || exit 70\n"
                                  "[ \"$(stat -L -c %s \"$1\")\" -le \"$2\" ] || exit 75\n"
                                  "exec cat \"$1\"\n";
 
-/* The size tells a whole file from one whose connection was lost. */
+/* The script checks the size, to tell a whole file from one whose connection was lost. */
 static const char put_script[] =
     "file=$1\n"
     "[ ! -L \"$file\" ] || file=$(realpath -m \"$file\") || exit\n"

@@ -18,7 +18,10 @@ static bool tie_to_parent(void)
     return true;
 }
 
-/* Ends with an empty path, by which a whole list is known. A worker would not survive a SIGPIPE. */
+/*
+ * The list ends with an empty path, so that the helper can tell that it is whole. It is sent
+ * without SIGPIPE, which would kill a worker.
+ */
 static void write_paths(int socket, const struct strings *paths)
 {
     AUTO(buffer) list = {0};

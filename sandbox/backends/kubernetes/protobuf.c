@@ -135,7 +135,7 @@ static bool take_field(struct span *rest, struct field *field)
     }
 }
 
-/* The first field of a message, which is left out when it is 0. */
+/* Decodes field 1 of a message as a number. The sender leaves the field out when it is 0. */
 static bool decode_number(struct span message, int32_t *number)
 {
     struct field field;
@@ -155,7 +155,7 @@ static bool decode_message(struct span message, struct pod_event *event)
     while (message.length) {
         if (!take_field(&message, &field))
             return false;
-        /* The kinds are in the order of their fields. */
+        /* Each kind of event has the number of its field. */
         if (field.number > POD_EVENT_EXIT)
             continue;
         if (field.type != WIRE_BYTES)

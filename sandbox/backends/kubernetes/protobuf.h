@@ -1,4 +1,6 @@
-/* The messages of sandboxd's process.v1.ProcessService, each in its gRPC frame. No I/O. */
+/*
+ * Encodes and decodes the messages of sandboxd's process.v1.ProcessService, each in its gRPC frame.
+ */
 #ifndef SANDBOX_BACKENDS_KUBERNETES_PROTOBUF_H
 #define SANDBOX_BACKENDS_KUBERNETES_PROTOBUF_H
 
@@ -9,7 +11,7 @@
 #include "base/strings.h"
 
 enum pod_event_kind {
-    /* From a later sandboxd. */
+    /* An event that only a newer sandboxd knows. */
     POD_EVENT_UNKNOWN,
     POD_EVENT_INIT,
     POD_EVENT_STDOUT,
@@ -21,7 +23,7 @@ struct pod_event {
     enum pod_event_kind kind;
     /* sandboxd's id for the process, or its exit code. */
     int32_t number;
-    /* Output. It points into what was decoded. */
+    /* The command's output, which points into the bytes that were decoded. */
     const char *bytes;
     size_t length;
 };

@@ -22,7 +22,7 @@ enum {
 struct relay {
     struct execution execution;
     int channel;
-    /* Nobody reads that output any more. */
+    /* True for standard output or error once its reader has gone. */
     bool unread[2];
     bool ending;
     bool killed;
@@ -30,7 +30,7 @@ struct relay {
 
 static const int terminal_signals[] = {SIGINT, SIGQUIT, SIGHUP};
 
-/* Makes the keys of the terminal signal this process, which passes them on. */
+/* Takes the terminal, so that keys such as Ctrl-C signal this process, which passes them on. */
 static void take_terminal(void)
 {
     /* A new session would leave the driver's group, so this process stays there and waits. */
@@ -93,7 +93,7 @@ static void pass_input(struct relay *relay)
         execution_feed(&relay->execution, bytes, got > 0 ? (size_t)got : 0);
 }
 
-/* In pieces that cannot block, since the descriptor is shared and must stay as it is. */
+/* Writes in pieces that cannot block, since the descriptor is shared and must keep its flags. */
 static void pass_output(struct relay *relay, size_t index)
 {
     struct buffer *waiting = &relay->execution.output[index];
@@ -158,12 +158,12 @@ static void report_end(const struct relay *relay)
     } else {
         status = execution->code;
     }
-    /* What it left running cannot be followed from here, and ends with the pod. */
+    /* Whatever the command left running cannot be followed from here, and ends with the pod. */
     report(relay, REPORT_ALONE, 0);
     report(relay, REPORT_EXITED, status);
 }
 
-/* On the command's own standard error, since dgc may have its verdict already. */
+/* A failure goes to the command's standard error, since dgc may have reported its end already. */
 static void kill_group(struct relay *relay)
 {
     AUTO(error) error = {0};

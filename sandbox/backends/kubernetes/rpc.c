@@ -9,7 +9,7 @@
 #include "base/unicode.h"
 
 enum {
-    /* Time for the driver to start a forward again. */
+    /* A call keeps trying to connect for this long, so that the driver can restart its forward. */
     RECONNECT_MS = 10000,
     RECONNECT_PAUSE_MS = 50,
     MAX_SAFE_TEXT = 1000,
@@ -103,7 +103,7 @@ void rpc_start(struct rpc *rpc, CURLM *multi, int port, const char *method,
 static void conclude(struct rpc *rpc, CURLcode result)
 {
     curl_multi_remove_handle(rpc->multi, rpc->transfer);
-    /* Nothing was sent, so nothing can happen twice. */
+    /* Nothing was sent, so trying again cannot do anything twice. */
     if (result == CURLE_COULDNT_CONNECT && clock_ms() < rpc->connect_deadline) {
         poll(NULL, 0, RECONNECT_PAUSE_MS);
         if (curl_multi_add_handle(rpc->multi, rpc->transfer) == CURLM_OK)

@@ -9,20 +9,20 @@
 #include "base/error.h"
 
 enum rpc_status {
-    /* No answer came. */
+    /* No answer came from sandboxd. */
     RPC_UNANSWERED = -1,
     RPC_OK = 0,
     RPC_NOT_FOUND = 5,
     RPC_INTERNAL = 13,
 };
 
-/* Zeroed, it is idle. It must not move while it runs. */
+/* A zeroed call is not running, and is safe to release. A running one must not move in memory. */
 struct rpc {
     CURLM *multi;
     CURL *transfer;
     struct curl_slist *headers;
     int64_t connect_deadline;
-    /* The owner empties this as it fills. */
+    /* The reply so far, which the owner empties as it fills. */
     struct buffer received;
     bool done;
     CURLcode result;
@@ -30,18 +30,20 @@ struct rpc {
     char *message;
 };
 
-/* NULL on failure. The caller ends it with curl_multi_cleanup. */
+/* Returns a group for calls, or NULL. The caller ends it with curl_multi_cleanup. */
 CURLM *rpc_new_group(struct error *error);
-/* Copies `request`. A timeout of 0 is none. A failure shows when the call is done. */
+/*
+ * Starts a call with a copy of `request`. A timeout of 0 is none. A failure shows once it is done.
+ */
 void rpc_start(struct rpc *rpc, CURLM *multi, int port, const char *method,
                const struct buffer *request, long timeout_ms);
 /* Moves all the calls of the group along. */
 void rpc_advance(CURLM *multi);
-/* For a call that is done. */
+/* Returns true if a call that is done succeeded, and otherwise says why it did not. */
 bool rpc_succeeded(const struct rpc *rpc, struct error *error);
 void rpc_release(struct rpc *rpc);
 
-/* The start of something that the pod said, fit for a message. The caller frees it. */
+/* Returns the start of text from the pod, as one line that is safe to show. The caller frees it. */
 char *rpc_safe_text(const char *bytes, size_t length);
 
 #endif

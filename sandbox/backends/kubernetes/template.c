@@ -22,7 +22,7 @@ static json_t *fetch(struct kubectl *kubectl, const char *kind, const char *titl
     return object;
 }
 
-/* NULL when its pods have no way out. */
+/* Says how the template lets its pods reach the network, or returns NULL if it does not. */
 static const char *describe_egress(const json_t *template)
 {
     const char *management = kubectl_text(template, "spec.networkPolicyManagement");

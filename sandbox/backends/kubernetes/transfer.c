@@ -72,7 +72,7 @@ bool transfer_step(struct transfer *transfer)
     return true;
 }
 
-/* What went wrong with tar explains a failure on this side, so it takes that one's place. */
+/* Waits for tar. If it failed, its error replaces this side's, which it will have caused. */
 static bool conclude(struct transfer *transfer, bool moved, struct error *error)
 {
     struct execution *tar = &transfer->tar;

@@ -9,22 +9,22 @@
 
 struct transfer {
     int root;
-    /* Sorted by strcmp, each once. */
+    /* The paths to move, sorted by strcmp and without duplicates. */
     struct strings paths;
     uint64_t limit;
-    /* 0 is none. */
+    /* The time by `clock_ms` at which the transfer fails, or 0 for none. */
     int64_t deadline;
     bool timed_out;
-    /* tar, in the pod. */
+    /* The tar that runs in the pod. */
     struct execution tar;
 };
 
-/* `arguments` starts with the subcommand. */
+/* Runs a whole transfer. `arguments` starts with the subcommand. */
 bool transfer_run(int count, char **arguments, struct error *error);
-/* Moves tar along. False once it has ended, or the time is up. */
+/* Moves tar along. Returns false once it has ended, or the time is up. */
 bool transfer_step(struct transfer *transfer);
 
-/* The two directions. Each has the paths, and a tar that has been started. */
+/* These send and fetch the files. The paths must be set, and tar must have been started. */
 bool transfer_pack(struct transfer *transfer, struct error *error);
 bool transfer_unpack(struct transfer *transfer, struct error *error);
 

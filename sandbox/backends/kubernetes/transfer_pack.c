@@ -1,4 +1,4 @@
-/* Files of the host, as an archive for tar in the pod. */
+/* Packs files of the host into an archive for tar in the pod. */
 #include <archive.h>
 #include <archive_entry.h>
 #include <fcntl.h>
@@ -90,7 +90,7 @@ bool transfer_pack(struct transfer *transfer, struct error *error)
         packed = add_path(archive, transfer->root, transfer->paths.items[i], error);
     if (packed && archive_write_close(archive) != ARCHIVE_OK)
         packed = error_set(error, "cannot finish the archive");
-    /* Otherwise freeing it would fill up a file that was cut short, and send that. */
+    /* Without this, freeing the archive would pad a file that was cut short, and send it. */
     if (!packed)
         archive_write_fail(archive);
     archive_write_free(archive);

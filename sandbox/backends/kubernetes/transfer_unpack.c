@@ -1,4 +1,6 @@
-/* An archive from the pod, which may hold anything. libarchive only parses; dgc does the writing.
+/*
+ * Unpacks an archive from the pod, which may hold anything. So libarchive only parses it, and dgc
+ * does the writing.
  */
 #include <archive.h>
 #include <archive_entry.h>
@@ -15,7 +17,7 @@
 #include "sandbox/backends/kubernetes/transfer.h"
 
 enum {
-    /* Headers and padding, with the longest name and link. */
+    /* This allows for headers and padding, with the longest name and link. */
     MAX_OVERHEAD_PER_PATH = 16 << 10
 };
 
@@ -26,7 +28,7 @@ struct unpacking {
     struct buffer block;
     uint64_t received;
     uint64_t written;
-    /* One for each path. */
+    /* For each of the transfer's paths, whether it has arrived. */
     bool *arrived;
 };
 
@@ -91,7 +93,7 @@ static bool write_file(struct unpacking *unpacking, struct archive_entry *entry,
            error_system(error, "cannot write %s", path);
 }
 
-/* Its owner keeps every right, or it could be neither filled nor removed. */
+/* The owner keeps every right to the directory, or it could be neither filled nor removed. */
 static bool make_directory(int parent, const char *name, mode_t mode)
 {
     mkdirat(parent, name, 0700);

@@ -1,4 +1,4 @@
-/* Landlock and seccomp, for Linux without user namespaces. */
+/* The backend for Linux without user namespaces, through Landlock and seccomp. */
 #include <errno.h>
 #include <linux/capability.h>
 #include <stdio.h>

@@ -26,7 +26,7 @@ static bool hides(const struct plan_rule *rule)
     return rule->access == PLAN_HIDDEN || rule->access == PLAN_MASKED;
 }
 
-/* The first rule below `path` that gives less than `rights`, preferring one for a directory. */
+/* Returns a rule below `path` that gives less than `rights`, or NULL. A hidden directory wins. */
 static const struct plan_rule *find_exception(const struct plan *plan, const char *path,
                                               enum domain_rights rights)
 {
@@ -70,7 +70,7 @@ static bool grant_around(const struct builder *builder, int place, const char *p
                          exception->path, exception->reason, path);
     if (text_equal(exception->path, path))
         return true;
-    /* The right to list reaches down too, and the names in a hidden directory are not to be had. */
+    /* The right to list reaches down too, so it is not given above a hidden directory. */
     if (exception->access == PLAN_MASKED && !grant(builder, place, path, DOMAIN_LIST))
         return false;
     AUTO(strings) names = {0};
@@ -84,7 +84,7 @@ static bool grant_around(const struct builder *builder, int place, const char *p
     return true;
 }
 
-/* By descriptor and through no link, so that a running job cannot redirect it. */
+/* Opens `path` through no link, so that a running job cannot redirect the grant. */
 static bool grant_path(const struct builder *builder, const char *path, enum domain_rights rights)
 {
     AUTO_FREE char *parent = path_parent(path);

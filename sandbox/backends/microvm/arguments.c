@@ -100,7 +100,7 @@ bool arguments_add(const struct plan *plan, struct strings *arguments, struct er
     const struct microvm_settings *settings = &plan->policy.microvm;
     if (!check_settings(&plan->policy, error))
         return false;
-    /* The restricted profile takes mounting and unmounting from the guest's root. */
+    /* The restricted profile keeps the guest's root from mounting and unmounting. */
     strings_add_each(arguments, "--quiet", "--memory", settings->memory, "--security", "restricted",
                      NULL);
     if (plan->policy.network)
@@ -116,10 +116,12 @@ bool arguments_add(const struct plan *plan, struct strings *arguments, struct er
     return true;
 }
 
-/* Made anew: commands of another backend may have written in the launch's private home. */
+/*
+ * The files are made anew, since another backend's commands may have written in the private home.
+ */
 bool arguments_supply(const struct plan *plan, struct error *error)
 {
-    /* The files belong to the user, and commands are root. */
+    /* git must trust every repository, since the files belong to the user and commands are root. */
     AUTO(buffer) trust = {0};
     buffer_add_text(&trust, "[safe]\n\tdirectory = *\n");
     AUTO_FREE char *file = path_join(plan->supplies, ".config/git/config");
@@ -150,7 +152,9 @@ char *arguments_provisioning(const struct plan *plan)
             continue;
         if (rule->access == PLAN_LINK)
             add_link(&out, rule->path, rule->source);
-        /* So that ~/.dgc/hooks and a grant below ~ are found under that name. */
+        /*
+         * Link it into the guest's home, so that ~/.dgc/hooks and grants below ~ keep their names.
+         */
         AUTO_FREE char *alias = in_home ? path_join(MICROVM_HOME, in_home) : NULL;
         if (alias)
             add_link(&out, alias, rule->path);

@@ -1,4 +1,6 @@
-/* A plan as the arguments of `msb create`, and as what a new guest must do before a command. */
+/*
+ * Translates a plan into the arguments of `msb create`, and a script that provisions a new guest.
+ */
 #ifndef SANDBOX_BACKENDS_MICROVM_ARGUMENTS_H
 #define SANDBOX_BACKENDS_MICROVM_ARGUMENTS_H
 
@@ -7,11 +9,11 @@
 #define MICROVM_PROJECT "/work"
 #define MICROVM_HOME "/root"
 
-/* Appends all but the guest's name and labels. Fails for a plan that a guest could get round. */
+/* Appends every argument but the guest's name and labels. Fails if a guest could evade the plan. */
 bool arguments_add(const struct plan *plan, struct strings *arguments, struct error *error);
 /* Writes the files that those arguments name. */
 bool arguments_supply(const struct plan *plan, struct error *error);
-/* Lines for the guest's shell. The caller frees them. */
+/* Returns the shell script that a new guest runs before its first command. The caller frees it. */
 char *arguments_provisioning(const struct plan *plan);
 
 #endif

@@ -1,5 +1,4 @@
-/* Commands in microVMs, through microsandbox's msb. This is dgc's side; main.c drives msb.
- */
+/* The backend that runs commands in microVMs. This is dgc's side of it; main.c drives msb. */
 #include <unistd.h>
 
 #include "base/path.h"
@@ -31,7 +30,7 @@ static bool is_batch_file(const char *path)
     return text_ends_with(lowered, ".cmd") || text_ends_with(lowered, ".bat");
 }
 
-/* The caller frees it. */
+/* Returns the path of an msb that commands cannot replace, or NULL. The caller frees it. */
 static char *find_msb(const struct plan *plan, struct error *error)
 {
     const char *chosen = plan->policy.microvm.msb_path;

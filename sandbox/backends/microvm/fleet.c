@@ -13,13 +13,16 @@
 #define GUEST_LABEL "dgc.guest"
 
 enum {
-    /* A boot that is let finish leaves a guest that msb knows of. A download is not waited for. */
+    /*
+     * A cancelled boot gets this long to finish, so that msb knows of the guest and can remove it.
+     * That is too short for a download, on purpose.
+     */
     BOOT_GRACE_MS = 2000,
     LISTING_MS = 5000,
     REMOVAL_MS = 20000,
 };
 
-/* By label, since that is no error when the guest was never made. */
+/* Removes guests by label, since that is not an error when a guest was never made. */
 static bool remove_labelled(const struct fleet *fleet, const char *label, const char *value,
                             struct error *error)
 {

@@ -4,31 +4,33 @@
 
 #include "sandbox/backends/microvm/msb.h"
 
-/* Owns everything. */
+/* A fleet owns all its members. */
 struct fleet {
     struct msb msb;
-    /* Of `msb create`. */
+    /* The arguments of `msb create`. */
     struct strings arguments;
-    /* What a new guest runs first. */
+    /* The script that a new guest runs first. */
     char *provisioning;
     bool reuse;
-    /* A guest that is running and that the next command takes; or NULL. */
+    /* The name of a running guest for the next command to take, or NULL. */
     char *ready;
-    /* Also the name of an empty directory in `records`, which is locked while the fleet lives. */
+    /* The fleet's label. An empty directory of this name in `records` is locked while it lives. */
     char *name;
     int records;
     int lock;
 };
 
-/* Records it in the directory `records`, and removes the guests of fleets there that were killed.
- */
+/* Records the fleet in the directory `records`, and removes the guests of killed fleets there. */
 bool fleet_open(struct fleet *fleet, const char *records, struct error *error);
-/* A name for a new guest. The caller frees it. */
+/* Returns a name for a new guest. The caller frees it. */
 char *fleet_new_name(const struct fleet *fleet);
-/* Gives up soon after `cancel_fd` becomes readable. Remove the guest after a failure too. */
+/*
+ * Boots a guest, and gives up soon after `cancel_fd` becomes readable. The caller must remove the
+ * guest even after a failure.
+ */
 bool fleet_boot(const struct fleet *fleet, const char *guest, int cancel_fd, const char *notice,
                 struct error *error);
-/* True only when msb says that it no longer runs. */
+/* Returns true only if msb says that the guest no longer runs. */
 bool fleet_guest_is_gone(const struct fleet *fleet, const char *guest);
 bool fleet_remove(const struct fleet *fleet, const char *guest, struct error *error);
 /* Removes every guest. On failure the record stays, so that a later launch tries again. */

@@ -70,7 +70,7 @@ static void serve(struct fleet *fleet)
     }
 }
 
-/* One that is still booting its guest would leave that behind the last removal. */
+/* Waits for the relays, since one that is still booting would leave its guest after the removal. */
 static void let_commands_end(void)
 {
     int64_t deadline = clock_ms() + COMMANDS_END_MS;

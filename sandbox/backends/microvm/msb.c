@@ -84,7 +84,7 @@ static void start_timeout(void *data)
     watch_timer(&pending->cancel, pending->loop, pending->call->timeout_ms, give_up, pending);
 }
 
-/* Takes `output`, and returns at its end or at the timeout. */
+/* Reads and closes `output`. Returns at its end, or at the timeout. */
 static void collect_output(struct pending_call *pending, int output)
 {
     pending->loop = loop_new();

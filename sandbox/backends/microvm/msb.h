@@ -8,32 +8,32 @@
 #include "base/error.h"
 #include "base/strings.h"
 
-/* Owns everything. */
+/* How to run msb. It owns both members. */
 struct msb {
     char *program;
     struct strings environment;
 };
 
-/* Everything is borrowed. */
+/* One run of msb. Every member is borrowed. */
 struct msb_call {
     char *const *arguments;
-    /* msb is ended `timeout_ms` after this becomes readable; with -1, after its start. */
+    /* msb is killed `timeout_ms` after this becomes readable or, if it is -1, after msb starts. */
     int cancel_fd;
     int timeout_ms;
-    /* Sent to dgc if the call is slow; only before the hello. May be NULL. */
+    /* A notice to send to dgc if the call is slow, or NULL. It is allowed only before the hello. */
     const char *notice;
-    /* Gets what msb printed. May be NULL. */
+    /* Receives what msb printed, unless it is NULL. */
     struct buffer *output;
 };
 
-/* Copies both. `path` becomes its PATH. */
+/* Copies `program`, and builds its environment with `path` as PATH. */
 void msb_prepare(struct msb *msb, const char *program, const char *path);
-/* Borrows the three standard descriptors. The process leads a group; -1 on failure. */
+/* Starts msb in a group of its own, on three borrowed descriptors. Returns its pid, or -1. */
 pid_t msb_start(const struct msb *msb, char *const *arguments, const int fds[3],
                 struct error *error);
-/* Blocks. Fails with what msb messages. */
+/* Runs msb to its end. If it fails, the error is what it printed. */
 bool msb_run(const struct msb *msb, const struct msb_call *call, struct error *error);
-/* Always false: sets `error` from what an msb that ended with the wait status `status` messages. */
+/* Sets `error` from the `messages` and wait `status` of an msb that failed, and returns false. */
 bool msb_explain_failure(const char *messages, int status, struct error *error);
 void msb_release(struct msb *msb);
 

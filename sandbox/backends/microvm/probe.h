@@ -1,4 +1,4 @@
-/* Whether msb works on this machine. */
+/* Checks that msb works on this machine. */
 #ifndef SANDBOX_BACKENDS_MICROVM_PROBE_H
 #define SANDBOX_BACKENDS_MICROVM_PROBE_H
 

@@ -39,7 +39,7 @@ static void take_plain(struct progress *progress, const char *bytes, size_t leng
         excerpt_add(&progress->messages, bytes, length);
 }
 
-/* Returns how many bytes it took; 0 when only more of them can tell what they are. */
+/* Returns how many bytes it consumed, or 0 if it needs more to tell what they are. */
 static size_t take_some(struct progress *progress, const char *bytes, size_t length)
 {
     size_t mark_length = strlen(progress->mark);

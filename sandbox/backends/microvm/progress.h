@@ -6,9 +6,12 @@
 #include "base/loop.h"
 #include "sandbox/supervisor/protocol.h"
 
-/* Must not move once it is open. The guest writes what this reads, so none of it is trusted. */
+/*
+ * This must not move in memory once it is open. The guest writes what it reads, so none of it is
+ * trusted.
+ */
 struct progress {
-    /* The guest's number for the command; 0 until it has started. */
+    /* The command's pid in the guest, or 0 until it has started. */
     long pid;
     /* What to report of the command's end. Its type is 0 until the guest has told. */
     struct message ending;
@@ -24,10 +27,10 @@ struct progress {
     struct buffer unwritten;
 };
 
-/* Takes `fd`. With `merges_errors`, none of the command's errors come this way. */
+/* Takes `fd`. With `merges_errors`, the command's own errors go to standard output instead. */
 void progress_open(struct progress *progress, struct loop *loop, int fd, const char *job,
                    bool merges_errors);
-/* False when msb has closed its end, and everything is passed on. */
+/* Returns false once msb has closed its end, and everything has been passed on. */
 bool progress_continues(const struct progress *progress);
 void progress_release(struct progress *progress);
 

@@ -37,7 +37,7 @@ struct relay {
     pid_t client;
     /* The signal by which this side ends the command, or 0. */
     int fatal_signal;
-    /* Set when the driver failed. */
+    /* Why the driver failed, if it did. */
     struct error error;
 };
 
@@ -113,7 +113,10 @@ static bool boot(struct relay *relay)
     return booted && !relay->fatal_signal;
 }
 
-/* Two streams from the guest would lose their order. */
+/*
+ * Returns true if standard output and error are one file. The guest must then merge them, since two
+ * streams would lose their order.
+ */
 static bool outputs_are_one(void)
 {
     struct stat output;
@@ -122,7 +125,7 @@ static bool outputs_are_one(void)
            output.st_dev == errors.st_dev && output.st_ino == errors.st_ino;
 }
 
-/* Gives msb's three ends, which the caller closes, even after a failure. */
+/* Opens the pipes to msb. The caller closes `theirs`, even after a failure. */
 static bool open_streams(struct relay *relay, enum terminal_use use, int theirs[3])
 {
     int ours[3];
@@ -130,7 +133,7 @@ static bool open_streams(struct relay *relay, enum terminal_use use, int theirs[
     pump_open_input(&relay->input, relay->loop, ours[0]);
     pump_open_output(&relay->output, relay->loop, ours[1]);
     progress_open(&relay->progress, relay->loop, ours[2], relay->job.name, outputs_are_one());
-    /* The keys are another program's then, and none would ever come. */
+    /* A background command gets no input, since the terminal's keys go to another program. */
     if (use == TERMINAL_BACKGROUND && isatty(STDIN_FILENO))
         pump_release(&relay->input);
     return opened || error_system(&relay->error, "cannot make a pipe for msb");
@@ -199,7 +202,7 @@ static void follow(struct relay *relay)
         explain_failure(relay, status);
 }
 
-/* False when something of the command may still be running. */
+/* Removes what the command left in the guest. Returns false if any of it may still be running. */
 static bool clean_up(const struct relay *relay)
 {
     if (!relay->fleet->reuse)
@@ -223,7 +226,7 @@ static void report(const struct relay *relay, bool is_alone)
         message_send_text(channel, REPORT_DRIVER_FAILED, relay->error.message);
     else if (ending.type != REPORT_EXITED)
         message_send(channel, ending, NULL, 0);
-    /* Silence makes dgc close the boundary, which removes every guest. */
+    /* Without a report of the end, dgc closes the boundary, which removes every guest. */
     if (!is_alone) {
         message_send_text(channel, REPORT_DRIVER_FAILED,
                           "msb could not clear away after the command, so the sandbox was closed");

@@ -21,7 +21,7 @@ static const char wrapper[] =
     "  set -e\n"
     "  mkdir " GROUP "\n"
     "  echo 0 >" GROUP "/cgroup.procs\n"
-    /* For five seconds the guest would trust what it knew of files that the host has changed. */
+    /* Without this, the guest would for five seconds miss the host's changes to files. */
     "  echo 2 >/proc/sys/vm/drop_caches\n"
     "  eval \"unset " SCRIPTS_SETUP "; $" SCRIPTS_SETUP "\"\n"
     "  cd \"$1\" || { dgc_say directory; exit; }\n"
@@ -42,7 +42,7 @@ static const char wrapper[] =
     "dgc_say \"exited $dgc_status\"\n"
     "rmdir " GROUP "\n";
 
-/* By name, since the host's numbers need not be Linux's. */
+/* Signals are sent by name, since the host's numbers need not be Linux's. */
 static const struct {
     int number;
     const char *name;

@@ -13,21 +13,23 @@
 /* msb takes its value from its own environment, which keeps every value out of an argv. */
 #define SCRIPTS_SETUP "DGC_SETUP"
 
-/* Everything is borrowed. */
+/* Names one command, and the guest where it runs. Both names are borrowed. */
 struct guest_job {
     const char *guest;
     const char *name;
 };
 
-/* The value of SCRIPTS_SETUP. With `merges_errors`, errors go to standard output. The caller frees
- * it. */
+/*
+ * Returns the value for SCRIPTS_SETUP, which the caller frees. With `merges_errors`, the command's
+ * errors go to its standard output.
+ */
 char *scripts_setup(const struct command_request *request, const char *provisioning,
                     bool merges_errors);
 
 /* These append the arguments of an `msb exec`. */
 void scripts_add_command(struct strings *out, struct guest_job job,
                          const struct command_request *request);
-/* False for a signal that is not passed on. */
+/* Signals the process `pid`, or the whole job. Returns false for a signal that is not passed on. */
 bool scripts_add_signal(struct strings *out, struct guest_job job, int signal_number, long pid,
                         bool to_all);
 /* Kills every process of the job. */

@@ -1,5 +1,6 @@
-/* macOS, through sandbox-exec. Nothing here is particular to that system, so Linux builds and tests
- * it. */
+/*
+ * The backend for macOS, through sandbox-exec. Its code is portable, so Linux builds and tests it.
+ */
 #include <string.h>
 #include <unistd.h>
 
@@ -9,10 +10,12 @@
 #include "sandbox/boundary/storage.h"
 #include "sandbox/planning/system_paths.h"
 
-/* Never from PATH. */
+/* The program is never looked up in PATH, which a command might influence. */
 #define PROGRAM "/usr/bin/sandbox-exec"
 
-/* Of /System not all, since its Volumes/Data is a second way to every user's files. */
+/*
+ * Only parts of /System are listed, since its Volumes/Data is a second way to every user's files.
+ */
 static const char *const system_paths[] = {
     "/System/Library",
     "/System/Cryptexes",

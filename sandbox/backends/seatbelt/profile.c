@@ -3,8 +3,10 @@
 #include "base/text.h"
 #include "base/variables.h"
 
-/* The loader reads "/", and aborts in silence without it. The two fcntls write through read-only
- * descriptors. */
+/*
+ * "/" is readable because the loader aborts in silence without it. The two fcntls are denied
+ * because they write through read-only descriptors.
+ */
 static const char opening[] =
     "(version 1)\n"
     "(deny default)\n"
@@ -18,7 +20,7 @@ static const char opening[] =
     "(allow system-socket (socket-domain AF_UNIX))\n"
     "(deny system-fcntl (fcntl-command 80 110))\n";
 
-/* Of terminals, only those that a command opened itself. */
+/* The rule for terminals covers only those that a command opened itself. */
 static const char devices[] =
     "(allow file-read* (literal \"/dev/random\") (literal \"/dev/urandom\"))\n"
     "(allow file-read-metadata (literal \"/dev\"))\n"
@@ -27,7 +29,7 @@ static const char devices[] =
     "(allow file-read* file-write* file-ioctl\n"
     "  (require-all (regex #\"^/dev/ttys[0-9]+$\") (extension \"com.apple.sandbox.pty\")))\n";
 
-/* By address family, since a bare `network*` would open the host's Unix sockets too. */
+/* The network is allowed by address family, since `network*` would open the host's Unix sockets. */
 static const char network[] =
     "(allow network-outbound (remote ip \"*:*\"))\n"
     "(allow network-bind network-inbound (local ip \"*:*\"))\n"
@@ -38,14 +40,14 @@ static const char network[] =
 static const char *const device_files[] = {"/dev/null", "/dev/zero",         "/dev/tty",
                                            "/dev/ptmx", "/dev/dtracehelper", NULL};
 
-/* Never all of kern, which shows other processes' environments. */
+/* These are listed one by one, since all of kern would show other processes' environments. */
 static const char *const kernel_values[] = {
     "kern.argmax",           "kern.hostname",         "kern.maxfilesperproc", "kern.maxproc",
     "kern.ngroups",          "kern.osproductversion", "kern.osrelease",       "kern.ostype",
     "kern.osvariant_status", "kern.osversion",        "kern.secure_kernel",   "kern.usrstack64",
     "kern.version",          "sysctl.proc_cputype",   "vm.loadavg",           NULL};
 
-/* None that starts a program or takes an Apple event. */
+/* No service here may start a program or take an Apple event. */
 static const char *const services[] = {"com.apple.system.opendirectoryd.libinfo",
                                        "com.apple.system.opendirectoryd.membership",
                                        "com.apple.PowerManagement.control",
@@ -73,7 +75,9 @@ static void allow_each(struct profile *profile, const char *operations, const ch
         buffer_format(&profile->text, "(allow %s (%s \"%s\"))\n", operations, filter, *names);
 }
 
-/* The caller frees the expression that stands for the path. */
+/*
+ * Returns the expression that stands for `path`, adding a parameter if needed. The caller frees it.
+ */
 static char *parameter_for(struct profile *profile, const char *path)
 {
     size_t index = 0;
@@ -91,7 +95,7 @@ static void add(struct profile *profile, const char *verdict, const char *filter
     buffer_format(&profile->text, "(%s (%s %s))\n", verdict, filter, parameter);
 }
 
-/* A command's own sockets, in places that the host does not share with it. */
+/* Allows a command's own Unix sockets, below a `path` that the host does not share with it. */
 static void allow_sockets(struct profile *profile, const char *path)
 {
     AUTO_FREE char *parameter = parameter_for(profile, path);
@@ -164,7 +168,7 @@ static void add_paths(struct profile *profile, const struct plan *plan)
     }
     for (size_t i = 0; i < plan->controls.count; i++)
         add_rule(profile, &plan->controls.items[i]);
-    /* After the denials, since git and realpath look at every directory on the way. */
+    /* These come after the denials, since git and realpath look at every directory on the way. */
     for (size_t i = 0; i < plan->paths.count; i++) {
         if (is_reachable(&plan->paths.items[i]))
             add(profile, "allow file-read-metadata", "path-ancestors", plan->paths.items[i].path);

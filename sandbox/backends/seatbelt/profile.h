@@ -1,14 +1,16 @@
-/* A plan as a Seatbelt profile, which denies by default. The last rule that matches wins. */
+/*
+ * Translates a plan into a Seatbelt profile, which denies by default. Its last matching rule wins.
+ */
 #ifndef SANDBOX_BACKENDS_SEATBELT_PROFILE_H
 #define SANDBOX_BACKENDS_SEATBELT_PROFILE_H
 
 #include "base/buffer.h"
 #include "sandbox/plan/plan.h"
 
-/* Owns everything. No path is ever part of the text. */
+/* A profile owns its members. Paths are passed as parameters, and never appear in the text. */
 struct profile {
     struct buffer text;
-    /* NAME=path, for sandbox-exec's -D. */
+    /* The parameters as NAME=path, for sandbox-exec's -D. */
     struct strings parameters;
 };
 

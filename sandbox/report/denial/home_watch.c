@@ -11,7 +11,7 @@ enum {
     MAX_PATHS = 500
 };
 
-/* Tools write here without anyone's meaning to keep it. */
+/* Tools write in these places by themselves, and nobody expects the files to last. */
 static const char *const caches[] = {
     ".cache",  ".npm",     ".cargo",        ".rustup",         ".m2",
     ".gradle", "go",       ".config/go",    ".local/state",    "Library",
@@ -74,7 +74,7 @@ char *home_watch_check(struct home_watch *watch)
     size_t same = 0;
     if (watch->has_told)
         return NULL;
-    /* As a rule this is all that a command pays. */
+    /* Usually nothing has changed, and this loop is all that a command costs. */
     while (same < watch->paths.count &&
            time_of(watch->paths.items[same], &mode) == watch->times[same])
         same++;

@@ -6,18 +6,21 @@
 
 #include "base/strings.h"
 
-/* Zeroed, it watches nothing. */
+/* A zeroed watch watches nothing. */
 struct home_watch {
     char *home;
-    /* What was there, and each one's time. */
+    /* The paths that were in the home, and at the same index each one's change time. */
     struct strings paths;
     int64_t *times;
     bool has_told;
 };
 
-/* Takes the home as it is now for dgc's own work. */
+/* Records the home as it is now, so that dgc's own files are not taken for a command's. */
 void home_watch_start(struct home_watch *watch, const char *home);
-/* Gives, once, a path that a command wrote, from the home; else NULL. The caller frees it. */
+/*
+ * Returns a file that a command wrote, relative to the home, or NULL. It returns one only once. The
+ * caller frees it.
+ */
 char *home_watch_check(struct home_watch *watch);
 void home_watch_release(struct home_watch *watch);
 

@@ -1,4 +1,4 @@
-/* Notes on the network. */
+/* Makes notes on failures that come from the sandbox's network. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,7 +9,7 @@
 
 #define HOST_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789-_."
 
-/* In lower case. What programs say when there is no network at all. */
+/* Programs print these, here in lower case, when there is no network at all. */
 static const char *const offline_phrases[] = {"could not resolve host",
                                               "couldn't resolve host",
                                               "could not resolve '",
@@ -32,7 +32,7 @@ static const char *const offline_phrases[] = {"could not resolve host",
 static const char *const refused_phrases[] = {"connection refused", "econnrefused",
                                               "couldn't connect",   "could not connect",
                                               "failed to connect",  NULL};
-/* What comes right before the host's name. */
+/* In such a message, one of these comes right before the host's name. */
 static const char *const host_markers[] = {"resolve host: ", "resolve hostname ",
                                            "host address ‘", "host address '",
                                            "eai_again ",     "enotfound ",
@@ -41,7 +41,7 @@ static const char *const host_markers[] = {"resolve host: ", "resolve hostname "
                                            "unknown host ",  "https://",
                                            "http://",        NULL};
 
-/* The caller frees it. */
+/* Returns the host that the output names, or the placeholder "HOST". The caller frees it. */
 static char *find_host(const char *output)
 {
     for (const char *const *marker = host_markers; *marker; marker++) {
@@ -55,7 +55,7 @@ static char *find_host(const char *output)
     return xstrdup("HOST");
 }
 
-/* From the kernel's tables, so that nothing is dialled. */
+/* This reads the kernel's tables, so that no connection is made. */
 static bool host_listens_on(long port)
 {
     static const char *const tables[] = {"/proc/net/tcp", "/proc/net/tcp6"};

@@ -1,4 +1,4 @@
-/* Notes on paths that are hidden or read-only. */
+/* Makes notes on failures that come from hidden or read-only paths. */
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -29,7 +29,7 @@ enum complaint {
     COMPLAINT_NO_COMMAND,
 };
 
-/* In lower case. The first that a line holds decides. */
+/* The phrases are in lower case, and the first one that a line holds decides. */
 static const struct {
     const char *phrase;
     enum complaint complaint;
@@ -109,7 +109,7 @@ static void list_names(const char *line, struct strings *names)
     }
 }
 
-/* The host's real path for what a command calls `name`; or NULL. The caller frees it. */
+/* Returns the host's real path for what a command calls `name`, or NULL. The caller frees it. */
 static char *locate(const struct plan *plan, const char *directory, const char *name)
 {
     /* Git names its own files from the top of the tree. */
@@ -151,7 +151,10 @@ static char *judge_new_file(const struct plan *plan, const char *path)
                : NULL;
 }
 
-/* With mounts, each obstacle gives an error of its own. Without, all of them are refusals. */
+/*
+ * Returns a note on `path`, or NULL. With mounts, each obstacle gives an error of its own; without
+ * them, every obstacle gives a permission error.
+ */
 static char *judge(const struct plan *plan, const char *path, enum complaint complaint,
                    bool creates)
 {
@@ -209,7 +212,7 @@ static char *judge_line(const struct plan *plan, const char *directory, const ch
     return note;
 }
 
-/* Where the script started, and where each `cd` in it leads. */
+/* Lists the directory where the script started, and where each `cd` in it leads. */
 static void list_directories(const struct plan *plan, const struct job_report *report,
                              struct strings *directories)
 {

@@ -1,4 +1,4 @@
-/* Notes on signed commits. */
+/* Makes notes on commits that the sandbox kept from being signed. */
 #include <string.h>
 
 #include "base/path.h"
