@@ -18,7 +18,7 @@ struct agent {
     struct tasks tasks;
     struct mcp_servers servers;
     struct interpreter interpreter;
-    /* While there is one, it is what the agent is busy with. */
+    /* While a review is under way, it is what the agent is busy with. */
     struct review *review;
     json_t *review_report;
 };
@@ -50,8 +50,8 @@ void agent_free(struct agent *agent)
         return;
     review_free(agent->review);
     json_release(&agent->review_report);
-    /* The interpreter runs in the session's sandbox, and the session's calls refer to the servers.
-     */
+    /* The interpreter runs in the session's sandbox, and the session's calls refer to the
+     * servers. */
     interpreter_release(&agent->interpreter);
     session_release(&agent->session);
     mcp_release(&agent->servers);

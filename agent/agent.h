@@ -19,13 +19,14 @@ void agent_free(struct agent *agent);
 void agent_prompt(struct agent *agent, const char *prompt, bool attach_mentioned_files);
 void agent_run_command(struct agent *agent, const char *script);
 void agent_compact(struct agent *agent);
-/* As if the model had called it. From then on the conversation is not saved. */
+/* Runs a tool as if the model had called it. From then on the conversation is not saved. */
 void agent_call_tool(struct agent *agent, const char *tool, const char *arguments);
-/* Read-only whatever the settings say. The findings come as EVENT_TEXT. `focus` may be empty. */
+/* Starts a review, which is read-only whatever the settings say. The findings come as EVENT_TEXT.
+ * `focus` may be empty. */
 void agent_review(struct agent *agent, struct review_target target, const char *focus);
-/* What the last `agent_call_tool` gave. Borrowed; or NULL. */
+/* Returns the result of the last `agent_call_tool`, borrowed, or NULL if there is none. */
 const char *agent_last_result(const struct agent *agent);
-/* Of the last review, borrowed; or NULL. */
+/* Returns the report of the last review, borrowed, or NULL if there was none. */
 const json_t *agent_review_report(const struct agent *agent);
 /* Tells the model, along with the next prompt, of something that happened outside its turns. */
 void agent_remark(struct agent *agent, const char *title, const char *text);
@@ -33,26 +34,26 @@ void agent_remark(struct agent *agent, const char *title, const char *text);
 bool agent_is_busy(const struct agent *agent);
 void agent_answer(struct agent *agent, enum answer answer);
 void agent_interrupt(struct agent *agent);
-/* Borrowed until the loop turns; what a busy agent is doing, in a word or two. */
+/* Says in a word or two what a busy agent is doing. The text is borrowed until the loop turns. */
 const char *agent_activity(const struct agent *agent);
 
 /* These two need an idle agent. */
 void agent_clear(struct agent *agent);
 /* Restores messages only, never a sandbox or a mode. A NULL `id` is the newest. */
 bool agent_resume(struct agent *agent, const char *id, bool replay, struct error *error);
-/* Borrowed; NULL until the conversation has a file. */
+/* Returns the id under which the conversation is saved, borrowed, or NULL until it has a file. */
 const char *agent_saved_id(const struct agent *agent);
 /* Returns the conversation's id, borrowed, whether or not it has a file yet. */
 const char *agent_conversation_id(const struct agent *agent);
 size_t agent_context_tokens(const struct agent *agent);
 /* Counts the background jobs that still have processes. */
 size_t agent_running_jobs(const struct agent *agent);
-/* The tokens of its own requests so far. The caller owns the object. */
+/* Returns the token counts of its own requests so far. The caller owns the object. */
 json_t *agent_usage(const struct agent *agent);
 
-/* Call it after the config's policy changed. */
+/* Passes a change of the config's policy on to the sandbox, the tasks and the MCP servers. */
 void agent_apply_policy(struct agent *agent);
-/* Borrowed. During a review, the sandbox is the reviewer's. */
+/* Returns the sandbox, borrowed. During a review it is the reviewer's. */
 struct sandbox *agent_sandbox(const struct agent *agent);
 /* These two give borrowed handles, for a slash command that works with one part of the agent. */
 const struct context *agent_context(const struct agent *agent);

@@ -1,5 +1,5 @@
-/* All that the agent tells a view. Text is borrowed for the call, and is not safe for a terminal.
- */
+/* All that the agent tells a view. Text is borrowed for the call, and is not safe for a
+ * terminal. */
 #ifndef AGENT_EVENTS_H
 #define AGENT_EVENTS_H
 
@@ -9,45 +9,45 @@
 enum event_kind {
     /* What came before belongs to another conversation. */
     EVENT_RESET,
-    /* What the user asked. */
+    /* The text is what the user asked. */
     EVENT_PROMPT,
-    /* A piece of the model's answer, or of its reasoning. */
+    /* The text is a piece of the model's answer, or of its reasoning. */
     EVENT_TEXT,
     EVENT_REASONING,
     /* The model finished one message. If it `failed`, that is dropped and asked for again. */
     EVENT_MESSAGE_END,
     EVENT_CALL_START,
-    /* A piece of a command's output, in any bytes. */
+    /* The text is a piece of a command's output, in any bytes. */
     EVENT_CALL_OUTPUT,
-    /* One line about what a sub-agent is doing. Several calls may be under way. */
+    /* The text is one line about what a sub-agent is doing. Several calls may be under way. */
     EVENT_CALL_PROGRESS,
     /* The text says in a few words how it ended, or why it failed. */
     EVENT_CALL_END,
-    /* The text says why it asks. The turn waits for `agent_answer`. */
+    /* The text says why the agent asks. The turn waits for `agent_answer`. */
     EVENT_QUESTION,
-    /* It was answered or withdrawn. Only then does another come. */
+    /* The question was answered or withdrawn. Only then does another come. */
     EVENT_QUESTION_END,
     EVENT_NOTICE,
     /* The agent is idle again. The text says why, if it failed. */
     EVENT_DONE,
 };
 
-/* Its address is the same in all events of one call. */
+/* What a view shows of a tool call. Its address is the same in all events of one call. */
 struct call_summary {
-    /* The task that it belongs to, or NULL. */
+    /* The task that the call belongs to, or NULL. */
     const char *task;
     const char *tool;
     /* The command, path or pattern. */
     const char *subject;
-    /* For a command: the sandbox's mode in words. Else NULL. */
+    /* What confines a command, in words. It is NULL for a call that runs nothing. */
     const char *where;
-    /* For an edit: unified hunks, once they are known. Else NULL. */
+    /* The unified hunks of an edit, once they are known, or NULL. */
     const char *diff;
-    /* In a question: the rule that "always" would save, or NULL when that is not offered. */
+    /* The rule that answering "always" would save, or NULL when that is not offered. */
     const char *rule;
-    /* Typed by the user after `!`. */
+    /* The user typed the command after `!`. */
     bool by_user;
-    /* From a saved conversation. */
+    /* The call comes from a saved conversation. */
     bool replayed;
 };
 
@@ -55,12 +55,12 @@ struct event {
     enum event_kind kind;
     const char *text;
     size_t length;
-    /* For the events of a call, and for a question. */
+    /* This is set in the events of a call, and in a question. */
     const struct call_summary *call;
     bool failed;
 };
 
-/* It must not call into the agent; it can do so once it has returned to the loop. */
+/* A listener must not call into the agent until it has returned to the loop. */
 typedef void event_listener(void *data, const struct event *event);
 
 enum answer {

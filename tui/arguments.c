@@ -37,11 +37,12 @@ static const struct option {
     enum option_id id;
     unsigned subcommands;
     const char *name;
-    /* NULL for a switch; in brackets if it may be left out. */
+    /* The name of the value. It is NULL for a switch, and in brackets if the value may be left
+     * out. */
     const char *value;
     const char *help;
     const char *short_name;
-    /* For OPTION_SETTING. */
+    /* The setting that the option sets, if it sets one. */
     const char *key;
 } options[] = {
     {OPTION_SANDBOX, EVERY_SUBCOMMAND, "--sandbox", "on|off|read-only",
@@ -136,7 +137,7 @@ static bool take_target(struct arguments *arguments, struct review_target target
     return true;
 }
 
-/* The options that cannot be wrong. */
+/* Takes the options that cannot be wrong. */
 static void take_plain(struct arguments *arguments, enum option_id id, const char *value)
 {
     bool *const switches[] = {

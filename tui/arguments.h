@@ -28,11 +28,11 @@ enum exit_status {
 enum resumption {
     RESUME_NOTHING,
     RESUME_NEWEST,
-    /* The one named, or else the one that the user picks. */
+    /* Resume the conversation that is named, or else the one that the user picks. */
     RESUME_CHOSEN,
 };
 
-/* Owns `flags.settings`; the rest is borrowed from argv. */
+/* The arguments own `flags.settings`. The rest is borrowed from argv. */
 struct arguments {
     enum subcommand subcommand;
     struct config_flags flags;
@@ -40,7 +40,7 @@ struct arguments {
     enum resumption resumption;
     const char *conversation;
     struct review_target review;
-    /* For `dgc run`. */
+    /* This group is for `dgc run`. */
     char **command;
     double timeout;
     bool has_timeout;
@@ -54,7 +54,7 @@ struct arguments {
 
 /* `arguments` starts zeroed; its subcommand is set even on failure. */
 bool arguments_parse(struct arguments *arguments, char **argv, struct error *error);
-/* The caller frees it. */
+/* The caller frees the result. */
 char *arguments_help(void);
 void arguments_release(struct arguments *arguments);
 

@@ -12,7 +12,7 @@ enum {
     MAX_SEQUENCE = 2048,
 };
 
-/* Characters that reorder or hide the text around them. */
+/* True for characters that reorder or hide the text around them. */
 static bool is_deceptive(uint32_t code)
 {
     return (code >= 0x80 && code <= 0x9F) || code == 0x061C || code == 0x200B || code == 0x200E ||
@@ -30,7 +30,8 @@ static void add_character(struct buffer *out, uint32_t code)
         utf8_encode(out, code);
 }
 
-/* The length of the escape sequence at `at`: 0 if more input must tell, 1 if there is none. */
+/* Returns the length of the escape sequence at `at`: 0 if more input must tell, and 1 if there is
+ * none. */
 static size_t sequence_length(const char *at, size_t length)
 {
     if (length < 2)

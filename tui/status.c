@@ -33,7 +33,7 @@ static bool works(struct sandbox *sandbox, struct loop *loop)
     return sandbox_health(sandbox) == SANDBOX_WORKING;
 }
 
-/* It runs no command, and is never chosen for the user. */
+/* This trial runs no command, and does not choose the backend for the user. */
 static bool landlock_works(const struct host *host, const struct policy *policy)
 {
     AUTO(policy) other = {0};

@@ -5,18 +5,19 @@
 #include "base/buffer.h"
 #include "sandbox/sandbox.h"
 
-/* Owns its lists; the text is borrowed from the sandbox. */
+/* A status owns its lists. Its text is borrowed from the sandbox. */
 struct status {
-    /* "on", "read-only", "off" or "unavailable". */
+    /* The state is "on", "read-only", "off" or "unavailable". */
     const char *state;
     const char *backend;
     const char *project;
     bool network;
-    /* The cause and the fix; NULL unless it is unavailable. */
+    /* The cause and the fix, or NULL unless the sandbox is unavailable. */
     const char *failure;
     /* The backend is no security boundary. */
     bool is_advisory;
-    /* bubblewrap is unavailable, and landlock works; or that does not work either. */
+    /* When bubblewrap is unavailable, the first says that landlock works, and the second that it
+     * does not work either. */
     bool offers_landlock;
     bool lacks_kernel_support;
     struct strings guarantees;

@@ -5,23 +5,22 @@
 #include "agent/context/context.h"
 #include "base/worker.h"
 
-/* The owner sets the first two, which are borrowed. */
+/* The owner sets the first two members, which are borrowed. */
 struct recorder {
     const struct context *context;
     void *data;
     watch_callback *done;
     const char *prompt;
-    /* Of the turn, once its first checkpoint was tried; else NULL. */
+    /* The turn gets an id when its first checkpoint is tried. Until then this is NULL. */
     char *id;
     bool failed;
-    /* So that one cause is told once. */
+    /* The last failure is kept, so that the user hears of one cause only once. */
     char *last_failure;
     struct worker worker;
 };
 
 /* These two return false, and do nothing, when there is nothing to record. Otherwise `done`
- * follows. */
-/* Borrows `prompt` until then. */
+ * follows, and `prompt` is borrowed until then. */
 bool recorder_begin(struct recorder *recorder, const char *prompt, watch_callback *done);
 bool recorder_end(struct recorder *recorder, watch_callback *done);
 void recorder_release(struct recorder *recorder);

@@ -1,4 +1,4 @@
-/* What the last turn changed, and taking it back. Both block, and the caller owns the JSON. */
+/* Shows what the last turn changed, and takes it back. Both block, and the caller owns the JSON. */
 #ifndef AGENT_CHECKPOINTS_UNDO_H
 #define AGENT_CHECKPOINTS_UNDO_H
 
@@ -7,8 +7,8 @@
 /* Gives "id", "conversation", "prompt", "diff", "unfinished", "moved", and the lists "edited" and
  * "unrecorded" as text. */
 json_t *undo_describe(const struct config *config, struct error *error);
-/* Of the turn `id`. With `overwrite`, later edits go too. Gives the list of what it did, as text.
- */
+/* Takes back the turn `id`. With `overwrite`, later edits go too. Returns the list of what it did,
+ * as text. */
 json_t *undo_apply(const struct config *config, const char *id, bool overwrite,
                    struct error *error);
 

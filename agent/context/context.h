@@ -1,4 +1,4 @@
-/* What every part of a turn works with. The agent owns or borrows all of it. */
+/* What every part of a turn works with. The session or the agent owns or borrows all of it. */
 #ifndef AGENT_CONTEXT_CONTEXT_H
 #define AGENT_CONTEXT_CONTEXT_H
 
@@ -14,11 +14,11 @@ enum role {
 
 struct context {
     enum role role;
-    /* For a task: what the user knows it by. */
+    /* The name by which the user knows a task. It is NULL in the other roles. */
     const char *label;
     struct loop *loop;
     struct config *config;
-    /* Where it works, which for a task is not where the config was read. */
+    /* Where the agent works. For a task, that is not where the config was read. */
     const struct host *host;
     struct sandbox *sandbox;
     struct workspaces *workspaces;
@@ -30,7 +30,7 @@ struct context {
     struct tasks *tasks;
     struct mcp_servers *servers;
     struct interpreter *interpreter;
-    /* One line for all agents, since there is one user. */
+    /* All agents share one queue of questions, since there is one user. */
     struct questions *questions;
     /* What `context_notice_once` has said, for all agents. */
     struct strings *said_once;
@@ -42,10 +42,10 @@ struct context {
     void *data;
 };
 
-/* Fills in the length of a text that has none. */
+/* Gives an event to the listener. It fills in the length of a text that has none. */
 void context_emit(const struct context *context, struct event event);
 void context_notice(const struct context *context, const char *format, ...) PRINTF_LIKE(2);
-/* For what is found again with each request. */
+/* Gives a notice unless that has been given before, for a fault that each request finds again. */
 void context_notice_once(const struct context *context, const char *text);
 /* Tells the model, along with the next prompt, of something that it did not see happen. */
 void context_remark(const struct context *context, const char *title, const char *text);

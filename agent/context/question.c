@@ -19,7 +19,8 @@ static void show_first(void *data)
                  (struct event){EVENT_QUESTION, question->reason, .call = question->call});
 }
 
-/* From the loop, so that questions which are withdrawn together never appear. */
+/* The next question is shown from the loop, so that questions which are withdrawn together never
+ * appear. */
 static void plan_showing(struct questions *questions, struct loop *loop)
 {
     if (questions->first && !questions->first_is_shown)

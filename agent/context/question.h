@@ -4,20 +4,22 @@
 
 #include "agent/context/context.h"
 
-/* The owner sets all but the last two, and keeps what they point to until it is over. */
+/* The owner sets all but the last two members, and keeps what they point to until the question is
+ * answered or withdrawn. */
 struct question {
     const struct context *context;
     const struct call_summary *call;
     const char *reason;
     void (*answered)(void *data, enum answer answer);
-    /* Optional; true when a rule that was saved while it waited has settled it. */
+    /* This is optional. It returns true when a rule that was saved during the wait has settled the
+     * question. */
     bool (*is_settled)(void *data);
     void *data;
     struct question *next;
     bool open;
 };
 
-/* Zeroed, there are none. */
+/* The queue of open questions. A zeroed one is empty. */
 struct questions {
     struct question *first;
     bool first_is_shown;
@@ -25,9 +27,10 @@ struct questions {
 };
 
 void question_ask(struct question *question);
-/* No callback follows. False unless it was open. */
+/* Takes the question out of the queue, and no callback follows. Returns false unless it was
+ * open. */
 bool question_withdraw(struct question *question);
-/* Does nothing unless one is shown. */
+/* Answers the question that is shown, if there is one. */
 void questions_answer(struct questions *questions, enum answer answer);
 
 #endif

@@ -50,7 +50,8 @@ static void on_end(void *data, const struct job_result *result)
     delegation->done(delegation->data);
 }
 
-/* A subcommand that resumes may keep the sandbox that its session began with. */
+/* Adds the arguments that resume the vendor's session. A subcommand that resumes may keep the
+ * sandbox that the session began with, so it is used only in the same mode. */
 static void add_session(const struct delegation *delegation, struct strings *argv)
 {
     const struct vendor *vendor = delegation->vendor;

@@ -1,5 +1,5 @@
-/* One turn that a vendor's own CLI takes. It runs outside the sandbox, under its own permissions.
- */
+/* One turn that a vendor's own CLI takes. It runs outside the sandbox, under its own
+ * permissions. */
 #ifndef AGENT_DELEGATION_DELEGATION_H
 #define AGENT_DELEGATION_DELEGATION_H
 
@@ -7,7 +7,7 @@
 #include "agent/jobs/command.h"
 #include "base/excerpt.h"
 
-/* The owner sets the first three, which are borrowed. Zeroed otherwise, it is idle. */
+/* The owner zeroes it, and sets the first three members, which are borrowed. */
 struct delegation {
     const struct context *context;
     struct conversation *conversation;

@@ -21,16 +21,16 @@ struct vendor_turn {
     struct delegated_call *calls;
 };
 
-/* For the readers of the vendors' events. All text is borrowed, and may be NULL. */
+/* The vendors' `take_event` functions call these. All text is borrowed, and may be NULL. */
 void vendor_turn_set_session(struct vendor_turn *turn, const char *id);
 void vendor_turn_add_text(struct vendor_turn *turn, const char *text, bool reasoning);
 void vendor_turn_end_message(struct vendor_turn *turn);
-/* Does nothing for a call that has started. */
+/* Does nothing for a call that has already started. */
 void vendor_turn_start_call(struct vendor_turn *turn, const char *id, const char *tool,
                             const json_t *input);
 void vendor_turn_end_call(struct vendor_turn *turn, const char *id, const char *output,
                           bool failed);
-/* The vendor's own word that the turn is over. */
+/* Records that the vendor itself has said that the turn is over. */
 void vendor_turn_end(struct vendor_turn *turn, bool failed, const char *why);
 
 /* Ends the open message, and fails the calls that are still open, once the CLI has exited. */

@@ -13,7 +13,7 @@ static const json_t *member(const json_t *object, const char *outer, const char 
     return json_object_get(json_object_get(object, outer), inner);
 }
 
-/* Of a string, or of a list of blocks. The caller frees it. */
+/* Returns the text of a string, or of a list of blocks. The caller frees it. */
 static char *text_of(const json_t *content)
 {
     struct buffer text = {0};

@@ -6,29 +6,31 @@
 
 struct vendor {
     const char *name;
-    /* Ends with NULL. */
+    /* The options of every launch, ending with NULL. */
     const char *const *options;
     const char *mode_option;
-    /* By dgc's mode. That for plan mode is the vendor's read-only one. */
+    /* The vendor's mode for each of dgc's. The one for plan mode is the vendor's read-only one. */
     const char *modes[MODE_COUNT];
-    /* In auto mode while dgc's sandbox is on, if it has a sandbox of its own. */
+    /* A vendor that has a sandbox of its own gets this mode in auto mode, while dgc's sandbox is
+     * on. */
     const char *guarded_mode;
-    /* Each goes before its value, in the same argument. Without them it has no effort, resumes by a
-     * subcommand, and takes the prompt after `--`. */
+    /* Each of these goes before its value, in the same argument. A vendor without them has no
+     * effort, resumes by a subcommand, and takes the prompt after `--`. */
     const char *effort_option;
     const char *resume_option;
     const char *prompt_option;
-    /* Stands in for a prompt that comes on standard input; may be NULL. */
+    /* This argument, which may be NULL, stands in for a prompt that comes on standard input. */
     const char *input_argument;
     void (*take_event)(struct vendor_turn *turn, const json_t *event);
 };
 
-/* Fails, listing the known ones, for any other name. */
+/* Returns the vendor of that name. For any other name it fails, and lists the known ones. */
 const struct vendor *vendor_find(const char *name, struct error *error);
-/* On PATH, but never where a confined command could have put it. The caller frees it. */
+/* Finds the vendor's program on PATH, but never where a confined command could have put it. The
+ * caller frees the path. */
 char *vendor_find_program(const struct vendor *vendor, const struct context *context,
                           struct error *error);
-/* Static. */
+/* Returns the static value for the vendor's `mode_option` under these settings. */
 const char *vendor_mode(const struct vendor *vendor, const struct settings *settings);
 
 #endif

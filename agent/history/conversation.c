@@ -61,7 +61,7 @@ static void forget_messages(struct conversation *conversation)
     conversation->tokens = 0;
 }
 
-/* The one place where a record takes effect, as it happens and when it is read back. */
+/* This is the one place where a record takes effect, as it happens and when it is read back. */
 static void apply(struct conversation *conversation, const json_t *record)
 {
     const char *type = json_get_text(record, "type");
@@ -145,7 +145,8 @@ void conversation_compact(struct conversation *conversation, const char *summary
     conversation_add_user(conversation, text, NULL);
 }
 
-/* Those of calls that ran at the same time are recorded as they end. */
+/* Results are found by id, since calls that ran at the same time are recorded as they end. The
+ * caller owns the result. */
 static json_t *find_result(const json_t *messages, size_t first, const char *id)
 {
     for (size_t i = first; has_role(json_array_get(messages, i), "tool"); i++) {
@@ -202,7 +203,8 @@ static void add_transcript(struct excerpt *transcript, const json_t *message)
 
 json_t *conversation_summary_request(const struct conversation *conversation, size_t context_size)
 {
-    /* Half the context, so that the request fits even when the conversation no longer does. */
+    /* The transcript gets half the context, so that the request fits even when the conversation no
+     * longer does. */
     AUTO(excerpt) transcript = {.limit = context_size * BYTES_PER_TOKEN / 2};
     for (size_t i = 0; i < conversation_length(conversation); i++)
         add_transcript(&transcript, json_array_get(conversation->messages, i));

@@ -8,44 +8,46 @@
 struct conversation {
     struct conversation_file file;
     json_t *messages;
-    /* The server's count after its last reply, and an estimate for what came since. */
+    /* The server's count of tokens after its last reply, plus an estimate for what came since. */
     size_t tokens;
     /* An estimate for the system prompt and the tools, which `tokens` leaves out. */
     size_t overhead;
-    /* The `engine`, `mode` and `id` of the last session of a vendor's CLI; or NULL. */
+    /* The `engine`, `mode` and `id` of the last session of a vendor's CLI, or NULL. */
     json_t *session;
 };
 
-/* These take `message` and `shown`, which is what a view needs besides to show it again, or NULL.
- */
+/* These take `message` and `shown`. `shown` is what else a view needs to replay the message, and
+ * may be NULL. */
 void conversation_add(struct conversation *conversation, json_t *message, json_t *shown);
 void conversation_add_result(struct conversation *conversation, const char *call_id,
                              const char *text, json_t *shown);
-/* `typed` is the part of `text` that the user wrote; NULL when dgc wrote it all. */
+/* `typed` is the part of `text` that the user wrote, or NULL when dgc wrote it all. */
 void conversation_add_user(struct conversation *conversation, const char *text, const char *typed);
 /* Takes `session`. */
 void conversation_set_session(struct conversation *conversation, json_t *session);
-/* Borrowed; NULL when there is none. */
+/* Returns the text of the last message, borrowed, or NULL when there is none. */
 const char *conversation_last_text(const struct conversation *conversation);
 /* Takes back the last message, if that is the user's. */
 void conversation_retract(struct conversation *conversation);
-/* Replaces everything. `open_prompt` is the request that is still being worked on, or NULL. */
+/* Replaces all messages by the summary. `open_prompt` is the request that is still being worked on,
+ * or NULL. */
 void conversation_compact(struct conversation *conversation, const char *summary,
                           const char *open_prompt);
 void conversation_set_overhead(struct conversation *conversation, const char *system_prompt,
                                const json_t *tools);
-/* Takes the server's count for a request and its reply. */
+/* Records the server's count of tokens for a request and its reply. */
 void conversation_set_tokens(struct conversation *conversation, size_t tokens);
-/* Of the next request; 0 while there is no message. */
+/* Estimates the tokens of the next request. That is 0 while there is no message. */
 size_t conversation_tokens(const struct conversation *conversation);
 size_t conversation_length(const struct conversation *conversation);
 
-/* The caller owns these: the messages of the next request, and of one that asks for a summary. */
+/* These return the messages of the next request, and of one that asks for a summary. The caller
+ * owns them. */
 json_t *conversation_request(const struct conversation *conversation, const char *system_prompt);
 json_t *conversation_summary_request(const struct conversation *conversation, size_t context_size);
 
-/* False when the disk is full: the turn must stop then, or more than one record would be at stake.
- */
+/* Writes what is not on disk yet. Returns false when the disk is full: the turn must stop then, or
+ * more than one record would be at stake. */
 bool conversation_save(struct conversation *conversation, const struct context *context,
                        struct error *error);
 void conversation_begin(struct conversation *conversation);

@@ -104,8 +104,8 @@ bool conversation_file_flush(struct conversation_file *file, struct error *error
         file->abandoned = errno != ENOSPC && errno != EDQUOT;
         return false;
     }
-    /* What a crash or a failed write left of a record goes first, so that the next starts a line.
-     */
+    /* What a crash or a failed write left of a record is cut off first, so that the next one starts
+     * a line. */
     if (ftruncate(file->fd, file->size) != 0 ||
         !fd_write_all(file->fd, pending->data, pending->length) || fsync(file->fd) != 0)
         return error_system(error, "cannot write %s", file->path);

@@ -12,28 +12,28 @@
 struct conversation_file {
     const struct host *host;
     char *id;
-    /* NULL until the file exists. It is then open and locked. */
+    /* The path is NULL until the file exists. The file is then open and locked. */
     char *path;
     int fd;
-    /* Of the whole records in it. */
+    /* How many bytes of the file are whole records. */
     off_t size;
     /* Records that are not on disk yet. */
     struct buffer pending;
-    /* It cannot be saved at all here, and the user has been told. */
+    /* The conversation is not saved, by choice or because that has failed for good. */
     bool abandoned;
 };
 
-/* Starts a new one, whose file is made at the first flush. */
+/* Starts a new conversation, whose file is made at the first flush. */
 void conversation_file_begin(struct conversation_file *file);
-/* Takes `record`. The first gives the conversation `title`, which may be NULL otherwise. */
+/* Takes `record`. Only the first record's `title` is used, and it may be NULL. */
 void conversation_file_add(struct conversation_file *file, json_t *record, const char *title);
 /* On failure the records wait for the next call, unless `abandoned` is now set. */
 bool conversation_file_flush(struct conversation_file *file, struct error *error);
 /* Removes the file, for a conversation in which nothing is left, and begins anew. */
 void conversation_file_discard(struct conversation_file *file);
 /*
- * Goes on with a saved one, and gives its records, which the caller owns. `damaged` counts lines
- * that could not be read. On failure it is NULL, and the file is as it was.
+ * Goes on with a saved conversation, and returns its records, which the caller owns. `damaged`
+ * counts the lines that could not be read. On failure it returns NULL, and `file` is as it was.
  */
 json_t *conversation_file_reopen(struct conversation_file *file, const char *id, size_t *damaged,
                                  struct error *error);
@@ -45,7 +45,7 @@ struct saved_conversation {
     struct timespec changed;
 };
 
-/* The project's, newest first. Owns everything. */
+/* The project's saved conversations, newest first. The list owns everything in it. */
 struct saved_conversations {
     struct saved_conversation *items;
     size_t count;

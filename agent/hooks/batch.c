@@ -29,7 +29,7 @@ enum run_state {
 
 struct hook_run {
     struct hook_batch *batch;
-    /* An index, since the list grows when a project is trusted. */
+    /* The hook is known by its index, since the list grows when a project is trusted. */
     size_t hook;
     enum run_state state;
     struct command command;
@@ -80,8 +80,8 @@ static bool is_elsewhere_in_guest(const struct context *context, const char *wor
     return !text_equal(moved, word) && S_ISREG(file_mode(word));
 }
 
-/* An interpreter that misses its script exits with any status, which must not be read as a verdict.
- */
+/* An interpreter that misses its script exits with any status, which must not be read as a
+ * verdict. */
 static char *find_hidden_script(const struct hook_run *run)
 {
     AUTO(shell_line) line = {0};
@@ -102,11 +102,12 @@ static char *find_hidden_script(const struct hook_run *run)
     return NULL;
 }
 
-/* Why its result cannot be taken as its answer, or NULL. The caller frees it. */
+/* Returns why the hook's result cannot be taken as its answer, or NULL. The caller frees it. */
 static char *find_fault(const struct hook_run *run, const struct job_result *result,
                         const char *errors)
 {
-    /* Otherwise a project could disarm the user's hooks, by tightening the limits. */
+    /* Meeting a limit is a fault, or a project could disarm the user's hooks by tightening the
+     * limits. */
     AUTO(strings) notes = {0};
     sandbox_add_limit_notes(run->batch->context->sandbox, LANE_HOOKS,
                             &(struct job_report){.output = errors}, &notes);

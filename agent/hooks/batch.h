@@ -4,7 +4,7 @@
 
 #include "agent/hooks/exchange.h"
 
-/* Zeroed, it is idle. */
+/* A zeroed batch is idle. */
 struct hook_batch {
     const struct context *context;
     struct hook_occasion occasion;
@@ -22,7 +22,7 @@ struct hook_batch {
 /* `done` follows from the loop, with `outcome` filled in anew. It may start the batch again. */
 void hook_batch_start(struct hook_batch *batch, const struct context *context,
                       const struct hook_occasion *occasion, watch_callback *done, void *data);
-/* Hastens the end. */
+/* Ends the hooks that run, starts no others, and ignores their answers. `done` still follows. */
 void hook_batch_cancel(struct hook_batch *batch);
 void hook_batch_release(struct hook_batch *batch);
 

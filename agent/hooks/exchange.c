@@ -122,7 +122,8 @@ static void add_nested_members(json_t *payload, const struct context *context,
                                const struct hook_occasion *occasion)
 {
     json_set_text(payload, "session_id", context->conversation_file->id);
-    /* The conversation is out of a confined hook's reach. This reads as an empty one. */
+    /* The conversation's file is out of a confined hook's reach, and this path reads as an empty
+     * one. */
     json_set_text(payload, "transcript_path", "/dev/null");
     json_set_text(payload, "cwd", context->host->directory);
     json_set_text(payload, "permission_mode", permission_mode_name(context->config->settings.mode));

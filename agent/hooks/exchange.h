@@ -4,36 +4,37 @@
 
 #include "agent/tool_api/tool.h"
 
-/* Everything is borrowed until the hooks are done. */
+/* The event that hooks run for. Everything is borrowed until they are done. */
 struct hook_occasion {
     enum hook_event event;
     const char *prompt;
-    /* For the two events of a tool. */
+    /* These two are set for PreToolUse and PostToolUse. */
     const struct tool_use *use;
     const char *call_id;
-    /* For PreCompact. */
+    /* These two are set for PreCompact. */
     size_t message_count;
     bool by_user;
-    /* For Stop: a hook has already sent the turn on. For SessionStart: it is a saved one. */
+    /* For Stop, a hook has already made the turn go on. For SessionStart, the conversation is a
+     * saved one. */
     bool resumed;
 };
 
-/* What all the hooks of one occasion said. Owns everything. */
+/* What all the hooks of one occasion said. It owns everything in it. */
 struct hook_outcome {
     bool blocked;
-    /* Ends the whole turn. */
+    /* A hook asks to end the whole turn. */
     bool halted;
-    /* Why it is blocked, halted or asked about. */
+    /* Why the hooks block, halt or ask. */
     struct buffer reason;
-    /* For the model. */
+    /* What the hooks add for the model. */
     struct buffer context;
     bool allows;
     bool asks;
-    /* Arguments that replace the call's own; or NULL. */
+    /* Arguments that replace the call's own, or NULL. */
     json_t *arguments;
 };
 
-/* One hook's end. Everything is borrowed. */
+/* How one hook ended, and what it wrote. Everything is borrowed. */
 struct hook_answer {
     const struct job_result *result;
     const char *output;
@@ -42,10 +43,10 @@ struct hook_answer {
 
 bool hook_applies(const struct context *context, const struct hook *hook,
                   const struct hook_occasion *occasion);
-/* The JSON for its standard input. The caller frees it. */
+/* Returns the JSON for a hook's standard input. The caller frees it. */
 char *hook_payload(const struct context *context, enum hook_form form,
                    const struct hook_occasion *occasion);
-/* Adds to `outcome`, and tells the user of a failure that blocks nothing. */
+/* Adds the hook's answer to `outcome`, and tells the user of a failure that blocks nothing. */
 void hook_interpret(const struct context *context, const struct hook *hook,
                     const struct hook_occasion *occasion, const struct hook_answer *answer,
                     struct hook_outcome *outcome);

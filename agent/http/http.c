@@ -189,7 +189,7 @@ double http_asked_delay(const struct http *http)
     return http->asked_delay;
 }
 
-/* libcurl reads the proxy's variables itself, but leaves these to its callers. */
+/* libcurl reads the proxy's variables itself, but leaves those for certificates to its callers. */
 static void trust_users_authorities(CURL *transfer)
 {
     static const char *const bundles[] = {"REQUESTS_CA_BUNDLE", "SSL_CERT_FILE", "CURL_CA_BUNDLE"};

@@ -12,32 +12,34 @@ enum http_outcome {
     HTTP_ANSWERED,
     HTTP_UNREACHABLE,
     HTTP_DROPPED,
-    /* In a way that another attempt would not mend. */
+    /* The request failed in a way that another attempt would not mend. */
     HTTP_BROKEN,
 };
 
 /* Everything is copied. */
 struct http_request {
     const char *url;
-    /* NULL sends no key. */
+    /* The key to send, or NULL for none. */
     const char *bearer;
-    /* JSON to post; NULL makes it a GET. */
+    /* The JSON to post. NULL makes the request a GET. */
     const char *body;
     /* Seconds that the server may stay silent; 0 is no limit. */
     double silence_timeout;
-    /* False gives up on the answer. It must not call into `http`. */
+    /* Gets each piece of the body, and returns false to give up on the rest. It must not call into
+     * `http`. */
     bool (*received)(void *data, long status, const char *bytes, size_t length);
-    /* From the loop. `cause` is borrowed, and NULL when it was answered. */
+    /* This is called from the loop. `cause` is borrowed, and NULL when the server answered. */
     void (*finished)(void *data, enum http_outcome outcome, long status, const char *cause);
     void *data;
 };
 
-/* Starts nothing yet. */
+/* libcurl is not started before the first request. */
 struct http *http_new(struct loop *loop);
 bool http_send(struct http *http, const struct http_request *request, struct error *error);
-/* How long the last answer's headers ask to wait, in seconds; negative when they do not. */
+/* Returns how long the last answer's headers ask to wait, in seconds, or a negative number when
+ * they do not ask. */
 double http_asked_delay(const struct http *http);
-/* No callback follows. */
+/* Drops the request under way. No callback follows. */
 void http_cancel(struct http *http);
 void http_free(struct http *http);
 

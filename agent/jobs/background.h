@@ -17,7 +17,7 @@ struct background_job {
     struct excerpt output;
     /* What the model has not been given yet. */
     struct excerpt unread;
-    /* How the main process ended; NULL while it runs. */
+    /* How the main process ended, or NULL while it runs. */
     char *ending;
     bool failed;
 };
@@ -27,19 +27,20 @@ struct background {
     unsigned last_number;
 };
 
-/* The job stays owned by `background`. Its callbacks in `spec` are replaced. NULL on failure. */
+/* Starts a job, which the context's `background` owns, or returns NULL on failure. The callbacks in
+ * `spec` are replaced. */
 struct background_job *background_start(const struct context *context, struct command_spec spec,
                                         struct error *error);
-/* Makes a job of a command that has ended but left something running. NULL when there is no room.
- */
+/* Makes a job of a command that has ended but left something running. Returns NULL when there is no
+ * room. */
 struct background_job *background_adopt(struct background *background, struct command *command,
                                         const char *script, const char *ending);
-/* By the id as the model writes it. */
+/* Finds a job by its id as the model writes it. The job is borrowed. */
 struct background_job *background_find(const struct background *background, const char *id,
                                        struct error *error);
 /* True while any of its processes may be left. */
 bool background_job_is_alive(const struct background_job *job);
-/* Such as "running" or "exit code 0". The caller frees it. */
+/* Returns words such as "running" or "exit code 0". The caller frees them. */
 char *background_job_state(const struct background_job *job);
 size_t background_count_alive(const struct background *background);
 void background_release(struct background *background);

@@ -5,34 +5,37 @@
 #include "agent/context/context.h"
 #include "base/stream.h"
 
-/* Everything is borrowed for the start. */
+/* Everything is borrowed until `command_start` returns. */
 struct command_spec {
     const char *script;
-    /* Optional; runs in place of the script, which is then only its label. */
+    /* If this is set, it runs in place of the script, which is then only its label. */
     char *const *argv;
     bool pipefail;
-    /* NULL is the context's. */
+    /* NULL stands for the context's sandbox. */
     struct sandbox *sandbox;
     enum lane lane;
-    /* The caller has acted on `command_judge`, or the user has let the command out. */
+    /* The caller has acted on `command_judge`, or the user has let the command run outside the
+     * sandbox. */
     bool is_judged;
     const char *directory;
     const struct strings *variables;
-    /* NULL gives no input. */
+    /* The text for standard input, or NULL for none. */
     const char *input;
     /* More input follows, by `command_send`. */
     bool keeps_input;
-    /* In seconds; 0 is no limit. */
+    /* The limit in seconds, or 0 for none. */
     double timeout;
-    /* Without `errors`, they come with the output. Neither may release the command. */
+    /* Without `errors`, standard error comes with the output. Neither callback may release the
+     * command. */
     reader_callback *output;
     reader_callback *errors;
-    /* Follows all that the main process wrote. It may release the command. */
+    /* This is called after all that the main process wrote has been delivered. It may release the
+     * command. */
     void (*finished)(void *data, const struct job_result *result);
     void *data;
 };
 
-/* Zeroed, it is idle. Output keeps coming after the end while a child holds the pipe. */
+/* A zeroed command is idle. Output keeps coming after the end while a child holds the pipe. */
 struct command {
     struct sandbox *sandbox;
     unsigned job;
@@ -50,18 +53,20 @@ bool command_start(struct command *command, const struct context *context,
                    const struct command_spec *spec, struct error *error);
 /* Applies `sandbox_judge` to the script. The caller frees `*reason`. */
 enum objection command_judge(const struct context *context, const char *script, char **reason);
-/* Never blocks. False when the command has left more than 64 MiB unread. */
+/* Queues input without blocking. Returns false when the command has left more than 64 MiB
+ * unread. */
 bool command_send(struct command *command, const char *text);
 void command_close_input(struct command *command);
-/* Ends its whole tree; `finished` still follows if it has not been called. */
+/* Ends the command's whole tree. `finished` still follows if it has not been called. */
 void command_cancel(const struct command *command);
-/* No more callbacks. What still runs goes on, and its output is dropped. */
+/* Stops all callbacks. What still runs goes on, and its output is dropped. */
 void command_release(struct command *command);
 
-/* How it ended, such as "exit code 2". The caller frees it. */
+/* Says how a command ended, such as "exit code 2". The caller frees the text. */
 char *command_describe(const struct job_result *result);
 bool command_succeeded(const struct job_result *result);
-/* By its own exit code, and not by a signal, a timeout or a failure to start. */
+/* True when the command failed by its own exit code, and not by a signal, a timeout or a failure to
+ * start. */
 bool command_ran_and_failed(const struct job_result *result);
 
 #endif

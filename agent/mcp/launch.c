@@ -40,7 +40,8 @@ static void open_sandbox(struct mcp_server *server, const struct policy *policy)
     server->sandbox = sandbox_new(server->context->loop, &server->host, policy, on_notice, server);
 }
 
-/* A project cannot have the secrets of a server of the user's by taking its name. */
+/* Only the user's own servers get stored secrets, so that a project cannot have them by taking a
+ * server's name. */
 static bool add_named(const struct mcp_server *server, struct strings *variables,
                       struct error *error)
 {

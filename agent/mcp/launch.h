@@ -4,8 +4,8 @@
 
 #include "agent/mcp/state.h"
 
-/* Fills in the zeroed `policy` for the server. For an unconfined one it stays zeroed, which is off.
- */
+/* Fills in the zeroed `policy` for the server. For an unconfined one it stays zeroed, which is
+ * off. */
 void mcp_make_policy(const struct mcp_server *server, struct policy *policy);
 bool mcp_launch(struct mcp_server *server, struct error *error);
 

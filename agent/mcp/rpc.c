@@ -56,7 +56,7 @@ void rpc_notify(struct rpc *rpc, const char *method, json_t *params)
     send_message(rpc, json_pack("{ss so*}", "method", method, "params", params));
 }
 
-/* The caller frees it. */
+/* Removes a request from those that wait, and returns it or NULL. The caller frees it. */
 static struct rpc_request *take_request(struct rpc *rpc, json_int_t id)
 {
     struct rpc_request **place = &rpc->waiting;

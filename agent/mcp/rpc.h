@@ -9,38 +9,41 @@ enum {
     RPC_METHOD_NOT_FOUND = -32601
 };
 
-/* Borrows its arguments. `result` is NULL on failure, and `fault` then has at least a message. */
+/* The callback for a request, which borrows its arguments. `result` is NULL on failure, and `fault`
+ * then has at least a message. */
 typedef void rpc_answer(void *data, const json_t *result, const json_t *fault);
 
-/* The owner sets the first group. No callback may release the rpc. */
+/* A connection. The owner sets the first group of members. No callback may release the
+ * connection. */
 struct rpc {
     void (*notified)(void *data, const char *method);
-    /* `cause` is borrowed. */
+    /* This is called when the program has ended. `cause` is borrowed. */
     void (*ended)(void *data, const char *cause);
     void *data;
 
     struct command command;
     struct buffer line;
-    /* The end of its standard error. */
+    /* The end of what the program wrote to standard error. */
     struct buffer log;
-    /* Static; why dgc ends it, or NULL. */
+    /* The static reason why dgc is ending the program, or NULL. */
     const char *complaint;
     struct rpc_request *waiting;
     json_int_t last_id;
 };
 
-/* Fills in the input and the callbacks of `spec`. */
+/* Starts the program. The input and the callbacks of `spec` are replaced. */
 bool rpc_open(struct rpc *rpc, const struct context *context, struct command_spec spec,
               struct error *error);
-/* These take `params`, which may be NULL. A request gives its id. */
+/* These two take `params`, which may be NULL. A request returns its id. */
 json_int_t rpc_request(struct rpc *rpc, const char *method, json_t *params, rpc_answer *answer,
                        void *data);
 void rpc_notify(struct rpc *rpc, const char *method, json_t *params);
-/* Tells the program, unless it has answered. No callback follows. */
+/* Withdraws a request, and tells the program unless that has answered. No callback follows. */
 void rpc_cancel(struct rpc *rpc, json_int_t id, const char *reason);
 /* Fails the requests that wait, and ends the program. `ended` is not called. */
 void rpc_close(struct rpc *rpc, const char *cause);
-/* For dgc's exit. It blocks for a moment, in which the program can end by itself. */
+/* Ends the program at dgc's exit. It blocks for a moment, in which the program can end by
+ * itself. */
 void rpc_shut_down(struct rpc *rpc);
 
 #endif

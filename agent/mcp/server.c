@@ -12,7 +12,7 @@ enum {
     MAX_TOOLS = 1000,
 };
 
-/* Newest first. */
+/* The versions that start with `initialize`, newest first. */
 static const char *const handshake_versions[] = {"2025-11-25", "2025-06-18", "2025-03-26",
                                                  "2024-11-05"};
 

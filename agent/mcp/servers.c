@@ -9,7 +9,8 @@ enum {
     START_TIMEOUT_MS = 10000,
 };
 
-/* The list grows when a project is trusted. */
+/* Adds a server for each entry of the settings that has none yet, since those grow when a project
+ * is trusted. */
 static void adopt_settings(struct mcp_servers *servers, const struct mcp_settings *settings)
 {
     if (!settings || (servers->first && servers->first->settings == settings))
@@ -124,7 +125,7 @@ void mcp_add_schemas(const struct mcp_servers *servers, json_t *schemas)
 void mcp_release(struct mcp_servers *servers)
 {
     mcp_stop_waiting(servers);
-    /* So that they all end at the same time. */
+    /* Every input is closed first, so that the servers all end at the same time. */
     for (struct mcp_server *server = servers->first; server; server = server->next)
         command_close_input(&server->rpc.command);
     while (servers->first) {

@@ -13,15 +13,16 @@ struct mcp_servers {
     void *data;
 };
 
-/* Starts those that do not run. False when there is nothing to wait for. Else `settled` follows
- * from the loop, once each is ready, has failed or has taken ten seconds. */
+/* Starts the servers that do not run. Returns false when there is nothing to wait for. Otherwise
+ * `settled` follows from the loop, once each is ready, has failed or has taken ten seconds. */
 bool mcp_start(struct mcp_servers *servers, watch_callback *settled, void *data);
-/* `settled` is not called. */
+/* Keeps `settled` from being called. The servers go on starting. */
 void mcp_stop_waiting(struct mcp_servers *servers);
-/* The next `mcp_start` starts it again. False when there is none of that name. */
+/* Stops a server, so that the next `mcp_start` starts it again. Returns false when there is none of
+ * that name. */
 bool mcp_reset(struct mcp_servers *servers, const char *name);
 void mcp_follow_policy(struct mcp_servers *servers);
-/* Borrowed for as long as the servers live; or NULL. */
+/* Returns the listed tool of that name, borrowed for as long as the servers live, or NULL. */
 const struct tool *mcp_find_tool(const struct mcp_servers *servers, const char *name);
 void mcp_add_schemas(const struct mcp_servers *servers, json_t *schemas);
 void mcp_release(struct mcp_servers *servers);

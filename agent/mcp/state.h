@@ -9,17 +9,17 @@ enum mcp_state {
     MCP_STOPPED,
     MCP_STARTING,
     MCP_READY,
-    /* It never got ready, and waits for /mcp restart. */
+    /* The server never got ready, and waits for /mcp restart. */
     MCP_FAILED,
 };
 
-/* It stays as long as its server, since a call may refer to one that is no longer listed. */
+/* A tool stays as long as its server, since a call may refer to one that is no longer listed. */
 struct mcp_tool {
-    /* It comes first, so that a `struct tool` of a server can be cast to this. */
+    /* This member comes first, so that a server's `struct tool` can be cast to its `mcp_tool`. */
     struct tool tool;
     struct mcp_tool *next;
     struct mcp_server *server;
-    /* What the model calls it, and what the server does. */
+    /* The model's name for the tool, and the server's. */
     char *name;
     char *own_name;
     char *description;
@@ -27,31 +27,31 @@ struct mcp_tool {
     bool is_listed;
 };
 
-/* The owner sets the first three, of which the last two are borrowed. */
+/* The owner sets the first three members, of which the last two are borrowed. */
 struct mcp_server {
     struct mcp_server *next;
     const struct context *context;
     const struct mcp_settings *settings;
 
     enum mcp_state state;
-    /* Why it last stopped or failed; or NULL. */
+    /* Why the server last stopped or failed, or NULL. */
     char *trouble;
     int64_t started_ms;
-    /* Static; NULL until it is agreed. */
+    /* The static name of the protocol's version, or NULL until that is agreed. */
     const char *version;
     struct mcp_tool *tools;
 
-    /* A boundary of its own, out of the reach of commands and of other servers. */
+    /* The server has a boundary of its own, out of the reach of commands and of other servers. */
     struct host host;
     struct sandbox *sandbox;
     struct rpc rpc;
     struct watch probe;
     struct watch deadline;
     bool has_greeted;
-    /* It once ended over the probe. */
+    /* The server once exited when it got server/discover, so it is sent `initialize` at once. */
     bool skips_probe;
     bool is_between_starts;
-    /* The pages of a listing that is under way; else NULL. */
+    /* The tools from the pages of a listing that is under way, or NULL. */
     json_t *listing;
     size_t pages;
     bool list_is_stale;

@@ -21,11 +21,11 @@ enum {
 struct mcp_call {
     struct mcp_server *server;
     struct tool_use *use;
-    /* 0 once it is over. */
+    /* The id of the request, or 0 once that is over. */
     json_int_t id;
 };
 
-/* Strings may hold NUL, which would cut them short. */
+/* A string may hold NUL, so it is added by its length. */
 static void add_string(struct tool_use *use, const json_t *string)
 {
     excerpt_add(&use->output, json_string_value(string), json_string_length(string));
@@ -125,8 +125,8 @@ static enum tool_progress start(struct tool_use *use, struct error *error)
     return TOOL_WAITING;
 }
 
-/* A name that had to change, or could be another server's, ends in a digest. So none depends on
- * what else is listed. */
+/* A name that had to change, or could be another server's, ends in a digest, so that no name
+ * depends on what else is listed. The caller frees the result. */
 static char *name_for_model(const char *server, const char *tool)
 {
     AUTO_FREE char *name = xformat("mcp__%s__%s", server, tool);

@@ -10,7 +10,7 @@ static void keep(struct offer *offer, const char *why)
     offer->done(offer->data, OFFER_KEPT);
 }
 
-/* In the worker, whose settings are a copy. */
+/* This runs in the worker, whose settings are a copy, so the change of the mode goes no further. */
 static const struct context *working_context(const struct offer *offer)
 {
     if (offer->by_user)

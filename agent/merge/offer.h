@@ -1,5 +1,5 @@
-/* Puts a worktree's changes to the permissions and the user, and applies them whole or not at all.
- */
+/* Puts a worktree's changes to the permissions and the user, and applies them whole or not at
+ * all. */
 #ifndef AGENT_MERGE_OFFER_H
 #define AGENT_MERGE_OFFER_H
 
@@ -17,17 +17,17 @@ enum offer_outcome {
 struct offer {
     const struct context *context;
     const struct worktree *worktree;
-    /* The task that asks, or NULL; and what it asks for. */
+    /* The label of the task that asks, or NULL, and what the question is about. */
     const char *label;
     const char *subject;
-    /* The user's own command made them, so the mode does not ask. */
+    /* The user's own command made the changes, so the mode does not ask. */
     bool by_user;
     void (*done)(void *data, enum offer_outcome outcome);
     void *data;
 
-    /* Why they are not applied; or NULL. */
+    /* Why the changes are not applied, or NULL. */
     char *refusal;
-    /* May be NULL after a failure. */
+    /* The last proposal, which may be NULL after a failure. */
     json_t *proposal;
     struct worker worker;
     struct call_summary asking;
@@ -37,7 +37,8 @@ struct offer {
 
 /* `done` follows from the loop. */
 void offer_start(struct offer *offer);
-/* Keeps them from being applied, unless that has begun. `done` may follow before this returns. */
+/* Keeps the changes from being applied, unless that has begun. `done` may follow before this
+ * returns. */
 void offer_refuse(struct offer *offer, const char *why);
 void offer_release(struct offer *offer);
 

@@ -6,7 +6,7 @@
 #include "base/buffer.h"
 #include "base/strings.h"
 
-/* Owns everything. Once it is `done`, it has either models or an error. */
+/* A catalog owns everything in it. Once it is `done`, it has either models or an error. */
 struct catalog {
     bool done;
     struct strings models;

@@ -30,7 +30,7 @@ char *client_url(const char *base_url, const char *resource)
     return xformat("%s/%s%s", base, resource, query);
 }
 
-/* Its text is borrowed. */
+/* The text in the result is borrowed. */
 static struct endpoint endpoint_of(const struct client *client)
 {
     const struct settings *settings = &client->config->settings;

@@ -7,23 +7,23 @@
 #include "config/connection.h"
 
 struct client {
-    /* Borrowed, and set by the owner. */
+    /* The owner sets this group, and the client borrows it. */
     struct loop *loop;
     const struct config *config;
-    /* NULL is the one in the settings. */
+    /* NULL stands for the endpoint in the settings. */
     const struct endpoint *endpoint;
 
-    /* Optional; with the reply's `data`. What arrived of it is dropped, and it is asked for again.
-     */
+    /* This is optional. It gets the reply's `data` when what arrived is dropped, and is asked for
+     * again. */
     void (*retrying)(void *data, const char *why);
 
-    /* After `done`: the message, or in `reply.error` what to tell the user. */
+    /* After `done` this holds the message, or in `reply.error` what to tell the user. */
     struct reply reply;
     /* The error is that the request did not fit the model's context. */
     bool overflowed;
-    /* While it waits to ask again: for the user. Else NULL. */
+    /* While the client waits to ask again, this tells the user how long. Otherwise it is NULL. */
     char *countdown;
-    /* Over all its requests, as far as the server says. */
+    /* These count the tokens of all its requests, as far as the server reports them. */
     size_t prompt_tokens;
     size_t total_tokens;
     watch_callback *done;
@@ -31,7 +31,7 @@ struct client {
 
     struct http *http;
     json_t *body;
-    /* Learnt from a refusal: the endpoint wants max_completion_tokens. */
+    /* A refusal has shown that the endpoint wants max_completion_tokens. */
     bool new_token_field;
     bool drops_limit;
     unsigned retries;
@@ -42,11 +42,11 @@ struct client {
 /* Takes `messages` and `tools`, which may be NULL. `done` follows from the loop. */
 void client_ask(struct client *client, json_t *messages, json_t *tools, watch_callback *done,
                 void *data);
-/* No callback follows. What arrived stays in `reply`. */
+/* Drops the request, and no callback follows. What arrived stays in `reply`. */
 void client_cancel(struct client *client);
 void client_release(struct client *client);
 
-/* The URL of `resource`, such as "models", at an endpoint. The caller frees it. */
+/* Returns the URL of `resource`, such as "models", at an endpoint. The caller frees it. */
 char *client_url(const char *base_url, const char *resource);
 
 #endif

@@ -25,7 +25,8 @@ enum remedy failure_remedy(enum http_outcome outcome, long status, const struct 
     AUTO_FREE char *whole =
         reply->fault ? json_to_line(reply->fault) : xstrdup(reply->error.message);
     AUTO_FREE char *said = text_lowered(whole);
-    /* A stream that has begun can no longer change its status. */
+    /* A stream that has begun can no longer change its status, so the code in its error counts
+     * instead. */
     const json_t *code = json_object_get(reply->fault, "code");
     long inner = json_is_string(code) ? strtol(json_string_value(code), NULL, 10)
                                       : (long)json_integer_value(code);

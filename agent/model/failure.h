@@ -15,9 +15,10 @@ enum remedy {
     REMEDY_COMPACT,
 };
 
-/* `reply` has its error set. */
+/* `reply` must have its error set. */
 enum remedy failure_remedy(enum http_outcome outcome, long status, const struct reply *reply);
-/* How long the error itself asks to wait, in seconds; negative when it does not. */
+/* Returns how long the error itself asks to wait, in seconds, or a negative number when it does not
+ * ask. */
 double failure_asked_delay(const struct reply *reply);
 
 #endif

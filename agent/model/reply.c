@@ -45,8 +45,8 @@ static bool differs(const char *known, const char *given)
     return known && !text_is_empty(given) && !text_equal(known, given);
 }
 
-/* A new id or name starts a new call, since some servers give every call the same index, or none.
- */
+/* A new id or name starts a new call, since some servers give every call the same index, or
+ * none. */
 static struct reply_call *find_call(struct reply *reply, const json_t *fragment)
 {
     const json_t *index = json_object_get(fragment, "index");
@@ -62,8 +62,8 @@ static struct reply_call *find_call(struct reply *reply, const json_t *fragment)
     return new_call(reply, json_integer_value(index));
 }
 
-/* An object after a whole one: the next call, unless it replaces a placeholder or repeats the call.
- */
+/* Returns the call that a piece which starts an object belongs to. After a whole object it is a new
+ * call, unless the piece replaces a placeholder or repeats the call. */
 static struct reply_call *call_for_object(struct reply *reply, struct reply_call *call,
                                           const char *text, bool has_id)
 {
@@ -114,7 +114,7 @@ static bool add_piece(struct reply *reply, const char *text, bool reasoning)
     return true;
 }
 
-/* A block comes in pieces that share its type and index. */
+/* A block of reasoning_details comes in pieces that share its type and index. */
 static void add_detail(struct reply *reply, json_t *piece)
 {
     static const char *const growing[] = {"text", "summary", NULL};

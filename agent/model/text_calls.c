@@ -36,7 +36,8 @@ static bool read_json(const char **at, json_t *calls)
                                  : json_array_append(calls, value)) == 0;
 }
 
-/* The text before `end`, past which `at` is moved; or NULL. The caller frees it. */
+/* Returns the text before `end`, and moves `at` past that, or returns NULL. The caller frees the
+ * text. */
 static char *read_until(const char **at, const char *end)
 {
     const char *start = *at;
@@ -47,7 +48,8 @@ static char *read_until(const char **at, const char *end)
     return xstrndup(start, (size_t)(found - start));
 }
 
-/* <function=NAME><parameter=KEY>VALUE</parameter></function>, whose opening has been passed. */
+/* Reads <function=NAME><parameter=KEY>VALUE</parameter></function>, whose opening has been
+ * passed. */
 static bool read_tags(const char **at, json_t *calls)
 {
     AUTO_FREE char *name = read_until(at, ">");
@@ -77,7 +79,7 @@ static bool read_call(const char **at, json_t *calls)
     return !fenced || pass(at, FENCE);
 }
 
-/* The first marker after `start`; or NULL. */
+/* Returns the first marker of a call after `start`, or NULL. */
 static const char *next_marker(const char *start)
 {
     static const char *const markers[] = {"<tool_call>", "<function=", "[TOOL_CALLS]"};
@@ -126,7 +128,8 @@ static bool take_from(struct reply *reply, const char *start, const json_t *tool
     return reply->call_count > 0;
 }
 
-/* With its tags the text is no JSON, so the call is refused, and the model hears why. */
+/* Makes a call of a malformed one. With its tags the text is no JSON, so the call is refused, and
+ * the model hears why. */
 static bool take_broken(struct reply *reply, const char *start, const json_t *tools)
 {
     AUTO_FREE char *rest = text_trimmed(start);

@@ -4,8 +4,8 @@
 
 #include "agent/model/reply.h"
 
-/* Makes calls of those that end the content, and cuts them from it. `tools` are the request's: no
- * other is called. */
+/* Makes calls of those that end the content, and cuts them from it. Only the request's own `tools`
+ * can be called. */
 void text_calls_take(struct reply *reply, const json_t *tools);
 
 #endif

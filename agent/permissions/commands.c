@@ -117,7 +117,7 @@ static bool command_is_covered(const struct strings *patterns, const struct shel
 bool commands_all_match(const struct strings *patterns, const char *text,
                         const struct shell_line *line)
 {
-    /* What the user allowed letter for letter needs no understanding. */
+    /* A command that the user allowed letter for letter need not be parsed. */
     AUTO_FREE char *trimmed = text_trimmed(text);
     AUTO_FREE char *exact = glob_escape(trimmed);
     if (strings_contain(patterns, exact))
@@ -142,13 +142,14 @@ static bool script_may_match(const char *pattern, const char *script, int depth)
     return line_may_match(pattern, &line, depth + 1);
 }
 
-/* Quoted too, as allow rules read it, since the rule may quote in another way than the command. */
+/* The words are also tried quoted, as allow rules read them, since the rule may quote in another
+ * way than the command. */
 static bool words_may_match(const char *pattern, const struct shell_command *command, size_t first)
 {
     AUTO_FREE char *plain = join_words(command, first, false);
     AUTO_FREE char *quoted = join_words(command, first, true);
     const char *program = command->words[first].text;
-    /* An assignment's value is no program, so its last name means nothing. */
+    /* An assignment's value is no program, so no directory is taken off it. */
     size_t directory =
         first < command->assignment_count ? 0 : (size_t)(path_name(program) - program);
     return matches(pattern, plain, true) || matches(pattern, plain + directory, true) ||

@@ -5,11 +5,12 @@
 #include "base/shell_lexer.h"
 #include "base/strings.h"
 
-/* For allow rules: true only when each command in the line is surely covered by some pattern. */
+/* Matches as allow rules do: true only when each command in the line is surely covered by some
+ * pattern. */
 bool commands_all_match(const struct strings *patterns, const char *text,
                         const struct shell_line *line);
-/* For deny and ask rules: true when any command may be meant, also behind `env`, `sh -c` or a path.
- */
+/* Matches as deny and ask rules do: true when any command may be meant, also behind `env`, `sh -c`
+ * or a path. */
 bool commands_any_match(const char *pattern, const char *text, const struct shell_line *line);
 
 #endif

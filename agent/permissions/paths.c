@@ -45,7 +45,7 @@ bool path_pattern_matches(const struct host *host, const char *pattern, const ch
     if (host->parent)
         return path_pattern_matches(host->parent, pattern, in_project ? in_project : path, loose);
     AUTO(strings) patterns = {0};
-    /* One that cannot be read restricts everything, and grants nothing. */
+    /* A pattern that cannot be read restricts everything, and grants nothing. */
     if (!glob_expand_braces(&patterns, pattern, NULL))
         return loose;
     for (size_t i = 0; i < patterns.count; i++) {

@@ -46,7 +46,8 @@ static bool names_tool(const struct rule *rule, const struct permission_request 
            (request->action == ACTION_EDIT && rules_name_tool(rule->tool, "Edit"));
 }
 
-/* Whether an edit applies tells the model what the file holds. */
+/* A rule against reading a file also restricts edits, since whether an edit applies tells the model
+ * what the file holds. */
 static bool reveals_content(const struct rule *rule, const struct permission_request *request)
 {
     return rule->pattern && request->action == ACTION_EDIT && !text_equal(request->tool, "Write") &&
@@ -95,7 +96,8 @@ static const char *find_restriction(const struct hearing *hearing, enum verdict 
     return NULL;
 }
 
-/* The patterns of a list's rules for this tool, or for `tool`. True if one has none. */
+/* Collects the patterns of a list's rules for `tool`, or with NULL for the request's tool. Returns
+ * true if such a rule has no pattern. */
 static bool collect_patterns(const struct hearing *hearing, enum verdict verdict, const char *tool,
                              struct strings *patterns)
 {
@@ -147,11 +149,12 @@ static bool is_allowed(const struct hearing *hearing, const char *tool)
         return true;
     if (request->command)
         return commands_all_match(&patterns, request->command, &hearing->line);
-    /* Where it really leads, since a link must not carry a grant to another file. */
+    /* Only the real path counts, since a link must not carry a grant to another file. */
     return request->place && any_path_matches(hearing->host, &patterns, request->place->path);
 }
 
-/* Takes `reason`, and returns true so that the first step to rule ends the hearing. */
+/* Records the verdict, and takes `reason`. Returns true, so that the first step to decide ends the
+ * evaluation. */
 static bool rule_that(const struct hearing *hearing, enum verdict verdict, char *reason)
 {
     hearing->decision->verdict = verdict;
@@ -212,7 +215,7 @@ static bool deny_by_plan_mode(const struct hearing *hearing)
                      xstrdup("plan mode only reads the project; /mode or --mode changes it"));
 }
 
-/* No mode, rule or hook answers this for the user. */
+/* Only the user can let a command leave the sandbox. No mode, rule or hook answers for them. */
 static bool ask_to_let_out(const struct hearing *hearing)
 {
     const char *reason = hearing->request->outside_reason;
@@ -286,7 +289,7 @@ static char *suggest_rule(const struct hearing *hearing)
     return *pattern ? xformat("Bash(%s)", pattern) : NULL;
 }
 
-/* What cannot be read cannot be shown to keep clear of the rules that restrict. */
+/* A command that cannot be parsed cannot be shown to keep clear of the deny and ask rules. */
 static bool ask_by_doubt(const struct hearing *hearing)
 {
     AUTO(strings) restrictions = {0};

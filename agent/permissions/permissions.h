@@ -10,8 +10,8 @@ enum action {
     ACTION_READ,
     ACTION_EDIT,
     ACTION_RUN,
-    /* Looks after what the model started itself, or starts a sub-agent, whose calls are decided in
-     * turn. */
+    /* The tool looks after what the model started itself, or starts a sub-agent, whose calls are
+     * decided in turn. */
     ACTION_MANAGE,
 };
 
@@ -20,27 +20,27 @@ struct permission_request {
     /* The tool's name in rules, such as "Bash". */
     const char *tool;
     enum action action;
-    /* One of these, or neither. */
+    /* At most one of these two is set. */
     const char *command;
     const struct place *place;
-    /* Why the command should run without the sandbox; or NULL. */
+    /* Why the command should run without the sandbox, or NULL. */
     const char *outside_reason;
-    /* For the python tool. */
+    /* The code that the python tool is to run, or NULL. */
     const char *code;
-    /* For an MCP call: the server's name, and its own name for the tool. */
+    /* An MCP call has the server's name, and the server's own name for the tool. */
     const char *server;
     const char *server_tool;
     bool server_is_confined;
 };
 
-/* Owns its text. */
+/* A decision owns its text. */
 struct decision {
     enum verdict verdict;
-    /* Why it asks or denies. */
+    /* Why the verdict is to ask or to deny. */
     char *reason;
-    /* For a question: the allow rule that would answer it, or NULL when none can. */
+    /* The allow rule that would answer the question, or NULL when none can. */
     char *rule;
-    /* For a question: only the mode asks, so a hook may answer it. */
+    /* Only the mode asks the question, so a hook may answer it. */
     bool routine;
 };
 
@@ -49,11 +49,11 @@ void permissions_decide(const struct settings *settings, const struct host *host
                         const struct permission_request *request, struct decision *decision);
 void decision_release(struct decision *decision);
 
-/* Whether one written rule may mean the request, read as a deny rule is. */
+/* True when one written rule may mean the request. The rule is read as a deny rule is. */
 bool permissions_rule_applies(const struct host *host, const char *rule,
                               const struct permission_request *request);
-/* What the sandbox's mode denies by itself, ending with NULL. Never among the user's rules. Static.
- */
+/* Returns the tools that the sandbox's mode denies by itself, as a static list that ends with NULL.
+ * They are never among the user's rules. */
 const char *const *permissions_sandbox_denials(enum sandbox_mode mode);
 
 #endif

@@ -11,7 +11,8 @@ void place_release(struct place *place)
     free_pointer(&place->stored);
 }
 
-/* To a tool the home is the user's real one, which asks, wherever that home lies. */
+/* The private home does not count: to a file tool the home is the user's real one, wherever that
+ * lies. */
 bool zone_is_private(const struct plan *plan, const char *path)
 {
     const struct plan_rule *rule = plan_rules_over(&plan->paths, path);
@@ -22,7 +23,7 @@ bool zone_is_private(const struct plan *plan, const char *path)
             text_equal(rule->path, "/var/tmp"));
 }
 
-/* In any letter case, since on some file systems .GIT is .git. */
+/* Letter case is ignored, since on some file systems .GIT is .git. */
 static bool is_under(const char *path, const char *directory)
 {
     AUTO_FREE char *lowered_path = text_lowered(path);

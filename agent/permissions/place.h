@@ -6,25 +6,26 @@
 
 enum zone {
     ZONE_PROJECT,
-    /* The sandbox's own temporary directories. */
+    /* The path is in one of the sandbox's own temporary directories. */
     ZONE_PRIVATE,
-    /* In the project, and able to make git or dgc run code; or in sandbox_protect. */
+    /* The path is in the project and can make git or dgc run code, or it is in sandbox_protect. */
     ZONE_PROTECTED,
     ZONE_OUTSIDE,
-    /* In sandbox_hide. */
+    /* The path is in sandbox_hide. */
     ZONE_HIDDEN,
-    /* For a sub-agent: in subagent_link_paths, and anywhere else outside its worktree. */
+    /* A sub-agent has these two outside its worktree: the first in subagent_link_paths, and the
+     * second anywhere else. */
     ZONE_SHARED,
     ZONE_FENCED,
 };
 
-/* A resolved path. Owns its text. */
+/* A resolved path, which owns its text. */
 struct place {
-    /* Absolute, but with its links as they were named. */
+    /* The absolute path, with its links as they were named. */
     char *named;
-    /* Where it really leads. */
+    /* Where the path really leads. */
     char *path;
-    /* The workspace's own name for it. */
+    /* The workspace's own name for the file. */
     char *stored;
     enum zone zone;
     bool exists;

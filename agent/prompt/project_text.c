@@ -22,8 +22,8 @@ enum {
     MAX_COMPLAINTS = 4,
 };
 
-/* A command could have made a file of the project a link to something that the model must not see.
- */
+/* A command could have made a file of the project a link to something that the model must not
+ * see. */
 static bool add_file(const struct context *context, const struct place *place, struct buffer *out,
                      struct error *error)
 {
@@ -51,7 +51,7 @@ static bool add_file(const struct context *context, const struct place *place, s
     return true;
 }
 
-/* An excerpt adds a line that says what it left out, and a whole text at most a newline. */
+/* An excerpt that was cut has a line that says so, while a whole text gains at most a newline. */
 static bool was_cut(const struct buffer *text)
 {
     return text->length > MAX_TEXT + 1;
@@ -93,7 +93,7 @@ void project_text_add_instructions(const struct context *context, struct buffer 
         add_instructions(context, host->directory, names[i], &seen, out);
 }
 
-/* A backslash keeps a space in the name. Returns where the word ends. */
+/* Reads a name, in which a backslash keeps a space. Returns where the word ends. */
 static const char *read_mention(const char *at, struct buffer *name)
 {
     for (; *at && !strchr(BLANKS, *at); at++) {
@@ -148,7 +148,8 @@ void project_text_add_attachments(const struct context *context, const char *pro
             return;
         }
         bool found = starts_word && find_mentioned(context, &name, &place);
-        /* Any other word may be a person's handle, or a decorator. */
+        /* Only a word that looks like a path gets a notice. Any other may be a person's handle, or
+         * a decorator. */
         if (starts_word && !found && strpbrk(buffer_text(&name), "./") &&
             mentions <= MAX_COMPLAINTS)
             context_notice(context, "%s is not attached: there is no such file.", name.data);

@@ -11,7 +11,7 @@ enum {
     USUAL_SEVERITY = 2,
 };
 
-/* Gravest first, each with the words that models use for it. */
+/* The severities, gravest first, each with the words that models use for it. */
 static const char *const severities[][5] = {{"critical", "blocker", "p0", NULL},
                                             {"high", "error", "major", "p1", NULL},
                                             {"medium", "warning", "p2", NULL},
@@ -87,7 +87,7 @@ static const char *first_text(const json_t *object, const char *const *keys)
     return *keys ? json_get_text(object, *keys) : NULL;
 }
 
-/* One in another form is kept whole as its own title, rather than lost. */
+/* A finding in another form is kept whole as its own title, rather than lost. */
 static json_t *read_finding(const json_t *given)
 {
     const json_t *line = json_object_get(given, "line");
@@ -104,7 +104,8 @@ static json_t *read_finding(const json_t *given)
                      json_text(title ? title : whole), "detail", json_text(detail));
 }
 
-/* The last one, since before it the model may quote an object from the code under review. */
+/* Returns the last object with findings, since before it the model may quote one from the code
+ * under review. The caller owns it. */
 static json_t *find_answer(const char *text)
 {
     json_t *found = NULL;

@@ -8,15 +8,15 @@
 /* What to tell the model, so that `report_add_answer` can read its answer. */
 extern const char report_answer_format[];
 
-/* The caller owns it. */
+/* The caller owns the result. */
 json_t *report_new(void);
-/* Adds the findings and the summary. False, with nothing added, when the answer has no such form.
- */
+/* Adds the findings and the summary. Returns false, with nothing added, when the answer has no such
+ * form. */
 bool report_add_answer(json_t *report, const char *answer);
 void report_add_note(json_t *report, const char *note);
 void report_add_reviewed(json_t *report, const char *file);
 void report_add_skipped(json_t *report, const char *file, const char *reason);
-/* The first failure stands. */
+/* Marks the report as failed. Only the first failure is kept. */
 void report_fail(json_t *report, const char *failure);
 /* Puts the gravest findings first. */
 void report_sort(json_t *report);

@@ -11,7 +11,8 @@
 #include "base/worker.h"
 #include "sandbox/traits.h"
 
-/* In bytes for each token of the context: well under half of it, so that there is room to read. */
+/* The bytes of diff in a part, for each token of the context. That is well under half of the
+ * context, so that there is room to read files. */
 #define PART_SHARE 1.25
 
 struct review {

@@ -1,5 +1,5 @@
-/* A review: the diff, and a read-only agent with settings of its own that is asked about each part.
- */
+/* A review: the diff, and a read-only agent with settings of its own that is asked about each
+ * part. */
 #ifndef AGENT_REVIEW_REVIEW_H
 #define AGENT_REVIEW_REVIEW_H
 
@@ -8,15 +8,15 @@
 
 struct review;
 
-/* From the loop. Borrows the report, and may free the review. */
+/* This is called from the loop. It borrows the report, and may free the review. */
 typedef void review_done(void *data, json_t *report);
 
 /* Borrows `parent`, to whose listener the reviewer's calls and questions go. Copies the rest. */
 struct review *review_start(const struct context *parent, struct review_target target,
                             const char *focus, review_done *done, void *data);
-/* Hastens the end. */
+/* Makes the review end early, as failed. `done` still follows. */
 void review_interrupt(struct review *review);
-/* Borrowed; NULL when the review could not be set up. */
+/* Returns the reviewer's sandbox, borrowed, or NULL when the review could not be set up. */
 struct sandbox *review_sandbox(const struct review *review);
 void review_free(struct review *review);
 

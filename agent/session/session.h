@@ -23,25 +23,25 @@ struct helper_spec {
     struct config *config;
     const struct host *host;
     const struct policy *policy;
-    /* NULL is the config's. */
+    /* NULL stands for the config's endpoint. */
     const struct endpoint *endpoint;
     event_listener *listener;
     void *data;
 };
 
-/* The owner has filled in `context`, except for what points into the session, and the sandbox.
+/* The owner first fills in `context`, except for the sandbox and what points into the session.
  * Copies `policy`. The session must not move afterwards. */
 void session_open(struct session *session, const struct policy *policy);
 /* Returns when every process in its sandbox is gone. */
 void session_release(struct session *session);
 
-/* Makes a session that shares the user and the tools with `parent`. Its conversation is not saved.
- */
+/* Makes a session that shares the user and the tools with `parent`. Its conversation is not
+ * saved. */
 struct session *session_new_helper(const struct context *parent, const struct helper_spec *spec);
 void session_free(struct session *session);
 
-/* These two replace the conversation, and need an idle turn. A NULL `id` is the newest saved one.
- */
+/* These two replace the conversation, and need an idle turn. A NULL `id` is the newest saved
+ * one. */
 void session_clear(struct session *session);
 bool session_resume(struct session *session, const char *id, bool replay, struct error *error);
 

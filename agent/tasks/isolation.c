@@ -17,14 +17,15 @@ void isolation_make_host(struct host *host, const struct host *parent, const str
     git_forget_repository(&host->environment);
 }
 
-/* The caller frees it. */
+/* Returns where a path from the settings really leads. The caller frees the result. */
 static char *locate(const struct host *parent, const char *configured)
 {
     AUTO_FREE char *path = path_expand(configured, parent->project, parent->home);
     return route_locate(path);
 }
 
-/* One inside the project grants the parent nothing, and must not uncover that to the sub-agent. */
+/* A grant inside the project is dropped: it gives the parent nothing, and must not uncover the
+ * project to the sub-agent. */
 static void move_grants(struct strings *paths, const struct host *parent)
 {
     for (size_t i = paths->count; i-- > 0;) {

@@ -9,7 +9,7 @@
 
 static void integrate(struct task *task);
 
-/* The list has the newest first. */
+/* Starts the oldest queued merge, unless one is under way. The list has the newest task first. */
 static void start_next(const struct tasks *tasks)
 {
     struct task *oldest = NULL;
@@ -41,7 +41,7 @@ void task_end(struct task *task, char *summary, bool failed)
     use->finished(use->data);
 }
 
-/* The caller frees it. */
+/* The caller frees the result. */
 static char *with_remarks(const char *summary, const struct proposal *proposal)
 {
     AUTO_FREE char *remarks = text_trimmed(proposal->remarks);

@@ -1,4 +1,4 @@
-/* What the two halves of a task share. Internal to them. */
+/* The state of a task, which task.c and merging.c share. */
 #ifndef AGENT_TASKS_STATE_H
 #define AGENT_TASKS_STATE_H
 
@@ -32,17 +32,17 @@ struct task {
 
     struct host host;
     struct endpoint endpoint;
-    /* NULL unless it is working. */
+    /* The sub-agent, which is NULL unless the task is working. */
     struct session *session;
 
-    /* For the parent's model: the sub-agent's answer, and then what dgc adds. */
+    /* What the parent's model is told: the sub-agent's answer, and then what dgc adds. */
     struct buffer report;
-    /* Why its work is not to be applied; or NULL. */
+    /* Why the task's work is not to be applied, or NULL. */
     char *failure;
     struct offer offer;
 };
 
-/* An agent's tasks that are under way. Zeroed, there are none. */
+/* An agent's tasks that are under way. A zeroed list is empty. */
 struct tasks {
     struct task *first;
 };

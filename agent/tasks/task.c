@@ -40,7 +40,7 @@ static void show_progress(const struct task *task, const char *start, const char
                  (struct event){EVENT_CALL_PROGRESS, line, .call = task->use->summary});
 }
 
-/* Its processes are gone before its files are read. */
+/* The sub-agent is freed first, so that its processes are gone before its files are read. */
 static void after_work(void *data)
 {
     struct task *task = data;

@@ -4,7 +4,7 @@
 
 #include "agent/tasks/state.h"
 
-/* Call it after the config's policy changed. */
+/* Passes a change of the config's policy on to the sub-agents. */
 void tasks_apply_policy(const struct tasks *tasks);
 
 /* These three are the `start`, `cancel` and `release` of the tool. */

@@ -12,7 +12,7 @@ struct tool_runner {
 
 /* `use.finished` follows from the loop, with `use.result` filled in anew. */
 void tool_runner_start(struct tool_runner *runner);
-/* Hastens the end. */
+/* Makes the tool end early. `use.finished` still follows. */
 void tool_runner_cancel(const struct tool_runner *runner);
 void tool_runner_release(struct tool_runner *runner);
 

@@ -38,7 +38,8 @@ json_t *tool_schema(const struct tool *tool)
                      "description", json_text(tool->description), "parameters", parameters);
 }
 
-/* Small models quote numbers and leave ids unquoted. NULL when the value has no such reading. */
+/* Small models quote numbers and leave ids unquoted. Returns the value as `type`, which the caller
+ * owns, or NULL when it has no such reading. */
 static json_t *convert(json_t *value, json_type type)
 {
     AUTO_FREE char *text = json_as_text(value);

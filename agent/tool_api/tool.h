@@ -12,23 +12,23 @@
 
 struct parameter {
     const char *name;
-    /* JSON_STRING, JSON_REAL for a number that is not negative, JSON_TRUE for a switch, or
-     * JSON_ARRAY. */
+    /* The type is JSON_STRING, JSON_REAL for a number that is not negative, JSON_TRUE for a switch,
+     * or JSON_ARRAY. */
     json_type type;
     bool required;
     const char *description;
-    /* For a list: the members of each object in it. */
+    /* A list has these members in each of its objects. */
     const struct parameter *items;
 };
 
-/* Owns its text. */
+/* A result owns its text. */
 struct tool_result {
-    /* For the model. */
+    /* What the model is told. */
     struct buffer text;
-    /* For the user: a few words, and for an edit the hunks. */
+    /* What the user is shown: a few words, and for an edit the hunks. */
     char *summary;
     struct buffer diff;
-    /* For an edit: stands for the content that the hunks start from. */
+    /* An edit sets this to a digest of the content that its hunks start from. */
     char *basis;
     bool failed;
 };
@@ -38,22 +38,22 @@ struct tool_use {
     const struct context *context;
     const struct tool *tool;
     json_t *arguments;
-    /* For a tool that reads or edits. */
+    /* The resolved path, for a tool that reads or edits. */
     struct place place;
-    /* An edit only works out its diff. */
+    /* An edit only works out its diff, and changes nothing. */
     bool preview;
-    /* The `basis` of the diff that the user approved; or NULL. Owned. */
+    /* The `basis` of the diff that the user approved, or NULL. The use owns it. */
     char *approved_basis;
     struct tool_result result;
 
-    /* For a tool that waits: it calls `finished` from the loop, with `result` filled in. */
+    /* A tool that waits calls `finished` from the loop, with `result` filled in. */
     watch_callback *finished;
     void *data;
     const struct call_summary *summary;
     struct command command;
     struct excerpt output;
     struct watch timer;
-    /* The tool's own, for its `cancel` and `release`. */
+    /* The tool's own state, which its `cancel` and `release` are given. */
     void *state;
 };
 
@@ -65,25 +65,26 @@ enum tool_progress {
 
 struct tool {
     const char *name;
-    /* Its name in permission rules and in Claude Code's hooks. */
+    /* The tool's name in permission rules and in Claude Code's hooks. */
     const char *rule_name;
     enum action action;
     const char *description;
-    /* Ends with an entry without a name. The first is what the user is shown. */
+    /* The list ends with an entry without a name. The user is shown the first argument. */
     const struct parameter *parameters;
-    /* Each tool has one of these. `work` may block, and so runs in a child. */
+    /* Each tool has one of these two. `work` may block, and so runs in a worker. */
     bool (*work)(struct tool_use *use, struct error *error);
     enum tool_progress (*start)(struct tool_use *use, struct error *error);
-    /* For a tool that sets `state`. */
+    /* A tool that sets `state` has these two. */
     void (*cancel)(void *state);
     void (*release)(void *state);
-    /* Calls of it that follow each other run at the same time. */
+    /* Calls of this tool that follow each other run at the same time. */
     bool parallel;
-    /* Optional; why this agent cannot have it, or NULL. Static. */
+    /* This is optional. It returns a static reason why this agent cannot have the tool, or NULL. */
     const char *(*refusal)(const struct context *context);
-    /* Optional; adds to a request what permission rules are matched against. */
+    /* This is optional. It adds to a request what permission rules are matched against. */
     void (*fill_request)(const struct tool_use *use, struct permission_request *request);
-    /* It is not ACTION_RUN, but leads to commands, so the user is shown what confines those. */
+    /* The tool is not ACTION_RUN, but leads to commands, so the user is shown what confines
+     * those. */
     bool runs_commands;
 
     /* Only the tool of an MCP server has these, all borrowed: the server, its own name for the
@@ -98,12 +99,12 @@ json_t *tool_schema(const struct tool *tool);
 /* Checks `arguments`, and in place gives its right type to a value such as "30" or "true". */
 bool tool_check_arguments(const struct tool *tool, json_t *arguments, struct error *error);
 
-/* Borrows from `use`. */
+/* Returns what to ask the permissions about this use. The result borrows from `use`. */
 struct permission_request tool_request(const struct tool_use *use);
-/* The value of a number argument; `otherwise` when it is absent or 0. */
+/* Returns the value of a number argument, or `otherwise` when it is absent or 0. */
 double tool_number(const struct tool_use *use, const char *name, double otherwise);
-/* `path` as the model would write it: relative, if it lies below the working directory. Borrowed.
- */
+/* Returns `path` as the model would write it: relative, if it lies below the working directory. The
+ * result points into `path`. */
 const char *tool_shown_path(const struct tool_use *use, const char *path);
 void tool_result_release(struct tool_result *result);
 

@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 
-/* With or without git's a/ or b/, and from any directory above. */
+/* A patch may name the file with or without git's a/ or b/, and from any directory above it. */
 static bool names_file(const char *name, const char *path)
 {
     bool has_prefix = text_after(name, "a/") || text_after(name, "b/");

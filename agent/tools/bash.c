@@ -7,7 +7,7 @@
 #include "sandbox/traits.h"
 
 enum {
-    /* Long enough for a job that cannot start at all to say so. */
+    /* This is long enough for a job that cannot start at all to say so. */
     BACKGROUND_START_MS = 100,
     CHECK_MS = 20,
 };
@@ -36,7 +36,8 @@ static void on_output(void *data, const char *bytes, size_t length)
                      (struct event){EVENT_CALL_OUTPUT, bytes, length, use->summary, false});
 }
 
-/* The user has heard of each refused host already. */
+/* Adds the sandbox's notes for both the user and the model. Refused hosts go only to the model,
+ * since the user has heard of each already. */
 static void add_notes(struct tool_use *use, const char *output, bool ran_and_failed)
 {
     const struct context *context = use->context;

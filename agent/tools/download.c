@@ -7,7 +7,8 @@
 #include "base/path.h"
 #include "base/random.h"
 
-/* Never into the project, and never executable, since a remote workspace is not trusted. */
+/* The file never goes into the project, and is never executable, since a remote workspace is not
+ * trusted. */
 static bool download(struct tool_use *use, struct error *error)
 {
     const struct host *host = use->context->host;

@@ -6,7 +6,8 @@
 #include "agent/workspace/workspaces.h"
 #include "base/text.h"
 
-/* The length of the match at the start of `text`, or 0. The model does not see carriage returns. */
+/* Returns the length of the match at the start of `text`, or 0. Carriage returns are skipped, since
+ * the model does not see them. */
 static size_t match_length(const char *text, const char *wanted)
 {
     size_t length = 0;
@@ -26,7 +27,7 @@ static void replace_matches(struct revision *revision, const char *text, const c
     while (*text && revision->after.length <= MAX_EDITED_FILE) {
         size_t length = match_length(text, old);
         if (length) {
-            /* Where ends are mixed, the text that is replaced knows best. */
+            /* Where line ends are mixed, the new text gets those of the text that it replaces. */
             AUTO_FREE char *replaced = xstrndup(text, length);
             bool keeps_crlf = strchr(replaced, '\n') ? mostly_crlf(replaced) : crlf;
             add_with_line_ends(&revision->after, new, keeps_crlf && !strchr(old, '\r'));
@@ -55,7 +56,7 @@ static bool write_file(struct tool_use *use, struct error *error)
     return revision_commit(use, &revision, error);
 }
 
-/* Also those that overlap. */
+/* Matches that overlap are counted too. */
 static size_t count_matches(const char *text, const char *old)
 {
     size_t count = 0;
@@ -72,7 +73,7 @@ static const struct parameter edit_parameters[] = {
     {0},
 };
 
-/* Changes `after`, as the edits before have left it. */
+/* Applies one edit to `after`, as the edits before have left it. */
 static bool apply_edit(struct revision *revision, const char *path, const json_t *edit,
                        struct error *error)
 {

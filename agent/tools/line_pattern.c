@@ -16,7 +16,8 @@ enum {
 
 struct line_pattern {
     pcre2_code *line;
-    /* Matches every text that has such a line, which rules most out at once. May be NULL. */
+    /* This matches every text that has a matching line, and so rules most texts out at once. It may
+     * be NULL. */
     pcre2_code *whole;
     pcre2_match_data *match;
 };
@@ -31,7 +32,7 @@ static pcre2_code *compile(const char *expression, uint32_t options, struct erro
                       &code, &offset, NULL);
     AUTO_FREE PCRE2_UCHAR *cause = xcalloc(KIB, 1);
     pcre2_get_error_message(code, cause, KIB);
-    /* Where there is no compiler, the interpreter gives the same answers. */
+    /* Where PCRE2 has no JIT compiler, its interpreter gives the same answers. */
     if (compiled)
         pcre2_jit_compile(compiled, PCRE2_JIT_COMPLETE);
     else
@@ -40,7 +41,7 @@ static pcre2_code *compile(const char *expression, uint32_t options, struct erro
     return compiled;
 }
 
-/* With these, a pattern could match a line and yet fail because of the lines around it. */
+/* With these constructs, a pattern could match a line and yet fail on the whole text. */
 static bool sees_beyond_line(const char *expression)
 {
     static const char *const marks[] = {"(*",  "\\A", "\\Z", "\\z", "\\G", "\\R",

@@ -12,7 +12,7 @@ enum {
     MAX_LINE = 300,
 };
 
-/* The length of what two lines share at their start and their end. */
+/* Returns the length of what two lines share at their start and their end. */
 static size_t likeness(const char *left, const char *right)
 {
     size_t left_length = strlen(left);
@@ -38,7 +38,7 @@ static void split_without_blanks(struct strings *lines, const char *text)
     }
 }
 
-/* For wanted text that is only a part of a line. */
+/* Scores wanted text that is only a part of a line, by whether the line holds either half of it. */
 static size_t half_inside(const char *line, const char *wanted)
 {
     size_t half = strlen(wanted) / 2;
@@ -46,7 +46,8 @@ static size_t half_inside(const char *line, const char *wanted)
     return strstr(line, start) || strstr(line, wanted + half) ? half : 0;
 }
 
-/* The first of `*count` lines; that is 0 when nothing is even a third alike. */
+/* Returns the first of the `*count` nearest lines. `*count` is left as it is when nothing is even a
+ * third alike. */
 static size_t find_nearest(const char *text, const char *wanted, size_t *count)
 {
     AUTO(strings) lines = {0};

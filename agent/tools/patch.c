@@ -81,7 +81,8 @@ static bool take_line(struct patch *patch, const char *line, struct error *error
     return true;
 }
 
-/* Within a hunk, such a pair may be a removed and an added line. */
+/* Within a hunk, "---" and "+++" may be a removed and an added line, so there they start a file
+ * only before "@@". */
 static bool starts_file(const struct patch *patch, char *const *lines)
 {
     return text_after(lines[0], "--- ") && lines[1] && text_after(lines[1], "+++ ") &&
@@ -162,7 +163,7 @@ static bool fits_at(const struct hunk *hunk, const struct strings *file, size_t 
     return true;
 }
 
-/* The caller frees it. */
+/* Returns the lines that the hunk expects in the file. The caller frees them. */
 static char *old_text(const struct hunk *hunk)
 {
     struct buffer text = {0};
@@ -191,7 +192,7 @@ struct position {
     size_t offset;
 };
 
-/* Moves on to the one place where it fits; of several, only to the one that it names. */
+/* Moves `at` on to the one place where the hunk fits. If it fits in several, it must name one. */
 static bool locate(const struct hunk *hunk, const struct strings *file, const char *before,
                    struct position *at, struct error *error)
 {

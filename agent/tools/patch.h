@@ -10,26 +10,26 @@
 #include "base/strings.h"
 
 struct hunk {
-    /* Counting from 1; 0 when it does not say. */
+    /* The line that the header names, counting from 1, or 0 when it names none. */
     size_t line;
     bool has_line;
     /* The numbers of lines that its header promises. */
     size_t old_count;
     size_t new_count;
-    /* Without a number, it may name a line that it follows; or NULL. */
+    /* A header without a number may quote a line that the hunk follows. Otherwise this is NULL. */
     char *anchor;
-    /* Each starts with a space, a minus or a plus, and has no end. */
+    /* Each line starts with a space, a minus or a plus, and has no line end. */
     struct strings lines;
     bool new_lacks_newline;
 };
 
-/* Owns everything. */
+/* A patch owns everything in it. */
 struct patch {
     struct hunk *hunks;
     size_t count;
     bool creates;
     bool removes;
-    /* The file that its header names; or NULL. */
+    /* The file that the header names, or NULL. */
     char *name;
 };
 

@@ -9,8 +9,8 @@ enum {
     GRACE_MS = 1000
 };
 
-/* It reads one piece of code from each line, and answers on what was its standard error. Its own
- * modules never come from the project. */
+/* This program reads one piece of code from each line, and answers on what was its standard error.
+ * Its own modules never come from the project. */
 static const char driver[] =
     "import sys\n"
     "here = sys.path.pop(0)\n"
@@ -65,7 +65,7 @@ static void on_output(void *data, const char *bytes, size_t length)
                  (struct event){EVENT_CALL_OUTPUT, bytes, length, use->summary, false});
 }
 
-/* Anything but an answer is from before the driver began. */
+/* Anything but an answer was written before the program above began, and counts as output. */
 static void on_answer(void *data, const char *bytes, size_t length)
 {
     struct interpreter *interpreter = data;
@@ -95,7 +95,7 @@ static void end_by_force(void *data)
     command_cancel(&((struct interpreter *)data)->command);
 }
 
-/* As Ctrl-C first, which keeps the variables. */
+/* The interpreter gets SIGINT first, as from Ctrl-C, which keeps its variables. */
 static void interrupt(struct interpreter *interpreter, const char *why)
 {
     const struct command *command = &interpreter->command;
@@ -124,7 +124,8 @@ static void leave(void *state)
     interpreter->use = NULL;
 }
 
-/* Its boundary closes whenever the policy is tightened, and so when the sandbox is turned on. */
+/* The interpreter's boundary closes whenever the policy is tightened, and so when the sandbox is
+ * turned on. */
 static bool launch(struct interpreter *interpreter, const struct context *context,
                    struct error *error)
 {
@@ -168,7 +169,7 @@ static enum tool_progress start(struct tool_use *use, struct error *error)
     return TOOL_WAITING;
 }
 
-/* While the sandbox is on, its own denial says more. */
+/* While the sandbox is on there is no refusal here, since the sandbox's own denial says more. */
 static const char *refusal(const struct context *context)
 {
     const struct settings *settings = &context->config->settings;

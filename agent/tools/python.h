@@ -1,16 +1,16 @@
-/* The interpreter behind the python tool. It runs outside the sandbox, and only while that is off.
- */
+/* The interpreter behind the python tool. It runs outside the sandbox, and only while that is
+ * off. */
 #ifndef AGENT_TOOLS_PYTHON_H
 #define AGENT_TOOLS_PYTHON_H
 
 #include "agent/tool_api/tool.h"
 
-/* Zeroed, none runs. */
+/* In a zeroed interpreter no process runs. */
 struct interpreter {
     struct command command;
-    /* The call that it works for, borrowed; or NULL. */
+    /* The call that the interpreter works for, borrowed, or NULL. */
     struct tool_use *use;
-    /* Static; why that was interrupted, or NULL. */
+    /* The static reason why that call was interrupted, or NULL. */
     const char *interruption;
     struct watch timer;
 };

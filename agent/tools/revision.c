@@ -59,7 +59,8 @@ bool revision_commit(struct tool_use *use, const struct revision *revision, stru
     const char *kept = use->place.exists ? "Changed" : "Created";
     use->result.summary = text_lowered(revision->removes ? "Removed" : kept);
     buffer_format(&use->result.text, "%s %s.", revision->removes ? "Removed" : kept, path);
-    /* What is left is short, and the model must learn whether it happened. */
+    /* The worker can no longer be stopped: what is left is short, and the model must learn whether
+     * the file was written. */
     if (!use->preview)
         signal(SIGTERM, SIG_IGN);
     if (revision->removes)

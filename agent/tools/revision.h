@@ -16,7 +16,7 @@ struct revision {
     bool removes;
 };
 
-/* Of the tool's file. With `expected_sha256`, its bytes must have that digest. */
+/* Reads the tool's file into `before`. With `expected_sha256`, its bytes must have that digest. */
 bool revision_read(const struct tool_use *use, const char *expected_sha256,
                    struct revision *revision, struct error *error);
 /* Fills in the tool's result and, unless it is a preview, replaces the file in one step. */

@@ -19,13 +19,13 @@ enum {
 
 struct search {
     struct tool_use *use;
-    /* A file must match one of them, if there are any. */
+    /* A file must match one of these patterns, if there are any. */
     struct strings names;
     struct line_pattern *pattern;
     /* The share of the files that this process looks at. */
     size_t part;
     size_t part_count;
-    /* A pair for each result: the file, and the line to show. */
+    /* Each result is a pair: the file, and the line to show. */
     json_t *results;
     json_int_t withheld;
     json_int_t unread;
@@ -72,7 +72,7 @@ static bool is_withheld(const struct search *search, const struct found_file *fi
     return false;
 }
 
-/* By its path, since the tree may change between the parts' walks. */
+/* Files are shared out by their paths, since the tree may change between the parts' walks. */
 static bool is_in_share(const struct search *search, const char *path)
 {
     size_t sum = 0;
@@ -140,7 +140,7 @@ static const char *first_of(const json_t *results, size_t member)
     return json_string_value(json_array_get(json_array_get(results, 0), member));
 }
 
-/* The list whose first result comes first in the tree; NULL when all are empty. */
+/* Returns the list whose first result comes first in the tree, or NULL when all are empty. */
 static json_t *next_results(const json_t *parts)
 {
     json_t *next = NULL;

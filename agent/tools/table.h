@@ -4,7 +4,7 @@
 
 #include "agent/tool_api/tool.h"
 
-/* Ends with NULL. */
+/* The list ends with NULL. */
 extern const struct tool *const builtin_tools[];
 
 #endif

@@ -393,7 +393,7 @@ void call_start_for_user(struct call *call, const struct context *context, const
 {
     begin(call, context, BASH_TOOL, done, data);
     call->summary.by_user = true;
-    /* Unchecked, since a file name in what the user typed need not be UTF-8. */
+    /* The string is unchecked, since a file name in what the user typed need not be UTF-8. */
     call->runner.use.arguments = json_pack("{so}", "command", json_string_nocheck(script));
     describe_subject(call);
     apply_objection(call);

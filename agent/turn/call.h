@@ -7,7 +7,7 @@
 #include "agent/model/reply.h"
 #include "agent/tool_api/runner.h"
 
-/* Zeroed, it is idle. */
+/* A zeroed call is idle. */
 struct call {
     /* `runner.use.result` holds what to tell the model. */
     struct tool_runner runner;
@@ -33,11 +33,11 @@ struct call {
 /* `done` follows from the loop, and may start the call again. Copies from `requested`. */
 void call_start(struct call *call, const struct context *context,
                 const struct reply_call *requested, watch_callback *done, void *data);
-/* The same for the user's own command, which needs no permission and runs no hook. */
+/* Starts a call for the user's own command, which needs no permission and runs no hook. */
 void call_start_for_user(struct call *call, const struct context *context, const char *script,
                          watch_callback *done, void *data);
 
-/* Hastens the end. */
+/* Ends the hooks, the question or the tool early. `done` still follows. */
 void call_cancel(struct call *call);
 void call_release(struct call *call);
 

@@ -39,7 +39,7 @@ bool compaction_answers_overflow(struct compaction *compaction);
  * being worked on, or NULL when the user asked. It is borrowed until `done`, which follows from the
  * loop. */
 void compaction_start(struct compaction *compaction, const char *open_prompt, watch_callback *done);
-/* `done` still follows, perhaps before this returns. */
+/* Ends the hooks or the request early. `done` still follows, perhaps before this returns. */
 void compaction_cancel(struct compaction *compaction);
 void compaction_release(struct compaction *compaction);
 

@@ -4,19 +4,21 @@
 
 #include "agent/context/question.h"
 
-/* The owner sets the first two. */
+/* The owner sets the first two members. */
 struct host_questions {
     const struct context *context;
-    /* Only while a turn or a command runs, since otherwise the user may be typing or away. */
+    /* The user is asked only while a turn or a command runs, since otherwise they may be typing or
+     * away. */
     bool may_ask;
     struct host_question *first;
-    /* Not asked about again until the agent has been idle: programs try several times. */
+    /* These hosts are not asked about again until the agent has been idle, since programs try
+     * several times. */
     struct strings denied;
 };
 
-/* For the sandbox's gateway. */
+/* This is a `sandbox_host_question`, whose `data` is the `host_questions`. */
 bool host_questions_ask(void *data, const char *place);
-/* Withdraws them all, and refuses what waited. */
+/* Withdraws all the questions, and refuses the connections that waited. */
 void host_questions_close(struct host_questions *questions);
 
 #endif

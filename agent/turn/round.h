@@ -5,17 +5,18 @@
 #include "agent/history/conversation.h"
 #include "agent/turn/call.h"
 
-/* The owner sets the first four, which are borrowed. Zeroed otherwise, it is idle. */
+/* The owner zeroes it, and sets the first four members, which are borrowed. */
 struct round {
     const struct context *context;
     struct conversation *conversation;
     const struct reply *reply;
     void *data;
 
-    /* After `done`: why the turn must end. */
+    /* After `done`, this says why the turn must end, if it must. */
     struct error failure;
 
-    /* Of the turn so far: the calls that failed in the last round, and how often in a row. */
+    /* The calls that failed in the turn's last round, and how many rounds in a row have failed
+     * so. */
     char *failed_calls;
     unsigned repeats;
     struct buffer failing;
@@ -30,9 +31,9 @@ struct round {
 void round_start(struct round *round, watch_callback *done);
 /* Records that none of the calls that have not started will run. */
 void round_skip(struct round *round, const char *why);
-/* At the start of a turn, and at the end of its life. */
+/* Call this at the start of each turn, and after the last. */
 void round_forget_failures(struct round *round);
-/* Hastens the end. */
+/* Ends the calls that run, and starts no others. `done` still follows. */
 void round_cancel(struct round *round);
 void round_release(struct round *round);
 

@@ -9,7 +9,7 @@
 #include "base/text.h"
 
 enum {
-    /* How often Stop hooks may send one turn on. */
+    /* How often Stop hooks may make one turn go on. */
     MAX_CONTINUATIONS = 8,
 };
 
@@ -74,7 +74,8 @@ static void take_last_checkpoint(void *data)
 
 static void finish(struct turn *turn, const char *failure)
 {
-    /* Left in, a prompt that was cancelled or refused would go along with the next one. */
+    /* A prompt that was cancelled or refused is taken back, or it would go along with the next
+     * one. */
     if (failure && turn->sent_prompt)
         conversation_retract(turn->conversation);
     AUTO(error) error = {0};
@@ -89,7 +90,8 @@ static void finish(struct turn *turn, const char *failure)
         take_last_checkpoint(turn);
 }
 
-/* As late as can be, so that what the user edits while the model only reads is not the turn's. */
+/* The first checkpoint is taken as late as can be, so that what the user edits while the model only
+ * reads does not count as the turn's. */
 static void checkpoint_if(struct turn *turn, bool may_change_files, watch_callback *then)
 {
     turn->phase = TURN_FIRST_CHECKPOINT;
@@ -112,7 +114,7 @@ static void after_workspace(void *data)
     checkpoint_if(turn, turn->may_change_files, turn->next_step);
 }
 
-/* Before anything that works on files. */
+/* Gets the workspace and the checkpoint ready. It comes before anything that works on files. */
 static void get_ready(struct turn *turn, bool may_change_files, watch_callback *then)
 {
     turn->phase = TURN_WORKSPACE;
@@ -208,8 +210,8 @@ static void after_compaction(void *data)
         finish(turn, failure);
         return;
     }
-    /* The server has not refused the conversation yet, so it may still accept it without a summary.
-     */
+    /* The server has not refused the conversation yet, so it may still accept it without a
+     * summary. */
     if (failure)
         context_notice(turn->context, "Going on, but %s", failure);
     request_reply(turn);

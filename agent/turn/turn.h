@@ -1,4 +1,4 @@
-/* One piece of work, from the user's line to EVENT_DONE. Internal to the agent. */
+/* One piece of work, from the user's line to EVENT_DONE. */
 #ifndef AGENT_TURN_TURN_H
 #define AGENT_TURN_TURN_H
 
@@ -34,9 +34,9 @@ struct turn {
     bool attaches;
 
     enum turn_phase phase;
-    /* NULL when the user only asked for a summary. */
+    /* The prompt is NULL when the user only asked for a summary, a command or one call. */
     char *prompt;
-    /* With its attachments, once it is in the conversation. */
+    /* The prompt with its attachments, once it is in the conversation. */
     char *sent_prompt;
 
     struct hook_batch hooks;
@@ -53,7 +53,8 @@ struct turn {
     /* The user's last command. */
     char *script;
     struct host_questions host_questions;
-    /* Kept while the last checkpoint is taken. */
+    /* Why the turn failed. It is kept while the workspace finishes and the last checkpoint is
+     * taken. */
     char *failure;
     unsigned requests;
     unsigned continuations;

@@ -42,7 +42,7 @@ static bool resolve(struct workspace *workspace, const char *path, struct place 
     AUTO(route) route = {0};
     if (!plan || !route_find_in_view(&route, absolute, stored_path, plan, error))
         return false;
-    /* A write would otherwise bring it back, with that one file. */
+    /* Otherwise a write would bring back a project that was removed, with that one file in it. */
     if (path_within(route.real, local->host->project) && !file_is_directory(local->host->project))
         return error_set(error, "the project is no longer at %s", local->host->project);
     *place = (struct place){

@@ -31,7 +31,8 @@ static bool open_pod(struct workspace *workspace, struct mirror *mirror, struct 
            (mirror->is_filled || error_set(error, POD_NOT_FILLED));
 }
 
-/* Its output without the last newline, or NULL. The caller frees it. */
+/* Runs a script in the pod, and returns its output without the last newline, or NULL. The caller
+ * frees it. */
 static char *ask(const struct mirror *mirror, const char *script, const char *path,
                  struct error *error)
 {
@@ -45,7 +46,8 @@ static char *ask(const struct mirror *mirror, const char *script, const char *pa
     return buffer_take(&result.output);
 }
 
-/* Rules and zones go by the host's spelling. The caller frees it. */
+/* Returns the host's name for a path in the pod, since rules and zones go by that. The caller frees
+ * it. */
 static char *on_host(const struct host *host, const char *path)
 {
     const char *relative = path_below(path, POD_WORKSPACE);

@@ -1,5 +1,5 @@
-/* The workspace in a pod. The pod can lie about its files, so what guards the project is the merge.
- */
+/* The workspace in a pod. The pod can lie about its files, so what guards the project is the
+ * merge. */
 #ifndef AGENT_WORKSPACE_POD_H
 #define AGENT_WORKSPACE_POD_H
 

@@ -21,7 +21,8 @@ bool pod_sync_open_mirror(const struct context *context, struct mirror *mirror, 
                : error_set(error, "the pod is gone");
 }
 
-/* Gives the id of the task that holds them, or "" when there is none to integrate. */
+/* Pulls the pod's changes. Returns the id of the task that holds them, or "" when there is none to
+ * merge. */
 static json_t *pull_into(const struct context *context, struct mirror *mirror, bool may_apply,
                          struct error *error)
 {
@@ -30,7 +31,7 @@ static json_t *pull_into(const struct context *context, struct mirror *mirror, b
     AUTO(worktree) worktree = {0};
     if (!mirror_pull(mirror, &changes, error))
         return NULL;
-    /* A sub-agent's worktree is itself integrated, or kept. */
+    /* A sub-agent's changes go straight into its worktree, which is itself merged or kept. */
     if (host->parent && may_apply && !changes_write(&changes, host->project, true, error))
         return NULL;
     if (!host->parent && changes.count &&

@@ -1,4 +1,4 @@
-/* The files that tools work on, wherever they are kept. */
+/* The files that tools and commands work on, wherever they are kept. */
 #ifndef AGENT_WORKSPACE_WORKSPACE_H
 #define AGENT_WORKSPACE_WORKSPACE_H
 
@@ -10,19 +10,19 @@
 #include "base/loop.h"
 #include "base/strings.h"
 
-/* One file of a walk; valid during the visit. */
+/* One file of a walk, which is valid during the visit. */
 struct found_file {
     const char *path;
-    /* Below where the walk began. */
+    /* The path below where the walk began. */
     const char *relative;
-    /* Appends the content. False for anything but a regular file within the limit. */
+    /* Appends the content. Returns false for anything but a regular file within the limit. */
     bool (*read)(const struct found_file *file, size_t limit, struct buffer *out);
     const void *handle;
-    /* It is a directory, below which the walk does not go. */
+    /* This is a directory that lies too deep for the walk to enter. */
     bool is_too_deep;
 };
 
-/* False ends the walk. */
+/* A visitor returns false to end the walk. */
 typedef bool file_visitor(void *data, const struct found_file *file);
 
 /*
@@ -34,16 +34,16 @@ struct workspace {
                     struct error *error);
     bool (*read)(struct workspace *workspace, const struct place *place, size_t limit,
                  struct buffer *out, struct error *error);
-    /* Atomic; keeps the mode, and makes missing directories. */
+    /* Replaces the file atomically. It keeps the mode, and makes missing directories. */
     bool (*write)(struct workspace *workspace, const struct place *place,
                   const struct buffer *content, struct error *error);
-    /* A regular file. */
+    /* Removes a regular file. */
     bool (*remove)(struct workspace *workspace, const struct place *place, struct error *error);
     /* Adds a line for each entry, by name: a directory's ends in a slash, and a link's in an at
      * sign. */
     bool (*list)(struct workspace *workspace, const struct place *place, struct strings *names,
                  struct error *error);
-    /* In order of name. Leaves out .git, and what is hidden or ignored. */
+    /* Visits the files in order of name. It leaves out .git, and what is hidden or ignored. */
     bool (*walk)(struct workspace *workspace, const struct place *place, file_visitor *visit,
                  void *data, struct error *error);
 
@@ -66,15 +66,15 @@ struct workspace {
 
     /* The files are a copy of the project, and each operation on them is a request. */
     bool is_remote;
-    /* A static sentence that tells the model which of its changes a sub-agent did not see, or NULL.
-     */
+    /* A static sentence that tells the model which of its changes a sub-agent did not see, or
+     * NULL. */
     const char *subagent_caveat;
     /* A few static words on what `begin` or `finish` is doing, for the user. */
     const char *activity;
     /* Why the last `begin` or `finish` failed, if it did. */
     struct error failure;
-    /* The last `finish` kept the changes as a task instead of applying them, which is no `failure`.
-     */
+    /* The last `finish` kept the changes as a task instead of applying them, which is no
+     * `failure`. */
     bool was_kept;
     /* The workspace may hold changes that the project lacks. */
     bool is_dirty;

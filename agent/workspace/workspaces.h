@@ -6,8 +6,8 @@
 #include "agent/workspace/workspace.h"
 
 struct workspaces {
-    /* This one is always on the host, for the files that the user names or that dgc reads itself.
-     */
+    /* This one is always on the host, for the files that the user names or that dgc reads
+     * itself. */
     struct workspace *local;
     struct workspace *remote;
 };

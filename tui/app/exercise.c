@@ -17,7 +17,8 @@
 static const struct step {
     const char *tool;
     const char *arguments;
-    /* What the result holds; and afterwards the host's a.txt, unless that is NULL. */
+    /* What the result must hold, and what the host's a.txt must hold afterwards unless that is
+     * NULL. */
     const char *result;
     const char *file;
     bool needs_remote;

@@ -5,7 +5,7 @@
 
 #include "tui/shell/shell.h"
 
-/* It changes the settings of this launch. */
+/* This changes the settings of the launch. */
 bool exercise_run(struct shell *shell, struct error *error);
 
 #endif

@@ -15,8 +15,8 @@ static void on_done(void *data)
     *(bool *)data = true;
 }
 
-/* Turns the loop until `*done`. A `cancel` that is not NULL and becomes true ends the work early.
- */
+/* Turns the loop until `*done`. A `cancel` that is not NULL and becomes true ends the work
+ * early. */
 static bool await(struct loop *loop, struct workspace *workspace, const bool *done,
                   const bool *cancel, struct error *error)
 {

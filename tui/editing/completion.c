@@ -18,7 +18,8 @@ enum {
     SHORTEST_SEARCH = 2,
 };
 
-/* With backslashes: in a command, a name that a confined process chose must not become syntax. */
+/* A name is escaped with backslashes, since one that a confined process chose must not become
+ * syntax in a command. */
 static void add_escaped(struct buffer *out, const char *name, bool for_shell)
 {
     for (; *name; name++) {
@@ -70,7 +71,8 @@ static void find_files(struct completion *completion, const struct host *host, c
     }
 }
 
-/* For a name that starts nothing where it was typed. In a huge project it gives up. */
+/* Looks through the project for a name that nothing starts with where it was typed. In a huge
+ * project it gives up. */
 static void search_project(struct completion *completion, const struct host *host, const char *word)
 {
     AUTO(manifest) files = {0};

@@ -9,7 +9,8 @@ struct completion {
     /* How many bytes before the cursor each choice replaces. */
     size_t replaced;
     struct strings choices;
-    /* They hold what was typed somewhere, and need not start with it. */
+    /* The choices come from a search: they hold what was typed somewhere, and need not start with
+     * it. */
     bool searched;
 };
 
@@ -17,9 +18,10 @@ struct completion {
 void completion_find(struct completion *completion, const struct host *host, const char *typed);
 /* True for a slash command and for an attachment, whose choices are shown without Tab. */
 bool completion_offers_itself(const char *typed);
-/* `choice`, and a space unless it is a directory. The caller frees it. */
+/* Returns `choice`, with a space after it unless it is a directory. The caller frees the result. */
 char *completion_whole(const char *choice);
-/* What all choices start with, and a space after one that is whole. The caller frees it. */
+/* Returns what all choices start with, and a space after one that is whole. The caller frees the
+ * result. */
 char *completion_common(const struct completion *completion);
 void completion_release(struct completion *completion);
 

@@ -76,7 +76,7 @@ static void append_to_file(const struct history *history, const char *text)
     AUTO_FREE char *record = json_to_line(entry);
     AUTO_FREE char *line = xformat("%s\n", record);
     directory_make_private(history->directory, NULL);
-    /* One write in append mode, so that two shells never mix their lines. */
+    /* The line is one write in append mode, so that two shells never mix their lines. */
     AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     if (fd >= 0)
         fd_write_all(fd, line, strlen(line));

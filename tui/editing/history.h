@@ -11,9 +11,9 @@ struct history {
     struct strings entries;
 };
 
-/* Oldest first. Borrowed. */
+/* Returns the entries, borrowed, oldest first. */
 const struct strings *history_entries(struct history *history);
-/* A line that starts with a space is never saved. Nor is a very long one. */
+/* A line that starts with a space is never saved, and nor is a very long one. */
 void history_add(struct history *history, const char *text, bool save);
 void history_release(struct history *history);
 

@@ -25,7 +25,7 @@ struct doctor {
     struct config config;
     struct loop *loop;
     struct sandbox *sandbox;
-    /* An empty project, where the working directory cannot be one. */
+    /* An empty project, for when the working directory cannot be one. */
     char *stand_in;
     struct status status;
 };

@@ -8,7 +8,8 @@
 
 #define CHUNK (16 * KIB)
 
-/* More than a terminal holds, so that catching up ends although a writer goes on. */
+/* These reads take more than a terminal holds, so that catching up ends although a writer goes
+ * on. */
 enum {
     MAX_CATCH_UP_READS = 256
 };

@@ -6,11 +6,11 @@
 
 #include "base/stream.h"
 
-/* Zeroed, it is closed, and every call on it does nothing. */
+/* A zeroed relay is closed, and every call on it does nothing. */
 struct relay {
     struct loop *loop;
     int master;
-    /* The user's terminal, among the standard descriptors. */
+    /* These two are the user's terminal, among the standard descriptors. */
     int keyboard;
     int screen;
     struct termios saved;
@@ -27,12 +27,14 @@ bool relay_is_needed(void);
 void relay_open(struct relay *relay, struct loop *loop, int master, int slave);
 bool relay_is_open(const struct relay *relay);
 bool relay_is_in_foreground(const struct relay *relay);
-/* False in a pipeline, where the keys may be a pager's until the command itself asks for them. */
+/* This is false in a pipeline, where the keys may be a pager's until the command itself asks for
+ * them. */
 bool relay_wants_keys_at_once(const struct relay *relay);
 
-/* False when dgc is in the background. */
+/* Makes the user's terminal raw, and passes its keys on. Returns false when dgc is in the
+ * background. */
 bool relay_take_keys(struct relay *relay);
-/* Shows what is waiting, and restores the terminal. True when it had the keys. */
+/* Shows what is waiting, and restores the terminal. Returns true if the relay had the keys. */
 bool relay_release_keys(struct relay *relay);
 void relay_copy_size(const struct relay *relay);
 void relay_release(struct relay *relay);

@@ -34,7 +34,7 @@ struct run {
     bool asked_to_stop;
     bool finished;
     int status;
-    /* Shown last, when the terminal is as the user had it. */
+    /* These are shown last, when the terminal is as the user had it. */
     struct error error;
     struct strings notes;
 };

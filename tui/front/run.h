@@ -6,8 +6,8 @@
 #include "tui/arguments.h"
 
 enum {
-    /* This is no exit status: the workspace is remote, no `run_wrapper` was given, and nothing ran.
-     */
+    /* This is no exit status: the workspace is remote, no `run_wrapper` was given, and nothing
+     * ran. */
     RUN_NEEDS_WRAPPER = -1
 };
 

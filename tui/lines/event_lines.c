@@ -10,7 +10,7 @@ enum {
 };
 
 struct numbered_call {
-    /* Only ever compared; NULL once the call has ended. */
+    /* This pointer is only ever compared. It is NULL once the call has ended. */
     const struct call_summary *summary;
     struct excerpt output;
 };
@@ -19,7 +19,7 @@ void event_lines_write(struct event_lines *lines, const char *type, json_t *memb
 {
     AUTO_JSON json_t *object = json_pack("{ss}", "type", type);
     json_object_update_new(object, members);
-    /* In ASCII, so that no text can steer a terminal. */
+    /* The line is ASCII, so that no text can steer a terminal. */
     AUTO_FREE char *text =
         json_dumps(object, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9));
     AUTO_FREE char *line = xformat("%s\n", text);

@@ -6,9 +6,9 @@
 #include "base/excerpt.h"
 #include "base/json.h"
 
-/* Zeroed, it is ready. */
+/* Zeroed, the struct is ready for use. */
 struct event_lines {
-    /* The reader went away. */
+    /* A write failed, because the reader went away. */
     bool broken;
     struct buffer message;
     bool message_is_whole;
@@ -16,9 +16,10 @@ struct event_lines {
     size_t call_count;
 };
 
-/* Takes `members`, which may be NULL. */
+/* Writes one line. Takes `members`, which may be NULL. */
 void event_lines_write(struct event_lines *lines, const char *type, json_t *members);
-/* Afterwards `message` holds the model's latest text. */
+/* Writes the line for an event, if it has one. Afterwards `message` holds the model's latest
+ * text. */
 void event_lines_take(struct event_lines *lines, const struct event *event);
 void event_lines_release(struct event_lines *lines);
 

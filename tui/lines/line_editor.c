@@ -48,7 +48,7 @@ static void on_readable(void *data)
     editor->readable = true;
 }
 
-/* One byte at a time, so that what is typed ahead stays with the terminal. */
+/* Input is read one byte at a time, so that what is typed ahead stays with the terminal. */
 static bool next_byte(struct line_editor *editor, char *byte)
 {
     struct watch watch = {0};

@@ -6,11 +6,12 @@
 
 struct line_editor;
 
-/* Borrows `shell`. NULL when libedit cannot start. */
+/* Borrows `shell`. Returns NULL when libedit cannot start. */
 struct line_editor *line_editor_new(struct shell *shell);
-/* The caller frees the line, which is empty after Ctrl-C. NULL at the end of input, or on exit. */
+/* Returns a line, which the caller frees and which is empty after Ctrl-C. Returns NULL at the end
+ * of input, or on exit. */
 char *line_editor_read(struct line_editor *editor);
-/* Ctrl-C, Ctrl-Z or a new size. */
+/* Handles Ctrl-C, Ctrl-Z or a new size. */
 void line_editor_signal(struct line_editor *editor, int signal_number);
 /* Call these around anything that is printed while a line is being typed. */
 void line_editor_step_aside(struct line_editor *editor);

@@ -15,11 +15,11 @@ struct line_mode {
     struct shell *shell;
     struct printer printer;
     struct line_reader reader;
-    /* NULL unless both input and output are a terminal. */
+    /* The editor is NULL unless both input and output are a terminal. */
     struct line_editor *editor;
     bool question_is_open;
     bool always_is_offered;
-    /* Ctrl-C during a slash command. */
+    /* The user pressed Ctrl-C during a slash command. */
     bool cancelled;
 };
 
@@ -73,7 +73,8 @@ static bool understand(const struct line_mode *mode, const char *line, enum answ
     return true;
 }
 
-/* NULL when it was cancelled, or when `*open` became false. The caller frees the line. */
+/* Returns the line, which the caller frees, or NULL when it was cancelled or `*open` became
+ * false. */
 static char *read_answer(struct line_mode *mode, const char *prompt, const bool *open)
 {
     /* What was typed before the question appeared was not meant for it. */

@@ -39,7 +39,7 @@ char *line_reader_take(struct line_reader *reader)
     if (!newline && !(reader->ended && *text))
         return NULL;
     size_t length = newline ? (size_t)(newline - text) : reader->pending.length;
-    /* Left there, a byte-order mark would send a slash command to the model. */
+    /* A byte-order mark is dropped, since it would send a slash command to the model. */
     size_t mark = text_after(text, "\uFEFF") ? strlen("\uFEFF") : 0;
     char *line = xstrndup(text + mark, length - mark);
     buffer_drop_front(&reader->pending, length + (newline ? 1 : 0));

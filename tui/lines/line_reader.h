@@ -6,18 +6,19 @@
 #include "base/error.h"
 #include "base/loop.h"
 
-/* Zeroed but for `loop`, it is ready. */
+/* The owner zeroes it, and sets `loop`. */
 struct line_reader {
     struct loop *loop;
     struct watch readable;
     struct buffer pending;
-    /* How much of that is known to hold no newline. */
+    /* How much of `pending` is known to hold no newline. */
     size_t searched;
     bool ended;
     struct error error;
 };
 
-/* The next whole line without its end, or NULL when none has arrived yet. The caller frees it. */
+/* Returns the next whole line without its end, or NULL when none has arrived yet. The caller frees
+ * it. */
 char *line_reader_take(struct line_reader *reader);
 /* Turns the loop once, reading if there is input. */
 void line_reader_step(struct line_reader *reader);

@@ -15,10 +15,10 @@ enum {
 struct one_turn {
     struct printer answer;
     struct printer progress;
-    /* A script gets only the last message, so each waits here until it is known to be that. */
+    /* A script gets only the last message, so each is held until it is known to be the last. */
     bool holds_text;
     bool drops_text;
-    /* In place of both printers; or NULL. */
+    /* If this is not NULL, it gets the events in place of both printers. */
     struct event_lines *lines;
     struct buffer held;
     bool held_is_whole;
@@ -66,7 +66,8 @@ static void on_event(void *data, const struct event *event)
     }
 }
 
-/* Before the prompt, so that the model is not told of a sandbox that is not there. */
+/* The sandbox is tried before the prompt, so that the model is not told of one that is not
+ * there. */
 static void warn_if_unavailable(const struct shell *shell)
 {
     AUTO(status) status = {0};
@@ -111,7 +112,7 @@ static json_t *describe_start(const struct settings *settings)
                      settings->engine ? "off" : sandbox_mode_name(settings->policy.mode));
 }
 
-/* Takes `result`, with what only the agent knew. */
+/* Takes `result`, which holds what only the agent knew. */
 static void write_result(const struct one_turn *turn, json_t *result, int64_t started_ms)
 {
     json_object_update_new(result,

@@ -17,9 +17,9 @@ enum style {
 struct printer {
     int fd;
     bool colour;
-    /* Leaves out reasoning, commands' output and diffs. */
+    /* The printer leaves out reasoning, commands' output and diffs. */
     bool brief;
-    /* The reader went away. */
+    /* A write failed, because the reader went away. */
     bool broken;
 
     bool mid_line;
@@ -27,9 +27,9 @@ struct printer {
     bool streaming;
     enum event_kind stream;
     struct text_filter filter;
-    /* The call whose title is the last thing shown; only ever compared. */
+    /* The call whose title is the last thing shown. The pointer is only ever compared. */
     const struct call_summary *last_call;
-    /* Of the last question, so that the end of its call does not repeat it. */
+    /* The diff of the last question, so that the end of its call does not repeat it. */
     char *shown_diff;
 };
 
@@ -37,9 +37,9 @@ struct printer {
 void printer_open(struct printer *printer, int fd);
 /* Notices and failures go to standard error. */
 void printer_show(struct printer *printer, const struct event *event);
-/* Any text, made safe, on lines of its own. */
+/* Prints any text, made safe, on lines of its own. */
 void printer_lines(struct printer *printer, enum style style, const char *text);
-/* The same, with the cursor left after it. */
+/* Prints any text, made safe, and leaves the cursor after it. */
 void printer_prompt(struct printer *printer, const char *text);
 /* Finishes the stream and the line that are open. */
 void printer_settle(struct printer *printer);

@@ -32,7 +32,8 @@ void screen_run_queued(struct screen *screen)
     }
 }
 
-/* Tightening the sandbox must not wait for the turn that calls for it. Lines keep their order. */
+/* Some slash commands run at once, since tightening the sandbox must not wait for the turn that
+ * calls for it. Lines keep their order. */
 static void submit(struct screen *screen, const char *typed)
 {
     AUTO_FREE char *line = text_trimmed(typed);
@@ -125,7 +126,7 @@ static bool scroll(struct screen *screen, const struct press *press)
     return true;
 }
 
-/* The keys that mean the same whatever is open. */
+/* Handles the keys that mean the same whatever is open. */
 static bool press_anywhere(struct screen *screen, const struct press *press)
 {
     if (press_is_control(press, 'Z'))

@@ -8,7 +8,7 @@
 void screen_press(struct screen *screen, const struct press *press);
 /* Starts the next queued line, if the agent is idle. */
 void screen_run_queued(struct screen *screen);
-/* What was queued assumed that the turn would finish, so it comes back to be looked at. */
+/* Puts the queued lines back into the input, since they assumed that the turn would finish. */
 void screen_return_queued(struct screen *screen);
 /* Gives the terminal back, and stops dgc as Ctrl-Z would. */
 void screen_suspend(struct screen *screen, bool whole_group);

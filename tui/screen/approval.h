@@ -6,14 +6,14 @@
 #include "base/strings.h"
 #include "tui/screen/keys.h"
 
-/* Zeroed, it is closed. Owns its text. */
+/* A zeroed approval is closed. It owns its text. */
 struct approval {
     bool open;
-    /* Until then keys go to the draft, since they were meant for that. */
+    /* Until the dialog is armed, keys go to the draft, since they were meant for that. */
     bool armed;
     /* The last key was "a". A rule lasts, so Enter must follow. */
     bool confirming;
-    /* NULL unless a sub-agent asks. */
+    /* The task that asks, or NULL for the main agent. */
     char *task;
     char *tool;
     char *subject;
@@ -34,7 +34,7 @@ void approval_open(struct approval *approval, const struct event *question);
 bool approval_scroll(struct approval *approval, const struct press *press);
 /* True when the key is an answer. It may also set `confirming`. */
 bool approval_answer(struct approval *approval, const struct press *press, enum answer *answer);
-/* In at most `height` rows. */
+/* Adds at most `height` rows. */
 void approval_render(struct approval *approval, int width, int height, struct strings *rows);
 void approval_release(struct approval *approval);
 

@@ -74,7 +74,7 @@ void card_update(struct card *card, const struct event *event)
         card->started_ms = call->replayed ? 0 : clock_ms();
 }
 
-/* Such as "0.4s" or "2m 05s". The caller frees it. */
+/* Returns text such as "0.4s" or "2m 05s". The caller frees it. */
 static char *duration_text(int64_t milliseconds)
 {
     int seconds = (int)(milliseconds / 1000);
@@ -118,7 +118,7 @@ static void keep_last_states(const char *text, struct buffer *out)
     }
 }
 
-/* Where the last `limit` lines begin, going back no further than they could fill. */
+/* Returns where the last `limit` lines begin, going back no further than they could fill. */
 static size_t tail_start(const struct buffer *output, size_t limit, int width)
 {
     size_t reach = limit * (size_t)width * 8;

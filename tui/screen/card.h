@@ -8,9 +8,11 @@
 #include "base/buffer.h"
 #include "base/strings.h"
 
-/* Owns everything. Nothing in it is safe yet, since most output is never drawn. */
+/* A card owns everything in it. Its text is not safe for a terminal yet, since most output is never
+ * drawn. */
 struct card {
-    /* While it runs: whose events it takes, only ever compared; and the next such card. */
+    /* While the call runs, this says whose events the card takes, and is only ever compared.
+     * `next_open` is the next such card. */
     const struct call_summary *call;
     struct card *next_open;
     char *tool;
@@ -21,13 +23,13 @@ struct card {
     /* The end of the output, and how many lines came before it. */
     struct buffer output;
     uint64_t lines_dropped;
-    /* Its output and diff are gone. */
+    /* The output and the diff were dropped, to save memory. */
     bool is_shed;
     bool waiting;
-    /* NULL while it runs. */
+    /* How the call ended, or NULL while it runs. */
     char *ending;
     bool failed;
-    /* 0 for a call of a resumed conversation, whose time is not known. */
+    /* The start is 0 for a call of a resumed conversation, whose time is not known. */
     int64_t started_ms;
     int64_t ended_ms;
 };
@@ -35,7 +37,8 @@ struct card {
 /* Takes any event of its call, the start included. */
 void card_update(struct card *card, const struct event *event);
 void card_render(const struct card *card, int width, bool expanded, struct strings *rows);
-/* The bytes of output and diff that `card_shed` frees. Both are for a card that has ended. */
+/* Returns the bytes of output and diff that `card_shed` frees. Both functions are for a card that
+ * has ended. */
 size_t card_weight(const struct card *card);
 void card_shed(struct card *card);
 void card_release(struct card *card);

@@ -25,7 +25,7 @@ static void close_menu(struct composer *composer)
     composer->selecting = false;
 }
 
-/* Commands and attachments offer themselves; any other path waits for Tab. */
+/* The menu opens by itself for commands and attachments. Any other path waits for Tab. */
 static void open_menu(struct composer *composer, bool asked)
 {
     AUTO_FREE char *typed = input_before_cursor(composer->input);
@@ -88,7 +88,8 @@ static void search_from(struct composer *composer, size_t back)
     show_entry(composer, back);
 }
 
-/* False when the key ends the search and then has its usual meaning. */
+/* Handles a key during a search. Returns false when the key ends the search and then has its usual
+ * meaning. */
 static bool search(struct composer *composer, const struct press *press)
 {
     if (press->kind == PRESS_TEXT || press->kind == PRESS_PASTE) {
@@ -117,8 +118,7 @@ static char *take_input(struct composer *composer)
     return text;
 }
 
-/* Enter runs what was typed, unless the user picked something or left a name unfinished.
- */
+/* Enter runs what was typed, unless the user picked something or left a name unfinished. */
 static char *enter(struct composer *composer)
 {
     AUTO_FREE char *before = input_before_cursor(composer->input);

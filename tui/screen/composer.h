@@ -6,7 +6,7 @@
 #include "tui/editing/history.h"
 #include "tui/screen/input.h"
 
-/* The owner sets the first three, which are borrowed. */
+/* The owner sets the first three members, which are borrowed. */
 struct composer {
     const struct host *host;
     struct input *input;
@@ -14,10 +14,10 @@ struct composer {
 
     struct completion menu;
     size_t selected;
-    /* The user has moved the selection, so Enter means it. */
+    /* The user has moved the selection, so Enter accepts it. */
     bool selecting;
 
-    /* How far back the entry on show is; 0 is the draft. */
+    /* How far back in the history the shown entry is. The draft is 0. */
     size_t recalled;
     char *draft;
     bool searching;
@@ -25,13 +25,13 @@ struct composer {
     struct buffer query;
 };
 
-/* Returns the text to submit, which the caller frees; otherwise NULL. */
+/* Returns the text to submit, which the caller frees, or NULL if there is none yet. */
 char *composer_press(struct composer *composer, const struct press *press);
-/* Closes the menu or the search. False when neither is open. */
+/* Closes the menu or the search. Returns false when neither is open. */
 bool composer_dismiss(struct composer *composer);
 /* Empties the input, keeping its text in this launch's history. */
 void composer_clear(struct composer *composer);
-/* In at most `height` rows. */
+/* Adds at most `height` rows. */
 void composer_render(const struct composer *composer, int width, int height, struct frame *frame);
 void composer_release(struct composer *composer);
 

@@ -9,8 +9,8 @@ enum {
     FRAME_MS = 33,
     SPIN_MS = 100,
     SHOWN_QUEUE = 3,
-    /* From this height on there is room for a second rule, and for some transcript above a dialog.
-     */
+    /* From this height on there is room for a second rule, and for some transcript above a
+     * dialog. */
     ROOMY = 16,
 };
 
@@ -63,7 +63,7 @@ static void add_queue(const struct screen *screen, int width, int height, struct
     }
 }
 
-/* What lies between the two rules. */
+/* Lays out what lies between the two rules. */
 static void lay_out_panel(struct screen *screen, int width, int room, struct frame *panel)
 {
     if (screen->approval.open) {

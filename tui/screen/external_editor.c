@@ -53,7 +53,7 @@ static bool edit_file(const struct shell *shell, const char *path, struct error 
 
 char *external_editor_run(const struct shell *shell, const char *text, struct error *error)
 {
-    /* Where no confined command can read or swap it. */
+    /* The file lies where no confined command can read or swap it. */
     const char *state = shell->config->host.state;
     AUTO_FREE char *suffix = random_hex(4);
     AUTO_FREE char *path = xformat("%s/prompt-%s.md", state, suffix);

@@ -4,7 +4,8 @@
 
 #include "tui/shell/shell.h"
 
-/* Turns the loop until the editor has exited. The caller frees the new text; NULL on failure. */
+/* Turns the loop until the editor has exited. Returns the new text, which the caller frees, or NULL
+ * on failure. */
 char *external_editor_run(const struct shell *shell, const char *text, struct error *error);
 
 #endif

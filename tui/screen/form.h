@@ -11,23 +11,24 @@ enum form_state {
     FORM_CANCELLED,
 };
 
-/* It has its own line, so that a key never reaches the input, its kill ring or its history. */
+/* A form has its own line, so that a secret never reaches the input, its kill ring or its
+ * history. */
 struct form {
-    /* Borrowed. Without `choices`, the answer is `typed`. */
+    /* The title and the choices are borrowed. Without `choices`, the answer is `typed`. */
     const char *title;
     const struct strings *choices;
     bool secret;
 
     struct buffer typed;
-    /* How many bytes of it follow the cursor. */
+    /* How many bytes of `typed` follow the cursor. */
     size_t after_cursor;
-    /* Among the choices that match. */
+    /* The index of the selection among the choices that match. */
     size_t selected;
     enum form_state state;
 };
 
 void form_press(struct form *form, const struct press *press);
-/* The index in `choices` of the one selected; -1 when none matches. */
+/* Returns the index in `choices` of the one selected, or -1 when none matches. */
 long form_choice(const struct form *form);
 void form_render(const struct form *form, int width, int height, struct frame *frame);
 void form_release(struct form *form);

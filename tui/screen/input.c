@@ -261,7 +261,7 @@ static void add_start(struct layout *layout, const wchar_t *start)
     layout->starts[layout->count++] = start;
 }
 
-/* Of the first character only, for a word that no row could hold. */
+/* Returns the width of the word, or of its first character only if no row could hold the word. */
 static int word_width(const wchar_t *start, const wchar_t *end, int room)
 {
     int width = 0;

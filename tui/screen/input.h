@@ -7,11 +7,11 @@
 
 struct input;
 
-/* NULL when libedit cannot start. */
+/* Returns NULL when libedit cannot start. */
 struct input *input_new(void);
-/* Typing, deleting and moving within a line. Any other key does nothing. */
+/* Handles typing, deleting and moving within a line. Any other key does nothing. */
 void input_edit(struct input *input, const struct press *press);
-/* To the line above (-1) or below (1). False when there is none. */
+/* Moves the cursor to the line above (-1) or below (1). Returns false when there is none. */
 bool input_move_line(struct input *input, int direction);
 /* Replaces the last `length` bytes before the cursor. */
 void input_replace(struct input *input, size_t length, const char *text);
@@ -19,7 +19,7 @@ void input_set(struct input *input, const char *text);
 
 bool input_has_room(const struct input *input, const char *text);
 bool input_is_empty(const struct input *input);
-/* The caller frees these. */
+/* The caller frees the results of these two. */
 char *input_text(const struct input *input);
 char *input_before_cursor(const struct input *input);
 

@@ -14,11 +14,11 @@ enum {
     MOUSE_MODIFIERS = 4 | 8 | 16,
     MOUSE_WHEEL_UP = 64,
     MOUSE_WHEEL_DOWN = 65,
-    /* ESC [ M and three bytes, from terminals that lack the newer form. */
+    /* Terminals that lack the newer form of a mouse report send ESC [ M and three bytes. */
     OLD_MOUSE_LENGTH = 6,
 };
 
-/* What follows ESC. */
+/* Each sequence is given without its ESC. */
 static const struct {
     const char *sequence;
     enum press_kind kind;

@@ -1,4 +1,5 @@
-/* Bytes from a terminal to keys. A sequence that means nothing here is dropped, never typed. */
+/* Decodes a terminal's bytes into keys. A sequence that means nothing here is dropped, never
+ * typed. */
 #ifndef TUI_SCREEN_KEYS_H
 #define TUI_SCREEN_KEYS_H
 
@@ -15,12 +16,12 @@ enum {
 
 enum press_kind {
     PRESS_IGNORED,
-    /* One character, in `text`. */
+    /* `text` holds one character. */
     PRESS_TEXT,
-    /* All of a paste, in `text`, with plain newlines. */
+    /* `text` holds all of a paste, with plain newlines. */
     PRESS_PASTE,
     PRESS_PASTE_TOO_LONG,
-    /* `character` with Ctrl, or with Alt. */
+    /* `character` was pressed with Ctrl, or with Alt. */
     PRESS_CONTROL,
     PRESS_ALT,
     PRESS_ENTER,
@@ -49,15 +50,16 @@ enum press_kind {
 struct press {
     enum press_kind kind;
     char character;
-    /* Borrowed until the next key. */
+    /* The text is borrowed until the next key. */
     const char *text;
-    /* Nothing arrived together with it, as something would in a paste that is not bracketed. */
+    /* Nothing arrived together with this key, as something would in a paste that is not
+     * bracketed. */
     bool alone;
-    /* Nothing has arrived after it. */
+    /* Nothing has arrived after this key. */
     bool last;
 };
 
-/* Zeroed, it is ready. */
+/* Zeroed, the decoder is ready for use. */
 struct keys {
     struct buffer bytes;
     size_t used;
@@ -67,7 +69,8 @@ struct keys {
 };
 
 void keys_feed(struct keys *keys, const char *bytes, size_t length);
-/* False when it needs more bytes. With `timed_out`, what is there is all: ESC alone is Escape. */
+/* Decodes the next key, or returns false when that needs more bytes. With `timed_out` no more will
+ * come, so ESC alone is Escape. */
 bool keys_next(struct keys *keys, bool timed_out, struct press *press);
 /* True when the start of a sequence waits, so a timeout should follow. */
 bool keys_are_waiting(const struct keys *keys);

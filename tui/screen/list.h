@@ -4,7 +4,7 @@
 
 #include "base/strings.h"
 
-/* Moves by `step`, round from either end. */
+/* Returns the selection after a move up (negative) or down, which wraps round at either end. */
 size_t list_move(size_t selected, size_t count, int step);
 /* Adds the styled items around the selected one, in at most `height` rows. */
 void list_render(const struct strings *items, size_t selected, int width, int height,

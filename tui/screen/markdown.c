@@ -16,7 +16,7 @@ enum {
 struct span {
     const char *start;
     const char *end;
-    /* The sequences in force around it. */
+    /* The SGR sequences in force around the span. */
     const char *style;
     int depth;
 };
@@ -36,7 +36,7 @@ static bool is_word_character(char character)
     return isalnum((unsigned char)character) || (unsigned char)character >= 0x80;
 }
 
-/* The next run of exactly the marks at `open`; or NULL. */
+/* Returns the next run of exactly the marks at `open`, or NULL. */
 static const char *find_closer(const char *open, size_t length, const char *end)
 {
     for (const char *at = open + length; at < end; at += run_length(at, end)) {
@@ -61,7 +61,7 @@ static const char *add_code(struct buffer *out, const char *at, struct span span
     return closer ? closer + length : NULL;
 }
 
-/* Marks in code that is not quoted, as in snake_case, __init__.py or a*b, are what they are. */
+/* Marks in code that is not quoted, as in snake_case, __init__.py or a*b, are no emphasis. */
 static bool opens_emphasis(const char *at, size_t length, struct span span)
 {
     if (at[length] == ' ')

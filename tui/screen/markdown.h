@@ -1,11 +1,11 @@
-/* Markdown, a line at a time as it streams in, to styled text. The input is already safe. */
+/* Turns Markdown into styled text, a line at a time as it streams in. The input is already safe. */
 #ifndef TUI_SCREEN_MARKDOWN_H
 #define TUI_SCREEN_MARKDOWN_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Zeroed, it is outside any block. */
+/* The state between lines. A zeroed one is outside any block. */
 struct markdown {
     char fence;
     size_t fence_length;
@@ -18,11 +18,11 @@ enum markdown_kind {
     MARKDOWN_RULE,
     /* The text is the row as it was written. */
     MARKDOWN_TABLE_ROW,
-    /* A fence, which takes no row. */
+    /* The line is a fence, which takes no row. */
     MARKDOWN_NOTHING,
 };
 
-/* Owns its text, all styled. */
+/* A line owns its text, all of which is styled. */
 struct markdown_line {
     enum markdown_kind kind;
     char *text;
@@ -32,7 +32,7 @@ struct markdown_line {
 };
 
 struct markdown_line markdown_read(struct markdown *state, const char *line);
-/* Emphasis, code spans and links. The caller frees the result. */
+/* Styles emphasis, code spans and links. The caller frees the result. */
 char *markdown_inline(const char *text);
 void markdown_line_release(struct markdown_line *line);
 

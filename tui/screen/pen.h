@@ -2,7 +2,7 @@
 #ifndef TUI_SCREEN_PEN_H
 #define TUI_SCREEN_PEN_H
 
-/* There is none for blinking or for hidden text. */
+/* There is no effect for blinking or for hidden text. */
 enum pen_effect {
     PEN_BOLD = 1 << 0,
     PEN_DIM = 1 << 1,
@@ -17,7 +17,7 @@ enum {
 
 struct pen {
     unsigned effects;
-    /* Among xterm's 256, or PEN_USUAL. */
+    /* A colour is one of xterm's 256, or PEN_USUAL. */
     int foreground;
     int background;
 };
@@ -26,7 +26,7 @@ struct pen {
 
 /* `sequence` starts at its ESC. */
 void pen_apply(struct pen *pen, const char *sequence);
-/* The nearest colour on a terminal that has `count` of them. */
+/* Returns the nearest colour on a terminal that has `count` of them. */
 int pen_colour_among(int colour, int count);
 
 #endif

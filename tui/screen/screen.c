@@ -56,7 +56,7 @@ static void on_event(void *data, const struct event *event)
     } else if (event->kind == EVENT_RESET) {
         screen->viewport = (struct viewport){0};
     } else if (event->kind == EVENT_NOTICE && !screen->shell->agent) {
-        /* Said while closing, when the screen is gone. */
+        /* The notice comes while the shell closes, when the screen is gone. */
         complain("%s", event->text);
     }
 }
@@ -87,7 +87,7 @@ static void on_keyboard(void *data)
 {
     struct screen *screen = data;
     AUTO_FREE char *bytes = xrealloc(NULL, 64 * KIB, 1);
-    /* After a suspension, what was ready has gone to the user's shell. */
+    /* After a suspension the user's shell has read what was ready, so a read could block. */
     if (poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) <= 0)
         return;
     ssize_t got = read(STDIN_FILENO, bytes, 64 * KIB);
@@ -110,7 +110,8 @@ static void on_pause_over(void *data)
     (void)data;
 }
 
-/* Only after the dialog is on the screen, and all that was typed before it has been read. */
+/* Keys become answers only after the dialog is on the screen, and all that was typed before it has
+ * been read. */
 static void arm_approval(struct screen *screen)
 {
     if (!screen->approval.open || screen->approval.armed)
@@ -127,7 +128,7 @@ static void arm_approval(struct screen *screen)
     screen_refresh(screen);
 }
 
-/* The bar says "on" only of a sandbox that has answered. */
+/* The sandbox is probed, because the status bar says "on" only of one that has answered. */
 static void try_sandbox(const struct screen *screen)
 {
     struct sandbox *sandbox = agent_sandbox(screen->shell->agent);
@@ -165,7 +166,7 @@ static void wait_for_something(struct screen *screen)
     watch_stop(&screen->keyboard);
 }
 
-/* One key or one turn of the loop. A slash command that asks something calls it again. */
+/* Handles one key, or turns the loop once. A slash command that asks something calls this again. */
 static void step(struct screen *screen)
 {
     struct press press;
@@ -282,7 +283,7 @@ enum screen_outcome screen_run(struct shell *shell, struct error *error)
     AUTO(screen) screen = {.shell = shell, .history.directory = shell->config->host.state};
     const struct view view = {on_event, say,   show_diff, on_signal, choose,
                               ask,      await, &screen,   true,      key_help};
-    /* Signals first, since ncurses takes those that nobody has. */
+    /* The shell catches its signals first, since ncurses takes those that nobody has. */
     bool opened = shell_open(shell, &view, error);
     if (!opened || !terminal_open() || !(screen.composer.input = input_new())) {
         terminal_close();

@@ -7,7 +7,7 @@
 enum screen_outcome {
     SCREEN_DONE,
     SCREEN_FAILED,
-    /* The terminal cannot show one. Nothing has happened, so line mode can take over. */
+    /* The terminal cannot show a full screen. Nothing has happened, so line mode can take over. */
     SCREEN_IMPOSSIBLE,
 };
 

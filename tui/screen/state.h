@@ -1,4 +1,4 @@
-/* Everything that the full screen shows. Internal to it. */
+/* The state of the full screen, which screen.c, draw.c and actions.c share. */
 #ifndef TUI_SCREEN_STATE_H
 #define TUI_SCREEN_STATE_H
 
@@ -11,7 +11,7 @@
 enum {
     /* The pause in typing after which a key can be meant for a dialog. */
     PAUSE_MS = 700,
-    /* Nobody reads a question and answers it sooner. */
+    /* Nobody reads a question and answers it in less time than this. */
     READING_MS = 400,
 };
 
@@ -22,17 +22,17 @@ struct screen {
     struct history history;
     struct composer composer;
     struct approval approval;
-    /* Borrowed from the slash command that is asking; or NULL. */
+    /* The form of the slash command that is asking, borrowed, or NULL. */
     struct form *form;
     /* Lines that wait for the agent to be idle. */
     struct strings queue;
-    /* What a slash command is waiting for, borrowed; or NULL. */
+    /* What a slash command is waiting for, borrowed, or NULL. */
     const char *awaited;
     bool wait_cancelled;
-    /* Static; shown until the next key. */
+    /* A static hint, which is shown until the next key. */
     const char *hint;
     int64_t busy_since_ms;
-    /* No key is an answer before this. */
+    /* No key is an answer before this time. */
     int64_t quiet_until_ms;
 
     bool status_announced;
@@ -43,7 +43,7 @@ struct screen {
     bool key_timed_out;
     struct watch arming_timer;
     struct watch frame_timer;
-    /* Something changed; and whether it must be shown at once. */
+    /* Something has changed since the last drawing. If that is `urgent`, it is shown at once. */
     bool stale;
     bool urgent;
     int64_t drawn_ms;

@@ -3,7 +3,7 @@
 #include "sandbox/traits.h"
 #include "tui/screen/styled.h"
 
-/* Capitals, marks and reverse video, so that it shows without colour too. */
+/* An alarm has capitals, marks and reverse video, so that it shows without colour too. */
 #define ALARM SGR_BOLD SGR_RED SGR_REVERSE
 #define SEPARATOR SGR_RESET SGR_DIM " · " SGR_RESET
 

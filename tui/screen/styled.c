@@ -73,7 +73,8 @@ static void track_style(struct buffer *style, const char *sequence, size_t lengt
     buffer_add(style, sequence, length);
 }
 
-/* How much of `text` goes on a row with `room` columns; always something, if there is anything. */
+/* Returns how many bytes of `text` go on a row with `room` columns. That is never 0 unless the line
+ * is empty. */
 static size_t measure_row(const char *text, int room, bool at_words)
 {
     size_t length = 0;

@@ -10,7 +10,8 @@
 
 #include "base/strings.h"
 
-/* No yellow, blue, cyan or white: each is unreadable on either a dark or a light background. */
+/* There is no yellow, blue, cyan or white: each is unreadable on either a dark or a light
+ * background. */
 #define SGR_RESET "\033[0m"
 #define SGR_BOLD "\033[1m"
 #define SGR_DIM "\033[2m"
@@ -20,33 +21,33 @@
 #define SGR_RED "\033[31m"
 #define SGR_GREEN "\033[32m"
 #define SGR_MAGENTA "\033[35m"
-/* Between blue and cyan, and cyan where there are only eight colours. */
+/* The accent lies between blue and cyan, and is cyan where there are only eight colours. */
 #define SGR_ACCENT "\033[38;5;31m"
 
 /* One character or one sequence. */
 struct token {
     size_t length;
     bool is_sequence;
-    /* U+FFFD in place of what the locale cannot print. */
+    /* The code is U+FFFD for what the locale cannot print. */
     uint32_t code;
     int width;
 };
 
 struct token styled_token(const char *text);
 int styled_width(const char *text);
-/* Cut to `width`, ending in an ellipsis if it was longer. The caller frees it. */
+/* Cuts the text to `width`, ending in an ellipsis if it was longer. The caller frees the result. */
 char *styled_fit(const char *text, int width);
-/* Any text, made safe and put on one line. The caller frees it. */
+/* Makes any text safe, and puts it on one line. The caller frees the result. */
 char *styled_one_line(const char *text);
-/* `piece`, `count` times. The caller frees it. */
+/* Repeats `piece` `count` times. The caller frees the result. */
 char *styled_repeat(const char *piece, int count);
 
 struct wrapping {
     int width;
-    /* Styled; they start the first row and every other. NULL is nothing. */
+    /* These styled texts start the first row and every other row. Either may be NULL. */
     const char *first;
     const char *rest;
-    /* Breaks at spaces where it can. Otherwise every character is kept where it falls. */
+    /* Rows break at spaces where they can. Otherwise every character is kept where it falls. */
     bool at_words;
 };
 

@@ -9,12 +9,13 @@
 
 enum {
     GAP = 2,
-    /* With less, a table reads worse than its rows as lines. */
+    /* With narrower columns, a table reads worse than its rows as plain lines. */
     NARROWEST_COLUMN = 6,
 };
 
 struct table {
-    /* Styled. The first is the heading, and the second says the alignment. */
+    /* The styled cells of each line. The first line is the heading, and the second says the
+     * alignment. */
     struct strings *lines;
     size_t line_count;
     int *widths;

@@ -4,7 +4,7 @@
 
 #include "base/strings.h"
 
-/* `source` is its lines as written, already safe. */
+/* `source` holds the table's lines as written, already safe. */
 void table_render(const struct strings *source, int width, struct strings *rows);
 
 #endif

@@ -15,13 +15,14 @@
 #include "tui/screen/pen.h"
 #include "tui/screen/styled.h"
 
-/* Bracketed paste, and mouse reports for the wheel. */
+/* These switch bracketed paste, and mouse reports for the wheel. */
 #define MODES_ON "\033[?2004h\033[?1000h\033[?1006h"
 #define MODES_OFF "\033[?1006l\033[?1000l\033[?2004l"
 
 static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
 
-/* Like ncurses' own state, and a crash handler can be given nothing else. */
+/* This state is global, as ncurses' own is, and because a crash handler can be given nothing
+ * else. */
 static struct {
     SCREEN *screen;
     bool colour;

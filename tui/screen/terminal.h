@@ -6,7 +6,7 @@
 
 /* One whole screen. */
 struct frame {
-    /* Styled text, from the top. */
+    /* The rows of styled text, from the top. */
     struct strings rows;
     /* A negative row hides the cursor. */
     int cursor_row;
@@ -15,15 +15,15 @@ struct frame {
 
 void frame_release(struct frame *frame);
 
-/* False, with nothing changed, when TERM names no terminal that can be drawn on. */
+/* Returns false, with nothing changed, when TERM names no terminal that can be drawn on. */
 bool terminal_open(void);
 void terminal_size(int *width, int *height);
 void terminal_draw(const struct frame *frame);
 /* Takes in a new size, and makes the next drawing a complete one. */
 void terminal_refresh(void);
-/* Gives the terminal back as it was, for another program, and takes it again. */
+/* Gives the terminal back as it was, for another program. */
 void terminal_leave(void);
-/* False while dgc is in the background. */
+/* Takes the terminal again. Returns false while dgc is in the background. */
 bool terminal_enter(void);
 bool terminal_is_entered(void);
 void terminal_close(void);

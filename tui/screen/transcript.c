@@ -13,7 +13,7 @@
 
 #define MAX_WEIGHT (8 * MIB)
 
-/* These keep every item small, and so the cost of drawing one. */
+/* These limits keep every item small, and so cheap to draw. */
 enum {
     MAX_LINE = 4096,
     MAX_TABLE_ROWS = 200,

@@ -6,22 +6,23 @@
 #include "tui/screen/card.h"
 #include "tui/screen/markdown.h"
 
-/* One of the three is set. */
+/* One of an item's three members is set. */
 struct item {
     struct markdown_line line;
     struct strings table;
     struct card *card;
 };
 
-/* Zeroed, it is empty. */
+/* A zeroed transcript is empty. */
 struct transcript {
     struct item *items;
     size_t count;
-    /* Shows more of each card. */
+    /* Each card shows more of its output and diff. */
     bool expanded;
     /* The calls under way, owned by their items. */
     struct card *open_cards;
-    /* What the ended cards weigh together, and the first item that may not have been shed. */
+    /* The bytes that the ended cards hold together, and the first item whose output may still be
+     * there. */
     size_t weight;
     size_t oldest_whole;
 
@@ -37,11 +38,11 @@ struct transcript {
 void transcript_take(struct transcript *transcript, const struct event *event);
 /* Adds a paragraph of styled lines. */
 void transcript_add_styled(struct transcript *transcript, const char *text);
-/* The same for any text, which is made safe, in one style. */
+/* Adds a paragraph of any text, which is made safe, in one style. */
 void transcript_say(struct transcript *transcript, const char *style, const char *text);
 void transcript_add_diff(struct transcript *transcript, const char *diff);
 
-/* Counts the unfinished line as an item. */
+/* Returns the number of items, which includes the unfinished line. */
 size_t transcript_length(const struct transcript *transcript);
 void transcript_render(const struct transcript *transcript, size_t index, int width,
                        struct strings *rows);

@@ -4,13 +4,13 @@
 
 #include "tui/screen/transcript.h"
 
-/* Zeroed, it follows the end. */
+/* A zeroed viewport follows the end of the transcript. */
 struct viewport {
     bool scrolled;
     /* The top row in view: an item, and a row of it. */
     size_t item;
     size_t row;
-    /* Of the last drawing. */
+    /* The size of the last drawing. */
     int width;
     int height;
 };
@@ -18,7 +18,7 @@ struct viewport {
 /* Adds at most `height` rows. */
 void viewport_render(struct viewport *viewport, const struct transcript *transcript, int width,
                      int height, struct strings *rows);
-/* Negative is up. */
+/* A negative number of `rows` scrolls up. */
 void viewport_scroll(struct viewport *viewport, const struct transcript *transcript, int rows);
 
 #endif

@@ -117,7 +117,7 @@ void shell_write_status(const struct shell *shell, bool in_full, struct buffer *
 void shell_close(struct shell *shell)
 {
     struct agent *agent = shell->agent;
-    /* So that the part of a reply that has arrived is saved. */
+    /* The turn is interrupted first, so that the part of a reply that has arrived is saved. */
     if (agent_is_busy(agent))
         agent_interrupt(agent);
     shell->agent = NULL;

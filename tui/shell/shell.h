@@ -1,4 +1,4 @@
-/* What the views of a session share: the agent, its settings, and the meaning of a typed line. */
+/* What every view works with: the agent, its settings, the loop and the signals. */
 #ifndef TUI_SHELL_SHELL_H
 #define TUI_SHELL_SHELL_H
 
@@ -9,27 +9,27 @@
 
 struct view {
     event_listener *event;
-    /* The answer to a slash command, in whole lines that are not yet safe for a terminal. */
+    /* Shows the answer to a slash command, in whole lines that are not yet safe for a terminal. */
     void (*say)(void *data, const char *text, bool failed);
-    /* The same for a diff. */
+    /* Shows a diff, which is not yet safe either. */
     void (*show_diff)(void *data, const char *diff);
-    /* Optional: Ctrl-C while the agent is idle, a new size, Ctrl-Z. */
+    /* This is optional. It gets Ctrl-C while the agent is idle, a new size, and Ctrl-Z. */
     signal_callback *signal;
     /* The next three are set where there is somebody to ask. They turn the loop until answered. */
-    /* Gives an index, or -1 when the user cancels. */
+    /* Returns the index of a choice, or -1 when the user cancels. */
     long (*choose)(void *data, const char *title, const struct strings *choices);
     /* The caller frees the answer, which is NULL when the user cancels. */
     char *(*ask)(void *data, const char *title, const char *suggestion, bool secret);
-    /* Waits for `done`. False when the user cancels. */
+    /* Waits for `done`. Returns false when the user cancels. */
     bool (*await)(void *data, const char *activity, const bool *done);
     void *data;
-    /* It shows a resumed conversation again. */
+    /* The view shows a resumed conversation again. */
     bool replays;
-    /* Lines for /help, or NULL. */
+    /* The lines about keys for /help, or NULL. */
     const char *keys;
 };
 
-/* Zeroed but for the first two, which are borrowed, it is closed. */
+/* The owner zeroes it, and sets the first two members, which are borrowed. */
 struct shell {
     const struct arguments *arguments;
     struct config *config;
@@ -40,15 +40,16 @@ struct shell {
     /* The user's editor has the terminal, and Ctrl-C is meant for that. */
     bool editor_has_terminal;
     bool exiting;
-    /* The signal that made it exit, or 0. */
+    /* The signal that made the shell exit, or 0. */
     int ending_signal;
-    /* It failed over what the options asked for. */
+    /* The shell failed over what the options asked for, so the exit status is that of a usage
+     * error. */
     bool misused;
 };
 
 bool shell_open(struct shell *shell, const struct view *view, struct error *error);
-/* Does blocking work for a slash command while the loop turns. The caller owns the result; or NULL.
- */
+/* Does blocking work for a slash command while the loop turns. Returns a result that the caller
+ * owns, or NULL. */
 json_t *shell_run_worker(struct shell *shell, const char *label, worker_task *work, void *data,
                          struct error *error);
 /* Gives the view a notice, as the agent would. */

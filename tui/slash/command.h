@@ -14,9 +14,9 @@ struct slash_command {
     const char *usage;
     const char *help;
     slash_handler *run;
-    /* What may follow the name, for completion. Ends with NULL; may be NULL. */
+    /* What may follow the name, for completion. The list ends with NULL, and may itself be NULL. */
     const char *const *choices;
-    /* It would disturb a turn, and so waits for its end. */
+    /* The command would disturb a turn, and so waits for its end. */
     bool needs_idle_agent;
 };
 
@@ -24,7 +24,7 @@ extern const struct slash_command sandbox_command, mode_command, permissions_com
     trust_command, jobs_command, resume_command, connect_command, tasks_command, review_command,
     diff_command, undo_command, mcp_command, engine_command;
 
-/* The usage as an error. Returns false. */
+/* Sets the command's usage as the error, and returns false. */
 bool slash_misuse(const struct slash_command *command, struct error *error);
 /* Sets the keys for this launch and saves them. Takes `changes`. */
 bool slash_set_and_save(struct shell *shell, json_t *changes, struct error *error);

@@ -21,8 +21,8 @@ static const struct preset {
     {"other", "Another OpenAI-compatible endpoint", "", false},
 };
 
-/* Each step returns false to end the dialogue: with an error, or without one if the user cancelled.
- */
+/* Each step returns false to end the dialogue: with an error, or without one if the user
+ * cancelled. */
 struct dialogue {
     struct shell *shell;
     const struct view *view;

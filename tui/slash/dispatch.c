@@ -22,7 +22,7 @@ static void look_for_leftovers(struct config *config)
 bool dispatch_start(struct shell *shell, struct error *error)
 {
     const struct arguments *arguments = shell->arguments;
-    /* A review leaves the project as it is, whatever that is. */
+    /* A review leaves the project as it is, even with a merge half done. */
     if (arguments->subcommand != SUBCOMMAND_REVIEW)
         look_for_leftovers(shell->config);
     if (arguments->resumption == RESUME_CHOSEN && !arguments->conversation)

@@ -1,5 +1,5 @@
-/* Hands what the user asks for, in the options or on a typed line, to a slash command or the agent.
- */
+/* Hands what the user asks for, in the options or on a typed line, to a slash command or the
+ * agent. */
 #ifndef TUI_SLASH_DISPATCH_H
 #define TUI_SLASH_DISPATCH_H
 
@@ -8,8 +8,8 @@
 /* Shows the notices of the launch, and resumes what the options name. Call it once the view is
  * ready. */
 bool dispatch_start(struct shell *shell, struct error *error);
-/* Starts what the line asks for. A slash command is done on return; the rest keep the agent busy.
- */
+/* Starts what the line asks for. A slash command is done on return; the rest keep the agent
+ * busy. */
 void dispatch_line(struct shell *shell, const char *line);
 
 #endif

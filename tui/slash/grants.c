@@ -13,7 +13,7 @@
 #define BLANKS " \t"
 
 static const struct kind {
-    /* What is typed to grant it, and the word for it after "revoke". */
+    /* What is typed to grant this kind, and the word for it after "revoke". */
     const char *form;
     const char *name;
     const char *key;
@@ -35,7 +35,7 @@ static const char usage[] =
     "allow HOST[:PORT], port allow|publish N.\nEach lasts for this launch, unless the word save "
     "follows. /sandbox revoke [KIND] [THING | all] takes them back.";
 
-/* What follows the words of `form`, in any letter case; or NULL. */
+/* Returns what follows the words of `form`, which may be in any letter case, or NULL. */
 static const char *after_words(const char *words, const char *form)
 {
     while (*form) {
@@ -133,7 +133,7 @@ static bool is_meant(const struct host *host, const struct kind *kind, const cha
            (kind->is_path && text_equal(path, meant));
 }
 
-/* With no words it only lists them. */
+/* Revokes the grants that `words` name. With no words it only lists them. */
 static bool revoke_kind(struct shell *shell, const struct kind *kind, const char *words,
                         struct buffer *out, struct error *error)
 {

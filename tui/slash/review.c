@@ -1,4 +1,4 @@
-/* /review. */
+/* The slash command that starts a review. */
 #include <string.h>
 
 #include "base/text.h"
@@ -6,7 +6,7 @@
 
 #define BLANKS " \t\n"
 
-/* Moves past the word. The caller frees it. */
+/* Returns the next word, which the caller frees, and moves past it. */
 static char *next_word(const char **at)
 {
     char *word = xstrndup(*at, strcspn(*at, BLANKS));

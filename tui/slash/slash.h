@@ -4,10 +4,10 @@
 
 #include "tui/shell/shell.h"
 
-/* False for a line that starts with a path, such as /etc/hosts, which is a prompt. */
+/* This is false for a line that starts with a path, such as /etc/hosts, which is a prompt. */
 bool slash_is_command(const char *line);
 bool slash_needs_idle_agent(const char *line);
-/* What the command called exactly `name` does, or NULL. Static. */
+/* Returns the static help of the command called exactly `name`, or NULL. */
 const char *slash_help(const char *name);
 /* Runs the command on `line`, which starts with the slash, and gives its answer to the view. */
 void slash_run(struct shell *shell, const char *line);

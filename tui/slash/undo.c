@@ -1,4 +1,4 @@
-/* /diff and /undo. */
+/* The slash commands that show what the last turn changed, and take it back. */
 #include "agent/checkpoints/undo.h"
 #include "base/text.h"
 #include "tui/slash/command.h"
