@@ -21,7 +21,7 @@ static void show_first(void *data)
 
 /* The next question is shown from the loop, so that questions which are withdrawn together never
  * appear. */
-static void plan_showing(struct questions *questions, struct loop *loop)
+static void schedule_next(struct questions *questions, struct loop *loop)
 {
     if (questions->first && !questions->first_is_shown)
         watch_timer(&questions->showing, loop, 0, show_first, questions);
@@ -38,7 +38,7 @@ void question_ask(struct question *question)
     *link = question;
     question->next = NULL;
     question->open = true;
-    plan_showing(questions, question->context->loop);
+    schedule_next(questions, question->context->loop);
 }
 
 bool question_withdraw(struct question *question)
@@ -56,7 +56,7 @@ bool question_withdraw(struct question *question)
         questions->first_is_shown = false;
         context_emit(question->context, (struct event){EVENT_QUESTION_END, .call = question->call});
     }
-    plan_showing(questions, question->context->loop);
+    schedule_next(questions, question->context->loop);
     return true;
 }
 

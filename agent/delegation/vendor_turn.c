@@ -3,9 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/shell_words.h"
 #include "base/text.h"
 
-#define ID_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+#define ID_CHARACTERS SHELL_NAME_CHARACTERS "-"
 
 struct delegated_call {
     struct delegated_call *next;

@@ -139,13 +139,13 @@ static void on_finished(void *data, const struct job_result *result)
     watch_timer(&batch->step, batch->context->loop, 0, advance, batch);
 }
 
-static void respell(const struct context *context, json_t *object, const char *key)
+static void translate_path(const struct context *context, json_t *object, const char *key)
 {
     const char *path = json_get_text(object, key);
-    AUTO_FREE char *respelled =
+    AUTO_FREE char *translated =
         path ? guest_path(sandbox_policy(context->sandbox), context->host, path) : NULL;
-    if (respelled)
-        json_set_text(object, key, respelled);
+    if (translated)
+        json_set_text(object, key, translated);
 }
 
 /* A hook in a guest must be able to open the paths that it is told. The caller frees the result. */
@@ -158,11 +158,11 @@ static char *compose_input(const struct hook_batch *batch, enum hook_form form)
                                     : NULL;
     if (!payload)
         return take_text(&text);
-    respell(context, payload, "project");
-    respell(context, payload, "cwd");
-    respell(context, json_object_get(payload, "args"), "path");
-    respell(context, json_object_get(payload, "tool_input"), "file_path");
-    respell(context, json_object_get(payload, "tool_response"), "filePath");
+    translate_path(context, payload, "project");
+    translate_path(context, payload, "cwd");
+    translate_path(context, json_object_get(payload, "args"), "path");
+    translate_path(context, json_object_get(payload, "tool_input"), "file_path");
+    translate_path(context, json_object_get(payload, "tool_response"), "filePath");
     AUTO_FREE char *line = json_to_line(payload);
     return xformat("%s\n", line);
 }

@@ -179,15 +179,6 @@ static char *describe_failure(const struct hook *hook, const struct job_result *
     return xformat("%s%s(hook `%s`: %s)", trimmed, *trimmed ? "\n" : "", hook->command, ending);
 }
 
-static void fail(const struct context *context, const struct hook *hook, const char *failure,
-                 bool blocks, struct hook_outcome *outcome)
-{
-    if (blocks)
-        block(outcome, failure);
-    else
-        context_notice(context, "A %s hook failed: %s", hook_event_name(hook->event), failure);
-}
-
 static void read_specific(const json_t *specific, const struct tool_use *use,
                           struct hook_outcome *outcome)
 {
@@ -256,9 +247,10 @@ void hook_interpret(const struct context *context, const struct hook *hook,
         describe_failure(hook, result, flat ? answer->output : answer->errors);
     bool objects = !flat && result->outcome == JOB_EXITED && result->code == BLOCKING_STATUS &&
                    occasion->event != HOOK_SESSION_START;
-    fail(context, hook, failure,
-         objects || (guards_an_action(occasion->event) && (flat || could_not_run(result))),
-         outcome);
+    if (objects || (guards_an_action(occasion->event) && (flat || could_not_run(result))))
+        block(outcome, failure);
+    else
+        context_notice(context, "A %s hook failed: %s", hook_event_name(hook->event), failure);
 }
 
 void hook_outcome_release(struct hook_outcome *outcome)

@@ -190,7 +190,7 @@ double http_asked_delay(const struct http *http)
 }
 
 /* libcurl reads the proxy's variables itself, but leaves those for certificates to its callers. */
-static void trust_users_authorities(CURL *transfer)
+static void use_certificate_variables(CURL *transfer)
 {
     static const char *const bundles[] = {"REQUESTS_CA_BUNDLE", "SSL_CERT_FILE", "CURL_CA_BUNDLE"};
     for (size_t i = 0; i < COUNT_OF(bundles); i++) {
@@ -247,7 +247,7 @@ static void configure(struct http *http, const struct http_request *request)
     curl_easy_setopt(transfer, CURLOPT_WRITEDATA, http);
     curl_easy_setopt(transfer, CURLOPT_HEADERFUNCTION, on_header);
     curl_easy_setopt(transfer, CURLOPT_HEADERDATA, http);
-    trust_users_authorities(transfer);
+    use_certificate_variables(transfer);
     if (request->body)
         curl_easy_setopt(transfer, CURLOPT_COPYPOSTFIELDS, request->body);
 }

@@ -71,7 +71,7 @@ static struct background_job *new_job(struct background *background, const char 
     return job;
 }
 
-static struct background_job *enlist(struct background *background, struct background_job *job)
+static struct background_job *append_job(struct background *background, struct background_job *job)
 {
     struct background_job **link = &background->first;
     while (*link)
@@ -91,7 +91,7 @@ struct background_job *background_start(const struct context *context, struct co
     spec.finished = on_finished;
     spec.data = job;
     if (command_start(&job->command, context, &spec, error))
-        return enlist(context->background, job);
+        return append_job(context->background, job);
     free_job(job);
     return NULL;
 }
@@ -105,7 +105,7 @@ struct background_job *background_adopt(struct background *background, struct co
     job->ending = xstrdup(ending);
     job->command = (struct command){.sandbox = command->sandbox, .job = command->job};
     reader_move(&job->command.output, &command->output, on_output, job);
-    return enlist(background, job);
+    return append_job(background, job);
 }
 
 char *background_job_state(const struct background_job *job)

@@ -48,7 +48,7 @@ bool command_send(struct command *command, const char *text)
     return true;
 }
 
-static void feed(struct command *command, int fd, const struct command_spec *spec)
+static void start_input(struct command *command, int fd, const struct command_spec *spec)
 {
     fd_set_nonblocking(fd);
     command->input_fd = fd;
@@ -117,7 +117,7 @@ bool command_start(struct command *command, const struct context *context,
         reader_open(&command->errors, context->loop, take_fd(&pipes.errors[0]), spec->errors,
                     spec->data);
     if (spec->input)
-        feed(command, take_fd(&pipes.input[1]), spec);
+        start_input(command, take_fd(&pipes.input[1]), spec);
     return true;
 }
 

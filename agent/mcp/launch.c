@@ -42,8 +42,8 @@ static void open_sandbox(struct mcp_server *server, const struct policy *policy)
 
 /* Only the user's own servers get stored secrets, so that a project cannot have them by taking a
  * server's name. */
-static bool add_named(const struct mcp_server *server, struct strings *variables,
-                      struct error *error)
+static bool add_named_variables(const struct mcp_server *server, struct strings *variables,
+                                struct error *error)
 {
     const struct mcp_settings *settings = server->settings;
     const struct host *host = server->context->host;
@@ -66,7 +66,7 @@ static bool add_named(const struct mcp_server *server, struct strings *variables
 static bool gather_variables(const struct mcp_server *server, struct strings *variables,
                              struct error *error)
 {
-    if (!add_named(server, variables, error))
+    if (!add_named_variables(server, variables, error))
         return false;
     variables_set_all(variables, &server->settings->variables);
     for (size_t i = variables->count; i-- > 0;) {

@@ -23,9 +23,9 @@ struct rpc_request {
     void *data;
 };
 
-static void give_up(struct rpc *rpc, const char *complaint)
+static void give_up(struct rpc *rpc, const char *abort_reason)
 {
-    rpc->complaint = complaint;
+    rpc->abort_reason = abort_reason;
     command_cancel(&rpc->command);
 }
 
@@ -114,7 +114,7 @@ static void on_line(void *data, const char *line, size_t length)
 static void on_output(void *data, const char *bytes, size_t length)
 {
     struct rpc *rpc = data;
-    if (!rpc->complaint && !lines_feed(&rpc->line, bytes, length, MAX_MESSAGE, on_line, rpc))
+    if (!rpc->abort_reason && !lines_feed(&rpc->line, bytes, length, MAX_MESSAGE, on_line, rpc))
         give_up(rpc, "it sent a message over the limit of 32 MiB");
 }
 
@@ -135,13 +135,14 @@ void rpc_close(struct rpc *rpc, const char *cause)
         take_answer(rpc, rpc->waiting->id, message);
     buffer_release(&rpc->line);
     buffer_release(&rpc->log);
-    rpc->complaint = NULL;
+    rpc->abort_reason = NULL;
 }
 
 static void on_end(void *data, const struct job_result *result)
 {
     struct rpc *rpc = data;
-    AUTO_FREE char *ending = rpc->complaint ? xstrdup(rpc->complaint) : command_describe(result);
+    AUTO_FREE char *ending =
+        rpc->abort_reason ? xstrdup(rpc->abort_reason) : command_describe(result);
     AUTO_FREE char *log = text_trimmed(buffer_text(&rpc->log));
     AUTO_FREE char *cause = xformat("the server ended: %s%s%s", ending, *log ? "\n" : "", log);
     rpc->ended(rpc->data, cause);

@@ -26,7 +26,7 @@ struct rpc {
     /* The end of what the program wrote to standard error. */
     struct buffer log;
     /* The static reason why dgc is ending the program, or NULL. */
-    const char *complaint;
+    const char *abort_reason;
     struct rpc_request *waiting;
     json_int_t last_id;
 };

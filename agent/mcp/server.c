@@ -21,7 +21,7 @@ static void list_tools(struct mcp_server *server, const char *cursor);
 static void record_end(struct mcp_server *server, enum mcp_state state, const char *cause)
 {
     server->state = state;
-    replace_text(&server->trouble, xstrdup(cause));
+    replace_text(&server->last_error, xstrdup(cause));
     watch_stop(&server->probe);
     watch_stop(&server->deadline);
     json_release(&server->listing);
@@ -36,7 +36,7 @@ void mcp_server_stop(struct mcp_server *server, enum mcp_state state, const char
 static void close_rpc(void *data)
 {
     struct mcp_server *server = data;
-    rpc_close(&server->rpc, server->trouble);
+    rpc_close(&server->rpc, server->last_error);
 }
 
 static bool is_running(const struct mcp_server *server)
@@ -116,7 +116,7 @@ static void on_notification(void *data, const char *method)
         list_tools(server, NULL);
 }
 
-static void on_greeting(void *data, const json_t *result, const json_t *fault)
+static void on_initialized(void *data, const json_t *result, const json_t *fault)
 {
     struct mcp_server *server = data;
     const char *version = json_get_text(result, "protocolVersion");
@@ -136,23 +136,23 @@ static void on_greeting(void *data, const json_t *result, const json_t *fault)
     list_tools(server, NULL);
 }
 
-static void greet_with(struct mcp_server *server, const char *version)
+static void send_initialize(struct mcp_server *server, const char *version)
 {
-    if (!server->has_greeted)
+    if (!server->sent_initialize)
         rpc_request(&server->rpc, "initialize",
                     json_pack("{ss s{} so}", "protocolVersion", version, "capabilities",
                               "clientInfo", mcp_client_info()),
-                    on_greeting, server);
-    server->has_greeted = true;
+                    on_initialized, server);
+    server->sent_initialize = true;
 }
 
 /* An older server may ignore the probe. A newer one that is only slow still answers it first. */
-static void on_silence(void *data)
+static void on_probe_timeout(void *data)
 {
-    greet_with(data, handshake_versions[0]);
+    send_initialize(data, handshake_versions[0]);
 }
 
-static bool lists(const json_t *versions, const char *version)
+static bool has_version(const json_t *versions, const char *version)
 {
     for (size_t i = 0; i < json_array_size(versions); i++) {
         if (text_equal(json_string_value(json_array_get(versions, i)), version))
@@ -169,15 +169,16 @@ static void on_discovery(void *data, const json_t *result, const json_t *fault)
     if (server->version || !is_running(server))
         return;
     watch_stop(&server->probe);
-    if (lists(versions, MCP_NEWEST)) {
+    if (has_version(versions, MCP_NEWEST)) {
         server->version = MCP_NEWEST;
         list_tools(server, NULL);
         return;
     }
     size_t index = 0;
-    while (index < COUNT_OF(handshake_versions) && !lists(versions, handshake_versions[index]))
+    while (index < COUNT_OF(handshake_versions) &&
+           !has_version(versions, handshake_versions[index]))
         index++;
-    greet_with(server, handshake_versions[index % COUNT_OF(handshake_versions)]);
+    send_initialize(server, handshake_versions[index % COUNT_OF(handshake_versions)]);
 }
 
 static void on_deadline(void *data)
@@ -193,7 +194,7 @@ void mcp_server_start(struct mcp_server *server)
     server->state = MCP_STARTING;
     server->started_ms = clock_ms();
     server->version = NULL;
-    server->has_greeted = server->is_between_starts = false;
+    server->sent_initialize = server->is_between_starts = false;
     server->rpc.notified = on_notification;
     server->rpc.ended = on_end;
     server->rpc.data = server;
@@ -204,7 +205,7 @@ void mcp_server_start(struct mcp_server *server)
     if (!server->skips_probe)
         rpc_request(&server->rpc, "server/discover", mcp_with_meta(json_object()), on_discovery,
                     server);
-    watch_timer(&server->probe, loop, server->skips_probe ? 0 : PROBE_MS, on_silence, server);
+    watch_timer(&server->probe, loop, server->skips_probe ? 0 : PROBE_MS, on_probe_timeout, server);
     watch_timer(&server->deadline, loop, START_MS, on_deadline, server);
 }
 
@@ -226,5 +227,5 @@ void mcp_server_release(struct mcp_server *server)
     sandbox_free(server->sandbox);
     host_release(&server->host);
     mcp_free_tools(server);
-    free_pointer(&server->trouble);
+    free_pointer(&server->last_error);
 }

@@ -35,7 +35,7 @@ struct mcp_server {
 
     enum mcp_state state;
     /* Why the server last stopped or failed, or NULL. */
-    char *trouble;
+    char *last_error;
     int64_t started_ms;
     /* The static name of the protocol's version, or NULL until that is agreed. */
     const char *version;
@@ -47,7 +47,7 @@ struct mcp_server {
     struct rpc rpc;
     struct watch probe;
     struct watch deadline;
-    bool has_greeted;
+    bool sent_initialize;
     /* The server once exited when it got server/discover, so it is sent `initialize` at once. */
     bool skips_probe;
     bool is_between_starts;

@@ -7,10 +7,11 @@
 #include "agent/mcp/protocol.h"
 #include "base/file.h"
 #include "base/sha256.h"
+#include "base/shell_words.h"
 #include "base/text.h"
 #include "base/unicode.h"
 
-#define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+#define PLAIN SHELL_NAME_CHARACTERS "-"
 
 enum {
     MAX_NAME = 64,

@@ -15,11 +15,6 @@ static const char *const overflow_phrases[] = {"context_length_exceeded",
                                                "input token count",
                                                NULL};
 
-static bool is_overflow(long status, const char *said)
-{
-    return status == 413 || text_holds_any(said, overflow_phrases);
-}
-
 enum remedy failure_remedy(enum http_outcome outcome, long status, const struct reply *reply)
 {
     AUTO_FREE char *whole =
@@ -34,7 +29,7 @@ enum remedy failure_remedy(enum http_outcome outcome, long status, const struct 
         status = inner;
     else if (status == 200 && (strstr(said, "overloaded_error") || strstr(said, "server_error")))
         status = 500;
-    if (status != 429 && is_overflow(status, said))
+    if (status == 413 || (status != 429 && text_holds_any(said, overflow_phrases)))
         return strstr(said, "max_tokens") || strstr(said, "in the completion") ||
                        strstr(said, "in the output")
                    ? REMEDY_DROP_LIMIT

@@ -17,7 +17,7 @@ static const char *skip_blanks(const char *at)
 }
 
 /* Moves past `word` if it comes next. */
-static bool pass(const char **at, const char *word)
+static bool skip_word(const char **at, const char *word)
 {
     const char *rest = text_after(skip_blanks(*at), word);
     if (rest)
@@ -56,7 +56,7 @@ static bool read_tags(const char **at, json_t *calls)
     json_t *arguments = json_object();
     json_array_append_new(calls,
                           json_pack("{so so}", "name", json_text(name), "arguments", arguments));
-    while (pass(at, "<parameter=")) {
+    while (skip_word(at, "<parameter=")) {
         AUTO_FREE char *key = read_until(at, ">");
         AUTO_FREE char *value = read_until(at, "</parameter>");
         if (!key || !value)
@@ -65,18 +65,18 @@ static bool read_tags(const char **at, json_t *calls)
             value[strlen(value) - 1] = '\0';
         json_set_text(arguments, key, value + (*value == '\n'));
     }
-    return pass(at, "</function>");
+    return skip_word(at, "</function>");
 }
 
 static bool read_call(const char **at, json_t *calls)
 {
-    bool fenced = pass(at, FENCE "json") || pass(at, FENCE);
-    if (!pass(at, "<tool_call>"))
-        pass(at, "[TOOL_CALLS]");
-    if (!(pass(at, "<function=") ? read_tags(at, calls) : read_json(at, calls)))
+    bool fenced = skip_word(at, FENCE "json") || skip_word(at, FENCE);
+    if (!skip_word(at, "<tool_call>"))
+        skip_word(at, "[TOOL_CALLS]");
+    if (!(skip_word(at, "<function=") ? read_tags(at, calls) : read_json(at, calls)))
         return false;
-    pass(at, "</tool_call>");
-    return !fenced || pass(at, FENCE);
+    skip_word(at, "</tool_call>");
+    return !fenced || skip_word(at, FENCE);
 }
 
 /* Returns the first marker of a call after `start`, or NULL. */

@@ -15,7 +15,7 @@ enum {
     MAX_REASON = 500
 };
 
-struct hearing {
+struct evaluation {
     const struct settings *settings;
     const struct host *host;
     const struct permission_request *request;
@@ -65,9 +65,9 @@ static bool names_server_tool(const struct rule *rule, const struct permission_r
            glob_match_text(pattern, request->tool);
 }
 
-static bool restricts(const struct hearing *hearing, const char *text)
+static bool restricts(const struct evaluation *evaluation, const char *text)
 {
-    const struct permission_request *request = hearing->request;
+    const struct permission_request *request = evaluation->request;
     AUTO(rule) rule = {0};
     if (request->server)
         return rule_parse(&rule, text, NULL) && names_server_tool(&rule, request);
@@ -80,17 +80,17 @@ static bool restricts(const struct hearing *hearing, const char *text)
     if (request->code)
         return glob_match_text(rule.pattern, request->code);
     if (request->command)
-        return commands_any_match(rule.pattern, request->command, &hearing->line);
+        return commands_any_match(rule.pattern, request->command, &evaluation->line);
     return request->place &&
-           (path_pattern_matches(hearing->host, rule.pattern, request->place->path, true) ||
-            path_pattern_matches(hearing->host, rule.pattern, request->place->named, true));
+           (path_pattern_matches(evaluation->host, rule.pattern, request->place->path, true) ||
+            path_pattern_matches(evaluation->host, rule.pattern, request->place->named, true));
 }
 
-static const char *find_restriction(const struct hearing *hearing, enum verdict verdict)
+static const char *find_restriction(const struct evaluation *evaluation, enum verdict verdict)
 {
-    const struct strings *rules = &hearing->settings->rules.lists[verdict];
+    const struct strings *rules = &evaluation->settings->rules.lists[verdict];
     for (size_t i = 0; i < rules->count; i++) {
-        if (restricts(hearing, rules->items[i]))
+        if (restricts(evaluation, rules->items[i]))
             return rules->items[i];
     }
     return NULL;
@@ -98,15 +98,15 @@ static const char *find_restriction(const struct hearing *hearing, enum verdict 
 
 /* Collects the patterns of a list's rules for `tool`, or with NULL for the request's tool. Returns
  * true if such a rule has no pattern. */
-static bool collect_patterns(const struct hearing *hearing, enum verdict verdict, const char *tool,
-                             struct strings *patterns)
+static bool collect_patterns(const struct evaluation *evaluation, enum verdict verdict,
+                             const char *tool, struct strings *patterns)
 {
-    const struct strings *rules = &hearing->settings->rules.lists[verdict];
+    const struct strings *rules = &evaluation->settings->rules.lists[verdict];
     bool unconditional = false;
     for (size_t i = 0; i < rules->count; i++) {
         AUTO(rule) rule = {0};
         if (!rule_parse(&rule, rules->items[i], NULL) ||
-            !(tool ? rules_name_tool(rule.tool, tool) : names_tool(&rule, hearing->request)))
+            !(tool ? rules_name_tool(rule.tool, tool) : names_tool(&rule, evaluation->request)))
             continue;
         if (rule.pattern)
             strings_add(patterns, rule.pattern);
@@ -126,126 +126,126 @@ static bool any_path_matches(const struct host *host, const struct strings *patt
 }
 
 /* A pattern after a tool's name cannot be checked, so such a rule allows nothing. */
-static bool allows_server_tool(const struct hearing *hearing)
+static bool allows_server_tool(const struct evaluation *evaluation)
 {
-    const struct strings *rules = &hearing->settings->rules.lists[VERDICT_ALLOW];
+    const struct strings *rules = &evaluation->settings->rules.lists[VERDICT_ALLOW];
     for (size_t i = 0; i < rules->count; i++) {
         AUTO(rule) rule = {0};
         if (rule_parse(&rule, rules->items[i], NULL) &&
             (!rule.pattern || text_equal_folded(rule.tool, "MCPCall")) &&
-            names_server_tool(&rule, hearing->request))
+            names_server_tool(&rule, evaluation->request))
             return true;
     }
     return false;
 }
 
-static bool is_allowed(const struct hearing *hearing, const char *tool)
+static bool is_allowed(const struct evaluation *evaluation, const char *tool)
 {
-    const struct permission_request *request = hearing->request;
+    const struct permission_request *request = evaluation->request;
     AUTO(strings) patterns = {0};
     if (request->server)
-        return allows_server_tool(hearing);
-    if (collect_patterns(hearing, VERDICT_ALLOW, tool, &patterns))
+        return allows_server_tool(evaluation);
+    if (collect_patterns(evaluation, VERDICT_ALLOW, tool, &patterns))
         return true;
     if (request->command)
-        return commands_all_match(&patterns, request->command, &hearing->line);
+        return commands_all_match(&patterns, request->command, &evaluation->line);
     /* Only the real path counts, since a link must not carry a grant to another file. */
-    return request->place && any_path_matches(hearing->host, &patterns, request->place->path);
+    return request->place && any_path_matches(evaluation->host, &patterns, request->place->path);
 }
 
 /* Records the verdict, and takes `reason`. Returns true, so that the first step to decide ends the
  * evaluation. */
-static bool rule_that(const struct hearing *hearing, enum verdict verdict, char *reason)
+static bool conclude(const struct evaluation *evaluation, enum verdict verdict, char *reason)
 {
-    hearing->decision->verdict = verdict;
-    hearing->decision->reason = reason;
+    evaluation->decision->verdict = verdict;
+    evaluation->decision->reason = reason;
     return true;
 }
 
-static bool deny_by_sandbox(const struct hearing *hearing)
+static bool deny_by_sandbox(const struct evaluation *evaluation)
 {
-    const struct permission_request *request = hearing->request;
-    enum sandbox_mode mode = hearing->settings->policy.mode;
+    const struct permission_request *request = evaluation->request;
+    enum sandbox_mode mode = evaluation->settings->policy.mode;
     if (request->place && request->place->zone == ZONE_HIDDEN)
-        return rule_that(hearing, VERDICT_DENY,
-                         xstrdup("the sandbox hides this path (sandbox_hide)"));
+        return conclude(evaluation, VERDICT_DENY,
+                        xstrdup("the sandbox hides this path (sandbox_hide)"));
     for (const char *const *tool = permissions_sandbox_denials(mode); *tool; tool++) {
         if (!rules_name_tool(*tool, request->tool))
             continue;
         bool python = text_equal(*tool, "Python");
-        return rule_that(
-            hearing, VERDICT_DENY,
+        return conclude(
+            evaluation, VERDICT_DENY,
             xstrdup(python ? "python would run outside the sandbox, which is on; use bash"
                            : "the sandbox is read-only; /sandbox on or --sandbox on allows edits"));
     }
     return false;
 }
 
-static bool deny_by_fence(const struct hearing *hearing)
+static bool deny_by_place(const struct evaluation *evaluation)
 {
-    const struct place *place = hearing->request->place;
-    bool edits = hearing->request->action == ACTION_EDIT;
+    const struct place *place = evaluation->request->place;
+    bool edits = evaluation->request->action == ACTION_EDIT;
     if (place && edits && place->backend_denies_write)
-        return rule_that(hearing, VERDICT_DENY,
-                         xformat("%s is outside the project, where the %s allows no write; the "
-                                 "user can list it in sandbox_write_allow",
-                                 place->path, traits_of(&hearing->settings->policy).backend));
-    if (!place || !hearing->host->parent)
+        return conclude(evaluation, VERDICT_DENY,
+                        xformat("%s is outside the project, where the %s allows no write; the "
+                                "user can list it in sandbox_write_allow",
+                                place->path, traits_of(&evaluation->settings->policy).backend));
+    if (!place || !evaluation->host->parent)
         return false;
-    if (place->zone == ZONE_FENCED)
-        return rule_that(
-            hearing, VERDICT_DENY,
+    if (place->zone == ZONE_FORBIDDEN)
+        return conclude(
+            evaluation, VERDICT_DENY,
             xstrdup("a sub-agent's file tools stay inside its worktree; use relative paths"));
     return edits && (place->zone == ZONE_SHARED || place->zone == ZONE_PROTECTED) &&
-           rule_that(hearing, VERDICT_DENY, xformat("a sub-agent can only read %s", place->path));
+           conclude(evaluation, VERDICT_DENY, xformat("a sub-agent can only read %s", place->path));
 }
 
-static bool deny_by_rule(const struct hearing *hearing)
+static bool deny_by_rule(const struct evaluation *evaluation)
 {
-    const char *rule = find_restriction(hearing, VERDICT_DENY);
-    return rule && rule_that(hearing, VERDICT_DENY, xformat("the deny rule %s", rule));
+    const char *rule = find_restriction(evaluation, VERDICT_DENY);
+    return rule && conclude(evaluation, VERDICT_DENY, xformat("the deny rule %s", rule));
 }
 
-static bool deny_by_plan_mode(const struct hearing *hearing)
+static bool deny_by_plan_mode(const struct evaluation *evaluation)
 {
-    const struct permission_request *request = hearing->request;
+    const struct permission_request *request = evaluation->request;
     bool acts = request->action == ACTION_EDIT || request->action == ACTION_RUN;
-    return hearing->settings->mode == MODE_PLAN && (acts || is_outside(request)) &&
-           rule_that(hearing, VERDICT_DENY,
-                     xstrdup("plan mode only reads the project; /mode or --mode changes it"));
+    return evaluation->settings->mode == MODE_PLAN && (acts || is_outside(request)) &&
+           conclude(evaluation, VERDICT_DENY,
+                    xstrdup("plan mode only reads the project; /mode or --mode changes it"));
 }
 
 /* Only the user can let a command leave the sandbox. No mode, rule or hook answers for them. */
-static bool ask_to_let_out(const struct hearing *hearing)
+static bool ask_before_leaving_sandbox(const struct evaluation *evaluation)
 {
-    const char *reason = hearing->request->outside_reason;
+    const char *reason = evaluation->request->outside_reason;
     if (!reason)
         return false;
-    if (hearing->settings->policy.mode == SANDBOX_READ_ONLY || hearing->host->parent)
-        return rule_that(hearing, VERDICT_DENY,
-                         xformat("no command leaves %s", hearing->host->parent
-                                                             ? "a sub-agent's sandbox"
-                                                             : "a read-only sandbox"));
+    if (evaluation->settings->policy.mode == SANDBOX_READ_ONLY || evaluation->host->parent)
+        return conclude(evaluation, VERDICT_DENY,
+                        xformat("no command leaves %s", evaluation->host->parent
+                                                            ? "a sub-agent's sandbox"
+                                                            : "a read-only sandbox"));
     AUTO_FREE char *shown = text_first_line(reason, MAX_REASON);
-    return rule_that(
-        hearing, VERDICT_ASK,
+    return conclude(
+        evaluation, VERDICT_ASK,
         xformat("the model wants to run this without the sandbox, and says \"%s\"", shown));
 }
 
-static bool ask_before_server(const struct hearing *hearing)
+static bool ask_before_server(const struct evaluation *evaluation)
 {
-    const struct permission_request *request = hearing->request;
+    const struct permission_request *request = evaluation->request;
     return request->server && !request->server_is_confined &&
-           hearing->settings->policy.mode == SANDBOX_READ_ONLY &&
-           rule_that(hearing, VERDICT_ASK,
-                     xformat("the server %s is unconfined, which always asks under read-only",
-                             request->server));
+           evaluation->settings->policy.mode == SANDBOX_READ_ONLY &&
+           conclude(evaluation, VERDICT_ASK,
+                    xformat("the server %s is unconfined, which always asks under read-only",
+                            request->server));
 }
 
-static bool ask_by_rule(const struct hearing *hearing)
+static bool ask_by_rule(const struct evaluation *evaluation)
 {
-    const char *rule = find_restriction(hearing, VERDICT_ASK);
-    return rule && rule_that(hearing, VERDICT_ASK, xformat("the ask rule %s", rule));
+    const char *rule = find_restriction(evaluation, VERDICT_ASK);
+    return rule && conclude(evaluation, VERDICT_ASK, xformat("the ask rule %s", rule));
 }
 
 static char *path_rule(const char *tool, const char *path, const char *suffix)
@@ -254,32 +254,33 @@ static char *path_rule(const char *tool, const char *path, const char *suffix)
     return xformat("%s(/%s%s)", tool, pattern, suffix);
 }
 
-static bool ask_by_zone(const struct hearing *hearing)
+static bool ask_by_zone(const struct evaluation *evaluation)
 {
-    const struct place *place = hearing->request->place;
+    const struct place *place = evaluation->request->place;
     if (!place || (place->zone != ZONE_OUTSIDE && place->zone != ZONE_PROTECTED))
         return false;
     const char *what = place->zone == ZONE_OUTSIDE ? "outside the project" : "protected";
-    if (hearing->settings->policy.mode != SANDBOX_OFF)
-        return rule_that(
-            hearing, VERDICT_ASK,
+    if (evaluation->settings->policy.mode != SANDBOX_OFF)
+        return conclude(
+            evaluation, VERDICT_ASK,
             xformat("%s is %s, which always asks while the sandbox is on", place->path, what));
-    bool harmless = place->zone == ZONE_PROTECTED && hearing->request->action == ACTION_READ;
-    if (harmless || hearing->settings->mode == MODE_AUTO ||
-        (place->zone == ZONE_OUTSIDE && is_allowed(hearing, OUTSIDE_TOOL)))
+    bool harmless = place->zone == ZONE_PROTECTED && evaluation->request->action == ACTION_READ;
+    if (harmless || evaluation->settings->mode == MODE_AUTO ||
+        (place->zone == ZONE_OUTSIDE && is_allowed(evaluation, OUTSIDE_TOOL)))
         return false;
     if (place->zone == ZONE_OUTSIDE)
-        hearing->decision->rule = path_rule(OUTSIDE_TOOL, place->path, "");
-    return rule_that(hearing, VERDICT_ASK, xformat("%s is %s", place->path, what));
+        evaluation->decision->rule = path_rule(OUTSIDE_TOOL, place->path, "");
+    return conclude(evaluation, VERDICT_ASK, xformat("%s is %s", place->path, what));
 }
 
-static char *suggest_rule(const struct hearing *hearing)
+static char *suggest_rule(const struct evaluation *evaluation)
 {
-    const struct permission_request *request = hearing->request;
+    const struct permission_request *request = evaluation->request;
     if (request->place && request->place->zone == ZONE_PROJECT)
-        return path_rule("Edit",
-                         (hearing->host->parent ? hearing->host->parent : hearing->host)->project,
-                         "/**");
+        return path_rule(
+            "Edit",
+            (evaluation->host->parent ? evaluation->host->parent : evaluation->host)->project,
+            "/**");
     if (request->place)
         return path_rule("Edit", request->place->path, "");
     if (!request->command)
@@ -290,59 +291,67 @@ static char *suggest_rule(const struct hearing *hearing)
 }
 
 /* A command that cannot be parsed cannot be shown to keep clear of the deny and ask rules. */
-static bool ask_by_doubt(const struct hearing *hearing)
+static bool ask_if_unparsed(const struct evaluation *evaluation)
 {
     AUTO(strings) restrictions = {0};
     AUTO(strings) grants = {0};
-    if (!hearing->line.doubt)
+    if (!evaluation->line.doubt)
         return false;
-    collect_patterns(hearing, VERDICT_DENY, NULL, &restrictions);
-    collect_patterns(hearing, VERDICT_ASK, NULL, &restrictions);
-    collect_patterns(hearing, VERDICT_ALLOW, NULL, &grants);
+    collect_patterns(evaluation, VERDICT_DENY, NULL, &restrictions);
+    collect_patterns(evaluation, VERDICT_ASK, NULL, &restrictions);
+    collect_patterns(evaluation, VERDICT_ALLOW, NULL, &grants);
     if (!restrictions.count ||
-        commands_all_match(&grants, hearing->request->command, &hearing->line))
+        commands_all_match(&grants, evaluation->request->command, &evaluation->line))
         return false;
-    hearing->decision->rule = suggest_rule(hearing);
-    return rule_that(
-        hearing, VERDICT_ASK,
+    evaluation->decision->rule = suggest_rule(evaluation);
+    return conclude(
+        evaluation, VERDICT_ASK,
         xformat("the command has %s, so it cannot be checked against the deny and ask rules",
-                hearing->line.doubt));
+                evaluation->line.doubt));
 }
 
-static bool decide_by_mode(const struct hearing *hearing)
+static bool decide_by_mode(const struct evaluation *evaluation)
 {
-    enum permission_mode mode = hearing->settings->mode;
-    enum action action = hearing->request->action;
+    enum permission_mode mode = evaluation->settings->mode;
+    enum action action = evaluation->request->action;
     bool asks = action == ACTION_RUN ? mode != MODE_AUTO
                                      : action == ACTION_EDIT && mode < MODE_ACCEPT_EDITS;
-    if (!asks || is_allowed(hearing, NULL))
-        return rule_that(hearing, VERDICT_ALLOW, NULL);
-    hearing->decision->routine = true;
-    hearing->decision->rule = suggest_rule(hearing);
-    if (hearing->line.doubt)
-        return rule_that(hearing, VERDICT_ASK, xformat("the command has %s", hearing->line.doubt));
-    const char *act = hearing->request->server ? "a server's tool" : "a command";
-    return rule_that(hearing, VERDICT_ASK,
-                     xformat("%s mode asks before %s", permission_mode_name(mode),
-                             action == ACTION_RUN ? act : "an edit"));
+    if (!asks || is_allowed(evaluation, NULL))
+        return conclude(evaluation, VERDICT_ALLOW, NULL);
+    evaluation->decision->routine = true;
+    evaluation->decision->rule = suggest_rule(evaluation);
+    if (evaluation->line.doubt)
+        return conclude(evaluation, VERDICT_ASK,
+                        xformat("the command has %s", evaluation->line.doubt));
+    const char *act = evaluation->request->server ? "a server's tool" : "a command";
+    return conclude(evaluation, VERDICT_ASK,
+                    xformat("%s mode asks before %s", permission_mode_name(mode),
+                            action == ACTION_RUN ? act : "an edit"));
 }
 
-static void hearing_release(struct hearing *hearing)
+static void evaluation_release(struct evaluation *evaluation)
 {
-    shell_line_release(&hearing->line);
+    shell_line_release(&evaluation->line);
 }
 
 void permissions_decide(const struct settings *settings, const struct host *host,
                         const struct permission_request *request, struct decision *decision)
 {
-    static bool (*const steps[])(const struct hearing *) = {
-        deny_by_sandbox,   deny_by_fence, deny_by_rule, deny_by_plan_mode, ask_to_let_out,
-        ask_before_server, ask_by_rule,   ask_by_zone,  ask_by_doubt,      decide_by_mode};
-    AUTO(hearing) hearing = {settings, host, request, {0}, decision};
+    static bool (*const steps[])(const struct evaluation *) = {deny_by_sandbox,
+                                                               deny_by_place,
+                                                               deny_by_rule,
+                                                               deny_by_plan_mode,
+                                                               ask_before_leaving_sandbox,
+                                                               ask_before_server,
+                                                               ask_by_rule,
+                                                               ask_by_zone,
+                                                               ask_if_unparsed,
+                                                               decide_by_mode};
+    AUTO(evaluation) evaluation = {settings, host, request, {0}, decision};
     if (request->command)
-        shell_lex(request->command, &hearing.line);
+        shell_lex(request->command, &evaluation.line);
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
-        if (steps[i](&hearing))
+        if (steps[i](&evaluation))
             return;
     }
 }
@@ -350,13 +359,13 @@ void permissions_decide(const struct settings *settings, const struct host *host
 bool permissions_rule_applies(const struct host *host, const char *rule,
                               const struct permission_request *request)
 {
-    AUTO(hearing) hearing = {.host = host, .request = request};
+    AUTO(evaluation) evaluation = {.host = host, .request = request};
     if (request->command)
-        shell_lex(request->command, &hearing.line);
+        shell_lex(request->command, &evaluation.line);
     AUTO(rule) parsed = {0};
     bool unclear =
-        hearing.line.doubt && rule_parse(&parsed, rule, NULL) && names_tool(&parsed, request);
-    return unclear || restricts(&hearing, rule);
+        evaluation.line.doubt && rule_parse(&parsed, rule, NULL) && names_tool(&parsed, request);
+    return unclear || restricts(&evaluation, rule);
 }
 
 void decision_release(struct decision *decision)

@@ -55,7 +55,7 @@ static enum zone zone_beyond_worktree(const struct plan *plan, const char *path)
     const struct host *host = plan->host;
     const struct plan_rule *rule = plan_rules_over(&plan->paths, path);
     if (rule && rule->access == PLAN_MASKED)
-        return ZONE_FENCED;
+        return ZONE_FORBIDDEN;
     for (size_t i = 0; i < host->shared_paths.count; i++) {
         const char *relative = path_below(host->shared_paths.items[i], host->parent->project);
         if (relative && !path_within(relative, ".git") &&
@@ -63,7 +63,7 @@ static enum zone zone_beyond_worktree(const struct plan *plan, const char *path)
             path_within(path, host->shared_paths.items[i]))
             return ZONE_SHARED;
     }
-    return ZONE_FENCED;
+    return ZONE_FORBIDDEN;
 }
 
 enum zone zone_of(const struct plan *plan, const char *path)

@@ -16,7 +16,7 @@ enum zone {
     /* A sub-agent has these two outside its worktree: the first in subagent_link_paths, and the
      * second anywhere else. */
     ZONE_SHARED,
-    ZONE_FENCED,
+    ZONE_FORBIDDEN,
 };
 
 /* A resolved path, which owns its text. */

@@ -8,7 +8,7 @@
 enum {
     REPORT_VERSION = 1,
     MAX_CANDIDATES = 200,
-    USUAL_SEVERITY = 2,
+    DEFAULT_SEVERITY = 2,
 };
 
 /* The severities, gravest first, each with the words that models use for it. */
@@ -77,7 +77,7 @@ static const char *read_severity(const char *word)
         if (text_in(lowered, severities[i]))
             return severities[i][0];
     }
-    return severities[USUAL_SEVERITY][0];
+    return severities[DEFAULT_SEVERITY][0];
 }
 
 static const char *first_text(const json_t *object, const char *const *keys)

@@ -167,15 +167,6 @@ static void after_gathering(void *data, json_t *files, const char *failure)
     ask_next(review);
 }
 
-static bool check_boundary(const struct policy *policy, struct error *error)
-{
-    return !traits_of(policy).is_advisory ||
-           error_set(
-               error,
-               "a review must be read-only and offline, and the %s is not a security boundary",
-               traits_of(policy).backend);
-}
-
 struct review *review_start(const struct context *parent, struct review_target target,
                             const char *focus, review_done *done, void *data)
 {
@@ -184,8 +175,13 @@ struct review *review_start(const struct context *parent, struct review_target t
                               done,   data,         .report = report_new()};
     struct config *config = &review->config;
     AUTO(error) error = {0};
-    if (!config_load_for_review(config, parent->config, &error) ||
-        !check_boundary(&config->settings.policy, &error)) {
+    const struct policy *policy = &config->settings.policy;
+    bool usable = config_load_for_review(config, parent->config, &error);
+    if (usable && traits_of(policy).is_advisory)
+        usable = error_set(
+            &error, "a review must be read-only and offline, and the %s is not a security boundary",
+            traits_of(policy).backend);
+    if (!usable) {
         fail(review, error.message);
         watch_timer(&review->step, parent->loop, 0, finish, review);
         return review;
@@ -193,8 +189,8 @@ struct review *review_start(const struct context *parent, struct review_target t
     if (config->ignores_project)
         context_notice(parent, "%s/.dgc is not trusted, so the review ignores all of it.",
                        config->host.project);
-    const struct helper_spec spec = {
-        ROLE_REVIEW, NULL, config, &config->host, &config->settings.policy, NULL, on_event, review};
+    const struct helper_spec spec = {ROLE_REVIEW, NULL, config,   &config->host,
+                                     policy,      NULL, on_event, review};
     review->session = session_new_helper(parent, &spec);
     worker_start(&review->worker, parent->loop, gather, after_gathering, review);
     return review;

@@ -115,6 +115,15 @@ const char *tool_shown_path(const struct tool_use *use, const char *path)
     return text_is_empty(relative) ? path : relative;
 }
 
+void tool_add_output(struct tool_use *use, const char *bytes, size_t length)
+{
+    if (!length)
+        return;
+    excerpt_add(&use->output, bytes, length);
+    context_emit(use->context,
+                 (struct event){EVENT_CALL_OUTPUT, bytes, length, use->summary, false});
+}
+
 void tool_result_release(struct tool_result *result)
 {
     buffer_release(&result->text);

@@ -106,6 +106,8 @@ double tool_number(const struct tool_use *use, const char *name, double otherwis
 /* Returns `path` as the model would write it: relative, if it lies below the working directory. The
  * result points into `path`. */
 const char *tool_shown_path(const struct tool_use *use, const char *path);
+/* Keeps a piece of a running tool's output for its result, and shows it to the user. */
+void tool_add_output(struct tool_use *use, const char *bytes, size_t length);
 void tool_result_release(struct tool_result *result);
 
 #endif

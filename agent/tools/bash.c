@@ -29,11 +29,7 @@ static void fill_request(const struct tool_use *use, struct permission_request *
 
 static void on_output(void *data, const char *bytes, size_t length)
 {
-    struct tool_use *use = data;
-    excerpt_add(&use->output, bytes, length);
-    if (length)
-        context_emit(use->context,
-                     (struct event){EVENT_CALL_OUTPUT, bytes, length, use->summary, false});
+    tool_add_output(data, bytes, length);
 }
 
 /* Adds the sandbox's notes for both the user and the model. Refused hosts go only to the model,

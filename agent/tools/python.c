@@ -11,7 +11,7 @@ enum {
 
 /* This program reads one piece of code from each line, and answers on what was its standard error.
  * Its own modules never come from the project. */
-static const char driver[] =
+static const char repl_source[] =
     "import sys\n"
     "here = sys.path.pop(0)\n"
     "import ast, json, linecache, os, signal, tokenize, traceback\n"
@@ -57,12 +57,9 @@ static void end_call(struct interpreter *interpreter, bool failed, const char *e
 
 static void on_output(void *data, const char *bytes, size_t length)
 {
-    struct tool_use *use = ((struct interpreter *)data)->use;
-    if (!use || !length)
-        return;
-    excerpt_add(&use->output, bytes, length);
-    context_emit(use->context,
-                 (struct event){EVENT_CALL_OUTPUT, bytes, length, use->summary, false});
+    const struct interpreter *interpreter = data;
+    if (interpreter->use)
+        tool_add_output(interpreter->use, bytes, length);
 }
 
 /* Anything but an answer was written before the program above began, and counts as output. */
@@ -116,7 +113,7 @@ static void cancel(void *state)
     interrupt(state, "interrupted");
 }
 
-static void leave(void *state)
+static void release(void *state)
 {
     struct interpreter *interpreter = state;
     if (interpreter->use)
@@ -130,7 +127,7 @@ static bool launch(struct interpreter *interpreter, const struct context *contex
                    struct error *error)
 {
     AUTO(strings) argv = {0};
-    strings_add_each(&argv, "python3", "-u", "-c", driver, NULL);
+    strings_add_each(&argv, "python3", "-u", "-c", repl_source, NULL);
     const struct command_spec spec = {
         .script = "the python tool's interpreter",
         .argv = argv.items,
@@ -201,7 +198,7 @@ const struct tool python_tool = {
         },
     .start = start,
     .cancel = cancel,
-    .release = leave,
+    .release = release,
     .refusal = refusal,
     .fill_request = fill_request,
 };

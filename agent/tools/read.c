@@ -1,3 +1,4 @@
+/* The tool that reads a text file. */
 #include <string.h>
 
 #include "agent/tool_api/tool.h"
@@ -7,7 +8,7 @@
 #include "base/unicode.h"
 
 enum {
-    USUAL_LINES = 2000,
+    DEFAULT_LINES = 2000,
     MAX_LINE = 2000,
     MAX_TEXT = 60000,
 };
@@ -28,7 +29,7 @@ static void add_lines(struct tool_use *use, const char *text)
 {
     struct buffer *out = &use->result.text;
     size_t first = (size_t)tool_number(use, "offset", 1);
-    size_t limit = (size_t)tool_number(use, "limit", USUAL_LINES);
+    size_t limit = (size_t)tool_number(use, "limit", DEFAULT_LINES);
     size_t total = 0;
     size_t last_shown = 0;
     size_t shown = 0;

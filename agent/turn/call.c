@@ -241,12 +241,6 @@ static void apply_objection(struct call *call)
                                     reason, objection == OBJECTION_ASK ? "" : remedy);
 }
 
-static bool check_path(const char *path, struct error *error)
-{
-    return !path || strlen(path) <= MAX_PATH ||
-           error_set(error, "the path is over the limit of 4,096 bytes");
-}
-
 /* Checks the arguments, resolves the path and decides. */
 static bool examine(struct call *call, struct error *error)
 {
@@ -259,9 +253,11 @@ static bool examine(struct call *call, struct error *error)
     bool valid = refusal ? error_set(error, "%s", refusal)
                          : tool_check_arguments(use->tool, use->arguments, error);
     const char *path = json_get_text(use->arguments, "path");
-    if (valid && (use->tool->action == ACTION_READ || use->tool->action == ACTION_EDIT))
-        valid = check_path(path, error) &&
-                workspace->resolve(workspace, path ? path : ".", &use->place, error);
+    bool has_place = use->tool->action == ACTION_READ || use->tool->action == ACTION_EDIT;
+    if (valid && has_place && path && strlen(path) > MAX_PATH)
+        valid = error_set(error, "the path is over the limit of 4,096 bytes");
+    if (valid && has_place)
+        valid = workspace->resolve(workspace, path ? path : ".", &use->place, error);
     describe_subject(call);
     const struct permission_request request = tool_request(use);
     if (valid) {

@@ -83,8 +83,8 @@ static void check_output(const char *coloured, int width)
     struct pen pen = PEN_PLAIN;
     for (const char *at = coloured; (at = strchr(at, '\033')); at++) {
         pen_apply(&pen, at);
-        REQUIRE(pen.foreground >= PEN_USUAL && pen.foreground < 256);
-        REQUIRE(pen.background >= PEN_USUAL && pen.background < 256);
+        REQUIRE(pen.foreground >= PEN_DEFAULT && pen.foreground < 256);
+        REQUIRE(pen.background >= PEN_DEFAULT && pen.background < 256);
     }
 }
 

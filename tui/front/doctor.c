@@ -26,7 +26,7 @@ struct doctor {
     struct loop *loop;
     struct sandbox *sandbox;
     /* An empty project, for when the working directory cannot be one. */
-    char *stand_in;
+    char *scratch_project;
     struct status status;
 };
 
@@ -35,9 +35,9 @@ static void doctor_release(struct doctor *doctor)
     status_release(&doctor->status);
     sandbox_free(doctor->sandbox);
     loop_free(doctor->loop);
-    if (doctor->stand_in)
-        directory_remove_tree(AT_FDCWD, doctor->stand_in);
-    free(doctor->stand_in);
+    if (doctor->scratch_project)
+        directory_remove_tree(AT_FDCWD, doctor->scratch_project);
+    free(doctor->scratch_project);
     config_release(&doctor->config);
 }
 
@@ -57,8 +57,8 @@ static void choose_project(struct doctor *doctor)
     strings_format(&doctor->config.notices, "Checked with an empty project, because here %s",
                    refusal.message);
     char *real = route_real_path(directory);
-    doctor->stand_in = take_text(&directory);
-    replace_text(&host->project, real ? real : xstrdup(doctor->stand_in));
+    doctor->scratch_project = take_text(&directory);
+    replace_text(&host->project, real ? real : xstrdup(doctor->scratch_project));
     replace_text(&host->directory, xstrdup(host->project));
 }
 
@@ -141,7 +141,10 @@ int doctor_main(const struct arguments *arguments)
         strings_add(&config->notices, "The sandbox works here, but your settings turn it off. Type "
                                       "/sandbox on in the shell.");
     }
-    (arguments->json ? print_json : print_text)(&doctor.status, &config->notices);
+    if (arguments->json)
+        print_json(&doctor.status, &config->notices);
+    else
+        print_text(&doctor.status, &config->notices);
     if (doctor.status.offers_landlock && !arguments->json && offer_landlock(config))
         return STATUS_DONE;
     return doctor.status.failure ? STATUS_FAILED : STATUS_DONE;

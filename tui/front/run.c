@@ -199,7 +199,7 @@ static bool open_sandbox(struct run *run)
 }
 
 /* The rest of a pipeline must see it when the command closes its input or output. */
-static void let_go_of_pipes(void)
+static void close_own_pipe_ends(void)
 {
     AUTO_CLOSE int null = open("/dev/null", O_RDWR | O_CLOEXEC);
     for (int fd = STDIN_FILENO; null >= 0 && fd <= STDOUT_FILENO; fd++) {
@@ -236,7 +236,7 @@ static bool start_command(struct run *run)
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         spec.fds[fd] = isatty(fd) && terminal >= 0 ? terminal : fd;
     run->job = sandbox_spawn(run->sandbox, &spec);
-    let_go_of_pipes();
+    close_own_pipe_ends();
     return true;
 }
 

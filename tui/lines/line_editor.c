@@ -171,7 +171,7 @@ char *line_editor_read(struct line_editor *editor)
     return text;
 }
 
-void line_editor_step_aside(struct line_editor *editor)
+void line_editor_hide(struct line_editor *editor)
 {
     if (editor->editing) {
         putchar('\n');
@@ -179,7 +179,7 @@ void line_editor_step_aside(struct line_editor *editor)
     }
 }
 
-void line_editor_return(struct line_editor *editor)
+void line_editor_redraw(struct line_editor *editor)
 {
     if (editor->editing)
         el_set(editor->line, EL_REFRESH);
@@ -197,7 +197,7 @@ void line_editor_signal(struct line_editor *editor, int signal_number)
         el_set(editor->line, EL_PREP_TERM, 0);
         signals_suffer(signal_number);
         el_set(editor->line, EL_PREP_TERM, 1);
-        line_editor_return(editor);
+        line_editor_redraw(editor);
     }
 }
 

@@ -14,8 +14,8 @@ char *line_editor_read(struct line_editor *editor);
 /* Handles Ctrl-C, Ctrl-Z or a new size. */
 void line_editor_signal(struct line_editor *editor, int signal_number);
 /* Call these around anything that is printed while a line is being typed. */
-void line_editor_step_aside(struct line_editor *editor);
-void line_editor_return(struct line_editor *editor);
+void line_editor_hide(struct line_editor *editor);
+void line_editor_redraw(struct line_editor *editor);
 void line_editor_free(struct line_editor *editor);
 
 #endif

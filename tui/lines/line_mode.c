@@ -30,10 +30,10 @@ static void on_event(void *data, const struct event *event)
     if (mode->question_is_open && event->kind == EVENT_CALL_PROGRESS)
         return;
     if (mode->editor)
-        line_editor_step_aside(mode->editor);
+        line_editor_hide(mode->editor);
     printer_show(&mode->printer, event);
     if (mode->editor)
-        line_editor_return(mode->editor);
+        line_editor_redraw(mode->editor);
     if (event->kind == EVENT_QUESTION)
         mode->always_is_offered = event->call->rule != NULL;
     if (event->kind == EVENT_QUESTION || event->kind == EVENT_QUESTION_END)

@@ -61,7 +61,7 @@ static void on_event(void *data, const struct event *event)
         turn->held_is_whole = turn->held_is_whole || event->kind == EVENT_MESSAGE_END;
         if (event->kind == EVENT_CALL_START)
             pass_held_text(turn, &turn->progress);
-        printer_settle(&turn->answer);
+        printer_end_line(&turn->answer);
         printer_show(&turn->progress, event);
     }
 }
@@ -97,12 +97,6 @@ static void start_work(const struct shell *shell, const char *prompt)
     agent_prompt(shell->agent, prompt, false);
 }
 
-static void print_report(struct one_turn *turn, const json_t *report)
-{
-    AUTO_FREE char *text = json_dumps(report, JSON_INDENT(2) | JSON_ENSURE_ASCII);
-    printer_lines(&turn->answer, STYLE_PLAIN, text);
-}
-
 static json_t *describe_start(const struct settings *settings)
 {
     const char *model = settings->engine ? settings->engine_model : settings->model;
@@ -134,8 +128,11 @@ static void work(struct shell *shell, struct one_turn *turn, const char *prompt)
         start_work(shell, prompt);
         while (!shell->exiting && agent_is_busy(shell->agent))
             loop_step(shell->loop);
-        if (shell->arguments->json && agent_review_report(shell->agent))
-            print_report(turn, agent_review_report(shell->agent));
+        const json_t *report = agent_review_report(shell->agent);
+        if (shell->arguments->json && report) {
+            AUTO_FREE char *text = json_dumps(report, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+            printer_lines(&turn->answer, STYLE_PLAIN, text);
+        }
     }
     AUTO_JSON json_t *result = json_pack("{ss? so}", "session_id", agent_saved_id(shell->agent),
                                          "usage", agent_usage(shell->agent));
@@ -161,7 +158,7 @@ bool one_turn_run(struct shell *shell, struct error *error)
     printer_open(&turn.progress, STDERR_FILENO);
     turn.progress.brief = true;
     work(shell, &turn, prompt);
-    printer_settle(&turn.answer);
+    printer_end_line(&turn.answer);
     if (turn.answer.broken || lines.broken)
         turn.done = error_set(&turn.failure, "cannot write the answer to standard output");
     if (!turn.done)

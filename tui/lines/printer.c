@@ -37,7 +37,7 @@ static void set_style(const struct printer *printer, enum style style)
         fd_write_all(printer->fd, style_codes[style], strlen(style_codes[style]));
 }
 
-void printer_settle(struct printer *printer)
+void printer_end_line(struct printer *printer)
 {
     if (printer->streaming) {
         AUTO(buffer) rest = {0};
@@ -53,7 +53,7 @@ void printer_settle(struct printer *printer)
 static void stream(struct printer *printer, const struct event *event)
 {
     if (!printer->streaming || printer->stream != event->kind) {
-        printer_settle(printer);
+        printer_end_line(printer);
         printer->streaming = true;
         printer->stream = event->kind;
         printer->filter.source = TEXT_PLAIN;
@@ -70,7 +70,7 @@ static void stream(struct printer *printer, const struct event *event)
 static void put_styled(struct printer *printer, enum style style, const char *text)
 {
     AUTO_FREE char *safe = safe_text(text);
-    printer_settle(printer);
+    printer_end_line(printer);
     if (style != STYLE_PLAIN)
         set_style(printer, style);
     put(printer, safe);
@@ -81,7 +81,7 @@ static void put_styled(struct printer *printer, enum style style, const char *te
 void printer_lines(struct printer *printer, enum style style, const char *text)
 {
     put_styled(printer, style, text);
-    printer_settle(printer);
+    printer_end_line(printer);
 }
 
 void printer_prompt(struct printer *printer, const char *text)
@@ -153,7 +153,7 @@ static void show_end(struct printer *printer, const struct event *event)
     AUTO_FREE char *line = with_owner(event, ending);
     if (event->failed || !event->call->by_user)
         printer_lines(printer, event->failed ? STYLE_BAD : STYLE_DIM, line);
-    printer_settle(printer);
+    printer_end_line(printer);
 }
 
 static void show_question(struct printer *printer, const struct event *event)
@@ -207,7 +207,7 @@ void printer_show(struct printer *printer, const struct event *event)
     case EVENT_MESSAGE_END:
     case EVENT_NOTICE:
     case EVENT_DONE:
-        printer_settle(printer);
+        printer_end_line(printer);
         if (event->length)
             complain("%s", event->text);
         break;
@@ -216,6 +216,6 @@ void printer_show(struct printer *printer, const struct event *event)
 
 void printer_release(struct printer *printer)
 {
-    printer_settle(printer);
+    printer_end_line(printer);
     free_pointer(&printer->shown_diff);
 }

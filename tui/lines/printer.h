@@ -42,7 +42,7 @@ void printer_lines(struct printer *printer, enum style style, const char *text);
 /* Prints any text, made safe, and leaves the cursor after it. */
 void printer_prompt(struct printer *printer, const char *text);
 /* Finishes the stream and the line that are open. */
-void printer_settle(struct printer *printer);
+void printer_end_line(struct printer *printer);
 void printer_diff(struct printer *printer, const char *diff);
 void printer_release(struct printer *printer);
 

@@ -59,19 +59,16 @@ void screen_return_queued(struct screen *screen)
     strings_release(queue);
 }
 
-static void interrupt(struct screen *screen)
-{
-    screen_return_queued(screen);
-    agent_interrupt(screen->shell->agent);
-}
-
 static void cancel(struct screen *screen, bool clears, const char *last_hint)
 {
     if (!screen->approval.open && composer_dismiss(&screen->composer))
         return;
-    if (agent_is_busy(screen->shell->agent))
-        interrupt(screen);
-    else if (!clears)
+    if (agent_is_busy(screen->shell->agent)) {
+        screen_return_queued(screen);
+        agent_interrupt(screen->shell->agent);
+        return;
+    }
+    if (!clears)
         screen->viewport.scrolled = false;
     else if (!input_is_empty(screen->composer.input))
         composer_clear(&screen->composer);

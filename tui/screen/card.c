@@ -174,7 +174,7 @@ void card_render(const struct card *card, int width, bool expanded, struct strin
     if (expanded)
         fold = &unfolded;
     render_title(card, width, fold->subject, rows);
-    if (card->is_shed)
+    if (card->output_was_dropped)
         strings_add(rows, MARGIN "… no longer kept");
     if (card->output.length)
         render_output(card, width, fold->output, rows);
@@ -184,14 +184,14 @@ void card_render(const struct card *card, int width, bool expanded, struct strin
     render_ending(card, width, rows);
 }
 
-size_t card_weight(const struct card *card)
+size_t card_size(const struct card *card)
 {
     return card->output.length + (card->diff ? strlen(card->diff) : 0);
 }
 
-void card_shed(struct card *card)
+void card_drop_output(struct card *card)
 {
-    card->is_shed = card_weight(card) > 0;
+    card->output_was_dropped = card_size(card) > 0;
     free_pointer(&card->diff);
     buffer_release(&card->output);
 }

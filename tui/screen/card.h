@@ -24,7 +24,7 @@ struct card {
     struct buffer output;
     uint64_t lines_dropped;
     /* The output and the diff were dropped, to save memory. */
-    bool is_shed;
+    bool output_was_dropped;
     bool waiting;
     /* How the call ended, or NULL while it runs. */
     char *ending;
@@ -37,10 +37,10 @@ struct card {
 /* Takes any event of its call, the start included. */
 void card_update(struct card *card, const struct event *event);
 void card_render(const struct card *card, int width, bool expanded, struct strings *rows);
-/* Returns the bytes of output and diff that `card_shed` frees. Both functions are for a card that
- * has ended. */
-size_t card_weight(const struct card *card);
-void card_shed(struct card *card);
+/* Returns the bytes of output and diff that `card_drop_output` frees. Both functions are for a card
+ * that has ended. */
+size_t card_size(const struct card *card);
+void card_drop_output(struct card *card);
 void card_release(struct card *card);
 
 #endif

@@ -10,7 +10,7 @@ enum {
     FIRST_CUBE_COLOUR = 16,
     FIRST_GREY = 232,
     EXTENDED_COLOUR = 8,
-    USUAL_COLOUR = 9,
+    DEFAULT_COLOUR = 9,
     BY_INDEX = 5,
 };
 
@@ -50,7 +50,7 @@ static void set_colour(int *colour, int choice, const char **at)
     if (choice == EXTENDED_COLOUR)
         *colour = read_extended_colour(at);
     else
-        *colour = choice == USUAL_COLOUR ? PEN_USUAL : choice;
+        *colour = choice == DEFAULT_COLOUR ? PEN_DEFAULT : choice;
 }
 
 static void apply_code(struct pen *pen, int code, const char **at)
@@ -91,8 +91,8 @@ int pen_colour_among(int colour, int count)
     if (colour < FIRST_CUBE_COLOUR)
         return colour - 8;
     if (colour >= FIRST_GREY)
-        return PEN_USUAL;
+        return PEN_DEFAULT;
     int cube = colour - FIRST_CUBE_COLOUR;
     int basic = (cube / 36 > 1) | (cube / 6 % 6 > 1) << 1 | (cube % 6 > 1) << 2;
-    return basic == 0 || basic == 7 ? PEN_USUAL : basic;
+    return basic == 0 || basic == 7 ? PEN_DEFAULT : basic;
 }

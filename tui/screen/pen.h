@@ -12,17 +12,17 @@ enum pen_effect {
 };
 
 enum {
-    PEN_USUAL = -1
+    PEN_DEFAULT = -1
 };
 
 struct pen {
     unsigned effects;
-    /* A colour is one of xterm's 256, or PEN_USUAL. */
+    /* A colour is one of xterm's 256, or PEN_DEFAULT. */
     int foreground;
     int background;
 };
 
-#define PEN_PLAIN ((struct pen){0, PEN_USUAL, PEN_USUAL})
+#define PEN_PLAIN ((struct pen){0, PEN_DEFAULT, PEN_DEFAULT})
 
 /* `sequence` starts at its ESC. */
 void pen_apply(struct pen *pen, const char *sequence);

@@ -129,7 +129,7 @@ static void arm_approval(struct screen *screen)
 }
 
 /* The sandbox is probed, because the status bar says "on" only of one that has answered. */
-static void try_sandbox(const struct screen *screen)
+static void probe_sandbox(const struct screen *screen)
 {
     struct sandbox *sandbox = agent_sandbox(screen->shell->agent);
     if (sandbox_policy(sandbox)->mode != SANDBOX_OFF && sandbox_health(sandbox) == SANDBOX_UNTRIED)
@@ -157,7 +157,7 @@ static void wait_for_something(struct screen *screen)
         return;
     }
     screen_refresh(screen);
-    try_sandbox(screen);
+    probe_sandbox(screen);
     arm_approval(screen);
     if (keys_are_waiting(&screen->keys) && !watch_is_active(&screen->key_timer))
         watch_timer(&screen->key_timer, loop, SEQUENCE_MS, on_key_timeout, screen);

@@ -58,13 +58,6 @@ static void add_session(const struct shell *shell, int width, struct strings *pa
     strings_format(parts, "%sctx %d%%", used >= NEARLY_FULL ? SGR_BOLD : "", used);
 }
 
-static void add_jobs(const struct shell *shell, struct strings *parts)
-{
-    size_t jobs = agent_running_jobs(shell->agent);
-    if (jobs)
-        strings_format(parts, SGR_BOLD "%zu job%s", jobs, jobs == 1 ? "" : "s");
-}
-
 void status_bar_render(const struct shell *shell, int width, struct strings *rows)
 {
     AUTO(strings) parts = {0};
@@ -74,7 +67,9 @@ void status_bar_render(const struct shell *shell, int width, struct strings *row
         strings_format(&parts, ALARM " !! %s: NOT WRAPPED !! ", engine);
     add_sandbox(shell, &parts);
     add_session(shell, width, &parts);
-    add_jobs(shell, &parts);
+    size_t jobs = agent_running_jobs(shell->agent);
+    if (jobs)
+        strings_format(&parts, SGR_BOLD "%zu job%s", jobs, jobs == 1 ? "" : "s");
     strings_add(rows, parts.items[0]);
     for (size_t i = 1; i < parts.count; i++) {
         char **row = &rows->items[rows->count - 1];

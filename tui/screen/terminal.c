@@ -28,7 +28,7 @@ static struct {
     bool colour;
     volatile sig_atomic_t entered;
     struct termios original;
-    struct buffer farewell;
+    struct buffer restore_sequence;
     struct sigaction previous[COUNT_OF(fatal_signals)];
 } terminal;
 
@@ -47,7 +47,8 @@ static void put_back_handlers(void)
 static void on_crash(int number)
 {
     if (terminal.entered) {
-        fd_write_all(STDOUT_FILENO, terminal.farewell.data, terminal.farewell.length);
+        fd_write_all(STDOUT_FILENO, terminal.restore_sequence.data,
+                     terminal.restore_sequence.length);
         tcsetattr(STDIN_FILENO, TCSAFLUSH, &terminal.original);
     }
     put_back_handlers();
@@ -62,7 +63,7 @@ static const char *capability(const char *name)
 
 static void prepare_for_crashes(void)
 {
-    buffer_format(&terminal.farewell, MODES_OFF SGR_RESET "%s%s", capability("cnorm"),
+    buffer_format(&terminal.restore_sequence, MODES_OFF SGR_RESET "%s%s", capability("cnorm"),
                   capability("rmcup"));
     const struct sigaction action = {.sa_handler = on_crash, .sa_flags = SA_ONSTACK};
     for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
@@ -152,7 +153,7 @@ static void use_pen(const struct pen *pen)
     for (size_t i = 0; i < COUNT_OF(effects); i++)
         attributes |= pen->effects & effects[i].effect ? effects[i].attribute : A_NORMAL;
     bool coloured =
-        terminal.colour && (pen->foreground != PEN_USUAL || pen->background != PEN_USUAL);
+        terminal.colour && (pen->foreground != PEN_DEFAULT || pen->background != PEN_DEFAULT);
     int pair = coloured ? alloc_pair(pen_colour_among(pen->foreground, COLORS),
                                      pen_colour_among(pen->background, COLORS))
                         : 0;
@@ -201,5 +202,5 @@ void terminal_close(void)
     put_back_handlers();
     delscreen(terminal.screen);
     terminal.screen = NULL;
-    buffer_release(&terminal.farewell);
+    buffer_release(&terminal.restore_sequence);
 }

@@ -11,7 +11,7 @@
 #include "tui/screen/styled.h"
 #include "tui/screen/table.h"
 
-#define MAX_WEIGHT (8 * MIB)
+#define MAX_CARDS_SIZE (8 * MIB)
 
 /* These limits keep every item small, and so cheap to draw. */
 enum {
@@ -165,16 +165,16 @@ void transcript_add_diff(struct transcript *transcript, const char *diff)
     transcript->wants_gap = true;
 }
 
-static void shed_oldest_cards(struct transcript *transcript)
+static void drop_oldest_output(struct transcript *transcript)
 {
-    for (; transcript->weight > MAX_WEIGHT; transcript->oldest_whole++) {
+    for (; transcript->cards_size > MAX_CARDS_SIZE; transcript->oldest_whole++) {
         struct card *card = transcript->items[transcript->oldest_whole].card;
         if (!card)
             continue;
         if (!card->ending)
             return;
-        transcript->weight -= card_weight(card);
-        card_shed(card);
+        transcript->cards_size -= card_size(card);
+        card_drop_output(card);
     }
 }
 
@@ -195,9 +195,9 @@ static void update_card(struct transcript *transcript, const struct event *event
     card_update(*link, event);
     if (event->kind != EVENT_CALL_END)
         return;
-    transcript->weight += card_weight(*link);
+    transcript->cards_size += card_size(*link);
     *link = (*link)->next_open;
-    shed_oldest_cards(transcript);
+    drop_oldest_output(transcript);
 }
 
 void transcript_take(struct transcript *transcript, const struct event *event)

@@ -23,7 +23,7 @@ struct transcript {
     struct card *open_cards;
     /* The bytes that the ended cards hold together, and the first item whose output may still be
      * there. */
-    size_t weight;
+    size_t cards_size;
     size_t oldest_whole;
 
     /* The message that is streaming in, and its unfinished line. */

@@ -1,3 +1,4 @@
+/* /connect: the dialogue that chooses an endpoint and a model. */
 #include <unistd.h>
 
 #include "agent/model/catalog.h"

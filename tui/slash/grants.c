@@ -49,7 +49,7 @@ static const char *after_words(const char *words, const char *form)
     return words;
 }
 
-bool grants_understand(const char *words)
+bool grants_recognise(const char *words)
 {
     static const char *const starts[] = {"allow", "revoke", "port", "network allow", "net allow"};
     for (size_t i = 0; i < COUNT_OF(starts); i++) {

@@ -5,7 +5,7 @@
 #include "tui/slash/command.h"
 
 /* True when `words`, which follow /sandbox, are one of those forms. */
-bool grants_understand(const char *words);
+bool grants_recognise(const char *words);
 slash_handler grants_run;
 
 #endif

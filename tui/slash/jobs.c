@@ -1,3 +1,4 @@
+/* /jobs: the commands in the background. */
 #include "agent/jobs/background.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -49,13 +50,17 @@ static bool run(struct shell *shell, const char *words, struct buffer *out, stru
         return slash_misuse(&jobs_command, error);
     if (parts.count && !(stops && text_equal(parts.items[1], "all"))) {
         const struct background_job *job = background_find(background, parts.items[1], error);
-        if (job)
-            (stops ? stop : show)(job, out);
+        if (job && stops)
+            stop(job, out);
+        else if (job)
+            show(job, out);
         return job != NULL;
     }
     for (const struct background_job *job = background->first; job; job = job->next) {
-        if (!stops || background_job_is_alive(job))
-            (stops ? stop : describe)(job, out);
+        if (!stops)
+            describe(job, out);
+        else if (background_job_is_alive(job))
+            stop(job, out);
     }
     if (!out->length)
         buffer_add_text(out, "No job is running in the background.\n");

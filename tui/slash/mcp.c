@@ -27,7 +27,7 @@ static void describe(const struct mcp_server *server, struct buffer *out)
         buffer_format(out, "  MCP %s, %zu tool%s: %s\n", server->version, names.count,
                       names.count == 1 ? "" : "s", tools);
     else if (server->state != MCP_STARTING)
-        buffer_format(out, "  %s\n", server->trouble);
+        buffer_format(out, "  %s\n", server->last_error);
 }
 
 static void on_settled(void *data)

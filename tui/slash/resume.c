@@ -1,3 +1,4 @@
+/* /resume: the saved conversations. */
 #include <time.h>
 
 #include "agent/history/conversation_file.h"

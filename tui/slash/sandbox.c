@@ -1,3 +1,4 @@
+/* /sandbox, except for the forms in grants.c. */
 #include <string.h>
 
 #include "base/text.h"
@@ -68,10 +69,10 @@ static bool show_log(const struct host *host, const char *words, struct buffer *
                      struct error *error)
 {
     enum {
-        USUAL_COUNT = 30,
+        DEFAULT_COUNT = 30,
         MOST = 100000,
     };
-    double count = USUAL_COUNT;
+    double count = DEFAULT_COUNT;
     if (*words && !(text_to_number(words + strspn(words, " \t"), &count) && count >= 1 &&
                     count <= (double)MOST))
         return error_set(error, "Usage: /sandbox log [COUNT]");
@@ -83,7 +84,7 @@ static bool run(struct shell *shell, const char *words, struct buffer *out, stru
 {
     AUTO_FREE char *first = xstrndup(words, strcspn(words, " \t"));
     enum sandbox_mode mode = SANDBOX_ON;
-    if (grants_understand(words))
+    if (grants_recognise(words))
         return grants_run(shell, words, out, error);
     if (text_equal_folded(first, "explain"))
         return explain(shell->config, words + strlen(first), out, error);

@@ -3,13 +3,13 @@
 #include "base/text.h"
 #include "tui/slash/command.h"
 
-struct task_order {
+struct task_request {
     const struct context *context;
     struct worktree worktree;
     bool markers;
 };
 
-static void task_order_release(struct task_order *request)
+static void task_request_release(struct task_request *request)
 {
     worktree_release(&request->worktree);
 }
@@ -30,11 +30,11 @@ static void list(const struct config *config, struct buffer *out)
 
 static json_t *describe(void *data, struct error *error)
 {
-    const struct task_order *request = data;
+    const struct task_request *request = data;
     return integration_describe(request->context, &request->worktree, error);
 }
 
-static bool show_diff(struct shell *shell, struct task_order *request, struct buffer *out,
+static bool show_diff(struct shell *shell, struct task_request *request, struct buffer *out,
                       struct error *error)
 {
     AUTO_JSON json_t *diff = shell_run_worker(shell, "Comparing", describe, request, error);
@@ -47,19 +47,19 @@ static bool show_diff(struct shell *shell, struct task_order *request, struct bu
 
 static json_t *propose(void *data, struct error *error)
 {
-    const struct task_order *request = data;
+    const struct task_request *request = data;
     return integration_propose(request->context, &request->worktree, request->markers, error);
 }
 
 static json_t *apply_proposal(void *data, struct error *error)
 {
-    const struct task_order *request = data;
+    const struct task_request *request = data;
     AUTO_FREE char *title = xformat("/tasks apply %s", request->worktree.id);
     return integration_apply_undoably(request->context, &request->worktree, title, error);
 }
 
 /* Typing the command answers the question that an edit would ask. A denial stands. */
-static bool apply(struct shell *shell, struct task_order *request, struct buffer *out,
+static bool apply(struct shell *shell, struct task_request *request, struct buffer *out,
                   struct error *error)
 {
     AUTO_JSON json_t *json = shell_run_worker(shell, "Merging", propose, request, error);
@@ -91,11 +91,11 @@ static bool apply(struct shell *shell, struct task_order *request, struct buffer
 
 static json_t *remove_worktree(void *data, struct error *error)
 {
-    const struct task_order *request = data;
+    const struct task_request *request = data;
     return worktree_remove(&request->worktree, error) ? json_true() : NULL;
 }
 
-static bool drop(struct shell *shell, struct task_order *request, struct buffer *out,
+static bool drop(struct shell *shell, struct task_request *request, struct buffer *out,
                  struct error *error)
 {
     AUTO_JSON json_t *dropped =
@@ -109,7 +109,7 @@ static bool run(struct shell *shell, const char *words, struct buffer *out, stru
 {
     static const struct {
         const char *verb;
-        bool (*act)(struct shell *, struct task_order *, struct buffer *, struct error *);
+        bool (*act)(struct shell *, struct task_request *, struct buffer *, struct error *);
     } actions[] = {{"diff", show_diff}, {"apply", apply}, {"drop", drop}};
     const struct config *config = shell->config;
     AUTO_FREE char *lowered = text_lowered(words);
@@ -119,10 +119,10 @@ static bool run(struct shell *shell, const char *words, struct buffer *out, stru
         list(config, out);
         return true;
     }
-    AUTO(task_order) request = {agent_context(shell->agent),
-                                .markers = parts.count == 3 &&
-                                           text_equal(parts.items[0], "apply") &&
-                                           text_equal(parts.items[2], "markers")};
+    AUTO(task_request) request = {agent_context(shell->agent),
+                                  .markers = parts.count == 3 &&
+                                             text_equal(parts.items[0], "apply") &&
+                                             text_equal(parts.items[2], "markers")};
     for (size_t i = 0; (parts.count == 2 || request.markers) && i < COUNT_OF(actions); i++) {
         if (text_equal(parts.items[0], actions[i].verb))
             return worktree_open(&request.worktree, &config->host,

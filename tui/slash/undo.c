@@ -9,7 +9,7 @@ enum choice {
     CHOICE_OVERWRITE,
 };
 
-struct undo_order {
+struct undo_request {
     const struct config *config;
     const char *id;
     bool overwrite;
@@ -45,7 +45,7 @@ static bool show_diff(struct shell *shell, const char *words, struct buffer *out
     return true;
 }
 
-static char *describe_doubt(const json_t *turn)
+static char *describe_later_edits(const json_t *turn)
 {
     const char *prompt = json_get_text(turn, "prompt");
     const char *paths = json_get_text(turn, "edited");
@@ -62,7 +62,7 @@ static char *describe_doubt(const json_t *turn)
 static enum choice ask_about_edits(const struct shell *shell, const json_t *turn,
                                    struct error *error)
 {
-    AUTO_FREE char *title = describe_doubt(turn);
+    AUTO_FREE char *title = describe_later_edits(turn);
     if (!shell->view.choose) {
         error_set(error,
                   "%s.\nNothing was changed. /undo keep leaves those files as they are, and /undo "
@@ -93,7 +93,7 @@ static enum choice confirm_older(const struct shell *shell, const json_t *turn)
 
 static json_t *apply(void *data, struct error *error)
 {
-    const struct undo_order *request = data;
+    const struct undo_request *request = data;
     return undo_apply(request->config, request->id, request->overwrite, error);
 }
 
@@ -112,8 +112,8 @@ static bool undo(struct shell *shell, const char *words, struct buffer *out, str
         buffer_add_text(out, error->message ? "" : "Nothing was changed.\n");
         return !error->message;
     }
-    struct undo_order request = {shell->config, json_get_text(turn, "id"),
-                                 choice == CHOICE_OVERWRITE};
+    struct undo_request request = {shell->config, json_get_text(turn, "id"),
+                                   choice == CHOICE_OVERWRITE};
     AUTO_JSON json_t *done = shell_run_worker(shell, "Undoing", apply, &request, error);
     if (!done)
         return error_wrap(error, "Nothing was undone");

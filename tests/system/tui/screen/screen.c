@@ -90,8 +90,8 @@ TEST(an_unavailable_sandbox_is_unmistakable_without_colour)
     pane_enter("!printf '\\033[31mred\\033[0m\\n'");
     pane_shows("exit code 0 · NOT SANDBOXED");
     assert_true(pane_pen("SANDBOX OFF").effects & PEN_REVERSE);
-    assert_int_equal(pane_pen("SANDBOX OFF").foreground, PEN_USUAL);
-    assert_int_equal(pane_pen("red\n").foreground, PEN_USUAL);
+    assert_int_equal(pane_pen("SANDBOX OFF").foreground, PEN_DEFAULT);
+    assert_int_equal(pane_pen("red\n").foreground, PEN_DEFAULT);
     pane_finish();
 }
 

@@ -140,7 +140,7 @@ TEST(colours_are_read_in_every_form_and_text_cannot_be_concealed)
     assert_int_equal(pen_colour_among(pen.background, 8), 1);
     pen_apply(&pen, "\033[m");
     assert_int_equal(pen.effects, 0);
-    assert_int_equal(pen.foreground, PEN_USUAL);
+    assert_int_equal(pen.foreground, PEN_DEFAULT);
 }
 
 TEST(the_oldest_cards_give_up_their_output)
