@@ -5,22 +5,24 @@
 #include <stdbool.h>
 
 struct address {
-    /* Owned. In lower case, without brackets or a final dot; an IP address in its usual form. */
+    /*
+     * The host is owned, in lower case, without brackets or a final dot. An IP address has its
+     * usual form.
+     */
     char *host;
-    /* 0 when none is given. */
+    /* The port is 0 when none is given. */
     int port;
 };
 
-/* 0 unless the whole text is a port. */
+/* Returns 0 unless the whole text is a port number. */
 int address_parse_port(const char *text);
-/* HOST, HOST:PORT, [IPV6]:PORT or IPV6. `address` starts zeroed. */
+/* Parses HOST, HOST:PORT, [IPV6]:PORT or IPV6 into the zeroed `address`. */
 bool address_parse(struct address *address, const char *text);
-/* The same, or with *.DOMAIN for the host. */
+/* Parses as `address_parse` does, and also accepts *.DOMAIN for the host. */
 bool address_parse_pattern(struct address *address, const char *text);
-/* A pattern without a port takes any. *.DOMAIN takes every name below DOMAIN, but not that itself.
- */
+/* A pattern without a port matches any. *.DOMAIN matches the names below DOMAIN, not DOMAIN. */
 bool address_matches(const struct address *address, const char *pattern);
-/* As HOST:PORT, in a form that parses. The caller frees it. */
+/* Returns the address in a form that `address_parse` reads. The caller frees it. */
 char *address_text(const struct address *address);
 void address_release(struct address *address);
 

@@ -12,12 +12,12 @@ struct buffer {
 
 /* Makes room for `more` bytes and returns where they go; `buffer_resize` then counts them in. */
 char *buffer_reserve(struct buffer *buffer, size_t more);
-/* `length` is at most what the buffer holds plus what was reserved. */
+/* Sets the length, to at most what the buffer holds plus what was reserved. */
 void buffer_resize(struct buffer *buffer, size_t length);
 
 void buffer_add(struct buffer *buffer, const void *bytes, size_t length);
 void buffer_add_text(struct buffer *buffer, const char *text);
-/* With its NUL, as one item of a list that `strings_split_at_nul` reads. */
+/* Adds the text and its NUL, as one item of a list that `strings_split_at_nul` reads. */
 void buffer_add_with_nul(struct buffer *buffer, const char *text);
 void buffer_add_char(struct buffer *buffer, char character);
 void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
@@ -25,9 +25,9 @@ void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2
 void buffer_end_line(struct buffer *buffer);
 void buffer_drop_front(struct buffer *buffer, size_t length);
 
-/* Borrowed until the next change; never NULL. */
+/* Returns the content, never NULL, borrowed until the next change. */
 const char *buffer_text(const struct buffer *buffer);
-/* Empties the buffer. The caller frees the result, which is never NULL. */
+/* Returns the content, never NULL, and empties the buffer. The caller frees the result. */
 char *buffer_take(struct buffer *buffer);
 void buffer_release(struct buffer *buffer);
 

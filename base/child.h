@@ -15,24 +15,24 @@ struct child {
     /* fds[i] becomes descriptor i; -1 stands for /dev/null. At least three. */
     const int *fds;
     size_t fd_count;
-    /* Optional; runs in the child before exec. False, with errno, fails the start. */
+    /* If set, this runs in the child before exec. Returning false, with errno, fails the start. */
     bool (*prepare)(void);
-    /* For a program that the user is to work in, such as their editor. */
+    /* Keeps the child on dgc's terminal, for a program such as the user's editor. */
     bool keeps_terminal;
 };
 
-/* Starts the program, as a rule in a session of its own, away from the terminal. -1 on failure. */
+/* Starts the program, in its own session unless it keeps the terminal. Returns its id, or -1. */
 pid_t child_start(const struct child *child, struct error *error);
-/* Forks without exec; 0 in the child, which has `fds` as above and ends with _exit. */
+/* Forks without exec. Returns 0 in the child, which has `fds` as above and must end with _exit. */
 pid_t child_fork(const int *fds, size_t fd_count, struct error *error);
 /*
- * Pipes for a child's input, output and errors, with the two ends of each. The caller closes all
- * six. False with errno, and then all are -1.
+ * Opens pipes for a child's input, output and errors. The caller closes all six ends. On failure it
+ * returns false with errno, and all are -1.
  */
 bool child_open_pipes(int theirs[3], int ours[3]);
-/* Blocks, and returns the wait status. */
+/* Waits for the child to end, and returns its wait status. */
 int child_wait(pid_t pid);
-/* For a process between fork and exec. */
+/* Unblocks every signal and restores its default action, as a child needs before exec. */
 void child_reset_signals(void);
 
 #endif

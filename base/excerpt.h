@@ -7,7 +7,7 @@
 #include "base/buffer.h"
 
 struct excerpt {
-    /* How many bytes to keep in all. The owner sets it. */
+    /* The owner sets how many bytes to keep in all. */
     size_t limit;
     struct buffer head;
     struct buffer tail;
@@ -15,9 +15,9 @@ struct excerpt {
 };
 
 void excerpt_add(struct excerpt *excerpt, const char *bytes, size_t length);
-/* Appends it as valid UTF-8, with a line that says how much was left out. */
+/* Appends the excerpt as valid UTF-8, with a line that says how much was left out. */
 void excerpt_write(const struct excerpt *excerpt, struct buffer *out);
-/* Empties it; the limit stays. */
+/* Empties the excerpt, but keeps its limit. */
 void excerpt_release(struct excerpt *excerpt);
 
 #endif

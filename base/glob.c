@@ -110,7 +110,7 @@ bool glob_match_path(const char *pattern, const char *path)
     AUTO(strings) names = {0};
     strings_split(&wanted, pattern, "/");
     strings_split(&names, path, "/");
-    /* The same method as for text, with names for characters and `**` for the star. */
+    /* This is the method of `glob_match_text`, with names for characters and `**` for the star. */
     size_t next = 0;
     size_t after_stars = 0;
     size_t stars_took = 0;

@@ -5,13 +5,13 @@
 #include "base/error.h"
 #include "base/strings.h"
 
-/* As in git: wildcards stop at a slash, and `**` as a whole name spans directories. */
+/* Matches as git does: wildcards stop at a slash, and `**` as a whole name spans directories. */
 bool glob_match_path(const char *pattern, const char *path);
-/* A slash is a character like any other. */
+/* Matches plain text, in which a slash is a character like any other. */
 bool glob_match_text(const char *pattern, const char *text);
 /* Adds the pattern once for each choice in its braces, as in *.{c,h}. Fails beyond 256. */
 bool glob_expand_braces(struct strings *patterns, const char *pattern, struct error *error);
-/* A pattern that matches only `text`. The caller frees it. */
+/* Returns a pattern that matches only `text`. The caller frees it. */
 char *glob_escape(const char *text);
 
 #endif

@@ -48,7 +48,7 @@ json_t *json_ensure(json_t *object, const char *key, json_type type)
     return json_object_get(object, key);
 }
 
-/* 'H' or 'L' for the escape of a high or a low surrogate; else 0. */
+/* Returns 'H' or 'L' at the escape of a high or a low surrogate, and otherwise 0. */
 static char surrogate_at(const char *at)
 {
     if (at[0] != '\\' || at[1] != 'u' || text_lower(at[2]) != 'd' ||

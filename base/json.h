@@ -11,29 +11,33 @@
 #define AUTO_JSON __attribute__((cleanup(json_release)))
 
 void json_release(json_t **value);
-/* A new string from any bytes; what is not UTF-8 becomes U+FFFD. NULL gives "". */
+/* Returns a new string, in which bytes that are not UTF-8 become U+FFFD. NULL gives "". */
 json_t *json_text(const char *text);
 void json_set_text(json_t *object, const char *key, const char *text);
-/* Borrowed; NULL when `object` has no string under `key`. */
+/* Returns the string under `key`, borrowed, or NULL if there is none. */
 const char *json_get_text(const json_t *object, const char *key);
-/* 0 when `object` has no integer under `key`. */
+/* Returns the integer under `key`, or 0 if there is none. */
 json_int_t json_get_integer(const json_t *object, const char *key);
-/* The object or list under `key`, borrowed; an empty one replaces anything of another type. */
+/* Returns the object or list under `key`, borrowed. An empty one replaces any other type. */
 json_t *json_ensure(json_t *object, const char *key, json_type type);
-/* What another program wrote. Bytes and escapes that are no Unicode become U+FFFD, and huge
- * integers reals. The caller owns it; or NULL. */
+/*
+ * Parses what another program wrote, leniently: bytes and escapes that are not Unicode become
+ * U+FFFD, and huge integers become reals. Returns a value that the caller owns, or NULL.
+ */
 json_t *json_parse_foreign(const char *bytes, size_t length);
-/* A string as it is, and any other value on one line. The caller frees it. */
+/* Returns a string's text, or any other value as JSON on one line. The caller frees it. */
 char *json_as_text(const json_t *value);
-/* On one line. The caller frees it. */
+/* Returns the value as JSON on one line. The caller frees it. */
 char *json_to_line(const json_t *value);
-/* "a string", "a list" and so on, for messages. */
+/* Names the value's type for a message: "a string", "a list" and so on. */
 const char *json_kind(const json_t *value);
-/* A new list of the strings, which the caller owns. */
+/* Returns a new list of the strings, which the caller owns. */
 json_t *json_from_strings(const struct strings *list);
-/* A file that only dgc writes, whose "version" must be `version`. The caller owns it; or NULL. */
+/*
+ * Loads a file of dgc's own if its "version" is `version`, else NULL. The caller owns the result.
+ */
 json_t *json_load_versioned(const char *file, int version, struct error *error);
-/* Atomic, and for the owner alone. */
+/* Replaces the file atomically with one that only its owner may read. */
 bool json_save_private(const json_t *value, const char *file, struct error *error);
 
 #endif

@@ -102,25 +102,22 @@ static void mark_ready(struct loop *loop)
         watch->ready = watch->events ? fds[index].revents != 0 : watch->deadline_ms <= now;
 }
 
-static struct watch *first_ready(const struct loop *loop)
-{
-    struct watch *watch = loop->first;
-    while (watch && !watch->ready)
-        watch = watch->next;
-    return watch;
-}
-
 void loop_step(struct loop *loop)
 {
     mark_ready(loop);
-    /* The search starts over after each callback, since that may have changed the list. */
-    struct watch *watch = NULL;
-    while ((watch = first_ready(loop))) {
+    struct watch *watch = loop->first;
+    while (watch) {
+        if (!watch->ready) {
+            watch = watch->next;
+            continue;
+        }
         struct watch fired = *watch;
         watch->ready = false;
         if (!watch->events)
             watch_stop(watch);
         fired.callback(fired.data);
+        /* The search starts over, since the callback may have changed the list. */
+        watch = loop->first;
     }
 }
 

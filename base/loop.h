@@ -8,7 +8,10 @@
 struct loop;
 typedef void watch_callback(void *data);
 
-/* Embedded in its owner, which stops it before moving or freeing it. Zeroed, it is stopped. */
+/*
+ * A watch is embedded in its owner, which must stop it before moving or freeing it. A zeroed watch
+ * is stopped.
+ */
 struct watch {
     struct loop *loop;
     struct watch *next;
@@ -24,7 +27,7 @@ struct loop *loop_new(void);
 void loop_free(struct loop *loop);
 /* Waits until something is ready, and runs the callbacks of all that is. */
 void loop_step(struct loop *loop);
-/* The same, but waits `limit_ms` at most. */
+/* Steps as `loop_step` does, but waits `limit_ms` at most. */
 void loop_step_within(struct loop *loop, int64_t limit_ms);
 /* Takes `fd`, and reads and drops what arrives until its end, so that no writer blocks. */
 void loop_discard(struct loop *loop, int fd);
@@ -34,13 +37,13 @@ void watch_readable(struct watch *watch, struct loop *loop, int fd, watch_callba
                     void *data);
 void watch_writable(struct watch *watch, struct loop *loop, int fd, watch_callback *callback,
                     void *data);
-/* Fires once. With no delay, it fires in the next step. */
+/* Calls back once, after the delay. With no delay, that is in the next step. */
 void watch_timer(struct watch *watch, struct loop *loop, int64_t delay_ms, watch_callback *callback,
                  void *data);
 void watch_stop(struct watch *watch);
 bool watch_is_active(const struct watch *watch);
 
-/* Milliseconds on a clock that never goes back. */
+/* Returns milliseconds on a clock that never goes back. */
 int64_t clock_ms(void);
 void fd_set_nonblocking(int fd);
 

@@ -19,7 +19,7 @@ void *xrealloc(void *memory, size_t count, size_t size) __attribute__((returns_n
 char *xstrndup(const char *text, size_t length) __attribute__((returns_nonnull));
 char *xformat(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 char *xvformat(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
-/* NULL gives NULL. */
+/* Copies as `xstrndup` does, except that NULL gives NULL. */
 char *xstrdup(const char *text);
 
 /* Returns `items` with room for element number `count`, zeroed. Only this may size the array. */
@@ -28,7 +28,7 @@ void *array_grow(void *items, size_t count, size_t size) __attribute__((returns_
 /* Frees `*slot` and stores `text`, which the slot then owns. */
 void replace_text(char **slot, char *text);
 
-/* Move ownership out of a variable, leaving NULL or -1 behind. */
+/* These move ownership out of a variable, leaving NULL or -1 behind. */
 char *take_text(char **slot);
 int take_fd(int *slot);
 

@@ -9,27 +9,25 @@
 
 #include "base/strings.h"
 
-/* The running program's file, or NULL. The caller frees it. */
+/* Returns the path of the running program, or NULL. The caller frees it. */
 char *os_own_path(void);
-/* Opens `name` only to refer to it, following no link at its end. -1 with errno on failure. */
+/* Opens `name` only to refer to it, following no link at its end. Returns -1 with errno. */
 int os_open_handle(int directory, const char *name, int extra_flags);
-/* The same, following no link at all, in one call. Fails with ENOSYS where there is no such call.
- */
+/* Opens such a handle through no link at all. Fails with ENOSYS where one call cannot do that. */
 int os_open_direct(int directory, const char *path, int extra_flags);
-/* Both ends close on exec. False with errno on failure. */
+/* The ends of these two close on exec. They return false with errno on failure. */
 bool os_pipe(int ends[2]);
 bool os_socket_pair(int ends[2]);
-/* As read and write do, without a copy or a wait; one end is a pipe. ENOSYS where there is no such
- * call. */
+/* Moves bytes to or from a pipe without copying or waiting, or fails with ENOSYS. */
 ssize_t os_splice(int from, int to, size_t length);
-/* Where the system can. */
+/* Enlarges a pipe's buffer, where the system can. */
 void os_widen_pipe(int fd, size_t size);
+/* Closes every descriptor from `lowest`, which is above 0, upwards. */
 void os_close_from(int lowest);
 /* Opens a pseudo-terminal from the /dev under `root`: the master, then the slave. */
 bool os_open_terminal(int root, int ends[2]);
 
-/* For a child that allocates nothing, and soon executes or exits. It may share its parent's memory.
- */
+/* This fork may share the parent's memory, so the child must not allocate before exec or exit. */
 #if defined(__linux__)
 #define OS_FORK_TO_EXEC vfork
 #else
@@ -39,7 +37,7 @@ bool os_open_terminal(int root, int ends[2]);
 /* Keeps other processes of the same user out of this one's memory and descriptors. */
 bool os_forbid_inspection(void);
 void os_die_with_parent(void);
-/* Takes that back. */
+/* Cancels `os_die_with_parent`. */
 void os_outlive_parent(void);
 /* Makes orphaned descendants children of this process, where the system can. */
 bool os_adopt_orphans(void);
@@ -47,15 +45,15 @@ bool os_adopt_orphans(void);
 void os_signal_children(int signal_number);
 bool os_has_orphans(void);
 
-/* A descriptor that becomes readable when a watched directory changes; -1 when unavailable. */
+/* Returns a descriptor that becomes readable when a watched directory changes, or -1. */
 int os_changes_open(void);
 bool os_changes_add(int changes, const char *directory);
-/* Reads pending changes. True when one may concern an entry called one of `names`. */
+/* Reads pending changes, and returns whether one may concern an entry called one of `names`. */
 bool os_changes_read(int changes, const struct strings *names);
 struct timespec os_modified(const struct stat *status);
 struct timespec os_changed(const struct stat *status);
 
-/* POSIX has it, but not every system declares it. */
+/* POSIX has this variable, but not every system declares it. */
 extern char **environ; // NOLINT(readability-redundant-declaration)
 
 #endif

@@ -19,7 +19,7 @@ char *os_own_path(void)
     return _NSGetExecutablePath(path, &size) == 0 ? realpath(path, NULL) : NULL;
 }
 
-/* There is no O_PATH, so this needs the right to read. */
+/* macOS has no O_PATH, so this needs the right to read. */
 int os_open_handle(int directory, const char *name, int extra_flags)
 {
     int links = extra_flags & O_DIRECTORY ? O_NOFOLLOW : O_SYMLINK;
@@ -32,7 +32,7 @@ int os_open_direct(int directory, const char *path, int extra_flags)
                   O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOFOLLOW_ANY | extra_flags);
 }
 
-/* dgc has no thread that could fork before this. */
+/* Setting the flag late is safe, since dgc has no thread that could fork in between. */
 static bool close_on_exec(const int ends[2])
 {
     return fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 && fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
@@ -93,13 +93,13 @@ bool os_open_terminal(int root, int ends[2])
     return true;
 }
 
-/* The profile already refuses another process's task port. */
+/* The Seatbelt profile already refuses access to another process's task port. */
 bool os_forbid_inspection(void)
 {
     return true;
 }
 
-/* There is no such request. A worker ends when its work does, or when it writes its answer. */
+/* macOS has no such request. A worker ends when its work does, or when it writes its answer. */
 void os_die_with_parent(void)
 {
 }
@@ -113,7 +113,7 @@ bool os_adopt_orphans(void)
     return true;
 }
 
-/* Returns how many there are. Signal 0 only counts them. */
+/* Signals the children and the session, and returns their number. Signal 0 only counts. */
 static size_t signal_descendants(int signal_number)
 {
     enum {
@@ -144,7 +144,7 @@ bool os_has_orphans(void)
     return signal_descendants(0) > 0;
 }
 
-/* The guard then looks at intervals. */
+/* Without notice of changes, the caller has to poll. */
 int os_changes_open(void)
 {
     errno = ENOSYS;

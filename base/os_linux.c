@@ -115,7 +115,7 @@ static long parent_of(const char *process)
 {
     AUTO_FREE char *path = xformat("/proc/%s/stat", process);
     AUTO_FREE char *status = file_read_trimmed(path);
-    /* "pid (name) state parent ...", where the name may hold anything. */
+    /* The file reads "pid (name) state parent ...", and the name may hold anything. */
     const char *name_end = status ? strrchr(status, ')') : NULL;
     return name_end && strlen(name_end) > 4 ? strtol(name_end + 4, NULL, 10) : -1;
 }

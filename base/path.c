@@ -9,7 +9,7 @@ char *path_join(const char *directory, const char *name)
 {
     if (!*name || !*directory)
         return xstrdup(*name ? name : directory);
-    /* Not through printf, which would be much of the time of a walk through a large tree. */
+    /* This avoids printf, which would take much of the time of a walk through a large tree. */
     size_t length = strlen(directory) - text_ends_with(directory, "/");
     char *path = xrealloc(NULL, length + strlen(name) + 2, 1);
     stpcpy(path, directory);

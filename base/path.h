@@ -4,23 +4,23 @@
 
 #include <stdbool.h>
 
-/* If either is empty, the result is the other. */
+/* Joins the two with a slash. If either is empty, the result is the other. */
 char *path_join(const char *directory, const char *name);
-/* `path` made absolute: a leading `~` means `home`, and a relative one starts at `base`. */
+/* Makes `path` absolute: a leading `~` means `home`, and a relative path starts at `base`. */
 char *path_expand(const char *path, const char *base, const char *home);
-/* An absolute path without `.`, `..` and doubled slashes, as if there were no links. */
+/* Removes `.`, `..` and doubled slashes from an absolute path, as if there were no links. */
 char *path_tidy(const char *path);
 /* The parent of "/" is "/". */
 char *path_parent(const char *path);
 
-/* These two point into `path`. */
+/* Returns the last name, which points into `path`. */
 const char *path_name(const char *path);
-/* The part of `path` below `directory`: "" for the directory itself, NULL when it lies outside. */
+/* Returns the part of `path` below `directory`: "" for the directory itself, NULL if outside. */
 const char *path_below(const char *path, const char *directory);
 
-/* True for `directory` itself too. */
+/* Returns whether `path` is `directory` or lies below it. */
 bool path_within(const char *path, const char *directory);
-/* Relative, and without `.`, `..` or an empty name. */
+/* Returns whether `path` is relative, and free of `.`, `..` and empty names. */
 bool path_is_plain(const char *path);
 /* Orders paths so that all below a directory comes right after it. */
 int path_compare(const char *left, const char *right);

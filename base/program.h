@@ -8,7 +8,7 @@
 
 /* Undoes what a caller may have left odd: closed standard descriptors, SIGPIPE and SIGCHLD. */
 void program_prepare(void);
-/* The path of one of dgc's own programs, in a build tree or installed. The caller frees it. */
+/* Finds one of dgc's own programs, in a build tree or installed. The caller frees the path. */
 char *program_find(const char *name, struct error *error);
 
 #endif

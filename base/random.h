@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-/* Two hex digits for each of `count` unpredictable bytes (256 at most). The caller frees it. */
+/* Returns `count` unpredictable bytes (256 at most) as hex digits. The caller frees them. */
 char *random_hex(size_t count);
 
 #endif

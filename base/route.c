@@ -15,7 +15,7 @@ enum {
     MAX_LINKS = 40
 };
 
-/* Removes the first name from `*rest` and returns it; NULL at the end. */
+/* Removes the first name from `*rest` and returns it, or NULL at the end. */
 static char *next_name(char **rest)
 {
     const char *start = *rest + strspn(*rest, "/");
@@ -77,7 +77,7 @@ bool route_find_in_view(struct route *route, const char *path, route_view *view,
     }
 }
 
-/* Most paths have no link, and a survey before each command asks about many. */
+/* This shortcut takes one call for a path without links, of which each survey asks about many. */
 static bool find_direct(struct route *route, const char *path)
 {
     if (strstr(path, ".."))

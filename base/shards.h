@@ -4,10 +4,12 @@
 
 #include "base/worker.h"
 
-/* Does part number `part` of `count`, as a rule in a child. NULL on failure. */
+/*
+ * Does part number `part` of `count`, in a child unless it is the first. Returns NULL on failure.
+ */
 typedef json_t *shard_work(void *data, size_t part, size_t count, struct error *error);
 
-/* A list of the parts' results, which the caller owns; or NULL. */
+/* Runs up to `most` parts. Returns a list of their results, which the caller owns, or NULL. */
 json_t *shards_run(shard_work *work, void *data, size_t most, struct error *error);
 
 #endif

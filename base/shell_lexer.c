@@ -284,7 +284,7 @@ static void lex_plain(struct lexer *lexer, struct word_builder *word)
         add_live(word, character);
 }
 
-/* Also adds it as a token of `kind`. */
+/* Reads one word, and also adds it as a token of `kind`. */
 static struct shell_word lex_word(struct lexer *lexer, enum shell_token_kind kind, bool *quoted)
 {
     AUTO(word_builder) word = {0};
@@ -310,7 +310,7 @@ static void skip_blanks(struct lexer *lexer)
     while (accept(lexer, "\\\n"));
 }
 
-/* The caller frees the pattern. */
+/* Returns a here-document's body as a token's pattern, which the caller frees. */
 static char *lex_document_body(struct lexer *lexer, const struct buffer *body, bool literal)
 {
     AUTO(word_builder) word = {0};
@@ -366,7 +366,7 @@ static const struct redirection_operator {
     const char *token;
     enum shell_redirection_kind kind;
 } operators[] = {
-    /* Longest first. */
+    /* The longest come first, so that none is taken for its own prefix. */
     {"<<<", SHELL_FEEDS_TEXT},       {"<<-", SHELL_FEEDS_TEXT}, {"&>>", SHELL_WRITES_FILE},
     {"<<", SHELL_FEEDS_TEXT},        {"&>", SHELL_WRITES_FILE}, {">>", SHELL_WRITES_FILE},
     {">|", SHELL_WRITES_FILE},       {"<>", SHELL_WRITES_FILE}, {">&", SHELL_COPIES_DESCRIPTOR},
@@ -490,7 +490,7 @@ static void lex_command(struct lexer *lexer)
 
 static void lex_separator(struct lexer *lexer)
 {
-    /* Longest first. */
+    /* The longest come first, so that none is taken for its own prefix. */
     static const char *const separators[] = {";;&", ";;", ";&", "&&", "||", "|&", ";", "&", "|"};
     for (size_t i = 0; i < COUNT_OF(separators); i++) {
         if (accept(lexer, separators[i])) {

@@ -13,7 +13,7 @@
 #define SHELL_SPECIAL "\\*?[]{},~$`"
 
 struct shell_word {
-    /* With quotes and backslashes removed. Expansions stay as written. */
+    /* The text has no quotes or backslashes, and its expansions stay as written. */
     char *text;
     /* Bash would expand it, so `text` is not the final value. */
     bool expands;
@@ -33,7 +33,7 @@ struct shell_redirection {
 };
 
 struct shell_command {
-    /* As typed, redirections included. */
+    /* The command as it was typed, redirections included. */
     char *source;
     /* Leading assignments, the program, its arguments. */
     struct shell_word *words;
@@ -45,14 +45,14 @@ struct shell_command {
 
 enum shell_token_kind {
     SHELL_WORD,
-    /* Its text is the target. */
+    /* The text of this token is the redirection's target. */
     SHELL_REDIRECTION,
     /* A newline, a parenthesis, `&&`, `;;` and so on. */
     SHELL_OPERATOR,
     /* These three enclose tokens up to a SHELL_END, and come before the word that holds them. */
     SHELL_SUBSTITUTION,
     SHELL_ARITHMETIC,
-    /* In a here-document, and so some way after the command that it belongs to. */
+    /* This one is in a here-document, and so comes some way after its command. */
     SHELL_LATE_SUBSTITUTION,
     SHELL_END,
 };
@@ -72,16 +72,16 @@ struct shell_token {
 struct shell_line {
     struct shell_command *commands;
     size_t count;
-    /* The first thing that was not understood, such as "a command substitution". Static. */
+    /* A static text for the first thing not understood, such as "a command substitution". */
     const char *doubt;
-    /* The same text in order, for a reader that follows its structure. */
+    /* The tokens hold the whole line in order, for a reader that follows its structure. */
     struct shell_token *tokens;
     size_t token_count;
-    /* The first doubt that makes even the tokens unreliable. Static. */
+    /* A static text for the first doubt that makes even the tokens unreliable. */
     const char *unreadable;
 };
 
-/* `line` starts zeroed. */
+/* Fills `line`, which starts zeroed. */
 void shell_lex(const char *text, struct shell_line *line);
 void shell_line_release(struct shell_line *line);
 

@@ -2,12 +2,12 @@
 #ifndef BASE_SHELL_WORDS_H
 #define BASE_SHELL_WORDS_H
 
-/* Those of a variable's name. */
+/* The characters that a variable's name may have. */
 #define SHELL_NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 
-/* `text` as one shell word, quoted only where needed. The caller frees it. */
+/* Returns `text` as one shell word, quoted only where needed. The caller frees it. */
 char *shell_quote(const char *text);
-/* `argv` ends with NULL. The caller frees the result. */
+/* Returns `argv`, which ends with NULL, as one command line. The caller frees it. */
 char *shell_join(char *const *argv);
 
 #endif

@@ -46,7 +46,7 @@ bool signals_catch(struct signals *signals, struct loop *loop, const int *number
     return true;
 }
 
-static void suffer(pid_t target, int signal_number)
+static void send_with_default_action(pid_t target, int signal_number)
 {
     const struct sigaction standard = {.sa_handler = SIG_DFL};
     struct sigaction before;
@@ -56,14 +56,14 @@ static void suffer(pid_t target, int signal_number)
         sigaction(signal_number, &before, NULL);
 }
 
-void signals_suffer(int signal_number)
+void signals_raise_default(int signal_number)
 {
-    suffer(getpid(), signal_number);
+    send_with_default_action(getpid(), signal_number);
 }
 
-void signals_suffer_with_group(int signal_number)
+void signals_raise_default_in_group(int signal_number)
 {
-    suffer(0, signal_number);
+    send_with_default_action(0, signal_number);
 }
 
 void signals_release(struct signals *signals)

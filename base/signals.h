@@ -13,13 +13,13 @@ struct signals {
     void *data;
 };
 
-/* `numbers` ends with 0. A signal that was ignored at start, as under nohup, stays ignored. */
+/* Catches `numbers`, which ends with 0. One that is ignored, as under nohup, stays ignored. */
 bool signals_catch(struct signals *signals, struct loop *loop, const int *numbers,
                    signal_callback *callback, void *data, struct error *error);
-/* Gives this process the signal's default effect, then catches it again. */
-void signals_suffer(int signal_number);
-/* The same, sent to the whole process group as a terminal would. */
-void signals_suffer_with_group(int signal_number);
+/* Raises the signal with its default action, and catches it again if the process goes on. */
+void signals_raise_default(int signal_number);
+/* Does as `signals_raise_default`, but for the whole process group, as a terminal would. */
+void signals_raise_default_in_group(int signal_number);
 void signals_release(struct signals *signals);
 
 #endif

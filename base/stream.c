@@ -68,7 +68,7 @@ void reader_release(struct reader *reader)
     watch_stop(&reader->watch);
 }
 
-/* True when nothing is left to send. */
+/* Returns true when nothing is left to send. */
 static bool send_pending(struct writer *writer, int fd)
 {
     while (writer->sent < writer->pending.length) {

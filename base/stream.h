@@ -8,14 +8,14 @@
 /* `bytes` is borrowed. A length of 0 is the end, after which the callback may free the reader. */
 typedef void reader_callback(void *data, const char *bytes, size_t length);
 
-/* Zeroed, it is closed. */
+/* A zeroed reader is closed. */
 struct reader {
     struct watch watch;
     reader_callback *callback;
     void *data;
 };
 
-/* Takes `fd`, which is closed at its end. */
+/* Takes ownership of `fd`, and closes it at the end of its input. */
 void reader_open(struct reader *reader, struct loop *loop, int fd, reader_callback *callback,
                  void *data);
 /* Delivers what has arrived so far, without waiting for a writer that is still there. */
@@ -26,17 +26,17 @@ void reader_move(struct reader *to, struct reader *from, reader_callback *callba
 void reader_abandon(struct reader *reader);
 void reader_release(struct reader *reader);
 
-/* Zeroed, it is idle. */
+/* A zeroed writer has nothing to send. */
 struct writer {
     struct watch watch;
     struct buffer pending;
     size_t sent;
-    /* Optional; called from the loop when bytes that had to wait are gone. */
+    /* If set, this is called from the loop once the bytes that had to wait are gone. */
     watch_callback *drained;
     void *data;
 };
 
-/* Borrows `fd`, which is non-blocking. Copies what cannot go at once; drops it on an error. */
+/* Writes to the borrowed, non-blocking `fd`. It queues what must wait, and drops it on an error. */
 void writer_send(struct writer *writer, struct loop *loop, int fd, const void *bytes,
                  size_t length);
 bool writer_is_idle(const struct writer *writer);

@@ -25,18 +25,18 @@ void strings_split(struct strings *list, const char *text, const char *separator
 /* Adds each piece of `bytes` that a NUL ends. */
 void strings_split_at_nul(struct strings *list, const char *bytes, size_t length);
 void strings_remove(struct strings *list, size_t index);
-/* Every item that equals `text`, which must not be one of them itself. False if there is none. */
+/* Removes every item equal to `text`, which must not be an item. Returns whether there was one. */
 bool strings_remove_equal(struct strings *list, const char *text);
 void strings_sort(struct strings *list);
 bool strings_contain(const struct strings *list, const char *text);
-/* True when every item of `part` is in `list`. */
+/* Returns whether every item of `part` is in `list`. */
 bool strings_include(const struct strings *list, const struct strings *part);
 
-/* The items and a closing NULL, as exec wants them. Borrowed until the next change. */
+/* Returns the items and a closing NULL, as exec wants them, borrowed until the next change. */
 char *const *strings_vector(const struct strings *list);
 /* The caller frees the result. */
 char *strings_join(const struct strings *list, const char *separator);
-/* The first `limit` with commas, and how many more there are. The caller frees it. */
+/* Joins the first `limit` with commas, and says how many more there are. The caller frees it. */
 char *strings_summary(const struct strings *list, size_t limit);
 void strings_release(struct strings *list);
 

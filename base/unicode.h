@@ -11,14 +11,14 @@ enum {
     UNICODE_REPLACEMENT = 0xFFFD
 };
 
-/* The length of the character at `bytes`, or 0 when it is invalid or cut short. */
+/* Decodes the character at `bytes`. Returns its length, or 0 if it is invalid or cut short. */
 size_t utf8_decode(const char *bytes, size_t length, uint32_t *code);
 void utf8_encode(struct buffer *out, uint32_t code);
-/* How many bytes at the end start a character that more input could finish. */
+/* Returns how many bytes at the end start a character that more input could finish. */
 size_t utf8_unfinished(const char *bytes, size_t length);
 /* Appends `bytes`, with U+FFFD for each NUL and invalid byte. */
 void utf8_add_repaired(struct buffer *out, const char *bytes, size_t length);
-/* The longest prefix of at most `limit` bytes that splits no character. */
+/* Returns the length of the longest prefix, of at most `limit` bytes, that splits no character. */
 size_t utf8_prefix(const char *text, size_t limit);
 
 #endif

@@ -4,20 +4,19 @@
 
 #include "base/strings.h"
 
-/* Borrowed from the list; NULL when unset. */
+/* Returns the value, borrowed from the list, or NULL if the variable is unset. */
 const char *variables_get(const struct strings *variables, const char *name);
-/* The same, but an empty value counts as unset. */
+/* Does as `variables_get`, but an empty value counts as unset. */
 const char *variables_get_filled(const struct strings *variables, const char *name);
-/* Adds the entries of a list such as PATH; or if that is unset those of `otherwise`, which may be
- * NULL. */
+/* Adds the entries of a list such as PATH, or if it is unset those of `otherwise` (or NULL). */
 void variables_split(const struct strings *variables, const char *name, const char *otherwise,
                      struct strings *entries);
 void variables_set(struct strings *variables, const char *name, const char *value);
 void variables_set_all(struct strings *variables, const struct strings *more);
 void variables_unset(struct strings *variables, const char *name);
-/* The NAME of one entry. The caller frees it. */
+/* Returns the NAME of one entry. The caller frees it. */
 char *variable_name(const char *entry);
-/* Points into the entry. */
+/* Returns the value of one entry, which points into it. */
 const char *variable_value(const char *entry);
 
 #endif

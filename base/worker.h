@@ -11,8 +11,7 @@
 /* Runs in the child, on a copy of dgc's memory and with none of its descriptors. The worker takes
  * the result, which is NULL on failure. */
 typedef json_t *worker_task(void *data, struct error *error);
-/* Both arguments are borrowed, and one of them is NULL. It may free the worker, or start it again.
- */
+/* One of `result` and `failure` is NULL; both are borrowed. It may free or restart the worker. */
 typedef void worker_done(void *data, json_t *result, const char *failure);
 
 /* A zeroed worker is idle. */
@@ -27,7 +26,7 @@ struct worker {
     struct watch start_error_timer;
 };
 
-/* `done` always follows from the loop, also when no child could be started. */
+/* Starts the task. `done` always follows from the loop, also when no child could be started. */
 void worker_start(struct worker *worker, struct loop *loop, worker_task *task, worker_done *done,
                   void *data);
 /* Sends the child SIGTERM. `done` still follows, with a failure unless the work was complete. */

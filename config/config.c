@@ -36,7 +36,9 @@ static bool apply_secrets(struct config *config, struct error *error)
     return true;
 }
 
-/* The flags go on top again, and the endpoint that results decides about a stored key. */
+/*
+ * The flags are applied again to outrank the project, and the final endpoint picks the stored key.
+ */
 static bool accept_project(struct config *config, struct error *error)
 {
     if (config->key_is_bound)
@@ -52,8 +54,10 @@ bool config_trust_project(struct config *config, struct error *error)
     if (config->project.trusted || !config->project.directory ||
         !file_mode(config->project.directory))
         return true;
-    /* Where nothing waits, trust matters only to reviews, and so no digest has been taken. */
-    if (!project_settings_wait(&config->project) &&
+    /*
+     * If no setting needs trust, it matters only to reviews, and so no digest has been taken yet.
+     */
+    if (!project_settings_need_trust(&config->project) &&
         !(config->project.digest = trust_digest(config->project.directory, error)))
         return false;
     return project_settings_check(&config->project, error) &&
@@ -61,7 +65,7 @@ bool config_trust_project(struct config *config, struct error *error)
            accept_project(config, error);
 }
 
-static void announce_waiting(struct config *config)
+static void announce_untrusted(struct config *config)
 {
     AUTO(strings) names = {0};
     const char *key = NULL;
@@ -75,7 +79,7 @@ static void announce_waiting(struct config *config)
         config->project.directory, listed);
 }
 
-/* Even what tightens could hide a part of the change from the reviewer. */
+/* A review needs trust even for settings that tighten, as they could hide a part of the change. */
 static bool is_trusted_for_review(const struct host *host, const char *directory)
 {
     AUTO_FREE char *digest = trust_digest(directory, NULL);
@@ -107,8 +111,8 @@ static bool apply_project(struct config *config, const struct config_flags *flag
         return accept_project(config, error);
     if (flags->trust)
         return config_trust_project(config, error);
-    if (project_settings_wait(project))
-        announce_waiting(config);
+    if (project_settings_need_trust(project))
+        announce_untrusted(config);
     return true;
 }
 
@@ -129,7 +133,7 @@ bool config_load(struct config *config, char *const *environment, const char *di
         !settings_apply(&config->settings, config->overrides, &config->notices, error) ||
         (!config->project.trusted && !apply_secrets(config, error)))
         return false;
-    /* Only now, so that a fault in the settings does not cost the key. */
+    /* Key files are deleted last, so that a fault in the settings does not cost the key. */
     for (size_t i = 0; i < keys.files.count; i++)
         unlink(keys.files.items[i]);
     keys_erase(&config->host, environment);

@@ -10,37 +10,39 @@
 
 /* What the command line says. Everything is borrowed. */
 struct config_flags {
-    /* In the form of a config file; may be NULL. These outrank every file, and are never saved. */
+    /*
+     * Settings in the form of a config file, or NULL. They outrank every file, and are never saved.
+     */
     json_t *settings;
     const char *api_key_variable;
     bool trust;
-    /* False where no model is called, so that a key file is left for the launch that needs it. */
+    /* This is false where no model is called, so that a key file is left for a later launch. */
     bool needs_key;
-    /* Reads nothing of a .dgc/ that is not trusted. */
+    /* A review reads nothing of a .dgc/ that is not trusted. */
     bool for_review;
 };
 
-/* Owns everything. */
+/* A config owns all its members. */
 struct config {
     struct host host;
     struct settings settings;
     struct project_settings project;
-    /* There is a .dgc/, which a review does not read. */
+    /* This is set when there is a .dgc/ that a review did not read. */
     bool ignores_project;
-    /* The flags, and what the user has set since, to outrank a project that is trusted later. */
+    /* The flags and what the user has set since. They outrank a project that is trusted later. */
     json_t *overrides;
     /* The base_url in the user's own file. */
     char *saved_endpoint;
     /* The key came from secrets.json, and so belongs to one endpoint. */
     bool key_is_bound;
-    /* For the user; whoever shows them takes them away. */
+    /* Notices for the user. Whoever shows them removes them. */
     struct strings notices;
 };
 
-/* `config` starts zeroed, and is released even on failure. Erases the keys in `environment`. */
+/* Loads the zeroed `config`, to be released even on failure. Erases the keys in `environment`. */
 bool config_load(struct config *config, char *const *environment, const char *directory,
                  const struct config_flags *flags, struct error *error);
-/* The same for a review within the launch that has `config`: read-only, and with no network. */
+/* Loads the config of a review within the launch that has `config`: read-only, with no network. */
 bool config_load_for_review(struct config *review, const struct config *config,
                             struct error *error);
 void config_release(struct config *config);
@@ -50,16 +52,16 @@ bool config_trust_project(struct config *config, struct error *error);
 
 /* Sets the keys of the borrowed object `changes` for this launch. */
 bool config_set(struct config *config, json_t *changes, struct error *error);
-/* Writes them to the user's file, and nothing else of this launch. */
+/* Writes `changes`, and nothing else of this launch, to the user's file. */
 bool config_save(struct config *config, json_t *changes, struct error *error);
-/* These take effect even when they then fail to save. */
+/* These two change a rule and save it. They take effect even when they then fail to save. */
 bool config_add_rule(struct config *config, enum verdict verdict, const char *rule,
                      struct error *error);
 bool config_remove_rule(struct config *config, const char *rule, struct error *error);
-/* For a key that holds a list. These take effect even when they then fail to save. */
+/* Adds to a setting that holds a list. It takes effect even when it then fails to save. */
 bool config_add_item(struct config *config, const char *key, const char *item, bool saves,
                      struct error *error);
-/* Also from the user's file. */
+/* Removes the item for this launch and, if it can, from the user's file. */
 bool config_remove_item(struct config *config, const char *key, const char *item,
                         struct error *error);
 

@@ -21,7 +21,9 @@ struct change {
     const json_t *saved;
 };
 
-/* The keys that only the old base_url ties to their endpoint are tied to it for good. */
+/*
+ * A key that only the old base_url ties to its endpoint gets that recorded before the URL changes.
+ */
 static bool change_secrets(struct document *secrets, const void *data, struct error *error)
 {
     const struct change *change = data;

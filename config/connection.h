@@ -8,25 +8,26 @@
 struct connection {
     const char *url;
     const char *model;
-    /* May be NULL. Only a new one is saved. */
+    /* The key may be NULL, and is saved only if it is new. */
     const char *key;
     bool key_is_new;
 };
 
-/* The key in use or stored for this endpoint, or NULL. The caller frees it. */
+/* Returns the key in use or stored for this endpoint, or NULL. The caller frees it. */
 char *connection_known_key(const struct config *config, const char *url);
-/* Saves it and then uses it. Erases the key from `environment`, the process's own. */
+/* Saves the connection and switches to it. Erases the key from the process's own `environment`. */
 bool connection_adopt(struct config *config, const struct connection *connection,
                       char **environment, struct error *error);
-/* Owns its text. */
+
+/* An endpoint owns its text. */
 struct endpoint {
     char *url;
     char *model;
-    /* May be NULL. */
+    /* The key is NULL if there is none. */
     char *key;
 };
 
-/* The main key goes along only to the main endpoint. */
+/* Returns the sub-agents' endpoint, which gets the main key only if it is the main endpoint. */
 struct endpoint connection_for_subagents(const struct config *config);
 void endpoint_release(struct endpoint *endpoint);
 

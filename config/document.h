@@ -9,17 +9,17 @@
 
 #define DOCUMENT_MAX_SIZE (4 * MIB)
 
-/* Owns everything. */
+/* A document owns all its members. */
 struct document {
     char *path;
-    /* Always an object; an empty one when the file does not exist. */
+    /* The root is always an object, and an empty one when the file does not exist. */
     json_t *root;
     /* The file, byte for byte. */
     struct buffer bytes;
     bool has_comments;
 };
 
-/* `document` starts zeroed. Errors name the file, and the line where there is one. */
+/* Reads into the zeroed `document`. Errors name the file, and the line where there is one. */
 bool document_read(struct document *document, const char *directory, const char *name,
                    struct error *error);
 /* Refuses a file whose `key` names a later format than `known`. No key means format 1. */

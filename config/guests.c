@@ -6,7 +6,7 @@
 #define IN_MICROVM(member) .offset = offsetof(struct microvm_settings, member)
 #define IN_KUBERNETES(member) .offset = offsetof(struct kubernetes_settings, member)
 
-/* It becomes an argument of msb or kubectl. */
+/* A name becomes an argument of msb or kubectl, so it must not look like an option. */
 static bool read_name(const struct reading *reading)
 {
     char *const *name = reading->field;

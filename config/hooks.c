@@ -27,7 +27,7 @@ static bool is_name_list(const char *matcher)
                            "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-|, ")];
 }
 
-/* Gives regcomp's or regexec's result. */
+/* Returns regcomp's error if there is one, and otherwise regexec's result. */
 static int try_expression(const char *expression, const char *name)
 {
     regex_t compiled;
@@ -75,7 +75,8 @@ static bool check_matcher(const struct hook *hook, struct strings *warnings, str
                      hook->matcher);
 }
 
-static bool read_limits(struct hook *hook, const json_t *handler, struct error *error)
+static bool read_timeout_and_condition(struct hook *hook, const json_t *handler,
+                                       struct error *error)
 {
     const json_t *timeout = json_object_get(handler, "timeout");
     const json_t *condition = json_object_get(handler, "if");
@@ -106,7 +107,7 @@ static bool read_handler(struct hooks *hooks, struct hook shared, const json_t *
     *hook = shared;
     hook->matcher = xstrdup(shared.matcher);
     hook->command = xstrdup(command);
-    return hook->form == HOOK_FLAT || read_limits(hook, handler, error);
+    return hook->form == HOOK_FLAT || read_timeout_and_condition(hook, handler, error);
 }
 
 static bool read_entry(struct hooks *hooks, enum hook_event event, const json_t *entry,
@@ -156,7 +157,7 @@ static bool read_event(struct hooks *hooks, const char *name, const json_t *entr
         if (text_equal(name, hook_event_name(event)))
             return read_entries(hooks, event, entries, warnings, error);
         AUTO_FREE char *known = text_lowered(hook_event_name(event));
-        /* Claude Code's Setup is two letters from Stop. */
+        /* Stop gets less tolerance, since Claude Code's Setup event is only two letters from it. */
         if (text_distance(lowered, known) <= (event == HOOK_STOP ? 1 : 2))
             return error_set(error, "\"%s\" is not an event; did you mean \"%s\"?", name,
                              hook_event_name(event));

@@ -24,14 +24,14 @@ enum hook_form {
     HOOK_NESTED,
 };
 
-/* Owns its text. */
+/* A hook owns its text. */
 struct hook {
     enum hook_event event;
     enum hook_form form;
-    /* NULL matches everything. */
+    /* A NULL matcher matches everything. */
     char *matcher;
     char *command;
-    /* Nested only: a rule that the call must match, or NULL; and the time limit. */
+    /* Only nested hooks have these: a rule that the call must match (or NULL), and a timeout. */
     char *condition;
     double timeout;
     bool from_project;
@@ -42,9 +42,9 @@ struct hooks {
     size_t count;
 };
 
-/* Adds a `hooks` object. */
+/* Adds the hooks in `events`, the value of a `hooks` setting. */
 bool hooks_read(struct hooks *hooks, json_t *events, struct strings *warnings, struct error *error);
-/* For a nested hook: whether its matcher takes `name`. */
+/* Returns whether the matcher of a nested hook matches `name`. */
 bool hook_matches_name(const struct hook *hook, const char *name);
 void hooks_release(struct hooks *hooks);
 

@@ -1,4 +1,4 @@
-/* Adding to, and taking from, the settings that are lists, and the rules. */
+/* Adds to and removes from the permission rules and the settings that are lists. */
 #include "base/text.h"
 #include "config/config.h"
 #include "config/store.h"
@@ -9,7 +9,7 @@ struct item_change {
     bool adds;
 };
 
-/* False when the list was so already. */
+/* Returns whether the list changed. */
 static bool change_list(struct strings *list, const struct item_change *change)
 {
     size_t before = list->count;
@@ -20,7 +20,7 @@ static bool change_list(struct strings *list, const struct item_change *change)
     return list->count != before;
 }
 
-/* Through the settings' own reader, since the file may have the list as one string. */
+/* This goes through the settings' own reader, since the file may have the list as one string. */
 static bool change_saved_list(struct document *document, const struct item_change *change,
                               bool *changed, struct error *error)
 {
@@ -73,7 +73,7 @@ bool config_remove_item(struct config *config, const char *key, const char *item
 
 struct rule_change {
     const char *rule;
-    /* VERDICT_COUNT removes it from every list. */
+    /* VERDICT_COUNT removes the rule from every list. */
     enum verdict verdict;
     struct strings *notices;
 };

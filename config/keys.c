@@ -15,7 +15,7 @@ enum {
 
 static const struct {
     const char *variable;
-    /* NULL for a key of the original DGC that is only withheld. */
+    /* The setting is NULL for a key of the original DGC, which is only withheld. */
     const char *setting;
 } key_sources[] = {{"DGC_API_KEY", "api_key"},
                    {"DGC_SUBAGENT_API_KEY", "subagent_api_key"},

@@ -8,7 +8,7 @@
 #define SECRETS_FILE "secrets.json"
 
 struct found_keys {
-    /* Borrowed; gets "api_key" and "subagent_api_key". */
+    /* This borrowed object receives "api_key" and "subagent_api_key". */
     json_t *settings;
     /* The files that they were read from, which are to be deleted. */
     struct strings files;
@@ -22,15 +22,17 @@ bool keys_take_from_environment(struct host *host, const char *extra_name, struc
 /* Withholds the value of every key in a config or secrets file. */
 void keys_withhold_stored(struct host *host, json_t *file);
 /*
- * The key for the setting `name`, borrowed, if it was stored for `endpoint`; else NULL. A file that
- * records no endpoint belongs to `saved_endpoint`, the one in the user's config.
+ * Returns the key for the setting `name`, borrowed, if it was stored for `endpoint`, else NULL. A
+ * file that records no endpoint belongs to `saved_endpoint`, the one in the user's config.
  */
 const char *keys_find_stored(const json_t *secrets, const char *name, const char *endpoint,
                              const char *saved_endpoint);
-/* Adds `key`, unless that is NULL or empty, and records the endpoint of one that had none. */
+/*
+ * Stores `key` unless it is NULL or empty. Ties an older key without an endpoint to the saved one.
+ */
 void keys_store(json_t *secrets, const char *endpoint, const char *key, const char *saved_endpoint);
 bool keys_same_endpoint(const char *left, const char *right);
-/* `secrets` starts zeroed. */
+/* Reads the user's secrets file into the zeroed `secrets`. */
 bool keys_read_secrets(struct document *secrets, const struct host *host, struct error *error);
 bool keys_check_secrets(const struct document *secrets, struct error *error);
 /* Erases withheld variables from this process's own environment, which /proc would show. */

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "sandbox/policy.h"
 
-/* With less, not even a shell starts; and "512" is more likely a forgotten unit. */
+/* With less memory not even a shell starts, and "512" is more likely a forgotten unit. */
 #define LEAST_MEMORY (16.0 * MIB)
 #define MOST_MEMORY (1000.0 * MIB * MIB)
 
@@ -22,7 +22,9 @@ static bool read_processes(const struct reading *reading)
     return (double)*whole >= count || read_expected(reading, "a whole number");
 }
 
-/* 0 for what is no unit. "g", "gb", "gi" and "gib" are all the same power of 1,024. */
+/*
+ * Returns the bytes in a unit, or 0 if it is none. "g", "gb", "gi" and "gib" are all 1,024 cubed.
+ */
 static double bytes_in(const char *unit)
 {
     static const char *const endings[] = {"", "b", "i", "ib", NULL};

@@ -4,7 +4,7 @@
 
 #include "config/reading.h"
 
-/* Into a `struct limit_settings`. A member that is not given stays as it is. */
+/* Reads into a `struct limit_settings`. A member that is not given stays as it is. */
 bool read_limits(const struct reading *reading);
 
 #endif

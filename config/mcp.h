@@ -4,25 +4,25 @@
 
 #include "config/reading.h"
 
-/* Owns everything. It never moves or changes while the settings live. */
+/* An entry owns all its members, and never moves or changes while the settings live. */
 struct mcp_settings {
-    /* Those that were read earlier. One of the same name is overridden. */
+    /* The entries that were read earlier. This one overrides any of them with the same name. */
     struct mcp_settings *next;
     char *name;
     char *command;
     struct strings arguments;
-    /* NAME=value. */
+    /* Each variable is NAME=value. */
     struct strings variables;
-    /* Of variables whose values are in secrets.json or in dgc's environment. */
+    /* The names of variables whose values are in secrets.json or in dgc's environment. */
     struct strings variable_names;
-    /* Seconds for a call; 0 is no limit. */
+    /* The timeout of a call, in seconds. 0 is no limit. */
     double timeout;
     bool confined;
     bool disabled;
     bool from_project;
 };
 
-/* The field is the list's head. */
+/* Reads servers onto the front of the list whose head is the field. */
 bool read_mcp_servers(const struct reading *reading);
 void mcp_settings_free(struct mcp_settings *list);
 

@@ -7,7 +7,7 @@
 #include "config/document.h"
 #include "config/trust.h"
 
-/* Tries the one key on the settings that it can loosen, and looks at the outcome. */
+/* Applies the one key to a copy of the settings that it could loosen, and compares the two. */
 static bool only_tightens(const struct settings *current, const char *key, json_t *value)
 {
     static const char *const comparable[] = {"sandbox",
@@ -33,7 +33,7 @@ static bool only_tightens(const struct settings *current, const char *key, json_
            trial.policy.network <= current->policy.network && trial.mode <= current->mode;
 }
 
-/* Members that are no list of rules go along, so that applying them warns. */
+/* Unknown members are passed on as tightening, so that applying them gives the warning. */
 static void sort_rules(json_t *permissions, json_t *tightening, json_t *loosening)
 {
     AUTO_JSON json_t *others = json_copy(permissions);
@@ -100,7 +100,7 @@ bool project_settings_read(struct project_settings *project, const char *directo
     return settings_apply(settings, tightening, warnings, error);
 }
 
-bool project_settings_wait(const struct project_settings *project)
+bool project_settings_need_trust(const struct project_settings *project)
 {
     return !project->trusted && json_object_size(project->loosening) > 0;
 }

@@ -4,12 +4,14 @@
 
 #include "config/settings.h"
 
-/* Owns everything. */
+/* This owns all its members. */
 struct project_settings {
     char *directory;
     /* The part that needs trust, in the form of a config file. Empty when there is none. */
     json_t *loosening;
-    /* Of the content that `loosening` was read from. NULL when it is empty, or on `refusal`. */
+    /*
+     * The digest of the directory as it was read. It is NULL if nothing loosens, or on `refusal`.
+     */
     char *digest;
     struct error refusal;
     bool trusted;
@@ -19,11 +21,11 @@ struct project_settings {
 bool project_settings_read(struct project_settings *project, const char *directory,
                            struct settings *settings, struct strings *warnings,
                            struct error *error);
-/* True when something waits for trust. */
-bool project_settings_wait(const struct project_settings *project);
+/* Returns whether some settings are ignored until the user trusts the project. */
+bool project_settings_need_trust(const struct project_settings *project);
 /* Fails when the directory no longer holds what was read. */
 bool project_settings_check(const struct project_settings *project, struct error *error);
-/* Applies the rest. */
+/* Marks the project as trusted, and applies the settings that loosen. */
 bool project_settings_accept(struct project_settings *project, struct settings *settings,
                              struct strings *warnings, struct error *error);
 void project_settings_release(struct project_settings *project);

@@ -27,22 +27,22 @@ struct key {
     double maximum;
 };
 
-/* The error for a value that is not `what`. Returns false. */
+/* Sets the error for a value that is not `what`, and returns false. */
 bool read_expected(const struct reading *reading, const char *what);
-/* Lets a value be written with or without quotes. The caller frees the result. */
+/* Returns the value as text, so that quotes around it are optional. The caller frees it. */
 char *read_as_word(const json_t *value);
 
 bool read_switch(const struct reading *reading);
+/* Reads a switch into a field that means the opposite. */
 bool read_opposite(const struct reading *reading);
 bool read_number(const struct reading *reading);
 bool read_text(const struct reading *reading);
 /* Adds each item once. A string holds several, parted by any of `separators`. */
 bool read_list(const struct reading *reading, const char *separators);
 bool read_paths(const struct reading *reading);
-/* For an argv: each item as it is, in place of what was set. */
+/* Reads an argv: each item stays as it is, and the list replaces what was set. */
 bool read_arguments(const struct reading *reading);
-/* An object whose members are `keys`, which ends with an empty entry. Any other member is an error.
- */
+/* Reads an object with the members in `keys`, which ends with an empty entry, and no others. */
 bool read_group(const struct reading *reading, const struct key *keys);
 
 #endif

@@ -110,8 +110,8 @@ static bool read_rule(struct rules *rules, enum verdict verdict, const json_t *i
     return true;
 }
 
-static bool read_list(struct rules *rules, enum verdict verdict, const json_t *list,
-                      struct strings *warnings, struct error *error)
+static bool read_rule_list(struct rules *rules, enum verdict verdict, const json_t *list,
+                           struct strings *warnings, struct error *error)
 {
     if (!json_is_array(list))
         return error_set(error, "\"%s\" must be a list of rules, not %s", verdict_name(verdict),
@@ -129,7 +129,7 @@ static bool read_member(struct rules *rules, const char *key, const json_t *valu
     AUTO_FREE char *lowered = text_lowered(key);
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
         if (text_equal(key, verdict_name(verdict)))
-            return read_list(rules, verdict, value, warnings, error);
+            return read_rule_list(rules, verdict, value, warnings, error);
         if (text_distance(lowered, verdict_name(verdict)) <= 2)
             return error_set(error, "\"%s\" is not a list of rules; did you mean \"%s\"?", key,
                              verdict_name(verdict));

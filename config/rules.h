@@ -6,7 +6,7 @@
 #include "base/json.h"
 #include "base/strings.h"
 
-/* From tightest to loosest. */
+/* The modes are ordered from tightest to loosest. */
 enum permission_mode {
     MODE_PLAN,
     MODE_DEFAULT,
@@ -27,23 +27,23 @@ enum verdict {
 
 const char *verdict_name(enum verdict verdict);
 
-/* Owns its text. */
+/* A rule owns its text. */
 struct rule {
     char *tool;
-    /* NULL covers every use of the tool. */
+    /* A NULL pattern covers every use of the tool. */
     char *pattern;
 };
 
-/* `rule` starts zeroed. */
+/* Parses `text` into the zeroed `rule`. */
 bool rule_parse(struct rule *rule, const char *text, struct error *error);
 void rule_release(struct rule *rule);
 
-/* Compares as rules do: in any case, with `*`, and with `read_file` for Read. */
+/* Returns whether a rule's `name` means `tool`: in any case, with `*`, or `read_file` for Read. */
 bool rules_name_tool(const char *name, const char *tool);
-/* Whether `name` means a tool of dgc, of the original DGC or of Claude Code. */
+/* Returns whether `name` means a tool of dgc, of the original DGC or of Claude Code. */
 bool rules_know_tool(const char *name);
 
-/* Rules that parse, by what they say. */
+/* The text of each valid rule, in a list for each verdict. */
 struct rules {
     struct strings lists[VERDICT_COUNT];
 };

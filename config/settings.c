@@ -27,7 +27,7 @@ static bool read_sandbox(const struct reading *reading)
     return true;
 }
 
-/* Read before "sandbox", so that `"sandbox": false` and `"read-only"` have the last word. */
+/* This is read before "sandbox", so that `"sandbox": false` and `"read-only"` outrank it. */
 static bool read_read_only(const struct reading *reading)
 {
     enum sandbox_mode *mode = reading->field;
@@ -98,7 +98,7 @@ static bool read_names(const struct reading *reading)
         const char *name = names->items[i];
         size_t length =
             strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-");
-        /* Only up to the fault, since a value may follow. */
+        /* The error quotes only up to the fault, since a secret value may follow. */
         if (name[length])
             return error_set(reading->error,
                              "it takes whole variable names, and one starts \"%.*s\"",
@@ -280,7 +280,10 @@ static bool guards_something(const struct key *key)
     return text_after(key->name, "sandbox") || key->read == read_rules || key->read == read_hooks;
 }
 
-/* Other unknown keys belong to other versions, and are kept. These would leave a user exposed. */
+/*
+ * Refuses a misspelling of a known key, which could leave the user exposed. Other unknown keys may
+ * belong to other versions, and are kept.
+ */
 static bool check_unknown(const char *name, struct error *error)
 {
     AUTO_FREE char *trimmed = text_trimmed(name);

@@ -20,20 +20,20 @@ struct subagent_settings {
     double max_depth;
 };
 
-/* Owns everything. Times are seconds. */
+/* The settings own all their members. Times are in seconds. */
 struct settings {
     struct policy policy;
 
     char *base_url;
     char *model;
-    /* One of those two was set; otherwise they are only the defaults. */
+    /* This is true if the URL or the model was set, and false if both are only the defaults. */
     bool has_model;
-    /* NULL when there is none. */
+    /* The key is NULL when there is none. */
     char *api_key;
     double context_size;
-    /* 0 leaves it to the server. */
+    /* 0 leaves the limit to the server. */
     double max_tokens;
-    /* NAN leaves them to the server. */
+    /* NAN leaves these two to the server. */
     double temperature;
     double top_p;
 
@@ -61,13 +61,13 @@ void settings_set_defaults(struct settings *settings);
 /* Single values replace what is set, and lists add to it. Errors name the key. */
 bool settings_apply(struct settings *settings, json_t *object, struct strings *warnings,
                     struct error *error);
-/* Whether the object would apply. */
+/* Returns whether `settings_apply` would accept the object. */
 bool settings_check(json_t *object, struct error *error);
-/* The same for a whole file, whose format must be known. Errors name the file too. */
+/* Checks a whole file, whose format must be known. Errors name the file too. */
 bool settings_check_file(const struct document *file, struct error *error);
-/* Borrowed. `key` must be one that holds a list. */
+/* Returns the list that `key` sets, borrowed. `key` must be one that holds a list. */
 struct strings *settings_list(struct settings *settings, const char *key);
-/* True when `key` is one that dgc reads. */
+/* Returns whether `key` is one that dgc reads. */
 bool settings_knows(const char *key);
 void settings_release(struct settings *settings);
 

@@ -32,7 +32,7 @@ static bool back_up(const struct document *document, struct strings *notices, st
     return true;
 }
 
-/* With the fewest digits that keep every number, so that 0.85 stays 0.85. */
+/* Writes JSON with the fewest digits that keep every number, so that 0.85 stays 0.85. */
 static void serialise(const json_t *root, struct buffer *out)
 {
     for (size_t digits = 15; digits <= 17 && !out->length; digits++) {
@@ -59,7 +59,7 @@ bool store_update(const char *directory, const char *name, store_change *change,
     serialise(document.root, &text);
     if (!text.length)
         return error_set(error, "cannot write %s as JSON", document.path);
-    /* The next launch would refuse it. */
+    /* The next launch would refuse a larger file. */
     if (text.length > DOCUMENT_MAX_SIZE)
         return error_set(error, "%s would grow over the limit of 4 MiB", document.path);
     return (!document.has_comments || back_up(&document, notices, error)) &&

@@ -5,7 +5,7 @@
 #include "base/strings.h"
 #include "config/document.h"
 
-/* Changes `document->root`, or refuses. */
+/* Changes `document->root`, or returns false to leave the file as it is. */
 typedef bool store_change(struct document *document, const void *data, struct error *error);
 
 /*

@@ -4,9 +4,12 @@
 
 #include "base/error.h"
 
-/* One value for every name, byte and executable bit below `directory`. The caller frees it. */
+/*
+ * Returns a digest of every name, byte and executable bit below `directory`, or NULL. The caller
+ * frees it.
+ */
 char *trust_digest(const char *directory, struct error *error);
-/* `state` is the user's own .dgc. */
+/* Sets `*trusted` if the user trusted the project with this digest. `state` is their own .dgc. */
 bool trust_look_up(const char *state, const char *project, const char *digest, bool *trusted,
                    struct error *error);
 bool trust_record(const char *state, const char *project, const char *digest, struct error *error);

@@ -7,7 +7,7 @@
 #include "base/file_replace.h"
 #include "base/text.h"
 
-/* This line; then for each change "PATH\0", and twice "MODE LENGTH\0" followed by the bytes. */
+/* A saved file has this line, then for each change "PATH\0" and twice "MODE LENGTH\0BYTES". */
 #define HEADER "dgc-changes 1\n"
 #define MAX_BYTES (2047 * MIB)
 
@@ -36,7 +36,7 @@ static void pack_version(const struct version *version, struct buffer *out)
 bool changes_write_at(const struct changes *changes, int root, bool after, const char *in_use,
                       struct error *error)
 {
-    /* Removals first: a file may have to make way for a directory, or the other way round. */
+    /* Removals come first, since a file may have to make way for a directory, or the reverse. */
     for (int removing = 1; removing >= 0; removing--) {
         for (size_t i = 0; i < changes->count; i++) {
             const struct change *change = &changes->items[i];

@@ -4,7 +4,7 @@
 
 #include "worktree/version.h"
 
-/* Owns everything. */
+/* A change owns its path and both versions. */
 struct change {
     char *path;
     struct version before;
@@ -20,8 +20,7 @@ struct changes {
 /* Takes both versions, and adds nothing if they are equal. Fails beyond 2 GiB in all. */
 bool changes_add(struct changes *changes, const char *path, struct version *before,
                  struct version *after, struct error *error);
-/* Appends a line such as "changed src/a.c" for each of the first `limit`, and how many more there
- * are. */
+/* Appends a line such as "changed src/a.c" for the first `limit`, and a count of the rest. */
 void changes_list(const struct changes *changes, size_t limit, struct buffer *out);
 /* Appends for each a line that starts with "=== ", and its unified hunks. Starts libgit2. */
 bool changes_write_diff(const struct changes *changes, struct buffer *out, struct error *error);
@@ -29,11 +28,11 @@ bool changes_write_diff(const struct changes *changes, struct buffer *out, struc
 /* Writes the versions after, or those before. `root` and `in_use` are as for `version_write`. */
 bool changes_write_at(const struct changes *changes, int root, bool after, const char *in_use,
                       struct error *error);
-/* The same for a directory of dgc's own, which it makes. */
+/* Writes as `changes_write_at` does, into a directory of dgc's own that it makes. */
 bool changes_write(const struct changes *changes, const char *directory, bool after,
                    struct error *error);
 
-/* Atomic and synced. */
+/* Saves the changes to a file, atomically and synced. */
 bool changes_save(const struct changes *changes, const char *file, struct error *error);
 bool changes_load(struct changes *changes, const char *file, struct error *error);
 void changes_release(struct changes *changes);

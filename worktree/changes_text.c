@@ -9,7 +9,7 @@
 
 #define MAX_SHOWN (8 * MIB)
 
-/* A name must not be able to start a line of its own. */
+/* Newlines are escaped, so that a file's name cannot start a line of its own. */
 static void add_path(struct buffer *out, const char *path)
 {
     for (; *path; path++) {
@@ -32,7 +32,7 @@ static int compare_sizes(size_t left, size_t right)
     return (left > right) - (left < right);
 }
 
-/* For additions and deletions: by content, and then the deletions first, each in their order. */
+/* Orders additions and deletions by content, then deletions first, then as they were listed. */
 static int compare_contents(const void *left, const void *right)
 {
     const struct change *first = *(const struct change *const *)left;
@@ -49,22 +49,22 @@ static int compare_contents(const void *left, const void *right)
     return order ? order : (first > second) - (first < second);
 }
 
-/* Each deletion of one content gets its first addition, and the other way round. */
+/* Among changes of one content, pairs each deletion with the first addition, and the reverse. */
 static void pair_up(const struct changes *changes, const struct change *const *alike, size_t count,
-                    const struct change **twins)
+                    const struct change **partners)
 {
     size_t deletions = 0;
     while (deletions < count && alike[deletions]->before.mode)
         deletions++;
     for (size_t i = 0; deletions && deletions < count && i < count; i++)
-        twins[alike[i] - changes->items] = alike[i < deletions ? deletions : 0];
+        partners[alike[i] - changes->items] = alike[i < deletions ? deletions : 0];
 }
 
-/* For each change, the other end of its move, or NULL. The caller frees the array. */
-static const struct change **find_twins(const struct changes *changes)
+/* Returns for each change the other end of its move, or NULL. The caller frees the array. */
+static const struct change **pair_moves(const struct changes *changes)
 {
     const size_t size = sizeof(const struct change *);
-    const struct change **twins = xcalloc(changes->count + 1, size);
+    const struct change **partners = xcalloc(changes->count + 1, size);
     AUTO_FREE const struct change **sorted = xcalloc(changes->count + 1, size);
     size_t count = 0;
     for (size_t i = 0; i < changes->count; i++) {
@@ -76,12 +76,12 @@ static const struct change **find_twins(const struct changes *changes)
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && version_equal(only_side(sorted[start]), only_side(sorted[end])))
             end++;
-        pair_up(changes, sorted + start, end - start, twins);
+        pair_up(changes, sorted + start, end - start, partners);
     }
-    return twins;
+    return partners;
 }
 
-static void add_title(const struct change *change, const struct change *twin, struct buffer *out)
+static void add_title(const struct change *change, const struct change *partner, struct buffer *out)
 {
     mode_t before = change->before.mode;
     mode_t after = change->after.mode;
@@ -90,9 +90,9 @@ static void add_title(const struct change *change, const struct change *twin, st
     else
         buffer_add_text(out, after ? "added " : "deleted ");
     add_path(out, change->path);
-    if (twin) {
+    if (partner) {
         buffer_add_text(out, after ? ", moved from " : ", moved to ");
-        add_path(out, twin->path);
+        add_path(out, partner->path);
     }
     if (S_ISLNK(before) || S_ISLNK(after))
         buffer_add_text(out, S_ISLNK(after) ? " (a symbolic link)" : " (it was a symbolic link)");
@@ -130,13 +130,13 @@ static bool add_hunks(const struct change *change, struct buffer *out, struct er
 
 bool changes_write_diff(const struct changes *changes, struct buffer *out, struct error *error)
 {
-    AUTO_FREE const struct change **twins = find_twins(changes);
+    AUTO_FREE const struct change **partners = pair_moves(changes);
     for (size_t i = 0; i < changes->count; i++) {
         const struct change *change = &changes->items[i];
-        const struct change *twin = twins[i];
+        const struct change *partner = partners[i];
         buffer_add_text(out, "=== ");
-        add_title(change, twin, out);
-        if (!twin && !version_same_content(&change->before, &change->after) &&
+        add_title(change, partner, out);
+        if (!partner && !version_same_content(&change->before, &change->after) &&
             !add_hunks(change, out, error))
             return false;
     }

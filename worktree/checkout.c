@@ -39,25 +39,25 @@ static char *find_head(struct work *work, const char *source, struct error *erro
     return commit;
 }
 
-/* Empty for a submodule that the holder's checkout does not have. */
+/* Returns the commit to check out, or "" for a submodule that its superproject's tree lacks. */
 static char *find_commit(struct work *work, const struct origin_repository *repository,
                          struct error *error)
 {
     AUTO_FREE char *source = path_join(work->request->host->project, repository->path);
     if (!*repository->path)
         return find_head(work, source, error);
-    AUTO_FREE char *holder = path_join(
-        work->worktree->tree, work->request->origin->repositories[repository->holder].path);
+    AUTO_FREE char *superproject = path_join(
+        work->worktree->tree, work->request->origin->repositories[repository->superproject].path);
     AUTO_FREE char *place = path_join(work->worktree->tree, repository->path);
     AUTO_CLOSE int directory = directory_open_real(place);
     if (directory < 0)
         return xstrdup("");
     if (work->request->from_working_tree)
         return find_head(work, source, error);
-    AUTO_FREE char *listed = git_ask(
-        &work->git, holder,
-        GIT_ARGS("--literal-pathspecs", "ls-files", "--stage", "--", path_below(place, holder)),
-        error);
+    AUTO_FREE char *listed = git_ask(&work->git, superproject,
+                                     GIT_ARGS("--literal-pathspecs", "ls-files", "--stage", "--",
+                                              path_below(place, superproject)),
+                                     error);
     const char *hash = listed ? text_after(listed, GITLINK) : NULL;
     if (!listed)
         return NULL;
@@ -93,7 +93,7 @@ static bool check_out(struct work *work, const struct origin_repository *reposit
     const struct private_repository private = {&repository->layout, commit, &references,
                                                *repository->path ? NULL
                                                                  : &work->request->origin->shared};
-    /* A second one for the base, since the sub-agent may do anything to its own. */
+    /* The base gets a repository of its own, since the sub-agent may do anything to the tree's. */
     if (!git_run(&work->git, source, GIT_ARGS("for-each-ref", "--format=%(objectname) %(refname)"),
                  &references, error) ||
         !private_repository_make(&private, tree, error) ||
@@ -126,7 +126,10 @@ static bool list_uncommitted(struct work *work, const char *path, struct strings
     return true;
 }
 
-/* To the base too, where git could not bring them back. Removals first, as they may make room. */
+/*
+ * Copies into the tree and also the base, since git could not restore these files there. Removals
+ * come first, as they may make room.
+ */
 static bool copy_from_project(const struct work *work, const struct strings *paths,
                               struct error *error)
 {
@@ -148,7 +151,7 @@ static bool copy_from_project(const struct work *work, const struct strings *pat
     return true;
 }
 
-/* Otherwise `git restore` in the worktree would take back the user's edits along with its own. */
+/* The copies are committed, or `git restore` in the worktree would take back the user's edits. */
 static bool commit_copies(struct work *work, const char *repository, const struct strings *paths,
                           struct error *error)
 {

@@ -14,7 +14,7 @@ struct checkout_request {
     const char *description;
     /* Starts from the project's files as they are, not from HEAD. */
     bool from_working_tree;
-    /* For hooks, whose scripts must be the ones that the user trusted. */
+    /* Copies the project's .dgc/, since hooks must run the scripts that the user trusted. */
     bool copies_settings;
 };
 

@@ -21,7 +21,7 @@ bool checkpoint_begin(struct snapshots *snapshots, const char *id, const char *c
     return snapshots_save(snapshots, error);
 }
 
-/* Past the end when there is none. */
+/* Returns the index of the turn `id`, or one past the end if there is none. */
 static size_t index_of(const json_t *turns, const char *id)
 {
     size_t index = 0;
@@ -63,7 +63,7 @@ static void list_changed(const struct manifest *before, const struct manifest *a
 struct comparison {
     struct manifest before;
     struct manifest after;
-    /* Borrowed. */
+    /* This name is borrowed from the store's index. */
     const char *after_name;
     struct strings paths;
 };
@@ -75,7 +75,7 @@ static void comparison_release(struct comparison *comparison)
     strings_release(&comparison->paths);
 }
 
-/* A turn that has no end yet ends now. */
+/* Lists what the turn changed. If its end was never recorded, it takes a snapshot for that. */
 static bool compare(struct snapshots *snapshots, const json_t *turn, struct comparison *comparison,
                     struct error *error)
 {
@@ -142,22 +142,24 @@ static void list_hashes(const struct manifest *manifest, struct manifest *hashes
     manifest_add_paths(hashes, &list);
 }
 
-/* Content that is older than the turn, or that came as something unrecorded went. */
+/*
+ * Finds unknown content that is older than the turn, or that appeared as an unrecorded file went.
+ */
 static void find_irreplaceable(const struct comparison *comparison, struct checkpoint *checkpoint)
 {
     AUTO(manifest) known = {0};
     AUTO(strings) found = {0};
-    bool something_went = false;
+    bool lost_unrecorded = false;
     list_hashes(&comparison->before, &known);
     for (size_t i = 0; i < checkpoint->unrecorded.count; i++)
-        something_went =
-            something_went || !manifest_find(&comparison->after, checkpoint->unrecorded.items[i]);
+        lost_unrecorded =
+            lost_unrecorded || !manifest_find(&comparison->after, checkpoint->unrecorded.items[i]);
     for (size_t i = 0; i < checkpoint->changes.count; i++) {
         const struct change *change = &checkpoint->changes.items[i];
         const struct entry *entry = manifest_find(&comparison->after, change->path);
         if (entry && S_ISREG(entry->mode) && !manifest_find(&known, entry->hash) &&
             (manifest_predates(&comparison->before, entry->modified_ns) ||
-             (something_went && !change->before.mode)))
+             (lost_unrecorded && !change->before.mode)))
             strings_add(&found, change->path);
     }
     manifest_add_paths(&checkpoint->irreplaceable, &found);

@@ -10,24 +10,24 @@
 /* Records the project before the turn `id` changes it. */
 bool checkpoint_begin(struct snapshots *snapshots, const char *id, const char *conversation,
                       const char *prompt, struct error *error);
-/* Records it after that turn. A turn that changed nothing is forgotten. */
+/* Records the project after that turn. A turn that changed nothing is forgotten. */
 bool checkpoint_end(struct snapshots *snapshots, const char *id, struct error *error);
 
-/* The last turn that changed something. Owns everything. */
+/* The last turn that changed something. It owns all its members. */
 struct checkpoint {
     char *id;
     char *conversation;
     char *prompt;
-    /* dgc ended during it, so its changes cannot be told from later ones. */
+    /* dgc ended during the turn, so its changes cannot be told from later ones. */
     bool unfinished;
     struct changes changes;
-    /* Changed or removed too, but ignored, too large or unreadable, and so not recorded. */
+    /* Paths that changed too, but were ignored, too large or unreadable, and so not recorded. */
     struct strings unrecorded;
-    /* What the turn may have moved here from such a place, so that no other copy exists. Sorted. */
+    /* Files that the turn may have moved from an unrecorded place, so that no other copy exists. */
     struct manifest irreplaceable;
 };
 
-/* `checkpoint` starts zeroed. */
+/* Loads the last turn that changed something into the zeroed `checkpoint`. */
 bool checkpoint_load_last(struct snapshots *snapshots, struct checkpoint *checkpoint,
                           struct error *error);
 /*

@@ -16,14 +16,14 @@ struct collection {
     struct collected *collected;
     struct manifest now;
     /* The paths that may differ. */
-    struct strings suspects;
+    struct strings candidates;
     char *base;
 };
 
 static void collection_release(struct collection *collection)
 {
     manifest_release(&collection->now);
-    strings_release(&collection->suspects);
+    strings_release(&collection->candidates);
     free_pointer(&collection->base);
 }
 
@@ -38,7 +38,7 @@ static void find_moved(const struct collection *collection, const struct host *h
         scan_tree(&(struct scan){host, collection->worktree->tree, .includes_ignored = true}, &all,
                   NULL);
     for (size_t i = 0; i < all.count; i++) {
-        if (moves_explain(&moves, &all.entries[i]) &&
+        if (moves_include(&moves, &all.entries[i]) &&
             manifest_leaves_out(&collection->now, all.entries[i].path))
             strings_add(moved, all.entries[i].path);
     }
@@ -71,7 +71,7 @@ static bool replaces_shared_link(const struct collection *collection, const char
     return !text_equal(path_name(path), ".git") && !S_ISLNK(file_mode(file));
 }
 
-static bool find_suspects(struct collection *collection, struct error *error)
+static bool find_candidates(struct collection *collection, struct error *error)
 {
     const struct manifest *base = &collection->collected->base;
     for (size_t i = 0; i < collection->now.count; i++) {
@@ -82,19 +82,19 @@ static bool find_suspects(struct collection *collection, struct error *error)
                              entry->path);
         if (!entry->mode && (!old || replaces_shared_link(collection, entry->path)))
             strings_add(&collection->collected->ignored, entry->path);
-        else if (entry->mode && !manifest_vouches(base, old, entry))
-            strings_add(&collection->suspects, entry->path);
+        else if (entry->mode && !manifest_is_unchanged(base, old, entry))
+            strings_add(&collection->candidates, entry->path);
     }
     for (size_t i = 0; i < base->count; i++) {
         if (entry_is_content(&base->entries[i]) &&
             !manifest_find(&collection->now, base->entries[i].path))
-            strings_add(&collection->suspects, base->entries[i].path);
+            strings_add(&collection->candidates, base->entries[i].path);
     }
-    strings_sort(&collection->suspects);
+    strings_sort(&collection->candidates);
     return true;
 }
 
-/* By its size, since a crash may have cut the writing short. */
+/* Checks the size of the copy too, since a crash may have cut its writing short. */
 static bool has_base(const struct collection *collection, const char *path)
 {
     const struct entry *entry = manifest_find(&collection->collected->base, path);
@@ -103,7 +103,7 @@ static bool has_base(const struct collection *collection, const char *path)
     return !entry_is_content(entry) || (lstat(file, &status) == 0 && status.st_size == entry->size);
 }
 
-/* The directory in the base of the innermost repository that holds `path`. The caller frees it. */
+/* Returns the innermost repository in the base that holds `path`. The caller frees it. */
 static char *repository_of(const struct collection *collection, const char *path)
 {
     AUTO_FREE char *directory = path_join(collection->base, path);
@@ -115,13 +115,13 @@ static char *repository_of(const struct collection *collection, const char *path
     return take_text(&directory);
 }
 
-/* Git writes them, so that they have been through the same filters as the working files. */
+/* Git writes the base's files, so that they pass through the same filters as the working files. */
 static bool fetch_from(struct collection *collection, struct git *git, const char *repository,
                        struct error *error)
 {
     AUTO(buffer) paths = {0};
-    for (size_t i = 0; i < collection->suspects.count; i++) {
-        const char *path = collection->suspects.items[i];
+    for (size_t i = 0; i < collection->candidates.count; i++) {
+        const char *path = collection->candidates.items[i];
         AUTO_FREE char *holder =
             has_base(collection, path) ? NULL : repository_of(collection, path);
         AUTO_FREE char *file = path_join(collection->base, path);
@@ -142,8 +142,8 @@ static bool fetch_base(struct collection *collection, const struct host *host,
 {
     AUTO(git) git = {0};
     git_open(&git, host, policy, collection->worktree->directory);
-    for (size_t i = 0; i < collection->suspects.count; i++) {
-        const char *path = collection->suspects.items[i];
+    for (size_t i = 0; i < collection->candidates.count; i++) {
+        const char *path = collection->candidates.items[i];
         AUTO_FREE char *repository =
             has_base(collection, path) ? NULL : repository_of(collection, path);
         if (repository && !fetch_from(collection, &git, repository, error))
@@ -158,15 +158,15 @@ static bool compare(const struct collection *collection, struct error *error)
 {
     AUTO_CLOSE int base = directory_open_real(collection->base);
     AUTO_CLOSE int tree = directory_open_real(collection->worktree->tree);
-    for (size_t i = 0; i < collection->suspects.count; i++) {
-        const char *path = collection->suspects.items[i];
+    for (size_t i = 0; i < collection->candidates.count; i++) {
+        const char *path = collection->candidates.items[i];
         const struct entry *old = manifest_find(&collection->collected->base, path);
         AUTO(version) before = {0};
         AUTO(version) after = {0};
         if ((entry_is_content(old) && !version_read(&before, base, path, error)) ||
             !version_read(&after, tree, path, error))
             return false;
-        /* The umask may be another by now. */
+        /* The mode comes from the manifest, since the umask may have changed since the checkout. */
         if (before.mode)
             before.mode = version_mode(old->mode);
         if (!changes_add(&collection->collected->changes, path, &before, &after, error))
@@ -179,7 +179,7 @@ bool collect_work(const struct worktree *worktree, const struct host *host,
                   const struct policy *policy, struct collected *collected, struct error *error)
 {
     AUTO(collection) collection = {worktree, collected, .base = worktree_file(worktree, "base")};
-    return scan_work(&collection, host, error) && find_suspects(&collection, error) &&
+    return scan_work(&collection, host, error) && find_candidates(&collection, error) &&
            fetch_base(&collection, host, policy, error) && compare(&collection, error);
 }
 

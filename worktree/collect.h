@@ -1,5 +1,4 @@
-/* A sub-agent's work: its working tree compared with the base. Its commits and index do not count.
- */
+/* A sub-agent's work is its working tree compared with the base, not its commits or index. */
 #ifndef WORKTREE_COLLECT_H
 #define WORKTREE_COLLECT_H
 
@@ -8,17 +7,17 @@
 #include "worktree/manifest.h"
 #include "worktree/worktree.h"
 
-/* Owns everything. */
+/* This owns all its members. */
 struct collected {
     struct changes changes;
-    /* New, but left out: ignored by git and not written on purpose, or a nested .git. */
+    /* New paths that are left out: a nested .git, or what git ignores and no file tool wrote. */
     struct strings ignored;
     struct manifest base;
 };
 
 /*
- * Blocks. `collected` starts zeroed. Afterwards the worktree holds the base of each change itself,
- * and no longer needs the project's objects for it.
+ * Fills the zeroed `collected`, and blocks. Afterwards the worktree holds the base of each change
+ * itself, and no longer needs the project's objects for it.
  */
 bool collect_work(const struct worktree *worktree, const struct host *host,
                   const struct policy *policy, struct collected *collected, struct error *error);

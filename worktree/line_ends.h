@@ -5,8 +5,8 @@
 #include "worktree/version.h"
 
 /*
- * Gives `base` and `work` the line ends of `model`, if all three are text and only the line ends of
- * `model` differ. Otherwise `converted` stays zeroed, and it returns false.
+ * Copies `base` and `work` into `converted` with the line ends of `model`, if all three are text
+ * and those differ from `base`'s. Otherwise `converted` stays zeroed, and it returns false.
  */
 bool line_ends_follow(const struct version *model, const struct version *base,
                       const struct version *work, struct version converted[2]);

@@ -11,7 +11,7 @@
 #include "base/path.h"
 #include "base/text.h"
 
-/* A line with this and the time; then for each entry its numbers, hash and path, and a NUL. */
+/* A saved file has a line with this and the time, then each entry's numbers, hash, path and NUL. */
 #define HEADER "dgc-manifest 1 "
 #define NO_HASH "-"
 #define SECOND_NS INT64_C(1000000000)
@@ -48,7 +48,7 @@ void manifest_sort(struct manifest *manifest)
         qsort(manifest->entries, manifest->count, sizeof(struct entry), compare_entries);
 }
 
-/* The index of the first entry that does not sort before `path`. */
+/* Returns the index of the first entry that does not sort before `path`. */
 static size_t position_of(const struct manifest *manifest, const char *path)
 {
     size_t low = 0;
@@ -99,8 +99,8 @@ bool manifest_predates(const struct manifest *manifest, int64_t time_ns)
     return time_ns < manifest->taken_ns - tick_ns;
 }
 
-bool manifest_vouches(const struct manifest *manifest, const struct entry *then,
-                      const struct entry *now)
+bool manifest_is_unchanged(const struct manifest *manifest, const struct entry *then,
+                           const struct entry *now)
 {
     if (!then || !now)
         return false;
@@ -124,7 +124,7 @@ bool manifest_save(const struct manifest *manifest, const char *file, struct err
     return file_replace_private(file, &out, error);
 }
 
-/* Several times as fast as strtoull, and every checkpoint reads five for each file. */
+/* This is several times as fast as strtoull, and every checkpoint reads five numbers a file. */
 static uint64_t read_hex(const char **at)
 {
     uint64_t value = 0;

@@ -26,53 +26,53 @@ enum side {
 
 enum {
     MAX_MOVED = 1000,
-    ABOVE_THE_DISK = 1000,
+    MEMORY_BACKEND_PRIORITY = 1000,
 };
 
-struct subject {
+struct merge_file {
     char *path;
     struct version in_project;
-    /* Borrowed; NULL for a file that only the project has. */
+    /* The task's change is borrowed, and NULL for a file that only the project has. */
     const struct change *work;
 };
 
 /* A file that the task deleted or moved, and the other mode that the project has given it. */
-struct remoded {
+struct mode_change {
     const struct version *before;
     mode_t mode;
 };
 
-struct merging {
+struct merge {
     git_repository *repository;
     git_odb *database;
     git_index *sides[SIDE_COUNT];
     git_tree *trees[SIDE_COUNT];
     git_index *result;
-    struct subject *subjects;
+    struct merge_file *files;
     size_t count;
-    struct remoded *remoded;
-    size_t remoded_count;
+    struct mode_change *mode_changes;
+    size_t mode_change_count;
 };
 
-static void merging_release(struct merging *merging)
+static void merge_release(struct merge *merge)
 {
-    for (size_t i = 0; i < merging->count; i++) {
-        free(merging->subjects[i].path);
-        version_release(&merging->subjects[i].in_project);
+    for (size_t i = 0; i < merge->count; i++) {
+        free(merge->files[i].path);
+        version_release(&merge->files[i].in_project);
     }
-    free(merging->subjects);
-    free(merging->remoded);
+    free(merge->files);
+    free(merge->mode_changes);
     for (size_t side = 0; side < SIDE_COUNT; side++) {
-        git_tree_free(merging->trees[side]);
-        git_index_free(merging->sides[side]);
+        git_tree_free(merge->trees[side]);
+        git_index_free(merge->sides[side]);
     }
-    git_index_free(merging->result);
-    git_odb_free(merging->database);
-    git_repository_free(merging->repository);
+    git_index_free(merge->result);
+    git_odb_free(merge->database);
+    git_repository_free(merge->repository);
 }
 
 /* libgit2 merges only in a repository. This one is empty, and its objects stay in memory. */
-static bool open_repository(struct merging *merging, const struct worktree *worktree,
+static bool open_repository(struct merge *merge, const struct worktree *worktree,
                             struct error *error)
 {
     AUTO_FREE char *path = worktree_file(worktree, "merge");
@@ -80,16 +80,16 @@ static bool open_repository(struct merging *merging, const struct worktree *work
     directory_remove_tree(AT_FDCWD, path);
     if (!library_start(error))
         return false;
-    bool opened = git_repository_init(&merging->repository, path, true) == 0 &&
-                  git_repository_odb(&merging->database, merging->repository) == 0 &&
+    bool opened = git_repository_init(&merge->repository, path, true) == 0 &&
+                  git_repository_odb(&merge->database, merge->repository) == 0 &&
                   git_mempack_new(&memory) == 0 &&
-                  git_odb_add_backend(merging->database, memory, ABOVE_THE_DISK) == 0;
+                  git_odb_add_backend(merge->database, memory, MEMORY_BACKEND_PRIORITY) == 0;
     for (size_t side = 0; opened && side < SIDE_COUNT; side++)
-        opened = git_index_new(&merging->sides[side]) == 0;
+        opened = git_index_new(&merge->sides[side]) == 0;
     return opened || library_fail(error, "cannot prepare the merge");
 }
 
-static bool put(struct merging *merging, enum side side, const char *path,
+static bool put(struct merge *merge, enum side side, const char *path,
                 const struct version *version, struct error *error)
 {
     git_index_entry entry = {.path = path,
@@ -98,124 +98,123 @@ static bool put(struct merging *merging, enum side side, const char *path,
     if (S_ISLNK(version->mode))
         entry.mode = GIT_FILEMODE_LINK;
     return !version->mode ||
-           (git_odb_write(&entry.id, merging->database, buffer_text(&version->bytes),
+           (git_odb_write(&entry.id, merge->database, buffer_text(&version->bytes),
                           version->bytes.length, GIT_OBJECT_BLOB) == 0 &&
-            git_index_add(merging->sides[side], &entry) == 0) ||
+            git_index_add(merge->sides[side], &entry) == 0) ||
            library_fail(error, "cannot merge");
 }
 
-static bool put_work(struct merging *merging, const struct subject *subject, struct error *error)
+static bool put_work(struct merge *merge, const struct merge_file *file, struct error *error)
 {
-    const struct change *work = subject->work;
+    const struct change *work = file->work;
     struct version converted[2] = {{0}};
-    bool converts = line_ends_follow(&subject->in_project, &work->before, &work->after, converted);
+    bool converts = line_ends_follow(&file->in_project, &work->before, &work->after, converted);
     AUTO(version) base = converted[0];
     AUTO(version) task = converted[1];
     /* All empty files are alike, so one that is deleted would be paired with any that is added. */
     if (!work->after.mode && !work->before.bytes.length) {
-        AUTO_FREE char *unlike_others = sha256_hex(subject->path, strlen(subject->path));
+        AUTO_FREE char *unlike_others = sha256_hex(file->path, strlen(file->path));
         base.mode = work->before.mode;
         buffer_add_text(&base.bytes, unlike_others);
         converts = true;
-        if (version_same_content(&subject->in_project, &work->before) &&
-            !put(merging, SIDE_PROJECT, subject->path, &base, error))
+        if (version_same_content(&file->in_project, &work->before) &&
+            !put(merge, SIDE_PROJECT, file->path, &base, error))
             return false;
     }
-    return put(merging, SIDE_BASE, subject->path, converts ? &base : &work->before, error) &&
-           put(merging, SIDE_TASK, subject->path, converts ? &task : &work->after, error);
+    return put(merge, SIDE_BASE, file->path, converts ? &base : &work->before, error) &&
+           put(merge, SIDE_TASK, file->path, converts ? &task : &work->after, error);
 }
 
-static bool add_subject(struct merging *merging, int root, const char *path,
-                        const struct change *work, struct error *error)
+static bool add_file(struct merge *merge, int root, const char *path, const struct change *work,
+                     struct error *error)
 {
-    merging->subjects = array_grow(merging->subjects, merging->count, sizeof(struct subject));
-    struct subject *subject = &merging->subjects[merging->count++];
-    *subject = (struct subject){xstrdup(path), .work = work};
-    return version_read(&subject->in_project, root, path, error) &&
-           put(merging, SIDE_PROJECT, path, &subject->in_project, error) &&
-           (!work || put_work(merging, subject, error));
+    merge->files = array_grow(merge->files, merge->count, sizeof(struct merge_file));
+    struct merge_file *file = &merge->files[merge->count++];
+    *file = (struct merge_file){xstrdup(path), .work = work};
+    return version_read(&file->in_project, root, path, error) &&
+           put(merge, SIDE_PROJECT, path, &file->in_project, error) &&
+           (!work || put_work(merge, file, error));
 }
 
-static bool misses_a_changed_file(const struct merging *merging)
+static bool misses_a_changed_file(const struct merge *merge)
 {
-    for (size_t i = 0; i < merging->count; i++) {
-        const struct subject *subject = &merging->subjects[i];
-        if (!subject->in_project.mode && subject->work->before.mode)
+    for (size_t i = 0; i < merge->count; i++) {
+        const struct merge_file *file = &merge->files[i];
+        if (!file->in_project.mode && file->work->before.mode)
             return true;
     }
     return false;
 }
 
 /* The project may have moved a file that the task changed, to any name that is new. */
-static bool add_new_files(struct merging *merging, int root, const struct host *host,
+static bool add_new_files(struct merge *merge, int root, const struct host *host,
                           const struct manifest *base, struct error *error)
 {
     AUTO(manifest) project = {0};
-    size_t limit = merging->count + MAX_MOVED;
+    size_t limit = merge->count + MAX_MOVED;
     if (!scan_tree(&(struct scan){host, .root = host->project}, &project, error))
         return false;
-    for (size_t i = 0; i < project.count && merging->count < limit; i++) {
+    for (size_t i = 0; i < project.count && merge->count < limit; i++) {
         const struct entry *entry = &project.entries[i];
         bool is_new = S_ISREG(entry->mode) && entry->size <= MAX_MOVED_SIZE &&
                       !manifest_find(base, entry->path) &&
-                      !git_index_get_bypath(merging->sides[SIDE_PROJECT], entry->path, 0);
-        if (is_new && !add_subject(merging, root, entry->path, NULL, error))
+                      !git_index_get_bypath(merge->sides[SIDE_PROJECT], entry->path, 0);
+        if (is_new && !add_file(merge, root, entry->path, NULL, error))
             return false;
     }
     return true;
 }
 
-static bool merge_trees(struct merging *merging, struct error *error)
+static bool merge_trees(struct merge *merge, struct error *error)
 {
     const git_merge_options options = {.version = GIT_MERGE_OPTIONS_VERSION,
                                        .flags = GIT_MERGE_FIND_RENAMES | GIT_MERGE_SKIP_REUC,
                                        .target_limit = 2 * MAX_MOVED};
-    git_tree **trees = merging->trees;
+    git_tree **trees = merge->trees;
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         git_oid id;
-        if (git_index_write_tree_to(&id, merging->sides[side], merging->repository) != 0 ||
-            git_tree_lookup(&trees[side], merging->repository, &id) != 0)
+        if (git_index_write_tree_to(&id, merge->sides[side], merge->repository) != 0 ||
+            git_tree_lookup(&trees[side], merge->repository, &id) != 0)
             return library_fail(error, "cannot merge");
     }
-    return git_merge_trees(&merging->result, merging->repository, trees[SIDE_BASE],
-                           trees[SIDE_PROJECT], trees[SIDE_TASK], &options) == 0 ||
+    return git_merge_trees(&merge->result, merge->repository, trees[SIDE_BASE], trees[SIDE_PROJECT],
+                           trees[SIDE_TASK], &options) == 0 ||
            library_fail(error, "cannot merge");
 }
 
-static void find_remoded(struct merging *merging)
+static void find_mode_changes(struct merge *merge)
 {
-    merging->remoded = xcalloc(merging->count + 1, sizeof(struct remoded));
-    for (size_t i = 0; i < merging->count; i++) {
-        const struct subject *subject = &merging->subjects[i];
-        if (subject->work && !subject->work->after.mode && S_ISREG(subject->in_project.mode) &&
-            subject->in_project.mode != subject->work->before.mode)
-            merging->remoded[merging->remoded_count++] =
-                (struct remoded){&subject->work->before, subject->in_project.mode};
+    merge->mode_changes = xcalloc(merge->count + 1, sizeof(struct mode_change));
+    for (size_t i = 0; i < merge->count; i++) {
+        const struct merge_file *file = &merge->files[i];
+        if (file->work && !file->work->after.mode && S_ISREG(file->in_project.mode) &&
+            file->in_project.mode != file->work->before.mode)
+            merge->mode_changes[merge->mode_change_count++] =
+                (struct mode_change){&file->work->before, file->in_project.mode};
     }
 }
 
-/* The project's mode for the file that the task moved to here; or 0. */
-static mode_t mode_before_move(const struct merging *merging, const struct change *work)
+/* Returns the mode that the project gave the file which the task moved to here, or 0. */
+static mode_t mode_before_move(const struct merge *merge, const struct change *work)
 {
-    for (size_t i = 0; work && !work->before.mode && i < merging->remoded_count; i++) {
-        if (version_equal(merging->remoded[i].before, &work->after))
-            return merging->remoded[i].mode;
+    for (size_t i = 0; work && !work->before.mode && i < merge->mode_change_count; i++) {
+        if (version_equal(merge->mode_changes[i].before, &work->after))
+            return merge->mode_changes[i].mode;
     }
     return 0;
 }
 
-/* Git knows only whether a file is executable. The other bits stay, unless the task changed them.
- */
-static mode_t merged_mode(const struct merging *merging, const struct subject *subject,
+/* Git knows only the executable bit. The other bits stay, unless the task changed them. */
+static mode_t merged_mode(const struct merge *merge, const struct merge_file *file,
                           unsigned git_mode)
 {
-    const struct change *work = subject->work;
+    const struct change *work = file->work;
     if (git_mode == GIT_FILEMODE_LINK)
         return S_IFLNK;
-    mode_t mode = S_ISREG(subject->in_project.mode) ? subject->in_project.mode : 0;
+    mode_t mode = S_ISREG(file->in_project.mode) ? file->in_project.mode : 0;
     if (work && S_ISREG(work->after.mode) && (!mode || work->before.mode != work->after.mode))
         mode = work->after.mode;
-    mode_t moved = mode_before_move(merging, work);
+    mode_t moved = mode_before_move(merge, work);
     if (moved)
         mode = moved;
     if (!mode)
@@ -227,16 +226,16 @@ static mode_t merged_mode(const struct merging *merging, const struct subject *s
                       : mode & ~(mode_t)(S_IXUSR | S_IXGRP | S_IXOTH);
 }
 
-static bool read_result(const struct merging *merging, const struct subject *subject,
+static bool read_result(const struct merge *merge, const struct merge_file *file,
                         struct version *version, struct error *error)
 {
-    const git_index_entry *entry = git_index_get_bypath(merging->result, subject->path, 0);
+    const git_index_entry *entry = git_index_get_bypath(merge->result, file->path, 0);
     git_odb_object *object = NULL;
     if (!entry)
         return true;
-    if (git_odb_read(&object, merging->database, &entry->id) != 0)
+    if (git_odb_read(&object, merge->database, &entry->id) != 0)
         return library_fail(error, "cannot merge");
-    version->mode = merged_mode(merging, subject, entry->mode);
+    version->mode = merged_mode(merge, file, entry->mode);
     buffer_add(&version->bytes, git_odb_object_data(object), git_odb_object_size(object));
     git_odb_object_free(object);
     return true;
@@ -247,63 +246,62 @@ static bool is_text_file(const git_index_entry *entry)
     return entry && entry->mode != GIT_FILEMODE_LINK;
 }
 
-static bool mark_conflict(const struct merging *merging, const struct subject *subject,
+static bool mark_conflict(const struct merge *merge, const struct merge_file *file,
                           const git_index_entry *const entries[SIDE_COUNT], struct version *version)
 {
     const git_merge_file_options options = {
         .version = GIT_MERGE_FILE_OPTIONS_VERSION, .our_label = "project", .their_label = "task"};
     git_merge_file_result result = {0};
     if (!is_text_file(entries[SIDE_PROJECT]) || !is_text_file(entries[SIDE_TASK]) ||
-        git_merge_file_from_index(&result, merging->repository, entries[SIDE_BASE],
+        git_merge_file_from_index(&result, merge->repository, entries[SIDE_BASE],
                                   entries[SIDE_PROJECT], entries[SIDE_TASK], &options) != 0)
         return false;
-    /* There is no text for a binary file. */
+    /* libgit2 gives no text for a binary file. */
     bool marked = result.ptr && result.len;
     if (marked) {
-        version->mode = subject->in_project.mode;
+        version->mode = file->in_project.mode;
         buffer_add(&version->bytes, result.ptr, result.len);
     }
     git_merge_file_result_free(&result);
     return marked;
 }
 
-static bool settle(struct merging *merging, struct subject *subject, bool markers,
-                   struct merged *merged, struct error *error)
+static bool add_result(struct merge *merge, struct merge_file *file, bool markers,
+                       struct merged *merged, struct error *error)
 {
     const git_index_entry *entries[SIDE_COUNT];
     bool conflicts = false;
     for (int side = 0; side < SIDE_COUNT; side++) {
-        entries[side] = git_index_get_bypath(merging->result, subject->path, side + 1);
+        entries[side] = git_index_get_bypath(merge->result, file->path, side + 1);
         conflicts = conflicts || entries[side];
     }
     AUTO(version) result = {0};
-    bool marked = conflicts && markers && mark_conflict(merging, subject, entries, &result);
+    bool marked = conflicts && markers && mark_conflict(merge, file, entries, &result);
     if (conflicts)
-        strings_add(marked ? &merged->marked : &merged->conflicts, subject->path);
+        strings_add(marked ? &merged->marked : &merged->conflicts, file->path);
     if (conflicts && !marked)
         return true;
-    return (marked || read_result(merging, subject, &result, error)) &&
-           changes_add(&merged->changes, subject->path, &subject->in_project, &result, error);
+    return (marked || read_result(merge, file, &result, error)) &&
+           changes_add(&merged->changes, file->path, &file->in_project, &result, error);
 }
 
 bool merge_work(const struct worktree *worktree, const struct host *host,
                 const struct collected *work, bool markers, struct merged *merged,
                 struct error *error)
 {
-    AUTO(merging) merging = {0};
+    AUTO(merge) merge = {0};
     AUTO_CLOSE int root = directory_open_real(host->project);
     if (root < 0)
         return error_system(error, "cannot open %s", host->project);
-    bool done = open_repository(&merging, worktree, error);
+    bool done = open_repository(&merge, worktree, error);
     for (size_t i = 0; done && i < work->changes.count; i++)
-        done = add_subject(&merging, root, work->changes.items[i].path, &work->changes.items[i],
-                           error);
-    if (done && misses_a_changed_file(&merging))
-        done = add_new_files(&merging, root, host, &work->base, error);
-    done = done && merge_trees(&merging, error);
-    find_remoded(&merging);
-    for (size_t i = 0; done && i < merging.count; i++)
-        done = settle(&merging, &merging.subjects[i], markers, merged, error);
+        done = add_file(&merge, root, work->changes.items[i].path, &work->changes.items[i], error);
+    if (done && misses_a_changed_file(&merge))
+        done = add_new_files(&merge, root, host, &work->base, error);
+    done = done && merge_trees(&merge, error);
+    find_mode_changes(&merge);
+    for (size_t i = 0; done && i < merge.count; i++)
+        done = add_result(&merge, &merge.files[i], markers, merged, error);
     return done;
 }
 

@@ -4,17 +4,16 @@
 
 #include "worktree/collect.h"
 
-/* Owns everything. */
+/* This owns all its members. */
 struct merged {
-    /* From the project's files to the result. Without the paths in `conflicts`. */
+    /* The changes from the project's files to the result, without the paths in `conflicts`. */
     struct changes changes;
     struct strings conflicts;
-    /* Those that have conflict markers in the result. */
+    /* The paths that have conflict markers in the result. */
     struct strings marked;
 };
 
-/* Blocks. `merged` starts zeroed. With `markers`, a conflict within a text file is written into it.
- */
+/* Fills the zeroed `merged`, and blocks. With `markers`, conflicts in text files are marked. */
 bool merge_work(const struct worktree *worktree, const struct host *host,
                 const struct collected *work, bool markers, struct merged *merged,
                 struct error *error);

@@ -23,7 +23,7 @@ void moves_open(struct moves *moves, const struct manifest *before, const struct
     qsort(moves->gone, moves->count, sizeof(const struct entry *), compare_inodes);
 }
 
-/* Not bsearch, since hard links share an inode. */
+/* Finds the first entry with `inode`. bsearch might find any, since hard links share an inode. */
 static size_t first_from(const struct moves *moves, uint64_t inode)
 {
     size_t low = 0;
@@ -37,7 +37,7 @@ static size_t first_from(const struct moves *moves, uint64_t inode)
     return low;
 }
 
-bool moves_explain(const struct moves *moves, const struct entry *entry)
+bool moves_include(const struct moves *moves, const struct entry *entry)
 {
     for (size_t i = first_from(moves, entry->inode);
          entry_is_content(entry) && i < moves->count && moves->gone[i]->inode == entry->inode;

@@ -4,16 +4,16 @@
 
 #include "worktree/manifest.h"
 
-/* The files that are no longer at their paths, in the order of their inodes. Borrowed. */
+/* The borrowed entries of files that are no longer at their paths, in the order of their inodes. */
 struct moves {
     const struct entry **gone;
     size_t count;
 };
 
-/* `moves` starts zeroed, and borrows from `before`. */
+/* Fills the zeroed `moves`, which borrows from `before`. */
 void moves_open(struct moves *moves, const struct manifest *before, const struct manifest *now);
-/* True when `entry` seems to be one of them, in a new place. */
-bool moves_explain(const struct moves *moves, const struct entry *entry);
+/* Returns whether `entry` seems to be one of those files in a new place. */
+bool moves_include(const struct moves *moves, const struct entry *entry);
 void moves_release(struct moves *moves);
 
 #endif

@@ -11,9 +11,9 @@ struct objects {
     struct git_odb *database;
 };
 
-/* Returns the hash, which the caller frees; or NULL. */
+/* Stores the bytes, and returns their hash or NULL. The caller frees it. */
 char *objects_put(struct objects *objects, const struct buffer *bytes, struct error *error);
-/* `version` starts zeroed, and stays nothing for a NULL entry. */
+/* Reads the entry's content into the zeroed `version`, which stays so for a NULL entry. */
 bool objects_get(struct objects *objects, const struct entry *entry, struct version *version,
                  struct error *error);
 /* Removes every object whose hash is not among the paths of `needed`. */

@@ -18,7 +18,7 @@ static bool is_known(const struct origin *origin, const char *path)
 }
 
 static void add_repository(struct origin *origin, const struct host *host, const char *tree,
-                           size_t holder)
+                           size_t superproject)
 {
     AUTO(git_layout) layout = {0};
     const char *path = path_below(tree, host->project);
@@ -35,20 +35,20 @@ static void add_repository(struct origin *origin, const struct host *host, const
     origin->repositories =
         array_grow(origin->repositories, origin->count, sizeof(*origin->repositories));
     origin->repositories[origin->count++] =
-        (struct origin_repository){xstrdup(path), layout, holder};
+        (struct origin_repository){xstrdup(path), layout, superproject};
     layout = (struct git_layout){0};
 }
 
-static void add_submodules(struct origin *origin, const struct host *host, size_t holder)
+static void add_submodules(struct origin *origin, const struct host *host, size_t superproject)
 {
-    AUTO_FREE char *tree = path_join(host->project, origin->repositories[holder].path);
+    AUTO_FREE char *tree = path_join(host->project, origin->repositories[superproject].path);
     AUTO_FREE char *real_tree = path_tidy(tree);
     AUTO(strings) paths = {0};
     git_list_submodules(tree, host->home, &paths);
     for (size_t i = 0; i < paths.count; i++) {
         AUTO_FREE char *real = route_real_path(paths.items[i]);
         if (real && path_within(real, real_tree))
-            add_repository(origin, host, real, holder);
+            add_repository(origin, host, real, superproject);
     }
 }
 

@@ -6,23 +6,23 @@
 #include "sandbox/host.h"
 
 struct origin_repository {
-    /* Of its working tree, from the project: "" for the first. */
+    /* The path of its working tree, relative to the project, and so "" for the first. */
     char *path;
     struct git_layout layout;
     /* The index of the repository whose submodule it is. */
-    size_t holder;
+    size_t superproject;
 };
 
-/* Owns everything. */
+/* An origin owns all its members. */
 struct origin {
-    /* Each comes after its holder. */
+    /* Each submodule comes after its superproject. */
     struct origin_repository *repositories;
     size_t count;
-    /* From the project. */
+    /* The folders that worktrees share with the project, relative to it. */
     struct strings shared;
 };
 
-/* `origin` starts zeroed. Of `shared`, as configured, those that do not exist are left out. */
+/* Fills the zeroed `origin`. Configured `shared` folders that do not exist are left out. */
 bool origin_find(struct origin *origin, const struct host *host, const struct strings *shared,
                  struct error *error);
 /* Adds all that a worktree needs to see of the project, as real paths. */

@@ -53,7 +53,7 @@ static bool write_config(const struct private_repository *repository, const char
     git_config_add_text(&config, "core.repositoryFormatVersion", long_hashes ? "1" : "0");
     if (long_hashes)
         git_config_add_text(&config, "extensions.objectFormat", "sha256");
-    /* Git takes the format and the working tree only from the file itself, never from these. */
+    /* Git takes the format and the working tree only from the file itself, never from includes. */
     AUTO_FREE char *shared = path_join(repository->source->common_dir, "config");
     AUTO_FREE char *own = path_join(repository->source->pointer.real, "config.worktree");
     git_config_add_text(&config, "include.path", shared);

@@ -18,12 +18,11 @@ struct private_repository {
     const char *commit;
     /* Lines of "HASH NAME", as in packed-refs. */
     const struct buffer *references;
-    /* More paths to ignore; may be NULL. */
+    /* More paths to ignore, or NULL. */
     const struct strings *ignored;
 };
 
-/* Hooks that refuse a commit and a stash, either of which could take work out of the working tree.
- */
+/* Adds hooks that refuse a commit and a stash, which could take work out of the working tree. */
 bool private_repository_add_hooks(const char *git_dir, const char *who, struct error *error);
 /* Makes `tree`/.git, without an index. */
 bool private_repository_make(const struct private_repository *repository, const char *tree,

@@ -12,61 +12,61 @@
 #define SECTION "diff --git "
 #define GITLINK "160000"
 
-struct gathering {
+struct review {
     struct git git;
     const struct host *host;
     const struct strings *hidden;
     json_t *files;
-    /* The names in it, as keys. */
+    /* The paths in `files`, as the keys of an object. */
     json_t *names;
     bool adds_only_new_names;
 };
 
-static void gathering_release(struct gathering *gathering)
+static void review_release(struct review *review)
 {
-    git_release(&gathering->git);
-    json_release(&gathering->files);
-    json_release(&gathering->names);
+    git_release(&review->git);
+    json_release(&review->files);
+    json_release(&review->names);
 }
 
-static void add_file(const struct gathering *gathering, const char *path, const char *key,
+static void add_file(const struct review *review, const char *path, const char *key,
                      const char *text)
 {
-    if (gathering->adds_only_new_names && json_object_get(gathering->names, path))
+    if (review->adds_only_new_names && json_object_get(review->names, path))
         return;
-    json_object_set_new_nocheck(gathering->names, path, json_true());
-    json_array_append_new(gathering->files,
+    json_object_set_new_nocheck(review->names, path, json_true());
+    json_array_append_new(review->files,
                           json_pack("{so so}", "file", json_text(path), key, json_text(text)));
 }
 
-static char *ask(struct gathering *gathering, const char *const *arguments, struct error *error)
+static char *ask(struct review *review, const char *const *arguments, struct error *error)
 {
-    return git_ask(&gathering->git, gathering->host->project, arguments, error);
+    return git_ask(&review->git, review->host->project, arguments, error);
 }
 
-static char *find_commit(struct gathering *gathering, const char *name, struct error *error)
+static char *find_commit(struct review *review, const char *name, struct error *error)
 {
     AUTO_FREE char *peeled = xformat("%s^{commit}", name);
     char *hash = *name == '-'
                      ? NULL
-                     : ask(gathering, GIT_ARGS("rev-parse", "--verify", "--quiet", peeled), NULL);
+                     : ask(review, GIT_ARGS("rev-parse", "--verify", "--quiet", peeled), NULL);
     if (!hash)
         error_set(error, "\"%s\" names no commit here", name);
     return hash;
 }
 
-static bool add_revisions(struct gathering *gathering, struct review_target target,
+static bool add_revisions(struct review *review, struct review_target target,
                           struct strings *arguments, struct error *error)
 {
     AUTO_FREE char *empty_tree =
-        ask(gathering, GIT_ARGS("hash-object", "-t", "tree", "/dev/null"), error);
+        ask(review, GIT_ARGS("hash-object", "-t", "tree", "/dev/null"), error);
     AUTO_FREE char *commit =
-        empty_tree && target.reference ? find_commit(gathering, target.reference, error) : NULL;
+        empty_tree && target.reference ? find_commit(review, target.reference, error) : NULL;
     if (!empty_tree || (target.reference && !commit))
         return false;
     AUTO_FREE char *start = NULL;
     if (target.scope == REVIEW_BRANCH) {
-        start = ask(gathering, GIT_ARGS("merge-base", commit, "HEAD"), NULL);
+        start = ask(review, GIT_ARGS("merge-base", commit, "HEAD"), NULL);
         if (!start)
             return error_set(error,
                              "%s and HEAD have no commit in common; a shallow clone may lack it",
@@ -74,7 +74,7 @@ static bool add_revisions(struct gathering *gathering, struct review_target targ
     } else {
         AUTO_FREE char *name =
             target.scope == REVIEW_COMMIT ? xformat("%s^", commit) : xstrdup("HEAD");
-        start = find_commit(gathering, name, NULL);
+        start = find_commit(review, name, NULL);
     }
     if (target.scope == REVIEW_STAGED)
         strings_add(arguments, "--cached");
@@ -84,20 +84,19 @@ static bool add_revisions(struct gathering *gathering, struct review_target targ
 }
 
 /* Git fails on a file that the sandbox masks, so it is not asked whether that changed. */
-static void leave_out_hidden(const struct gathering *gathering, struct strings *arguments)
+static void leave_out_hidden(const struct review *review, struct strings *arguments)
 {
-    const struct host *host = gathering->host;
+    const struct host *host = review->host;
     strings_add_each(arguments, "--", ".", NULL);
-    for (size_t i = 0; i < gathering->hidden->count; i++) {
-        AUTO_FREE char *expanded =
-            path_expand(gathering->hidden->items[i], host->project, host->home);
+    for (size_t i = 0; i < review->hidden->count; i++) {
+        AUTO_FREE char *expanded = path_expand(review->hidden->items[i], host->project, host->home);
         AUTO_FREE char *path = path_tidy(expanded);
         const char *relative = path_below(path, host->project);
         if (text_is_empty(relative))
             continue;
         strings_format(arguments, ":(exclude,literal)%s", relative);
         if (file_mode(path))
-            add_file(gathering, relative, "skipped",
+            add_file(review, relative, "skipped",
                      "sandbox_hide hides it, whether it changed or not");
     }
 }
@@ -111,8 +110,8 @@ static const char *next_section(const char *at, const char *end)
 }
 
 /* `record` is as ":MODE MODE HASH HASH STATUS". Returns where the next file's sections begin. */
-static const char *add_sections(const struct gathering *gathering, const char *record,
-                                const char *path, const char *at, const char *end)
+static const char *add_sections(const struct review *review, const char *record, const char *path,
+                                const char *at, const char *end)
 {
     char status = strrchr(record, ' ')[1];
     const char *after = status == 'U' ? at : next_section(at, end);
@@ -121,19 +120,19 @@ static const char *add_sections(const struct gathering *gathering, const char *r
         after = next_section(after, end);
     AUTO_FREE char *text = xstrndup(at, (size_t)(after - at));
     if (status == 'U')
-        add_file(gathering, path, "skipped", "it has a conflict that is not resolved");
+        add_file(review, path, "skipped", "it has a conflict that is not resolved");
     else if (text_after(record, ":" GITLINK) ||
              text_after(record + strlen(":" GITLINK " "), GITLINK))
-        add_file(gathering, path, "skipped", "it is a submodule; review it from inside");
+        add_file(review, path, "skipped", "it is a submodule; review it from inside");
     else if (memchr(at, '\0', (size_t)(after - at)))
-        add_file(gathering, path, "skipped", "it is not text");
+        add_file(review, path, "skipped", "it is not text");
     else
-        add_file(gathering, path, "diff", text);
+        add_file(review, path, "diff", text);
     return after;
 }
 
 /* The output is the raw records, each field ending in NUL, then one more NUL and the patch. */
-static bool split_diff(const struct gathering *gathering, const struct buffer *output,
+static bool split_diff(const struct review *review, const struct buffer *output,
                        struct error *error)
 {
     const char *start = buffer_text(output);
@@ -149,15 +148,14 @@ static bool split_diff(const struct gathering *gathering, const struct buffer *o
            strchr(fields.items[next], ' ')) {
         const char *record = fields.items[next];
         next += strchr("RC", strrchr(record, ' ')[1]) && next + 2 < fields.count ? 3 : 2;
-        at = add_sections(gathering, record, fields.items[next - 1], at, end);
+        at = add_sections(review, record, fields.items[next - 1], at, end);
     }
     return (next == fields.count && at == end) ||
            error_set(error, "cannot tell the files in git's diff apart");
 }
 
-/* With --text, since the code under review must not get to hide itself by its own attributes. */
-static bool add_tracked(struct gathering *gathering, struct review_target target,
-                        struct error *error)
+/* This passes --text, since the code under review must not hide itself by its own attributes. */
+static bool add_tracked(struct review *review, struct review_target target, struct error *error)
 {
     AUTO(strings) arguments = {0};
     AUTO(buffer) output = {0};
@@ -165,102 +163,100 @@ static bool add_tracked(struct gathering *gathering, struct review_target target
                      "diff.autoRefreshIndex=true", "diff", "--raw", "-z", "--patch", "--unified=10",
                      "--text", "--no-color", "--no-ext-diff", "--no-textconv", "--find-renames",
                      "--submodule=short", "--ignore-submodules=none", NULL);
-    if (!add_revisions(gathering, target, &arguments, error))
+    if (!add_revisions(review, target, &arguments, error))
         return false;
-    leave_out_hidden(gathering, &arguments);
-    return git_run(&gathering->git, gathering->host->project, (const char *const *)arguments.items,
+    leave_out_hidden(review, &arguments);
+    return git_run(&review->git, review->host->project, (const char *const *)arguments.items,
                    &output, error) &&
-           split_diff(gathering, &output, error);
+           split_diff(review, &output, error);
 }
 
-static void add_new_file(const struct gathering *gathering, int root, const char *path)
+static void add_new_file(const struct review *review, int root, const char *path)
 {
     AUTO(version) version = {0};
     AUTO(error) error = {0};
     AUTO(buffer) diff = {0};
     if (text_ends_with(path, "/")) {
-        add_file(gathering, path, "skipped",
-                 "it is a repository of its own; review it from inside");
+        add_file(review, path, "skipped", "it is a repository of its own; review it from inside");
     } else if (!version_read(&version, root, path, &error)) {
-        add_file(gathering, path, "skipped", error.message);
+        add_file(review, path, "skipped", error.message);
     } else if (memchr(buffer_text(&version.bytes), '\0', version.bytes.length)) {
-        add_file(gathering, path, "skipped", "it is not text");
+        add_file(review, path, "skipped", "it is not text");
     } else {
         buffer_add_text(&diff, S_ISLNK(version.mode) ? "new symbolic link\n" : "new file\n");
         bool made = diff_texts(&(struct buffer){0}, &version.bytes, &diff, &error);
-        add_file(gathering, path, made ? "diff" : "skipped", made ? diff.data : error.message);
+        add_file(review, path, made ? "diff" : "skipped", made ? diff.data : error.message);
     }
 }
 
-static bool add_untracked(struct gathering *gathering, struct error *error)
+static bool add_untracked(struct review *review, struct error *error)
 {
     AUTO(buffer) output = {0};
     AUTO(strings) paths = {0};
-    AUTO_CLOSE int root = directory_open_real(gathering->host->project);
-    if (!git_run(&gathering->git, gathering->host->project,
+    AUTO_CLOSE int root = directory_open_real(review->host->project);
+    if (!git_run(&review->git, review->host->project,
                  GIT_ARGS("ls-files", "-z", "--others", "--exclude-standard"), &output, error))
         return false;
     strings_split_at_nul(&paths, buffer_text(&output), output.length);
     for (size_t i = 0; i < paths.count; i++) {
-        if (!scan_is_hidden(gathering->host, gathering->hidden, paths.items[i]))
-            add_new_file(gathering, root, paths.items[i]);
+        if (!scan_is_hidden(review->host, review->hidden, paths.items[i]))
+            add_new_file(review, root, paths.items[i]);
     }
     return true;
 }
 
-static bool add_listed(struct gathering *gathering, const char *pathspec, const char *tags,
+static bool add_listed(struct review *review, const char *pathspec, const char *tags,
                        const char *reason, struct error *error)
 {
     AUTO(buffer) output = {0};
     AUTO(strings) lines = {0};
-    if (!git_run(&gathering->git, gathering->host->project,
+    if (!git_run(&review->git, review->host->project,
                  GIT_ARGS("ls-files", "-z", "-v", "--cached", "--", pathspec), &output, error))
         return false;
     strings_split_at_nul(&lines, buffer_text(&output), output.length);
     for (size_t i = 0; i < lines.count; i++) {
         const char *path = lines.items[i] + strlen("H ");
         AUTO_FREE char *file =
-            strchr(tags, lines.items[i][0]) ? path_join(gathering->host->project, path) : NULL;
+            strchr(tags, lines.items[i][0]) ? path_join(review->host->project, path) : NULL;
         if (file && file_mode(file))
-            add_file(gathering, path, "skipped", reason);
+            add_file(review, path, "skipped", reason);
     }
     return true;
 }
 
-/* What git's diff of a working tree passes over without a word. */
-static bool add_blind_spots(struct gathering *gathering, struct error *error)
+/* Adds what git's diff of a working tree passes over without a word. */
+static bool add_blind_spots(struct review *review, struct error *error)
 {
     AUTO(manifest) tree = {0};
-    if (!add_listed(gathering, ":(attr:ident)", "H",
+    if (!add_listed(review, ":(attr:ident)", "H",
                     "its ident attribute hides what stands between $Id and $", error) ||
-        !add_listed(gathering, ".", "hsS", "git is told to assume that it is unchanged", error) ||
-        !scan_tree(
-            &(struct scan){gathering->host, gathering->host->project, .hidden = gathering->hidden},
-            &tree, error))
+        !add_listed(review, ".", "hsS", "git is told to assume that it is unchanged", error) ||
+        !scan_tree(&(struct scan){review->host, review->host->project, .hidden = review->hidden},
+                   &tree, error))
         return false;
     for (size_t i = 0; i < tree.count; i++) {
         if (S_ISDIR(tree.entries[i].mode))
-            add_file(gathering, tree.entries[i].path, "skipped",
+            add_file(review, tree.entries[i].path, "skipped",
                      "it is a directory that cannot be read");
     }
     /* A staged change whose file was put back is still what the next commit will hold. */
-    gathering->adds_only_new_names = true;
-    return add_tracked(gathering, (struct review_target){REVIEW_STAGED, NULL}, error);
+    review->adds_only_new_names = true;
+    return add_tracked(review, (struct review_target){REVIEW_STAGED, NULL}, error);
 }
 
 json_t *review_diff(const struct host *host, const struct policy *policy,
                     struct review_target target, struct error *error)
 {
-    AUTO(gathering) gathering = {
+    AUTO(review) review = {
         .host = host, .hidden = &policy->hide, .files = json_array(), .names = json_object()};
     AUTO_FREE char *git_dir = path_join(host->project, ".git");
     bool in_working_tree = target.scope == REVIEW_UNCOMMITTED || target.scope == REVIEW_BRANCH;
-    git_open(&gathering.git, host, policy, NULL);
+    git_open(&review.git, host, policy, NULL);
     if (!file_mode(git_dir))
         error_set(error, "a review needs a git repository, and %s has none", host->project);
-    else if (add_tracked(&gathering, target, error) &&
+    else if (add_tracked(&review, target, error) &&
              (!in_working_tree ||
-              (add_untracked(&gathering, error) && add_blind_spots(&gathering, error))))
-        return json_incref(gathering.files);
+              (add_untracked(&review, error) && add_blind_spots(&review, error))))
+        return json_incref(review.files);
     return NULL;
 }

@@ -15,11 +15,14 @@ enum review_scope {
 
 struct review_target {
     enum review_scope scope;
-    /* Borrowed; for the last two. */
+    /* The branch or commit of the last two scopes, borrowed. */
     const char *reference;
 };
 
-/* A list of objects with "file", and either "diff" or why it is "skipped". The caller owns it. */
+/*
+ * Returns a list of objects with "file", and either "diff" or why it is "skipped"; or NULL. The
+ * caller owns it.
+ */
 json_t *review_diff(const struct host *host, const struct policy *policy,
                     struct review_target target, struct error *error);
 

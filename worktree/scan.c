@@ -22,7 +22,7 @@ enum {
 struct walk {
     const struct scan *scan;
     struct manifest *manifest;
-    /* Absolute and real. */
+    /* The real paths to leave out. */
     struct strings hidden;
     struct git_config user_config;
 };
@@ -33,7 +33,7 @@ struct checkout {
     struct git_layout layout;
     struct git_config config;
     struct ignore excludes;
-    /* Read only once something ignored is met. */
+    /* The index is not read until something ignored is met. */
     struct manifest tracked;
     bool knows_tracked;
 };

@@ -11,22 +11,22 @@
 /* Everything is borrowed. All but the first two are optional. */
 struct scan {
     const struct host *host;
-    /* A real path. */
+    /* The root must be a real path. */
     const char *root;
     /* What this holds stays in and what it left out stays out, however the ignore rules changed. */
     const struct manifest *earlier;
-    /* Listed even if ignored. */
+    /* These files are listed even if they are ignored. */
     const struct manifest *wanted;
-    /* Paths as configured, which are left out. */
+    /* These paths, in the form of the settings, are left out. */
     const struct strings *hidden;
     bool includes_ignored;
-    /* It fails beyond this many entries. */
+    /* The scan fails beyond this many entries. 0 is no limit. */
     size_t limit;
 };
 
-/* `manifest` starts zeroed. A tracked file is listed even if it is ignored. */
+/* Fills the zeroed `manifest`. A tracked file is listed even if it is ignored. */
 bool scan_tree(const struct scan *scan, struct manifest *manifest, struct error *error);
-/* True when `hidden`, as configured, covers the project's file at the relative `path`. */
+/* Returns whether `hidden`, as configured, covers the project's file at the relative `path`. */
 bool scan_is_hidden(const struct host *host, const struct strings *hidden, const char *path);
 
 #endif

@@ -71,7 +71,7 @@ static bool check_total(const struct manifest *manifest, struct error *error)
     return total <= MAX_TOTAL || error_set(error, "the project has over 1 GiB that is not ignored");
 }
 
-/* A file that cannot be read keeps no hash, as one that is too large. */
+/* A file that cannot be read gets no hash, like one that is too large. */
 static bool store(struct snapshots *snapshots, int root, struct entry *entry, struct error *error)
 {
     AUTO(version) version = {0};
@@ -82,7 +82,7 @@ static bool store(struct snapshots *snapshots, int root, struct entry *entry, st
     return entry->hash != NULL;
 }
 
-/* Reads only what `latest` cannot vouch for. */
+/* Gives each entry its hash, and reads only the files that may have changed since `latest`. */
 static bool fill_in(struct snapshots *snapshots, struct manifest *manifest,
                     const struct manifest *latest, bool *changed, struct error *error)
 {
@@ -92,7 +92,7 @@ static bool fill_in(struct snapshots *snapshots, struct manifest *manifest,
         struct entry *entry = &manifest->entries[i];
         bool in_step = i < latest->count && text_equal(latest->entries[i].path, entry->path);
         struct entry *known = in_step ? &latest->entries[i] : manifest_find(latest, entry->path);
-        if (manifest_vouches(latest, known, entry)) {
+        if (manifest_is_unchanged(latest, known, entry)) {
             entry->hash = take_text(&known->hash);
             continue;
         }

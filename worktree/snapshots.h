@@ -1,7 +1,6 @@
 /*
- * The checkpoint store of one project: snapshots of its files, and the list of turns that they
- * belong to. It holds its own copy of every file, and so needs neither git nor the project's
- * `.git`.
+ * The checkpoint store of one project: snapshots of its files, and the turns that they belong to.
+ * It holds its own copy of every file, and so needs neither git nor the project's `.git`.
  */
 #ifndef WORKTREE_SNAPSHOTS_H
 #define WORKTREE_SNAPSHOTS_H
@@ -10,9 +9,9 @@
 #include "sandbox/host.h"
 #include "worktree/objects.h"
 
-/* While it is open, it is locked against other processes. */
+/* An open store is locked against other processes. */
 struct snapshots {
-    /* Borrowed, and set by the owner. */
+    /* The owner sets these two, which are borrowed. */
     const struct host *host;
     const struct strings *hidden;
 
@@ -24,9 +23,11 @@ struct snapshots {
 };
 
 bool snapshots_open(struct snapshots *snapshots, struct error *error);
-/* The list of turns, oldest first, to read or change. Borrowed. */
+/* Returns the list of turns, oldest first, borrowed to read or change. */
 json_t *snapshots_turns(const struct snapshots *snapshots);
-/* Records the project as it is, and gives the name, borrowed; or NULL. `earlier` is as in a scan.
+/*
+ * Records the project as it is. Returns the snapshot's name, borrowed, or NULL. `earlier` is as in
+ * `struct scan`.
  */
 const char *snapshots_take(struct snapshots *snapshots, const struct manifest *earlier,
                            struct manifest *manifest, struct error *error);

@@ -12,7 +12,7 @@ struct transaction {
     char *journal;
     int lock;
     int root;
-    /* The working directory, from the project. Borrowed. */
+    /* The working directory, relative to the project and borrowed. */
     const char *in_use;
 };
 
@@ -45,7 +45,7 @@ static bool is_now(int root, const char *path, const struct version *version)
     return version_read(&now, root, path, NULL) && version_equal(&now, version);
 }
 
-/* A file that is in neither state was edited since, and stays. */
+/* Restores each file. One that is in neither state was edited since, and stays. */
 static bool write_back(const struct transaction *transaction, const struct changes *changes,
                        struct error *error)
 {
@@ -57,7 +57,7 @@ static bool write_back(const struct transaction *transaction, const struct chang
             if ((change->before.mode == 0) != removing)
                 continue;
             version_clean_up(root, change->path);
-            /* Removing what never came removes the directories that were made for it. */
+            /* Removing a file that was never written also removes the directories made for it. */
             if (is_now(root, change->path, &change->after) ||
                 (removing && is_now(root, change->path, &change->before)))
                 complete = version_write(&change->before, root, change->path, transaction->in_use,

@@ -15,10 +15,13 @@ enum transaction_outcome {
     TRANSACTION_FAILED,
 };
 
-/* For a worker: once it has begun to write, it finishes even if dgc is killed. */
+/*
+ * Applies the changes. Only a worker may call it, since it ignores SIGTERM and outlives dgc once it
+ * has begun to write.
+ */
 enum transaction_outcome transaction_apply(const struct host *host, const struct changes *changes,
                                            struct error *error);
-/* Does nothing unless a journal is there. Adds a notice of what it did. */
+/* Takes back a transaction that a crash cut off, if there is one, and adds a notice of that. */
 bool transaction_recover(const struct host *host, struct strings *notices, struct error *error);
 
 #endif

@@ -11,10 +11,10 @@
 #include "base/path.h"
 #include "base/text.h"
 
-/* Always the same, so that a recovery can find it. Writers hold the project's lock. */
+/* The name is fixed, so that a recovery can find the file. Writers hold the project's lock. */
 #define TEMPORARY ".dgc-applying.tmp"
 
-static bool is_behind_something(int error_number)
+static bool is_unreachable(int error_number)
 {
     return file_is_missing(error_number) || error_number == ELOOP;
 }
@@ -29,7 +29,7 @@ bool version_read(struct version *version, int root, const char *path, struct er
     AUTO_CLOSE int directory = directory_open_parent(root, path);
     struct stat status;
     if (directory < 0 || fstatat(directory, path_name(path), &status, AT_SYMLINK_NOFOLLOW) != 0)
-        return is_behind_something(errno) || error_system(error, "cannot read %s", path);
+        return is_unreachable(errno) || error_system(error, "cannot read %s", path);
     if (S_ISDIR(status.st_mode))
         return true;
     version->mode = version_mode(status.st_mode);
@@ -84,7 +84,7 @@ bool version_write(const struct version *version, int root, const char *path, co
     AUTO_FREE char *parent = path_parent(path);
     AUTO_CLOSE int directory = directory_make_below(root, parent, 0777);
     const char *name = path_name(path);
-    if (directory < 0 && is_behind_something(errno))
+    if (directory < 0 && is_unreachable(errno))
         return error_set(error, "cannot write %s: there is a link or a file on the way to it",
                          path);
     unlinkat(directory, TEMPORARY, 0);

@@ -19,22 +19,22 @@ struct version {
 
 /* `path` lies below the descriptor `root`, and no link on the way is ever followed. */
 
-/* `version` starts zeroed. A directory, and whatever is behind a link, is nothing. */
+/* Fills the zeroed `version`. A directory, and whatever is behind a link, reads as nothing. */
 bool version_read(struct version *version, int root, const char *path, struct error *error);
 /*
- * Atomic. Makes missing directories. Writing nothing removes the path, and the directories left
- * empty, except `in_use`, which may be NULL.
+ * Writes the version atomically, and makes missing directories. Writing nothing removes the path
+ * and the directories left empty, except `in_use`, which may be NULL.
  */
 bool version_write(const struct version *version, int root, const char *path, const char *in_use,
                    struct error *error);
 /* Removes what a write that was killed left beside `path`. */
 void version_clean_up(int root, const char *path);
 
-/* The part of an st_mode that a version has. */
+/* Returns the part of an st_mode that a version keeps. */
 mode_t version_mode(mode_t mode);
 bool version_same_content(const struct version *left, const struct version *right);
 bool version_equal(const struct version *left, const struct version *right);
-/* Leaves nothing behind in `version`. */
+/* Moves the version out, and leaves `*version` zeroed. */
 struct version version_take(struct version *version);
 void version_release(struct version *version);
 

@@ -21,8 +21,7 @@ static char *project_directory(const struct host *host, const char *root)
     AUTO_FREE char *base =
         root ? path_expand(root, host->home, host->home) : path_join(host->state, "worktrees");
     AUTO_FREE char *directory = host_project_directory(host, base);
-    AUTO(route) route = {0};
-    return route_find(&route, directory, NULL) ? take_text(&route.real) : take_text(&directory);
+    return route_locate(directory);
 }
 
 static void adopt(struct worktree *worktree, const char *parent, const char *id, int lock)
@@ -100,7 +99,7 @@ void worktree_note_written(const struct worktree *worktree, const char *path)
 
 bool worktree_remove(const struct worktree *worktree, struct error *error)
 {
-    /* First, so that a tree that is half removed is never taken for a task that deleted files. */
+    /* The manifest goes first, so that a half removed tree is never taken for deleted files. */
     AUTO_FREE char *manifest = worktree_file(worktree, "manifest");
     return ((unlink(manifest) == 0 || errno == ENOENT) &&
             directory_remove_tree(AT_FDCWD, worktree->directory)) ||

@@ -13,7 +13,7 @@
 #include "base/json.h"
 #include "sandbox/host.h"
 
-/* While it is open, it is locked. Zeroed, it is closed. */
+/* An open worktree is locked against other processes, and a zeroed one is closed. */
 struct worktree {
     char *id;
     char *directory;
@@ -21,27 +21,27 @@ struct worktree {
     int lock;
 };
 
-/* `root` is the configured place for worktrees, or NULL. These two start from a zeroed one. */
+/* Makes and opens a new worktree. `root` is the configured place for worktrees, or NULL. */
 bool worktree_claim(struct worktree *worktree, const struct host *host, const char *root,
                     struct error *error);
-/* Fails for one that a running task holds. */
+/* Opens the worktree `id`, unless a running task holds it. */
 bool worktree_open(struct worktree *worktree, const struct host *host, const char *root,
                    const char *id, struct error *error);
 
-/* The caller frees it. */
+/* Returns the path of one of the files listed above. The caller frees it. */
 char *worktree_file(const struct worktree *worktree, const char *name);
 bool worktree_describe(const struct worktree *worktree, const char *description,
                        struct error *error);
 /* Makes sure that the file at `path` in the tree counts as work. */
 void worktree_note_written(const struct worktree *worktree, const char *path);
-/* Blocks. */
+/* Removes the worktree from the disk, and blocks while it does. */
 bool worktree_remove(const struct worktree *worktree, struct error *error);
-/* Unlocks it, and leaves it as it is. */
+/* Unlocks the worktree, and leaves it on the disk. */
 void worktree_release(struct worktree *worktree);
 
 /*
- * The project's worktrees, as objects with "id", "description", "tree" and "running"; the caller
- * owns the list. It removes those that a crash left half made or half removed.
+ * Returns the project's worktrees, as a list of objects with "id", "description", "tree" and
+ * "running", which the caller owns. It removes those that a crash left half made or half removed.
  */
 json_t *worktree_list(const struct host *host, const char *root);
 

@@ -17,7 +17,7 @@ enum {
 
 struct walk {
     const struct plan *plan;
-    /* What relative paths start from. */
+    /* Relative paths start from this directory. */
     const char *top;
     file_visitor *visit;
     void *data;
@@ -39,12 +39,6 @@ static bool visit_file(const struct walk *walk, int directory, const char *path)
 {
     const struct found_file file = {path, path_below(path, walk->top), read_found, &directory,
                                     false};
-    return walk->visit(walk->data, &file);
-}
-
-static bool report_too_deep(const struct walk *walk, const char *path)
-{
-    const struct found_file file = {path, path_below(path, walk->top), .is_too_deep = true};
     return walk->visit(walk->data, &file);
 }
 
@@ -73,17 +67,19 @@ static bool walk_directory(const struct walk *walk, struct level level)
         if (text_equal(names.items[i], ".git") || is_hidden(walk->plan, path) ||
             ignore_matches(&ignore, path, child >= 0))
             continue;
-        if (child < 0)
+        if (child < 0) {
             going = visit_file(walk, level.fd, path);
-        else if (level.depth < MAX_DEPTH)
+        } else if (level.depth < MAX_DEPTH) {
             going = walk_directory(walk, (struct level){child, path, &ignore, level.depth + 1});
-        else
-            going = report_too_deep(walk, path);
+        } else {
+            const struct found_file file = {path, path_below(path, walk->top), .is_too_deep = true};
+            going = walk->visit(walk->data, &file);
+        }
     }
     return going;
 }
 
-/* Gathers the ignore files from `path` down to the top of the walk, and then walks. */
+/* Loads the ignore files from `path` down to the top of the walk, and then walks. */
 static void descend(const struct walk *walk, int top, const char *path, const struct ignore *outer)
 {
     const char *rest = path_below(walk->top, path);

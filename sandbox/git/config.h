@@ -10,10 +10,10 @@
 #include "sandbox/host.h"
 
 struct git_setting {
-    /* section.name or section.Subsection.name, with section and name in lower case. */
+    /* The key is section.name or section.Subsection.name, with section and name in lower case. */
     char *key;
     char *value;
-    /* The file it stands in; borrowed from `files`. */
+    /* The file that holds the setting, borrowed from `files`. */
     const char *origin;
 };
 
@@ -21,7 +21,9 @@ struct git_setting {
 typedef bool git_condition(const void *data, const char *condition, const char *origin);
 
 struct git_config {
-    /* Borrowed, and set by the owner. Without a `condition`, every include is followed. */
+    /*
+     * The owner sets these, which are borrowed. Without a `condition`, every include is followed.
+     */
     const char *home;
     git_condition *condition;
     const void *condition_data;
@@ -36,9 +38,9 @@ struct git_config {
 bool git_config_read(struct git_config *config, const char *path, struct error *error);
 /* Adds the system's and the user's files, from where git would look for them. */
 void git_config_read_user(struct git_config *config, const struct host *host);
-/* The last setting of `key`, borrowed; or NULL. */
+/* Returns the last setting of `key`, borrowed, or NULL if there is none. */
 const struct git_setting *git_config_find(const struct git_config *config, const char *key);
-/* Of the repository's object names, in bytes. */
+/* Returns the size in bytes of the repository's object names. */
 size_t git_config_hash_size(const struct git_config *config);
 void git_config_release(struct git_config *config);
 
@@ -47,7 +49,7 @@ enum {
     GIT_SHA256_SIZE = 32,
 };
 
-/* A file in the user's ~/.config/git, or where XDG_CONFIG_HOME moves it. The caller frees it. */
+/* Returns the path of `name` in ~/.config/git, or under XDG_CONFIG_HOME. The caller frees it. */
 char *git_user_file(const struct host *host, const char *name);
 
 /* Appends the setting as a config file has it, quoted so that it stays one value. */

@@ -27,7 +27,7 @@ static uint32_t read_number(const char *bytes)
     return (uint32_t)b[0] << 24 | (uint32_t)b[1] << 16 | (uint32_t)b[2] << 8 | b[3];
 }
 
-/* How much of the previous name to drop. The NUL after the buffer ends a run-away number. */
+/* Returns how much of the previous name to drop. The buffer's NUL ends a run-away number. */
 static size_t read_dropped_length(struct cursor *cursor)
 {
     unsigned char byte = (unsigned char)cursor->index->data[cursor->at++];
@@ -60,7 +60,7 @@ static bool read_entry(struct cursor *cursor, struct buffer *name)
     return true;
 }
 
-/* True when `visit` ended the walk by returning true. */
+/* Returns true if `visit` ended the walk by returning true. */
 static bool walk(const char *git_dir, size_t hash_size, bool (*visit)(void *, const char *),
                  void *data)
 {

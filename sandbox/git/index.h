@@ -8,11 +8,11 @@
 #include "base/strings.h"
 
 /*
- * True when the index in `git_dir` lists `path` or something below it. `hash_size` is 20 or 32.
- * Whatever cannot be read, a split index's shared part included, counts as not tracked.
+ * Returns whether the index in `git_dir` lists `path` or something below it. `hash_size` is 20 or
+ * 32. Whatever cannot be read, a split index's shared part included, counts as not tracked.
  */
 bool git_index_tracks(const char *git_dir, size_t hash_size, const char *path);
-/* Adds every path that it lists, with the same limits. */
+/* Adds every path in the index, as far as `git_index_tracks` could read it. */
 void git_index_list(const char *git_dir, size_t hash_size, struct strings *names);
 
 #endif

@@ -136,7 +136,10 @@ void git_find_alternates(const char *tree, struct strings *found)
     if (!git_layout_find(&layout, tree, NULL) ||
         (layout.kind != GIT_OWN && layout.kind != GIT_LINKED))
         return;
-    /* Its own directory comes first. Through a link, a command could have chosen the list. */
+    /*
+     * The first item is the repository's own object directory, which is no alternate. A list behind
+     * a link is not read, since a command could have chosen it.
+     */
     strings_push(&named, path_join(layout.common_dir, "objects"));
     for (size_t i = 0; i < named.count; i++) {
         const char *objects = named.items[i];

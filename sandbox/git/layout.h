@@ -4,20 +4,20 @@
 
 #include "base/route.h"
 
-/* In a repository. The next launch shows what it names, so it is a control file. */
+/* The next launch shows what this file of a repository names, so it is a control file. */
 #define GIT_ALTERNATES "objects/info/alternates"
 
 enum git_kind {
     GIT_NONE,
     /* The repository is inside the working tree. */
     GIT_OWN,
-    /* It is elsewhere and points back: a linked worktree, or a submodule. */
+    /* The repository is elsewhere and points back, as for a linked worktree or a submodule. */
     GIT_LINKED,
-    /* It is elsewhere and does not point back, so anyone may have written the pointer. */
+    /* The repository is elsewhere and does not point back, so anyone may have written `.git`. */
     GIT_UNCONFIRMED,
 };
 
-/* Owns its paths, which are real. They are set for GIT_OWN and GIT_LINKED. */
+/* A layout owns its paths, which are real. They are set for GIT_OWN and GIT_LINKED. */
 struct git_layout {
     enum git_kind kind;
     /* The way from `.git` to the directory with this tree's HEAD and index. */
@@ -31,13 +31,13 @@ struct git_layout {
 bool git_layout_find(struct git_layout *layout, const char *tree, struct error *error);
 void git_layout_release(struct git_layout *layout);
 
-/* The path that a one-line file such as `commondir` names, made absolute; or NULL. Caller frees. */
+/* Returns the absolute path that a file such as `commondir` names, or NULL. The caller frees it. */
 char *git_read_path(const char *directory, const char *name);
-/* The real path that core.worktree names, or NULL. The caller frees it. */
+/* Returns the real path that core.worktree names, or NULL. The caller frees it. */
 char *git_configured_tree(const char *git_dir);
-/* Adds the real paths of the directories that the one at `objects` says it borrows from. */
+/* Adds the real paths of the alternates that the object directory `objects` lists. */
 void git_read_alternates(const char *objects, struct strings *found);
-/* Adds those that the tree's repository borrows from, if they are other repositories' objects. */
+/* Adds the alternates of the tree's repository, if they are other repositories' objects. */
 void git_find_alternates(const char *tree, struct strings *found);
 /* Adds the places that the tree's .gitmodules names, as they are written there but absolute. */
 void git_list_submodules(const char *tree, const char *home, struct strings *paths);

@@ -51,7 +51,7 @@ int main(int argc, char **argv)
     struct shell shell = {.arguments = &arguments, .config = &config};
     bool done = serve(&shell, &error);
     if (shell.ending_signal)
-        signals_suffer(shell.ending_signal);
+        signals_raise_default(shell.ending_signal);
     if (!done)
         complain("%s", error.message);
     if (shell.misused)

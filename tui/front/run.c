@@ -71,7 +71,7 @@ static void on_signal(void *data, int number)
     if (number == SIGWINCH) {
         relay_copy_size(&run->relay);
     } else if (!run->job && number == SIGTSTP) {
-        signals_suffer(number);
+        signals_raise_default(number);
     } else if (!run->job) {
         run->finished = true;
         run->status = STATUS_SIGNAL_BASE + number;
@@ -95,9 +95,9 @@ static void on_stopped(void *data, int number)
     run->asked_to_stop = false;
     bool had_keys = relay_release_keys(&run->relay);
     if (!wants_keys)
-        signals_suffer(SIGTSTP);
+        signals_raise_default(SIGTSTP);
     else if (!relay_is_in_foreground(&run->relay))
-        signals_suffer(SIGSTOP);
+        signals_raise_default(SIGSTOP);
     bool gets_keys = (wants_keys || had_keys || relay_wants_keys_at_once(&run->relay)) &&
                      relay_take_keys(&run->relay);
     sandbox_order(run->sandbox, run->job, ORDER_RESUME, gets_keys);

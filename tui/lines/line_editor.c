@@ -192,10 +192,10 @@ void line_editor_signal(struct line_editor *editor, int signal_number)
     } else if (signal_number == SIGWINCH) {
         el_resize(editor->line);
     } else if (!editor->editing) {
-        signals_suffer(signal_number);
+        signals_raise_default(signal_number);
     } else {
         el_set(editor->line, EL_PREP_TERM, 0);
-        signals_suffer(signal_number);
+        signals_raise_default(signal_number);
         el_set(editor->line, EL_PREP_TERM, 1);
         line_editor_redraw(editor);
     }

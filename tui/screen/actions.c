@@ -83,9 +83,9 @@ void screen_suspend(struct screen *screen, bool whole_group)
     terminal_leave();
     /* The terminal is raw, so it sent nothing to a `make` or a script that started dgc. */
     if (whole_group)
-        signals_suffer_with_group(SIGTSTP);
+        signals_raise_default_in_group(SIGTSTP);
     else
-        signals_suffer(SIGTSTP);
+        signals_raise_default(SIGTSTP);
     screen->urgent = true;
 }
 

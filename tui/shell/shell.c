@@ -18,7 +18,7 @@ static void on_signal(void *data, int number)
                (number == SIGINT || number == SIGWINCH || number == SIGTSTP)) {
         shell->view.signal(shell->view.data, number);
     } else if (number == SIGTSTP) {
-        signals_suffer(number);
+        signals_raise_default(number);
     } else if (number != SIGWINCH) {
         shell->exiting = true;
         shell->ending_signal = number;

@@ -121,7 +121,7 @@ static bool trust(struct shell *shell, const char *words, struct buffer *out, st
     if (*words && !config_trust_project(shell->config, error))
         return false;
     agent_apply_policy(shell->agent);
-    if (project_settings_wait(project))
+    if (project_settings_need_trust(project))
         show_waiting(project, out);
     else if (!project->trusted)
         buffer_add_text(out, "The project has no settings that need trust.\n");

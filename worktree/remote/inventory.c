@@ -46,7 +46,7 @@ bool inventory_read(const struct inventory *inventory, const struct entry *entry
                       : pod_get_file(inventory->pod, path, limit, out, NULL));
 }
 
-/* Only ever compared, so any number that stands for the digits will do. */
+/* The time is only compared for equality, so it need not be in nanoseconds. */
 static int64_t read_time(char **at)
 {
     uint64_t seconds = strtoull(*at, at, 10);
@@ -116,12 +116,12 @@ static bool read_ignore_file(const void *source, const char *path, size_t limit,
 static bool is_listed_anyway(const struct filter *filter, const struct entry *entry)
 {
     const struct inventory *inventory = filter->inventory;
-    return moves_explain(&filter->moves, entry) ||
+    return moves_include(&filter->moves, entry) ||
            (inventory->known && manifest_holds(inventory->known, entry->path)) ||
            (inventory->wanted && manifest_holds(inventory->wanted, entry->path));
 }
 
-/* Takes every entry below `directory`, for which the inventory's own is "/". */
+/* Keeps or drops every entry below `directory`, in which "/" is the top of the inventory. */
 static void filter_directory(struct filter *filter, const char *directory,
                              const struct ignore *outer, bool ignored)
 {

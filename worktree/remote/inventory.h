@@ -11,22 +11,22 @@ struct inventory {
     const struct pod *pod;
     const struct host *host;
     const char *directory;
-    /* Files that are listed even if ignored, and a copy of them as they were then. */
+    /* `known` files are listed even if ignored, and `copies` holds them as it describes them. */
     const struct manifest *known;
     const char *copies;
-    /* More such files; and a directory that is entered even if ignored. */
+    /* `wanted` files are listed, and the directory `named` is entered, even if ignored. */
     const struct manifest *wanted;
     const char *named;
     /* Searches also heed `.ignore`. */
     bool for_search;
 };
 
-/* `manifest` starts zeroed. It has no `.git`. */
+/* Fills the zeroed `manifest`, leaving out every `.git`. */
 bool inventory_take(const struct inventory *inventory, struct manifest *manifest,
                     struct error *error);
-/* True when both are missing, or are the same file, untouched. */
+/* Returns whether both are missing, or are the same file, untouched. */
 bool inventory_same(const struct entry *left, const struct entry *right);
-/* Appends a listed file, from the copy if that is still true. */
+/* Appends a listed file, from its copy if the file is unchanged. */
 bool inventory_read(const struct inventory *inventory, const struct entry *entry, size_t limit,
                     struct buffer *out);
 

@@ -19,7 +19,7 @@ enum {
     MIRROR_TIMEOUT_S = 1800
 };
 
-/* `host` and `policy` are borrowed. Zeroed, it is closed. */
+/* A mirror borrows `host` and `policy`. A zeroed one is closed. */
 struct mirror {
     const struct host *host;
     const struct policy *policy;
@@ -29,41 +29,45 @@ struct mirror {
     bool is_filled;
     struct manifest agreed;
     struct manifest wanted;
-    /* What a failed push left half done is no work of the pod's. Such a pod takes no other push. */
+    /* The paths that a failed push left half done. A pull skips them, and no other push follows. */
     struct manifest pending;
     /* The pod as a pull found it. */
     struct manifest pulled;
 };
 
-/* `details` is what the driver said. */
+/* Opens the mirror in `directory`. `details` is the driver's description of the pod. */
 bool mirror_open(struct mirror *mirror, const struct host *host, const struct policy *policy,
                  const char *details, const char *directory, struct error *error);
 /* Reads the lists of files, which an inventory, a push and a pull need. */
 bool mirror_load(struct mirror *mirror, struct error *error);
-/* Borrows from the mirror. */
+/* Returns an inventory of the pod's workspace, which borrows from the mirror. */
 struct inventory mirror_inventory(const struct mirror *mirror);
 void mirror_note_written(const struct mirror *mirror, const char *path);
 
 /* Sends the host's changes, except to files that have changed in the pod too. */
 bool mirror_push(struct mirror *mirror, struct error *error);
-/* For a pod that a crash left: takes the host's files as the base, and sends nothing. */
+/* Takes the host's files as the base and sends nothing, for a pod that a crash left behind. */
 bool mirror_adopt(struct mirror *mirror, struct error *error);
 /* Gives the pod a repository with the project's last commit and index, unless it has those. */
 bool mirror_push_git(const struct mirror *mirror, struct error *error);
 
 /* Gives the pod's changes. They are given again until they are accepted. */
 bool mirror_pull(struct mirror *mirror, struct changes *changes, struct error *error);
-/* Once they are safe elsewhere. What the host does not take, the next push takes back. */
+/*
+ * Makes pulled changes part of the base, once they are safe elsewhere. The next push reverts in the
+ * pod whatever the host did not take.
+ */
 bool mirror_accept(struct mirror *mirror, const struct changes *changes, struct error *error);
 void mirror_release(struct mirror *mirror);
 
-/* For the mirror's own files. The caller frees these; the second is made anew, and may be NULL. */
+/* Returns the path of one of the mirror's own files. The caller frees it. */
 char *mirror_file(const struct mirror *mirror, const char *name);
+/* Returns the path of a new, empty staging directory, or NULL. The caller frees it. */
 char *mirror_staging(const struct mirror *mirror, struct error *error);
-/* A script for sh in the workspace, with `arguments` however many they are. */
+/* Runs a script with sh in the workspace, through xargs, so that `arguments` may be many. */
 bool mirror_run(const struct mirror *mirror, const char *script, const struct strings *arguments,
                 struct error *error);
-/* Takes `agreed` in place of the last, and saves it. */
+/* Takes ownership of `agreed` in place of the last such list, and saves it. */
 bool mirror_agree(struct mirror *mirror, struct manifest *agreed, struct error *error);
 
 #endif

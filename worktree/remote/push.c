@@ -14,7 +14,7 @@ static const char removal[] =
 
 struct push {
     struct mirror *mirror;
-    /* The host now, and at the last push. */
+    /* The host's files as they are now, and as they were at the last push. */
     struct manifest now;
     struct manifest seen;
     struct manifest in_pod;
@@ -34,24 +34,24 @@ static void push_release(struct push *push)
     strings_release(&push->removed);
 }
 
-static bool look_at_pod(struct push *push, struct error *error)
+static bool list_pod(struct push *push, struct error *error)
 {
     const struct inventory inventory = mirror_inventory(push->mirror);
     manifest_release(&push->in_pod);
     return push->knows_pod = inventory_take(&inventory, &push->in_pod, error);
 }
 
-/* Such a file stays as it is there, until the next pull has merged it. */
+/* Finds whether the pod changed the file too. If so it stays, until the next pull has merged it. */
 static bool check_pod(struct push *push, const char *path, bool *has_changed, struct error *error)
 {
-    if (push->mirror->is_filled && !push->knows_pod && !look_at_pod(push, error))
+    if (push->mirror->is_filled && !push->knows_pod && !list_pod(push, error))
         return false;
     *has_changed = !inventory_same(manifest_find(&push->in_pod, path),
                                    manifest_find(&push->mirror->agreed, path));
     return true;
 }
 
-/* Not synced, which would take long for a whole project. */
+/* The copy is not synced, which would take long for a whole project. */
 static bool stage(const struct push *push, const char *path, const struct version *version,
                   struct error *error)
 {
@@ -64,8 +64,8 @@ static bool stage(const struct push *push, const char *path, const struct versio
             error_system(error, "cannot prepare %s", path));
 }
 
-static bool consider(struct push *push, int project, int base, struct entry *entry,
-                     struct error *error)
+static bool stage_if_changed(struct push *push, int project, int base, struct entry *entry,
+                             struct error *error)
 {
     AUTO(version) version = {0};
     AUTO(version) agreed = {0};
@@ -73,7 +73,7 @@ static bool consider(struct push *push, int project, int base, struct entry *ent
     bool has_changed = false;
     if (!entry_is_content(entry) ||
         (is_in_pod &&
-         manifest_vouches(&push->seen, manifest_find(&push->seen, entry->path), entry)))
+         manifest_is_unchanged(&push->seen, manifest_find(&push->seen, entry->path), entry)))
         return true;
     if (!version_read(&version, project, entry->path, error) ||
         (is_in_pod && !version_read(&agreed, base, entry->path, error)))
@@ -89,7 +89,7 @@ static bool consider(struct push *push, int project, int base, struct entry *ent
     return has_changed || stage(push, entry->path, &version, error);
 }
 
-/* Such a file is never sent, and the pod keeps its own. */
+/* A file that has become ignored is neither sent nor removed, and the pod keeps its own. */
 static bool is_ignored_now(const struct push *push, int project, const char *path)
 {
     struct stat status;
@@ -119,7 +119,7 @@ static bool find_changes(struct push *push, struct error *error)
             strings_add(&push->removed, path);
     }
     for (size_t i = 0; i < push->now.count; i++) {
-        if (!consider(push, project, base, &push->now.entries[i], error))
+        if (!stage_if_changed(push, project, base, &push->now.entries[i], error))
             return false;
     }
     return true;
@@ -148,9 +148,7 @@ static bool record(struct push *push, const struct manifest *source, struct erro
 {
     struct mirror *mirror = push->mirror;
     AUTO(manifest) agreed = {0};
-
     AUTO_FREE char *seen = mirror_file(mirror, "host");
-
     for (size_t i = 0; i < mirror->agreed.count; i++) {
         if (!manifest_find(&mirror->pending, mirror->agreed.entries[i].path))
             manifest_add_copy(&agreed, &mirror->agreed.entries[i]);
@@ -196,6 +194,6 @@ bool mirror_push(struct mirror *mirror, struct error *error)
     manifest_add_paths(&mirror->pending, &push.sent);
     manifest_add_paths(&mirror->pending, &push.removed);
     return manifest_save(&mirror->pending, pending, error) && change_pod(&push, error) &&
-           look_at_pod(&push, error) && record(&push, &push.in_pod, error) &&
+           list_pod(&push, error) && record(&push, &push.in_pod, error) &&
            (remove(pending) == 0 || error_system(error, "cannot remove %s", pending));
 }

@@ -59,7 +59,7 @@ static bool fill(struct git *git, const char *staging, const char *commit,
     AUTO(buffer) list = {0};
     add_staged_objects(index, &list);
     AUTO_FREE char *alternates = path_join(git_dir, "objects/info/alternates");
-    /* From the new repository, since git writes a pack beside its own objects first. */
+    /* Git packs from the new repository, since it writes a pack beside its own objects first. */
     bool filled =
         source && write_skeleton(git_dir, commit, branch ? branch : "", error) &&
         file_create_lines(git_dir, "objects/info/alternates", 0644, source, error) &&
