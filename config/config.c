@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/variables.h"
-#include "config/keys.h"
+#include "config/api_keys.h"
 #include "config/store.h"
 #include "config/trust.h"
 #include "sandbox/project.h"

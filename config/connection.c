@@ -1,7 +1,7 @@
 #include "config/connection.h"
 
 #include "base/text.h"
-#include "config/keys.h"
+#include "config/api_keys.h"
 #include "config/store.h"
 
 char *connection_known_key(const struct config *config, const char *url)

@@ -3,7 +3,7 @@
 #include "agent/workspace/workspace.h"
 #include "base/text.h"
 #include "base/variables.h"
-#include "config/keys.h"
+#include "config/api_keys.h"
 #include "sandbox/planning/environment.h"
 #include "sandbox/traits.h"
 

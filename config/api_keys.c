@@ -1,4 +1,4 @@
-#include "config/keys.h"
+#include "config/api_keys.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* The model's keys: where they come from, and keeping them from every child process. */
-#ifndef CONFIG_KEYS_H
-#define CONFIG_KEYS_H
+#ifndef CONFIG_API_KEYS_H
+#define CONFIG_API_KEYS_H
 
 #include "config/document.h"
 #include "sandbox/host.h"
