@@ -65,8 +65,8 @@ static void withhold(struct host *host, const char *name)
     host_withhold(host, name);
 }
 
-bool keys_take_from_environment(struct host *host, const char *extra_name, struct found_keys *found,
-                                struct error *error)
+bool api_keys_take_from_environment(struct host *host, const char *extra_name,
+                                    struct found_keys *found, struct error *error)
 {
     if (found && !find_keys(host, extra_name, found, error))
         return false;
@@ -78,7 +78,7 @@ bool keys_take_from_environment(struct host *host, const char *extra_name, struc
         host_withhold(host, file_variable);
     }
     if (found)
-        keys_withhold_stored(host, found->settings);
+        api_keys_withhold_stored(host, found->settings);
     return true;
 }
 
@@ -94,21 +94,21 @@ static void withhold_members(struct host *host, json_t *object, const char *name
     }
 }
 
-void keys_withhold_stored(struct host *host, json_t *file)
+void api_keys_withhold_stored(struct host *host, json_t *file)
 {
     withhold_members(host, file, "api_key");
     withhold_members(host, json_object_get(file, ENDPOINT_KEYS), "");
 }
 
-bool keys_check_secrets(const struct document *secrets, struct error *error)
+bool api_keys_check_secrets(const struct document *secrets, struct error *error)
 {
     return document_check_version(secrets, "secrets_version", SECRETS_VERSION, error);
 }
 
-bool keys_read_secrets(struct document *secrets, const struct host *host, struct error *error)
+bool api_keys_read_secrets(struct document *secrets, const struct host *host, struct error *error)
 {
     return document_read(secrets, host->state_as_given, SECRETS_FILE, error) &&
-           keys_check_secrets(secrets, error);
+           api_keys_check_secrets(secrets, error);
 }
 
 static char *without_final_slashes(const char *url)
@@ -127,15 +127,15 @@ static char *digest_of(const char *endpoint, bool lowered)
     return sha256_hex(url, strlen(url));
 }
 
-bool keys_same_endpoint(const char *left, const char *right)
+bool api_keys_same_endpoint(const char *left, const char *right)
 {
     AUTO_FREE char *first = without_final_slashes(left);
     AUTO_FREE char *second = without_final_slashes(right);
     return text_equal_folded(first, second);
 }
 
-const char *keys_find_stored(const json_t *secrets, const char *name, const char *endpoint,
-                             const char *saved_endpoint)
+const char *api_keys_find_stored(const json_t *secrets, const char *name, const char *endpoint,
+                                 const char *saved_endpoint)
 {
     AUTO_FREE char *digest = digest_of(endpoint, true);
     AUTO_FREE char *digest_as_written = digest_of(endpoint, false);
@@ -143,14 +143,15 @@ const char *keys_find_stored(const json_t *secrets, const char *name, const char
     const char *identity = json_get_text(identities, name);
     bool valid = identities
                      ? text_equal(identity, digest) || text_equal(identity, digest_as_written)
-                     : keys_same_endpoint(endpoint, saved_endpoint);
+                     : api_keys_same_endpoint(endpoint, saved_endpoint);
     const char *key = json_get_text(json_object_get(secrets, ENDPOINT_KEYS), digest);
     if (!key && valid)
         key = json_get_text(secrets, name);
     return text_is_empty(key) ? NULL : key;
 }
 
-void keys_store(json_t *secrets, const char *endpoint, const char *key, const char *saved_endpoint)
+void api_keys_store(json_t *secrets, const char *endpoint, const char *key,
+                    const char *saved_endpoint)
 {
     AUTO_FREE char *saved_digest = digest_of(saved_endpoint, true);
     AUTO_FREE char *digest = digest_of(endpoint, true);
@@ -161,7 +162,7 @@ void keys_store(json_t *secrets, const char *endpoint, const char *key, const ch
         json_set_text(json_ensure(secrets, ENDPOINT_KEYS, JSON_OBJECT), digest, key);
 }
 
-void keys_erase(const struct host *host, char *const *environment)
+void api_keys_erase(const struct host *host, char *const *environment)
 {
     for (; *environment; environment++) {
         AUTO_FREE char *name = variable_name(*environment);

@@ -17,25 +17,26 @@ struct found_keys {
 void found_keys_release(struct found_keys *found);
 /* Withholds dgc's key variables and `extra_name`, after reading them into `found`. Both may be
  * NULL. */
-bool keys_take_from_environment(struct host *host, const char *extra_name, struct found_keys *found,
-                                struct error *error);
+bool api_keys_take_from_environment(struct host *host, const char *extra_name,
+                                    struct found_keys *found, struct error *error);
 /* Withholds the value of every key in a config or secrets file. */
-void keys_withhold_stored(struct host *host, json_t *file);
+void api_keys_withhold_stored(struct host *host, json_t *file);
 /*
  * Returns the key for the setting `name`, borrowed, if it was stored for `endpoint`, else NULL. A
  * file that records no endpoint belongs to `saved_endpoint`, the one in the user's config.
  */
-const char *keys_find_stored(const json_t *secrets, const char *name, const char *endpoint,
-                             const char *saved_endpoint);
+const char *api_keys_find_stored(const json_t *secrets, const char *name, const char *endpoint,
+                                 const char *saved_endpoint);
 /*
  * Stores `key` unless it is NULL or empty. Ties an older key without an endpoint to the saved one.
  */
-void keys_store(json_t *secrets, const char *endpoint, const char *key, const char *saved_endpoint);
-bool keys_same_endpoint(const char *left, const char *right);
+void api_keys_store(json_t *secrets, const char *endpoint, const char *key,
+                    const char *saved_endpoint);
+bool api_keys_same_endpoint(const char *left, const char *right);
 /* Reads the user's secrets file into the zeroed `secrets`. */
-bool keys_read_secrets(struct document *secrets, const struct host *host, struct error *error);
-bool keys_check_secrets(const struct document *secrets, struct error *error);
+bool api_keys_read_secrets(struct document *secrets, const struct host *host, struct error *error);
+bool api_keys_check_secrets(const struct document *secrets, struct error *error);
 /* Erases withheld variables from this process's own environment, which /proc would show. */
-void keys_erase(const struct host *host, char *const *environment);
+void api_keys_erase(const struct host *host, char *const *environment);
 
 #endif

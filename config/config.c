@@ -16,7 +16,7 @@ static bool apply_user_file(struct config *config, struct error *error)
     AUTO(document) document = {0};
     if (!document_read(&document, config->host.state_as_given, CONFIG_FILE, error))
         return false;
-    keys_withhold_stored(&config->host, document.root);
+    api_keys_withhold_stored(&config->host, document.root);
     return settings_check_file(&document, error) &&
            settings_apply(&config->settings, document.root, &config->notices, error);
 }
@@ -25,11 +25,11 @@ static bool apply_secrets(struct config *config, struct error *error)
 {
     AUTO(document) secrets = {0};
     struct settings *settings = &config->settings;
-    if (!keys_read_secrets(&secrets, &config->host, error))
+    if (!api_keys_read_secrets(&secrets, &config->host, error))
         return false;
-    keys_withhold_stored(&config->host, secrets.root);
+    api_keys_withhold_stored(&config->host, secrets.root);
     const char *key =
-        keys_find_stored(secrets.root, "api_key", settings->base_url, config->saved_endpoint);
+        api_keys_find_stored(secrets.root, "api_key", settings->base_url, config->saved_endpoint);
     config->key_is_bound = key && !settings->api_key;
     if (config->key_is_bound)
         settings->api_key = text_trimmed(key);
@@ -102,7 +102,7 @@ static bool apply_project(struct config *config, const struct config_flags *flag
         return true;
     if (!project_settings_read(project, directory, &config->settings, &config->notices, error))
         return false;
-    keys_withhold_stored(&config->host, project->loosening);
+    api_keys_withhold_stored(&config->host, project->loosening);
     bool trusted = false;
     if (project->digest &&
         !trust_look_up(host->state_as_given, host->project, project->digest, &trusted, error))
@@ -125,8 +125,8 @@ bool config_load(struct config *config, char *const *environment, const char *di
         !apply_user_file(config, error))
         return false;
     AUTO(found_keys) keys = {config->overrides, {0}};
-    if (!keys_take_from_environment(&config->host, flags->api_key_variable,
-                                    flags->needs_key ? &keys : NULL, error))
+    if (!api_keys_take_from_environment(&config->host, flags->api_key_variable,
+                                        flags->needs_key ? &keys : NULL, error))
         return false;
     config->saved_endpoint = xstrdup(config->settings.base_url);
     if (!apply_project(config, flags, error) ||
@@ -136,7 +136,7 @@ bool config_load(struct config *config, char *const *environment, const char *di
     /* Key files are deleted last, so that a fault in the settings does not cost the key. */
     for (size_t i = 0; i < keys.files.count; i++)
         unlink(keys.files.items[i]);
-    keys_erase(&config->host, environment);
+    api_keys_erase(&config->host, environment);
     return true;
 }
 

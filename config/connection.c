@@ -7,11 +7,11 @@
 char *connection_known_key(const struct config *config, const char *url)
 {
     AUTO(document) secrets = {0};
-    if (keys_same_endpoint(url, config->settings.base_url) && config->settings.api_key)
+    if (api_keys_same_endpoint(url, config->settings.base_url) && config->settings.api_key)
         return xstrdup(config->settings.api_key);
-    if (!keys_read_secrets(&secrets, &config->host, NULL))
+    if (!api_keys_read_secrets(&secrets, &config->host, NULL))
         return NULL;
-    return xstrdup(keys_find_stored(secrets.root, "api_key", url, config->saved_endpoint));
+    return xstrdup(api_keys_find_stored(secrets.root, "api_key", url, config->saved_endpoint));
 }
 
 struct change {
@@ -29,11 +29,11 @@ static bool change_secrets(struct document *secrets, const void *data, struct er
     const struct change *change = data;
     const char *saved_url = json_get_text(change->saved, "base_url");
     const char *old_url = text_is_empty(saved_url) ? change->config->saved_endpoint : saved_url;
-    if (!keys_check_secrets(secrets, error))
+    if (!api_keys_check_secrets(secrets, error))
         return false;
-    keys_store(secrets->root, old_url, json_get_text(change->saved, "api_key"), old_url);
+    api_keys_store(secrets->root, old_url, json_get_text(change->saved, "api_key"), old_url);
     if (change->connection->key_is_new)
-        keys_store(secrets->root, change->connection->url, change->connection->key, old_url);
+        api_keys_store(secrets->root, change->connection->url, change->connection->key, old_url);
     return true;
 }
 
@@ -74,7 +74,7 @@ bool connection_adopt(struct config *config, const struct connection *connection
     replace_text(&config->settings.api_key, xstrdup(connection->key));
     config->key_is_bound = connection->key != NULL;
     host_withhold_value(&config->host, connection->key ? connection->key : "");
-    keys_erase(&config->host, environment);
+    api_keys_erase(&config->host, environment);
     return true;
 }
 
@@ -85,8 +85,8 @@ struct endpoint connection_for_subagents(const struct config *config)
     const char *url = own->base_url ? own->base_url : settings->base_url;
     AUTO(document) secrets = {0};
     const char *key = own->api_key;
-    if (!key && own->base_url && keys_read_secrets(&secrets, &config->host, NULL))
-        key = keys_find_stored(secrets.root, "subagent_api_key", url, "");
+    if (!key && own->base_url && api_keys_read_secrets(&secrets, &config->host, NULL))
+        key = api_keys_find_stored(secrets.root, "subagent_api_key", url, "");
     return (struct endpoint){xstrdup(url), xstrdup(own->model ? own->model : settings->model),
                              key ? xstrdup(key) : connection_known_key(config, url)};
 }

@@ -49,7 +49,7 @@ static bool add_named_variables(const struct mcp_server *server, struct strings 
     const struct host *host = server->context->host;
     AUTO(document) secrets = {0};
     if (settings->variable_names.count && !settings->from_project &&
-        !keys_read_secrets(&secrets, host, error))
+        !api_keys_read_secrets(&secrets, host, error))
         return false;
     const json_t *stored =
         json_object_get(json_object_get(secrets.root, "mcp_env"), settings->name);
