@@ -59,16 +59,3 @@ void guest_add_preface(const struct plan *plan, struct buffer *out)
         buffer_add_text(out, "It has a copy, without what git ignores. What may not be changed is "
                              "refused when the changes come back.\n");
 }
-
-void guest_drop_covered(struct plan *plan)
-{
-    const char *place = guest_project(&plan->policy);
-    for (size_t i = plan->paths.count; place && i-- > 0;) {
-        const struct plan_rule *rule = &plan->paths.items[i];
-        if (!path_within(rule->path, place) || path_within(rule->path, plan->host->project))
-            continue;
-        strings_format(&plan->warnings, "%s (%s) is left out, as the guest has the project at %s.",
-                       rule->path, rule->reason, place);
-        plan_rules_remove(&plan->paths, i);
-    }
-}

@@ -18,7 +18,5 @@ char *guest_host_path(const struct policy *policy, const struct host *host, cons
 bool guest_owns(const struct plan *plan, const char *path);
 /* Appends what a reader must know before any statement about the plan. */
 void guest_add_preface(const struct plan *plan, struct buffer *out);
-/* Drops, with a warning, each rule whose path the guest needs for the project. */
-void guest_drop_covered(struct plan *plan);
 
 #endif

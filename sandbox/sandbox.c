@@ -9,8 +9,10 @@
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/backends/backend.h"
 #include "sandbox/boundary/channel.h"
 #include "sandbox/boundary/storage.h"
+#include "sandbox/plan/edit.h"
 #include "sandbox/planning/git_paths.h"
 #include "sandbox/project.h"
 #include "sandbox/protect/controls.h"
@@ -37,14 +39,14 @@ static bool build_plan(struct sandbox *sandbox, struct plan *plan, enum lane lan
 {
     struct storage *storage = &sandbox->storage[lane];
     if (lane == LANE_OUTSIDE)
-        return plan_build(plan, sandbox->host, &(struct policy){.mode = SANDBOX_OFF}, lane, NULL,
-                          error);
+        return backend_plan(plan, sandbox->host, &(struct policy){.mode = SANDBOX_OFF}, lane, NULL,
+                            error);
     if (sandbox->policy.mode != SANDBOX_OFF &&
         !(host_check_project(sandbox->host, error) &&
           storage_open(storage, sandbox->host, &sandbox->policy, error)))
         return false;
     git_paths_prepare(sandbox->host, &sandbox->policy);
-    if (!plan_build(plan, sandbox->host, &sandbox->policy, lane, storage->path, error))
+    if (!backend_plan(plan, sandbox->host, &sandbox->policy, lane, storage->path, error))
         return false;
     for (size_t i = 0; i < plan->warnings.count; i++) {
         if (!strings_contain(&sandbox->warnings_given, plan->warnings.items[i])) {

@@ -1,6 +1,7 @@
 #include "sandbox/backends/backend.h"
 
 #include "base/text.h"
+#include "sandbox/planning/planner.h"
 
 #if defined(__APPLE__)
 #define USUAL_BACKEND "seatbelt"
@@ -39,6 +40,23 @@ const struct backend *backend_for(const struct policy *policy, struct error *err
                   "this dgc has no backend called \"%s\".\nFix: set sandbox_backend to \"auto\".",
                   name);
     return NULL;
+}
+
+bool backend_plan(struct plan *plan, const struct host *host, const struct policy *policy,
+                  enum lane lane, const char *storage, struct error *error)
+{
+    /* File tools need a plan even where the backend that is named does not exist. */
+    const struct backend *named = backend_for(policy, NULL);
+    const struct backend *backend = named ? named : &off_backend;
+    const struct plan_request request = {host,
+                                         policy,
+                                         lane,
+                                         storage,
+                                         backend->layout,
+                                         backend->guest_project,
+                                         backend->shares_temporary,
+                                         backend->add_system};
+    return plan_build(plan, &request, error);
 }
 
 bool backend_refuses(const struct policy *policy, const char *key)

@@ -39,6 +39,8 @@ struct backend {
     enum layout layout;
     /* With LAYOUT_GUEST: where commands find the project. `add_system` then sets HOME. */
     const char *guest_project;
+    /* It cannot give commands a /tmp of their own, so they write in the host's. */
+    bool shares_temporary;
     /* It cannot protect the plan's controls, so dgc keeps copies and compares them. */
     bool takes_changes_back;
     /* A program of dgc's own stands in for the supervisor, on the host, and drives a guest. It
@@ -97,6 +99,9 @@ pid_t backend_open_unconfined(const struct launch *launch, struct error *error);
 const struct backend *backend_for(const struct policy *policy, struct error *error);
 /* The name that `backend_for` looks up. Static, or borrowed from the policy. */
 const char *backend_name(const struct policy *policy);
+/* Calls `plan_build` for the policy's backend. */
+bool backend_plan(struct plan *plan, const struct host *host, const struct policy *policy,
+                  enum lane lane, const char *storage, struct error *error);
 /* True when the policy's backend cannot enforce that setting, so it is no use suggesting it. */
 bool backend_refuses(const struct policy *policy, const char *key);
 /* Fails, naming the key, when the policy has a grant or a restriction that the backend cannot

@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "sandbox/boundary/launch.h"
 #include "sandbox/git/layout.h"
+#include "sandbox/plan/edit.h"
 #include "sandbox/protect/controls.h"
 #include "sandbox/protect/sweep.h"
 #include "sandbox/supervisor/protocol.h"

@@ -11,7 +11,6 @@
 #include "base/path.h"
 #include "base/variables.h"
 #include "sandbox/backends/kubernetes/pod.h"
-#include "sandbox/guest.h"
 
 enum {
     /* Time for programs such as git to remove their lock files. */
@@ -237,7 +236,7 @@ static bool add_directory(const struct channel *channel, struct buffer *out, str
     if (plan->layout == LAYOUT_GUEST && !path_within(channel->directory, plan->host->project))
         return error_set(error, "%s is outside the project, so the guest has no such directory",
                          channel->directory);
-    AUTO_FREE char *directory = guest_path(&plan->policy, plan->host, channel->directory);
+    AUTO_FREE char *directory = plan_guest_path(plan, channel->directory);
     buffer_add_with_nul(out, directory);
     return true;
 }

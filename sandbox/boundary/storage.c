@@ -130,7 +130,7 @@ static bool is_stored(const struct plan_rule *rule)
 static bool link_into_home(const struct plan *plan, struct error *error)
 {
     AUTO_FREE char *stored = xstrdup(variables_get(&plan->environment, "HOME"));
-    const struct plan_rule home = {PLAN_PRIVATE, plan->host->home, stored, NULL};
+    const struct plan_rule home = {PLAN_PRIVATE, plan->host->home, .source = stored};
     for (size_t i = 0; i < plan->paths.count; i++) {
         const struct plan_rule *rule = &plan->paths.items[i];
         const struct plan_rule *outer = plan_rules_above(&plan->paths, rule->path);
@@ -138,7 +138,7 @@ static bool link_into_home(const struct plan *plan, struct error *error)
             rule->access == PLAN_READ || rule->access == PLAN_WRITE || rule->access == PLAN_LINK;
         bool topmost = !outer || path_within(home.path, outer->path);
         if (shown && topmost && !text_is_empty(path_below(rule->path, home.path)) &&
-            !make_place(&home, &(struct plan_rule){PLAN_LINK, rule->path, rule->path, NULL}))
+            !make_place(&home, &(struct plan_rule){PLAN_LINK, rule->path, .source = rule->path}))
             return error_system(error, "cannot link %s into the private home", rule->path);
     }
     return true;

@@ -18,7 +18,7 @@
 enum plan_access {
     PLAN_READ,
     PLAN_WRITE,
-    /* Writable, and not the host's. Stored in the directory `source`. */
+    /* A writable directory that is stored at `source`, in the place of the host's. */
     PLAN_PRIVATE,
     /* An empty read-only directory over something that a wider rule would show. */
     PLAN_HIDDEN,
@@ -26,44 +26,45 @@ enum plan_access {
     PLAN_LINK,
     PLAN_DEVICES,
     PLAN_PROCESSES,
-    /* One of the host's, which commands may use. */
+    /* A socket or a device of the host's, which commands may use. */
     PLAN_SOCKET,
     PLAN_DEVICE,
-    /*
-     * The host's, under a layer that takes every change and ends with the boundary. Where that
-     * cannot be made, `source` is shown read-only, or without one an empty directory.
-     */
+    /* The host's directory under a layer that takes every change and ends with the boundary. Where
+     * that cannot be made, `source` is shown read-only, or without one an empty directory. */
     PLAN_CACHE,
-    /* Read-only, and written by dgc at `source`. */
+    /* A read-only file or directory that dgc writes at `source`. */
     PLAN_SUPPLIED,
 
-    /* The rest make the controls, which are the exceptions inside the project. Weakest first. */
+    /* The rest make the controls, which are the exceptions inside the project, weakest first. */
 
     /* A writable directory that cannot be renamed, since a control lies below it. */
     PLAN_PINNED,
     PLAN_PROTECTED,
-    /* Neither readable nor writable. Also used outside the project. */
+    /* A path that can be neither read nor written. It is also used outside the project. */
     PLAN_MASKED,
-    /* Must stay absent, or with a `source` stay that link. Detected, not prevented. */
+    /* A path that must stay absent, or with a `source` stay that link. No mount can enforce that,
+     * so a change is only detected. */
     PLAN_WATCHED,
 };
 
 struct plan_rule {
     enum plan_access access;
-    /* Absolute and free of links. */
+    /* The path is absolute and free of links. */
     char *path;
     char *source;
-    /* Static; what the path is, in the user's words. */
+    /* Static text that says what the path is, in the user's words. */
     const char *reason;
+    /* The links that the planner followed to arrive at the path. */
+    struct strings links;
 };
 
-/* Sorted by path, so a directory comes before what it holds. One rule for each path. */
+/* There is one rule for each path, sorted so that a directory comes before what it holds. */
 struct plan_rules {
     struct plan_rule *items;
     size_t count;
 };
 
-/* One that dgc writes in the launch's storage before a boundary opens. */
+/* A file that dgc writes in the launch's storage before a boundary opens. */
 struct plan_file {
     char *path;
     char *text;
@@ -72,83 +73,69 @@ struct plan_file {
 
 /* Where a backend can put the private directories. */
 enum layout {
-    /* In the place of the host's home and /tmp. */
+    /* They are mounted in the place of the host's home and /tmp. */
     LAYOUT_MOUNTED,
-    /* Only where they are stored, for variables to name. */
+    /* They stay where they are stored, and variables name them. */
     LAYOUT_IN_PLACE,
-    /* The same, but the home stays the user's own. */
+    /* Variables name them, but the home stays the user's own, since nothing is hidden. */
     LAYOUT_OPEN,
-    /* Nowhere: a guest has its own, and its own system and toolchains. See guest.h. */
+    /* A guest has its own, and its own system and toolchains. */
     LAYOUT_GUEST,
 };
 
-struct plan { /* Borrowed. */
+/* A plan borrows its host and the static `guest_project`, and owns the rest. */
+struct plan {
     const struct host *host;
-    enum layout layout;
     struct policy policy;
+    enum lane lane;
+    /* These three come from the backend that the plan is for. */
+    enum layout layout;
+    const char *guest_project;
+    bool shares_temporary;
+
     struct plan_rules paths;
-    /* Applied after `paths`. They follow the state of the repository, so they are surveyed anew. */
+    /* The controls apply after `paths`. They follow the project's state, and so can change. */
     struct plan_rules controls;
     struct strings environment;
-    /* The directory for the sources of its PLAN_SUPPLIED rules. */
+    /* The launch's private directory, and the one in it that holds the PLAN_SUPPLIED sources. */
+    char *storage;
     char *supplies;
     struct plan_file *files;
     size_t file_count;
     /* Things asked for that the plan does not give, to tell the user. */
     struct strings warnings;
-    /* The first verdict on a path stands, so that `git add` cannot lift a protection. */
+
+    /* The rest is what surveys remember. The first verdict on whether git tracks a path stands, so
+     * that `git add` cannot lift a protection; with `rereads_index` a survey warns of a change. */
     struct strings tracked;
     struct strings untracked;
-    /* The next survey looks at the index again, to warn where a verdict would now differ. */
     bool rereads_index;
-    /* Every repository that a survey has found in the project, in the order found. */
     struct strings repositories;
 };
 
-/* Copies the text. Replaces an earlier rule for the same path. */
-void plan_rules_set(struct plan_rules *rules, enum plan_access access, const char *path,
-                    const char *source, const char *reason);
-void plan_rules_remove(struct plan_rules *rules, size_t index);
-void plan_rules_release(struct plan_rules *rules);
-
-/* The queries return borrowed rules, or NULL. */
-
+/* Returns the index of the first rule that does not sort before `path`. */
+size_t plan_rules_position(const struct plan_rules *rules, const char *path);
+/* These three return a borrowed rule or NULL: the one for `path` itself, the deepest that covers
+ * it, and the deepest that covers its parent. */
 const struct plan_rule *plan_rules_at(const struct plan_rules *rules, const char *path);
-/* The deepest rule that covers `path`. */
 const struct plan_rule *plan_rules_over(const struct plan_rules *rules, const char *path);
-/* The deepest rule that covers the directory holding `path`. */
 const struct plan_rule *plan_rules_above(const struct plan_rules *rules, const char *path);
-/* The rule that decides what a command may do with the real path `path`. */
+/* Returns the rule that decides what a command may do with the real `path`, borrowed, or NULL. */
 const struct plan_rule *plan_verdict(const struct plan *plan, const char *path);
-/* True when a command sees the host's own file at `path`. */
+/* Returns true when, controls aside, a command sees the host's own file at `path`. */
 bool plan_shows(const struct plan *plan, const char *path);
-/* The host's path for a private `path`, or NULL when it is not stored. The caller frees it. */
+/* Returns where the host stores a private `path`, or NULL for any other. The caller frees it. */
 char *plan_stored_path(const struct plan *plan, const char *path);
-
-/* Adds the route's end, and the links that lead to it. */
-void plan_add_route(struct plan *plan, enum plan_access access, const struct route *route,
-                    const char *reason);
-void plan_add_links(struct plan *plan, const struct route *route, const char *reason);
-/* Copies the text. `path` is the host's. */
-void plan_add_file(struct plan *plan, const char *path, const char *text, mode_t mode);
-/* Puts a read-only file with `text` in the place of the real `path`. Needs LAYOUT_MOUNTED. */
-void plan_supply_file(struct plan *plan, const char *path, const char *text, const char *reason);
-/* Adds a directory for files that dgc writes. Returns the rule, borrowed until the next is set. */
-const struct plan_rule *plan_supply_directory(struct plan *plan, const char *name,
-                                              const char *reason);
-/* The real path of the home as commands have it. Borrowed until HOME is set again. */
-const char *plan_home(const struct plan *plan);
-/* True when commands can reach any host, directly or through dgc. */
-bool plan_is_online(const struct plan *plan);
-/* True under read-only too, since an earlier launch may have allowed it. */
-bool plan_commands_can_write(const struct plan *plan, const char *path);
-/* True when a confined command could have chosen where the route leads. */
-bool plan_route_is_steerable(const struct plan *plan, const struct route *route);
-/* For a program that dgc would start unconfined: true when a command could have put it there. */
-bool plan_is_replaceable(const struct plan *plan, const char *path);
-/* A configured path made absolute. The caller frees it. */
+/* Returns what commands call the host's absolute `path`. The caller frees it. */
+char *plan_guest_path(const struct plan *plan, const char *path);
+/* Makes a configured path absolute. The caller frees the result. */
 char *plan_expand(const struct plan *plan, const char *path);
 
-void plan_release(struct plan *plan);
+/* The answer is the same under read-only, since an earlier launch may have allowed the write. */
+bool plan_commands_can_write(const struct plan *plan, const char *path);
+/* Returns true when a confined command could have chosen where the route leads. */
+bool plan_route_is_steerable(const struct plan *plan, const struct route *route);
+/* Returns true when a command could have put a program at `path`, so that dgc must not run it. */
+bool plan_is_replaceable(const struct plan *plan, const char *path);
 
 #endif

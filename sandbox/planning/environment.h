@@ -2,7 +2,7 @@
 #ifndef SANDBOX_PLANNING_ENVIRONMENT_H
 #define SANDBOX_PLANNING_ENVIRONMENT_H
 
-#include "sandbox/plan/plan.h"
+#include "sandbox/plan/edit.h"
 
 /* True for a name that makes programs load code as they start. */
 bool environment_injects_code(const char *name);

@@ -2,7 +2,7 @@
 #ifndef SANDBOX_PLANNING_GIT_PATHS_H
 #define SANDBOX_PLANNING_GIT_PATHS_H
 
-#include "sandbox/plan/plan.h"
+#include "sandbox/plan/edit.h"
 
 /* Call it after the grants are in the plan. Adds a parent's working tree to `concealed`. */
 bool git_paths_add(struct plan *plan, struct strings *concealed, struct error *error);

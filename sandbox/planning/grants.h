@@ -2,7 +2,7 @@
 #ifndef SANDBOX_PLANNING_GRANTS_H
 #define SANDBOX_PLANNING_GRANTS_H
 
-#include "sandbox/plan/plan.h"
+#include "sandbox/plan/edit.h"
 
 /* Fails for a grant that would give far more than it seems to. One that is missing is a warning. */
 bool grants_add(struct plan *plan, struct error *error);

@@ -8,12 +8,11 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "base/variables.h"
-#include "sandbox/backends/backend.h"
 #include "sandbox/git/layout.h"
-#include "sandbox/guest.h"
 #include "sandbox/planning/environment.h"
 #include "sandbox/planning/git_paths.h"
 #include "sandbox/planning/grants.h"
+#include "sandbox/planning/system_paths.h"
 #include "sandbox/planning/toolchains/authorities.h"
 #include "sandbox/planning/toolchains/search.h"
 #include "sandbox/planning/toolchains/shadows.h"
@@ -21,63 +20,62 @@
 #include "sandbox/project.h"
 #include "sandbox/protect/controls.h"
 
-static void add_stored(struct plan *plan, const char *path, const char *storage, const char *name,
-                       const char *reason)
+static void add_stored(struct plan *plan, const char *path, const char *name, const char *reason)
 {
-    AUTO_FREE char *source = path_join(storage, name);
+    AUTO_FREE char *source = path_join(plan->storage, name);
     plan_rules_set(&plan->paths, PLAN_PRIVATE, path, source, reason);
 }
 
-static void add_private_home(struct plan *plan, const char *storage)
+static void add_private_home(struct plan *plan)
 {
     static const char reason[] = "the private home";
     const struct host *host = plan->host;
     /* Containers give "/" as the home of a user without an account. Nothing can cover that. */
     bool movable = text_equal(host->home, "/");
     const char *home = movable ? "/home/sandbox" : host->home;
-    add_stored(plan, home, storage, STORAGE_HOME, reason);
+    add_stored(plan, home, STORAGE_HOME, reason);
     variables_set(&plan->environment, "HOME", movable ? home : host->home_as_given);
     AUTO(route) route = {0};
     if (!movable && route_find(&route, host->home_as_given, NULL))
         plan_add_links(plan, &route, reason);
 }
 
-static void add_named_by_variable(struct plan *plan, const char *variable, const char *storage,
-                                  const char *name, const char *reason)
+static void add_named_by_variable(struct plan *plan, const char *variable, const char *name,
+                                  const char *reason)
 {
-    AUTO_FREE char *path = path_join(storage, name);
-    add_stored(plan, path, storage, name, reason);
+    AUTO_FREE char *path = path_join(plan->storage, name);
+    add_stored(plan, path, name, reason);
     variables_set(&plan->environment, variable, path);
 }
 
-static void add_places_by_variable(struct plan *plan, const char *storage)
+static void add_places_by_variable(struct plan *plan)
 {
-    add_named_by_variable(plan, "TMPDIR", storage, STORAGE_TMP, "the private temporary directory");
-    add_named_by_variable(plan, "XDG_RUNTIME_DIR", storage, STORAGE_RUNTIME,
+    add_named_by_variable(plan, "TMPDIR", STORAGE_TMP, "the private temporary directory");
+    add_named_by_variable(plan, "XDG_RUNTIME_DIR", STORAGE_RUNTIME,
                           "the private runtime directory");
     if (plan->layout == LAYOUT_OPEN)
         variables_set(&plan->environment, "HOME", plan->host->home_as_given);
     else
-        add_named_by_variable(plan, "HOME", storage, STORAGE_HOME, "the private home");
+        add_named_by_variable(plan, "HOME", STORAGE_HOME, "the private home");
 }
 
-static void add_private_places(struct plan *plan, const char *storage)
+static void add_private_places(struct plan *plan)
 {
     AUTO_FREE char *runtime = xformat("/run/user/%lu", (unsigned long)plan->host->user);
-    add_stored(plan, runtime, storage, STORAGE_RUNTIME, "the private runtime directory");
-    add_stored(plan, "/tmp", storage, STORAGE_TMP, "the private /tmp");
-    add_stored(plan, "/var/tmp", storage, STORAGE_VAR_TMP, "the private /var/tmp");
+    add_stored(plan, runtime, STORAGE_RUNTIME, "the private runtime directory");
+    add_stored(plan, "/tmp", STORAGE_TMP, "the private /tmp");
+    add_stored(plan, "/var/tmp", STORAGE_VAR_TMP, "the private /var/tmp");
     variables_set(&plan->environment, "XDG_RUNTIME_DIR", runtime);
     variables_set(&plan->environment, "TMPDIR", "/tmp");
-    add_private_home(plan, storage);
+    add_private_home(plan);
 }
 
 /* Not for hooks, which would run what commands left there. */
-static void add_kept_cache(struct plan *plan, enum lane lane)
+static void add_kept_cache(struct plan *plan)
 {
     static const char reason[] = "the project's own cache (sandbox_cache)";
-    if (!plan->policy.keeps_cache || lane != LANE_COMMANDS || plan->policy.mode != SANDBOX_ON ||
-        plan->layout == LAYOUT_OPEN)
+    if (!plan->policy.keeps_cache || plan->lane != LANE_COMMANDS ||
+        plan->policy.mode != SANDBOX_ON || plan->layout == LAYOUT_OPEN)
         return;
     AUTO_FREE char *kept = host_project_state(plan->host, "cache");
     AUTO_FREE char *path = path_join(plan_home(plan), ".cache");
@@ -155,6 +153,20 @@ static void drop_redundant(struct plan *plan)
     }
 }
 
+/* A guest cannot also have a path of the host where it has the project. */
+static void drop_covered_by_guest(struct plan *plan)
+{
+    const char *place = plan->guest_project;
+    for (size_t i = plan->paths.count; place && i-- > 0;) {
+        const struct plan_rule *rule = &plan->paths.items[i];
+        if (!path_within(rule->path, place) || path_within(rule->path, plan->host->project))
+            continue;
+        strings_format(&plan->warnings, "%s (%s) is left out, as the guest has the project at %s.",
+                       rule->path, rule->reason, place);
+        plan_rules_remove(&plan->paths, i);
+    }
+}
+
 static void warn_of_foreign_owner(struct plan *plan)
 {
     struct stat status;
@@ -166,14 +178,17 @@ static void warn_of_foreign_owner(struct plan *plan)
                        plan->host->project, (unsigned long)status.st_uid);
 }
 
-static void add_private(struct plan *plan, enum lane lane, const char *storage)
+static void add_private(struct plan *plan)
 {
-    (plan->layout == LAYOUT_MOUNTED ? add_private_places : add_places_by_variable)(plan, storage);
+    if (plan->layout == LAYOUT_MOUNTED)
+        add_private_places(plan);
+    else
+        add_places_by_variable(plan);
     /* No private home covers it then, and it may lie below /opt or a shared /tmp. */
     if (plan->layout != LAYOUT_MOUNTED && plan_shows(plan, plan->host->home) &&
         !text_equal(plan->host->home, "/"))
         plan_rules_set(&plan->paths, PLAN_HIDDEN, plan->host->home, NULL, "your home");
-    add_kept_cache(plan, lane);
+    add_kept_cache(plan);
 }
 
 static void add_host_tools(struct plan *plan, struct strings *concealed)
@@ -184,23 +199,20 @@ static void add_host_tools(struct plan *plan, struct strings *concealed)
         toolchains_add(plan, concealed);
 }
 
-static bool add_paths(struct plan *plan, enum lane lane, const char *storage, struct error *error)
+static bool add_paths(struct plan *plan, struct error *error)
 {
     const struct policy *policy = &plan->policy;
     enum plan_access writable = policy->mode == SANDBOX_READ_ONLY ? PLAN_READ : PLAN_WRITE;
     AUTO(strings) concealed = {0};
-    AUTO_FREE char *all_storage = path_parent(storage);
+    AUTO_FREE char *all_storage = path_parent(plan->storage);
     strings_add_each(&concealed, plan->host->state, all_storage, NULL);
 
-    /* File tools need a plan even where the backend that is named does not exist. */
-    const struct backend *backend = backend_for(policy, NULL);
-    plan->layout = backend ? backend->layout : LAYOUT_MOUNTED;
-    if (backend)
-        backend->add_system(plan);
+    if (plan->shares_temporary)
+        system_paths_share_temporary(plan);
     if (plan->layout == LAYOUT_GUEST)
         variables_set(&plan->environment, "TMPDIR", "/tmp");
     else
-        add_private(plan, lane, storage);
+        add_private(plan);
     plan_rules_set(&plan->paths, writable, plan->host->project, NULL, "the project");
     add_shared(plan);
     if (plan->host->parent)
@@ -211,9 +223,9 @@ static bool add_paths(struct plan *plan, enum lane lane, const char *storage, st
     environment_add_allowed(plan);
     if (plan->layout != LAYOUT_GUEST)
         add_host_tools(plan, &concealed);
-    if (lane == LANE_HOOKS)
+    if (plan->lane == LANE_HOOKS)
         toolchains_add_hook_scripts(plan);
-    guest_drop_covered(plan);
+    drop_covered_by_guest(plan);
     hide_concealed(plan, &concealed);
     if (plan->host->parent)
         mask_in_shared(plan);
@@ -221,19 +233,26 @@ static bool add_paths(struct plan *plan, enum lane lane, const char *storage, st
     return true;
 }
 
-bool plan_build(struct plan *plan, const struct host *host, const struct policy *policy,
-                enum lane lane, const char *storage, struct error *error)
+bool plan_build(struct plan *plan, const struct plan_request *request, struct error *error)
 {
-    plan->host = host;
-    policy_copy(&plan->policy, policy);
-    if (policy->mode == SANDBOX_OFF) {
+    const struct host *host = request->host;
+    *plan = (struct plan){.host = host,
+                          .lane = request->lane,
+                          .layout = request->layout,
+                          .guest_project = request->guest_project,
+                          .shares_temporary = request->shares_temporary};
+    policy_copy(&plan->policy, request->policy);
+    if (plan->policy.mode == SANDBOX_OFF) {
         strings_extend(&plan->environment, &host->environment);
         return true;
     }
-    /* Each plan has its own, since an older boundary may still be using another. */
+    plan->storage = xstrdup(request->storage);
+    /* Each plan has its own supplies, since an older boundary may still be using another. */
     AUTO_FREE char *name = random_hex(4);
-    plan->supplies = xformat("%s/supplied-%s", storage, name);
-    if (!host_check_project(host, error) || !add_paths(plan, lane, storage, error))
+    plan->supplies = xformat("%s/supplied-%s", plan->storage, name);
+    if (request->add_system)
+        request->add_system(plan);
+    if (!host_check_project(host, error) || !add_paths(plan, error))
         return false;
     if (plan->layout != LAYOUT_GUEST)
         warn_of_foreign_owner(plan);

@@ -1,15 +1,26 @@
-/* Makes a plan from a policy and the facts of the host. Needs no privilege and changes nothing. */
+/* Makes a plan from a policy and the facts of the host. It needs no privilege and changes nothing.
+ */
 #ifndef SANDBOX_PLANNING_PLANNER_H
 #define SANDBOX_PLANNING_PLANNER_H
 
-#include "sandbox/plan/plan.h"
+#include "sandbox/plan/edit.h"
 
-/*
- * `plan` starts zeroed, and is released by the caller even on failure. It borrows `host` and copies
- * `policy`. `storage` is the launch's directory for private files; with the sandbox off it is
- * unused, and the plan holds only the environment.
- */
-bool plan_build(struct plan *plan, const struct host *host, const struct policy *policy,
-                enum lane lane, const char *storage, struct error *error);
+/* What a plan is made from. Everything is borrowed. */
+struct plan_request {
+    const struct host *host;
+    const struct policy *policy;
+    enum lane lane;
+    /* The launch's directory for private files, which is unused with the sandbox off. */
+    const char *storage;
+    /* The rest comes from the backend, as `struct backend` describes. `add_system` may be NULL. */
+    enum layout layout;
+    const char *guest_project;
+    bool shares_temporary;
+    void (*add_system)(struct plan *plan);
+};
+
+/* `plan` starts zeroed, and the caller releases it even on failure. It goes on borrowing the host.
+ * With the sandbox off it holds only the environment. */
+bool plan_build(struct plan *plan, const struct plan_request *request, struct error *error);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef SANDBOX_PLANNING_SECRETS_H
 #define SANDBOX_PLANNING_SECRETS_H
 
-#include "sandbox/plan/plan.h"
+#include "sandbox/plan/edit.h"
 
 /* Without capabilities root still owns the system's secrets, and so could read them. */
 void secrets_mask_roots(struct plan *plan);

@@ -2,7 +2,7 @@
 #ifndef SANDBOX_PLANNING_SYSTEM_PATHS_H
 #define SANDBOX_PLANNING_SYSTEM_PATHS_H
 
-#include "sandbox/plan/plan.h"
+#include "sandbox/plan/edit.h"
 
 /* Linux's. */
 void system_paths_add(struct plan *plan);

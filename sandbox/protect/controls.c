@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/plan/edit.h"
 #include "sandbox/protect/git_controls.h"
 #include "sandbox/protect/survey.h"
 

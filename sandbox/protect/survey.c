@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/plan/edit.h"
 
 void survey_add(struct survey *survey, enum plan_access access, const char *path,
                 const char *source, const char *reason)

@@ -123,7 +123,7 @@ void sweep_set_aside(const struct plan *plan, const char *path, const char *reas
                      struct strings *notices)
 {
     AUTO_FREE char *copy = xstrdup(path);
-    const struct plan_rule rule = {PLAN_WATCHED, copy, NULL, reason};
+    const struct plan_rule rule = {PLAN_WATCHED, copy, .reason = reason};
     AUTO_CLOSE int project = os_open_handle(AT_FDCWD, plan->host->project, O_DIRECTORY);
     if (!sweep_rule(project, plan->host->project, &rule, true, notices))
         strings_format(notices, "%s could not be checked. Remove it unless it is yours.", path);

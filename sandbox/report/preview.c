@@ -18,7 +18,7 @@ bool preview_plan(struct plan *plan, const struct host *host, const struct polic
     AUTO_FREE char *storage = path_join(host->state, "run/launch-XXXXXXXX");
     const struct backend *backend = backend_for(&enabled, error);
     return backend && backend_check(backend, &enabled, error) &&
-           plan_build(plan, host, &enabled, LANE_COMMANDS, storage, error);
+           backend_plan(plan, host, &enabled, LANE_COMMANDS, storage, error);
 }
 
 bool preview_launch(const struct host *host, const struct policy *policy, char *const *argv,

@@ -3,7 +3,7 @@
 #define SANDBOX_REPORT_PREVIEW_H
 
 #include "base/buffer.h"
-#include "sandbox/plan/plan.h"
+#include "sandbox/plan/edit.h"
 
 /*
  * Builds the plan for commands, taking a policy that is off as on. `plan` starts zeroed. Fails if

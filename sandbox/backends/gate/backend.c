@@ -7,14 +7,13 @@
 #include "base/text.h"
 #include "base/variables.h"
 #include "sandbox/backends/gate/scan.h"
-#include "sandbox/planning/system_paths.h"
+#include "sandbox/plan/edit.h"
 
 static void add_system(struct plan *plan)
 {
     /* Programs need these variables to start at all on Android. */
     static const char *const names[] = {"PREFIX", "ANDROID_ROOT", "ANDROID_DATA"};
     plan_rules_set(&plan->paths, PLAN_READ, "/", NULL, "outside the project");
-    system_paths_share_temporary(plan);
     for (size_t i = 0;
          variables_get(&plan->host->environment, "ANDROID_ROOT") && i < COUNT_OF(names); i++) {
         const char *value = variables_get(&plan->host->environment, names[i]);
@@ -108,6 +107,7 @@ const struct backend gate_backend = {
             [CAPABILITY_TERMINALS] = "yes",
         },
     .layout = LAYOUT_OPEN,
+    .shares_temporary = true,
     .refused_keys =
         (const char *const[]){"sandbox_hide", "sandbox_network_allow", "sandbox_port_allow",
                               "sandbox_port_publish", "sandbox_limits", NULL},

@@ -8,7 +8,6 @@
 #include "base/path.h"
 #include "base/shell_words.h"
 #include "base/text.h"
-#include "sandbox/guest.h"
 #include "sandbox/planning/git_identity.h"
 
 /* Where the guest finds the first content of its home. */
@@ -83,7 +82,7 @@ static bool add_rules(const struct plan *plan, const struct plan_rules *rules,
         const struct plan_rule *rule = &rules->items[i];
         bool writable = rule->access == PLAN_WRITE || rule->access == PLAN_PINNED;
         bool mounted = writable || rule->access == PLAN_READ || rule->access == PLAN_PROTECTED;
-        AUTO_FREE char *target = guest_path(&plan->policy, plan->host, rule->path);
+        AUTO_FREE char *target = plan_guest_path(plan, rule->path);
         if (needs_covering(plan, rule))
             return error_set(error,
                              "microvm cannot shield %s (%s) inside a directory that the guest "

@@ -37,7 +37,6 @@ static const char *const system_paths[] = {
 static void add_system(struct plan *plan)
 {
     system_paths_add_each(plan, PLAN_READ, system_paths, COUNT_OF(system_paths), "the system");
-    system_paths_share_temporary(plan);
 }
 
 static bool show(const struct launch *launch, struct strings *argv, struct error *error)
@@ -128,6 +127,7 @@ const struct backend seatbelt_backend = {
             [CAPABILITY_TERMINALS] = "yes",
         },
     .layout = LAYOUT_IN_PLACE,
+    .shares_temporary = true,
     .refused_keys =
         (const char *const[]){"sandbox_device_allow", "sandbox_network_allow", "sandbox_port_allow",
                               "sandbox_port_publish", "sandbox_limits", NULL},

@@ -2,7 +2,7 @@
 #ifndef SANDBOX_PLANNING_TOOLCHAINS_AUTHORITIES_H
 #define SANDBOX_PLANNING_TOOLCHAINS_AUTHORITIES_H
 
-#include "sandbox/plan/plan.h"
+#include "sandbox/plan/edit.h"
 
 /* Passes each variable that names some, with its files. */
 void authorities_add(struct plan *plan, const struct strings *concealed);

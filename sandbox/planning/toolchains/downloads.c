@@ -51,9 +51,8 @@ static bool add_part(struct plan *plan, const struct toolchain_cache *cache,
     if (over && over->access == PLAN_WRITE) {
         plan_add_links(plan, route, reason);
     } else if (plan->layout == LAYOUT_MOUNTED) {
-        plan_add_links(plan, route, reason);
-        plan_rules_set(&plan->paths, PLAN_CACHE, route->real, may_be_read_only ? route->real : NULL,
-                       reason);
+        struct plan_rule *rule = plan_add_route(plan, PLAN_CACHE, route, reason);
+        rule->source = may_be_read_only ? xstrdup(route->real) : NULL;
     } else if (may_be_read_only) {
         plan_add_route(plan, PLAN_READ, route, reason);
     } else {

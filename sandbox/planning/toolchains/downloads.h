@@ -2,7 +2,7 @@
 #ifndef SANDBOX_PLANNING_TOOLCHAINS_DOWNLOADS_H
 #define SANDBOX_PLANNING_TOOLCHAINS_DOWNLOADS_H
 
-#include "sandbox/plan/plan.h"
+#include "sandbox/plan/edit.h"
 #include "sandbox/planning/toolchains/table.h"
 
 /* Nothing within the real paths in `concealed` is shown or read. */

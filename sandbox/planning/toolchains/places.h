@@ -6,7 +6,7 @@
 #ifndef SANDBOX_PLANNING_TOOLCHAINS_PLACES_H
 #define SANDBOX_PLANNING_TOOLCHAINS_PLACES_H
 
-#include "sandbox/plan/plan.h"
+#include "sandbox/plan/edit.h"
 
 /* `settings` may be NULL. The caller frees the results of these two. */
 char *place_find(const char *place, const struct strings *environment,

@@ -2,7 +2,7 @@
 #ifndef SANDBOX_PLANNING_TOOLCHAINS_SEARCH_H
 #define SANDBOX_PLANNING_TOOLCHAINS_SEARCH_H
 
-#include "sandbox/plan/plan.h"
+#include "sandbox/plan/edit.h"
 
 /* Nothing within the real paths in `concealed` is added, even when PATH names it. */
 void toolchains_add(struct plan *plan, const struct strings *concealed);

@@ -2,7 +2,7 @@
 #ifndef SANDBOX_PLANNING_TOOLCHAINS_SHADOWS_H
 #define SANDBOX_PLANNING_TOOLCHAINS_SHADOWS_H
 
-#include "sandbox/plan/plan.h"
+#include "sandbox/plan/edit.h"
 
 /* Puts programs that say why first on PATH, if any are needed. The plan is otherwise complete. */
 void shadows_add(struct plan *plan);

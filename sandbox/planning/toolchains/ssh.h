@@ -3,7 +3,7 @@
 #ifndef SANDBOX_PLANNING_TOOLCHAINS_SSH_H
 #define SANDBOX_PLANNING_TOOLCHAINS_SSH_H
 
-#include "sandbox/plan/plan.h"
+#include "sandbox/plan/edit.h"
 
 /* Puts the user's own copies over the files that /etc/ssh/ssh_config includes. */
 void ssh_add_includes(struct plan *plan);

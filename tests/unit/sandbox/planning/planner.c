@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/variables.h"
 #include "config/config.h"
+#include "sandbox/backends/backend.h"
 #include "sandbox/backends/bwrap/diagnosis.h"
 #include "sandbox/git/config.h"
 #include "sandbox/git/index.h"
@@ -29,8 +30,8 @@ static bool make_plan(struct planned *planned)
     strings_extend(&environment, &scene.environment);
     return config_load(&planned->config, environment.items, scene.directory,
                        &(struct config_flags){0}, &planned->error) &&
-           plan_build(&planned->plan, &planned->config.host, &planned->config.settings.policy,
-                      LANE_COMMANDS, at("~/.dgc/run/launch"), &planned->error);
+           backend_plan(&planned->plan, &planned->config.host, &planned->config.settings.policy,
+                        LANE_COMMANDS, at("~/.dgc/run/launch"), &planned->error);
 }
 
 static const char *verdict_on(const char *path)
@@ -168,7 +169,7 @@ static const char *planned_in(const struct host *host, const struct policy *poli
 {
     AUTO(plan) plan = {0};
     AUTO(buffer) text = {0};
-    assert_true(plan_build(&plan, host, policy, lane, at("~/.dgc/run/launch"), NULL));
+    assert_true(backend_plan(&plan, host, policy, lane, at("~/.dgc/run/launch"), NULL));
     for (size_t i = 0; i < plan.paths.count; i++)
         buffer_format(&text, "%s\n", plan.paths.items[i].reason);
     for (size_t i = 0; i < plan.file_count; i++)

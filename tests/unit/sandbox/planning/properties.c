@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/backends/backend.h"
 #include "sandbox/planning/planner.h"
 #include "sandbox/project.h"
 #include "tests/support/seeded.h"
@@ -125,8 +126,8 @@ TEST(no_policy_shows_the_home_or_the_state_or_writes_when_read_only)
         AUTO(error) error = {0};
         for (size_t changes = draw(8); changes; changes--)
             change_policy(&policy);
-        if (plan_build(&plan, &host, &policy, draw(2) ? LANE_COMMANDS : LANE_HOOKS,
-                       fmt("%s/run/launch", host.state), &error)) {
+        if (backend_plan(&plan, &host, &policy, draw(2) ? LANE_COMMANDS : LANE_HOOKS,
+                         fmt("%s/run/launch", host.state), &error)) {
             check_plan(&plan);
             built++;
         } else {

@@ -1,0 +1,110 @@
+#include "sandbox/plan/edit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "base/variables.h"
+
+void plan_rules_set(struct plan_rules *rules, enum plan_access access, const char *path,
+                    const char *source, const char *reason)
+{
+    struct plan_rule rule = {access, xstrdup(path), xstrdup(source), reason, {0}};
+    size_t index = plan_rules_position(rules, rule.path);
+    if (plan_rules_at(rules, rule.path))
+        plan_rules_remove(rules, index);
+    rules->items = array_grow(rules->items, rules->count, sizeof(rule));
+    memmove(rules->items + index + 1, rules->items + index, (rules->count - index) * sizeof(rule));
+    rules->items[index] = rule;
+    rules->count++;
+}
+
+void plan_rules_remove(struct plan_rules *rules, size_t index)
+{
+    struct plan_rule *rule = &rules->items[index];
+    free(rule->path);
+    free(rule->source);
+    strings_release(&rule->links);
+    rules->count--;
+    memmove(rule, rule + 1, (rules->count - index) * sizeof(*rule));
+}
+
+void plan_rules_release(struct plan_rules *rules)
+{
+    while (rules->count)
+        plan_rules_remove(rules, rules->count - 1);
+    free_pointer(&rules->items);
+}
+
+void plan_add_links(struct plan *plan, const struct route *route, const char *reason)
+{
+    for (size_t i = 0; i < route->links.count; i++) {
+        const char *link = route->links.items[i];
+        if (!plan_rules_at(&plan->paths, link))
+            plan_rules_set(&plan->paths, PLAN_LINK, link, route->targets.items[i], reason);
+    }
+}
+
+struct plan_rule *plan_add_route(struct plan *plan, enum plan_access access,
+                                 const struct route *route, const char *reason)
+{
+    plan_add_links(plan, route, reason);
+    plan_rules_set(&plan->paths, access, route->real, NULL, reason);
+    struct plan_rule *rule = &plan->paths.items[plan_rules_position(&plan->paths, route->real)];
+    strings_extend(&rule->links, &route->links);
+    return rule;
+}
+
+void plan_add_file(struct plan *plan, const char *path, const char *text, mode_t mode)
+{
+    plan->files = array_grow(plan->files, plan->file_count, sizeof(*plan->files));
+    plan->files[plan->file_count++] = (struct plan_file){xstrdup(path), xstrdup(text), mode};
+}
+
+void plan_supply_file(struct plan *plan, const char *path, const char *text, const char *reason)
+{
+    AUTO_FREE char *source = xformat("%s/%zu", plan->supplies, plan->file_count);
+    plan_add_file(plan, source, text, 0400);
+    plan_rules_set(&plan->paths, PLAN_SUPPLIED, path, source, reason);
+}
+
+const struct plan_rule *plan_supply_directory(struct plan *plan, const char *name,
+                                              const char *reason)
+{
+    AUTO_FREE char *source = path_join(plan->supplies, name);
+    AUTO_FREE char *path =
+        path_join(plan->layout == LAYOUT_MOUNTED ? "/run/dgc" : plan->supplies, name);
+    plan_rules_set(&plan->paths, PLAN_SUPPLIED, path, source, reason);
+    return plan_rules_at(&plan->paths, path);
+}
+
+const char *plan_home(const struct plan *plan)
+{
+    const char *home = variables_get(&plan->environment, "HOME");
+    return text_equal(home, plan->host->home_as_given) ? plan->host->home : home;
+}
+
+bool plan_is_online(const struct plan *plan)
+{
+    return plan->policy.network || plan->policy.network_allow.count;
+}
+
+void plan_release(struct plan *plan)
+{
+    policy_release(&plan->policy);
+    plan_rules_release(&plan->paths);
+    plan_rules_release(&plan->controls);
+    strings_release(&plan->environment);
+    free_pointer(&plan->storage);
+    free_pointer(&plan->supplies);
+    for (; plan->file_count; plan->file_count--) {
+        free(plan->files[plan->file_count - 1].path);
+        free(plan->files[plan->file_count - 1].text);
+    }
+    free_pointer(&plan->files);
+    strings_release(&plan->warnings);
+    strings_release(&plan->tracked);
+    strings_release(&plan->untracked);
+    strings_release(&plan->repositories);
+}
