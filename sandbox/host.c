@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/path.h"
-#include "base/route.h"
 #include "base/sha256.h"
 #include "base/text.h"
 #include "base/variables.h"
@@ -23,11 +22,13 @@ void host_copy(struct host *copy, const struct host *host)
         .state = xstrdup(host->state),
         .directory = xstrdup(host->directory),
         .project = xstrdup(host->project),
+        .repository = xstrdup(host->repository),
         .parent = host->parent,
         .scratch = xstrdup(host->scratch),
     };
     strings_extend(&copy->environment, &host->environment);
     strings_extend(&copy->secret_names, &host->secret_names);
+    strings_extend(&copy->secret_values, &host->secret_values);
     strings_extend(&copy->shared_paths, &host->shared_paths);
 }
 
@@ -49,6 +50,28 @@ const char *host_temporary_directory(const struct host *host)
     return chosen && chosen[0] == '/' ? chosen : "/tmp";
 }
 
+char *host_storage_place(const struct host *host, bool spare)
+{
+    return spare ? xformat("%s/dgc-%lu", host_temporary_directory(host), (unsigned long)host->user)
+                 : path_join(host->state, "run");
+}
+
+bool host_variable_holds_key(const struct host *host, const char *entry)
+{
+    /* A local server takes any word as its key, and that word may be the user's name, or 1. */
+    static const char *const never_keys[] = {"USER", "LOGNAME",          "HOME", "PATH",
+                                             "TERM", "GIT_CONFIG_COUNT", NULL};
+    AUTO_FREE char *name = variable_name(entry);
+    for (size_t i = 0; i < host->secret_values.count; i++) {
+        const char *key = host->secret_values.items[i];
+        if (strlen(key) >= SHORTEST_REAL_KEY
+                ? strstr(variable_value(entry), key) != NULL
+                : text_equal(variable_value(entry), key) && !text_in(name, never_keys))
+            return true;
+    }
+    return false;
+}
+
 void host_withhold(struct host *host, const char *name)
 {
     strings_add_once(&host->secret_names, name);
@@ -57,17 +80,12 @@ void host_withhold(struct host *host, const char *name)
 
 void host_withhold_value(struct host *host, const char *secret)
 {
-    /* A local server takes any word as its key, and that word may be the user's name. */
-    static const char *const never_keys[] = {"USER", "LOGNAME", "HOME", "PATH", "TERM", NULL};
+    if (*secret)
+        strings_add_once(&host->secret_values, secret);
     AUTO(strings) holders = {0};
-    for (size_t i = 0; *secret && i < host->environment.count; i++) {
-        const char *entry = host->environment.items[i];
-        AUTO_FREE char *name = variable_name(entry);
-        bool holds = strlen(secret) >= SHORTEST_REAL_KEY
-                         ? strstr(variable_value(entry), secret) != NULL
-                         : text_equal(variable_value(entry), secret) && !text_in(name, never_keys);
-        if (holds)
-            strings_add(&holders, name);
+    for (size_t i = 0; i < host->environment.count; i++) {
+        if (host_variable_holds_key(host, host->environment.items[i]))
+            strings_push(&holders, variable_name(host->environment.items[i]));
     }
     for (size_t i = 0; i < holders.count; i++)
         host_withhold(host, holders.items[i]);
@@ -83,6 +101,8 @@ void host_release(struct host *host)
     free_pointer(&host->project);
     strings_release(&host->environment);
     strings_release(&host->secret_names);
+    strings_release(&host->secret_values);
+    free_pointer(&host->repository);
     strings_release(&host->shared_paths);
     free_pointer(&host->scratch);
     free_pointer(&host->terminal);

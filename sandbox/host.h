@@ -1,4 +1,4 @@
-/* The facts of this launch that a plan starts from. */
+/* The facts of this launch that a plan starts from, and is checked against. */
 #ifndef SANDBOX_HOST_H
 #define SANDBOX_HOST_H
 
@@ -7,26 +7,29 @@
 #include "base/error.h"
 #include "base/strings.h"
 
-/* Owns everything. Paths are real unless they say otherwise. */
+/* A host owns everything but `parent`. Its paths are real, except those "as given". */
 struct host {
     uid_t user;
-    /* As HOME gives it, which may lead through links. */
     char *home_as_given;
     char *home;
-    /* dgc's own directory, usually ~/.dgc. It need not exist. */
+    /* dgc's own directory, usually ~/.dgc, which need not exist. */
     char *state_as_given;
     char *state;
     char *directory;
     char *project;
-    /* What a child process may see: dgc's environment without the model's keys. */
+    /* The directory outside the project that held its repository when dgc started, or NULL. */
+    char *repository;
+    /* What a child process may see, which is dgc's environment without the model's keys. */
     struct strings environment;
-    /* The names that were taken out of it. */
+    /* The names that were taken out of it, and the keys themselves. */
     struct strings secret_names;
+    struct strings secret_values;
     /* Directories outside the project that dgc itself shows to commands, read-only. */
     struct strings shared_paths;
-    /* For a sub-agent: whose project its worktree was made from, which stays hidden. Borrowed. */
+    /* For a sub-agent, the host whose project its worktree was made from, and which stays hidden.
+     */
     const struct host *parent;
-    /* For dgc's own git: the one directory that it may write in. NULL otherwise. */
+    /* For dgc's own git, the one directory that it may write in. NULL otherwise. */
     char *scratch;
     /* The terminal that was made for commands on the host, if one was. */
     char *terminal;
@@ -34,15 +37,20 @@ struct host {
 
 /* `copy` starts zeroed. */
 void host_copy(struct host *copy, const struct host *host);
-/* This project's own directory below `base`. The caller frees it. */
+/* These two return this project's own directory below `base`, or below the directory `kind` of
+ * dgc's state. The caller frees it. */
 char *host_project_directory(const struct host *host, const char *base);
-/* The same below the directory `kind` of dgc's state. */
 char *host_project_state(const struct host *host, const char *kind);
-/* TMPDIR, or else /tmp. Borrowed. */
+/* Returns TMPDIR, or else /tmp, borrowed. */
 const char *host_temporary_directory(const struct host *host);
-/* Keeps the variable from every child process. */
+/* Returns the directory that holds each launch's private files, which the caller frees. The `spare`
+ * one is for a user whose home is missing or read-only. */
+char *host_storage_place(const struct host *host, bool spare);
+
+/* `entry` is NAME=value. */
+bool host_variable_holds_key(const struct host *host, const char *entry);
+/* These two keep from every child process one variable, or each that holds the key `secret`. */
 void host_withhold(struct host *host, const char *name);
-/* The same for every variable that holds `secret`, whatever its name. */
 void host_withhold_value(struct host *host, const char *secret);
 void host_release(struct host *host);
 

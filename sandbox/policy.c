@@ -63,6 +63,16 @@ void policy_copy(struct policy *copy, const struct policy *policy)
     }
 }
 
+bool policy_grants_gpu(const struct policy *policy, const char *device)
+{
+    static const char *const names[] = {"/dev/dri", "/dev/kfd", "/dev/dxg", "/dev/accel", NULL};
+    for (size_t i = 0; i < policy->device_allow.count; i++) {
+        if (text_equal_folded(policy->device_allow.items[i], "gpu"))
+            return text_in(device, names) || text_after(device, "/dev/nvidia");
+    }
+    return false;
+}
+
 void policy_isolate(struct policy *policy)
 {
     policy->network = policy->keeps_cache = policy->worktree_commit = false;

@@ -93,6 +93,8 @@ char *limits_describe(const struct limit_settings *wanted);
 
 /* `copy` starts zeroed. */
 void policy_copy(struct policy *copy, const struct policy *policy);
+/* Returns true when the policy grants "gpu", and the absolute path `device` is part of one. */
+bool policy_grants_gpu(const struct policy *policy, const char *device);
 /* Takes away every way to the network, to a host service or device, and to write beyond the
  * project. */
 void policy_isolate(struct policy *policy);

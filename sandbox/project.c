@@ -71,7 +71,10 @@ bool host_discover(struct host *host, char *const *environment, const char *dire
     if (!find_home(host, error))
         return false;
     host->project = find_project(host);
-    /* Only now, before any command of this launch could have written the list. */
+    /* These are read only now, before any command of this launch could have written them. */
+    AUTO(git_layout) layout = {0};
+    if (git_layout_find(&layout, host->project, NULL) && layout.kind == GIT_LINKED)
+        host->repository = take_text(&layout.common_dir);
     git_find_alternates(host->project, &host->shared_paths);
     return true;
 }

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "base/variables.h"
 #include "config/api_keys.h"
-#include "sandbox/planning/environment.h"
+#include "sandbox/plan/sensitive.h"
 #include "sandbox/traits.h"
 
 static const char *const inherited[] = {"HOME",     "USER", "LOGNAME",   "PATH", "SHELL",
@@ -71,7 +71,7 @@ static bool gather_variables(const struct mcp_server *server, struct strings *va
     variables_set_all(variables, &server->settings->variables);
     for (size_t i = variables->count; i-- > 0;) {
         AUTO_FREE char *name = variable_name(variables->items[i]);
-        if (!environment_injects_code(name) && !text_equal_folded(name, "PATH"))
+        if (!sensitive_variable(name) && !text_equal_folded(name, "PATH"))
             continue;
         context_notice(server->context,
                        "MCP server %s: %s is never passed, as it decides what code runs.",

@@ -70,10 +70,8 @@ bool storage_open(struct storage *storage, const struct host *host, const struct
 {
     if (storage->path)
         return true;
-    /* The second place is for a user whose home is missing or read-only. */
-    AUTO_FREE char *usual = path_join(host->state, "run");
-    AUTO_FREE char *spare =
-        xformat("%s/dgc-%lu", host_temporary_directory(host), (unsigned long)host->user);
+    AUTO_FREE char *usual = host_storage_place(host, false);
+    AUTO_FREE char *spare = host_storage_place(host, true);
     if (!open_in(storage, usual, error) && !open_in(storage, spare, NULL))
         return error_wrap(error, "the sandbox has no place for its private files");
     if (furnish(storage, host, policy, error))

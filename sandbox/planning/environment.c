@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/variables.h"
+#include "sandbox/plan/sensitive.h"
 #include "sandbox/planning/toolchains/cleaning.h"
 
 static const char *const usual_names[] = {"LANG", "LANGUAGE", "TERM", "COLORTERM", "TZ", NULL};
@@ -21,49 +22,6 @@ static const char proxy_names[] = "{http,https,all,no}_proxy {HTTP,HTTPS,ALL,NO}
 
 static const char *const private_names[] = {"HOME", "TMPDIR", "XDG_RUNTIME_DIR", NULL};
 
-/* In lower case, to be compared with a name in any case. */
-static const char *const injection_names[] = {"ld_preload",
-                                              "ld_library_path",
-                                              "ld_audit",
-                                              "ld_profile",
-                                              "dyld_insert_libraries",
-                                              "dyld_library_path",
-                                              "dyld_framework_path",
-                                              "dyld_fallback_library_path",
-                                              "pythonpath",
-                                              "pythonstartup",
-                                              "pythonhome",
-                                              "pythoninspect",
-                                              "node_options",
-                                              "node_path",
-                                              "node_repl_external_module",
-                                              "bash_env",
-                                              "env",
-                                              "prompt_command",
-                                              "ps4",
-                                              "shellopts",
-                                              "bashopts",
-                                              "git_ssh_command",
-                                              "git_ssh",
-                                              "git_external_diff",
-                                              "git_pager",
-                                              "perl5lib",
-                                              "perl5opt",
-                                              "rubyopt",
-                                              "rubylib",
-                                              "gem_path",
-                                              "gem_home",
-                                              "classpath",
-                                              "java_tool_options",
-                                              "_java_options",
-                                              NULL};
-
-bool environment_injects_code(const char *name)
-{
-    AUTO_FREE char *lowered = text_lowered(name);
-    return text_in(lowered, injection_names);
-}
-
 static void pass(struct plan *plan, const char *name)
 {
     const char *value = variables_get(&plan->host->environment, name);
@@ -73,8 +31,7 @@ static void pass(struct plan *plan, const char *name)
 
 static const char *refusal(const struct plan *plan, const char *name)
 {
-    AUTO_FREE char *lowered = text_lowered(name);
-    if (text_in(lowered, injection_names) || text_after(lowered, "bash_func_"))
+    if (sensitive_variable(name))
         return "it makes programs load code as they start";
     if (strings_contain(&plan->host->secret_names, name))
         return "it holds a key of the model";

@@ -4,8 +4,6 @@
 
 #include "sandbox/plan/edit.h"
 
-/* True for a name that makes programs load code as they start. */
-bool environment_injects_code(const char *name);
 /* Adds the usual names and those the policy lists, with a warning for each one refused. */
 void environment_add_allowed(struct plan *plan);
 /* Adds those that `patterns` match, unless already there, without the credentials in their URLs. */

@@ -8,7 +8,6 @@
 #include "base/path.h"
 #include "base/text.h"
 
-static const char *const gpu_names[] = {"dri", "nvidia*", "kfd", "dxg", "accel"};
 /* The sandbox has its own, or they give memory, keys or another terminal. */
 static const char *const forbidden_devices[] = {
     "pts", "ptmx", "shm",  "mqueue", "fd",    "std*",   "tty",  "tty[0-9]*", "console", "vcs*",
@@ -70,10 +69,9 @@ static void list_gpu(struct plan *plan, struct strings *devices)
     size_t before = devices->count;
     directory_list(AT_FDCWD, "/dev", &names);
     for (size_t i = 0; i < names.count; i++) {
-        for (size_t j = 0; j < COUNT_OF(gpu_names); j++) {
-            if (glob_match_text(gpu_names[j], names.items[i]))
-                strings_push(devices, path_join("/dev", names.items[i]));
-        }
+        AUTO_FREE char *path = path_join("/dev", names.items[i]);
+        if (policy_grants_gpu(&plan->policy, path))
+            strings_add(devices, path);
     }
     if (devices->count == before)
         strings_add(&plan->warnings,

@@ -8,7 +8,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "base/variables.h"
-#include "sandbox/git/layout.h"
+#include "sandbox/planning/concealment.h"
 #include "sandbox/planning/environment.h"
 #include "sandbox/planning/git_paths.h"
 #include "sandbox/planning/grants.h"
@@ -102,41 +102,6 @@ static void add_shared(struct plan *plan)
         plan_rules_set(&plan->paths, PLAN_WRITE, host->scratch, NULL, "a task's directory");
 }
 
-static void conceal_parent(const struct host *host, struct strings *concealed)
-{
-    AUTO(git_layout) layout = {0};
-    AUTO_FREE char *task = path_parent(host->project);
-    AUTO_FREE char *tasks = path_parent(task);
-    strings_add_each(concealed, host->parent->project, tasks, NULL);
-    if (git_layout_find(&layout, host->parent->project, NULL) && layout.parent_tree &&
-        !path_within(host->home, layout.parent_tree))
-        strings_add(concealed, layout.parent_tree);
-}
-
-/* What the parent may not see in a directory that it shares, its sub-agent may not see either. */
-static void mask_in_shared(struct plan *plan)
-{
-    for (size_t i = 0; i < plan->policy.hide.count; i++) {
-        const struct host *parent = plan->host->parent;
-        AUTO_FREE char *path =
-            path_expand(plan->policy.hide.items[i], parent->project, parent->home);
-        AUTO_FREE char *real = route_real_path(path);
-        if (real && path_within(real, parent->project) && plan_shows(plan, real))
-            plan_rules_set(&plan->paths, PLAN_MASKED, real, NULL, "sandbox_hide");
-    }
-}
-
-static void hide_concealed(struct plan *plan, const struct strings *concealed)
-{
-    for (size_t i = 0; i < concealed->count; i++) {
-        const char *path = concealed->items[i];
-        if (plan_shows(plan, path) && !plan_rules_at(&plan->paths, path) &&
-            !path_within(path, plan->host->project) && S_ISDIR(file_mode(path)))
-            plan_rules_set(&plan->paths, PLAN_HIDDEN, path, NULL,
-                           "files that are not this project's");
-    }
-}
-
 /* Every rule costs a mount, and a link cannot be made where the host's already stands. */
 static void drop_redundant(struct plan *plan)
 {
@@ -204,9 +169,7 @@ static bool add_paths(struct plan *plan, struct error *error)
     const struct policy *policy = &plan->policy;
     enum plan_access writable = policy->mode == SANDBOX_READ_ONLY ? PLAN_READ : PLAN_WRITE;
     AUTO(strings) concealed = {0};
-    AUTO_FREE char *all_storage = path_parent(plan->storage);
-    strings_add_each(&concealed, plan->host->state, all_storage, NULL);
-
+    concealment_list(plan, &concealed);
     if (plan->shares_temporary)
         system_paths_share_temporary(plan);
     if (plan->layout == LAYOUT_GUEST)
@@ -215,8 +178,6 @@ static bool add_paths(struct plan *plan, struct error *error)
         add_private(plan);
     plan_rules_set(&plan->paths, writable, plan->host->project, NULL, "the project");
     add_shared(plan);
-    if (plan->host->parent)
-        conceal_parent(plan->host, &concealed);
     if (!grants_add(plan, error) || !git_paths_add(plan, &concealed, error))
         return false;
     /* First, since what the user lists by name outranks a toolchain's cleaned value. */
@@ -226,9 +187,7 @@ static bool add_paths(struct plan *plan, struct error *error)
     if (plan->lane == LANE_HOOKS)
         toolchains_add_hook_scripts(plan);
     drop_covered_by_guest(plan);
-    hide_concealed(plan, &concealed);
-    if (plan->host->parent)
-        mask_in_shared(plan);
+    concealment_apply(plan, &concealed);
     drop_redundant(plan);
     return true;
 }

@@ -10,7 +10,6 @@
 /* Below the home. These hold many programs' data, so they are never shown whole. */
 static const char *const crowded_places[] = {".local",  ".local/share", ".local/state",
                                              ".config", ".cache",       NULL};
-static const char *const secret_places[] = {".ssh", ".gnupg", ".aws", ".kube", ".password-store"};
 
 char *place_usual(const char *place, const char *home)
 {
@@ -52,10 +51,6 @@ static bool is_off_limits(const struct plan *plan, const struct strings *conceal
     if (path_within(plan->host->home, path) || path_within(path, plan->host->project) ||
         text_in(in_home, crowded_places))
         return true;
-    for (size_t i = 0; in_home && i < COUNT_OF(secret_places); i++) {
-        if (path_within(in_home, secret_places[i]))
-            return true;
-    }
     for (size_t i = 0; i < concealed->count; i++) {
         if (path_within(path, concealed->items[i]))
             return true;

@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/variables.h"
+#include "sandbox/plan/sensitive.h"
 #include "sandbox/planning/environment.h"
 #include "sandbox/planning/secrets.h"
 #include "sandbox/planning/toolchains/downloads.h"
@@ -242,8 +243,9 @@ void toolchains_add(struct plan *plan, const struct strings *concealed)
 
 void toolchains_add_hook_scripts(struct plan *plan)
 {
-    const struct strings nothing = {0};
-    AUTO(search) search = {.plan = plan, .concealed = &nothing};
+    AUTO(strings) stores = {0};
+    sensitive_list_stores(plan->host, &stores);
+    AUTO(search) search = {.plan = plan, .concealed = &stores};
     AUTO_FREE char *hooks = path_join(plan->host->state_as_given, "hooks");
     AUTO(route) route = {0};
     if (find_allowed(&search, hooks, &route) && S_ISDIR(route.mode)) {

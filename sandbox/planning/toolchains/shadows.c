@@ -10,6 +10,7 @@
 #include "base/shell_words.h"
 #include "base/text.h"
 #include "base/variables.h"
+#include "sandbox/plan/sensitive.h"
 #include "sandbox/planning/toolchains/places.h"
 
 /* As much as the kernel reads of a script. */
@@ -103,13 +104,14 @@ static char *describe_remedy(const struct plan *plan, const char *hidden)
     if (host->parent && path_within(hidden, host->parent->project))
         return xstrdup("A sub-agent cannot see its parent's project: make one in this worktree");
     /* A program in PREFIX/bin needs the rest of its prefix, unless that holds much else. */
-    const struct strings nothing = {0};
+    AUTO(strings) stores = {0};
+    sensitive_list_stores(host, &stores);
     AUTO_FREE char *directory = path_parent(hidden);
     AUTO_FREE char *prefix = path_parent(directory);
     AUTO_FREE char *library = path_join(prefix, "lib");
     AUTO(route) route = {0};
     bool whole = text_equal(path_name(directory), "bin") && file_is_directory(library) &&
-                 place_find_showable(plan, &nothing, prefix, &route);
+                 place_find_showable(plan, &stores, prefix, &route);
     const char *grant = whole ? prefix : S_ISLNK(file_mode(hidden)) ? directory : hidden;
     return xformat("%s with `/sandbox allow read %s` (sandbox_read_allow)",
                    plan->policy.hides_toolchains ? "Turn sandbox_toolchains on, or allow it"

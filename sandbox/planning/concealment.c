@@ -1,0 +1,101 @@
+#include "sandbox/planning/concealment.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "sandbox/git/layout.h"
+#include "sandbox/plan/sensitive.h"
+
+static const char others_reason[] = "files that are not this project's";
+static const char credentials_reason[] = "a credential store";
+
+void concealment_list(const struct plan *plan, struct strings *concealed)
+{
+    const struct host *host = plan->host;
+    strings_add(concealed, host->state);
+    strings_push(concealed, path_parent(plan->storage));
+    sensitive_list_stores(host, concealed);
+    if (!host->parent)
+        return;
+    AUTO(git_layout) layout = {0};
+    AUTO_FREE char *task = path_parent(host->project);
+    AUTO_FREE char *tasks = path_parent(task);
+    strings_add_each(concealed, host->parent->project, tasks, NULL);
+    if (git_layout_find(&layout, host->parent->project, NULL) && layout.parent_tree &&
+        !path_within(host->home, layout.parent_tree))
+        strings_add(concealed, layout.parent_tree);
+}
+
+static bool needs_cover(const struct plan *plan, const char *path)
+{
+    return plan_shows(plan, path) && !plan_rules_at(&plan->paths, path) &&
+           !path_within(path, plan->host->project) && file_mode(path);
+}
+
+/* Each writable directory on the way becomes a mount too, since renaming one would move the cover
+ * along, and the next launch would show what it hid. */
+static void cover(struct plan *plan, const char *path, const char *reason)
+{
+    plan_rules_set(&plan->paths, file_is_directory(path) ? PLAN_HIDDEN : PLAN_MASKED, path, NULL,
+                   reason);
+    const struct plan_rule outer = *plan_rules_above(&plan->paths, path);
+    AUTO_FREE char *parent = path_parent(path);
+    while (plan->layout == LAYOUT_MOUNTED && outer.access == PLAN_WRITE &&
+           !text_equal(parent, outer.path)) {
+        plan_rules_set(&plan->paths, PLAN_WRITE, parent, NULL, outer.reason);
+        replace_text(&parent, path_parent(parent));
+    }
+}
+
+static void cover_credentials(struct plan *plan)
+{
+    AUTO(strings) stores = {0};
+    AUTO_FREE char *keys = path_join(plan->host->state, "secrets.json");
+    sensitive_list_stores(plan->host, &stores);
+    strings_push(&stores, route_locate(keys));
+    for (size_t i = 0; i < stores.count; i++) {
+        if (!needs_cover(plan, stores.items[i]))
+            continue;
+        strings_format(&plan->warnings,
+                       "%s holds credentials, so it stays hidden inside %s. To show it, name it in "
+                       "sandbox_read_allow or sandbox_write_allow.",
+                       stores.items[i], plan_rules_over(&plan->paths, stores.items[i])->path);
+        cover(plan, stores.items[i], credentials_reason);
+    }
+}
+
+/* What the parent may not see in a directory that it shares, its sub-agent may not see either. */
+static void apply_parents_hide(struct plan *plan)
+{
+    const struct host *parent = plan->host->parent;
+    for (size_t i = 0; i < plan->policy.hide.count; i++) {
+        AUTO_FREE char *path =
+            path_expand(plan->policy.hide.items[i], parent->project, parent->home);
+        AUTO_FREE char *real = route_real_path(path);
+        if (!real || !path_within(real, parent->project))
+            continue;
+        for (size_t j = plan->paths.count; j-- > 0;) {
+            const struct plan_rule *rule = &plan->paths.items[j];
+            if (rule->access == PLAN_READ && !text_is_empty(path_below(rule->path, real)) &&
+                !text_equal(rule->path, plan->host->project))
+                plan_rules_remove(&plan->paths, j);
+        }
+        if (plan_shows(plan, real))
+            plan_rules_set(&plan->paths, PLAN_MASKED, real, NULL, "sandbox_hide");
+    }
+}
+
+void concealment_apply(struct plan *plan, const struct strings *concealed)
+{
+    /* The state comes first, so that the keys in it need no notice of their own. */
+    if (needs_cover(plan, plan->host->state))
+        cover(plan, plan->host->state, others_reason);
+    if (plan->layout != LAYOUT_OPEN)
+        cover_credentials(plan);
+    for (size_t i = 0; i < concealed->count; i++) {
+        if (needs_cover(plan, concealed->items[i]) && S_ISDIR(file_mode(concealed->items[i])))
+            cover(plan, concealed->items[i], others_reason);
+    }
+    if (plan->host->parent)
+        apply_parents_hide(plan);
+}

@@ -1,0 +1,12 @@
+/* Places that stay hidden, even where PATH names them or a wider rule would show them. */
+#ifndef SANDBOX_PLANNING_CONCEALMENT_H
+#define SANDBOX_PLANNING_CONCEALMENT_H
+
+#include "sandbox/plan/edit.h"
+
+/* Adds their real paths: dgc's own files, the credential stores, and a sub-agent's parent. */
+void concealment_list(const struct plan *plan, struct strings *concealed);
+/* Covers each of them that the finished paths would show, unless a grant names it. */
+void concealment_apply(struct plan *plan, const struct strings *concealed);
+
+#endif
