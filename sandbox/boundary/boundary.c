@@ -11,7 +11,7 @@
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "sandbox/boundary/launch.h"
+#include "sandbox/boundary/launcher.h"
 #include "sandbox/git/layout.h"
 #include "sandbox/plan/edit.h"
 #include "sandbox/protect/controls.h"

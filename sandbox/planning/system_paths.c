@@ -1,7 +1,7 @@
 #include "sandbox/planning/system_paths.h"
 
 #include "base/path.h"
-#include "sandbox/planning/secrets.h"
+#include "sandbox/planning/secret_files.h"
 
 static const char *const system_paths[] = {
     "/usr",

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "sandbox/report/denial/denial.h"
-#include "sandbox/state.h"
+#include "sandbox/scheduler/scheduler.h"
 #include "sandbox/traits.h"
 
 static void add_signing(struct sandbox *sandbox, const struct plan *plan,

@@ -10,7 +10,7 @@
 #include "base/variables.h"
 #include "sandbox/plan/sensitive.h"
 #include "sandbox/planning/environment.h"
-#include "sandbox/planning/secrets.h"
+#include "sandbox/planning/secret_files.h"
 #include "sandbox/planning/toolchains/downloads.h"
 #include "sandbox/planning/toolchains/places.h"
 

@@ -17,7 +17,7 @@
 #include "sandbox/project.h"
 #include "sandbox/protect/controls.h"
 #include "sandbox/report/log.h"
-#include "sandbox/state.h"
+#include "sandbox/scheduler/scheduler.h"
 #include "sandbox/traits.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* Starting and ending a boundary's supervisor. Internal to the boundary. */
-#ifndef SANDBOX_BOUNDARY_LAUNCH_H
-#define SANDBOX_BOUNDARY_LAUNCH_H
+#ifndef SANDBOX_BOUNDARY_LAUNCHER_H
+#define SANDBOX_BOUNDARY_LAUNCHER_H
 
 #include "sandbox/boundary/boundary.h"
 

@@ -1,6 +1,6 @@
 /* Secrets that lie inside directories which commands have to see. */
-#ifndef SANDBOX_PLANNING_SECRETS_H
-#define SANDBOX_PLANNING_SECRETS_H
+#ifndef SANDBOX_PLANNING_SECRET_FILES_H
+#define SANDBOX_PLANNING_SECRET_FILES_H
 
 #include "sandbox/plan/edit.h"
 

@@ -1,4 +1,4 @@
-#include "sandbox/boundary/launch.h"
+#include "sandbox/boundary/launcher.h"
 
 #include <poll.h>
 #include <signal.h>

@@ -1,4 +1,4 @@
-#include "sandbox/planning/secrets.h"
+#include "sandbox/planning/secret_files.h"
 
 #include <fcntl.h>
 #include <glob.h>

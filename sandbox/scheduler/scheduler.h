@@ -1,6 +1,6 @@
 /* What a `struct sandbox` holds. Internal to the sandbox. */
-#ifndef SANDBOX_STATE_H
-#define SANDBOX_STATE_H
+#ifndef SANDBOX_SCHEDULER_SCHEDULER_H
+#define SANDBOX_SCHEDULER_SCHEDULER_H
 
 #include "sandbox/boundary/channel.h"
 #include "sandbox/boundary/storage.h"
