@@ -74,4 +74,7 @@ struct job_report {
     int status;
 };
 
+/* Receives a borrowed `text` that the user must hear. It must not call back into the sandbox. */
+typedef void sandbox_notice(void *data, const char *text);
+
 #endif

@@ -8,9 +8,6 @@
 
 struct sandbox;
 
-/* Something the user must hear. `text` is borrowed. It must not call back into the sandbox. */
-typedef void sandbox_notice(void *data, const char *text);
-
 sandbox_notice sandbox_ignore_notice;
 
 enum sandbox_health {

@@ -59,6 +59,16 @@ bool backend_plan(struct plan *plan, const struct host *host, const struct polic
     return plan_build(plan, &request, error);
 }
 
+void backend_explain(const struct backend *backend, const char *log, struct error *error)
+{
+    if (backend->explain)
+        backend->explain(log, error);
+    else if (backend->has_driver && *log)
+        error_set(error, "%s", log);
+    else
+        error_set(error, "the supervisor did not start: %s", log);
+}
+
 bool backend_refuses(const struct policy *policy, const char *key)
 {
     const struct backend *backend = backend_for(policy, NULL);

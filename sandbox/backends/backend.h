@@ -62,6 +62,8 @@ struct backend {
     double (*default_timeout)(const struct policy *policy);
     /* Optional; the seconds that no command may exceed, or 0. */
     double (*time_limit)(const struct policy *policy);
+    /* With `has_own_files`, fails until the host's `records` show that the copy is there. */
+    bool (*is_ready)(const char *records, struct error *error);
     /* Starts the supervisor without waiting for it. Returns the process to reap, or -1. */
     pid_t (*open)(const struct launch *launch, struct error *error);
     /* Optional; appends what `open` would run, for a person to read. */
@@ -102,6 +104,8 @@ const char *backend_name(const struct policy *policy);
 /* Calls `plan_build` for the policy's backend. */
 bool backend_plan(struct plan *plan, const struct host *host, const struct policy *policy,
                   enum lane lane, const char *storage, struct error *error);
+/* Turns the log of a failed launch into its cause. */
+void backend_explain(const struct backend *backend, const char *log, struct error *error);
 /* True when the policy's backend cannot enforce that setting, so it is no use suggesting it. */
 bool backend_refuses(const struct policy *policy, const char *key);
 /* Fails, naming the key, when the policy has a grant or a restriction that the backend cannot

@@ -1,265 +1,259 @@
 #include "sandbox/boundary/boundary.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/directory.h"
-#include "base/file.h"
-#include "base/os.h"
-#include "base/path.h"
 #include "base/text.h"
-#include "sandbox/boundary/launcher.h"
-#include "sandbox/git/layout.h"
+#include "sandbox/boundary/mount_points.h"
+#include "sandbox/boundary/request.h"
+#include "sandbox/plan/check.h"
 #include "sandbox/plan/edit.h"
-#include "sandbox/protect/controls.h"
-#include "sandbox/protect/sweep.h"
-#include "sandbox/supervisor/protocol.h"
 
 enum {
-    ANSWER_TIMEOUT_MS = 2000,
-    /* After a shorter command the survey waits for the next one, or for the close. */
-    WORTH_A_SURVEY_MS = 10,
-    /* A command that plants files in a loop would otherwise fill the project and the screen. */
-    MAX_FILES_SET_ASIDE = 16,
+    MAX_ATTEMPTS = 5
 };
 
-struct boundary *boundary_new(struct loop *loop, enum lane lane, watch_callback *changed,
+/* The host may change the project between a survey and the check, so a refusal gets a new survey.
+ */
+static bool check_plan(struct boundary *boundary, struct error *error)
+{
+    struct protection *protection = &boundary->protection;
+    request_drop_keys(boundary->host, &boundary->plan.environment);
+    for (int attempt = 1; !plan_check(&boundary->plan, &boundary->policy, boundary->host, error);
+         attempt++) {
+        if (attempt == MAX_ATTEMPTS || !protection_sweep(protection, error) ||
+            !protection_survey(protection, error))
+            return false;
+    }
+    replace_text(&boundary->checked_controls, protection_fingerprint(protection));
+    return true;
+}
+
+static bool launch(struct boundary *boundary, struct error *error)
+{
+    const struct plan *plan = &boundary->plan;
+    const struct launch launch = {plan, .lacking = boundary->lacking,
+                                  .conversation = boundary->conversation};
+    boundary->attempts++;
+    if (plan->layout != boundary->backend->layout || plan->lane != boundary->lane ||
+        plan->shares_temporary != boundary->backend->shares_temporary)
+        return error_set(error, "the plan is for another backend or lane");
+    return check_plan(boundary, error) && mount_points_prepare(plan, error) &&
+           launcher_start(&boundary->launcher, launch, error);
+}
+
+void boundary_open(struct boundary *boundary)
+{
+    const struct policy *policy = &boundary->policy;
+    AUTO(error) error = {0};
+    const struct backend *backend = backend_for(policy, &error);
+    boundary->backend = boundary->launcher.backend = backend;
+    boundary->state = BOUNDARY_OPENING;
+    if (!backend || !backend_check(backend, policy, &error) ||
+        (policy->mode != SANDBOX_OFF && !limits_open(&boundary->limits, &policy->limits,
+                                                     backend->layout == LAYOUT_MOUNTED, &error)) ||
+        !launch(boundary, &error))
+        boundary_close(boundary, error.message);
+}
+
+static void on_hello(struct boundary *boundary)
+{
+    const struct backend *backend = boundary->backend;
+    if (backend->verify &&
+        !backend->verify(&boundary->plan, boundary->launcher.inside, NULL, &boundary->retry)) {
+        launcher_stop(&boundary->launcher);
+        return;
+    }
+    if (backend->has_own_files)
+        boundary->records =
+            xformat("%s/remote-%ld", boundary->plan.storage, (long)boundary->launcher.pid);
+    boundary->state = BOUNDARY_OPEN;
+    boundary->has_opened = true;
+}
+
+static void on_failed_attempt(struct boundary *boundary, const char *log)
+{
+    const struct backend *backend = boundary->backend;
+    AUTO(error) error = {take_text(&boundary->retry.message)};
+    bool may_work = error.message || (backend->adapt && backend->adapt(log, &boundary->lacking));
+    if (!error.message)
+        backend_explain(backend, log, &error);
+    if (!may_work || boundary->attempts == MAX_ATTEMPTS ||
+        !protection_survey(&boundary->protection, &error) || !launch(boundary, &error))
+        boundary_close(boundary, error.message);
+}
+
+static void on_closed(struct boundary *boundary, const char *log)
+{
+    if (*log && boundary->backend->has_driver)
+        strings_add(&boundary->notices, log);
+    protection_close(&boundary->protection);
+    boundary->state = BOUNDARY_CLOSED;
+}
+
+static void on_launcher_event(void *data, enum launcher_event event, const char *text)
+{
+    struct boundary *boundary = data;
+    if (event == LAUNCHER_HELLO)
+        on_hello(boundary);
+    else if (event == LAUNCHER_NOTICE)
+        strings_add(&boundary->notices, text);
+    else if (event == LAUNCHER_FAULT)
+        boundary_close(boundary, text);
+    else if (boundary->state == BOUNDARY_OPENING)
+        on_failed_attempt(boundary, text);
+    else
+        on_closed(boundary, text);
+    boundary->changed(boundary->data);
+}
+
+struct boundary *boundary_new(struct loop *loop, const struct host *host,
+                              const struct policy *policy, enum lane lane, watch_callback *changed,
                               void *data)
 {
     struct boundary *boundary = xcalloc(1, sizeof(*boundary));
-    *boundary = (struct boundary){.lane = lane,
-                                  .changed = changed,
-                                  .data = data,
-                                  .loop = loop,
-                                  .control = -1,
-                                  .log = -1,
-                                  .inside = {-1, -1}};
+    *boundary = (struct boundary){.host = host, .lane = lane, .changed = changed, .data = data};
+    policy_copy(&boundary->policy, policy);
+    boundary->launcher =
+        (struct launcher){loop,         .heard = on_launcher_event, .data = boundary, .control = -1,
+                          .log_fd = -1, .inside = {-1, -1}};
+    boundary->protection = (struct protection){&boundary->plan, .notices = &boundary->notices};
     return boundary;
 }
 
-void boundary_fail(struct boundary *boundary, const char *cause)
+/* Has the backend put back each control that does not hold inside, and lists those in `restored`.
+ */
+static bool restore_controls(struct boundary *boundary, struct strings *restored,
+                             struct error *error)
 {
-    if (boundary->state == BOUNDARY_FAILED || boundary->state == BOUNDARY_BROKEN)
-        return;
-    boundary->state = boundary->state == BOUNDARY_OPENING ? BOUNDARY_FAILED : BOUNDARY_BROKEN;
-    error_set(&boundary->error, "%s", cause);
-    watch_stop(&boundary->answer);
-    watch_stop(&boundary->deadline);
-    guard_pause(&boundary->guard);
-    boundary->changed(boundary->data);
+    return !boundary->backend->verify ||
+           boundary->backend->verify(&boundary->plan, boundary->launcher.inside, restored, error);
 }
 
-static void sweep(struct boundary *boundary)
+/* A survey that finds no change needs no check, unless it may have missed a path that the user
+ * listed. */
+static bool renew_controls(struct boundary *boundary, struct error *error)
 {
-    AUTO(error) error = {0};
-    size_t before = boundary->notices.count;
-    if (!boundary->busy || !boundary->plan.controls.count)
-        return;
-    if (!copies_check(&boundary->copies, &boundary->plan, &boundary->notices, &error) ||
-        !sweep_watched(&boundary->plan, false, &boundary->notices, &error))
-        boundary_fail(boundary, error.message);
-    if (boundary->notices.count == before)
-        return;
-    boundary->files_set_aside += boundary->notices.count - before;
-    if (boundary->files_set_aside > MAX_FILES_SET_ASIDE)
-        boundary_fail(boundary, "a command kept changing control files");
-    boundary->changed(boundary->data);
+    const struct backend *backend = boundary->backend;
+    if (!protection_survey(&boundary->protection, error))
+        return false;
+    AUTO_FREE char *controls = protection_fingerprint(&boundary->protection);
+    AUTO_FREE char *before = xstrdup(boundary->checked_controls);
+    bool needs_check = !text_equal(controls, before) || boundary->policy.hide.count ||
+                       boundary->policy.protect.count;
+    if (needs_check && !check_plan(boundary, error))
+        return false;
+    if (!backend->verify && !backend->judge && !text_equal(boundary->checked_controls, before))
+        boundary->outdated = true;
+    AUTO(strings) restored = {0};
+    return restore_controls(boundary, &restored, error);
 }
 
-/* True when a control had lapsed. With `warn`, the user hears of each. */
-static bool restore_controls(struct boundary *boundary, bool warn)
+static void inspect_controls(void *data)
 {
+    struct boundary *boundary = data;
     AUTO(strings) restored = {0};
     AUTO(error) error = {0};
-    const struct backend *backend = boundary->backend;
-    if (boundary->state != BOUNDARY_OPEN || !backend->verify)
-        return false;
-    if (!backend->verify(&boundary->plan, boundary->inside, &restored, &error))
-        boundary_fail(boundary, error.message);
-    for (size_t i = 0; warn && i < restored.count; i++) {
+    if (boundary->state != BOUNDARY_OPEN || !boundary->protection.busy)
+        return;
+    bool hold = protection_sweep(&boundary->protection, &error) &&
+                restore_controls(boundary, &restored, &error);
+    for (size_t i = 0; i < restored.count; i++)
         strings_format(&boundary->notices,
                        "%s was replaced while confined commands ran, which left it unprotected for "
                        "a moment. Check that it holds only what you put there.",
                        restored.items[i]);
-        boundary->changed(boundary->data);
-    }
-    return restored.count > 0;
-}
-
-/* A repository that a command made cannot be refused, as `git init` must work, so it is announced.
- */
-static void receive_repository(struct boundary *boundary, const char *git_dir)
-{
-    strings_format(&boundary->notices,
-                   "%s is a new repository. If a command made it, read its config and hooks before "
-                   "you run git there.",
-                   git_dir);
-    AUTO_FREE char *alternates = path_join(git_dir, GIT_ALTERNATES);
-    sweep_set_aside(&boundary->plan, alternates, "a list of other repositories to read",
-                    &boundary->notices);
-}
-
-static bool survey(struct boundary *boundary, bool after_commands, struct error *error)
-{
-    struct plan *plan = &boundary->plan;
-    size_t repositories = plan->repositories.count;
-    size_t warnings = plan->warnings.count;
-    plan->rereads_index = after_commands;
-    bool surveyed =
-        plan->policy.mode == SANDBOX_OFF || controls_survey(plan, boundary->busy, error);
-    for (size_t i = repositories; boundary->unsurveyed && i < plan->repositories.count; i++)
-        receive_repository(boundary, plan->repositories.items[i]);
-    for (size_t i = warnings; i < plan->warnings.count; i++)
-        strings_add(&boundary->notices, plan->warnings.items[i]);
-    if (boundary->notices.count)
-        boundary->changed(boundary->data);
-    boundary->unsurveyed = boundary->busy;
-    return surveyed;
-}
-
-static void renew_controls(struct boundary *boundary)
-{
-    AUTO(error) error = {0};
-    if (!survey(boundary, false, &error))
-        boundary_fail(boundary, error.message);
-    restore_controls(boundary, false);
-}
-
-static void check_controls(void *data)
-{
-    struct boundary *boundary = data;
-    sweep(boundary);
     /* A config that the host has rewritten may name new hooks, or a new submodule. */
-    if (boundary->busy && restore_controls(boundary, true) && boundary->state == BOUNDARY_OPEN) {
-        renew_controls(boundary);
-        guard_start(&boundary->guard, boundary->loop, &boundary->plan, check_controls, boundary);
-    }
-}
-
-bool boundary_is_alive(struct boundary *boundary)
-{
-    if (poll(&(struct pollfd){.fd = boundary->control, .events = POLLIN}, 1, 0) > 0)
-        launch_on_supervisor_end(boundary);
-    return boundary->state == BOUNDARY_OPEN;
-}
-
-static void hold_copies(struct boundary *boundary)
-{
-    AUTO(error) error = {0};
-    AUTO_FREE char *directory = path_parent(boundary->storage);
-    if (!copies_hold(&boundary->copies, &boundary->plan, directory, &boundary->notices, &error))
-        boundary_fail(boundary, error.message);
+    if (!hold || (restored.count && !renew_controls(boundary, &error)))
+        boundary_close(boundary, error.message);
+    else if (restored.count)
+        protection_begin(&boundary->protection, boundary->launcher.loop, inspect_controls,
+                         boundary);
     if (boundary->notices.count)
         boundary->changed(boundary->data);
 }
 
-bool boundary_prepare(struct boundary *boundary)
+/* Returns false when the boundary can no longer run a command. */
+static bool prepare_controls(struct boundary *boundary)
 {
-    const struct backend *backend = boundary->backend;
-    if (boundary->mirror)
-        return true;
-    check_controls(boundary);
-    renew_controls(boundary);
-    AUTO_FREE char *controls = backend->verify ? NULL : launch_list_controls(&boundary->plan);
-    boundary->outdated =
-        controls && !backend->judge && !text_equal(controls, boundary->launched_controls);
-    if (boundary->outdated)
+    AUTO(error) error = {0};
+    inspect_controls(boundary);
+    if (boundary->state == BOUNDARY_OPEN &&
+        (!renew_controls(boundary, &error) ||
+         (boundary->backend->takes_changes_back && !boundary->outdated &&
+          !protection_hold_copies(&boundary->protection, &error))))
+        boundary_close(boundary, error.message);
+    if (boundary->notices.count || boundary->outdated)
         boundary->changed(boundary->data);
-    else if (backend->takes_changes_back && boundary->plan.controls.count &&
-             boundary->state == BOUNDARY_OPEN)
-        hold_copies(boundary);
     return boundary->state == BOUNDARY_OPEN && !boundary->outdated;
 }
 
-bool boundary_spawn(struct boundary *boundary, const int fds[4])
+int boundary_start_job(struct boundary *boundary, const struct policy *policy,
+                       const struct job_spec *spec, struct buffer *request, struct error *error)
 {
-    const struct message spawn = {MESSAGE_SPAWN, limits_are_set(&boundary->limits.wanted)};
-    if (message_send(boundary->control, spawn, fds, 4))
-        return true;
-    boundary_fail(boundary, errno == EAGAIN ? "its supervisor stalled" : "its supervisor ended");
-    return false;
-}
-
-void boundary_mark_busy(struct boundary *boundary)
-{
-    /* Nothing that runs there can touch the project's controls. */
-    if (boundary->mirror)
-        return;
-    if (!boundary->busy)
-        boundary->busy_since_ms = clock_ms();
-    boundary->busy = boundary->unsurveyed = true;
-    guard_start(&boundary->guard, boundary->loop, &boundary->plan, check_controls, boundary);
-}
-
-int boundary_socket(struct boundary *boundary, int family)
-{
-    int ends[2];
-    if (!os_socket_pair(ends))
+    const struct backend *backend = boundary->backend;
+    const struct launcher *launcher = &boundary->launcher;
+    const char *fault = NULL;
+    if (!policy_equal(policy, &boundary->policy)) {
+        error_set(error, "the boundary is for other settings");
         return -1;
-    AUTO_CLOSE int ours = ends[0];
-    AUTO_CLOSE int theirs = ends[1];
-    struct message answer;
-    int fds[PROTOCOL_MAX_FDS] = {-1, -1, -1, -1};
-    bool asked =
-        message_send(boundary->control, (struct message){MESSAGE_SOCKET, family}, &theirs, 1);
-    fd_close(&theirs);
-    if (asked && poll(&(struct pollfd){.fd = ours, .events = POLLIN}, 1, ANSWER_TIMEOUT_MS) > 0)
-        message_receive(ours, &answer, fds);
-    for (size_t i = 1; i < COUNT_OF(fds); i++)
-        fd_close(&fds[i]);
-    return fds[0];
+    }
+    /* The reaper forks while the controls are checked. Without a request, it runs nothing and ends.
+     */
+    AUTO_CLOSE int channel = request_reaper(launcher, &boundary->limits, spec, &fault, error);
+    if (fault)
+        boundary_close(boundary, fault);
+    /* Nothing that runs on a copy of the project can touch its controls. */
+    if (channel < 0 ||
+        !(backend->has_own_files ? backend->is_ready(boundary->records, error)
+                                 : prepare_controls(boundary)) ||
+        !request_compose(&boundary->plan, &boundary->variables, spec, request, error))
+        return -1;
+    if (!backend->has_own_files)
+        protection_begin(&boundary->protection, launcher->loop, inspect_controls, boundary);
+    boundary->has_run = true;
+    return take_fd(&channel);
 }
 
 void boundary_review(struct boundary *boundary, bool busy)
 {
-    if (boundary->state != BOUNDARY_OPEN)
-        return;
-    check_controls(boundary);
-    /* A broken boundary stays busy, so that closing it makes the last check. */
-    if (busy || !boundary->busy || boundary->state != BOUNDARY_OPEN)
-        return;
-    boundary->busy = false;
-    copies_release(&boundary->copies);
-    guard_pause(&boundary->guard);
-    if (clock_ms() - boundary->busy_since_ms >= WORTH_A_SURVEY_MS)
-        survey(boundary, true, NULL);
+    inspect_controls(boundary);
+    /* A closing boundary stays busy, so that its end brings the last sweep. */
+    if (!busy && boundary->state == BOUNDARY_OPEN)
+        protection_end(&boundary->protection);
 }
 
-void boundary_close(struct boundary *boundary)
+void boundary_close(struct boundary *boundary, const char *cause)
 {
-    AUTO(error) error = {0};
-    AUTO_FREE char *log = launch_end(boundary);
-    if (*log && boundary->backend->has_driver)
-        strings_add(&boundary->notices, log);
-    bool put_back = !boundary->busy ||
-                    copies_check(&boundary->copies, &boundary->plan, &boundary->notices, &error);
-    copies_release(&boundary->copies);
-    if ((boundary->busy && boundary->plan.controls.count &&
-         !sweep_watched(&boundary->plan, true, &boundary->notices, &error)) ||
-        !put_back)
-        strings_format(&boundary->notices, "Look at the project before you run git in it: %s.",
-                       error.message);
-    boundary->busy = false;
-    if (boundary->unsurveyed)
-        survey(boundary, true, NULL);
-    guard_release(&boundary->guard);
+    if (boundary->state >= BOUNDARY_CLOSING)
+        return;
+    boundary->state = BOUNDARY_CLOSING;
+    boundary->error.message = xstrdup(cause);
+    if (boundary->launcher.pid)
+        launcher_stop(&boundary->launcher);
+    else
+        on_closed(boundary, "");
+    boundary->changed(boundary->data);
+}
+
+void boundary_wait(struct boundary *boundary)
+{
+    launcher_wait(&boundary->launcher);
 }
 
 void boundary_free(struct boundary *boundary)
 {
-    boundary_close(boundary);
+    if (boundary->records)
+        directory_remove_tree(AT_FDCWD, boundary->records);
+    free(boundary->records);
+    free(boundary->checked_controls);
     limits_release(&boundary->limits);
     plan_release(&boundary->plan);
-    free(boundary->launched_controls);
-    free(boundary->details);
-    if (boundary->mirror)
-        directory_remove_tree(AT_FDCWD, boundary->mirror);
-    free(boundary->mirror);
+    policy_release(&boundary->policy);
     strings_release(&boundary->variables);
     strings_release(&boundary->notices);
     error_release(&boundary->error);
+    error_release(&boundary->retry);
     free(boundary);
 }

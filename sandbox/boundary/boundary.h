@@ -1,91 +1,82 @@
-/* One running supervisor under one plan, from its launch to its end. Internal to the sandbox. */
+/*
+ * One running supervisor under one plan. No backend is opened and no command starts except through
+ * here, and so not without `plan_check`.
+ */
 #ifndef SANDBOX_BOUNDARY_BOUNDARY_H
 #define SANDBOX_BOUNDARY_BOUNDARY_H
 
-#include "sandbox/backends/backend.h"
+#include "sandbox/boundary/launcher.h"
 #include "sandbox/boundary/limits.h"
-#include "sandbox/planning/planner.h"
-#include "sandbox/protect/copies.h"
-#include "sandbox/protect/guard.h"
+#include "sandbox/protect/protection.h"
 
 enum boundary_state {
+    BOUNDARY_NEW,
     BOUNDARY_OPENING,
     BOUNDARY_OPEN,
-    /* It never opened. */
-    BOUNDARY_FAILED,
-    /* It can no longer be relied on, and must be closed. */
-    BOUNDARY_BROKEN,
+    /* It runs nothing more, and its processes are ending. */
+    BOUNDARY_CLOSING,
+    /* Its processes are gone, and the project has had its last check. */
+    BOUNDARY_CLOSED,
 };
 
 struct boundary {
     struct boundary *next;
+    /* What the user allows it, which each check holds the plan to. The host is borrowed. */
+    const struct host *host;
+    struct policy policy;
     enum lane lane;
-    enum boundary_state state;
-    /* Why it failed or broke. */
-    struct error error;
+    /* The owner builds the plan, and may lend a conversation's name, before `boundary_open`. */
     struct plan plan;
-    /* For the user; the owner takes them away. */
+    const char *conversation;
+    /* The owner's variables, which each command gets on top of the plan's. */
+    struct strings variables;
+
+    enum boundary_state state;
+    bool has_opened;
+    bool has_run;
+    /* The project needs other controls than it was opened with, and its backend cannot add them. */
+    bool outdated;
+    /* Why it is closing, unless dgc is simply done with it. */
+    struct error error;
+    /* What the user must hear, which the owner takes away. */
     struct strings notices;
-    /* Called when the state changed or there are notices. It must not free the boundary. */
+    /* It is called when the state changed or there are notices, and must not free the boundary. */
     watch_callback *changed;
     void *data;
 
-    struct loop *loop;
     const struct backend *backend;
-    unsigned lacking;
-    int attempts;
-    pid_t pid;
-    int control;
-    int log;
-    struct inside inside;
-    /* What a driver said of itself; or NULL. */
-    char *details;
-    /* Borrowed, and set by the owner; may be NULL. */
-    const char *conversation;
-    /* For a guest with a copy of the project: where dgc keeps what it knows of that. Else NULL. */
-    char *mirror;
-    struct watch answer;
-    struct watch deadline;
-    /* On top of the plan's, for each command. */
-    struct strings variables;
-    struct guard guard;
-    struct copies copies;
+    struct launcher launcher;
+    struct protection protection;
     struct limits limits;
-    /* Where the copies are shared. The owner sets it, and it is borrowed. */
-    const char *storage;
-    /* The controls that it was opened with, and whether the project now needs others. */
-    char *launched_controls;
-    bool outdated;
-    /* Confined processes may be running, so what appears in a watched place may be theirs. */
-    bool busy;
-    int64_t busy_since_ms;
-    bool has_run;
-    /* Commands have run since the last survey. */
-    bool unsurveyed;
-    size_t files_set_aside;
+    /* For a backend with its own files, the host's directory for records of them. Else NULL. */
+    char *records;
+    int attempts;
+    unsigned lacking;
+    /* Why the attempt that is now ending must be made again. */
+    struct error retry;
+    /* The fingerprint of the controls that last passed the check. */
+    char *checked_controls;
 };
 
-/* The owner then builds `plan` and calls `boundary_open`. */
-struct boundary *boundary_new(struct loop *loop, enum lane lane, watch_callback *changed,
+/* Borrows `loop` and `host`, and copies `policy`. */
+struct boundary *boundary_new(struct loop *loop, const struct host *host,
+                              const struct policy *policy, enum lane lane, watch_callback *changed,
                               void *data);
 void boundary_open(struct boundary *boundary);
-/* Marks it failed or broken, with a copy of `cause` unless it has one. */
-void boundary_fail(struct boundary *boundary, const char *cause);
-
-/* These four start a command, in this order. False means that the boundary can no longer run it. */
-bool boundary_is_alive(struct boundary *boundary);
-/* Borrows the command's three descriptors and its channel, on which a reaper then waits. */
-bool boundary_spawn(struct boundary *boundary, const int fds[4]);
-/* Brings the controls up to date. It must succeed before the reaper gets its request. */
-bool boundary_prepare(struct boundary *boundary);
-void boundary_mark_busy(struct boundary *boundary);
-/* A TCP socket in the boundary's own network, which the caller closes; or -1. */
-int boundary_socket(struct boundary *boundary, int family);
-/* Checks the watched places after a command ended. `busy` says whether any process is left. */
+/*
+ * Starts a command under `policy`, and returns its channel, on which the caller must send `request`
+ * and which it closes. Returns -1 without an error when the command needs another boundary.
+ */
+int boundary_start_job(struct boundary *boundary, const struct policy *policy,
+                       const struct job_spec *spec, struct buffer *request, struct error *error);
+/* Checks the controls after a command has ended. `busy` says whether any process is left. */
 void boundary_review(struct boundary *boundary, bool busy);
 
-/* Returns when all its processes are gone and the last check is made. `notices` may have grown. */
-void boundary_close(struct boundary *boundary);
+/* Begins to close it, unless that has begun. `cause` is copied, and may be NULL. */
+void boundary_close(struct boundary *boundary, const char *cause);
+/* Blocks until a closing boundary is closed. */
+void boundary_wait(struct boundary *boundary);
+/* Frees a closed boundary. */
 void boundary_free(struct boundary *boundary);
 
 #endif

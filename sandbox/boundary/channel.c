@@ -6,12 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
-#include "base/os.h"
-#include "base/path.h"
-#include "base/variables.h"
-#include "sandbox/backends/kubernetes/pod.h"
-
 enum {
     /* Time for programs such as git to remove their lock files. */
     GRACE_MS = 500,
@@ -169,14 +163,14 @@ static void on_bytes(void *data, const char *bytes, size_t length)
         buffer_drop_front(&channel->received, sizeof(report));
         if (!take_report(channel, report)) {
             buffer_release(&channel->received);
-            boundary_fail(channel->boundary, "its supervisor broke the protocol");
+            boundary_close(channel->boundary, "its supervisor broke the protocol");
         }
     }
     if (channel->alone && (channel->has_result || channel->ending)) {
         channel_close(channel, JOB_FAILED, NULL);
     } else if (!length) {
         writer_release(&channel->writer);
-        boundary_fail(channel->boundary, "the process that watched over a command was ended");
+        boundary_close(channel->boundary, "the process that watched over a command was ended");
     }
 }
 
@@ -195,7 +189,7 @@ void channel_order(struct channel *channel, enum message_type order, int value)
 static void on_stall(void *data)
 {
     struct channel *channel = data;
-    boundary_fail(channel->boundary, "a command could not be ended in any other way");
+    boundary_close(channel->boundary, "a command could not be ended in any other way");
 }
 
 static void on_grace_end(void *data)
@@ -224,115 +218,38 @@ static void on_timeout(void *data)
     channel_end(data, JOB_TIMED_OUT);
 }
 
-static void add_texts(struct buffer *out, const struct strings *texts)
-{
-    for (size_t i = 0; i < texts->count; i++)
-        buffer_add_with_nul(out, texts->items[i]);
-}
-
-static bool add_directory(const struct channel *channel, struct buffer *out, struct error *error)
-{
-    const struct plan *plan = &channel->boundary->plan;
-    if (plan->layout == LAYOUT_GUEST && !path_within(channel->directory, plan->host->project))
-        return error_set(error, "%s is outside the project, so the guest has no such directory",
-                         channel->directory);
-    AUTO_FREE char *directory = plan_guest_path(plan, channel->directory);
-    buffer_add_with_nul(out, directory);
-    return true;
-}
-
-static bool compose_request(const struct channel *channel, struct buffer *out, struct error *error)
-{
-    AUTO(strings) variables = {0};
-    strings_extend(&variables, &channel->boundary->plan.environment);
-    variables_set_all(&variables, &channel->boundary->variables);
-    variables_set_all(&variables, &channel->variables);
-    /* A key may have become known since the plan was made. */
-    const struct strings *secret_names = &channel->boundary->plan.host->secret_names;
-    for (size_t i = 0; i < secret_names->count; i++)
-        variables_unset(&variables, secret_names->items[i]);
-    AUTO(buffer) body = {0};
-    if (!add_directory(channel, &body, error))
-        return false;
-    add_texts(&body, &channel->argv);
-    add_texts(&body, &variables);
-    if (body.length > PROTOCOL_MAX_REQUEST)
-        return error_set(error, "the command and its environment are over the limit of 16 MiB");
-    const struct request request = {(uint32_t)body.length, (uint32_t)channel->argv.count,
-                                    channel->spec.terminal_use};
-    buffer_add(out, &request, sizeof(request));
-    buffer_add(out, body.data, body.length);
-    return true;
-}
-
-/* The socket on which a new reaper waits, which the caller closes. -1, and no error, when the
- * boundary broke. */
-static int call_reaper(const struct channel *channel, struct error *error)
-{
-    int ends[2];
-    /* The sandbox's own, so that no descriptor of a command leads to a mount of the host. */
-    AUTO_CLOSE int null =
-        openat(channel->boundary->inside.root, "dev/null", O_RDWR | O_CLOEXEC | O_NOFOLLOW);
-    if (null < 0 || !os_socket_pair(ends)) {
-        error_system(error, "cannot prepare the command's descriptors");
-        return -1;
-    }
-    AUTO_CLOSE int ours = ends[0];
-    AUTO_CLOSE int theirs = ends[1];
-    if (!limits_send(&channel->boundary->limits, ours)) {
-        error_system(error, "cannot put the command under sandbox_limits");
-        return -1;
-    }
-    int fds[] = {null, null, null, theirs};
-    for (size_t i = 0; i < COUNT_OF(channel->spec.fds); i++)
-        fds[i] = channel->spec.fds[i] < 0 ? null : channel->spec.fds[i];
-    return boundary_spawn(channel->boundary, fds) ? take_fd(&ours) : -1;
-}
-
 static double time_limit(const struct channel *channel)
 {
     const struct boundary *boundary = channel->boundary;
     double own = channel->spec.timeout;
     double most =
-        boundary->backend->time_limit ? boundary->backend->time_limit(&boundary->plan.policy) : 0;
+        boundary->backend->time_limit ? boundary->backend->time_limit(&boundary->policy) : 0;
     return most > 0 && (own <= 0 || most < own) ? most : own;
 }
 
-static bool has_project(const struct boundary *boundary, struct error *error)
+void channel_start(struct channel *channel, const struct policy *policy)
 {
-    AUTO_FREE char *mark = boundary->mirror ? path_join(boundary->mirror, POD_FILLED_MARK) : NULL;
-    return !mark || file_mode(mark) || error_set(error, POD_NOT_FILLED);
-}
-
-/* The reaper forks while the controls are checked. Without a request, it runs nothing and ends. */
-static bool hand_over(struct channel *channel, struct error *error)
-{
-    struct boundary *boundary = channel->boundary;
     AUTO(buffer) request = {0};
-    AUTO_CLOSE int socket = boundary_is_alive(boundary) ? call_reaper(channel, error) : -1;
-    if (socket < 0 || !boundary_prepare(boundary) || !has_project(boundary, error) ||
-        !compose_request(channel, &request, error))
-        return false;
-    boundary_mark_busy(boundary);
-    reader_open(&channel->reader, channel->loop, take_fd(&socket), on_bytes, channel);
-    send_bytes(channel, request.data, request.length);
-    return true;
-}
-
-void channel_start(struct channel *channel)
-{
     AUTO(error) error = {0};
-    if (!hand_over(channel, &error)) {
-        /* Without an error it is the boundary's fault, and the command waits for the next one. */
-        if (error.message)
-            channel_close(channel, JOB_FAILED, error.message);
+    int socket = boundary_start_job(channel->boundary, policy, &channel->spec, &request, &error);
+    if (error.message)
+        channel_close(channel, JOB_FAILED, error.message);
+    if (socket < 0)
         return;
-    }
+    reader_open(&channel->reader, channel->loop, socket, on_bytes, channel);
+    send_bytes(channel, request.data, request.length);
     channel->state = CHANNEL_OPEN;
+    channel->has_started = true;
     drop_descriptors(channel);
     double seconds = time_limit(channel);
     if (seconds > 0)
         watch_timer(&channel->timer, channel->loop, (int64_t)(seconds * 1000), on_timeout, channel);
+}
+
+bool channel_awaits_boundary(const struct channel *channel)
+{
+    return channel->has_started && channel->boundary &&
+           channel->boundary->state >= BOUNDARY_CLOSING;
 }
 
 void channel_free(struct channel *channel)

@@ -16,9 +16,10 @@ enum channel_state {
 struct channel {
     struct channel *next;
     unsigned id;
-    /* NULL while it waits for one, and after it closed. */
+    /* The boundary that it runs in or waits for, which is NULL once that has closed. */
     struct boundary *boundary;
     enum channel_state state;
+    bool has_started;
     /* Its pointers refer to the copies below. */
     struct job_spec spec;
     struct strings argv;
@@ -53,13 +54,17 @@ struct channel {
 
 struct channel *channel_new(struct loop *loop, const struct job_spec *spec, watch_callback *changed,
                             void *data);
-/* In its boundary, which is open. If that turns out broken, the channel goes on waiting. */
-void channel_start(struct channel *channel);
+/* Starts the job under `policy` in its boundary, which is open. If that turns out to be broken, the
+ * channel goes on waiting. */
+void channel_start(struct channel *channel, const struct policy *policy);
 void channel_order(struct channel *channel, enum message_type order, int value);
 /* Ends every process of the job: politely, then by force, and at last with the boundary. */
 void channel_end(struct channel *channel, enum job_outcome outcome);
 /* Closes it, with this result unless it has one. Copies `cause`, which may be NULL. */
 void channel_close(struct channel *channel, enum job_outcome outcome, const char *cause);
+/* Returns true when the job ran in a boundary that is closing, so that its processes may be left.
+ */
+bool channel_awaits_boundary(const struct channel *channel);
 void channel_free(struct channel *channel);
 
 #endif

@@ -14,11 +14,6 @@ struct storage {
 /* Makes it unless that is done, and clears what crashed launches left beside it. */
 bool storage_open(struct storage *storage, const struct host *host, const struct policy *policy,
                   struct error *error);
-/*
- * Writes the plan's files, and makes the mount points and links that it puts inside private
- * directories. Commands have written there, so a backend must not be left to follow what it finds.
- */
-bool storage_prepare(const struct plan *plan, struct error *error);
 /* Removes the directory. No confined process may be left. */
 void storage_release(struct storage *storage);
 

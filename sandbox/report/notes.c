@@ -1,19 +1,9 @@
-/* The notes that a command's result gains. */
+#include "sandbox/report/notes.h"
+
 #include <string.h>
 
 #include "base/text.h"
 #include "sandbox/report/denial/denial.h"
-#include "sandbox/scheduler/scheduler.h"
-#include "sandbox/traits.h"
-
-static void add_signing(struct sandbox *sandbox, const struct plan *plan,
-                        const struct job_report *report, struct strings *notes)
-{
-    size_t before = notes->count;
-    if (report->failed || !sandbox->told_of_signing)
-        denial_find_signing(plan, report->script, report->output, report->failed, notes);
-    sandbox->told_of_signing = sandbox->told_of_signing || notes->count > before;
-}
 
 /* Git goes on when it cannot write its config, and a pipe hides a failure. */
 static bool complains(const struct job_report *report)
@@ -22,12 +12,14 @@ static bool complains(const struct job_report *report)
                                                  strstr(report->output, "resource busy")));
 }
 
-static void add_denials(struct sandbox *sandbox, const struct job_report *report,
-                        struct strings *notes)
+bool notes_need_plan(const struct job_report *report)
 {
-    const struct plan *plan = sandbox_plan(sandbox, NULL);
-    if (!plan)
-        return;
+    return complains(report) || (report->script && strstr(report->script, "commit"));
+}
+
+void notes_add_denials(const struct plan *plan, const struct job_report *report,
+                       bool *told_of_signing, struct strings *notes)
+{
     if (report->argv) {
         denial_find_in_words(plan, report->directory, report->argv, notes);
         return;
@@ -36,7 +28,10 @@ static void add_denials(struct sandbox *sandbox, const struct job_report *report
         denial_find_paths(plan, report, notes);
     if (report->failed)
         denial_find_network(plan, report->output, notes);
-    add_signing(sandbox, plan, report, notes);
+    size_t before = notes->count;
+    if (report->failed || !*told_of_signing)
+        denial_find_signing(plan, report->script, report->output, report->failed, notes);
+    *told_of_signing = *told_of_signing || notes->count > before;
 }
 
 static void add_limit(const char *event, struct limit_settings limit, struct strings *notes)
@@ -54,8 +49,8 @@ static bool may_have_lacked_a_process(const struct job_report *report)
     return report->output ? text_holds_any(report->output, complaints) : report->status != 0;
 }
 
-static void add_limits(struct boundary *boundary, const struct job_report *report,
-                       struct strings *notes)
+void notes_add_limits(struct boundary *boundary, const struct job_report *report,
+                      struct strings *notes)
 {
     struct limits *limits = &boundary->limits;
     const struct limit_settings processes = {.processes = limits->wanted.processes};
@@ -69,29 +64,14 @@ static void add_limits(struct boundary *boundary, const struct job_report *repor
               notes);
     if (!limits_shared_memory_is_full(limits))
         return;
-    boundary_fail(boundary, "its shared memory was full");
+    boundary_close(boundary, "its shared memory was full");
     strings_add(notes,
                 "Shared memory, such as /dev/shm, held most of that, so the sandbox starts anew.");
 }
 
-void sandbox_add_limit_notes(struct sandbox *sandbox, enum lane lane,
-                             const struct job_report *report, struct strings *notes)
+void notes_add_home(struct home_watch *watch, struct strings *notes)
 {
-    for (struct boundary *boundary = sandbox->boundaries; boundary; boundary = boundary->next) {
-        if (boundary->lane == lane)
-            add_limits(boundary, report, notes);
-    }
-}
-
-void sandbox_add_notes(struct sandbox *sandbox, const struct job_report *report,
-                       struct strings *notes)
-{
-    if (sandbox->policy.mode == SANDBOX_OFF || traits_of(&sandbox->policy).is_advisory)
-        return;
-    sandbox_add_limit_notes(sandbox, LANE_COMMANDS, report, notes);
-    if (complains(report) || (report->script && strstr(report->script, "commit")))
-        add_denials(sandbox, report, notes);
-    AUTO_FREE char *written = home_watch_check(&sandbox->home_watch);
+    AUTO_FREE char *written = home_watch_check(watch);
     if (written)
         strings_format(notes,
                        "~/%s was written to the sandbox's private home, which is discarded when "

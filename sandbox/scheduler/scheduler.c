@@ -2,22 +2,15 @@
  * Boundaries and channels only record what happened to them. `settle` acts on it from the loop,
  * so that nothing is freed, and no caller is called, from inside one of their own callbacks.
  */
-#include "sandbox/sandbox.h"
+#include "sandbox/scheduler/scheduler.h"
 
-#include <stdlib.h>
-
-#include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "sandbox/backends/backend.h"
-#include "sandbox/boundary/channel.h"
-#include "sandbox/boundary/storage.h"
 #include "sandbox/plan/edit.h"
 #include "sandbox/planning/git_paths.h"
 #include "sandbox/project.h"
 #include "sandbox/protect/controls.h"
 #include "sandbox/report/log.h"
-#include "sandbox/scheduler/scheduler.h"
 #include "sandbox/traits.h"
 
 enum {
@@ -29,221 +22,283 @@ static void settle(void *data);
 
 static void on_change(void *data)
 {
-    struct sandbox *sandbox = data;
-    if (!watch_is_active(&sandbox->settling))
-        watch_timer(&sandbox->settling, sandbox->loop, 0, settle, sandbox);
+    struct scheduler *scheduler = data;
+    if (!watch_is_active(&scheduler->settling))
+        watch_timer(&scheduler->settling, scheduler->loop, 0, settle, scheduler);
 }
 
-static bool build_plan(struct sandbox *sandbox, struct plan *plan, enum lane lane,
+static const struct policy *policy_of(const struct scheduler *scheduler, enum lane lane)
+{
+    static const struct policy unconfined = {.mode = SANDBOX_OFF};
+    return lane == LANE_OUTSIDE ? &unconfined : &scheduler->policy;
+}
+
+static bool build_plan(struct scheduler *scheduler, struct plan *plan, enum lane lane,
                        struct error *error)
 {
-    struct storage *storage = &sandbox->storage[lane];
-    if (lane == LANE_OUTSIDE)
-        return backend_plan(plan, sandbox->host, &(struct policy){.mode = SANDBOX_OFF}, lane, NULL,
-                            error);
-    if (sandbox->policy.mode != SANDBOX_OFF &&
-        !(host_check_project(sandbox->host, error) &&
-          storage_open(storage, sandbox->host, &sandbox->policy, error)))
+    const struct host *host = scheduler->host;
+    const struct policy *policy = policy_of(scheduler, lane);
+    struct storage *storage = &scheduler->storage[lane];
+    if (policy->mode != SANDBOX_OFF &&
+        !(host_check_project(host, error) && storage_open(storage, host, policy, error)))
         return false;
-    git_paths_prepare(sandbox->host, &sandbox->policy);
-    if (!backend_plan(plan, sandbox->host, &sandbox->policy, lane, storage->path, error))
+    git_paths_prepare(host, policy);
+    if (!backend_plan(plan, host, policy, lane, storage->path, error))
         return false;
     for (size_t i = 0; i < plan->warnings.count; i++) {
-        if (!strings_contain(&sandbox->warnings_given, plan->warnings.items[i])) {
-            strings_add(&sandbox->warnings_given, plan->warnings.items[i]);
-            sandbox->notice(sandbox->data, plan->warnings.items[i]);
+        if (!strings_contain(&scheduler->warnings_given, plan->warnings.items[i])) {
+            strings_add(&scheduler->warnings_given, plan->warnings.items[i]);
+            scheduler->notice(scheduler->data, plan->warnings.items[i]);
         }
     }
     return true;
 }
 
-static bool is_current(const struct sandbox *sandbox, const struct boundary *boundary)
+static void forget_plan(struct scheduler *scheduler)
 {
-    return (boundary->state == BOUNDARY_OPENING || boundary->state == BOUNDARY_OPEN) &&
-           !boundary->outdated &&
-           (boundary->lane == LANE_OUTSIDE ||
-            policy_equal(&boundary->plan.policy, &sandbox->policy));
+    plan_release(&scheduler->plan);
+    scheduler->plan.host = NULL;
 }
 
-static struct boundary *find_boundary(const struct sandbox *sandbox, enum lane lane)
+const struct plan *scheduler_plan(struct scheduler *scheduler, struct error *error)
 {
-    struct boundary *boundary = sandbox->boundaries;
-    while (boundary && !(boundary->lane == lane && is_current(sandbox, boundary)))
+    struct plan *plan = &scheduler->plan;
+    bool current = plan->host
+                       ? plan->policy.mode == SANDBOX_OFF || controls_survey(plan, false, error)
+                       : build_plan(scheduler, plan, LANE_COMMANDS, error);
+    if (!current)
+        forget_plan(scheduler);
+    return current ? plan : NULL;
+}
+
+enum objection scheduler_judge(struct scheduler *scheduler, const char *directory,
+                               char *const *argv, char **reason)
+{
+    const struct backend *backend = backend_for(&scheduler->policy, NULL);
+    /* Without a plan no boundary runs a command either, and that failure gives the cause. */
+    const struct plan *plan = backend && backend->judge ? scheduler_plan(scheduler, NULL) : NULL;
+    return plan ? backend->judge(plan, directory, argv, reason) : OBJECTION_NONE;
+}
+
+static bool has_current_policy(const struct scheduler *scheduler, const struct boundary *boundary)
+{
+    return policy_equal(&boundary->policy, policy_of(scheduler, boundary->lane));
+}
+
+static bool is_current(const struct scheduler *scheduler, const struct boundary *boundary)
+{
+    return boundary->state < BOUNDARY_CLOSING && !boundary->outdated &&
+           has_current_policy(scheduler, boundary);
+}
+
+struct boundary *scheduler_find_boundary(const struct scheduler *scheduler, enum lane lane)
+{
+    struct boundary *boundary = scheduler->boundaries;
+    while (boundary && !(boundary->lane == lane && is_current(scheduler, boundary)))
         boundary = boundary->next;
     return boundary;
 }
 
-static struct boundary *get_boundary(struct sandbox *sandbox, enum lane lane)
+/* A new boundary waits for those that are closing. Its plan would otherwise take what their
+ * commands left for the user's, and its driver could claim a guest that another is still removing.
+ */
+static void open_if_free(struct scheduler *scheduler, struct boundary *boundary)
 {
-    struct boundary *boundary = find_boundary(sandbox, lane);
-    if (boundary)
-        return boundary;
-    boundary = boundary_new(sandbox->loop, lane, on_change, sandbox);
-    boundary->conversation = sandbox->conversation;
-    boundary->next = sandbox->boundaries;
-    sandbox->boundaries = boundary;
+    for (const struct boundary *other = scheduler->boundaries; other; other = other->next) {
+        if (other->state == BOUNDARY_CLOSING)
+            return;
+    }
+    if (boundary->state != BOUNDARY_NEW)
+        return;
     AUTO(error) error = {0};
-    bool planned = build_plan(sandbox, &boundary->plan, lane, &error);
-    boundary->storage = sandbox->storage[lane].path;
-    if (planned)
+    boundary->conversation = scheduler->conversation;
+    if (build_plan(scheduler, &boundary->plan, boundary->lane, &error))
         boundary_open(boundary);
     else
-        boundary_fail(boundary, error.message);
+        boundary_close(boundary, error.message);
+}
+
+struct boundary *scheduler_get_boundary(struct scheduler *scheduler, enum lane lane)
+{
+    struct boundary *boundary = scheduler_find_boundary(scheduler, lane);
+    if (boundary)
+        return boundary;
+    boundary = boundary_new(scheduler->loop, scheduler->host, policy_of(scheduler, lane), lane,
+                            on_change, scheduler);
+    boundary->next = scheduler->boundaries;
+    scheduler->boundaries = boundary;
+    open_if_free(scheduler, boundary);
     return boundary;
 }
 
-static void pass_notices(struct sandbox *sandbox, struct boundary *boundary)
+/* The caller frees the result. */
+static char *describe_closing(const struct boundary *boundary)
+{
+    const char *reason = boundary->error.message;
+    return xformat("the sandbox was closed: %s", reason ? reason : "dgc is done with it");
+}
+
+/* The user is told which jobs ended only if the boundary closes for a reason. */
+static void end_running_jobs(struct scheduler *scheduler, struct boundary *boundary)
+{
+    AUTO_FREE char *cause = describe_closing(boundary);
+    AUTO(strings) ended = {0};
+    for (struct channel *channel = scheduler->channels; channel; channel = channel->next) {
+        if (channel->boundary != boundary || channel->state != CHANNEL_OPEN)
+            continue;
+        AUTO_FREE char *label =
+            text_first_line(channel->label ? channel->label : channel->argv.items[0], LABEL_LENGTH);
+        strings_format(&ended, "`%s`", label);
+        channel_close(channel, JOB_FAILED, cause);
+    }
+    AUTO_FREE char *labels = strings_join(&ended, ", ");
+    if (boundary->error.message && ended.count)
+        strings_format(&boundary->notices, "Ended %s, because %s.", labels, cause);
+    gateway_leave(&scheduler->gateway, boundary);
+}
+
+static void pass_notices(struct scheduler *scheduler, struct boundary *boundary)
 {
     for (size_t i = 0; i < boundary->notices.count; i++)
-        sandbox->notice(sandbox->data, boundary->notices.items[i]);
+        scheduler->notice(scheduler->data, boundary->notices.items[i]);
     strings_release(&boundary->notices);
 }
 
-static void add_label(struct strings *labels, const char *label)
+/* Frees a closed boundary. A job that has not started waits for the next, unless none can open. */
+static void remove_boundary(struct scheduler *scheduler, struct boundary *boundary)
 {
-    AUTO_FREE char *start = text_first_line(label, LABEL_LENGTH);
-    strings_format(labels, "`%s`", start);
-}
-
-/* A job that has not started yet simply waits for the next boundary. */
-static void evict(struct channel *channel, const struct boundary *boundary, const char *cause,
-                  struct strings *ended)
-{
-    channel->boundary = NULL;
-    if (channel->state == CHANNEL_OPEN) {
-        add_label(ended, channel->label ? channel->label : channel->argv.items[0]);
-        channel_close(channel, JOB_FAILED, cause);
-    } else if (boundary->state == BOUNDARY_FAILED) {
-        channel_close(channel, JOB_UNAVAILABLE, boundary->error.message);
-    } else if (++channel->false_starts == MAX_FALSE_STARTS) {
-        channel_close(channel, JOB_FAILED, cause);
+    const char *failure = boundary->has_opened || !has_current_policy(scheduler, boundary)
+                              ? NULL
+                              : boundary->error.message;
+    AUTO_FREE char *cause = describe_closing(boundary);
+    if (failure)
+        error_set(&scheduler->failure, "%s", failure);
+    for (struct channel *channel = scheduler->channels; channel; channel = channel->next) {
+        if (channel->boundary != boundary)
+            continue;
+        channel->boundary = NULL;
+        if (channel->state == CHANNEL_WAITING && failure)
+            channel_close(channel, JOB_UNAVAILABLE, failure);
+        else if (channel->state == CHANNEL_WAITING && ++channel->false_starts == MAX_FALSE_STARTS)
+            channel_close(channel, JOB_FAILED, cause);
     }
-}
-
-/* Without a `reason`, the user is not told which jobs ended. */
-static void close_boundary(struct sandbox *sandbox, struct boundary *boundary, const char *reason)
-{
-    AUTO_FREE char *cause =
-        xformat("the sandbox was closed: %s", reason ? reason : "dgc is done with it");
-    AUTO(strings) ended = {0};
-    for (struct channel *channel = sandbox->channels; channel; channel = channel->next) {
-        if (channel->boundary == boundary)
-            evict(channel, boundary, cause, &ended);
-    }
-    struct boundary **link = &sandbox->boundaries;
+    struct boundary **link = &scheduler->boundaries;
     while (*link != boundary)
         link = &(*link)->next;
     *link = boundary->next;
-    gateway_leave(&sandbox->gateway, boundary);
-    boundary_close(boundary);
-    if (reason && ended.count) {
-        AUTO_FREE char *labels = strings_join(&ended, ", ");
-        strings_format(&boundary->notices, "Ended %s, because %s.", labels, cause);
-    }
-    pass_notices(sandbox, boundary);
+    pass_notices(scheduler, boundary);
     boundary_free(boundary);
 }
 
-static bool has_channels(const struct sandbox *sandbox, const struct boundary *boundary,
-                         enum channel_state state)
+static void close_and_wait(struct scheduler *scheduler, struct boundary *boundary,
+                           const char *reason)
 {
-    const struct channel *channel = sandbox->channels;
-    while (channel && !(channel->boundary == boundary && channel->state == state))
+    boundary_close(boundary, reason);
+    end_running_jobs(scheduler, boundary);
+    boundary_wait(boundary);
+    remove_boundary(scheduler, boundary);
+}
+
+static bool is_busy(const struct scheduler *scheduler, const struct boundary *boundary)
+{
+    const struct channel *channel = scheduler->channels;
+    while (channel && !(channel->boundary == boundary && channel->state == CHANNEL_OPEN))
         channel = channel->next;
     return channel != NULL;
 }
 
-/* Before a result is delivered, so that whoever acts on it finds the project checked. */
-static void settle_boundary(struct sandbox *sandbox, struct boundary *boundary)
+static void settle_boundary(struct scheduler *scheduler, struct boundary *boundary)
 {
-    bool busy = has_channels(sandbox, boundary, CHANNEL_OPEN);
+    bool busy = is_busy(scheduler, boundary);
     boundary_review(boundary, busy);
-    pass_notices(sandbox, boundary);
-    if (boundary->state == BOUNDARY_FAILED)
-        error_set(&sandbox->failure, "%s", boundary->error.message);
-    if (boundary->error.message)
-        close_boundary(sandbox, boundary, boundary->error.message);
-    else if (!busy && !is_current(sandbox, boundary))
-        close_boundary(sandbox, boundary, NULL);
+    if (!busy && !is_current(scheduler, boundary))
+        boundary_close(boundary, NULL);
+    if (boundary->state < BOUNDARY_CLOSING)
+        pass_notices(scheduler, boundary);
+    else
+        end_running_jobs(scheduler, boundary);
+    if (boundary->state == BOUNDARY_CLOSED)
+        remove_boundary(scheduler, boundary);
     else if (boundary->state == BOUNDARY_OPEN && boundary->lane != LANE_OUTSIDE &&
-             is_current(sandbox, boundary))
-        error_release(&sandbox->failure);
+             is_current(scheduler, boundary))
+        error_release(&scheduler->failure);
 }
 
-/* Each new boundary adds its mount points to the home. */
-static void watch_home(struct sandbox *sandbox, struct boundary *boundary)
-{
-    if (boundary->has_run || boundary->lane != LANE_COMMANDS ||
-        boundary->plan.policy.mode == SANDBOX_OFF)
-        return;
-    AUTO_FREE char *home = path_join(boundary->storage, STORAGE_HOME);
-    home_watch_start(&sandbox->home_watch, home);
-    boundary->has_run = true;
-}
-
-static bool is_cleared(struct sandbox *sandbox, const struct job_spec *spec, struct error *error)
+static bool is_cleared(struct scheduler *scheduler, const struct job_spec *spec,
+                       struct error *error)
 {
     AUTO_FREE char *reason = NULL;
     return spec->lane == LANE_OUTSIDE || spec->overrules == OBJECTION_DENY ||
-           sandbox_judge(sandbox, spec->directory, spec->argv, &reason) <= spec->overrules ||
+           scheduler_judge(scheduler, spec->directory, spec->argv, &reason) <= spec->overrules ||
            error_set(error,
                      "denied by the %s, which is not a security boundary: %s. To allow a place, "
                      "list it in sandbox_write_allow; a target must be named in plain words.",
-                     backend_name(&sandbox->policy), reason);
+                     backend_name(&scheduler->policy), reason);
 }
 
-static void start_if_ready(struct sandbox *sandbox, struct channel *channel)
+static void start_if_ready(struct scheduler *scheduler, struct channel *channel)
 {
-    if (channel->state != CHANNEL_WAITING)
+    const struct policy *policy = &scheduler->policy;
+    /* A job whose boundary has failed stays with it, to learn whether another is worth trying. */
+    if (channel->state != CHANNEL_WAITING ||
+        (channel->boundary && channel->boundary->error.message))
         return;
     policy_release(&channel->policy);
-    channel->policy = (struct policy){sandbox->policy.mode, sandbox->policy.network,
-                                      .backend = xstrdup(sandbox->policy.backend)};
-    /* Always the current one: the policy may have changed while the job waited. */
-    bool shares_guest =
-        channel->spec.lane == LANE_HOOKS && traits_of(&sandbox->policy).has_own_files;
-    channel->boundary = get_boundary(sandbox, shares_guest ? LANE_COMMANDS : channel->spec.lane);
-    if (channel->boundary->state != BOUNDARY_OPEN)
+    channel->policy =
+        (struct policy){policy->mode, policy->network, .backend = xstrdup(policy->backend)};
+    /* There is only one copy of the project, so hooks share it with commands. */
+    bool shares = channel->spec.lane == LANE_HOOKS && traits_of(policy).has_own_files;
+    enum lane lane = shares ? LANE_COMMANDS : channel->spec.lane;
+    struct boundary *boundary = channel->boundary = scheduler_get_boundary(scheduler, lane);
+    if (boundary->state != BOUNDARY_OPEN)
         return;
     AUTO(error) error = {0};
-    if (!is_cleared(sandbox, &channel->spec, &error)) {
+    if (!is_cleared(scheduler, &channel->spec, &error)) {
         channel_close(channel, JOB_FAILED, error.message);
         return;
     }
-    gateway_update(&sandbox->gateway);
-    watch_home(sandbox, channel->boundary);
-    channel_start(channel);
+    gateway_update(&scheduler->gateway);
+    /* Each new boundary adds its mount points to the home, which no command has written. */
+    if (!boundary->has_run && lane == LANE_COMMANDS && policy->mode != SANDBOX_OFF) {
+        AUTO_FREE char *home = path_join(boundary->plan.storage, STORAGE_HOME);
+        home_watch_start(&scheduler->home_watch, home);
+    }
+    channel_start(channel, policy_of(scheduler, lane));
 }
 
-static void deliver(const struct sandbox *sandbox, struct channel *channel)
+/* A result waits for the end of a closing boundary, so that its owner finds the project checked. */
+static void deliver(const struct scheduler *scheduler, struct channel *channel)
 {
     int stop_signal = channel->stop_signal;
     channel->stop_signal = 0;
     if (stop_signal && !channel->has_result && channel->spec.stopped)
         channel->spec.stopped(channel->spec.data, stop_signal);
-    if (channel->has_result && !channel->delivered) {
-        channel->delivered = true;
-        if (channel->label)
-            log_command(sandbox->host, &channel->policy, &channel->spec, &channel->result);
-        if (channel->spec.finished)
-            channel->spec.finished(channel->spec.data, &channel->result);
-    }
+    if (!channel->has_result || channel->delivered || channel_awaits_boundary(channel))
+        return;
+    channel->delivered = true;
+    if (channel->label)
+        log_command(scheduler->host, &channel->policy, &channel->spec, &channel->result);
+    if (channel->spec.finished)
+        channel->spec.finished(channel->spec.data, &channel->result);
 }
 
 static void settle(void *data)
 {
-    struct sandbox *sandbox = data;
-    for (struct boundary *boundary = sandbox->boundaries, *next = NULL; boundary; boundary = next) {
+    struct scheduler *scheduler = data;
+    for (struct boundary *boundary = scheduler->boundaries, *next = NULL; boundary;
+         boundary = next) {
         next = boundary->next;
-        settle_boundary(sandbox, boundary);
+        settle_boundary(scheduler, boundary);
     }
+    for (struct boundary *boundary = scheduler->boundaries; boundary; boundary = boundary->next)
+        open_if_free(scheduler, boundary);
     /* A callback may add channels, which go to the end, but only this function removes any. */
-    for (struct channel **link = &sandbox->channels; *link;) {
+    for (struct channel **link = &scheduler->channels; *link;) {
         struct channel *channel = *link;
-        if (!channel->boundary || !channel->boundary->error.message)
-            start_if_ready(sandbox, channel);
-        deliver(sandbox, channel);
-        if (channel->state == CHANNEL_CLOSED && channel->delivered) {
+        start_if_ready(scheduler, channel);
+        deliver(scheduler, channel);
+        if (channel->state == CHANNEL_CLOSED && channel->delivered &&
+            !channel_awaits_boundary(channel)) {
             *link = channel->next;
             channel_free(channel);
         } else {
@@ -252,227 +307,75 @@ static void settle(void *data)
     }
 }
 
-struct sandbox *sandbox_new(struct loop *loop, const struct host *host, const struct policy *policy,
-                            sandbox_notice *notice, void *data)
+struct channel *scheduler_spawn(struct scheduler *scheduler, const struct job_spec *spec)
 {
-    struct sandbox *sandbox = xcalloc(1, sizeof(*sandbox));
-    *sandbox = (struct sandbox){.loop = loop, .host = host, .notice = notice, .data = data};
-    policy_copy(&sandbox->policy, policy);
-    limits_prepare(&policy->limits);
-    sandbox->gateway = (struct gateway){
-        loop, host, &sandbox->policy, &sandbox->boundaries, notice, .notice_data = data};
-    return sandbox;
-}
-
-static void forget_plan(struct sandbox *sandbox)
-{
-    plan_release(&sandbox->plan);
-    sandbox->plan.host = NULL;
-}
-
-void sandbox_free(struct sandbox *sandbox)
-{
-    if (!sandbox)
-        return;
-    while (sandbox->boundaries)
-        close_boundary(sandbox, sandbox->boundaries, NULL);
-    while (sandbox->channels) {
-        struct channel *channel = sandbox->channels;
-        sandbox->channels = channel->next;
-        /* What still ran is logged as ended with the sandbox. */
-        channel_close(channel, JOB_CANCELLED, NULL);
-        channel->spec.finished = NULL;
-        deliver(sandbox, channel);
-        channel_free(channel);
-    }
-    gateway_release(&sandbox->gateway);
-    home_watch_release(&sandbox->home_watch);
-    for (size_t lane = 0; lane < LANE_COUNT; lane++)
-        storage_release(&sandbox->storage[lane]);
-    watch_stop(&sandbox->settling);
-    forget_plan(sandbox);
-    policy_release(&sandbox->policy);
-    error_release(&sandbox->failure);
-    strings_release(&sandbox->warnings_given);
-    free(sandbox->conversation);
-    free(sandbox);
-}
-
-void sandbox_set_policy(struct sandbox *sandbox, const struct policy *policy)
-{
-    bool tightens = !policy_covers(policy, &sandbox->policy);
-    if (!strings_include(&policy->network_allow, &sandbox->policy.network_allow))
-        strings_release(&sandbox->gateway.approved);
-    policy_release(&sandbox->policy);
-    policy_copy(&sandbox->policy, policy);
-    forget_plan(sandbox);
-    error_release(&sandbox->failure);
-    for (struct boundary *boundary = sandbox->boundaries, *next = NULL; boundary; boundary = next) {
-        next = boundary->next;
-        if (boundary->lane == LANE_OUTSIDE ? tightens
-                                           : !policy_covers(policy, &boundary->plan.policy))
-            close_boundary(sandbox, boundary, "its rules were tightened");
-        else if (traits_of(&boundary->plan.policy).has_own_files && !is_current(sandbox, boundary))
-            close_boundary(sandbox, boundary, "its rules were changed");
-    }
-    gateway_update(&sandbox->gateway);
-    on_change(sandbox);
-}
-
-const struct policy *sandbox_policy(const struct sandbox *sandbox)
-{
-    return &sandbox->policy;
-}
-
-const struct plan *sandbox_plan(struct sandbox *sandbox, struct error *error)
-{
-    struct plan *plan = &sandbox->plan;
-    bool current = plan->host
-                       ? plan->policy.mode == SANDBOX_OFF || controls_survey(plan, false, error)
-                       : build_plan(sandbox, plan, LANE_COMMANDS, error);
-    if (!current)
-        forget_plan(sandbox);
-    return current ? plan : NULL;
-}
-
-enum objection sandbox_judge(struct sandbox *sandbox, const char *directory, char *const *argv,
-                             char **reason)
-{
-    const struct backend *backend = backend_for(&sandbox->policy, NULL);
-    /* Without a plan no boundary opens either, and that gives the cause. */
-    const struct plan *plan = backend && backend->judge ? sandbox_plan(sandbox, NULL) : NULL;
-    return plan ? backend->judge(plan, directory, argv, reason) : OBJECTION_NONE;
-}
-
-void sandbox_probe(struct sandbox *sandbox)
-{
-    get_boundary(sandbox, LANE_COMMANDS);
-}
-
-enum sandbox_health sandbox_health(const struct sandbox *sandbox)
-{
-    const struct boundary *current = find_boundary(sandbox, LANE_COMMANDS);
-    if (current)
-        return current->state == BOUNDARY_OPEN ? SANDBOX_WORKING : SANDBOX_STARTING;
-    for (const struct boundary *boundary = sandbox->boundaries; boundary;
-         boundary = boundary->next) {
-        if (boundary->state == BOUNDARY_FAILED)
-            return SANDBOX_STARTING;
-    }
-    return sandbox->failure.message ? SANDBOX_UNAVAILABLE : SANDBOX_UNTRIED;
-}
-
-const char *sandbox_failure(const struct sandbox *sandbox)
-{
-    return sandbox->failure.message ? sandbox->failure.message : "its supervisor ended";
-}
-
-bool sandbox_open_terminal(struct sandbox *sandbox, int ends[2], struct error *error)
-{
-    const struct boundary *boundary = find_boundary(sandbox, LANE_COMMANDS);
-    if (!boundary || boundary->state != BOUNDARY_OPEN)
-        return error_set(error, "the sandbox is not open");
-    return os_open_terminal(boundary->inside.root, ends) ||
-           error_system(error, "cannot open a terminal in the sandbox");
-}
-
-unsigned sandbox_spawn(struct sandbox *sandbox, const struct job_spec *spec)
-{
-    struct channel *channel = channel_new(sandbox->loop, spec, on_change, sandbox);
-    struct channel **link = &sandbox->channels;
+    struct channel *channel = channel_new(scheduler->loop, spec, on_change, scheduler);
+    struct channel **link = &scheduler->channels;
     while (*link)
         link = &(*link)->next;
     *link = channel;
-    channel->id = ++sandbox->last_id;
-    start_if_ready(sandbox, channel);
-    return channel->id;
-}
-
-static struct channel *find_channel(const struct sandbox *sandbox, unsigned job)
-{
-    struct channel *channel = sandbox->channels;
-    while (channel && channel->id != job)
-        channel = channel->next;
+    channel->id = ++scheduler->last_id;
+    start_if_ready(scheduler, channel);
     return channel;
 }
 
-void sandbox_order(struct sandbox *sandbox, unsigned job, enum message_type order, int value)
+void scheduler_set_policy(struct scheduler *scheduler, const struct policy *policy)
 {
-    struct channel *channel = find_channel(sandbox, job);
-    if (channel)
-        channel_order(channel, order, value);
-}
-
-void sandbox_cancel(struct sandbox *sandbox, unsigned job)
-{
-    struct channel *channel = find_channel(sandbox, job);
-    if (channel)
-        channel_end(channel, JOB_CANCELLED);
-}
-
-void sandbox_disown(struct sandbox *sandbox, unsigned job)
-{
-    struct channel *channel = find_channel(sandbox, job);
-    if (channel) {
-        channel->spec.finished = NULL;
-        channel->spec.stopped = NULL;
+    bool tightens = !policy_covers(policy, &scheduler->policy);
+    if (!strings_include(&policy->network_allow, &scheduler->policy.network_allow))
+        strings_release(&scheduler->gateway.approved);
+    policy_release(&scheduler->policy);
+    policy_copy(&scheduler->policy, policy);
+    forget_plan(scheduler);
+    error_release(&scheduler->failure);
+    for (struct boundary *boundary = scheduler->boundaries, *next = NULL; boundary;
+         boundary = next) {
+        next = boundary->next;
+        bool has_more_rights =
+            boundary->lane == LANE_OUTSIDE ? tightens : !policy_covers(policy, &boundary->policy);
+        /* Two copies of the project would drift apart, so one never outlasts its policy. */
+        bool is_second_copy =
+            traits_of(&boundary->policy).has_own_files && !has_current_policy(scheduler, boundary);
+        if (has_more_rights && boundary->has_opened)
+            close_and_wait(scheduler, boundary, "its rules were tightened");
+        else if (has_more_rights || is_second_copy)
+            boundary_close(boundary, "its rules were changed");
     }
+    gateway_update(&scheduler->gateway);
+    on_change(scheduler);
 }
 
-bool sandbox_job_is_alive(const struct sandbox *sandbox, unsigned job)
+void scheduler_init(struct scheduler *scheduler, struct loop *loop, const struct host *host,
+                    const struct policy *policy, sandbox_notice *notice, void *data)
 {
-    const struct channel *channel = find_channel(sandbox, job);
-    return channel && channel->state != CHANNEL_CLOSED;
+    *scheduler = (struct scheduler){.loop = loop, .host = host, .notice = notice, .data = data};
+    policy_copy(&scheduler->policy, policy);
+    limits_prepare(&policy->limits);
+    scheduler->gateway = (struct gateway){
+        loop, host, &scheduler->policy, &scheduler->boundaries, notice, .notice_data = data};
 }
 
-void sandbox_set_conversation(struct sandbox *sandbox, const char *id)
+void scheduler_release(struct scheduler *scheduler)
 {
-    replace_text(&sandbox->conversation, xstrdup(id));
-    for (struct boundary *boundary = sandbox->boundaries; boundary; boundary = boundary->next)
-        boundary->conversation = sandbox->conversation;
-}
-
-void sandbox_close(struct sandbox *sandbox, const char *reason)
-{
-    struct boundary *boundary = find_boundary(sandbox, LANE_COMMANDS);
-    if (boundary)
-        close_boundary(sandbox, boundary, reason);
-}
-
-bool sandbox_remote(const struct sandbox *sandbox, struct remote *remote)
-{
-    const struct boundary *boundary = find_boundary(sandbox, LANE_COMMANDS);
-    if (!boundary || !boundary->mirror || !boundary->details)
-        return false;
-    *remote = (struct remote){boundary->details, boundary->mirror};
-    return true;
-}
-
-void sandbox_ask_about_hosts(struct sandbox *sandbox, sandbox_host_question *ask, void *data)
-{
-    sandbox->gateway.ask = ask;
-    sandbox->gateway.ask_data = data;
-}
-
-void sandbox_answer_host(struct sandbox *sandbox, const char *place, bool allowed)
-{
-    gateway_answer(&sandbox->gateway, place, place && allowed);
-}
-
-struct strings *sandbox_approved_hosts(struct sandbox *sandbox)
-{
-    return &sandbox->gateway.approved;
-}
-
-void sandbox_take_refusals(struct sandbox *sandbox, struct strings *refusals)
-{
-    strings_extend(refusals, &sandbox->gateway.refusals);
-    strings_release(&sandbox->gateway.refusals);
-}
-
-/* The agent's own sandbox has told the user of the same plan already. */
-void sandbox_ignore_notice(void *data, const char *text)
-{
-    (void)data;
-    (void)text;
+    while (scheduler->boundaries)
+        close_and_wait(scheduler, scheduler->boundaries, NULL);
+    while (scheduler->channels) {
+        struct channel *channel = scheduler->channels;
+        scheduler->channels = channel->next;
+        /* What still ran is logged as ended with the sandbox. */
+        channel_close(channel, JOB_CANCELLED, NULL);
+        channel->spec.finished = NULL;
+        deliver(scheduler, channel);
+        channel_free(channel);
+    }
+    gateway_release(&scheduler->gateway);
+    home_watch_release(&scheduler->home_watch);
+    for (size_t lane = 0; lane < LANE_COUNT; lane++)
+        storage_release(&scheduler->storage[lane]);
+    watch_stop(&scheduler->settling);
+    forget_plan(scheduler);
+    policy_release(&scheduler->policy);
+    error_release(&scheduler->failure);
+    strings_release(&scheduler->warnings_given);
+    free_pointer(&scheduler->conversation);
 }

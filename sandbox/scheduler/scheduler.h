@@ -1,4 +1,4 @@
-/* What a `struct sandbox` holds. Internal to the sandbox. */
+/* Opens and closes boundaries as the policy requires, and starts each job in the right one. */
 #ifndef SANDBOX_SCHEDULER_SCHEDULER_H
 #define SANDBOX_SCHEDULER_SCHEDULER_H
 
@@ -6,14 +6,15 @@
 #include "sandbox/boundary/storage.h"
 #include "sandbox/network/gateway.h"
 #include "sandbox/report/denial/home_watch.h"
-#include "sandbox/sandbox.h"
 
-struct sandbox {
+struct scheduler {
     struct loop *loop;
     const struct host *host;
     struct policy policy;
     sandbox_notice *notice;
     void *data;
+    char *conversation;
+
     struct storage storage[LANE_COUNT];
     struct boundary *boundaries;
     struct channel *channels;
@@ -21,13 +22,32 @@ struct sandbox {
     struct watch settling;
     /* Why the last boundary did not open. */
     struct error failure;
-    /* For file tools, which need one even when no boundary is open. Built when `host` is set. */
+    /* File tools need a plan even when no boundary is open. This one is built once it has a host.
+     */
     struct plan plan;
     struct strings warnings_given;
     struct gateway gateway;
     struct home_watch home_watch;
-    bool told_of_signing;
-    char *conversation;
 };
+
+/* Borrows `loop` and `host`, and copies `policy`. The scheduler must not move afterwards. */
+void scheduler_init(struct scheduler *scheduler, struct loop *loop, const struct host *host,
+                    const struct policy *policy, sandbox_notice *notice, void *data);
+/* Blocks until every process is gone. */
+void scheduler_release(struct scheduler *scheduler);
+/* Blocks only until the jobs that have more rights than `policy` are gone. */
+void scheduler_set_policy(struct scheduler *scheduler, const struct policy *policy);
+
+/* These two do the work of `sandbox_plan` and `sandbox_judge`. */
+const struct plan *scheduler_plan(struct scheduler *scheduler, struct error *error);
+enum objection scheduler_judge(struct scheduler *scheduler, const char *directory,
+                               char *const *argv, char **reason);
+
+/* Both return, borrowed, the boundary in which the lane's next job would run. The first gives NULL
+ * if there is none, and the second then opens one. */
+struct boundary *scheduler_find_boundary(const struct scheduler *scheduler, enum lane lane);
+struct boundary *scheduler_get_boundary(struct scheduler *scheduler, enum lane lane);
+/* Returns the new job's channel, which the scheduler owns. */
+struct channel *scheduler_spawn(struct scheduler *scheduler, const struct job_spec *spec);
 
 #endif

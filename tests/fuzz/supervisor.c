@@ -29,7 +29,7 @@ static void feed(struct channel *channel, struct input input, size_t step)
         ended = !piece.length;
         REQUIRE(channel->received.length < sizeof(struct message) + PROTOCOL_MAX_TEXT);
     }
-    REQUIRE(channel->state == CHANNEL_CLOSED || channel->boundary->state == BOUNDARY_BROKEN);
+    REQUIRE(channel->state == CHANNEL_CLOSED || channel->boundary->state == BOUNDARY_CLOSED);
     REQUIRE(channel->state != CHANNEL_CLOSED || channel->alone);
 }
 
@@ -50,6 +50,12 @@ static void check_reports(struct input input, unsigned choice)
     REQUIRE(!channel->ending || channel->result.outcome == JOB_TIMED_OUT);
     channel_free(channel);
     error_release(&boundary.error);
+}
+
+static void add_texts(struct buffer *out, const struct strings *texts)
+{
+    for (size_t i = 0; i < texts->count; i++)
+        buffer_add_with_nul(out, texts->items[i]);
 }
 
 static void check_request(struct input input)

@@ -9,7 +9,6 @@
 #include "sandbox/backends/bwrap/mounts.h"
 #include "sandbox/backends/linux/domain.h"
 #include "sandbox/backends/linux/filter.h"
-#include "sandbox/boundary/storage.h"
 #include "sandbox/planning/system_paths.h"
 
 /* Never PATH, which often leads through the project. */
@@ -56,7 +55,7 @@ static char *find_program(const struct plan *plan, struct error *error)
 static pid_t open_sandbox(const struct launch *launch, struct error *error)
 {
     AUTO_FREE char *program = find_program(launch->plan, error);
-    if (!program || !storage_prepare(launch->plan, error))
+    if (!program)
         return -1;
     AUTO_CLOSE int filter = filter_compile(error);
     AUTO(bwrap_command) command = {0};

@@ -3,6 +3,8 @@
  * agent/workspace/ moves the files.
  */
 #include "sandbox/backends/backend.h"
+#include "base/file.h"
+#include "base/path.h"
 #include "base/variables.h"
 #include "sandbox/backends/kubernetes/parameters.h"
 #include "sandbox/backends/kubernetes/pod.h"
@@ -34,6 +36,12 @@ static bool show(const struct launch *launch, struct strings *argv, struct error
     strings_format(argv, "warm_pool=%s",
                    kubernetes_warm_pool(&plan->policy.kubernetes, &plan->host->environment));
     return true;
+}
+
+static bool is_ready(const char *records, struct error *error)
+{
+    AUTO_FREE char *mark = path_join(records, POD_FILLED_MARK);
+    return file_mode(mark) || error_set(error, POD_NOT_FILLED);
 }
 
 static double default_timeout(const struct policy *policy)
@@ -99,6 +107,7 @@ const struct backend kubernetes_backend = {
               "/outputs, and call download_file.",
     .add_system = add_system,
     .default_timeout = default_timeout,
+    .is_ready = is_ready,
     .open = open_driver,
     .show = show,
     .describe = describe,

@@ -12,7 +12,6 @@
 #include "sandbox/backends/landlock/ruleset.h"
 #include "sandbox/backends/linux/domain.h"
 #include "sandbox/backends/linux/filter.h"
-#include "sandbox/boundary/storage.h"
 #include "sandbox/planning/system_paths.h"
 #include "sandbox/supervisor/protocol.h"
 #include "sandbox/supervisor/waiting.h"
@@ -77,7 +76,7 @@ static bool check_kernel(int abi, struct error *error)
 static pid_t open_sandbox(const struct launch *launch, struct error *error)
 {
     int abi = domain_abi();
-    if (!check_kernel(abi, error) || !storage_prepare(launch->plan, error))
+    if (!check_kernel(abi, error))
         return -1;
     AUTO_CLOSE int ruleset = ruleset_build(launch, abi, error);
     const int fds[] = {-1, -1, launch->log_fd, launch->control_fd, ruleset};

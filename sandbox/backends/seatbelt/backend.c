@@ -7,7 +7,6 @@
 #include "base/child.h"
 #include "sandbox/backends/backend.h"
 #include "sandbox/backends/seatbelt/profile.h"
-#include "sandbox/boundary/storage.h"
 #include "sandbox/planning/system_paths.h"
 
 /* The program is never looked up in PATH, which a command might influence. */
@@ -58,8 +57,6 @@ static pid_t open_sandbox(const struct launch *launch, struct error *error)
                          ", which only macOS has.\nFix: set sandbox_backend to \"auto\".");
         return -1;
     }
-    if (!storage_prepare(launch->plan, error))
-        return -1;
     AUTO(strings) argv = {0};
     show(launch, &argv, error);
     const int fds[] = {-1, -1, launch->log_fd, launch->control_fd};

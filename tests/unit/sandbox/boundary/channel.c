@@ -4,13 +4,19 @@
 #include <unistd.h>
 
 #include "base/os.h"
-#include "sandbox/backends/kubernetes/pod.h"
 #include "sandbox/boundary/channel.h"
 #include "tests/support/scene.h"
 
 static void ignore(void *data)
 {
     (void)data;
+}
+
+static bool is_ready(const char *records, struct error *error)
+{
+    (void)records;
+    (void)error;
+    return true;
 }
 
 static void answer_spawn(int control, struct message report)
@@ -31,20 +37,18 @@ static const char *effect_of(enum message_type type, int value)
     AUTO_CLOSE int control = ends[0];
     AUTO_CLOSE int theirs = ends[1];
     AUTO_CLOSE int root = open("/", O_RDONLY | O_CLOEXEC);
-    AUTO_FREE char *mirror = xstrdup(scene.project);
+    const struct backend backend = {
+        .has_driver = true, .has_own_files = true, .is_ready = is_ready};
     struct boundary boundary = {.state = BOUNDARY_OPEN,
                                 .plan.host = &(struct host){0},
                                 .changed = ignore,
-                                .backend = &(struct backend){.has_driver = true},
-                                .control = control,
-                                .inside = {root, -1},
-                                .mirror = mirror};
-    put(POD_FILLED_MARK, "");
+                                .backend = &backend,
+                                .launcher = {.control = control, .inside = {root, -1}}};
     const struct job_spec spec = {(char *[]){"true", NULL}, .directory = "/", .fds = {-1, -1, -1}};
     struct loop *loop = loop_new();
     struct channel *channel = channel_new(loop, &spec, ignore, NULL);
     channel->boundary = &boundary;
-    channel_start(channel);
+    channel_start(channel, &boundary.policy);
     assert_int_equal(channel->state, CHANNEL_OPEN);
     answer_spawn(theirs, (struct message){(int32_t)type, value});
     loop_step(loop);

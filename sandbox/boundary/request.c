@@ -1,0 +1,97 @@
+#include "sandbox/boundary/request.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+
+#include "base/os.h"
+#include "base/path.h"
+#include "base/variables.h"
+
+enum {
+    ANSWER_TIMEOUT_MS = 2000
+};
+
+int request_reaper(const struct launcher *launcher, const struct limits *limits,
+                   const struct job_spec *spec, const char **fault, struct error *error)
+{
+    if (poll(&(struct pollfd){.fd = launcher->control, .events = POLLIN}, 1, 0) > 0) {
+        *fault = "its supervisor ended";
+        return -1;
+    }
+    int ends[2];
+    /* The sandbox's own /dev/null is used, so that no descriptor leads to a mount of the host. */
+    AUTO_CLOSE int null =
+        openat(launcher->inside.root, "dev/null", O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+    if (null < 0 || !os_socket_pair(ends)) {
+        error_system(error, "cannot prepare the command's descriptors");
+        return -1;
+    }
+    AUTO_CLOSE int ours = ends[0];
+    AUTO_CLOSE int theirs = ends[1];
+    if (!limits_send(limits, ours)) {
+        error_system(error, "cannot put the command under sandbox_limits");
+        return -1;
+    }
+    int fds[] = {null, null, null, theirs};
+    for (size_t i = 0; i < COUNT_OF(spec->fds); i++)
+        fds[i] = spec->fds[i] < 0 ? null : spec->fds[i];
+    const struct message spawn = {MESSAGE_SPAWN, limits_are_set(&limits->wanted)};
+    if (message_send(launcher->control, spawn, fds, COUNT_OF(fds)))
+        return take_fd(&ours);
+    *fault = errno == EAGAIN ? "its supervisor stalled" : "its supervisor ended";
+    return -1;
+}
+
+void request_drop_keys(const struct host *host, struct strings *variables)
+{
+    for (size_t i = 0; i < host->secret_names.count; i++)
+        variables_unset(variables, host->secret_names.items[i]);
+}
+
+bool request_compose(const struct plan *plan, const struct strings *variables,
+                     const struct job_spec *spec, struct buffer *out, struct error *error)
+{
+    if (plan->guest_project && !path_within(spec->directory, plan->host->project))
+        return error_set(error, "%s is outside the project, so the guest has no such directory",
+                         spec->directory);
+    AUTO(strings) environment = {0};
+    strings_extend(&environment, &plan->environment);
+    variables_set_all(&environment, variables);
+    variables_set_all(&environment, spec->variables);
+    request_drop_keys(plan->host, &environment);
+
+    AUTO(buffer) body = {0};
+    AUTO_FREE char *directory = plan_guest_path(plan, spec->directory);
+    buffer_add_with_nul(&body, directory);
+    uint32_t count = 0;
+    while (spec->argv[count])
+        buffer_add_with_nul(&body, spec->argv[count++]);
+    for (size_t i = 0; i < environment.count; i++)
+        buffer_add_with_nul(&body, environment.items[i]);
+    if (body.length > PROTOCOL_MAX_REQUEST)
+        return error_set(error, "the command and its environment are over the limit of 16 MiB");
+    const struct request request = {(uint32_t)body.length, count, spec->terminal_use};
+    buffer_add(out, &request, sizeof(request));
+    buffer_add(out, body.data, body.length);
+    return true;
+}
+
+int request_socket(const struct launcher *launcher, int family)
+{
+    int ends[2];
+    if (!os_socket_pair(ends))
+        return -1;
+    AUTO_CLOSE int ours = ends[0];
+    AUTO_CLOSE int theirs = ends[1];
+    struct message answer;
+    int fds[PROTOCOL_MAX_FDS] = {-1, -1, -1, -1};
+    bool asked =
+        message_send(launcher->control, (struct message){MESSAGE_SOCKET, family}, &theirs, 1);
+    fd_close(&theirs);
+    if (asked && poll(&(struct pollfd){.fd = ours, .events = POLLIN}, 1, ANSWER_TIMEOUT_MS) > 0)
+        message_receive(ours, &answer, fds);
+    for (size_t i = 1; i < COUNT_OF(fds); i++)
+        fd_close(&fds[i]);
+    return fds[0];
+}

@@ -1,0 +1,44 @@
+/*
+ * Keeps one plan's controls true to the project while commands come and go, and takes back what no
+ * backend can prevent. Each function adds to `notices` what the user must hear.
+ */
+#ifndef SANDBOX_PROTECT_PROTECTION_H
+#define SANDBOX_PROTECT_PROTECTION_H
+
+#include "sandbox/protect/copies.h"
+#include "sandbox/protect/guard.h"
+
+/* The owner sets the first two members, which are borrowed. */
+struct protection {
+    struct plan *plan;
+    struct strings *notices;
+
+    struct guard guard;
+    struct copies copies;
+    /* Confined processes may be running, so what appears in a watched place may be theirs. */
+    bool busy;
+    int64_t busy_since_ms;
+    /* Commands have run since the last survey. */
+    bool unsurveyed;
+    size_t files_set_aside;
+};
+
+/* Sets aside what appeared in a watched place while commands ran, and puts back what has a copy. */
+bool protection_sweep(struct protection *protection, struct error *error);
+/* Replaces the plan's controls with those that the project needs now. */
+bool protection_survey(struct protection *protection, struct error *error);
+/* Keeps copies of the controls, for a backend that cannot make them read-only. */
+bool protection_hold_copies(struct protection *protection, struct error *error);
+/* Returns text that differs when the controls do. The caller frees it. */
+char *protection_fingerprint(const struct protection *protection);
+
+/* Records that commands are running, and until they end calls `changed` when a control may have
+ * changed. Call it again after a survey. */
+void protection_begin(struct protection *protection, struct loop *loop, watch_callback *changed,
+                      void *data);
+/* Records that no command is left. Call it after a sweep. */
+void protection_end(struct protection *protection);
+/* Makes the last sweep and survey, and releases everything. No confined process may be left. */
+void protection_close(struct protection *protection);
+
+#endif
