@@ -3,16 +3,9 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "sandbox/backends/backend.h"
 #include "sandbox/traits.h"
 
-const char *guest_project(const struct policy *policy)
-{
-    const struct backend *backend = backend_for(policy, NULL);
-    return backend ? backend->guest_project : NULL;
-}
-
-/* NULL when `path` is not within `from`. The caller frees it. */
+/* Returns NULL when `path` is not within `from`. The caller frees the result. */
 static char *move(const char *path, const char *from, const char *to)
 {
     const char *relative = path_below(path, from);
@@ -21,7 +14,7 @@ static char *move(const char *path, const char *from, const char *to)
 
 char *guest_path(const struct policy *policy, const struct host *host, const char *path)
 {
-    const char *place = guest_project(policy);
+    const char *place = traits_of(policy).guest_project;
     char *moved = place ? move(path, host->project, place) : NULL;
     return moved ? moved : xstrdup(path);
 }
@@ -35,7 +28,7 @@ static bool is_in_hosts_spelling(const struct host *host, const char *place, con
 
 char *guest_host_path(const struct policy *policy, const struct host *host, const char *path)
 {
-    const char *place = guest_project(policy);
+    const char *place = traits_of(policy).guest_project;
     char *moved =
         place && !is_in_hosts_spelling(host, place, path) ? move(path, place, host->project) : NULL;
     return moved ? moved : xstrdup(path);
@@ -54,7 +47,7 @@ void guest_add_preface(const struct plan *plan, struct buffer *out)
                       "Commands run in a guest, with the project at %s. Its system, home, /tmp and "
                       "localhost are its own; the paths below are the host's, whose localhost is "
                       "out of reach.\n",
-                      guest_project(&plan->policy));
+                      plan->guest_project);
     if (traits_of(&plan->policy).has_own_files)
         buffer_add_text(out, "It has a copy, without what git ignores. What may not be changed is "
                              "refused when the changes come back.\n");

@@ -1,11 +1,11 @@
-/* The start of a backend whose supervisor is a program on the host. */
+#include "sandbox/backends/driver.h"
+
 #include <string.h>
 
 #include "base/child.h"
 #include "base/file.h"
 #include "base/os.h"
 #include "base/program.h"
-#include "sandbox/backends/backend.h"
 
 pid_t backend_open_driver(const struct launch *launch, const char *program,
                           const json_t *parameters, struct error *error)
@@ -22,6 +22,8 @@ pid_t backend_open_driver(const struct launch *launch, const char *program,
                                             .fd_count = COUNT_OF(fds)},
                             error);
     fd_close(&ends[0]);
+    /* With room for all of it in the pipe, the write does not wait for the driver. */
+    os_widen_pipe(ours, strlen(text) + 1);
     fd_write_all(ours, text, strlen(text));
     return pid;
 }

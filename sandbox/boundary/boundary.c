@@ -5,6 +5,7 @@
 
 #include "base/directory.h"
 #include "base/text.h"
+#include "sandbox/backends/refusals.h"
 #include "sandbox/boundary/mount_points.h"
 #include "sandbox/boundary/request.h"
 #include "sandbox/plan/check.h"
@@ -195,7 +196,7 @@ int boundary_start_job(struct boundary *boundary, const struct policy *policy,
     const struct backend *backend = boundary->backend;
     const struct launcher *launcher = &boundary->launcher;
     const char *fault = NULL;
-    if (!policy_equal(policy, &boundary->policy)) {
+    if (spec->lane != LANE_OUTSIDE && !policy_equal(policy, &boundary->policy)) {
         error_set(error, "the boundary is for other settings");
         return -1;
     }

@@ -64,8 +64,9 @@ struct boundary *boundary_new(struct loop *loop, const struct host *host,
                               void *data);
 void boundary_open(struct boundary *boundary);
 /*
- * Starts a command under `policy`, and returns its channel, on which the caller must send `request`
- * and which it closes. Returns -1 without an error when the command needs another boundary.
+ * Starts a command under the user's `policy`, unless its lane is LANE_OUTSIDE, and returns its
+ * channel, on which the caller must send `request` and which it closes. Returns -1 without an error
+ * when the command needs another boundary.
  */
 int boundary_start_job(struct boundary *boundary, const struct policy *policy,
                        const struct job_spec *spec, struct buffer *request, struct error *error);

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/variables.h"
 #include "sandbox/backends/backend.h"
+#include "sandbox/backends/refusals.h"
 #include "sandbox/guest.h"
 #include "sandbox/planning/git_paths.h"
 #include "sandbox/traits.h"

@@ -6,6 +6,7 @@
 #include "base/program.h"
 #include "base/shell_words.h"
 #include "sandbox/backends/backend.h"
+#include "sandbox/backends/refusals.h"
 #include "sandbox/planning/planner.h"
 #include "sandbox/report/explain.h"
 

@@ -263,7 +263,7 @@ static void start_if_ready(struct scheduler *scheduler, struct channel *channel)
         AUTO_FREE char *home = path_join(boundary->plan.storage, STORAGE_HOME);
         home_watch_start(&scheduler->home_watch, home);
     }
-    channel_start(channel, policy_of(scheduler, lane));
+    channel_start(channel, policy);
 }
 
 /* A result waits for the end of a closing boundary, so that its owner finds the project checked. */

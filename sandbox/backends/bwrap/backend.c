@@ -5,13 +5,14 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "sandbox/backends/bwrap/arguments.h"
+#include "sandbox/backends/bwrap/description.h"
 #include "sandbox/backends/bwrap/diagnosis.h"
 #include "sandbox/backends/bwrap/mounts.h"
 #include "sandbox/backends/linux/domain.h"
 #include "sandbox/backends/linux/filter.h"
 #include "sandbox/planning/system_paths.h"
 
-/* Never PATH, which often leads through the project. */
+/* bubblewrap is never looked up on PATH, which often leads through the project. */
 static const char *const system_places[] = {
     "/usr/bin/bwrap",
     "/bin/bwrap",
@@ -37,7 +38,7 @@ static char *find_program(const struct plan *plan, struct error *error)
     AUTO(route) route = {0};
     if (!path || !route_find(&route, path, error))
         return NULL;
-    if (plan_route_is_steerable(plan, &route) || plan_commands_can_write(plan, route.real))
+    if (plan_is_replaceable(plan, path))
         error_set(error,
                   "bubblewrap at %s could be replaced by a confined command.\n"
                   "Fix: keep it outside the project and sandbox_write_allow.",
@@ -87,8 +88,8 @@ static bool adapt(const char *log, unsigned *lacking)
         *lacking |= BWRAP_DISABLE_USERNS;
     if (strstr(log, "Unknown option") && strstr(log, "bind-fd"))
         *lacking |= BWRAP_BIND_FD;
-    /* Unknown before 0.11, and refused when set-user-ID, by old kernels and on some file systems.
-     */
+    /* Overlays are unknown before 0.11, and refused when bubblewrap is set-user-ID, by old kernels
+     * and on some file systems. */
     if (strstr(log, "overlay"))
         *lacking |= BWRAP_OVERLAY;
     bool host_changed_meanwhile = strstr(log, "Race condition") || strstr(log, "No such file");
@@ -98,53 +99,6 @@ static bool adapt(const char *log, unsigned *lacking)
 static void explain(const char *log, struct error *error)
 {
     diagnose_launch("/", geteuid(), log, error);
-}
-
-static void describe_network(const struct policy *policy, struct strings *guarantees,
-                             struct strings *limits)
-{
-    if (!policy->network) {
-        bool has_exceptions = policy->network_allow.count || policy->port_allow.count;
-        strings_format(guarantees, "No network but a private loopback%s.",
-                       has_exceptions ? ", and the hosts and ports that are granted" : "");
-        return;
-    }
-    strings_add(limits, "The network is the host's, its local servers included.");
-    if (domain_abi() >= ABI_SCOPES)
-        strings_add(guarantees, "The host's abstract Unix sockets stay closed.");
-    else
-        strings_add(limits, "The host's abstract Unix sockets (X11, D-Bus) are reachable: this "
-                            "kernel has no Landlock scoping.");
-}
-
-static void describe(const struct policy *policy, const struct host *host,
-                     struct strings *guarantees, struct strings *limits)
-{
-    if (policy->mode == SANDBOX_READ_ONLY) {
-        strings_add(guarantees, "No file on the host can be changed, in the project or outside.");
-    } else {
-        strings_format(guarantees, "Only the project%s%s can be changed.",
-                       policy->keeps_cache ? " with its own cache" : "",
-                       policy->write_allow.count ? " and sandbox_write_allow" : "");
-        strings_add(guarantees, "Git's config and hooks, and .dgc/, are read-only.");
-        strings_add(limits, "A control file of git that did not exist is set aside when it "
-                            "appears: detected, not prevented.");
-        strings_add(limits, "The rest of the project, a new repository included, is as untrusted "
-                            "as the commands that wrote it.");
-    }
-    strings_format(guarantees, "Only the project%s%s and system directories are visible.",
-                   policy->hides_toolchains ? "" : ", toolchains on PATH, their download caches",
-                   policy->read_allow.count ? ", sandbox_read_allow" : "");
-    strings_add(guarantees, "The home, /tmp, /dev and processes are private.");
-    strings_add(guarantees, "Only allowed environment variables are passed.");
-    strings_add(guarantees, "No capabilities, no new privileges, and a seccomp filter.");
-    describe_network(policy, guarantees, limits);
-    strings_add(
-        limits,
-        "A file that you redirect into dgc run can be reopened for writing; a pipe cannot.");
-    if (host->user == 0)
-        strings_add(limits, "dgc runs as root: commands can read root's files in /etc, and change "
-                            "the modes of /dev/null and of /proc's entries.");
 }
 
 const struct backend bwrap_backend = {
@@ -179,5 +133,5 @@ const struct backend bwrap_backend = {
     .adapt = adapt,
     .explain = explain,
     .verify = mounts_verify,
-    .describe = describe,
+    .describe = bwrap_describe,
 };

@@ -7,7 +7,7 @@
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "sandbox/backends/linux/domain.h"
+#include "sandbox/backends/landlock/rights.h"
 
 /*
  * Landlock cannot take a right back below a directory that has it. So a readable directory with
@@ -28,14 +28,14 @@ static bool hides(const struct plan_rule *rule)
 
 /* Returns a rule below `path` that gives less than `rights`, or NULL. A hidden directory wins. */
 static const struct plan_rule *find_exception(const struct plan *plan, const char *path,
-                                              enum domain_rights rights)
+                                              enum rights rights)
 {
     const struct plan_rules *const lists[] = {&plan->paths, &plan->controls};
     const struct plan_rule *found = NULL;
     for (size_t list = 0; list < COUNT_OF(lists); list++) {
         for (size_t i = 0; i < lists[list]->count; i++) {
             const struct plan_rule *rule = &lists[list]->items[i];
-            bool gives_less = hides(rule) || (rights == DOMAIN_WRITE && rule->access == PLAN_READ);
+            bool gives_less = hides(rule) || (rights == RIGHTS_WRITE && rule->access == PLAN_READ);
             if (gives_less && path_within(rule->path, path) &&
                 (!found || rule->access == PLAN_HIDDEN))
                 found = rule;
@@ -44,10 +44,9 @@ static const struct plan_rule *find_exception(const struct plan *plan, const cha
     return found;
 }
 
-static bool grant(const struct builder *builder, int place, const char *path,
-                  enum domain_rights rights)
+static bool grant(const struct builder *builder, int place, const char *path, enum rights rights)
 {
-    return domain_grant(builder->fd, builder->abi, place, rights) ||
+    return rights_grant(builder->fd, builder->abi, place, rights) ||
            error_system(builder->error, "Landlock refused a rule for %s", path);
 }
 
@@ -58,12 +57,12 @@ static bool is_link(int fd)
 }
 
 static bool grant_around(const struct builder *builder, int place, const char *path,
-                         enum domain_rights rights)
+                         enum rights rights)
 {
     const struct plan_rule *exception = find_exception(builder->plan, path, rights);
     if (!exception)
         return grant(builder, place, path, rights);
-    if (rights == DOMAIN_WRITE)
+    if (rights == RIGHTS_WRITE)
         return error_set(builder->error,
                          "landlock cannot keep commands from %s (%s), since they may write to "
                          "%s.\nFix: move it out of there, drop the setting, or use bwrap.",
@@ -71,7 +70,7 @@ static bool grant_around(const struct builder *builder, int place, const char *p
     if (text_equal(exception->path, path))
         return true;
     /* The right to list reaches down too, so it is not given above a hidden directory. */
-    if (exception->access == PLAN_MASKED && !grant(builder, place, path, DOMAIN_LIST))
+    if (exception->access == PLAN_MASKED && !grant(builder, place, path, RIGHTS_LIST))
         return false;
     AUTO(strings) names = {0};
     directory_list(place, ".", &names);
@@ -85,7 +84,7 @@ static bool grant_around(const struct builder *builder, int place, const char *p
 }
 
 /* Opens `path` through no link, so that a running job cannot redirect the grant. */
-static bool grant_path(const struct builder *builder, const char *path, enum domain_rights rights)
+static bool grant_path(const struct builder *builder, const char *path, enum rights rights)
 {
     AUTO_FREE char *parent = path_parent(path);
     AUTO_CLOSE int directory = directory_open_real(parent);
@@ -99,10 +98,10 @@ static bool grant_devices(const struct builder *builder)
                                           "/dev/random", "/dev/urandom", "/dev/tty"};
     const char *terminal = builder->plan->host->terminal;
     for (size_t i = 0; i < COUNT_OF(devices); i++) {
-        if (!grant_path(builder, devices[i], DOMAIN_DEVICE))
+        if (!grant_path(builder, devices[i], RIGHTS_DEVICE))
             return false;
     }
-    return !terminal || grant_path(builder, terminal, DOMAIN_DEVICE);
+    return !terminal || grant_path(builder, terminal, RIGHTS_DEVICE);
 }
 
 static bool grant_rule(const struct builder *builder, const struct plan_rule *rule)
@@ -111,14 +110,14 @@ static bool grant_rule(const struct builder *builder, const struct plan_rule *ru
     case PLAN_READ:
     case PLAN_SUPPLIED:
     case PLAN_PROCESSES:
-        return grant_path(builder, rule->path, DOMAIN_READ);
+        return grant_path(builder, rule->path, RIGHTS_READ);
     case PLAN_WRITE:
     case PLAN_PRIVATE:
-        return grant_path(builder, rule->path, DOMAIN_WRITE);
+        return grant_path(builder, rule->path, RIGHTS_WRITE);
     case PLAN_DEVICES:
         return grant_devices(builder);
     case PLAN_DEVICE:
-        return grant_path(builder, rule->path, DOMAIN_DEVICE);
+        return grant_path(builder, rule->path, RIGHTS_DEVICE);
     default:
         return true;
     }
@@ -127,10 +126,10 @@ static bool grant_rule(const struct builder *builder, const struct plan_rule *ru
 int ruleset_build(const struct launch *launch, int abi, struct error *error)
 {
     const struct plan *plan = launch->plan;
-    AUTO_CLOSE int fd = domain_new(abi);
+    AUTO_CLOSE int fd = rights_new_ruleset(abi);
     const struct builder builder = {plan, abi, fd, error};
     bool built = (fd >= 0 || error_system(error, "cannot make a Landlock ruleset")) &&
-                 grant_path(&builder, launch->supervisor, DOMAIN_READ);
+                 grant_path(&builder, launch->supervisor, RIGHTS_READ);
     for (size_t i = 0; built && i < plan->paths.count; i++)
         built = grant_rule(&builder, &plan->paths.items[i]);
     return built ? take_fd(&fd) : -1;

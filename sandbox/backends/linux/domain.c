@@ -1,7 +1,6 @@
 #include "sandbox/backends/linux/domain.h"
 
 #include <sys/prctl.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -9,23 +8,6 @@
 
 enum {
     ASK_FOR_VERSION = 1,
-    RULE_PATH_BENEATH = 1,
-    SCOPE_ABSTRACT_UNIX_SOCKET = 1 << 0,
-    SCOPE_SIGNAL = 1 << 1,
-};
-
-enum {
-    FS_EXECUTE = 1 << 0,
-    FS_WRITE_FILE = 1 << 1,
-    FS_READ_FILE = 1 << 2,
-    FS_READ_DIR = 1 << 3,
-    FS_MAKE_CHAR = 1 << 6,
-    FS_MAKE_BLOCK = 1 << 11,
-    FS_TRUNCATE = 1 << 14,
-    FS_IOCTL_DEV = 1 << 15,
-    FS_RESOLVE_UNIX = 1 << 16,
-    FS_UP_TO_TRUNCATE = (FS_TRUNCATE << 1) - 1,
-    FS_FOR_FILES = FS_EXECUTE | FS_WRITE_FILE | FS_READ_FILE | FS_TRUNCATE | FS_IOCTL_DEV,
 };
 
 struct ruleset {
@@ -34,50 +16,15 @@ struct ruleset {
     uint64_t scoped;
 };
 
-struct __attribute__((packed)) path_beneath {
-    uint64_t allowed_access;
-    int32_t parent_fd;
-};
-
 int domain_abi(void)
 {
     return (int)syscall(SYS_landlock_create_ruleset, NULL, 0UL, ASK_FOR_VERSION);
 }
 
-static uint64_t handled_rights(int abi)
+int domain_new(uint64_t file_rights, uint64_t scopes)
 {
-    return FS_UP_TO_TRUNCATE | (abi >= ABI_DEVICE_IOCTL ? FS_IOCTL_DEV : 0U) |
-           (abi >= ABI_UNIX_SOCKETS ? FS_RESOLVE_UNIX : 0U);
-}
-
-static int create(struct ruleset ruleset)
-{
+    const struct ruleset ruleset = {file_rights, .scoped = scopes};
     return (int)syscall(SYS_landlock_create_ruleset, &ruleset, sizeof(ruleset), 0);
-}
-
-int domain_new(int abi)
-{
-    return create((struct ruleset){
-        handled_rights(abi),
-        .scoped = abi >= ABI_SCOPES ? SCOPE_ABSTRACT_UNIX_SOCKET | SCOPE_SIGNAL : 0});
-}
-
-/* Nothing grants FS_RESOLVE_UNIX: a socket that the domain made itself needs no right. */
-bool domain_grant(int ruleset, int abi, int place, enum domain_rights rights)
-{
-    static const uint64_t bits[] = {
-        [DOMAIN_LIST] = FS_READ_DIR,
-        [DOMAIN_READ] = FS_EXECUTE | FS_READ_FILE | FS_READ_DIR,
-        [DOMAIN_WRITE] = FS_UP_TO_TRUNCATE & ~(FS_MAKE_CHAR | FS_MAKE_BLOCK),
-        [DOMAIN_DEVICE] = (FS_FOR_FILES & ~FS_EXECUTE) | FS_READ_DIR,
-    };
-    struct stat status;
-    if (fstat(place, &status) != 0)
-        return false;
-    const struct path_beneath rule = {bits[rights] & handled_rights(abi) &
-                                          (S_ISDIR(status.st_mode) ? UINT64_MAX : FS_FOR_FILES),
-                                      place};
-    return syscall(SYS_landlock_add_rule, ruleset, RULE_PATH_BENEATH, &rule, 0) == 0;
 }
 
 bool domain_enter(int ruleset)
@@ -89,6 +36,6 @@ bool domain_enter(int ruleset)
 bool domain_close_abstract_sockets(void)
 {
     /* With no file rights in it, the domain still lets bubblewrap mount. */
-    AUTO_CLOSE int ruleset = create((struct ruleset){.scoped = SCOPE_ABSTRACT_UNIX_SOCKET});
+    AUTO_CLOSE int ruleset = domain_new(0, SCOPE_ABSTRACT_UNIX_SOCKET);
     return ruleset >= 0 && domain_enter(ruleset);
 }

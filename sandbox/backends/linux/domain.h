@@ -1,12 +1,11 @@
-/* Landlock's system calls. The numbers are spelt out, since headers are often older than kernels.
- */
+/* Landlock's system calls. The numbers are spelt out, as headers are often older than kernels. */
 #ifndef SANDBOX_BACKENDS_LINUX_DOMAIN_H
 #define SANDBOX_BACKENDS_LINUX_DOMAIN_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The first version of the interface that has each. */
+/* Each is the first version of the interface that has the feature. */
 enum {
     ABI_TRUNCATE = 3,
     ABI_DEVICE_IOCTL = 5,
@@ -14,21 +13,17 @@ enum {
     ABI_UNIX_SOCKETS = 9,
 };
 
-enum domain_rights {
-    DOMAIN_LIST,
-    DOMAIN_READ,
-    DOMAIN_WRITE,
-    DOMAIN_DEVICE,
+enum {
+    SCOPE_ABSTRACT_UNIX_SOCKET = 1 << 0,
+    SCOPE_SIGNAL = 1 << 1,
 };
 
-/* 0 or less, with errno, where there is no Landlock. */
+/* Returns the kernel's version of the interface, or 0 or less with errno where there is none. */
 int domain_abi(void);
-/* A ruleset that refuses every right and scope that dgc knows of at `abi`. -1 with errno on
- * failure. */
-int domain_new(int abi);
-/* Grants the rights at and below the descriptor `place`. False with errno on failure. */
-bool domain_grant(int ruleset, int abi, int place, enum domain_rights rights);
-/* These two confine the calling process for good. False with errno on failure. */
+/* Returns a ruleset that refuses these rights and scopes, which the caller closes, or -1 with
+ * errno. */
+int domain_new(uint64_t file_rights, uint64_t scopes);
+/* These two confine the calling process for good. They return false with errno on failure. */
 bool domain_enter(int ruleset);
 bool domain_close_abstract_sockets(void);
 

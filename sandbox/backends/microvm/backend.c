@@ -5,7 +5,7 @@
 #include "base/search_path.h"
 #include "base/text.h"
 #include "base/variables.h"
-#include "sandbox/backends/backend.h"
+#include "sandbox/backends/driver.h"
 #include "sandbox/backends/microvm/arguments.h"
 
 static void add_system(struct plan *plan)

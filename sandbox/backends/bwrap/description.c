@@ -1,0 +1,50 @@
+#include "sandbox/backends/bwrap/description.h"
+
+#include "sandbox/backends/linux/domain.h"
+
+static void describe_network(const struct policy *policy, struct strings *guarantees,
+                             struct strings *limits)
+{
+    if (!policy->network) {
+        bool has_exceptions = policy->network_allow.count || policy->port_allow.count;
+        strings_format(guarantees, "No network but a private loopback%s.",
+                       has_exceptions ? ", and the hosts and ports that are granted" : "");
+        return;
+    }
+    strings_add(limits, "The network is the host's, its local servers included.");
+    if (domain_abi() >= ABI_SCOPES)
+        strings_add(guarantees, "The host's abstract Unix sockets stay closed.");
+    else
+        strings_add(limits, "The host's abstract Unix sockets (X11, D-Bus) are reachable: this "
+                            "kernel has no Landlock scoping.");
+}
+
+void bwrap_describe(const struct policy *policy, const struct host *host,
+                    struct strings *guarantees, struct strings *limits)
+{
+    if (policy->mode == SANDBOX_READ_ONLY) {
+        strings_add(guarantees, "No file on the host can be changed, in the project or outside.");
+    } else {
+        strings_format(guarantees, "Only the project%s%s can be changed.",
+                       policy->keeps_cache ? " with its own cache" : "",
+                       policy->write_allow.count ? " and sandbox_write_allow" : "");
+        strings_add(guarantees, "Git's config and hooks, and .dgc/, are read-only.");
+        strings_add(limits, "A control file of git that did not exist is set aside when it "
+                            "appears: detected, not prevented.");
+        strings_add(limits, "The rest of the project, a new repository included, is as untrusted "
+                            "as the commands that wrote it.");
+    }
+    strings_format(guarantees, "Only the project%s%s and system directories are visible.",
+                   policy->hides_toolchains ? "" : ", toolchains on PATH, their download caches",
+                   policy->read_allow.count ? ", sandbox_read_allow" : "");
+    strings_add(guarantees, "The home, /tmp, /dev and processes are private.");
+    strings_add(guarantees, "Only allowed environment variables are passed.");
+    strings_add(guarantees, "No capabilities, no new privileges, and a seccomp filter.");
+    describe_network(policy, guarantees, limits);
+    strings_add(
+        limits,
+        "A file that you redirect into dgc run can be reopened for writing; a pipe cannot.");
+    if (host->user == 0)
+        strings_add(limits, "dgc runs as root: commands can read root's files in /etc, and change "
+                            "the modes of /dev/null and of /proc's entries.");
+}

@@ -1,0 +1,46 @@
+#include "sandbox/backends/refusals.h"
+
+#include "base/text.h"
+
+bool backend_refuses(const struct policy *policy, const char *key)
+{
+    const struct backend *backend = backend_for(policy, NULL);
+    return backend && backend->refused_keys && text_in(key, backend->refused_keys);
+}
+
+bool backend_check(const struct backend *backend, const struct policy *policy, struct error *error)
+{
+    for (size_t i = 0; policy->mode != SANDBOX_OFF && i < policy->port_allow.count; i++) {
+        if (strings_contain(&policy->port_publish, policy->port_allow.items[i]))
+            return error_set(error,
+                             "port %s is in both sandbox_port_allow and sandbox_port_publish, "
+                             "which would lead in a circle.\nFix: drop one of them.",
+                             policy->port_allow.items[i]);
+    }
+    bool writable = policy->mode != SANDBOX_READ_ONLY;
+    const struct {
+        const char *key;
+        bool is_in_force;
+    } settings[] = {
+        {"sandbox_hide",
+         policy->hide.count && (writable || backend->judge || backend->guest_project)},
+        {"sandbox_protect", policy->protect.count && writable},
+        {"sandbox_read_allow", policy->read_allow.count},
+        {"sandbox_write_allow", policy->write_allow.count},
+        {"sandbox_cache", policy->keeps_cache && writable},
+        {"sandbox_worktree_commit", policy->worktree_commit && writable},
+        {"sandbox_limits", limits_are_set(&policy->limits)},
+        {"sandbox_socket_allow", policy->socket_allow.count},
+        {"sandbox_device_allow", policy->device_allow.count},
+        {"sandbox_network_allow", policy->network_allow.count && !policy->network},
+        {"sandbox_port_allow", policy->port_allow.count && !policy->network},
+        {"sandbox_port_publish", policy->port_publish.count && !policy->network},
+    };
+    for (size_t i = 0; backend->refused_keys && i < COUNT_OF(settings); i++) {
+        if (settings[i].is_in_force && text_in(settings[i].key, backend->refused_keys))
+            return error_set(
+                error, "%s cannot enforce %s.\nFix: drop that setting, or use another backend.",
+                backend->name, settings[i].key);
+    }
+    return true;
+}
