@@ -13,10 +13,10 @@
 #include "sandbox/planning/git_paths.h"
 #include "sandbox/planning/grants.h"
 #include "sandbox/planning/system_paths.h"
-#include "sandbox/planning/toolchains/authorities.h"
+#include "sandbox/planning/toolchains/certificates.h"
 #include "sandbox/planning/toolchains/search.h"
-#include "sandbox/planning/toolchains/shadows.h"
 #include "sandbox/planning/toolchains/ssh.h"
+#include "sandbox/planning/toolchains/stand_ins.h"
 #include "sandbox/project.h"
 #include "sandbox/protect/controls.h"
 

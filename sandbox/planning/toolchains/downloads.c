@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/variables.h"
-#include "sandbox/planning/toolchains/authorities.h"
+#include "sandbox/planning/toolchains/certificates.h"
 #include "sandbox/planning/toolchains/places.h"
 
 static const char reason[] = "a toolchain's download cache";

@@ -1,4 +1,4 @@
-#include "sandbox/planning/toolchains/shadows.h"
+#include "sandbox/planning/toolchains/stand_ins.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* A name on PATH whose program is hidden must fail, and not run the next one of that name. */
-#ifndef SANDBOX_PLANNING_TOOLCHAINS_SHADOWS_H
-#define SANDBOX_PLANNING_TOOLCHAINS_SHADOWS_H
+#ifndef SANDBOX_PLANNING_TOOLCHAINS_STAND_INS_H
+#define SANDBOX_PLANNING_TOOLCHAINS_STAND_INS_H
 
 #include "sandbox/plan/edit.h"
 

@@ -1,6 +1,6 @@
 /* The user's CA certificates, for commands that can reach a network. */
-#ifndef SANDBOX_PLANNING_TOOLCHAINS_AUTHORITIES_H
-#define SANDBOX_PLANNING_TOOLCHAINS_AUTHORITIES_H
+#ifndef SANDBOX_PLANNING_TOOLCHAINS_CERTIFICATES_H
+#define SANDBOX_PLANNING_TOOLCHAINS_CERTIFICATES_H
 
 #include "sandbox/plan/edit.h"
 

@@ -1,4 +1,4 @@
-#include "sandbox/planning/toolchains/authorities.h"
+#include "sandbox/planning/toolchains/certificates.h"
 
 #include <fcntl.h>
 #include <string.h>
