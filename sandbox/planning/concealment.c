@@ -4,17 +4,17 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/git/layout.h"
-#include "sandbox/plan/sensitive.h"
 
 static const char others_reason[] = "files that are not this project's";
 static const char credentials_reason[] = "a credential store";
 
-void concealment_list(const struct plan *plan, struct strings *concealed)
+void concealment_list(const struct plan *plan, const struct strings *stores,
+                      struct strings *concealed)
 {
     const struct host *host = plan->host;
     strings_add(concealed, host->state);
     strings_push(concealed, path_parent(plan->storage));
-    sensitive_list_stores(host, concealed);
+    strings_extend(concealed, stores);
     if (!host->parent)
         return;
     AUTO(git_layout) layout = {0};
@@ -47,21 +47,15 @@ static void cover(struct plan *plan, const char *path, const char *reason)
     }
 }
 
-static void cover_credentials(struct plan *plan)
+static void cover_credentials(struct plan *plan, const char *path)
 {
-    AUTO(strings) stores = {0};
-    AUTO_FREE char *keys = path_join(plan->host->state, "secrets.json");
-    sensitive_list_stores(plan->host, &stores);
-    strings_push(&stores, route_locate(keys));
-    for (size_t i = 0; i < stores.count; i++) {
-        if (!needs_cover(plan, stores.items[i]))
-            continue;
-        strings_format(&plan->warnings,
-                       "%s holds credentials, so it stays hidden inside %s. To show it, name it in "
-                       "sandbox_read_allow or sandbox_write_allow.",
-                       stores.items[i], plan_rules_over(&plan->paths, stores.items[i])->path);
-        cover(plan, stores.items[i], credentials_reason);
-    }
+    if (!needs_cover(plan, path))
+        return;
+    strings_format(&plan->warnings,
+                   "%s holds credentials, so it stays hidden inside %s. To show it, name it in "
+                   "sandbox_read_allow or sandbox_write_allow.",
+                   path, plan_rules_over(&plan->paths, path)->path);
+    cover(plan, path, credentials_reason);
 }
 
 /* What the parent may not see in a directory that it shares, its sub-agent may not see either. */
@@ -85,13 +79,19 @@ static void apply_parents_hide(struct plan *plan)
     }
 }
 
-void concealment_apply(struct plan *plan, const struct strings *concealed)
+void concealment_apply(struct plan *plan, const struct strings *stores,
+                       const struct strings *concealed)
 {
     /* The state comes first, so that the keys in it need no notice of their own. */
     if (needs_cover(plan, plan->host->state))
         cover(plan, plan->host->state, others_reason);
-    if (plan->layout != LAYOUT_OPEN)
-        cover_credentials(plan);
+    if (plan->layout != LAYOUT_OPEN) {
+        for (size_t i = 0; i < stores->count; i++)
+            cover_credentials(plan, stores->items[i]);
+        AUTO_FREE char *keys = path_join(plan->host->state, "secrets.json");
+        AUTO_FREE char *real_keys = route_locate(keys);
+        cover_credentials(plan, real_keys);
+    }
     for (size_t i = 0; i < concealed->count; i++) {
         if (needs_cover(plan, concealed->items[i]) && S_ISDIR(file_mode(concealed->items[i])))
             cover(plan, concealed->items[i], others_reason);

@@ -4,9 +4,11 @@
 
 #include "sandbox/plan/edit.h"
 
-/* Adds their real paths: dgc's own files, the credential stores, and a sub-agent's parent. */
-void concealment_list(const struct plan *plan, struct strings *concealed);
-/* Covers each of them that the finished paths would show, unless a grant names it. */
-void concealment_apply(struct plan *plan, const struct strings *concealed);
+/* Adds the real paths of dgc's own files, the credential `stores`, and a sub-agent's parent. */
+void concealment_list(const struct plan *plan, const struct strings *stores,
+                      struct strings *concealed);
+/* Covers each of those places that the finished paths would show, unless a grant names it. */
+void concealment_apply(struct plan *plan, const struct strings *stores,
+                       const struct strings *concealed);
 
 #endif

@@ -8,6 +8,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "base/variables.h"
+#include "sandbox/plan/sensitive.h"
 #include "sandbox/planning/concealment.h"
 #include "sandbox/planning/environment.h"
 #include "sandbox/planning/git_paths.h"
@@ -168,8 +169,10 @@ static bool add_paths(struct plan *plan, struct error *error)
 {
     const struct policy *policy = &plan->policy;
     enum plan_access writable = policy->mode == SANDBOX_READ_ONLY ? PLAN_READ : PLAN_WRITE;
+    AUTO(strings) stores = {0};
     AUTO(strings) concealed = {0};
-    concealment_list(plan, &concealed);
+    sensitive_list_stores(plan->host, &stores);
+    concealment_list(plan, &stores, &concealed);
     if (plan->shares_temporary)
         system_paths_share_temporary(plan);
     if (plan->layout == LAYOUT_GUEST)
@@ -185,9 +188,9 @@ static bool add_paths(struct plan *plan, struct error *error)
     if (plan->layout != LAYOUT_GUEST)
         add_host_tools(plan, &concealed);
     if (plan->lane == LANE_HOOKS)
-        toolchains_add_hook_scripts(plan);
+        toolchains_add_hook_scripts(plan, &stores);
     drop_covered_by_guest(plan);
-    concealment_apply(plan, &concealed);
+    concealment_apply(plan, &stores, &concealed);
     drop_redundant(plan);
     return true;
 }

@@ -10,7 +10,7 @@
 #include "base/path.h"
 #include "sandbox/planning/toolchains/table.h"
 
-static const char *const root_secrets[] = {
+static const char *const system_secrets[] = {
     "shadow",      "shadow-",         "gshadow", "gshadow-", "ssh/ssh_host_*_key",
     "ssl/private", "pki/tls/private",
 };
@@ -25,11 +25,10 @@ static bool holds_secret(const char *path, bool directories)
     return directories && S_ISDIR(mode) && directory_list(AT_FDCWD, path, &names) && names.count;
 }
 
-static void mask_matches(struct plan *plan, const char *directory, const char *pattern,
-                         bool directories)
+/* `base` is a directory, with its wildcards escaped. */
+static void mask_matches(struct plan *plan, const char *base, const char *pattern, bool directories)
 {
-    AUTO_FREE char *literal = glob_escape(directory);
-    AUTO_FREE char *full = path_join(literal, pattern);
+    AUTO_FREE char *full = path_join(base, pattern);
     glob_t found = {0};
     if (glob(full, GLOB_NOSORT, NULL, &found) != 0)
         return;
@@ -42,17 +41,20 @@ static void mask_matches(struct plan *plan, const char *directory, const char *p
     globfree(&found);
 }
 
-void secrets_mask_roots(struct plan *plan)
+void secret_files_mask_system(struct plan *plan)
 {
-    for (size_t i = 0; i < COUNT_OF(root_secrets); i++)
-        mask_matches(plan, "/etc", root_secrets[i], true);
+    for (size_t i = 0; i < COUNT_OF(system_secrets); i++)
+        mask_matches(plan, "/etc", system_secrets[i], true);
 }
 
-void secrets_mask_tokens(struct plan *plan, const char *directory)
+void secret_files_mask_tokens(struct plan *plan, const struct strings *directories)
 {
     AUTO(strings) patterns = {0};
-    for (size_t i = 0; i < toolchain_count; i++)
+    for (size_t i = 0; directories->count && i < toolchain_count; i++)
         patterns_expand(&patterns, toolchains[i].tokens);
-    for (size_t i = 0; i < patterns.count; i++)
-        mask_matches(plan, directory, patterns.items[i], false);
+    for (size_t i = 0; i < directories->count; i++) {
+        AUTO_FREE char *base = glob_escape(directories->items[i]);
+        for (size_t j = 0; j < patterns.count; j++)
+            mask_matches(plan, base, patterns.items[j], false);
+    }
 }

@@ -4,9 +4,9 @@
 
 #include "sandbox/plan/edit.h"
 
-/* Without capabilities root still owns the system's secrets, and so could read them. */
-void secrets_mask_roots(struct plan *plan);
-/* The token files of a toolchain whose prefix, tree or programs are in `directory`. */
-void secrets_mask_tokens(struct plan *plan, const char *directory);
+/* Masks the secrets in /etc. Root owns them, and so could read them even without capabilities. */
+void secret_files_mask_system(struct plan *plan);
+/* Masks the files in each of `directories` where a toolchain may keep a token. */
+void secret_files_mask_tokens(struct plan *plan, const struct strings *directories);
 
 #endif

@@ -63,5 +63,5 @@ void system_paths_add(struct plan *plan)
         return;
     /* The kernel lets user 0 write settings such as core_pattern without any capability. */
     plan_rules_set(&plan->paths, PLAN_READ, "/proc/sys", NULL, "the kernel's settings");
-    secrets_mask_roots(plan);
+    secret_files_mask_system(plan);
 }

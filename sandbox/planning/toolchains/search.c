@@ -8,7 +8,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/variables.h"
-#include "sandbox/plan/sensitive.h"
 #include "sandbox/planning/environment.h"
 #include "sandbox/planning/secret_files.h"
 #include "sandbox/planning/toolchains/downloads.h"
@@ -82,9 +81,13 @@ static void add_prefix(struct search *search, const char *program_directory)
     if (path_within(search->plan->host->home, prefix))
         return;
     strings_add_once(&search->shown, prefix);
-    for (size_t i = 0; i < toolchain_count && !plan_shows(search->plan, prefix); i++) {
+    for (size_t i = 0; i < toolchain_count; i++) {
+        if (!toolchains[i].marker)
+            continue;
+        if (plan_shows(search->plan, prefix))
+            return;
         AUTO(strings) parts = {0};
-        if (toolchains[i].marker && holds(prefix, toolchains[i].marker))
+        if (holds(prefix, toolchains[i].marker))
             strings_split(&parts, toolchains[i].parts, " ");
         for (size_t j = 0; j < parts.count; j++) {
             AUTO_FREE char *part = path_join(prefix, parts.items[j]);
@@ -235,17 +238,16 @@ void toolchains_add(struct plan *plan, const struct strings *concealed)
         if (toolchains[i].location)
             pass_visible_location(plan, toolchains[i].location);
     }
-    for (size_t i = 0; i < search.shown.count; i++) {
-        if (!place_is_distribution(search.shown.items[i]))
-            secrets_mask_tokens(plan, search.shown.items[i]);
+    for (size_t i = search.shown.count; i-- > 0;) {
+        if (place_is_distribution(search.shown.items[i]))
+            strings_remove(&search.shown, i);
     }
+    secret_files_mask_tokens(plan, &search.shown);
 }
 
-void toolchains_add_hook_scripts(struct plan *plan)
+void toolchains_add_hook_scripts(struct plan *plan, const struct strings *stores)
 {
-    AUTO(strings) stores = {0};
-    sensitive_list_stores(plan->host, &stores);
-    AUTO(search) search = {.plan = plan, .concealed = &stores};
+    AUTO(search) search = {.plan = plan, .concealed = stores};
     AUTO_FREE char *hooks = path_join(plan->host->state_as_given, "hooks");
     AUTO(route) route = {0};
     if (find_allowed(&search, hooks, &route) && S_ISDIR(route.mode)) {

@@ -6,7 +6,10 @@
 
 /* Nothing within the real paths in `concealed` is added, even when PATH names it. */
 void toolchains_add(struct plan *plan, const struct strings *concealed);
-/* Adds ~/.dgc/hooks, and the scripts that links in it lead to. */
-void toolchains_add_hook_scripts(struct plan *plan);
+/*
+ * Adds ~/.dgc/hooks and the scripts that its links lead to, unless those are in credential
+ * `stores`.
+ */
+void toolchains_add_hook_scripts(struct plan *plan, const struct strings *stores);
 
 #endif
