@@ -1,10 +1,6 @@
 #include "agent/delegation/vendors.h"
 
-#include <unistd.h>
-
-#include "base/file.h"
-#include "base/path.h"
-#include "base/route.h"
+#include "base/search_path.h"
 #include "base/text.h"
 #include "base/variables.h"
 
@@ -155,22 +151,25 @@ const struct vendor *vendor_find(const char *name, struct error *error)
     return NULL;
 }
 
+static bool is_replaceable(const void *plan, const char *path)
+{
+    return plan && plan_is_replaceable(plan, path);
+}
+
 char *vendor_find_program(const struct vendor *vendor, const struct context *context,
                           struct error *error)
 {
     const struct plan *plan = sandbox_policy(context->sandbox)->mode == SANDBOX_OFF
                                   ? NULL
                                   : sandbox_plan(context->sandbox, NULL);
-    AUTO(strings) directories = {0};
-    variables_split(&context->host->environment, "PATH", NULL, &directories);
-    for (size_t i = 0; i < directories.count; i++) {
-        AUTO_FREE char *path = path_join(directories.items[i], vendor->name);
-        AUTO(route) route = {0};
-        if (*path == '/' && route_find(&route, path, NULL) && S_ISREG(route.mode) &&
-            access(path, X_OK) == 0 && !route_touches(&route, context->host->project) &&
-            !(plan && plan_is_replaceable(plan, path)))
-            return take_text(&path);
-    }
+    AUTO(strings) roots = {0};
+    strings_add(&roots, context->host->project);
+    const struct writable_places writable = {
+        .roots = &roots, .covers = is_replaceable, .data = plan};
+    char *program = search_path_find(variables_get(&context->host->environment, "PATH"),
+                                     vendor->name, &writable);
+    if (program)
+        return program;
     error_set(error,
               "%s is not on PATH, other than where commands can write. Install it, or choose the "
               "engine dgc",
