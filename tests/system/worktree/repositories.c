@@ -192,6 +192,20 @@ TEST(dgcs_own_git_is_confined_and_runs_no_hook)
     assert_true(exists("~/monitored"));
 }
 
+/* Once these entries are dropped none is left, and an empty PATH means the working directory. */
+TEST(dgcs_own_git_is_never_one_from_the_project)
+{
+    const char *script = fmt("#!/bin/sh\necho planted >&2\n: > %s\nexit 1\n", at("~/ran"));
+    put_program("git", script);
+    put_program("bin/git", script);
+    set_variable("PATH", fmt("%s:%s:.:bin:", scene.project, at("bin")));
+    for (int is_confined = 0; is_confined < 2; is_confined++) {
+        configure(is_confined ? "'sandbox': true" : "'sandbox': false");
+        assert_has(run_task("true"), "git is not on PATH");
+        assert_false(exists("~/ran"));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -206,6 +220,7 @@ int main(void)
         CONFINED(lfs),
         CONFINED(no_repository_and_no_commit_are_said_so),
         CONFINED(dgcs_own_git_is_confined_and_runs_no_hook),
+        CONFINED(dgcs_own_git_is_never_one_from_the_project),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
