@@ -3,6 +3,8 @@
  *
  * Unlike one from `git worktree add`, it writes nothing into the project's `.git`. So tasks take no
  * lock of git's, leave no record there, and can stage files without any mount over that directory.
+ *
+ * The project may have a split or version 4 index, one without a checksum, or worktreeConfig.
  */
 #ifndef WORKTREE_PRIVATE_REPOSITORY_H
 #define WORKTREE_PRIVATE_REPOSITORY_H

@@ -13,7 +13,12 @@
 #include "base/path.h"
 #include "base/text.h"
 
+/* These groups are removed at the end, or after a crash by the next launch that has limits. */
 #define GROUP_PREFIX "dgc-limits-"
+/*
+ * Under cgroup v2, dgc first moves itself into this group. It cannot remove the group that it is
+ * in, so this one goes when the scope above it does.
+ */
 #define OWN_GROUP "dgc-itself"
 
 enum {

@@ -1,7 +1,8 @@
 #!/bin/sh
 # Runs a command beside a real cluster, with KUBECONFIG and PATH set for it: bench.sh COMMAND...
 # Only the node is a stand-in. All of it is in private network and process namespaces, so it reaches
-# nothing else and ends with the command.
+# nothing else and ends with the command. The node runs the template's containers under bubblewrap,
+# on this machine's own system. The bench needs micromamba, unshare, ip, openssl and bwrap.
 #   AGENT_SANDBOX_CRDS    a folder with the four CRDs of agent-sandbox v0.5.6 (its k8s/crds)
 #   DGC_KUBERNETES_CACHE  where downloads and builds are kept
 # The command gets DGC_BENCH, a scratch directory with kubeconfig, bin/kubectl, logs/ and pods/.

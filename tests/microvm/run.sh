@@ -1,6 +1,7 @@
 #!/bin/bash
 # Runs a test program where msb can boot microVMs: run.sh BUILD PROGRAM [PATTERN]
 # That is this machine if `msb doctor` passes, and otherwise QEMU, which emulates virtualization.
+# Under QEMU a microVM takes about 9 s to boot. Its image holds busybox, dash, bash and git.
 set -euo pipefail
 
 MSB_VERSION=0.6.18

@@ -1,4 +1,8 @@
-/* Programs that nobody here wrote. fetch.sh has put them in $DGC_REAL. */
+/*
+ * Tests with programs that nobody here wrote, which fetch.sh has put in $DGC_REAL. The MCP servers
+ * are server-filesystem and server-everything, and both use the handshake. The model is
+ * SmolLM2-360M on llama-server: it shows that the wire works, not that the model is useful.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -114,6 +114,10 @@ static bool create(struct claim *claim, const char *owner, struct error *error)
                      claim->parameters->claim, cause.message, claim->parameters->namespace_name);
 }
 
+/*
+ * A takeover needs the same local account, cluster user and pool. The lock on the name has already
+ * shown that no other dgc on this machine holds the claim.
+ */
 static bool take_over(struct claim *claim, const json_t *present, const char *owner,
                       struct error *error)
 {

@@ -37,6 +37,10 @@ static const char pod_settings[] = "  podTemplate:\n"
                                    "        - {name: home, emptyDir: {}}\n"
                                    "        - {name: tmp, emptyDir: {}}\n";
 
+/*
+ * An init container copies sandboxd into a volume of the pod, so that the user's image need not
+ * have it.
+ */
 static const char injector[] =
     "          command: [cp, /usr/local/bin/sandboxd, /opt/dgc/sandboxd]\n"
     "          volumeMounts:\n"

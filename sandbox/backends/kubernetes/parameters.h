@@ -38,8 +38,8 @@ const char *kubernetes_warm_pool(const struct kubernetes_settings *settings,
 /* Returns text that identifies this account, machine and state directory. The caller frees it. */
 char *kubernetes_local_user(const char *state);
 /*
- * Returns a claim name that is always the same for one user and conversation, or a random one if
- * `conversation` is NULL. The caller frees it.
+ * Returns a claim name made from the conversation, the account, the machine and the path of ~/.dgc.
+ * Without a conversation the name is new each time. The caller frees it.
  */
 char *kubernetes_claim_name(const struct host *host, const char *conversation);
 
