@@ -31,17 +31,19 @@ enum job_outcome {
 struct job_result {
     enum job_outcome outcome;
     int code;
-    /* The cause, for the last three outcomes. Borrowed. */
+    /* The cause of the last three outcomes, which is borrowed. */
     const char *message;
 };
 
-/* Everything is copied. */
+/* A command to run. The sandbox copies the text, the lists and the descriptors. */
 struct job_spec {
     char *const *argv;
-    /* What the user knows it by. Without one it is dgc's own, and is not logged. */
+    /*
+     * The name that the user knows the job by. A job without one is dgc's own, and is not logged.
+     */
     const char *label;
     const char *directory;
-    /* NAME=value, on top of the plan's. May be NULL. */
+    /* Entries of NAME=value that are set on top of the plan's, or NULL. */
     const struct strings *variables;
     /* Standard input, output and error; -1 stands for /dev/null. */
     int fds[3];
@@ -50,14 +52,14 @@ struct job_spec {
     /* The strongest objection under which it still runs. A caller that has acted on
      * `sandbox_judge` itself passes OBJECTION_DENY, and the command is not judged again. */
     enum objection overrules;
-    /* In seconds, until the main process exits; 0 is no limit. */
+    /* The seconds that the main process may run, or 0 for no limit. */
     double timeout;
     /*
      * Called once, from the loop, when the main process has exited. After a timeout or a
      * cancellation, not before every process of the job is gone.
      */
     void (*finished)(void *data, const struct job_result *result);
-    /* Optional; the main process was stopped by a signal. */
+    /* Called, unless it is NULL, when a signal has stopped the main process. */
     void (*stopped)(void *data, int signal_number);
     void *data;
 };
@@ -66,11 +68,11 @@ struct job_spec {
 struct job_report {
     const char *directory;
     bool failed;
-    /* Either the script and what it printed, or where dgc did not see that, its words. */
+    /* A report has either the script and its output or, where dgc did not see those, `argv`. */
     const char *script;
     const char *output;
     char *const *argv;
-    /* With `argv`: what dgc exits with. */
+    /* The status that dgc exits with, which is set only with `argv`. */
     int status;
 };
 

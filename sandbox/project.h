@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "sandbox/host.h"
 
-/* Copies `environment`. `directory` is where dgc was started. */
+/* Fills in the zeroed `host`, and copies `environment`. `directory` is where dgc was started. */
 bool host_discover(struct host *host, char *const *environment, const char *directory,
                    struct error *error);
 /* Fails for a project that no sandbox could confine a command to, such as the home. */

@@ -20,13 +20,16 @@ enum sandbox_health {
 /* Borrows `loop` and `host`, and copies `policy`. Nothing starts before it is needed. */
 struct sandbox *sandbox_new(struct loop *loop, const struct host *host, const struct policy *policy,
                             sandbox_notice *notice, void *data);
-/* Returns when every process is gone. Jobs get no further callback. */
+/* Ends every process, and returns when they are gone. Jobs get no further callback. */
 void sandbox_free(struct sandbox *sandbox);
 
-/* Applies to the next job. Running ones are ended, with a notice, only if they have more rights. */
+/* Copies `policy` for the next job. Running jobs that have more rights are ended, with a notice. */
 void sandbox_set_policy(struct sandbox *sandbox, const struct policy *policy);
 const struct policy *sandbox_policy(const struct sandbox *sandbox);
-/* The plan for commands, as the project is now. Borrowed until the policy changes; or NULL. */
+/*
+ * Returns the plan for commands as the project is now, borrowed until the policy changes, or NULL
+ * on failure.
+ */
 const struct plan *sandbox_plan(struct sandbox *sandbox, struct error *error);
 
 /* Only an advisory backend ever objects to a command. It then sets `*reason`, which the caller
@@ -37,21 +40,22 @@ enum objection sandbox_judge(struct sandbox *sandbox, const char *directory, cha
 /* Opens the boundary for commands, if it is not open. The health is known once the loop has run. */
 void sandbox_probe(struct sandbox *sandbox);
 enum sandbox_health sandbox_health(const struct sandbox *sandbox);
-/* Why it is unavailable, and the fix. Borrowed. */
+/* Returns why the sandbox is unavailable, with the fix. The text is borrowed. */
 const char *sandbox_failure(const struct sandbox *sandbox);
-/* A new terminal inside the working boundary: the master, then the slave. The caller closes them.
+/*
+ * Opens a terminal in the working boundary. The caller closes `ends`: the master, then the slave.
  */
 bool sandbox_open_terminal(struct sandbox *sandbox, int ends[2], struct error *error);
 
-/* Returns the job's id, never 0. Every failure arrives through `finished`. */
+/* Starts a job, and returns its id, which is never 0. Every failure arrives through `finished`. */
 unsigned sandbox_spawn(struct sandbox *sandbox, const struct job_spec *spec);
-/* These do nothing for a job that is gone. */
+/* Passes an order to the job's reaper. This and the next two do nothing for a job that is gone. */
 void sandbox_order(struct sandbox *sandbox, unsigned job, enum message_type order, int value);
-/* Ends the whole tree, also what a finished job left running. */
+/* Ends all the job's processes, also those that a finished job left running. */
 void sandbox_cancel(struct sandbox *sandbox, unsigned job);
 /* The job goes on, but its owner gets no more callbacks. */
 void sandbox_disown(struct sandbox *sandbox, unsigned job);
-/* True while any process of the job may be alive. */
+/* Returns true while any process of the job may be alive. */
 bool sandbox_job_is_alive(const struct sandbox *sandbox, unsigned job);
 /* Ends the boundary for commands with its jobs, and tells the user `reason` if any ran. The next
  * command gets a new boundary. */
@@ -61,32 +65,41 @@ void sandbox_set_conversation(struct sandbox *sandbox, const char *id);
 
 /* The open boundary of a backend that has its own files. Both texts are borrowed. */
 struct remote {
-    /* How to reach it, in its driver's words. */
+    /* How to reach the guest, as its driver sent it in MESSAGE_DETAILS. */
     const char *details;
-    /* A directory on the host for the caller's records of it, which is removed when it closes. */
+    /* A host directory for the caller's records, which is removed when the boundary closes. */
     const char *directory;
 };
 
-/* False when no such boundary is open. */
+/* Fills in `remote`, or returns false when no such boundary is open. */
 bool sandbox_remote(const struct sandbox *sandbox, struct remote *remote);
 
-/* Asks the user about HOST:PORT, and `sandbox_answer_host` follows from the loop. False when nobody
- * can be asked. */
+/*
+ * Asks the user about HOST:PORT, and `sandbox_answer_host` follows from the loop. Returns false
+ * when nobody can be asked.
+ */
 typedef bool sandbox_host_question(void *data, const char *place);
 
-/* Without this, a host that the policy does not list is refused. */
+/*
+ * Sets whom to ask about a host that the policy does not list. Until then such a host is refused.
+ */
 void sandbox_ask_about_hosts(struct sandbox *sandbox, sandbox_host_question *ask, void *data);
-/* A NULL `place` refuses every connection that waits for an answer. */
+/* Gives the user's answer. A NULL `place` refuses every connection that waits for one. */
 void sandbox_answer_host(struct sandbox *sandbox, const char *place, bool allowed);
-/* The hosts that the user allowed for this launch. The list is borrowed, and may be emptied. */
+/*
+ * Returns the hosts that the user allowed for this launch, borrowed. The caller may empty the list.
+ */
 struct strings *sandbox_approved_hosts(struct sandbox *sandbox);
 /* Moves to `refusals` a sentence for each host that was refused since the last call. */
 void sandbox_take_refusals(struct sandbox *sandbox, struct strings *refusals);
 
-/* Adds what the user and the model should know of the sandbox's part in it. As a rule, nothing. */
+/*
+ * Adds what the user and the model should know of the sandbox's part in how a command ended. For
+ * most commands there is nothing to add.
+ */
 void sandbox_add_notes(struct sandbox *sandbox, const struct job_report *report,
                        struct strings *notes);
-/* Of those, only what its lane has met of sandbox_limits since the last call. */
+/* Adds only the notes on the sandbox_limits that `lane` has reached since the last call. */
 void sandbox_add_limit_notes(struct sandbox *sandbox, enum lane lane,
                              const struct job_report *report, struct strings *notes);
 

@@ -7,8 +7,9 @@
 #include <string.h>
 
 enum {
-    /* Time for programs such as git to remove their lock files. */
+    /* Between SIGTERM and SIGKILL, programs such as git get this long to remove lock files. */
     GRACE_MS = 500,
+    /* If a killed job is still there after this long, its whole boundary is closed. */
     STALL_MS = 2000,
     DRIVER_STALL_MS = 60000,
 };
@@ -42,13 +43,13 @@ static void drop_descriptors(struct channel *channel)
         fd_close(&channel->spec.fds[i]);
 }
 
-/* The first verdict stands. */
-static void set_verdict(struct channel *channel, enum job_outcome outcome, int code,
+/* Only the first outcome counts, so that a timeout is not reported as the signal that it caused. */
+static void set_outcome(struct channel *channel, enum job_outcome outcome, int code,
                         const char *cause)
 {
-    if (channel->has_verdict)
+    if (channel->has_outcome)
         return;
-    channel->has_verdict = true;
+    channel->has_outcome = true;
     if (cause)
         error_set(&channel->cause, "%s", cause);
     channel->result = (struct job_result){outcome, code, channel->cause.message};
@@ -56,7 +57,7 @@ static void set_verdict(struct channel *channel, enum job_outcome outcome, int c
 
 void channel_close(struct channel *channel, enum job_outcome outcome, const char *cause)
 {
-    set_verdict(channel, outcome, 0, cause);
+    set_outcome(channel, outcome, 0, cause);
     channel->has_result = true;
     channel->state = CHANNEL_CLOSED;
     drop_descriptors(channel);
@@ -68,7 +69,7 @@ void channel_close(struct channel *channel, enum job_outcome outcome, const char
 
 static void on_exit_report(struct channel *channel, int value)
 {
-    set_verdict(channel, value < 0 ? JOB_SIGNALLED : JOB_EXITED, abs(value), NULL);
+    set_outcome(channel, value < 0 ? JOB_SIGNALLED : JOB_EXITED, abs(value), NULL);
     if (channel->ending)
         return;
     channel->has_result = true;
@@ -93,7 +94,7 @@ static void on_start_failure(struct channel *channel, struct message report)
     else
         error_system(&error, "cannot start the command");
     enum job_outcome outcome = report.type == REPORT_CANNOT_EXECUTE ? JOB_NOT_EXECUTED : JOB_FAILED;
-    set_verdict(channel, outcome, report.value, error.message);
+    set_outcome(channel, outcome, report.value, error.message);
 }
 
 static bool is_in_range(struct message report)
@@ -110,7 +111,7 @@ static bool is_in_range(struct message report)
     }
 }
 
-/* False for anything that a sound reaper would not say. */
+/* Handles one report. Returns false for anything that a sound reaper would not say. */
 static bool take_report(struct channel *channel, struct message report)
 {
     if (!is_in_range(report) || (channel->has_result && report.type != REPORT_ALONE))
@@ -136,14 +137,14 @@ static bool take_report(struct channel *channel, struct message report)
     }
 }
 
-/* False until all its text has come. */
+/* Handles a REPORT_DRIVER_FAILED with its text. Returns false until all the text has come. */
 static bool take_driver_failure(struct channel *channel, size_t length)
 {
     if (channel->received.length < sizeof(struct message) + length)
         return false;
     AUTO_FREE char *cause = xstrndup(channel->received.data + sizeof(struct message), length);
     buffer_drop_front(&channel->received, sizeof(struct message) + length);
-    set_verdict(channel, JOB_FAILED, 0, cause);
+    set_outcome(channel, JOB_FAILED, 0, cause);
     return true;
 }
 
@@ -208,7 +209,7 @@ void channel_end(struct channel *channel, enum job_outcome outcome)
     if (channel->state != CHANNEL_OPEN || channel->ending)
         return;
     channel->ending = true;
-    set_verdict(channel, outcome, 0, NULL);
+    set_outcome(channel, outcome, 0, NULL);
     channel_order(channel, ORDER_TERMINATE, 0);
     watch_timer(&channel->timer, channel->loop, GRACE_MS, on_grace_end, channel);
 }

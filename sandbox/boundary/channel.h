@@ -1,4 +1,4 @@
-/* dgc's end of one job's channel. What arrives is untrusted. Internal to the sandbox. */
+/* dgc's end of one job's channel, for use within the sandbox. What arrives on it is untrusted. */
 #ifndef SANDBOX_BOUNDARY_CHANNEL_H
 #define SANDBOX_BOUNDARY_CHANNEL_H
 
@@ -20,14 +20,14 @@ struct channel {
     struct boundary *boundary;
     enum channel_state state;
     bool has_started;
-    /* Its pointers refer to the copies below. */
+    /* The spec's pointers refer to the copies below. */
     struct job_spec spec;
     struct strings argv;
     struct strings variables;
     char *label;
     char *directory;
 
-    /* For the log: the mode, network and backend that it started under. */
+    /* The policy that the job started under, kept for the log. */
     struct policy policy;
     bool has_result;
     bool delivered;
@@ -46,12 +46,15 @@ struct channel {
     struct writer writer;
     struct buffer received;
     struct watch timer;
-    /* What the result will be; set by a failure to start, a timeout or a cancellation. */
-    bool has_verdict;
+    /* True once `result` is fixed. It may be withheld until `has_result` is set too. */
+    bool has_outcome;
+    /* True once dgc has ordered the job to end. */
     bool ending;
+    /* True once the reaper has reported that no process of the job is left. */
     bool alone;
 };
 
+/* Returns a waiting channel with a copy of `spec`, or a closed one if that cannot be copied. */
 struct channel *channel_new(struct loop *loop, const struct job_spec *spec, watch_callback *changed,
                             void *data);
 /* Starts the job under `policy` in its boundary, which is open. If that turns out to be broken, the
@@ -60,10 +63,9 @@ void channel_start(struct channel *channel, const struct policy *policy);
 void channel_order(struct channel *channel, enum message_type order, int value);
 /* Ends every process of the job: politely, then by force, and at last with the boundary. */
 void channel_end(struct channel *channel, enum job_outcome outcome);
-/* Closes it, with this result unless it has one. Copies `cause`, which may be NULL. */
+/* Closes the channel, with this outcome unless it has one. Copies `cause`, which may be NULL. */
 void channel_close(struct channel *channel, enum job_outcome outcome, const char *cause);
-/* Returns true when the job ran in a boundary that is closing, so that its processes may be left.
- */
+/* Returns true when the job ran in a boundary that is closing, so that processes may be left. */
 bool channel_awaits_boundary(const struct channel *channel);
 void channel_free(struct channel *channel);
 

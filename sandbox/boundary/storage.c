@@ -45,8 +45,8 @@ static bool open_in(struct storage *storage, const char *place, struct error *er
     return true;
 }
 
-static bool furnish(const struct storage *storage, const struct host *host,
-                    const struct policy *policy, struct error *error)
+static bool populate(const struct storage *storage, const struct host *host,
+                     const struct policy *policy, struct error *error)
 {
     AUTO_CLOSE int home = directory_make_below(storage->lock, STORAGE_HOME, 0700);
     if (home < 0 || mkdirat(storage->lock, STORAGE_RUNTIME, 0700) != 0)
@@ -69,7 +69,7 @@ bool storage_open(struct storage *storage, const struct host *host, const struct
     AUTO_FREE char *spare = host_storage_place(host, true);
     if (!open_in(storage, usual, error) && !open_in(storage, spare, NULL))
         return error_wrap(error, "the sandbox has no place for its private files");
-    if (furnish(storage, host, policy, error))
+    if (populate(storage, host, policy, error))
         return true;
     storage_release(storage);
     return false;

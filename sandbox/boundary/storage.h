@@ -4,14 +4,14 @@
 
 #include "sandbox/plan/plan.h"
 
-/* Zeroed, it is not made yet. */
+/* A zeroed struct stands for storage that is not made yet, and is safe to release. */
 struct storage {
     char *path;
-    /* Locked while the launch lives, which is how a later launch tells what a crash left. */
+    /* The directory is locked while in use, so that a later launch can tell what a crash left. */
     int lock;
 };
 
-/* Makes it unless that is done, and clears what crashed launches left beside it. */
+/* Makes the directory unless that is done, and clears what crashed launches left beside it. */
 bool storage_open(struct storage *storage, const struct host *host, const struct policy *policy,
                   struct error *error);
 /* Removes the directory. No confined process may be left. */

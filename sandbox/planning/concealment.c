@@ -32,8 +32,10 @@ static bool needs_cover(const struct plan *plan, const char *path)
            !path_within(path, plan->host->project) && file_mode(path);
 }
 
-/* Each writable directory on the way becomes a mount too, since renaming one would move the cover
- * along, and the next launch would show what it hid. */
+/*
+ * Hides `path`. Each writable directory on the way becomes a mount too, since renaming one would
+ * move the cover along, and the next launch would show what it hid.
+ */
 static void cover(struct plan *plan, const char *path, const char *reason)
 {
     plan_rules_set(&plan->paths, file_is_directory(path) ? PLAN_HIDDEN : PLAN_MASKED, path, NULL,

@@ -8,11 +8,11 @@
 #include "sandbox/planning/toolchains/cleaning.h"
 
 static const char *const usual_names[] = {"LANG", "LANGUAGE", "TERM", "COLORTERM", "TZ", NULL};
-/* They name the host's files and accounts, and so would mislead in a guest. */
+/* These variables name the host's files and accounts, and so would mislead in a guest. */
 static const char *const host_names[] = {"PATH",    "LOCALE_ARCHIVE", "USER",
                                          "LOGNAME", "SHELL",          NULL};
 
-/* By name, since LC_* is also how people smuggle any value through ssh. */
+/* These are listed one by one, since people also use LC_* to carry any value through ssh. */
 static const char *const locale_names[] = {
     "LC_ALL",         "LC_ADDRESS",   "LC_COLLATE",  "LC_CTYPE", "LC_IDENTIFICATION",
     "LC_MEASUREMENT", "LC_MESSAGES",  "LC_MONETARY", "LC_NAME",  "LC_NUMERIC",
@@ -29,6 +29,7 @@ static void pass(struct plan *plan, const char *name)
         variables_set(&plan->environment, name, value);
 }
 
+/* Returns why sandbox_env_allow cannot pass `name`, or NULL if it can. */
 static const char *refusal(const struct plan *plan, const char *name)
 {
     if (sensitive_variable(name))

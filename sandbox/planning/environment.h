@@ -4,9 +4,9 @@
 
 #include "sandbox/plan/edit.h"
 
-/* Adds the usual names and those the policy lists, with a warning for each one refused. */
+/* Adds the usual variables and those that the policy lists, with a warning for each one refused. */
 void environment_add_allowed(struct plan *plan);
-/* Adds those that `patterns` match, unless already there, without the credentials in their URLs. */
+/* Adds the variables that `patterns` match, unless already set, without credentials in URLs. */
 void environment_add_cleaned(struct plan *plan, const char *patterns);
 
 #endif

@@ -18,7 +18,7 @@ static const char *const identity_keys[] = {
     "user.name",      "user.email",      "author.name", "author.email",
     "committer.name", "committer.email", NULL};
 
-/* Nothing that holds or fetches a credential, and no signing, since the keys stay outside. */
+/* No key here holds or fetches a credential. None is about signing, whose keys stay outside. */
 static const char *const harmless_keys[] = {"user.useconfigonly",
                                             "core.autocrlf",
                                             "core.eol",
@@ -53,7 +53,7 @@ static const char *const harmless_keys[] = {"user.useconfigonly",
                                             "alias.*",
                                             NULL};
 
-/* In git these outrank the files, except EMAIL, which is only a last resort. */
+/* In git these variables outrank the files. EMAIL is not here, since it is only a last resort. */
 static const struct {
     const char *variable;
     const char *key;
@@ -64,8 +64,8 @@ static const struct {
     {"GIT_COMMITTER_EMAIL", "committer.email"},
 };
 
-/* What includeIf conditions are tested against. */
-struct situation {
+/* The facts that includeIf conditions are tested against. */
+struct repository {
     const struct host *host;
     struct git_layout layout;
     struct git_config local;
@@ -80,28 +80,28 @@ static bool matches(const char *pattern, const char *text, bool any_case)
     return any_case ? glob_match_path(lowered_pattern, lowered_text) : glob_match_path(full, text);
 }
 
-static bool in_git_dir(const struct situation *situation, const char *pattern, const char *origin,
+static bool in_git_dir(const struct repository *repository, const char *pattern, const char *origin,
                        bool any_case)
 {
     AUTO_FREE char *base = text_after(pattern, "./") ? path_parent(origin) : xstrdup("**");
     const char *rest = text_after(pattern, "./") ? pattern + 2 : pattern;
-    AUTO_FREE char *expanded = path_expand(rest, base, situation->host->home);
+    AUTO_FREE char *expanded = path_expand(rest, base, repository->host->home);
     AUTO_FREE char *full = xformat("%s%s", expanded, text_ends_with(pattern, "/") ? "/" : "");
-    return matches(full, situation->layout.pointer.real, any_case);
+    return matches(full, repository->layout.pointer.real, any_case);
 }
 
-static bool on_branch(const struct situation *situation, const char *pattern)
+static bool on_branch(const struct repository *repository, const char *pattern)
 {
-    AUTO_FREE char *file = path_join(situation->layout.pointer.real, "HEAD");
+    AUTO_FREE char *file = path_join(repository->layout.pointer.real, "HEAD");
     AUTO_FREE char *head = file_read_trimmed(file);
     const char *branch = head ? text_after(head, "ref: refs/heads/") : NULL;
     return branch && matches(pattern, branch, false);
 }
 
-static bool has_remote(const struct situation *situation, const char *pattern)
+static bool has_remote(const struct repository *repository, const char *pattern)
 {
-    for (size_t i = 0; i < situation->local.count; i++) {
-        const struct git_setting *setting = &situation->local.settings[i];
+    for (size_t i = 0; i < repository->local.count; i++) {
+        const struct git_setting *setting = &repository->local.settings[i];
         if (glob_match_text("remote.*.url", setting->key) &&
             glob_match_path(pattern, setting->value))
             return true;
@@ -111,18 +111,18 @@ static bool has_remote(const struct situation *situation, const char *pattern)
 
 static bool condition_holds(const void *data, const char *condition, const char *origin)
 {
-    const struct situation *situation = data;
+    const struct repository *repository = data;
     const char *pattern = NULL;
-    if (!situation->layout.common_dir)
+    if (!repository->layout.common_dir)
         return false;
     if ((pattern = text_after(condition, "gitdir:")))
-        return in_git_dir(situation, pattern, origin, false);
+        return in_git_dir(repository, pattern, origin, false);
     if ((pattern = text_after(condition, "gitdir/i:")))
-        return in_git_dir(situation, pattern, origin, true);
+        return in_git_dir(repository, pattern, origin, true);
     if ((pattern = text_after(condition, "onbranch:")))
-        return on_branch(situation, pattern);
+        return on_branch(repository, pattern);
     pattern = text_after(condition, "hasconfig:remote.*.url:");
-    return pattern && has_remote(situation, pattern);
+    return pattern && has_remote(repository, pattern);
 }
 
 static void add_matching(struct buffer *out, const struct git_config *config,
@@ -141,17 +141,17 @@ static void add_matching(struct buffer *out, const struct git_config *config,
     }
 }
 
-static void compose(struct buffer *out, const struct situation *situation,
+static void compose(struct buffer *out, const struct repository *repository,
                     const struct git_config *user)
 {
-    const struct strings *environment = &situation->host->environment;
+    const struct strings *environment = &repository->host->environment;
     const char *email = variables_get_filled(environment, "EMAIL");
     if (email)
         git_config_add_text(out, "user.email", email);
     add_matching(out, user, identity_keys);
     add_matching(out, user, harmless_keys);
     /* The repository may take its identity from an include that the sandbox hides. */
-    add_matching(out, &situation->local, identity_keys);
+    add_matching(out, &repository->local, identity_keys);
     for (size_t i = 0; i < COUNT_OF(identity_variables); i++) {
         const char *value = variables_get_filled(environment, identity_variables[i].variable);
         if (value)
@@ -207,30 +207,30 @@ static void add_own_ignores(const struct host *host, const struct strings *hidde
     }
 }
 
-static void situation_release(struct situation *situation)
+static void repository_release(struct repository *repository)
 {
-    git_layout_release(&situation->layout);
-    git_config_release(&situation->local);
+    git_layout_release(&repository->layout);
+    git_config_release(&repository->local);
 }
 
 bool git_identity_install(const struct host *host, const struct strings *hidden, int home,
                           struct error *error)
 {
-    AUTO(situation) situation = {.host = host};
-    situation.local = (struct git_config){
-        .home = host->home, .condition = condition_holds, .condition_data = &situation};
-    AUTO(git_config) user = situation.local;
-    if (!git_layout_find(&situation.layout, host->project, error))
+    AUTO(repository) repository = {.host = host};
+    repository.local = (struct git_config){
+        .home = host->home, .condition = condition_holds, .condition_data = &repository};
+    AUTO(git_config) user = repository.local;
+    if (!git_layout_find(&repository.layout, host->project, error))
         return false;
-    if (situation.layout.kind == GIT_OWN || situation.layout.kind == GIT_LINKED) {
-        AUTO_FREE char *file = path_join(situation.layout.common_dir, "config");
-        git_config_read(&situation.local, file, NULL);
+    if (repository.layout.kind == GIT_OWN || repository.layout.kind == GIT_LINKED) {
+        AUTO_FREE char *file = path_join(repository.layout.common_dir, "config");
+        git_config_read(&repository.local, file, NULL);
     }
     git_config_read_user(&user, host);
     AUTO(buffer) settings = {0};
     AUTO(buffer) ignores = {0};
     AUTO(buffer) attributes = {0};
-    compose(&settings, &situation, &user);
+    compose(&settings, &repository, &user);
     read_user_list(host, git_config_find(&user, "core.excludesfile"), "ignore", &ignores);
     add_own_ignores(host, hidden, &ignores);
     read_user_list(host, git_config_find(&user, "core.attributesfile"), "attributes", &attributes);

@@ -11,6 +11,7 @@
 
 const char git_worktree_reason[] = "the repository of this worktree";
 
+/* Adds a rule for the file or directory `name`. Returns false if there is none. */
 static bool add_part(struct plan *plan, enum plan_access access, const char *directory,
                      const char *name)
 {
@@ -22,7 +23,7 @@ static bool add_part(struct plan *plan, enum plan_access access, const char *dir
     return S_ISDIR(mode) || S_ISREG(mode);
 }
 
-/* Nothing watches outside the project, so each control there must exist to be mounted. */
+/* Nothing is watched outside the project, so each control file there must exist to be mounted. */
 static bool allow_commits(struct plan *plan, const struct git_layout *layout, struct error *error)
 {
     static const char *const shared[] = {"objects", "refs", "logs", "lfs", "reftable"};
@@ -32,13 +33,13 @@ static bool allow_commits(struct plan *plan, const struct git_layout *layout, st
         add_part(plan, PLAN_WRITE, layout->common_dir, shared[i]);
     add_part(plan, PLAN_WRITE, record, "");
     add_part(plan, PLAN_READ, record, "modules");
-    bool held = add_part(plan, PLAN_READ, layout->common_dir, "objects/info");
-    for (size_t i = 0; held && i < COUNT_OF(controls); i++)
-        held = add_part(plan, PLAN_READ, record, controls[i]);
-    return held || error_set(error,
-                             "sandbox_worktree_commit cannot protect the control files of "
-                             "%s.\nFix: run `git worktree repair`, or drop that setting.",
-                             record);
+    bool is_protected = add_part(plan, PLAN_READ, layout->common_dir, "objects/info");
+    for (size_t i = 0; is_protected && i < COUNT_OF(controls); i++)
+        is_protected = add_part(plan, PLAN_READ, record, controls[i]);
+    return is_protected || error_set(error,
+                                     "sandbox_worktree_commit cannot protect the control files of "
+                                     "%s.\nFix: run `git worktree repair`, or drop that setting.",
+                                     record);
 }
 
 static bool commits_are_allowed(const struct policy *policy, const struct git_layout *layout)

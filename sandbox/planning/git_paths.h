@@ -4,9 +4,12 @@
 
 #include "sandbox/plan/edit.h"
 
-/* Call it after the grants are in the plan. Adds a parent's working tree to `concealed`. */
+/*
+ * Adds the repository of a linked worktree, and the pointers of other worktrees. The grants must be
+ * in the plan already. The repository's main working tree is added to `concealed`.
+ */
 bool git_paths_add(struct plan *plan, struct strings *concealed, struct error *error);
-/* Before a plan: for sandbox_worktree_commit, makes an empty config.worktree if there is none. */
+/* Makes the empty config.worktree that sandbox_worktree_commit needs. Call it before planning. */
 void git_paths_prepare(const struct host *host, const struct policy *policy);
 
 /* The `reason` of the rule that keeps a worktree from committing. */

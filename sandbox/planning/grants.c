@@ -8,7 +8,9 @@
 #include "base/path.h"
 #include "base/text.h"
 
-/* The sandbox has its own, or they give memory, keys or another terminal. */
+/*
+ * The sandbox has its own of some of these. The rest give memory, disks, keystrokes or terminals.
+ */
 static const char *const forbidden_devices[] = {
     "pts", "ptmx", "shm",  "mqueue", "fd",    "std*",   "tty",  "tty[0-9]*", "console", "vcs*",
     "mem", "kmem", "port", "core",   "input", "uinput", "disk", "mapper",    "block"};
@@ -26,6 +28,7 @@ static const char *device_refusal(const struct route *route)
     return NULL;
 }
 
+/* Returns why the route cannot be granted with this access, or NULL if it can. */
 static const char *refusal(const struct plan *plan, enum plan_access access,
                            const struct route *route)
 {

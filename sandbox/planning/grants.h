@@ -4,7 +4,10 @@
 
 #include "sandbox/plan/edit.h"
 
-/* Fails for a grant that would give far more than it seems to. One that is missing is a warning. */
+/*
+ * Adds the grants. One that would give far more than it seems to is an error, and one that does not
+ * exist is a warning.
+ */
 bool grants_add(struct plan *plan, struct error *error);
 
 #endif

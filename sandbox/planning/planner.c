@@ -32,12 +32,12 @@ static void add_private_home(struct plan *plan)
     static const char reason[] = "the private home";
     const struct host *host = plan->host;
     /* Containers give "/" as the home of a user without an account. Nothing can cover that. */
-    bool movable = text_equal(host->home, "/");
-    const char *home = movable ? "/home/sandbox" : host->home;
+    bool is_root = text_equal(host->home, "/");
+    const char *home = is_root ? "/home/sandbox" : host->home;
     add_stored(plan, home, STORAGE_HOME, reason);
-    variables_set(&plan->environment, "HOME", movable ? home : host->home_as_given);
+    variables_set(&plan->environment, "HOME", is_root ? home : host->home_as_given);
     AUTO(route) route = {0};
-    if (!movable && route_find(&route, host->home_as_given, NULL))
+    if (!is_root && route_find(&route, host->home_as_given, NULL))
         plan_add_links(plan, &route, reason);
 }
 
@@ -60,7 +60,7 @@ static void add_places_by_variable(struct plan *plan)
         add_named_by_variable(plan, "HOME", STORAGE_HOME, "the private home");
 }
 
-static void add_private_places(struct plan *plan)
+static void add_places_by_mount(struct plan *plan)
 {
     AUTO_FREE char *runtime = xformat("/run/user/%lu", (unsigned long)plan->host->user);
     add_stored(plan, runtime, STORAGE_RUNTIME, "the private runtime directory");
@@ -71,7 +71,7 @@ static void add_private_places(struct plan *plan)
     add_private_home(plan);
 }
 
-/* Not for hooks, which would run what commands left there. */
+/* Hooks get no kept cache, since they would run what commands left there. */
 static void add_kept_cache(struct plan *plan)
 {
     static const char reason[] = "the project's own cache (sandbox_cache)";
@@ -89,7 +89,7 @@ static void add_kept_cache(struct plan *plan)
     variables_set(&plan->environment, "XDG_CACHE_HOME", kept);
 }
 
-/* They were real paths when dgc chose them, and a link on the way since then is a command's. */
+/* The shared paths were real when dgc chose them, so a link on the way now may be a command's. */
 static void add_shared(struct plan *plan)
 {
     const struct host *host = plan->host;
@@ -147,22 +147,14 @@ static void warn_of_foreign_owner(struct plan *plan)
 static void add_private(struct plan *plan)
 {
     if (plan->layout == LAYOUT_MOUNTED)
-        add_private_places(plan);
+        add_places_by_mount(plan);
     else
         add_places_by_variable(plan);
-    /* No private home covers it then, and it may lie below /opt or a shared /tmp. */
+    /* Without mounts no private home covers the user's, which may lie below /opt or /tmp. */
     if (plan->layout != LAYOUT_MOUNTED && plan_shows(plan, plan->host->home) &&
         !text_equal(plan->host->home, "/"))
         plan_rules_set(&plan->paths, PLAN_HIDDEN, plan->host->home, NULL, "your home");
     add_kept_cache(plan);
-}
-
-static void add_host_tools(struct plan *plan, struct strings *concealed)
-{
-    authorities_add(plan, concealed);
-    ssh_add_includes(plan);
-    if (plan->layout != LAYOUT_OPEN)
-        toolchains_add(plan, concealed);
 }
 
 static bool add_paths(struct plan *plan, struct error *error)
@@ -183,10 +175,14 @@ static bool add_paths(struct plan *plan, struct error *error)
     add_shared(plan);
     if (!grants_add(plan, error) || !git_paths_add(plan, &concealed, error))
         return false;
-    /* First, since what the user lists by name outranks a toolchain's cleaned value. */
+    /* This comes first, since what the user lists by name outranks a toolchain's cleaned value. */
     environment_add_allowed(plan);
-    if (plan->layout != LAYOUT_GUEST)
-        add_host_tools(plan, &concealed);
+    if (plan->layout != LAYOUT_GUEST) {
+        certificates_add(plan, &concealed);
+        ssh_add_includes(plan);
+        if (plan->layout != LAYOUT_OPEN)
+            toolchains_add(plan, &concealed);
+    }
     if (plan->lane == LANE_HOOKS)
         toolchains_add_hook_scripts(plan, &stores);
     drop_covered_by_guest(plan);
@@ -221,6 +217,6 @@ bool plan_build(struct plan *plan, const struct plan_request *request, struct er
     if (!controls_survey(plan, false, error))
         return false;
     if (plan->layout != LAYOUT_OPEN && plan->layout != LAYOUT_GUEST)
-        shadows_add(plan);
+        stand_ins_add(plan);
     return true;
 }

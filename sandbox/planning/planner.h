@@ -1,5 +1,4 @@
-/* Makes a plan from a policy and the facts of the host. It needs no privilege and changes nothing.
- */
+/* Makes a plan from a policy and the host's facts. It needs no privilege and changes nothing. */
 #ifndef SANDBOX_PLANNING_PLANNER_H
 #define SANDBOX_PLANNING_PLANNER_H
 
@@ -19,8 +18,10 @@ struct plan_request {
     void (*add_system)(struct plan *plan);
 };
 
-/* `plan` starts zeroed, and the caller releases it even on failure. It goes on borrowing the host.
- * With the sandbox off it holds only the environment. */
+/*
+ * Fills in `plan`, which starts zeroed and goes on borrowing the host. The caller releases it even
+ * on failure. With the sandbox off it holds only the policy and the environment.
+ */
 bool plan_build(struct plan *plan, const struct plan_request *request, struct error *error);
 
 #endif

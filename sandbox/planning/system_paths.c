@@ -14,7 +14,7 @@ static const char *const system_paths[] = {
     "/lib32",
     "/lib64",
     "/libx32",
-    /* Only the stores: beside them lie the sockets of daemons that build as root. */
+    /* Only the stores are shown, since beside them lie sockets of daemons that build as root. */
     "/nix/store",
     "/nix/var/nix/profiles",
     "/gnu/store",

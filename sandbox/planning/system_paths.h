@@ -4,12 +4,12 @@
 
 #include "sandbox/plan/edit.h"
 
-/* Linux's. */
+/* Adds Linux's system directories, and the sandbox's own /dev and /proc. */
 void system_paths_add(struct plan *plan);
-/* Those of `paths` that exist, with the links that lead to them. `reason` is static. */
+/* Adds those of `paths` that exist, with the links that lead to them. `reason` is static. */
 void system_paths_add_each(struct plan *plan, enum plan_access access, const char *const *paths,
                            size_t count, const char *reason);
-/* For a backend that cannot give commands a /tmp of their own. */
+/* Makes the host's temporary directories writable, for a backend that has no private ones. */
 void system_paths_share_temporary(struct plan *plan);
 
 #endif

@@ -6,7 +6,7 @@
 #include "sandbox/protect/git_controls.h"
 #include "sandbox/protect/survey.h"
 
-/* People keep these in a repository of dotfiles, which may be the project. */
+/* People keep dgc's settings in a repository of dotfiles, which may be the project. */
 static void survey_own_files(struct survey *survey)
 {
     static const char reason[] = "your dgc settings";
@@ -41,6 +41,7 @@ static bool survey_listed(struct survey *survey, const struct strings *paths, co
     return true;
 }
 
+/* Returns false for a rule that the read-only mode or a wider rule in `kept` makes redundant. */
 static bool is_needed(const struct plan *plan, const struct plan_rules *kept,
                       const struct plan_rule *rule)
 {
@@ -64,7 +65,7 @@ static void pin_parents(const struct plan *plan, struct plan_rules *kept, const 
         plan_rules_set(kept, PLAN_PINNED, parent, NULL, "a directory that holds a protected file");
 }
 
-static void adopt(struct plan *plan, const struct plan_rules *found)
+static void replace_controls(struct plan *plan, const struct plan_rules *found)
 {
     plan_rules_release(&plan->controls);
     for (size_t i = 0; i < found->count; i++) {
@@ -99,6 +100,6 @@ bool controls_survey(struct plan *plan, bool commands_running, struct error *err
                          "readable to you, or remove it.",
                          survey.error.message);
     }
-    adopt(plan, &survey.found);
+    replace_controls(plan, &survey.found);
     return true;
 }

@@ -14,12 +14,15 @@
 #include "base/text.h"
 #include "sandbox/protect/sweep.h"
 
-/* This line; then for each copy "MODE LENGTH PATH", a NUL, and its bytes. */
+/*
+ * The shared file starts with this line. Then each copy has "MODE LENGTH PATH", a NUL, and its
+ * bytes.
+ */
 #define HEADER "dgc-copies 1\n"
 #define MAX_BYTES (64 * MIB)
 
 struct copy {
-    /* From the project. */
+    /* The path is relative to the project. */
     char *path;
     mode_t mode;
     /* A file's content, or a link's text. */
@@ -32,7 +35,7 @@ static void copy_release(struct copy *copy)
     buffer_release(&copy->bytes);
 }
 
-/* The mode stays 0 for what is not there. */
+/* Reads the entry `name` into `copy`, whose mode stays 0 if there is no such entry. */
 static bool read_copy(int directory, const char *name, struct copy *copy, struct error *error)
 {
     struct stat status;
@@ -54,7 +57,7 @@ static bool has_copy(const struct copies *copies, const char *path)
     return false;
 }
 
-static void adopt(struct copies *copies, struct copy *copy)
+static void append(struct copies *copies, struct copy *copy)
 {
     copies->bytes += copy->bytes.length;
     copies->items = array_grow(copies->items, copies->count, sizeof(*copy));
@@ -62,7 +65,7 @@ static void adopt(struct copies *copies, struct copy *copy)
     *copy = (struct copy){0};
 }
 
-/* Without what dgc has set aside there, which git never runs. */
+/* Adds the paths in a directory, except what dgc has set aside there, which git never runs. */
 static void list_children(int project, const char *path, struct strings *children)
 {
     AUTO_CLOSE int directory = directory_open_below(project, path);
@@ -74,7 +77,7 @@ static void list_children(int project, const char *path, struct strings *childre
     }
 }
 
-static bool take(struct copies *copies, int project, const char *path, struct error *error)
+static bool copy_tree(struct copies *copies, int project, const char *path, struct error *error)
 {
     AUTO_CLOSE int directory = directory_open_parent(project, path);
     AUTO(copy) copy = {xstrdup(path), .mode = 0};
@@ -84,28 +87,28 @@ static bool take(struct copies *copies, int project, const char *path, struct er
     if (S_ISDIR(copy.mode))
         list_children(project, path, &children);
     if (copy.mode)
-        adopt(copies, &copy);
+        append(copies, &copy);
     for (size_t i = 0; i < children.count; i++) {
-        if (!take(copies, project, children.items[i], error))
+        if (!copy_tree(copies, project, children.items[i], error))
             return false;
     }
     return copies->bytes <= MAX_BYTES || error_set(error, "they hold over 64 MiB");
 }
 
-static bool take_missing(struct copies *copies, const struct plan *plan, struct error *error)
+static bool copy_missing(struct copies *copies, const struct plan *plan, struct error *error)
 {
     AUTO_CLOSE int project = directory_open_real(plan->host->project);
     for (size_t i = 0; i < plan->controls.count; i++) {
         const struct plan_rule *rule = &plan->controls.items[i];
         const char *path = path_below(rule->path, plan->host->project);
         if (rule->access == PLAN_PROTECTED && !has_copy(copies, path) &&
-            !take(copies, project, path, error))
+            !copy_tree(copies, project, path, error))
             return error_wrap(error, "cannot keep copies of the control files");
     }
     return true;
 }
 
-static void forget(struct copies *copies)
+static void clear(struct copies *copies)
 {
     for (size_t i = 0; i < copies->count; i++)
         copy_release(&copies->items[i]);
@@ -113,7 +116,7 @@ static void forget(struct copies *copies)
     copies->count = copies->bytes = 0;
 }
 
-static bool share(const struct copies *copies)
+static bool write_shared(const struct copies *copies)
 {
     AUTO(buffer) out = {0};
     buffer_add_text(&out, HEADER);
@@ -127,7 +130,10 @@ static bool share(const struct copies *copies)
            fd_write_all(copies->fd, "", 1);
 }
 
-/* A NUL where a record would start ends them. Without that, the writing was cut off. */
+/*
+ * Reads the shared file. A NUL follows its last record; without that, the writing was cut off, and
+ * no copy is kept.
+ */
 static void read_shared(struct copies *copies, const char *file)
 {
     AUTO(buffer) in = {0};
@@ -143,15 +149,18 @@ static void read_shared(struct copies *copies, const char *file)
             break;
         copy.path = xstrdup(end + 1);
         buffer_add(&copy.bytes, in.data + at, length);
-        adopt(copies, &copy);
+        append(copies, &copy);
         at += length;
     }
     if (at + 1 != in.length)
-        forget(copies);
+        clear(copies);
 }
 
-static bool join(struct copies *copies, const struct plan *plan, const char *directory,
-                 struct strings *notices, struct error *error)
+/*
+ * Locks the shared file, and takes over its copies, or makes new ones if no other boundary has any.
+ */
+static bool open_shared(struct copies *copies, const struct plan *plan, const char *directory,
+                        struct strings *notices, struct error *error)
 {
     AUTO_FREE char *file = host_project_directory(plan->host, directory);
     copies->fd = open(file, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0600);
@@ -165,20 +174,23 @@ static bool join(struct copies *copies, const struct plan *plan, const char *dir
     /* Copies that nobody holds are those of a dgc that was killed before its last check. */
     if (!copies_check(copies, plan, notices, error))
         return false;
-    forget(copies);
-    return take_missing(copies, plan, error) &&
-           ((share(copies) && flock(copies->fd, LOCK_SH) == 0) ||
+    clear(copies);
+    return copy_missing(copies, plan, error) &&
+           ((write_shared(copies) && flock(copies->fd, LOCK_SH) == 0) ||
             error_system(error, "cannot write %s", file));
 }
 
 bool copies_hold(struct copies *copies, const struct plan *plan, const char *directory,
                  struct strings *notices, struct error *error)
 {
-    return (copies->held || join(copies, plan, directory, notices, error)) &&
-           take_missing(copies, plan, error);
+    return (copies->held || open_shared(copies, plan, directory, notices, error)) &&
+           copy_missing(copies, plan, error);
 }
 
-/* Whatever a command has made of the directories on the way. */
+/*
+ * Opens the parent of `path`, first repairing each directory on the way that a command has removed,
+ * replaced or locked.
+ */
 static int force_parent(int project, const char *path)
 {
     AUTO(strings) names = {0};
@@ -212,7 +224,7 @@ static bool put_back(int directory, const char *name, const struct copy *copy)
                            &(struct file_attributes){.mode = copy->mode & ALLPERMS}, NULL);
 }
 
-/* `copy` has no mode for what must not be there. */
+/* Restores the file if it differs from `copy`. A copy without a mode means that none may exist. */
 static bool check_one(int project, const struct copy *copy, struct strings *changed)
 {
     AUTO_CLOSE int plain = directory_open_parent(project, copy->path);
@@ -264,7 +276,7 @@ bool copies_check(const struct copies *copies, const struct plan *plan, struct s
 
 void copies_release(struct copies *copies)
 {
-    forget(copies);
+    clear(copies);
     if (!copies->held)
         return;
     /* The last to leave empties the file. If that fails, the next launch only checks once more. */

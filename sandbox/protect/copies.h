@@ -1,6 +1,6 @@
 /*
- * For a backend that cannot protect the controls: copies of them from before commands ran, by which
- * any change is taken back.
+ * Copies of the control files from before commands ran, by which any change is taken back. They
+ * serve a backend that cannot make those files read-only.
  *
  * Every boundary that has commands running in a project, in any dgc, goes by the same copies. One
  * that took its own could take another's changed file for the user's, and put that back.
@@ -10,25 +10,27 @@
 
 #include "sandbox/plan/plan.h"
 
-/* Zeroed, it holds none. */
+/* A zeroed struct holds no copies, and is safe to release. */
 struct copies {
-    /* Each after the directory that holds it. */
+    /* Each copy comes after that of the directory which holds it. */
     struct copy *items;
     size_t count;
     size_t bytes;
-    /* Of the file that the boundaries share, which is locked while this is set. */
+    /* While `held` is set, `fd` is the open and locked file that the boundaries share. */
     bool held;
     int fd;
 };
 
-/* Before each command. `directory` is where dgc keeps private files. May add notices, as a check
- * does. */
+/*
+ * Makes sure that every protected file has a copy. Call it before each command. `directory` is
+ * where dgc keeps private files. After a crash it first runs `copies_check`, with `notices`.
+ */
 bool copies_hold(struct copies *copies, const struct plan *plan, const char *directory,
                  struct strings *notices, struct error *error);
 /* Sets aside what differs, never deleting it, and puts the copy in its place. */
 bool copies_check(const struct copies *copies, const struct plan *plan, struct strings *notices,
                   struct error *error);
-/* When no command is running any more, and the last check is made. */
+/* Drops the copies. Call it when no command is running any more, and after the last check. */
 void copies_release(struct copies *copies);
 
 #endif

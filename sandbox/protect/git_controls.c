@@ -37,6 +37,7 @@ struct checkout {
 static void survey_tree(struct git_survey *git, const char *tree);
 static void survey_repository(struct git_survey *git, const char *git_dir, int depth);
 
+/* Returns where to record a failure, or NULL if the survey has one already. */
 static struct error *first_error(const struct git_survey *git)
 {
     return git->survey->error.message ? NULL : &git->survey->error;
@@ -209,8 +210,7 @@ static bool first_visit(struct git_survey *git, const char *path)
     return true;
 }
 
-/* A sub-agent's stash, or a commit that went round its hook, could hide work from the integration.
- */
+/* A sub-agent could hide work from the merge in a stash, or in a commit that skips its hook. */
 static void protect_references(struct git_survey *git, const char *git_dir)
 {
     static const char *const names[] = {"HEAD", "refs", "packed-refs"};

@@ -4,6 +4,7 @@
 
 #include "sandbox/protect/survey.h"
 
+/* Adds the control files of the project's repository. A failure is left in `survey->error`. */
 void git_controls_survey(struct survey *survey);
 
 #endif

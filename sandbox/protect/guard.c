@@ -13,7 +13,7 @@ enum {
     /* Closing a change watch takes the kernel longer than a whole short command, so the watch
      * begins only after this long. The sweep at a command's end covers the time before. */
     FIRST_CHECK_MS = 10,
-    /* Where the system has no change watch left to give, or contents must be compared. */
+    /* The guard polls when the system has no change watch to give, or contents must be compared. */
     POLL_MS = 50,
 };
 
@@ -30,7 +30,7 @@ static bool watch_directories(struct guard *guard)
             strings_add_once(&directories, path);
         }
     }
-    /* Parents first, so that a directory made meanwhile shows in its parent's events. */
+    /* Parents come first, so that a directory made meanwhile shows in its parent's events. */
     strings_sort(&directories);
     for (size_t i = 0; i < directories.count; i++) {
         if (!os_changes_add(guard->events.fd, directories.items[i]) && !file_is_missing(errno))

@@ -5,7 +5,7 @@
 #include "base/loop.h"
 #include "sandbox/plan/plan.h"
 
-/* Zeroed, it is stopped. */
+/* A zeroed guard is stopped, and is safe to release. */
 struct guard {
     struct loop *loop;
     const struct plan *plan;
@@ -16,11 +16,11 @@ struct guard {
     /* The names on the way to each control. */
     struct strings names;
     bool running;
-    /* Set by the owner: it also reports at intervals, for changes within files. */
+    /* If the owner sets this, the guard also reports at intervals, for changes within files. */
     bool polls;
 };
 
-/* Borrows `plan`. Call it again after the plan's controls changed. */
+/* Starts calling `changed`. Borrows `plan`; call it again after the plan's controls change. */
 void guard_start(struct guard *guard, struct loop *loop, const struct plan *plan,
                  watch_callback *changed, void *data);
 /* Stops reporting, but keeps what makes the next start quick. */

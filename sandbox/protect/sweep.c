@@ -15,7 +15,7 @@
 struct place {
     int directory;
     const char *name;
-    /* For messages. */
+    /* The full path, which is used only in messages. */
     const char *path;
 };
 
@@ -38,6 +38,7 @@ static bool set_aside(struct place place, const struct plan_rule *rule, struct s
     return true;
 }
 
+/* Enforces the rule at its own path, where an entry with `mode` stands, or none if that is 0. */
 static bool sweep_last(struct place place, mode_t mode, const struct plan_rule *rule,
                        struct strings *notices)
 {
@@ -94,7 +95,10 @@ static bool sweep_rule(int project, const char *project_path, const struct plan_
     return true;
 }
 
-/* As a rule this one call is all. It fails otherwise if there is a link on the way. */
+/*
+ * This shortcut settles most rules with one call. A link on the way gives another error than
+ * ENOENT, and so leads to the full sweep.
+ */
 static bool is_plainly_absent(const struct plan_rule *rule)
 {
     AUTO_CLOSE int fd = rule->source ? -1 : os_open_direct(AT_FDCWD, rule->path, 0);

@@ -4,7 +4,7 @@
 
 #include "sandbox/plan/plan.h"
 
-/* In the new name of whatever is set aside. */
+/* This is part of the new name of whatever is set aside. */
 #define SET_ASIDE_MARK ".set-aside-"
 
 /*
@@ -14,7 +14,7 @@
 bool sweep_watched(const struct plan *plan, bool force, struct strings *notices,
                    struct error *error);
 
-/* Gives the new name, which the caller frees; or NULL with errno. */
+/* Renames `name`, and returns the new name, which the caller frees, or NULL with errno set. */
 char *sweep_move_aside(int directory, const char *name);
 /* Sets aside whatever is at `path` in the project, as if it were watched. `reason` is static. */
 void sweep_set_aside(const struct plan *plan, const char *path, const char *reason,

@@ -14,7 +14,7 @@ int main(void)
         perror("dgc-supervisor, which only dgc can start");
         _exit(1);
     }
-    while (serving_reapers_are_well()) {
+    while (serving_check_reapers()) {
         if (waiting_sleep(PROTOCOL_CONTROL_FD) && !serving_take_message(reaper_run, NULL))
             break;
     }

@@ -23,8 +23,7 @@ enum {
 };
 
 enum message_type {
-    /* Value: the version. Brings the sandbox's root and, where there is one, its mount namespace.
-     */
+    /* Value: the version. It brings the sandbox's root, and its mount namespace if it has one. */
     MESSAGE_HELLO = 1,
     /* Value: 1 when the channel starts with MESSAGE_LIMITS. */
     MESSAGE_SPAWN,
@@ -51,8 +50,13 @@ enum message_type {
     MESSAGE_SOCKET,
     /* Value: RLIMIT_NPROC, or 0. Brings the `cgroup.procs` of each group that the command joins. */
     MESSAGE_LIMITS,
-    /* The rest come only from a driver. Value: the length of the text that follows. */
-    /* Before the hello: progress, for the user; and how else dgc can reach the guest. */
+
+    /* The rest come only from a driver, and their value is the length of the text that follows. */
+
+    /*
+     * Before the hello, a notice tells the user of progress, and the details tell dgc how else to
+     * reach the guest.
+     */
     MESSAGE_NOTICE,
     MESSAGE_DETAILS,
     /* The driver failed, not the command. The other reports follow. */
@@ -68,25 +72,34 @@ enum terminal_use {
     TERMINAL_NONE,
     /* The terminal among the command's descriptors becomes its controlling terminal. */
     TERMINAL_FOREGROUND,
-    /* The same, but reading or changing it stops the command until it is resumed. */
+    /*
+     * The command gets the controlling terminal, but stops if it reads or changes it before it is
+     * resumed in the foreground.
+     */
     TERMINAL_BACKGROUND,
 };
 
-/* Followed by `size` bytes: the directory, the arguments and the variables, each ending in NUL. */
+/*
+ * A request is followed by `size` bytes: the directory, the arguments and the variables, each
+ * ending in NUL.
+ */
 struct request {
     uint32_t size;
     uint32_t argument_count;
     uint32_t terminal_use;
 };
 
-/* Borrows `fds`. False with errno on failure. */
+/* Sends `message` with the borrowed `fds`. A failure returns false and sets errno. */
 bool message_send(int socket, struct message message, const int *fds, size_t fd_count);
-/* Cuts what is over the limit. */
+/* Sends a message with `text`, which is cut at PROTOCOL_MAX_TEXT bytes. */
 bool message_send_text(int socket, enum message_type type, const char *text);
 
-/* All the reports of a command that could not be started. */
+/* Sends all the reports of a command that could not be started. */
 void message_report_no_start(int channel, int error_number);
-/* The caller closes `fds`; unused ones are -1. False at the end of the stream or on an error. */
+/*
+ * Receives one message, or returns false at the end of the stream or on an error. The caller closes
+ * `fds`, of which the unused ones are -1.
+ */
 bool message_receive(int socket, struct message *message, int fds[PROTOCOL_MAX_FDS]);
 
 #endif

@@ -19,7 +19,9 @@ struct reaper {
     int channel;
     const struct command_request *request;
     int terminal;
-    /* Also the command's process group. 0 once it has ended, as the number may be reused. */
+    /*
+     * The main process, which leads the command's group. It is 0 after its end, as ids are reused.
+     */
     pid_t main;
 };
 
@@ -91,7 +93,7 @@ static bool start_command(struct reaper *reaper)
     return true;
 }
 
-/* False when no descendant is left. */
+/* Reaps children and reports on the main process. Returns false when no descendant is left. */
 static bool collect_children(struct reaper *reaper)
 {
     bool main_ended = false;
@@ -122,7 +124,7 @@ static void signal_group(const struct reaper *reaper, int signal_number)
         kill(reaper->main, signal_number);
 }
 
-/* False when the command is to be killed. */
+/* Reads and carries out one order. Returns false when the command is to be killed. */
 static bool obey(struct reaper *reaper)
 {
     struct message order;

@@ -73,22 +73,18 @@ static _Noreturn void become_reaper(const int fds[PROTOCOL_MAX_FDS], bool is_lim
     _exit(0);
 }
 
-static bool send_socket(int family, int answer_fd)
-{
-    AUTO_CLOSE int answer = answer_fd;
-    AUTO_CLOSE int fd = socket(family, SOCK_STREAM, 0);
-    message_send(answer, (struct message){MESSAGE_SOCKET, family}, &fd, fd < 0 ? 0 : 1);
-    return true;
-}
-
 bool serving_take_message(command_server *server, void *data)
 {
     struct message message;
     int fds[PROTOCOL_MAX_FDS];
     if (!message_receive(PROTOCOL_CONTROL_FD, &message, fds))
         return false;
-    if (message.type == MESSAGE_SOCKET)
-        return send_socket(message.value, fds[0]);
+    if (message.type == MESSAGE_SOCKET) {
+        AUTO_CLOSE int answer = fds[0];
+        AUTO_CLOSE int fd = socket(message.value, SOCK_STREAM, 0);
+        message_send(answer, message, &fd, fd < 0 ? 0 : 1);
+        return true;
+    }
     if (message.type != MESSAGE_SPAWN || fds[PROTOCOL_MAX_FDS - 1] < 0)
         return false;
     pid_t pid = fork();
@@ -101,7 +97,7 @@ bool serving_take_message(command_server *server, void *data)
     return true;
 }
 
-bool serving_reapers_are_well(void)
+bool serving_check_reapers(void)
 {
     int status = 0;
     while (waitpid(-1, &status, WNOHANG | WUNTRACED) > 0) {

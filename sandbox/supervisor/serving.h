@@ -1,18 +1,17 @@
-/* The far end of the control socket, for the supervisor and for the drivers.
- */
+/* The far end of the control socket, for the supervisor and for the drivers. */
 #ifndef SANDBOX_SUPERVISOR_SERVING_H
 #define SANDBOX_SUPERVISOR_SERVING_H
 
 #include "base/strings.h"
 #include "sandbox/supervisor/protocol.h"
 
-/* Owns everything. */
+/* One command to run. The struct owns its text and its lists. */
 struct command_request {
     char *directory;
     struct strings arguments;
     struct strings variables;
     enum terminal_use terminal_use;
-    /* From MESSAGE_LIMITS. */
+    /* These three come from MESSAGE_LIMITS, and are zero without one. */
     int cgroups[PROTOCOL_MAX_FDS];
     size_t cgroup_count;
     int process_limit;
@@ -23,10 +22,15 @@ struct command_request {
 typedef void command_server(void *data, const struct command_request *request, int channel);
 
 bool serving_say_hello(void);
-/* When the control socket is readable. False at its end. */
+/*
+ * Handles one message from the readable control socket. Returns false at the end of the stream, or
+ * for a message that breaks the protocol.
+ */
 bool serving_take_message(command_server *server, void *data);
-/* Reaps every child that has ended. A command whose reaper was killed or stopped would be beyond
- * its timeout. */
-bool serving_reapers_are_well(void);
+/*
+ * Reaps every child that has ended. Returns false if one failed, was killed or was stopped, since
+ * no timeout could end its command any more.
+ */
+bool serving_check_reapers(void);
 
 #endif

@@ -4,13 +4,16 @@
 
 #include <stdbool.h>
 
-/* Blocks every signal, so that a command's `kill` reaches only those that cannot be blocked. */
+/* Blocks every signal, so that a command can only kill or stop this process, which is noticed. */
 void waiting_prepare(void);
-/* Sleeps until a child changes state or `fd` is readable, and is true for the latter. */
+/* Sleeps until a child changes state or `fd` is readable. Returns true for the latter. */
 bool waiting_sleep(int fd);
-/* For a process that adopts orphans: returns when it has no descendant left. */
+/* Kills every descendant, and returns when none is left. The process must adopt orphans. */
 void waiting_kill_descendants(void);
-/* For a moment. Where orphans cannot be adopted, only a reaper can find its command's. */
+/*
+ * Gives the children about 50 ms to end by themselves. Where orphans cannot be adopted, only a
+ * reaper can find those of its command.
+ */
 void waiting_let_children_end(void);
 
 #endif

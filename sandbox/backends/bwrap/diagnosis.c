@@ -26,7 +26,7 @@ static bool exists(const char *root, const char *path)
     return file_mode(full) != 0;
 }
 
-/* WSL2 spells it in lower case. */
+/* WSL1's release ends in "-Microsoft", while WSL2 spells that word in lower case. */
 static bool is_wsl1(const char *root)
 {
     AUTO_FREE char *release = read_fact(root, "/proc/sys/kernel/osrelease");

@@ -6,8 +6,12 @@
 
 #include "base/error.h"
 
-/* `log` is what bubblewrap printed. The machine's files are read below `root`, normally "/". */
+/*
+ * Sets `error` to the likely cause of a failed launch, and its fix. `log` is what bubblewrap
+ * printed. The machine's files are read below `root`, normally "/".
+ */
 void diagnose_launch(const char *root, uid_t user, const char *log, struct error *error);
+/* Sets `error` to the advice for a machine that has no bubblewrap. */
 void diagnose_missing(const char *root, struct error *error);
 
 #endif

@@ -60,7 +60,7 @@ static bool open_fleet(struct fleet *fleet, struct error *error)
 
 static void serve(struct fleet *fleet)
 {
-    while (serving_reapers_are_well()) {
+    while (serving_check_reapers()) {
         if (!waiting_sleep(PROTOCOL_CONTROL_FD))
             continue;
         if (!serving_take_message(microvm_relay_run, fleet))

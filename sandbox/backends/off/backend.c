@@ -1,4 +1,7 @@
-/* No confinement. The supervisor still runs, so that timeouts work and nothing outlives dgc. */
+/*
+ * The backend that confines nothing. The supervisor still runs, so that timeouts work and nothing
+ * outlives dgc.
+ */
 #include "sandbox/backends/backend.h"
 #include "base/child.h"
 

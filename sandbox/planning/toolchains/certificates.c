@@ -29,8 +29,8 @@ static bool read_certificates(const struct plan *plan, const struct strings *con
            !strstr(buffer_text(text), "PRIVATE KEY");
 }
 
-/* Also repeats the links that lead to it. */
-static bool is_shown_anyway(struct plan *plan, const char *path)
+/* Returns true if the plan shows `path` already, and then repeats the links that lead to it. */
+static bool link_if_shown(struct plan *plan, const char *path)
 {
     AUTO(route) route = {0};
     if (path[0] != '/' || !route_find(&route, path, NULL) || !plan_shows(plan, route.real))
@@ -40,11 +40,11 @@ static bool is_shown_anyway(struct plan *plan, const char *path)
     return true;
 }
 
-bool authorities_show_file(struct plan *plan, const struct strings *concealed, const char *path)
+bool certificates_show_file(struct plan *plan, const struct strings *concealed, const char *path)
 {
     AUTO(route) route = {0};
     AUTO(buffer) text = {0};
-    if (is_shown_anyway(plan, path))
+    if (link_if_shown(plan, path))
         return true;
     if (!read_certificates(plan, concealed, path, &route, &text)) {
         strings_format(&plan->warnings,
@@ -57,7 +57,10 @@ bool authorities_show_file(struct plan *plan, const struct strings *concealed, c
     return true;
 }
 
-/* Copies, since keys may lie beside them, and a mount for each would be slow. */
+/*
+ * Supplies copies of the certificates in `*directory`, which then names the copies. The directory
+ * itself may hold keys too, and a mount for each file would be slow.
+ */
 static void copy_directory(struct plan *plan, const struct strings *concealed, const char *name,
                            char **directory)
 {
@@ -69,7 +72,7 @@ static void copy_directory(struct plan *plan, const struct strings *concealed, c
         AUTO_FREE char *path = path_join(original, names.items[i]);
         AUTO(route) route = {0};
         AUTO(buffer) text = {0};
-        /* OpenSSL looks them up by hash. */
+        /* OpenSSL looks certificates up by their hash, so only such names are needed. */
         if (!glob_match_text("????????.[0-9]*", names.items[i]) ||
             !read_certificates(plan, concealed, path, &route, &text))
             continue;
@@ -87,21 +90,21 @@ static void add_directories(struct plan *plan, const struct strings *concealed, 
     strings_split(&directories, value, ":");
     for (size_t i = 0; i < directories.count; i++) {
         AUTO_FREE char *copy_name = xformat("%s-%zu", name, i);
-        if (!is_shown_anyway(plan, directories.items[i]))
+        if (!link_if_shown(plan, directories.items[i]))
             copy_directory(plan, concealed, copy_name, &directories.items[i]);
     }
     AUTO_FREE char *joined = strings_join(&directories, ":");
     variables_set(&plan->environment, name, joined);
 }
 
-void authorities_add(struct plan *plan, const struct strings *concealed)
+void certificates_add(struct plan *plan, const struct strings *concealed)
 {
     const struct strings *environment = &plan->host->environment;
     if (!plan_is_online(plan))
         return;
     for (size_t i = 0; i < COUNT_OF(file_names); i++) {
         const char *value = variables_get_filled(environment, file_names[i]);
-        if (value && authorities_show_file(plan, concealed, value))
+        if (value && certificates_show_file(plan, concealed, value))
             variables_set(&plan->environment, file_names[i], value);
     }
     for (size_t i = 0; i < COUNT_OF(directory_names); i++) {

@@ -4,9 +4,11 @@
 
 #include "sandbox/plan/edit.h"
 
-/* Passes each variable that names some, with its files. */
-void authorities_add(struct plan *plan, const struct strings *concealed);
-/* Shows a file that holds certificates and no private key. True when commands can read it. */
-bool authorities_show_file(struct plan *plan, const struct strings *concealed, const char *path);
+/* Passes each variable that names CA certificates, and shows its files. Offline it does nothing. */
+void certificates_add(struct plan *plan, const struct strings *concealed);
+/*
+ * Shows `path` if it holds certificates and no private key. Returns whether commands can read it.
+ */
+bool certificates_show_file(struct plan *plan, const struct strings *concealed, const char *path);
 
 #endif

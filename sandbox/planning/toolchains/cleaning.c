@@ -25,7 +25,7 @@ bool patterns_match(const struct strings *patterns, const char *text)
     return false;
 }
 
-/* `url` is what follows "://". */
+/* Returns where the host begins in `url`, which is the text after "://". */
 static const char *skip_credentials(const char *url)
 {
     AUTO_FREE char *searched = xstrndup(url, strcspn(url, "/" URL_ENDS));
@@ -67,7 +67,10 @@ static const char *skip_string(const char *start)
     return *next ? next + quotes : next;
 }
 
-/* These two move `*cursor` past one entry, which they return without its comments. */
+/*
+ * The next two functions move `*cursor` past one entry, and return it without its comments. The
+ * caller frees the entry.
+ */
 
 static char *next_toml_entry(const char **cursor)
 {
@@ -117,7 +120,7 @@ static void clean_entries(struct cleaned *cleaned, const char *text, enum settin
                           const struct strings *keys)
 {
     AUTO_FREE char *section = xstrdup("");
-    /* Written only before a key that is kept. */
+    /* A section's heading waits here, and is written only before a key that is kept. */
     AUTO_FREE char *heading = NULL;
     while (*text) {
         AUTO_FREE char *entry = format == SETTINGS_TOML
@@ -152,7 +155,7 @@ static void clean_entries(struct cleaned *cleaned, const char *text, enum settin
     }
 }
 
-/* The caller frees it. */
+/* Returns the dotted key of the innermost open element. The caller frees it. */
 static char *key_of(const struct strings *elements)
 {
     const struct strings below_root = {elements->items + 1, elements->count - 1};

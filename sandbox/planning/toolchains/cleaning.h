@@ -1,4 +1,7 @@
-/* Settings without their secrets: only listed keys, and no credentials in a URL. Only text. */
+/*
+ * Takes the secrets out of a tool's settings: only listed keys stay, and URLs lose their
+ * credentials. It works on text, and touches no file.
+ */
 #ifndef SANDBOX_PLANNING_TOOLCHAINS_CLEANING_H
 #define SANDBOX_PLANNING_TOOLCHAINS_CLEANING_H
 
@@ -6,9 +9,9 @@
 #include "base/strings.h"
 
 enum settings_format {
-    /* KEY=value, one on each line. */
+    /* Each line is KEY=value. */
     SETTINGS_LINES,
-    /* The same in sections, where an indented line continues a value. */
+    /* Lines of KEY=value stand in sections, and an indented line continues a value. */
     SETTINGS_INI,
     SETTINGS_TOML,
     /* A key is the names of the elements below the root, with dots between them. */
@@ -16,18 +19,18 @@ enum settings_format {
 };
 
 struct cleaned {
-    /* Empty when nothing was kept. */
+    /* The cleaned settings, which are empty when nothing was kept. */
     struct buffer text;
     /* Every KEY=value of the original, for dgc's own use. */
     struct strings values;
 };
 
-/* `cleaned` starts zeroed. `keys` are patterns, as for `patterns_expand`. */
+/* Fills in `cleaned`, which starts zeroed. `keys` lists what to keep, as for `patterns_expand`. */
 void cleaned_build(struct cleaned *cleaned, const char *text, enum settings_format format,
                    const char *keys);
 void cleaned_release(struct cleaned *cleaned);
 
-/* `text` without the user, password and query of each URL in it. The caller frees it. */
+/* Returns `text` without the user, password and query of each URL in it. The caller frees it. */
 char *cleaned_urls(const char *text);
 /* Adds the patterns between the spaces of `list`, which may be NULL, with braces expanded. */
 void patterns_expand(struct strings *patterns, const char *list);

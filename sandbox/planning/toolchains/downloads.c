@@ -41,7 +41,7 @@ static void add_copy(struct plan *plan, const char *place, const char *text)
         plan_supply_file(plan, path, text, "a toolchain's settings, without their secrets");
 }
 
-/* True when commands get it. */
+/* Adds one directory of a cache. Returns false if this layout cannot give it to commands. */
 static bool add_part(struct plan *plan, const struct toolchain_cache *cache,
                      const struct route *route)
 {
@@ -84,7 +84,7 @@ static void add_cache(struct plan *plan, const struct strings *concealed,
             continue;
         /* Without mounts, the variable would lead the tool to settings that it may not read. */
         if (plan->layout == LAYOUT_MOUNTED)
-            place_announce(plan, cache->place, place);
+            place_set_variable(plan, cache->place, place);
         else
             plan_rules_set(&plan->paths, PLAN_LINK, link, route.real, reason);
     }
@@ -101,10 +101,10 @@ void downloads_add(struct plan *plan, const struct strings *concealed,
         add_cache(plan, concealed, &toolchain->cache, &cleaned.values);
     if (cleaned.text.length)
         add_copy(plan, settings->place, buffer_text(&cleaned.text));
-    const char *authorities =
-        settings->authorities ? variables_get(&cleaned.values, settings->authorities) : NULL;
-    if (authorities && plan_is_online(plan)) {
-        AUTO_FREE char *path = plan_expand(plan, authorities);
-        authorities_show_file(plan, concealed, path);
+    const char *certificates =
+        settings->certificates ? variables_get(&cleaned.values, settings->certificates) : NULL;
+    if (certificates && plan_is_online(plan)) {
+        AUTO_FREE char *path = plan_expand(plan, certificates);
+        certificates_show_file(plan, concealed, path);
     }
 }

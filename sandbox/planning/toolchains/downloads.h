@@ -5,7 +5,9 @@
 #include "sandbox/plan/edit.h"
 #include "sandbox/planning/toolchains/table.h"
 
-/* Nothing within the real paths in `concealed` is shown or read. */
+/*
+ * Adds the cache and the settings. Nothing within the real paths in `concealed` is shown or read.
+ */
 void downloads_add(struct plan *plan, const struct strings *concealed,
                    const struct toolchain *toolchain);
 

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "base/variables.h"
 
-/* Below the home. These hold many programs' data, so they are never shown whole. */
+/* These directories of the home hold many programs' data, so they are never shown whole. */
 static const char *const crowded_places[] = {".local",  ".local/share", ".local/state",
                                              ".config", ".cache",       NULL};
 
@@ -35,7 +35,7 @@ char *place_find(const char *place, const struct strings *environment,
     return place_usual(place, home);
 }
 
-void place_announce(struct plan *plan, const char *place, const char *path)
+void place_set_variable(struct plan *plan, const char *place, const char *path)
 {
     AUTO_FREE char *usual = place_usual(place, plan->host->home_as_given);
     AUTO_FREE char *name = xstrndup(place + 1, strcspn(place + 1, "|"));
@@ -55,7 +55,9 @@ static bool is_off_limits(const struct plan *plan, const struct strings *conceal
         if (path_within(path, concealed->items[i]))
             return true;
     }
-    /* Neither in place of something private, nor around it, as /run or /var would be. */
+    /*
+     * Nothing may show within /dev or /proc, nor at or around a private directory, as /run would.
+     */
     for (size_t i = 0; i < plan->paths.count; i++) {
         const struct plan_rule *rule = &plan->paths.items[i];
         bool special = rule->access == PLAN_DEVICES || rule->access == PLAN_PROCESSES;

@@ -8,12 +8,13 @@
 
 #include "sandbox/plan/edit.h"
 
-/* `settings` may be NULL. The caller frees the results of these two. */
+/* Returns the path that `place` stands for. `settings` may be NULL. The caller frees it. */
 char *place_find(const char *place, const struct strings *environment,
                  const struct strings *settings, const char *home);
+/* Returns the path of the last choice in `place`. The caller frees it. */
 char *place_usual(const char *place, const char *home);
 /* Sets the variable of the first choice to `path`, unless the tool finds that by itself. */
-void place_announce(struct plan *plan, const char *place, const char *path);
+void place_set_variable(struct plan *plan, const char *place, const char *path);
 
 /*
  * Finds a file or directory that may be shown: no command chose the way to it, and it is no
@@ -23,7 +24,10 @@ bool place_find_showable(const struct plan *plan, const struct strings *conceale
                          struct route *route);
 /* Adds the directories of the host's PATH, made absolute, in order and each once. */
 void place_list_path(const struct plan *plan, bool with_relative, struct strings *directories);
-/* The distribution's own programs are many, and never lead outside the system. */
+/*
+ * Returns true for a directory of the distribution's own programs. Those are not worth examining:
+ * they are many, and never lead outside the system.
+ */
 bool place_is_distribution(const char *directory);
 
 #endif

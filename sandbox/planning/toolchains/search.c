@@ -23,8 +23,8 @@ enum {
 struct search {
     struct plan *plan;
     const struct strings *concealed;
-    /* Then it shows nothing new, but still finds the tokens in what is visible anyway. */
-    bool hides;
+    /* With toolchains hidden, the search shows nothing new, but still masks visible tokens. */
+    bool toolchains_hidden;
     struct strings visited;
     /* Directories that may have a token at their top. */
     struct strings shown;
@@ -41,7 +41,7 @@ static void add_directory(struct search *search, const char *path);
 static bool find_allowed(const struct search *search, const char *path, struct route *route)
 {
     return place_find_showable(search->plan, search->concealed, path, route) &&
-           (!search->hides || plan_shows(search->plan, route->real));
+           (!search->toolchains_hidden || plan_shows(search->plan, route->real));
 }
 
 static void show(struct search *search, const struct route *route)
@@ -179,12 +179,12 @@ static void add_trees(struct search *search, const char *places)
         AUTO_FREE char *tree =
             place_find(trees.items[i], &host->environment, NULL, host->home_as_given);
         if (show_path(search, tree))
-            place_announce(search->plan, trees.items[i], tree);
+            place_set_variable(search->plan, trees.items[i], tree);
     }
 }
 
 /* Without the file that picks its version, a shim would quietly run another. */
-static void add_choices(struct search *search, const char *name)
+static void add_version_files(struct search *search, const char *name)
 {
     const struct host *host = search->plan->host;
     AUTO_FREE char *in_home = path_join(host->home, name);
@@ -202,11 +202,11 @@ static void add_choices(struct search *search, const char *name)
 static void add_toolchain(struct search *search, const struct toolchain *toolchain)
 {
     add_trees(search, toolchain->trees);
-    AUTO(strings) choices = {0};
-    patterns_expand(&choices, toolchain->choice);
-    for (size_t i = 0; i < choices.count; i++)
-        add_choices(search, choices.items[i]);
-    if (search->hides)
+    AUTO(strings) names = {0};
+    patterns_expand(&names, toolchain->version_files);
+    for (size_t i = 0; i < names.count; i++)
+        add_version_files(search, names.items[i]);
+    if (search->toolchains_hidden)
         return;
     environment_add_cleaned(search->plan, toolchain->variables);
     downloads_add(search->plan, search->concealed, toolchain);
@@ -229,7 +229,7 @@ void toolchains_add(struct plan *plan, const struct strings *concealed)
     AUTO(strings) directories = {0};
     place_list_path(plan, false, &directories);
     AUTO(search) search = {.plan = plan, .concealed = concealed};
-    search.hides = plan->policy.hides_toolchains;
+    search.toolchains_hidden = plan->policy.hides_toolchains;
     for (size_t i = 0; i < directories.count; i++)
         add_directory(&search, directories.items[i]);
     for (size_t i = 0; i < toolchain_count; i++) {

@@ -4,7 +4,10 @@
 
 #include "sandbox/plan/edit.h"
 
-/* Nothing within the real paths in `concealed` is added, even when PATH names it. */
+/*
+ * Shows the directories on PATH, and what their toolchains need. Nothing within the real paths in
+ * `concealed` is added, even when PATH names it.
+ */
 void toolchains_add(struct plan *plan, const struct strings *concealed);
 /*
  * Adds ~/.dgc/hooks and the scripts that its links lead to, unless those are in credential

@@ -40,12 +40,12 @@ void ssh_add_includes(struct plan *plan)
     for (size_t i = 0; i < files.count; i++) {
         AUTO(route) route = {0};
         AUTO(buffer) text = {0};
-        /* Only what commands could read anyway. */
+        /* Only files that commands can read anyway, and cannot change, are copied. */
         if (!route_find(&route, files.items[i], NULL) || !plan_shows(plan, route.real) ||
             plan_route_is_steerable(plan, &route) || plan_commands_can_write(plan, route.real) ||
             !file_read_real(route.real, MIB, &text, NULL))
             continue;
-        /* ssh does not check the owner of the first. */
+        /* The first file needs no copy, since ssh does not check its owner. */
         if (i > 0)
             plan_supply_file(plan, route.real, buffer_text(&text), "the system's ssh settings");
         list_includes(plan, buffer_text(&text), &files);

@@ -13,7 +13,7 @@
 #include "sandbox/plan/sensitive.h"
 #include "sandbox/planning/toolchains/places.h"
 
-/* As much as the kernel reads of a script. */
+/* The kernel reads this much of a script's first line. */
 enum {
     FIRST_LINE_SIZE = 256
 };
@@ -24,7 +24,7 @@ static bool is_visible(const struct plan *plan, const char *path)
     return plan_shows(plan, path) && rule->access != PLAN_MASKED;
 }
 
-/* The real path of what keeps commands from the file at `path`, or NULL. The caller frees it. */
+/* Returns the hidden file or link that keeps commands from `path`, or NULL. The caller frees it. */
 static char *find_hidden(const struct plan *plan, const char *path, struct route *route)
 {
     if (!route_find(route, path, NULL) || !S_ISREG(route->mode))
@@ -78,7 +78,10 @@ static bool is_program(const char *path)
     return access(path, X_OK) == 0 && !file_is_directory(path);
 }
 
-/* The program that commands would get in the place of directory `index`'s. The caller frees it. */
+/*
+ * Returns the program that commands would get in the place of the one in directory `index`, or NULL
+ * if there is none or an earlier directory has the name. The caller frees it.
+ */
 static char *find_substitute(const struct plan *plan, const struct strings *directories,
                              size_t index, const char *name)
 {
@@ -95,7 +98,7 @@ static char *find_substitute(const struct plan *plan, const struct strings *dire
     return NULL;
 }
 
-/* The caller frees it. */
+/* Returns a sentence that says how to uncover `hidden`. The caller frees it. */
 static char *describe_remedy(const struct plan *plan, const char *hidden)
 {
     const struct host *host = plan->host;
@@ -119,8 +122,8 @@ static char *describe_remedy(const struct plan *plan, const char *hidden)
                    grant);
 }
 
-static void add_stub(struct plan *plan, const char *program, const char *hidden,
-                     const char *substitute)
+static void add_stand_in(struct plan *plan, const char *program, const char *hidden,
+                         const char *substitute)
 {
     AUTO_FREE char *remedy = describe_remedy(plan, hidden);
     AUTO_FREE char *message =
@@ -158,11 +161,11 @@ static void check_directory(struct plan *plan, const struct strings *directories
             continue;
         AUTO_FREE char *substitute = find_substitute(plan, directories, index, names.items[i]);
         if (substitute)
-            add_stub(plan, program, hidden, substitute);
+            add_stand_in(plan, program, hidden, substitute);
     }
 }
 
-void shadows_add(struct plan *plan)
+void stand_ins_add(struct plan *plan)
 {
     AUTO(strings) directories = {0};
     place_list_path(plan, true, &directories);

@@ -4,7 +4,10 @@
 
 #include "sandbox/plan/edit.h"
 
-/* Puts programs that say why first on PATH, if any are needed. The plan is otherwise complete. */
-void shadows_add(struct plan *plan);
+/*
+ * For each such name, puts a script first on PATH that says why it fails. Call it when the plan is
+ * otherwise complete.
+ */
+void stand_ins_add(struct plan *plan);
 
 #endif

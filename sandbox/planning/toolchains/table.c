@@ -4,7 +4,7 @@
 #define GO_NAMES "GO{PROXY,NOPROXY,SUMDB,NOSUMDB,PRIVATE,INSECURE,FLAGS,TOOLCHAIN}"
 
 const struct toolchain toolchains[] = {
-    /* Any prefix. Never all of `etc`. */
+    /* This entry matches any prefix. It leaves out `etc`, which may hold secrets. */
     {.marker = "",
      .parts = "lib lib32 lib64 libexec include share",
      .tokens = "credentials credentials.json auth.json token .token .env .env.* .envrc .netrc "
@@ -13,7 +13,7 @@ const struct toolchain toolchains[] = {
     {.programs = "cargo rustup",
      .root = "$CARGO_HOME|~/.cargo",
      .trees = "$RUSTUP_HOME|~/.rustup",
-     .choice = "rust-toolchain rust-toolchain.toml",
+     .version_files = "rust-toolchain rust-toolchain.toml",
      .variables = "RUSTUP_TOOLCHAIN CARGO_REGISTRIES_*_INDEX CARGO_NET_OFFLINE",
      .cache = {.place = "$CARGO_HOME|~/.cargo", .parts = "registry git"},
      .settings = {.place = "$CARGO_HOME/config.toml|~/.cargo/config.toml",
@@ -21,7 +21,7 @@ const struct toolchain toolchains[] = {
                   .keys = "source.*.{replace-with,registry,local-registry,directory,git,branch,tag,"
                           "rev} registries.*.{index,protocol} registry.default http.cainfo "
                           "net.{offline,git-fetch-with-cli}",
-                  .authorities = "http.cainfo"},
+                  .certificates = "http.cainfo"},
      .location = "RUSTUP_HOME",
      .tokens = "credentials.toml"},
 
@@ -46,11 +46,11 @@ const struct toolchain toolchains[] = {
                   .keys = "registry @*:registry cafile offline prefer-offline ignore-scripts audit "
                           "fund update-notifier legacy-peer-deps save-exact "
                           "omit-lockfile-registry-resolved",
-                  .authorities = "cafile"},
+                  .certificates = "cafile"},
      .tokens = ".npmrc etc/npmrc"},
     {.root = "$NODENV_ROOT|~/.nodenv",
      .trees = "$NODENV_ROOT|~/.nodenv",
-     .choice = ".node-version",
+     .version_files = ".node-version",
      .variables = "NODENV_VERSION",
      .tokens = "versions/*/etc/npmrc"},
     {.root = "$VOLTA_HOME|~/.volta",
@@ -66,7 +66,7 @@ const struct toolchain toolchains[] = {
      .settings = {.place = "$PIP_CONFIG_FILE|$XDG_CONFIG_HOME/pip/pip.conf|~/.config/pip/pip.conf",
                   .format = SETTINGS_INI,
                   .keys = PIP_KEYS,
-                  .authorities = "global.cert"},
+                  .certificates = "global.cert"},
      .marker = "pyvenv.cfg",
      .parts = "pyvenv.cfg",
      .location = "VIRTUAL_ENV",
@@ -76,15 +76,15 @@ const struct toolchain toolchains[] = {
      .settings = {.place = "~/.pip/pip.conf",
                   .format = SETTINGS_INI,
                   .keys = PIP_KEYS,
-                  .authorities = "global.cert"}},
+                  .certificates = "global.cert"}},
     {.root = "$PYENV_ROOT|~/.pyenv",
      .trees = "$PYENV_ROOT|~/.pyenv",
-     .choice = ".python-version",
+     .version_files = ".python-version",
      .variables = "PYENV_VERSION",
      .tokens = "versions/*/{pip.conf,conda-meta/state,envs/*/conda-meta/state}"},
     {.programs = "uv",
      .trees = "$UV_PYTHON_INSTALL_DIR|$XDG_DATA_HOME/uv/python|~/.local/share/uv/python",
-     .choice = ".python-version",
+     .version_files = ".python-version",
      .variables = "UV_{DEFAULT_INDEX,INDEX,INDEX_URL,EXTRA_INDEX_URL,OFFLINE,PYTHON,NATIVE_TLS}",
      .cache = {.place = "$UV_CACHE_DIR|$XDG_CACHE_HOME/uv|~/.cache/uv",
                .parts = ".",
@@ -93,9 +93,9 @@ const struct toolchain toolchains[] = {
                   .format = SETTINGS_TOML,
                   .keys = "{,pip.}{index-url,extra-index-url} index.{name,url,default,explicit} "
                           "offline native-tls python-preference"}},
-    /* Its programs are links into environments, which borrow pip from a shared one. */
+    /* pipx's programs are links into environments, which borrow pip from a shared one. */
     {.programs = "pipx", .trees = "~/.local/pipx/shared ~/.local/share/pipx/shared"},
-    /* conda. `state` holds the variables that the user gave an environment. */
+    /* conda's `state` file holds the variables that the user gave an environment. */
     {.marker = "conda-meta",
      .parts = "bin conda-meta ssl etc/profile.d x86_64-conda-linux-gnu aarch64-conda-linux-gnu",
      .location = "CONDA_PREFIX",
@@ -117,23 +117,23 @@ const struct toolchain toolchains[] = {
 
     {.root = "$RBENV_ROOT|~/.rbenv",
      .trees = "$RBENV_ROOT|~/.rbenv",
-     .choice = ".ruby-version",
+     .version_files = ".ruby-version",
      .variables = "RBENV_VERSION",
      .tokens = "vars versions/*/etc/gemrc"},
     {.root = "$ASDF_DATA_DIR|~/.asdf",
      .trees = "$ASDF_DATA_DIR|~/.asdf",
-     .choice = ".tool-versions",
+     .version_files = ".tool-versions",
      .variables = "ASDF_*_VERSION",
      .tokens = "installs/*/*/etc/npmrc"},
-    /* Its settings also hold variables, and so are copied and not shown. */
+    /* mise's settings also hold variables, and so are copied and not shown. */
     {.root = "$MISE_DATA_DIR|$XDG_DATA_HOME/mise|~/.local/share/mise",
      .trees = "$MISE_DATA_DIR|$XDG_DATA_HOME/mise|~/.local/share/mise",
-     .choice = ".tool-versions",
+     .version_files = ".tool-versions",
      .variables = "MISE_*_VERSION",
      .settings = {.place = "$XDG_CONFIG_HOME/mise/config.toml|~/.config/mise/config.toml",
                   .format = SETTINGS_TOML,
                   .keys = "tools.*"}},
-    /* Homebrew, without the databases and sockets in its `var`. */
+    /* Homebrew's `var` is left out, since it holds databases and sockets. */
     {.marker = "Cellar",
      .parts = "Cellar opt Homebrew Library etc/ca-certificates etc/openssl@3/cert.pem",
      .location = "HOMEBREW_PREFIX"},

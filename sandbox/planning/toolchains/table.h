@@ -7,12 +7,12 @@
 
 #include "sandbox/planning/toolchains/cleaning.h"
 
-/* Only what was downloaded. A cache of build results holds other projects' code. */
+/* A cache of downloads. One of build results is never listed, as it holds other projects' code. */
 struct toolchain_cache {
     const char *place;
     /* The directories in it to show, since a token may lie beside them. "." is all of it. */
     const char *parts;
-    /* The tool fails on a read-only one, or gains nothing from it. */
+    /* True if the tool fails on a read-only cache, or gains nothing from one. */
     bool needs_writing;
 };
 
@@ -22,17 +22,17 @@ struct toolchain_settings {
     /* Patterns for what a copy keeps, as SECTION.KEY. */
     const char *keys;
     /* The key that names a file of CA certificates. */
-    const char *authorities;
+    const char *certificates;
 };
 
 struct toolchain {
-    /* It is in use when PATH has one of these programs, or a directory in the place `root`. */
+    /* A toolchain is in use when PATH has one of `programs`, or a directory within `root`. */
     const char *programs;
     const char *root;
     /* Places to show, read-only. */
     const char *trees;
     /* The files that pick a version, in the home or a directory above the project. */
-    const char *choice;
+    const char *version_files;
     /* Patterns for the variables to pass, without the credentials in their URLs. */
     const char *variables;
     struct toolchain_cache cache;
