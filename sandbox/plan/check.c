@@ -27,11 +27,12 @@ static bool shows(const struct plan_rule *rule)
                      rule->access == PLAN_PROTECTED || rule->access == PLAN_WATCHED));
 }
 
-/* A pin mounts the host's directory again, so it too outranks the paths below it. */
+/* A pin mounts the host's directory again, so it too outranks the paths. A link covers nothing. */
 static const struct plan_rule *verdict(const struct plan *plan, const char *path)
 {
     const struct plan_rule *control = plan_rules_over(&plan->controls, path);
-    return control ? control : plan_rules_over(&plan->paths, path);
+    const struct plan_rule *rule = control ? control : plan_rules_over(&plan->paths, path);
+    return rule && rule->access == PLAN_LINK ? plan_rules_above(&plan->paths, rule->path) : rule;
 }
 
 static bool is_within(const char *path, const char *directory)
@@ -253,22 +254,31 @@ static bool check_secrets(const struct plan *plan, struct error *error)
     return true;
 }
 
-/* The controls are left out, since a backend opens them without following any link. */
+static bool check_source(const struct plan *plan, const struct plan_rule *rule, struct error *error)
+{
+    bool is_stored = rule->access == PLAN_PRIVATE || rule->access == PLAN_SUPPLIED;
+    bool is_mounted = is_stored || (shows(rule) && rule->access != PLAN_WATCHED);
+    const char *source = is_stored ? rule->source : rule->path;
+    AUTO(route) now = {0};
+    if (is_mounted && (!route_find(&now, source, NULL) || now.links.count))
+        return error_set(error, "%s is not a real path", source);
+    return !plan_route_is_steerable(plan, &(struct route){.links = rule->links}) ||
+           error_set(error, "%s was reached through a link that commands can change", source);
+}
+
 static bool check_links(const struct plan *plan, struct error *error)
 {
     for (size_t i = 0; i < plan->paths.count; i++) {
         const struct plan_rule *rule = &plan->paths.items[i];
         const struct plan_rule *outer = plan_rules_above(&plan->paths, rule->path);
-        bool is_stored = rule->access == PLAN_PRIVATE || rule->access == PLAN_SUPPLIED;
-        const char *source = is_stored ? rule->source : rule->path;
-        AUTO(route) now = {0};
-        if ((shows(rule) || is_stored) && (!route_find(&now, source, NULL) || now.links.count))
-            return error_set(error, "%s is no longer a real path", source);
-        if (plan_route_is_steerable(plan, &(struct route){.links = rule->links}))
-            return error_set(error, "%s was reached through a link that commands can change",
-                             source);
         if (outer && outer->access == PLAN_LINK)
             return error_set(error, "%s lies below the link %s", rule->path, outer->path);
+        if (!check_source(plan, rule, error))
+            return false;
+    }
+    for (size_t i = 0; i < plan->controls.count; i++) {
+        if (!check_source(plan, &plan->controls.items[i], error))
+            return false;
     }
     return true;
 }

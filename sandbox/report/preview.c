@@ -7,6 +7,7 @@
 #include "base/shell_words.h"
 #include "sandbox/backends/backend.h"
 #include "sandbox/backends/refusals.h"
+#include "sandbox/plan/check.h"
 #include "sandbox/planning/planner.h"
 #include "sandbox/report/explain.h"
 
@@ -16,10 +17,13 @@ bool preview_plan(struct plan *plan, const struct host *host, const struct polic
     struct policy enabled = *policy;
     if (enabled.mode == SANDBOX_OFF)
         enabled.mode = SANDBOX_ON;
-    AUTO_FREE char *storage = path_join(host->state, "run/launch-XXXXXXXX");
+    AUTO_FREE char *place = host_storage_place(host, false);
+    AUTO_FREE char *real_place = route_locate(place);
+    AUTO_FREE char *storage = path_join(real_place, "launch-XXXXXXXX");
     const struct backend *backend = backend_for(&enabled, error);
     return backend && backend_check(backend, &enabled, error) &&
-           backend_plan(plan, host, &enabled, LANE_COMMANDS, storage, error);
+           backend_plan(plan, host, &enabled, LANE_COMMANDS, storage, error) &&
+           plan_check(plan, &enabled, host, error);
 }
 
 bool preview_launch(const struct host *host, const struct policy *policy, char *const *argv,

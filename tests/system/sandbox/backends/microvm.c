@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "tests/support/acts.h"
+#include "tests/support/pane.h"
 #include "tests/support/tasks.h"
 
 /*
@@ -198,6 +199,27 @@ TEST(a_guest_that_cannot_be_removed_is_reported_and_removed_later)
     on_host(no_guest);
 }
 
+TEST(the_screen_goes_on_while_a_guest_that_was_starting_is_removed)
+{
+    with("'reuse': true", "");
+    put("~/msb/before-create", sleeper());
+    put("~/msb/before-remove",
+        "touch $state/removing; until [ -e $state/go ]; do sleep 0.02; done");
+    pane_open(80, 24);
+    pane_launch("");
+    await(sleeper_runs());
+    pane_enter("/sandbox off");
+    await("test -e ~/msb/removing");
+    pane_enter("!echo ran $((6 * 7))");
+    KEYS("still typing");
+    assert_lacks(pane_shows("still typing"), "ran 42");
+    put("~/msb/go", "");
+    pane_shows("ran 42");
+    on_host(no_guest);
+    KEYS("C-u");
+    pane_finish();
+}
+
 TEST(a_timeout_or_the_death_of_dgc_leaves_nothing)
 {
     with("'timeout': 0.3, 'reuse': true", "");
@@ -308,6 +330,7 @@ int main(void)
         CASE(a_failed_probe_is_kept_and_nothing_runs),
         CONFINED(a_failure_at_any_step_is_the_runners_and_leaves_no_guest),
         CONFINED(a_guest_that_cannot_be_removed_is_reported_and_removed_later),
+        CONFINED(the_screen_goes_on_while_a_guest_that_was_starting_is_removed),
         CONFINED(a_timeout_or_the_death_of_dgc_leaves_nothing),
         CASE(what_it_cannot_hold_is_refused),
         CONFINED(the_model_the_hooks_and_the_notes_have_the_guests_paths),
