@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/variables.h"
 #include "sandbox/plan/sensitive.h"
-#include "sandbox/planning/toolchains/cleaning.h"
+#include "sandbox/planning/cleaning.h"
 
 static const char *const usual_names[] = {"LANG", "LANGUAGE", "TERM", "COLORTERM", "TZ", NULL};
 /* These variables name the host's files and accounts, and so would mislead in a guest. */

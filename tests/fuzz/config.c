@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "config/settings.h"
 #include "sandbox/git/index.h"
-#include "sandbox/planning/toolchains/cleaning.h"
+#include "sandbox/planning/cleaning.h"
 #include "tests/fuzz/support/fuzz.h"
 
 #include <errno.h>

@@ -5,7 +5,7 @@
 #ifndef SANDBOX_PLANNING_TOOLCHAINS_TABLE_H
 #define SANDBOX_PLANNING_TOOLCHAINS_TABLE_H
 
-#include "sandbox/planning/toolchains/cleaning.h"
+#include "sandbox/planning/cleaning.h"
 
 /* A cache of downloads. One of build results is never listed, as it holds other projects' code. */
 struct toolchain_cache {

@@ -7,8 +7,8 @@
 #include "sandbox/backends/bwrap/diagnosis.h"
 #include "sandbox/git/config.h"
 #include "sandbox/git/index.h"
+#include "sandbox/planning/cleaning.h"
 #include "sandbox/planning/planner.h"
-#include "sandbox/planning/toolchains/cleaning.h"
 #include "tests/support/process.h"
 
 struct planned {

@@ -1,4 +1,4 @@
-#include "sandbox/planning/toolchains/cleaning.h"
+#include "sandbox/planning/cleaning.h"
 
 #include <string.h>
 

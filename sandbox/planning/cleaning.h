@@ -2,8 +2,8 @@
  * Takes the secrets out of a tool's settings: only listed keys stay, and URLs lose their
  * credentials. It works on text, and touches no file.
  */
-#ifndef SANDBOX_PLANNING_TOOLCHAINS_CLEANING_H
-#define SANDBOX_PLANNING_TOOLCHAINS_CLEANING_H
+#ifndef SANDBOX_PLANNING_CLEANING_H
+#define SANDBOX_PLANNING_CLEANING_H
 
 #include "base/buffer.h"
 #include "base/strings.h"
