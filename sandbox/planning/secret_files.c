@@ -8,7 +8,6 @@
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/path.h"
-#include "sandbox/planning/toolchains/table.h"
 
 static const char *const system_secrets[] = {
     "shadow",      "shadow-",         "gshadow", "gshadow-", "ssh/ssh_host_*_key",
@@ -47,14 +46,12 @@ void secret_files_mask_system(struct plan *plan)
         mask_matches(plan, "/etc", system_secrets[i], true);
 }
 
-void secret_files_mask_tokens(struct plan *plan, const struct strings *directories)
+void secret_files_mask_tokens(struct plan *plan, const struct strings *directories,
+                              const struct strings *patterns)
 {
-    AUTO(strings) patterns = {0};
-    for (size_t i = 0; directories->count && i < toolchain_count; i++)
-        patterns_expand(&patterns, toolchains[i].tokens);
     for (size_t i = 0; i < directories->count; i++) {
         AUTO_FREE char *base = glob_escape(directories->items[i]);
-        for (size_t j = 0; j < patterns.count; j++)
-            mask_matches(plan, base, patterns.items[j], false);
+        for (size_t j = 0; j < patterns->count; j++)
+            mask_matches(plan, base, patterns->items[j], false);
     }
 }

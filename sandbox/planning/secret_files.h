@@ -6,7 +6,8 @@
 
 /* Masks the secrets in /etc. Root owns them, and so could read them even without capabilities. */
 void secret_files_mask_system(struct plan *plan);
-/* Masks the files in each of `directories` where a toolchain may keep a token. */
-void secret_files_mask_tokens(struct plan *plan, const struct strings *directories);
+/* Masks the files in each of `directories` that one of `patterns` matches. */
+void secret_files_mask_tokens(struct plan *plan, const struct strings *directories,
+                              const struct strings *patterns);
 
 #endif

@@ -242,7 +242,10 @@ void toolchains_add(struct plan *plan, const struct strings *concealed)
         if (place_is_distribution(search.shown.items[i]))
             strings_remove(&search.shown, i);
     }
-    secret_files_mask_tokens(plan, &search.shown);
+    AUTO(strings) tokens = {0};
+    for (size_t i = 0; search.shown.count && i < toolchain_count; i++)
+        patterns_expand(&tokens, toolchains[i].tokens);
+    secret_files_mask_tokens(plan, &search.shown, &tokens);
 }
 
 void toolchains_add_hook_scripts(struct plan *plan, const struct strings *stores)
