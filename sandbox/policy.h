@@ -6,7 +6,7 @@
 
 #include "base/strings.h"
 
-/* From loosest to tightest. */
+/* The modes are in order, from the loosest to the tightest. */
 enum sandbox_mode {
     SANDBOX_OFF,
     SANDBOX_ON,
@@ -18,18 +18,18 @@ enum sandbox_mode {
 enum lane {
     LANE_COMMANDS,
     LANE_HOOKS,
-    /* Unconfined, for a command that the user has let out. */
+    /* This lane is unconfined, for a command that the user has let out. */
     LANE_OUTSIDE,
     LANE_COUNT,
 };
 
-/* Times are seconds. Text that is NULL is not set. */
+/* In the settings of the two guests, times are seconds, and text that is NULL is not set. */
 struct microvm_settings {
     char *image;
     char *memory;
     char *msb_path;
     struct strings extra_flags;
-    /* For one command; 0 is no limit. */
+    /* The timeout is for one command, and 0 is no limit. */
     double timeout;
     bool skips_doctor;
     bool reuse;
@@ -42,19 +42,18 @@ struct kubernetes_settings {
     char *image;
     double ready_timeout;
     double sandbox_timeout;
-    /* 0 is no limit, for these two. */
+    /* For these two, 0 is no limit. */
     double command_timeout;
     double idle_timeout;
 };
 
-/* For the commands of one boundary together. 0 is no limit. */
+/* The limits hold for the commands of one boundary together. Memory is in bytes, and 0 is none. */
 struct limit_settings {
     uint64_t processes;
-    /* In bytes. */
     uint64_t memory;
 };
 
-/* Owns its text. Paths are as configured: `~` is the home, and relative ones are in the project. */
+/* A policy owns its text. In its paths `~` is the home, and relative ones are in the project. */
 struct policy {
     enum sandbox_mode mode;
     bool network;
@@ -67,15 +66,14 @@ struct policy {
     struct strings protect;
     struct strings hide;
     struct strings socket_allow;
-    /* Paths, or "gpu". */
+    /* Each device is a path, or "gpu". */
     struct strings device_allow;
     bool hides_toolchains;
     bool keeps_cache;
     bool worktree_commit;
     struct limit_settings limits;
 
-    /* dgc itself serves these three, so their items change without a new boundary.
-     */
+    /* dgc itself serves these three, so their items change without a new boundary. */
     struct strings network_allow;
     struct strings port_allow;
     struct strings port_publish;
@@ -88,17 +86,18 @@ const char *sandbox_mode_name(enum sandbox_mode mode);
 bool sandbox_mode_parse(const char *text, enum sandbox_mode *mode);
 
 bool limits_are_set(const struct limit_settings *wanted);
-/* Such as "64 processes and threads, and 2 GiB of memory". The caller frees it. */
+/* Returns text such as "64 processes and threads, and 2 GiB of memory". The caller frees it. */
 char *limits_describe(const struct limit_settings *wanted);
 
 /* `copy` starts zeroed. */
 void policy_copy(struct policy *copy, const struct policy *policy);
 /* Returns true when the policy grants "gpu", and the absolute path `device` is part of one. */
 bool policy_grants_gpu(const struct policy *policy, const char *device);
-/* Takes away every way to the network, to a host service or device, and to write beyond the
- * project. */
+/* Takes away every way to the network, to the host's services and devices, and to its repository.
+ */
 void policy_isolate(struct policy *policy);
-/* True when `policy` allows everything that `other` does. */
+/* These two return true when `policy` allows everything that `other` does, in all or in its limits.
+ */
 bool policy_covers(const struct policy *policy, const struct policy *other);
 bool policy_limits_cover(const struct policy *policy, const struct policy *other);
 bool policy_equal(const struct policy *left, const struct policy *right);

@@ -8,10 +8,6 @@
 #include "base/path.h"
 #include "base/variables.h"
 
-enum {
-    ANSWER_TIMEOUT_MS = 2000
-};
-
 int request_reaper(const struct launcher *launcher, const struct limits *limits,
                    const struct job_spec *spec, const char **fault, struct error *error)
 {
@@ -75,23 +71,4 @@ bool request_compose(const struct plan *plan, const struct strings *variables,
     buffer_add(out, &request, sizeof(request));
     buffer_add(out, body.data, body.length);
     return true;
-}
-
-int request_socket(const struct launcher *launcher, int family)
-{
-    int ends[2];
-    if (!os_socket_pair(ends))
-        return -1;
-    AUTO_CLOSE int ours = ends[0];
-    AUTO_CLOSE int theirs = ends[1];
-    struct message answer;
-    int fds[PROTOCOL_MAX_FDS] = {-1, -1, -1, -1};
-    bool asked =
-        message_send(launcher->control, (struct message){MESSAGE_SOCKET, family}, &theirs, 1);
-    fd_close(&theirs);
-    if (asked && poll(&(struct pollfd){.fd = ours, .events = POLLIN}, 1, ANSWER_TIMEOUT_MS) > 0)
-        message_receive(ours, &answer, fds);
-    for (size_t i = 1; i < COUNT_OF(fds); i++)
-        fd_close(&fds[i]);
-    return fds[0];
 }

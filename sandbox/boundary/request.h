@@ -14,7 +14,5 @@ bool request_compose(const struct plan *plan, const struct strings *variables,
                      const struct job_spec *spec, struct buffer *out, struct error *error);
 /* Removes the variables that have turned out to hold a key since the plan was made. */
 void request_drop_keys(const struct host *host, struct strings *variables);
-/* Returns a TCP socket in the boundary's own network, which the caller closes, or -1. */
-int request_socket(const struct launcher *launcher, int family);
 
 #endif

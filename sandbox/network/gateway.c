@@ -8,8 +8,8 @@
 
 #include "base/text.h"
 #include "base/variables.h"
-#include "sandbox/boundary/request.h"
 #include "sandbox/network/connection.h"
+#include "sandbox/network/inside.h"
 #include "sandbox/report/log.h"
 
 enum {
@@ -139,8 +139,8 @@ static void dial_inside(const struct gateway *gateway, struct connection *connec
 {
     for (struct boundary *boundary = *gateway->boundaries; boundary; boundary = boundary->next) {
         bool serves = boundary->lane == LANE_COMMANDS && is_private(boundary);
-        int v4 = serves ? request_socket(&boundary->launcher, AF_INET) : -1;
-        int v6 = serves ? request_socket(&boundary->launcher, AF_INET6) : -1;
+        int v4 = serves ? inside_socket(boundary, AF_INET) : -1;
+        int v6 = serves ? inside_socket(boundary, AF_INET6) : -1;
         if (v4 >= 0)
             dial_add(&connection->dial, "127.0.0.1", v4);
         if (v6 >= 0)
@@ -212,9 +212,8 @@ static const struct listener *open_listener(struct gateway *gateway, enum connec
             (kind == CONNECTION_PROXIED || listener->port == port))
             return listener;
     }
-    int fd = listen_on_localhost(boundary ? request_socket(&boundary->launcher, AF_INET)
-                                          : socket(AF_INET, SOCK_STREAM, 0),
-                                 &port);
+    int fd = listen_on_localhost(
+        boundary ? inside_socket(boundary, AF_INET) : socket(AF_INET, SOCK_STREAM, 0), &port);
     AUTO_FREE char *failure =
         fd >= 0 ? NULL
                 : xformat("Port %d cannot be opened %s: %s.", port,

@@ -8,7 +8,7 @@
 #include "base/path.h"
 #include "sandbox/backends/bwrap/mounts.h"
 
-/* Well below the usual limit of 1024 open files. */
+/* The count stays well below the usual limit of 1024 open files. */
 enum {
     MAX_PASSED_FDS = 256
 };
@@ -34,7 +34,7 @@ static void add_isolation(struct strings *argv, const struct launch *launch)
                      "--unshare-cgroup-try", NULL);
     if (!launch->plan->policy.network)
         strings_add(argv, "--unshare-net");
-    /* The filter refuses nested user namespaces too; this is a second lock on the same door. */
+    /* The filter refuses nested user namespaces too, so an old bubblewrap can do without this. */
     if (!(launch->lacking & BWRAP_DISABLE_USERNS))
         strings_add(argv, "--disable-userns");
     /* Run as root, bubblewrap keeps every capability unless it is told otherwise. */
@@ -53,7 +53,7 @@ static void add_mask(struct strings *argv, const char *path)
 
 static void add_link(struct strings *argv, const struct plan *plan, const struct plan_rule *rule)
 {
-    /* One in a stored directory is there already. */
+    /* A link in a private directory has been made there already. */
     AUTO_FREE char *stored = plan_stored_path(plan, rule->path);
     if (!stored)
         strings_add_each(argv, "--symlink", rule->source, rule->path, NULL);
@@ -115,7 +115,8 @@ static void add_rule(struct strings *argv, const struct launch *launch,
     }
 }
 
-/* By descriptor, a job that is still running cannot swap the source for a link to a secret. */
+/* A control is passed by descriptor, so that a running job cannot swap it for a link to a secret.
+ */
 static bool add_control(struct bwrap_command *command, const struct launch *launch,
                         const struct plan_rule *rule, struct error *error)
 {
@@ -140,7 +141,8 @@ static bool add_control(struct bwrap_command *command, const struct launch *laun
     return true;
 }
 
-/* Last, since mount points are made in them. Left writable, they would swallow files unnoticed. */
+/* Empty directories would swallow files unnoticed. They are sealed last, after their mount points.
+ */
 static void seal_empty_directories(struct strings *argv, const struct plan *plan)
 {
     for (size_t i = 0; i < plan->paths.count; i++) {

@@ -4,10 +4,10 @@
 
 #include "sandbox/backends/backend.h"
 
-/* Where the supervisor appears inside. */
+/* The supervisor appears inside at this path. */
 #define BWRAP_SUPERVISOR "/run/dgc/supervisor"
 
-/* Options newer than bubblewrap 0.6, for `struct launch`'s `lacking`. */
+/* These options are newer than bubblewrap 0.6, and are the bits of `lacking` in `struct launch`. */
 enum bwrap_option {
     BWRAP_DISABLE_USERNS = 1 << 0,
     BWRAP_BIND_FD = 1 << 1,
@@ -16,7 +16,7 @@ enum bwrap_option {
 
 struct bwrap_command {
     struct strings argv;
-    /* Owned copies; fds[i] is to become descriptor i. */
+    /* The command owns these, and fds[i] is to become descriptor i. */
     int *fds;
     size_t fd_count;
 };

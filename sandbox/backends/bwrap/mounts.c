@@ -20,7 +20,7 @@ enum {
     MAX_EARLY_CONTROLS = 24
 };
 
-/* Descriptors in the child that mounts. */
+/* The child that mounts gets its descriptors at these numbers. */
 enum {
     CHILD_ROOT = 3,
     CHILD_MOUNTS,
@@ -35,7 +35,7 @@ static bool is_same_file(int fd, const char *host_path)
            inside.st_dev == outside.st_dev && inside.st_ino == outside.st_ino;
 }
 
-/* From the project's descriptor, since commands can rename the private directories above it. */
+/* The walk starts at the project, since commands can rename the private directories above it. */
 static int open_inside(int project, const struct plan *plan, const char *path)
 {
     const char *relative = path_below(path, plan->host->project);

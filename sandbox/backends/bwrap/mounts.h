@@ -12,7 +12,7 @@
  * are left out of its arguments, and the first `mounts_verify` adds them, before any command.
  */
 bool mounts_come_late(const struct plan *plan);
-/* The backend's `verify`. */
+/* This is the backend's `verify`. */
 bool mounts_verify(const struct plan *plan, struct inside inside, struct strings *restored,
                    struct error *error);
 

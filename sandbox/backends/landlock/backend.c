@@ -9,9 +9,9 @@
 
 #include "base/child.h"
 #include "base/os.h"
+#include "sandbox/backends/landlock/calls.h"
 #include "sandbox/backends/landlock/ruleset.h"
 #include "sandbox/backends/linux/domain.h"
-#include "sandbox/backends/linux/filter.h"
 #include "sandbox/planning/system_paths.h"
 #include "sandbox/supervisor/protocol.h"
 #include "sandbox/supervisor/waiting.h"
@@ -32,9 +32,8 @@ static bool drop_capabilities(void)
 
 static _Noreturn void become_supervisor(const struct launch *launch, int abi)
 {
-    unsigned extras = FILTER_HOST_OBJECTS | (launch->plan->policy.network ? 0U : FILTER_NETWORK) |
-                      (abi >= ABI_UNIX_SOCKETS ? 0U : FILTER_UNIX_SOCKETS);
-    if (chdir("/") == 0 && drop_capabilities() && domain_enter(RULESET_FD) && filter_load(extras))
+    if (chdir("/") == 0 && drop_capabilities() && domain_enter(RULESET_FD) &&
+        calls_confine(!launch->plan->policy.network, abi < ABI_UNIX_SOCKETS))
         execle(launch->supervisor, launch->supervisor, (char *)NULL, (char *const[]){NULL});
     perror("cannot confine the supervisor");
     _exit(1);
