@@ -64,7 +64,7 @@ TESTS := $(PORTABLE_TESTS) $(if $(filter yes,$(SECCOMP)),$(UNIT_TESTS) $(SYSTEM_
 RIGS := $(if $(filter yes,$(SECCOMP)),$(patsubst %.c,$(BUILD)/%.so,$(filter tests/rigs/%,$(TEST_SOURCES))))
 
 .PHONY: all run test test-unit test-built test-sanitized test-programs bench \
-	lint format clean libraries check-macos
+	lint audit format clean libraries check-macos
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/dgc $(HELPERS)
@@ -144,7 +144,12 @@ lint:
 	shellcheck -x .ci/run packaging/completions/dgc.bash $(shell find .ci packaging tests -name '*.sh')
 	ruff check --no-cache --config .ci/ruff.toml .ci tests
 	ruff format --no-cache --config .ci/ruff.toml --check .ci tests
-	python3 .ci/check_includes.py
+	python3 -B .ci/check_includes.py
+	python3 -B tests/layout/checks.py
+
+# What a reader must trust for the bwrap backend. It fails when that is too much.
+audit:
+	@python3 -B .ci/audit.py
 
 # Compiles, but cannot link or run. ZIG names conda-forge's zig, if that is not on PATH.
 check-macos:
