@@ -1,7 +1,7 @@
 /* The proxy's rules. Nothing here dials. */
+#include "sandbox/network/rules.h"
 #include "base/variables.h"
 #include "sandbox/network/proxy_request.h"
-#include "sandbox/network/rules.h"
 #include "tests/support/scene.h"
 
 static bool lists(const char *pattern, const char *place)
