@@ -45,7 +45,7 @@ static void check_reports(struct input input, unsigned choice)
     channel->state = CHANNEL_OPEN;
     channel->ending = choice & 2;
     if (channel->ending)
-        set_verdict(channel, JOB_TIMED_OUT, 0, NULL);
+        set_outcome(channel, JOB_TIMED_OUT, 0, NULL);
     feed(channel, input, 1 + (choice >> 2));
     REQUIRE(!channel->ending || channel->result.outcome == JOB_TIMED_OUT);
     channel_free(channel);
