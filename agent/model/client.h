@@ -1,4 +1,8 @@
-/* One streaming request after another to an OpenAI-compatible endpoint. */
+/*
+ * One streaming request after another to a model, with retries. Chat Completions is the only API so
+ * far: client.c writes its request and reply.c reads its stream, so another API starts in those
+ * two.
+ */
 #ifndef AGENT_MODEL_CLIENT_H
 #define AGENT_MODEL_CLIENT_H
 

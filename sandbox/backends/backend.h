@@ -1,7 +1,8 @@
 /*
  * A backend starts a supervisor under a plan. Spawning, signalling and closing are then the same
  * for all of them, through the protocol; the supervisor's hello is the only probe there is.
- * To add one, give it a folder with a `struct backend`, and list that in `backends`.
+ * To add one, define a `struct backend` in a new folder, declare it below, and list it in
+ * backend.c.
  */
 #ifndef SANDBOX_BACKENDS_BACKEND_H
 #define SANDBOX_BACKENDS_BACKEND_H

@@ -37,6 +37,7 @@ static bool launch(struct boundary *boundary, struct error *error)
     const struct launch launch = {plan, .lacking = boundary->lacking,
                                   .conversation = boundary->conversation};
     boundary->attempts++;
+    protection_note_covers(&boundary->protection);
     if (plan->layout != boundary->backend->layout || plan->lane != boundary->lane ||
         plan->shares_temporary != boundary->backend->shares_temporary)
         return error_set(error, "the plan is for another backend or lane");
@@ -143,9 +144,10 @@ static bool renew_controls(struct boundary *boundary, struct error *error)
     AUTO_FREE char *before = xstrdup(boundary->checked_controls);
     bool needs_check = !text_equal(controls, before) || boundary->policy.hide.count ||
                        boundary->policy.protect.count;
-    if (needs_check && !check_plan(boundary, error))
-        return false;
-    if (!backend->verify && !backend->judge && !text_equal(boundary->checked_controls, before))
+    /* The host may have moved what the plan shows. Running jobs gain nothing by that, so they go
+     * on. */
+    if ((needs_check && !check_plan(boundary, NULL)) ||
+        (!backend->verify && !backend->judge && !text_equal(boundary->checked_controls, before)))
         boundary->outdated = true;
     AUTO(strings) restored = {0};
     return restore_controls(boundary, &restored, error);
@@ -180,6 +182,8 @@ static bool prepare_controls(struct boundary *boundary)
 {
     AUTO(error) error = {0};
     inspect_controls(boundary);
+    boundary->outdated =
+        boundary->outdated || protection_covers_have_changed(&boundary->protection);
     if (boundary->state == BOUNDARY_OPEN &&
         (!renew_controls(boundary, &error) ||
          (boundary->backend->takes_changes_back && !boundary->outdated &&

@@ -34,7 +34,7 @@ struct boundary {
     enum boundary_state state;
     bool has_opened;
     bool has_run;
-    /* The project needs other controls than it was opened with, and its backend cannot add them. */
+    /* Its plan no longer fits the host, so the next command needs a new boundary. */
     bool outdated;
     /* Why it is closing, unless dgc is simply done with it. */
     struct error error;

@@ -35,6 +35,14 @@ static const struct plan_rule *verdict(const struct plan *plan, const char *path
     return rule && rule->access == PLAN_LINK ? plan_rules_above(&plan->paths, rule->path) : rule;
 }
 
+/* A mount moves along with a renamed parent, which would leave its path free. */
+static bool can_be_moved(const struct plan *plan, const char *path)
+{
+    AUTO_FREE char *parent = path_parent(path);
+    const struct plan_rule *outer = verdict(plan, parent);
+    return writes(outer) && !text_equal(outer->path, parent);
+}
+
 static bool is_within(const char *path, const char *directory)
 {
     return directory && path_within(path, directory);
@@ -197,6 +205,7 @@ static bool is_chosen(const struct plan *plan, const char *path, const char *pla
     const struct policy *policy = &plan->policy;
     const struct host *host = plan->host;
     if (text_equal(path, host->project) || text_equal(path, host->scratch) ||
+        (is_within(path, host->repository) && !path_within(place, host->repository)) ||
         (host->parent && path_within(host->parent->project, place) &&
          path_within(path, host->parent->project)))
         return true;
@@ -212,6 +221,9 @@ static bool check_secret(const struct plan *plan, const char *place, struct erro
     const struct plan_rule *over = verdict(plan, place);
     if (shows(over) && file_mode(place) && !is_chosen(plan, place, place))
         return error_set(error, "%s would be shown with %s", place, over->path);
+    if (plan->layout == LAYOUT_MOUNTED && !shows(over) && file_mode(place) &&
+        can_be_moved(plan, place))
+        return error_set(error, "a folder above %s could be renamed", place);
     for (size_t i = 0; i < plan->paths.count; i++) {
         const struct plan_rule *rule = &plan->paths.items[i];
         if (shows(rule) && path_within(rule->path, place) && !is_chosen(plan, rule->path, place))
@@ -262,6 +274,9 @@ static bool check_source(const struct plan *plan, const struct plan_rule *rule, 
     AUTO(route) now = {0};
     if (is_mounted && (!route_find(&now, source, NULL) || now.links.count))
         return error_set(error, "%s is not a real path", source);
+    /* A command can connect to a socket on a read-only mount too. */
+    if (S_ISSOCK(now.mode) && rule->access != PLAN_SOCKET && rule->access != PLAN_PROTECTED)
+        return error_set(error, "%s is a socket", source);
     return !plan_route_is_steerable(plan, &(struct route){.links = rule->links}) ||
            error_set(error, "%s was reached through a link that commands can change", source);
 }
@@ -332,10 +347,8 @@ static bool check_restrictions(const struct plan *plan, struct error *error)
         if (rule->access != PLAN_MASKED &&
             !(rule->access == PLAN_PINNED ? writes(outer) : shows(outer)))
             return error_set(error, "the rule for %s would lift the one above it", rule->path);
-        /* A mount moves along with a renamed parent, which would leave its path free. */
-        if (rule->access != PLAN_WATCHED && writes(outer) && !text_equal(outer->path, parent))
-            return error_set(error, "%s could be renamed, with the rule for %s", parent,
-                             rule->path);
+        if (rule->access != PLAN_WATCHED && can_be_moved(plan, rule->path))
+            return error_set(error, "a folder above %s could be renamed", rule->path);
     }
     return check_listed(plan, &plan->policy.protect, host, writes, error) &&
            check_listed(plan, &plan->policy.hide, host, shows, error) &&
@@ -374,11 +387,12 @@ bool plan_check(const struct plan *plan, const struct policy *policy, const stru
     for (size_t i = 0; policy->mode != SANDBOX_OFF && i < COUNT_OF(rules); i++) {
         AUTO(error) cause = {0};
         if (!rules[i].holds(plan, &cause))
-            return error_set(error,
-                             "the plan breaks the rule \"%s\": %s.\nFix: look for that path or "
-                             "name in your settings, on PATH and among the project's links. If it "
-                             "is not there, report this as a fault in dgc.",
-                             rules[i].name, cause.message);
+            return error_set(
+                error,
+                "the plan breaks the rule \"%s\": %s.\nFix: look for that path or "
+                "name in your settings, your environment and the project's links. If it "
+                "is not there, report this as a fault in dgc.",
+                rules[i].name, cause.message);
     }
     return true;
 }

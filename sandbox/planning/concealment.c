@@ -6,7 +6,7 @@
 #include "sandbox/git/layout.h"
 
 static const char others_reason[] = "files that are not this project's";
-static const char credentials_reason[] = "a credential store";
+const char concealment_store_reason[] = "a credential store";
 
 void concealment_list(const struct plan *plan, const struct strings *stores,
                       struct strings *concealed)
@@ -57,7 +57,7 @@ static void cover_credentials(struct plan *plan, const char *path)
                    "%s holds credentials, so it stays hidden inside %s. To show it, name it in "
                    "sandbox_read_allow or sandbox_write_allow.",
                    path, plan_rules_over(&plan->paths, path)->path);
-    cover(plan, path, credentials_reason);
+    cover(plan, path, concealment_store_reason);
 }
 
 /* What the parent may not see in a directory that it shares, its sub-agent may not see either. */

@@ -11,4 +11,7 @@ void concealment_list(const struct plan *plan, const struct strings *stores,
 void concealment_apply(struct plan *plan, const struct strings *stores,
                        const struct strings *concealed);
 
+/* This is the `reason` of a rule that covers a credential store. */
+extern const char concealment_store_reason[];
+
 #endif

@@ -80,7 +80,8 @@ static bool add_linked(struct plan *plan, const struct git_layout *layout,
 }
 
 /* Without these one-line files, git would take the other worktrees for deleted. */
-static void add_worktree_pointers(struct plan *plan, const char *git_dir)
+static void add_worktree_pointers(struct plan *plan, const struct strings *concealed,
+                                  const char *git_dir)
 {
     AUTO_FREE char *records = path_join(git_dir, "worktrees");
     AUTO(strings) names = {0};
@@ -95,7 +96,10 @@ static void add_worktree_pointers(struct plan *plan, const char *git_dir)
         AUTO_FREE char *tree = path_parent(route.real);
         AUTO_FREE char *named = git_read_path(tree, path_name(route.real));
         AUTO_FREE char *named_record = named ? route_real_path(named) : NULL;
-        if (text_equal(named_record, record))
+        bool is_concealed = false;
+        for (size_t j = 0; j < concealed->count; j++)
+            is_concealed = is_concealed || path_within(route.real, concealed->items[j]);
+        if (!is_concealed && text_equal(named_record, record))
             plan_add_route(plan, PLAN_READ, &route, "the pointer of another worktree");
     }
 }
@@ -129,7 +133,7 @@ bool git_paths_add(struct plan *plan, struct strings *concealed, struct error *e
     if (layout.kind == GIT_LINKED && !add_linked(plan, &layout, concealed, error))
         return false;
     if (layout.kind == GIT_OWN)
-        add_worktree_pointers(plan, layout.pointer.real);
+        add_worktree_pointers(plan, concealed, layout.pointer.real);
     if (layout.kind == GIT_OWN || layout.kind == GIT_LINKED)
         warn_of_alternates(plan, layout.common_dir);
     return true;

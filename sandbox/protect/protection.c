@@ -4,8 +4,11 @@
 #include <sys/stat.h>
 
 #include "base/buffer.h"
+#include "base/os.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "sandbox/git/layout.h"
+#include "sandbox/plan/sensitive.h"
 #include "sandbox/protect/controls.h"
 #include "sandbox/protect/sweep.h"
 
@@ -87,6 +90,43 @@ char *protection_fingerprint(const struct protection *protection)
     return buffer_take(&list);
 }
 
+/* The caller frees the result. */
+static char *list_covers(const struct plan *plan)
+{
+    struct buffer list = {0};
+    for (size_t i = 0; i < plan->paths.count; i++) {
+        const struct plan_rule *rule = &plan->paths.items[i];
+        struct stat status = {0};
+        if ((rule->access != PLAN_HIDDEN && rule->access != PLAN_MASKED) ||
+            lstat(rule->path, &status) != 0)
+            continue;
+        /* A new file may get the old one's number. A directory's time changes with each entry. */
+        const struct timespec changed =
+            S_ISDIR(status.st_mode) ? (struct timespec){0} : os_changed(&status);
+        buffer_format(&list, "%llu %lld %ld\n", (unsigned long long)status.st_ino,
+                      (long long)changed.tv_sec, changed.tv_nsec);
+    }
+    AUTO(strings) stores = {0};
+    if (plan->policy.read_allow.count || plan->policy.write_allow.count)
+        sensitive_list_stores(plan->host, &stores);
+    for (size_t i = 0; i < stores.count; i++) {
+        if (plan_shows(plan, stores.items[i]))
+            buffer_format(&list, "%s\n", stores.items[i]);
+    }
+    return buffer_take(&list);
+}
+
+void protection_note_covers(struct protection *protection)
+{
+    replace_text(&protection->covers, list_covers(protection->plan));
+}
+
+bool protection_covers_have_changed(const struct protection *protection)
+{
+    AUTO_FREE char *covers = list_covers(protection->plan);
+    return !text_equal(covers, protection->covers);
+}
+
 void protection_begin(struct protection *protection, struct loop *loop, watch_callback *changed,
                       void *data)
 {
@@ -123,4 +163,5 @@ void protection_close(struct protection *protection)
     if (protection->unsurveyed)
         survey(protection, true, NULL);
     guard_release(&protection->guard);
+    free_pointer(&protection->covers);
 }

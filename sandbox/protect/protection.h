@@ -21,6 +21,8 @@ struct protection {
     /* Commands have run since the last survey. */
     bool unsurveyed;
     size_t files_set_aside;
+    /* What `protection_note_covers` found. */
+    char *covers;
 };
 
 /* Sets aside what appeared in a watched place while commands ran, and puts back what has a copy. */
@@ -31,6 +33,11 @@ bool protection_survey(struct protection *protection, struct error *error);
 bool protection_hold_copies(struct protection *protection, struct error *error);
 /* Returns text that differs when the controls do. The caller frees it. */
 char *protection_fingerprint(const struct protection *protection);
+
+/* A mount that hides a secret outside the project is lost when the host replaces the secret, and a
+ * new secret has none. The second function returns true if either has happened since the first. */
+void protection_note_covers(struct protection *protection);
+bool protection_covers_have_changed(const struct protection *protection);
 
 /* Records that commands are running, and until they end calls `changed` when a control may have
  * changed. Call it again after a survey. */

@@ -278,8 +278,10 @@ void explain_thing(const struct plan *plan, const char *thing, struct buffer *ou
     bool may_be_host = !file_mode(path) && !strpbrk(host, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") &&
                        (strpbrk(host, ".:") || text_equal(host, "localhost"));
     if (traits_of(&plan->policy).is_advisory)
-        buffer_add_text(out, "The gate is not a security boundary: reads and the network are open, "
-                             "whatever follows.\n");
+        buffer_format(out,
+                      "The %s is not a security boundary: reads and the network are open, "
+                      "whatever follows.\n",
+                      backend_name(&plan->policy));
     guest_add_preface(plan, out);
     if (is_variable)
         explain_variable(plan, name, out);

@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/backends/landlock/rights.h"
+#include "sandbox/planning/concealment.h"
 
 /*
  * Landlock cannot take a right back below a directory that has it. So a readable directory with
@@ -65,8 +66,11 @@ static bool grant_around(const struct builder *builder, int place, const char *p
     if (rights == RIGHTS_WRITE)
         return error_set(builder->error,
                          "landlock cannot keep commands from %s (%s), since they may write to "
-                         "%s.\nFix: move it out of there, drop the setting, or use bwrap.",
-                         exception->path, exception->reason, path);
+                         "%s.\nFix: %s, drop the setting, or use bwrap.",
+                         exception->path, exception->reason, path,
+                         exception->reason == concealment_store_reason
+                             ? "name it in sandbox_write_allow too"
+                             : "move it out of there");
     if (text_equal(exception->path, path))
         return true;
     /* The right to list reaches down too, so it is not given above a hidden directory. */

@@ -21,19 +21,52 @@ TEST(nothing_runs_under_a_plan_that_breaks_a_rule)
     assert_true(exists("ran"));
 }
 
-TEST(a_change_of_the_controls_brings_a_new_check)
+/* The old plan shows a folder that no grant names any more. */
+TEST(a_change_of_the_controls_brings_a_new_check_and_spares_running_jobs)
 {
+    put("~/v1/file", "old");
+    put("~/v2/file", "new");
+    on_host("ln -s v1 ~/current");
+    configure("'sandbox_write_allow': ['~/current']");
+    struct process *shell = start(dgc_argv(NO_ARGS));
+    type(shell, fmt("!%s >/dev/null 2>&1 &\n", sleeper()));
+    await(sleeper_runs());
+    on_host("ln -sfn v2 ~/current; git config core.hooksPath other-hooks");
+    type(shell, "!touch ~/v1/made; echo it is $(cat ~/current/file) $((6 * 7))\n");
+    assert_has(expect(shell, " 42"), "it is new");
+    assert_false(exists("~/v1/made"));
+    on_host(sleeper_runs());
+    finish(shell);
+}
+
+TEST(a_store_that_the_host_makes_or_replaces_is_hidden_from_the_next_command)
+{
+    put("~/.docker/config.json", "");
     put("~/.config/editor", "");
-    configure("'sandbox_read_allow': ['~/.config']");
+    configure("'sandbox_read_allow': ['~/.config', '~/.docker']");
     struct process *shell = start(dgc_argv(NO_ARGS));
     type(shell, "!echo first $((6 * 7))\n");
     expect(shell, "first 42");
+    on_host("cd ~/.docker; echo " CANARY " > new; mv new config.json");
+    type(shell, "!cat ~/.docker/config.json; echo second $((6 * 7))\n");
+    expect(shell, "second 42");
     put("~/.config/gh/hosts.yml", CANARY);
-    on_host("git config core.hooksPath other-hooks");
     type(shell, "!cat ~/.config/gh/hosts.yml; ls ~/.config\n");
     const char *output = finish(shell).all;
     assert_lacks(output, CANARY);
     assert_has(output, "editor");
+}
+
+TEST(a_worktree_in_or_of_a_secret_place_still_works)
+{
+    on_host("git worktree add -q --detach ~/.dgc/tree; git worktree add -q --detach ~/.ssh/tree");
+    inside("git status");
+    make_repository("~/.password-store");
+    put("~/.password-store/secret", CANARY);
+    on_host("git -C ~/.password-store worktree add -q --detach ~/code/tree");
+    scene.directory = at("~/code/tree");
+    inside("git status");
+    cannot_read("cat ~/.password-store/secret");
 }
 
 TEST(a_wide_grant_leaves_out_the_credential_stores_in_it)
@@ -68,7 +101,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CONFINED(nothing_runs_under_a_plan_that_breaks_a_rule),
-        CONFINED(a_change_of_the_controls_brings_a_new_check),
+        CONFINED(a_change_of_the_controls_brings_a_new_check_and_spares_running_jobs),
+        CONFINED(a_store_that_the_host_makes_or_replaces_is_hidden_from_the_next_command),
+        CONFINED(a_worktree_in_or_of_a_secret_place_still_works),
         CONFINED(a_wide_grant_leaves_out_the_credential_stores_in_it),
         CONFINED(keys_that_are_linked_into_a_granted_folder_stay_hidden),
     };

@@ -398,6 +398,22 @@ TEST(a_credential_store_is_shown_only_by_a_grant_that_names_it)
     assert_true(reaches(&subject.plan, at("~/.config/gh/hosts.yml"), false));
 }
 
+TEST(a_cover_cannot_be_moved_away_and_a_socket_needs_its_grant)
+{
+    AUTO(subject) subject = {.policy.mode = SANDBOX_ON};
+    put("~/.local/share/keyrings/login", "");
+    on_host("cd ~/private; python3 -c 'import socket; socket.socket(socket.AF_UNIX).bind(\"s\")'");
+    discover(&subject);
+    strings_add(&subject.policy.write_allow, "~/.local");
+    build(&subject, LANE_COMMANDS);
+    set_path(&subject.plan, PLAN_READ, "~/private/s", NULL);
+    assert_has(refusal(&subject), "is a socket");
+    build(&subject, LANE_COMMANDS);
+    struct plan_rules *paths = &subject.plan.paths;
+    plan_rules_remove(paths, plan_rules_position(paths, at("~/.local/share")));
+    assert_has(refusal(&subject), "keyrings could be renamed");
+}
+
 TEST(only_hooks_see_their_scripts_and_what_those_link_to)
 {
     AUTO(subject) subject = {.policy.mode = SANDBOX_ON};
@@ -450,6 +466,7 @@ int main(void)
         CASE(every_backend_passes_with_its_own_kind_of_plan),
         CASE(a_grant_that_a_command_could_have_redirected_counts_for_nothing),
         CASE(a_credential_store_is_shown_only_by_a_grant_that_names_it),
+        CASE(a_cover_cannot_be_moved_away_and_a_socket_needs_its_grant),
         CASE(only_hooks_see_their_scripts_and_what_those_link_to),
         CASE(a_home_in_a_directory_of_the_system_passes_while_it_is_covered),
         CASE(a_sub_agent_gets_no_part_of_what_its_parent_hides),
