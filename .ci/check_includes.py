@@ -51,7 +51,7 @@ ORDER: dict[str, tuple[str, ...]] = {
         "git/",
         "plan/",
         "job",
-        "policy_words",
+        "inputs/",
         "host policy",
         "supervisor/",
     ),
