@@ -51,6 +51,8 @@ ORDER: dict[str, tuple[str, ...]] = {
         "git/",
         "plan/",
         "job",
+        "roots_edit",
+        "roots",
         "inputs/",
         "host policy",
         "supervisor/",
@@ -82,7 +84,7 @@ EXCEPTIONS: dict[str, tuple[str, ...]] = {
 }
 
 # Settings are read before there is a sandbox, so they need only its inputs.
-FOR_CONFIG = ("sandbox/policy.h", "sandbox/host.h", "sandbox/project.h")
+FOR_CONFIG = ("sandbox/policy.h", "sandbox/host.h", "sandbox/project.h", "sandbox/roots.h")
 
 # The folders that may use each library.
 LIBRARIES: dict[str, tuple[str, ...]] = {

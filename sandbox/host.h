@@ -17,6 +17,9 @@ struct host {
     char *state;
     char *directory;
     char *project;
+    /* The directories above the project that commands could write. A command may have made the
+     * project's marker, so any of them may be the real project. */
+    struct strings enclosing;
     /* The directory outside the project that held its repository when dgc started, or NULL. */
     char *repository;
     /* What a child process may see, which is dgc's environment without the model's keys. */

@@ -57,6 +57,16 @@ static char *find_project(const struct host *host)
     return xstrdup(host->directory);
 }
 
+static void find_enclosing(struct host *host, const struct roots *roots)
+{
+    AUTO_FREE char *directory = path_parent(host->project);
+    while (roots_cover(roots, directory) && !is_shared_directory(directory) &&
+           !path_within(host->home, directory)) {
+        strings_add(&host->enclosing, directory);
+        replace_text(&directory, path_parent(directory));
+    }
+}
+
 bool host_discover(struct host *host, char *const *environment, const char *directory,
                    struct error *error)
 {
@@ -75,7 +85,11 @@ bool host_discover(struct host *host, char *const *environment, const char *dire
     AUTO(git_layout) layout = {0};
     if (git_layout_find(&layout, host->project, NULL) && layout.kind == GIT_LINKED)
         host->repository = take_text(&layout.common_dir);
-    git_find_alternates(host->project, &host->shared_paths);
+    AUTO(roots) roots = {0};
+    if (!roots_read(&roots, host, error))
+        return false;
+    git_find_alternates(host->project, &roots, &host->shared_paths);
+    find_enclosing(host, &roots);
     return true;
 }
 

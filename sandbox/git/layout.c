@@ -115,7 +115,7 @@ void git_layout_release(struct git_layout *layout)
     free_pointer(&layout->parent_tree);
 }
 
-void git_read_alternates(const char *objects, struct strings *found)
+void git_read_alternates(const char *objects, const struct roots *roots, struct strings *found)
 {
     AUTO_FREE char *file = path_join(objects, "info/alternates");
     AUTO_FREE char *content = file_read_trimmed(file);
@@ -123,36 +123,52 @@ void git_read_alternates(const char *objects, struct strings *found)
     strings_split(&lines, content ? content : "", "\n");
     for (size_t i = 0; i < lines.count; i++) {
         AUTO_FREE char *path = relative_to(objects, lines.items[i]);
-        AUTO_FREE char *real = route_real_path(path);
-        if (real)
-            strings_add_once(found, real);
+        AUTO(route) route = {0};
+        bool is_sound = route_find(&route, path, NULL) && route.mode;
+        for (size_t j = 0; is_sound && j < route.links.count; j++)
+            is_sound = !roots_have_changed(roots, route.links.items[j]);
+        if (is_sound)
+            strings_add_once(found, route.real);
     }
 }
 
-void git_find_alternates(const char *tree, struct strings *found)
+/* Where the repository's own tree was the project, its list was a control file. */
+static bool is_own_list_sound(const struct git_layout *layout, const char *tree,
+                              const struct roots *roots, const char *list)
+{
+    for (size_t i = 0; i < roots->count; i++) {
+        const struct root *root = &roots->items[i];
+        bool was_protected =
+            root->kind == ROOT_PROJECT &&
+            (text_equal(root->path, tree) || text_equal(root->path, layout->parent_tree));
+        if (!was_protected && root_has_changed(root, list))
+            return false;
+    }
+    return true;
+}
+
+void git_find_alternates(const char *tree, const struct roots *roots, struct strings *found)
 {
     AUTO(git_layout) layout = {0};
     AUTO(strings) named = {0};
     if (!git_layout_find(&layout, tree, NULL) ||
         (layout.kind != GIT_OWN && layout.kind != GIT_LINKED))
         return;
-    /*
-     * The first item is the repository's own object directory, which is no alternate. A list behind
-     * a link is not read, since a command could have chosen it.
-     */
+    /* The first item is the repository's own object directory, which is no alternate. */
     strings_push(&named, path_join(layout.common_dir, "objects"));
     for (size_t i = 0; i < named.count; i++) {
         const char *objects = named.items[i];
         AUTO_FREE char *repository = path_parent(objects);
-        AUTO_FREE char *list = path_join(objects, "info/alternates");
-        AUTO_FREE char *real_list = route_real_path(list);
         if (i && (path_within(objects, tree) || !text_equal(path_name(objects), "objects") ||
                   !is_repository(repository)))
             continue;
         if (i)
             strings_add_once(found, objects);
-        if (text_equal(list, real_list))
-            git_read_alternates(objects, &named);
+        AUTO_FREE char *list = path_join(objects, "info/alternates");
+        AUTO_FREE char *real_list = route_real_path(list);
+        if (text_equal(list, real_list) &&
+            (i ? !roots_have_changed(roots, list) : is_own_list_sound(&layout, tree, roots, list)))
+            git_read_alternates(objects, roots, &named);
     }
 }
 

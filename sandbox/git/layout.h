@@ -3,6 +3,7 @@
 #define SANDBOX_GIT_LAYOUT_H
 
 #include "base/route.h"
+#include "sandbox/roots.h"
 
 /* The next launch shows what this file of a repository names, so it is a control file. */
 #define GIT_ALTERNATES "objects/info/alternates"
@@ -35,10 +36,12 @@ void git_layout_release(struct git_layout *layout);
 char *git_read_path(const char *directory, const char *name);
 /* Returns the real path that core.worktree names, or NULL. The caller frees it. */
 char *git_configured_tree(const char *git_dir);
-/* Adds the real paths of the alternates that the object directory `objects` lists. */
-void git_read_alternates(const char *objects, struct strings *found);
-/* Adds the alternates of the tree's repository, if they are other repositories' objects. */
-void git_find_alternates(const char *tree, struct strings *found);
+/* Adds the real paths of the alternates that the object directory `objects` lists, but none that is
+ * reached through a link that a command could have made. */
+void git_read_alternates(const char *objects, const struct roots *roots, struct strings *found);
+/* Adds the alternates of the tree's repository, if they are other repositories' objects. It does
+ * not follow a list that a command could have written. */
+void git_find_alternates(const char *tree, const struct roots *roots, struct strings *found);
 /* Adds the places that the tree's .gitmodules names, as they are written there but absolute. */
 void git_list_submodules(const char *tree, const char *home, struct strings *paths);
 

@@ -20,6 +20,7 @@ void host_copy(struct host *copy, const struct host *host)
     strings_extend(&copy->environment, &host->environment);
     strings_extend(&copy->secret_names, &host->secret_names);
     strings_extend(&copy->secret_values, &host->secret_values);
+    strings_extend(&copy->enclosing, &host->enclosing);
     strings_extend(&copy->shared_paths, &host->shared_paths);
 }
 
@@ -54,6 +55,7 @@ void host_release(struct host *host)
     strings_release(&host->secret_names);
     strings_release(&host->secret_values);
     free_pointer(&host->repository);
+    strings_release(&host->enclosing);
     strings_release(&host->shared_paths);
     free_pointer(&host->scratch);
     free_pointer(&host->terminal);

@@ -384,9 +384,16 @@ bool plan_check(const struct plan *plan, const struct policy *policy, const stru
     /* From here on, and in the backend, the plan's copy of the policy can stand for it. */
     if (plan->host != host || !policy_equal(&plan->policy, policy))
         return error_set(error, "the plan breaks the rule \"form\": it is for other settings.");
-    for (size_t i = 0; policy->mode != SANDBOX_OFF && i < COUNT_OF(rules); i++) {
+    if (policy->mode == SANDBOX_OFF)
+        return true;
+    AUTO(roots) roots = {0};
+    if (!roots_read(&roots, host, error))
+        return false;
+    struct plan judged = *plan;
+    judged.roots = roots;
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
         AUTO(error) cause = {0};
-        if (!rules[i].holds(plan, &cause))
+        if (!rules[i].holds(&judged, &cause))
             return error_set(
                 error,
                 "the plan breaks the rule \"%s\": %s.\nFix: look for that path or "

@@ -93,6 +93,7 @@ bool plan_is_online(const struct plan *plan)
 void plan_release(struct plan *plan)
 {
     policy_release(&plan->policy);
+    roots_release(&plan->roots);
     plan_rules_release(&plan->paths);
     plan_rules_release(&plan->controls);
     strings_release(&plan->environment);

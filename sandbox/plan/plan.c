@@ -77,7 +77,8 @@ char *plan_expand(const struct plan *plan, const char *path)
     return path_expand(path, plan->host->project, plan->host->home_as_given);
 }
 
-bool plan_commands_can_write(const struct plan *plan, const char *path)
+/* The answer is the same under read-only, which the user can lift at any time. */
+static bool is_writable_now(const struct plan *plan, const char *path)
 {
     const struct host *parent = plan->host->parent;
     bool writable =
@@ -90,18 +91,28 @@ bool plan_commands_can_write(const struct plan *plan, const char *path)
     return writable;
 }
 
+bool plan_commands_can_write(const struct plan *plan, const char *path)
+{
+    return is_writable_now(plan, path) || roots_cover(&plan->roots, path);
+}
+
 bool plan_route_is_steerable(const struct plan *plan, const struct route *route)
 {
     for (size_t i = 0; i < route->links.count; i++) {
-        if (plan_commands_can_write(plan, route->links.items[i]))
+        const char *link = route->links.items[i];
+        if (is_writable_now(plan, link) || roots_have_changed(&plan->roots, link))
             return true;
     }
     return false;
 }
 
+/* A program loads files from beside any link to it, so even an unchanged link counts. */
 bool plan_is_replaceable(const struct plan *plan, const char *path)
 {
     AUTO(route) route = {0};
-    return *path != '/' || !route_find(&route, path, NULL) ||
-           plan_route_is_steerable(plan, &route) || plan_commands_can_write(plan, route.real);
+    bool replaceable = *path != '/' || !route_find(&route, path, NULL) ||
+                       plan_commands_can_write(plan, route.real);
+    for (size_t i = 0; !replaceable && i < route.links.count; i++)
+        replaceable = plan_commands_can_write(plan, route.links.items[i]);
+    return replaceable;
 }

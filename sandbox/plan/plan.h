@@ -8,6 +8,7 @@
 #include "base/route.h"
 #include "sandbox/host.h"
 #include "sandbox/policy.h"
+#include "sandbox/roots.h"
 
 /* The directories in a launch's storage, which are the sources of the PLAN_PRIVATE rules. */
 #define STORAGE_HOME "home"
@@ -87,6 +88,8 @@ enum layout {
 struct plan {
     const struct host *host;
     struct policy policy;
+    /* The record as it was when the plan was made. The check reads its own. */
+    struct roots roots;
     enum lane lane;
     /* These three come from the backend that the plan is for. */
     enum layout layout;
@@ -131,7 +134,8 @@ char *plan_guest_path(const struct plan *plan, const char *path);
 /* Makes a configured path absolute. The caller frees the result. */
 char *plan_expand(const struct plan *plan, const char *path);
 
-/* The answer is the same under read-only, since an earlier launch may have allowed the write. */
+/* Returns true when a command of this launch, or of any earlier one, could write the real `path`.
+ */
 bool plan_commands_can_write(const struct plan *plan, const char *path);
 /* Returns true when a confined command could have chosen where the route leads. */
 bool plan_route_is_steerable(const struct plan *plan, const struct route *route);

@@ -33,19 +33,37 @@ static bool needs_cover(const struct plan *plan, const char *path)
 }
 
 /*
- * Hides `path`. Each writable directory on the way becomes a mount too, since renaming one would
- * move the cover along, and the next launch would show what it hid.
+ * Sets a rule that takes something away. Each writable directory on the way becomes a mount too,
+ * since renaming one would move the rule along, and leave the path free for the next launch.
  */
-static void cover(struct plan *plan, const char *path, const char *reason)
+static void restrict_path(struct plan *plan, enum plan_access access, const char *path,
+                          const char *reason)
 {
-    plan_rules_set(&plan->paths, file_is_directory(path) ? PLAN_HIDDEN : PLAN_MASKED, path, NULL,
-                   reason);
+    plan_rules_set(&plan->paths, access, path, NULL, reason);
     const struct plan_rule outer = *plan_rules_above(&plan->paths, path);
     AUTO_FREE char *parent = path_parent(path);
     while (plan->layout == LAYOUT_MOUNTED && outer.access == PLAN_WRITE &&
            !text_equal(parent, outer.path)) {
         plan_rules_set(&plan->paths, PLAN_WRITE, parent, NULL, outer.reason);
         replace_text(&parent, path_parent(parent));
+    }
+}
+
+static void cover(struct plan *plan, const char *path, const char *reason)
+{
+    restrict_path(plan, file_is_directory(path) ? PLAN_HIDDEN : PLAN_MASKED, path, reason);
+}
+
+/* People link their settings into a folder of dotfiles, which they may grant. */
+static void protect_own_settings(struct plan *plan)
+{
+    static const char *const names[] = {"config.json", "trust.json", "hooks"};
+    for (size_t i = 0; plan->policy.write_allow.count && i < COUNT_OF(names); i++) {
+        AUTO_FREE char *path = path_join(plan->host->state, names[i]);
+        AUTO_FREE char *real = route_real_path(path);
+        const struct plan_rule *rule = real ? plan_rules_over(&plan->paths, real) : NULL;
+        if (rule && rule->access == PLAN_WRITE && !path_within(real, plan->host->project))
+            restrict_path(plan, PLAN_READ, real, "your dgc settings");
     }
 }
 
@@ -98,6 +116,7 @@ void concealment_apply(struct plan *plan, const struct strings *stores,
         if (needs_cover(plan, concealed->items[i]) && S_ISDIR(file_mode(concealed->items[i])))
             cover(plan, concealed->items[i], others_reason);
     }
+    protect_own_settings(plan);
     if (plan->host->parent)
         apply_parents_hide(plan);
 }

@@ -106,16 +106,35 @@ static void add_worktree_pointers(struct plan *plan, const struct strings *conce
 
 static void warn_of_alternates(struct plan *plan, const char *common_dir)
 {
-    AUTO_FREE char *objects = path_join(common_dir, "objects");
     AUTO(strings) named = {0};
-    git_read_alternates(objects, &named);
+    strings_push(&named, path_join(common_dir, "objects"));
     for (size_t i = 0; i < named.count; i++) {
-        if (!plan_shows(plan, named.items[i]))
+        if (!i || plan_shows(plan, named.items[i]))
+            git_read_alternates(named.items[i], &(struct roots){0}, &named);
+        else
             strings_format(&plan->warnings,
                            "The repository borrows objects from %s, which the sandbox hides. If "
                            "that is your doing, list it in sandbox_read_allow.",
                            named.items[i]);
     }
+}
+
+/* Commands in two roots could each have written one end, to show one root to the other's launch. */
+static bool may_be_forged(const struct plan *plan, const struct git_layout *layout)
+{
+    const char *project = plan->host->project;
+    AUTO_FREE char *pointer = path_join(project, ".git");
+    AUTO_FREE char *back =
+        path_join(layout->pointer.real,
+                  text_equal(layout->pointer.real, layout->common_dir) ? "config" : "gitdir");
+    for (size_t i = 0; i < plan->roots.count; i++) {
+        const struct root *root = &plan->roots.items[i];
+        bool is_own = root->kind == ROOT_PROJECT && text_equal(root->path, project);
+        if (!is_own && !path_within(layout->common_dir, root->path) &&
+            root_has_changed(root, pointer))
+            return roots_have_changed(&plan->roots, back) && !plan_shows(plan, layout->common_dir);
+    }
+    return false;
 }
 
 bool git_paths_add(struct plan *plan, struct strings *concealed, struct error *error)
@@ -129,6 +148,15 @@ bool git_paths_add(struct plan *plan, struct strings *concealed, struct error *e
                        "find it in the sandbox. For a moved worktree run `git worktree repair`; "
                        "otherwise list the repository in sandbox_read_allow.",
                        plan->host->project);
+    }
+    if (layout.kind == GIT_LINKED && may_be_forged(plan, &layout)) {
+        strings_format(
+            &plan->warnings,
+            "%s/.git names the repository %s, but a command could have made it so, and git will "
+            "not "
+            "find it in the sandbox. If that is your doing, list it in sandbox_read_allow.",
+            plan->host->project, layout.common_dir);
+        return true;
     }
     if (layout.kind == GIT_LINKED && !add_linked(plan, &layout, concealed, error))
         return false;

@@ -29,11 +29,26 @@ static const char *device_refusal(const struct route *route)
 }
 
 /* Returns why the route cannot be granted with this access, or NULL if it can. */
+/* A command that replaced such a link would choose the settings of every later launch. */
+static bool holds_link_to_settings(const struct host *host, const char *directory)
+{
+    static const char *const names[] = {"config.json", "trust.json", "hooks"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        AUTO_FREE char *path = path_join(host->state_as_given, names[i]);
+        AUTO(route) route = {0};
+        route_find(&route, path, NULL);
+        for (size_t j = 0; j < route.links.count; j++) {
+            const char *link = route.links.items[j];
+            if (path_within(link, directory) && !path_within(link, host->state))
+                return true;
+        }
+    }
+    return false;
+}
+
 static const char *refusal(const struct plan *plan, enum plan_access access,
                            const struct route *route)
 {
-    if (plan_route_is_steerable(plan, route))
-        return "it leads through a link that commands can change. Name its real path";
     if (access == PLAN_DEVICE)
         return device_refusal(route);
     if (access == PLAN_SOCKET && route->mode && !S_ISSOCK(route->mode))
@@ -44,6 +59,9 @@ static const char *refusal(const struct plan *plan, enum plan_access access,
         return "it would uncover the whole home directory. Name a narrower path";
     if (path_within(route->real, plan->host->state))
         return "it holds dgc's own settings and keys. Remove it from the list";
+    if (access == PLAN_WRITE && !path_within(route->real, plan->host->project) &&
+        holds_link_to_settings(plan->host, route->real))
+        return "it holds a link that leads to dgc's own settings. Name a narrower path";
     if (path_within(route->real, "/proc") || path_within(route->real, "/dev"))
         return "the sandbox has a /proc and a /dev of its own. Remove it from the list";
     return NULL;
@@ -56,6 +74,12 @@ static bool add_one(struct plan *plan, const char *given, enum plan_access acces
     AUTO(route) route = {0};
     if (!route_find(&route, path, error))
         return error_wrap(error, "%s", key);
+    if (plan_route_is_steerable(plan, &route))
+        return error_set(
+            error,
+            "%s cannot hold %s: it leads through a link that commands can change, and now to "
+            "%s.\nFix: remove it, or if that is the place you mean, name its real path.",
+            key, given, route.real);
     const char *why = refusal(plan, access, &route);
     if (why)
         return error_set(error, "%s cannot hold %s: %s.", key, given, why);

@@ -208,6 +208,8 @@ bool plan_build(struct plan *plan, const struct plan_request *request, struct er
     /* Each plan has its own supplies, since an older boundary may still be using another. */
     AUTO_FREE char *name = random_hex(4);
     plan->supplies = xformat("%s/supplied-%s", plan->storage, name);
+    if (!roots_read(&plan->roots, host, error))
+        return false;
     if (request->add_system)
         request->add_system(plan);
     if (!host_check_project(host, error) || !add_paths(plan, error))

@@ -1,10 +1,19 @@
 #include "sandbox/protect/controls.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/directory.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/plan/edit.h"
 #include "sandbox/protect/git_controls.h"
 #include "sandbox/protect/survey.h"
+
+/* Settings and the scripts of hooks lie no deeper. Trust, which a change ends, covers the rest. */
+enum {
+    MAX_SETTINGS_DEPTH = 2
+};
 
 /* People keep dgc's settings in a repository of dotfiles, which may be the project. */
 static void survey_own_files(struct survey *survey)
@@ -18,6 +27,25 @@ static void survey_own_files(struct survey *survey)
         survey_protect(survey, path, reason);
         if (text_equal(names[i], "secrets.json"))
             survey_mask(survey, path, reason);
+    }
+}
+
+/* dgc follows a link in the project's settings, so what it leads to is a control file too. */
+static void survey_settings(struct survey *survey, const char *path, int depth)
+{
+    AUTO(route) route = {0};
+    AUTO(strings) names = {0};
+    AUTO(strings) others = {0};
+    if (!survey_locate(survey, path, &route))
+        return;
+    if (!depth || route.links.count)
+        survey_protect_route(survey, &route, "the project's dgc settings");
+    if (S_ISDIR(route.mode) && depth < MAX_SETTINGS_DEPTH &&
+        !path_within(survey->plan->host->project, route.real))
+        directory_list_kinds(AT_FDCWD, route.real, &names, &others);
+    for (size_t i = 0; i < others.count; i++) {
+        AUTO_FREE char *entry = path_join(route.real, others.items[i]);
+        survey_settings(survey, entry, depth + 1);
     }
 }
 
@@ -90,7 +118,7 @@ bool controls_survey(struct plan *plan, bool commands_running, struct error *err
         !survey_listed(&survey, &plan->policy.hide, "sandbox_hide", survey_mask, error))
         return false;
     AUTO_FREE char *settings = path_join(plan->host->project, ".dgc");
-    survey_protect(&survey, settings, "the project's dgc settings");
+    survey_settings(&survey, settings, 0);
     survey_own_files(&survey);
     if (plan->policy.mode != SANDBOX_READ_ONLY)
         git_controls_survey(&survey);

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "sandbox/plan/edit.h"
 #include "sandbox/planning/git_paths.h"
+#include "sandbox/planning/recording.h"
 #include "sandbox/project.h"
 #include "sandbox/protect/controls.h"
 #include "sandbox/report/log.h"
@@ -43,7 +44,8 @@ static bool build_plan(struct scheduler *scheduler, struct plan *plan, enum lane
         !(host_check_project(host, error) && storage_open(storage, host, policy, error)))
         return false;
     git_paths_prepare(host, policy);
-    if (!backend_plan(plan, host, policy, lane, storage->path, error))
+    if (!backend_plan(plan, host, policy, lane, storage->path, error) ||
+        !recording_add_plan(plan, error))
         return false;
     for (size_t i = 0; i < plan->warnings.count; i++) {
         if (!strings_contain(&scheduler->warnings_given, plan->warnings.items[i])) {

@@ -9,6 +9,7 @@
 #include "base/sha256.h"
 #include "base/text.h"
 #include "base/variables.h"
+#include "sandbox/roots.h"
 
 static const char *choose(const char *setting, const struct strings *environment,
                           const char *variable, const char *fallback)
@@ -65,6 +66,12 @@ json_t *kubernetes_parameters_new(const struct policy *policy, const struct host
         json_set_text(parameters, "context", settings->context);
     if (!text_is_empty(settings->image))
         json_set_text(parameters, "image", settings->image);
+    AUTO(roots) roots = {0};
+    /* A record that cannot be read has already stopped the launch. */
+    roots_read(&roots, host, NULL);
+    for (size_t i = 0; i < roots.count; i++)
+        json_array_append_new(json_object_get(parameters, "projects"),
+                              json_text(roots.items[i].path));
     for (; host; host = host->parent)
         json_array_append_new(json_object_get(parameters, "projects"), json_text(host->project));
     return parameters;

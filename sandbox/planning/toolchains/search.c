@@ -75,6 +75,13 @@ static bool holds(const char *directory, const char *name)
     return file_mode(path) != 0;
 }
 
+/* A marker makes more of its directory visible, so one that a command may have made is ignored. */
+static bool has_marker(const struct search *search, const char *directory, const char *marker)
+{
+    AUTO_FREE char *path = path_join(directory, marker);
+    return file_mode(path) && !(*marker && roots_have_changed(&search->plan->roots, path));
+}
+
 static void add_prefix(struct search *search, const char *program_directory)
 {
     AUTO_FREE char *prefix = path_parent(program_directory);
@@ -87,7 +94,7 @@ static void add_prefix(struct search *search, const char *program_directory)
         if (plan_shows(search->plan, prefix))
             return;
         AUTO(strings) parts = {0};
-        if (holds(prefix, toolchains[i].marker))
+        if (has_marker(search, prefix, toolchains[i].marker))
             strings_split(&parts, toolchains[i].parts, " ");
         for (size_t j = 0; j < parts.count; j++) {
             AUTO_FREE char *part = path_join(prefix, parts.items[j]);
@@ -101,7 +108,7 @@ static void add_package(struct search *search, const char *script)
 {
     AUTO_FREE char *directory = path_parent(script);
     for (int depth = 0; depth < PACKAGE_DEPTH && !holds(directory, ".git"); depth++) {
-        if (holds(directory, "package.json")) {
+        if (has_marker(search, directory, "package.json")) {
             show_path(search, directory);
             return;
         }

@@ -375,6 +375,20 @@ TEST(a_grant_that_a_command_could_have_redirected_counts_for_nothing)
     assert_has(refusal(&subject), "the rule \"writes\"");
 }
 
+TEST(the_check_reads_the_record_of_roots_itself)
+{
+    AUTO(subject) subject = {.policy.mode = SANDBOX_ON};
+    put_program("~/env/bin/tool", "");
+    add_to_path("~/env/bin");
+    discover(&subject);
+    assert_int_equal(symlink(at("~/private"), at("~/env/share")), 0);
+    build(&subject, LANE_COMMANDS);
+    const char record[] = ROOTS_HEADER "g 1 ";
+    const char *text = fmt("%s%s", record, at("~/env"));
+    put_bytes("~/.dgc/roots", text, strlen(text) + 1);
+    assert_has(refusal(&subject), "private was reached through a link that commands can change");
+}
+
 TEST(a_credential_store_is_shown_only_by_a_grant_that_names_it)
 {
     AUTO(subject) subject = {.policy.mode = SANDBOX_ON};
@@ -465,6 +479,7 @@ int main(void)
         CASE(whatever_the_damage_a_plan_that_passes_keeps_the_rules),
         CASE(every_backend_passes_with_its_own_kind_of_plan),
         CASE(a_grant_that_a_command_could_have_redirected_counts_for_nothing),
+        CASE(the_check_reads_the_record_of_roots_itself),
         CASE(a_credential_store_is_shown_only_by_a_grant_that_names_it),
         CASE(a_cover_cannot_be_moved_away_and_a_socket_needs_its_grant),
         CASE(only_hooks_see_their_scripts_and_what_those_link_to),
