@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/variables.h"
 #include "config/api_keys.h"
+#include "config/restrictions.h"
 #include "config/store.h"
 #include "config/trust.h"
 #include "sandbox/project.h"
@@ -116,6 +117,38 @@ static bool apply_project(struct config *config, const struct config_flags *flag
     return true;
 }
 
+static bool keep_restrictions(struct config *config, const struct config_flags *flags,
+                              struct error *error)
+{
+    const struct host *host = &config->host;
+    struct strings *removed = &config->removed_restrictions;
+    if (config->ignores_project)
+        return true;
+    if (flags->trust) {
+        /* The flag holds for this launch even where the confirmation cannot be saved. */
+        restrictions_confirm(host, &config->project, NULL);
+        return true;
+    }
+    if (!restrictions_keep(host, &config->project, &config->settings, removed, error))
+        return false;
+    AUTO_FREE char *listed = strings_join(removed, ", ");
+    if (removed->count)
+        strings_format(&config->notices,
+                       "%s/.dgc no longer has %s. That stays in force until you confirm its "
+                       "removal with /trust yes, or pass --trust.",
+                       host->project, listed);
+    return true;
+}
+
+bool config_confirm_removals(struct config *config, struct error *error)
+{
+    if (config->removed_restrictions.count &&
+        !restrictions_confirm(&config->host, &config->project, error))
+        return false;
+    strings_release(&config->removed_restrictions);
+    return true;
+}
+
 bool config_load(struct config *config, char *const *environment, const char *directory,
                  const struct config_flags *flags, struct error *error)
 {
@@ -129,7 +162,8 @@ bool config_load(struct config *config, char *const *environment, const char *di
                                         flags->needs_key ? &keys : NULL, error))
         return false;
     config->saved_endpoint = xstrdup(config->settings.base_url);
-    if (!apply_project(config, flags, error) ||
+    if (!restrictions_inherit(&config->host, &config->settings, error) ||
+        !apply_project(config, flags, error) || !keep_restrictions(config, flags, error) ||
         !settings_apply(&config->settings, config->overrides, &config->notices, error) ||
         (!config->project.trusted && !apply_secrets(config, error)))
         return false;
@@ -161,6 +195,7 @@ void config_release(struct config *config)
     project_settings_release(&config->project);
     json_release(&config->overrides);
     free_pointer(&config->saved_endpoint);
+    strings_release(&config->removed_restrictions);
     strings_release(&config->notices);
 }
 

@@ -29,6 +29,8 @@ struct config {
     struct project_settings project;
     /* This is set when there is a .dgc/ that a review did not read. */
     bool ignores_project;
+    /* What the project's settings no longer restrict, which stays in force for now. */
+    struct strings removed_restrictions;
     /* The flags and what the user has set since. They outrank a project that is trusted later. */
     json_t *overrides;
     /* The base_url in the user's own file. */
@@ -49,6 +51,9 @@ void config_release(struct config *config);
 
 /* Records trust in the project's .dgc/ as it was read, and applies it. */
 bool config_trust_project(struct config *config, struct error *error);
+
+/* Records that the user agrees to `removed_restrictions`, which the next launch then lacks. */
+bool config_confirm_removals(struct config *config, struct error *error);
 
 /* Sets the keys of the borrowed object `changes` for this launch. */
 bool config_set(struct config *config, json_t *changes, struct error *error);

@@ -8,7 +8,7 @@
 #include "config/trust.h"
 
 /* Applies the one key to a copy of the settings that it could loosen, and compares the two. */
-static bool only_tightens(const struct settings *current, const char *key, json_t *value)
+bool project_settings_only_tighten(const struct settings *current, const char *key, json_t *value)
 {
     static const char *const comparable[] = {"sandbox",
                                              "sandbox_read_only",
@@ -59,8 +59,9 @@ static void sort_keys(json_t *object, const struct settings *current, json_t *ti
         if (text_equal(key, "permissions"))
             sort_rules(value, tightening, loosening);
         else if (settings_knows(key))
-            json_object_set(only_tightens(current, key, value) ? tightening : loosening, key,
-                            value);
+            json_object_set(project_settings_only_tighten(current, key, value) ? tightening
+                                                                               : loosening,
+                            key, value);
     }
 }
 
@@ -89,7 +90,7 @@ bool project_settings_read(struct project_settings *project, const char *directo
         json_pack("{sO}", "permissions", wrapped && json_object_size(whole) == 1 ? wrapped : whole);
     if (!settings_check_file(&config, error) || !settings_check_file(&permissions, error))
         return false;
-    AUTO_JSON json_t *tightening = json_object();
+    json_t *tightening = project->tightening = json_object();
     sort_keys(config.root, settings, tightening, project->loosening);
     sort_keys(permissions.root, settings, tightening, project->loosening);
     if (json_object_size(project->loosening)) {
@@ -137,6 +138,7 @@ bool project_settings_accept(struct project_settings *project, struct settings *
 void project_settings_release(struct project_settings *project)
 {
     free_pointer(&project->directory);
+    json_release(&project->tightening);
     json_release(&project->loosening);
     free_pointer(&project->digest);
     error_release(&project->refusal);

@@ -7,6 +7,8 @@
 /* This owns all its members. */
 struct project_settings {
     char *directory;
+    /* The part that applied at once, in the form of a config file. */
+    json_t *tightening;
     /* The part that needs trust, in the form of a config file. Empty when there is none. */
     json_t *loosening;
     /*
@@ -21,6 +23,8 @@ struct project_settings {
 bool project_settings_read(struct project_settings *project, const char *directory,
                            struct settings *settings, struct strings *warnings,
                            struct error *error);
+/* Returns whether setting `key` to `value` would leave `current` at least as tight. */
+bool project_settings_only_tighten(const struct settings *current, const char *key, json_t *value);
 /* Returns whether some settings are ignored until the user trusts the project. */
 bool project_settings_need_trust(const struct project_settings *project);
 /* Fails when the directory no longer holds what was read. */

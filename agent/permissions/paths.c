@@ -51,6 +51,13 @@ bool path_pattern_matches(const struct host *host, const char *pattern, const ch
     for (size_t i = 0; i < patterns.count; i++) {
         if (matches(host, patterns.items[i], path, loose))
             return true;
+        /* A restriction may have been written for a project that this one lies in. */
+        for (size_t j = 0; loose && j < host->enclosing.count; j++) {
+            struct host outer = *host;
+            outer.project = host->enclosing.items[j];
+            if (matches(&outer, patterns.items[i], path, loose))
+                return true;
+        }
     }
     return false;
 }

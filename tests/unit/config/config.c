@@ -193,6 +193,8 @@ TEST(a_project_tightens_at_once_and_loosens_only_while_trusted)
         load(),
         "sandbox=read-only network=0 env= mode=plan key=(null) hooks=0 allow=0 deny=1 notices=");
 
+    /* The first settings would otherwise stay in force. */
+    on_host("rm ~/.dgc/restrictions.json");
     configure("");
     put(".dgc/config.json",
         js("{'sandbox': false, 'sandbox_network': true, 'mode': 'auto', 'sandbox_env_allow': "
