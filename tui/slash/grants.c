@@ -115,6 +115,9 @@ static bool grant(struct shell *shell, const struct kind *kind, const char *word
         return error_set(error, "%s", usage);
     if (!try_grant(config, kind, setting, error))
         return error_wrap(error, "Nothing was granted");
+    /* A link could later lead elsewhere, so the grant is for where it leads now. */
+    if (kind->is_path && *item == '/')
+        replace_text(&item, route_locate(item));
     bool saved = config_add_item(config, kind->key, item, saves, error);
     log_grant(&config->host, true, kind->key, item);
     buffer_format(out, "Added %s to %s, %s.\n", item, kind->key,
@@ -129,8 +132,9 @@ static bool is_meant(const struct host *host, const struct kind *kind, const cha
     AUTO_FREE char *meant = read_item(host, kind, words);
     AUTO_FREE char *expanded = path_expand(item, host->project, host->home_as_given);
     AUTO_FREE char *path = path_tidy(expanded);
+    AUTO_FREE char *real = kind->is_path && *meant == '/' ? route_locate(meant) : NULL;
     return text_equal_folded(words, "all") || text_equal(item, meant) ||
-           (kind->is_path && text_equal(path, meant));
+           (kind->is_path && (text_equal(path, meant) || text_equal(path, real)));
 }
 
 /* Revokes the grants that `words` name. With no words it only lists them. */

@@ -1,10 +1,12 @@
 /* /sandbox, except for the forms in grants.c. */
 #include <string.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "sandbox/report/explain.h"
 #include "sandbox/report/log.h"
 #include "sandbox/report/preview.h"
+#include "sandbox/roots_edit.h"
 #include "sandbox/traits.h"
 #include "tui/arguments.h"
 #include "tui/slash/command.h"
@@ -80,6 +82,36 @@ static bool show_log(const struct host *host, const char *words, struct buffer *
     return true;
 }
 
+static bool forget(const struct host *host, const char *words, struct buffer *out,
+                   struct error *error)
+{
+    AUTO_FREE char *given = text_trimmed(words);
+    AUTO(roots) roots = {0};
+    if (*given) {
+        AUTO_FREE char *expanded = path_expand(given, host->directory, host->home);
+        AUTO_FREE char *path = path_tidy(expanded);
+        if (!roots_forget(host, path, error))
+            return false;
+        buffer_format(out,
+                      "dgc takes what is in %s for yours, until commands can write there again.\n",
+                      path);
+        return true;
+    }
+    if (!roots_read(&roots, host, error))
+        return false;
+    buffer_add_text(
+        out,
+        roots.count
+            ? "Commands could write in these folders, so dgc trusts no new link or program there:\n"
+            : "Commands could not write anywhere yet.\n");
+    for (size_t i = 0; i < roots.count; i++)
+        buffer_format(out, "  %s\n", roots.items[i].path);
+    if (roots.count)
+        buffer_add_text(out,
+                        "When you have checked one, /sandbox forget PATH takes it off the list.\n");
+    return true;
+}
+
 static bool run(struct shell *shell, const char *words, struct buffer *out, struct error *error)
 {
     AUTO_FREE char *first = xstrndup(words, strcspn(words, " \t"));
@@ -88,6 +120,8 @@ static bool run(struct shell *shell, const char *words, struct buffer *out, stru
         return grants_run(shell, words, out, error);
     if (text_equal_folded(first, "explain"))
         return explain(shell->config, words + strlen(first), out, error);
+    if (text_equal_folded(first, "forget"))
+        return forget(&shell->config->host, words + strlen(first), out, error);
     if (text_equal_folded(first, "log"))
         return show_log(&shell->config->host, words + strlen(first), out, error);
     if (text_equal_folded(first, "network") || text_equal_folded(first, "net"))
@@ -110,7 +144,7 @@ static bool run(struct shell *shell, const char *words, struct buffer *out, stru
 const struct slash_command sandbox_command = {
     "/sandbox",
     "[on | off | read-only | network [on | off] | backend NAME | explain [THING] | log | allow ... "
-    "| port ... | revoke ...]",
+    "| port ... | revoke ... | forget [PATH]]",
     "show what the sandbox holds, or change it",
     run,
     (const char *const[]){"on",
@@ -129,6 +163,7 @@ const struct slash_command sandbox_command = {
                           "port allow",
                           "port publish",
                           "revoke",
+                          "forget",
                           "backend auto",
                           "backend bwrap",
                           "backend landlock",

@@ -121,10 +121,20 @@ static bool trust(struct shell *shell, const char *words, struct buffer *out, st
     if (*words && !config_trust_project(shell->config, error))
         return false;
     agent_apply_policy(shell->agent);
+    AUTO_FREE char *removed = strings_join(&shell->config->removed_restrictions, ", ");
+    if (*words && !config_confirm_removals(shell->config, error))
+        return false;
+    if (*removed && *words)
+        buffer_format(out, "From the next launch on, this is no longer in force: %s\n", removed);
+    else if (*removed)
+        buffer_format(out,
+                      "The project's settings no longer have this: %s\nIt stays in force until "
+                      "/trust yes confirms that.\n",
+                      removed);
     if (project_settings_need_trust(project))
         show_waiting(project, out);
     else if (!project->trusted)
-        buffer_add_text(out, "The project has no settings that need trust.\n");
+        buffer_add_text(out, *removed ? "" : "The project has no settings that need trust.\n");
     else if (project_settings_check(project, error))
         buffer_format(out, "%s is trusted as it is now.\n", project->directory);
     return !error->message;
