@@ -50,7 +50,7 @@ ORDER: dict[str, tuple[str, ...]] = {
         "project",
         "git/",
         "plan/",
-        "job",
+        "job obeyed",
         "roots_edit",
         "roots",
         "inputs/",
