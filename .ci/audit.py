@@ -29,6 +29,7 @@ NOT_COUNTED: dict[str, tuple[str, ...]] = {
         "sandbox/backends/refusals.h",
         "sandbox/boundary/limits.h",
     ),
+    "Only other backends use them": ("sandbox/boundary/home_links.h", "sandbox/guest_settings.h"),
     "They speak to the supervisor, which is already confined": ("sandbox/supervisor/protocol.h",),
     "They are general plumbing, which knows nothing of the sandbox": (
         *(f"base/{name}.h" for name in ("buffer", "error", "file", "file_real", "loop", "memory")),

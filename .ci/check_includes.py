@@ -55,6 +55,7 @@ ORDER: dict[str, tuple[str, ...]] = {
         "roots",
         "inputs/",
         "host policy",
+        "guest_settings",
         "supervisor/",
     ),
     "sandbox/report/": ("notes", "denial/", "*"),

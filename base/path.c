@@ -69,20 +69,6 @@ bool path_within(const char *path, const char *directory)
     return path_below(path, directory) != NULL;
 }
 
-static int rank(char character)
-{
-    if (character == '/')
-        return 1;
-    return character ? (unsigned char)character + 1 : 0;
-}
-
-int path_compare(const char *left, const char *right)
-{
-    for (; *left && *left == *right; left++)
-        right++;
-    return rank(*left) - rank(*right);
-}
-
 bool path_is_plain(const char *path)
 {
     AUTO_FREE char *framed = xformat("/%s/", path);

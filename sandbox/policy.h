@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "base/strings.h"
+#include "sandbox/guest_settings.h"
 
 /* The modes are in order, from the loosest to the tightest. */
 enum sandbox_mode {
@@ -21,30 +21,6 @@ enum lane {
     /* This lane is unconfined, for a command that the user has let out. */
     LANE_OUTSIDE,
     LANE_COUNT,
-};
-
-/* In the settings of the two guests, times are seconds, and text that is NULL is not set. */
-struct microvm_settings {
-    char *image;
-    char *memory;
-    char *msb_path;
-    struct strings extra_flags;
-    /* The timeout is for one command, and 0 is no limit. */
-    double timeout;
-    bool skips_doctor;
-    bool reuse;
-};
-
-struct kubernetes_settings {
-    char *context;
-    char *namespace_name;
-    char *warm_pool;
-    char *image;
-    double ready_timeout;
-    double sandbox_timeout;
-    /* For these two, 0 is no limit. */
-    double command_timeout;
-    double idle_timeout;
 };
 
 /* The limits hold for the commands of one boundary together. Memory is in bytes, and 0 is none. */

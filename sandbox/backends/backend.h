@@ -35,7 +35,8 @@ struct inside {
 /* Every function but `add_system`, `open` and `describe` is optional. */
 struct backend {
     const char *name;
-    const char *capabilities[CAPABILITY_COUNT];
+    /* One answer for each `enum capability`. */
+    const char *const *capabilities;
     enum layout layout;
     /* With LAYOUT_GUEST, where commands find the project. `add_system` then sets HOME. */
     const char *guest_project;

@@ -6,6 +6,7 @@
 #include "base/directory.h"
 #include "base/text.h"
 #include "sandbox/backends/refusals.h"
+#include "sandbox/boundary/home_links.h"
 #include "sandbox/boundary/mount_points.h"
 #include "sandbox/boundary/request.h"
 #include "sandbox/plan/check.h"
@@ -42,7 +43,7 @@ static bool launch(struct boundary *boundary, struct error *error)
         plan->shares_temporary != boundary->backend->shares_temporary)
         return error_set(error, "the plan is for another backend or lane");
     return check_plan(boundary, error) && mount_points_prepare(plan, error) &&
-           launcher_start(&boundary->launcher, launch, error);
+           home_links_make(plan, error) && launcher_start(&boundary->launcher, launch, error);
 }
 
 void boundary_open(struct boundary *boundary)

@@ -12,7 +12,6 @@
 #include "base/path.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "base/variables.h"
 
 /* Whatever a command left in the way is moved to a random name. */
 static bool make_node(int parent, const char *name, mode_t type, const char *target)
@@ -34,7 +33,7 @@ static bool make_node(int parent, const char *name, mode_t type, const char *tar
     return fd >= 0;
 }
 
-static bool make_place(const struct plan_rule *outer, const struct plan_rule *rule)
+bool mount_point_make(const struct plan_rule *outer, const struct plan_rule *rule)
 {
     AUTO(strings) names = {0};
     strings_split(&names, path_below(rule->path, outer->path), "/");
@@ -51,24 +50,6 @@ static bool make_place(const struct plan_rule *outer, const struct plan_rule *ru
         return make_node(current, name, S_IFLNK, rule->source);
     bool directory = file_is_directory(rule->source ? rule->source : rule->path);
     return make_node(current, name, directory ? S_IFDIR : S_IFREG, NULL);
-}
-
-/* Without mounts HOME has moved, so links let commands find ~/.rustup and ~/.dgc/hooks. */
-static bool link_into_home(const struct plan *plan, struct error *error)
-{
-    AUTO_FREE char *stored = xstrdup(variables_get(&plan->environment, "HOME"));
-    const struct plan_rule home = {PLAN_PRIVATE, plan->host->home, .source = stored};
-    for (size_t i = 0; i < plan->paths.count; i++) {
-        const struct plan_rule *rule = &plan->paths.items[i];
-        const struct plan_rule *outer = plan_rules_above(&plan->paths, rule->path);
-        bool shown =
-            rule->access == PLAN_READ || rule->access == PLAN_WRITE || rule->access == PLAN_LINK;
-        bool topmost = !outer || path_within(home.path, outer->path);
-        if (shown && topmost && !text_is_empty(path_below(rule->path, home.path)) &&
-            !make_place(&home, &(struct plan_rule){PLAN_LINK, rule->path, .source = rule->path}))
-            return error_system(error, "cannot link %s into the private home", rule->path);
-    }
-    return true;
 }
 
 /* In the private home, whatever a command has put in a file's place or on the way to it stays. */
@@ -103,8 +84,8 @@ bool mount_points_prepare(const struct plan *plan, struct error *error)
     for (size_t i = 0; i < plan->paths.count; i++) {
         const struct plan_rule *rule = &plan->paths.items[i];
         const struct plan_rule *outer = plan_rules_above(&plan->paths, rule->path);
-        if (outer && outer->access == PLAN_PRIVATE && !make_place(outer, rule))
+        if (outer && outer->access == PLAN_PRIVATE && !mount_point_make(outer, rule))
             return error_system(error, "cannot make room for %s in %s", rule->path, outer->reason);
     }
-    return plan->layout != LAYOUT_IN_PLACE || link_into_home(plan, error);
+    return true;
 }

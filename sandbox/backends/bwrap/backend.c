@@ -103,30 +103,9 @@ static void explain(const char *log, struct error *error)
 
 const struct backend bwrap_backend = {
     .name = "bwrap",
-    .capabilities =
-        {
-            [CAPABILITY_BOUNDARY] = "yes",
-            [CAPABILITY_READS] = "yes",
-            [CAPABILITY_WRITES] = "yes",
-            [CAPABILITY_MODES] = "yes",
-            [CAPABILITY_GIT_CONTROLS] = "prevented",
-            [CAPABILITY_HIDE] = "yes",
-            [CAPABILITY_PROTECT] = "yes",
-            [CAPABILITY_ENVIRONMENT] = "yes",
-            [CAPABILITY_NETWORK] = "yes",
-            [CAPABILITY_SOCKETS] = "yes",
-            [CAPABILITY_SIGNALS] = "yes",
-            [CAPABILITY_ENDS] = "yes",
-            [CAPABILITY_TEMPORARY] = "yes",
-            [CAPABILITY_PROCESSES] = "yes",
-            [CAPABILITY_SERVERS] = "yes",
-            [CAPABILITY_SHARED_MEMORY] = "yes",
-            [CAPABILITY_TERMINALS] = "yes",
-        },
+    .capabilities = bwrap_capabilities,
     .layout = LAYOUT_MOUNTED,
-    .advice = "The home and /tmp are private and writable, and are discarded when dgc exits. With "
-              "the network off, a server that a command starts is reachable on localhost by later "
-              "commands, and not by the user.",
+    .advice = bwrap_advice,
     .add_system = system_paths_add,
     .open = open_sandbox,
     .show = show,

@@ -2,6 +2,31 @@
 
 #include "sandbox/backends/linux/domain.h"
 
+const char *const bwrap_capabilities[CAPABILITY_COUNT] = {
+    [CAPABILITY_BOUNDARY] = "yes",
+    [CAPABILITY_READS] = "yes",
+    [CAPABILITY_WRITES] = "yes",
+    [CAPABILITY_MODES] = "yes",
+    [CAPABILITY_GIT_CONTROLS] = "prevented",
+    [CAPABILITY_HIDE] = "yes",
+    [CAPABILITY_PROTECT] = "yes",
+    [CAPABILITY_ENVIRONMENT] = "yes",
+    [CAPABILITY_NETWORK] = "yes",
+    [CAPABILITY_SOCKETS] = "yes",
+    [CAPABILITY_SIGNALS] = "yes",
+    [CAPABILITY_ENDS] = "yes",
+    [CAPABILITY_TEMPORARY] = "yes",
+    [CAPABILITY_PROCESSES] = "yes",
+    [CAPABILITY_SERVERS] = "yes",
+    [CAPABILITY_SHARED_MEMORY] = "yes",
+    [CAPABILITY_TERMINALS] = "yes",
+};
+
+const char bwrap_advice[] =
+    "The home and /tmp are private and writable, and are discarded when dgc exits. With "
+    "the network off, a server that a command starts is reachable on localhost by later "
+    "commands, and not by the user.";
+
 static void describe_network(const struct policy *policy, struct strings *guarantees,
                              struct strings *limits)
 {

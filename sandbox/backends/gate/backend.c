@@ -87,7 +87,7 @@ static void describe(const struct policy *policy, const struct host *host,
 const struct backend gate_backend = {
     .name = "gate",
     .capabilities =
-        {
+        (const char *const[CAPABILITY_COUNT]){
             [CAPABILITY_BOUNDARY] = "NO",
             [CAPABILITY_READS] = "no",
             [CAPABILITY_WRITES] = "scanned",

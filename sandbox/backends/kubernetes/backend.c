@@ -72,7 +72,7 @@ static void describe(const struct policy *policy, const struct host *host,
 const struct backend kubernetes_backend = {
     .name = "kubernetes",
     .capabilities =
-        {
+        (const char *const[CAPABILITY_COUNT]){
             [CAPABILITY_BOUNDARY] = "yes",
             [CAPABILITY_READS] = "yes",
             [CAPABILITY_WRITES] = "yes",

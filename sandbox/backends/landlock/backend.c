@@ -120,7 +120,7 @@ static void describe(const struct policy *policy, const struct host *host,
 const struct backend landlock_backend = {
     .name = "landlock",
     .capabilities =
-        {
+        (const char *const[CAPABILITY_COUNT]){
             [CAPABILITY_BOUNDARY] = "yes",
             [CAPABILITY_READS] = "yes",
             [CAPABILITY_WRITES] = "yes",

@@ -137,7 +137,7 @@ static void describe(const struct policy *policy, const struct host *host,
 const struct backend microvm_backend = {
     .name = "microvm",
     .capabilities =
-        {
+        (const char *const[CAPABILITY_COUNT]){
             [CAPABILITY_BOUNDARY] = "yes",
             [CAPABILITY_READS] = "yes",
             [CAPABILITY_WRITES] = "yes",

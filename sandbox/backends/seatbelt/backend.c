@@ -104,7 +104,7 @@ static void describe(const struct policy *policy, const struct host *host,
 const struct backend seatbelt_backend = {
     .name = "seatbelt",
     .capabilities =
-        {
+        (const char *const[CAPABILITY_COUNT]){
             [CAPABILITY_BOUNDARY] = "yes",
             [CAPABILITY_READS] = "yes",
             [CAPABILITY_WRITES] = "yes",

@@ -1,0 +1,31 @@
+/* The part of a policy that only the microvm and kubernetes backends read. */
+#ifndef SANDBOX_GUEST_SETTINGS_H
+#define SANDBOX_GUEST_SETTINGS_H
+
+#include "base/strings.h"
+
+/* In both, times are seconds, and text that is NULL is not set. */
+struct microvm_settings {
+    char *image;
+    char *memory;
+    char *msb_path;
+    struct strings extra_flags;
+    /* The timeout is for one command, and 0 is no limit. */
+    double timeout;
+    bool skips_doctor;
+    bool reuse;
+};
+
+struct kubernetes_settings {
+    char *context;
+    char *namespace_name;
+    char *warm_pool;
+    char *image;
+    double ready_timeout;
+    double sandbox_timeout;
+    /* For these two, 0 is no limit. */
+    double command_timeout;
+    double idle_timeout;
+};
+
+#endif
