@@ -18,8 +18,8 @@ char *roots_file(const struct host *host, bool spare)
 static bool read_file(struct roots *roots, const char *file, struct error *error)
 {
     AUTO(buffer) bytes = {0};
-    if (!file_read(file, 64 * MIB, &bytes, error))
-        return file_is_missing(errno);
+    if (!file_read(file, 64 * MIB, &bytes, NULL))
+        return file_is_missing(errno) || error_system(error, "cannot read %s", file);
     const char *at = text_after(buffer_text(&bytes), ROOTS_HEADER);
     while (at && at < bytes.data + bytes.length) {
         char *end = NULL;
