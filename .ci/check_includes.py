@@ -48,7 +48,7 @@ ORDER: dict[str, tuple[str, ...]] = {
         "planning/",
         "protect/",
         "project",
-        "git/",
+        "git/ obeyed_files",
         "plan/",
         "job obeyed",
         "roots_edit",
@@ -74,6 +74,7 @@ CLOSED = ("sandbox/", "agent/", "worktree/")
 EXCEPTIONS: dict[str, tuple[str, ...]] = {
     "sandbox/plan/plan.h": ("agent/",),
     "sandbox/plan/sensitive.h": ("agent/mcp/",),
+    "sandbox/plan/stores.h": ("tui/slash/",),
     "sandbox/git/": ("worktree/", "agent/workspace/"),
     "sandbox/report/": ("tui/",),
     "sandbox/network/dial.h": ("agent/workspace/",),

@@ -22,6 +22,7 @@ enum {
 bool protection_sweep(struct protection *protection, struct error *error)
 {
     struct strings *notices = protection->notices;
+    obeyed_watch_check(&protection->obeyed);
     size_t before = notices->count;
     if (!protection->busy || !protection->plan->controls.count)
         return true;
@@ -133,6 +134,8 @@ void protection_begin(struct protection *protection, struct loop *loop, watch_ca
     if (!protection->busy)
         protection->busy_since_ms = clock_ms();
     protection->busy = protection->unsurveyed = true;
+    obeyed_watch_start(&protection->obeyed, protection->plan, protection->notices, loop, changed,
+                       data);
     guard_start(&protection->guard, loop, protection->plan, changed, data);
 }
 
@@ -142,6 +145,7 @@ void protection_end(struct protection *protection)
         return;
     protection->busy = false;
     copies_release(&protection->copies);
+    obeyed_watch_stop(&protection->obeyed);
     guard_pause(&protection->guard);
     if (clock_ms() - protection->busy_since_ms >= WORTH_A_SURVEY_MS)
         survey(protection, true, NULL);
@@ -162,6 +166,8 @@ void protection_close(struct protection *protection)
     protection->busy = false;
     if (protection->unsurveyed)
         survey(protection, true, NULL);
+    obeyed_watch_check(&protection->obeyed);
+    obeyed_watch_release(&protection->obeyed);
     guard_release(&protection->guard);
     free_pointer(&protection->covers);
 }

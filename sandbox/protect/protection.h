@@ -7,6 +7,7 @@
 
 #include "sandbox/protect/copies.h"
 #include "sandbox/protect/guard.h"
+#include "sandbox/protect/obeyed_watch.h"
 
 /* The owner sets the first two members, which are borrowed. */
 struct protection {
@@ -15,6 +16,7 @@ struct protection {
 
     struct guard guard;
     struct copies copies;
+    struct obeyed_watch obeyed;
     /* Confined processes may be running, so what appears in a watched place may be theirs. */
     bool busy;
     int64_t busy_since_ms;
