@@ -15,19 +15,20 @@ static const char injecting_names[] =
     " ps4 shellopts bashopts git_ssh_command git_ssh git_external_diff git_pager perl5lib perl5opt"
     " rubyopt rubylib gem_path gem_home classpath java_tool_options _java_options ";
 
-/* The paths start at the home. */
-static const char *const credential_stores[] = {".ssh",
-                                                ".gnupg",
-                                                ".aws",
-                                                ".kube",
-                                                ".password-store",
-                                                ".netrc",
-                                                ".git-credentials",
-                                                ".docker/config.json",
-                                                ".config/gh",
-                                                ".config/gcloud",
-                                                ".local/share/keyrings",
-                                                "Library/Keychains"};
+const struct credential_store credential_stores[] = {
+    {".ssh", "your SSH keys"},
+    {".gnupg", "your GnuPG keys"},
+    {".aws", "your AWS access keys"},
+    {".kube", "your Kubernetes credentials"},
+    {".password-store", "your passwords"},
+    {".netrc", "your passwords for servers"},
+    {".git-credentials", "your git passwords and tokens"},
+    {".docker/config.json", "your logins to container registries"},
+    {".config/gh", "your GitHub token"},
+    {".config/gcloud", "your Google Cloud credentials"},
+    {".local/share/keyrings", "your keyring's passwords"},
+    {"Library/Keychains", "your keychain's passwords and keys"},
+    {0}};
 
 bool sensitive_variable(const char *name)
 {
@@ -38,8 +39,8 @@ bool sensitive_variable(const char *name)
 
 void sensitive_list_stores(const struct host *host, struct strings *stores)
 {
-    for (size_t i = 0; i < COUNT_OF(credential_stores); i++) {
-        AUTO_FREE char *path = path_join(host->home, credential_stores[i]);
+    for (const struct credential_store *store = credential_stores; store->path; store++) {
+        AUTO_FREE char *path = path_join(host->home, store->path);
         AUTO(route) route = {0};
         /* People link a file to /dev/null to keep it empty. */
         if (route_find(&route, path, NULL) && (S_ISDIR(route.mode) || S_ISREG(route.mode)))

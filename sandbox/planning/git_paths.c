@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/git/layout.h"
+#include "sandbox/plan/stores.h"
 
 const char git_worktree_reason[] = "the repository of this worktree";
 
@@ -111,6 +112,11 @@ static void warn_of_alternates(struct plan *plan, const char *common_dir)
     for (size_t i = 0; i < named.count; i++) {
         if (!i || plan_shows(plan, named.items[i]))
             git_read_alternates(named.items[i], &(struct roots){0}, &named);
+        else if (stores_are_near(plan->host, named.items[i]))
+            strings_format(&plan->warnings,
+                           "The repository borrows objects from %s, where credentials are kept. "
+                           "The sandbox hides it.",
+                           named.items[i]);
         else
             strings_format(&plan->warnings,
                            "The repository borrows objects from %s, which the sandbox hides. If "

@@ -11,6 +11,7 @@
 #include "sandbox/backends/backend.h"
 #include "sandbox/backends/refusals.h"
 #include "sandbox/guest.h"
+#include "sandbox/plan/stores.h"
 #include "sandbox/planning/git_paths.h"
 #include "sandbox/traits.h"
 
@@ -70,6 +71,9 @@ static char *suggest_grant(const struct plan *plan, const char *path, bool for_w
         return xstrdup("A sub-agent gets only what is committed, and subagent_link_paths.");
     if (for_writing && plan->policy.mode == SANDBOX_READ_ONLY)
         return xstrdup("Under read-only no grant allows a write.");
+    /* A command chooses the path in its error message, and so what a note would propose. */
+    if (stores_are_near(host, place))
+        return xstrdup("Credentials are kept there, so dgc proposes no grant.");
     return xformat("To allow it: /sandbox allow %s %s", kind, place);
 }
 

@@ -122,6 +122,7 @@ void shell_close(struct shell *shell)
         agent_interrupt(agent);
     shell->agent = NULL;
     agent_free(agent);
+    free_pointer(&shell->last_warning);
     signals_release(&shell->signals);
     loop_free(shell->loop);
     shell->loop = NULL;

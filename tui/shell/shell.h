@@ -40,6 +40,8 @@ struct shell {
     /* The user's editor has the terminal, and Ctrl-C is meant for that. */
     bool editor_has_terminal;
     bool exiting;
+    /* What `slash_confirm` last warned of, where there is nobody to ask. The shell owns it. */
+    char *last_warning;
     /* The signal that made the shell exit, or 0. */
     int ending_signal;
     /* The shell failed over what the options asked for, so the exit status is that of a usage

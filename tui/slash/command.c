@@ -1,5 +1,7 @@
 #include "tui/slash/command.h"
 
+#include "base/text.h"
+
 bool slash_misuse(const struct slash_command *command, struct error *error)
 {
     return error_set(error, "Usage: %s %s", command->name, command->usage);
@@ -13,4 +15,21 @@ bool slash_set_and_save(struct shell *shell, json_t *changes, struct error *erro
     agent_apply_policy(shell->agent);
     return config_save(shell->config, owned, error) ||
            error_wrap(error, "Set for this launch, but not saved");
+}
+
+bool slash_confirm(struct shell *shell, const char *warning, const char *act, struct error *error)
+{
+    if (!shell->view.choose) {
+        bool is_repeated = text_equal(shell->last_warning, warning);
+        replace_text(&shell->last_warning, is_repeated ? NULL : xstrdup(warning));
+        return is_repeated ||
+               error_set(error, "%s. To confirm, give the same command again.", warning);
+    }
+    AUTO_FREE char *sentence = xformat("Take care: %s.\n", warning);
+    AUTO_FREE char *title = xformat("%s?", act);
+    AUTO(strings) choices = {0};
+    strings_add_each(&choices, "Cancel", act, NULL);
+    shell->view.say(shell->view.data, sentence, true);
+    return shell->view.choose(shell->view.data, title, &choices) == 1 ||
+           error_set(error, "you did not confirm it.");
 }

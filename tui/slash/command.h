@@ -26,6 +26,11 @@ extern const struct slash_command sandbox_command, mode_command, permissions_com
 
 /* Sets the command's usage as the error, and returns false. */
 bool slash_misuse(const struct slash_command *command, struct error *error);
+/*
+ * Returns true once the user has confirmed an act after reading `warning`, which is a clause. Where
+ * there is nobody to ask, giving the same command again confirms it.
+ */
+bool slash_confirm(struct shell *shell, const char *warning, const char *act, struct error *error);
 /* Sets the keys for this launch and saves them. Takes `changes`. */
 bool slash_set_and_save(struct shell *shell, json_t *changes, struct error *error);
 

@@ -6,9 +6,11 @@
 #include "base/path.h"
 #include "base/shell_lexer.h"
 #include "base/text.h"
+#include "sandbox/plan/stores.h"
 #include "sandbox/report/explain.h"
 #include "sandbox/report/log.h"
 #include "sandbox/report/preview.h"
+#include "tui/slash/command.h"
 
 #define BLANKS " \t"
 
@@ -101,6 +103,20 @@ static bool try_grant(const struct config *config, const struct kind *kind, json
     return error_set(error, "%s", obstacle);
 }
 
+static bool confirm_store(struct shell *shell, const struct kind *kind, const char *path,
+                          struct error *error)
+{
+    const char *content = stores_content_at(&shell->config->host, path);
+    if (!content)
+        return true;
+    bool is_use = !text_equal(kind->name, "read") && !text_equal(kind->name, "write");
+    AUTO_FREE char *warning =
+        xformat("%s is where credentials are kept: %s. Every command could %s it, and the model "
+                "sees what commands print",
+                path, content, is_use ? "use" : kind->name);
+    return slash_confirm(shell, warning, "Grant it", error);
+}
+
 static bool grant(struct shell *shell, const struct kind *kind, const char *words,
                   struct buffer *out, struct error *error)
 {
@@ -116,8 +132,11 @@ static bool grant(struct shell *shell, const struct kind *kind, const char *word
     if (!try_grant(config, kind, setting, error))
         return error_wrap(error, "Nothing was granted");
     /* A link could later lead elsewhere, so the grant is for where it leads now. */
-    if (kind->is_path && *item == '/')
+    if (kind->is_path && *item == '/') {
         replace_text(&item, route_locate(item));
+        if (!confirm_store(shell, kind, item, error))
+            return error_wrap(error, "Nothing was granted");
+    }
     bool saved = config_add_item(config, kind->key, item, saves, error);
     log_grant(&config->host, true, kind->key, item);
     buffer_format(out, "Added %s to %s, %s.\n", item, kind->key,

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "base/variables.h"
 #include "sandbox/plan/sensitive.h"
+#include "sandbox/plan/stores.h"
 #include "sandbox/planning/toolchains/places.h"
 
 /* The kernel reads this much of a script's first line. */
@@ -116,6 +117,8 @@ static char *describe_remedy(const struct plan *plan, const char *hidden)
     bool whole = text_equal(path_name(directory), "bin") && file_is_directory(library) &&
                  place_find_showable(plan, &stores, prefix, &route);
     const char *grant = whole ? prefix : S_ISLNK(file_mode(hidden)) ? directory : hidden;
+    if (stores_are_near(host, grant))
+        return xstrdup("Credentials are kept there, so dgc proposes no grant");
     return xformat("%s with `/sandbox allow read %s` (sandbox_read_allow)",
                    plan->policy.hides_toolchains ? "Turn sandbox_toolchains on, or allow it"
                                                  : "Allow it",
