@@ -1,6 +1,7 @@
 #include "agent/merge/integration.h"
 
 #include "agent/history/conversation_file.h"
+#include "agent/permissions/danger.h"
 #include "agent/permissions/permissions.h"
 #include "base/path.h"
 #include "base/random.h"
@@ -12,16 +13,15 @@ enum {
     LISTED = 40
 };
 
-static void decide_one(const struct context *context, const char *path, enum zone zone,
+static void decide_one(const struct context *context, const struct place *place,
                        struct decision *decision)
 {
-    AUTO_FREE char *copy = xstrdup(path);
-    const struct place place = {copy, copy, .zone = zone};
-    const struct permission_request request = {"Edit", ACTION_EDIT, .place = &place};
-    const struct permission_request as_write = {"Write", ACTION_EDIT, .place = &place};
+    const struct permission_request request = {"Edit", ACTION_EDIT, .place = place};
+    const struct permission_request as_write = {"Write", ACTION_EDIT, .place = place};
     AUTO(decision) other = {0};
-    if (zone != ZONE_PROJECT) {
-        *decision = (struct decision){VERDICT_DENY, .reason = xformat("%s is protected", path)};
+    if (place->zone != ZONE_PROJECT) {
+        *decision =
+            (struct decision){VERDICT_DENY, .reason = xformat("%s is protected", place->path)};
         return;
     }
     permissions_decide(&context->config->settings, context->host, &request, decision);
@@ -33,17 +33,23 @@ static void decide_one(const struct context *context, const char *path, enum zon
     }
 }
 
-/* The strictest verdict on any path stands for all. */
+/* The strictest verdict on any path stands for all, but a question names every danger. */
 static bool decide(const struct context *context, const struct changes *changes,
-                   struct decision *strictest, struct error *error)
+                   struct decision *strictest, struct strings *dangers, struct error *error)
 {
     const struct plan *plan = sandbox_plan(context->sandbox, error);
     if (!plan)
         return false;
+    AUTO(obeyed_files) obeyed = {0};
+    obeyed_files_search(&obeyed, plan);
     for (size_t i = 0; i < changes->count; i++) {
-        AUTO_FREE char *path = path_join(context->host->project, changes->items[i].path);
+        char *path = path_join(context->host->project, changes->items[i].path);
+        AUTO(place) place = {xstrdup(path), path, .zone = zone_of_change(plan, path)};
         AUTO(decision) decision = {0};
-        decide_one(context, path, zone_of_change(plan, path), &decision);
+        danger_assess(&place, plan, &obeyed);
+        decide_one(context, &place, &decision);
+        if (place.danger && decision.verdict == VERDICT_ASK)
+            strings_add(dangers, place.danger);
         if (decision.verdict > strictest->verdict ||
             (strictest->routine && decision.verdict == VERDICT_ASK && !decision.routine)) {
             decision_release(strictest);
@@ -51,6 +57,8 @@ static bool decide(const struct context *context, const struct changes *changes,
             decision = (struct decision){0};
         }
     }
+    if (dangers->count && strictest->verdict == VERDICT_ASK)
+        replace_text(&strictest->reason, strings_join(dangers, "; "));
     return true;
 }
 
@@ -86,7 +94,8 @@ struct proposal proposal_read(const json_t *json)
                              json_get_text(json, "rule"),
                              json_get_text(json, "diff"),
                              json_get_text(json, "files"),
-                             json_get_text(json, "remarks")};
+                             json_get_text(json, "remarks"),
+                             json_is_true(json_object_get(json, "dangerous"))};
 }
 
 static bool collect(const struct context *context, const struct worktree *worktree,
@@ -118,10 +127,13 @@ json_t *integration_propose(const struct context *context, const struct worktree
         worktree_remove(worktree, NULL);
         return pack(PROPOSAL_EMPTY, &decision, &work, &merged, error);
     }
-    if (!decide(context, &merged.changes, &decision, error) ||
+    AUTO(strings) dangers = {0};
+    if (!decide(context, &merged.changes, &decision, &dangers, error) ||
         !changes_save(&merged.changes, file, error))
         return NULL;
-    return pack(kinds[decision.verdict], &decision, &work, &merged, error);
+    json_t *proposal = pack(kinds[decision.verdict], &decision, &work, &merged, error);
+    json_object_set_new(proposal, "dangerous", json_boolean(dangers.count));
+    return proposal;
 }
 
 json_t *integration_apply(const struct context *context, const struct worktree *worktree,
@@ -130,8 +142,10 @@ json_t *integration_apply(const struct context *context, const struct worktree *
     AUTO_FREE char *file = worktree_file(worktree, "proposal");
     AUTO(changes) changes = {0};
     AUTO(decision) decision = {0};
+    AUTO(strings) dangers = {0};
     /* The user may have taken minutes, in which a path became protected. */
-    if (!changes_load(&changes, file, error) || !decide(context, &changes, &decision, error))
+    if (!changes_load(&changes, file, error) ||
+        !decide(context, &changes, &decision, &dangers, error))
         return NULL;
     if (decision.verdict == VERDICT_DENY)
         return json_false();

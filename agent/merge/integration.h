@@ -25,6 +25,8 @@ struct proposal {
     const char *files;
     /* Sentences on what is left out or marked. */
     const char *remarks;
+    /* The reason names files that a program outside the sandbox obeys. */
+    bool is_dangerous;
 };
 
 /* Merges, decides on permission, and saves the result in the worktree. Returns JSON for

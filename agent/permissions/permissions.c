@@ -242,6 +242,17 @@ static bool ask_before_server(const struct evaluation *evaluation)
                             request->server));
 }
 
+/* No rule or hook answers this question. Only without a sandbox and in auto mode are git's files
+ * as open as dgc's own. */
+static bool ask_by_danger(const struct evaluation *evaluation)
+{
+    const struct place *place = evaluation->request->place;
+    const struct settings *settings = evaluation->settings;
+    bool is_unguarded = settings->policy.mode == SANDBOX_OFF && settings->mode == MODE_AUTO;
+    return place && place->danger && (place->is_obeyed || !is_unguarded) &&
+           conclude(evaluation, VERDICT_ASK, xformat("%s, so an edit always asks", place->danger));
+}
+
 static bool ask_by_rule(const struct evaluation *evaluation)
 {
     const char *rule = find_restriction(evaluation, VERDICT_ASK);
@@ -343,6 +354,7 @@ void permissions_decide(const struct settings *settings, const struct host *host
                                                                deny_by_plan_mode,
                                                                ask_before_leaving_sandbox,
                                                                ask_before_server,
+                                                               ask_by_danger,
                                                                ask_by_rule,
                                                                ask_by_zone,
                                                                ask_if_unparsed,

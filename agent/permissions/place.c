@@ -9,6 +9,7 @@ void place_release(struct place *place)
     free_pointer(&place->named);
     free_pointer(&place->path);
     free_pointer(&place->stored);
+    free_pointer(&place->danger);
 }
 
 /* The private home does not count: to a file tool the home is the user's real one, wherever that

@@ -32,6 +32,10 @@ struct place {
     bool is_directory;
     /* An advisory backend would deny a command that wrote it, so the file tools must not either. */
     bool backend_denies_write;
+    /* For an edit: how it could make a program outside the sandbox run something, or NULL. */
+    char *danger;
+    /* That program is one of those in `obeyed_by`, rather than git. */
+    bool is_obeyed;
 };
 
 void place_release(struct place *place);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "agent/jobs/background.h"
+#include "agent/permissions/danger.h"
 #include "agent/turn/toolbox.h"
 #include "agent/workspace/workspaces.h"
 #include "base/file.h"
@@ -151,8 +152,10 @@ static void refuse_unasked(struct call *call)
 {
     const struct decision *decision = &call->decision;
     const struct tool_use *use = &call->runner.use;
-    bool by_sandbox = (use->place.zone == ZONE_OUTSIDE || use->place.zone == ZONE_PROTECTED) &&
-                      sandbox_policy(use->context->sandbox)->mode != SANDBOX_OFF;
+    const struct place *place = &use->place;
+    bool by_sandbox =
+        (place->zone == ZONE_OUTSIDE || place->zone == ZONE_PROTECTED || place->danger) &&
+        !place->is_obeyed && sandbox_policy(use->context->sandbox)->mode != SANDBOX_OFF;
     AUTO(buffer) remedy = {0};
     if (decision->routine)
         buffer_format(&remedy, "pass --mode %s, or ",
@@ -241,6 +244,17 @@ static void apply_objection(struct call *call)
                                     reason, objection == OBJECTION_ASK ? "" : remedy);
 }
 
+static bool assess_edit(struct tool_use *use, struct error *error)
+{
+    const struct plan *plan = sandbox_plan(use->context->sandbox, error);
+    AUTO(obeyed_files) obeyed = {0};
+    if (!plan)
+        return false;
+    obeyed_files_search(&obeyed, plan);
+    danger_assess(&use->place, plan, &obeyed);
+    return true;
+}
+
 /* Checks the arguments, resolves the path and decides. */
 static bool examine(struct call *call, struct error *error)
 {
@@ -258,6 +272,8 @@ static bool examine(struct call *call, struct error *error)
         valid = error_set(error, "the path is over the limit of 4,096 bytes");
     if (valid && has_place)
         valid = workspace->resolve(workspace, path ? path : ".", &use->place, error);
+    if (valid && use->tool->action == ACTION_EDIT)
+        valid = assess_edit(use, error);
     describe_subject(call);
     const struct permission_request request = tool_request(use);
     if (valid) {
@@ -272,12 +288,13 @@ static void run_approved(struct call *call)
 {
     struct tool_use *use = &call->runner.use;
     AUTO_FREE char *approved_path = xstrdup(use->place.path);
+    AUTO_FREE char *approved_danger = xstrdup(use->place.danger);
     AUTO(error) error = {0};
     if (!text_is_empty(use->result.basis))
         use->approved_basis = take_text(&use->result.basis);
     if (!examine(call, &error))
         refuse(call, "Error: %s", error.message);
-    else if (!text_equal(approved_path, use->place.path))
+    else if (!text_equal(approved_path, use->place.path) || (use->place.danger && !approved_danger))
         refuse(call, "Error: the path changed while the user was being asked.");
     else if (call->decision.verdict == VERDICT_DENY)
         obey_decision(call);

@@ -58,7 +58,7 @@ static json_t *apply_proposal(void *data, struct error *error)
     return integration_apply_undoably(request->context, &request->worktree, title, error);
 }
 
-/* Typing the command answers the question that an edit would ask. A denial stands. */
+/* Typing the command answers the question that an ordinary edit would ask. A denial stands. */
 static bool apply(struct shell *shell, struct task_request *request, struct buffer *out,
                   struct error *error)
 {
@@ -79,6 +79,8 @@ static bool apply(struct shell *shell, struct task_request *request, struct buff
             proposal.reason, request->worktree.tree,
             request->markers ? ""
                              : " Or add the word markers, to get conflict markers in text files.");
+    if (proposal.is_dangerous && !slash_confirm(shell, proposal.reason, "Apply it", error))
+        return error_wrap(error, "Nothing was applied");
     AUTO_JSON json_t *applied = shell_run_worker(shell, "Applying", apply_proposal, request, error);
     if (!json_is_true(applied))
         return applied ? error_set(error,
