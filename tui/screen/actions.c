@@ -156,7 +156,7 @@ static void press_in_approval(struct screen *screen, const struct press *press)
     enum answer answer = ANSWER_DENY;
     bool began_a_word = screen->approval.confirming && press->kind == PRESS_TEXT;
     if (began_a_word)
-        input_replace(screen->composer.input, 0, "a");
+        input_replace(screen->composer.input, 0, screen->approval.confirming);
     if (approval_answer(&screen->approval, press, &answer)) {
 
         agent_answer(screen->shell->agent, answer);

@@ -1,12 +1,19 @@
 #include "tui/screen/approval.h"
 
+#include <stdint.h>
+#include <stdlib.h>
+
 #include "base/text.h"
 #include "tui/safe_text.h"
 #include "tui/screen/diff.h"
 #include "tui/screen/styled.h"
-#include <stdint.h>
 
 #define MARGIN SGR_DIM "  │ "
+
+enum {
+    /* A narrower terminal has no room for a wide character after a diff's margin. */
+    MIN_WIDTH = 7
+};
 
 void approval_open(struct approval *approval, const struct event *question)
 {
@@ -43,6 +50,7 @@ bool approval_scroll(struct approval *approval, const struct press *press)
             approval->first += moves[i].rows;
         else
             continue;
+        approval->confirming = NULL;
         return true;
     }
     return false;
@@ -50,16 +58,35 @@ bool approval_scroll(struct approval *approval, const struct press *press)
 
 bool approval_answer(struct approval *approval, const struct press *press, enum answer *answer)
 {
-    bool was_confirming = approval->confirming;
-    approval->confirming = false;
-    *answer = ANSWER_ALWAYS;
-    if (was_confirming)
+    const char *confirming = approval->confirming;
+    approval->confirming = NULL;
+    if (confirming) {
+        *answer = text_equal(confirming, "a") ? ANSWER_ALWAYS : ANSWER_ONCE;
         return press->kind == PRESS_ENTER;
+    }
     if (!approval->armed || press->kind != PRESS_TEXT || !press->alone)
         return false;
-    approval->confirming = approval->rule && text_equal_folded(press->text, "a");
-    *answer = text_equal_folded(press->text, "y") ? ANSWER_ONCE : ANSWER_DENY;
-    return *answer == ANSWER_ONCE || text_equal_folded(press->text, "n");
+    bool yes = text_equal_folded(press->text, "y");
+    if (approval->rule && text_equal_folded(press->text, "a"))
+        approval->confirming = "a";
+    else if (yes && (approval->unseen || !approval->seen))
+        approval->confirming = "y";
+    *answer = yes ? ANSWER_ONCE : ANSWER_DENY;
+    return !approval->confirming && (yes || text_equal_folded(press->text, "n"));
+}
+
+/* A row means other text at another width, so a body that was seen only in part starts anew. */
+static void reset_seen(struct approval *approval)
+{
+    bool all_seen = approval->seen && !approval->unseen;
+    size_t total = approval->rows.count;
+    free(approval->seen);
+    approval->seen = xcalloc(total, sizeof(*approval->seen));
+    for (size_t i = 0; i < total; i++)
+        approval->seen[i] = all_seen;
+    approval->unseen = all_seen ? 0 : total;
+    if (!all_seen)
+        approval->first = 0;
 }
 
 /* Every row of the subject has the margin, so that none can pass for the dialog's own words. */
@@ -83,6 +110,7 @@ static void lay_out(struct approval *approval, int width)
     else if (approval->rule)
         buffer_format(&note, " Always saves the rule %s.", approval->rule);
     styled_wrap(rows, note.data, (struct wrapping){width, "  ", "  ", true});
+    reset_seen(approval);
 }
 
 static void render_title(const struct approval *approval, int width, struct strings *rows)
@@ -106,8 +134,14 @@ static void render_choices(const struct approval *approval, int width, struct st
     AUTO_FREE char *choices =
         xformat(CHOICE("y", "yes") "  %s" CHOICE("n", "no") "  " CHOICE("Esc", "stop"),
                 approval->rule ? CHOICE("a", "always") "  " : "");
-    if (approval->confirming)
-        replace_text(&choices, xstrdup(CHOICE("Enter", "allow, and save the rule")));
+    bool saves = text_equal(approval->confirming, "a");
+    if (approval->confirming && approval->unseen)
+        replace_text(&choices,
+                     xformat(CHOICE("Enter", "allow with %zu row%s unseen%s"), approval->unseen,
+                             approval->unseen == 1 ? "" : "s", saves ? ", and save the rule" : ""));
+    else if (approval->confirming)
+        replace_text(&choices,
+                     xformat(CHOICE("Enter", "allow%s"), saves ? ", and save the rule" : ""));
 #undef CHOICE
     strings_push(
         rows,
@@ -130,11 +164,17 @@ void approval_render(struct approval *approval, int width, int height, struct st
     if (approval->first + approval->page > total)
         approval->first = total - approval->page;
     size_t end = approval->first + approval->page;
-    for (size_t i = approval->first; i < end; i++)
+    for (size_t i = approval->first; i < end; i++) {
+        bool is_visible = width >= MIN_WIDTH && (int)(rows->count - before) < height;
+        approval->unseen -= is_visible && !approval->seen[i];
+        approval->seen[i] = approval->seen[i] || is_visible;
         strings_add(rows, approval->rows.items[i]);
+    }
+    AUTO_FREE char *unseen = xformat(", %zu unseen", approval->unseen);
     if (scrolls)
-        strings_format(rows, SGR_REVERSE " %s rows %zu-%zu of %zu ",
-                       end < total ? "↓ MORE BELOW:" : "↑", approval->first + 1, end, total);
+        strings_format(rows, SGR_REVERSE " %s rows %zu-%zu of %zu%s ",
+                       end < total ? "↓ MORE BELOW:" : "↑", approval->first + 1, end, total,
+                       approval->unseen ? unseen : "");
     render_choices(approval, width, rows);
 }
 
@@ -147,6 +187,7 @@ void approval_release(struct approval *approval)
     free_pointer(&approval->diff);
     free_pointer(&approval->reason);
     free_pointer(&approval->rule);
+    free(approval->seen);
     strings_release(&approval->rows);
     *approval = (struct approval){0};
 }

@@ -11,8 +11,9 @@ struct approval {
     bool open;
     /* Until the dialog is armed, keys go to the draft, since they were meant for that. */
     bool armed;
-    /* The last key was "a". A rule lasts, so Enter must follow. */
-    bool confirming;
+    /* The last key, if Enter must follow it, or NULL. That is "a", since a rule lasts, and "y"
+     * while rows are unseen. The text is static. */
+    const char *confirming;
     /* The task that asks, or NULL for the main agent. */
     char *task;
     char *tool;
@@ -27,6 +28,9 @@ struct approval {
     int width;
     size_t first;
     size_t page;
+    /* Which rows have been on the screen, and how many have not. */
+    bool *seen;
+    size_t unseen;
 };
 
 void approval_open(struct approval *approval, const struct event *question);
