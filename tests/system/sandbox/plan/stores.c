@@ -29,6 +29,15 @@ TEST(a_made_up_error_gets_no_store_proposed)
     }
 }
 
+TEST(a_list_of_borrowed_objects_gets_no_store_proposed)
+{
+    make_stores();
+    put(".git/objects/info/alternates", fmt("%s\n", at("~/.ssh")));
+    const char *warning = confined("true").err;
+    assert_has(warning, "where credentials are kept");
+    assert_lacks(warning, "sandbox_read_allow");
+}
+
 TEST(without_a_terminal_the_grant_must_be_repeated)
 {
     make_stores();
@@ -73,6 +82,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CONFINED(a_made_up_error_gets_no_store_proposed),
+        CONFINED(a_list_of_borrowed_objects_gets_no_store_proposed),
         CONFINED(without_a_terminal_the_grant_must_be_repeated),
         CONFINED(a_grant_above_a_store_still_hides_it),
         CONFINED(on_a_terminal_enter_alone_cancels),

@@ -1,4 +1,6 @@
 /* The user hears by name of each obeyed file that changes while a command runs. */
+#include <unistd.h>
+
 #include "tests/support/model.h"
 
 #define CHANGED " changed while a command ran"
@@ -26,6 +28,16 @@ TEST(a_file_is_named_by_whatever_route_it_changes)
     assert_named("rm .envrc", ".envrc");
     assert_has(confined("mkdir .zed; touch .zed/tasks.json; chmod 100 .zed").err, ".zed");
     on_host("chmod 700 .zed");
+}
+
+/* Root can list any folder. */
+TEST(a_folder_that_cannot_be_listed_is_named)
+{
+    put("web/file", "");
+    scene.directory = at("web");
+    const char *said = confined("touch .envrc; chmod 100 .").err;
+    on_host("chmod 700 .");
+    assert_has(said, geteuid() ? "web can no longer be listed" : "web/.envrc" CHANGED);
 }
 
 TEST(ordinary_work_is_quiet)
@@ -97,6 +109,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CONFINED(a_file_is_named_by_whatever_route_it_changes),
+        CONFINED(a_folder_that_cannot_be_listed_is_named),
         CONFINED(ordinary_work_is_quiet),
         CONFINED(the_way_to_the_working_directory_is_watched),
         CONFINED(a_crowded_folder_or_a_circle_of_links_hides_nothing_else),
