@@ -53,6 +53,12 @@ static void word_builder_release(struct word_builder *word)
     buffer_release(&word->pattern);
 }
 
+static void word_release(struct shell_word *word)
+{
+    free(word->text);
+    free(word->source);
+}
+
 static void add_live(struct word_builder *word, char character)
 {
     buffer_add_char(&word->text, character);
@@ -288,6 +294,7 @@ static void lex_plain(struct lexer *lexer, struct word_builder *word)
 static struct shell_word lex_word(struct lexer *lexer, enum shell_token_kind kind, bool *quoted)
 {
     AUTO(word_builder) word = {0};
+    const char *start = lexer->at;
     if (kind == SHELL_REDIRECTION && lex_process_substitution(lexer))
         buffer_add_text(&word.pattern, PIPE_PATH);
     while (*lexer->at && !strchr(WORD_ENDS, *lexer->at)) {
@@ -300,7 +307,8 @@ static struct shell_word lex_word(struct lexer *lexer, enum shell_token_kind kin
     }
     *quoted = word.quoted;
     add_token(lexer, kind, buffer_text(&word.pattern))->quoted = word.quoted;
-    return (struct shell_word){buffer_take(&word.text), word.expands};
+    return (struct shell_word){buffer_take(&word.text), word.expands,
+                               xstrndup(start, (size_t)(lexer->at - start))};
 }
 
 static void skip_blanks(struct lexer *lexer)
@@ -397,10 +405,12 @@ static void lex_redirection(struct lexer *lexer, size_t index,
                             const struct redirection_operator *op, const char *source)
 {
     bool quoted = false;
+    char *operator_text = xstrndup(source, (size_t)(lexer->at - source));
     skip_blanks(lexer);
     if (*lexer->at == '#')
         doubt(lexer, "a redirection without a target");
-    struct shell_redirection found = {op->kind, lex_word(lexer, SHELL_REDIRECTION, &quoted)};
+    struct shell_redirection found = {op->kind, lex_word(lexer, SHELL_REDIRECTION, &quoted),
+                                      operator_text};
     if (!*found.target.text && !quoted)
         doubt(lexer, "a redirection without a target");
     if (found.kind == SHELL_COPIES_DESCRIPTOR && !names_descriptor(found.target.text)) {
@@ -440,7 +450,7 @@ static void lex_command_word(struct lexer *lexer, size_t index)
     struct shell_command *command = &lexer->line->commands[index];
     if (!command->word_count && !quoted && text_in(word.text, keywords)) {
         doubt(lexer, "a compound command");
-        free(word.text);
+        word_release(&word);
         return;
     }
     /* `{name}>file` assigns to a variable, whose subscript bash would evaluate. */
@@ -545,9 +555,11 @@ void shell_line_release(struct shell_line *line)
     for (size_t i = 0; i < line->count; i++) {
         struct shell_command *command = &line->commands[i];
         for (size_t word = 0; word < command->word_count; word++)
-            free(command->words[word].text);
-        for (size_t redirection = 0; redirection < command->redirection_count; redirection++)
-            free(command->redirections[redirection].target.text);
+            word_release(&command->words[word]);
+        for (size_t redirection = 0; redirection < command->redirection_count; redirection++) {
+            word_release(&command->redirections[redirection].target);
+            free(command->redirections[redirection].operator_text);
+        }
         free(command->source);
         free(command->words);
         free(command->redirections);

@@ -17,6 +17,8 @@ struct shell_word {
     char *text;
     /* Bash would expand it, so `text` is not the final value. */
     bool expands;
+    /* The word as it was typed. For a here-document, that is its delimiter. */
+    char *source;
 };
 
 enum shell_redirection_kind {
@@ -30,6 +32,8 @@ enum shell_redirection_kind {
 struct shell_redirection {
     enum shell_redirection_kind kind;
     struct shell_word target;
+    /* The operator with the descriptor before it, such as "2>>". */
+    char *operator_text;
 };
 
 struct shell_command {

@@ -1,8 +1,8 @@
 #include "agent/permissions/commands.h"
 
-#include <ctype.h>
 #include <string.h>
 
+#include "agent/permissions/command_pattern.h"
 #include "base/buffer.h"
 #include "base/glob.h"
 #include "base/path.h"
@@ -15,17 +15,12 @@ enum {
     MAX_WRAPPER_WORDS = 32,
 };
 
-/* `loose` takes "rm:*" as DGC's plain prefix. Otherwise a word must end there, so "ls:*" is not
- * lsof. */
-static bool matches(const char *pattern, const char *text, bool loose)
+/* Matches the text of a restriction, for which "rm:*" is a plain prefix, as in DGC. */
+static bool matches(const char *pattern, const char *text)
 {
     size_t length = strlen(pattern);
-    if (text_ends_with(pattern, ":*")) {
-        AUTO_FREE char *prefix = xstrndup(pattern, length - 2);
-        const char *rest = text_after(text, prefix);
-        bool word_is_open = length > 2 && isalnum((unsigned char)prefix[length - 3]);
-        return rest && (loose || !word_is_open || !*rest || strchr(" :", *rest));
-    }
+    if (text_ends_with(pattern, ":*"))
+        return strncmp(pattern, text, length - 2) == 0;
     AUTO_FREE char *without_arguments =
         text_ends_with(pattern, " *") ? xstrndup(pattern, length - 2) : NULL;
     return text_equal(pattern, text) || glob_match_text(pattern, text) ||
@@ -43,92 +38,64 @@ static char *join_words(const struct shell_command *command, size_t first, bool 
     return buffer_take(&text);
 }
 
-static bool opens_something(const struct shell_redirection *redirection)
+/* Bash joins continued lines before it reads them, so one could split an operator or a name. */
+static bool continues_within_word(const char *text)
 {
-    const struct shell_word *target = &redirection->target;
-    if (redirection->kind == SHELL_WRITES_FILE) {
-        static const char *const harmless[] = {"/dev/null", "/dev/stdout", "/dev/stderr", NULL};
-        return !text_in(target->text, harmless);
-    }
-    /* bash opens /dev/tcp/HOST/PORT as a connection. */
-    return redirection->kind == SHELL_READS_FILE &&
-           (target->expands || text_after(target->text, "/dev/tcp/") ||
-            text_after(target->text, "/dev/udp/"));
-}
-
-/* These builtins evaluate a quoted `a[$(...)]` in their arguments. */
-static bool hides_substitution(const struct shell_command *command)
-{
-    static const char *const evaluating[] = {"printf",  "test",  "[",      "read",     "declare",
-                                             "typeset", "local", "export", "readonly", "unset",
-                                             "let",     "wait",  NULL};
-    if (command->word_count == command->assignment_count ||
-        !text_in(command->words[command->assignment_count].text, evaluating))
-        return false;
-    for (size_t i = 0; i < command->word_count; i++) {
-        const char *subscript =
-            i == command->assignment_count ? NULL : strchr(command->words[i].text, '[');
-        bool names_variable = text_after(command->words[i].text, "-v") != NULL;
-        if (names_variable || (subscript && strpbrk(subscript, "$`")))
+    for (const char *at = text; (at = strstr(at, "\\\n")); at += 2) {
+        if (at > text && !strchr(" \t", at[-1]) && !strchr(" \t", at[2]))
             return true;
     }
     return false;
 }
 
-static bool names_redirection(const struct shell_line *rule,
-                              const struct shell_redirection *redirection)
+bool commands_match_exactly(const struct strings *patterns, const char *text)
 {
-    const struct shell_word *target = &redirection->target;
-    for (size_t i = 0; rule->count == 1 && i < rule->commands[0].redirection_count; i++) {
-        const struct shell_redirection *named = &rule->commands[0].redirections[i];
-        bool same_root = (named->target.text[0] == '/') == (target->text[0] == '/');
-        if (named->kind == redirection->kind && !target->expands && same_root &&
-            glob_match_path(named->target.text, target->text))
-            return true;
-    }
-    return false;
-}
-
-/* Allowing `ls *` must not allow `ls > main.c`, so the rule has to name each redirection. */
-static bool covers_redirections(const char *pattern, const struct shell_command *command)
-{
-    AUTO(shell_line) rule = {0};
-    shell_lex(pattern, &rule);
-    for (size_t i = 0; i < command->redirection_count; i++) {
-        if (opens_something(&command->redirections[i]) &&
-            !names_redirection(&rule, &command->redirections[i]))
-            return false;
-    }
-    return true;
-}
-
-static bool command_is_covered(const struct strings *patterns, const struct shell_command *command)
-{
-    AUTO_FREE char *words = join_words(command, 0, true);
-    for (size_t i = 0; i < patterns->count; i++) {
-        const char *pattern = patterns->items[i];
-        if ((matches(pattern, command->source, false) || matches(pattern, words, false)) &&
-            covers_redirections(pattern, command))
-            return !hides_substitution(command);
-    }
-    return false;
+    AUTO_FREE char *trimmed = text_trimmed(text);
+    AUTO_FREE char *exact = glob_escape(trimmed);
+    return strings_contain(patterns, exact);
 }
 
 bool commands_all_match(const struct strings *patterns, const char *text,
                         const struct shell_line *line)
 {
-    /* A command that the user allowed letter for letter need not be parsed. */
-    AUTO_FREE char *trimmed = text_trimmed(text);
-    AUTO_FREE char *exact = glob_escape(trimmed);
-    if (strings_contain(patterns, exact))
+    if (commands_match_exactly(patterns, text))
         return true;
-    if (line->doubt || !line->count)
+    if (line->doubt || !line->count || continues_within_word(text))
         return false;
-    for (size_t i = 0; i < line->count; i++) {
-        if (!command_is_covered(patterns, &line->commands[i]))
-            return false;
+    AUTO_FREE bool *covered = xcalloc(line->count, sizeof(bool));
+    size_t left = line->count;
+    for (size_t i = 0; left && i < patterns->count; i++) {
+        AUTO(command_pattern) pattern = {0};
+        command_pattern_parse(&pattern, patterns->items[i]);
+        for (size_t j = 0; j < line->count; j++) {
+            if (!covered[j] && command_pattern_covers(&pattern, &line->commands[j])) {
+                covered[j] = true;
+                left--;
+            }
+        }
     }
-    return true;
+    return !left;
+}
+
+static bool any_command(const char *text, const struct shell_line *line,
+                        bool (*test)(const struct command_pattern *, const struct shell_command *))
+{
+    AUTO(command_pattern) pattern = {0};
+    command_pattern_parse(&pattern, text);
+    for (size_t i = 0; i < line->count; i++) {
+        if (test(&pattern, &line->commands[i]))
+            return true;
+    }
+    return false;
+}
+
+bool commands_may_expand_to(const struct strings *patterns, const struct shell_line *line)
+{
+    for (size_t i = 0; i < patterns->count; i++) {
+        if (any_command(patterns->items[i], line, command_pattern_may_cover))
+            return true;
+    }
+    return false;
 }
 
 static bool line_may_match(const char *pattern, const struct shell_line *line, int depth);
@@ -142,7 +109,7 @@ static bool script_may_match(const char *pattern, const char *script, int depth)
     return line_may_match(pattern, &line, depth + 1);
 }
 
-/* The words are also tried quoted, as allow rules read them, since the rule may quote in another
+/* The words are also tried quoted, since the rule may quote in another
  * way than the command. */
 static bool words_may_match(const char *pattern, const struct shell_command *command, size_t first)
 {
@@ -152,9 +119,9 @@ static bool words_may_match(const char *pattern, const struct shell_command *com
     /* An assignment's value is no program, so no directory is taken off it. */
     size_t directory =
         first < command->assignment_count ? 0 : (size_t)(path_name(program) - program);
-    return matches(pattern, plain, true) || matches(pattern, plain + directory, true) ||
-           matches(pattern, quoted, true) ||
-           (text_after(quoted, program) && matches(pattern, quoted + directory, true));
+    return matches(pattern, plain) || matches(pattern, plain + directory) ||
+           matches(pattern, quoted) ||
+           (text_after(quoted, program) && matches(pattern, quoted + directory));
 }
 
 static bool may_match_from(const char *pattern, const struct shell_command *command, size_t first,
@@ -182,7 +149,7 @@ static bool command_may_match(const char *pattern, const struct shell_command *c
         "env",     "sudo", "doas",  "command", "builtin", "exec",  "eval", "time",
         "timeout", "nice", "nohup", "setsid",  "stdbuf",  "xargs", "find", NULL};
     size_t first = command->assignment_count;
-    if (matches(pattern, command->source, true) || (first && words_may_match(pattern, command, 0)))
+    if (matches(pattern, command->source) || (first && words_may_match(pattern, command, 0)))
         return true;
     if (first == command->word_count)
         return false;
@@ -207,5 +174,6 @@ static bool line_may_match(const char *pattern, const struct shell_line *line, i
 bool commands_any_match(const char *pattern, const char *text, const struct shell_line *line)
 {
     AUTO_FREE char *trimmed = text_trimmed(text);
-    return matches(pattern, trimmed, true) || line_may_match(pattern, line, 0);
+    return matches(pattern, trimmed) || line_may_match(pattern, line, 0) ||
+           any_command(pattern, line, command_pattern_covers);
 }

@@ -139,6 +139,18 @@ static bool allows_server_tool(const struct evaluation *evaluation)
     return false;
 }
 
+/* A wildcard does not vouch for an expansion that could be a way round a deny or an ask rule. */
+static bool allows_command(const struct evaluation *evaluation, const struct strings *patterns)
+{
+    const char *command = evaluation->request->command;
+    AUTO(strings) restrictions = {0};
+    collect_patterns(evaluation, VERDICT_DENY, NULL, &restrictions);
+    collect_patterns(evaluation, VERDICT_ASK, NULL, &restrictions);
+    return commands_match_exactly(patterns, command) ||
+           (commands_all_match(patterns, command, &evaluation->line) &&
+            !commands_may_expand_to(&restrictions, &evaluation->line));
+}
+
 static bool is_allowed(const struct evaluation *evaluation, const char *tool)
 {
     const struct permission_request *request = evaluation->request;
@@ -148,7 +160,7 @@ static bool is_allowed(const struct evaluation *evaluation, const char *tool)
     if (collect_patterns(evaluation, VERDICT_ALLOW, tool, &patterns))
         return true;
     if (request->command)
-        return commands_all_match(&patterns, request->command, &evaluation->line);
+        return allows_command(evaluation, &patterns);
     /* Only the real path counts, since a link must not carry a grant to another file. */
     return request->place && any_path_matches(evaluation->host, &patterns, request->place->path);
 }

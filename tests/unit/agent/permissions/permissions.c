@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "sandbox/project.h"
 #include "tests/support/process.h"
-#include "tests/support/seeded.h"
 
 static const char *judge(const char *settings_json, struct permission_request request)
 {
@@ -113,36 +112,77 @@ TEST(a_deny_rule_catches_each_spelling_that_it_would_allow)
     expect_commands(rules, "allow", ARGS("rm a b", "A=2 make", "A=/rm 'a b'"));
 }
 
-/* Seeded, and against the real bash: no line that the rules allow may start another program. */
-TEST(bash_runs_nothing_that_an_allowed_line_hides)
+static const char *allow(const char *const *patterns)
 {
-    static const char *const pieces[] = {
-        "echo ", "echo ", "mark", " mark ", ";",  "&&",    "|", "&",  "\n",   "\n",
-        "'",     "\"",    "\\",   "`",      "$",  "(",     ")", "{",  "}",    "#",
-        " ",     " ",     "<<E",  "<<'E'",  "E",  "\nE\n", "<", ">",  "2>&1", "\\\n",
-        "=",     "x",     "[",    "]",      "\t", "-",     "!", "<<<"};
-    put_program("~/bin/mark", "#!/bin/sh\necho \"$LINE\" >> ~/marks\n");
-    add_to_path("~/bin");
-    AUTO(buffer) lines = {0};
-    seeded_start(1);
-    int allowed = 0;
-    while (allowed < 1000) {
-        AUTO(buffer) line = {0};
-        buffer_add_text(&line, "echo ");
-        for (size_t count = 2 + draw(9); count; count--)
-            buffer_add_text(&line, PICK(pieces));
-        const struct permission_request request = {"Bash", ACTION_RUN, .command = line.data};
-        if (strstr(line.data, "mark") &&
-            text_equal(judge("'permissions': {'allow': ['Bash(echo *)']}", request), "allow")) {
-            buffer_add(&lines, line.data, line.length + 1);
-            allowed++;
-        }
-    }
-    buffer_add(&lines, "echo; mark", sizeof("echo; mark"));
-    put_bytes("~/lines", lines.data, lines.length);
-    unconfined("while IFS= read -rd '' LINE; do LINE=$LINE bash -c \"$LINE\" </dev/null; done < "
-               "~/lines 2>&1 | cat >/dev/null");
-    assert_string_equal(get("~/marks"), "echo; mark\n");
+    AUTO(strings) rules = {0};
+    for (; *patterns; patterns++)
+        strings_format(&rules, "'Bash(%s)'", *patterns);
+    return fmt("'permissions': {'allow': [%s]}", keep(strings_join(&rules, ", ")));
+}
+
+TEST(everyday_lines_do_not_ask)
+{
+    expect_commands(
+        allow(ARGS("make *", "tail:*", "pytest tests/*.py", "git log:*", "echo:*", "npm run test:*",
+                   "CI=* cargo *", "./scripts/*", "printf *", "[ *", "export:*", "set -e", "cd *",
+                   "git commit -m `:*", "source .venv/bin/activate", "~/bin/tool *", "grep *")),
+        "allow",
+        ARGS("make test 2>&1 | tail", "make >/dev/null 2>&1", "make &>/dev/null; echo $?",
+             "echo no >&2", "echo no >/dev/stderr", "pytest tests/*.py", "pytest tests/{a,b}.py",
+             "git log --format='%h $x' HEAD~3 @{u}.. -- \"$PWD/a b\"", "npm run test:unit -- -w",
+             "CI=1 cargo test", "./scripts/ci/run.sh -v", "printf '%s\\n' \"$HOME\" *.c",
+             "[ -f a ] && echo {1..3}", "export CI=1; set -e; cd src && make -j4",
+             "git commit -m 'a b' -q", "source .venv/bin/activate && make", "~/bin/tool ~/a",
+             "grep -E \"^a$|b$\" src/*.[ch] <in", "make \\\n  all"));
+}
+
+TEST(no_redirection_turns_a_file_into_the_output)
+{
+    expect_commands(allowing, "ask",
+                    ARGS("echo X 1<f >/dev/stdout", "echo X 2<f 2>/dev/stderr",
+                         "echo X <f >&0 >/dev/stdout", "echo X 3<f 1<&3 >/dev/stdout",
+                         "echo X 1\\\n<f >/dev/stdout", "echo X <f >/dev/stdin", "ls 2>&-"));
+    const char *rules = allow(ARGS("ls * >> log", "psql < a.sql", "cat > */out"));
+    expect_commands(rules, "allow", ARGS("ls a >>log 2>&1", "psql <a.sql", "cat > a/out"));
+    expect_commands(rules, "ask",
+                    ARGS("ls > log >> log", "ls a >> log 2>/dev/stdout", "psql", "psql < b.sql",
+                         "psql < a.sql <<< drop", "cat > ../out"));
+}
+
+TEST(an_expansion_cannot_become_what_no_rule_allows)
+{
+    expect_commands(allow(ARGS("echo *", "printf *", "test *", "export *", "let *", "hash *")),
+                    "ask",
+                    ARGS("echo -v; printf \"$_\" a b", "printf * a", "printf {-v,a} b", "test *",
+                         "printf %n PATH", "test -v 'a[_]'", "echo {$,}{_@P}", "echo ${_}",
+                         "echo {Z..a}'$(ls)'", "echo $BASH_COMMAND", "export PATH=.",
+                         "export RANDOM=_", "export -n a", "let _", "hash -p ./x echo"));
+    const char *rules = "'permissions': {'allow': ['Bash(git *)'], 'deny': ['Bash(git push -f*)']}";
+    expect_commands(rules, "ask", ARGS("git push -{f,q}", "git push -?", "git $X push -f"));
+    expect_commands(rules, "allow", ARGS("git add *.c", "git push origin \"$BRANCH\""));
+}
+
+TEST(a_rule_is_matched_word_by_word)
+{
+    expect_commands(allow(ARGS("pytest*", "ls:*", "g++:*", "./scripts/*", "CI=* make", "*.sh",
+                               "git * --dry-run", "for *", "do:*", "say `*`")),
+                    "ask",
+                    ARGS("pytest=1 touch x", "pytest\\\n=1 touch x", "pytest/../x", "ls:/../x",
+                         "ls:x", "g++x", "./scripts/../x", "CI=1 touch make", "CI=1 PATH=. make",
+                         "rm a.sh", "git push <<< --dry-run", "git push a\\ --dry-run", "rm x",
+                         "say 'a' 'b'", "say *"));
+}
+
+TEST(an_exact_rule_tells_text_from_an_expansion)
+{
+    const char *rules = allow(
+        ARGS("drop `\\\\*.log`", "drop `$A`", "drop `~`", "wipe \\\\*.o", "wipe \\\"$AB\\\"/x"));
+    expect_commands(
+        rules, "allow",
+        ARGS("drop '*.log'", "drop \"*.log\" 2>&1", "drop \\$A; wipe *.o", "wipe \"$AB/x\""));
+    expect_commands(rules, "ask",
+                    ARGS("drop *.log", "drop $A", "drop \"$A\"", "drop ~", "wipe a.o", "wipe $AB/x",
+                         "wipe \"$A\"B/x"));
 }
 
 TEST(the_lexer_gives_words_and_redirections)
@@ -227,7 +267,11 @@ int main(void)
         CASE(an_allow_rule_does_not_cover_a_redirection_into_a_file),
         CASE(a_deny_rule_needs_only_one_command_and_sees_through_wrappers),
         CASE(a_deny_rule_catches_each_spelling_that_it_would_allow),
-        CASE(bash_runs_nothing_that_an_allowed_line_hides),
+        CASE(everyday_lines_do_not_ask),
+        CASE(no_redirection_turns_a_file_into_the_output),
+        CASE(an_expansion_cannot_become_what_no_rule_allows),
+        CASE(a_rule_is_matched_word_by_word),
+        CASE(an_exact_rule_tells_text_from_an_expansion),
         CASE(the_lexer_gives_words_and_redirections),
         CASE(the_four_modes),
         CASE(deny_comes_before_plan_before_ask_before_allow),
