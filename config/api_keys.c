@@ -74,6 +74,9 @@ bool api_keys_take_from_environment(struct host *host, const char *extra_name,
         withhold(host, extra_name);
     for (size_t i = 0; i < COUNT_OF(key_sources); i++) {
         AUTO_FREE char *file_variable = xformat("%s_FILE", key_sources[i].variable);
+        const char *file = variables_get_filled(&host->environment, file_variable);
+        AUTO_FREE char *key_in_file = file ? file_read_trimmed(file) : NULL;
+        host_withhold_value(host, key_in_file ? key_in_file : "");
         withhold(host, key_sources[i].variable);
         host_withhold(host, file_variable);
     }

@@ -62,6 +62,7 @@ bool connection_adopt(struct config *config, const struct connection *connection
 {
     AUTO_JSON json_t *changes = json_pack("{so so}", "base_url", json_text(connection->url),
                                           "model", json_text(connection->model));
+    host_withhold_value(&config->host, connection->key ? connection->key : "");
     if (!save(config, connection, error) || !config_set(config, changes, error))
         return false;
     if (json_object_get(config->overrides, "api_key") &&
@@ -73,7 +74,6 @@ bool connection_adopt(struct config *config, const struct connection *connection
     replace_text(&config->saved_endpoint, xstrdup(connection->url));
     replace_text(&config->settings.api_key, xstrdup(connection->key));
     config->key_is_bound = connection->key != NULL;
-    host_withhold_value(&config->host, connection->key ? connection->key : "");
     api_keys_erase(&config->host, environment);
     return true;
 }

@@ -1,9 +1,11 @@
 #include "sandbox/report/log.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -30,6 +32,52 @@ enum {
     SHORTEST_MASKED = 8,
 };
 
+/* Returns the length of the longest of the model's keys that starts at `at` in `text`, or 0. */
+static size_t key_length(const struct host *host, const char *text, const char *at)
+{
+    /* A sub-agent's copy of the keys lacks one that the user has given since. */
+    size_t longest = host->parent ? key_length(host->parent, text, at) : 0;
+    for (size_t i = 0; i < host->secret_values.count; i++) {
+        const char *key = host->secret_values.items[i];
+        size_t length = strlen(key);
+        /* Letter case is ignored, since the name of a host is logged in lower case. */
+        if (length <= longest || strncasecmp(at, key, length) != 0)
+            continue;
+        bool is_word =
+            (at == text || !isalnum((unsigned char)at[-1])) && !isalnum((unsigned char)at[length]);
+        if (length >= SHORTEST_MASKED || is_word)
+            longest = length;
+    }
+    return longest;
+}
+
+/* Returns `text` with each of the model's keys masked. The caller frees it. */
+static char *without_keys(const struct host *host, const char *text)
+{
+    struct buffer out = {0};
+    for (const char *at = text; *at;) {
+        size_t length = key_length(host, text, at);
+        if (length)
+            buffer_add_text(&out, MASK);
+        else
+            buffer_add_char(&out, *at);
+        at += length ? length : 1;
+    }
+    return buffer_take(&out);
+}
+
+static void mask_keys(const struct host *host, json_t *entry)
+{
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (entry, name, value) {
+        AUTO_FREE char *masked =
+            json_is_string(value) ? without_keys(host, json_string_value(value)) : NULL;
+        if (masked)
+            json_set_text(entry, name, masked);
+    }
+}
+
 void log_event(const struct host *host, const char *event, json_t *members)
 {
     const int flags = O_WRONLY | O_CREAT | O_APPEND | O_NONBLOCK | O_CLOEXEC;
@@ -37,6 +85,7 @@ void log_event(const struct host *host, const char *event, json_t *members)
         json_pack("{si sI so ss}", "version", FORMAT_VERSION, "time", (json_int_t)time(NULL),
                   "project", json_text(host->project), "event", event);
     json_object_update_new(entry, members);
+    mask_keys(host, entry);
     AUTO_FREE char *record = json_to_line(entry);
     AUTO_FREE char *line = xformat("%s\n", record);
     AUTO_FREE char *path = path_join(host->state, NAME);
@@ -128,7 +177,9 @@ void log_command(const struct host *host, const struct policy *policy, const str
                                            [JOB_UNAVAILABLE] = "unavailable",
                                            [JOB_FAILED] = "failed"};
     enum sandbox_mode mode = spec->lane == LANE_OUTSIDE ? SANDBOX_OFF : policy->mode;
-    AUTO_FREE char *command = without_values(host, spec->label);
+    /* The keys go first, since cutting or masking the command could leave a part of one. */
+    AUTO_FREE char *label = without_keys(host, spec->label);
+    AUTO_FREE char *command = without_values(host, label);
     bool network = mode == SANDBOX_OFF || policy->network || traits_of(policy).is_advisory;
     log_event(host, spec->lane == LANE_HOOKS ? "hook" : "command",
               json_pack("{so ss ss? sb ss si}", "command", json_text(command), "sandbox",
@@ -167,12 +218,13 @@ static void read_entries(const struct host *host, const char *name, struct strin
     AUTO_FREE char *path = path_join(host->state, name);
     AUTO(buffer) content = {0};
     AUTO(strings) lines = {0};
+    AUTO_FREE char *project = without_keys(host, host->project);
     file_read(path, 16 * MAX_FILE, &content, NULL);
     strings_split(&lines, buffer_text(&content), "\n");
     for (size_t i = 0; i < lines.count; i++) {
         AUTO_JSON json_t *entry = json_loads(lines.items[i], 0, NULL);
         if (json_get_integer(entry, "version") != FORMAT_VERSION ||
-            !text_equal(json_get_text(entry, "project"), host->project))
+            !text_equal(json_get_text(entry, "project"), project))
             continue;
         time_t seconds = (time_t)json_get_integer(entry, "time");
         struct tm when = {0};

@@ -11,7 +11,8 @@
 #include "sandbox/job.h"
 #include "sandbox/policy.h"
 
-/* Appends one entry. It takes `members`, an object that holds the entry's own fields. */
+/* Appends one entry, with the model's keys masked. It takes `members`, a flat object that holds
+ * the entry's own fields. */
 void log_event(const struct host *host, const char *event, json_t *members);
 void log_command(const struct host *host, const struct policy *policy, const struct job_spec *spec,
                  const struct job_result *result);
