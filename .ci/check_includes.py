@@ -73,8 +73,8 @@ CLOSED = ("sandbox/", "agent/", "worktree/")
 # Each start of an inner header's path, with the starts of the paths that may include it.
 EXCEPTIONS: dict[str, tuple[str, ...]] = {
     "sandbox/plan/plan.h": ("agent/",),
-    "sandbox/plan/sensitive.h": ("agent/mcp/",),
     "sandbox/plan/stores.h": ("tui/slash/",),
+    "sandbox/plan/sensitive.h": ("agent/mcp/", "agent/permissions/"),
     "sandbox/git/": ("worktree/", "agent/workspace/"),
     "sandbox/report/": ("tui/",),
     "sandbox/network/dial.h": ("agent/workspace/",),
@@ -85,8 +85,14 @@ EXCEPTIONS: dict[str, tuple[str, ...]] = {
     "agent/": ("tui/slash/",),
 }
 
-# Settings are read before there is a sandbox, so they need only its inputs.
-FOR_CONFIG = ("sandbox/policy.h", "sandbox/host.h", "sandbox/project.h", "sandbox/roots.h")
+# Settings are read before there is a sandbox, so they need only its inputs and a backend's traits.
+FOR_CONFIG = (
+    "sandbox/policy.h",
+    "sandbox/host.h",
+    "sandbox/project.h",
+    "sandbox/roots.h",
+    "sandbox/traits.h",
+)
 
 # The folders that may use each library.
 LIBRARIES: dict[str, tuple[str, ...]] = {

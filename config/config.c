@@ -8,6 +8,7 @@
 #include "base/variables.h"
 #include "config/api_keys.h"
 #include "config/restrictions.h"
+#include "config/secret_settings.h"
 #include "config/store.h"
 #include "config/trust.h"
 #include "sandbox/project.h"
@@ -44,9 +45,11 @@ static bool accept_project(struct config *config, struct error *error)
 {
     if (config->key_is_bound)
         free_pointer(&config->settings.api_key);
-    return project_settings_accept(&config->project, &config->settings, &config->notices, error) &&
-           settings_apply(&config->settings, config->overrides, &config->notices, error) &&
-           apply_secrets(config, error);
+    if (!project_settings_accept(&config->project, &config->settings, &config->notices, error) ||
+        !settings_apply(&config->settings, config->overrides, &config->notices, error))
+        return false;
+    secret_settings_hide(&config->host, &config->settings, &config->notices);
+    return apply_secrets(config, error);
 }
 
 bool config_trust_project(struct config *config, struct error *error)
@@ -103,7 +106,6 @@ static bool apply_project(struct config *config, const struct config_flags *flag
         return true;
     if (!project_settings_read(project, directory, &config->settings, &config->notices, error))
         return false;
-    api_keys_withhold_stored(&config->host, project->loosening);
     bool trusted = false;
     if (project->digest &&
         !trust_look_up(host->state_as_given, host->project, project->digest, &trusted, error))
@@ -167,6 +169,8 @@ bool config_load(struct config *config, char *const *environment, const char *di
         !settings_apply(&config->settings, config->overrides, &config->notices, error) ||
         (!config->project.trusted && !apply_secrets(config, error)))
         return false;
+    secret_settings_find(&config->host, &config->settings);
+    secret_settings_hide(&config->host, &config->settings, &config->notices);
     /* Key files are deleted last, so that a fault in the settings does not cost the key. */
     for (size_t i = 0; i < keys.files.count; i++)
         unlink(keys.files.items[i]);
@@ -181,6 +185,7 @@ bool config_load_for_review(struct config *review, const struct config *config, 
     const struct config_flags flags = {config->overrides, .for_review = true};
     if (!config_load(review, strings_vector(&environment), config->host.directory, &flags, error))
         return false;
+    strings_extend(&review->host.secret_values, &config->host.secret_values);
     strings_release(&review->host.shared_paths);
     strings_extend(&review->host.shared_paths, &config->host.shared_paths);
     review->settings.policy.mode = SANDBOX_READ_ONLY;

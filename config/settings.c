@@ -361,5 +361,6 @@ void settings_release(struct settings *settings)
     free_pointer(&settings->engine_model);
     free_pointer(&settings->engine_effort);
     rules_release(&settings->rules);
+    strings_release(&settings->secret_files);
     hooks_release(&settings->hooks);
 }

@@ -39,6 +39,8 @@ struct settings {
 
     enum permission_mode mode;
     struct rules rules;
+    /* The real paths of the project's settings files that hold a secret. No key sets this. */
+    struct strings secret_files;
     struct hooks hooks;
     /* 0 is no limit, for these three. */
     double max_turns;

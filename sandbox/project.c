@@ -9,6 +9,8 @@
 #include "base/route.h"
 #include "base/text.h"
 #include "base/variables.h"
+#include "sandbox/git/config.h"
+#include "sandbox/git/index.h"
 #include "sandbox/git/layout.h"
 
 static bool is_shared_directory(const char *path)
@@ -112,4 +114,15 @@ bool host_check_project(const struct host *host, struct error *error)
                      "the project would be %s, which %s, and commands could read and change all of "
                      "it.\nFix: start dgc in a project's own directory.",
                      host->project, reason);
+}
+
+bool host_project_tracks(const struct host *host, const char *path)
+{
+    AUTO(git_layout) layout = {0};
+    AUTO(git_config) config = {.home = host->home};
+    if (!git_layout_find(&layout, host->project, NULL) || !layout.common_dir)
+        return false;
+    AUTO_FREE char *file = path_join(layout.common_dir, "config");
+    git_config_read(&config, file, NULL);
+    return git_index_tracks(layout.pointer.real, git_config_hash_size(&config), path);
 }

@@ -10,5 +10,7 @@ bool host_discover(struct host *host, char *const *environment, const char *dire
                    struct error *error);
 /* Fails for a project that no sandbox could confine a command to, such as the home. */
 bool host_check_project(const struct host *host, struct error *error);
+/* Returns true when the project's repository tracks the relative `path`. */
+bool host_project_tracks(const struct host *host, const char *path);
 
 #endif

@@ -1,6 +1,7 @@
 #include "sandbox/traits.h"
 
 #include "sandbox/backends/backend.h"
+#include "sandbox/backends/refusals.h"
 
 struct traits traits_of(const struct policy *policy)
 {
@@ -20,6 +21,14 @@ struct traits traits_of(const struct policy *policy)
     else if (backend->layout != LAYOUT_MOUNTED)
         traits.terminals = TERMINALS_ON_HOST;
     return traits;
+}
+
+bool traits_can_hide(const struct policy *policy)
+{
+    AUTO(policy) confined = {0};
+    policy_copy(&confined, policy);
+    confined.mode = SANDBOX_ON;
+    return !backend_refuses(&confined, "sandbox_hide");
 }
 
 void traits_describe(const struct policy *policy, const struct host *host,

@@ -37,6 +37,8 @@ struct traits {
 };
 
 struct traits traits_of(const struct policy *policy);
+/* Returns true when the policy's backend enforces sandbox_hide in every mode. */
+bool traits_can_hide(const struct policy *policy);
 /* Adds a sentence for each thing that holds under the policy, and for each that does not. */
 void traits_describe(const struct policy *policy, const struct host *host,
                      struct strings *guarantees, struct strings *limits);

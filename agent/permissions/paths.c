@@ -36,14 +36,20 @@ static bool matches(const struct host *host, const char *pattern, const char *pa
     return matches_below(loose && any_depth ? "/" : host->project, full, path, loose);
 }
 
+char *path_original(const struct host *host, const char *path)
+{
+    const char *relative = host->parent ? path_below(path, host->project) : NULL;
+    return relative ? path_join(host->parent->project, relative) : xstrdup(path);
+}
+
 bool path_pattern_matches(const struct host *host, const char *pattern, const char *path,
                           bool loose)
 {
     /* Rules are written for the project, and a worktree stands for that. */
-    const char *relative = host->parent ? path_below(path, host->project) : NULL;
-    AUTO_FREE char *in_project = relative ? path_join(host->parent->project, relative) : NULL;
-    if (host->parent)
-        return path_pattern_matches(host->parent, pattern, in_project ? in_project : path, loose);
+    if (host->parent) {
+        AUTO_FREE char *original = path_original(host, path);
+        return path_pattern_matches(host->parent, pattern, original, loose);
+    }
     AUTO(strings) patterns = {0};
     /* A pattern that cannot be read restricts everything, and grants nothing. */
     if (!glob_expand_braces(&patterns, pattern, NULL))

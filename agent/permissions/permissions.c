@@ -10,6 +10,8 @@
 #include "sandbox/traits.h"
 
 #define OUTSIDE_TOOL "ExternalDirectory"
+#define HOLDS_SECRET "these settings hold a secret"
+#define IS_HIDDEN "the sandbox hides this path (sandbox_hide)"
 
 enum {
     MAX_REASON = 500
@@ -21,6 +23,8 @@ struct evaluation {
     const struct permission_request *request;
     struct shell_line line;
     struct decision *decision;
+    /* The hard links to the request's file. */
+    struct strings other_names;
 };
 
 const char *const *permissions_sandbox_denials(enum sandbox_mode mode)
@@ -179,8 +183,7 @@ static bool deny_by_sandbox(const struct evaluation *evaluation)
     const struct permission_request *request = evaluation->request;
     enum sandbox_mode mode = evaluation->settings->policy.mode;
     if (request->place && request->place->zone == ZONE_HIDDEN)
-        return conclude(evaluation, VERDICT_DENY,
-                        xstrdup("the sandbox hides this path (sandbox_hide)"));
+        return conclude(evaluation, VERDICT_DENY, xstrdup(IS_HIDDEN));
     for (const char *const *tool = permissions_sandbox_denials(mode); *tool; tool++) {
         if (!rules_name_tool(*tool, request->tool))
             continue;
@@ -216,6 +219,69 @@ static bool deny_by_rule(const struct evaluation *evaluation)
 {
     const char *rule = find_restriction(evaluation, VERDICT_DENY);
     return rule && conclude(evaluation, VERDICT_DENY, xformat("the deny rule %s", rule));
+}
+
+bool permissions_guards_secret(const struct settings *settings, const struct host *host,
+                               const char *path)
+{
+    AUTO_FREE char *original = path_original(host, path);
+    return strings_contain(&settings->secret_files, original);
+}
+
+const char *permissions_concealment(const struct settings *settings, const struct host *host,
+                                    const char *path)
+{
+    if (permissions_guards_secret(settings, host, path))
+        return HOLDS_SECRET;
+    const struct host *owner = host->parent ? host->parent : host;
+    AUTO_FREE char *original = path_original(host, path);
+    const struct policy *policy = &settings->policy;
+    for (size_t i = 0; policy->mode != SANDBOX_OFF && i < policy->hide.count; i++) {
+        AUTO_FREE char *hidden = path_expand(policy->hide.items[i], owner->project, owner->home);
+        AUTO_FREE char *real = route_real_path(hidden);
+        if (real && path_within(original, real))
+            return IS_HIDDEN;
+    }
+    return NULL;
+}
+
+static bool deny_secret_settings(const struct evaluation *evaluation)
+{
+    const struct place *place = evaluation->request->place;
+    return place &&
+           permissions_guards_secret(evaluation->settings, evaluation->host, place->path) &&
+           conclude(evaluation, VERDICT_DENY, xstrdup(HOLDS_SECRET));
+}
+
+/* Applies the restrictions of one verdict to the other names of the file. */
+static bool restrict_by_link(const struct evaluation *evaluation, enum verdict verdict)
+{
+    for (size_t i = 0; i < evaluation->other_names.count; i++) {
+        char *name = evaluation->other_names.items[i];
+        const struct place place = {.named = name, .path = name};
+        struct permission_request request = *evaluation->request;
+        request.place = &place;
+        const struct evaluation other = {evaluation->settings, evaluation->host,
+                                         .request = &request};
+        const char *rule = find_restriction(&other, verdict);
+        AUTO_FREE char *reason =
+            rule ? xformat("the %s rule %s covers that", verdict_name(verdict), rule)
+                 : xstrdup(permissions_concealment(evaluation->settings, evaluation->host, name));
+        if (reason)
+            return conclude(evaluation, verdict,
+                            xformat("it is a hard link to %s, and %s", name, reason));
+    }
+    return false;
+}
+
+static bool deny_by_link(const struct evaluation *evaluation)
+{
+    return restrict_by_link(evaluation, VERDICT_DENY);
+}
+
+static bool ask_by_link(const struct evaluation *evaluation)
+{
+    return restrict_by_link(evaluation, VERDICT_ASK);
 }
 
 static bool deny_by_plan_mode(const struct evaluation *evaluation)
@@ -355,23 +421,32 @@ static bool decide_by_mode(const struct evaluation *evaluation)
 static void evaluation_release(struct evaluation *evaluation)
 {
     shell_line_release(&evaluation->line);
+    strings_release(&evaluation->other_names);
 }
 
 void permissions_decide(const struct settings *settings, const struct host *host,
                         const struct permission_request *request, struct decision *decision)
 {
-    static bool (*const steps[])(const struct evaluation *) = {deny_by_sandbox,
+    static bool (*const steps[])(const struct evaluation *) = {deny_secret_settings,
+                                                               deny_by_sandbox,
                                                                deny_by_place,
                                                                deny_by_rule,
+                                                               deny_by_link,
                                                                deny_by_plan_mode,
                                                                ask_before_leaving_sandbox,
                                                                ask_before_server,
                                                                ask_by_danger,
                                                                ask_by_rule,
+                                                               ask_by_link,
                                                                ask_by_zone,
                                                                ask_if_unparsed,
                                                                decide_by_mode};
-    AUTO(evaluation) evaluation = {settings, host, request, {0}, decision};
+    AUTO(evaluation) evaluation = {settings, host, request, .decision = decision};
+    AUTO(hard_links) links = {0};
+    /* Writing replaces the file, and so neither shows nor changes what its other names hold. */
+    if (request->place && !text_equal(request->tool, "Write"))
+        hard_links_find(request->links ? request->links : &links, settings, host,
+                        request->place->path, &evaluation.other_names);
     if (request->command)
         shell_lex(request->command, &evaluation.line);
     for (size_t i = 0; i < COUNT_OF(steps); i++) {

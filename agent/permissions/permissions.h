@@ -2,6 +2,7 @@
 #ifndef AGENT_PERMISSIONS_PERMISSIONS_H
 #define AGENT_PERMISSIONS_PERMISSIONS_H
 
+#include "agent/permissions/hard_links.h"
 #include "agent/permissions/place.h"
 #include "config/settings.h"
 #include "sandbox/host.h"
@@ -31,6 +32,8 @@ struct permission_request {
     const char *server;
     const char *server_tool;
     bool server_is_confined;
+    /* Requests for many files can share one search for hard links. It may be NULL. */
+    struct hard_links *links;
 };
 
 /* A decision owns its text. */
@@ -49,6 +52,12 @@ void permissions_decide(const struct settings *settings, const struct host *host
                         const struct permission_request *request, struct decision *decision);
 void decision_release(struct decision *decision);
 
+/* Returns true when the real `path` is a settings file of the project that holds a secret. */
+bool permissions_guards_secret(const struct settings *settings, const struct host *host,
+                               const char *path);
+/* Returns why no tool may read the real `path`, whatever the rules say, as static text, or NULL. */
+const char *permissions_concealment(const struct settings *settings, const struct host *host,
+                                    const char *path);
 /* True when one written rule may mean the request. The rule is read as a deny rule is. */
 bool permissions_rule_applies(const struct host *host, const char *rule,
                               const struct permission_request *request);

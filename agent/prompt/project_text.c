@@ -1,6 +1,5 @@
 #include "agent/prompt/project_text.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "agent/permissions/permissions.h"
@@ -69,12 +68,11 @@ static void add_instructions(const struct context *context, const char *director
         return;
     AUTO(error) error = {0};
     strings_add(seen, place.path);
-    errno = 0;
     AUTO_FREE char *notice = NULL;
     if (add_file(context, &place, &text, &error))
         buffer_format(out, "\nThe project's instructions, from %s:\n\n%s", path,
                       buffer_text(&text));
-    else if (errno == EFBIG)
+    else if (place.exists && !place.is_directory)
         notice = xformat("%s is not read: %s.", name, error.message);
     if (was_cut(&text))
         notice = xformat("%s is long, so the model gets only " WHAT_IS_KEPT ".", name);

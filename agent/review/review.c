@@ -136,12 +136,13 @@ static json_t *gather(void *data, struct error *error)
 }
 
 /* The diff must not show the model what read_file would deny or ask about. */
-static void apply_rules(const struct review *review, json_t *file)
+static void apply_rules(const struct review *review, struct hard_links *links, json_t *file)
 {
     const struct config *config = &review->config;
     AUTO_FREE char *path = path_join(config->host.project, json_get_text(file, "file"));
     const struct place place = {path, path, .zone = ZONE_PROJECT};
-    const struct permission_request request = {"Read", ACTION_READ, .place = &place};
+    const struct permission_request request = {"Read", ACTION_READ, .place = &place,
+                                               .links = links};
     AUTO(decision) decision = {0};
     permissions_decide(&config->settings, &config->host, &request, &decision);
     if (decision.verdict != VERDICT_ALLOW && json_get_text(file, "diff")) {
@@ -153,11 +154,12 @@ static void apply_rules(const struct review *review, json_t *file)
 static void after_gathering(void *data, json_t *files, const char *failure)
 {
     struct review *review = data;
+    AUTO(hard_links) links = {0};
     if (failure)
         fail(review, failure);
     for (size_t i = 0; i < json_array_size(files); i++) {
         json_t *file = json_array_get(files, i);
-        apply_rules(review, file);
+        apply_rules(review, &links, file);
         if (json_get_text(file, "skipped"))
             report_add_skipped(review->report, json_get_text(file, "file"),
                                json_get_text(file, "skipped"));

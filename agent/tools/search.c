@@ -22,6 +22,7 @@ struct search {
     /* A file must match one of these patterns, if there are any. */
     struct strings names;
     struct line_pattern *pattern;
+    struct hard_links links;
     /* The share of the files that this process looks at. */
     size_t part;
     size_t part_count;
@@ -37,6 +38,7 @@ static void search_release(struct search *search)
     strings_release(&search->names);
     line_pattern_free(search->pattern);
     json_release(&search->results);
+    hard_links_release(&search->links);
 }
 
 static bool name_matches(const struct search *search, const struct found_file *file)
@@ -51,12 +53,11 @@ static bool name_matches(const struct search *search, const struct found_file *f
     return !search->names.count;
 }
 
-/* A search must not show what read_file would deny or ask about. */
-static bool is_withheld(const struct search *search, const struct found_file *file)
+static bool is_restricted(const struct search *search, const char *name)
 {
     const struct tool_use *use = search->use;
     const struct config *config = use->context->config;
-    AUTO_FREE char *path = xstrdup(file->path);
+    AUTO_FREE char *path = xstrdup(name);
     const struct place place = {.named = path, .path = path};
     const struct permission_request request = {use->tool->rule_name, ACTION_READ, .place = &place};
     const struct permission_request approved = {use->tool->rule_name, ACTION_READ,
@@ -70,6 +71,23 @@ static bool is_withheld(const struct search *search, const struct found_file *fi
         }
     }
     return false;
+}
+
+/* A search must not show what read_file would deny or ask about. */
+static bool is_withheld(struct search *search, const struct found_file *file)
+{
+    const struct context *context = search->use->context;
+    const struct settings *settings = &context->config->settings;
+    AUTO(strings) others = {0};
+    if (search->pattern)
+        hard_links_find(&search->links, settings, context->host, file->path, &others);
+    for (size_t i = 0; i < others.count; i++) {
+        if (is_restricted(search, others.items[i]) ||
+            permissions_concealment(settings, context->host, others.items[i]))
+            return true;
+    }
+    return is_restricted(search, file->path) ||
+           permissions_guards_secret(settings, context->host, file->path);
 }
 
 /* Files are shared out by their paths, since the tree may change between the parts' walks. */

@@ -1,0 +1,17 @@
+/* The project's settings files that hold a secret, and keeping those from commands. */
+#ifndef CONFIG_SECRET_SETTINGS_H
+#define CONFIG_SECRET_SETTINGS_H
+
+#include "config/settings.h"
+#include "sandbox/host.h"
+
+/* Lists those files in `settings`, trusted or not, and withholds the model's keys among them. */
+void secret_settings_find(struct host *host, struct settings *settings);
+/*
+ * Hides the listed files as sandbox_hide would, or adds a notice where that does not keep the
+ * secret. Call it again when the backend may have changed.
+ */
+void secret_settings_hide(const struct host *host, struct settings *settings,
+                          struct strings *notices);
+
+#endif
