@@ -3,10 +3,14 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/glob.h"
 #include "base/shell_words.h"
 #include "base/text.h"
 #include "base/unicode.h"
+
+/* Linux passes no longer argument, and the time to read a word can grow faster than its length. */
+#define MAX_WORD (128 * KIB)
 
 /* Appends the symbol that has the first `length` bytes of `text`, and returns what follows. */
 static const char *add_symbol(struct spelling *spelling, enum symbol_kind kind, const char *text,
@@ -87,7 +91,8 @@ static bool braces_are_plain(const char *word, const char *open)
     for (const char *at = open; (at = strstr(at, "..")) && at < close; at += 2) {
         unsigned char before = (unsigned char)at[-1];
         unsigned char after = (unsigned char)at[2];
-        if (!(isdigit(before) && isdigit(after)) && !(islower(before) && islower(after)))
+        bool is_range = at - open >= 2 && at[-2] == '{' && isalpha(before);
+        if (is_range && !(islower(before) && islower(after)))
             return false;
     }
     return !strpbrk(word, "$`");
@@ -134,6 +139,8 @@ bool spelling_add_words(struct spelling *spelling, const struct shell_word *word
 {
     for (size_t i = 0; i < count; i++) {
         spelling_add(spelling, SYMBOL_WORD_START);
+        if (strlen(words[i].source) > MAX_WORD)
+            return false;
         for (const char *at = words[i].source; *at;) {
             at = add_next(spelling, words[i].source, at);
             if (!at)

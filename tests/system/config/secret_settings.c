@@ -65,6 +65,30 @@ TEST(file_tools_keep_the_secret_even_without_a_sandbox)
                "hold a secret");
 }
 
+TEST(neither_a_sub_agent_nor_a_review_gets_the_secret)
+{
+    put_settings("'api_key': '" KEY "'");
+    model_starts_tasks(ARGS("a"));
+    model_says("done");
+    model_select("a");
+    model_runs("cat .dgc/config.json; echo ran");
+    model_calls("read_file", "{'path': '.dgc/config.json'}");
+    model_says("done");
+    dgc("", ARGS("--mode", "auto", "-p", "go"));
+    assert_has(model_last_message(1), "ran");
+    assert_has(model_last_message(2), "hold a secret");
+    assert_lacks(model_request(2), KEY);
+
+    model_forget();
+    model_select("");
+    put("file.txt", "changed\n");
+    on_host("git add -A");
+    model_says(js("{'findings': []}"));
+    assert_has(dgc("", ARGS("review")).all, ".dgc/config.json");
+    assert_has(model_request(0), "changed");
+    assert_lacks(model_request(0), KEY);
+}
+
 TEST(a_backend_that_cannot_hide_says_so_and_still_runs)
 {
     configure("'sandbox_backend': 'gate'");
@@ -80,6 +104,7 @@ int main(void)
         CONFINED(commands_read_only_settings_that_hold_no_secret),
         CONFINED(git_stays_clean_unless_it_tracks_the_file_and_then_the_user_is_told),
         CONFINED(trust_and_links_do_not_uncover_the_file),
+        CONFINED(neither_a_sub_agent_nor_a_review_gets_the_secret),
         CASE(file_tools_keep_the_secret_even_without_a_sandbox),
         CASE(a_backend_that_cannot_hide_says_so_and_still_runs),
     };

@@ -128,7 +128,8 @@ TEST(everyday_lines_do_not_ask)
                    "git commit -m `:*", "source .venv/bin/activate", "~/bin/tool *", "grep *")),
         "allow",
         ARGS("make test 2>&1 | tail", "make >/dev/null 2>&1", "make &>/dev/null; echo $?",
-             "echo no >&2", "echo no >/dev/stderr", "pytest tests/*.py", "pytest tests/{a,b}.py",
+             "echo no >&2", "git log HEAD@{2}..HEAD@{1}", "echo no >/dev/stderr",
+             "pytest tests/*.py", "pytest tests/{a,b}.py",
              "git log --format='%h $x' HEAD~3 @{u}.. -- \"$PWD/a b\"", "npm run test:unit -- -w",
              "CI=1 cargo test", "./scripts/ci/run.sh -v", "printf '%s\\n' \"$HOME\" *.c",
              "[ -f a ] && echo {1..3}", "export CI=1; set -e; cd src && make -j4",
@@ -151,12 +152,12 @@ TEST(no_redirection_turns_a_file_into_the_output)
 
 TEST(an_expansion_cannot_become_what_no_rule_allows)
 {
-    expect_commands(allow(ARGS("echo *", "printf *", "test *", "export *", "let *", "hash *")),
-                    "ask",
-                    ARGS("echo -v; printf \"$_\" a b", "printf * a", "printf {-v,a} b", "test *",
-                         "printf %n PATH", "test -v 'a[_]'", "echo {$,}{_@P}", "echo ${_}",
-                         "echo {Z..a}'$(ls)'", "echo $BASH_COMMAND", "export PATH=.",
-                         "export RANDOM=_", "export -n a", "let _", "hash -p ./x echo"));
+    expect_commands(
+        allow(ARGS("echo *", "printf *", "test *", "export *", "let *", "hash *")), "ask",
+        ARGS("echo -v; printf \"$_\" a b", "printf * a", "printf {-v,a} b", "test *",
+             "printf %n PATH", "test -v 'a[_]'", "echo {$,}{_@P}", "echo ${_}",
+             "echo {Z..a}'$(ls)'", "echo $BASH_COMMAND", "export PATH=.", "export RANDOM=_",
+             "export -n a", "let _", "hash -p ./x echo", fmt("echo %0140000d", 0)));
     const char *rules = "'permissions': {'allow': ['Bash(git *)'], 'deny': ['Bash(git push -f*)']}";
     expect_commands(rules, "ask", ARGS("git push -{f,q}", "git push -?", "git $X push -f"));
     expect_commands(rules, "allow", ARGS("git add *.c", "git push origin \"$BRANCH\""));
