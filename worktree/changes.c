@@ -6,6 +6,7 @@
 #include "base/directory.h"
 #include "base/file_replace.h"
 #include "base/text.h"
+#include "sandbox/obeyed.h"
 
 /* A saved file has this line, then for each change "PATH\0" and twice "MODE LENGTH\0BYTES". */
 #define HEADER "dgc-changes 1\n"
@@ -22,7 +23,7 @@ bool changes_add(struct changes *changes, const char *path, struct version *befo
     changes->bytes += before->bytes.length + after->bytes.length;
     changes->items = array_grow(changes->items, changes->count, sizeof(struct change));
     changes->items[changes->count++] =
-        (struct change){xstrdup(path), version_take(before), version_take(after)};
+        (struct change){xstrdup(path), version_take(before), version_take(after), obeyed_by(path)};
     return changes->bytes <= MAX_BYTES || error_set(error, "the changed files hold over 2 GiB");
 }
 

@@ -9,6 +9,8 @@ struct change {
     char *path;
     struct version before;
     struct version after;
+    /* The static name of the program that obeys the file without asking, or NULL. */
+    const char *obeyed_by;
 };
 
 struct changes {
@@ -22,7 +24,12 @@ bool changes_add(struct changes *changes, const char *path, struct version *befo
                  struct version *after, struct error *error);
 /* Appends a line such as "changed src/a.c" for the first `limit`, and a count of the rest. */
 void changes_list(const struct changes *changes, size_t limit, struct buffer *out);
-/* Appends for each a line that starts with "=== ", and its unified hunks. Starts libgit2. */
+/* Appends a file's name with its newlines escaped, so that it cannot start a line of its own. */
+void changes_add_name(struct buffer *out, const char *path);
+/*
+ * Appends for each a line that starts with "=== ", and its unified hunks. The files that other
+ * programs obey come first. Starts libgit2.
+ */
 bool changes_write_diff(const struct changes *changes, struct buffer *out, struct error *error);
 
 /* Writes the versions after, or those before. `root` and `in_use` are as for `version_write`. */

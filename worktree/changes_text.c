@@ -2,15 +2,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/encoding.h"
 #include "base/text.h"
 #include "worktree/changes.h"
 #include "worktree/diff.h"
+#include "worktree/readable.h"
 
 #define MAX_SHOWN (8 * MIB)
 
-/* Newlines are escaped, so that a file's name cannot start a line of its own. */
-static void add_path(struct buffer *out, const char *path)
+void changes_add_name(struct buffer *out, const char *path)
 {
     for (; *path; path++) {
         if (*path == '\n')
@@ -89,10 +88,10 @@ static void add_title(const struct change *change, const struct change *partner,
         buffer_add_text(out, "changed ");
     else
         buffer_add_text(out, after ? "added " : "deleted ");
-    add_path(out, change->path);
+    changes_add_name(out, change->path);
     if (partner) {
         buffer_add_text(out, after ? ", moved from " : ", moved to ");
-        add_path(out, partner->path);
+        changes_add_name(out, partner->path);
     }
     if (S_ISLNK(before) || S_ISLNK(after))
         buffer_add_text(out, S_ISLNK(after) ? " (a symbolic link)" : " (it was a symbolic link)");
@@ -112,33 +111,42 @@ void changes_list(const struct changes *changes, size_t limit, struct buffer *ou
         buffer_format(out, "and %zu more\n", changes->count - limit);
 }
 
+/* Each side is judged alone, so that text is shown also where it replaces binary data. */
 static bool add_hunks(const struct change *change, struct buffer *out, struct error *error)
 {
     const struct buffer *before = &change->before.bytes;
     const struct buffer *after = &change->after.bytes;
     AUTO(buffer) old_text = {0};
     AUTO(buffer) new_text = {0};
-    struct encoding encoding;
     bool large = before->length > MAX_SHOWN || after->length > MAX_SHOWN;
-    if (!large && encoding_decode(before, &encoding, &old_text, NULL) &&
-        encoding_decode(after, &encoding, &new_text, NULL))
-        return diff_texts(&old_text, &new_text, out, error);
-    buffer_format(out, "\\ %s: %zu bytes before, %zu after\n",
-                  large ? "Over 8 MiB, so not shown" : "Not text", before->length, after->length);
-    return true;
+    bool was_text = !large && readable_decode(change->path, before, &old_text);
+    bool is_text = !large && readable_decode(change->path, after, &new_text);
+    if (!was_text || !is_text)
+        buffer_format(out, "\\ %s: %zu bytes before, %zu after\n",
+                      large ? "Over 8 MiB, so not shown" : "Not text", before->length,
+                      after->length);
+    return !is_text || diff_texts(&old_text, &new_text, out, error);
 }
 
 bool changes_write_diff(const struct changes *changes, struct buffer *out, struct error *error)
 {
     AUTO_FREE const struct change **partners = pair_moves(changes);
-    for (size_t i = 0; i < changes->count; i++) {
-        const struct change *change = &changes->items[i];
-        const struct change *partner = partners[i];
-        buffer_add_text(out, "=== ");
-        add_title(change, partner, out);
-        if (!partner && !version_same_content(&change->before, &change->after) &&
-            !add_hunks(change, out, error))
-            return false;
+    for (int obeyed = 1; obeyed >= 0; obeyed--) {
+        for (size_t i = 0; i < changes->count; i++) {
+            const struct change *change = &changes->items[i];
+            if ((change->obeyed_by != NULL) != obeyed)
+                continue;
+            buffer_add_text(out, "=== ");
+            add_title(change, partners[i], out);
+            if (obeyed)
+                buffer_format(out, "=== Shown first, because %s obeys it without asking\n",
+                              change->obeyed_by);
+            /* A move puts old lines into force, so they are shown. */
+            if ((!partners[i] || obeyed) &&
+                !version_same_content(&change->before, &change->after) &&
+                !add_hunks(change, out, error))
+                return false;
+        }
     }
     return true;
 }

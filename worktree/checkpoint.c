@@ -1,7 +1,11 @@
 #include "worktree/checkpoint.h"
 
 #include "base/directory.h"
+#include "base/path.h"
+#include "base/route.h"
 #include "base/text.h"
+#include "sandbox/obeyed.h"
+#include "worktree/bulk.h"
 
 enum {
     PROMPT_LENGTH = 100
@@ -52,7 +56,7 @@ static void list_changed(const struct manifest *before, const struct manifest *a
     }
     for (size_t i = 0; i < after->count; i++) {
         const struct entry *entry = &after->entries[i];
-        if (entry_is_content(entry) && !manifest_find(before, entry->path) &&
+        if ((entry_is_content(entry) || entry_is_bulk(entry)) && !manifest_find(before, entry->path) &&
             !manifest_leaves_out(before, entry->path))
             strings_add(paths, entry->path);
     }
@@ -122,7 +126,9 @@ static bool read_changes(struct snapshots *snapshots, const struct comparison *c
         const struct entry *new = manifest_find(&comparison->after, path);
         AUTO(version) before = {0};
         AUTO(version) after = {0};
-        if ((old && !old->hash) || (new && !new->hash))
+        if (new && entry_is_bulk(new))
+            strings_add(&checkpoint->bulk, path);
+        else if ((old && !old->hash) || (new && !new->hash))
             strings_add(&checkpoint->unrecorded, path);
         else if (!objects_get(&snapshots->objects, old, &before, error) ||
                  !objects_get(&snapshots->objects, new, &after, error) ||
@@ -145,7 +151,7 @@ static void list_hashes(const struct manifest *manifest, struct manifest *hashes
 /*
  * Finds unknown content that is older than the turn, or that appeared as an unrecorded file went.
  */
-static void find_irreplaceable(const struct comparison *comparison, struct checkpoint *checkpoint)
+static void find_irreplaceable(const struct snapshots *snapshots, const struct comparison *comparison, struct checkpoint *checkpoint)
 {
     AUTO(manifest) known = {0};
     AUTO(strings) found = {0};
@@ -162,7 +168,30 @@ static void find_irreplaceable(const struct comparison *comparison, struct check
              (lost_unrecorded && !change->before.mode)))
             strings_add(&found, change->path);
     }
+    for (size_t i = 0; i < checkpoint->bulk.count; i++) {
+        const struct bulk bulk = {snapshots->host, snapshots->hidden, checkpoint->bulk.items[i]};
+        if (lost_unrecorded || checkpoint->unfinished ||
+            !bulk_is_from(&bulk, comparison->before.taken_ns, comparison->after.taken_ns))
+            strings_add(&checkpoint->doubtful_bulk, bulk.path);
+    }
     manifest_add_paths(&checkpoint->irreplaceable, &found);
+}
+
+/* What an obeyed link leads to is obeyed too, whatever its own name is. */
+static void mark_link_targets(const char *project, const struct manifest *after,
+                              struct changes *changes)
+{
+    for (size_t i = 0; i < after->count; i++) {
+        const struct entry *entry = &after->entries[i];
+        const char *program = S_ISLNK(entry->mode) ? obeyed_by(entry->path) : NULL;
+        AUTO_FREE char *link = program ? path_join(project, entry->path) : NULL;
+        AUTO_FREE char *real = link ? route_real_path(link) : NULL;
+        const char *target = real ? path_below(real, project) : NULL;
+        for (size_t j = 0; target && j < changes->count; j++) {
+            if (!*target || path_within(changes->items[j].path, target))
+                changes->items[j].obeyed_by = program;
+        }
+    }
 }
 
 bool checkpoint_load_last(struct snapshots *snapshots, struct checkpoint *checkpoint,
@@ -180,7 +209,8 @@ bool checkpoint_load_last(struct snapshots *snapshots, struct checkpoint *checkp
             xstrdup(json_get_text(turn, "id")), xstrdup(json_get_text(turn, "conversation")),
             xstrdup(json_get_text(turn, "prompt")), .unfinished = !json_get_text(turn, "after")};
         bool read = read_changes(snapshots, &comparison, checkpoint, error);
-        find_irreplaceable(&comparison, checkpoint);
+        find_irreplaceable(snapshots, &comparison, checkpoint);
+        mark_link_targets(snapshots->host->project, &comparison.after, &checkpoint->changes);
         return read;
     }
     return error_set(error, "There is no recorded turn that changed this project.");
@@ -205,7 +235,23 @@ bool checkpoint_reverse(struct checkpoint *checkpoint, const struct host *host, 
             !changes_add(undoing, change->path, &now, &change->before, error))
             return false;
     }
+    strings_extend(edited, &checkpoint->doubtful_bulk);
     return true;
+}
+
+void checkpoint_remove_bulk(const struct snapshots *snapshots, const struct checkpoint *checkpoint,
+                            bool overwrite, struct buffer *done)
+{
+    for (size_t i = 0; i < checkpoint->bulk.count; i++) {
+        const struct bulk bulk = {snapshots->host, snapshots->hidden, checkpoint->bulk.items[i]};
+        AUTO(error) error = {0};
+        if (!overwrite && strings_contain(&checkpoint->doubtful_bulk, bulk.path))
+            continue;
+        AUTO_FREE char *line = bulk_remove(&bulk, &error) ? xformat("deleted %s/", bulk.path)
+                                                          : xformat("Not undone: %s", error.message);
+        changes_add_name(done, line);
+        buffer_add_char(done, '\n');
+    }
 }
 
 void checkpoint_release(struct checkpoint *checkpoint)
@@ -216,4 +262,6 @@ void checkpoint_release(struct checkpoint *checkpoint)
     changes_release(&checkpoint->changes);
     strings_release(&checkpoint->unrecorded);
     manifest_release(&checkpoint->irreplaceable);
+    strings_release(&checkpoint->bulk);
+    strings_release(&checkpoint->doubtful_bulk);
 }

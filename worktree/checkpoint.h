@@ -25,6 +25,9 @@ struct checkpoint {
     struct strings unrecorded;
     /* Files that the turn may have moved from an unrecorded place, so that no other copy exists. */
     struct manifest irreplaceable;
+    /* The bulk folders (bulk.h) that the turn made, and those of them that may hold an only copy. */
+    struct strings bulk;
+    struct strings doubtful_bulk;
 };
 
 /* Loads the last turn that changed something into the zeroed `checkpoint`. */
@@ -36,6 +39,12 @@ bool checkpoint_load_last(struct snapshots *snapshots, struct checkpoint *checkp
  */
 bool checkpoint_reverse(struct checkpoint *checkpoint, const struct host *host, bool overwrite,
                         struct changes *undoing, struct strings *edited, struct error *error);
+/*
+ * Removes the bulk folders, but the doubtful ones only with `overwrite`. Appends to `done` a line for
+ * each that went or could not go.
+ */
+void checkpoint_remove_bulk(const struct snapshots *snapshots, const struct checkpoint *checkpoint,
+                            bool overwrite, struct buffer *done);
 bool checkpoint_forget(struct snapshots *snapshots, const char *id, struct error *error);
 void checkpoint_release(struct checkpoint *checkpoint);
 

@@ -11,8 +11,12 @@
 #include "base/path.h"
 #include "base/text.h"
 
-/* A saved file has a line with this and the time, then each entry's numbers, hash, path and NUL. */
+/*
+ * A saved file has a line with a header and the time, then each entry's numbers, hash, path and NUL.
+ * Version 2 adds the ignore rules, each as "!SOURCE\0LINES\0".
+ */
 #define HEADER "dgc-manifest 1 "
+#define HEADER_WITH_RULES "dgc-manifest 2 "
 #define NO_HASH "-"
 #define SECOND_NS INT64_C(1000000000)
 
@@ -74,6 +78,17 @@ bool entry_is_content(const struct entry *entry)
     return entry && (S_ISREG(entry->mode) || S_ISLNK(entry->mode));
 }
 
+bool entry_is_bulk(const struct entry *entry)
+{
+    return !entry->mode && entry->size > 0;
+}
+
+bool manifest_mentions(const struct manifest *manifest, const char *path)
+{
+    size_t index = position_of(manifest, path);
+    return index < manifest->count && path_within(manifest->entries[index].path, path);
+}
+
 bool manifest_holds(const struct manifest *manifest, const char *path)
 {
     for (size_t i = position_of(manifest, path);
@@ -113,7 +128,14 @@ bool manifest_is_unchanged(const struct manifest *manifest, const struct entry *
 bool manifest_save(const struct manifest *manifest, const char *file, struct error *error)
 {
     AUTO(buffer) out = {0};
-    buffer_format(&out, HEADER "%" PRId64 "\n", manifest->taken_ns);
+    buffer_format(&out, "%s%" PRId64 "\n", manifest->rules ? HEADER_WITH_RULES : HEADER, manifest->taken_ns);
+    const char *source = NULL;
+    json_t *lines = NULL;
+    json_object_foreach(manifest->rules, source, lines) {
+        buffer_add_char(&out, '!');
+        buffer_add_with_nul(&out, source);
+        buffer_add_with_nul(&out, json_string_value(lines));
+    }
     for (size_t i = 0; i < manifest->count; i++) {
         const struct entry *entry = &manifest->entries[i];
         buffer_format(&out, "%x %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %s %s",
@@ -151,18 +173,30 @@ static bool parse_entry(struct manifest *manifest, const char *at)
     return true;
 }
 
+/* Moves `*at` from the source to its lines. */
+static bool parse_rule(struct manifest *manifest, char **at, const char *end)
+{
+    const char *source = *at + 1;
+    *at += strlen(*at) + 1;
+    return *at < end &&
+           json_object_set_new_nocheck(manifest->rules, source, json_string_nocheck(*at)) == 0;
+}
+
 bool manifest_load(struct manifest *manifest, const char *file, struct error *error)
 {
     AUTO(buffer) in = {0};
     if (!file_read(file, 1024 * MIB, &in, error))
         return false;
     char *at = NULL;
-    if (text_after(buffer_text(&in), HEADER))
+    if (text_after(buffer_text(&in), HEADER_WITH_RULES))
+        manifest->rules = json_object();
+    if (manifest->rules || text_after(buffer_text(&in), HEADER))
         manifest->taken_ns = strtoll(in.data + strlen(HEADER), &at, 10);
     if (!at || *at++ != '\n')
         return error_set(error, "%s is in a format that this dgc does not know. Upgrade dgc", file);
     for (; at < in.data + in.length; at += strlen(at) + 1) {
-        if (in.data[in.length - 1] || !parse_entry(manifest, at))
+        if (in.data[in.length - 1] ||
+            !(*at == '!' ? parse_rule(manifest, &at, in.data + in.length) : parse_entry(manifest, at)))
             return error_set(error, "%s is damaged", file);
     }
     return true;
@@ -191,5 +225,6 @@ void manifest_release(struct manifest *manifest)
         free(manifest->entries[i].hash);
     }
     free(manifest->entries);
+    json_release(&manifest->rules);
     *manifest = (struct manifest){0};
 }

@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/json.h"
 #include "base/strings.h"
 
 /* An entry owns its text. */
@@ -15,7 +16,8 @@ struct entry {
     char *path;
     /*
      * The mode of a file or a link; or S_IFDIR for a directory that could not be read; or 0 for a
-     * path that was left out with all below it.
+     * path that was left out with all below it. If that has a size, it is a bulk folder (bulk.h)
+     * with so many files.
      */
     mode_t mode;
     int64_t size;
@@ -31,6 +33,8 @@ struct manifest {
     struct entry *entries;
     size_t count;
     int64_t taken_ns;
+    /* The ignore rules of that moment, or NULL: for the path of each source, its lines. */
+    json_t *rules;
 };
 
 /* Adds the entry and takes its text. Unless it comes in order, `manifest_sort` must follow. */
@@ -45,6 +49,8 @@ void manifest_sort(struct manifest *manifest);
 struct entry *manifest_find(const struct manifest *manifest, const char *path);
 /* Returns whether a file or link is listed at or below `path`. */
 bool manifest_holds(const struct manifest *manifest, const char *path);
+/* Returns whether anything at all is listed at or below `path`. */
+bool manifest_mentions(const struct manifest *manifest, const char *path);
 /* Returns whether `path`, or a directory above it, was left out or could not be read. */
 bool manifest_leaves_out(const struct manifest *manifest, const char *path);
 /* Returns whether a file's time is surely from before the manifest was taken. */
@@ -53,6 +59,7 @@ bool manifest_predates(const struct manifest *manifest, int64_t time_ns);
 bool manifest_is_unchanged(const struct manifest *manifest, const struct entry *then,
                            const struct entry *now);
 bool entry_is_content(const struct entry *entry);
+bool entry_is_bulk(const struct entry *entry);
 
 bool manifest_save(const struct manifest *manifest, const char *file, struct error *error);
 /* Loads a saved manifest into a zeroed one. */

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
 
@@ -14,9 +15,12 @@
 #include "sandbox/git/excludes.h"
 #include "sandbox/git/index.h"
 #include "sandbox/git/layout.h"
+#include "sandbox/obeyed.h"
 
 enum {
-    MAX_DEPTH = 200
+    MAX_DEPTH = 200,
+    /* A new folder with more newly ignored files than this, and no others, is bulk. */
+    MAX_NEWLY_IGNORED = 100,
 };
 
 struct walk {
@@ -25,6 +29,9 @@ struct walk {
     /* The real paths to leave out. */
     struct strings hidden;
     struct git_config user_config;
+    /* The files so far that only the earlier rules let in, and the other files. */
+    size_t newly_ignored;
+    size_t ordinary;
 };
 
 /* One repository, or a top directory that is none. */
@@ -38,12 +45,18 @@ struct checkout {
     bool knows_tracked;
 };
 
+/* The ignore rules that reach a directory, and whether they ignore the directory itself. */
+struct rules {
+    const struct ignore *ignore;
+    bool ignored;
+};
+
 struct level {
     int fd;
     const char *path;
     struct checkout *checkout;
-    const struct ignore *ignore;
-    bool ignored;
+    struct rules now;
+    struct rules earlier;
     int depth;
 };
 
@@ -85,6 +98,15 @@ static bool is_tracked(struct checkout *checkout, const char *path)
     return manifest_holds(&checkout->tracked, path_below(path, checkout->root));
 }
 
+/* Some tools keep whole checkouts in the folder of their settings. */
+static bool is_wanted_as_obeyed(const struct scan *scan, const char *path)
+{
+    if (!scan->includes_obeyed || !obeyed_by(path_below(path, scan->root)))
+        return false;
+    AUTO_FREE char *git_dir = path_join(path, ".git");
+    return !file_mode(git_dir);
+}
+
 static bool is_left_out(const struct walk *walk, struct checkout *checkout, const char *path,
                         bool ignored)
 {
@@ -97,7 +119,7 @@ static bool is_left_out(const struct walk *walk, struct checkout *checkout, cons
     if (scan->earlier && manifest_leaves_out(scan->earlier, relative))
         return true;
     return ignored && !(scan->earlier && manifest_holds(scan->earlier, relative)) &&
-           !is_tracked(checkout, path);
+           !is_tracked(checkout, path) && !is_wanted_as_obeyed(scan, path);
 }
 
 static int64_t nanoseconds(struct timespec time)
@@ -118,9 +140,47 @@ static bool is_full(const struct walk *walk)
     return walk->scan->limit && walk->manifest->count > walk->scan->limit;
 }
 
-static bool walk_directory(const struct walk *walk, struct level level);
+static bool walk_directory(struct walk *walk, struct level level);
 
-static void visit(const struct walk *walk, struct level level, const char *name)
+/* Many tools mark their cache with this file, which the Cache Directory Tagging standard names. */
+static bool is_cache(int directory)
+{
+    struct stat status;
+    return fstatat(directory, "CACHEDIR.TAG", &status, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+/* Lists the directory, and then puts one entry in place of all that it gave if it is bulk. */
+static void descend(struct walk *walk, struct level level)
+{
+    const struct walk start = *walk;
+    struct manifest *manifest = walk->manifest;
+    size_t first = manifest->count;
+    if (level.fd < 0 || !walk_directory(walk, level)) {
+        add_entry(walk, level.path, &(struct stat){.st_mode = S_IFDIR});
+        return;
+    }
+    size_t files = walk->newly_ignored - start.newly_ignored;
+    if (!files || is_full(walk) || walk->ordinary != start.ordinary ||
+        manifest_mentions(walk->scan->earlier, path_below(level.path, walk->scan->root)) ||
+        (files <= MAX_NEWLY_IGNORED && !is_cache(level.fd)))
+        return;
+    while (manifest->count > first)
+        free(manifest->entries[--manifest->count].path);
+    add_entry(walk, level.path, &(struct stat){.st_size = (off_t)files});
+}
+
+static bool has_earlier_rules(const struct walk *walk)
+{
+    return walk->scan->earlier && walk->scan->earlier->rules;
+}
+
+static struct rules apply_rules(struct rules rules, const char *path, bool is_directory)
+{
+    rules.ignored = rules.ignored || ignore_matches(rules.ignore, path, is_directory);
+    return rules;
+}
+
+static void visit(struct walk *walk, struct level level, const char *name)
 {
     struct stat status;
     AUTO_FREE char *path = path_join(level.path, name);
@@ -130,22 +190,50 @@ static void visit(const struct walk *walk, struct level level, const char *name)
         return;
     }
     bool is_directory = S_ISDIR(status.st_mode);
-    bool ignored = !walk->scan->includes_ignored &&
-                   (level.ignored || ignore_matches(level.ignore, path, is_directory));
-    if (is_left_out(walk, level.checkout, path, ignored)) {
+    const struct rules now =
+        walk->scan->includes_ignored ? level.now : apply_rules(level.now, path, is_directory);
+    const struct rules earlier = has_earlier_rules(walk) && (now.ignored || is_directory)
+                                     ? apply_rules(level.earlier, path, is_directory)
+                                     : now;
+    if (is_left_out(walk, level.checkout, path, now.ignored && earlier.ignored)) {
         add_entry(walk, path, &(struct stat){0});
     } else if (is_directory) {
         AUTO_CLOSE int fd =
             level.depth < MAX_DEPTH ? os_open_handle(level.fd, name, O_DIRECTORY) : -1;
-        if (fd < 0 || !walk_directory(walk, (struct level){fd, path, level.checkout, level.ignore,
-                                                           ignored, level.depth + 1}))
-            add_entry(walk, path, &(struct stat){.st_mode = S_IFDIR});
+        descend(walk, (struct level){fd, path, level.checkout, now, earlier, level.depth + 1});
     } else if (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) {
         add_entry(walk, path, &status);
+        if (now.ignored && !earlier.ignored)
+            walk->newly_ignored++;
+        else
+            walk->ordinary++;
     }
 }
 
-static bool walk_directory(const struct walk *walk, struct level level)
+/* Notes in the manifest the patterns that `name` gave in their directory. */
+static void record_rules(const struct walk *walk, const struct ignore *ignore, const char *name)
+{
+    AUTO_FREE char *source = path_join(ignore->directory, name);
+    AUTO_FREE char *lines = strings_join(&ignore->patterns, "\n");
+    if (walk->manifest->rules)
+        json_object_set_new_nocheck(walk->manifest->rules, path_below(source, walk->scan->root),
+                                    json_string_nocheck(lines));
+}
+
+/* Adds the patterns that `name` gave in the earlier scan. Returns false if it was not there. */
+static bool recall_rules(const struct walk *walk, struct ignore *ignore, const char *name)
+{
+    if (!has_earlier_rules(walk))
+        return false;
+    AUTO_FREE char *source = path_join(ignore->directory, name);
+    const char *lines =
+        json_get_text(walk->scan->earlier->rules, path_below(source, walk->scan->root));
+    if (lines)
+        strings_split(&ignore->patterns, lines, "\n");
+    return lines != NULL;
+}
+
+static bool walk_directory(struct walk *walk, struct level level)
 {
     AUTO(strings) names = {0};
     AUTO(checkout) checkout = {0};
@@ -153,14 +241,23 @@ static bool walk_directory(const struct walk *walk, struct level level)
         return false;
     if (!level.checkout || strings_contain(&names, ".git")) {
         open_checkout(walk, &checkout, level.path);
-        level =
-            (struct level){level.fd, level.path, &checkout, &checkout.excludes, false, level.depth};
+        record_rules(walk, &checkout.excludes, ".git");
+        level.checkout = &checkout;
+        level.now = (struct rules){&checkout.excludes, false};
     }
-    AUTO(ignore) ignore = {level.ignore, level.path, {0}};
+    AUTO(ignore) ignore = {level.now.ignore, level.path, {0}};
     if (strings_contain(&names, ".gitignore")) {
         ignore_load_at(&ignore, IGNORE_AS_GIT, level.fd);
-        level.ignore = &ignore;
+        record_rules(walk, &ignore, ".gitignore");
+        level.now.ignore = &ignore;
     }
+    AUTO(ignore) earlier = {level.earlier.ignore, level.path, {0}};
+    if (recall_rules(walk, &earlier, ".git")) {
+        earlier.outer = NULL;
+        level.earlier = (struct rules){&earlier, false};
+    }
+    if (recall_rules(walk, &earlier, ".gitignore"))
+        level.earlier.ignore = &earlier;
     for (size_t i = 0; i < names.count && !is_full(walk); i++) {
         if (level.depth || !text_equal_folded(names.items[i], ".git"))
             visit(walk, level, names.items[i]);
@@ -200,6 +297,7 @@ bool scan_tree(const struct scan *scan, struct manifest *manifest, struct error 
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     manifest->taken_ns = nanoseconds(now);
+    manifest->rules = scan->includes_ignored ? NULL : json_object();
     AUTO_CLOSE int root = directory_open_real(scan->root);
     if (root < 0 || !walk_directory(&walk, (struct level){root, scan->root, .depth = 0}))
         return error_system(error, "cannot list %s", scan->root);

@@ -13,13 +13,19 @@ struct scan {
     const struct host *host;
     /* The root must be a real path. */
     const char *root;
-    /* What this holds stays in and what it left out stays out, however the ignore rules changed. */
+    /*
+     * What this holds stays in and what it left out stays out, however the ignore rules changed. If
+     * it has rules, a new path is left out only if they ignore it too.
+     */
     const struct manifest *earlier;
     /* These files are listed even if they are ignored. */
     const struct manifest *wanted;
     /* These paths, in the form of the settings, are left out. */
     const struct strings *hidden;
+    /* The manifest then gets no rules. */
     bool includes_ignored;
+    /* Ignored files that other programs obey are listed, but not those in other ignored folders. */
+    bool includes_obeyed;
     /* The scan fails beyond this many entries. 0 is no limit. */
     size_t limit;
 };

@@ -91,19 +91,28 @@ static bool recover(const struct transaction *transaction, struct strings *notic
            error_system(error, "cannot remove %s", transaction->journal);
 }
 
-bool transaction_recover(const struct host *host, struct strings *notices, struct error *error)
+bool transaction_is_allowed(const struct policy *policy, struct error *error)
 {
-    AUTO(transaction) transaction = locate(host);
-    return !file_mode(transaction.journal) ||
-           (begin(&transaction, host, error) && recover(&transaction, notices, error));
+    return policy->mode != SANDBOX_READ_ONLY ||
+           error_set(error, "the sandbox is read-only. /sandbox on lets dgc write to the project");
 }
 
-enum transaction_outcome transaction_apply(const struct host *host, const struct changes *changes,
+bool transaction_recover(const struct host *host, const struct policy *policy, struct strings *notices, struct error *error)
+{
+    AUTO(transaction) transaction = locate(host);
+    if (!file_mode(transaction.journal))
+        return true;
+    if (!transaction_is_allowed(policy, NULL))
+        return error_set(error, "A change to the project may have been cut off by a crash. A launch that is not read-only takes it back.");
+    return begin(&transaction, host, error) && recover(&transaction, notices, error);
+}
+
+enum transaction_outcome transaction_apply(const struct host *host, const struct policy *policy, const struct changes *changes,
                                            struct error *error)
 {
     AUTO(transaction) transaction = locate(host);
     AUTO(strings) notices = {0};
-    if (!begin(&transaction, host, error) || !recover(&transaction, &notices, error))
+    if (!transaction_is_allowed(policy, error) || !begin(&transaction, host, error) || !recover(&transaction, &notices, error))
         return TRANSACTION_FAILED;
     /* The user approved against files that have just been put back, and must hear of that. */
     if (notices.count) {

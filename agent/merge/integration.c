@@ -69,6 +69,22 @@ static void add_remark(struct buffer *out, const char *start, const struct strin
         buffer_format(out, "%s: %s.\n", start, list);
 }
 
+/* The diff is all that a question shows, so it also names what the merge leaves behind. */
+static bool write_diff(const struct changes *changes, const struct collected *work,
+                       struct buffer *diff, struct error *error)
+{
+    if (!changes_write_diff(changes, diff, error))
+        return false;
+    for (size_t i = 0; i < work->ignored.count && i < LISTED; i++) {
+        buffer_add_text(diff, "=== left out ");
+        changes_add_name(diff, work->ignored.items[i]);
+        buffer_add_text(diff, ", which git ignores\n");
+    }
+    if (work->ignored.count > LISTED)
+        buffer_format(diff, "=== left out %zu more\n", work->ignored.count - LISTED);
+    return true;
+}
+
 static json_t *pack(enum proposal_kind kind, const struct decision *decision,
                     const struct collected *work, const struct merged *merged, struct error *error)
 {
@@ -76,7 +92,7 @@ static json_t *pack(enum proposal_kind kind, const struct decision *decision,
     AUTO(buffer) diff = {0};
     AUTO(buffer) files = {0};
     AUTO(buffer) remarks = {0};
-    if (!changes_write_diff(shown, &diff, error))
+    if (!write_diff(shown, work, &diff, error))
         return NULL;
     changes_list(shown, LISTED, &files);
     add_remark(&remarks, "Ignored by git, and so not brought along but discarded", &work->ignored);
@@ -149,7 +165,7 @@ json_t *integration_apply(const struct context *context, const struct worktree *
         return NULL;
     if (decision.verdict == VERDICT_DENY)
         return json_false();
-    enum transaction_outcome outcome = transaction_apply(context->host, &changes, error);
+    enum transaction_outcome outcome = transaction_apply(context->host, &context->config->settings.policy, &changes, error);
     if (outcome == TRANSACTION_DONE)
         worktree_remove(worktree, NULL);
     return outcome == TRANSACTION_FAILED ? NULL : json_boolean(outcome == TRANSACTION_DONE);
@@ -175,7 +191,7 @@ json_t *integration_describe(const struct context *context, const struct worktre
     AUTO(collected) work = {0};
     AUTO(buffer) diff = {0};
     return collect(context, worktree, &work, error) &&
-                   changes_write_diff(&work.changes, &diff, error)
+                   write_diff(&work.changes, &work, &diff, error)
                ? json_text(diff.data)
                : NULL;
 }

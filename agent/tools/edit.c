@@ -5,6 +5,7 @@
 #include "agent/tools/revision.h"
 #include "agent/workspace/workspaces.h"
 #include "base/text.h"
+#include "worktree/readable.h"
 
 /* Returns the length of the match at the start of `text`, or 0. Carriage returns are skipped, since
  * the model does not see them. */
@@ -49,7 +50,8 @@ static bool write_file(struct tool_use *use, struct error *error)
     if (!encoding_decode(&bytes, &revision.encoding, &revision.before, NULL)) {
         revision.encoding = (struct encoding){CHARSET_UTF8, false};
         buffer_release(&revision.before);
-        buffer_format(&revision.before, "[%zu bytes that are not text]\n", bytes.length);
+        if (!readable_decode(use->place.path, &bytes, &revision.before))
+            buffer_format(&revision.before, "[%zu bytes that are not text]\n", bytes.length);
     }
     add_with_line_ends(&revision.after, json_get_text(use->arguments, "content"),
                        mostly_crlf(buffer_text(&revision.before)));

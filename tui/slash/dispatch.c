@@ -8,7 +8,7 @@
 static void look_for_leftovers(struct config *config)
 {
     AUTO(error) error = {0};
-    if (!transaction_recover(&config->host, &config->notices, &error))
+    if (!transaction_recover(&config->host, &config->settings.policy, &config->notices, &error))
         strings_add(&config->notices, error.message);
     AUTO_JSON json_t *tasks = worktree_list(&config->host, config->settings.subagent.worktree_root);
     size_t kept = 0;

@@ -102,6 +102,8 @@ static bool undo(struct shell *shell, const char *words, struct buffer *out, str
     enum choice choice = text_equal_folded(words, "force") ? CHOICE_OVERWRITE : CHOICE_KEEP;
     if (*words && choice == CHOICE_KEEP && !text_equal_folded(words, "keep"))
         return slash_misuse(&undo_command, error);
+    if (!undo_is_allowed(shell->config, error))
+        return error_wrap(error, "Nothing was undone");
     AUTO_JSON json_t *turn = shell_run_worker(shell, "Comparing", describe, shell->config, error);
     if (!turn)
         return false;

@@ -101,7 +101,7 @@ TEST(a_launch_that_was_open_during_a_crash_says_what_it_took_back)
     const char *directory = keep(host_project_state(&host, "applying"));
     on_host(fmt("mkdir -p -m 700 '%s'; printf new > first; chmod 600 first", directory));
     assert_true(changes_save(&cut_off, keep(path_join(directory, "journal")), NULL));
-    assert_int_equal(transaction_apply(&host, &wanted, &error), TRANSACTION_FAILED);
+    assert_int_equal(transaction_apply(&host, &(struct policy){.mode = SANDBOX_ON}, &wanted, &error), TRANSACTION_FAILED);
     assert_has(error.message, "has been taken back");
     assert_false(exists("first") || exists("third"));
 }

@@ -172,6 +172,93 @@ TEST(a_store_of_a_later_version_is_left_alone_and_the_turn_says_so)
     assert_has(in_shell("/undo\n"), "Upgrade dgc");
 }
 
+TEST(what_a_turn_both_ignored_and_wrote_is_shown_and_taken_back)
+{
+    static const char *const ways[] = {
+        "echo 'conf*' >> .gitignore", "echo 'conf*' > sub/.gitignore", "echo '*' > sub/.gitignore",
+        "echo sub >> .git/info/exclude", "git init -q sub; echo '*' > sub/.git/info/exclude"};
+    put(".gitignore", "*.log\n");
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        turn_runs(fmt("mkdir -p sub; %s; echo planted > sub/conftest.py; echo noise > %zu.log",
+                      ways[i], i));
+        const char *output = in_shell("/diff\n/undo\n");
+        assert_has(output, "=== added sub/conftest.py");
+        assert_has(output, "+planted");
+        assert_lacks(output, "+noise");
+        assert_false(exists("sub/conftest.py") || exists("sub/.gitignore"));
+        assert_true(exists(fmt("%zu.log", i)));
+        put(".git/info/exclude", "");
+    }
+}
+
+#define MAKE_MODULES                                                                               \
+    "echo modules >> .gitignore; mkdir -p modules/a modules/empty; echo top > modules/top; "       \
+    "for i in $(seq 200); do echo content $i > modules/a/$i; done; "
+
+TEST(a_large_folder_that_a_turn_made_and_ignored_is_one_line_and_goes_whole)
+{
+    turn_runs(MAKE_MODULES "mkdir cache; echo '*' > cache/.gitignore; touch cache/CACHEDIR.TAG");
+    on_host("test $(find ~/.dgc/checkpoints/*/objects -type f | wc -l) -lt 10");
+    const char *output = in_shell("/diff\n/undo\n");
+    assert_has(output, "=== added modules/, which the turn also ignored");
+    assert_has(output, "Not shown: top, a/1,");
+    assert_lacks(output, "+content");
+    assert_has(output, "deleted cache/\ndeleted modules/\n");
+    assert_false(exists("modules") || exists("cache"));
+}
+
+TEST(such_a_folder_is_not_removed_unasked_when_it_may_hold_an_only_copy)
+{
+    configure("'sandbox_hide': ['modules/hidden']");
+    turn_runs(MAKE_MODULES);
+    put("modules/mine", "later\n");
+    put("modules/hidden", CANARY);
+    assert_has(in_shell("/undo\n"), "or were edited since: modules.");
+    assert_true(exists("modules/mine"));
+    in_shell("/undo force\n");
+    assert_false(exists("modules/mine") || exists("modules/a"));
+    assert_true(exists("modules/hidden"));
+
+    configure("'checkpoints': true");
+    on_host("rm -r modules; echo data > .gitignore; mkdir data; touch -d yesterday data/db");
+    turn_runs(MAKE_MODULES "mv data/db modules");
+    assert_has(in_shell("/undo keep\n"), "Left as they are: modules.");
+    assert_true(exists("modules/db"));
+}
+
+TEST(a_nul_byte_hides_no_source_and_a_binary_is_only_named)
+{
+    on_host("printf '\\0\\1\\2' > was-binary");
+    turn_runs("printf '// \\0\\nfirst(\"in a file of no known kind\");\\n' > plain; "
+              "{ printf '/*'; head -c 5000 /dev/zero; printf '*/\\nsecond();\\n'; } > padded.js; "
+              "printf '#\\0#\\0\\nthird();;\\n\\n' > wide.rb; echo 'fourth()' > was-binary; "
+              "printf '\\377\\376f\\0i\\0f\\0t\\0h\\0' > utf16; cp /bin/true program");
+    const char *diff = in_shell("/diff\n");
+    static const char *const parts[] = {"+// ␀\n", "+first(", "␀×5000", "+second()", "+third()",
+                                        "+fourth()", "+fifth", "(executable)\n  | \\ Not text"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        assert_has(diff, parts[i]);
+}
+
+TEST(files_that_other_programs_obey_come_first_even_if_ignored_or_behind_a_link)
+{
+    on_host("echo .vscode > .gitignore; mkdir z; echo old > z/env; ln -s z/env .envrc");
+    turn_runs("echo plain > +plain; echo new > z/env; mkdir z/.vscode; echo {} > z/.vscode/tasks.json");
+    const char *diff = in_shell("/diff\n");
+    assert_has(diff, "added z/.vscode/tasks.json\n  | === Shown first, because VS Code obeys it");
+    assert_has(diff, "changed z/env\n  | === Shown first");
+    assert_has(diff, "+new\n  | === added +plain\n  | @@");
+}
+
+TEST(nothing_is_undone_under_read_only)
+{
+    turn_runs("echo two > file.txt");
+    assert_has(in_shell("/sandbox read-only\n/undo\n/undo force\n"), "the sandbox is read-only");
+    assert_string_equal(get("file.txt"), "two\n");
+    in_shell("/sandbox read-only\n/undo\n/sandbox on\n/undo\n");
+    assert_string_equal(get("file.txt"), "one\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -186,6 +273,12 @@ int main(void)
         CONFINED(the_changes_of_hooks_and_tasks_belong_to_the_turn),
         CONFINED(old_checkpoints_are_swept_and_recent_ones_stay),
         CONFINED(a_store_of_a_later_version_is_left_alone_and_the_turn_says_so),
+        CONFINED(what_a_turn_both_ignored_and_wrote_is_shown_and_taken_back),
+        CONFINED(a_large_folder_that_a_turn_made_and_ignored_is_one_line_and_goes_whole),
+        CONFINED(such_a_folder_is_not_removed_unasked_when_it_may_hold_an_only_copy),
+        CONFINED(a_nul_byte_hides_no_source_and_a_binary_is_only_named),
+        CONFINED(files_that_other_programs_obey_come_first_even_if_ignored_or_behind_a_link),
+        CONFINED(nothing_is_undone_under_read_only),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
