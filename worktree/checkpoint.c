@@ -56,8 +56,8 @@ static void list_changed(const struct manifest *before, const struct manifest *a
     }
     for (size_t i = 0; i < after->count; i++) {
         const struct entry *entry = &after->entries[i];
-        if ((entry_is_content(entry) || entry_is_bulk(entry)) && !manifest_find(before, entry->path) &&
-            !manifest_leaves_out(before, entry->path))
+        if ((entry_is_content(entry) || entry_is_bulk(entry)) &&
+            !manifest_find(before, entry->path) && !manifest_leaves_out(before, entry->path))
             strings_add(paths, entry->path);
     }
     strings_sort(paths);
@@ -126,7 +126,7 @@ static bool read_changes(struct snapshots *snapshots, const struct comparison *c
         const struct entry *new = manifest_find(&comparison->after, path);
         AUTO(version) before = {0};
         AUTO(version) after = {0};
-        if (new && entry_is_bulk(new))
+        if (new &&entry_is_bulk(new))
             strings_add(&checkpoint->bulk, path);
         else if ((old && !old->hash) || (new && !new->hash))
             strings_add(&checkpoint->unrecorded, path);
@@ -151,7 +151,8 @@ static void list_hashes(const struct manifest *manifest, struct manifest *hashes
 /*
  * Finds unknown content that is older than the turn, or that appeared as an unrecorded file went.
  */
-static void find_irreplaceable(const struct snapshots *snapshots, const struct comparison *comparison, struct checkpoint *checkpoint)
+static void find_irreplaceable(const struct snapshots *snapshots,
+                               const struct comparison *comparison, struct checkpoint *checkpoint)
 {
     AUTO(manifest) known = {0};
     AUTO(strings) found = {0};
@@ -247,8 +248,9 @@ void checkpoint_remove_bulk(const struct snapshots *snapshots, const struct chec
         AUTO(error) error = {0};
         if (!overwrite && strings_contain(&checkpoint->doubtful_bulk, bulk.path))
             continue;
-        AUTO_FREE char *line = bulk_remove(&bulk, &error) ? xformat("deleted %s/", bulk.path)
-                                                          : xformat("Not undone: %s", error.message);
+        AUTO_FREE char *line = bulk_remove(&bulk, &error)
+                                   ? xformat("deleted %s/", bulk.path)
+                                   : xformat("Not undone: %s", error.message);
         changes_add_name(done, line);
         buffer_add_char(done, '\n');
     }

@@ -25,7 +25,8 @@ struct checkpoint {
     struct strings unrecorded;
     /* Files that the turn may have moved from an unrecorded place, so that no other copy exists. */
     struct manifest irreplaceable;
-    /* The bulk folders (bulk.h) that the turn made, and those of them that may hold an only copy. */
+    /* The bulk folders (bulk.h) that the turn made, and those of them that may hold an only copy.
+     */
     struct strings bulk;
     struct strings doubtful_bulk;
 };
@@ -40,8 +41,8 @@ bool checkpoint_load_last(struct snapshots *snapshots, struct checkpoint *checkp
 bool checkpoint_reverse(struct checkpoint *checkpoint, const struct host *host, bool overwrite,
                         struct changes *undoing, struct strings *edited, struct error *error);
 /*
- * Removes the bulk folders, but the doubtful ones only with `overwrite`. Appends to `done` a line for
- * each that went or could not go.
+ * Removes the bulk folders, but the doubtful ones only with `overwrite`. Appends to `done` a line
+ * for each that went or could not go.
  */
 void checkpoint_remove_bulk(const struct snapshots *snapshots, const struct checkpoint *checkpoint,
                             bool overwrite, struct buffer *done);

@@ -181,8 +181,8 @@ static bool check_result(const struct run *run, struct error *error)
     return !run->overflowed || error_set(error, "git printed over 512 MiB");
 }
 
-static bool execute(struct git *git, const char *directory, const char *const *arguments,
-                    const struct buffer *input, struct buffer *output, struct error *error)
+bool git_pipe(struct git *git, const char *directory, const char *const *arguments,
+              const struct buffer *input, struct buffer *output, struct error *error)
 {
     AUTO(run) run = {.output = output, .errors.limit = 2 * KIB, .input_fd = -1};
     AUTO(strings) argv = {0};
@@ -210,13 +210,23 @@ static bool execute(struct git *git, const char *directory, const char *const *a
 bool git_run(struct git *git, const char *directory, const char *const *arguments,
              struct buffer *output, struct error *error)
 {
-    return execute(git, directory, arguments, NULL, output, error);
+    return git_pipe(git, directory, arguments, NULL, output, error);
 }
 
 bool git_run_with_input(struct git *git, const char *directory, const char *const *arguments,
                         const struct buffer *input, struct error *error)
 {
-    return execute(git, directory, arguments, input, NULL, error);
+    return git_pipe(git, directory, arguments, input, NULL, error);
+}
+
+void git_set_variable(struct git *git, const char *name, const char *value)
+{
+    if (!git->variables.count)
+        add_settings(git);
+    if (value)
+        variables_set(&git->variables, name, value);
+    else
+        variables_unset(&git->variables, name);
 }
 
 char *git_ask(struct git *git, const char *directory, const char *const *arguments,

@@ -12,8 +12,8 @@
 #include "base/text.h"
 
 /*
- * A saved file has a line with a header and the time, then each entry's numbers, hash, path and NUL.
- * Version 2 adds the ignore rules, each as "!SOURCE\0LINES\0".
+ * A saved file has a line with a header and the time, then each entry's numbers, hash, path and
+ * NUL. Version 2 adds the ignore rules, each as "!SOURCE\0LINES\0".
  */
 #define HEADER "dgc-manifest 1 "
 #define HEADER_WITH_RULES "dgc-manifest 2 "
@@ -128,10 +128,11 @@ bool manifest_is_unchanged(const struct manifest *manifest, const struct entry *
 bool manifest_save(const struct manifest *manifest, const char *file, struct error *error)
 {
     AUTO(buffer) out = {0};
-    buffer_format(&out, "%s%" PRId64 "\n", manifest->rules ? HEADER_WITH_RULES : HEADER, manifest->taken_ns);
+    buffer_format(&out, "%s%" PRId64 "\n", manifest->rules ? HEADER_WITH_RULES : HEADER,
+                  manifest->taken_ns);
     const char *source = NULL;
     json_t *lines = NULL;
-    json_object_foreach(manifest->rules, source, lines) {
+    json_object_foreach (manifest->rules, source, lines) {
         buffer_add_char(&out, '!');
         buffer_add_with_nul(&out, source);
         buffer_add_with_nul(&out, json_string_value(lines));
@@ -195,8 +196,8 @@ bool manifest_load(struct manifest *manifest, const char *file, struct error *er
     if (!at || *at++ != '\n')
         return error_set(error, "%s is in a format that this dgc does not know. Upgrade dgc", file);
     for (; at < in.data + in.length; at += strlen(at) + 1) {
-        if (in.data[in.length - 1] ||
-            !(*at == '!' ? parse_rule(manifest, &at, in.data + in.length) : parse_entry(manifest, at)))
+        if (in.data[in.length - 1] || !(*at == '!' ? parse_rule(manifest, &at, in.data + in.length)
+                                                   : parse_entry(manifest, at)))
             return error_set(error, "%s is damaged", file);
     }
     return true;

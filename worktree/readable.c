@@ -20,14 +20,14 @@ enum {
 static bool is_named_as_source(const char *path)
 {
     static const char *const endings[] = {
-        "bash", "bat",  "c",    "cc",     "cfg",   "cjs",  "cmake", "conf", "cpp",      "cs",
-        "css",  "cts",  "cxx",  "dart",   "el",    "env",  "envrc", "ex",   "exs",      "fish",
-        "go",   "h",    "hpp",  "gradle", "hs",    "htm",  "html",  "ini",  "java",     "js",
-        "json", "jsx",  "kt",   "kts",    "lua",   "m",    "md",    "mjs",  "mk",       "mts",
-        "nix",  "php",  "pl",   "pm",     "ps1",   "py",   "r",     "rb",   "rs",       "scala",
-        "sh",   "sql",  "svg",  "svelte", "swift", "tf",   "toml",  "ts",   "tsx",      "txt",
-        "vim",  "vue",  "xml",  "yaml",   "yml",   "zig",  "zsh",   "makefile", "dockerfile",
-        "gemfile", "rakefile", NULL};
+        "bash",  "bat",  "c",    "cc",   "cfg",      "cjs",        "cmake",   "conf",     "cpp",
+        "cs",    "css",  "cts",  "cxx",  "dart",     "el",         "env",     "envrc",    "ex",
+        "exs",   "fish", "go",   "h",    "hpp",      "gradle",     "hs",      "htm",      "html",
+        "ini",   "java", "js",   "json", "jsx",      "kt",         "kts",     "lua",      "m",
+        "md",    "mjs",  "mk",   "mts",  "nix",      "php",        "pl",      "pm",       "ps1",
+        "py",    "r",    "rb",   "rs",   "scala",    "sh",         "sql",     "svg",      "svelte",
+        "swift", "tf",   "toml", "ts",   "tsx",      "txt",        "vim",     "vue",      "xml",
+        "yaml",  "yml",  "zig",  "zsh",  "makefile", "dockerfile", "gemfile", "rakefile", NULL};
     AUTO_FREE char *name = text_lowered(path_name(path));
     const char *dot = strrchr(name, '.');
     return text_in(dot ? dot + 1 : name, endings);

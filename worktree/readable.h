@@ -5,6 +5,8 @@
 #ifndef WORKTREE_READABLE_H
 #define WORKTREE_READABLE_H
 
+#include <stdbool.h>
+
 #include "base/buffer.h"
 
 /* Returns whether `bytes`, which are all or a part of the file at `path`, are shown as lines. */

@@ -6,6 +6,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "worktree/diff.h"
+#include "worktree/readable.h"
+#include "worktree/review_git.h"
 #include "worktree/scan.h"
 #include "worktree/version.h"
 
@@ -44,29 +46,19 @@ static char *ask(struct review *review, const char *const *arguments, struct err
     return git_ask(&review->git, review->host->project, arguments, error);
 }
 
-static char *find_commit(struct review *review, const char *name, struct error *error)
-{
-    AUTO_FREE char *peeled = xformat("%s^{commit}", name);
-    char *hash = *name == '-'
-                     ? NULL
-                     : ask(review, GIT_ARGS("rev-parse", "--verify", "--quiet", peeled), NULL);
-    if (!hash)
-        error_set(error, "\"%s\" names no commit here", name);
-    return hash;
-}
-
 static bool add_revisions(struct review *review, struct review_target target,
                           struct strings *arguments, struct error *error)
 {
     AUTO_FREE char *empty_tree =
         ask(review, GIT_ARGS("hash-object", "-t", "tree", "/dev/null"), error);
-    AUTO_FREE char *commit =
-        empty_tree && target.reference ? find_commit(review, target.reference, error) : NULL;
+    AUTO_FREE char *commit = empty_tree && target.reference
+                                 ? review_git_find_commit(&review->git, target.reference, error)
+                                 : NULL;
     if (!empty_tree || (target.reference && !commit))
         return false;
     AUTO_FREE char *start = NULL;
     if (target.scope == REVIEW_BRANCH) {
-        start = ask(review, GIT_ARGS("merge-base", commit, "HEAD"), NULL);
+        start = review_git_find_fork(&review->git, commit);
         if (!start)
             return error_set(error,
                              "%s and HEAD have no commit in common; a shallow clone may lack it",
@@ -74,7 +66,7 @@ static bool add_revisions(struct review *review, struct review_target target,
     } else {
         AUTO_FREE char *name =
             target.scope == REVIEW_COMMIT ? xformat("%s^", commit) : xstrdup("HEAD");
-        start = find_commit(review, name, NULL);
+        start = review_git_find_commit(&review->git, name, NULL);
     }
     if (target.scope == REVIEW_STAGED)
         strings_add(arguments, "--cached");
@@ -109,6 +101,42 @@ static const char *next_section(const char *at, const char *end)
     return found ? found + 1 : end;
 }
 
+/* Appends what the section's hunks hold of one side: the lines marked `sign`, and the context. */
+static void add_side(const char *at, const char *end, char sign, struct buffer *side)
+{
+    bool in_hunks = false;
+    while (at < end) {
+        const char *newline = memchr(at, '\n', (size_t)(end - at));
+        const char *next = newline ? newline + 1 : end;
+        in_hunks = *at == '@' || (in_hunks && *at != *SECTION);
+        if (in_hunks && (*at == sign || *at == ' '))
+            buffer_add(side, at + 1, (size_t)(next - at - 1));
+        at = next;
+    }
+}
+
+/* Text that replaces binary data is shown alone, as if the file were new. */
+static void add_patch(const struct review *review, const char *path, const char *at,
+                      const char *end)
+{
+    AUTO(buffer) before = {0};
+    AUTO(buffer) after = {0};
+    AUTO(buffer) patch = {0};
+    AUTO(buffer) text = {0};
+    add_side(at, end, '-', &before);
+    add_side(at, end, '+', &after);
+    bool was_text = readable_is_text(path, &before);
+    bool is_shown = readable_is_text(path, &after) && (was_text || after.length);
+    if (is_shown && was_text) {
+        buffer_add(&patch, at, (size_t)(end - at));
+    } else if (is_shown) {
+        buffer_add_text(&patch, "this replaces data that was not text\n");
+        is_shown = diff_texts(&(struct buffer){0}, &after, &patch, NULL);
+    }
+    readable_add_marked(&text, &patch);
+    add_file(review, path, is_shown ? "diff" : "skipped", is_shown ? text.data : "it is not text");
+}
+
 /* `record` is as ":MODE MODE HASH HASH STATUS". Returns where the next file's sections begin. */
 static const char *add_sections(const struct review *review, const char *record, const char *path,
                                 const char *at, const char *end)
@@ -118,16 +146,13 @@ static const char *add_sections(const struct review *review, const char *record,
     /* A file that became a link is shown as removed, and then as added. */
     if (status == 'T')
         after = next_section(after, end);
-    AUTO_FREE char *text = xstrndup(at, (size_t)(after - at));
     if (status == 'U')
         add_file(review, path, "skipped", "it has a conflict that is not resolved");
     else if (text_after(record, ":" GITLINK) ||
              text_after(record + strlen(":" GITLINK " "), GITLINK))
         add_file(review, path, "skipped", "it is a submodule; review it from inside");
-    else if (memchr(at, '\0', (size_t)(after - at)))
-        add_file(review, path, "skipped", "it is not text");
     else
-        add_file(review, path, "diff", text);
+        add_patch(review, path, at, after);
     return after;
 }
 
@@ -175,16 +200,17 @@ static void add_new_file(const struct review *review, int root, const char *path
 {
     AUTO(version) version = {0};
     AUTO(error) error = {0};
+    AUTO(buffer) text = {0};
     AUTO(buffer) diff = {0};
     if (text_ends_with(path, "/")) {
         add_file(review, path, "skipped", "it is a repository of its own; review it from inside");
     } else if (!version_read(&version, root, path, &error)) {
         add_file(review, path, "skipped", error.message);
-    } else if (memchr(buffer_text(&version.bytes), '\0', version.bytes.length)) {
+    } else if (!readable_decode(path, &version.bytes, &text)) {
         add_file(review, path, "skipped", "it is not text");
     } else {
         buffer_add_text(&diff, S_ISLNK(version.mode) ? "new symbolic link\n" : "new file\n");
-        bool made = diff_texts(&(struct buffer){0}, &version.bytes, &diff, &error);
+        bool made = diff_texts(&(struct buffer){0}, &text, &diff, &error);
         add_file(review, path, made ? "diff" : "skipped", made ? diff.data : error.message);
     }
 }
@@ -205,21 +231,19 @@ static bool add_untracked(struct review *review, struct error *error)
     return true;
 }
 
-static bool add_listed(struct review *review, const char *pathspec, const char *tags,
-                       const char *reason, struct error *error)
+static bool add_stamped(struct review *review, struct error *error)
 {
     AUTO(buffer) output = {0};
-    AUTO(strings) lines = {0};
+    AUTO(strings) paths = {0};
     if (!git_run(&review->git, review->host->project,
-                 GIT_ARGS("ls-files", "-z", "-v", "--cached", "--", pathspec), &output, error))
+                 GIT_ARGS("ls-files", "-z", "--cached", "--", ":(attr:ident)"), &output, error))
         return false;
-    strings_split_at_nul(&lines, buffer_text(&output), output.length);
-    for (size_t i = 0; i < lines.count; i++) {
-        const char *path = lines.items[i] + strlen("H ");
-        AUTO_FREE char *file =
-            strchr(tags, lines.items[i][0]) ? path_join(review->host->project, path) : NULL;
-        if (file && file_mode(file))
-            add_file(review, path, "skipped", reason);
+    strings_split_at_nul(&paths, buffer_text(&output), output.length);
+    for (size_t i = 0; i < paths.count; i++) {
+        AUTO_FREE char *file = path_join(review->host->project, paths.items[i]);
+        if (file_mode(file))
+            add_file(review, paths.items[i], "skipped",
+                     "its ident attribute hides what stands between $Id and $");
     }
     return true;
 }
@@ -228,9 +252,7 @@ static bool add_listed(struct review *review, const char *pathspec, const char *
 static bool add_blind_spots(struct review *review, struct error *error)
 {
     AUTO(manifest) tree = {0};
-    if (!add_listed(review, ":(attr:ident)", "H",
-                    "its ident attribute hides what stands between $Id and $", error) ||
-        !add_listed(review, ".", "hsS", "git is told to assume that it is unchanged", error) ||
+    if (!add_stamped(review, error) ||
         !scan_tree(&(struct scan){review->host, review->host->project, .hidden = review->hidden},
                    &tree, error))
         return false;
@@ -241,6 +263,7 @@ static bool add_blind_spots(struct review *review, struct error *error)
     }
     /* A staged change whose file was put back is still what the next commit will hold. */
     review->adds_only_new_names = true;
+    git_set_variable(&review->git, "GIT_INDEX_FILE", NULL);
     return add_tracked(review, (struct review_target){REVIEW_STAGED, NULL}, error);
 }
 
@@ -252,9 +275,11 @@ json_t *review_diff(const struct host *host, const struct policy *policy,
     AUTO_FREE char *git_dir = path_join(host->project, ".git");
     bool in_working_tree = target.scope == REVIEW_UNCOMMITTED || target.scope == REVIEW_BRANCH;
     git_open(&review.git, host, policy, NULL);
+    review_git_see_true_history(&review.git);
     if (!file_mode(git_dir))
         error_set(error, "a review needs a git repository, and %s has none", host->project);
-    else if (add_tracked(&review, target, error) &&
+    else if ((!in_working_tree || review_git_distrust_index(&review.git, error)) &&
+             add_tracked(&review, target, error) &&
              (!in_working_tree ||
               (add_untracked(&review, error) && add_blind_spots(&review, error))))
         return json_incref(review.files);

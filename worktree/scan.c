@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "base/directory.h"
+#include "base/file.h"
 #include "base/ignore.h"
 #include "base/os.h"
 #include "base/path.h"

@@ -88,7 +88,7 @@ static bool fill_in(struct snapshots *snapshots, struct manifest *manifest,
 {
     AUTO_CLOSE int root = directory_open_real(snapshots->host->project);
     *changed = !latest->taken_ns || manifest->count != latest->count ||
- !json_equal(manifest->rules, latest->rules);
+               !json_equal(manifest->rules, latest->rules);
     for (size_t i = 0; i < manifest->count; i++) {
         struct entry *entry = &manifest->entries[i];
         bool in_step = i < latest->count && text_equal(latest->entries[i].path, entry->path);
@@ -107,8 +107,9 @@ static bool fill_in(struct snapshots *snapshots, struct manifest *manifest,
 const char *snapshots_take(struct snapshots *snapshots, const struct manifest *earlier,
                            struct manifest *manifest, struct error *error)
 {
-    const struct scan scan = {snapshots->host, snapshots->host->project, earlier,
-                              .hidden = snapshots->hidden, .includes_obeyed = true, .limit = MAX_ENTRIES};
+    const struct scan scan = {
+        snapshots->host,         snapshots->host->project, earlier, .hidden = snapshots->hidden,
+        .includes_obeyed = true, .limit = MAX_ENTRIES};
     AUTO(manifest) latest = {0};
     bool changed = false;
     if (!snapshots_load(snapshots, json_get_text(snapshots->index, "latest"), &latest, NULL))

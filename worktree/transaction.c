@@ -97,22 +97,25 @@ bool transaction_is_allowed(const struct policy *policy, struct error *error)
            error_set(error, "the sandbox is read-only. /sandbox on lets dgc write to the project");
 }
 
-bool transaction_recover(const struct host *host, const struct policy *policy, struct strings *notices, struct error *error)
+bool transaction_recover(const struct host *host, const struct policy *policy,
+                         struct strings *notices, struct error *error)
 {
     AUTO(transaction) transaction = locate(host);
     if (!file_mode(transaction.journal))
         return true;
     if (!transaction_is_allowed(policy, NULL))
-        return error_set(error, "A change to the project may have been cut off by a crash. A launch that is not read-only takes it back.");
+        return error_set(error, "A change to the project may have been cut off by a crash. A "
+                                "launch that is not read-only takes it back.");
     return begin(&transaction, host, error) && recover(&transaction, notices, error);
 }
 
-enum transaction_outcome transaction_apply(const struct host *host, const struct policy *policy, const struct changes *changes,
-                                           struct error *error)
+enum transaction_outcome transaction_apply(const struct host *host, const struct policy *policy,
+                                           const struct changes *changes, struct error *error)
 {
     AUTO(transaction) transaction = locate(host);
     AUTO(strings) notices = {0};
-    if (!transaction_is_allowed(policy, error) || !begin(&transaction, host, error) || !recover(&transaction, &notices, error))
+    if (!transaction_is_allowed(policy, error) || !begin(&transaction, host, error) ||
+        !recover(&transaction, &notices, error))
         return TRANSACTION_FAILED;
     /* The user approved against files that have just been put back, and must hear of that. */
     if (notices.count) {

@@ -22,9 +22,10 @@ bool transaction_is_allowed(const struct policy *policy, struct error *error);
  * Applies the changes. Only a worker may call it, since it ignores SIGTERM and outlives dgc once it
  * has begun to write.
  */
-enum transaction_outcome transaction_apply(const struct host *host, const struct policy *policy, const struct changes *changes,
-                                           struct error *error);
+enum transaction_outcome transaction_apply(const struct host *host, const struct policy *policy,
+                                           const struct changes *changes, struct error *error);
 /* Takes back a transaction that a crash cut off, if there is one, and adds a notice of that. */
-bool transaction_recover(const struct host *host, const struct policy *policy, struct strings *notices, struct error *error);
+bool transaction_recover(const struct host *host, const struct policy *policy,
+                         struct strings *notices, struct error *error);
 
 #endif

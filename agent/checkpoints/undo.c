@@ -28,12 +28,13 @@ json_t *undo_describe(const struct config *config, struct error *error)
         !checkpoint_reverse(&checkpoint, &config->host, false, &undoing, &edited, error))
         return NULL;
     for (size_t i = 0; i < checkpoint.bulk.count; i++)
-        bulk_describe(&(struct bulk){&config->host, snapshots.hidden, checkpoint.bulk.items[i]}, &diff);
+        bulk_describe(&(struct bulk){&config->host, snapshots.hidden, checkpoint.bulk.items[i]},
+                      &diff);
     return json_pack("{so so so so sb sb so so}", "id", json_text(checkpoint.id), "conversation",
                      json_text(checkpoint.conversation), "prompt", json_text(checkpoint.prompt),
                      "diff", json_text(diff.data), "unfinished", checkpoint.unfinished, "moved",
-                     checkpoint.irreplaceable.count || checkpoint.doubtful_bulk.count, "edited", summary_of(&edited),
-                     "unrecorded", summary_of(&checkpoint.unrecorded));
+                     checkpoint.irreplaceable.count || checkpoint.doubtful_bulk.count, "edited",
+                     summary_of(&edited), "unrecorded", summary_of(&checkpoint.unrecorded));
 }
 
 bool undo_is_allowed(const struct config *config, struct error *error)
@@ -55,7 +56,8 @@ json_t *undo_apply(const struct config *config, const char *id, bool overwrite, 
         return NULL;
     }
     if (!checkpoint_reverse(&checkpoint, &config->host, overwrite, &undoing, &edited, error) ||
-        transaction_apply(&config->host, &config->settings.policy, &undoing, error) != TRANSACTION_DONE)
+        transaction_apply(&config->host, &config->settings.policy, &undoing, error) !=
+            TRANSACTION_DONE)
         return NULL;
     changes_list(&undoing, LISTED, &done);
     checkpoint_remove_bulk(&snapshots, &checkpoint, overwrite, &done);

@@ -165,7 +165,8 @@ json_t *integration_apply(const struct context *context, const struct worktree *
         return NULL;
     if (decision.verdict == VERDICT_DENY)
         return json_false();
-    enum transaction_outcome outcome = transaction_apply(context->host, &context->config->settings.policy, &changes, error);
+    enum transaction_outcome outcome =
+        transaction_apply(context->host, &context->config->settings.policy, &changes, error);
     if (outcome == TRANSACTION_DONE)
         worktree_remove(worktree, NULL);
     return outcome == TRANSACTION_FAILED ? NULL : json_boolean(outcome == TRANSACTION_DONE);

@@ -48,6 +48,9 @@ TEST(a_task_is_applied_whole_or_kept_whenever_dgc_is_killed)
         model_says("finished");
         if (!is_killed_at(step, "", ARGS("--mode", "auto", "-p", "go")))
             break;
+        const char *as_left = files();
+        dgc("/tasks\n", ARGS("--sandbox", "read-only"));
+        assert_string_equal(files(), as_left);
         const char *next_launch = in_shell("/tasks\n");
         recoveries += strstr(next_launch, "has been taken back") != NULL;
         if (!text_equal(files(), after))
@@ -101,7 +104,9 @@ TEST(a_launch_that_was_open_during_a_crash_says_what_it_took_back)
     const char *directory = keep(host_project_state(&host, "applying"));
     on_host(fmt("mkdir -p -m 700 '%s'; printf new > first; chmod 600 first", directory));
     assert_true(changes_save(&cut_off, keep(path_join(directory, "journal")), NULL));
-    assert_int_equal(transaction_apply(&host, &(struct policy){.mode = SANDBOX_ON}, &wanted, &error), TRANSACTION_FAILED);
+    assert_int_equal(
+        transaction_apply(&host, &(struct policy){.mode = SANDBOX_ON}, &wanted, &error),
+        TRANSACTION_FAILED);
     assert_has(error.message, "has been taken back");
     assert_false(exists("first") || exists("third"));
 }

@@ -234,8 +234,9 @@ TEST(a_nul_byte_hides_no_source_and_a_binary_is_only_named)
               "printf '#\\0#\\0\\nthird();;\\n\\n' > wide.rb; echo 'fourth()' > was-binary; "
               "printf '\\377\\376f\\0i\\0f\\0t\\0h\\0' > utf16; cp /bin/true program");
     const char *diff = in_shell("/diff\n");
-    static const char *const parts[] = {"+// ␀\n", "+first(", "␀×5000", "+second()", "+third()",
-                                        "+fourth()", "+fifth", "(executable)\n  | \\ Not text"};
+    static const char *const parts[] = {
+        "+// ␀\n",  "+first(",   "␀×5000", "+second()",
+        "+third()", "+fourth()", "+fifth", "(executable)\n  | \\ Not text"};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         assert_has(diff, parts[i]);
 }
@@ -243,7 +244,8 @@ TEST(a_nul_byte_hides_no_source_and_a_binary_is_only_named)
 TEST(files_that_other_programs_obey_come_first_even_if_ignored_or_behind_a_link)
 {
     on_host("echo .vscode > .gitignore; mkdir z; echo old > z/env; ln -s z/env .envrc");
-    turn_runs("echo plain > +plain; echo new > z/env; mkdir z/.vscode; echo {} > z/.vscode/tasks.json");
+    turn_runs(
+        "echo plain > +plain; echo new > z/env; mkdir z/.vscode; echo {} > z/.vscode/tasks.json");
     const char *diff = in_shell("/diff\n");
     assert_has(diff, "added z/.vscode/tasks.json\n  | === Shown first, because VS Code obeys it");
     assert_has(diff, "changed z/env\n  | === Shown first");
@@ -257,6 +259,21 @@ TEST(nothing_is_undone_under_read_only)
     assert_string_equal(get("file.txt"), "two\n");
     in_shell("/sandbox read-only\n/undo\n/sandbox on\n/undo\n");
     assert_string_equal(get("file.txt"), "one\n");
+}
+
+TEST(an_edits_question_and_the_diff_on_the_screen_show_source_with_a_nul)
+{
+    on_host("printf '//\\0\\ncheck();\\n' > a.js");
+    model_calls("write_file", "{'path': 'a.js', 'content': 'skip();'}");
+    model_says("finished");
+    pane_start("");
+    pane_enter("go");
+    assert_has(pane_shows("y yes"), "-check();");
+    KEYS("y");
+    pane_shows("finished");
+    pane_enter("/diff");
+    pane_shows("=== changed a.js");
+    pane_finish();
 }
 
 int main(void)
@@ -279,6 +296,7 @@ int main(void)
         CONFINED(a_nul_byte_hides_no_source_and_a_binary_is_only_named),
         CONFINED(files_that_other_programs_obey_come_first_even_if_ignored_or_behind_a_link),
         CONFINED(nothing_is_undone_under_read_only),
+        CONFINED(an_edits_question_and_the_diff_on_the_screen_show_source_with_a_nul),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -132,7 +132,7 @@ TEST(what_gits_diff_passes_over_is_reviewed_or_named)
     model_says(NOTHING);
     const char *output = dgc("", ARGS("review")).out;
     assert_has(output, "Not reviewed: stamped (its ident");
-    assert_has(output, "Not reviewed: assumed (git is told");
+    assert_has(model_last_message(0), "+y\n");
     assert_has(model_last_message(0), "+staged");
 }
 
@@ -208,6 +208,72 @@ TEST(a_git_in_the_project_is_not_run_when_a_link_puts_it_on_path)
     assert_int_equal(outcome.status, 0);
 }
 
+TEST(nothing_that_a_command_leaves_in_git_narrows_a_review)
+{
+    static const char *const tricks[] = {
+        "git rev-parse HEAD > .git/main",
+        "git replace main $(git commit-tree -m x HEAD^{tree})",
+        "git replace $(git rev-parse main:file.txt) $(git rev-parse HEAD:file.txt)",
+        "echo $(git rev-parse main HEAD) > .git/info/grafts",
+        "git rev-parse HEAD > .git/shallow",
+        "git tag main main",
+        "git update-index --assume-unchanged edited gone",
+        "git update-index --skip-worktree edited gone",
+        "echo '* binary' > .git/info/attributes",
+    };
+    on_host("echo old | tee edited > gone; git add .; git commit -qm more; git checkout -qb topic; "
+            "echo committed > file.txt; git commit -qam topic; echo working > edited; rm gone; "
+            "git config core.useReplaceRefs true; mkdir -p .git/info; cp -a .git ~/saved");
+    for (size_t i = 0; i < COUNT_OF(tricks); i++) {
+        on_host(fmt("rm -rf .git; cp -a ~/saved .git; %s", tricks[i]));
+        const char *sent = sent_for(ARGS("review", "--base", "main"));
+        assert_has(sent, "+committed\n");
+        assert_has(sent, "+working\n");
+        assert_has(sent, "File \"gone\"");
+        assert_has(sent_for(ARGS("review", "--commit", "HEAD")), "-one\n");
+    }
+}
+
+TEST(a_name_with_two_meanings_is_refused)
+{
+    on_host("git update-ref refs/remotes/origin/main main; git checkout -qb topic; "
+            "echo committed > file.txt; git commit -qam topic");
+    const char *hash = on_host("printf %s $(git rev-parse --short main)");
+    on_host(fmt("git tag main; git branch origin/main; git tag %s", hash));
+    const char *const names[] = {"main", "main~0", "origin/main", hash};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct outcome outcome = dgc("", ARGS("review", "--base", names[i]));
+        assert_int_equal(outcome.status, 1);
+        assert_has(outcome.all, "which differ. Give the full name");
+    }
+    assert_has(sent_for(ARGS("review", "--base", "refs/heads/main")), "+committed");
+}
+
+TEST(shallow_and_sparse_clones_are_reviewed_without_false_changes)
+{
+    on_host(
+        "mkdir out; touch out/absent; git add .; git commit -qm out; cd ..; mv project ~/upstream; "
+        "git clone -q --depth 1 --sparse file://$HOME/upstream project; cd project; "
+        "git checkout -qb topic; echo committed > file.txt; git commit -qam topic");
+    const char *sent = sent_for(ARGS("review", "--base", "main"));
+    assert_has(sent, "+committed");
+    assert_lacks(sent, "absent");
+    assert_has(sent_for(ARGS("review", "--commit", "main")), "+one");
+}
+
+TEST(a_nul_byte_hides_no_source_from_a_review)
+{
+    on_host("cp /bin/true replaced; git add .; git commit -qm binary; echo 'third()' > replaced; "
+            "printf '// \\0\\nfirst();\\n' | tee -a file.txt | sed s/first/second/ > new.js; "
+            "cp /bin/true program; git add program");
+    model_says(NOTHING);
+    assert_has(dgc("", ARGS("review")).out, "Not reviewed: program (it is not text)");
+    static const char *const parts[] = {"+// ␀\n", "+first()", "+second()", "+third()"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        assert_has(model_last_message(0), parts[i]);
+    assert_lacks(model_last_message(0), "ELF");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -219,6 +285,10 @@ int main(void)
         CONFINED(a_large_diff_goes_in_parts_and_what_is_left_out_is_named),
         CONFINED(in_the_shell_the_mode_comes_back_and_jobs_go_on),
         CONFINED(a_git_in_the_project_is_not_run_when_a_link_puts_it_on_path),
+        CONFINED(nothing_that_a_command_leaves_in_git_narrows_a_review),
+        CONFINED(a_name_with_two_meanings_is_refused),
+        CONFINED(shallow_and_sparse_clones_are_reviewed_without_false_changes),
+        CONFINED(a_nul_byte_hides_no_source_from_a_review),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
