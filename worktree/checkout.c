@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "sandbox/git/config.h"
 #include "worktree/git.h"
+#include "worktree/history.h"
 #include "worktree/private_repository.h"
 #include "worktree/scan.h"
 #include "worktree/version.h"
@@ -80,6 +81,22 @@ static bool explain_checkout(const struct origin_repository *repository, const c
     return error_wrap(error, "cannot check out %s", source);
 }
 
+static bool list_references(struct work *work, const char *source, struct buffer *references,
+                            struct error *error)
+{
+    AUTO(buffer) output = {0};
+    AUTO(strings) lines = {0};
+    if (!git_run(&work->git, source, GIT_ARGS("for-each-ref", "--format=%(objectname) %(refname)"),
+                 &output, error))
+        return false;
+    strings_split(&lines, buffer_text(&output), "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        if (!text_ends_with(lines.items[i], " refs/stash"))
+            buffer_format(references, "%s\n", lines.items[i]);
+    }
+    return true;
+}
+
 static bool check_out(struct work *work, const struct origin_repository *repository,
                       struct error *error)
 {
@@ -89,20 +106,28 @@ static bool check_out(struct work *work, const struct origin_repository *reposit
     AUTO_FREE char *source = path_join(work->request->host->project, repository->path);
     AUTO_FREE char *tree = path_join(work->worktree->tree, repository->path);
     AUTO_FREE char *base = path_join(work->base, repository->path);
+    AUTO_FREE char *history = xformat("%s/" WORKTREE_HISTORY "/%td", work->worktree->directory,
+                                      repository - work->request->origin->repositories);
     AUTO(buffer) references = {0};
-    const struct private_repository private = {&repository->layout, commit, &references,
-                                               *repository->path ? NULL
-                                                                 : &work->request->origin->shared};
+    struct private_repository private = {&repository->layout, commit, &references,
+                                         *repository->path ? NULL : &work->request->origin->shared,
+                                         NULL};
     /* The base gets a repository of its own, since the sub-agent may do anything to the tree's. */
-    if (!git_run(&work->git, source, GIT_ARGS("for-each-ref", "--format=%(objectname) %(refname)"),
-                 &references, error) ||
-        !private_repository_make(&private, tree, error) ||
+    if (!list_references(work, source, &references, error) ||
         !private_repository_make(&private, base, error))
         return false;
-    return git_run(&work->git, tree,
-                   GIT_ARGS("-c", "checkout.workers=0", "read-tree", "--reset", "-u", "HEAD"), NULL,
-                   error) ||
-           explain_checkout(repository, source, error);
+    private.history = history;
+    /* LFS copies the files that it checks out into the history, where the sub-agent finds them. */
+    AUTO_FREE char *lfs = xformat("lfs.storage=%s/lfs", history);
+    if (!history_make(&(struct history){history, source, &repository->layout, base}, &work->git,
+                      error) ||
+        !private_repository_make(&private, tree, error) ||
+        !git_run(
+            &work->git, tree,
+            GIT_ARGS("-c", lfs, "-c", "checkout.workers=0", "read-tree", "--reset", "-u", "HEAD"),
+            NULL, error))
+        return explain_checkout(repository, source, error);
+    return private_repository_detach(&private, tree, error);
 }
 
 static bool list_uncommitted(struct work *work, const char *path, struct strings *paths,

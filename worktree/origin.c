@@ -91,11 +91,6 @@ bool origin_find(struct origin *origin, const struct host *host, const struct st
 
 void origin_list_shared(const struct origin *origin, const struct host *host, struct strings *paths)
 {
-    for (size_t i = 0; i < origin->count; i++) {
-        const char *common_dir = origin->repositories[i].layout.common_dir;
-        if (!i || !path_within(common_dir, origin->repositories[0].layout.common_dir))
-            strings_add_once(paths, common_dir);
-    }
     for (size_t i = 0; i < origin->shared.count; i++)
         strings_push(paths, path_join(host->project, origin->shared.items[i]));
 }

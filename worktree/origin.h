@@ -25,7 +25,7 @@ struct origin {
 /* Fills the zeroed `origin`. Configured `shared` folders that do not exist are left out. */
 bool origin_find(struct origin *origin, const struct host *host, const struct strings *shared,
                  struct error *error);
-/* Adds all that a worktree needs to see of the project, as real paths. */
+/* Adds the shared folders, as real paths. */
 void origin_list_shared(const struct origin *origin, const struct host *host,
                         struct strings *paths);
 void origin_release(struct origin *origin);

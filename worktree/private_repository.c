@@ -2,6 +2,7 @@
 
 #include <paths.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/directory.h"
 #include "base/file.h"
@@ -54,10 +55,13 @@ static bool write_config(const struct private_repository *repository, const char
     if (long_hashes)
         git_config_add_text(&config, "extensions.objectFormat", "sha256");
     /* Git takes the format and the working tree only from the file itself, never from includes. */
-    AUTO_FREE char *shared = path_join(repository->source->common_dir, "config");
+    const char *history = repository->history;
+    AUTO_FREE char *shared =
+        path_join(history ? history : repository->source->common_dir, "config");
     AUTO_FREE char *own = path_join(repository->source->pointer.real, "config.worktree");
     git_config_add_text(&config, "include.path", shared);
-    git_config_add_text(&config, "include.path", own);
+    if (!history)
+        git_config_add_text(&config, "include.path", own);
     for (size_t i = 0; i < COUNT_OF(overrides); i++)
         git_config_add_text(&config, overrides[i][0], overrides[i][1]);
     AUTO_FREE char *hooks = path_join(git_dir, "hooks");
@@ -105,4 +109,14 @@ bool private_repository_make(const struct private_repository *repository, const 
            copy_if_there(common_dir, git_dir, "info/attributes", error) &&
            copy_if_there(common_dir, git_dir, "shallow", error) &&
            copy_if_there(repository->source->pointer.real, git_dir, "info/sparse-checkout", error);
+}
+
+bool private_repository_detach(const struct private_repository *repository, const char *tree,
+                               struct error *error)
+{
+    AUTO_FREE char *git_dir = path_join(tree, ".git");
+    AUTO_FREE char *objects = path_join(repository->history, "objects");
+    AUTO_CLOSE int directory = directory_open_real(git_dir);
+    unlinkat(directory, GIT_ALTERNATES, 0);
+    return file_create_lines(git_dir, GIT_ALTERNATES, 0600, objects, error);
 }

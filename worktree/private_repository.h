@@ -22,6 +22,8 @@ struct private_repository {
     const struct buffer *references;
     /* More paths to ignore, or NULL. */
     const struct strings *ignored;
+    /* The directory (history.h) to take the settings from, or NULL for the source itself. */
+    const char *history;
 };
 
 /* Adds hooks that refuse a commit and a stash, which could take work out of the working tree. */
@@ -29,5 +31,8 @@ bool private_repository_add_hooks(const char *git_dir, const char *who, struct e
 /* Makes `tree`/.git, without an index. */
 bool private_repository_make(const struct private_repository *repository, const char *tree,
                              struct error *error);
+/* Makes the repository in `tree` borrow the objects of its history, and no longer the source's. */
+bool private_repository_detach(const struct private_repository *repository, const char *tree,
+                               struct error *error);
 
 #endif

@@ -4,6 +4,7 @@
  *     task.json   what it was for
  *     tree/       the working tree, with a private repository
  *     base/       the files that changed, as they were
+ *     history/    for each repository, all that the sub-agent sees of it (history.h)
  *     manifest    the tree before the sub-agent began; it has no work to lose until this exists
  *     written     ignored or not, the paths that the sub-agent wrote on purpose
  */
@@ -12,6 +13,8 @@
 
 #include "base/json.h"
 #include "sandbox/host.h"
+
+#define WORKTREE_HISTORY "history"
 
 /* An open worktree is locked against other processes, and a zeroed one is closed. */
 struct worktree {

@@ -50,7 +50,7 @@ static enum zone project_zone(const struct plan *plan, const char *path)
     return zone;
 }
 
-/* Shared folders are those that the worktree has a link to, which the parent's .git is not. */
+/* Shared folders are those that the worktree has a link to, which its history is not. */
 static enum zone zone_beyond_worktree(const struct plan *plan, const char *path)
 {
     const struct host *host = plan->host;
@@ -59,9 +59,7 @@ static enum zone zone_beyond_worktree(const struct plan *plan, const char *path)
         return ZONE_FORBIDDEN;
     for (size_t i = 0; i < host->shared_paths.count; i++) {
         const char *relative = path_below(host->shared_paths.items[i], host->parent->project);
-        if (relative && !path_within(relative, ".git") &&
-            !text_equal(path_name(relative), ".git") &&
-            path_within(path, host->shared_paths.items[i]))
+        if (relative && path_within(path, host->shared_paths.items[i]))
             return ZONE_SHARED;
     }
     return ZONE_FORBIDDEN;

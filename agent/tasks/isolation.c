@@ -5,8 +5,9 @@
 #include "worktree/git.h"
 
 void isolation_make_host(struct host *host, const struct host *parent, const struct origin *origin,
-                         const char *tree)
+                         const struct worktree *worktree)
 {
+    const char *tree = worktree->tree;
     AUTO_FREE char *same_place = path_join(tree, path_below(parent->directory, parent->project));
     AUTO_CLOSE int exists = directory_open_real(same_place);
     host_copy(host, parent);
@@ -14,6 +15,7 @@ void isolation_make_host(struct host *host, const struct host *parent, const str
     replace_text(&host->project, xstrdup(tree));
     replace_text(&host->directory, path_tidy(exists >= 0 ? same_place : tree));
     origin_list_shared(origin, parent, &host->shared_paths);
+    strings_push(&host->shared_paths, worktree_file(worktree, WORKTREE_HISTORY));
     git_forget_repository(&host->environment);
 }
 

@@ -103,7 +103,7 @@ static void start_agent(struct task *task)
     const struct context *context = task->context;
     AUTO(policy) policy = {0};
     make_policy(task, &policy);
-    isolation_make_host(&task->host, context->host, &task->origin, task->worktree.tree);
+    isolation_make_host(&task->host, context->host, &task->origin, &task->worktree);
     task->endpoint = connection_for_subagents(context->config);
     const struct helper_spec spec = {ROLE_TASK, task->label,     context->config, &task->host,
                                      &policy,   &task->endpoint, on_event,        task};

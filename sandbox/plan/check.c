@@ -206,8 +206,7 @@ static bool is_chosen(const struct plan *plan, const char *path, const char *pla
     const struct host *host = plan->host;
     if (text_equal(path, host->project) || text_equal(path, host->scratch) ||
         (is_within(path, host->repository) && !path_within(place, host->repository)) ||
-        (host->parent && path_within(host->parent->project, place) &&
-         path_within(path, host->parent->project)))
+        (host->parent && strings_contain(&host->shared_paths, path)))
         return true;
     if (text_equal(place, host->state))
         return plan->lane == LANE_HOOKS && is_for_hooks(plan, path);

@@ -21,8 +21,9 @@ void concealment_list(const struct plan *plan, const struct strings *stores,
     AUTO_FREE char *task = path_parent(host->project);
     AUTO_FREE char *tasks = path_parent(task);
     strings_add_each(concealed, host->parent->project, tasks, NULL);
-    if (git_layout_find(&layout, host->parent->project, NULL) && layout.parent_tree &&
-        !path_within(host->home, layout.parent_tree))
+    if (git_layout_find(&layout, host->parent->project, NULL) && layout.kind == GIT_LINKED)
+        strings_add(concealed, layout.common_dir);
+    if (layout.parent_tree && !path_within(host->home, layout.parent_tree))
         strings_add(concealed, layout.parent_tree);
 }
 

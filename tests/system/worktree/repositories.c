@@ -151,7 +151,8 @@ TEST(lfs)
             "add .; git commit -qm lfs");
     assert_task_works();
     const char *repository = fingerprint(".git");
-    run_task("set -e; cat a.bin; echo bigger >> a.bin; git add a.bin; git status --short");
+    run_task("set -e; rm a.bin; git restore a.bin; cat a.bin; echo bigger >> a.bin; git add a.bin; "
+             "git status --short");
     assert_has(task_saw("one"), "big\nM  a.bin\n");
     assert_string_equal(get("a.bin"), "big\nbigger\n");
     assert_string_equal(fingerprint(".git"), repository);

@@ -367,6 +367,18 @@ TEST(no_command_leaves_a_sub_agents_sandbox)
     assert_false(exists("~/escaped"));
 }
 
+TEST(the_diff_of_a_merge_names_what_it_leaves_out_and_shows_source_with_a_nul)
+{
+    put("file.txt", "mine\n");
+    const char *result = run_task("echo theirs > file.txt; printf '//\\0\\nrun();\\n' > a.js; "
+                                  "echo 'conf*' > .gitignore; touch conftest.py");
+    const char *const diffs[] = {result, in_shell(fmt("/tasks diff %s\n", kept_id()))};
+    for (size_t i = 0; i < COUNT_OF(diffs); i++) {
+        assert_has(diffs[i], "=== left out conftest.py, which git ignores");
+        assert_has(diffs[i], "+run();");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -387,6 +399,7 @@ int main(void)
         CONFINED(each_task_has_a_card_and_its_questions_are_labelled),
         CONFINED(tightening_the_sandbox_reaches_a_running_task),
         CONFINED(no_command_leaves_a_sub_agents_sandbox),
+        CONFINED(the_diff_of_a_merge_names_what_it_leaves_out_and_shows_source_with_a_nul),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
