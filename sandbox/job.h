@@ -38,13 +38,13 @@ struct job_result {
 /* A command to run. The sandbox copies the text, the lists and the descriptors. */
 struct job_spec {
     char *const *argv;
-    /*
-     * The name that the user knows the job by. A job without one is dgc's own, and is not logged.
-     */
+    /* The name that the user knows the job by. One without is dgc's own, and is not logged. */
     const char *label;
     const char *directory;
     /* Entries of NAME=value that are set on top of the plan's, or NULL. */
     const struct strings *variables;
+    /* The job gets only `variables`, and none of the plan's. */
+    bool omits_plan_variables;
     /* Standard input, output and error; -1 stands for /dev/null. */
     int fds[3];
     enum terminal_use terminal_use;

@@ -7,12 +7,12 @@
 #include "base/excerpt.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "base/search_path.h"
 #include "base/stream.h"
 #include "base/text.h"
 #include "base/variables.h"
 #include "sandbox/git/config.h"
 #include "sandbox/traits.h"
+#include "sandbox/unconfined.h"
 
 #define MAX_OUTPUT (512 * MIB)
 
@@ -30,16 +30,20 @@ void git_forget_repository(struct strings *environment)
         variables_unset(environment, names[i]);
 }
 
-/* With the sandbox off, a `git` in the project would otherwise run with all the user's rights. */
-static void drop_project_from_path(struct host *host)
+/* A command's `git` would have all the user's rights with the sandbox off, and could lie with it
+ * on. */
+static void find_program(struct git *git, const struct policy *policy)
 {
-    AUTO(strings) roots = {0};
-    strings_add(&roots, host->project);
-    const char *list = variables_get(&host->environment, "PATH");
-    AUTO_FREE char *trusted = search_path_filter(list ? list : "/usr/bin:/bin",
-                                                 &(struct writable_places){.roots = &roots});
-    /* An empty PATH would mean the working directory, which may be the project. */
-    variables_set(&host->environment, "PATH", *trusted ? trusted : "/nonexistent");
+    AUTO(unconfined) start = {0};
+    const struct unconfined_spec spec = {&git->host, policy, UNCONFINED_TOOL,
+                                         .argv = (char *const[]){(char[]){"git"}, NULL}};
+    if (unconfined_prepare(&start, &spec, &git->refusal)) {
+        git->program = xstrdup(start.argv.items[0]);
+        strings_release(&git->host.environment);
+        strings_extend(&git->host.environment, &start.environment);
+    } else if (errno == ENOENT) {
+        error_set(&git->refusal, "git is not on PATH. Install it");
+    }
 }
 
 static void add_setting(struct git *git, size_t *count, const char *key, const char *value)
@@ -85,7 +89,7 @@ void git_open(struct git *git, const struct host *host, const struct policy *pol
     host_copy(&git->host, host);
     git->host.scratch = xstrdup(scratch);
     git_forget_repository(&git->host.environment);
-    drop_project_from_path(&git->host);
+    find_program(git, policy);
     git->loop = loop_new();
     git->sandbox = sandbox_new(git->loop, &git->host, &own, sandbox_ignore_notice, NULL);
 }
@@ -139,9 +143,7 @@ static void on_finished(void *data, const struct job_result *result)
     run->finished = true;
     reader_catch_up(&run->output_reader);
     reader_catch_up(&run->errors_reader);
-    if (result->outcome == JOB_NOT_EXECUTED && result->code == ENOENT)
-        error_set(&run->failure, "git is not on PATH. Install it");
-    else if (result->outcome == JOB_UNAVAILABLE)
+    if (result->outcome == JOB_UNAVAILABLE)
         error_set(&run->failure,
                   "sandbox unavailable for dgc's own git, which runs on this machine: %s",
                   result->message);
@@ -186,7 +188,9 @@ bool git_pipe(struct git *git, const char *directory, const char *const *argumen
 {
     AUTO(run) run = {.output = output, .errors.limit = 2 * KIB, .input_fd = -1};
     AUTO(strings) argv = {0};
-    strings_add(&argv, "git");
+    if (!git->program)
+        return error_set(error, "%s", git->refusal.message);
+    strings_add(&argv, git->program);
     for (; *arguments; arguments++)
         strings_add(&argv, *arguments);
     if (!git->variables.count)
@@ -245,5 +249,7 @@ void git_release(struct git *git)
     loop_free(git->loop);
     host_release(&git->host);
     strings_release(&git->variables);
+    free_pointer(&git->program);
+    error_release(&git->refusal);
     *git = (struct git){0};
 }

@@ -16,6 +16,9 @@ struct git {
     struct loop *loop;
     struct sandbox *sandbox;
     struct strings variables;
+    /* The path of git, or NULL and the reason. */
+    char *program;
+    struct error refusal;
 };
 
 /* Copies from `host` and `policy`. `scratch` is the real path that git may write in, or NULL. */

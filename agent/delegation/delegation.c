@@ -91,8 +91,8 @@ bool delegation_start(struct delegation *delegation, const char *prompt, watch_c
     const struct context *context = delegation->context;
     const struct settings *settings = &context->config->settings;
     const struct vendor *vendor = vendor_find(settings->engine, error);
-    AUTO_FREE char *program = vendor ? vendor_find_program(vendor, context, error) : NULL;
-    if (!program)
+    AUTO(unconfined) start = {0};
+    if (!vendor || !vendor_find_program(vendor, context, &start, error))
         return false;
     delegation_release(delegation);
     *delegation = (struct delegation){context,
@@ -104,19 +104,17 @@ bool delegation_start(struct delegation *delegation, const char *prompt, watch_c
                                                vendor_mode(vendor, settings), .has_ended = false},
                                       .errors.limit = 2 * KIB};
 
-    AUTO(strings) argv = {0};
     bool by_input = strlen(prompt) > MAX_ARGUMENT || text_equal(prompt, "-");
-    strings_add(&argv, program);
-    add_options(delegation, &argv);
+    add_options(delegation, &start.argv);
     if (by_input)
-        strings_add_each(&argv, vendor->input_argument, NULL);
+        strings_add_each(&start.argv, vendor->input_argument, NULL);
     else if (vendor->prompt_option)
-        strings_format(&argv, "%s%s", vendor->prompt_option, prompt);
+        strings_format(&start.argv, "%s%s", vendor->prompt_option, prompt);
     else
-        strings_add_each(&argv, "--", prompt, NULL);
+        strings_add_each(&start.argv, "--", prompt, NULL);
     const struct command_spec spec = {
         .script = vendor->name,
-        .argv = argv.items,
+        .unconfined = &start,
         .lane = LANE_OUTSIDE,
         .directory = context->host->directory,
         .input = by_input ? prompt : NULL,

@@ -1,6 +1,8 @@
 #include "agent/delegation/vendors.h"
 
-#include "base/search_path.h"
+#include <errno.h>
+
+#include "agent/jobs/command.h"
 #include "base/text.h"
 #include "base/variables.h"
 
@@ -151,30 +153,17 @@ const struct vendor *vendor_find(const char *name, struct error *error)
     return NULL;
 }
 
-static bool is_replaceable(const void *plan, const char *path)
+bool vendor_find_program(const struct vendor *vendor, const struct context *context,
+                         struct unconfined *start, struct error *error)
 {
-    return plan && plan_is_replaceable(plan, path);
-}
-
-char *vendor_find_program(const struct vendor *vendor, const struct context *context,
-                          struct error *error)
-{
-    const struct plan *plan = sandbox_policy(context->sandbox)->mode == SANDBOX_OFF
-                                  ? NULL
-                                  : sandbox_plan(context->sandbox, NULL);
-    AUTO(strings) roots = {0};
-    strings_add(&roots, context->host->project);
-    const struct writable_places writable = {
-        .roots = &roots, .covers = is_replaceable, .data = plan};
-    char *program = search_path_find(variables_get(&context->host->environment, "PATH"),
-                                     vendor->name, &writable);
-    if (program)
-        return program;
-    error_set(error,
-              "%s is not on PATH, other than where commands can write. Install it, or choose the "
-              "engine dgc",
-              vendor->name);
-    return NULL;
+    if (command_find_unconfined(start, context, vendor->name, UNCONFINED_TOOL, error))
+        return true;
+    if (errno != ENOENT)
+        return error_wrap(error, "%s", vendor->name);
+    return error_set(error,
+                     "%s is not on PATH, other than where commands can write. Install it, or "
+                     "choose the engine dgc",
+                     vendor->name);
 }
 
 const char *vendor_mode(const struct vendor *vendor, const struct settings *settings)

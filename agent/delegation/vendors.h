@@ -3,6 +3,7 @@
 #define AGENT_DELEGATION_VENDORS_H
 
 #include "agent/delegation/vendor_turn.h"
+#include "sandbox/unconfined.h"
 
 struct vendor {
     const char *name;
@@ -26,10 +27,9 @@ struct vendor {
 
 /* Returns the vendor of that name. For any other name it fails, and lists the known ones. */
 const struct vendor *vendor_find(const char *name, struct error *error);
-/* Finds the vendor's program on PATH, but never where a confined command could have put it. The
- * caller frees the path. */
-char *vendor_find_program(const struct vendor *vendor, const struct context *context,
-                          struct error *error);
+/* Fills in `start` with the vendor's program, which is never one that a command could write. */
+bool vendor_find_program(const struct vendor *vendor, const struct context *context,
+                         struct unconfined *start, struct error *error);
 /* Returns the static value for the vendor's `mode_option` under these settings. */
 const char *vendor_mode(const struct vendor *vendor, const struct settings *settings);
 

@@ -191,7 +191,7 @@ static bool start_command(struct hook_run *run, struct error *error)
     variables_set(&variables, "PYTHONDONTWRITEBYTECODE", "1");
     run->output.limit = flat ? MAX_FLAT_OUTPUT : MAX_NESTED_OUTPUT;
     run->errors.limit = MAX_FLAT_OUTPUT;
-    const struct command_spec spec = {
+    struct command_spec spec = {
         .script = hook->command,
         .pipefail = flat,
         .lane = LANE_HOOKS,
@@ -204,6 +204,12 @@ static bool start_command(struct hook_run *run, struct error *error)
         .finished = on_finished,
         .data = run,
     };
+    AUTO(unconfined) start = {0};
+    const struct unconfined_spec how = {.origin = UNCONFINED_HOOK,
+                                        .trusts_project_settings = hook->from_project};
+    if (sandbox_policy(batch->context->sandbox)->mode == SANDBOX_OFF &&
+        !command_unconfine(&spec, &start, batch->context, how, error))
+        return false;
     return command_start(&run->command, batch->context, &spec, error);
 }
 

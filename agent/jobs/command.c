@@ -81,6 +81,31 @@ enum objection command_judge(const struct context *context, const char *script, 
     return sandbox_judge(context->sandbox, context->host->directory, argv.items, reason);
 }
 
+bool command_unconfine(struct command_spec *spec, struct unconfined *start,
+                       const struct context *context, struct unconfined_spec how,
+                       struct error *error)
+{
+    AUTO(strings) argv = {0};
+    add_shell(&argv, spec->script, spec->pipefail);
+    how.host = context->host;
+    how.policy = &context->config->settings.policy;
+    how.argv = argv.items;
+    how.directory = spec->directory;
+    how.variables = spec->variables;
+    spec->unconfined = start;
+    return unconfined_prepare(start, &how, error);
+}
+
+bool command_find_unconfined(struct unconfined *start, const struct context *context,
+                             const char *name, enum unconfined_origin origin, struct error *error)
+{
+    AUTO(strings) argv = {0};
+    strings_add(&argv, name);
+    const struct unconfined_spec spec = {context->host, &context->config->settings.policy, origin,
+                                         .argv = argv.items};
+    return unconfined_prepare(start, &spec, error);
+}
+
 bool command_start(struct command *command, const struct context *context,
                    const struct command_spec *spec, struct error *error)
 {
@@ -97,7 +122,7 @@ bool command_start(struct command *command, const struct context *context,
                                 .loop = context->loop,
                                 .finished = spec->finished,
                                 .data = spec->data};
-    const struct job_spec job = {
+    struct job_spec job = {
         .argv = spec->argv ? spec->argv : argv.items,
         .label = spec->script,
         .directory = spec->directory,
@@ -110,6 +135,11 @@ bool command_start(struct command *command, const struct context *context,
         .finished = on_finished,
         .data = command,
     };
+    if (spec->unconfined) {
+        job.argv = spec->unconfined->argv.items;
+        job.variables = &spec->unconfined->environment;
+        job.omits_plan_variables = true;
+    }
     command->job = sandbox_spawn(command->sandbox, &job);
     reader_open(&command->output, context->loop, take_fd(&pipes.output[0]), spec->output,
                 spec->data);

@@ -4,12 +4,15 @@
 
 #include "agent/context/context.h"
 #include "base/stream.h"
+#include "sandbox/unconfined.h"
 
 /* Everything is borrowed until `command_start` returns. */
 struct command_spec {
     const char *script;
     /* If this is set, it runs in place of the script, which is then only its label. */
     char *const *argv;
+    /* If this is set, it gives the arguments and the whole environment. */
+    const struct unconfined *unconfined;
     bool pipefail;
     /* NULL stands for the context's sandbox. */
     struct sandbox *sandbox;
@@ -51,6 +54,14 @@ struct command {
 
 bool command_start(struct command *command, const struct context *context,
                    const struct command_spec *spec, struct error *error);
+/* Prepares the script of `spec` to run outside the sandbox, and points `spec` to `start`, which the
+ * caller releases. Of `how`, the caller sets only the origin and the trust. */
+bool command_unconfine(struct command_spec *spec, struct unconfined *start,
+                       const struct context *context, struct unconfined_spec how,
+                       struct error *error);
+/* Finds the program `name` for the context, to start outside the sandbox. */
+bool command_find_unconfined(struct unconfined *start, const struct context *context,
+                             const char *name, enum unconfined_origin origin, struct error *error);
 /* Applies `sandbox_judge` to the script. The caller frees `*reason`. */
 enum objection command_judge(const struct context *context, const char *script, char **reason);
 /* Queues input without blocking. Returns false when the command has left more than 64 MiB

@@ -88,6 +88,7 @@ bool mcp_launch(struct mcp_server *server, struct error *error)
     AUTO(strings) argv = {0};
     AUTO(strings) variables = {0};
     AUTO_FREE char *label = xformat("MCP server %s", settings->name);
+    unconfined_release(&server->start);
     mcp_make_policy(server, &policy);
     if (traits_of(&policy).is_advisory || workspace_is_remote(&policy))
         return error_set(error,
@@ -101,8 +102,19 @@ bool mcp_launch(struct mcp_server *server, struct error *error)
         open_sandbox(server, &policy);
     strings_add(&argv, settings->command);
     strings_extend(&argv, &settings->arguments);
+    const struct unconfined_spec how = {
+        &server->host,         &server->context->config->settings.policy,
+        UNCONFINED_SETTING,    argv.items,
+        server->host.project,  &variables,
+        settings->from_project};
+    if (!settings->confined && !unconfined_prepare(&server->start, &how, error)) {
+        AUTO_FREE char *refusal = xstrdup(error->message);
+        return server->start.request &&
+               error_set(error, "%s Or confine it with \"sandbox\": true.", refusal);
+    }
     const struct command_spec spec = {.script = label,
                                       .argv = argv.items,
+                                      .unconfined = settings->confined ? NULL : &server->start,
                                       .sandbox = server->sandbox,
                                       .directory = server->host.project,
                                       .variables = &variables};

@@ -4,6 +4,7 @@
 #include "agent/mcp/protocol.h"
 #include "agent/mcp/tools.h"
 #include "base/text.h"
+#include "sandbox/approvals.h"
 
 enum {
     PROBE_MS = 1000,
@@ -22,6 +23,7 @@ static void record_end(struct mcp_server *server, enum mcp_state state, const ch
 {
     server->state = state;
     replace_text(&server->last_error, xstrdup(cause));
+    question_withdraw(&server->question);
     watch_stop(&server->probe);
     watch_stop(&server->deadline);
     json_release(&server->listing);
@@ -51,13 +53,15 @@ static void fail(void *data, const char *cause)
     if (!is_running(server))
         return;
     record_end(server, server->state == MCP_READY ? MCP_STOPPED : MCP_FAILED, cause);
-    context_notice(server->context, "MCP server %s: %s", server->settings->name, cause);
+    const char *note = server->start.request ? NULL : server->start.note;
+    context_notice(server->context, "MCP server %s: %s%s%s", server->settings->name, cause,
+                   note ? "\n" : "", note ? note : "");
     watch_timer(&server->deadline, server->context->loop, 0, close_rpc, server);
 }
 
 static void start_again(void *data)
 {
-    mcp_server_start(data);
+    mcp_server_start(data, false);
 }
 
 /* Some older servers exit when the first request is not `initialize`. */
@@ -186,7 +190,31 @@ static void on_deadline(void *data)
     fail(data, "it was not ready after two minutes");
 }
 
-void mcp_server_start(struct mcp_server *server)
+static void on_answer(void *data, enum answer answer)
+{
+    struct mcp_server *server = data;
+    AUTO(error) error = {0};
+    if (answer == ANSWER_DENY)
+        fail(server, "you did not let it start; /mcp restart tries again");
+    else if (!approvals_grant(server->context->host, server->start.request, &error))
+        fail(server, error.message);
+    else
+        mcp_server_start(server, true);
+}
+
+static void ask_to_start(struct mcp_server *server)
+{
+    replace_text(&server->reason,
+                 xformat("it starts with all your rights, and %s; yes holds until that changes",
+                         server->start.doubt));
+    server->summary =
+        (struct call_summary){.tool = "MCP server", .subject = server->settings->name};
+    server->question = (struct question){server->context, &server->summary, server->reason,
+                                         on_answer, .data = server};
+    question_ask(&server->question);
+}
+
+void mcp_server_start(struct mcp_server *server, bool may_ask)
 {
     struct loop *loop = server->context->loop;
     AUTO(error) error = {0};
@@ -199,7 +227,10 @@ void mcp_server_start(struct mcp_server *server)
     server->rpc.ended = on_end;
     server->rpc.data = server;
     if (!mcp_launch(server, &error)) {
-        fail(server, error.message);
+        if (may_ask && server->start.request)
+            ask_to_start(server);
+        else
+            fail(server, error.message);
         return;
     }
     if (!server->skips_probe)
@@ -226,6 +257,8 @@ void mcp_server_release(struct mcp_server *server)
     mcp_server_stop(server, MCP_STOPPED, "dgc is ending");
     sandbox_free(server->sandbox);
     host_release(&server->host);
+    unconfined_release(&server->start);
+    free_pointer(&server->reason);
     mcp_free_tools(server);
     free_pointer(&server->last_error);
 }

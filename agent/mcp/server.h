@@ -4,7 +4,8 @@
 
 #include "agent/mcp/state.h"
 
-void mcp_server_start(struct mcp_server *server);
+/* With `may_ask`, the user is asked about a program that a command may have written. */
+void mcp_server_start(struct mcp_server *server, bool may_ask);
 /* Ends the program, and fails the requests that wait with `cause`. */
 void mcp_server_stop(struct mcp_server *server, enum mcp_state state, const char *cause);
 /* Stops a confined server if the sandbox's settings have changed. An unconfined one goes on. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "sandbox/approvals.h"
 
 enum {
     CHECK_MS = 10,
@@ -35,10 +36,16 @@ static const char *reason_not_to_run(const struct mcp_servers *servers,
                : NULL;
 }
 
+static bool is_approved_since(const struct mcp_server *server)
+{
+    return server->state == MCP_FAILED && server->start.request &&
+           !approvals_is_waiting(server->context->host, server->start.request);
+}
+
 static bool any_is_awaited(const struct mcp_servers *servers)
 {
     const struct mcp_server *server = servers->first;
-    while (server &&
+    while (server && !server->question.open &&
            !(server->state == MCP_STARTING && clock_ms() - server->started_ms < START_TIMEOUT_MS))
         server = server->next;
     return server != NULL;
@@ -60,15 +67,15 @@ static void check(void *data)
     servers->settled(servers->data);
 }
 
-bool mcp_start(struct mcp_servers *servers, watch_callback *settled, void *data)
+bool mcp_start(struct mcp_servers *servers, bool may_ask, watch_callback *settled, void *data)
 {
     adopt_settings(servers, servers->context->config->settings.mcp_servers);
     for (struct mcp_server *server = servers->first; server; server = server->next) {
         const char *reason = reason_not_to_run(servers, server);
         if (reason)
             mcp_server_stop(server, MCP_STOPPED, reason);
-        else if (server->state == MCP_STOPPED)
-            mcp_server_start(server);
+        else if (server->state == MCP_STOPPED || is_approved_since(server))
+            mcp_server_start(server, may_ask);
     }
     servers->settled = settled;
     servers->data = data;
@@ -80,6 +87,10 @@ bool mcp_start(struct mcp_servers *servers, watch_callback *settled, void *data)
 void mcp_stop_waiting(struct mcp_servers *servers)
 {
     watch_stop(&servers->waiting);
+    for (struct mcp_server *server = servers->first; server; server = server->next) {
+        if (server->question.open)
+            mcp_server_stop(server, MCP_STOPPED, "the question about it was not answered");
+    }
 }
 
 bool mcp_reset(struct mcp_servers *servers, const char *name)

@@ -14,9 +14,10 @@ struct mcp_servers {
 };
 
 /* Starts the servers that do not run. Returns false when there is nothing to wait for. Otherwise
- * `settled` follows from the loop, once each is ready, has failed or has taken ten seconds. */
-bool mcp_start(struct mcp_servers *servers, watch_callback *settled, void *data);
-/* Keeps `settled` from being called. The servers go on starting. */
+ * `settled` follows from the loop, once each is ready, has failed or has taken ten seconds. With
+ * `may_ask` it also waits for the answer about a program that a command may have written. */
+bool mcp_start(struct mcp_servers *servers, bool may_ask, watch_callback *settled, void *data);
+/* Keeps `settled` from being called. The servers go on starting, unless they await an answer. */
 void mcp_stop_waiting(struct mcp_servers *servers);
 /* Stops a server, so that the next `mcp_start` starts it again. Returns false when there is none of
  * that name. */

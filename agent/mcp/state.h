@@ -2,6 +2,7 @@
 #ifndef AGENT_MCP_STATE_H
 #define AGENT_MCP_STATE_H
 
+#include "agent/context/question.h"
 #include "agent/mcp/rpc.h"
 #include "agent/tool_api/tool.h"
 
@@ -44,6 +45,11 @@ struct mcp_server {
     /* The server has a boundary of its own, out of the reach of commands and of other servers. */
     struct host host;
     struct sandbox *sandbox;
+    /* How an unconfined server was last started, and the question about a refusal. */
+    struct unconfined start;
+    struct call_summary summary;
+    struct question question;
+    char *reason;
     struct rpc rpc;
     struct watch probe;
     struct watch deadline;

@@ -117,7 +117,7 @@ static enum tool_progress start_bash(struct tool_use *use, struct error *error)
     bool leaves_sandbox = outside_reason(use) != NULL;
     bool is_advisory = traits_of(&config->settings.policy).is_advisory;
     bool unlimited = background || use->summary->by_user;
-    const struct command_spec spec = {
+    struct command_spec spec = {
         .script = json_get_text(use->arguments, "command"),
         .pipefail = !use->summary->by_user,
         .lane = leaves_sandbox && !is_advisory ? LANE_OUTSIDE : LANE_COMMANDS,
@@ -129,6 +129,14 @@ static enum tool_progress start_bash(struct tool_use *use, struct error *error)
         .data = use,
     };
     use->output.limit = MAX_TOOL_OUTPUT;
+    AUTO(unconfined) start = {0};
+    const struct unconfined_spec how = {.origin = UNCONFINED_APPROVED};
+    if (spec.lane == LANE_OUTSIDE && !command_unconfine(&spec, &start, use->context, how, error))
+        return TOOL_FAILED;
+    if (start.note) {
+        context_notice(use->context, "%s", start.note);
+        buffer_format(&use->result.text, "[%s]\n", start.note);
+    }
     if (!background)
         return command_start(&use->command, use->context, &spec, error) ? TOOL_WAITING
                                                                         : TOOL_FAILED;

@@ -126,11 +126,15 @@ static void release(void *state)
 static bool launch(struct interpreter *interpreter, const struct context *context,
                    struct error *error)
 {
-    AUTO(strings) argv = {0};
-    strings_add_each(&argv, "python3", "-u", "-c", repl_source, NULL);
+    AUTO(unconfined) start = {0};
+    if (!command_find_unconfined(&start, context, "python3", UNCONFINED_SETTING, error))
+        return false;
+    if (start.note)
+        context_notice(context, "%s", start.note);
+    strings_add_each(&start.argv, "-u", "-c", repl_source, NULL);
     const struct command_spec spec = {
         .script = "the python tool's interpreter",
-        .argv = argv.items,
+        .unconfined = &start,
         .lane = LANE_OUTSIDE,
         .directory = context->host->directory,
         .input = "",

@@ -350,7 +350,7 @@ static void after_prompt_hooks(void *data)
     conversation_add_user(turn->conversation, turn->sent_prompt, turn->prompt);
     turn->phase = TURN_SERVERS;
     if (!turn->context->servers || delegates(turn) ||
-        !mcp_start(turn->context->servers, after_servers, turn))
+        !mcp_start(turn->context->servers, turn->context->can_ask, after_servers, turn))
         after_servers(turn);
 }
 

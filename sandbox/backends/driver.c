@@ -8,7 +8,8 @@
 #include "base/program.h"
 
 pid_t backend_open_driver(const struct launch *launch, const char *program,
-                          const json_t *parameters, struct error *error)
+                          const json_t *parameters, const struct strings *environment,
+                          struct error *error)
 {
     AUTO_FREE char *path = program_find(program, error);
     AUTO_FREE char *text = json_to_line(parameters);
@@ -17,10 +18,10 @@ pid_t backend_open_driver(const struct launch *launch, const char *program,
         return -1;
     AUTO_CLOSE int ours = ends[1];
     const int fds[] = {ends[0], -1, launch->log_fd, launch->control_fd};
-    pid_t pid = child_start(&(struct child){(char *const[]){path, NULL},
-                                            strings_vector(&launch->plan->host->environment), fds,
-                                            .fd_count = COUNT_OF(fds)},
-                            error);
+    pid_t pid =
+        child_start(&(struct child){(char *const[]){path, NULL}, strings_vector(environment), fds,
+                                    .fd_count = COUNT_OF(fds)},
+                    error);
     fd_close(&ends[0]);
     /* With room for all of it in the pipe, the write does not wait for the driver. */
     os_widen_pipe(ours, strlen(text) + 1);

@@ -7,6 +7,7 @@
 
 /* Starts `program` with the host's environment, and `parameters` on its standard input. */
 pid_t backend_open_driver(const struct launch *launch, const char *program,
-                          const json_t *parameters, struct error *error);
+                          const json_t *parameters, const struct strings *environment,
+                          struct error *error);
 
 #endif

@@ -52,7 +52,8 @@ bool request_compose(const struct plan *plan, const struct strings *variables,
         return error_set(error, "%s is outside the project, so the guest has no such directory",
                          spec->directory);
     AUTO(strings) environment = {0};
-    strings_extend(&environment, &plan->environment);
+    if (!spec->omits_plan_variables)
+        strings_extend(&environment, &plan->environment);
     variables_set_all(&environment, variables);
     variables_set_all(&environment, spec->variables);
     request_drop_keys(plan->host, &environment);

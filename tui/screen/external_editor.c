@@ -12,6 +12,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "base/variables.h"
+#include "sandbox/unconfined.h"
 
 enum {
     CHECK_MS = 30
@@ -40,10 +41,16 @@ static bool edit_file(const struct shell *shell, const char *path, struct error 
     /* The variable is a command line, such as `code --wait`. The path stays an argument. */
     AUTO_FREE char *script = xformat("%s \"$1\"", editor);
     AUTO(strings) argv = {0};
-    strings_add_each(&argv, _PATH_BSHELL, "-c", script, "sh", path, NULL);
+    strings_add_each(&argv, _PATH_BSHELL, "-c", script, "sh", NULL);
+    AUTO(unconfined) start = {0};
+    const struct unconfined_spec spec = {&shell->config->host, &shell->config->settings.policy,
+                                         UNCONFINED_SETTING, .argv = argv.items};
+    if (!unconfined_prepare(&start, &spec, error))
+        return error_wrap(error, "%s", editor);
+    strings_add(&start.argv, path);
     const int fds[] = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO};
-    const struct child child = {argv.items, strings_vector(environment), fds, COUNT_OF(fds),
-                                .keeps_terminal = true};
+    const struct child child = {start.argv.items, strings_vector(&start.environment), fds,
+                                COUNT_OF(fds), .keeps_terminal = true};
     pid_t pid = child_start(&child, error);
     return pid > 0 &&
            (await(shell, pid) ||

@@ -44,7 +44,7 @@ static bool run(struct shell *shell, const char *words, struct buffer *out, stru
     if (name && !mcp_reset(servers, name + strspn(name, " ")))
         return error_set(error, "There is no MCP server called %s. /mcp lists them.", name);
     bool settled = false;
-    if (mcp_start(servers, on_settled, &settled) && shell->view.await)
+    if (mcp_start(servers, false, on_settled, &settled) && shell->view.await)
         shell->view.await(shell->view.data, "Starting MCP servers", &settled);
     while (!shell->view.await && !shell->exiting && watch_is_active(&servers->waiting))
         loop_step(shell->loop);

@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/approvals.h"
 #include "sandbox/report/explain.h"
 #include "sandbox/report/log.h"
 #include "sandbox/report/preview.h"
@@ -112,6 +113,23 @@ static bool forget(const struct host *host, const char *words, struct buffer *ou
     return true;
 }
 
+static bool approve(const struct host *host, const char *words, struct buffer *out,
+                    struct error *error)
+{
+    AUTO_FREE char *request = text_trimmed(words);
+    size_t before = out->length;
+    if (*request ? !approvals_grant(host, request, error)
+                 : !approvals_write_waiting(host, out, error))
+        return false;
+    if (*request)
+        buffer_add_text(out, "It may start outside the sandbox, until those files change again.\n");
+    else if (out->length == before)
+        buffer_add_text(out, "No program waits for your approval.\n");
+    else
+        buffer_add_text(out, "/sandbox approve ID lets one start with all your rights.\n");
+    return true;
+}
+
 static bool run(struct shell *shell, const char *words, struct buffer *out, struct error *error)
 {
     AUTO_FREE char *first = xstrndup(words, strcspn(words, " \t"));
@@ -120,6 +138,8 @@ static bool run(struct shell *shell, const char *words, struct buffer *out, stru
         return grants_run(shell, words, out, error);
     if (text_equal_folded(first, "explain"))
         return explain(shell->config, words + strlen(first), out, error);
+    if (text_equal_folded(first, "approve"))
+        return approve(&shell->config->host, words + strlen(first), out, error);
     if (text_equal_folded(first, "forget"))
         return forget(&shell->config->host, words + strlen(first), out, error);
     if (text_equal_folded(first, "log"))
@@ -144,7 +164,7 @@ static bool run(struct shell *shell, const char *words, struct buffer *out, stru
 const struct slash_command sandbox_command = {
     "/sandbox",
     "[on | off | read-only | network [on | off] | backend NAME | explain [THING] | log | allow ... "
-    "| port ... | revoke ... | forget [PATH]]",
+    "| port ... | revoke ... | forget [PATH] | approve [ID]]",
     "show what the sandbox holds, or change it",
     run,
     (const char *const[]){"on",
@@ -164,6 +184,7 @@ const struct slash_command sandbox_command = {
                           "port publish",
                           "revoke",
                           "forget",
+                          "approve",
                           "backend auto",
                           "backend bwrap",
                           "backend landlock",

@@ -78,9 +78,9 @@ static bool set_engine(struct shell *shell, const char *words, struct buffer *ou
     bool names_vendor =
         *words && !text_equal_folded(words, "dgc") && !text_equal_folded(words, "off");
     const struct vendor *wanted = names_vendor ? vendor_find(words, error) : NULL;
-    AUTO_FREE char *program =
-        wanted ? vendor_find_program(wanted, agent_context(shell->agent), error) : NULL;
-    if (names_vendor && !program)
+    AUTO(unconfined) start = {0};
+    if (names_vendor &&
+        !(wanted && vendor_find_program(wanted, agent_context(shell->agent), &start, error)))
         return false;
     bool saved =
         !*words ||

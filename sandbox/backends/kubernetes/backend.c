@@ -4,10 +4,13 @@
  */
 #include "base/file.h"
 #include "base/path.h"
+#include <errno.h>
+
 #include "base/variables.h"
 #include "sandbox/backends/driver.h"
 #include "sandbox/backends/kubernetes/parameters.h"
 #include "sandbox/backends/kubernetes/pod.h"
+#include "sandbox/unconfined.h"
 
 /* The volume belongs to root, so git would take it for a stranger's repository. */
 static void add_system(struct plan *plan)
@@ -18,12 +21,34 @@ static void add_system(struct plan *plan)
     variables_set(&plan->environment, "GIT_CONFIG_VALUE_0", POD_WORKSPACE);
 }
 
+/* The driver finds the same kubectl in this environment, and hands that on to it. */
+static bool prepare_kubectl(struct unconfined *kubectl, const struct plan *plan,
+                            struct error *error)
+{
+    const struct unconfined_spec spec = {plan->host, &plan->policy, UNCONFINED_TOOL,
+                                         (char *const[]){(char[]){"kubectl"}, NULL},
+                                         .directory = "/"};
+    if (!unconfined_prepare(kubectl, &spec, error))
+        return errno == ENOENT
+                   ? error_set(error,
+                               "kubectl is missing.\nFix: install it on PATH, outside the project.")
+                   : error_wrap(error, "kubectl");
+    /* The driver refuses a doubtful kubeconfig by name, and so must see it. */
+    const char *configs = variables_get(&plan->host->environment, "KUBECONFIG");
+    if (configs)
+        variables_set(&kubectl->environment, "KUBECONFIG", configs);
+    return true;
+}
+
 static pid_t open_driver(const struct launch *launch, struct error *error)
 {
     const struct plan *plan = launch->plan;
+    AUTO(unconfined) kubectl = {0};
+    if (!prepare_kubectl(&kubectl, plan, error))
+        return -1;
     AUTO_FREE char *claim = kubernetes_claim_name(plan->host, launch->conversation);
     AUTO_JSON json_t *parameters = kubernetes_parameters_new(&plan->policy, plan->host, claim);
-    return backend_open_driver(launch, "dgc-kubernetes", parameters, error);
+    return backend_open_driver(launch, "dgc-kubernetes", parameters, &kubectl.environment, error);
 }
 
 static bool show(const struct launch *launch, struct strings *argv, struct error *error)

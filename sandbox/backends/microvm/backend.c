@@ -7,6 +7,7 @@
 #include "base/variables.h"
 #include "sandbox/backends/driver.h"
 #include "sandbox/backends/microvm/arguments.h"
+#include "sandbox/unconfined.h"
 
 static void add_system(struct plan *plan)
 {
@@ -83,8 +84,14 @@ static pid_t open_driver(const struct launch *launch, struct error *error)
     if (!msb || !arguments_add(plan, &arguments, error) || !arguments_supply(plan, error))
         return -1;
     /* msb needs a trusted PATH too, since npm installs it as a script that looks for node. */
-    const struct writable_places writable = {.covers = is_replaceable, .data = plan};
-    AUTO_FREE char *path = search_path_filter(host_path(plan), &writable);
+    AUTO(unconfined) start = {0};
+    const struct unconfined_spec spec = {plan->host, &plan->policy, UNCONFINED_TOOL,
+                                         .argv = (char *const[]){msb, NULL}};
+    if (!unconfined_prepare(&start, &spec, error)) {
+        error_wrap(error, "msb");
+        return -1;
+    }
+    const char *path = variables_get(&start.environment, "PATH");
     AUTO_FREE char *provisioning = arguments_provisioning(plan);
     AUTO_FREE char *storage = path_parent(plan->supplies);
     AUTO_JSON json_t *parameters =
@@ -92,7 +99,7 @@ static pid_t open_driver(const struct launch *launch, struct error *error)
                   "storage", json_text(storage), "image", json_text(settings->image), "furnishing",
                   json_text(provisioning), "arguments", json_from_strings(&arguments), "reuse",
                   settings->reuse, "skips_doctor", settings->skips_doctor);
-    return backend_open_driver(launch, "dgc-microvm", parameters, error);
+    return backend_open_driver(launch, "dgc-microvm", parameters, &start.environment, error);
 }
 
 static double time_limit(const struct policy *policy)

@@ -51,7 +51,9 @@ static const char server[] =
 
 static const char *entry(const char *manner, const char *members)
 {
-    put("server.py", server);
+    /* Once commands could write here, a new copy would need approval. */
+    if (!exists("server.py"))
+        put("server.py", server);
     return fmt("'%s': {'command': 'python3', 'args': ['server.py', '%s']%s}", manner, manner,
                members);
 }

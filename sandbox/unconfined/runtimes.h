@@ -1,0 +1,31 @@
+/* What well-known programs run besides themselves. */
+#ifndef SANDBOX_UNCONFINED_RUNTIMES_H
+#define SANDBOX_UNCONFINED_RUNTIMES_H
+
+enum runtime_kind {
+    /* It runs the command that its arguments give, as `env` does. */
+    RUNTIME_WRAPPER,
+    RUNTIME_SHELL,
+    RUNTIME_PYTHON,
+    /* It runs the script that its arguments name. */
+    RUNTIME_INTERPRETER,
+    /* It runs a package, and prefers one that is installed in the working directory. */
+    RUNTIME_PACKAGE,
+    /* It builds or runs the project in its working directory. */
+    RUNTIME_PROJECT,
+};
+
+/* Each list ends with NULL, and may itself be NULL. */
+struct runtime {
+    enum runtime_kind kind;
+    const char *const *names;
+    /* The endings of the files that a script can load from its own directory. */
+    const char *const *suffixes;
+    /* What it obeys in the script's or the working directory, and in those above. */
+    const char *const *inputs;
+};
+
+/* Returns the runtime of a program such as /usr/bin/python3.12, or NULL if it is none. */
+const struct runtime *runtime_find(const char *program);
+
+#endif

@@ -1,0 +1,19 @@
+/* Reads the commands of a shell line and of a `#!` line, as far as their text shows them. */
+#ifndef SANDBOX_UNCONFINED_WORDS_H
+#define SANDBOX_UNCONFINED_WORDS_H
+
+#include "base/shell_lexer.h"
+#include "base/strings.h"
+
+/*
+ * Adds the words of `command`, with `~`, $NAME and ${NAME} expanded from `environment`. Any other
+ * expansion stays as it is written.
+ */
+void words_expand(struct strings *words, const struct shell_command *command,
+                  const struct strings *environment);
+/* Adds the interpreter and the arguments of the file's `#!` line. Returns false if it has none. */
+bool words_read_interpreter(struct strings *words, const char *path);
+/* Returns true for a word of the form NAME=value. */
+bool words_is_assignment(const char *word);
+
+#endif
