@@ -80,6 +80,19 @@ TEST(a_task_from_the_working_tree_can_restore_a_file_that_was_staged)
     assert_has(task_saw("one"), "staged\n");
 }
 
+TEST(objects_are_copied_where_they_cannot_be_linked)
+{
+    if (unconfined("test -w /dev/shm -a $(stat -c %d /dev/shm) != $(stat -c %d .)").status != 0)
+        skip_because("/dev/shm is not a second file system that can be written");
+    const char *root = on_host("printf %s $(mktemp -d /dev/shm/dgc-test-XXXXXX)");
+    on_host(LARGE_PACK "echo b > b; git add b; git commit -qm b; " UNCOMMITTED);
+    configure(fmt("'subagent_worktree_root': '%s'", root));
+    run_task(ALL_OBJECTS "git fsck --no-dangling && echo whole");
+    on_host(fmt("rm -rf %s", root));
+    assert_lacks(task_saw("one"), CANARY);
+    assert_has(task_saw("one"), "whole\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -88,6 +101,7 @@ int main(void)
         CONFINED(what_the_project_writes_during_a_task_does_not_appear_and_gc_takes_nothing_away),
         CONFINED(the_same_holds_in_a_submodule_and_for_a_linked_worktree),
         CONFINED(a_task_from_the_working_tree_can_restore_a_file_that_was_staged),
+        CONFINED(objects_are_copied_where_they_cannot_be_linked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
