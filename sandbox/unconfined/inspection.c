@@ -294,6 +294,7 @@ static void follow_program(struct scope *scope, const char *path, bool is_writte
         return;
     if (examines_paths(scope) || !is_written_out)
         loads_add_program(&scope->inspection->evidence, path);
+    loads_add_version_files(&scope->inspection->evidence, path, scope->directory);
     if (!words_read_interpreter(&words, path))
         return;
     scope_enter(&inner, scope);

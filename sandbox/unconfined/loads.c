@@ -36,6 +36,21 @@ void loads_add_program(struct evidence *evidence, const char *path)
         add_installation(evidence, route.links.items[i]);
 }
 
+/* Such a file can give a path in place of a version. */
+void loads_add_version_files(struct evidence *evidence, const char *path, const char *directory)
+{
+    static const char *const names[] = {".tool-versions",
+                                        ".python-version",
+                                        ".ruby-version",
+                                        ".node-version",
+                                        "mise.toml",
+                                        ".mise.toml",
+                                        NULL};
+    AUTO_FREE char *folder = path_parent(path);
+    if (text_equal(path_name(folder), "shims"))
+        loads_add_inputs(evidence, directory, names);
+}
+
 void loads_add_script(struct evidence *evidence, const struct runtime *runtime, const char *path)
 {
     if (!places_touch(evidence->places, path))

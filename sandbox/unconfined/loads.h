@@ -9,6 +9,8 @@
 
 /* Examines the program, and the environment or libraries that it is installed with. */
 void loads_add_program(struct evidence *evidence, const char *path);
+/* If the program is a version manager's shim, examines what picks its version in `directory`. */
+void loads_add_version_files(struct evidence *evidence, const char *path, const char *directory);
 /* Examines the script or directory that `runtime` is given, and the modules beside it. */
 void loads_add_script(struct evidence *evidence, const struct runtime *runtime, const char *path);
 /* Examines each of the `names`, which may be NULL, in `directory` and in all above it. */

@@ -95,6 +95,7 @@ TEST(each_way_to_a_file_is_followed_once_it_has_changed)
     put_program("~/bin/wrapper", SCRIPT "cd sub && exec ../tool\n");
     for (const char *const *name = ARGS("node", "npx", "make", "python3"); *name; name++)
         put_program(fmt("~/bin/%s", *name), SCRIPT);
+    put_program("~/shims/ruby", SCRIPT);
     put_program("tool", SCRIPT);
     on_host("mkdir sub; touch sub/server.py x.js; ln -s $PWD/tool ~/bin/linked");
     add_to_path(at("~/bin"));
@@ -117,11 +118,12 @@ TEST(each_way_to_a_file_is_followed_once_it_has_changed)
                                  "PYTHONPATH=sub direct",
                                  "node ./x",
                                  "npx -y server@1",
+                                 "~/shims/ruby",
                                  "make"};
     for (size_t i = 0; i < COUNT_OF(lines); i++)
         assert_lacks(line(UNCONFINED_HOOK, lines[i]), REFUSAL);
     on_host("echo : >> tool; mkdir -p node_modules/server; "
-            "touch sub/json.py node_modules/server/index.js Makefile");
+            "touch sub/json.py node_modules/server/index.js Makefile .tool-versions");
     for (size_t i = 0; i < COUNT_OF(lines); i++)
         assert_has(fmt("%s: %s", lines[i], line(UNCONFINED_HOOK, lines[i])), REFUSAL);
     assert_lacks(line(UNCONFINED_HOOK, "cat sub/json.py"), REFUSAL);
