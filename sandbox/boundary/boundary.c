@@ -169,9 +169,10 @@ static void inspect_controls(void *data)
                        "a moment. Check that it holds only what you put there.",
                        restored.items[i]);
     /* A config that the host has rewritten may name new hooks, or a new submodule. */
-    if (!hold || (restored.count && !renew_controls(boundary, &error)))
+    bool renews = restored.count || protection_lacks_mask(&boundary->protection);
+    if (!hold || (renews && !renew_controls(boundary, &error)))
         boundary_close(boundary, error.message);
-    else if (restored.count)
+    else if (renews)
         protection_begin(&boundary->protection, boundary->launcher.loop, inspect_controls,
                          boundary);
     if (boundary->notices.count)

@@ -98,6 +98,12 @@ static bool is_followed_include(const struct parser *parser, const char *key)
            config->condition(config->condition_data, condition, parser->origin);
 }
 
+const char *git_path_value(const char *value)
+{
+    const char *path = text_after(value, ":(optional)");
+    return path ? path : value;
+}
+
 static bool parse_setting(struct parser *parser, struct error *error)
 {
     struct git_config *config = parser->config;
@@ -112,10 +118,10 @@ static bool parse_setting(struct parser *parser, struct error *error)
     config->settings = array_grow(config->settings, config->count, sizeof(setting));
     config->settings[config->count++] = setting;
 
-    if (!*setting.value || !is_followed_include(parser, setting.key))
+    if (!*setting.value || config->skips_includes || !is_followed_include(parser, setting.key))
         return true;
     AUTO_FREE char *directory = path_parent(parser->origin);
-    AUTO_FREE char *included = path_expand(setting.value, directory, config->home);
+    AUTO_FREE char *included = path_expand(git_path_value(setting.value), directory, config->home);
     return read_file(config, included, parser->depth + 1, error);
 }
 
@@ -145,6 +151,11 @@ static bool read_file(struct git_config *config, const char *path, int depth, st
     if (!file_read(path, 4 * MIB, &content, &cause)) {
         bool empty = file_is_missing(errno) || text_equal(path, "/dev/null");
         return empty || error_set(error, "%s", cause.message);
+    }
+    /* Git reads on after a NUL, so one must not end the text here. */
+    for (size_t i = 0; i < content.length; i++) {
+        if (!content.data[i])
+            content.data[i] = '\1';
     }
     struct parser parser = {
         config, buffer_text(&content), config->files.items[config->files.count - 1], depth, {0}};
@@ -194,7 +205,9 @@ const struct git_setting *git_config_find(const struct git_config *config, const
 size_t git_config_hash_size(const struct git_config *config)
 {
     const struct git_setting *format = git_config_find(config, "extensions.objectformat");
-    return format && text_equal(format->value, "sha256") ? GIT_SHA256_SIZE : GIT_SHA1_SIZE;
+    bool has_extensions = git_config_find(config, "core.repositoryformatversion") != NULL;
+    return has_extensions && format && text_equal(format->value, "sha256") ? GIT_SHA256_SIZE
+                                                                           : GIT_SHA1_SIZE;
 }
 
 void git_config_release(struct git_config *config)

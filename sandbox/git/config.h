@@ -27,6 +27,8 @@ struct git_config {
     const char *home;
     git_condition *condition;
     const void *condition_data;
+    /* With this set, no include of any kind is followed. */
+    bool skips_includes;
 
     struct git_setting *settings;
     size_t count;
@@ -51,6 +53,9 @@ enum {
 
 /* Returns the path of `name` in ~/.config/git, or under XDG_CONFIG_HOME. The caller frees it. */
 char *git_user_file(const struct host *host, const char *name);
+
+/* Returns a path's value without the prefix that lets the file be missing. It points into it. */
+const char *git_path_value(const char *value);
 
 /* Appends the setting as a config file has it, quoted so that it stays one value. */
 void git_config_add_text(struct buffer *out, const char *key, const char *value);

@@ -15,4 +15,26 @@ bool git_index_tracks(const char *git_dir, size_t hash_size, const char *path);
 /* Adds every path in the index, as far as `git_index_tracks` could read it. */
 void git_index_list(const char *git_dir, size_t hash_size, struct strings *names);
 
+/* The places where git would enter another repository, relative to the working tree. */
+struct git_links {
+    struct strings gitlinks;
+    /* The directories of a sparse index, anywhere below which there may be a gitlink. */
+    struct strings sparse;
+    /* The absolute path of a split index's shared part, or NULL. */
+    char *shared;
+};
+
+enum git_index_state {
+    /* The links are complete. A missing index has none. */
+    GIT_INDEX_READ,
+    /* The file is unreadable, over 512 MiB or of another format, so a gitlink may be anywhere. */
+    GIT_INDEX_UNKNOWN,
+    /* Git writes no such index, and may find in it a gitlink that leads out of the tree. */
+    GIT_INDEX_FORGED,
+};
+
+enum git_index_state git_index_find_links(const char *git_dir, size_t hash_size,
+                                          struct git_links *links);
+void git_links_release(struct git_links *links);
+
 #endif

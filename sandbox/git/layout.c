@@ -1,5 +1,6 @@
 #include "sandbox/git/layout.h"
 
+#include <fcntl.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -22,24 +23,30 @@ char *git_read_path(const char *directory, const char *name)
     return relative_to(directory, after_label ? after_label : content);
 }
 
+char *git_read_head(const char *git_dir)
+{
+    AUTO_FREE char *path = path_join(git_dir, "HEAD");
+    AUTO(buffer) content = {0};
+    if (!file_read_at(AT_FDCWD, path, 4 * KIB, &content, NULL)) {
+        AUTO_FREE char *target = file_link_target(AT_FDCWD, path);
+        return target && text_after(target, "refs/") ? xformat("ref: %s\n", target) : NULL;
+    }
+    const char *text = buffer_text(&content);
+    bool accepted = text_after(text, "ref: refs/") ||
+                    strspn(text, "0123456789abcdef") >= 2 * (size_t)GIT_SHA1_SIZE;
+    return accepted ? buffer_take(&content) : NULL;
+}
+
 static char *read_real_path(const char *directory, const char *name)
 {
     AUTO_FREE char *path = git_read_path(directory, name);
     return path ? route_real_path(path) : NULL;
 }
 
-static bool follow_no_include(const void *data, const char *condition, const char *origin)
-{
-    (void)data;
-    (void)condition;
-    (void)origin;
-    return false;
-}
-
 char *git_configured_tree(const char *git_dir)
 {
     static const char *const names[] = {"config", "config.worktree"};
-    AUTO(git_config) config = {.home = "/", .condition = follow_no_include};
+    AUTO(git_config) config = {.home = "/", .skips_includes = true};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         AUTO_FREE char *file = path_join(git_dir, names[i]);
         git_config_read(&config, file, NULL);
@@ -87,9 +94,10 @@ static char *find_parent_tree(const char *common_dir, const char *tree)
 bool git_layout_find(struct git_layout *layout, const char *tree, struct error *error)
 {
     AUTO_FREE char *dot_git = path_join(tree, ".git");
-    if (!file_mode(dot_git))
+    mode_t mode = file_mode(dot_git);
+    if (!mode)
         return true;
-    AUTO_FREE char *named = git_read_path(tree, ".git");
+    AUTO_FREE char *named = S_ISDIR(mode) ? NULL : git_read_path(tree, ".git");
     if (!route_find(&layout->pointer, named ? named : dot_git, error))
         return false;
     const char *git_dir = layout->pointer.real;

@@ -34,6 +34,8 @@ void git_layout_release(struct git_layout *layout);
 
 /* Returns the absolute path that a file such as `commondir` names, or NULL. The caller frees it. */
 char *git_read_path(const char *directory, const char *name);
+/* Returns the text of HEAD if git accepts it, or else NULL. The caller frees it. */
+char *git_read_head(const char *git_dir);
 /* Returns the real path that core.worktree names, or NULL. The caller frees it. */
 char *git_configured_tree(const char *git_dir);
 /* Adds the real paths of the alternates that the object directory `objects` lists, but none that is

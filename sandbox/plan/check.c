@@ -339,6 +339,8 @@ static bool check_listed(const struct plan *plan, const struct strings *paths,
 static bool check_restrictions(const struct plan *plan, struct error *error)
 {
     const struct host *host = plan->host;
+    if (plan->layout == LAYOUT_MOUNTED && can_be_moved(plan, host->project))
+        return error_set(error, "a folder above the project could be renamed");
     for (size_t i = 0; i < plan->controls.count; i++) {
         const struct plan_rule *rule = &plan->controls.items[i];
         AUTO_FREE char *parent = path_parent(rule->path);

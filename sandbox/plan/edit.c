@@ -105,7 +105,7 @@ void plan_release(struct plan *plan)
     }
     free_pointer(&plan->files);
     strings_release(&plan->warnings);
-    strings_release(&plan->tracked);
-    strings_release(&plan->untracked);
-    strings_release(&plan->repositories);
+    if (plan->memory)
+        plan->free_memory(plan->memory);
+    plan->memory = NULL;
 }

@@ -108,12 +108,9 @@ struct plan {
     /* Things asked for that the plan does not give, to tell the user. */
     struct strings warnings;
 
-    /* The rest is what surveys remember. The first verdict on whether git tracks a path stands, so
-     * that `git add` cannot lift a protection; with `rereads_index` a survey warns of a change. */
-    struct strings tracked;
-    struct strings untracked;
-    bool rereads_index;
-    struct strings repositories;
+    /* What surveys remember, or NULL, and the function that frees it. */
+    struct survey_memory *memory;
+    void (*free_memory)(struct survey_memory *memory);
 };
 
 /* Returns the index of the first rule that does not sort before `path`. */

@@ -34,20 +34,25 @@ static bool needs_cover(const struct plan *plan, const char *path)
 }
 
 /*
- * Sets a rule that takes something away. Each writable directory on the way becomes a mount too,
- * since renaming one would move the rule along, and leave the path free for the next launch.
+ * Makes a mount of each writable directory on the way to `path`. Renaming one would move the rule
+ * for `path` along, and leave its place free for the next launch and for the user's programs.
  */
+static void pin_parents(struct plan *plan, const char *path)
+{
+    const struct plan_rule *above = plan_rules_above(&plan->paths, path);
+    if (plan->layout != LAYOUT_MOUNTED || !above || above->access != PLAN_WRITE)
+        return;
+    const struct plan_rule outer = *above;
+    AUTO_FREE char *parent = path_parent(path);
+    for (; !text_equal(parent, outer.path); replace_text(&parent, path_parent(parent)))
+        plan_rules_set(&plan->paths, PLAN_WRITE, parent, NULL, outer.reason);
+}
+
 static void restrict_path(struct plan *plan, enum plan_access access, const char *path,
                           const char *reason)
 {
     plan_rules_set(&plan->paths, access, path, NULL, reason);
-    const struct plan_rule outer = *plan_rules_above(&plan->paths, path);
-    AUTO_FREE char *parent = path_parent(path);
-    while (plan->layout == LAYOUT_MOUNTED && outer.access == PLAN_WRITE &&
-           !text_equal(parent, outer.path)) {
-        plan_rules_set(&plan->paths, PLAN_WRITE, parent, NULL, outer.reason);
-        replace_text(&parent, path_parent(parent));
-    }
+    pin_parents(plan, path);
 }
 
 static void cover(struct plan *plan, const char *path, const char *reason)
@@ -118,6 +123,9 @@ void concealment_apply(struct plan *plan, const struct strings *stores,
             cover(plan, concealed->items[i], others_reason);
     }
     protect_own_settings(plan);
+    pin_parents(plan, plan->host->project);
+    if (plan->host->repository)
+        pin_parents(plan, plan->host->repository);
     if (plan->host->parent)
         apply_parents_hide(plan);
 }

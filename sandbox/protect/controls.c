@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "sandbox/plan/edit.h"
 #include "sandbox/protect/git_controls.h"
+#include "sandbox/protect/memory.h"
 #include "sandbox/protect/survey.h"
 
 /* Settings and the scripts of hooks lie no deeper. Trust, which a change ends, covers the rest. */
@@ -65,6 +66,8 @@ static bool survey_listed(struct survey *survey, const struct strings *paths, co
             return error_set(error, "%s takes paths inside the project, and %s is not one.", key,
                              paths->items[i]);
         add(survey, path, key);
+        if (add == survey_mask && inside && !route.mode)
+            strings_add(&plan->memory->absent_hidden, route.real);
     }
     return true;
 }
@@ -109,19 +112,21 @@ static void replace_controls(struct plan *plan, const struct plan_rules *found)
 bool controls_survey(struct plan *plan, bool commands_running, struct error *error)
 {
     AUTO(survey) survey = {.plan = plan};
+    strings_release(&survey_memory_of(plan)->absent_hidden);
     for (size_t i = 0; commands_running && i < plan->controls.count; i++) {
         const struct plan_rule *rule = &plan->controls.items[i];
         if (rule->access == PLAN_WATCHED)
             survey_add(&survey, rule->access, rule->path, rule->source, rule->reason);
     }
+    /* This comes first, since new repositories must be found even if the rest fails. */
+    if (plan->policy.mode != SANDBOX_READ_ONLY)
+        git_controls_survey(&survey, commands_running);
     if (!survey_listed(&survey, &plan->policy.protect, "sandbox_protect", survey_protect, error) ||
         !survey_listed(&survey, &plan->policy.hide, "sandbox_hide", survey_mask, error))
         return false;
     AUTO_FREE char *settings = path_join(plan->host->project, ".dgc");
     survey_settings(&survey, settings, 0);
     survey_own_files(&survey);
-    if (plan->policy.mode != SANDBOX_READ_ONLY)
-        git_controls_survey(&survey);
     if (survey.error.message) {
         return error_set(error,
                          "cannot protect the project's control files: %s.\nFix: make that path "

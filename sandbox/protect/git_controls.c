@@ -1,18 +1,14 @@
 #include "sandbox/protect/git_controls.h"
 
-#include <errno.h>
-#include <fcntl.h>
-
-#include "base/directory.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/git/config.h"
-#include "sandbox/git/index.h"
 #include "sandbox/git/layout.h"
+#include "sandbox/protect/git_targets.h"
+#include "sandbox/protect/nested.h"
 
 static const char control_reason[] = "a control file of git";
-static const char target_reason[] = "a file that git's configuration runs or includes";
 
 /* Submodule names may hold slashes, and submodules nest. */
 enum {
@@ -24,128 +20,11 @@ struct git_survey {
     const char *project;
     struct git_config user_config;
     struct strings visited;
-};
-
-/* One working tree and its repository. `tree` is NULL where nothing is checked out. */
-struct checkout {
-    const char *tree;
-    const char *git_dir;
-    const char *common_dir;
-    size_t hash_size;
+    struct protected_git found;
 };
 
 static void survey_tree(struct git_survey *git, const char *tree);
 static void survey_repository(struct git_survey *git, const char *git_dir, int depth);
-
-/* Returns where to record a failure, or NULL if the survey has one already. */
-static struct error *first_error(const struct git_survey *git)
-{
-    return git->survey->error.message ? NULL : &git->survey->error;
-}
-
-static void list(const struct git_survey *git, const char *directory, struct strings *names)
-{
-    AUTO(route) route = {0};
-    if (survey_locate(git->survey, directory, &route) && S_ISDIR(route.mode) &&
-        path_within(route.real, git->project) && !directory_list(AT_FDCWD, route.real, names) &&
-        !file_is_missing(errno))
-        error_system(first_error(git), "cannot list %s", directory);
-}
-
-/* husky's generated hooks ignore themselves, and are nobody's source whatever the index says. */
-static bool ignores_itself(const char *directory)
-{
-    AUTO_FREE char *file = path_join(directory, ".gitignore");
-    AUTO_FREE char *content = file_read_trimmed(file);
-    return text_equal(content, "*");
-}
-
-static bool is_tracked(struct plan *plan, const struct checkout *checkout, const char *path)
-{
-    const char *relative = checkout->tree ? path_below(path, checkout->tree) : NULL;
-    bool was_untracked = strings_contain(&plan->untracked, path);
-    if (strings_contain(&plan->tracked, path))
-        return true;
-    if (!relative || path_within(relative, ".git") || (was_untracked && !plan->rereads_index) ||
-        ignores_itself(path))
-        return false;
-    bool tracked = git_index_tracks(checkout->git_dir, checkout->hash_size, relative);
-    if (!was_untracked) {
-        strings_add(tracked ? &plan->tracked : &plan->untracked, path);
-        return tracked;
-    }
-    AUTO_FREE char *warning =
-        xformat("%s, which git runs or includes, has been added to the index. "
-                "If it stays there, commands can change it from the next launch on.",
-                path);
-    if (tracked)
-        strings_add_once(&plan->warnings, warning);
-    return false;
-}
-
-/* A tracked file stays writable: a checkout must update it, and a diff shows any change. */
-static void protect_target(struct git_survey *git, const struct checkout *checkout,
-                           const char *path)
-{
-    AUTO(route) route = {0};
-    if (survey_locate(git->survey, path, &route) &&
-        !is_tracked(git->survey->plan, checkout, route.real))
-        survey_protect_route(git->survey, &route, target_reason);
-}
-
-/* A link may lead out of a protected directory, and a tracked one may hold untracked hooks. */
-static void protect_each_hook(struct git_survey *git, const struct checkout *checkout,
-                              const char *hooks)
-{
-    AUTO(strings) names = {0};
-    list(git, hooks, &names);
-    const struct strings *tracked = &git->survey->plan->tracked;
-    AUTO_FREE char *real = names.count && tracked->count ? route_real_path(hooks) : NULL;
-    bool writable = real && strings_contain(tracked, real);
-    for (size_t i = 0; i < names.count; i++) {
-        if (text_ends_with(names.items[i], ".sample"))
-            continue;
-        AUTO_FREE char *hook = path_join(hooks, names.items[i]);
-        if (writable || S_ISLNK(file_mode(hook)))
-            protect_target(git, checkout, hook);
-    }
-}
-
-/* Every value counts, not only the last: which include applies can change with the branch. */
-static void protect_targets_of(struct git_survey *git, const struct checkout *checkout,
-                               const struct git_config *config)
-{
-    for (size_t i = 0; i < config->files.count; i++)
-        protect_target(git, checkout, config->files.items[i]);
-    for (size_t i = 0; i < config->count; i++) {
-        const struct git_setting *setting = &config->settings[i];
-        bool hooks = text_equal(setting->key, "core.hookspath");
-        bool monitor = false;
-        if (text_equal(setting->key, "core.fsmonitor"))
-            monitor = !text_to_switch(setting->value, &(bool){false});
-        if ((!hooks && !monitor) || !*setting->value)
-            continue;
-        const char *base = checkout->tree ? checkout->tree : checkout->git_dir;
-        AUTO_FREE char *path = path_expand(setting->value, base, config->home);
-        protect_target(git, checkout, path);
-        protect_each_hook(git, checkout, path);
-    }
-}
-
-static void survey_targets(struct git_survey *git, struct checkout checkout)
-{
-    AUTO(git_config) config = {.home = git->user_config.home};
-    AUTO_FREE char *shared = path_join(checkout.common_dir, "config");
-    AUTO_FREE char *own = path_join(checkout.git_dir, "config.worktree");
-    AUTO_FREE char *hooks = path_join(checkout.common_dir, "hooks");
-    if (!git_config_read(&config, shared, first_error(git)) ||
-        !git_config_read(&config, own, first_error(git)))
-        return;
-    checkout.hash_size = git_config_hash_size(&config);
-    protect_targets_of(git, &checkout, &git->user_config);
-    protect_targets_of(git, &checkout, &config);
-    protect_each_hook(git, &checkout, hooks);
-}
 
 /* `git gc` must write in a record, but would prune one whose pointer it cannot see. */
 static void protect_record(struct git_survey *git, const char *record, const char *pointer)
@@ -165,11 +44,12 @@ static void survey_worktrees(struct git_survey *git, const char *git_dir)
 {
     AUTO_FREE char *records = path_join(git_dir, "worktrees");
     AUTO(strings) names = {0};
-    list(git, records, &names);
+    survey_list(git->survey, records, &names);
     for (size_t i = 0; i < names.count; i++) {
         AUTO_FREE char *record = path_join(records, names.items[i]);
         AUTO_FREE char *pointer = git_read_path(record, "gitdir");
         protect_record(git, record, pointer);
+        strings_add(&git->found.git_dirs, record);
         AUTO_FREE char *tree = pointer ? path_parent(pointer) : NULL;
         if (tree)
             survey_tree(git, tree);
@@ -188,9 +68,9 @@ static void survey_modules(struct git_survey *git, const char *directory, int de
 {
     static const char *const contents[] = {"objects", "refs",      "logs",    "hooks", "info",
                                            "lfs",     "worktrees", "modules", NULL};
-    bool in_repository = has_config(directory);
     AUTO(strings) names = {0};
-    list(git, directory, &names);
+    survey_list(git->survey, directory, &names);
+    bool in_repository = names.count && has_config(directory);
     for (size_t i = 0; i < names.count && depth < MAX_DEPTH; i++) {
         AUTO_FREE char *module = path_join(directory, names.items[i]);
         if (!S_ISDIR(file_mode(module)))
@@ -226,7 +106,8 @@ static void survey_repository(struct git_survey *git, const char *git_dir, int d
                                         GIT_ALTERNATES};
     if (!first_visit(git, git_dir))
         return;
-    strings_add_once(&git->survey->plan->repositories, git_dir);
+    strings_add_once(&git->survey->plan->memory->repositories, git_dir);
+    strings_add(&git->found.git_dirs, git_dir);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         AUTO_FREE char *path = path_join(git_dir, names[i]);
         survey_protect(git->survey, path, control_reason);
@@ -240,7 +121,8 @@ static void survey_repository(struct git_survey *git, const char *git_dir, int d
     if (tree)
         survey_tree(git, tree);
     else if (depth)
-        survey_targets(git, (struct checkout){.git_dir = git_dir, .common_dir = git_dir});
+        git_targets_survey(git->survey, &git->user_config,
+                           &(struct git_place){NULL, git_dir, git_dir});
 }
 
 /* This finds the submodules that keep their repository inside their own tree. */
@@ -265,12 +147,24 @@ static void protect_pointer(struct git_survey *git, const char *tree,
         survey_protect_route(git->survey, &route, control_reason);
 }
 
+static void survey_checkout(struct git_survey *git, char *tree, const struct git_layout *layout)
+{
+    char *git_dir = layout->pointer.real;
+    const struct git_place place = {tree, git_dir, layout->common_dir};
+    size_t hash_size = git_targets_survey(git->survey, &git->user_config, &place);
+    AUTO_FREE char *dot_git = path_join(tree, ".git");
+    bool is_direct =
+        text_equal(dot_git, git_dir) || strings_contain(&layout->pointer.links, dot_git);
+    protected_git_add(&git->found, &(struct checkout){tree, git_dir, hash_size, is_direct});
+}
+
 static void survey_tree(struct git_survey *git, const char *tree_as_given)
 {
-    AUTO_FREE char *tree = route_real_path(tree_as_given);
+    AUTO_FREE char *tree = text_equal(tree_as_given, git->project) ? xstrdup(git->project)
+                                                                   : route_real_path(tree_as_given);
     AUTO(git_layout) layout = {0};
-    if (!tree || !first_visit(git, tree) || !git_layout_find(&layout, tree, first_error(git)) ||
-        layout.kind == GIT_NONE)
+    if (!tree || !first_visit(git, tree) ||
+        !git_layout_find(&layout, tree, survey_first_error(git->survey)) || layout.kind == GIT_NONE)
         return;
     protect_pointer(git, tree, &layout);
     if (!layout.common_dir)
@@ -278,18 +172,77 @@ static void survey_tree(struct git_survey *git, const char *tree_as_given)
     if (layout.kind == GIT_OWN)
         survey_repository(git, layout.pointer.real, 0);
     survey_repository(git, layout.common_dir, 0);
-    survey_targets(git, (struct checkout){.tree = tree,
-                                          .git_dir = layout.pointer.real,
-                                          .common_dir = layout.common_dir});
+    survey_checkout(git, tree, &layout);
     survey_listed_submodules(git, tree);
 }
 
-void git_controls_survey(struct survey *survey)
+/* Git obeys no repository of another user's. */
+static void find_enclosing_trees(const struct host *host, struct strings *trees)
+{
+    AUTO_FREE char *tree = xstrdup(host->project);
+    while (!host->parent && !text_equal(tree, "/")) {
+        replace_text(&tree, path_parent(tree));
+        AUTO_FREE char *dot_git = path_join(tree, ".git");
+        struct stat status;
+        if (lstat(dot_git, &status) == 0 && status.st_uid == host->user)
+            strings_add(trees, tree);
+    }
+}
+
+/* A repository that holds the project may name hooks and programs inside it. */
+static void survey_enclosing(struct git_survey *git, const struct strings *trees)
+{
+    for (size_t i = 0; i < trees->count; i++) {
+        AUTO(git_layout) layout = {0};
+        if (git_layout_find(&layout, trees->items[i], NULL) && layout.common_dir)
+            survey_checkout(git, trees->items[i], &layout);
+    }
+}
+
+/* No command is running, and dgc has disarmed what the last one left, so the rest is the user's. */
+static void survey_nested(struct git_survey *git)
+{
+    for (size_t visited = 0; visited != git->visited.count;) {
+        struct inspection inspection = {git->survey->plan, .trusted = &git->found};
+        AUTO(nested) nested = {0};
+        visited = git->visited.count;
+        nested_inspect(&inspection, &nested);
+        for (size_t i = 0; i < nested.armed.count; i++)
+            survey_tree(git, nested.armed.items[i]);
+        for (size_t i = 0; i < nested.laid_out.count; i++) {
+            strings_remove_equal(&git->visited, nested.laid_out.items[i]);
+            survey_repository(git, nested.laid_out.items[i], 0);
+        }
+        strings_release(&git->found.entered);
+        strings_extend(&git->found.entered, &nested.entered);
+    }
+}
+
+void git_controls_survey(struct survey *survey, bool commands_running)
 {
     const struct host *host = survey->plan->host;
-    struct git_survey git = {survey, host->project, {.home = host->home}, {0}};
+    struct survey_memory *memory = survey_memory_of(survey->plan);
+    if (!memory->knows_surroundings) {
+        find_enclosing_trees(host, &memory->enclosing_trees);
+        git_targets_find_search_path(host, &memory->search_path);
+        memory->knows_surroundings = true;
+    }
+    struct git_survey git = {survey, host->project, .user_config = {.home = host->home}};
     git_config_read_user(&git.user_config, host);
     survey_tree(&git, host->project);
+    if (!protected_git_find(&git.found, host->project))
+        git_targets_survey(survey, &git.user_config, &(struct git_place){.tree = host->project});
+    survey_enclosing(&git, &memory->enclosing_trees);
+    if (commands_running) {
+        for (size_t i = 0; i < memory->git.count; i++)
+            survey_tree(&git, memory->git.checkouts[i].tree);
+    } else {
+        survey_nested(&git);
+        const struct protected_git before = memory->git;
+        memory->git = git.found;
+        git.found = before;
+    }
+    protected_git_release(&git.found);
     git_config_release(&git.user_config);
     strings_release(&git.visited);
 }

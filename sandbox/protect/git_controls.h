@@ -5,6 +5,6 @@
 #include "sandbox/protect/survey.h"
 
 /* Adds the control files of the project's repository. A failure is left in `survey->error`. */
-void git_controls_survey(struct survey *survey);
+void git_controls_survey(struct survey *survey, bool commands_running);
 
 #endif

@@ -8,6 +8,7 @@
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/protect/memory.h"
 
 enum {
     /* Closing a change watch takes the kernel longer than a whole short command, so the watch
@@ -17,19 +18,25 @@ enum {
     POLL_MS = 50,
 };
 
+static void add_way(struct guard *guard, const char *control, struct strings *directories)
+{
+    AUTO_FREE char *path = xstrdup(control);
+    while (!text_equal(path, guard->plan->host->project)) {
+        strings_add_once(&guard->names, path_name(path));
+        replace_text(&path, path_parent(path));
+        strings_add_once(directories, path);
+    }
+}
+
 static bool watch_directories(struct guard *guard)
 {
     const struct plan *plan = guard->plan;
     AUTO(strings) directories = {0};
     strings_release(&guard->names);
-    for (size_t i = 0; i < plan->controls.count; i++) {
-        AUTO_FREE char *path = xstrdup(plan->controls.items[i].path);
-        while (!text_equal(path, plan->host->project)) {
-            strings_add_once(&guard->names, path_name(path));
-            replace_text(&path, path_parent(path));
-            strings_add_once(&directories, path);
-        }
-    }
+    for (size_t i = 0; i < plan->controls.count; i++)
+        add_way(guard, plan->controls.items[i].path, &directories);
+    for (size_t i = 0; plan->memory && i < plan->memory->absent_hidden.count; i++)
+        add_way(guard, plan->memory->absent_hidden.items[i], &directories);
     /* Parents come first, so that a directory made meanwhile shows in its parent's events. */
     strings_sort(&directories);
     for (size_t i = 0; i < directories.count; i++) {
@@ -54,8 +61,8 @@ static void check(void *data)
     int changes = watch_is_active(&guard->events) ? -1 : os_changes_open();
     if (changes >= 0)
         watch_readable(&guard->events, guard->loop, changes, on_events, guard);
-    if (!watch_is_active(&guard->events) || !watch_directories(guard) || guard->polls)
-        watch_timer(&guard->timer, guard->loop, POLL_MS, check, guard);
+    bool polls = !watch_is_active(&guard->events) || !watch_directories(guard) || guard->polls;
+    watch_timer(&guard->timer, guard->loop, polls ? POLL_MS : GUARD_SLOW_POLL_MS, check, guard);
     guard->changed(guard->data);
 }
 
@@ -66,8 +73,8 @@ void guard_start(struct guard *guard, struct loop *loop, const struct plan *plan
     guard->plan = plan;
     guard->changed = changed;
     guard->data = data;
-    guard->running = plan->controls.count > 0;
-    if (guard->running && !watch_is_active(&guard->timer))
+    guard->running = plan->policy.mode != SANDBOX_OFF;
+    if (guard->running)
         watch_timer(&guard->timer, loop, FIRST_CHECK_MS, check, guard);
 }
 

@@ -5,6 +5,11 @@
 #include "base/loop.h"
 #include "sandbox/plan/plan.h"
 
+enum {
+    /* A guard reports at least this often, for what happens outside the controls' directories. */
+    GUARD_SLOW_POLL_MS = 250
+};
+
 /* A zeroed guard is stopped, and is safe to release. */
 struct guard {
     struct loop *loop;
@@ -16,7 +21,7 @@ struct guard {
     /* The names on the way to each control. */
     struct strings names;
     bool running;
-    /* If the owner sets this, the guard also reports at intervals, for changes within files. */
+    /* If the owner sets this, the guard reports at short intervals, for changes within files. */
     bool polls;
 };
 

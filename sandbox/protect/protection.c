@@ -2,6 +2,7 @@
 
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/buffer.h"
 #include "base/os.h"
@@ -10,6 +11,8 @@
 #include "sandbox/git/layout.h"
 #include "sandbox/plan/sensitive.h"
 #include "sandbox/protect/controls.h"
+#include "sandbox/protect/disarm.h"
+#include "sandbox/protect/nested.h"
 #include "sandbox/protect/sweep.h"
 
 enum {
@@ -19,42 +22,156 @@ enum {
     MAX_FILES_SET_ASIDE = 16,
 };
 
+static struct inspection new_inspection(struct protection *protection)
+{
+    return (struct inspection){protection->plan, &survey_memory_of(protection->plan)->git,
+                               .notices = protection->notices};
+}
+
+/* A rebase that is running inside needs its steps, so they wait for a command's end. */
+static size_t inspect_git(struct protection *protection, bool with_steps)
+{
+    struct inspection inspection = new_inspection(protection);
+    AUTO(nested) nested = {0};
+    if (protection->plan->policy.mode != SANDBOX_ON)
+        return 0;
+    git_state_mend(&protection->git_state, &inspection);
+    nested_inspect(&inspection, &nested);
+    for (size_t i = 0; with_steps && i < inspection.trusted->count; i++)
+        git_state_disarm(&protection->git_state, &inspection,
+                         inspection.trusted->checkouts[i].git_dir);
+    for (size_t i = 0; with_steps && i < nested.git_dirs.count; i++)
+        git_state_disarm(&protection->git_state, &inspection, nested.git_dirs.items[i]);
+    return inspection.findings;
+}
+
+bool protection_lacks_mask(const struct protection *protection)
+{
+    const struct strings *absent = &survey_memory_of(protection->plan)->absent_hidden;
+    for (size_t i = 0; i < absent->count; i++) {
+        if (access(absent->items[i], F_OK) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The caller frees the result. */
+static char *list_covers(const struct plan *plan, bool with_times)
+{
+    struct buffer list = {0};
+    for (size_t i = 0; i < plan->paths.count; i++) {
+        const struct plan_rule *rule = &plan->paths.items[i];
+        struct stat status = {0};
+        if ((rule->access != PLAN_HIDDEN && rule->access != PLAN_MASKED) ||
+            lstat(rule->path, &status) != 0)
+            continue;
+        /* A new file may get the old one's number. A directory's time changes with each entry. */
+        const struct timespec changed =
+            S_ISDIR(status.st_mode) || !with_times ? (struct timespec){0} : os_changed(&status);
+        buffer_format(&list, "%llu %lld %ld\n", (unsigned long long)status.st_ino,
+                      (long long)changed.tv_sec, changed.tv_nsec);
+    }
+    AUTO(strings) stores = {0};
+    if (plan->policy.read_allow.count || plan->policy.write_allow.count)
+        sensitive_list_stores(plan->host, &stores);
+    for (size_t i = 0; i < stores.count; i++) {
+        if (plan_shows(plan, stores.items[i]))
+            buffer_format(&list, "%s\n", stores.items[i]);
+    }
+    return buffer_take(&list);
+}
+
+/* A running boundary can take a new mask only as a mount, and only in the project. */
+static bool check_hidden(const struct protection *protection, struct error *error)
+{
+    AUTO_FREE char *hidden_files = list_covers(protection->plan, false);
+    if (!text_equal(hidden_files, protection->hidden_files) ||
+        (protection->plan->layout != LAYOUT_MOUNTED && protection_lacks_mask(protection)))
+        return error_set(error, "a path that commands must not read has appeared or was replaced");
+    return true;
+}
+
+/* While jobs run, this looks at what no event would tell of. */
+static bool poll_if_due(struct protection *protection, struct error *error)
+{
+    if (clock_ms() - protection->polled_ms < GUARD_SLOW_POLL_MS / 2)
+        return true;
+    protection->polled_ms = clock_ms();
+    protection->files_set_aside += inspect_git(protection, false) > 0;
+    return check_hidden(protection, error);
+}
+
 bool protection_sweep(struct protection *protection, struct error *error)
 {
     struct strings *notices = protection->notices;
     obeyed_watch_check(&protection->obeyed);
     size_t before = notices->count;
-    if (!protection->busy || !protection->plan->controls.count)
+    if (!protection->busy || protection->plan->policy.mode == SANDBOX_OFF)
         return true;
-    bool swept = copies_check(&protection->copies, protection->plan, notices, error) &&
+    bool swept = anchors_check(&protection->anchors, notices, error) &&
+                 copies_check(&protection->copies, protection->plan, notices, error) &&
                  sweep_watched(protection->plan, false, notices, error);
     protection->files_set_aside += notices->count - before;
-    return swept && (protection->files_set_aside <= MAX_FILES_SET_ASIDE ||
-                     error_set(error, "a command kept changing control files"));
+    if (swept && protection->has_result)
+        inspect_git(protection, true);
+    protection->has_result = false;
+    return swept && poll_if_due(protection, error) &&
+           (protection->files_set_aside <= MAX_FILES_SET_ASIDE ||
+            error_set(error, "a command kept changing control files"));
 }
 
 /* A repository that a command made cannot be refused, as `git init` must work. */
 static void announce_repository(struct protection *protection, const char *git_dir)
 {
-    strings_format(protection->notices,
-                   "%s is a new repository. If a command made it, read its config and hooks before "
-                   "you run git there.",
-                   git_dir);
+    strings_format(
+        protection->notices,
+        "%s is a new repository. From now on commands cannot change its config or hooks.", git_dir);
     AUTO_FREE char *alternates = path_join(git_dir, GIT_ALTERNATES);
     sweep_set_aside(protection->plan, alternates, "a list of other repositories to read",
                     protection->notices);
 }
 
+/*
+ * What a survey protects is trusted from then on, so whatever is new after commands is disarmed,
+ * even if git would not enter it yet. Returns true if that changed a file.
+ */
+static bool disarm_adopted(struct protection *protection, const struct protected_git *before)
+{
+    struct inspection inspection = new_inspection(protection);
+    const struct protected_git *now = inspection.trusted;
+    inspection.trusted = before;
+    inspection.idle_since = &protection->idle_since;
+    for (size_t i = 0; i < now->count; i++) {
+        const char *tree = now->checkouts[i].tree;
+        AUTO(checkout) checkout = {0};
+        if (!protected_git_find(before, tree))
+            disarm_tree(&inspection, tree, &checkout);
+    }
+    for (size_t i = 0; i < now->git_dirs.count; i++)
+        disarm_git_dir(&inspection, now->git_dirs.items[i], NULL);
+    return inspection.findings > 0;
+}
+
 static bool survey(struct protection *protection, bool after_commands, struct error *error)
 {
     struct plan *plan = protection->plan;
-    size_t repositories = plan->repositories.count;
+    if (plan->policy.mode == SANDBOX_OFF)
+        return true;
+    struct survey_memory *memory = survey_memory_of(plan);
+    size_t repositories = memory->repositories.count;
     size_t warnings = plan->warnings.count;
-    plan->rereads_index = after_commands;
-    bool surveyed =
-        plan->policy.mode == SANDBOX_OFF || controls_survey(plan, protection->busy, error);
-    for (size_t i = repositories; protection->unsurveyed && i < plan->repositories.count; i++)
-        announce_repository(protection, plan->repositories.items[i]);
+    bool adopts = protection->unsurveyed && !protection->busy;
+    AUTO(protected_git) before = {0};
+    if (adopts) {
+        before = memory->git;
+        memory->git = (struct protected_git){0};
+    }
+    memory->rereads_index = after_commands;
+    bool surveyed = controls_survey(plan, protection->busy, error);
+    if (adopts && disarm_adopted(protection, &before))
+        surveyed = controls_survey(plan, false, error);
+    for (size_t i = repositories; protection->unsurveyed && i < memory->repositories.count; i++)
+        announce_repository(protection, memory->repositories.items[i]);
     for (size_t i = warnings; i < plan->warnings.count; i++)
         strings_add(protection->notices, plan->warnings.items[i]);
     protection->unsurveyed = protection->busy;
@@ -91,48 +208,27 @@ char *protection_fingerprint(const struct protection *protection)
     return buffer_take(&list);
 }
 
-/* The caller frees the result. */
-static char *list_covers(const struct plan *plan)
-{
-    struct buffer list = {0};
-    for (size_t i = 0; i < plan->paths.count; i++) {
-        const struct plan_rule *rule = &plan->paths.items[i];
-        struct stat status = {0};
-        if ((rule->access != PLAN_HIDDEN && rule->access != PLAN_MASKED) ||
-            lstat(rule->path, &status) != 0)
-            continue;
-        /* A new file may get the old one's number. A directory's time changes with each entry. */
-        const struct timespec changed =
-            S_ISDIR(status.st_mode) ? (struct timespec){0} : os_changed(&status);
-        buffer_format(&list, "%llu %lld %ld\n", (unsigned long long)status.st_ino,
-                      (long long)changed.tv_sec, changed.tv_nsec);
-    }
-    AUTO(strings) stores = {0};
-    if (plan->policy.read_allow.count || plan->policy.write_allow.count)
-        sensitive_list_stores(plan->host, &stores);
-    for (size_t i = 0; i < stores.count; i++) {
-        if (plan_shows(plan, stores.items[i]))
-            buffer_format(&list, "%s\n", stores.items[i]);
-    }
-    return buffer_take(&list);
-}
-
 void protection_note_covers(struct protection *protection)
 {
-    replace_text(&protection->covers, list_covers(protection->plan));
+    replace_text(&protection->covers, list_covers(protection->plan, true));
+    replace_text(&protection->hidden_files, list_covers(protection->plan, false));
 }
 
 bool protection_covers_have_changed(const struct protection *protection)
 {
-    AUTO_FREE char *covers = list_covers(protection->plan);
+    AUTO_FREE char *covers = list_covers(protection->plan, true);
     return !text_equal(covers, protection->covers);
 }
 
 void protection_begin(struct protection *protection, struct loop *loop, watch_callback *changed,
                       void *data)
 {
-    if (!protection->busy)
-        protection->busy_since_ms = clock_ms();
+    if (!protection->busy) {
+        const struct inspection inspection = new_inspection(protection);
+        anchors_hold(&protection->anchors, protection->plan);
+        git_state_note(&protection->git_state, &inspection);
+        protection->busy_since_ms = protection->polled_ms = clock_ms();
+    }
     protection->busy = protection->unsurveyed = true;
     obeyed_watch_start(&protection->obeyed, protection->plan, protection->notices, loop, changed,
                        data);
@@ -144,6 +240,8 @@ void protection_end(struct protection *protection)
     if (!protection->busy)
         return;
     protection->busy = false;
+    clock_gettime(CLOCK_REALTIME, &protection->idle_since);
+    anchors_release(&protection->anchors);
     copies_release(&protection->copies);
     obeyed_watch_stop(&protection->obeyed);
     guard_pause(&protection->guard);
@@ -156,18 +254,25 @@ void protection_close(struct protection *protection)
     AUTO(error) error = {0};
     const struct plan *plan = protection->plan;
     bool put_back =
-        !protection->busy || copies_check(&protection->copies, plan, protection->notices, &error);
+        !protection->busy || (anchors_check(&protection->anchors, protection->notices, &error) &&
+                              copies_check(&protection->copies, plan, protection->notices, &error));
+    anchors_release(&protection->anchors);
     copies_release(&protection->copies);
-    bool swept = !protection->busy || !plan->controls.count ||
-                 sweep_watched(plan, true, protection->notices, &error);
+    bool swept = !protection->busy || sweep_watched(plan, true, protection->notices, &error);
     if (!put_back || !swept)
         strings_format(protection->notices, "Look at the project before you run git in it: %s.",
                        error.message);
+    if (protection->busy) {
+        inspect_git(protection, true);
+        clock_gettime(CLOCK_REALTIME, &protection->idle_since);
+    }
     protection->busy = false;
     if (protection->unsurveyed)
         survey(protection, true, NULL);
     obeyed_watch_check(&protection->obeyed);
     obeyed_watch_release(&protection->obeyed);
     guard_release(&protection->guard);
+    git_state_release(&protection->git_state);
     free_pointer(&protection->covers);
+    free_pointer(&protection->hidden_files);
 }

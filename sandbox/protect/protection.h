@@ -5,7 +5,9 @@
 #ifndef SANDBOX_PROTECT_PROTECTION_H
 #define SANDBOX_PROTECT_PROTECTION_H
 
+#include "sandbox/protect/anchors.h"
 #include "sandbox/protect/copies.h"
+#include "sandbox/protect/git_state.h"
 #include "sandbox/protect/guard.h"
 #include "sandbox/protect/obeyed_watch.h"
 
@@ -15,20 +17,32 @@ struct protection {
     struct strings *notices;
 
     struct guard guard;
+    struct anchors anchors;
     struct copies copies;
     struct obeyed_watch obeyed;
+    struct git_state git_state;
     /* Confined processes may be running, so what appears in a watched place may be theirs. */
     bool busy;
     int64_t busy_since_ms;
-    /* Commands have run since the last survey. */
+    int64_t polled_ms;
+    /* The owner sets this when a command has ended, and the next sweep clears it. */
+    bool has_result;
+    /* Commands have run since the last survey, and the last of them ended at `idle_since`. */
     bool unsurveyed;
+    struct timespec idle_since;
     size_t files_set_aside;
     /* What `protection_note_covers` found. */
     char *covers;
+    char *hidden_files;
 };
 
-/* Sets aside what appeared in a watched place while commands ran, and puts back what has a copy. */
+/*
+ * Sets aside what appeared in a watched place while commands ran, puts back what has a copy, and
+ * disarms the repositories that git would obey. It fails if the commands must end.
+ */
 bool protection_sweep(struct protection *protection, struct error *error);
+/* Returns true when a path of sandbox_hide has appeared since the last survey. */
+bool protection_lacks_mask(const struct protection *protection);
 /* Replaces the plan's controls with those that the project needs now. */
 bool protection_survey(struct protection *protection, struct error *error);
 /* Keeps copies of the controls, for a backend that cannot make them read-only. */

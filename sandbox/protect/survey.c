@@ -1,8 +1,17 @@
 #include "sandbox/protect/survey.h"
 
+#include <errno.h>
+#include <fcntl.h>
+
+#include "base/directory.h"
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/plan/edit.h"
+
+enum {
+    RECENT_PATHS = 16
+};
 
 void survey_add(struct survey *survey, enum plan_access access, const char *path,
                 const char *source, const char *reason)
@@ -13,14 +22,48 @@ void survey_add(struct survey *survey, enum plan_access access, const char *path
         plan_rules_set(&survey->found, access, path, source, reason);
 }
 
+struct error *survey_first_error(struct survey *survey)
+{
+    return survey->error.message ? NULL : &survey->error;
+}
+
+static bool find_route(struct survey *survey, const char *path, struct route *route,
+                       struct error *error)
+{
+    struct strings *located = &survey->located;
+    for (size_t i = located->count; i-- > 0 && located->count - i <= RECENT_PATHS;) {
+        if (text_equal(located->items[i], path)) {
+            *route = (struct route){xstrdup(path), .mode = survey->modes[i]};
+            return true;
+        }
+    }
+    if (!route_find(route, path, error))
+        return false;
+    if (text_equal(route->real, path)) {
+        survey->modes = array_grow(survey->modes, located->count, sizeof(mode_t));
+        survey->modes[located->count] = route->mode;
+        strings_add(located, path);
+    }
+    return true;
+}
+
 bool survey_locate(struct survey *survey, const char *path, struct route *route)
 {
     AUTO(error) error = {0};
-    bool found = route_find(route, path, &error);
+    bool found = find_route(survey, path, route, &error);
     bool in_project = route_touches(route, survey->plan->host->project);
-    if (!found && in_project && !survey->error.message)
-        error_set(&survey->error, "%s", error.message);
+    if (!found && in_project)
+        error_set(survey_first_error(survey), "%s", error.message);
     return found && in_project;
+}
+
+void survey_list(struct survey *survey, const char *directory, struct strings *names)
+{
+    AUTO(route) route = {0};
+    if (survey_locate(survey, directory, &route) && S_ISDIR(route.mode) &&
+        path_within(route.real, survey->plan->host->project) &&
+        !directory_list(AT_FDCWD, route.real, names) && !file_is_missing(errno))
+        error_system(survey_first_error(survey), "cannot list %s", directory);
 }
 
 void survey_watch_links(struct survey *survey, const struct route *route, const char *reason)
@@ -54,5 +97,7 @@ void survey_mask(struct survey *survey, const char *path, const char *reason)
 void survey_release(struct survey *survey)
 {
     plan_rules_release(&survey->found);
+    strings_release(&survey->located);
+    free_pointer(&survey->modes);
     error_release(&survey->error);
 }

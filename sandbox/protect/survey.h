@@ -7,11 +7,20 @@
 struct survey {
     struct plan *plan;
     struct plan_rules found;
+    /* The paths without a link that were located, each with its mode, as many are asked for twice.
+     */
+    struct strings located;
+    mode_t *modes;
     /* The first failure is kept, since a path that cannot be examined might be left unprotected. */
     struct error error;
 };
 
-/* Resolves the absolute `path`, and returns true if it lies in the project or leads through it. */
+/* Returns where to record a failure, or NULL if the survey has one already. */
+struct error *survey_first_error(struct survey *survey);
+/* Adds the names in `directory`, if that lies in the project. */
+void survey_list(struct survey *survey, const char *directory, struct strings *names);
+/* Resolves the absolute `path` into the zeroed `route`, and returns true if it lies in the project
+ * or leads through it. */
 bool survey_locate(struct survey *survey, const char *path, struct route *route);
 /*
  * These two make what is there read-only, or watch the place if nothing is. They also watch each

@@ -109,14 +109,17 @@ bool sweep_watched(const struct plan *plan, bool force, struct strings *notices,
                    struct error *error)
 {
     const char *path = plan->host->project;
-    AUTO_CLOSE int project = os_open_handle(AT_FDCWD, path, O_DIRECTORY);
-    if (project < 0)
-        return file_is_missing(errno) || error_system(error, "cannot check %s", path);
+    AUTO_CLOSE int project = -1;
     bool complete = true;
     for (size_t i = 0; i < plan->controls.count; i++) {
         const struct plan_rule *rule = &plan->controls.items[i];
-        if (rule->access == PLAN_WATCHED && !is_plainly_absent(rule) &&
-            !sweep_rule(project, path, rule, false, notices) &&
+        if (rule->access != PLAN_WATCHED || is_plainly_absent(rule))
+            continue;
+        if (project < 0)
+            project = os_open_handle(AT_FDCWD, path, O_DIRECTORY);
+        if (project < 0)
+            return file_is_missing(errno) || error_system(error, "cannot check %s", path);
+        if (!sweep_rule(project, path, rule, false, notices) &&
             !(force && sweep_rule(project, path, rule, true, notices)))
             complete = error_system(error, "cannot check %s", rule->path);
     }

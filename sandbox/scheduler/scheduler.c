@@ -209,9 +209,20 @@ static bool is_busy(const struct scheduler *scheduler, const struct boundary *bo
     return channel != NULL;
 }
 
+static bool has_undelivered_result(const struct scheduler *scheduler,
+                                   const struct boundary *boundary)
+{
+    const struct channel *channel = scheduler->channels;
+    while (channel &&
+           !(channel->boundary == boundary && channel->has_result && !channel->delivered))
+        channel = channel->next;
+    return channel != NULL;
+}
+
 static void settle_boundary(struct scheduler *scheduler, struct boundary *boundary)
 {
     bool busy = is_busy(scheduler, boundary);
+    boundary->protection.has_result = !busy || has_undelivered_result(scheduler, boundary);
     boundary_review(boundary, busy);
     if (!busy && !is_current(scheduler, boundary))
         boundary_close(boundary, NULL);

@@ -1,6 +1,7 @@
 /* Configuration, dgc's own and that of other programs. The first byte says whose. */
 #include "sandbox/git/config.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "config/settings.h"
 #include "sandbox/git/index.h"
@@ -81,6 +82,11 @@ static void check_git_index(size_t hash_size)
     git_index_list(GIT_DIRECTORY, hash_size, &names);
     REQUIRE(names.count * hash_size <= stored.length);
     REQUIRE(!names.count || git_index_tracks(GIT_DIRECTORY, hash_size, names.items[0]));
+
+    AUTO(git_links) links = {0};
+    bool is_read = git_index_find_links(GIT_DIRECTORY, hash_size, &links) == GIT_INDEX_READ;
+    for (size_t i = 0; is_read && i < links.gitlinks.count; i++)
+        REQUIRE(path_is_plain(links.gitlinks.items[i]));
 }
 
 static void check_cleaning(const char *text, enum settings_format format)

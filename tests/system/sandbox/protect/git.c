@@ -218,9 +218,9 @@ TEST(a_submodule_as_the_project_sees_its_repository_only)
 TEST(git_init_works_and_is_protected_from_the_next_command_on)
 {
     scene.directory = at("~/private");
-    assert_has(in_shell("!git init -q && git config a.b 1\n!git config a.b 2\n"),
+    assert_has(in_shell("!git init -q && git config gc.auto 1\n!git config gc.auto 2\n"),
                "is a new repository");
-    assert_string_equal(on_host("git config a.b"), "1\n");
+    assert_string_equal(on_host("git config gc.auto"), "1\n");
 }
 
 int main(void)

@@ -1,0 +1,75 @@
+#include "sandbox/protect/inspection.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+
+#include "base/directory.h"
+#include "base/file_replace.h"
+#include "base/os.h"
+#include "base/path.h"
+#include "sandbox/protect/sweep.h"
+
+bool inspection_covers(const struct inspection *inspection, const char *path)
+{
+    const struct plan_rule *rule = plan_rules_over(&inspection->plan->paths, path);
+    return (rule && rule->access == PLAN_WRITE) ||
+           path_within(path, inspection->plan->host->project);
+}
+
+int inspection_unlock(const char *path)
+{
+    AUTO_FREE char *above = path_parent(path);
+    AUTO_CLOSE int parent = directory_open_real(above);
+    const char *name = path_name(path);
+    struct stat status;
+    if (parent < 0 || fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        return -1;
+    if (S_ISDIR(status.st_mode) && (status.st_mode & S_IRWXU) != S_IRWXU &&
+        fchmodat(parent, name, (status.st_mode & ALLPERMS) | S_IRWXU, AT_SYMLINK_NOFOLLOW) != 0)
+        return -1;
+    return directory_open_below(parent, name);
+}
+
+static bool is_users_change(const struct inspection *inspection, const char *path)
+{
+    const struct timespec *since = inspection->idle_since;
+    struct stat status;
+    if (!since || lstat(path, &status) != 0)
+        return false;
+    const struct timespec changed = os_changed(&status);
+    return changed.tv_sec != since->tv_sec ? changed.tv_sec > since->tv_sec
+                                           : changed.tv_nsec > since->tv_nsec;
+}
+
+void inspection_replace(struct inspection *inspection, const char *path, const char *reason,
+                        const struct buffer *content)
+{
+    if (!inspection_covers(inspection, path) || is_users_change(inspection, path))
+        return;
+    inspection->findings++;
+    if (!inspection->notices)
+        return;
+    AUTO_FREE char *parent = path_parent(path);
+    AUTO_CLOSE int directory = inspection_unlock(parent);
+    AUTO_FREE char *aside = directory < 0 ? NULL : sweep_move_aside(directory, path_name(path));
+    const struct file_attributes attributes = {.mode = 0666, .use_umask = true};
+    if ((!aside && errno != ENOENT) ||
+        (content && !file_replace_at(directory, path_name(path), content, &attributes, NULL)))
+        strings_format(inspection->notices,
+                       "%s %s, and dgc could not mend that: %s. Look at it before you run git.",
+                       path, reason, strerror(errno));
+    else if (aside)
+        strings_format(
+            inspection->notices,
+            "%s %s. A confined command may have written it, so it was set aside as %s%s. "
+            "If it is yours, rename it back when no command is running.",
+            path, reason, aside, content ? ", and a harmless one took its place" : "");
+    else if (content)
+        strings_format(inspection->notices, "%s %s, and was put back.", path, reason);
+}
+
+void inspection_set_aside(struct inspection *inspection, const char *path, const char *reason)
+{
+    inspection_replace(inspection, path, reason, NULL);
+}

@@ -1,0 +1,75 @@
+/* What the surveys of one plan remember from one to the next. */
+#ifndef SANDBOX_PROTECT_MEMORY_H
+#define SANDBOX_PROTECT_MEMORY_H
+
+#include "sandbox/git/index.h"
+#include "sandbox/plan/plan.h"
+
+/* A working tree and the directory with its HEAD and index. Both paths are real. */
+struct checkout {
+    char *tree;
+    char *git_dir;
+    size_t hash_size;
+    /* `.git` is that directory or a link to it, so git passes over it when it is spoiled. */
+    bool is_direct;
+};
+
+/* What a survey found and protected, so that no command can have changed it since. */
+struct protected_git {
+    struct strings git_dirs;
+    struct checkout *checkouts;
+    size_t count;
+    /* The trees among these that git already entered by itself, and the project. */
+    struct strings entered;
+};
+
+/* What was read in one git directory. Each part holds while its file's stamp does. */
+struct git_memo {
+    char *git_dir;
+    char *head_stamp;
+    char *head;
+    char *index_stamp;
+    enum git_index_state state;
+    struct git_links links;
+};
+
+struct survey_memory {
+    /* The first verdict on whether git tracks a path stands, so that `git add` cannot lift a
+     * protection. With `rereads_index` a survey warns of a change. */
+    struct strings tracked;
+    struct strings untracked;
+    bool rereads_index;
+    /* Every repository that was ever found. */
+    struct strings repositories;
+    /* The result of the last survey that was made while no command ran. */
+    struct protected_git git;
+    /* The paths of sandbox_hide that did not exist at the last survey. */
+    struct strings absent_hidden;
+
+    /* The first survey finds the working trees above the project, and the directories of PATH up
+     * to the last one in the project. */
+    bool knows_surroundings;
+    struct strings enclosing_trees;
+    struct strings search_path;
+
+    struct git_memo *memos;
+    size_t memo_count;
+};
+
+/* Returns the plan's memory, which the plan owns, and which starts empty. */
+struct survey_memory *survey_memory_of(struct plan *plan);
+/* Returns the index's links, borrowed until the next call. It reads the index only if it changed.
+ */
+const struct git_memo *survey_memory_index(struct survey_memory *memory,
+                                           const struct checkout *checkout);
+/* Returns what `git_read_head` would, borrowed in the same way. */
+const char *survey_memory_head(struct survey_memory *memory, const char *git_dir);
+
+void checkout_release(struct checkout *checkout);
+/* Copies the checkout. */
+void protected_git_add(struct protected_git *git, const struct checkout *checkout);
+/* Returns the checkout at `tree`, borrowed, or NULL. */
+const struct checkout *protected_git_find(const struct protected_git *git, const char *tree);
+void protected_git_release(struct protected_git *git);
+
+#endif
