@@ -57,6 +57,8 @@ void git_state_mend(struct git_state *state, struct inspection *inspection)
             replace_text(&state->heads.items[i], xstrdup(head));
             continue;
         }
+        if (!file_mode(git_dir))
+            continue;
         AUTO_FREE char *path = path_join(git_dir, "HEAD");
         AUTO(buffer) before = {0};
         buffer_add_text(&before, state->heads.items[i]);

@@ -174,6 +174,15 @@ TEST(git_does_not_pass_over_the_repository)
     assert_string_equal(on_host("git branch --show-current"), "topic\n");
 }
 
+TEST(a_repository_that_the_user_moves_away_is_not_mended)
+{
+    struct process *run = start(dgc_argv(ARGS("run", "sh", "-c", "echo ready; read go; true")));
+    expect(run, "ready");
+    on_host("mv .git ~/moved");
+    assert_lacks(finish(run).err, "spoiled");
+    assert_false(exists(".git"));
+}
+
 TEST(no_repository_appears_in_the_working_folder)
 {
     put("app/file", "");
@@ -303,6 +312,7 @@ int main(void)
         CONFINED(a_new_repository_keeps_only_what_is_harmless),
         CONFINED(a_job_that_goes_on_is_disarmed_while_it_runs),
         CONFINED(git_does_not_pass_over_the_repository),
+        CONFINED(a_repository_that_the_user_moves_away_is_not_mended),
         CONFINED(no_repository_appears_in_the_working_folder),
         CONFINED(the_hooks_of_an_enclosing_repository_are_protected),
         CONFINED(programs_that_the_config_names_are_protected_with_their_interpreters),
