@@ -9,7 +9,8 @@
 
 /*
  * Fails, naming the rule, unless the plan gives no more than `policy` allows on `host`. It keeps no
- * state and changes nothing. Of the disk it reads only the record of roots, and where paths and the user's hooks lead.
+ * state and changes nothing. Of the disk it reads only the record of roots, and where paths and the
+ * user's hooks lead.
  */
 bool plan_check(const struct plan *plan, const struct policy *policy, const struct host *host,
                 struct error *error);
