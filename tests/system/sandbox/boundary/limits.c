@@ -168,12 +168,13 @@ TEST(a_project_tightens_limits_at_once_and_loosens_them_only_with_trust)
     configure("'sandbox_limits': {'processes': 20}");
     if (is_refused("processes"))
         return;
+    put(".dgc/config.json", js("{'sandbox_limits': {'processes': 0}}"));
+    assert_has(confined(forks()).out, "children: 19\n");
     put(".dgc/config.json", js("{" TWELVE_PROCESSES "}"));
     assert_has(confined(forks()).out, "children: 11\n");
     put(".dgc/config.json", js("{'sandbox_limits': {'processes': 0}}"));
-    assert_has(confined(forks()).out, "children: 19\n");
     const char *shown = in_shell(fmt("!%s\n/trust yes\n!%s\n", forks(), forks()));
-    assert_has(shown, "children: 19\n");
+    assert_has(shown, "children: 11\n");
     assert_has(shown, "children: 40\n");
 }
 
