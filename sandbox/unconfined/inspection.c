@@ -348,7 +348,7 @@ static void follow_command(struct scope *scope, char *const *words)
         error_set(&scope->inspection->evidence.failure, "its programs nest over 32 levels deep");
         return;
     }
-    if (text_equal(*words, "cd") && words[1]) {
+    if ((text_equal(*words, "cd") || text_equal(*words, "pushd")) && words[1]) {
         AUTO_FREE char *target = locate(scope, words[1]);
         if (file_is_directory(target))
             replace_text(&scope->directory, route_locate(target));

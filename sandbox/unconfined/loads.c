@@ -1,5 +1,8 @@
 #include "sandbox/unconfined/loads.h"
 
+#include <fcntl.h>
+
+#include "base/directory.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/route.h"
@@ -22,9 +25,48 @@ static void add_installation(struct evidence *evidence, const char *path)
         evidence_add_tree(evidence, lib, libraries);
 }
 
+/* An editable install names its source in a .pth file, or in quotes in a module of setuptools'. */
+static void add_editable_sources(struct evidence *evidence, const char *packages)
+{
+    AUTO(strings) names = {0};
+    directory_list(AT_FDCWD, packages, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        if (!text_ends_with(names.items[i], ".pth") && !text_after(names.items[i], "__editable__"))
+            continue;
+        AUTO_FREE char *file = path_join(packages, names.items[i]);
+        AUTO(buffer) content = {0};
+        AUTO(strings) words = {0};
+        file_read(file, MIB, &content, NULL);
+        strings_split(&words, buffer_text(&content), "\r\n'\"");
+        for (size_t j = 0; j < words.count; j++) {
+            AUTO_FREE char *module = xformat("%s.py", words.items[j]);
+            if (*module != '/')
+                continue;
+            evidence_add_tree(evidence, words.items[j], runtime_find("python")->suffixes);
+            evidence_add_file(evidence, module);
+        }
+    }
+}
+
+/* A virtual environment that no command can change may still load its packages from a project. */
+static void add_editable_installs(struct evidence *evidence, const char *program)
+{
+    AUTO_FREE char *folder = path_parent(program);
+    AUTO_FREE char *settings = path_join(folder, "../pyvenv.cfg");
+    AUTO_FREE char *lib = path_join(folder, "../lib");
+    AUTO(strings) versions = {0};
+    if (file_mode(settings))
+        directory_list(AT_FDCWD, lib, &versions);
+    for (size_t i = 0; i < versions.count; i++) {
+        AUTO_FREE char *packages = xformat("%s/%s/site-packages", lib, versions.items[i]);
+        add_editable_sources(evidence, packages);
+    }
+}
+
 void loads_add_program(struct evidence *evidence, const char *path)
 {
     AUTO(route) route = {0};
+    add_editable_installs(evidence, path);
     if (!places_touch(evidence->places, path))
         return;
     evidence_add_file(evidence, path);

@@ -51,8 +51,13 @@ bool words_read_interpreter(struct strings *words, const char *path)
 {
     char head[MAX_INTERPRETER_LINE + 1] = {0};
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (fd < 0 || read(fd, head, MAX_INTERPRETER_LINE) < 0 || !text_after(head, "#!"))
-        return false;
+    ssize_t length = fd < 0 ? 0 : read(fd, head, MAX_INTERPRETER_LINE);
+    if (!text_after(head, "#!")) {
+        /* A shell, and execvp too, takes other text for a shell script. */
+        if (length > 0 && strlen(head) == (size_t)length)
+            strings_add(words, "/bin/sh");
+        return words->count > 0;
+    }
     head[strcspn(head, "\n")] = '\0';
     strings_split(words, head + strlen("#!"), " \t\"'");
     return words->count > 0;

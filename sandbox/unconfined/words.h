@@ -11,7 +11,8 @@
  */
 void words_expand(struct strings *words, const struct shell_command *command,
                   const struct strings *environment);
-/* Adds the interpreter and the arguments of the file's `#!` line. Returns false if it has none. */
+/* Adds the words of the file's `#!` line, or the shell for other text. Returns false for neither.
+ */
 bool words_read_interpreter(struct strings *words, const char *path);
 /* Returns true for a word of the form NAME=value. */
 bool words_is_assignment(const char *word);

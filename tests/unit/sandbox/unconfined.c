@@ -95,6 +95,7 @@ TEST(each_way_to_a_file_is_followed_once_it_has_changed)
     put_program("~/bin/wrapper", SCRIPT "cd sub && exec ../tool\n");
     for (const char *const *name = ARGS("node", "npx", "make", "python3"); *name; name++)
         put_program(fmt("~/bin/%s", *name), SCRIPT);
+    put_program("~/bin/bare", "./tool\n");
     put_program("~/shims/ruby", SCRIPT);
     put_program("tool", SCRIPT);
     on_host("mkdir sub; touch sub/server.py x.js; ln -s $PWD/tool ~/bin/linked");
@@ -108,6 +109,8 @@ TEST(each_way_to_a_file_is_followed_once_it_has_changed)
                                  "by-env",
                                  "split",
                                  "wrapper",
+                                 "bare",
+                                 "pushd sub; ../tool",
                                  "timeout 5 env -u X -C sub ../tool",
                                  "sh tool",
                                  "sh < tool",
@@ -171,6 +174,24 @@ static const char *request_in(const char *refusal)
     return fmt("%.8s", strstr(refusal, "approve ") + strlen("approve "));
 }
 
+TEST(an_editable_install_leads_from_an_environment_elsewhere_into_the_project)
+{
+    const char *server = put_program("~/env/bin/server", SCRIPT);
+    put("~/env/pyvenv.cfg", "");
+    put("~/env/lib/python3.12/site-packages/one.pth", fmt("%s\n", at("src")));
+    put("~/env/lib/python3.12/site-packages/__editable___two_finder.py",
+        fmt("MAPPING = {'two': '%s'}\n", at("two")));
+    put("src/one.py", "");
+    put("two.py", "");
+    record(scene.project);
+    put("unrelated.py", "");
+    assert_lacks(prepare(UNCONFINED_SETTING, ARGS(server)), REFUSAL);
+    put("two.py", "changed");
+    assert_has(prepare(UNCONFINED_SETTING, ARGS(server)), at("two.py"));
+    put("src/one.py", "changed");
+    assert_has(prepare(UNCONFINED_SETTING, ARGS(server)), at("src/one.py"));
+}
+
 TEST(an_approval_covers_one_content)
 {
     AUTO(host) host = make_host();
@@ -206,6 +227,7 @@ int main(void)
         CASE(each_way_to_a_file_is_followed_once_it_has_changed),
         CASE(a_recent_python_leaves_the_working_directory_out),
         CASE(an_environment_is_the_users_until_any_of_it_changes),
+        CASE(an_editable_install_leads_from_an_environment_elsewhere_into_the_project),
         CASE(an_approval_covers_one_content),
         CASE(what_cannot_be_examined_is_refused),
     };
