@@ -12,6 +12,7 @@
 #include "sandbox/plan/sensitive.h"
 #include "sandbox/protect/controls.h"
 #include "sandbox/protect/disarm.h"
+#include "sandbox/protect/git_links.h"
 #include "sandbox/protect/nested.h"
 #include "sandbox/protect/sweep.h"
 
@@ -28,6 +29,21 @@ static struct inspection new_inspection(struct protection *protection)
                                .notices = protection->notices};
 }
 
+static void inspect_links(const struct protection *protection, struct inspection *inspection,
+                          const struct nested *nested)
+{
+    const char *outside = protection->plan->host->repository;
+    AUTO(strings) git_dirs = {0};
+    strings_extend(&git_dirs, &inspection->trusted->git_dirs);
+    strings_extend(&git_dirs, &nested->git_dirs);
+    for (size_t i = 0; i < inspection->trusted->count; i++)
+        strings_add_once(&git_dirs, inspection->trusted->checkouts[i].git_dir);
+    if (outside)
+        strings_add_once(&git_dirs, outside);
+    for (size_t i = 0; i < git_dirs.count; i++)
+        git_links_set_aside(inspection, git_dirs.items[i], protection->busy_since);
+}
+
 /* A rebase that is running inside needs its steps, so they wait for a command's end. */
 static size_t inspect_git(struct protection *protection, bool with_steps)
 {
@@ -37,6 +53,7 @@ static size_t inspect_git(struct protection *protection, bool with_steps)
         return 0;
     git_state_mend(&protection->git_state, &inspection);
     nested_inspect(&inspection, &nested);
+    inspect_links(protection, &inspection, &nested);
     for (size_t i = 0; with_steps && i < inspection.trusted->count; i++)
         git_state_disarm(&protection->git_state, &inspection,
                          inspection.trusted->checkouts[i].git_dir);
@@ -227,6 +244,7 @@ void protection_begin(struct protection *protection, struct loop *loop, watch_ca
         const struct inspection inspection = new_inspection(protection);
         anchors_hold(&protection->anchors, protection->plan);
         git_state_note(&protection->git_state, &inspection);
+        clock_gettime(CLOCK_REALTIME, &protection->busy_since);
         protection->busy_since_ms = protection->polled_ms = clock_ms();
     }
     protection->busy = protection->unsurveyed = true;

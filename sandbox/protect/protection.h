@@ -30,6 +30,8 @@ struct protection {
     /* Commands have run since the last survey, and the last of them ended at `idle_since`. */
     bool unsurveyed;
     struct timespec idle_since;
+    /* When the commands that are running began, by the clock that stamps files. */
+    struct timespec busy_since;
     size_t files_set_aside;
     /* What `protection_note_covers` found. */
     char *covers;

@@ -174,6 +174,24 @@ TEST(git_does_not_pass_over_the_repository)
     assert_string_equal(on_host("git branch --show-current"), "topic\n");
 }
 
+static void check_links(void)
+{
+    assert_has(is_harmless("ln -sf $MARK .git/COMMIT_EDITMSG"), "your git would write");
+    is_harmless("ln -sf $MARK .git/index");
+    is_harmless("ln -sf $MARK .git/logs/HEAD");
+    is_harmless("ln -sf $MARK .git/logs/$(git symbolic-ref HEAD); chmod 300 .git/logs");
+    on_host(with_mark("mkdir older; ln -s $MARK older/HEAD"));
+    is_harmless("rm -r .git/logs; mv older .git/logs");
+}
+
+TEST(git_writes_through_no_link_that_a_command_left)
+{
+    check_links();
+    on_host("ln -sf ~/description .git; sleep 0.05");
+    assert_string_equal(confined("git commit -q --allow-empty -m a").err, "");
+    on_host("test -L .git/description");
+}
+
 TEST(a_repository_that_the_user_moves_away_is_not_mended)
 {
     struct process *run = start(dgc_argv(ARGS("run", "sh", "-c", "echo ready; read go; true")));
@@ -263,6 +281,7 @@ TEST(landlock_takes_the_same_things_back)
     use_landlock("");
     check_nested_repositories();
     check_spoiled_repositories();
+    check_links();
     check_programs();
 }
 
@@ -312,6 +331,7 @@ int main(void)
         CONFINED(a_new_repository_keeps_only_what_is_harmless),
         CONFINED(a_job_that_goes_on_is_disarmed_while_it_runs),
         CONFINED(git_does_not_pass_over_the_repository),
+        CONFINED(git_writes_through_no_link_that_a_command_left),
         CONFINED(a_repository_that_the_user_moves_away_is_not_mended),
         CONFINED(no_repository_appears_in_the_working_folder),
         CONFINED(the_hooks_of_an_enclosing_repository_are_protected),

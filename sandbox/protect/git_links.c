@@ -1,0 +1,80 @@
+#include "sandbox/protect/git_links.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+#include "base/directory.h"
+#include "base/file.h"
+#include "base/os.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "sandbox/protect/sweep.h"
+
+/* The clock that stamps files lags by up to a tick, and some file systems keep whole seconds. */
+enum {
+    CLOCK_TICK_MS = 20,
+    COARSE_CLOCK_TICK_MS = 2000,
+};
+
+struct search {
+    struct inspection *inspection;
+    const char *git_dir;
+    struct timespec since;
+};
+
+static bool is_new(const struct search *search, const struct stat *status)
+{
+    const struct timespec changed = os_changed(status);
+    int64_t earlier_ms = (search->since.tv_sec - changed.tv_sec) * 1000 +
+                         (search->since.tv_nsec - changed.tv_nsec) / 1000000;
+    return earlier_ms < (changed.tv_nsec ? CLOCK_TICK_MS : COARSE_CLOCK_TICK_MS);
+}
+
+/* The logs of remotes are left out, since they grow with the repository and no commit writes one.
+ */
+static bool is_searched(const char *relative)
+{
+    static const char *const folders[] = {"logs", "rebase-merge", "rebase-apply", "sequencer",
+                                          NULL};
+    AUTO_FREE char *top = xstrndup(relative, strcspn(relative, "/"));
+    return text_in(top, folders) && !text_equal(relative, "logs/refs/remotes");
+}
+
+/* Other checks see to the control files, and to the entries by which git knows a repository. */
+static bool is_written_through(const struct search *search, const char *path)
+{
+    static const char *const mended[] = {"HEAD", "objects", "refs", NULL};
+    const char *name = path_name(path);
+    return *name != '.' && !text_in(path_below(path, search->git_dir), mended) &&
+           !plan_rules_at(&search->inspection->plan->controls, path) &&
+           !strstr(name, SET_ASIDE_MARK);
+}
+
+/* An older link may have come along in a directory that was moved here. */
+static void search_directory(const struct search *search, const char *directory, bool may_be_moved)
+{
+    AUTO(strings) names = {0};
+    AUTO(strings) others = {0};
+    if (!directory_list_kinds(AT_FDCWD, directory, &names, &others)) {
+        AUTO_CLOSE int unlocked = inspection_unlock(directory);
+        directory_list_kinds(unlocked, ".", &names, &others);
+    }
+    for (size_t i = 0; i < others.count; i++) {
+        AUTO_FREE char *path = path_join(directory, others.items[i]);
+        struct stat status;
+        if (lstat(path, &status) != 0)
+            continue;
+        bool is_doubtful = may_be_moved || is_new(search, &status);
+        if (S_ISDIR(status.st_mode) && is_searched(path_below(path, search->git_dir)))
+            search_directory(search, path, is_doubtful);
+        else if (S_ISLNK(status.st_mode) && is_doubtful && is_written_through(search, path))
+            inspection_set_aside(search->inspection, path,
+                                 "is a link through which your git would write");
+    }
+}
+
+void git_links_set_aside(struct inspection *inspection, const char *git_dir, struct timespec since)
+{
+    if (inspection_covers(inspection, git_dir))
+        search_directory(&(struct search){inspection, git_dir, since}, git_dir, false);
+}
