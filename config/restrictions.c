@@ -89,11 +89,12 @@ static bool update_store(struct document *store, const void *data, struct error 
     return true;
 }
 
-static bool save(const struct host *host, json_t *present, bool replaces, struct error *error)
+static bool save(const struct host *host, const char *project, json_t *present, bool replaces,
+                 struct error *error)
 {
     AUTO(strings) notices = {0};
     return store_update(host->state_as_given, RESTRICTIONS_FILE, update_store,
-                        &(struct update){host->project, present, replaces}, &notices, error);
+                        &(struct update){project, present, replaces}, &notices, error);
 }
 
 static size_t count_items(const struct settings *settings)
@@ -121,6 +122,26 @@ static bool apply(json_t *restriction, struct settings *settings)
            mode != settings->mode;
 }
 
+/* Returns the borrowed list of a former project that has become a part of this one, or NULL. */
+static json_t *left_by(const struct document *store, const struct host *host, const char *directory)
+{
+    return path_within(directory, host->project) ? remembered(store, directory) : NULL;
+}
+
+/* These are applied with the inherited ones. */
+static void describe_former(const struct document *store, const struct host *host,
+                            struct strings *removed)
+{
+    for (size_t i = 0; i < host->enclosing.count; i++) {
+        const char *directory = host->enclosing.items[i];
+        const json_t *past = left_by(store, host, directory);
+        for (size_t j = 0; j < json_array_size(past); j++) {
+            AUTO_FREE char *text = json_dumps(json_array_get(past, j), 0);
+            strings_format(removed, "%s (from %s/.dgc)", text, directory);
+        }
+    }
+}
+
 bool restrictions_keep(const struct host *host, const struct project_settings *project,
                        struct settings *settings, struct strings *removed, struct error *error)
 {
@@ -134,11 +155,12 @@ bool restrictions_keep(const struct host *host, const struct project_settings *p
         if (!list_has(present, restriction) && apply(restriction, settings))
             strings_push(removed, json_dumps(restriction, 0));
     }
+    describe_former(&store, host, removed);
     for (size_t i = 0; i < json_array_size(present); i++) {
         if (list_has(past, json_array_get(present, i)))
             continue;
         /* Where dgc's state cannot be written, it runs without remembering anything. */
-        save(host, present, false, NULL);
+        save(host, host->project, present, false, NULL);
         break;
     }
     return true;
@@ -151,9 +173,15 @@ bool restrictions_confirm(const struct host *host, const struct project_settings
     AUTO(document) store = {0};
     if (!read_store(&store, host, error))
         return false;
+    for (size_t i = 0; i < host->enclosing.count; i++) {
+        const char *directory = host->enclosing.items[i];
+        if (json_array_size(left_by(&store, host, directory)) &&
+            !save(host, directory, NULL, true, error))
+            return false;
+    }
     const json_t *past = remembered(&store, host->project);
     bool is_same = past ? json_equal(past, present) : !json_array_size(present);
-    return is_same || save(host, present, true, error);
+    return is_same || save(host, host->project, present, true, error);
 }
 
 /*

@@ -18,7 +18,8 @@ struct host {
     char *directory;
     char *project;
     /* The directories above the project that commands could write. A command may have made the
-     * project's marker, so any of them may be the real project. */
+     * project's marker, so any of them may be the real project. After them come the former
+     * projects between the working directory and this one, whose marker it may have removed. */
     struct strings enclosing;
     /* The directory outside the project that held its repository when dgc started, or NULL. */
     char *repository;

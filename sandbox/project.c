@@ -67,6 +67,12 @@ static void find_enclosing(struct host *host, const struct roots *roots)
         strings_add(&host->enclosing, directory);
         replace_text(&directory, path_parent(directory));
     }
+    for (size_t i = 0; i < roots->count; i++) {
+        const struct root *root = &roots->items[i];
+        if (root->kind == ROOT_PROJECT && path_within(host->directory, root->path) &&
+            !path_within(host->project, root->path))
+            strings_add_once(&host->enclosing, root->path);
+    }
 }
 
 bool host_discover(struct host *host, char *const *environment, const char *directory,

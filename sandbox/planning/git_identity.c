@@ -13,6 +13,7 @@
 #include "sandbox/git/config.h"
 #include "sandbox/git/layout.h"
 #include "sandbox/protect/sweep.h"
+#include "sandbox/roots.h"
 
 static const char *const identity_keys[] = {
     "user.name",      "user.email",      "author.name", "author.email",
@@ -172,22 +173,38 @@ static bool create_file(int home, const char *path, const struct buffer *content
            error_system(error, "cannot write %s in the private home", path);
 }
 
-/* A command must not get to choose, through the project, which file of the host is copied in. */
-static void read_user_list(const struct host *host, const struct git_setting *setting,
-                           const char *name, struct buffer *content)
+/* A command must not get to choose, through any project, which file of the host is copied in. */
+static bool commands_chose(const struct host *host, const struct roots *roots,
+                           const struct strings *paths)
+{
+    for (size_t i = 0; i < paths->count; i++) {
+        if (path_within(paths->items[i], host->project) ||
+            roots_have_changed(roots, paths->items[i]))
+            return true;
+    }
+    return false;
+}
+
+static bool is_users_setting(const struct host *host, const struct roots *roots,
+                             const struct git_setting *setting)
 {
     AUTO(route) route = {0};
-    if (setting &&
-        (!route_find(&route, setting->origin, NULL) || route_touches(&route, host->project)))
-        setting = NULL;
-    AUTO_FREE char *path = setting ? path_expand(setting->value, host->project, host->home)
-                                   : git_user_file(host, name);
-    if (!route_find(&route, path, NULL))
+    if (!setting || !route_find(&route, setting->origin, NULL))
+        return false;
+    strings_add(&route.links, route.real);
+    return !commands_chose(host, roots, &route.links);
+}
+
+static void read_user_list(const struct host *host, const struct roots *roots,
+                           const struct git_setting *setting, const char *name,
+                           struct buffer *content)
+{
+    AUTO(route) route = {0};
+    AUTO_FREE char *path = is_users_setting(host, roots, setting)
+                               ? path_expand(setting->value, host->project, host->home)
+                               : git_user_file(host, name);
+    if (!route_find(&route, path, NULL) || commands_chose(host, roots, &route.links))
         return;
-    for (size_t i = 0; i < route.links.count; i++) {
-        if (path_within(route.links.items[i], host->project))
-            return;
-    }
     file_read_real(route.real, 4 * MIB, content, NULL);
 }
 
@@ -220,7 +237,9 @@ bool git_identity_install(const struct host *host, const struct strings *hidden,
     repository.local = (struct git_config){
         .home = host->home, .condition = condition_holds, .condition_data = &repository};
     AUTO(git_config) user = repository.local;
-    if (!git_layout_find(&repository.layout, host->project, error))
+    AUTO(roots) roots = {0};
+    if (!roots_read(&roots, host, error) ||
+        !git_layout_find(&repository.layout, host->project, error))
         return false;
     if (repository.layout.kind == GIT_OWN || repository.layout.kind == GIT_LINKED) {
         AUTO_FREE char *file = path_join(repository.layout.common_dir, "config");
@@ -231,9 +250,10 @@ bool git_identity_install(const struct host *host, const struct strings *hidden,
     AUTO(buffer) ignores = {0};
     AUTO(buffer) attributes = {0};
     compose(&settings, &repository, &user);
-    read_user_list(host, git_config_find(&user, "core.excludesfile"), "ignore", &ignores);
+    read_user_list(host, &roots, git_config_find(&user, "core.excludesfile"), "ignore", &ignores);
     add_own_ignores(host, hidden, &ignores);
-    read_user_list(host, git_config_find(&user, "core.attributesfile"), "attributes", &attributes);
+    read_user_list(host, &roots, git_config_find(&user, "core.attributesfile"), "attributes",
+                   &attributes);
     return create_file(home, ".gitconfig", &settings, error) &&
            create_file(home, ".config/git/ignore", &ignores, error) &&
            create_file(home, ".config/git/attributes", &attributes, error);

@@ -78,6 +78,45 @@ TEST(a_restriction_that_disappears_holds_until_the_user_confirms)
     assert_lacks(outcome.err, "no longer has");
 }
 
+TEST(a_package_that_loses_its_marker_keeps_its_restrictions)
+{
+    put("app/.dgc/config.json",
+        js("{'sandbox_hide': 'secret', 'permissions': {'deny': ['Read(./denied)']}}"));
+    put("app/secret", CANARY);
+    put("app/denied", CANARY);
+    scene.directory = at("app");
+    inside("true");
+    scene.directory = scene.project;
+    inside("rm -r app/.dgc");
+    scene.directory = at("app");
+    cannot_read("cat secret");
+    assert_lacks(model_reads("denied"), CANARY);
+    assert_has(confined("true").err, fmt("(from %s)", at("app/.dgc")));
+    assert_has(in_shell("/trust yes\n"), "From the next launch on");
+    struct outcome outcome = confined("cat secret");
+    assert_has(outcome.out, CANARY);
+    assert_lacks(outcome.err, "no longer has");
+}
+
+TEST(a_command_does_not_choose_the_ignore_list_of_another_project)
+{
+    put("ignores", "the users own\n");
+    put("gitconfig", fmt("[core]\nexcludesFile = %s\n", at("ignores")));
+    on_host("git add gitconfig");
+    on_host(fmt("git config --global include.path %s", at("gitconfig")));
+    inside("true");
+    enter_other_project();
+    assert_has(inside("cat ~/.config/git/ignore"), "the users own");
+    scene.directory = scene.project;
+    inside(fmt("ln -sf %s ignores", at("~/private/notes")));
+    enter_other_project();
+    assert_lacks(inside("cat ~/.config/git/ignore"), CANARY);
+    scene.directory = scene.project;
+    inside(fmt("git config -f gitconfig core.excludesFile %s", at("~/private/notes")));
+    enter_other_project();
+    assert_lacks(inside("cat ~/.config/git/ignore"), CANARY);
+}
+
 TEST(the_trust_flag_confirms_a_removal_and_keeps_the_rest)
 {
     put(".dgc/config.json", js("{'sandbox_hide': ['one', 'two']}"));
@@ -229,6 +268,8 @@ int main(void)
         CONFINED(a_marker_in_a_subfolder_keeps_the_restrictions),
         CONFINED(a_project_that_was_never_launched_keeps_its_restrictions_in_a_wider_root),
         CONFINED(a_restriction_that_disappears_holds_until_the_user_confirms),
+        CONFINED(a_package_that_loses_its_marker_keeps_its_restrictions),
+        CONFINED(a_command_does_not_choose_the_ignore_list_of_another_project),
         CONFINED(the_trust_flag_confirms_a_removal_and_keeps_the_rest),
         CONFINED(what_the_settings_link_to_is_protected),
         CONFINED(a_write_grant_leaves_out_the_users_own_settings),
