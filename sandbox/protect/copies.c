@@ -27,6 +27,8 @@ struct copy {
     mode_t mode;
     /* A file's content, or a link's text. */
     struct buffer bytes;
+    /* How many names a file had, or 0 if that is unknown. A new one is a way to write it later. */
+    nlink_t names;
 };
 
 static void copy_release(struct copy *copy)
@@ -42,6 +44,7 @@ static bool read_copy(int directory, const char *name, struct copy *copy, struct
     if (directory < 0 || fstatat(directory, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
         return true;
     copy->mode = status.st_mode;
+    copy->names = S_ISREG(status.st_mode) ? status.st_nlink : 0;
     AUTO_FREE char *target = S_ISLNK(copy->mode) ? file_link_target(directory, name) : NULL;
     if (target)
         buffer_add_text(&copy->bytes, target);
@@ -231,7 +234,7 @@ static bool check_one(int project, const struct copy *copy, struct strings *chan
     const char *name = path_name(copy->path);
     AUTO(copy) now = {0};
     if (read_copy(plain, name, &now, NULL) && now.mode == copy->mode &&
-        now.bytes.length == copy->bytes.length &&
+        (!copy->names || now.names <= copy->names) && now.bytes.length == copy->bytes.length &&
         memcmp(buffer_text(&now.bytes), buffer_text(&copy->bytes), now.bytes.length) == 0)
         return true;
     AUTO_CLOSE int directory = force_parent(project, copy->path);

@@ -153,6 +153,16 @@ TEST(a_new_repository_keeps_only_what_is_harmless)
     assert_false(users_git_runs_it());
 }
 
+TEST(a_turn_names_a_repository_that_the_user_could_come_to_add)
+{
+    on_host(with_mark("git init -q mine; " ARM("mine/.git")));
+    put("arm", with_mark("git init -q plain; git init -q fresh; " ARM("fresh/.git")));
+    model_calls("bash", "{'command': 'sh arm'}");
+    model_says("done");
+    const char *said = dgc("", ARGS("--mode", "auto", "-p", "go")).err;
+    assert_has(said, "This turn left hooks or git settings that can run programs in fresh.");
+}
+
 TEST(a_job_that_goes_on_is_disarmed_while_it_runs)
 {
     inside(with_mark(NESTED ARM("n/.git") "while grep -q fsmonitor n/.git/config || ! test -e "
@@ -283,6 +293,10 @@ TEST(landlock_takes_the_same_things_back)
     check_spoiled_repositories();
     check_links();
     check_programs();
+    confined("ln -f .git/config .git/COMMIT_EDITMSG");
+    on_host(
+        "test .git/COMMIT_EDITMSG -ef .git/config.set-aside-*; git commit --allow-empty -m mine");
+    assert_has(get(".git/config"), "repositoryformatversion");
 }
 
 TEST(landlock_moves_the_project_back)
@@ -329,6 +343,7 @@ int main(void)
         CONFINED(a_cloned_dependency_stays_quiet_and_writable),
         CONFINED(the_users_own_nested_repository_is_left_alone_and_protected),
         CONFINED(a_new_repository_keeps_only_what_is_harmless),
+        CONFINED(a_turn_names_a_repository_that_the_user_could_come_to_add),
         CONFINED(a_job_that_goes_on_is_disarmed_while_it_runs),
         CONFINED(git_does_not_pass_over_the_repository),
         CONFINED(git_writes_through_no_link_that_a_command_left),
