@@ -127,6 +127,7 @@ bool config_add_rule(struct config *config, enum verdict verdict, const char *ru
         return error_set(error, "no tool is called %s; for a command, write Bash(%s *)",
                          parsed.tool, parsed.tool);
     strings_add_once(&config->settings.rules.lists[verdict], rule);
+    rules_update_policy(&config->settings.rules, &config->settings.policy);
     return save_rule(config, (struct rule_change){rule, verdict, &config->notices}, error);
 }
 
@@ -141,5 +142,6 @@ bool config_remove_rule(struct config *config, const char *rule, struct error *e
     }
     if (!found)
         return error_set(error, "you have no rule \"%s\"", rule);
+    rules_update_policy(&config->settings.rules, &config->settings.policy);
     return save_rule(config, (struct rule_change){rule, VERDICT_COUNT, &config->notices}, error);
 }

@@ -82,7 +82,8 @@ bool rules_know_tool(const char *name)
                                         "GitDiff",      "Task",        "Agent",
                                         "Todo",         "TodoWrite",   "WebFetch",
                                         "WebSearch",    "PresentPlan", "MCPCall",
-                                        "NotebookEdit", "ListDir",     "DownloadFile"};
+                                        "NotebookEdit", "ListDir",     "DownloadFile",
+                                        "GitPush"};
     for (size_t i = 0; i < COUNT_OF(tools); i++) {
         if (rules_name_tool(name, tools[i]))
             return true;
@@ -151,6 +152,23 @@ bool rules_read(struct rules *rules, json_t *permissions, struct strings *warnin
             return false;
     }
     return true;
+}
+
+void rules_update_policy(const struct rules *rules, struct policy *policy)
+{
+    struct strings *const patterns[VERDICT_COUNT] = {&policy->git_push_allow, &policy->git_push_ask,
+                                                     &policy->git_push_deny};
+    for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+        strings_release(patterns[verdict]);
+        for (size_t i = 0; i < rules->lists[verdict].count; i++) {
+            AUTO(rule) rule = {0};
+            /* A rule that allows every tool was not written with the user's credentials in mind. */
+            if (rule_parse(&rule, rules->lists[verdict].items[i], NULL) &&
+                rules_name_tool(rule.tool, "GitPush") &&
+                !(verdict == VERDICT_ALLOW && strchr(rule.tool, '*')))
+                strings_add_once(patterns[verdict], rule.pattern ? rule.pattern : "*");
+        }
+    }
 }
 
 void rules_release(struct rules *rules)

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/strings.h"
+#include "sandbox/policy.h"
 
 /* The modes are ordered from tightest to loosest. */
 enum permission_mode {
@@ -51,6 +52,8 @@ struct rules {
 /* Adds a `permissions` object. A bad rule that would restrict is an error, not a warning. */
 bool rules_read(struct rules *rules, json_t *permissions, struct strings *warnings,
                 struct error *error);
+/* Replaces the policy's patterns for pushes with those of the GitPush rules. */
+void rules_update_policy(const struct rules *rules, struct policy *policy);
 void rules_release(struct rules *rules);
 
 #endif

@@ -121,6 +121,21 @@ static bool read_hosts(const struct reading *reading)
     return true;
 }
 
+static bool read_remotes(const struct reading *reading)
+{
+    const struct strings *remotes = reading->field;
+    if (!read_list(reading, ", \t\n"))
+        return false;
+    for (size_t i = 0; i < remotes->count; i++) {
+        const char *remote = remotes->items[i];
+        if (strchr("-./~", *remote) || strpbrk(remote, "*?") || strstr(remote, "::") ||
+            text_after(remote, "file:"))
+            return error_set(reading->error,
+                             "it takes a remote's name, or an SSH or HTTP URL, not \"%s\"", remote);
+    }
+    return true;
+}
+
 static bool add_ports(const struct reading *reading, const json_t *item)
 {
     AUTO_FREE char *words = read_as_word(item);
@@ -200,6 +215,8 @@ static const struct key keys[] = {
     {"sandbox_toolchains", read_opposite, AT(policy.hides_toolchains)},
     {"sandbox_cache", read_switch, AT(policy.keeps_cache)},
     {"sandbox_worktree_commit", read_switch, AT(policy.worktree_commit)},
+    {"sandbox_git_remotes", read_remotes, AT(policy.git_remotes)},
+    {"sandbox_git_signing", read_switch, AT(policy.git_signing)},
     {"sandbox_limits", read_limits, AT(policy.limits)},
     {"sandbox_network_allow", read_hosts, AT(policy.network_allow)},
     {"sandbox_port_allow", read_ports, AT(policy.port_allow)},
@@ -323,6 +340,7 @@ bool settings_apply(struct settings *settings, json_t *object, struct strings *w
         if (!unset && !keys[i].read(&reading))
             return error_wrap(error, "\"%s\"", keys[i].name);
     }
+    rules_update_policy(&settings->rules, &settings->policy);
     settings->has_model = settings->has_model || !text_is_empty(json_get_text(object, "model")) ||
                           !text_is_empty(json_get_text(object, "base_url"));
     return true;

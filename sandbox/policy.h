@@ -49,10 +49,16 @@ struct policy {
     bool worktree_commit;
     struct limit_settings limits;
 
-    /* dgc itself serves these three, so their items change without a new boundary. */
+    /* dgc itself serves these eight, so they change without a new boundary, whose copy is stale. */
     struct strings network_allow;
     struct strings port_allow;
     struct strings port_publish;
+    bool git_signing;
+    /* Each remote is a name or a URL. The other three hold the patterns of the GitPush rules. */
+    struct strings git_remotes;
+    struct strings git_push_allow;
+    struct strings git_push_ask;
+    struct strings git_push_deny;
     struct microvm_settings microvm;
     struct kubernetes_settings kubernetes;
 };
@@ -69,6 +75,8 @@ char *limits_describe(const struct limit_settings *wanted);
 void policy_copy(struct policy *copy, const struct policy *policy);
 /* Returns true when the policy grants "gpu", and the absolute path `device` is part of one. */
 bool policy_grants_gpu(const struct policy *policy, const char *device);
+/* Takes away what dgc does for commands with the user's credentials: remotes and signing. */
+void policy_drop_services(struct policy *policy);
 /* Takes away every way to the network, to the host's services and devices, and to its repository.
  */
 void policy_isolate(struct policy *policy);

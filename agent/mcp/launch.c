@@ -16,6 +16,7 @@ void mcp_make_policy(const struct mcp_server *server, struct policy *policy)
     if (!server->settings->confined)
         return;
     policy_copy(policy, &server->context->config->settings.policy);
+    policy_drop_services(policy);
     strings_release(&policy->port_publish);
     if (policy->mode == SANDBOX_OFF)
         policy->mode = SANDBOX_ON;

@@ -57,6 +57,7 @@ void isolation_make_policy(struct policy *policy, const struct policy *parents,
     move_grants(&policy->write_allow, parent);
     move_grants(&policy->socket_allow, parent);
     policy->keeps_cache = policy->worktree_commit = false;
+    policy_drop_services(policy);
     strings_release(&policy->port_publish);
     move_restrictions(&policy->protect, parent);
     move_restrictions(&policy->hide, parent);

@@ -4,10 +4,11 @@
 #include <stddef.h>
 
 #define AT(member) offsetof(struct policy, member)
-static const size_t lists[] = {
-    AT(env_allow),  AT(read_allow),   AT(write_allow),        AT(protect),
-    AT(hide),       AT(socket_allow), AT(device_allow),       AT(network_allow),
-    AT(port_allow), AT(port_publish), AT(microvm.extra_flags)};
+static const size_t lists[] = {AT(env_allow),    AT(read_allow),    AT(write_allow),
+                               AT(protect),      AT(hide),          AT(socket_allow),
+                               AT(device_allow), AT(network_allow), AT(port_allow),
+                               AT(port_publish), AT(git_remotes),   AT(git_push_allow),
+                               AT(git_push_ask), AT(git_push_deny), AT(microvm.extra_flags)};
 static const size_t texts[] = {AT(backend),
                                AT(bwrap_path),
                                AT(microvm.image),
@@ -40,8 +41,16 @@ void policy_copy(struct policy *copy, const struct policy *policy)
     }
 }
 
+void policy_drop_services(struct policy *policy)
+{
+    policy->git_signing = false;
+    strings_release(&policy->git_remotes);
+    strings_release(&policy->git_push_allow);
+}
+
 void policy_isolate(struct policy *policy)
 {
+    policy_drop_services(policy);
     policy->network = policy->keeps_cache = policy->worktree_commit = false;
     strings_release(&policy->socket_allow);
     strings_release(&policy->device_allow);
