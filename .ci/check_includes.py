@@ -39,6 +39,7 @@ ORDER: dict[str, tuple[str, ...]] = {
     "sandbox/": (
         "sandbox",
         "scheduler/",
+        "services/",
         "network/",
         "report/",
         "boundary/",
@@ -53,7 +54,7 @@ ORDER: dict[str, tuple[str, ...]] = {
         "project",
         "git/ obeyed_files",
         "plan/",
-        "job obeyed",
+        "job obeyed service_question",
         "roots_edit",
         "roots",
         "inputs/",

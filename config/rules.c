@@ -165,7 +165,7 @@ void rules_update_policy(const struct rules *rules, struct policy *policy)
             /* A rule that allows every tool was not written with the user's credentials in mind. */
             if (rule_parse(&rule, rules->lists[verdict].items[i], NULL) &&
                 rules_name_tool(rule.tool, "GitPush") &&
-                !(verdict == VERDICT_ALLOW && strchr(rule.tool, '*')))
+                !(verdict == VERDICT_ALLOW && !text_equal_folded(rule.tool, "GitPush")))
                 strings_add_once(patterns[verdict], rule.pattern ? rule.pattern : "*");
         }
     }

@@ -4,6 +4,7 @@
 
 #include "base/os.h"
 #include "sandbox/protect/disarm.h"
+#include "sandbox/report/log.h"
 #include "sandbox/report/notes.h"
 #include "sandbox/scheduler/scheduler.h"
 #include "sandbox/traits.h"
@@ -176,6 +177,22 @@ void sandbox_take_refusals(struct sandbox *sandbox, struct strings *refusals)
 {
     strings_extend(refusals, &sandbox->scheduler.gateway.refusals);
     strings_release(&sandbox->scheduler.gateway.refusals);
+}
+
+void sandbox_offer_services(struct sandbox *sandbox, struct service_asker asker)
+{
+    sandbox->scheduler.services.are_offered = true;
+    sandbox->scheduler.services.asker = asker;
+}
+
+void sandbox_answer_service(struct sandbox *sandbox, unsigned id, enum service_answer answer)
+{
+    services_answer(&sandbox->scheduler.services, id, answer);
+}
+
+void sandbox_log_grant(const struct sandbox *sandbox, const char *key, const char *value)
+{
+    log_grant(sandbox->scheduler.host, true, key, value);
 }
 
 void sandbox_add_limit_notes(struct sandbox *sandbox, enum lane lane,

@@ -5,6 +5,7 @@
 #include "base/loop.h"
 #include "sandbox/job.h"
 #include "sandbox/plan/plan.h"
+#include "sandbox/service_question.h"
 
 struct sandbox;
 
@@ -92,6 +93,13 @@ void sandbox_answer_host(struct sandbox *sandbox, const char *place, bool allowe
 struct strings *sandbox_approved_hosts(struct sandbox *sandbox);
 /* Moves to `refusals` a sentence for each host that was refused since the last call. */
 void sandbox_take_refusals(struct sandbox *sandbox, struct strings *refusals);
+
+/* Lets commands call on dgc to fetch, push and sign, as far as the policy allows. Without this they
+ * cannot, and are offered no grant. */
+void sandbox_offer_services(struct sandbox *sandbox, struct service_asker asker);
+void sandbox_answer_service(struct sandbox *sandbox, unsigned id, enum service_answer answer);
+/* Records in the sandbox log a grant that the user made in answer to a question. */
+void sandbox_log_grant(const struct sandbox *sandbox, const char *key, const char *value);
 
 /*
  * Adds what the user and the model should know of the sandbox's part in how a command ended. For

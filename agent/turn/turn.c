@@ -47,6 +47,7 @@ void turn_init(struct turn *turn, const struct context *context, struct conversa
     client->reply.piece = on_piece;
     client->reply.data = turn;
     sandbox_ask_about_hosts(context->sandbox, host_questions_ask, &turn->host_questions);
+    service_questions_init(&turn->service_questions, context);
 }
 
 static void become_idle(void *data)
@@ -84,6 +85,7 @@ static void finish(struct turn *turn, const char *failure)
         failure = error.message;
     replace_text(&turn->failure, xstrdup(failure));
     host_questions_close(&turn->host_questions);
+    service_questions_close(&turn->service_questions);
     turn->phase = TURN_WORKSPACE;
     turn->workspace = workspace_to_finish(turn->context);
     if (!turn->workspace->finish(turn->workspace, !turn->prompt, take_last_checkpoint, turn))
@@ -377,7 +379,7 @@ static void begin(struct turn *turn, const char *prompt)
     round_forget_failures(&turn->round);
     turn->compaction.gave_up = false;
     turn->interrupted = false;
-    turn->host_questions.may_ask = true;
+    turn->host_questions.may_ask = turn->service_questions.may_ask = true;
 }
 
 static void run_first_hooks(void *data)
@@ -516,6 +518,7 @@ const char *turn_activity(const struct turn *turn)
 void turn_release(struct turn *turn)
 {
     host_questions_close(&turn->host_questions);
+    service_questions_close(&turn->service_questions);
     round_release(&turn->round);
     round_forget_failures(&turn->round);
     compaction_release(&turn->compaction);

@@ -9,6 +9,7 @@
 #include "agent/turn/compaction.h"
 #include "agent/turn/host_questions.h"
 #include "agent/turn/round.h"
+#include "agent/turn/service_questions.h"
 #include "agent/workspace/workspaces.h"
 
 enum turn_phase {
@@ -53,6 +54,7 @@ struct turn {
     /* The user's last command. */
     char *script;
     struct host_questions host_questions;
+    struct service_questions service_questions;
     /* Why the turn failed. It is kept while the workspace finishes and the last checkpoint is
      * taken. */
     char *failure;

@@ -49,7 +49,8 @@ static bool populate(const struct storage *storage, const struct host *host,
                      const struct policy *policy, struct error *error)
 {
     AUTO_CLOSE int home = directory_make_below(storage->lock, STORAGE_HOME, 0700);
-    if (home < 0 || mkdirat(storage->lock, STORAGE_RUNTIME, 0700) != 0)
+    if (home < 0 || mkdirat(storage->lock, STORAGE_RUNTIME, 0700) != 0 ||
+        mkdirat(storage->lock, STORAGE_SERVICES, 0700) != 0)
         return error_system(error, "cannot make the private home");
     static const char *const temporary[] = {STORAGE_TMP, STORAGE_VAR_TMP};
     for (size_t i = 0; i < COUNT_OF(temporary); i++) {

@@ -15,6 +15,8 @@
 #define STORAGE_RUNTIME "runtime"
 #define STORAGE_TMP "tmp"
 #define STORAGE_VAR_TMP "var-tmp"
+/* This one is read-only to commands, and holds their way to dgc's services. */
+#define STORAGE_SERVICES "services"
 
 enum plan_access {
     PLAN_READ,

@@ -14,6 +14,7 @@
 #include "sandbox/git/layout.h"
 #include "sandbox/protect/sweep.h"
 #include "sandbox/roots.h"
+#include "sandbox/supervisor/client.h"
 
 static const char *const identity_keys[] = {
     "user.name",      "user.email",      "author.name", "author.email",
@@ -250,6 +251,8 @@ bool git_identity_install(const struct host *host, const struct strings *hidden,
     AUTO(buffer) ignores = {0};
     AUTO(buffer) attributes = {0};
     compose(&settings, &repository, &user);
+    /* Git passes over this file where it is missing, and so where there are no services. */
+    git_config_add_text(&settings, "include.path", CLIENT_DIRECTORY "/" CLIENT_GIT_CONFIG);
     read_user_list(host, &roots, git_config_find(&user, "core.excludesfile"), "ignore", &ignores);
     add_own_ignores(host, hidden, &ignores);
     read_user_list(host, &roots, git_config_find(&user, "core.attributesfile"), "attributes",

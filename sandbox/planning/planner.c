@@ -20,6 +20,7 @@
 #include "sandbox/planning/toolchains/stand_ins.h"
 #include "sandbox/project.h"
 #include "sandbox/protect/controls.h"
+#include "sandbox/supervisor/client.h"
 
 static void add_stored(struct plan *plan, const char *path, const char *name, const char *reason)
 {
@@ -89,6 +90,16 @@ static void add_kept_cache(struct plan *plan)
     variables_set(&plan->environment, "XDG_CACHE_HOME", kept);
 }
 
+static void add_services(struct plan *plan)
+{
+    if (plan->layout != LAYOUT_MOUNTED || plan->lane != LANE_COMMANDS ||
+        plan->policy.mode != SANDBOX_ON || plan->host->parent || plan->host->scratch)
+        return;
+    AUTO_FREE char *source = path_join(plan->storage, STORAGE_SERVICES);
+    plan_rules_set(&plan->paths, PLAN_SUPPLIED, CLIENT_DIRECTORY, source,
+                   "the way to ask dgc for a fetch, a push or a signature");
+}
+
 /* The shared paths were real when dgc chose them, so a link on the way now may be a command's. */
 static void add_shared(struct plan *plan)
 {
@@ -155,6 +166,7 @@ static void add_private(struct plan *plan)
         !text_equal(plan->host->home, "/"))
         plan_rules_set(&plan->paths, PLAN_HIDDEN, plan->host->home, NULL, "your home");
     add_kept_cache(plan);
+    add_services(plan);
 }
 
 static bool add_paths(struct plan *plan, struct error *error)

@@ -271,6 +271,8 @@ static void start_if_ready(struct scheduler *scheduler, struct channel *channel)
         return;
     }
     gateway_update(&scheduler->gateway);
+    if (!services_prepare(&scheduler->services, &boundary->plan, &error))
+        scheduler->notice(scheduler->data, error.message);
     /* Each new boundary adds its mount points to the home, which no command has written. */
     if (!boundary->has_run && lane == LANE_COMMANDS && policy->mode != SANDBOX_OFF) {
         AUTO_FREE char *home = path_join(boundary->plan.storage, STORAGE_HOME);
@@ -337,6 +339,7 @@ void scheduler_set_policy(struct scheduler *scheduler, const struct policy *poli
     bool tightens = !policy_covers(policy, &scheduler->policy);
     if (!strings_include(&policy->network_allow, &scheduler->policy.network_allow))
         strings_release(&scheduler->gateway.approved);
+    services_change_policy(&scheduler->services, policy);
     policy_release(&scheduler->policy);
     policy_copy(&scheduler->policy, policy);
     forget_plan(scheduler);
@@ -366,6 +369,7 @@ void scheduler_init(struct scheduler *scheduler, struct loop *loop, const struct
     limits_prepare(&policy->limits);
     scheduler->gateway = (struct gateway){
         loop, host, &scheduler->policy, &scheduler->boundaries, notice, .notice_data = data};
+    scheduler->services = (struct services){loop, host, .policy = &scheduler->policy};
 }
 
 void scheduler_release(struct scheduler *scheduler)
@@ -381,6 +385,7 @@ void scheduler_release(struct scheduler *scheduler)
         deliver(scheduler, channel);
         channel_free(channel);
     }
+    services_release(&scheduler->services);
     gateway_release(&scheduler->gateway);
     home_watch_release(&scheduler->home_watch);
     for (size_t lane = 0; lane < LANE_COUNT; lane++)

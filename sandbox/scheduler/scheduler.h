@@ -6,6 +6,7 @@
 #include "sandbox/boundary/storage.h"
 #include "sandbox/network/gateway.h"
 #include "sandbox/report/denial/home_watch.h"
+#include "sandbox/services/services.h"
 
 struct scheduler {
     struct loop *loop;
@@ -27,6 +28,7 @@ struct scheduler {
     struct plan plan;
     struct strings warnings_given;
     struct gateway gateway;
+    struct services services;
     struct home_watch home_watch;
 };
 

@@ -1,13 +1,19 @@
-/* The first process of a boundary. It starts already confined, and forks a reaper per command. */
+/*
+ * The first process of a boundary. It starts already confined, and forks a reaper per command.
+ * With arguments it is instead the client of dgc's services.
+ */
 #include <stdio.h>
 #include <unistd.h>
 
 #include "base/os.h"
+#include "sandbox/supervisor/client.h"
 #include "sandbox/supervisor/reaper.h"
 #include "sandbox/supervisor/waiting.h"
 
-int main(void)
+int main(int count, char **arguments)
 {
+    if (count > 1)
+        return client_run(arguments + 1);
     os_close_from(PROTOCOL_CONTROL_FD + 1);
     waiting_prepare();
     if (!os_adopt_orphans() || !serving_say_hello()) {

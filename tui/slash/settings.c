@@ -52,8 +52,12 @@ static bool change_rules(struct shell *shell, const char *words, struct buffer *
     bool removes = text_equal_folded(verb, "remove");
     if (*words && (!*rule || (verdict == VERDICT_COUNT && !removes)))
         return slash_misuse(&permissions_command, error);
-    if (*words && !(removes ? config_remove_rule(shell->config, rule, error)
-                            : config_add_rule(shell->config, verdict, rule, error)))
+    bool is_saved = !*words || (removes ? config_remove_rule(shell->config, rule, error)
+                                        : config_add_rule(shell->config, verdict, rule, error));
+    /* The sandbox applies the rules for pushes. */
+    if (*words)
+        agent_apply_policy(shell->agent);
+    if (!is_saved)
         return false;
     list_rules(&shell->config->settings, out);
     return true;
