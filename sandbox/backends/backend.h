@@ -42,7 +42,7 @@ struct backend {
     const char *guest_project;
     /* It cannot give commands a /tmp of their own, so they write in the host's. */
     bool shares_temporary;
-    /* It cannot protect the plan's controls, so dgc keeps copies and compares them. */
+    /* It cannot protect the plan's controls, so dgc keeps backups and compares them. */
     bool takes_changes_back;
     /* A driver on the host stands in for the supervisor, and what it prints reaches the user. */
     bool has_driver;

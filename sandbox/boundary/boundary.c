@@ -189,7 +189,7 @@ static bool prepare_controls(struct boundary *boundary)
     if (boundary->state == BOUNDARY_OPEN &&
         (!renew_controls(boundary, &error) ||
          (boundary->backend->takes_changes_back && !boundary->outdated &&
-          !protection_hold_copies(&boundary->protection, &error))))
+          !protection_hold_backups(&boundary->protection, &error))))
         boundary_close(boundary, error.message);
     if (boundary->notices.count || boundary->outdated)
         boundary->changed(boundary->data);

@@ -126,7 +126,7 @@ bool protection_sweep(struct protection *protection, struct error *error)
     if (!protection->busy || protection->plan->policy.mode == SANDBOX_OFF)
         return true;
     bool swept = anchors_check(&protection->anchors, notices, error) &&
-                 copies_check(&protection->copies, protection->plan, notices, error) &&
+                 backups_check(&protection->backups, protection->plan, notices, error) &&
                  sweep_watched(protection->plan, false, notices, error);
     protection->files_set_aside += notices->count - before;
     if (swept && protection->has_result)
@@ -200,14 +200,14 @@ bool protection_survey(struct protection *protection, struct error *error)
     return survey(protection, false, error);
 }
 
-bool protection_hold_copies(struct protection *protection, struct error *error)
+bool protection_hold_backups(struct protection *protection, struct error *error)
 {
     const struct plan *plan = protection->plan;
     AUTO_FREE char *directory = path_parent(plan->storage);
     /* A change within a file brings no event for its directory. */
     protection->guard.polls = true;
     return !plan->controls.count ||
-           copies_hold(&protection->copies, plan, directory, protection->notices, error);
+           backups_hold(&protection->backups, plan, directory, protection->notices, error);
 }
 
 char *protection_fingerprint(const struct protection *protection)
@@ -260,7 +260,7 @@ void protection_end(struct protection *protection)
     protection->busy = false;
     clock_gettime(CLOCK_REALTIME, &protection->idle_since);
     anchors_release(&protection->anchors);
-    copies_release(&protection->copies);
+    backups_release(&protection->backups);
     obeyed_watch_stop(&protection->obeyed);
     guard_pause(&protection->guard);
     if (clock_ms() - protection->busy_since_ms >= WORTH_A_SURVEY_MS)
@@ -271,11 +271,11 @@ void protection_close(struct protection *protection)
 {
     AUTO(error) error = {0};
     const struct plan *plan = protection->plan;
-    bool put_back =
-        !protection->busy || (anchors_check(&protection->anchors, protection->notices, &error) &&
-                              copies_check(&protection->copies, plan, protection->notices, &error));
+    bool put_back = !protection->busy ||
+                    (anchors_check(&protection->anchors, protection->notices, &error) &&
+                     backups_check(&protection->backups, plan, protection->notices, &error));
     anchors_release(&protection->anchors);
-    copies_release(&protection->copies);
+    backups_release(&protection->backups);
     bool swept = !protection->busy || sweep_watched(plan, true, protection->notices, &error);
     if (!put_back || !swept)
         strings_format(protection->notices, "Look at the project before you run git in it: %s.",

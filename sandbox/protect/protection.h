@@ -6,7 +6,7 @@
 #define SANDBOX_PROTECT_PROTECTION_H
 
 #include "sandbox/protect/anchors.h"
-#include "sandbox/protect/copies.h"
+#include "sandbox/protect/backups.h"
 #include "sandbox/protect/git_state.h"
 #include "sandbox/protect/guard.h"
 #include "sandbox/protect/obeyed_watch.h"
@@ -18,7 +18,7 @@ struct protection {
 
     struct guard guard;
     struct anchors anchors;
-    struct copies copies;
+    struct backups backups;
     struct obeyed_watch obeyed;
     struct git_state git_state;
     /* Confined processes may be running, so what appears in a watched place may be theirs. */
@@ -39,7 +39,7 @@ struct protection {
 };
 
 /*
- * Sets aside what appeared in a watched place while commands ran, puts back what has a copy, and
+ * Sets aside what appeared in a watched place while commands ran, puts back what has a backup, and
  * disarms the repositories that git would obey. It fails if the commands must end.
  */
 bool protection_sweep(struct protection *protection, struct error *error);
@@ -47,8 +47,8 @@ bool protection_sweep(struct protection *protection, struct error *error);
 bool protection_lacks_mask(const struct protection *protection);
 /* Replaces the plan's controls with those that the project needs now. */
 bool protection_survey(struct protection *protection, struct error *error);
-/* Keeps copies of the controls, for a backend that cannot make them read-only. */
-bool protection_hold_copies(struct protection *protection, struct error *error);
+/* Keeps backups of the controls, for a backend that cannot make them read-only. */
+bool protection_hold_backups(struct protection *protection, struct error *error);
 /* Returns text that differs when the controls do. The caller frees it. */
 char *protection_fingerprint(const struct protection *protection);
 
