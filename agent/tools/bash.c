@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "agent/jobs/background.h"
+#include "agent/jobs/unattended.h"
 #include "agent/tool_api/tool.h"
 #include "base/text.h"
 #include "sandbox/traits.h"
@@ -117,12 +118,15 @@ static enum tool_progress start_bash(struct tool_use *use, struct error *error)
     bool leaves_sandbox = outside_reason(use) != NULL;
     bool is_advisory = traits_of(&config->settings.policy).is_advisory;
     bool unlimited = background || use->summary->by_user;
+    AUTO(strings) variables = {0};
+    unattended_set_variables(&variables);
     struct command_spec spec = {
         .script = json_get_text(use->arguments, "command"),
         .pipefail = !use->summary->by_user,
         .lane = leaves_sandbox && !is_advisory ? LANE_OUTSIDE : LANE_COMMANDS,
         .is_judged = true,
         .directory = use->context->host->directory,
+        .variables = &variables,
         .timeout = timeout_of(use, unlimited),
         .output = on_output,
         .finished = on_finished,
