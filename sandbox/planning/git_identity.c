@@ -10,8 +10,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/variables.h"
-#include "sandbox/git/config.h"
-#include "sandbox/git/layout.h"
+#include "sandbox/git/host_config.h"
 #include "sandbox/protect/sweep.h"
 #include "sandbox/roots.h"
 #include "sandbox/supervisor/client.h"
@@ -66,67 +65,6 @@ static const struct {
     {"GIT_COMMITTER_EMAIL", "committer.email"},
 };
 
-/* The facts that includeIf conditions are tested against. */
-struct repository {
-    const struct host *host;
-    struct git_layout layout;
-    struct git_config local;
-};
-
-/* To git, a pattern that ends in a slash covers everything below. */
-static bool matches(const char *pattern, const char *text, bool any_case)
-{
-    AUTO_FREE char *full = xformat("%s%s", pattern, text_ends_with(pattern, "/") ? "**" : "");
-    AUTO_FREE char *lowered_pattern = text_lowered(full);
-    AUTO_FREE char *lowered_text = text_lowered(text);
-    return any_case ? glob_match_path(lowered_pattern, lowered_text) : glob_match_path(full, text);
-}
-
-static bool in_git_dir(const struct repository *repository, const char *pattern, const char *origin,
-                       bool any_case)
-{
-    AUTO_FREE char *base = text_after(pattern, "./") ? path_parent(origin) : xstrdup("**");
-    const char *rest = text_after(pattern, "./") ? pattern + 2 : pattern;
-    AUTO_FREE char *expanded = path_expand(rest, base, repository->host->home);
-    AUTO_FREE char *full = xformat("%s%s", expanded, text_ends_with(pattern, "/") ? "/" : "");
-    return matches(full, repository->layout.pointer.real, any_case);
-}
-
-static bool on_branch(const struct repository *repository, const char *pattern)
-{
-    AUTO_FREE char *file = path_join(repository->layout.pointer.real, "HEAD");
-    AUTO_FREE char *head = file_read_trimmed(file);
-    const char *branch = head ? text_after(head, "ref: refs/heads/") : NULL;
-    return branch && matches(pattern, branch, false);
-}
-
-static bool has_remote(const struct repository *repository, const char *pattern)
-{
-    for (size_t i = 0; i < repository->local.count; i++) {
-        const struct git_setting *setting = &repository->local.settings[i];
-        if (glob_match_text("remote.*.url", setting->key) &&
-            glob_match_path(pattern, setting->value))
-            return true;
-    }
-    return false;
-}
-
-static bool condition_holds(const void *data, const char *condition, const char *origin)
-{
-    const struct repository *repository = data;
-    const char *pattern = NULL;
-    if (!repository->layout.common_dir)
-        return false;
-    if ((pattern = text_after(condition, "gitdir:")))
-        return in_git_dir(repository, pattern, origin, false);
-    if ((pattern = text_after(condition, "gitdir/i:")))
-        return in_git_dir(repository, pattern, origin, true);
-    if ((pattern = text_after(condition, "onbranch:")))
-        return on_branch(repository, pattern);
-    pattern = text_after(condition, "hasconfig:remote.*.url:");
-    return pattern && has_remote(repository, pattern);
-}
-
 static void add_matching(struct buffer *out, const struct git_config *config,
                          const char *const *patterns)
 {
@@ -143,17 +81,30 @@ static void add_matching(struct buffer *out, const struct git_config *config,
     }
 }
 
-static void compose(struct buffer *out, const struct repository *repository,
-                    const struct git_config *user)
+/* Some backends give commands another home, so a tilde must not be left to git. */
+static void add_hooks_path(struct buffer *out, const struct host_config *config)
 {
-    const struct strings *environment = &repository->host->environment;
+    const struct git_setting *setting = git_config_find(&config->user, "core.hookspath");
+    if (!setting)
+        return;
+    const char *path = git_path_value(setting->value);
+    AUTO_FREE char *expanded = path_expand(path, "", config->host->home_as_given);
+    AUTO_FREE char *value =
+        xformat("%.*s%s", (int)(path - setting->value), setting->value, expanded);
+    git_config_add_text(out, setting->key, value);
+}
+
+static void compose(struct buffer *out, const struct host_config *config)
+{
+    const struct strings *environment = &config->host->environment;
     const char *email = variables_get_filled(environment, "EMAIL");
     if (email)
         git_config_add_text(out, "user.email", email);
-    add_matching(out, user, identity_keys);
-    add_matching(out, user, harmless_keys);
+    add_matching(out, &config->user, identity_keys);
+    add_matching(out, &config->user, harmless_keys);
+    add_hooks_path(out, config);
     /* The repository may take its identity from an include that the sandbox hides. */
-    add_matching(out, &repository->local, identity_keys);
+    add_matching(out, &config->local, identity_keys);
     for (size_t i = 0; i < COUNT_OF(identity_variables); i++) {
         const char *value = variables_get_filled(environment, identity_variables[i].variable);
         if (value)
@@ -175,36 +126,16 @@ static bool create_file(int home, const char *path, const struct buffer *content
 }
 
 /* A command must not get to choose, through any project, which file of the host is copied in. */
-static bool commands_chose(const struct host *host, const struct roots *roots,
-                           const struct strings *paths)
+static void read_user_list(const struct host_config *config, const struct roots *roots,
+                           const char *key, const char *name, struct buffer *content)
 {
-    for (size_t i = 0; i < paths->count; i++) {
-        if (path_within(paths->items[i], host->project) ||
-            roots_have_changed(roots, paths->items[i]))
-            return true;
-    }
-    return false;
-}
-
-static bool is_users_setting(const struct host *host, const struct roots *roots,
-                             const struct git_setting *setting)
-{
+    const struct host *host = config->host;
+    const struct git_setting *setting = git_config_find(&config->user, key);
     AUTO(route) route = {0};
-    if (!setting || !route_find(&route, setting->origin, NULL))
-        return false;
-    strings_add(&route.links, route.real);
-    return !commands_chose(host, roots, &route.links);
-}
-
-static void read_user_list(const struct host *host, const struct roots *roots,
-                           const struct git_setting *setting, const char *name,
-                           struct buffer *content)
-{
-    AUTO(route) route = {0};
-    AUTO_FREE char *path = is_users_setting(host, roots, setting)
+    AUTO_FREE char *path = setting && host_config_is_users(config, roots, setting)
                                ? path_expand(setting->value, host->project, host->home)
                                : git_user_file(host, name);
-    if (!route_find(&route, path, NULL) || commands_chose(host, roots, &route.links))
+    if (!route_find(&route, path, NULL) || host_config_commands_chose(config, roots, &route.links))
         return;
     file_read_real(route.real, 4 * MIB, content, NULL);
 }
@@ -225,38 +156,22 @@ static void add_own_ignores(const struct host *host, const struct strings *hidde
     }
 }
 
-static void repository_release(struct repository *repository)
-{
-    git_layout_release(&repository->layout);
-    git_config_release(&repository->local);
-}
-
 bool git_identity_install(const struct host *host, const struct strings *hidden, int home,
                           struct error *error)
 {
-    AUTO(repository) repository = {.host = host};
-    repository.local = (struct git_config){
-        .home = host->home, .condition = condition_holds, .condition_data = &repository};
-    AUTO(git_config) user = repository.local;
+    AUTO(host_config) config = {0};
     AUTO(roots) roots = {0};
-    if (!roots_read(&roots, host, error) ||
-        !git_layout_find(&repository.layout, host->project, error))
+    if (!roots_read(&roots, host, error) || !host_config_read(&config, host, error))
         return false;
-    if (repository.layout.kind == GIT_OWN || repository.layout.kind == GIT_LINKED) {
-        AUTO_FREE char *file = path_join(repository.layout.common_dir, "config");
-        git_config_read(&repository.local, file, NULL);
-    }
-    git_config_read_user(&user, host);
     AUTO(buffer) settings = {0};
     AUTO(buffer) ignores = {0};
     AUTO(buffer) attributes = {0};
-    compose(&settings, &repository, &user);
+    compose(&settings, &config);
     /* Git passes over this file where it is missing, and so where there are no services. */
     git_config_add_text(&settings, "include.path", CLIENT_DIRECTORY "/" CLIENT_GIT_CONFIG);
-    read_user_list(host, &roots, git_config_find(&user, "core.excludesfile"), "ignore", &ignores);
+    read_user_list(&config, &roots, "core.excludesfile", "ignore", &ignores);
     add_own_ignores(host, hidden, &ignores);
-    read_user_list(host, &roots, git_config_find(&user, "core.attributesfile"), "attributes",
-                   &attributes);
+    read_user_list(&config, &roots, "core.attributesfile", "attributes", &attributes);
     return create_file(home, ".gitconfig", &settings, error) &&
            create_file(home, ".config/git/ignore", &ignores, error) &&
            create_file(home, ".config/git/attributes", &attributes, error);

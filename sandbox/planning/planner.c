@@ -15,6 +15,8 @@
 #include "sandbox/planning/grants.h"
 #include "sandbox/planning/system_paths.h"
 #include "sandbox/planning/toolchains/certificates.h"
+#include "sandbox/planning/toolchains/git_hooks.h"
+#include "sandbox/planning/toolchains/git_lfs.h"
 #include "sandbox/planning/toolchains/search.h"
 #include "sandbox/planning/toolchains/ssh.h"
 #include "sandbox/planning/toolchains/stand_ins.h"
@@ -169,6 +171,19 @@ static void add_private(struct plan *plan)
     add_services(plan);
 }
 
+/* Adds what the user's configuration of git needs. Where nothing is hidden, it needs nothing. */
+static bool add_for_git(struct plan *plan, const struct strings *concealed, struct error *error)
+{
+    AUTO(host_config) config = {0};
+    if (plan->layout == LAYOUT_OPEN)
+        return true;
+    if (!host_config_read(&config, plan->host, error))
+        return false;
+    git_hooks_add(plan, &config, concealed);
+    git_lfs_add(plan, &config.layout);
+    return true;
+}
+
 static bool add_paths(struct plan *plan, struct error *error)
 {
     const struct policy *policy = &plan->policy;
@@ -195,6 +210,8 @@ static bool add_paths(struct plan *plan, struct error *error)
         if (plan->layout != LAYOUT_OPEN)
             toolchains_add(plan, &concealed);
     }
+    if (!add_for_git(plan, &concealed, error))
+        return false;
     if (plan->lane == LANE_HOOKS)
         toolchains_add_hook_scripts(plan, &stores);
     drop_covered_by_guest(plan);
