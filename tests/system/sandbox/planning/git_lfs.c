@@ -34,11 +34,11 @@ TEST(under_read_only_and_in_a_review)
     const char *repository = fingerprint(".git/lfs");
     assert_read(read_only(READ));
     assert_read(in_shell("!true\n/sandbox read-only\n!" READ "\n"));
-    configure("");
+    configure("'permissions': {'allow': ['Bash']}");
     model_runs(READ);
     model_says(js("{'findings': []}"));
-    assert_int_equal(dgc("", ARGS("review", "--mode", "auto")).status, 0);
-    assert_read(model_last_message(-1));
+    assert_int_equal(dgc("", ARGS("review")).status, 0);
+    assert_read(model_request(-1));
     assert_string_equal(fingerprint(".git/lfs"), repository);
 }
 
