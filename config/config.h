@@ -66,6 +66,8 @@ bool config_remove_rule(struct config *config, const char *rule, struct error *e
 /* Adds to a setting that holds a list. It takes effect even when it then fails to save. */
 bool config_add_item(struct config *config, const char *key, const char *item, bool saves,
                      struct error *error);
+/* Turns a switch off for this launch and, if it can and it is on there, in the user's file. */
+bool config_turn_off(struct config *config, const char *key, struct error *error);
 /* Removes the item for this launch and, if it can, from the user's file. */
 bool config_remove_item(struct config *config, const char *key, const char *item,
                         struct error *error);

@@ -71,6 +71,18 @@ bool config_remove_item(struct config *config, const char *key, const char *item
     return save(config, &change, error);
 }
 
+bool config_turn_off(struct config *config, const char *key, struct error *error)
+{
+    AUTO_JSON json_t *change = json_pack("{sb}", key, false);
+    AUTO(document) document = {0};
+    if (!config_set(config, change, error))
+        return false;
+    bool is_read = document_read(&document, config->host.state_as_given, CONFIG_FILE, error);
+    const json_t *saved = json_object_get(document.root, key);
+    return (is_read && (!saved || json_is_false(saved) || config_save(config, change, error))) ||
+           error_wrap(error, "done for this launch, but not saved");
+}
+
 struct rule_change {
     const char *rule;
     /* VERDICT_COUNT removes the rule from every list. */

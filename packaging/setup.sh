@@ -34,6 +34,7 @@ test    system:python3             python3              python3           python
 test    system:cmp                 diffutils            diffutils         diffutils       -
 test    system:setpriv             util-linux           util-linux        util-linux      -
 test    system:ssh                 openssh-client       openssh-clients   openssh         -
+test    system:gpg                 gnupg                gnupg2            gnupg           -
 test    system:ps                  procps               procps-ng         procps-ng       -
 deb     program:dpkg-source        dpkg-dev             -                 -               -
 lint    program:clang-format       clang-format         clang-tools-extra clang           clang-format

@@ -59,14 +59,19 @@ static bool condition_holds(const void *data, const char *condition, const char 
     return pattern && has_remote(config, pattern);
 }
 
+bool host_config_is_on(const struct git_config *list, const char *key)
+{
+    const struct git_setting *setting = git_config_find(list, key);
+    bool is_on = false;
+    return setting && text_to_switch(setting->value, &is_on) && is_on;
+}
+
 static void read_local(struct host_config *config)
 {
     AUTO_FREE char *shared = path_join(config->layout.common_dir, "config");
     AUTO_FREE char *own = path_join(config->layout.pointer.real, "config.worktree");
     git_config_read(&config->local, shared, NULL);
-    const struct git_setting *split = git_config_find(&config->local, "extensions.worktreeconfig");
-    bool is_split = false;
-    if (split && text_to_switch(split->value, &is_split) && is_split)
+    if (host_config_is_on(&config->local, "extensions.worktreeconfig"))
         git_config_read(&config->local, own, NULL);
 }
 
@@ -111,18 +116,50 @@ static bool includes(const struct host_config *config, const struct git_setting 
     return text_equal(path, file);
 }
 
+/* A repository's own files are control files to the commands of its working trees, but not to those
+ * of a grant or of a project around it. */
+static bool is_control_file(const struct host_config *config, const struct roots *roots,
+                            const char *path)
+{
+    const struct git_layout *layout = &config->layout;
+    if (!layout->common_dir ||
+        !(text_equal(path_below(path, layout->common_dir), "config") ||
+          text_equal(path_below(path, layout->pointer.real), "config.worktree")))
+        return false;
+    for (size_t i = 0; i < roots->count; i++) {
+        const struct root *root = &roots->items[i];
+        bool is_own =
+            root->kind == ROOT_PROJECT && (text_equal(root->path, config->host->project) ||
+                                           text_equal(root->path, layout->parent_tree));
+        if (!is_own && root_has_changed(root, path))
+            return false;
+    }
+    return true;
+}
+
+static bool holds(const struct git_config *list, const struct git_setting *setting)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        if (&list->settings[i] == setting)
+            return true;
+    }
+    return false;
+}
+
 bool host_config_is_users(const struct host_config *config, const struct roots *roots,
                           const struct git_setting *setting)
 {
     AUTO(route) route = {0};
     if (!route_find(&route, setting->origin, NULL))
         return false;
-    strings_add(&route.links, route.real);
+    if (!is_control_file(config, roots, route.real))
+        strings_add(&route.links, route.real);
     if (host_config_commands_chose(config, roots, &route.links))
         return false;
-    for (size_t i = (size_t)(setting - config->user.settings); i-- > 0;) {
-        if (includes(config, &config->user.settings[i], setting->origin))
-            return host_config_is_users(config, roots, &config->user.settings[i]);
+    const struct git_config *list = holds(&config->user, setting) ? &config->user : &config->local;
+    for (size_t i = (size_t)(setting - list->settings); i-- > 0;) {
+        if (includes(config, &list->settings[i], setting->origin))
+            return host_config_is_users(config, roots, &list->settings[i]);
     }
     return true;
 }

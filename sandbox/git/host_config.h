@@ -19,11 +19,13 @@ struct host_config {
 bool host_config_read(struct host_config *config, const struct host *host, struct error *error);
 /* Returns the setting of `key` that is in force, borrowed, or NULL. */
 const struct git_setting *host_config_find(const struct host_config *config, const char *key);
+/* Returns true when `list`, which is `user` or `local`, turns the switch `key` on. */
+bool host_config_is_on(const struct git_config *list, const char *key);
 /* Returns true when a command, in any project, could have made one of the real `paths`. */
 bool host_config_commands_chose(const struct host_config *config, const struct roots *roots,
                                 const struct strings *paths);
 /* Returns true when no command could have written the file that holds `setting`, which is one of
- * `user`, or a file that includes it. */
+ * `config`'s, or a file that includes it. */
 bool host_config_is_users(const struct host_config *config, const struct roots *roots,
                           const struct git_setting *setting);
 void host_config_release(struct host_config *config);

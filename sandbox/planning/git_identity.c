@@ -19,7 +19,7 @@ static const char *const identity_keys[] = {
     "user.name",      "user.email",      "author.name", "author.email",
     "committer.name", "committer.email", NULL};
 
-/* No key here holds or fetches a credential. None is about signing, whose keys stay outside. */
+/* No key here holds or fetches a credential. The signing service adds its own. */
 static const char *const harmless_keys[] = {"user.useconfigonly",
                                             "core.autocrlf",
                                             "core.eol",

@@ -181,6 +181,8 @@ void explain_plan(const struct plan *plan, struct buffer *out)
     write_list("Hosts through the proxy", &policy->network_allow, out);
     write_list("Host ports that commands reach", &policy->port_allow, out);
     write_list("Ports published on 127.0.0.1", &policy->port_publish, out);
+    if (policy->git_signing && policy->mode == SANDBOX_ON)
+        buffer_add_text(out, "dgc signs commits and tags with your key.\n");
     write_variables(plan, out);
 }
 

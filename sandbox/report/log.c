@@ -203,6 +203,8 @@ static char *describe(const json_t *entry)
 {
     if (json_get_text(entry, "host"))
         return xformat("refused %s", member(entry, "host"));
+    if (json_get_text(entry, "signing_key"))
+        return xformat("signed %s: %s", member(entry, "object"), member(entry, "title"));
     if (json_get_text(entry, "key"))
         return xformat("%s %s %s", member(entry, "event"), member(entry, "key"),
                        member(entry, "value"));

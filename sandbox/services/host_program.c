@@ -72,6 +72,7 @@ bool host_program_start(struct host_program *program, const struct service_call 
     program->call = call;
     program->name = xstrdup(path_name(spec->argv[0]));
     program->silence_limit_ms = spec->answer_limit_ms ? spec->answer_limit_ms : ANSWER_LIMIT_MS;
+    program->keeps_answer_limit = spec->keeps_answer_limit;
     signal(SIGTERM, on_termination);
     pid_t pid =
         child_start(&(struct child){strings_vector(&start.argv), strings_vector(&start.environment),
@@ -147,7 +148,7 @@ static bool step(struct host_program *program, int *from, struct error *error)
         take_errors(program);
     if (waits[3].revents && !take_bytes(*from, &program->input))
         *from = -1;
-    if (waits[1].revents || waits[2].revents)
+    if ((waits[1].revents || waits[2].revents) && !program->keeps_answer_limit)
         program->silence_limit_ms = SILENCE_LIMIT_MS;
     return program->output.length <= MAX_OUTPUT_SIZE ||
            error_set(error, "%s wrote more than the limit of 256 MiB", program->name);

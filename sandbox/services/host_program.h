@@ -20,6 +20,8 @@ struct host_program_spec {
     const struct strings *variables;
     /* How long it may be silent at its start, in milliseconds. 0 is a minute. */
     int answer_limit_ms;
+    /* That limit also holds after it has written something, as for one that may then prompt. */
+    bool keeps_answer_limit;
 };
 
 /* A zeroed program is not running. */
@@ -30,6 +32,7 @@ struct host_program {
     /* Its standard input, output and errors, each -1 once closed. */
     int pipes[3];
     int silence_limit_ms;
+    bool keeps_answer_limit;
     /* What is still to be written to it, and what it has written and the caller has not taken. */
     struct buffer input;
     struct buffer output;

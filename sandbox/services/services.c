@@ -19,7 +19,7 @@
 #include "sandbox/services/service.h"
 #include "sandbox/supervisor/protocol.h"
 
-static const struct service *const table[] = {NULL};
+static const struct service *const table[] = {&signing_service, NULL};
 
 enum {
     /* Further calls wait in the kernel's queue. */

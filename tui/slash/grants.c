@@ -11,6 +11,7 @@
 #include "sandbox/report/log.h"
 #include "sandbox/report/preview.h"
 #include "tui/slash/command.h"
+#include "tui/slash/signing_grant.h"
 
 #define BLANKS " \t"
 
@@ -34,7 +35,8 @@ static const struct kind {
 
 static const char usage[] =
     "Usage: /sandbox allow read|write|socket PATH, allow env NAME, allow device gpu|PATH, network "
-    "allow HOST[:PORT], port allow|publish N.\nEach lasts for this launch, unless the word save "
+    "allow HOST[:PORT], port allow|publish N, allow signing.\nEach lasts for this launch, unless "
+    "the word save "
     "follows. /sandbox revoke [KIND] [THING | all] takes them back.";
 
 /* Returns what follows the words of `form`, which may be in any letter case, or NULL. */
@@ -195,7 +197,7 @@ static bool take_back(struct shell *shell, const char *words, struct buffer *out
         key = kinds[i].key;
         words = rest;
     }
-    bool saved = true;
+    bool saved = key || signing_grant_revoke(shell, words, out, error);
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         bool is_alias = i && text_equal(kinds[i].key, kinds[i - 1].key);
         if (!is_alias && (!key || text_equal(key, kinds[i].key)))
@@ -214,6 +216,8 @@ bool grants_run(struct shell *shell, const char *words, struct buffer *out, stru
 {
     if (after_words(words, "revoke"))
         return take_back(shell, after_words(words, "revoke"), out, error);
+    if (after_words(words, "allow signing"))
+        return signing_grant_give(shell, after_words(words, "allow signing"), out, error);
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (after_words(words, kinds[i].form))
             return grant(shell, &kinds[i], after_words(words, kinds[i].form), out, error);
