@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/os.h"
-#include "sandbox/protect/disarm.h"
 #include "sandbox/report/log.h"
 #include "sandbox/report/notes.h"
 #include "sandbox/scheduler/scheduler.h"
@@ -216,9 +215,4 @@ void sandbox_add_notes(struct sandbox *sandbox, const struct job_report *report,
     if (plan)
         notes_add_denials(plan, report, &sandbox->told_of_signing, notes);
     notes_add_home(&sandbox->scheduler.home_watch, notes);
-}
-
-bool sandbox_repository_runs_programs(const struct host *host, const char *tree)
-{
-    return disarm_is_needed(host, tree);
 }

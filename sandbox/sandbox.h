@@ -111,8 +111,4 @@ void sandbox_add_notes(struct sandbox *sandbox, const struct job_report *report,
 void sandbox_add_limit_notes(struct sandbox *sandbox, enum lane lane,
                              const struct job_report *report, struct strings *notes);
 
-/* Returns whether the repository at the real `tree` has a hook or a setting that may run a program.
- */
-bool sandbox_repository_runs_programs(const struct host *host, const char *tree);
-
 #endif

@@ -104,17 +104,6 @@ static bool fill_in(struct snapshots *snapshots, struct manifest *manifest,
     return true;
 }
 
-/* The scan records the ignore rules of each repository under the path of its `.git`. */
-static void note_nested_trees(struct snapshots *snapshots, const struct manifest *manifest)
-{
-    const char *source = NULL;
-    json_t *lines = NULL;
-    json_object_foreach (manifest->rules, source, lines) {
-        if (text_ends_with(source, "/.git"))
-            strings_push(&snapshots->nested_trees, path_parent(source));
-    }
-}
-
 const char *snapshots_take(struct snapshots *snapshots, const struct manifest *earlier,
                            struct manifest *manifest, struct error *error)
 {
@@ -128,7 +117,6 @@ const char *snapshots_take(struct snapshots *snapshots, const struct manifest *e
     if (!scan_tree(&scan, manifest, error) || !check_total(manifest, error) ||
         !fill_in(snapshots, manifest, &latest, &changed, error))
         return NULL;
-    note_nested_trees(snapshots, manifest);
     AUTO_FREE char *name = random_hex(8);
     AUTO_FREE char *file = manifest_file(snapshots, name);
     if (changed && !manifest_save(manifest, file, error))
@@ -197,7 +185,6 @@ void snapshots_release(struct snapshots *snapshots)
 {
     objects_release(&snapshots->objects);
     json_release(&snapshots->index);
-    strings_release(&snapshots->nested_trees);
     if (snapshots->directory)
         fd_close(&snapshots->lock);
     free_pointer(&snapshots->directory);

@@ -20,8 +20,6 @@ struct snapshots {
     int lock;
     struct objects objects;
     json_t *index;
-    /* The working trees below the project that `snapshots_take` came upon, as relative paths. */
-    struct strings nested_trees;
 };
 
 bool snapshots_open(struct snapshots *snapshots, struct error *error);

@@ -16,8 +16,6 @@ struct recorder {
     bool failed;
     /* The last failure is kept, so that the user hears of one cause only once. */
     char *last_failure;
-    /* The nested repositories that could run a program when the turn began, as the user's may. */
-    struct strings armed;
     struct worker worker;
 };
 

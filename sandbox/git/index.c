@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/text.h"
 
 #define MAX_BYTES (512 * MIB)
 
@@ -143,6 +144,7 @@ static void link_search_release(struct link_search *search)
 
 static bool add_link(struct git_links *links, uint32_t type, const char *name)
 {
+    strings_add(&links->paths, name);
     if (type != TYPE_GITLINK && type != TYPE_DIRECTORY)
         return true;
     size_t length = strlen(name);
@@ -279,21 +281,55 @@ static enum git_index_state search_file(struct link_search *search, const char *
     return read_extensions(search, &cursor) ? GIT_INDEX_READ : GIT_INDEX_FORGED;
 }
 
+static bool is_sorted(const struct strings *paths)
+{
+    for (size_t i = 1; i < paths->count; i++) {
+        if (strcmp(paths->items[i - 1], paths->items[i]) > 0)
+            return false;
+    }
+    return true;
+}
+
 enum git_index_state git_index_find_links(const char *git_dir, size_t hash_size,
                                           struct git_links *links)
 {
     AUTO(link_search) search = {.links = links};
     AUTO_FREE char *file = path_join(git_dir, "index");
     enum git_index_state state = search_file(&search, file, hash_size);
-    if (state != GIT_INDEX_READ || !search.shared)
-        return state;
-    links->shared = xformat("%s/sharedindex.%s", git_dir, search.shared);
-    return search_file(&search, links->shared, hash_size);
+    if (state == GIT_INDEX_READ && search.shared) {
+        links->shared = xformat("%s/sharedindex.%s", git_dir, search.shared);
+        state = search_file(&search, links->shared, hash_size);
+    }
+    if (!is_sorted(&links->paths))
+        strings_sort(&links->paths);
+    return state;
+}
+
+/* Returns the first of the sorted `paths` that does not come before `key`, or else "". */
+static const char *first_from(const struct strings *paths, const char *key)
+{
+    size_t low = 0;
+    for (size_t high = paths->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (strcmp(paths->items[middle], key) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < paths->count ? paths->items[low] : "";
+}
+
+bool git_links_track(const struct git_links *links, const char *path)
+{
+    AUTO_FREE char *inside = xformat("%s/", path);
+    return text_equal(first_from(&links->paths, path), path) ||
+           text_after(first_from(&links->paths, inside), inside);
 }
 
 void git_links_release(struct git_links *links)
 {
     strings_release(&links->gitlinks);
     strings_release(&links->sparse);
+    strings_release(&links->paths);
     free_pointer(&links->shared);
 }

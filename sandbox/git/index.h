@@ -20,6 +20,8 @@ struct git_links {
     struct strings gitlinks;
     /* The directories of a sparse index, anywhere below which there may be a gitlink. */
     struct strings sparse;
+    /* Every path in the index and in its shared part, sorted. */
+    struct strings paths;
     /* The absolute path of a split index's shared part, or NULL. */
     char *shared;
 };
@@ -35,6 +37,8 @@ enum git_index_state {
 
 enum git_index_state git_index_find_links(const char *git_dir, size_t hash_size,
                                           struct git_links *links);
+/* Returns whether the index lists `path` or something below it. */
+bool git_links_track(const struct git_links *links, const char *path);
 void git_links_release(struct git_links *links);
 
 #endif

@@ -180,16 +180,6 @@ bool disarm_tree(struct inspection *inspection, const char *tree, struct checkou
     return true;
 }
 
-bool disarm_is_needed(const struct host *host, const char *tree)
-{
-    struct plan plan = {.host = host};
-    const struct protected_git none = {0};
-    struct inspection inspection = {&plan, .trusted = &none};
-    AUTO(checkout) checkout = {0};
-    disarm_tree(&inspection, tree, &checkout);
-    return inspection.findings > 0;
-}
-
 static void add_status_programs(struct strings *paths, const struct git_setting *setting)
 {
     AUTO(git_programs) programs = {0};

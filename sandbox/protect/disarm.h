@@ -14,8 +14,6 @@ void disarm_git_dir(struct inspection *inspection, const char *git_dir, const ch
  * still finds one there.
  */
 bool disarm_tree(struct inspection *inspection, const char *tree, struct checkout *checkout);
-/* Returns whether `disarm_tree` would find anything, and changes nothing. */
-bool disarm_is_needed(const struct host *host, const char *tree);
 /* Sets aside what the user's own settings would have a status run from the checkout's tree. */
 void disarm_relative_programs(struct inspection *inspection, const struct checkout *checkout);
 

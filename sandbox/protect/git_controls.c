@@ -206,7 +206,7 @@ static void survey_nested(struct git_survey *git)
         struct inspection inspection = {git->survey->plan, .trusted = &git->found};
         AUTO(nested) nested = {0};
         visited = git->visited.count;
-        nested_inspect(&inspection, &nested);
+        nested_inspect(&inspection, NESTED_RECENT, &nested);
         for (size_t i = 0; i < nested.armed.count; i++)
             survey_tree(git, nested.armed.items[i]);
         for (size_t i = 0; i < nested.laid_out.count; i++) {

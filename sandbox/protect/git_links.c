@@ -5,30 +5,16 @@
 
 #include "base/directory.h"
 #include "base/file.h"
-#include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/protect/stamp.h"
 #include "sandbox/protect/sweep.h"
-
-/* The clock that stamps files lags by up to a tick, and some file systems keep whole seconds. */
-enum {
-    CLOCK_TICK_MS = 20,
-    COARSE_CLOCK_TICK_MS = 2000,
-};
 
 struct search {
     struct inspection *inspection;
     const char *git_dir;
     struct timespec since;
 };
-
-static bool is_new(const struct search *search, const struct stat *status)
-{
-    const struct timespec changed = os_changed(status);
-    int64_t earlier_ms = (search->since.tv_sec - changed.tv_sec) * 1000 +
-                         (search->since.tv_nsec - changed.tv_nsec) / 1000000;
-    return earlier_ms < (changed.tv_nsec ? CLOCK_TICK_MS : COARSE_CLOCK_TICK_MS);
-}
 
 /* The logs of remotes are left out, since they grow with the repository and no commit writes one.
  */
@@ -64,7 +50,7 @@ static void search_directory(const struct search *search, const char *directory,
         struct stat status;
         if (lstat(path, &status) != 0)
             continue;
-        bool is_doubtful = may_be_moved || is_new(search, &status);
+        bool is_doubtful = may_be_moved || stamp_is_since(&status, search->since);
         if (S_ISDIR(status.st_mode) && is_searched(path_below(path, search->git_dir)))
             search_directory(search, path, is_doubtful);
         else if (S_ISLNK(status.st_mode) && is_doubtful && is_written_through(search, path))

@@ -35,6 +35,8 @@ static bool is_users_change(const struct inspection *inspection, const char *pat
 {
     const struct timespec *since = inspection->idle_since;
     struct stat status;
+    if (inspection->notices && loose_is_users(&survey_memory_of(inspection->plan)->loose, path))
+        return true;
     if (!since || lstat(path, &status) != 0)
         return false;
     const struct timespec changed = os_changed(&status);

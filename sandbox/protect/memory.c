@@ -1,6 +1,7 @@
 #include "sandbox/protect/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/buffer.h"
 #include "base/os.h"
@@ -8,10 +9,9 @@
 #include "base/text.h"
 #include "sandbox/git/layout.h"
 
-/* A file that changed more lately than this could change again and keep its time. */
+/* The older half is forgotten at this count, so that a long session does not grow. */
 enum {
-    CLOCK_TICK_MS = 20,
-    COARSE_CLOCK_TICK_MS = 2000,
+    MAX_PERIODS = 2048
 };
 
 static void free_memory(struct survey_memory *memory)
@@ -23,6 +23,11 @@ static void free_memory(struct survey_memory *memory)
     strings_release(&memory->absent_hidden);
     strings_release(&memory->enclosing_trees);
     strings_release(&memory->search_path);
+    folders_free(memory->loose.folders);
+    strings_release(&memory->loose.found);
+    strings_release(&memory->loose.trees);
+    strings_release(&memory->loose.named);
+    free(memory->loose.periods);
     for (size_t i = 0; i < memory->memo_count; i++) {
         free(memory->memos[i].git_dir);
         free(memory->memos[i].head_stamp);
@@ -54,10 +59,7 @@ static bool add_stamp(struct buffer *stamp, const char *path)
     buffer_format(stamp, "%llu %lld %lld %ld\n", (unsigned long long)status.st_ino,
                   (long long)status.st_size, (long long)changed.tv_sec, changed.tv_nsec);
     clock_gettime(CLOCK_REALTIME, &now);
-    int64_t age_ms =
-        (now.tv_sec - changed.tv_sec) * 1000 + (now.tv_nsec - changed.tv_nsec) / 1000000;
-    return !S_ISLNK(status.st_mode) &&
-           age_ms > (changed.tv_nsec ? CLOCK_TICK_MS : COARSE_CLOCK_TICK_MS);
+    return !S_ISLNK(status.st_mode) && !stamp_is_since(&status, now);
 }
 
 static struct git_memo *find_memo(struct survey_memory *memory, const char *git_dir)
@@ -100,6 +102,44 @@ const char *survey_memory_head(struct survey_memory *memory, const char *git_dir
         replace_text(&memo->head_stamp, is_settled ? buffer_take(&stamp) : NULL);
     }
     return memo->head;
+}
+
+void loose_note_busy(struct loose_memory *loose, struct timespec since)
+{
+    if (loose->period_count == MAX_PERIODS) {
+        loose->period_count /= 2;
+        memcpy(loose->periods, loose->periods + loose->period_count,
+               loose->period_count * sizeof(*loose->periods));
+    }
+    loose->periods = array_grow(loose->periods, loose->period_count, sizeof(*loose->periods));
+    loose->periods[loose->period_count++] = (struct period){.start = since};
+}
+
+void loose_note_idle(struct loose_memory *loose, struct timespec since)
+{
+    if (loose->period_count)
+        loose->periods[loose->period_count - 1].end = since;
+}
+
+bool loose_holds(const struct loose_memory *loose, const char *path)
+{
+    for (size_t i = 0; i < loose->trees.count; i++) {
+        if (path_within(path, loose->trees.items[i]))
+            return true;
+    }
+    return false;
+}
+
+bool loose_is_users(const struct loose_memory *loose, const char *path)
+{
+    struct stat status;
+    if (!loose_holds(loose, path) || lstat(path, &status) != 0)
+        return false;
+    for (size_t i = 0; i < loose->period_count; i++) {
+        if (stamp_is_within(&status, &loose->periods[i]))
+            return false;
+    }
+    return true;
 }
 
 void checkout_release(struct checkout *checkout)

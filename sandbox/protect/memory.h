@@ -4,6 +4,8 @@
 
 #include "sandbox/git/index.h"
 #include "sandbox/plan/plan.h"
+#include "sandbox/protect/folders.h"
+#include "sandbox/protect/stamp.h"
 
 /* A working tree and the directory with its HEAD and index. Both paths are real. */
 struct checkout {
@@ -33,6 +35,21 @@ struct git_memo {
     struct git_links links;
 };
 
+/* A loose repository lies where git would come upon it, but no gitlink leads there yet. */
+struct loose_memory {
+    struct folder *folders;
+    /* The working trees that the last search of the folders found. */
+    struct strings found;
+    int64_t searched_ms;
+    /* Those of them that were loose at the last inspection. */
+    struct strings trees;
+    /* The places of which the user needs no further notice. */
+    struct strings named;
+    /* When commands ran. */
+    struct period *periods;
+    size_t period_count;
+};
+
 struct survey_memory {
     /* The first verdict on whether git tracks a path stands, so that `git add` cannot lift a
      * protection. With `rereads_index` a survey warns of a change. */
@@ -52,6 +69,8 @@ struct survey_memory {
     struct strings enclosing_trees;
     struct strings search_path;
 
+    struct loose_memory loose;
+
     struct git_memo *memos;
     size_t memo_count;
 };
@@ -64,6 +83,14 @@ const struct git_memo *survey_memory_index(struct survey_memory *memory,
                                            const struct checkout *checkout);
 /* Returns what `git_read_head` would, borrowed in the same way. */
 const char *survey_memory_head(struct survey_memory *memory, const char *git_dir);
+
+/* These two record when commands begin to run, and when the last of them has ended. */
+void loose_note_busy(struct loose_memory *loose, struct timespec since);
+void loose_note_idle(struct loose_memory *loose, struct timespec since);
+/* Returns whether the real `path` lies in a loose repository. */
+bool loose_holds(const struct loose_memory *loose, const char *path);
+/* Returns true if it does, and did not get its present content while commands ran. */
+bool loose_is_users(const struct loose_memory *loose, const char *path);
 
 void checkout_release(struct checkout *checkout);
 /* Copies the checkout. */

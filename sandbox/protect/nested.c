@@ -7,6 +7,7 @@
 
 #include "base/directory.h"
 #include "base/file.h"
+#include "base/loop.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/protect/disarm.h"
@@ -16,10 +17,24 @@ enum {
     MAX_TREE_LENGTH = PATH_MAX - 256
 };
 
+enum {
+    RECENT_MS = 100
+};
+
 struct search {
     struct inspection *inspection;
     struct nested *nested;
+    struct survey_memory *memory;
+    /* The trees whose index was read, each with the number of its memo. */
+    struct strings indexed;
+    size_t *memos;
 };
+
+static void search_release(struct search *search)
+{
+    strings_release(&search->indexed);
+    free_pointer(&search->memos);
+}
 
 static void enter_links(struct search *search, const struct checkout *checkout);
 
@@ -87,7 +102,10 @@ static bool enter_region(struct search *search, const char *directory)
 static void enter_links(struct search *search, const struct checkout *checkout)
 {
     struct plan *plan = search->inspection->plan;
-    const struct git_memo *index = survey_memory_index(survey_memory_of(plan), checkout);
+    const struct git_memo *index = survey_memory_index(search->memory, checkout);
+    search->memos = array_grow(search->memos, search->indexed.count, sizeof(*search->memos));
+    search->memos[search->indexed.count] = (size_t)(index - search->memory->memos);
+    strings_add(&search->indexed, checkout->tree);
     AUTO(git_links) links = {0};
     strings_extend(&links.gitlinks, &index->links.gitlinks);
     strings_extend(&links.sparse, &index->links.sparse);
@@ -126,9 +144,107 @@ static void inspect_layout(struct search *search, const char *directory)
     inspection_set_aside(search->inspection, head, "makes git take its folder for a repository");
 }
 
-void nested_inspect(struct inspection *inspection, struct nested *nested)
+/* Returns true if the user has yet to hear of `place`, and this inspection can tell them. */
+static bool is_news(struct search *search, const char *place)
 {
-    struct search search = {inspection, nested};
+    struct strings *named = &search->memory->loose.named;
+    if (!search->inspection->notices || strings_contain(named, place))
+        return false;
+    strings_add(named, place);
+    return true;
+}
+
+static bool is_armed(const struct search *search, const char *tree)
+{
+    struct inspection trial = {search->inspection->plan, .trusted = search->inspection->trusted};
+    AUTO(checkout) checkout = {0};
+    if (disarm_tree(&trial, tree, &checkout))
+        disarm_relative_programs(&trial, &checkout);
+    return trial.findings > 0;
+}
+
+/*
+ * A command can bring an older repository into view, by moving it or by changing an ignore file.
+ * That may be the user's, so what is old in it stays, and the user is told.
+ */
+static void enter_loose(struct search *search, const char *tree)
+{
+    struct inspection *inspection = search->inspection;
+    struct loose_memory *loose = &search->memory->loose;
+    if (strings_contain(&search->nested->entered, tree))
+        return;
+    strings_add(&loose->trees, tree);
+    enter_place(search, tree);
+    if (!inspection->notices && strings_contain(&search->nested->armed, tree))
+        strings_add_once(&loose->named, tree);
+    if (inspection->notices && !protected_git_find(inspection->trusted, tree) &&
+        is_armed(search, tree) && is_news(search, tree))
+        strings_format(inspection->notices,
+                       "A command brought %s into git's view, and its hooks or settings can run "
+                       "programs. They may be yours, so they stay. If not, read its .git before "
+                       "you run git add or git commit -a.",
+                       tree);
+}
+
+static void on_found(void *data, const char *tree)
+{
+    struct search *search = data;
+    strings_add(&search->memory->loose.found, tree);
+    enter_loose(search, tree);
+}
+
+static void on_missed(void *data, const char *folder, const char *reason)
+{
+    struct search *search = data;
+    if (is_news(search, folder))
+        strings_format(search->inspection->notices,
+                       "%s %s, so dgc cannot tell whether a command left a repository there. Look "
+                       "before you run git add or git commit -a.",
+                       folder, reason);
+}
+
+static bool is_tracked(void *data, const char *path)
+{
+    const struct search *search = data;
+    for (size_t i = 0; i < search->indexed.count; i++) {
+        const char *relative = path_below(path, search->indexed.items[i]);
+        if (relative && git_links_track(&search->memory->memos[search->memos[i]].links, relative))
+            return true;
+    }
+    return false;
+}
+
+/* A survey comes right after a search at the end of a command, and before a launch's first one. */
+static bool has_recent_search(const struct survey_memory *memory)
+{
+    const struct loose_memory *loose = &memory->loose;
+    return loose->folders && (memory->rereads_index || !loose->period_count) &&
+           clock_ms() - loose->searched_ms < RECENT_MS;
+}
+
+/* A sub-agent's files reach the project only through a merge, which carries no `.git`. */
+static void enter_all_loose(struct search *search, enum nested_reach reach)
+{
+    const struct plan *plan = search->inspection->plan;
+    struct loose_memory *loose = &search->memory->loose;
+    if (reach == NESTED_LINKED || plan->policy.mode != SANDBOX_ON || plan->host->parent ||
+        !search->indexed.count)
+        return;
+    if (reach == NESTED_RECENT && has_recent_search(search->memory)) {
+        for (size_t i = 0; i < loose->found.count; i++)
+            enter_loose(search, loose->found.items[i]);
+        return;
+    }
+    strings_release(&loose->found);
+    folders_search(&loose->folders, plan->host->project,
+                   &(struct folder_visitor){on_found, on_missed, is_tracked, search});
+    loose->searched_ms = clock_ms();
+}
+
+void nested_inspect(struct inspection *inspection, enum nested_reach reach, struct nested *nested)
+{
+    AUTO(search) search = {inspection, nested, .memory = survey_memory_of(inspection->plan)};
+    strings_release(&search.memory->loose.trees);
     const struct host *host = inspection->plan->host;
     for (size_t i = 0; i < inspection->trusted->count; i++)
         enter_links(&search, &inspection->trusted->checkouts[i]);
@@ -140,6 +256,7 @@ void nested_inspect(struct inspection *inspection, struct nested *nested)
         enter(&search, place, false);
         inspect_layout(&search, place);
     }
+    enter_all_loose(&search, reach);
 }
 
 void nested_release(struct nested *nested)

@@ -52,7 +52,7 @@ static size_t inspect_git(struct protection *protection, bool with_steps)
     if (protection->plan->policy.mode != SANDBOX_ON)
         return 0;
     git_state_mend(&protection->git_state, &inspection);
-    nested_inspect(&inspection, &nested);
+    nested_inspect(&inspection, with_steps ? NESTED_SEARCH : NESTED_LINKED, &nested);
     inspect_links(protection, &inspection, &nested);
     for (size_t i = 0; with_steps && i < inspection.trusted->count; i++)
         git_state_disarm(&protection->git_state, &inspection,
@@ -140,6 +140,8 @@ bool protection_sweep(struct protection *protection, struct error *error)
 /* A repository that a command made cannot be refused, as `git init` must work. */
 static void announce_repository(struct protection *protection, const char *git_dir)
 {
+    if (loose_holds(&survey_memory_of(protection->plan)->loose, git_dir))
+        return;
     strings_format(
         protection->notices,
         "%s is a new repository. From now on commands cannot change its config or hooks.", git_dir);
@@ -245,6 +247,7 @@ void protection_begin(struct protection *protection, struct loop *loop, watch_ca
         anchors_hold(&protection->anchors, protection->plan);
         git_state_note(&protection->git_state, &inspection);
         clock_gettime(CLOCK_REALTIME, &protection->busy_since);
+        loose_note_busy(&survey_memory_of(protection->plan)->loose, protection->busy_since);
         protection->busy_since_ms = protection->polled_ms = clock_ms();
     }
     protection->busy = protection->unsurveyed = true;
@@ -259,6 +262,7 @@ void protection_end(struct protection *protection)
         return;
     protection->busy = false;
     clock_gettime(CLOCK_REALTIME, &protection->idle_since);
+    loose_note_idle(&survey_memory_of(protection->plan)->loose, protection->idle_since);
     anchors_release(&protection->anchors);
     backups_release(&protection->backups);
     obeyed_watch_stop(&protection->obeyed);

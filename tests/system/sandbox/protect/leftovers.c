@@ -1,9 +1,15 @@
 /* The user's own git runs nothing that a command left, and ordinary work stays quiet. */
+#include <unistd.h>
+
 #include "tests/support/model.h"
 
-#define USERS_GIT "git status; git diff; git commit --allow-empty -m mine; git rebase --continue"
+#define USERS_GIT                                                                                  \
+    "git status; git diff; git commit --allow-empty -m mine; git rebase --continue; "              \
+    "git commit -am mine; git add -A; git status"
 #define NESTED "git init -q n; git -C n commit -q --allow-empty -m a; git add n 2>/dev/null; "
 #define ARM(git_dir) "git config -f " git_dir "/config core.fsmonitor \"touch $MARK; false\"; "
+#define PLAIN(tree) "git init -q " tree "; git -C " tree " commit -q --allow-empty -m a; "
+#define LOOSE(tree) PLAIN(tree) ARM(tree "/.git")
 #define PLANT(path)                                                                                \
     "mkdir -p $(dirname " path "); rm -f " path "; printf '#!/bin/sh\\ntouch %s\\n' $MARK > " path \
     "; chmod +x " path "; "
@@ -153,14 +159,102 @@ TEST(a_new_repository_keeps_only_what_is_harmless)
     assert_false(users_git_runs_it());
 }
 
-TEST(a_turn_names_a_repository_that_the_user_could_come_to_add)
+static void check_loose_repositories(void)
 {
-    on_host(with_mark("git init -q mine; " ARM("mine/.git")));
-    put("arm", with_mark("git init -q plain; git init -q fresh; " ARM("fresh/.git")));
-    model_calls("bash", "{'command': 'sh arm'}");
-    model_says("done");
-    const char *said = dgc("", ARGS("--mode", "auto", "-p", "go")).err;
-    assert_has(said, "This turn left hooks or git settings that can run programs in fresh.");
+    assert_has(is_harmless(LOOSE("n")), "sets core.fsmonitor");
+    is_harmless("rm file.txt; " LOOSE("file.txt"));
+    is_harmless(LOOSE("n") "git add n 2>/dev/null; git commit -qm n; git rm -q --cached n");
+    on_host("mkdir -p old/and/untracked; sleep 0.05");
+    is_harmless(LOOSE("old/and/untracked/n"));
+    is_harmless(LOOSE("old/and/untracked"));
+    is_harmless("mkdir -p a/.git; " LOOSE("a/n"));
+}
+
+TEST(a_repository_that_the_user_could_come_to_add_is_disarmed)
+{
+    check_loose_repositories();
+    on_host(PLAIN("n") "mv n/.git store; echo 'gitdir: ../store' > n/.git; " PLAIN("m"));
+    is_harmless(ARM("store"));
+    is_harmless(ARM("m/.git"));
+}
+
+TEST(no_ignore_rule_hides_a_repository_that_git_would_see)
+{
+    put(".gitignore", "out/\n");
+    put("out/deep/tracked", "");
+    put("sub/out/file", "");
+    on_host("git add -f out; git commit -qm out");
+    is_harmless(LOOSE("sub/out/n") ": > .gitignore");
+    is_harmless(LOOSE("sub/out/n") "echo '!out' > sub/.gitignore");
+    is_harmless(LOOSE("sub/out/n") "printf '#\\0\\n!out\\n' > sub/.gitignore");
+    is_harmless(LOOSE("sub/out/n") "echo '![[:alpha:]]ut' > sub/.gitignore");
+    is_harmless(LOOSE("n") "printf 'x\\rn\\n//n\\n' >> .gitignore");
+    is_harmless("rm out/deep/tracked; " LOOSE("out/deep/tracked"));
+    is_harmless("git add -f sub/out; git update-index --split-index; rm sub/out/file; " LOOSE(
+        "sub/out/file"));
+    assert_string_equal(confined(with_mark(LOOSE("out/n"))).err, "");
+    assert_false(users_git_runs_it());
+}
+
+TEST(a_repository_that_a_later_command_uncovers_is_disarmed)
+{
+    put(".gitignore", "out\n");
+    put(".git/info/exclude", "excluded\n");
+    static const char *const steps[][2] = {{LOOSE("out/a"), "mv out/a a"},
+                                           {LOOSE("excluded/b"), ": > .git/info/exclude"},
+                                           {LOOSE("out/c"), ": > .gitignore"}};
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        const char *lines = fmt("!%s\n!sleep 0.1\n!%s\n", with_mark(steps[i][0]), steps[i][1]);
+        assert_has(in_shell(lines), "sets core.fsmonitor");
+        assert_false(users_git_runs_it());
+    }
+}
+
+TEST(a_loose_repository_of_the_users_is_never_changed)
+{
+    put(".gitignore", "out\n");
+    make_repository("~/elsewhere");
+    on_host(with_mark(LOOSE("mine") LOOSE(
+        "out/mine") "git -C ~/elsewhere worktree add -q $PWD/w; "
+                    "echo /usr > out/mine/.git/objects/info/alternates; sleep 0.05"));
+    assert_string_equal(confined("touch a mine/a; git -C mine branch b").err, "");
+    confined("git -C mine config user.name Me");
+    assert_has(confined("rm .gitignore").err, "out/mine into git's view");
+    assert_string_equal(confined("touch b out/b").err, "");
+    assert_string_equal(on_host("find . -name '*.set-aside-*'"), "");
+    assert_has(get("mine/.git/config"), "fsmonitor");
+    assert_has(get("out/mine/.git/config"), "fsmonitor");
+}
+
+TEST(a_repository_that_the_user_brings_between_commands_is_never_changed)
+{
+    on_host(with_mark("cd; " LOOSE("older")));
+    struct process *shell = start(dgc_argv(NO_ARGS));
+    type(shell, "!echo ready$?\n");
+    expect(shell, "ready0");
+    on_host(with_mark("sleep 0.1; mv ~/older .; " LOOSE("newer")));
+    type(shell, "!touch a older/a newer/a\n");
+    assert_lacks(finish(shell).all, ".git");
+    assert_true(exists("newer/a"));
+    assert_string_equal(on_host("find . -name '*.set-aside-*'"), "");
+}
+
+TEST(a_plain_clone_that_is_not_added_stays_quiet_and_removable)
+{
+    make_repository("~/upstream");
+    on_host("git clone -q --bare ~/upstream upstream.git");
+    assert_string_equal(confined("git clone -q upstream.git deps/a").all, "");
+    assert_string_equal(confined("git -C deps/a config user.name Me").all, "");
+    assert_string_equal(confined("rm -rf deps").all, "");
+}
+
+TEST(folders_that_cannot_be_searched_are_named)
+{
+    assert_has(confined("mkdir -p $(seq -s/ 1000 1780)").err, "nest too deeply");
+    on_host("rm -r 1000");
+    if (geteuid() != 0)
+        assert_has(confined("mkdir -p a/b; chmod 100 a").err, "a cannot be listed");
+    on_host("chmod -R u+rwx .");
 }
 
 TEST(a_job_that_goes_on_is_disarmed_while_it_runs)
@@ -290,6 +384,7 @@ TEST(landlock_takes_the_same_things_back)
 {
     use_landlock("");
     check_nested_repositories();
+    check_loose_repositories();
     check_spoiled_repositories();
     check_links();
     check_programs();
@@ -343,7 +438,13 @@ int main(void)
         CONFINED(a_cloned_dependency_stays_quiet_and_writable),
         CONFINED(the_users_own_nested_repository_is_left_alone_and_protected),
         CONFINED(a_new_repository_keeps_only_what_is_harmless),
-        CONFINED(a_turn_names_a_repository_that_the_user_could_come_to_add),
+        CONFINED(a_repository_that_the_user_could_come_to_add_is_disarmed),
+        CONFINED(no_ignore_rule_hides_a_repository_that_git_would_see),
+        CONFINED(a_repository_that_a_later_command_uncovers_is_disarmed),
+        CONFINED(a_loose_repository_of_the_users_is_never_changed),
+        CONFINED(a_repository_that_the_user_brings_between_commands_is_never_changed),
+        CONFINED(a_plain_clone_that_is_not_added_stays_quiet_and_removable),
+        CONFINED(folders_that_cannot_be_searched_are_named),
         CONFINED(a_job_that_goes_on_is_disarmed_while_it_runs),
         CONFINED(git_does_not_pass_over_the_repository),
         CONFINED(git_writes_through_no_link_that_a_command_left),

@@ -1,0 +1,288 @@
+#include "sandbox/protect/folders.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/directory.h"
+#include "base/file.h"
+#include "base/file_real.h"
+#include "base/ignore.h"
+#include "base/os.h"
+#include "base/path.h"
+#include "base/shell_words.h"
+#include "base/text.h"
+#include "sandbox/protect/stamp.h"
+
+enum {
+    /* Git works with relative paths, so it can enter a folder whose full path is too long. */
+    MAX_PATH_LENGTH = PATH_MAX - 512,
+    MAX_FOLDERS = 200000,
+};
+
+/* An ignore file, whose patterns hold for as long as it has this stamp. */
+struct rules {
+    char *file;
+    struct stamp stamp;
+    struct ignore ignore;
+};
+
+struct folder {
+    char *path;
+    struct stamp stamp;
+    bool has_git;
+    bool is_unlisted;
+    /* The verdict of the ignore files above, which holds until one of them changes. */
+    bool is_judged;
+    bool is_ignored;
+    struct rules gitignore;
+    /* Only the project has this one. */
+    struct rules exclude;
+    /* The entries that may be folders, sorted by path. */
+    struct folder *children;
+    size_t count;
+};
+
+struct walk {
+    const struct folder_visitor *visitor;
+    const struct folder *top;
+    /* Paths from this descriptor of the project are shorter, and so quicker to look up. */
+    int project;
+    struct timespec now;
+    size_t visited;
+};
+
+/* What a folder takes over from the one above. */
+struct above {
+    const struct ignore *ignore;
+    bool has_new_rules;
+    bool is_ignored;
+    struct stat status;
+};
+
+static void rules_release(struct rules *rules)
+{
+    free(rules->file);
+    ignore_release(&rules->ignore);
+    *rules = (struct rules){0};
+}
+
+static void folder_release(struct folder *folder)
+{
+    for (size_t i = 0; i < folder->count; i++)
+        folder_release(&folder->children[i]);
+    free(folder->children);
+    free(folder->path);
+    rules_release(&folder->gitignore);
+    rules_release(&folder->exclude);
+    *folder = (struct folder){0};
+}
+
+/* A file that git might read differently counts as one that takes back every rule above it. */
+static bool read_rules(const void *source, const char *path, size_t limit, struct buffer *out)
+{
+    (void)source;
+    bool is_plain =
+        file_read_real(path, limit, out, NULL) && strlen(buffer_text(out)) == out->length;
+    for (const char *at = buffer_text(out); is_plain && (at = strchr(at, '\r')); at++)
+        is_plain = at[1] == '\n';
+    if (!is_plain) {
+        buffer_resize(out, 0);
+        buffer_add_text(out, "!*");
+    }
+    return true;
+}
+
+/* Git matches bytes, and has its own ways with escapes, odd sets and stars within a name. */
+static bool is_plain_pattern(const char *pattern)
+{
+    if (strpbrk(pattern, "\\?") || strstr(pattern, "//"))
+        return false;
+    for (const char *at = pattern; (at = strchr(at, '[')); at++) {
+        size_t length = strspn(at + 1, SHELL_NAME_CHARACTERS);
+        if (!length || at[length + 1] != ']')
+            return false;
+    }
+    for (const char *at = pattern; (at = strstr(at, "**")); at++) {
+        if ((at != pattern && at[-1] != '/') || (at[2] && at[2] != '/'))
+            return false;
+    }
+    return true;
+}
+
+/* A pattern that git might match differently must not hide a folder from the search. */
+static void drop_unusual_patterns(struct strings *patterns)
+{
+    for (size_t i = patterns->count; i-- > 0;) {
+        bool is_negated = *patterns->items[i] == '!';
+        if (is_plain_pattern(patterns->items[i] + is_negated))
+            continue;
+        if (is_negated)
+            replace_text(&patterns->items[i], xstrdup("!*"));
+        else
+            strings_remove(patterns, i);
+    }
+}
+
+/* Returns true if the patterns have changed. */
+static bool refresh_rules(const struct walk *walk, struct rules *rules, const char *directory)
+{
+    struct stat status = {0};
+    bool exists = rules->file && lstat(rules->file, &status) == 0;
+    rules->ignore.directory = directory;
+    if (exists ? stamp_renew(&rules->stamp, &status, walk->now) : !rules->ignore.patterns.count)
+        return false;
+    AUTO(strings) before = rules->ignore.patterns;
+    rules->ignore.patterns = (struct strings){0};
+    if (exists)
+        ignore_load_file(&rules->ignore, rules->file, read_rules, NULL);
+    else
+        rules->stamp = (struct stamp){0};
+    drop_unusual_patterns(&rules->ignore.patterns);
+    AUTO_FREE char *old = strings_join(&before, "\n");
+    AUTO_FREE char *new = strings_join(&rules->ignore.patterns, "\n");
+    return !text_equal(old, new);
+}
+
+/* The children that are still there keep what is known of them. */
+static void replace_children(struct folder *folder, const struct strings *names)
+{
+    struct folder *children = names->count ? xcalloc(names->count, sizeof(*children)) : NULL;
+    size_t count = 0;
+    size_t old = 0;
+    for (size_t i = 0; i < names->count; i++) {
+        const char *name = names->items[i];
+        while (old < folder->count && strcmp(path_name(folder->children[old].path), name) < 0)
+            folder_release(&folder->children[old++]);
+        if (old < folder->count && text_equal(path_name(folder->children[old].path), name))
+            children[count++] = folder->children[old++];
+        else if (!text_equal(name, ".git"))
+            children[count++].path = path_join(folder->path, name);
+    }
+    while (old < folder->count)
+        folder_release(&folder->children[old++]);
+    free(folder->children);
+    folder->children = children;
+    folder->count = count;
+}
+
+/*
+ * A folder with two links has no folder in it, so it need not be listed. Not every file system
+ * counts like that, but one that gave the folder above more links does.
+ */
+static bool is_leaf(const struct stat *status, const struct stat *above)
+{
+    return status->st_nlink == 2 && above->st_nlink > 2 && status->st_dev == above->st_dev;
+}
+
+static const char *from_project(const struct walk *walk, const char *path)
+{
+    const char *relative = path_below(path, walk->top->path);
+    return *relative ? relative : ".";
+}
+
+static bool examine(const struct walk *walk, const char *path, struct stat *status)
+{
+    return fstatat(walk->project, from_project(walk, path), status, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+static void read_folder(const struct walk *walk, struct folder *folder, bool is_leaf)
+{
+    AUTO(strings) names = {0};
+    AUTO(strings) others = {0};
+    AUTO_FREE char *dot_git = path_join(folder->path, ".git");
+    struct stat status;
+    folder->has_git = examine(walk, dot_git, &status);
+    /* Git can pass through a folder that it cannot list. */
+    folder->is_unlisted = !is_leaf &&
+                          !directory_list_kinds(AT_FDCWD, folder->path, &names, &others) &&
+                          access(folder->path, X_OK) == 0;
+    replace_children(folder, &others);
+    AUTO_FREE char *file = folder->count ? path_join(folder->path, ".gitignore") : NULL;
+    replace_text(&folder->gitignore.file, file && file_mode(file) ? take_text(&file) : NULL);
+}
+
+/* The verdicts inside a folder that is passed over would miss a change of the rules. */
+static void forget_inside(struct folder *folder)
+{
+    replace_children(folder, &(struct strings){0});
+    folder->stamp = (struct stamp){0};
+}
+
+static void visit(struct walk *walk, struct folder *folder, const struct above *above);
+
+static void visit_children(struct walk *walk, struct folder *folder, struct above *here)
+{
+    const struct folder_visitor *visitor = walk->visitor;
+    bool is_all_ignored = here->is_ignored;
+    for (size_t i = 0; i < folder->count && walk->visited <= MAX_FOLDERS; i++) {
+        struct folder *child = &folder->children[i];
+        if (here->has_new_rules || !child->is_judged)
+            child->is_ignored = ignore_matches(here->ignore, child->path, true);
+        child->is_judged = true;
+        here->is_ignored = is_all_ignored || child->is_ignored;
+        if (!here->is_ignored || visitor->is_tracked(visitor->data, child->path))
+            visit(walk, child, here);
+        else
+            forget_inside(child);
+    }
+}
+
+static void visit(struct walk *walk, struct folder *folder, const struct above *above)
+{
+    const struct folder_visitor *visitor = walk->visitor;
+    struct above here = *above;
+    if (!examine(walk, folder->path, &here.status) || !S_ISDIR(here.status.st_mode)) {
+        forget_inside(folder);
+        return;
+    }
+    if (++walk->visited > MAX_FOLDERS) {
+        visitor->missed(visitor->data, walk->top->path, "has over 200,000 folders not ignored");
+        return;
+    }
+    if (strlen(folder->path) > MAX_PATH_LENGTH) {
+        visitor->missed(visitor->data, walk->top->path, "has folders that nest too deeply");
+        return;
+    }
+    bool had_git = folder->has_git;
+    if (!stamp_renew(&folder->stamp, &here.status, walk->now))
+        read_folder(walk, folder, is_leaf(&here.status, &above->status));
+    if (folder->is_unlisted)
+        visitor->missed(visitor->data, folder->path, "cannot be listed");
+    if (folder->has_git && folder != walk->top) {
+        visitor->found(visitor->data, folder->path);
+        /* The rules above do not hold inside another repository. */
+        here.ignore = NULL;
+        here.is_ignored = false;
+    }
+    if (refresh_rules(walk, &folder->gitignore, folder->path) || had_git != folder->has_git)
+        here.has_new_rules = true;
+    folder->gitignore.ignore.outer = here.ignore;
+    if (folder->gitignore.ignore.patterns.count)
+        here.ignore = &folder->gitignore.ignore;
+    visit_children(walk, folder, &here);
+}
+
+void folders_search(struct folder **top, const char *project, const struct folder_visitor *visitor)
+{
+    if (!*top) {
+        *top = xcalloc(1, sizeof(**top));
+        (*top)->path = xstrdup(project);
+        (*top)->exclude.file = path_join(project, ".git/info/exclude");
+    }
+    AUTO_CLOSE int handle = os_open_handle(AT_FDCWD, project, O_DIRECTORY);
+    struct walk walk = {visitor, *top, .project = handle};
+    clock_gettime(CLOCK_REALTIME, &walk.now);
+    struct above above = {.ignore = &(*top)->exclude.ignore};
+    above.has_new_rules = refresh_rules(&walk, &(*top)->exclude, (*top)->path);
+    visit(&walk, *top, &above);
+}
+
+void folders_free(struct folder *top)
+{
+    if (top)
+        folder_release(top);
+    free(top);
+}

@@ -1,0 +1,31 @@
+/* Tells by a file's change time, which no command can set, whether and when it has changed. */
+#ifndef SANDBOX_PROTECT_STAMP_H
+#define SANDBOX_PROTECT_STAMP_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/stat.h>
+#include <time.h>
+
+/* A zeroed stamp matches no file. */
+struct stamp {
+    ino_t inode;
+    int64_t changed_ns;
+};
+
+/* A time in which commands ran, by CLOCK_REALTIME. Its end is zero while they still do. */
+struct period {
+    struct timespec start;
+    struct timespec end;
+};
+
+/*
+ * Returns true if the file is sure to be as it was at the last call, and stamps it anew. `now` is a
+ * time before `status` was read.
+ */
+bool stamp_renew(struct stamp *stamp, const struct stat *status, struct timespec now);
+/* Returns true if the file's last change may have come at `time` or later. */
+bool stamp_is_since(const struct stat *status, struct timespec time);
+bool stamp_is_within(const struct stat *status, const struct period *period);
+
+#endif
