@@ -9,7 +9,9 @@
 #include "base/route.h"
 #include "base/text.h"
 #include "base/variables.h"
+#include "sandbox/unconfined/computed.h"
 #include "sandbox/unconfined/environment.h"
+#include "sandbox/unconfined/flow.h"
 #include "sandbox/unconfined/loads.h"
 #include "sandbox/unconfined/words.h"
 
@@ -29,14 +31,24 @@ struct scope {
     int depth;
     /* The line is inside a script file, whose branches need not run at all. */
     bool is_in_file;
+    /* The line is in a file that a shell reads unasked, which no approval of a line covers. */
+    bool is_unseen;
+    /* That file, and the text that the command's input comes from. Both are borrowed, or NULL. */
+    const char *script;
+    const char *input;
 };
 
 static void follow_command(struct scope *scope, char *const *words);
 
 static void scope_enter(struct scope *inner, const struct scope *outer)
 {
-    *inner = (struct scope){outer->inspection, xstrdup(outer->directory), .depth = outer->depth + 1,
-                            .is_in_file = outer->is_in_file};
+    *inner = (struct scope){outer->inspection,
+                            xstrdup(outer->directory),
+                            .depth = outer->depth + 1,
+                            .is_in_file = outer->is_in_file,
+                            .is_unseen = outer->is_unseen,
+                            .script = outer->script,
+                            .input = outer->input};
     strings_extend(&inner->environment, &outer->environment);
 }
 
@@ -59,7 +71,7 @@ static enum unconfined_origin origin_of(const struct scope *scope)
 /* An approved line may use the project as it says. Only what its names hide is examined. */
 static bool examines_paths(const struct scope *scope)
 {
-    return origin_of(scope) != UNCONFINED_APPROVED;
+    return origin_of(scope) != UNCONFINED_APPROVED || scope->is_unseen;
 }
 
 /* The files that a hook or a script's line is given are what it works on. */
@@ -76,26 +88,37 @@ static void assign(struct scope *scope, const char *entry)
     variables_set(&scope->environment, name, variable_value(entry));
 }
 
-static void follow_line(const struct scope *outer, const char *text, bool is_file)
+/* The scope is about to run something that `text` only hints at. */
+static void examine_computed(const struct scope *scope, const char *text)
+{
+    if (text && examines_paths(scope))
+        computed_add(&scope->inspection->evidence, text, scope->directory, scope->script);
+}
+
+/* `script` is the file that holds the text, or NULL if it is given on a command line. */
+static void follow_line(const struct scope *outer, const char *text, const char *script)
 {
     AUTO(scope) scope = {0};
     AUTO(shell_line) line = {0};
+    AUTO(flow) flow = {text, .line = &line};
     scope_enter(&scope, outer);
-    scope.is_in_file = scope.is_in_file || is_file;
+    scope.is_in_file = scope.is_in_file || script;
+    scope.script = script ? script : scope.script;
     buffer_add_text(&scope.inspection->scripts, text);
     shell_lex(text, &line);
     for (size_t i = 0; i < line.count; i++) {
         AUTO(strings) words = {0};
         variables_set(&scope.environment, "PWD", scope.directory);
         words_expand(&words, &line.commands[i], &scope.environment);
-        follow_command(&scope, strings_vector(&words));
-        for (size_t j = 0; j < line.commands[i].redirection_count && words.count; j++) {
-            const struct shell_redirection *redirection = &line.commands[i].redirections[j];
-            AUTO_FREE char *input = locate(&scope, redirection->target.text);
-            if (redirection->kind == SHELL_READS_FILE && runtime_find(words.items[0]) &&
-                examines_paths(&scope))
-                evidence_add_file(&scope.inspection->evidence, input);
+        if (flow_advance(&flow, &line.commands[i], &words, &scope.environment)) {
+            scope.input = flow.input.length ? buffer_text(&flow.input) : outer->input;
+            follow_command(&scope, strings_vector(&words));
         }
+        /* The lexer has no word for a process substitution, as in `source <(cat file)`. */
+        const struct runtime *runtime = words.count == 1 ? runtime_find(words.items[0]) : NULL;
+        if (runtime)
+            examine_computed(&scope, strstr(line.commands[i].source, "<("));
+        flow_pass_on(&flow, &words);
     }
 }
 
@@ -108,26 +131,74 @@ static bool is_first_visit(const struct scope *scope, const char *kind, const ch
     return followed->count > before;
 }
 
-static void follow_shell(struct scope *scope, char *const *arguments)
+static void follow_script(const struct scope *scope, const char *word)
+{
+    AUTO(strings) paths = {0};
+    strings_push(&paths, locate(scope, word));
+    if (computed_is(word)) {
+        examine_computed(scope, word);
+        computed_list_matches(word, scope->directory, &paths);
+    }
+    for (size_t i = 0; i < paths.count; i++) {
+        AUTO(buffer) text = {0};
+        if (!is_first_visit(scope, "script", paths.items[i]))
+            continue;
+        if (examines_paths(scope))
+            evidence_add_file(&scope->inspection->evidence, paths.items[i]);
+        if (file_read(paths.items[i], MAX_SCRIPT, &text, NULL))
+            follow_line(scope, buffer_text(&text), paths.items[i]);
+    }
+}
+
+static void follow_startup_files(const struct scope *scope, const char *shell, unsigned modes)
+{
+    AUTO(strings) files = {0};
+    runtime_list_startup_files(shell, modes, &files);
+    for (size_t i = 0; i < files.count; i++) {
+        AUTO(scope) inner = {0};
+        scope_enter(&inner, scope);
+        inner.is_unseen = true;
+        AUTO_FREE char *path = words_expand_text(files.items[i], &scope->environment);
+        if (*path == '/')
+            follow_script(&inner, path);
+    }
+}
+
+static void set_parameters(struct scope *scope, char *const *values)
+{
+    for (size_t i = 0; values[i]; i++) {
+        AUTO_FREE char *name = xformat("%zu", i + 1);
+        variables_set(&scope->environment, name, values[i]);
+    }
+}
+
+static void follow_shell(struct scope *scope, const char *shell, char *const *arguments)
 {
     bool has_line = false;
+    bool reads_input = false;
+    unsigned modes = SHELL_ALWAYS;
     for (; *arguments && (**arguments == '-' || **arguments == '+'); arguments++) {
-        has_line = has_line || ((*arguments)[1] != '-' && strchr(*arguments, 'c'));
-        if ((*arguments)[1] != '-' && text_ends_with(*arguments, "o") && arguments[1])
+        const char *letters = (*arguments)[1] == '-' ? "" : *arguments;
+        has_line = has_line || strchr(letters, 'c');
+        reads_input = reads_input || strchr(letters, 's');
+        modes |= strchr(letters, 'l') || text_equal(*arguments, "--login") ? SHELL_LOGIN : 0;
+        modes |= strchr(letters, 'i') ? SHELL_INTERACTIVE : 0;
+        if (arguments[1] &&
+            text_in(*arguments, (const char *const[]){"--rcfile", "--init-file", NULL}))
+            follow_script(scope, *++arguments);
+        else if (arguments[1] && text_ends_with(letters, "o"))
             arguments++;
     }
-    if (!*arguments)
+    follow_startup_files(scope, shell, modes);
+    if (!*arguments || reads_input || text_equal(*arguments, "/dev/stdin")) {
+        examine_computed(scope, scope->input);
         return;
-    AUTO_FREE char *path = locate(scope, *arguments);
-    AUTO(buffer) text = {0};
-    if (has_line) {
-        follow_line(scope, *arguments, false);
-    } else if (is_first_visit(scope, "script", path)) {
-        if (examines_paths(scope))
-            evidence_add_file(&scope->inspection->evidence, path);
-        if (file_read(path, MAX_SCRIPT, &text, NULL))
-            follow_line(scope, buffer_text(&text), true);
     }
+    set_parameters(scope, arguments + 1 + (has_line && arguments[1]));
+    if (has_line)
+        follow_line(scope, *arguments, NULL);
+    else
+        follow_script(scope, *arguments);
 }
 
 /* Takes the options with which wrappers and project tools move to another directory. */
@@ -142,7 +213,20 @@ static bool changes_directory(struct scope *scope, char *const *option)
     return true;
 }
 
-static void follow_wrapper(struct scope *scope, char *const *arguments)
+/* Returns true if the command would run a file that is added to it, or put in place of `{}`. */
+static bool runs_operand(char *const *words)
+{
+    if (!*words || strstr(*words, "{}"))
+        return true;
+    const struct runtime *runtime = runtime_find(*words);
+    if (!runtime || runtime->kind >= RUNTIME_FILTER)
+        return false;
+    for (words++; *words && **words == '-'; words++)
+        continue;
+    return !*words || strstr(*words, "{}");
+}
+
+static void follow_wrapper(struct scope *scope, char *const *arguments, bool takes_input)
 {
     for (; *arguments; arguments++) {
         const char *word = *arguments;
@@ -153,7 +237,7 @@ static void follow_wrapper(struct scope *scope, char *const *arguments)
             strings_split(&words, line, " \t");
             while (*++arguments)
                 strings_split(&words, *arguments, " \t");
-            follow_wrapper(scope, strings_vector(&words));
+            follow_wrapper(scope, strings_vector(&words), takes_input);
             return;
         }
         if (text_equal(word, "-i") || text_equal(word, "--ignore-environment"))
@@ -163,6 +247,9 @@ static void follow_wrapper(struct scope *scope, char *const *arguments)
         else if (*word != '-' && !strchr("0123456789", *word))
             break;
     }
+    /* With xargs, the input may complete the command or be it. */
+    if (takes_input && *arguments && runs_operand(arguments))
+        examine_computed(scope, scope->input);
     follow_command(scope, arguments);
 }
 
@@ -193,6 +280,24 @@ static void follow_python_module(struct scope *scope, const struct runtime *runt
         loads_add_script(&inspection->evidence, runtime, scope->directory);
 }
 
+/* Examines where a script may come from, if its `word` is computed, missing or a dash. */
+static void examine_operand(const struct scope *scope, const char *word)
+{
+    if (!word || text_equal(word, "-"))
+        examine_computed(scope, scope->input);
+    else if (computed_is(word))
+        examine_computed(scope, word);
+}
+
+/* Python takes its code from the value of -c, or after a lone dash from its input. */
+static void examine_inline_code(const struct scope *scope, char option, const char *value)
+{
+    if (!option)
+        examine_operand(scope, "-");
+    else if (option == 'c' && value && text_after(value, "$("))
+        examine_operand(scope, value);
+}
+
 static void follow_python(struct scope *scope, const struct runtime *runtime, const char *program,
                           char *const *arguments)
 {
@@ -204,6 +309,7 @@ static void follow_python(struct scope *scope, const struct runtime *runtime, co
         if (memchr(switches, 'E', (size_t)(option - switches)))
             inspection->bars_safe_path = true;
         if (*option == 'm' || *option == 'c' || !*switches) {
+            examine_inline_code(scope, *option, value);
             follow_python_module(scope, runtime, program, *option == 'm' && value ? value : "");
             return;
         }
@@ -213,6 +319,7 @@ static void follow_python(struct scope *scope, const struct runtime *runtime, co
     AUTO_FREE char *script = *arguments ? locate(scope, *arguments) : NULL;
     /* PYTHONSAFEPATH would keep a script from the modules beside it. */
     inspection->bars_safe_path = inspection->bars_safe_path || script;
+    examine_operand(scope, *arguments);
     if (script && examines_paths(scope) && file_mode(script))
         loads_add_script(&inspection->evidence, runtime, script);
     /* In a shell line it reads its input. On its own, the caller has yet to add the arguments. */
@@ -225,8 +332,13 @@ static void follow_interpreter(struct scope *scope, const struct runtime *runtim
                                char *const *arguments)
 {
     struct evidence *evidence = &scope->inspection->evidence;
+    if (!*arguments)
+        examine_operand(scope, NULL);
     for (bool follows_option = false; *arguments; arguments++) {
         const char *word = *arguments;
+        /* Code on the command line has its own use for the characters of a pattern. */
+        if (!follows_option || !strchr(word, ' ') || text_after(word, "$("))
+            examine_operand(scope, word);
         const char *value = word;
         if (*word == '-')
             value = strchr(word, '=') ? strchr(word, '=') + 1 : text_after(word, "-I");
@@ -241,12 +353,41 @@ static void follow_interpreter(struct scope *scope, const struct runtime *runtim
     }
 }
 
+/* Returns the file that the option at `arguments` names as a script, borrowed, or NULL. */
+static const char *script_of_option(char *const *arguments)
+{
+    static const char *const options[] = {"--file", "--makefile", "--justfile", "--include",
+                                          "--exec", "-f",         NULL};
+    const char *word = *arguments;
+    for (const char *const *option = options; *option; option++) {
+        const char *rest = text_after(word, *option);
+        if (rest)
+            return *rest ? rest + (*rest == '=') : arguments[1];
+    }
+    /* Short options may be joined, as in `sed -nf`. */
+    return *word == '-' && word[1] != '-' && text_ends_with(word, "f") ? arguments[1] : NULL;
+}
+
+/* The file that -f names is code, whatever it is called. */
+static void follow_script_options(const struct scope *scope, char *const *arguments)
+{
+    for (; *arguments; arguments++) {
+        const char *script = script_of_option(arguments);
+        if (!script)
+            continue;
+        AUTO_FREE char *path = locate(scope, script);
+        evidence_add_file(&scope->inspection->evidence, path);
+        examine_operand(scope, script);
+    }
+}
+
 static void follow_project_tool(struct scope *scope, const struct runtime *runtime,
                                 char *const *arguments)
 {
     struct evidence *evidence = &scope->inspection->evidence;
     for (char *const *argument = arguments; *argument; argument++)
         changes_directory(scope, argument);
+    follow_script_options(scope, arguments);
     loads_add_inputs(evidence, scope->directory, runtime->inputs);
     if (runtime->kind == RUNTIME_PROJECT && origin_of(scope) == UNCONFINED_SETTING)
         evidence_add_tree(evidence, scope->directory, NULL);
@@ -318,26 +459,67 @@ static void follow_arguments(struct scope *scope, char *const *arguments)
 }
 
 static void follow_runtime(const struct scope *outer, const struct runtime *runtime,
-                           const char *program, char *const *arguments)
+                           const char *program, char *const *words)
 {
+    char *const *arguments = words + 1;
     AUTO(scope) scope = {0};
     scope_enter(&scope, outer);
     if (runtime->kind == RUNTIME_WRAPPER)
-        follow_wrapper(&scope, arguments);
+        follow_wrapper(&scope, arguments, text_equal(path_name(*words), "xargs"));
     else if (runtime->kind == RUNTIME_SHELL)
-        follow_shell(&scope, arguments);
+        follow_shell(&scope, path_name(*words), arguments);
     else if (runtime->kind == RUNTIME_PYTHON)
         follow_python(&scope, runtime, program, arguments);
     else if (examines_paths(&scope) && runtime->kind == RUNTIME_INTERPRETER)
         follow_interpreter(&scope, runtime, arguments);
+    else if (examines_paths(&scope) && runtime->kind == RUNTIME_FILTER)
+        follow_script_options(&scope, arguments);
     else if (examines_paths(&scope))
         follow_project_tool(&scope, runtime, arguments);
 }
 
+static bool finds_and_runs(char *const *words)
+{
+    static const char *const actions[] = {"-exec", "-execdir", "-ok", NULL};
+    for (char *const *word = words; *word && text_equal(path_name(*words), "find"); word++) {
+        if (text_in(*word, actions) && runs_operand(word + 1))
+            return true;
+    }
+    return false;
+}
+
+/* Follows a command that only says how to get at the real one. */
+static void follow_indirect(const struct scope *outer, char *const *words)
+{
+    AUTO(strings) all = {0};
+    AUTO(strings) matches = {0};
+    AUTO(scope) scope = {0};
+    bool is_eval = text_equal(*words, "eval");
+    bool runs_files = finds_and_runs(words) || text_equal(path_name(*words), "run-parts");
+    bool is_computed = computed_is(*words);
+    /* A variable may hold a whole command. */
+    bool is_line = !is_computed && strchr(*words, ' ') && !file_mode(*words);
+    if (!is_eval && !runs_files && !is_computed && !is_line)
+        return;
+    scope_enter(&scope, outer);
+    for (char *const *word = words + is_eval; *word; word++)
+        strings_add(&all, *word);
+    AUTO_FREE char *text = strings_join(&all, " ");
+    if (runs_files || is_computed)
+        examine_computed(&scope, runs_files ? text : *words);
+    if (is_eval || is_line)
+        follow_line(&scope, text, NULL);
+    if (is_computed)
+        computed_list_matches(*words, scope.directory, &matches);
+    for (size_t i = 0; i < matches.count; i++)
+        follow_program(&scope, matches.items[i], true);
+}
+
 static void follow_command(struct scope *scope, char *const *words)
 {
-    static const char *const preludes[] = {"export", "if", "then", "elif", "else", "while",
-                                           "until",  "do", "!",    "{",    NULL};
+    static const char *const preludes[] = {"export", "if",      "then",     "elif", "else",
+                                           "while",  "until",   "do",       "!",    "{",
+                                           "local",  "declare", "readonly", NULL};
     for (; *words && (words_is_assignment(*words) || text_in(*words, preludes)); words++) {
         if (words_is_assignment(*words))
             assign(scope, *words);
@@ -354,6 +536,7 @@ static void follow_command(struct scope *scope, char *const *words)
             replace_text(&scope->directory, route_locate(target));
         return;
     }
+    follow_indirect(scope, words);
     bool is_written_out = strchr(*words, '/') != NULL;
     AUTO_FREE char *program = is_written_out ? locate(scope, *words) : find_program(scope, *words);
     AUTO_FREE char *real = program ? route_locate(program) : xstrdup("");
@@ -362,7 +545,7 @@ static void follow_command(struct scope *scope, char *const *words)
     if (program)
         follow_program(scope, program, is_written_out);
     if (runtime)
-        follow_runtime(scope, runtime, real, words + 1);
+        follow_runtime(scope, runtime, real, words);
     if (examines_paths(scope) && !scope->is_in_file)
         follow_arguments(scope, words + 1);
 }

@@ -2,6 +2,9 @@
 #ifndef SANDBOX_UNCONFINED_RUNTIMES_H
 #define SANDBOX_UNCONFINED_RUNTIMES_H
 
+#include "base/strings.h"
+
+/* The kinds before RUNTIME_FILTER run their first operand. */
 enum runtime_kind {
     /* It runs the command that its arguments give, as `env` does. */
     RUNTIME_WRAPPER,
@@ -9,6 +12,8 @@ enum runtime_kind {
     RUNTIME_PYTHON,
     /* It runs the script that its arguments name. */
     RUNTIME_INTERPRETER,
+    /* Its arguments are data, but for the script that an option such as -f names. */
+    RUNTIME_FILTER,
     /* It runs a package, and prefers one that is installed in the working directory. */
     RUNTIME_PACKAGE,
     /* It builds or runs the project in its working directory. */
@@ -27,5 +32,14 @@ struct runtime {
 
 /* Returns the runtime of a program such as /usr/bin/python3.12, or NULL if it is none. */
 const struct runtime *runtime_find(const char *program);
+
+enum shell_mode {
+    SHELL_ALWAYS = 1,
+    SHELL_LOGIN = 2,
+    SHELL_INTERACTIVE = 4,
+};
+
+/* Adds the files that the named shell reads first in those `modes`, with variables unexpanded. */
+void runtime_list_startup_files(const char *shell, unsigned modes, struct strings *files);
 
 #endif

@@ -11,10 +11,11 @@
 
 enum {
     /* No kernel reads more of a `#!` line. */
-    MAX_INTERPRETER_LINE = 512
+    MAX_INTERPRETER_LINE = 512,
+    MAX_EXPANDED = 64 * 1024,
 };
 
-static char *expand(const char *word, const struct strings *environment)
+char *words_expand_text(const char *word, const struct strings *environment)
 {
     struct buffer out = {0};
     const char *home = variables_get(environment, "HOME");
@@ -28,7 +29,8 @@ static char *expand(const char *word, const struct strings *environment)
         AUTO_FREE char *name =
             xstrndup(start, *word == '$' ? strspn(start, SHELL_NAME_CHARACTERS) : 0);
         const char *value = *name ? variables_get(environment, name) : NULL;
-        if (value && (!is_braced || start[strlen(name)] == '}')) {
+        /* A variable that is doubled on each line would otherwise fill the memory. */
+        if (value && out.length < MAX_EXPANDED && (!is_braced || start[strlen(name)] == '}')) {
             buffer_add_text(&out, value);
             word = start + strlen(name) + is_braced;
         } else {
@@ -43,7 +45,8 @@ void words_expand(struct strings *words, const struct shell_command *command,
 {
     for (size_t i = 0; i < command->word_count; i++) {
         const struct shell_word *word = &command->words[i];
-        strings_push(words, word->expands ? expand(word->text, environment) : xstrdup(word->text));
+        strings_push(words, word->expands ? words_expand_text(word->text, environment)
+                                          : xstrdup(word->text));
     }
 }
 

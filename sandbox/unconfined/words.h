@@ -11,6 +11,8 @@
  */
 void words_expand(struct strings *words, const struct shell_command *command,
                   const struct strings *environment);
+/* Expands one text in that way. The caller frees the result. */
+char *words_expand_text(const char *word, const struct strings *environment);
 /* Adds the words of the file's `#!` line, or the shell for other text. Returns false for neither.
  */
 bool words_read_interpreter(struct strings *words, const char *path);

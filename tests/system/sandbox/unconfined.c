@@ -99,6 +99,28 @@ TEST(the_editor_and_an_outside_command_are_the_installed_ones)
     assert_false(exists("~/marker"));
 }
 
+/* The hook makes the marker unconfined, but dgc refuses it once a command has written the file. */
+static void check_hook_is_refused(const char *script, const char *file, const char *content)
+{
+    put_program("~/hook", fmt("#!/bin/sh\n%s\n", script));
+    put("planted", content);
+    configure("");
+    inside(fmt("install -D planted %s", file));
+    on_host("~/hook; rm ~/marker");
+    configure(fmt("'sandbox': false, 'hooks': {'PreToolUse': [{'command': '%s'}]}", at("~/hook")));
+    assert_has(tool_gives(AUTO_MODE, "bash", "{'command': 'true'}"), at(file));
+    assert_false(exists("~/marker"));
+}
+
+TEST(a_hook_does_not_reach_a_commands_file_without_naming_it)
+{
+    const char *touch = fmt("touch %s", at("~/marker"));
+    check_hook_is_refused("for f in h/*; do $f; done", "h/a.txt", touch);
+    check_hook_is_refused("awk -f p.txt", "p.txt", fmt("BEGIN { system(\"%s\") }", touch));
+    put("~/.profile", "test -f env.sh && . ./env.sh\n");
+    check_hook_is_refused("sh -lc true", "env.sh", touch);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -106,6 +128,7 @@ int main(void)
         CONFINED(a_changed_server_waits_for_the_users_answer),
         CONFINED(with_the_sandbox_off_only_bash_keeps_the_path),
         CONFINED(a_changed_hook_runs_once_it_is_approved),
+        CONFINED(a_hook_does_not_reach_a_commands_file_without_naming_it),
         CONFINED(the_editor_and_an_outside_command_are_the_installed_ones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

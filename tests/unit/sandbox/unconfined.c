@@ -137,6 +137,103 @@ TEST(each_way_to_a_file_is_followed_once_it_has_changed)
     assert_has(prepare(UNCONFINED_TOOL, ARGS("nested")), REFUSAL);
 }
 
+static const char *script_gives(enum unconfined_origin origin, const char *text)
+{
+    const char *script = put_program("~/bin/hook", fmt(SCRIPT "%s\n", text));
+    return fmt("%s: %s", text, prepare(origin, ARGS(script)));
+}
+
+TEST(a_computed_name_stands_for_every_file_that_its_text_points_to)
+{
+    static const char *const scripts[] = {
+        "for f in h/*; do $f; done",
+        "for formatter in h/*; do $formatter; done",
+        "if true; then for f in x h/a.txt; do . \"$f\"; done; fi",
+        "for d in g h; do \"$d/a.txt\"; done",
+        "for f in $(ls h); do sh h/$f; done",
+        "h/*",
+        "cd h; for f in *; do . $f; done",
+        "\"$PWD/h/$1\"",
+        "f=$(find h -type f); exec $f",
+        "local f=h/a.txt; $f",
+        "run='sh h/a.txt'; $run",
+        "${TOOL:-h/a.txt}",
+        "\"$(git rev-parse --show-toplevel)/h/a.txt\"",
+        "eval \"$(cat h/a.txt)\"",
+        "sh -c \"`cat h/a.txt`\"",
+        "sh -c '. \"$1\"' name h/a.txt",
+        "cat h/a.txt | grep . | sh",
+        "cat h/a.txt | python3 -",
+        ". <(cat h/a.txt)",
+        "ls h/* | while read -r f; do $f; done",
+        "while read f; do $f; done < h/a.txt",
+        "find h -type f -exec {} ';'",
+        "find h | xargs -n1 sh",
+        "run-parts h",
+        "perl h/$1",
+        "awk -f h/a.txt",
+        "sed -nf h/a.txt",
+        "make --file=h/a.txt",
+        "bash --rcfile h/a.txt -ic true",
+    };
+    put("h/a.txt", "");
+    record(scene.project);
+    for (size_t i = 0; i < COUNT_OF(scripts); i++)
+        assert_lacks(script_gives(UNCONFINED_HOOK, scripts[i]), REFUSAL);
+    put("h/a.txt", "changed");
+    for (size_t i = 0; i < COUNT_OF(scripts); i++)
+        assert_has(script_gives(UNCONFINED_HOOK, scripts[i]), REFUSAL);
+}
+
+TEST(ordinary_scripts_start_in_a_project_that_has_changed)
+{
+    static const char *const scripts[] = {
+        "exec \"$@\"",
+        "file=$(jq -r .tool_input.file_path); \"${FORMAT:-prettier}\" --write \"$file\"",
+        "for f in src/*.c; do clang-format -i \"$f\"; done",
+        "case $1 in\n*.c) echo c;;\nsrc/*|*/*) echo deep;;\n*) echo other;;\nesac",
+        "f=src/a.c; if [[ $f == src/* && $f != x ]]; then echo $f; fi; [ -f $f ]",
+        "here=$(cd \"$(dirname \"$0\")\" && pwd); . \"$here/lib.sh\"; exec \"$here/node\" x",
+        "eval \"$(pyenv init -)\"; \"$(command -v test)\" -d src",
+        "git ls-files src | xargs grep -n TODO | awk '{print $1}' | sed -n 1p",
+        "find src -name '*.c' -exec wc -l {} +",
+        "ls src | while read f; do echo \"$f\"; done; tail -f notes.txt",
+        "cat notes.txt | perl -ne 'print if /.*/'",
+        "awk -f ~/count.awk notes.txt",
+        "bash -lc true",
+        "case $1 in (-*=*) x=${1#*=};; (*) x=;; esac; eval \"echo $x *\"",
+        "files=(src/*.c); echo ${files[*]}",
+        "python3.12 - <<END\nprint($1 * 2, open('notes.txt'))\nEND",
+    };
+    put_program("~/bin/python3.12", SCRIPT);
+    add_to_path(at("~/bin"));
+    record(scene.project);
+    on_host("mkdir src init test node; touch src/a.c init/a test/a node/a lib.sh notes.txt");
+    for (size_t i = 0; i < COUNT_OF(scripts); i++) {
+        assert_has(script_gives(UNCONFINED_HOOK, scripts[i]), "\nPATH=");
+        assert_has(script_gives(UNCONFINED_SETTING, scripts[i]), "\nPATH=");
+    }
+}
+
+TEST(a_shells_startup_files_are_followed)
+{
+    put("~/.profile", "for f in ~/.profile.d/*; do . $f; done\n");
+    put("~/.profile.d/path", fmt("PATH=%s:$PATH\n", at("bin")));
+    put("~/.bashrc", ". .venv/bin/activate\n");
+    put("~/.zshenv", ". ./env\n");
+    record(scene.project);
+    static const char *const lines[] = {"sh -lc true", "bash --login -c true", "bash -ic true",
+                                        "zsh -c true"};
+    for (size_t i = 0; i < COUNT_OF(lines); i++)
+        assert_lacks(line(UNCONFINED_SETTING, lines[i]), REFUSAL);
+    on_host("mkdir -p bin .venv/bin; touch bin/ls .venv/bin/activate env");
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        assert_has(line(UNCONFINED_SETTING, lines[i]), REFUSAL);
+        assert_has(line(UNCONFINED_APPROVED, lines[i]), REFUSAL);
+    }
+    assert_lacks(line(UNCONFINED_SETTING, "bash -c true"), REFUSAL);
+}
+
 TEST(a_recent_python_leaves_the_working_directory_out)
 {
     put_program("~/bin/python3.12", SCRIPT);
@@ -225,6 +322,9 @@ int main(void)
         CASE(without_a_record_nothing_changes),
         CASE(variables_lose_what_leads_to_any_root),
         CASE(each_way_to_a_file_is_followed_once_it_has_changed),
+        CASE(a_computed_name_stands_for_every_file_that_its_text_points_to),
+        CASE(ordinary_scripts_start_in_a_project_that_has_changed),
+        CASE(a_shells_startup_files_are_followed),
         CASE(a_recent_python_leaves_the_working_directory_out),
         CASE(an_environment_is_the_users_until_any_of_it_changes),
         CASE(an_editable_install_leads_from_an_environment_elsewhere_into_the_project),
