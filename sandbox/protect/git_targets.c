@@ -70,6 +70,12 @@ static char *expand(const struct targets *targets, const char *name)
                        targets->survey->plan->host->home);
 }
 
+static void note_program(struct targets *targets, const char *path)
+{
+    strings_add_once(&targets->survey->plan->memory->git_programs, path);
+    git_programs_add_interpreter(&targets->programs, path);
+}
+
 /* A link may lead out of a protected directory, and a tracked one may hold untracked hooks. */
 static void protect_each_hook(struct targets *targets, const char *hooks)
 {
@@ -91,7 +97,7 @@ static void protect_each_hook(struct targets *targets, const char *hooks)
         if (writable || S_ISLNK(mode))
             protect_target(targets, hook);
         if (mode & S_IXUSR)
-            git_programs_add_interpreter(&targets->programs, hook);
+            note_program(targets, hook);
     }
 }
 
@@ -103,7 +109,7 @@ static bool protect_program(struct targets *targets, const char *path)
         return false;
     protect_target(targets, path);
     if (status.st_mode)
-        git_programs_add_interpreter(&targets->programs, path);
+        note_program(targets, path);
     return status.st_mode & S_IXUSR;
 }
 

@@ -23,6 +23,8 @@ static void free_memory(struct survey_memory *memory)
     strings_release(&memory->absent_hidden);
     strings_release(&memory->enclosing_trees);
     strings_release(&memory->search_path);
+    strings_release(&memory->git_programs);
+    strings_release(&memory->named_environments);
     folders_free(memory->loose.folders);
     strings_release(&memory->loose.found);
     strings_release(&memory->loose.trees);

@@ -69,6 +69,11 @@ struct survey_memory {
     struct strings enclosing_trees;
     struct strings search_path;
 
+    /* The hooks and other programs that the user's git runs, as any survey found them. */
+    struct strings git_programs;
+    /* The environments of those whose change the user has heard of. */
+    struct strings named_environments;
+
     struct loose_memory loose;
 
     struct git_memo *memos;

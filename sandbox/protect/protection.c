@@ -12,6 +12,7 @@
 #include "sandbox/plan/sensitive.h"
 #include "sandbox/protect/controls.h"
 #include "sandbox/protect/disarm.h"
+#include "sandbox/protect/environments.h"
 #include "sandbox/protect/git_links.h"
 #include "sandbox/protect/nested.h"
 #include "sandbox/protect/sweep.h"
@@ -59,6 +60,8 @@ static size_t inspect_git(struct protection *protection, bool with_steps)
                          inspection.trusted->checkouts[i].git_dir);
     for (size_t i = 0; with_steps && i < nested.git_dirs.count; i++)
         git_state_disarm(&protection->git_state, &inspection, nested.git_dirs.items[i]);
+    if (with_steps)
+        environments_check(protection->plan, protection->busy_since, protection->notices);
     return inspection.findings;
 }
 

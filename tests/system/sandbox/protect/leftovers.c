@@ -339,12 +339,52 @@ static void check_programs(void)
     is_harmless("echo touch $MARK > '.venv/a script'");
     put_program(".git/hooks/pre-commit", "#!/usr/bin/env bash\n");
     is_harmless(PLANT(".venv/bin/bash"));
-    assert_string_equal(confined("touch .venv/bin/other").all, "");
+    inside("touch .venv/bin/other");
 }
 
 TEST(programs_that_the_config_names_are_protected_with_their_interpreters)
 {
     check_programs();
+}
+
+#define PACKAGES ".venv/lib/python3/site-packages"
+
+/* What the user did just before a command cannot be told from the command's doing. */
+static const char *after_a_pause(const char *script)
+{
+    on_host("sleep 0.05");
+    return confined(script).all;
+}
+
+TEST(a_change_to_the_environment_of_a_filter_is_named_once)
+{
+    put(".venv/pyvenv.cfg", "");
+    put(PACKAGES "/old.pth", "");
+    put_program(".venv/bin/tidy", "#!/bin/sh\nexec cat\n");
+    assert_string_equal(after_a_pause("touch " PACKAGES "/unused.pth"), "");
+    on_host("git config filter.tidy.clean .venv/bin/tidy");
+    assert_string_equal(after_a_pause("touch file.txt"), "");
+    assert_has(after_a_pause("echo import os >> " PACKAGES "/old.pth"),
+               fmt("%s changed while a command ran", at(".venv")));
+    const char *said = in_shell("!mkdir " PACKAGES "/one\n!mkdir " PACKAGES "/two\n");
+    assert_has(said, ".venv/bin/tidy outside the sandbox");
+    assert_lacks(strstr(said, "outside the sandbox") + 1, "outside the sandbox");
+    assert_true(exists(PACKAGES "/two"));
+}
+
+TEST(a_change_to_what_a_hook_finds_is_named)
+{
+    put("tools/old", "");
+    add_to_path(at("tools"));
+    assert_string_equal(after_a_pause(with_mark(PLANT("tools/lint"))), "");
+    put_program(".git/hooks/pre-commit", "#!/bin/sh\nlint\n");
+    assert_has(after_a_pause(with_mark(PLANT("tools/lint"))), fmt("%s changed", at("tools")));
+    assert_true(users_git_runs_it());
+    put(".venv/pyvenv.cfg", "");
+    put(".venv/bin/python", "");
+    put(PACKAGES "/old.pth", "");
+    put_program(".git/hooks/pre-commit", fmt("#!/bin/sh\nPYTHON=%s\n", at(".venv/bin/python")));
+    assert_has(after_a_pause("touch " PACKAGES "/new.pth"), fmt("%s changed", at(".venv")));
 }
 
 TEST(no_folder_above_the_project_can_be_exchanged)
@@ -452,6 +492,8 @@ int main(void)
         CONFINED(no_repository_appears_in_the_working_folder),
         CONFINED(the_hooks_of_an_enclosing_repository_are_protected),
         CONFINED(programs_that_the_config_names_are_protected_with_their_interpreters),
+        CONFINED(a_change_to_the_environment_of_a_filter_is_named_once),
+        CONFINED(a_change_to_what_a_hook_finds_is_named),
         CONFINED(no_folder_above_the_project_can_be_exchanged),
         CONFINED(a_rebase_gains_no_step_that_runs_a_program),
         CONFINED(a_rebase_inside_runs_its_steps_but_leaves_none),
