@@ -35,6 +35,7 @@ test    system:cmp                 diffutils            diffutils         diffut
 test    system:setpriv             util-linux           util-linux        util-linux      -
 test    system:ssh                 openssh-client       openssh-clients   openssh         -
 test    system:gpg                 gnupg                gnupg2            gnupg           -
+test    system:pinentry-curses     pinentry-curses      pinentry          pinentry        -
 test    system:ps                  procps               procps-ng         procps-ng       -
 deb     program:dpkg-source        dpkg-dev             -                 -               -
 lint    program:clang-format       clang-format         clang-tools-extra clang           clang-format

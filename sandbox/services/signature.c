@@ -31,9 +31,10 @@ static char *without_status_lines(const char *text)
 static bool run(struct host_program *program, const struct service_call *call,
                 const struct strings *argv, struct error *error)
 {
-    /* Without a terminal of the caller's, gpg's agent would prompt on the one it was started on. */
+    /* gpg's agent prompts on a terminal of its own unless it is given one, and the prompt would wait
+     * for ever on /dev/null. So it gets one that cannot be opened. */
     AUTO(strings) variables = {0};
-    strings_add(&variables, "GPG_TTY=/dev/null");
+    strings_add(&variables, "GPG_TTY=/dev/null/none");
     const struct host_program_spec spec = {UNCONFINED_TOOL, strings_vector(argv),
                                            .variables = &variables, .keeps_answer_limit = true};
     AUTO(error) cause = {0};

@@ -117,7 +117,7 @@ static bool is_granted(const struct service_call *call, const struct host_config
         return true;
     AUTO_FREE char *subject = xformat("%s: %s", object->kind, object->title);
     const struct service_question question = {
-        "sign", subject, "A yes lets commands sign commits and tags with your key, through dgc.",
+        "sign", subject, "a yes lets commands sign commits and tags with your key, through dgc",
         .key = GRANT_KEY};
     if (service_call_ask(call, &question) == SERVICE_ALLOWED)
         return true;

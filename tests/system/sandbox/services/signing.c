@@ -123,18 +123,22 @@ TEST(openpgp_signs_too)
 TEST(a_passphrase_is_never_asked_for_on_the_terminal)
 {
     use_gpg("secret");
-    put_program("~/pinentry",
-                fmt("#!/bin/sh\necho OK\nwhile read -r line; do echo \"$line\" >> %s\n"
-                    "case $line in GETPIN) echo ERR 83886179;; *) echo OK;; esac; "
-                    "done\n",
-                    at("~/asked")));
-    on_host("echo pinentry-program ~/pinentry >> ~/gpg/gpg-agent.conf; gpgconf --kill gpg-agent");
-    struct outcome outcome = finish(
-        start_on_terminal(ARGS("/bin/sh", "-c", fmt("GPG_TTY=$(tty) %s run " SIGN, dgc_path()))));
-    assert_has(outcome.out, "unlock it in its agent");
-    assert_has(get("~/asked"), "ttyname=/dev/null");
-    finish(start_on_terminal(ARGS("/bin/sh", "-c", "GPG_TTY=$(tty) " SIGN)));
-    assert_has(get("~/asked"), "ttyname=/dev/pts");
+    need("pinentry-curses");
+    set_variable("TERM", "xterm");
+    on_host("echo pinentry-program $(command -v pinentry-curses) >> ~/gpg/gpg-agent.conf; "
+            "gpgconf --kill gpg-agent");
+    struct process *terminal = start_on_terminal(
+        ARGS("/bin/sh", "-c",
+             fmt("export GPG_TTY=$(tty); gpg-connect-agent /bye; %s run " SIGN "; echo ended; " SIGN
+                 "; %s run " SIGN " --author 'Second <s@example.org>'",
+                 dgc_path(), dgc_path())));
+    const char *refusal = expect(terminal, "ended");
+    assert_has(refusal, "unlock it in its agent");
+    assert_lacks(refusal, "Passphrase:");
+    expect(terminal, "Passphrase:");
+    type(terminal, "secret\r");
+    assert_int_equal(finish(terminal).status, 0);
+    assert_string_equal(on_host("git log -1 --format='%G? %an'"), "G Second\n");
     on_host("gpgconf --kill gpg-agent");
 }
 
