@@ -31,8 +31,8 @@ static char *without_status_lines(const char *text)
 static bool run(struct host_program *program, const struct service_call *call,
                 const struct strings *argv, struct error *error)
 {
-    /* gpg's agent prompts on a terminal of its own unless it is given one, and the prompt would wait
-     * for ever on /dev/null. So it gets one that cannot be opened. */
+    /* gpg's agent prompts on a terminal of its own unless it is given one, and the prompt would
+     * wait for ever on /dev/null. So it gets one that cannot be opened. */
     AUTO(strings) variables = {0};
     strings_add(&variables, "GPG_TTY=/dev/null/none");
     const struct host_program_spec spec = {UNCONFINED_TOOL, strings_vector(argv),
