@@ -1,9 +1,11 @@
 #include "worktree/review_git.h"
 
+#include <fcntl.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "base/file_real.h"
+#include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/variables.h"
@@ -94,6 +96,21 @@ char *review_git_find_fork(struct git *git, const char *commit)
     return ask(git, GIT_ARGS("merge-base", commit, "HEAD"));
 }
 
+/* Git reads a file that is no older than the index, so the copy must keep the index's time. */
+static bool copy_index(const char *index, const char *copy, struct error *error)
+{
+    AUTO(buffer) bytes = {0};
+    struct stat status;
+    if (lstat(index, &status) != 0)
+        return true;
+    if (!file_read_real(index, 1024 * MIB, &bytes, error) ||
+        !file_create_real(copy, 0600, &bytes, error))
+        return false;
+    const struct timespec times[] = {os_modified(&status), os_modified(&status)};
+    return utimensat(AT_FDCWD, copy, times, AT_SYMLINK_NOFOLLOW) == 0 ||
+           error_system(error, "cannot set the time of %s", copy);
+}
+
 static bool use_copy_of_index(struct git *git, struct error *error)
 {
     const struct plan *plan = sandbox_plan(git->sandbox, error);
@@ -105,10 +122,8 @@ static bool use_copy_of_index(struct git *git, struct error *error)
     AUTO_FREE char *index = path_join(git_dir, "index");
     AUTO_FREE char *copy = xformat("%s/%s/%s", plan->storage, STORAGE_TMP, INDEX_COPY);
     AUTO_FREE char *inside = path_join(variables_get(&plan->environment, "TMPDIR"), INDEX_COPY);
-    AUTO(buffer) bytes = {0};
     git_set_variable(git, "GIT_INDEX_FILE", inside);
-    return !file_mode(index) || (file_read_real(index, 1024 * MIB, &bytes, error) &&
-                                 file_create_real(copy, 0600, &bytes, error));
+    return copy_index(index, copy, error);
 }
 
 /* Appends the entries that match `pathspec` and have one of `tags`, as update-index reads them. */

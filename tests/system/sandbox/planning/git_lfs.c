@@ -30,7 +30,9 @@ static const char *read_only(const char *script)
 TEST(under_read_only_and_in_a_review)
 {
     track("--local");
-    put("a.bin", "new content\n");
+    /* The change keeps the size and comes in the index's own second, so only that second tells. */
+    on_host("git config core.trustctime false; touch -d '1 hour ago' a.bin; git add a.bin; "
+            "touch -r a.bin .git/index; echo new content > a.bin; touch -r .git/index a.bin");
     const char *repository = fingerprint(".git/lfs");
     assert_read(read_only(READ));
     assert_read(in_shell("!true\n/sandbox read-only\n!" READ "\n"));
