@@ -105,6 +105,8 @@ libraries:
 $(TESTS): %: %.o $(SUPPORT) $(ARCHIVE)
 	@$(LINK) $(call libraries,$(SHELL_PACKAGES) cmocka)
 
+$(BUILD)/tests/support/forge.o: tests/support/forge.py
+
 $(BUILD)/tests/rigs/%.so: tests/rigs/%.c
 	@mkdir -p $(@D)
 	@$(CC) $(LANGUAGE) $(WARNINGS) -O1 -shared -fPIC -o $@ $< $(call libraries,libseccomp)

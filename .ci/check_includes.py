@@ -62,6 +62,7 @@ ORDER: dict[str, tuple[str, ...]] = {
         "guest_settings",
         "supervisor/",
     ),
+    "sandbox/services/": ("remotes/", "*"),
     "sandbox/report/": ("notes", "denial/", "*"),
     "sandbox/backends/": (
         "bwrap/ landlock/ seatbelt/ microvm/ kubernetes/ gate/ off/",

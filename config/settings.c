@@ -132,6 +132,8 @@ static bool read_remotes(const struct reading *reading)
             text_after(remote, "file:"))
             return error_set(reading->error,
                              "it takes a remote's name, or an SSH or HTTP URL, not \"%s\"", remote);
+        if (text_after(remote, "http") && strstr(remote, "://") && strchr(remote, '@'))
+            return error_set(reading->error, "write the URL without its user and password");
     }
     return true;
 }

@@ -36,6 +36,7 @@ test    system:setpriv             util-linux           util-linux        util-l
 test    system:ssh                 openssh-client       openssh-clients   openssh         -
 test    system:gpg                 gnupg                gnupg2            gnupg           -
 test    system:pinentry-curses     pinentry-curses      pinentry          pinentry        -
+test    file:/usr/sbin/sshd        openssh-server       openssh-server    openssh         -
 test    system:ps                  procps               procps-ng         procps-ng       -
 deb     program:dpkg-source        dpkg-dev             -                 -               -
 lint    program:clang-format       clang-format         clang-tools-extra clang           clang-format
@@ -73,6 +74,7 @@ is_present() {
     program:*) command -v "$name" ;;
     # The tests run with PATH=/usr/bin:/bin.
     system:*) PATH=/usr/bin:/bin command -v "$name" ;;
+    file:*) test -x "$name" ;;
     # Debian's libcurl only recommends them, and without them every https endpoint fails.
     trust:*) test -s "/etc/ssl/certs/$name.crt" ;;
     header:*) echo "#include <$name>" | cc -E - ;;

@@ -6,6 +6,7 @@
 #include "sandbox/report/log.h"
 #include "sandbox/report/notes.h"
 #include "sandbox/scheduler/scheduler.h"
+#include "sandbox/services/remotes/remote_access.h"
 #include "sandbox/traits.h"
 
 struct sandbox {
@@ -187,6 +188,11 @@ void sandbox_offer_services(struct sandbox *sandbox, struct service_asker asker)
 void sandbox_answer_service(struct sandbox *sandbox, unsigned id, enum service_answer answer)
 {
     services_answer(&sandbox->scheduler.services, id, answer);
+}
+
+bool sandbox_check_remote(const struct sandbox *sandbox, const char *grant, struct error *error)
+{
+    return remote_access_check_new_grant(sandbox->scheduler.host, grant, error);
 }
 
 void sandbox_log_grant(const struct sandbox *sandbox, const char *key, const char *value)

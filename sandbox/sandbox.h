@@ -98,6 +98,8 @@ void sandbox_take_refusals(struct sandbox *sandbox, struct strings *refusals);
  * cannot, and are offered no grant. */
 void sandbox_offer_services(struct sandbox *sandbox, struct service_asker asker);
 void sandbox_answer_service(struct sandbox *sandbox, unsigned id, enum service_answer answer);
+/* Fails, with the fix, if a grant of this name or URL would give no git remote in this project. */
+bool sandbox_check_remote(const struct sandbox *sandbox, const char *grant, struct error *error);
 /* Records in the sandbox log a grant that the user made in answer to a question. */
 void sandbox_log_grant(const struct sandbox *sandbox, const char *key, const char *value);
 

@@ -25,6 +25,8 @@ struct traits {
     bool is_advisory;
     /* Commands work on a copy of the project, which the caller must fill and bring back. */
     bool has_own_files;
+    /* dgc can fetch, push and sign for its commands. */
+    bool serves_git;
     /* Where commands find the project; NULL when that is where the host has it. */
     const char *guest_project;
     /* What the model must know to work under it. */

@@ -83,6 +83,12 @@ void status_gather(struct status *status, struct loop *loop, struct sandbox *san
         strings_add(
             &status->limits,
             "In a linked worktree, commands can change the repository's objects and branches.");
+    AUTO_FREE char *remotes = strings_join(&policy->git_remotes, ", ");
+    if (*remotes && policy->mode == SANDBOX_ON && !status->is_advisory)
+        strings_format(&status->limits,
+                       "With your credentials, dgc fetches from %s for any command. It pushes "
+                       "there if you or a GitPush rule allow it.",
+                       remotes);
     add_uncovered(&status->limits);
 }
 

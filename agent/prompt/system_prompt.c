@@ -5,6 +5,19 @@
 #include "sandbox/guest.h"
 #include "sandbox/traits.h"
 
+static void add_remotes(struct buffer *out, const struct policy *policy)
+{
+    AUTO_FREE char *remotes = strings_join(&policy->git_remotes, ", ");
+    if (*remotes)
+        buffer_format(out,
+                      "- dgc connects for git, so git fetch, pull and push work for: %s. A push "
+                      "waits for the user's consent.\n",
+                      remotes);
+    else if (!policy->network)
+        buffer_add_text(out, "- git fetch, pull and push work only if the user agrees when dgc "
+                             "asks.\n");
+}
+
 static void add_sandbox(struct buffer *out, const struct context *context)
 {
     const struct policy *policy = sandbox_policy(context->sandbox);
@@ -37,6 +50,8 @@ static void add_sandbox(struct buffer *out, const struct context *context)
                       hosts);
     else if (!policy->network)
         buffer_add_text(out, "- Nothing can be downloaded.\n");
+    if (traits.serves_git && policy->mode == SANDBOX_ON && context->role == ROLE_MAIN)
+        add_remotes(out, policy);
     buffer_format(out, "- Commands see only the project, %s, and few environment variables. ",
                   traits.guest_project ? "the guest's own system"
                                        : "the system and the toolchains on PATH");

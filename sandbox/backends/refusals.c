@@ -29,6 +29,7 @@ bool backend_check(const struct backend *backend, const struct policy *policy, s
         {"sandbox_write_allow", policy->write_allow.count},
         {"sandbox_cache", policy->keeps_cache && writable},
         {"sandbox_worktree_commit", policy->worktree_commit && writable},
+        {"sandbox_git_remotes", policy->git_remotes.count && writable},
         {"sandbox_git_signing", policy->git_signing && writable},
         {"sandbox_limits", limits_are_set(&policy->limits)},
         {"sandbox_socket_allow", policy->socket_allow.count},

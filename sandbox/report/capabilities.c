@@ -30,6 +30,7 @@ static const struct {
     [CAPABILITY_SERVERS] = {"local_servers", "Own servers, offline"},
     [CAPABILITY_SHARED_MEMORY] = {"shared_memory", "Shared memory"},
     [CAPABILITY_TERMINALS] = {"terminals", "New terminals"},
+    [CAPABILITY_GIT_SERVICES] = {"git_services", "Fetch, push and sign"},
 };
 
 static const char key[] =
@@ -37,6 +38,7 @@ static const char key[] =
     "scanned: only where the command line shows it. ABI 6: from Linux 6.12.\n"
     "TMPDIR: for programs that use that variable. cluster: if that enforces it.\n"
     "expires: a claim that dgc could not delete lasts until its time is up.\n"
+    "direct: commands use your credentials themselves, and no push asks.\n"
     "gate is not a security boundary: reads and the network are open.\n";
 
 static int width_of(const struct backend *backend)

@@ -181,6 +181,8 @@ void explain_plan(const struct plan *plan, struct buffer *out)
     write_list("Hosts through the proxy", &policy->network_allow, out);
     write_list("Host ports that commands reach", &policy->port_allow, out);
     write_list("Ports published on 127.0.0.1", &policy->port_publish, out);
+    if (policy->mode == SANDBOX_ON)
+        write_list("Git remotes through dgc", &policy->git_remotes, out);
     if (policy->git_signing && policy->mode == SANDBOX_ON)
         buffer_add_text(out, "dgc signs commits and tags with your key.\n");
     write_variables(plan, out);
@@ -289,6 +291,8 @@ void explain_thing(const struct plan *plan, const char *thing, struct buffer *ou
                       "whatever follows.\n",
                       backend_name(&plan->policy));
     guest_add_preface(plan, out);
+    if (plan->policy.mode == SANDBOX_ON && strings_contain(&plan->policy.git_remotes, thing))
+        buffer_format(out, "Git reaches the remote %s through dgc (sandbox_git_remotes).\n", thing);
     if (is_variable)
         explain_variable(plan, name, out);
     else if (may_be_host && address_parse(&address, host))

@@ -205,6 +205,10 @@ static char *describe(const json_t *entry)
         return xformat("refused %s", member(entry, "host"));
     if (json_get_text(entry, "signing_key"))
         return xformat("signed %s: %s", member(entry, "object"), member(entry, "title"));
+    if (json_get_text(entry, "remote"))
+        return xformat("%s %s %s: %s", member(entry, "event"), member(entry, "remote"),
+                       member(entry, "outcome"),
+                       member(entry, json_get_text(entry, "changes") ? "changes" : "url"));
     if (json_get_text(entry, "key"))
         return xformat("%s %s %s", member(entry, "event"), member(entry, "key"),
                        member(entry, "value"));

@@ -26,8 +26,10 @@ void notes_add_denials(const struct plan *plan, const struct job_report *report,
     }
     if (complains(report))
         denial_find_paths(plan, report, notes);
-    if (report->failed)
+    if (report->failed) {
         denial_find_network(plan, report->output, notes);
+        denial_find_remotes(plan, report->output, notes);
+    }
     size_t before = notes->count;
     if (report->failed || !*told_of_signing)
         denial_find_signing(plan, report->script, report->output, report->failed, notes);

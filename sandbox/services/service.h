@@ -23,6 +23,6 @@ struct service {
     bool (*serve)(struct service_call *call, struct error *error);
 };
 
-extern const struct service signing_service;
+extern const struct service remote_service, lfs_service, signing_service;
 
 #endif

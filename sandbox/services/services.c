@@ -19,7 +19,8 @@
 #include "sandbox/services/service.h"
 #include "sandbox/supervisor/protocol.h"
 
-static const struct service *const table[] = {&signing_service, NULL};
+static const struct service *const table[] = {&remote_service, &lfs_service, &signing_service,
+                                              NULL};
 
 enum {
     /* Further calls wait in the kernel's queue. */

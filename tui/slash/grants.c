@@ -27,6 +27,7 @@ static const struct kind {
     {"allow env", "env", "sandbox_env_allow", false},
     {"allow socket", "socket", "sandbox_socket_allow", true},
     {"allow device", "device", "sandbox_device_allow", true},
+    {"allow remote", "remote", "sandbox_git_remotes", false},
     {"network allow", "network", "sandbox_network_allow", false},
     {"net allow", "host", "sandbox_network_allow", false},
     {"port allow", "port", "sandbox_port_allow", false},
@@ -34,10 +35,10 @@ static const struct kind {
 };
 
 static const char usage[] =
-    "Usage: /sandbox allow read|write|socket PATH, allow env NAME, allow device gpu|PATH, network "
-    "allow HOST[:PORT], port allow|publish N, allow signing.\nEach lasts for this launch, unless "
-    "the word save "
-    "follows. /sandbox revoke [KIND] [THING | all] takes them back.";
+    "Usage: /sandbox allow read|write|socket PATH, allow env NAME, allow device gpu|PATH, allow "
+    "remote NAME|URL, allow signing, network allow HOST[:PORT], port allow|publish N.\nEach lasts "
+    "for this launch, unless the word save follows. /sandbox revoke [KIND] [THING | all] takes "
+    "them back.";
 
 /* Returns what follows the words of `form`, which may be in any letter case, or NULL. */
 static const char *after_words(const char *words, const char *form)
@@ -131,7 +132,9 @@ static bool grant(struct shell *shell, const struct kind *kind, const char *word
     AUTO_JSON json_t *setting = json_pack("{s[o]}", kind->key, json_text(item));
     if (!*text || (!kind->is_path && strpbrk(text, BLANKS ",")))
         return error_set(error, "%s", usage);
-    if (!try_grant(config, kind, setting, error))
+    if (!try_grant(config, kind, setting, error) ||
+        (text_equal(kind->name, "remote") &&
+         !sandbox_check_remote(agent_sandbox(shell->agent), item, error)))
         return error_wrap(error, "Nothing was granted");
     /* A link could later lead elsewhere, so the grant is for where it leads now. */
     if (kind->is_path && *item == '/') {

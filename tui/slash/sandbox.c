@@ -180,6 +180,7 @@ const struct slash_command sandbox_command = {
                           "allow env",
                           "allow socket",
                           "allow device",
+                          "allow remote",
                           "allow signing",
                           "port allow",
                           "port publish",

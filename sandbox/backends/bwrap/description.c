@@ -20,6 +20,7 @@ const char *const bwrap_capabilities[CAPABILITY_COUNT] = {
     [CAPABILITY_SERVERS] = "yes",
     [CAPABILITY_SHARED_MEMORY] = "yes",
     [CAPABILITY_TERMINALS] = "yes",
+    [CAPABILITY_GIT_SERVICES] = "yes",
 };
 
 const char bwrap_advice[] =

@@ -105,6 +105,7 @@ const struct backend gate_backend = {
             [CAPABILITY_SERVERS] = "yes",
             [CAPABILITY_SHARED_MEMORY] = "yes",
             [CAPABILITY_TERMINALS] = "yes",
+            [CAPABILITY_GIT_SERVICES] = "direct",
         },
     .layout = LAYOUT_OPEN,
     .shares_temporary = true,

@@ -115,6 +115,7 @@ const struct backend kubernetes_backend = {
             [CAPABILITY_SERVERS] = "yes",
             [CAPABILITY_SHARED_MEMORY] = "yes",
             [CAPABILITY_TERMINALS] = "yes",
+            [CAPABILITY_GIT_SERVICES] = "refused",
         },
     .layout = LAYOUT_GUEST,
     .guest_project = POD_WORKSPACE,
@@ -124,8 +125,8 @@ const struct backend kubernetes_backend = {
         (const char *const[]){"sandbox_read_allow", "sandbox_write_allow", "sandbox_cache",
                               "sandbox_worktree_commit", "sandbox_socket_allow",
                               "sandbox_device_allow", "sandbox_network_allow", "sandbox_port_allow",
-                              "sandbox_port_publish", "sandbox_limits", "sandbox_git_signing",
-                              NULL},
+                              "sandbox_port_publish", "sandbox_limits", "sandbox_git_remotes",
+                              "sandbox_git_signing", NULL},
     .advice = "Commands and file tools work in a pod, on a copy of the project without its ignored "
               "files and with only the last commit. Changed files are merged back at the end of "
               "the turn; ignored files are not, and git cannot commit or stash. Put other files "

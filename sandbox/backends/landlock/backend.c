@@ -138,12 +138,14 @@ const struct backend landlock_backend = {
             [CAPABILITY_SERVERS] = "no",
             [CAPABILITY_SHARED_MEMORY] = "no",
             [CAPABILITY_TERMINALS] = "no",
+            [CAPABILITY_GIT_SERVICES] = "refused",
         },
     .layout = LAYOUT_IN_PLACE,
     .takes_changes_back = true,
-    .refused_keys = (const char *const[]){"sandbox_hide", "sandbox_protect", "sandbox_socket_allow",
-                                          "sandbox_network_allow", "sandbox_port_allow",
-                                          "sandbox_port_publish", "sandbox_git_signing", NULL},
+    .refused_keys =
+        (const char *const[]){"sandbox_hide", "sandbox_protect", "sandbox_socket_allow",
+                              "sandbox_network_allow", "sandbox_port_allow", "sandbox_port_publish",
+                              "sandbox_git_remotes", "sandbox_git_signing", NULL},
     .advice = "$HOME and $TMPDIR are private and writable, and are discarded when dgc exits. /tmp "
               "and /dev/shm are closed. With the network off there is no localhost either.",
     .add_system = system_paths_add,

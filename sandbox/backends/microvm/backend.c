@@ -162,16 +162,18 @@ const struct backend microvm_backend = {
             [CAPABILITY_SERVERS] = "yes",
             [CAPABILITY_SHARED_MEMORY] = "yes",
             [CAPABILITY_TERMINALS] = "yes",
+            [CAPABILITY_GIT_SERVICES] = "refused",
         },
     .layout = LAYOUT_GUEST,
     .guest_project = MICROVM_PROJECT,
     .takes_changes_back = true,
     .has_driver = true,
-    .refused_keys = (const char *const[]){"sandbox_hide", "sandbox_protect", "sandbox_cache",
-                                          "sandbox_worktree_commit", "sandbox_socket_allow",
-                                          "sandbox_device_allow", "sandbox_network_allow",
-                                          "sandbox_port_allow", "sandbox_port_publish",
-                                          "sandbox_limits", "sandbox_git_signing", NULL},
+    .refused_keys =
+        (const char *const[]){"sandbox_hide", "sandbox_protect", "sandbox_cache",
+                              "sandbox_worktree_commit", "sandbox_socket_allow",
+                              "sandbox_device_allow", "sandbox_network_allow", "sandbox_port_allow",
+                              "sandbox_port_publish", "sandbox_limits", "sandbox_git_remotes",
+                              "sandbox_git_signing", NULL},
     .advice =
         "Commands run as root in a Linux microVM, with only the programs of its image. Count on "
         "nothing outside the project to last to the next command, /tmp and installed packages "

@@ -122,12 +122,14 @@ const struct backend seatbelt_backend = {
             [CAPABILITY_SERVERS] = "no",
             [CAPABILITY_SHARED_MEMORY] = "yes",
             [CAPABILITY_TERMINALS] = "yes",
+            [CAPABILITY_GIT_SERVICES] = "refused",
         },
     .layout = LAYOUT_IN_PLACE,
     .shares_temporary = true,
-    .refused_keys = (const char *const[]){"sandbox_device_allow", "sandbox_network_allow",
-                                          "sandbox_port_allow", "sandbox_port_publish",
-                                          "sandbox_limits", "sandbox_git_signing", NULL},
+    .refused_keys =
+        (const char *const[]){"sandbox_device_allow", "sandbox_network_allow", "sandbox_port_allow",
+                              "sandbox_port_publish", "sandbox_limits", "sandbox_git_remotes",
+                              "sandbox_git_signing", NULL},
     .advice = "$HOME and $TMPDIR are private and writable, and are discarded when dgc exits. /tmp "
               "is the host's. With the network off there is no localhost either.",
     .add_system = add_system,

@@ -16,6 +16,7 @@ void denial_find_paths(const struct plan *plan, const struct job_report *report,
 void denial_find_in_words(const struct plan *plan, const char *directory, char *const *argv,
                           struct strings *notes);
 void denial_find_network(const struct plan *plan, const char *output, struct strings *notes);
+void denial_find_remotes(const struct plan *plan, const char *output, struct strings *notes);
 /* Notes a commit that could not be signed, or that lacks the signature that the user asks for. */
 void denial_find_signing(const struct plan *plan, const char *script, const char *output,
                          bool failed, struct strings *notes);
