@@ -51,6 +51,8 @@ ORDER: dict[str, tuple[str, ...]] = {
         "unconfined_spec approvals",
         "planning/",
         "protect/",
+        "private_changes",
+        "copies/",
         "project",
         "git/ obeyed_files",
         "plan/",

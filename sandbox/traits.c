@@ -13,6 +13,7 @@ struct traits traits_of(const struct policy *policy)
     traits.is_advisory = backend->judge != NULL;
     traits.has_own_files = backend->has_own_files;
     traits.serves_git = backend->layout == LAYOUT_MOUNTED;
+    traits.copies_controls = backend->layout == LAYOUT_MOUNTED;
     traits.guest_project = backend->guest_project;
     traits.advice = backend->advice;
     traits.has_timeout = backend->default_timeout != NULL;

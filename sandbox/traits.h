@@ -27,6 +27,8 @@ struct traits {
     bool has_own_files;
     /* dgc can fetch, push and sign for its commands. */
     bool serves_git;
+    /* Commands get a private copy of git's config and hooks, where other backends refuse them. */
+    bool copies_controls;
     /* Where commands find the project; NULL when that is where the host has it. */
     const char *guest_project;
     /* What the model must know to work under it. */

@@ -37,6 +37,12 @@ static void add_sandbox(struct buffer *out, const struct context *context)
                   policy->network || traits.is_advisory ? "on" : "off");
     if (policy->mode == SANDBOX_READ_ONLY)
         buffer_add_text(out, "- The project cannot be changed, by commands or by tools.\n");
+    else if (traits.copies_controls)
+        buffer_add_text(out,
+                        "- Commands can change the project, except .dgc/. They have a private "
+                        "copy of git's config and hooks: hooks, and settings that run programs "
+                        "or change a remote, reach the user only by the user's /git accept. "
+                        "In a linked worktree they cannot commit.\n");
     else
         buffer_add_text(out, "- Commands can change the project, except git's config and hooks, "
                              "and .dgc/. In a linked worktree they cannot commit.\n");

@@ -38,7 +38,7 @@ static bool launch(struct boundary *boundary, struct error *error)
     const struct launch launch = {plan, .lacking = boundary->lacking,
                                   .conversation = boundary->conversation};
     boundary->attempts++;
-    protection_note_covers(&boundary->protection);
+    protection_prepare(&boundary->protection);
     if (plan->layout != boundary->backend->layout || plan->lane != boundary->lane ||
         plan->shares_temporary != boundary->backend->shares_temporary)
         return error_set(error, "the plan is for another backend or lane");
@@ -80,6 +80,9 @@ static void on_failed_attempt(struct boundary *boundary, const char *log)
     const struct backend *backend = boundary->backend;
     AUTO(error) error = {take_text(&boundary->retry.message)};
     bool may_work = error.message || (backend->adapt && backend->adapt(log, &boundary->lacking));
+    /* Where dgc may not join the boundary to mount, the backend must mount as it starts. */
+    if (error.message && boundary->attempts > 1)
+        boundary->plan.mounts_late = false;
     if (!error.message)
         backend_explain(backend, log, &error);
     if (!may_work || boundary->attempts == MAX_ATTEMPTS ||
@@ -121,7 +124,8 @@ struct boundary *boundary_new(struct loop *loop, const struct host *host,
     boundary->launcher =
         (struct launcher){loop,         .heard = on_launcher_event, .data = boundary, .control = -1,
                           .log_fd = -1, .inside = {-1, -1}};
-    boundary->protection = (struct protection){&boundary->plan, .notices = &boundary->notices};
+    boundary->protection =
+        (struct protection){&boundary->plan, &boundary->notices, .policy = &boundary->policy};
     return boundary;
 }
 
@@ -163,11 +167,7 @@ static void inspect_controls(void *data)
         return;
     bool hold = protection_sweep(&boundary->protection, &error) &&
                 restore_controls(boundary, &restored, &error);
-    for (size_t i = 0; i < restored.count; i++)
-        strings_format(&boundary->notices,
-                       "%s was replaced while confined commands ran, which left it unprotected for "
-                       "a moment. Check that it holds only what you put there.",
-                       restored.items[i]);
+    protection_warn_of_gap(&boundary->protection, &restored);
     /* A config that the host has rewritten may name new hooks, or a new submodule. */
     bool renews = restored.count || protection_lacks_mask(&boundary->protection);
     if (!hold || (renews && !renew_controls(boundary, &error)))
@@ -206,6 +206,7 @@ int boundary_start_job(struct boundary *boundary, const struct policy *policy,
         error_set(error, "the boundary is for other settings");
         return -1;
     }
+    boundary->protection.policy = policy;
     /* The reaper forks while the controls are checked. Without a request, it runs nothing and ends.
      */
     AUTO_CLOSE int channel = request_reaper(launcher, &boundary->limits, spec, &fault, error);

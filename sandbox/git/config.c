@@ -18,6 +18,7 @@ enum {
 
 struct parser {
     struct git_config *config;
+    const char *text;
     const char *at;
     const char *origin;
     int depth;
@@ -108,13 +109,17 @@ static bool parse_setting(struct parser *parser, struct error *error)
 {
     struct git_config *config = parser->config;
     struct buffer key = {0};
+    size_t start = (size_t)(parser->at - parser->text);
     buffer_format(&key, "%s.", buffer_text(&parser->section));
     add_lowered(parser, &key, KEY_CHARACTERS);
     parser->at += strspn(parser->at, " \t");
     bool has_value = *parser->at == '=';
     parser->at += has_value;
-    struct git_setting setting = {
-        buffer_take(&key), has_value ? parse_value(parser) : xstrdup("true"), parser->origin};
+    struct git_setting setting = {buffer_take(&key),
+                                  has_value ? parse_value(parser) : xstrdup("true"), parser->origin,
+                                  .start = start};
+    const char *line_end = parser->at + strcspn(parser->at, "\n");
+    setting.end = (size_t)(line_end - parser->text) + (*line_end == '\n');
     config->settings = array_grow(config->settings, config->count, sizeof(setting));
     config->settings[config->count++] = setting;
 
@@ -141,6 +146,23 @@ static bool parse(struct parser *parser, struct error *error)
     return complete;
 }
 
+/* Parses the `content` of the file that was last added to `config->files`. */
+static bool parse_content(struct git_config *config, struct buffer *content, int depth,
+                          struct error *error)
+{
+    /* Git reads on after a NUL, so one must not end the text here. */
+    for (size_t i = 0; i < content->length; i++) {
+        if (!content->data[i])
+            content->data[i] = '\1';
+    }
+    const char *text = buffer_text(content);
+    struct parser parser = {config, text, text, config->files.items[config->files.count - 1],
+                            .depth = depth};
+    bool parsed = parse(&parser, error);
+    buffer_release(&parser.section);
+    return parsed;
+}
+
 static bool read_file(struct git_config *config, const char *path, int depth, struct error *error)
 {
     if (depth > MAX_INCLUDE_DEPTH || config->files.count == MAX_FILES)
@@ -148,20 +170,20 @@ static bool read_file(struct git_config *config, const char *path, int depth, st
     strings_add(&config->files, path);
     AUTO(buffer) content = {0};
     AUTO(error) cause = {0};
-    if (!file_read(path, 4 * MIB, &content, &cause)) {
+    if (!file_read(path, GIT_MAX_CONFIG_SIZE, &content, &cause)) {
         bool empty = file_is_missing(errno) || text_equal(path, "/dev/null");
         return empty || error_set(error, "%s", cause.message);
     }
-    /* Git reads on after a NUL, so one must not end the text here. */
-    for (size_t i = 0; i < content.length; i++) {
-        if (!content.data[i])
-            content.data[i] = '\1';
-    }
-    struct parser parser = {
-        config, buffer_text(&content), config->files.items[config->files.count - 1], depth, {0}};
-    bool parsed = parse(&parser, error);
-    buffer_release(&parser.section);
-    return parsed;
+    return parse_content(config, &content, depth, error);
+}
+
+bool git_config_parse(struct git_config *config, const struct buffer *text, const char *path,
+                      struct error *error)
+{
+    AUTO(buffer) content = {0};
+    buffer_add(&content, buffer_text(text), text->length);
+    strings_add(&config->files, path);
+    return parse_content(config, &content, 0, error);
 }
 
 bool git_config_read(struct git_config *config, const char *path, struct error *error)
@@ -232,7 +254,7 @@ static void add_quoted(struct buffer *out, const char *text, size_t length)
     buffer_add_char(out, '"');
 }
 
-void git_config_add_text(struct buffer *out, const char *key, const char *value)
+void git_config_add_header(struct buffer *out, const char *key)
 {
     const char *first_dot = strchr(key, '.');
     const char *last_dot = strrchr(key, '.');
@@ -241,7 +263,22 @@ void git_config_add_text(struct buffer *out, const char *key, const char *value)
         buffer_add_char(out, ' ');
         add_quoted(out, first_dot + 1, (size_t)(last_dot - first_dot - 1));
     }
-    buffer_format(out, "]\n\t%s = ", last_dot + 1);
-    add_quoted(out, value, strlen(value));
+    buffer_add_text(out, "]\n");
+}
+
+/* Tools that search a config file for a URL do not expect quotes that git would leave out. */
+void git_config_add_line(struct buffer *out, const char *key, const char *value)
+{
+    buffer_format(out, "\t%s = ", strrchr(key, '.') + 1);
+    if (*value && !value[strspn(value, KEY_CHARACTERS "._~@:/+*%")])
+        buffer_add_text(out, value);
+    else
+        add_quoted(out, value, strlen(value));
     buffer_add_char(out, '\n');
+}
+
+void git_config_add_text(struct buffer *out, const char *key, const char *value)
+{
+    git_config_add_header(out, key);
+    git_config_add_line(out, key, value);
 }

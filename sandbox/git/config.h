@@ -15,6 +15,9 @@ struct git_setting {
     char *value;
     /* The file that holds the setting, borrowed from `files`. */
     const char *origin;
+    /* Where the setting starts in that file, and where the line after it does. */
+    size_t start;
+    size_t end;
 };
 
 /* Decides an includeIf, such as "gitdir:~/work/", that stands in the file `origin`. */
@@ -38,6 +41,9 @@ struct git_config {
 
 /* Adds a file's settings. A missing file has none; one that cannot be read is a failure. */
 bool git_config_read(struct git_config *config, const char *path, struct error *error);
+/* Adds the settings in `text`, as if it were the file at `path`. */
+bool git_config_parse(struct git_config *config, const struct buffer *text, const char *path,
+                      struct error *error);
 /* Adds the system's and the user's files, from where git would look for them. */
 void git_config_read_user(struct git_config *config, const struct host *host);
 /* Returns the last setting of `key`, borrowed, or NULL if there is none. */
@@ -47,6 +53,7 @@ size_t git_config_hash_size(const struct git_config *config);
 void git_config_release(struct git_config *config);
 
 enum {
+    GIT_MAX_CONFIG_SIZE = 4 << 20,
     GIT_SHA1_SIZE = 20,
     GIT_SHA256_SIZE = 32,
 };
@@ -59,5 +66,8 @@ const char *git_path_value(const char *value);
 
 /* Appends the setting as a config file has it, quoted so that it stays one value. */
 void git_config_add_text(struct buffer *out, const char *key, const char *value);
+/* These append its two lines: the header of its section, and its name with the value. */
+void git_config_add_header(struct buffer *out, const char *key);
+void git_config_add_line(struct buffer *out, const char *key, const char *value);
 
 #endif

@@ -26,6 +26,17 @@ static bool is_word(const char *value)
     return !value[strspn(value, LETTERS_AND_DIGITS "-:,")];
 }
 
+static bool is_switch(const char *value)
+{
+    bool meaning = false;
+    return text_to_switch(value, &meaning);
+}
+
+static bool is_zero(const char *value)
+{
+    return text_equal(value, "0");
+}
+
 /* Git takes a name with a slash or a colon for a URL. */
 static bool is_remote_name(const char *value)
 {
@@ -35,17 +46,6 @@ static bool is_remote_name(const char *value)
 static bool is_reference(const char *value)
 {
     return *value != '-' && !strstr(value, "..") && !strpbrk(value, " \\");
-}
-
-static bool is_update_mode(const char *value)
-{
-    static const char *const modes[] = {"checkout", "rebase", "merge", "none", NULL};
-    return text_in(value, modes);
-}
-
-static bool is_ref_format(const char *value)
-{
-    return text_equal(value, "files") || text_equal(value, "reftable");
 }
 
 static bool is_local_url(const char *value)
@@ -66,42 +66,54 @@ static bool is_network_url(const char *value)
            !place[strspn(place, LETTERS_AND_DIGITS "-._~@:/+%")];
 }
 
-/* The first row whose pattern and check both fit decides. */
+/* The first row decides whose pattern fits, and whose check or list of words takes the value. */
 static const struct {
     const char *patterns;
-    bool (*accepts)(const char *value);
     enum git_key_kind kind;
+    bool (*accepts)(const char *value);
+    const char *words;
 } rows[] = {
     {"core.repositoryformatversion core.filemode core.bare core.logallrefupdates core.symlinks "
      "core.ignorecase core.precomposeunicode core.sharedrepository extensions.objectformat "
      "extensions.worktreeconfig extensions.relativeworktrees receive.denynonfastforwards",
-     is_word, GIT_KEY_FORMAT},
-    {"extensions.refstorage", is_ref_format, GIT_KEY_FORMAT},
-    {"user.name user.email branch.*.description", is_text, GIT_KEY_PREFERENCE},
-    {"core.autocrlf core.eol core.safecrlf core.quotepath core.longpaths core.abbrev "
-     "core.sparsecheckout core.sparsecheckoutcone core.splitindex core.untrackedcache index.sparse "
-     "index.version pull.rebase pull.ff merge.ff merge.conflictstyle fetch.prune push.default "
-     "push.autosetupremote rebase.autostash rebase.autosquash rerere.enabled diff.renames "
-     "diff.algorithm commit.gpgsign tag.gpgsign gc.auto maintenance.auto color.ui advice.* "
-     "branch.*.rebase lfs.repositoryformatversion lfs.*.access lfs.*.locksverify",
-     is_word, GIT_KEY_PREFERENCE},
-    {"init.defaultbranch", is_reference, GIT_KEY_PREFERENCE},
-    {"branch.*.remote branch.*.pushremote remote.pushdefault", is_remote_name, GIT_KEY_REMOTE},
-    {"branch.*.merge remote.*.fetch submodule.*.branch submodule.active", is_reference,
-     GIT_KEY_REMOTE},
-    {"remote.*.tagopt remote.*.prune submodule.*.active", is_word, GIT_KEY_REMOTE},
-    {"submodule.*.update", is_update_mode, GIT_KEY_REMOTE},
-    {"remote.*.url remote.*.pushurl submodule.*.url", is_network_url, GIT_KEY_REMOTE},
-    {"remote.*.url remote.*.pushurl submodule.*.url", is_local_url, GIT_KEY_LOCAL_URL},
-    {"remote.*.promisor remote.*.partialclonefilter", is_reference, GIT_KEY_PROMISOR},
+     GIT_KEY_FORMAT, is_word, ""},
+    {"extensions.refstorage", GIT_KEY_FORMAT, NULL, "files reftable"},
+    {"user.name user.email branch.*.description", GIT_KEY_PREFERENCE, is_text, ""},
+    {"core.quotepath core.longpaths core.sparsecheckout core.sparsecheckoutcone core.splitindex "
+     "core.untrackedcache index.sparse fetch.prune push.autosetupremote rebase.autostash "
+     "rebase.autosquash rerere.enabled diff.renames advice.*",
+     GIT_KEY_PREFERENCE, is_switch, ""},
+    {"core.autocrlf", GIT_KEY_PREFERENCE, is_switch, "input"},
+    {"core.safecrlf", GIT_KEY_PREFERENCE, is_switch, "warn"},
+    {"core.eol", GIT_KEY_PREFERENCE, NULL, "lf crlf native"},
+    {"pull.rebase branch.*.rebase", GIT_KEY_PREFERENCE, is_switch, "merges interactive"},
+    {"pull.ff merge.ff", GIT_KEY_PREFERENCE, is_switch, "only"},
+    {"merge.conflictstyle", GIT_KEY_PREFERENCE, NULL, "merge diff3 zdiff3"},
+    {"diff.algorithm", GIT_KEY_PREFERENCE, NULL, "default myers minimal patience histogram"},
+    {"color.ui", GIT_KEY_PREFERENCE, is_switch, "auto always never"},
+    {"lfs.repositoryformatversion", GIT_KEY_PREFERENCE, is_zero, ""},
+    {"lfs.*.access", GIT_KEY_PREFERENCE, NULL, "basic none"},
+    {"init.defaultbranch", GIT_KEY_PREFERENCE, is_reference, ""},
+    {"core.abbrev core.untrackedcache index.version diff.renames push.default commit.gpgsign "
+     "tag.gpgsign gc.auto maintenance.auto lfs.*.access lfs.*.locksverify",
+     GIT_KEY_INERT, is_word, ""},
+    {"branch.*.remote branch.*.pushremote remote.pushdefault", GIT_KEY_REMOTE, is_remote_name, ""},
+    {"branch.*.merge remote.*.fetch submodule.*.branch submodule.active", GIT_KEY_REMOTE,
+     is_reference, ""},
+    {"remote.*.prune submodule.*.active", GIT_KEY_REMOTE, is_switch, ""},
+    {"remote.*.tagopt", GIT_KEY_REMOTE, NULL, "--tags --no-tags"},
+    {"submodule.*.update", GIT_KEY_REMOTE, NULL, "checkout rebase merge none"},
+    {"remote.*.url remote.*.pushurl submodule.*.url", GIT_KEY_REMOTE, is_network_url, ""},
+    {"remote.*.url remote.*.pushurl submodule.*.url", GIT_KEY_LOCAL_URL, is_local_url, ""},
+    {"remote.*.promisor remote.*.partialclonefilter", GIT_KEY_PROMISOR, is_reference, ""},
 };
 
-static bool matches_any(const char *patterns, const char *key)
+static bool matches_any(const char *patterns, const char *text)
 {
     AUTO(strings) list = {0};
     strings_split(&list, patterns, " ");
     for (size_t i = 0; i < list.count; i++) {
-        if (glob_match_text(list.items[i], key))
+        if (glob_match_text(list.items[i], text))
             return true;
     }
     return false;
@@ -113,7 +125,9 @@ enum git_key_kind git_key_classify(const char *key, const char *value)
     if (!is_text(key) || !is_text(value) || (remote && !is_remote_name(remote)))
         return GIT_KEY_UNLISTED;
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        if (rows[i].accepts(value) && matches_any(rows[i].patterns, key))
+        bool takes_value =
+            (rows[i].accepts && rows[i].accepts(value)) || matches_any(rows[i].words, value);
+        if (takes_value && matches_any(rows[i].patterns, key))
             return rows[i].kind;
     }
     return GIT_KEY_UNLISTED;

@@ -9,6 +9,9 @@ enum git_key_kind {
     GIT_KEY_UNLISTED,
     /* It describes one repository's files, so it is harmless there but wrong in another. */
     GIT_KEY_FORMAT,
+    /* It runs nothing, but may turn off what the user relies on, or have a value that git refuses.
+     */
+    GIT_KEY_INERT,
     GIT_KEY_PREFERENCE,
     /* It names or picks a remote, which git contacts only when it is asked to. */
     GIT_KEY_REMOTE,

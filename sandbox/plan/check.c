@@ -125,6 +125,15 @@ static bool is_private(const struct plan *plan, const struct plan_rule *rule)
            plan->lane == LANE_COMMANDS && text_equal(rule->source, cache);
 }
 
+static bool is_copy(const struct plan *plan, const struct plan_rule *rule)
+{
+    AUTO_FREE char *store = host_project_state(plan->host, COPIES_STORE);
+    const char *name = is_tidy(rule->source) ? path_name(rule->source) : "";
+    return plan->mounts_late && plan->policy.mode == SANDBOX_ON && plan->lane == LANE_COMMANDS &&
+           (text_equal(name, COPY_LIVE) || text_after(name, COPY_LINK_PREFIX)) &&
+           path_within(rule->source, store);
+}
+
 static bool may_write(const struct plan *plan, const char *path)
 {
     const struct policy *policy = &plan->policy;
@@ -166,6 +175,11 @@ static bool check_writes(const struct plan *plan, struct error *error)
         if (!is_allowed_to_change(plan, &plan->paths.items[i]))
             return error_set(error, "%s is neither the project, private nor granted",
                              plan->paths.items[i].path);
+    }
+    for (size_t i = 0; i < plan->controls.count; i++) {
+        const struct plan_rule *rule = &plan->controls.items[i];
+        if (rule->access == PLAN_COPIED && !is_copy(plan, rule))
+            return error_set(error, "what would stand for %s is no private copy", rule->path);
     }
     if (plan->policy.mode != SANDBOX_ON && writes(verdict(plan, plan->host->project)))
         return error_set(error, "the project would be writable under read-only");
@@ -324,7 +338,8 @@ static bool check_listed(const struct plan *plan, const struct strings *paths,
         if (!route.mode && gives == shows)
             continue;
         const struct plan_rule *rule = verdict(plan, route.real);
-        bool holds = !gives(rule) && !(base != plan->host && is_shown_in_part(plan, route.real)) &&
+        bool holds = !gives(rule) && !(rule && rule->access == PLAN_COPIED) &&
+                     !(base != plan->host && is_shown_in_part(plan, route.real)) &&
                      !(route.mode && rule && rule->access == PLAN_WATCHED);
         for (size_t j = 0; j < route.links.count; j++)
             holds = holds && !(path_within(route.links.items[j], plan->host->project) &&

@@ -15,6 +15,10 @@
 #define STORAGE_RUNTIME "runtime"
 #define STORAGE_TMP "tmp"
 #define STORAGE_VAR_TMP "var-tmp"
+/* The store of private copies in dgc's state, and the only names in it that may be mounted. */
+#define COPIES_STORE "git"
+#define COPY_LIVE "live"
+#define COPY_LINK_PREFIX "link-"
 /* This one is read-only to commands, and holds their way to dgc's services. */
 #define STORAGE_SERVICES "services"
 
@@ -42,6 +46,8 @@ enum plan_access {
 
     /* A writable directory that cannot be renamed, since a control lies below it. */
     PLAN_PINNED,
+    /* A private copy at `source` stands in the host's place: a folder, or a link into one. */
+    PLAN_COPIED,
     PLAN_PROTECTED,
     /* A path that can be neither read nor written. It is also used outside the project. */
     PLAN_MASKED,
@@ -97,6 +103,8 @@ struct plan {
     enum layout layout;
     const char *guest_project;
     bool shares_temporary;
+    /* The backend mounts the controls once the boundary is up, and so can mount a link. */
+    bool mounts_late;
 
     struct plan_rules paths;
     /* The controls apply after `paths`. They follow the project's state, and so can change. */

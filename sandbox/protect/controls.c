@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/plan/edit.h"
+#include "sandbox/protect/copied_controls.h"
 #include "sandbox/protect/git_controls.h"
 #include "sandbox/protect/memory.h"
 #include "sandbox/protect/survey.h"
@@ -66,6 +67,7 @@ static bool survey_listed(struct survey *survey, const struct strings *paths, co
             return error_set(error, "%s takes paths inside the project, and %s is not one.", key,
                              paths->items[i]);
         add(survey, path, key);
+        strings_add(&survey->restricted, route.real);
         if (add == survey_mask && inside && !route.mode)
             strings_add(&plan->memory->absent_hidden, route.real);
     }
@@ -133,6 +135,7 @@ bool controls_survey(struct plan *plan, bool commands_running, struct error *err
                          "readable to you, or remove it.",
                          survey.error.message);
     }
+    copied_controls_choose(&survey);
     replace_controls(plan, &survey.found);
     return true;
 }

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/copies/carry.h"
 #include "sandbox/git/keys.h"
 #include "sandbox/git/layout.h"
 #include "sandbox/git/programs.h"
@@ -75,6 +76,21 @@ static bool is_harmless(const struct inspection *inspection, const struct git_co
     return named && (!tree || text_equal(named, tree));
 }
 
+/*
+ * Once its commands have ended, a new repository is held to the rules for carrying keys back. The
+ * project's own starts with its format alone, and so gets each remote as an old one would.
+ */
+static bool must_wait(const struct inspection *inspection, const char *git_dir,
+                      const struct git_setting *setting)
+{
+    if (!inspection->idle_since || !inspection_keeps_private(inspection, git_dir))
+        return false;
+    enum git_key_kind kind = git_key_classify(setting->key, setting->value);
+    if (text_equal(path_below(git_dir, inspection->plan->host->project), ".git"))
+        return kind != GIT_KEY_FORMAT && kind != GIT_KEY_PREFERENCE;
+    return kind == GIT_KEY_LOCAL_URL && !carry_is_ordinary_url(inspection->plan, setting->value);
+}
+
 static void filter_config(struct inspection *inspection, const char *git_dir, const char *name,
                           const char *tree)
 {
@@ -91,7 +107,8 @@ static void filter_config(struct inspection *inspection, const char *git_dir, co
     AUTO(strings) dropped = {0};
     for (size_t i = 0; i < config.count; i++) {
         const struct git_setting *setting = &config.settings[i];
-        if (is_harmless(inspection, &config, setting, tree))
+        if (is_harmless(inspection, &config, setting, tree) &&
+            !must_wait(inspection, git_dir, setting))
             git_config_add_text(&kept, setting->key, setting->value);
         else
             strings_push(&dropped, text_first_line(setting->key, SHOWN_KEY_LENGTH));
@@ -99,7 +116,7 @@ static void filter_config(struct inspection *inspection, const char *git_dir, co
     AUTO_FREE char *keys = strings_summary(&dropped, LISTED_KEYS);
     AUTO_FREE char *reason = xformat("sets %s, which dgc does not know to be harmless", keys);
     if (dropped.count)
-        inspection_replace(inspection, path, reason, &kept);
+        inspection_take_settings(inspection, path, reason, &kept);
 }
 
 static bool may_run(const char *path)
@@ -119,7 +136,7 @@ static void disarm_hooks(struct inspection *inspection, const char *git_dir)
         AUTO_FREE char *hook = path_join(hooks, names.items[i]);
         if (!text_ends_with(hook, ".sample") && !strstr(names.items[i], SET_ASIDE_MARK) &&
             may_run(hook))
-            inspection_set_aside(inspection, hook, "is a hook that your git would run");
+            inspection_take_hook(inspection, hook, "is a hook that your git would run");
     }
 }
 

@@ -13,8 +13,8 @@
 #include "base/os.h"
 #include "base/path.h"
 #include "base/shell_words.h"
+#include "base/stamp.h"
 #include "base/text.h"
-#include "sandbox/protect/stamp.h"
 
 enum {
     /* Git works with relative paths, so it can enter a folder whose full path is too long. */

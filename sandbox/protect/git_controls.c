@@ -108,6 +108,8 @@ static void survey_repository(struct git_survey *git, const char *git_dir, int d
         return;
     strings_add_once(&git->survey->plan->memory->repositories, git_dir);
     strings_add(&git->found.git_dirs, git_dir);
+    strings_add(&git->survey->repositories, git_dir);
+    strings_push(&git->survey->folders, path_join(git_dir, "hooks"));
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         AUTO_FREE char *path = path_join(git_dir, names[i]);
         survey_protect(git->survey, path, control_reason);

@@ -6,8 +6,8 @@
 #include "base/directory.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/stamp.h"
 #include "base/text.h"
-#include "sandbox/protect/stamp.h"
 #include "sandbox/protect/sweep.h"
 
 struct search {

@@ -153,6 +153,7 @@ static void protect_named_in(struct targets *targets, const struct git_config *c
         } else if (*setting->value) {
             AUTO_FREE char *hooks = expand(targets, git_path_value(setting->value));
             protect_target(targets, hooks);
+            strings_push(&targets->survey->folders, path_tidy(hooks));
             protect_each_hook(targets, hooks);
         }
     }

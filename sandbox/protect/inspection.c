@@ -5,9 +5,12 @@
 #include <string.h>
 
 #include "base/directory.h"
+#include "base/file.h"
 #include "base/file_replace.h"
 #include "base/os.h"
 #include "base/path.h"
+#include "base/text.h"
+#include "sandbox/copies/copies.h"
 #include "sandbox/protect/sweep.h"
 
 bool inspection_covers(const struct inspection *inspection, const char *path)
@@ -74,4 +77,35 @@ void inspection_replace(struct inspection *inspection, const char *path, const c
 void inspection_set_aside(struct inspection *inspection, const char *path, const char *reason)
 {
     inspection_replace(inspection, path, reason, NULL);
+}
+
+bool inspection_keeps_private(const struct inspection *inspection, const char *git_dir)
+{
+    AUTO_FREE char *own = path_join(inspection->plan->host->project, ".git");
+    AUTO_FREE char *modules = path_join(own, "modules");
+    AUTO_FREE char *pointer = path_join(git_dir, "commondir");
+    return inspection->notices && copies_are_given(inspection->plan) &&
+           (text_equal(git_dir, own) || path_within(git_dir, modules)) && !file_mode(pointer);
+}
+
+void inspection_take_settings(struct inspection *inspection, const char *path, const char *reason,
+                              const struct buffer *kept)
+{
+    AUTO_FREE char *git_dir = path_parent(path);
+    if (inspection_keeps_private(inspection, git_dir) && !is_users_change(inspection, path) &&
+        copies_take_settings(inspection->plan, path, kept))
+        inspection->findings++;
+    else
+        inspection_replace(inspection, path, reason, kept);
+}
+
+void inspection_take_hook(struct inspection *inspection, const char *path, const char *reason)
+{
+    AUTO_FREE char *hooks = path_parent(path);
+    AUTO_FREE char *git_dir = path_parent(hooks);
+    if (inspection_keeps_private(inspection, git_dir) && !is_users_change(inspection, path) &&
+        copies_take_hook(inspection->plan, path))
+        inspection->findings++;
+    else
+        inspection_set_aside(inspection, path, reason);
 }

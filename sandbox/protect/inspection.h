@@ -28,6 +28,15 @@ bool inspection_covers(const struct inspection *inspection, const char *path);
 void inspection_set_aside(struct inspection *inspection, const char *path, const char *reason);
 void inspection_replace(struct inspection *inspection, const char *path, const char *reason,
                         const struct buffer *content);
+/*
+ * Returns true for the project's own repository and those of its submodules, if they will get
+ * private copies. The next two functions then move into that copy what the two above would set
+ * aside.
+ */
+bool inspection_keeps_private(const struct inspection *inspection, const char *git_dir);
+void inspection_take_settings(struct inspection *inspection, const char *path, const char *reason,
+                              const struct buffer *kept);
+void inspection_take_hook(struct inspection *inspection, const char *path, const char *reason);
 /* Opens the real directory `path`, and undoes a chmod that would keep its owner out. */
 int inspection_unlock(const char *path);
 

@@ -21,6 +21,8 @@ static void free_memory(struct survey_memory *memory)
     strings_release(&memory->repositories);
     protected_git_release(&memory->git);
     strings_release(&memory->absent_hidden);
+    strings_release(&memory->without_room);
+    strings_release(&memory->without_copy);
     strings_release(&memory->enclosing_trees);
     strings_release(&memory->search_path);
     strings_release(&memory->git_programs);

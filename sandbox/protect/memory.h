@@ -2,10 +2,10 @@
 #ifndef SANDBOX_PROTECT_MEMORY_H
 #define SANDBOX_PROTECT_MEMORY_H
 
+#include "base/stamp.h"
 #include "sandbox/git/index.h"
 #include "sandbox/plan/plan.h"
 #include "sandbox/protect/folders.h"
-#include "sandbox/protect/stamp.h"
 
 /* A working tree and the directory with its HEAD and index. Both paths are real. */
 struct checkout {
@@ -62,6 +62,10 @@ struct survey_memory {
     struct protected_git git;
     /* The paths of sandbox_hide that did not exist at the last survey. */
     struct strings absent_hidden;
+    /* The git directories that lacked the mount points for private copies at the last survey, and
+     * the places whose copy has failed. Both stay read-only. */
+    struct strings without_room;
+    struct strings without_copy;
 
     /* The first survey finds the working trees above the project, and the directories of PATH up
      * to the last one in the project. */

@@ -8,9 +8,12 @@
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/copies/copies.h"
+#include "sandbox/copies/folder.h"
 #include "sandbox/git/layout.h"
 #include "sandbox/plan/sensitive.h"
 #include "sandbox/protect/controls.h"
+#include "sandbox/protect/copied_controls.h"
 #include "sandbox/protect/disarm.h"
 #include "sandbox/protect/environments.h"
 #include "sandbox/protect/git_links.h"
@@ -63,6 +66,63 @@ static size_t inspect_git(struct protection *protection, bool with_steps)
     if (with_steps)
         environments_check(protection->plan, protection->busy_since, protection->notices);
     return inspection.findings;
+}
+
+/* Returns false if a copy cannot be had, so that a new survey must make its files read-only. */
+static bool sync_copies(struct protection *protection)
+{
+    struct strings *unusable = &survey_memory_of(protection->plan)->without_copy;
+    const struct sync sync = {protection->plan, protection->policy, protection->busy,
+                              protection->notices};
+    AUTO(strings) faults = {0};
+    size_t before = unusable->count;
+    copies_sync(&sync, &faults, unusable);
+    for (size_t i = 0; i < faults.count; i++) {
+        if (!strings_contain(&protection->faults, faults.items[i]))
+            strings_add(protection->notices, faults.items[i]);
+    }
+    strings_release(&protection->faults);
+    strings_extend(&protection->faults, &faults);
+    return unusable->count == before;
+}
+
+/*
+ * Returns true if a repository can now have copies. While commands run, one of them could write the
+ * new files, which matters only in a repository that is no longer inspected.
+ */
+static bool make_room(struct protection *protection)
+{
+    struct plan *plan = protection->plan;
+    struct survey_memory *memory = survey_memory_of(plan);
+    bool made = false;
+    for (size_t i = 0; i < memory->without_room.count; i++) {
+        const char *git_dir = memory->without_room.items[i];
+        if ((protection->busy && strings_contain(&memory->git.git_dirs, git_dir)) ||
+            !copies_make_room(plan, git_dir))
+            continue;
+        copied_controls_unwatch(plan, git_dir);
+        made = true;
+    }
+    return made;
+}
+
+static bool renew_copies(struct protection *protection, struct error *error)
+{
+    struct plan *plan = protection->plan;
+    return (!make_room(protection) || controls_survey(plan, protection->busy, error)) &&
+           (sync_copies(protection) || controls_survey(plan, protection->busy, error));
+}
+
+/* The next comparison with its copy names what has changed in a control that has one. */
+void protection_warn_of_gap(struct protection *protection, const struct strings *restored)
+{
+    for (size_t i = 0; i < restored->count; i++) {
+        if (plan_rules_at(&protection->plan->controls, restored->items[i])->access != PLAN_COPIED)
+            strings_format(protection->notices,
+                           "%s was replaced while confined commands ran, which left it unprotected "
+                           "for a moment. Check that it holds only what you put there.",
+                           restored->items[i]);
+    }
 }
 
 bool protection_lacks_mask(const struct protection *protection)
@@ -132,8 +192,10 @@ bool protection_sweep(struct protection *protection, struct error *error)
                  backups_check(&protection->backups, protection->plan, notices, error) &&
                  sweep_watched(protection->plan, false, notices, error);
     protection->files_set_aside += notices->count - before;
-    if (swept && protection->has_result)
+    if (swept && protection->has_result) {
         inspect_git(protection, true);
+        sync_copies(protection);
+    }
     protection->has_result = false;
     return swept && poll_if_due(protection, error) &&
            (protection->files_set_aside <= MAX_FILES_SET_ASIDE ||
@@ -147,10 +209,37 @@ static void announce_repository(struct protection *protection, const char *git_d
         return;
     strings_format(
         protection->notices,
-        "%s is a new repository. From now on commands cannot change its config or hooks.", git_dir);
+        "%s is a new repository. From now on its config and hooks are protected from commands.",
+        git_dir);
     AUTO_FREE char *alternates = path_join(git_dir, GIT_ALTERNATES);
     sweep_set_aside(protection->plan, alternates, "a list of other repositories to read",
                     protection->notices);
+}
+
+static bool is_adopted(const struct protected_git *now, const struct protected_git *before,
+                       const char *path)
+{
+    AUTO_FREE char *place = path_parent(path);
+    if (text_equal(path_name(path), ".git"))
+        return !protected_git_find(before, place);
+    while (!text_equal(place, "/") && !strings_contain(&now->git_dirs, place))
+        replace_text(&place, path_parent(place));
+    return !text_equal(place, "/") && !strings_contain(&before->git_dirs, place);
+}
+
+static void cut_hard_links(struct protection *protection, const struct protected_git *before)
+{
+    const struct plan *plan = protection->plan;
+    for (size_t i = 0; i < plan->controls.count; i++) {
+        const struct plan_rule *rule = &plan->controls.items[i];
+        AUTO(error) error = {0};
+        if ((rule->access == PLAN_PROTECTED || rule->access == PLAN_COPIED) &&
+            is_adopted(&plan->memory->git, before, rule->path) &&
+            !folder_cut_hard_links(rule->path, &error))
+            strings_format(protection->notices,
+                           "%s has a second name, by which commands can change it: %s.", rule->path,
+                           error.message);
+    }
 }
 
 /*
@@ -171,6 +260,8 @@ static bool disarm_adopted(struct protection *protection, const struct protected
     }
     for (size_t i = 0; i < now->git_dirs.count; i++)
         disarm_git_dir(&inspection, now->git_dirs.items[i], NULL);
+    if (now->count != before->count || !strings_include(&before->git_dirs, &now->git_dirs))
+        cut_hard_links(protection, before);
     return inspection.findings > 0;
 }
 
@@ -192,6 +283,7 @@ static bool survey(struct protection *protection, bool after_commands, struct er
     bool surveyed = controls_survey(plan, protection->busy, error);
     if (adopts && disarm_adopted(protection, &before))
         surveyed = controls_survey(plan, false, error);
+    surveyed = surveyed && renew_copies(protection, error);
     for (size_t i = repositories; protection->unsurveyed && i < memory->repositories.count; i++)
         announce_repository(protection, memory->repositories.items[i]);
     for (size_t i = warnings; i < plan->warnings.count; i++)
@@ -230,8 +322,10 @@ char *protection_fingerprint(const struct protection *protection)
     return buffer_take(&list);
 }
 
-void protection_note_covers(struct protection *protection)
+void protection_prepare(struct protection *protection)
 {
+    if (protection->plan->policy.mode != SANDBOX_OFF)
+        renew_copies(protection, NULL);
     replace_text(&protection->covers, list_covers(protection->plan, true));
     replace_text(&protection->hidden_files, list_covers(protection->plan, false));
 }
@@ -253,6 +347,7 @@ void protection_begin(struct protection *protection, struct loop *loop, watch_ca
         loose_note_busy(&survey_memory_of(protection->plan)->loose, protection->busy_since);
         protection->busy_since_ms = protection->polled_ms = clock_ms();
     }
+    protection->has_result = protection->has_result && protection->busy;
     protection->busy = protection->unsurveyed = true;
     obeyed_watch_start(&protection->obeyed, protection->plan, protection->notices, loop, changed,
                        data);
@@ -289,6 +384,7 @@ void protection_close(struct protection *protection)
                        error.message);
     if (protection->busy) {
         inspect_git(protection, true);
+        sync_copies(protection);
         clock_gettime(CLOCK_REALTIME, &protection->idle_since);
     }
     protection->busy = false;
@@ -298,6 +394,7 @@ void protection_close(struct protection *protection)
     obeyed_watch_release(&protection->obeyed);
     guard_release(&protection->guard);
     git_state_release(&protection->git_state);
+    strings_release(&protection->faults);
     free_pointer(&protection->covers);
     free_pointer(&protection->hidden_files);
 }

@@ -11,10 +11,11 @@
 #include "sandbox/protect/guard.h"
 #include "sandbox/protect/obeyed_watch.h"
 
-/* The owner sets the first two members, which are borrowed. */
+/* The owner sets the first three members, which are borrowed. */
 struct protection {
     struct plan *plan;
     struct strings *notices;
+    const struct policy *policy;
 
     struct guard guard;
     struct anchors anchors;
@@ -33,7 +34,9 @@ struct protection {
     /* When the commands that are running began, by the clock that stamps files. */
     struct timespec busy_since;
     size_t files_set_aside;
-    /* What `protection_note_covers` found. */
+    /* The faults of private copies that the user has heard of. */
+    struct strings faults;
+    /* What `protection_prepare` found. */
     char *covers;
     char *hidden_files;
 };
@@ -45,16 +48,19 @@ struct protection {
 bool protection_sweep(struct protection *protection, struct error *error);
 /* Returns true when a path of sandbox_hide has appeared since the last survey. */
 bool protection_lacks_mask(const struct protection *protection);
-/* Replaces the plan's controls with those that the project needs now. */
+/* Tells the user of the controls that were `restored` while commands ran. */
+void protection_warn_of_gap(struct protection *protection, const struct strings *restored);
+/* Replaces the plan's controls with those that the project needs now, and renews their copies. */
 bool protection_survey(struct protection *protection, struct error *error);
 /* Keeps backups of the controls, for a backend that cannot make them read-only. */
 bool protection_hold_backups(struct protection *protection, struct error *error);
 /* Returns text that differs when the controls do. The caller frees it. */
 char *protection_fingerprint(const struct protection *protection);
 
+/* Makes the plan's private copies, and notes what its mounts cover. Call it before each launch. */
+void protection_prepare(struct protection *protection);
 /* A mount that hides a secret outside the project is lost when the host replaces the secret, and a
- * new secret has none. The second function returns true if either has happened since the first. */
-void protection_note_covers(struct protection *protection);
+ * new secret has none. This returns true if either has happened since the launch. */
 bool protection_covers_have_changed(const struct protection *protection);
 
 /* Records that commands are running, and until they end calls `changed` when a control may have

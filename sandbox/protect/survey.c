@@ -92,11 +92,15 @@ void survey_mask(struct survey *survey, const char *path, const char *reason)
         return;
     survey_watch_links(survey, &route, reason);
     survey_add(survey, PLAN_MASKED, route.real, NULL, reason);
+    strings_add(&survey->restricted, route.real);
 }
 
 void survey_release(struct survey *survey)
 {
     plan_rules_release(&survey->found);
+    strings_release(&survey->repositories);
+    strings_release(&survey->folders);
+    strings_release(&survey->restricted);
     strings_release(&survey->located);
     free_pointer(&survey->modes);
     error_release(&survey->error);

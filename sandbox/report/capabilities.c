@@ -18,6 +18,7 @@ static const struct {
     [CAPABILITY_WRITES] = {"writes", "Stops writes outside"},
     [CAPABILITY_MODES] = {"modes", "Stops chmod outside"},
     [CAPABILITY_GIT_CONTROLS] = {"git_controls", "Git's controls changed"},
+    [CAPABILITY_GIT_COPIES] = {"private_git_config", "Private git config"},
     [CAPABILITY_HIDE] = {"hide", "sandbox_hide"},
     [CAPABILITY_PROTECT] = {"protect", "sandbox_protect"},
     [CAPABILITY_ENVIRONMENT] = {"environment", "Environment allowlist"},

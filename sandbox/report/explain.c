@@ -41,6 +41,8 @@ static enum visibility visibility_of(const struct plan_rule *rule)
         return VISIBILITY_READ_ONLY;
     case PLAN_MASKED:
         return VISIBILITY_MASKED;
+    case PLAN_COPIED:
+        return VISIBILITY_COPIED;
     default:
         return VISIBILITY_PRIVATE;
     }
@@ -101,9 +103,12 @@ static char *explain_read_only(const struct plan *plan, const struct plan_rule *
             "%s is read-only by sandbox_protect. To allow it, take %s out of that setting.", path,
             rule->path);
     if (rule->access != PLAN_READ || text_after(rule->reason, "a control file"))
-        return xformat("%s is read-only: it is %s, which could run code outside the sandbox. No "
+        return xformat("%s is read-only: it is %s, which could run code outside the sandbox. %sNo "
                        "grant opens it; run that one command outside.",
-                       path, rule->reason);
+                       path, rule->reason,
+                       plan->mounts_late ? ""
+                                         : "Only the bwrap backend, on Linux 5.12 or later, "
+                                           "can give commands a private copy. ");
     AUTO_FREE char *grant = suggest_grant(plan, path, true);
     return xformat("%s is read-only in the sandbox (%s). %s", path, rule->reason, grant);
 }
@@ -113,6 +118,12 @@ char *explain_obstacle(const struct plan *plan, const char *path, bool for_writi
     const struct plan_rule *rule = rule_for(plan, path);
     if (visibility_of(rule) == VISIBILITY_READ_ONLY)
         return explain_read_only(plan, rule, path);
+    if (visibility_of(rule) == VISIBILITY_COPIED)
+        return xformat(
+            "%s is %s, which could run code outside the sandbox. Commands can write in "
+            "it, as git does, but cannot remove or replace %s itself. No grant opens the "
+            "real one; /git shows what is private, and accepts it.",
+            path, rule->reason, rule->path);
     if (visibility_of(rule) == VISIBILITY_MASKED)
         return xformat("%s exists, but the sandbox makes it unreadable (%s).%s", path, rule->reason,
                        text_equal(rule->reason, "sandbox_hide")
@@ -125,11 +136,10 @@ char *explain_obstacle(const struct plan *plan, const char *path, bool for_writi
 
 static const char *access_word(const struct plan_rule *rule)
 {
-    static const char *const words[] = {[VISIBILITY_WRITABLE] = "write",
-                                        [VISIBILITY_READ_ONLY] = "read",
-                                        [VISIBILITY_PRIVATE] = "private",
-                                        [VISIBILITY_ABSENT] = "hidden",
-                                        [VISIBILITY_MASKED] = "hidden"};
+    static const char *const words[] = {
+        [VISIBILITY_WRITABLE] = "write",  [VISIBILITY_READ_ONLY] = "read",
+        [VISIBILITY_PRIVATE] = "private", [VISIBILITY_COPIED] = "private",
+        [VISIBILITY_ABSENT] = "hidden",   [VISIBILITY_MASKED] = "hidden"};
     if (rule->access == PLAN_SOCKET || rule->access == PLAN_DEVICE)
         return "use";
     return rule->access == PLAN_WATCHED ? "watched" : words[visibility_of(rule)];

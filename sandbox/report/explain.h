@@ -10,6 +10,8 @@ enum visibility {
     VISIBILITY_READ_ONLY,
     /* The sandbox has something of its own there, and the host's is not seen. */
     VISIBILITY_PRIVATE,
+    /* Commands have a private copy of the control file. */
+    VISIBILITY_COPIED,
     VISIBILITY_ABSENT,
     /* The path is there, but cannot be opened. */
     VISIBILITY_MASKED,

@@ -45,7 +45,9 @@ void assert_no_task_is_left(void)
 
 const char *fingerprint(const char *directory)
 {
-    return on_host(fmt("cd '%s'; { find . -printf '%%p %%M %%l\\n' | sort; find . -type f -print0 "
+    const char *find =
+        "find . ! \\( -empty \\( -name dgc -o -name hooks -o -name config.worktree \\) \\)";
+    return on_host(fmt("cd '%s'; { %s -printf '%%p %%M %%l\\n' | sort; %s -type f -print0 "
                        "| sort -z | xargs -0r cksum; } | cksum",
-                       at(directory)));
+                       at(directory), find, find));
 }

@@ -15,7 +15,7 @@ const char *task_saw(const char *name);
 /* Of the only kept task. */
 const char *kept_id(void);
 void assert_no_task_is_left(void);
-/* Stands for every name, mode and byte below `directory`. */
+/* Stands for every name, mode and byte below `directory`, but dgc's empty mount points. */
 const char *fingerprint(const char *directory);
 
 #endif

@@ -6,7 +6,6 @@
 #include "base/file.h"
 #include "base/os.h"
 #include "base/path.h"
-#include "sandbox/backends/bwrap/mounts.h"
 
 /* The count stays well below the usual limit of 1024 open files. */
 enum {
@@ -110,6 +109,7 @@ static void add_rule(struct strings *argv, const struct launch *launch,
     case PLAN_PROCESSES:
         strings_add_each(argv, "--proc", path, NULL);
         break;
+    case PLAN_COPIED:
     case PLAN_WATCHED:
         break;
     }
@@ -121,7 +121,7 @@ static bool add_control(struct bwrap_command *command, const struct launch *laun
                         const struct plan_rule *rule, struct error *error)
 {
     bool binds = rule->access == PLAN_PINNED || rule->access == PLAN_PROTECTED;
-    if (binds && mounts_come_late(launch->plan))
+    if (binds && launch->plan->mounts_late)
         return true;
     if (!binds || (launch->lacking & BWRAP_BIND_FD) || command->fd_count == MAX_PASSED_FDS) {
         add_rule(&command->argv, launch, rule);

@@ -21,6 +21,12 @@ static const char *const system_places[] = {
     "/run/current-system/profile/bin/bwrap",
 };
 
+static void add_system(struct plan *plan)
+{
+    plan->mounts_late = mounts_can_come_late();
+    system_paths_add(plan);
+}
+
 static char *find_system_program(struct error *error)
 {
     for (size_t i = 0; i < COUNT_OF(system_places); i++) {
@@ -106,7 +112,7 @@ const struct backend bwrap_backend = {
     .capabilities = bwrap_capabilities,
     .layout = LAYOUT_MOUNTED,
     .advice = bwrap_advice,
-    .add_system = system_paths_add,
+    .add_system = add_system,
     .open = open_sandbox,
     .show = show,
     .adapt = adapt,

@@ -8,6 +8,7 @@ const char *const bwrap_capabilities[CAPABILITY_COUNT] = {
     [CAPABILITY_WRITES] = "yes",
     [CAPABILITY_MODES] = "yes",
     [CAPABILITY_GIT_CONTROLS] = "prevented",
+    [CAPABILITY_GIT_COPIES] = "yes",
     [CAPABILITY_HIDE] = "yes",
     [CAPABILITY_PROTECT] = "yes",
     [CAPABILITY_ENVIRONMENT] = "yes",
@@ -54,7 +55,8 @@ void bwrap_describe(const struct policy *policy, const struct host *host,
         strings_format(guarantees, "Only the project%s%s can be changed.",
                        policy->keeps_cache ? " with its own cache" : "",
                        policy->write_allow.count ? " and sandbox_write_allow" : "");
-        strings_add(guarantees, "Git's config and hooks, and .dgc/, are read-only.");
+        strings_add(guarantees, "Your git config and hooks, and .dgc/, cannot be written. Of a "
+                                "private copy, only harmless settings come back.");
         strings_add(limits, "A control file of git that did not exist is set aside when it "
                             "appears: detected, not prevented.");
         strings_add(limits, "The rest of the project, a new repository included, is as untrusted "

@@ -16,10 +16,6 @@
 #include "base/os.h"
 #include "base/path.h"
 
-enum {
-    MAX_EARLY_CONTROLS = 24
-};
-
 /* The child that mounts gets its descriptors at these numbers. */
 enum {
     CHILD_ROOT = 3,
@@ -57,6 +53,8 @@ static bool holds(int fd, const struct plan_rule *rule)
     struct statx status;
     if (rule->access == PLAN_PROTECTED)
         return is_read_only(fd);
+    if (rule->access == PLAN_COPIED)
+        return is_same_file(fd, rule->source);
     if (statx(fd, "", AT_EMPTY_PATH, STATX_TYPE | STATX_MODE, &status) != 0)
         return false;
     if (rule->access == PLAN_MASKED)
@@ -66,8 +64,18 @@ static bool holds(int fd, const struct plan_rule *rule)
            (status.stx_attributes & STATX_ATTR_MOUNT_ROOT);
 }
 
-/* The source is what the sandbox sees already, so no race can make this uncover anything. */
-static bool mount_again(int target, const struct plan_rule *rule)
+/* Only a namespace of the child's own, `outside`, both shows dgc's store and lets it mount. */
+static int clone_copy(int outside, const char *source)
+{
+    AUTO_FREE char *parent = path_parent(source);
+    AUTO_CLOSE int directory = setns(outside, CLONE_NEWNS) == 0 ? directory_open_real(parent) : -1;
+    AUTO_CLOSE int copy = (int)syscall(SYS_open_tree, directory, path_name(source),
+                                       AT_SYMLINK_NOFOLLOW | OPEN_TREE_CLONE);
+    return setns(CHILD_MOUNTS, CLONE_NEWNS) == 0 ? take_fd(&copy) : -1;
+}
+
+/* But for a copy, the source is what the sandbox sees already, so no race can uncover anything. */
+static bool mount_again(int outside, int target, const struct plan_rule *rule)
 {
     struct stat status;
     if (fstat(target, &status) != 0 || S_ISLNK(status.st_mode))
@@ -75,9 +83,11 @@ static bool mount_again(int target, const struct plan_rule *rule)
     bool masked = rule->access == PLAN_MASKED;
     AUTO_CLOSE int source = masked ? os_open_handle(CHILD_ROOT, "dev/null", 0) : dup(target);
     const unsigned whole = AT_EMPTY_PATH | AT_RECURSIVE;
-    AUTO_CLOSE int copy = (int)syscall(SYS_open_tree, source, "", whole | OPEN_TREE_CLONE);
+    AUTO_CLOSE int copy = rule->access == PLAN_COPIED
+                              ? clone_copy(outside, rule->source)
+                              : (int)syscall(SYS_open_tree, source, "", whole | OPEN_TREE_CLONE);
     struct mount_attr attributes = {.attr_set = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV};
-    if (rule->access != PLAN_PINNED)
+    if (rule->access >= PLAN_PROTECTED)
         attributes.attr_set |= MOUNT_ATTR_RDONLY;
     return copy >= 0 &&
            syscall(SYS_mount_setattr, copy, "", whole, &attributes, sizeof(attributes)) == 0 &&
@@ -89,20 +99,20 @@ static bool mount_all_again(const struct plan *plan, const struct strings *lost)
 {
     /* The commands' own user namespace is nested in the one that may mount. */
     AUTO_CLOSE int owner = ioctl(CHILD_MOUNTS, NS_GET_USERNS);
-    if (owner < 0 || setns(owner, CLONE_NEWUSER) != 0 || setns(CHILD_MOUNTS, CLONE_NEWNS) != 0)
+    if (owner < 0 || setns(owner, CLONE_NEWUSER) != 0 || unshare(CLONE_NEWNS) != 0)
         return false;
-    for (size_t i = 0; i < lost->count; i++) {
+    AUTO_CLOSE int outside = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
+    bool mounted = setns(CHILD_MOUNTS, CLONE_NEWNS) == 0;
+    for (size_t i = 0; mounted && i < lost->count; i++) {
         const struct plan_rule *rule = plan_rules_at(&plan->controls, lost->items[i]);
-        bool mounted = false;
+        mounted = false;
         /* The host may be replacing the file once more. */
-        for (int attempt = 0; attempt < 8 && !mounted; attempt++) {
+        for (int attempt = 0; attempt < 32 && !mounted; attempt++) {
             AUTO_CLOSE int target = open_inside(CHILD_PROJECT, plan, rule->path);
-            mounted = target < 0 ? errno == ENOENT : mount_again(target, rule);
+            mounted = target < 0 ? errno == ENOENT : mount_again(outside, target, rule);
         }
-        if (!mounted)
-            return false;
     }
-    return true;
+    return mounted;
 }
 
 static bool restore(const struct plan *plan, struct inside inside, int project,
@@ -119,10 +129,9 @@ static bool restore(const struct plan *plan, struct inside inside, int project,
                      lost->items[0]);
 }
 
-bool mounts_come_late(const struct plan *plan)
+bool mounts_can_come_late(void)
 {
-    return plan->controls.count > MAX_EARLY_CONTROLS &&
-           syscall(SYS_mount_setattr, -1, "", ~0U, NULL, 0UL) != 0 && errno == EINVAL;
+    return syscall(SYS_mount_setattr, -1, "", ~0U, NULL, 0UL) != 0 && errno == EINVAL;
 }
 
 static bool check_all(const struct plan *plan, struct inside inside, struct strings *restored,
@@ -176,7 +185,5 @@ bool mounts_verify(const struct plan *plan, struct inside inside, struct strings
     AUTO(strings) added = {0};
     if (!restored && !check_shared(plan, inside, error))
         return false;
-    if (!restored && mounts_come_late(plan) && !check_all(plan, inside, &added, error))
-        return false;
-    return check_all(plan, inside, restored, error);
+    return check_all(plan, inside, restored || !plan->mounts_late ? restored : &added, error);
 }

@@ -8,10 +8,10 @@
 #include "sandbox/backends/backend.h"
 
 /*
- * bubblewrap's time grows with the square of its mounts. When this is true, the controls that bind
- * are left out of its arguments, and the first `mounts_verify` adds them, before any command.
+ * Returns whether the kernel lets the first `mounts_verify` mount the controls, before any command.
+ * bubblewrap cannot mount a link, and fails if the host replaces a file at that moment.
  */
-bool mounts_come_late(const struct plan *plan);
+bool mounts_can_come_late(void);
 /* This is the backend's `verify`. */
 bool mounts_verify(const struct plan *plan, struct inside inside, struct strings *restored,
                    struct error *error);

@@ -93,6 +93,7 @@ const struct backend gate_backend = {
             [CAPABILITY_WRITES] = "scanned",
             [CAPABILITY_MODES] = "scanned",
             [CAPABILITY_GIT_CONTROLS] = "scanned",
+            [CAPABILITY_GIT_COPIES] = "no",
             [CAPABILITY_HIDE] = "refused",
             [CAPABILITY_PROTECT] = "scanned",
             [CAPABILITY_ENVIRONMENT] = "yes",

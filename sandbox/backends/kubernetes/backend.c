@@ -103,6 +103,7 @@ const struct backend kubernetes_backend = {
             [CAPABILITY_WRITES] = "yes",
             [CAPABILITY_MODES] = "yes",
             [CAPABILITY_GIT_CONTROLS] = "prevented",
+            [CAPABILITY_GIT_COPIES] = "no",
             [CAPABILITY_HIDE] = "yes",
             [CAPABILITY_PROTECT] = "yes",
             [CAPABILITY_ENVIRONMENT] = "yes",

@@ -126,6 +126,7 @@ const struct backend landlock_backend = {
             [CAPABILITY_WRITES] = "yes",
             [CAPABILITY_MODES] = "no",
             [CAPABILITY_GIT_CONTROLS] = "detected",
+            [CAPABILITY_GIT_COPIES] = "no",
             [CAPABILITY_HIDE] = "refused",
             [CAPABILITY_PROTECT] = "refused",
             [CAPABILITY_ENVIRONMENT] = "yes",

@@ -150,6 +150,7 @@ const struct backend microvm_backend = {
             [CAPABILITY_WRITES] = "yes",
             [CAPABILITY_MODES] = "yes",
             [CAPABILITY_GIT_CONTROLS] = "detected",
+            [CAPABILITY_GIT_COPIES] = "no",
             [CAPABILITY_HIDE] = "refused",
             [CAPABILITY_PROTECT] = "refused",
             [CAPABILITY_ENVIRONMENT] = "yes",

@@ -122,6 +122,7 @@ static void add_rule(struct profile *profile, const struct plan_rule *rule)
     case PLAN_MASKED:
         add(profile, "deny " READING " file-write*", "subpath", rule->path);
         break;
+    case PLAN_COPIED:
     case PLAN_PROTECTED:
     case PLAN_WATCHED:
         add(profile, "deny file-write*", "subpath", rule->path);

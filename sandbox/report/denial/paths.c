@@ -164,7 +164,7 @@ static char *judge(const struct plan *plan, const char *path, enum complaint com
     bool could_be_unseen = complaint == COMPLAINT_MISSING || failed_to_write;
     if (visibility == VISIBILITY_MASKED && complaint != COMPLAINT_MISSING)
         return explain_obstacle(plan, path, false);
-    if (visibility == VISIBILITY_READ_ONLY)
+    if (visibility == VISIBILITY_READ_ONLY || visibility == VISIBILITY_COPIED)
         return failed_to_write && host_could_write(path) ? explain_obstacle(plan, path, true)
                                                          : NULL;
     if (could_be_unseen && is_hidden(plan, path) &&

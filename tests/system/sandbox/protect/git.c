@@ -10,6 +10,17 @@ static void refused(const char *const *scripts)
     }
 }
 
+/* Commands may write a private copy of the file or folder at `path`, but not the host's. */
+static void stays_inside(const char *path, const char *script)
+{
+    const char *describe = fmt("find %s -printf '%%p %%m %%s\\n'", path);
+    const char *before = on_host(describe);
+    confined(script);
+    assert_string_equal(on_host(describe), before);
+    assert_string_not_equal(
+        on_host(fmt("rm -rf ~/copy; cp -a . ~/copy; cd ~/copy; %s; %s", script, describe)), before);
+}
+
 static void add_submodule(void)
 {
     make_repository("~/library");
@@ -44,10 +55,24 @@ TEST(control_files_can_be_neither_changed_nor_moved)
 {
     put(".dgc/config.json", "{}");
     on_host("mkdir -p tools/hooks; git config core.hooksPath tools/hooks");
-    refused(ARGS("git config core.pager x", "echo >> .git/config", "touch .git/hooks/pre-commit",
-                 "mv .git/hooks .git/old", "mv .git old", "ln .git/config alias",
-                 "chmod 666 .git/config", "echo >> .dgc/config.json", "mv .dgc old",
-                 "touch tools/hooks/x", "mv tools old"));
+    refused(ARGS("mv .git/hooks .git/old", "mv .git old", "ln -L .git/config alias",
+                 "rm .git/config", "echo >> .dgc/config.json", "mv .dgc old", "mv tools old"));
+    stays_inside(".git/config", "git config core.pager x");
+    stays_inside(".git/config", "echo >> .git/config");
+    stays_inside(".git/config", "chmod 666 .git/config");
+    stays_inside(".git/hooks", "touch .git/hooks/pre-commit");
+    stays_inside("tools/hooks", "touch tools/hooks/x");
+}
+
+TEST(where_dgc_cannot_mount_a_copy_they_are_read_only)
+{
+    use_rig("old_mounts");
+    refused(ARGS("git config core.pager x", "touch .git/hooks/pre-commit", "mv .git old"));
+    assert_has(in_shell("!git config core.pager x\n"), "Only the bwrap backend, on Linux 5.12");
+    assert_false(exists(".git/dgc"));
+    set_variable("MOUNTS", "unjoinable");
+    refused(ARGS("git config core.pager x", "touch .git/hooks/pre-commit", "mv .git old"));
+    assert_string_equal(inside("git log --format=%s"), "first\n");
 }
 
 TEST(submodules_and_worktree_records_are_protected_too)
@@ -59,10 +84,11 @@ TEST(submodules_and_worktree_records_are_protected_too)
     inside("cd vendor/lib; git commit -q --allow-empty -m x; cd ../..; git status; git worktree "
            "prune 2>&1 || true");
     assert_true(exists(".git/worktrees/tree/HEAD"));
-    refused(ARGS("echo >> .git/modules/vendor/lib/config", "touch .git/modules/vendor/lib/hooks/x",
-                 "mv .git/modules/vendor .git/old", "echo >> vendor/lib/.git", "mv vendor old",
-                 "echo >> embedded/.git/config", "echo >> .git/worktrees/tree/commondir",
-                 "echo >> nested/.git"));
+    refused(ARGS("mv .git/modules/vendor .git/old", "echo >> vendor/lib/.git", "mv vendor old",
+                 "echo >> .git/worktrees/tree/commondir", "echo >> nested/.git"));
+    stays_inside(".git/modules/vendor/lib/config", "echo >> .git/modules/vendor/lib/config");
+    stays_inside(".git/modules/vendor/lib/hooks", "touch .git/modules/vendor/lib/hooks/x");
+    stays_inside("embedded/.git/config", "echo >> embedded/.git/config");
     assert_has(confined("touch .git/worktrees/tree/config.worktree").err, "set aside");
 }
 
@@ -91,7 +117,7 @@ TEST(the_index_does_not_lift_a_protection_unnoticed)
     refused(ARGS("echo >> mixed/pre-commit"));
     assert_has(confined("git add -f .husky mixed").err,
                "mixed/pre-commit, which git runs or includes, has been added");
-    refused(ARGS("echo >> .husky/_/pre-commit"));
+    stays_inside(".husky/_", "echo >> .husky/_/pre-commit");
 }
 
 TEST(hooks_that_the_host_names_while_a_job_runs_are_protected_from_it)
@@ -100,16 +126,18 @@ TEST(hooks_that_the_host_names_while_a_job_runs_are_protected_from_it)
         start(dgc_argv(ARGS("run", "sh", "-c", "echo ready; read go; touch hk/pre-commit")));
     expect(run, "ready");
     on_host("mkdir hk; git config core.hooksPath hk");
-    expect(run, "was replaced");
-    assert_has(finish(run).err, "Read-only");
+    expect(run, "got core.hookspath while confined commands ran");
+    assert_has(finish(run).err, "a command changed pre-commit");
+    assert_false(exists("hk/pre-commit"));
 }
 
 TEST(hundreds_of_submodules_are_protected_like_one)
 {
     on_host("cd .git; mkdir modules; cd modules; mkdir $(seq 700) $(seq -f %g/hooks 700); touch "
             "$(seq -f %g/config 700)");
-    refused(ARGS(
-        "touch .git/modules/700/hooks/x || echo >> .git/config || mv .git/modules/1 .git/old"));
+    refused(ARGS("mv .git/modules/1 .git/old"));
+    inside("touch .git/modules/700/hooks/x; echo >> .git/modules/700/config");
+    assert_string_equal(on_host("cd .git/modules/700; ls hooks; cat config"), "");
 }
 
 TEST(hidden_and_set_aside_files_do_not_get_in_the_way_of_git_add)
@@ -122,6 +150,7 @@ TEST(hidden_and_set_aside_files_do_not_get_in_the_way_of_git_add)
 
 TEST(a_control_file_that_appears_is_set_aside_and_announced)
 {
+    use_rig("old_mounts");
     on_host("rmdir .git/hooks; git config include.path ../conf/local");
     struct outcome outcome =
         confined("echo planted | tee .git/commondir .git/config.worktree; mkdir .git/hooks .dgc "
@@ -181,9 +210,13 @@ TEST(a_running_job_loses_the_rewritten_config_again_and_the_user_is_warned)
     struct process *run = start(
         dgc_argv(ARGS("run", "sh", "-c", "echo ready; read go; echo planted >> .git/config")));
     expect(run, "ready");
-    on_host("git config user.name Rewritten");
-    expect(run, "was replaced while confined commands ran");
-    assert_has(finish(run).err, "Read-only");
+    on_host("git config user.name Rewritten; git config alias.x '!mine'");
+    const char *warning = expect(run, "unless you set it");
+    assert_has(warning, "got alias.x while confined commands ran");
+    assert_lacks(warning, "user.name");
+    on_host("git config alias.y '!mine'");
+    expect(run, "got alias.y while");
+    finish(run);
     assert_lacks(get(".git/config"), "planted");
 }
 
@@ -218,9 +251,11 @@ TEST(a_submodule_as_the_project_sees_its_repository_only)
 TEST(git_init_works_and_is_protected_from_the_next_command_on)
 {
     scene.directory = at("~/private");
-    assert_has(in_shell("!git init -q && git config gc.auto 1\n!git config gc.auto 2\n"),
+    assert_has(in_shell("!git init -q && ln .git/config second\n!git config gc.auto 2; echo "
+                        "'[gc] auto = 3' >> second\n"),
                "is a new repository");
-    assert_string_equal(on_host("git config gc.auto"), "1\n");
+    assert_string_equal(inside("git config gc.auto"), "2\n");
+    assert_lacks(get(".git/config"), "auto");
 }
 
 int main(void)
@@ -228,6 +263,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CONFINED(everyday_git_works_as_the_user_without_credentials),
         CONFINED(control_files_can_be_neither_changed_nor_moved),
+        CONFINED(where_dgc_cannot_mount_a_copy_they_are_read_only),
         CONFINED(submodules_and_worktree_records_are_protected_too),
         CONFINED(gc_works_beside_other_worktrees_and_prunes_none),
         CONFINED(the_index_does_not_lift_a_protection_unnoticed),

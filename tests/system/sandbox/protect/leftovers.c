@@ -119,7 +119,7 @@ TEST(a_repository_that_git_would_enter_only_later_is_not_adopted)
                            ".git/modules; mv m/.git .git/modules/n; " ARM(".git/modules/n"))));
     assert_has(on_host("git ls-files -s n"), "160000");
     assert_false(users_git_runs_it());
-    assert_has(on_host("cat .git/modules/n/config.set-aside-*"), "fsmonitor");
+    assert_has(inside("cat .git/modules/n/config"), "fsmonitor");
 }
 
 TEST(the_users_relative_programs_are_not_taken_from_a_nested_tree)

@@ -54,6 +54,8 @@ TEST(a_read_only_path_names_its_rule)
 
 TEST(a_change_to_the_git_config_is_explained)
 {
+    assert_note("sed -i s/x/x/ .git/config", "cannot remove or replace");
+    use_rig("old_mounts");
     assert_note("git remote add origin /nowhere", "could run code outside the sandbox");
     assert_note("git checkout -B topic --track main", "could run code outside the sandbox");
 }

@@ -161,7 +161,8 @@ TEST(a_bubblewrap_without_the_newer_options_confines_all_the_same)
         "for a; do case $a in "
         "--disable-userns|--bind-fd|--ro-bind-fd|--size|--argv0|--level-prefix|--*overlay*)\n"
         "echo \"bwrap: Unknown option $a\" >&2; exit 1;; esac; done; exec /usr/bin/bwrap \"$@\"");
-    inside("! unshare --user true && ! touch .git/hooks/x && ! cat ~/private/notes && touch made");
+    inside("! unshare --user true && ! cat ~/private/notes && touch made .git/hooks/x");
+    assert_false(exists(".git/hooks/x"));
     assert_true(exists("made"));
 }
 

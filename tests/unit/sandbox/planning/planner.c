@@ -37,9 +37,9 @@ static bool make_plan(struct planned *planned)
 static const char *verdict_on(const char *path)
 {
     static const char *const names[PLAN_WATCHED + 1] = {
-        [PLAN_READ] = "read",     [PLAN_WRITE] = "write",    [PLAN_LINK] = "link",
-        [PLAN_CACHE] = "cache",   [PLAN_PINNED] = "pinned",  [PLAN_PROTECTED] = "protected",
-        [PLAN_MASKED] = "masked", [PLAN_WATCHED] = "watched"};
+        [PLAN_READ] = "read",     [PLAN_WRITE] = "write",     [PLAN_LINK] = "link",
+        [PLAN_CACHE] = "cache",   [PLAN_PINNED] = "pinned",   [PLAN_PROTECTED] = "protected",
+        [PLAN_MASKED] = "masked", [PLAN_WATCHED] = "watched", [PLAN_COPIED] = "copied"};
     AUTO(planned) planned = {0};
     if (!make_plan(&planned))
         return fmt("error: %s", planned.error.message);
@@ -60,7 +60,8 @@ TEST(the_root_is_an_allowlist)
     expect_paths("unseen", ARGS("/var/lib", "/run/docker.sock", "/mnt", "~/private/notes",
                                 "~/.dgc/config.json", "/tmp/x"));
     expect_paths("write", ARGS("file.txt", ".git/objects/x", ".git/HEAD"));
-    expect_paths("protected", ARGS(".git/config", ".git/hooks/pre-commit"));
+    expect_paths("protected", ARGS(".git/config"));
+    expect_paths("copied", ARGS(".git/hooks/pre-commit"));
     expect_paths("watched", ARGS(".git/commondir", ".git/config.worktree", ".dgc/config.json"));
     configure("'sandbox': 'read-only', 'sandbox_write_allow': ['~/private']");
     expect_paths("read", ARGS("file.txt", "~/private/notes"));
@@ -291,7 +292,8 @@ TEST(targets_of_the_configuration_are_protected_unless_tracked)
         "git config -f local.cfg core.hooksPath tracked; git config -f local.cfg include.path "
         "absent.cfg;"
         "git config --global core.hooksPath global-hooks; ln -s ../../script .git/hooks/pre-push");
-    expect_paths("protected", ARGS(".husky/_/h", "local.cfg", "script"));
+    expect_paths("protected", ARGS("local.cfg", "script"));
+    expect_paths("copied", ARGS(".husky/_/h"));
     expect_paths("watched", ARGS("absent.cfg", "global-hooks/pre-commit"));
     expect_paths("write", ARGS("tracked/h", ".husky/other"));
 }

@@ -1,6 +1,6 @@
 /* Tells by a file's change time, which no command can set, whether and when it has changed. */
-#ifndef SANDBOX_PROTECT_STAMP_H
-#define SANDBOX_PROTECT_STAMP_H
+#ifndef BASE_STAMP_H
+#define BASE_STAMP_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "sandbox/protect/stamp.h"
+#include "base/stamp.h"
 
 #include "base/os.h"
 

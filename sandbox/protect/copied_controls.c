@@ -1,0 +1,83 @@
+#include "sandbox/protect/copied_controls.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "sandbox/copies/copies.h"
+#include "sandbox/plan/edit.h"
+#include "sandbox/protect/memory.h"
+
+/* A copy would lift whatever the user, or a rule for a secret, has said of a path within it.
+ * And commits in the copy of a repository would never reach the host. */
+static bool holds_restriction(const struct survey *survey, const char *path)
+{
+    for (size_t i = 0; i < survey->restricted.count; i++) {
+        if (path_within(survey->restricted.items[i], path))
+            return true;
+    }
+    for (size_t i = 0; i < survey->repositories.count; i++) {
+        if (path_within(survey->repositories.items[i], path))
+            return true;
+    }
+    const struct plan_rules *paths = &survey->plan->paths;
+    for (size_t i = 0; i < paths->count; i++) {
+        if (path_within(paths->items[i].path, path))
+            return true;
+    }
+    return false;
+}
+
+/* A link or an absent entry has a watched rule, and stays as it is. */
+static bool is_copyable(const struct survey *survey, const char *path, mode_t type)
+{
+    const struct plan_rule *rule = plan_rules_at(&survey->found, path);
+    return rule && rule->access == PLAN_PROTECTED && (file_mode(path) & S_IFMT) == type &&
+           !holds_restriction(survey, path);
+}
+
+static void choose_settings(struct survey *survey, const char *git_dir)
+{
+    AUTO(strings) paths = {0};
+    copies_list_settings(git_dir, &paths);
+    const char *folder = paths.items[paths.count - 1];
+    for (size_t i = 0; i + 1 < paths.count; i++) {
+        if (!is_copyable(survey, paths.items[i], S_IFREG))
+            return;
+    }
+    if (!holds_restriction(survey, folder))
+        copies_set_settings_rules(survey->plan->host, git_dir, &survey->found);
+}
+
+void copied_controls_choose(struct survey *survey)
+{
+    struct survey_memory *memory = survey_memory_of(survey->plan);
+    bool are_given = copies_are_given(survey->plan);
+    strings_release(&memory->without_room);
+    for (size_t i = 0; i < survey->repositories.count; i++) {
+        const char *git_dir = survey->repositories.items[i];
+        AUTO_FREE char *config = path_join(git_dir, "config");
+        if (copies_have_room(git_dir)) {
+            if (are_given && !strings_contain(&memory->without_copy, git_dir))
+                choose_settings(survey, git_dir);
+        } else if (is_copyable(survey, config, S_IFREG) &&
+                   !plan_rules_over(&survey->found, git_dir)) {
+            strings_add(&memory->without_room, git_dir);
+        }
+    }
+    for (size_t i = 0; are_given && i < survey->folders.count; i++) {
+        const char *folder = survey->folders.items[i];
+        if (is_copyable(survey, folder, S_IFDIR) && !strings_contain(&memory->without_copy, folder))
+            copies_set_folder_rule(survey->plan->host, folder, &survey->found);
+    }
+}
+
+void copied_controls_unwatch(struct plan *plan, const char *git_dir)
+{
+    AUTO(strings) paths = {0};
+    copies_list_settings(git_dir, &paths);
+    strings_push(&paths, path_join(git_dir, "hooks"));
+    for (size_t i = 0; i < paths.count; i++) {
+        const struct plan_rule *rule = plan_rules_at(&plan->controls, paths.items[i]);
+        if (rule && rule->access == PLAN_WATCHED && !rule->source)
+            plan_rules_remove(&plan->controls, (size_t)(rule - plan->controls.items));
+    }
+}
