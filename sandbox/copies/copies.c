@@ -9,10 +9,12 @@
 #include "base/text.h"
 #include "sandbox/copies/config_copy.h"
 #include "sandbox/copies/folder_copy.h"
+#include "sandbox/copies/pointer_copy.h"
 #include "sandbox/copies/remotes.h"
 #include "sandbox/plan/edit.h"
 
 static const char settings_reason[] = "a private copy of git's config";
+static const char pointer_reason[] = "a private copy of a pointer to a repository";
 static const char folder_reason[] = "a private copy of hooks";
 
 /* Copies must outlast the launch, so a home that cannot hold them gets none. */
@@ -98,6 +100,13 @@ void copies_set_folder_rule(const struct host *host, const char *folder, struct 
     plan_rules_set(rules, PLAN_COPIED, folder, copy.live, folder_reason);
 }
 
+void copies_set_pointer_rule(const struct host *host, const char *file, struct plan_rules *rules)
+{
+    AUTO(copy) copy = {0};
+    copy_locate(&copy, host, COPY_POINTER, file);
+    plan_rules_set(rules, PLAN_COPIED, file, copy.live, pointer_reason);
+}
+
 static bool has_settings(const char *git_dir)
 {
     AUTO_FREE char *config = path_join(git_dir, "config");
@@ -130,6 +139,22 @@ static bool sync_folder(const struct copy *copy, const struct sync *sync, bool *
     return false;
 }
 
+static bool sync_copy(enum copy_kind kind, const struct copy *copy, const struct sync *sync,
+                      bool *is_usable, struct error *error)
+{
+    if (kind != COPY_POINTER)
+        return (kind == COPY_SETTINGS ? sync_settings : sync_folder)(copy, sync, is_usable, error);
+    *is_usable = file_mode(copy->live) != 0;
+    return pointer_copy_sync(copy, error);
+}
+
+static enum copy_kind kind_of(const struct plan_rule *rule)
+{
+    if (rule->reason == pointer_reason)
+        return COPY_POINTER;
+    return rule->reason == settings_reason ? COPY_SETTINGS : COPY_FOLDER;
+}
+
 void copies_sync(const struct sync *sync, struct strings *faults, struct strings *unusable)
 {
     const struct plan *plan = sync->plan;
@@ -138,14 +163,14 @@ void copies_sync(const struct sync *sync, struct strings *faults, struct strings
         const struct plan_rule *rule = &plan->controls.items[i];
         if (rule->access != PLAN_COPIED || !text_equal(path_name(rule->source), COPY_LIVE))
             continue;
-        bool is_settings = rule->reason == settings_reason;
+        bool is_settings = kind_of(rule) == COPY_SETTINGS;
         AUTO_FREE char *place = is_settings ? path_parent(rule->path) : xstrdup(rule->path);
         AUTO(copy) copy = {0};
         AUTO(error) error = {0};
         bool is_usable = false;
-        copy_locate(&copy, plan->host, is_settings ? COPY_SETTINGS : COPY_FOLDER, place);
+        copy_locate(&copy, plan->host, kind_of(rule), place);
         if (store_open(&store, plan->host, &error) &&
-            (is_settings ? sync_settings : sync_folder)(&copy, sync, &is_usable, &error))
+            sync_copy(kind_of(rule), &copy, sync, &is_usable, &error))
             continue;
         /* The user has removed it, and the next survey drops its rule. */
         if (is_settings ? !has_settings(place) : !file_mode(place))

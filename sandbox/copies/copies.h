@@ -17,10 +17,12 @@ bool copies_are_given(const struct plan *plan);
  */
 bool copies_have_room(const char *git_dir);
 bool copies_make_room(const struct plan *plan, const char *git_dir);
-/* These two replace the read-only `rules` for a git directory's config files, or for a folder. */
+/* These replace the read-only `rules` for a git directory's config files, for a folder, or for a
+ * submodule's `.git` file. */
 void copies_set_settings_rules(const struct host *host, const char *git_dir,
                                struct plan_rules *rules);
 void copies_set_folder_rule(const struct host *host, const char *folder, struct plan_rules *rules);
+void copies_set_pointer_rule(const struct host *host, const char *file, struct plan_rules *rules);
 /* Adds the paths that `copies_set_settings_rules` gives a rule. */
 void copies_list_settings(const char *git_dir, struct strings *paths);
 

@@ -20,7 +20,9 @@
 static char *kind_directory(const struct host *host, enum copy_kind kind)
 {
     AUTO_FREE char *store = host_project_state(host, COPIES_STORE);
-    return path_join(store, kind == COPY_SETTINGS ? "settings-1" : "folders-1");
+    static const char *const names[] = {
+        [COPY_SETTINGS] = "settings-1", [COPY_FOLDER] = "folders-1", [COPY_POINTER] = "pointers-1"};
+    return path_join(store, names[kind]);
 }
 
 bool store_open(struct store *store, const struct host *host, struct error *error)

@@ -13,6 +13,8 @@ enum copy_kind {
     COPY_SETTINGS,
     /* Every file in the folder that is its place. */
     COPY_FOLDER,
+    /* The `.git` file that is its place. */
+    COPY_POINTER,
 };
 
 /* While a store is open, no other dgc changes it. A zeroed one is closed. */

@@ -63,6 +63,11 @@ void copied_controls_choose(struct survey *survey)
             strings_add(&memory->without_room, git_dir);
         }
     }
+    for (size_t i = 0; are_given && i < survey->pointers.count; i++) {
+        const char *file = survey->pointers.items[i];
+        if (is_copyable(survey, file, S_IFREG) && !strings_contain(&memory->without_copy, file))
+            copies_set_pointer_rule(survey->plan->host, file, &survey->found);
+    }
     for (size_t i = 0; are_given && i < survey->folders.count; i++) {
         const char *folder = survey->folders.items[i];
         if (is_copyable(survey, folder, S_IFDIR) && !strings_contain(&memory->without_copy, folder))

@@ -147,6 +147,8 @@ static void protect_pointer(struct git_survey *git, const char *tree,
     survey_watch_links(git->survey, &layout->pointer, control_reason);
     if (!S_ISDIR(route.mode))
         survey_protect_route(git->survey, &route, control_reason);
+    if (S_ISREG(route.mode) && text_equal(layout->pointer.real, layout->common_dir))
+        strings_add(&git->survey->pointers, path);
 }
 
 static void survey_checkout(struct git_survey *git, char *tree, const struct git_layout *layout)

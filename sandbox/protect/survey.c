@@ -100,6 +100,7 @@ void survey_release(struct survey *survey)
     plan_rules_release(&survey->found);
     strings_release(&survey->repositories);
     strings_release(&survey->folders);
+    strings_release(&survey->pointers);
     strings_release(&survey->restricted);
     strings_release(&survey->located);
     free_pointer(&survey->modes);

@@ -7,10 +7,11 @@
 struct survey {
     struct plan *plan;
     struct plan_rules found;
-    /* The git directories and the folders that commands may get a private copy of, and the paths
-     * that the user has restricted, for which no copy may stand. */
+    /* The git directories, folders and `.git` files that commands may get a private copy of, and
+     * the paths that the user has restricted, for which no copy may stand. */
     struct strings repositories;
     struct strings folders;
+    struct strings pointers;
     struct strings restricted;
     /* The paths without a link that were located, each with its mode, as many are asked for twice.
      */

@@ -78,16 +78,18 @@ TEST(where_dgc_cannot_mount_a_copy_they_are_read_only)
 TEST(submodules_and_worktree_records_are_protected_too)
 {
     add_submodule();
+    inside("git reset -q --hard --recurse-submodules && git checkout -q --recurse-submodules -b b");
     make_repository("embedded");
     on_host("git submodule add -q ./embedded embedded 2>&1; git worktree add -q --detach ~/tree; "
             "git worktree add -q --detach nested");
     inside("cd vendor/lib; git commit -q --allow-empty -m x; cd ../..; git status; git worktree "
            "prune 2>&1 || true");
     assert_true(exists(".git/worktrees/tree/HEAD"));
-    refused(ARGS("mv .git/modules/vendor .git/old", "echo >> vendor/lib/.git", "mv vendor old",
+    refused(ARGS("mv .git/modules/vendor .git/old", "rm vendor/lib/.git", "mv vendor old",
                  "echo >> .git/worktrees/tree/commondir", "echo >> nested/.git"));
     stays_inside(".git/modules/vendor/lib/config", "echo >> .git/modules/vendor/lib/config");
     stays_inside(".git/modules/vendor/lib/hooks", "touch .git/modules/vendor/lib/hooks/x");
+    stays_inside("vendor/lib/.git", "echo x > vendor/lib/.git");
     stays_inside("embedded/.git/config", "echo >> embedded/.git/config");
     assert_has(confined("touch .git/worktrees/tree/config.worktree").err, "set aside");
 }
