@@ -52,16 +52,13 @@ static bool find_settings(struct private_changes *changes, const struct host *ho
 static bool find_remotes(struct private_changes *changes, const struct host *host,
                          const char *git_dir, struct error *error)
 {
-    AUTO(remotes) remotes = {0};
+    AUTO(strings) keys = {0};
     AUTO_JSON json_t *values = read_host_values(git_dir, "config");
-    if (!remotes_load(&remotes, host, git_dir, error))
+    if (!remotes_list_added(host, git_dir, &keys, error))
         return false;
-    const char *key = NULL;
-    json_t *list = NULL;
-    json_object_foreach (values, key, list) {
-        if (remotes_match(remotes.added, key, git_values_last(values, key)))
-            add(changes, host, CHANGE_REMOTE, git_dir, key)->after = json_incref(list);
-    }
+    for (size_t i = 0; i < keys.count; i++)
+        add(changes, host, CHANGE_REMOTE, git_dir, keys.items[i])->after =
+            json_incref(json_object_get(values, keys.items[i]));
     return true;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/glob.h"
+#include "base/path.h"
 #include "base/sha256.h"
 #include "base/text.h"
 #include "sandbox/git/values.h"
@@ -81,6 +82,21 @@ bool remotes_save(struct remotes *remotes, struct error *error)
     if (remotes->has_changed && !json_save_private(remotes->record, remotes->file, error))
         return false;
     remotes->has_changed = false;
+    return true;
+}
+
+bool remotes_list_added(const struct host *host, const char *git_dir, struct strings *keys,
+                        struct error *error)
+{
+    AUTO(remotes) remotes = {0};
+    AUTO(git_config) config = {.skips_includes = true};
+    AUTO_FREE char *path = path_join(git_dir, "config");
+    if (!remotes_load(&remotes, host, git_dir, error) || !git_config_read(&config, path, error))
+        return false;
+    for (size_t i = 0; i < config.count; i++) {
+        if (remotes_match(remotes.added, config.settings[i].key, config.settings[i].value))
+            strings_add_once(keys, config.settings[i].key);
+    }
     return true;
 }
 

@@ -28,6 +28,9 @@ void remotes_accept(struct remotes *remotes, const char *key);
 /* Returns true if `table` has that very URL for the key. */
 bool remotes_match(const json_t *table, const char *key, const char *url);
 bool remotes_save(struct remotes *remotes, struct error *error);
+/* Adds the URL's key of each remote that is in the host's config only by a command's doing. */
+bool remotes_list_added(const struct host *host, const char *git_dir, struct strings *keys,
+                        struct error *error);
 /* Removes the record, for a repository that has been replaced by another. */
 void remotes_forget(const struct host *host, const char *git_dir);
 void remotes_release(struct remotes *remotes);

@@ -6,7 +6,7 @@ set -eu
 
 dgc=$1
 shift
-[ $# -gt 0 ] || set -- c rust go python node maven
+[ $# -gt 0 ] || set -- c rust go python node maven hooks
 here=$(cd "$(dirname "$0")" && pwd)
 token='token-5d1e07'
 
@@ -133,6 +133,28 @@ test_maven() {
     builds .m2/repository .m2/settings.xml \
         "<settings><servers><server><id>a</id><password>$token</password></server></servers></settings>" \
         'mvn -B package && grep "Tests run: 1, Failures: 0" target/surefire-reports/*.txt'
+}
+
+# The real husky and pre-commit install inside, and run outside only once they are accepted.
+test_hooks() {
+    needs node npm python3 git
+    git config --global user.name Tester
+    git config --global user.email tester@example.org
+    git init -q
+    npm install --no-audit --ignore-scripts
+    python3 -m venv .venv
+    .venv/bin/pip install pre-commit
+    git add .
+    git commit -qm first
+    commit='git commit --allow-empty -m more 2>&1'
+    inside ".venv/bin/pre-commit install && $commit | grep 'pre-commit ran.*Passed'"
+    inside "npm run prepare && $commit | grep 'husky ran'"
+    if sh -c "$commit" | grep ' ran'; then exit 1; fi
+    echo '/git accept' | "$dgc"
+    inside "npm run prepare && $commit | grep 'husky ran'"
+    sh -c "$commit" | grep 'husky ran'
+    git config --unset core.hooksPath
+    sh -c "$commit" | grep 'pre-commit ran.*Passed'
 }
 
 failed=0

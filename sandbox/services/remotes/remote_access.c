@@ -2,6 +2,7 @@
 
 #include "base/glob.h"
 #include "base/text.h"
+#include "sandbox/copies/remotes.h"
 #include "sandbox/planning/cleaning.h"
 #include "sandbox/planning/recording.h"
 #include "sandbox/report/log.h"
@@ -11,9 +12,20 @@ enum {
     LOGGED_CHANGES = 20,
 };
 
+static bool is_added(const struct strings *added, const char *name)
+{
+    AUTO_FREE char *key = xformat("remote.%s.url", name);
+    return strings_contain(added, key);
+}
+
+static bool name_counts(const struct remote_access *access, const struct listed_remote *remote)
+{
+    return remote->name && access->trusts_repository && !is_added(&access->added, remote->name);
+}
+
 static const char *label_of(const struct remote_access *access, const struct listed_remote *remote)
 {
-    return remote->name && access->trusts_repository ? remote->name : remote->shown_url;
+    return name_counts(access, remote) ? remote->name : remote->shown_url;
 }
 
 static bool is_granted(const struct remote_access *access, const struct listed_remote *remote)
@@ -39,6 +51,8 @@ bool remote_access_find(struct remote_access *access, const char *name, const ch
     remote_list_read(list, call->host, call->policy);
     const char *repository = list->config.layout.common_dir;
     access->trusts_repository = repository && recording_repository_is_users(call->host, repository);
+    if (repository && !remotes_list_added(call->host, repository, &access->added, error))
+        return false;
     for (size_t i = 0; i < list->count; i++) {
         const struct listed_remote *remote = &list->items[i];
         if (!remote_list_leads_to(list, remote, url))
@@ -86,15 +100,16 @@ bool remote_access_check_grant(const struct remote_access *access, struct error 
     remote_access_log(access, "remote", "refused", NULL);
     if (answer == SERVICE_DENIED)
         return error_set(error, "the user did not allow the remote %s.", subject);
-    bool name_is_void = access->remote->name && !access->trusts_repository;
-    return error_set(error,
-                     "the remote %s is not granted.%s\nTo allow it: /sandbox allow remote %s "
-                     "(sandbox_git_remotes)",
-                     subject,
-                     name_is_void ? " A command may have made this repository, so a grant or a "
-                                    "GitPush rule must name the URL."
-                                  : "",
-                     access->label);
+    bool name_is_void = access->remote->name && !name_counts(access, access->remote);
+    return error_set(
+        error,
+        "the remote %s is not granted.%s\nTo allow it: /sandbox allow remote %s "
+        "(sandbox_git_remotes)",
+        subject,
+        name_is_void ? " A command may have made this repository or this remote, so a grant or a "
+                       "GitPush rule must name the URL."
+                     : "",
+        access->label);
 }
 
 /* Returns the first pattern that matches one of `names`, borrowed, or NULL. */
@@ -167,6 +182,7 @@ void remote_access_release(struct remote_access *access)
 {
     remote_list_release(&access->list);
     strings_release(&access->aliases);
+    strings_release(&access->added);
 }
 
 bool remote_access_check_new_grant(const struct host *host, const char *grant, struct error *error)
@@ -175,6 +191,15 @@ bool remote_access_check_new_grant(const struct host *host, const char *grant, s
     AUTO(remote_list) list = {0};
     strings_add(&trial.git_remotes, grant);
     remote_list_read(&list, host, &trial);
+    AUTO(strings) added = {0};
+    if (list.config.layout.common_dir &&
+        !remotes_list_added(host, list.config.layout.common_dir, &added, error))
+        return false;
+    if (is_added(&added, grant))
+        return error_set(error,
+                         "a command added the remote %s.\nFix: check its URL with /git, and "
+                         "type /git accept remote.%s first.",
+                         grant, grant);
     for (size_t i = 0; i < list.count; i++) {
         const struct listed_remote *remote = &list.items[i];
         if (text_equal(remote->shown_url, grant))

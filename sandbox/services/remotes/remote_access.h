@@ -12,6 +12,8 @@ struct remote_access {
     const struct listed_remote *remote;
     /* No command can have made the repository, so its names and its settings are the user's. */
     bool trusts_repository;
+    /* The keys of the remotes that commands added, whose names prove nothing either. */
+    struct strings added;
     /* What grants and rules call the remote: its name or, where that means nothing, its URL. */
     const char *label;
     /* Every name and URL by which a rule could know it. */

@@ -1,5 +1,5 @@
 /* Hooks that a command installs run inside, and outside only once the user has accepted them. */
-#include "tests/support/model.h"
+#include "tests/support/pane.h"
 
 #define COMMIT "git commit -q --allow-empty -m x 2>&1"
 
@@ -18,6 +18,23 @@ TEST(a_hook_lasts_inside_and_waits_for_the_user)
     assert_has(in_shell("/git accept\n"), "  | #!/bin/sh\n  | echo theirs\nAccepted");
     assert_string_equal(on_host(COMMIT), "theirs\n");
     assert_has(in_shell("!true\n/git\n"), "no private");
+}
+
+TEST(on_the_screen_accepting_shows_the_hook_and_asks)
+{
+    inside(hook(".git/hooks/pre-commit", "theirs"));
+    pane_start("");
+    pane_enter("/git accept");
+    assert_has(pane_shows("Let your own git obey"), "| echo theirs");
+    KEYS("Enter");
+    pane_shows("Nothing was accepted");
+    assert_false(exists(".git/hooks/pre-commit"));
+    pane_enter("/git accept");
+    pane_shows("Cancel");
+    KEYS("Down", "Enter");
+    pane_shows("Accepted.");
+    pane_finish();
+    assert_string_equal(on_host(COMMIT), "theirs\n");
 }
 
 TEST(the_users_hook_runs_inside_and_is_never_lost)
@@ -99,6 +116,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CONFINED(a_hook_lasts_inside_and_waits_for_the_user),
+        CONFINED(on_the_screen_accepting_shows_the_hook_and_asks),
         CONFINED(the_users_hook_runs_inside_and_is_never_lost),
         CONFINED(an_installer_can_rewrite_the_folder_that_the_host_names),
         CONFINED(samples_links_and_inner_folders_are_copied),

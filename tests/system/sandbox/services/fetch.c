@@ -139,9 +139,10 @@ TEST(a_submodule_is_granted_by_its_url)
     const char *url = forge_add_remote(forge_serve_ssh(), "library");
     on_host(
         fmt("git remote remove library && git submodule -q add %s origin && git commit -qm lib && "
-            "git submodule -q deinit origin && rm -rf .git/modules && git submodule -q init",
+            "git submodule -q deinit origin && rm -rf .git/modules",
             url));
     configure(GRANT);
+    inside("git submodule -q init");
     assert_has(confined("git submodule update --init").err, fmt("/sandbox allow remote %s", url));
     configure(fmt("'sandbox_git_remotes': ['%s']", url));
     assert_string_equal(inside("git submodule -q update --init && cat origin/file.txt"), "one\n");
@@ -159,10 +160,22 @@ TEST(a_name_means_nothing_in_a_repository_that_a_command_made)
     assert_has(confined("git fetch origin").err, "A command may have made");
     scene.directory = at("~/code/new");
     put("~/code/new/file", "");
-    inside(make);
-    assert_has(confined("git fetch origin").err, "A command may have made");
+    assert_has(confined(make).err, "a command changed remote.origin.url");
+    assert_int_not_equal(confined("git fetch origin").status, 0);
     assert_false(exists("~/forge/log"));
     configure(fmt("'sandbox_git_remotes': ['%s']", url));
+    assert_has(inside("git ls-remote origin"), "refs/heads/main");
+}
+
+TEST(a_later_grant_does_not_cover_a_remote_that_a_command_added)
+{
+    const char *url = forge_add_remote(forge_serve_ssh(), "origin");
+    on_host("git remote remove origin");
+    inside(fmt("git remote add origin %s", url));
+    assert_has(in_shell("/sandbox allow remote origin\n"), "a command added the remote");
+    configure(GRANT);
+    assert_has(confined("git ls-remote origin").err, "or this remote");
+    in_shell("/git accept remote.origin\n");
     assert_has(inside("git ls-remote origin"), "refs/heads/main");
 }
 
@@ -260,6 +273,7 @@ int main(void)
         CONFINED(a_project_needs_trust_to_grant_a_remote),
         CONFINED(a_submodule_is_granted_by_its_url),
         CONFINED(a_name_means_nothing_in_a_repository_that_a_command_made),
+        CONFINED(a_later_grant_does_not_cover_a_remote_that_a_command_added),
         CONFINED(the_users_rewriting_and_conditional_settings_apply),
         CONFINED(a_helper_that_a_command_has_changed_is_not_run),
         CONFINED(a_failure_prompts_for_nothing_and_shows_no_credential),

@@ -21,6 +21,7 @@ static void pushes_in_every_way(const char *server)
         inside("head -c 6000000 /dev/urandom > large && git add . && git commit -qm large && "
                "git tag -am first v1 && git push -u --atomic origin main main:topic --tags 2>&1 && "
                "git rev-parse origin/topic");
+    assert_string_equal(on_host("git config branch.main.remote"), "origin\n");
     assert_has(output, "remote: thanks for refs/tags/v1");
     assert_has(output, forge_git("origin", "rev-parse main"));
     assert_string_equal(forge_git("origin", "rev-parse v1"), on_host("git rev-parse v1"));
@@ -183,6 +184,19 @@ TEST(only_the_main_agents_commands_are_served)
     model_says("done");
     dgc("", ARGS("-p", "go", "--mode", "auto"));
     assert_has(model_last_message(-1), "cannot be called here");
+    model_forget();
+    model_select("");
+    put("attempt", attempt);
+    configure(GRANT ", 'permissions': {'allow': ['GitPush(origin)', 'Bash']}, 'hooks': "
+                    "{'PreToolUse': [{'hooks': [{'type': 'command', 'command': 'sh attempt 2> "
+                    "said; true'}]}]}");
+    tool_gives(AUTO_MODE, "bash", "{'command': 'true'}");
+    assert_has(get("said"), "cannot be called here");
+    model_forget();
+    model_runs(attempt);
+    model_says(js("{'findings': []}"));
+    dgc("", ARGS("review"));
+    assert_has(model_request(-1), "cannot be called here");
     assert_false(exists("~/forge/log"));
     confined(attempt);
     assert_has(remote_refs(), "topic");
@@ -215,6 +229,36 @@ TEST(large_files_travel_over_http)
     assert_lacks(failed.all, CANARY);
 }
 
+TEST(a_day_of_git_needs_no_step_outside)
+{
+    const char *server = forge_serve_http();
+    const char *library = forge_add_remote(server, "library");
+    on_host(fmt("set -e; git remote remove library; git submodule -q add %s lib; git lfs track "
+                "'*.bin'; git add .; git commit -qm start; git submodule -q deinit lib; rm -r "
+                ".git/modules; ssh-keygen -q -t ed25519 -N '' -f ~/key; echo \"me $(cat "
+                "~/key.pub)\" > ~/signers; for s in 'gpg.format ssh' 'user.signingKey ~/key' "
+                "'commit.gpgSign true' 'gpg.ssh.allowedSignersFile ~/signers'; do git config "
+                "--global $s; done",
+                library));
+    forge_add_remote(server, "origin");
+    configure(fmt("'sandbox_git_remotes': ['origin', '%s'], 'sandbox_git_signing': true, "
+                  "'permissions': {'allow': ['GitPush(origin)']}",
+                  library));
+    forge_commit("origin");
+    on_host("rm -f .git/hooks/*");
+    const char *said = in_shell(
+        "!git submodule -q update --init && git lfs install --local && git switch -qc topic\n"
+        "!echo large > a.bin && git add a.bin && git commit -qm data\n"
+        "!git pull -q --rebase origin main && git branch -m work && git push -qu origin work\n");
+    assert_lacks(said, "exit code");
+    assert_string_equal(on_host("git log -1 --format=%G?; git rev-parse --abbrev-ref @{u}; cat "
+                                "lib/file.txt ~/forge/stored/*"),
+                        "G\norigin/work\none\nlarge\n");
+    assert_string_equal(forge_git("origin", "rev-parse work work~"),
+                        on_host("git rev-parse HEAD origin/main"));
+    assert_false(exists(".git/hooks/pre-push"));
+}
+
 TEST(large_files_travel_with_a_token_from_ssh)
 {
     const char *web = forge_serve_http();
@@ -239,6 +283,7 @@ int main(void)
         CONFINED(each_push_asks_and_shows_its_refs),
         CONFINED(only_the_main_agents_commands_are_served),
         CONFINED(large_files_travel_over_http),
+        CONFINED(a_day_of_git_needs_no_step_outside),
         CONFINED(large_files_travel_with_a_token_from_ssh),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,8 @@
+repos:
+  - repo: local
+    hooks:
+      - id: ran
+        name: pre-commit ran
+        entry: "true"
+        language: system
+        always_run: true
