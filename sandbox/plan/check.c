@@ -90,9 +90,9 @@ static bool check_list(const struct plan *plan, const struct plan_rules *rules, 
         const struct plan_rule *rule = &rules->items[i];
         if (!is_tidy(rule->path) || (i && strcmp(rule[-1].path, rule->path) >= 0))
             return error_set(error, "%s is out of order, or is no plain path", rule->path);
+        const char *root = plan_control_root(plan, rule->path);
         bool fits = rules == &plan->controls
-                        ? rule->access >= PLAN_PINNED &&
-                              !text_is_empty(path_below(rule->path, plan->host->project))
+                        ? rule->access >= PLAN_PINNED && root && !text_equal(rule->path, root)
                         : rule->access < PLAN_PINNED || rule->access == PLAN_MASKED;
         if (rule->access == PLAN_DEVICES || rule->access == PLAN_PROCESSES)
             fits = fits && text_equal(rule->path, rule->access == PLAN_DEVICES ? "/dev" : "/proc");
@@ -356,6 +356,11 @@ static bool check_restrictions(const struct plan *plan, struct error *error)
     const struct host *host = plan->host;
     if (plan->layout == LAYOUT_MOUNTED && can_be_moved(plan, host->project))
         return error_set(error, "a folder above the project could be renamed");
+    for (size_t i = 0; i < plan->repositories.count; i++) {
+        const char *path = plan->repositories.items[i];
+        if (plan->layout != LAYOUT_MOUNTED || can_be_moved(plan, path))
+            return error_set(error, "%s could be renamed along with its controls", path);
+    }
     for (size_t i = 0; i < plan->controls.count; i++) {
         const struct plan_rule *rule = &plan->controls.items[i];
         AUTO_FREE char *parent = path_parent(rule->path);

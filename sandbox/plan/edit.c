@@ -96,6 +96,7 @@ void plan_release(struct plan *plan)
     roots_release(&plan->roots);
     plan_rules_release(&plan->paths);
     plan_rules_release(&plan->controls);
+    strings_release(&plan->repositories);
     strings_release(&plan->environment);
     free_pointer(&plan->storage);
     free_pointer(&plan->supplies);

@@ -49,6 +49,19 @@ const struct plan_rule *plan_verdict(const struct plan *plan, const char *path)
     return plan_rules_over(&plan->paths, path);
 }
 
+const char *plan_control_root(const struct plan *plan, const char *path)
+{
+    if (path_within(path, plan->host->project))
+        return plan->host->project;
+    for (size_t i = 0; i < plan->repositories.count; i++) {
+        const struct plan_rule *rule = plan_rules_over(&plan->paths, path);
+        if (rule && rule->access == PLAN_WRITE &&
+            path_within(rule->path, plan->repositories.items[i]))
+            return rule->path;
+    }
+    return NULL;
+}
+
 bool plan_shows(const struct plan *plan, const char *path)
 {
     const struct plan_rule *rule = plan_rules_over(&plan->paths, path);

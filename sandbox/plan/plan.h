@@ -42,7 +42,7 @@ enum plan_access {
     /* A read-only file or directory that dgc writes at `source`. */
     PLAN_SUPPLIED,
 
-    /* The rest make the controls, which are the exceptions inside the project, weakest first. */
+    /* The rest make the controls, which are the exceptions below a control root, weakest first. */
 
     /* A writable directory that cannot be renamed, since a control lies below it. */
     PLAN_PINNED,
@@ -109,6 +109,8 @@ struct plan {
     struct plan_rules paths;
     /* The controls apply after `paths`. They follow the project's state, and so can change. */
     struct plan_rules controls;
+    /* The git directories outside the project that commands may write, under controls. */
+    struct strings repositories;
     struct strings environment;
     /* The launch's private directory, and the one in it that holds the PLAN_SUPPLIED sources. */
     char *storage;
@@ -132,6 +134,9 @@ const struct plan_rule *plan_rules_over(const struct plan_rules *rules, const ch
 const struct plan_rule *plan_rules_above(const struct plan_rules *rules, const char *path);
 /* Returns the rule that decides what a command may do with the real `path`, borrowed, or NULL. */
 const struct plan_rule *plan_verdict(const struct plan *plan, const char *path);
+/* Returns the directory whose controls apply to the real `path`, borrowed, or NULL. That is the
+ * project, or a writable mount in one of the plan's `repositories`. */
+const char *plan_control_root(const struct plan *plan, const char *path);
 /* Returns true when, controls aside, a command sees the host's own file at `path`. */
 bool plan_shows(const struct plan *plan, const char *path);
 /* Returns where the host stores a private `path`, or NULL for any other. The caller frees it. */

@@ -90,7 +90,7 @@ static bool is_needed(const struct plan *plan, const struct plan_rules *kept,
 static void pin_parents(const struct plan *plan, struct plan_rules *kept, const char *path)
 {
     AUTO_FREE char *parent = path_parent(path);
-    if (text_equal(parent, plan->host->project) || plan_rules_at(kept, parent))
+    if (text_equal(parent, plan_control_root(plan, parent)) || plan_rules_at(kept, parent))
         return;
     pin_parents(plan, kept, parent);
     const struct plan_rule pin = {.access = PLAN_PINNED, .path = parent};

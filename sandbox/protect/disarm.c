@@ -23,17 +23,17 @@ static const char leads_away[] = "leads git to a repository that dgc cannot chec
 
 /*
  * Returns the real directory that `path` names, or NULL if there is none or if the way leaves the
- * project. A link outside, as in /proc, may lead git elsewhere than dgc. The caller frees it.
+ * control roots. A link outside, as in /proc, may lead git elsewhere than dgc. The caller frees it.
  */
 static char *find_directory(const struct inspection *inspection, const char *path)
 {
-    const char *project = inspection->plan->host->project;
+    const struct plan *plan = inspection->plan;
     AUTO(route) route = {0};
     if (!path || !route_find(&route, path, NULL) || !S_ISDIR(route.mode) ||
-        !path_within(route.real, project))
+        !plan_control_root(plan, route.real))
         return NULL;
     for (size_t i = 0; i < route.links.count; i++) {
-        if (!path_within(route.links.items[i], project))
+        if (!plan_control_root(plan, route.links.items[i]))
             return NULL;
     }
     return take_text(&route.real);
@@ -62,7 +62,7 @@ static bool leads_nowhere(const struct inspection *inspection, const char *path)
 {
     AUTO(route) route = {0};
     return path && route_find(&route, path, NULL) && !route.mode && !route.links.count &&
-           path_within(route.real, inspection->plan->host->project);
+           plan_control_root(inspection->plan, route.real);
 }
 
 static bool is_harmless(const struct inspection *inspection, const struct git_config *config,

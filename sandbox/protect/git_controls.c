@@ -84,7 +84,7 @@ static void survey_modules(struct git_survey *git, const char *directory, int de
 
 static bool first_visit(struct git_survey *git, const char *path)
 {
-    if (!path_within(path, git->project) || strings_contain(&git->visited, path))
+    if (!plan_control_root(git->survey->plan, path) || strings_contain(&git->visited, path))
         return false;
     strings_add(&git->visited, path);
     return true;

@@ -21,7 +21,8 @@ enum {
 static void add_way(struct guard *guard, const char *control, struct strings *directories)
 {
     AUTO_FREE char *path = xstrdup(control);
-    while (!text_equal(path, guard->plan->host->project)) {
+    const char *root = plan_control_root(guard->plan, control);
+    while (!text_equal(path, root)) {
         strings_add_once(&guard->names, path_name(path));
         replace_text(&path, path_parent(path));
         strings_add_once(directories, path);

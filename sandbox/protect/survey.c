@@ -17,8 +17,8 @@ void survey_add(struct survey *survey, enum plan_access access, const char *path
                 const char *source, const char *reason)
 {
     const struct plan_rule *earlier = plan_rules_at(&survey->found, path);
-    if (!text_is_empty(path_below(path, survey->plan->host->project)) &&
-        (!earlier || earlier->access < access))
+    const char *root = plan_control_root(survey->plan, path);
+    if (root && !text_equal(path, root) && (!earlier || earlier->access < access))
         plan_rules_set(&survey->found, access, path, source, reason);
 }
 
@@ -51,17 +51,19 @@ bool survey_locate(struct survey *survey, const char *path, struct route *route)
 {
     AUTO(error) error = {0};
     bool found = find_route(survey, path, route, &error);
-    bool in_project = route_touches(route, survey->plan->host->project);
-    if (!found && in_project)
+    bool is_controlled = plan_control_root(survey->plan, route->real) != NULL;
+    for (size_t i = 0; !is_controlled && i < route->links.count; i++)
+        is_controlled = plan_control_root(survey->plan, route->links.items[i]) != NULL;
+    if (!found && is_controlled)
         error_set(survey_first_error(survey), "%s", error.message);
-    return found && in_project;
+    return found && is_controlled;
 }
 
 void survey_list(struct survey *survey, const char *directory, struct strings *names)
 {
     AUTO(route) route = {0};
     if (survey_locate(survey, directory, &route) && S_ISDIR(route.mode) &&
-        path_within(route.real, survey->plan->host->project) &&
+        plan_control_root(survey->plan, route.real) &&
         !directory_list(AT_FDCWD, route.real, names) && !file_is_missing(errno))
         error_system(survey_first_error(survey), "cannot list %s", directory);
 }

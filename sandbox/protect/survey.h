@@ -23,10 +23,10 @@ struct survey {
 
 /* Returns where to record a failure, or NULL if the survey has one already. */
 struct error *survey_first_error(struct survey *survey);
-/* Adds the names in `directory`, if that lies in the project. */
+/* Adds the names in `directory`, if that lies in a control root. */
 void survey_list(struct survey *survey, const char *directory, struct strings *names);
-/* Resolves the absolute `path` into the zeroed `route`, and returns true if it lies in the project
- * or leads through it. */
+/* Resolves the absolute `path` into the zeroed `route`, and returns true if it lies in a control
+ * root or leads through one. */
 bool survey_locate(struct survey *survey, const char *path, struct route *route);
 /*
  * These two make what is there read-only, or watch the place if nothing is. They also watch each
@@ -37,7 +37,7 @@ void survey_protect_route(struct survey *survey, const struct route *route, cons
 void survey_watch_links(struct survey *survey, const struct route *route, const char *reason);
 /* Makes what is at `path` unreadable, if it exists, and watches each link on the way. */
 void survey_mask(struct survey *survey, const char *path, const char *reason);
-/* Adds a rule for a path below the project. Of two rules for one path, the stronger stays. */
+/* Adds a rule for a path below a control root. Of two rules for one path, the stronger stays. */
 void survey_add(struct survey *survey, enum plan_access access, const char *path,
                 const char *source, const char *reason);
 void survey_release(struct survey *survey);

@@ -63,18 +63,21 @@ static void unlock(const char *directory)
         chmod(directory, (mode & 07777) | S_IRWXU);
 }
 
-static bool sweep_rule(int project, const char *project_path, const struct plan_rule *rule,
-                       bool force, struct strings *notices)
+static bool sweep_rule(const struct plan *plan, const struct plan_rule *rule, bool force,
+                       struct strings *notices)
 {
+    const char *root = plan_control_root(plan, rule->path);
     AUTO(strings) names = {0};
-    strings_split(&names, path_below(rule->path, project_path), "/");
-    AUTO_FREE char *path = xstrdup(project_path);
-    AUTO_CLOSE int opened = -1;
+    strings_split(&names, path_below(rule->path, root), "/");
+    AUTO_FREE char *path = xstrdup(root);
+    AUTO_CLOSE int opened = os_open_handle(AT_FDCWD, root, O_DIRECTORY);
+    if (opened < 0)
+        return file_is_missing(errno);
     for (size_t i = 0; i < names.count; i++) {
         if (force)
             unlock(path);
         replace_text(&path, path_join(path, names.items[i]));
-        struct place place = {i ? opened : project, names.items[i], path};
+        struct place place = {opened, names.items[i], path};
         struct stat status = {0};
         if (fstatat(place.directory, place.name, &status, AT_SYMLINK_NOFOLLOW) != 0 &&
             errno != ENOENT)
@@ -108,19 +111,13 @@ static bool is_plainly_absent(const struct plan_rule *rule)
 bool sweep_watched(const struct plan *plan, bool force, struct strings *notices,
                    struct error *error)
 {
-    const char *path = plan->host->project;
-    AUTO_CLOSE int project = -1;
     bool complete = true;
     for (size_t i = 0; i < plan->controls.count; i++) {
         const struct plan_rule *rule = &plan->controls.items[i];
         if (rule->access != PLAN_WATCHED || is_plainly_absent(rule))
             continue;
-        if (project < 0)
-            project = os_open_handle(AT_FDCWD, path, O_DIRECTORY);
-        if (project < 0)
-            return file_is_missing(errno) || error_system(error, "cannot check %s", path);
-        if (!sweep_rule(project, path, rule, false, notices) &&
-            !(force && sweep_rule(project, path, rule, true, notices)))
+        if (!sweep_rule(plan, rule, false, notices) &&
+            !(force && sweep_rule(plan, rule, true, notices)))
             complete = error_system(error, "cannot check %s", rule->path);
     }
     return complete;
@@ -131,7 +128,6 @@ void sweep_set_aside(const struct plan *plan, const char *path, const char *reas
 {
     AUTO_FREE char *copy = xstrdup(path);
     const struct plan_rule rule = {PLAN_WATCHED, copy, .reason = reason};
-    AUTO_CLOSE int project = os_open_handle(AT_FDCWD, plan->host->project, O_DIRECTORY);
-    if (!sweep_rule(project, plan->host->project, &rule, true, notices))
+    if (!sweep_rule(plan, &rule, true, notices))
         strings_format(notices, "%s could not be checked. Remove it unless it is yours.", path);
 }

@@ -15,12 +15,13 @@
 #include "base/file.h"
 #include "base/os.h"
 #include "base/path.h"
+#include "base/text.h"
 
 /* The child that mounts gets its descriptors at these numbers. */
 enum {
     CHILD_ROOT = 3,
     CHILD_MOUNTS,
-    CHILD_PROJECT,
+    CHILD_TOP,
 };
 
 static bool is_same_file(int fd, const char *host_path)
@@ -31,14 +32,14 @@ static bool is_same_file(int fd, const char *host_path)
            inside.st_dev == outside.st_dev && inside.st_ino == outside.st_ino;
 }
 
-/* The walk starts at the project, since commands can rename the private directories above it. */
-static int open_inside(int project, const struct plan *plan, const char *path)
+/* The walk starts at the control root, as commands can rename private directories above it. */
+static int open_inside(int top, const struct plan *plan, const char *path)
 {
-    const char *relative = path_below(path, plan->host->project);
-    int fd = os_open_direct(project, relative, O_NOFOLLOW);
+    const char *relative = path_below(path, plan_control_root(plan, path));
+    int fd = os_open_direct(top, relative, O_NOFOLLOW);
     if (fd >= 0)
         return fd;
-    AUTO_CLOSE int parent = directory_open_parent(project, relative);
+    AUTO_CLOSE int parent = directory_open_parent(top, relative);
     return parent < 0 ? -1 : os_open_handle(parent, path_name(relative), 0);
 }
 
@@ -108,17 +109,17 @@ static bool mount_all_again(const struct plan *plan, const struct strings *lost)
         mounted = false;
         /* The host may be replacing the file once more. */
         for (int attempt = 0; attempt < 32 && !mounted; attempt++) {
-            AUTO_CLOSE int target = open_inside(CHILD_PROJECT, plan, rule->path);
+            AUTO_CLOSE int target = open_inside(CHILD_TOP, plan, rule->path);
             mounted = target < 0 ? errno == ENOENT : mount_again(outside, target, rule);
         }
     }
     return mounted;
 }
 
-static bool restore(const struct plan *plan, struct inside inside, int project,
+static bool restore(const struct plan *plan, struct inside inside, int top,
                     const struct strings *lost, struct error *error)
 {
-    const int fds[] = {-1, -1, -1, inside.root, inside.mounts, project};
+    const int fds[] = {-1, -1, -1, inside.root, inside.mounts, top};
     pid_t pid = child_fork(fds, COUNT_OF(fds), error);
     if (pid == 0)
         _exit(mount_all_again(plan, lost) ? 0 : 1);
@@ -134,18 +135,20 @@ bool mounts_can_come_late(void)
     return syscall(SYS_mount_setattr, -1, "", ~0U, NULL, 0UL) != 0 && errno == EINVAL;
 }
 
-static bool check_all(const struct plan *plan, struct inside inside, struct strings *restored,
-                      struct error *error)
+static bool check_below(const struct plan *plan, struct inside inside, const char *root,
+                        struct strings *restored, struct error *error)
 {
-    AUTO_CLOSE int project = directory_open_below(inside.root, plan->host->project);
-    if (project < 0 || !is_same_file(project, plan->host->project))
-        return error_set(error, "the project is no longer at %s", plan->host->project);
+    AUTO_CLOSE int top = directory_open_below(inside.root, root);
+    if (top < 0 || !is_same_file(top, root) ||
+        !holds(top, &(struct plan_rule){.access = PLAN_PINNED}))
+        return error_set(error, "the %s is no longer at %s",
+                         root == plan->host->project ? "project" : "repository", root);
     AUTO(strings) lost = {0};
     for (size_t i = 0; i < plan->controls.count; i++) {
         const struct plan_rule *rule = &plan->controls.items[i];
-        if (rule->access == PLAN_WATCHED)
+        if (rule->access == PLAN_WATCHED || !text_equal(plan_control_root(plan, rule->path), root))
             continue;
-        AUTO_CLOSE int fd = open_inside(project, plan, rule->path);
+        AUTO_CLOSE int fd = open_inside(top, plan, rule->path);
         /* An editor may be between removing a file and writing it; its return is noticed. */
         if (restored && fd < 0 && errno == ENOENT)
             continue;
@@ -158,7 +161,7 @@ static bool check_all(const struct plan *plan, struct inside inside, struct stri
     if (!restored)
         return error_set(error, "%s changed while the sandbox was starting", lost.items[0]);
     strings_extend(restored, &lost);
-    return restore(plan, inside, project, &lost, error);
+    return restore(plan, inside, top, &lost, error);
 }
 
 /* A job of the parent could have put a link there while bubblewrap was mounting. */
@@ -183,7 +186,14 @@ bool mounts_verify(const struct plan *plan, struct inside inside, struct strings
                    struct error *error)
 {
     AUTO(strings) added = {0};
-    if (!restored && !check_shared(plan, inside, error))
-        return false;
-    return check_all(plan, inside, restored || !plan->mounts_late ? restored : &added, error);
+    struct strings *mounted = restored || !plan->mounts_late ? restored : &added;
+    bool hold = (restored || check_shared(plan, inside, error)) &&
+                check_below(plan, inside, plan->host->project, mounted, error);
+    for (size_t i = 0; hold && i < plan->paths.count; i++) {
+        const char *path = plan->paths.items[i].path;
+        if (!text_equal(path, plan->host->project) &&
+            text_equal(plan_control_root(plan, path), path))
+            hold = check_below(plan, inside, path, mounted, error);
+    }
+    return hold;
 }
