@@ -243,6 +243,12 @@ void git_config_release(struct git_config *config)
     strings_release(&config->files);
 }
 
+bool git_key_is_well_formed(const char *key)
+{
+    const char *variable = strrchr(key, '.');
+    return variable && *key != '.' && variable[1] >= 'a' && variable[1] <= 'z';
+}
+
 static void add_quoted(struct buffer *out, const char *text, size_t length)
 {
     buffer_add_char(out, '"');

@@ -64,6 +64,8 @@ char *git_user_file(const struct host *host, const char *name);
 /* Returns a path's value without the prefix that lets the file be missing. It points into it. */
 const char *git_path_value(const char *value);
 
+/* Returns false for a key that this parser takes, but that makes git refuse its whole file. */
+bool git_key_is_well_formed(const char *key);
 /* Appends the setting as a config file has it, quoted so that it stays one value. */
 void git_config_add_text(struct buffer *out, const char *key, const char *value);
 /* These append its two lines: the header of its section, and its name with the value. */

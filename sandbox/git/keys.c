@@ -122,7 +122,8 @@ static bool matches_any(const char *patterns, const char *text)
 enum git_key_kind git_key_classify(const char *key, const char *value)
 {
     const char *remote = text_after(key, "remote.");
-    if (!is_text(key) || !is_text(value) || (remote && !is_remote_name(remote)))
+    if (!git_key_is_well_formed(key) || !is_text(key) || !is_text(value) ||
+        (remote && !is_remote_name(remote)))
         return GIT_KEY_UNLISTED;
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         bool takes_value =

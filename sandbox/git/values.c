@@ -160,6 +160,8 @@ static bool has_only_changed(const struct git_config *config, json_t *changes,
     const char *key = NULL;
     json_t *list = NULL;
     json_object_foreach (changes, key, list) {
+        if (json_array_size(list) && !git_key_is_well_formed(key))
+            return false;
         if (json_array_size(list))
             json_object_set_nocheck(expected, key, list);
         else
@@ -190,7 +192,7 @@ bool git_values_apply(json_t *changes, struct buffer *text, struct error *error)
         add_section(&editor, section, true);
     }
     if (!has_only_changed(&config, changes, &editor.out))
-        return error_set(error, "it has a line that git cannot read");
+        return error_set(error, "it would have a line that git cannot read");
     buffer_resize(text, 0);
     buffer_add(text, buffer_text(&editor.out), editor.out.length);
     return true;

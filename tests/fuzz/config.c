@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "config/settings.h"
 #include "sandbox/git/index.h"
+#include "sandbox/git/values.h"
 #include "sandbox/planning/cleaning.h"
 #include "tests/fuzz/support/fuzz.h"
 
@@ -60,12 +61,30 @@ static void check_document(void)
     check_settings(document.root);
 }
 
+/* Whatever a command wrote, merging its keys keeps the host's others or is refused. */
+static void check_git_merge(void)
+{
+    const struct buffer inside = {.data = (char *)stored.bytes, .length = stored.length};
+    AUTO_JSON json_t *changes = git_values_parse(&inside);
+    AUTO(buffer) host = {0};
+    buffer_add_text(&host, "[user]\n\tname = a # b\n[kept \"one\"]\n\tkey = 1\n");
+    json_object_del(changes, "kept.one.key");
+    git_values_apply(changes, &host, NULL);
+    AUTO_JSON json_t *merged = git_values_parse(&host);
+    REQUIRE(text_equal(git_values_last(merged, "kept.one.key"), "1"));
+    AUTO(buffer) edited = {0};
+    buffer_add(&edited, buffer_text(&inside), inside.length);
+    git_values_apply(merged, &edited, NULL);
+}
+
 /* A value that dgc writes for git stays that one value. */
 static void check_git_config(const char *text)
 {
     AUTO(git_config) config = {.home = "/home"};
     AUTO(error) error = {0};
     REQUIRE(git_config_read(&config, GIT_DIRECTORY "/config", &error) || error.message);
+
+    check_git_merge();
 
     AUTO(git_config) again = {.home = "/home"};
     AUTO(buffer) written = {0};

@@ -72,6 +72,8 @@ TEST(every_other_key_and_every_bad_value_stays_inside)
         "git config remote.pushDefault origin",
         "git config remote.origin.fetch '+refs/heads/*:refs/heads/*'",
         "git config remote.origin.fetch 'refs/heads/*:refs/remotes/origin/x'",
+        "git config remote.origin.fetch 'refs/heads/**:refs/remotes/origin/*'",
+        "git config remote.origin.fetch 'refs/heads/a:refs/remotes/origin/a.lock'",
         "git config submodule.a.update '!x'",
         "git config submodule.../a.url https://forge.invalid/",
         "git config submodule.a.url $PWD",
@@ -205,6 +207,7 @@ TEST(a_spoiled_copy_costs_the_host_nothing)
         "rm .git/dgc/config; mkfifo .git/dgc/config",
         "ln -sf ~/private/notes .git/dgc/config",
         "rm .git/dgc/config; mkdir -p .git/dgc/config/a",
+        "echo '[advice] 1 = true' >> .git/config",
         "truncate -s 1G .git/config",
         "chmod 0 .git/dgc/config .git/dgc",
         "for i in $(seq 3000); do echo \"[branch \\\"$i\\\"]rebase\"; done >> .git/config"};

@@ -49,6 +49,7 @@ TEST(git_reads_each_value_as_it_was_meant)
 TEST(a_file_that_would_swallow_the_edit_is_refused)
 {
     assert_null(edited("[a]\nb = 1\\", "", "[c]d=2"));
+    assert_null(edited("", "", "sectionless = 1"));
     assert_null(edited("[a]\nb c = 1\n", "", "[a]b=2"));
 }
 
