@@ -278,6 +278,7 @@ bool backups_check(const struct backups *backups, const struct plan *plan, struc
     if (changed.count)
         strings_format(notices,
                        "Control files changed while confined commands ran, and were put back: %s. "
+                       "This backend cannot give commands a private copy of git's config and hooks. "
                        "If a change is yours, make it again when no command is running.",
                        list);
     return complete;
