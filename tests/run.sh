@@ -22,22 +22,30 @@ done
 [ ! -d "$build/tests/rigs" ] || install -m 755 "$build"/tests/rigs/*.so "$work"
 export DGC_TEST_RIGS="$work" DGC_PROGRAM="$work/usr/bin/dgc" DGC_TEST_BASE="$work/scenes"
 
-# Runs every program, behind the command in the arguments after the label.
-run_all() {
+# Runs each program that no other worker has taken, behind the command that follows the label.
+run_free() {
     label=$1
     shift
     for program in "$work"/tests/*; do
-        [ -z "${DGC_TEST_ONCE:-}" ] || mkdir "$work/taken-${program##*/}" 2>/dev/null || continue
+        mkdir "$work/taken-${DGC_TEST_ONCE:-$label}-${program##*/}" 2>/dev/null || continue
         log="$work/logs/$label-${program##*/}"
         if (cd "$work" && "$@" "$program") >"$log" 2>&1; then
             echo "ok    $label ${program##*/}"
             grep '^SKIPPED' "$log" | sort -u || true
         else
-            echo "FAIL  $label ${program##*/}"
-            grep -v -e '^\[ RUN' -e '^\[       OK' "$log" || true
+            printf '%s\n' "FAIL  $label ${program##*/}
+$(grep -v -e '^\[ RUN' -e '^\[       OK' "$log" || true)"
             echo "CRASHED OR FAILED" >>"$log"
         fi
     done
+}
+
+# Tests wait for much of their time, so each user has two workers.
+run_all() {
+    run_free "$@" &
+    second=$!
+    run_free "$@"
+    wait "$second"
 }
 
 if [ "$(id -u)" -ne 0 ]; then
