@@ -179,10 +179,10 @@ TEST(the_project_is_removed)
     assert_has(model_last_message(3), scene.project);
 
     assert_int_equal(rename(at("~/code/copy"), scene.project), 0);
-    type(shell, fmt("!cat file.txt; echo >> .git/config; %s\n", probe()));
+    type(shell, fmt("!cat file.txt; git config a.b planted; %s\n", probe()));
     const char *shown = expect(shell, "probed-42");
     assert_has(shown, "one\n");
-    assert_has(shown, "Read-only file system");
+    assert_lacks(get(".git/config"), "planted");
     assert_int_equal(finish(shell).status, 0);
     check_aftermath();
 }
@@ -196,10 +196,10 @@ TEST(the_project_is_replaced_between_commands)
     type(shell, PROMPT "\n!echo idle-$((6 * 7))\n");
     expect(shell, "idle-42");
     on_host("cp -a . ../copy; mv \"$PWD\" ../moved; mv ../copy \"$PWD\"; rm ../moved/file.txt");
-    type(shell, fmt("!cat file.txt; echo >> .git/config; %s\n", probe()));
+    type(shell, fmt("!cat file.txt; git config a.b planted; %s\n", probe()));
     const char *shown = expect(shell, "probed-42");
     assert_has(shown, "one\n");
-    assert_has(shown, "Read-only file system");
+    assert_lacks(get(".git/config"), "planted");
     assert_int_equal(finish(shell).status, 0);
     check_aftermath();
 }
