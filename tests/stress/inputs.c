@@ -231,7 +231,7 @@ TEST(a_hooks_input_and_output)
 
 static const char *mcp_gives(int mebibytes, int tools)
 {
-    put("server.py",
+    put("~/server.py",
         "import json, sys\n"
         "for line in sys.stdin:\n"
         "    m = json.loads(line)\n"
@@ -244,9 +244,8 @@ static const char *mcp_gives(int mebibytes, int tools)
         "    answer = dict(result=result) if result else dict(error=dict(code=-32601, "
         "message='no'))\n"
         "    if 'id' in m: print(json.dumps(dict(id=m['id'], **answer)), flush=True)\n");
-    configure(
-        fmt("'mcp_servers': {'big': {'command': 'python3', 'args': ['server.py', '%d', '%d']}}",
-            mebibytes, tools));
+    configure(fmt("'mcp_servers': {'big': {'command': 'python3', 'args': ['%s', '%d', '%d']}}",
+                  at("~/server.py"), mebibytes, tools));
     return tool_gives(AUTO_MODE, "mcp__big__pour0", "{}");
 }
 
