@@ -23,6 +23,9 @@ struct host {
     struct strings enclosing;
     /* The directory outside the project that held its repository when dgc started, or NULL. */
     char *repository;
+    /* A linked worktree's own entry there, or NULL; and whether `.git` is the user's link to it. */
+    char *worktree_entry;
+    bool links_to_repository;
     /* What a child process may see, which is dgc's environment without the model's keys. */
     struct strings environment;
     /* The names that were taken out of it, and the keys themselves. */

@@ -66,10 +66,11 @@ static bool find_in_repository(struct private_changes *changes, const struct hos
                                const struct copy *copy, struct error *error)
 {
     /* A repository that has replaced the copy's has no room for one yet. */
-    if (!copies_have_room(copy->place))
+    if (!copies_have_room(host, copy->place))
         return true;
     for (const char *const *file = config_copy_names; *file; file++) {
-        if (!find_settings(changes, host, copy, *file, error))
+        if (copies_cover_setting(host, copy->place, *file) &&
+            !find_settings(changes, host, copy, *file, error))
             return false;
     }
     return find_remotes(changes, host, copy->place, error);

@@ -12,6 +12,7 @@
 #include "sandbox/git/config.h"
 #include "sandbox/git/index.h"
 #include "sandbox/git/layout.h"
+#include "sandbox/plan/stores.h"
 
 static bool is_shared_directory(const char *path)
 {
@@ -75,6 +76,37 @@ static void find_enclosing(struct host *host, const struct roots *roots)
     }
 }
 
+/* Nothing in the directory vouches for such a link, so only the link's age can. */
+static bool is_users_link(const struct host *host, const struct roots *roots, const char *git_dir)
+{
+    AUTO_FREE char *dot_git = path_join(host->project, ".git");
+    AUTO(route) route = {0};
+    if (!route_find(&route, dot_git, NULL) || !text_equal(route.real, git_dir))
+        return false;
+    for (size_t i = 0; i < route.links.count; i++) {
+        if (roots_have_changed(roots, route.links.items[i]))
+            return false;
+    }
+    return git_is_repository(git_dir) && !path_within(host->project, git_dir) &&
+           !path_within(host->home, git_dir) && !path_within(git_dir, host->state) &&
+           !path_within(host->state, git_dir) && !stores_are_near(host, git_dir);
+}
+
+static void find_repository(struct host *host, const struct roots *roots)
+{
+    AUTO(git_layout) layout = {0};
+    if (!git_layout_find(&layout, host->project, NULL) || !layout.common_dir ||
+        layout.kind == GIT_OWN)
+        return;
+    host->links_to_repository = text_equal(layout.pointer.real, layout.common_dir) &&
+                                is_users_link(host, roots, layout.common_dir);
+    if (layout.kind != GIT_LINKED && !host->links_to_repository)
+        return;
+    if (!text_equal(layout.pointer.real, layout.common_dir))
+        host->worktree_entry = xstrdup(layout.pointer.real);
+    host->repository = take_text(&layout.common_dir);
+}
+
 bool host_discover(struct host *host, char *const *environment, const char *directory,
                    struct error *error)
 {
@@ -89,14 +121,12 @@ bool host_discover(struct host *host, char *const *environment, const char *dire
     if (!find_home(host, error))
         return false;
     host->project = find_project(host);
-    /* These are read only now, before any command of this launch could have written them. */
-    AUTO(git_layout) layout = {0};
-    if (git_layout_find(&layout, host->project, NULL) && layout.kind == GIT_LINKED)
-        host->repository = take_text(&layout.common_dir);
     AUTO(roots) roots = {0};
     if (!roots_read(&roots, host, error))
         return false;
-    git_find_alternates(host->project, &roots, &host->shared_paths);
+    /* These are read only now, before any command of this launch could have written them. */
+    find_repository(host, &roots);
+    git_find_alternates(host, &roots, &host->shared_paths);
     find_enclosing(host, &roots);
     return true;
 }

@@ -13,7 +13,7 @@
 #define ROOTS_HEADER "dgc-roots 1\n"
 
 enum root_kind {
-    /* A project, whose control files commands could not change. */
+    /* A project or its repository, whose control files commands could not change. */
     ROOT_PROJECT = 'p',
     ROOT_GRANT = 'g',
 };

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "base/os.h"
+#include "base/text.h"
+#include "sandbox/report/explain.h"
 #include "sandbox/report/log.h"
 #include "sandbox/report/notes.h"
 #include "sandbox/scheduler/scheduler.h"
@@ -12,6 +14,7 @@
 struct sandbox {
     struct scheduler scheduler;
     bool told_of_signing;
+    bool offered_commits;
 };
 
 void sandbox_ignore_notice(void *data, const char *text)
@@ -221,4 +224,13 @@ void sandbox_add_notes(struct sandbox *sandbox, const struct job_report *report,
     if (plan)
         notes_add_denials(plan, report, &sandbox->told_of_signing, notes);
     notes_add_home(&sandbox->scheduler.home_watch, notes);
+}
+
+bool sandbox_offers_commits(struct sandbox *sandbox, const struct strings *notes)
+{
+    if (sandbox->offered_commits)
+        return false;
+    for (size_t i = 0; !sandbox->offered_commits && i < notes->count; i++)
+        sandbox->offered_commits = text_ends_with(notes->items[i], EXPLAIN_COMMIT_GRANT);
+    return sandbox->offered_commits;
 }

@@ -109,6 +109,9 @@ void sandbox_log_grant(const struct sandbox *sandbox, const char *key, const cha
  */
 void sandbox_add_notes(struct sandbox *sandbox, const struct job_report *report,
                        struct strings *notes);
+/* Returns true the first time that such `notes` propose sandbox_worktree_commit, which is when the
+ * user should be asked for it. */
+bool sandbox_offers_commits(struct sandbox *sandbox, const struct strings *notes);
 /* Adds only the notes on the sandbox_limits that `lane` has reached since the last call. */
 void sandbox_add_limit_notes(struct sandbox *sandbox, enum lane lane,
                              const struct job_report *report, struct strings *notes);

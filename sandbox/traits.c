@@ -25,6 +25,43 @@ struct traits traits_of(const struct policy *policy)
     return traits;
 }
 
+enum commits traits_commits(const struct policy *policy, const struct host *host)
+{
+    const struct traits traits = traits_of(policy);
+    if (!host->repository || !traits.exists || traits.is_advisory)
+        return COMMITS_WORK;
+    if (host->parent || backend_refuses(policy, "sandbox_worktree_commit") ||
+        backend_for(policy, NULL)->takes_changes_back ||
+        !(traits.copies_controls || host->worktree_entry))
+        return COMMITS_IMPOSSIBLE;
+    if (!policy->worktree_commit && !host->links_to_repository)
+        return COMMITS_NEED_GRANT;
+    if (!host->worktree_entry)
+        return COMMITS_WORK;
+    return traits.copies_controls ? COMMITS_IN_WORKTREE : COMMITS_IN_PART;
+}
+
+const char *traits_describe_commits(enum commits commits)
+{
+    static const char *const texts[] = {
+        [COMMITS_IN_WORKTREE] =
+            "In this linked worktree git can commit, rebase, stash and gc, and change any branch "
+            "of the repository. It cannot change, add or remove another worktree.",
+        [COMMITS_IN_PART] =
+            "In this linked worktree git can add and commit, and move any branch of the "
+            "repository. Under this backend it cannot delete or rename a branch, drop a stash or "
+            "gc, and a rebase or a cherry-pick may leave CHERRY_PICK_HEAD behind: do those outside "
+            "the sandbox, or use the bwrap backend.",
+        [COMMITS_NEED_GRANT] =
+            "The repository lies outside the project and is read-only, so git cannot add, commit "
+            "or switch branches until the user allows that (/sandbox allow commits).",
+        [COMMITS_IMPOSSIBLE] =
+            "The repository lies outside the project and is read-only under this backend, so git "
+            "cannot add, commit or switch branches. The bwrap backend can allow that.",
+    };
+    return texts[commits];
+}
+
 bool traits_can_hide(const struct policy *policy)
 {
     AUTO(policy) confined = {0};
@@ -40,6 +77,9 @@ void traits_describe(const struct policy *policy, const struct host *host,
     if (!backend || policy->mode == SANDBOX_OFF)
         return;
     backend->describe(policy, host, guarantees, limits);
+    const char *commits = traits_describe_commits(traits_commits(policy, host));
+    if (commits && policy->mode == SANDBOX_ON)
+        strings_add(limits, commits);
     if (!limits_are_set(&policy->limits))
         return;
     AUTO_FREE char *amounts = limits_describe(&policy->limits);

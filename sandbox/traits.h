@@ -14,6 +14,18 @@ enum terminal_source {
     TERMINALS_UNAVAILABLE,
 };
 
+/* What git can do in the project's repository while the sandbox is on. */
+enum commits {
+    COMMITS_WORK,
+    /* They work in a linked worktree, where the other worktrees are read-only. */
+    COMMITS_IN_WORKTREE,
+    /* They work in a linked worktree, but nothing that makes a file at the repository's top. */
+    COMMITS_IN_PART,
+    /* The repository is read-only until sandbox_worktree_commit is set. */
+    COMMITS_NEED_GRANT,
+    COMMITS_IMPOSSIBLE,
+};
+
 /* The text is static, or borrowed from the policy. With the sandbox off, only `backend` is set. */
 struct traits {
     /* The name of the backend that the policy asks for. */
@@ -41,6 +53,9 @@ struct traits {
 };
 
 struct traits traits_of(const struct policy *policy);
+enum commits traits_commits(const struct policy *policy, const struct host *host);
+/* Returns static sentences on what git can and cannot do, or NULL for COMMITS_WORK. */
+const char *traits_describe_commits(enum commits commits);
 /* Returns true when the policy's backend enforces sandbox_hide in every mode. */
 bool traits_can_hide(const struct policy *policy);
 /* Adds a sentence for each thing that holds under the policy, and for each that does not. */

@@ -79,10 +79,6 @@ void status_gather(struct status *status, struct loop *loop, struct sandbox *san
     if (policy->socket_allow.count || policy->device_allow.count || policy->port_allow.count)
         strings_add(&status->limits, "A socket, device or port that is granted gives all that is "
                                      "behind it, also under read-only.");
-    if (policy->worktree_commit)
-        strings_add(
-            &status->limits,
-            "In a linked worktree, commands can change the repository's objects and branches.");
     AUTO_FREE char *remotes = strings_join(&policy->git_remotes, ", ");
     if (*remotes && policy->mode == SANDBOX_ON && !status->is_advisory)
         strings_format(&status->limits,

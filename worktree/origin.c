@@ -22,7 +22,7 @@ static void add_repository(struct origin *origin, const struct host *host, const
 {
     AUTO(git_layout) layout = {0};
     const char *path = path_below(tree, host->project);
-    if (!path || is_known(origin, path) || !git_layout_find(&layout, tree, NULL) ||
+    if (!path || is_known(origin, path) || !git_layout_find_on(&layout, host, tree, NULL) ||
         (layout.kind != GIT_OWN && layout.kind != GIT_LINKED))
         return;
     /* A command can write a `commondir` in a repository that it made, and name any directory. */

@@ -46,3 +46,19 @@ void context_allow_always(const struct context *context, const char *rule)
     else
         context_notice(context, "The rule is %s", error.message);
 }
+
+void context_grant(const struct context *context, const char *key, const char *item,
+                   const char *name, bool saves)
+{
+    struct config *config = context->config;
+    AUTO(error) error = {0};
+    AUTO_JSON json_t *change = json_pack("{sb}", key, true);
+    bool is_done = item ? config_add_item(config, key, item, saves, &error)
+                        : config_set(config, change, &error) &&
+                              (!saves || config_save(config, change, &error));
+    sandbox_log_grant(context->sandbox, key, item ? item : "true");
+    if (!is_done)
+        context_notice(context, "%s: %s", name, error.message);
+    else if (saves)
+        context_notice(context, "Saved %s.", name);
+}

@@ -51,5 +51,9 @@ void context_notice_once(const struct context *context, const char *text);
 void context_remark(const struct context *context, const char *title, const char *text);
 /* Adds and saves the rule, and tells the user. */
 void context_allow_always(const struct context *context, const char *rule);
+/* Adds `item` to the sandbox's list `key`, or without an item turns that switch on. It `saves` that
+ * too if asked, and tells the user under `name`. The caller then applies the policy. */
+void context_grant(const struct context *context, const char *key, const char *item,
+                   const char *name, bool saves);
 
 #endif

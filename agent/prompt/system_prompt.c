@@ -37,15 +37,21 @@ static void add_sandbox(struct buffer *out, const struct context *context)
                   policy->network || traits.is_advisory ? "on" : "off");
     if (policy->mode == SANDBOX_READ_ONLY)
         buffer_add_text(out, "- The project cannot be changed, by commands or by tools.\n");
+    else if (context->role == ROLE_TASK)
+        buffer_add_text(out, "- Commands can change the project, except .dgc/. Git's status, diff, "
+                             "log, add and restore work, but nothing that writes a commit, a "
+                             "branch, a tag, or git's config and hooks.\n");
     else if (traits.copies_controls)
         buffer_add_text(out,
                         "- Commands can change the project, except .dgc/. They have a private "
                         "copy of git's config and hooks: hooks, and settings that run programs "
-                        "or change a remote, reach the user only by the user's /git accept. "
-                        "In a linked worktree they cannot commit.\n");
+                        "or change a remote, reach the user only by the user's /git accept.\n");
     else
         buffer_add_text(out, "- Commands can change the project, except git's config and hooks, "
-                             "and .dgc/. In a linked worktree they cannot commit.\n");
+                             "and .dgc/.\n");
+    const char *commits = traits_describe_commits(traits_commits(policy, context->host));
+    if (commits && policy->mode == SANDBOX_ON && context->role == ROLE_MAIN)
+        buffer_format(out, "- %s\n", commits);
     if (traits.advice)
         buffer_format(out, "- %s\n", traits.advice);
     if (traits.is_advisory)

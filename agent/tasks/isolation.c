@@ -12,6 +12,7 @@ void isolation_make_host(struct host *host, const struct host *parent, const str
     AUTO_CLOSE int exists = directory_open_real(same_place);
     host_copy(host, parent);
     host->parent = parent;
+    host->links_to_repository = false;
     replace_text(&host->project, xstrdup(tree));
     replace_text(&host->directory, path_tidy(exists >= 0 ? same_place : tree));
     origin_list_shared(origin, parent, &host->shared_paths);

@@ -34,22 +34,6 @@ static void discard(struct service_questions *questions, struct open_service_que
     free(asked);
 }
 
-static void grant(const struct open_service_question *asked, bool saves)
-{
-    const struct context *context = asked->owner->context;
-    struct config *config = context->config;
-    AUTO(error) error = {0};
-    AUTO_JSON json_t *change = json_pack("{sb}", asked->key, true);
-    bool is_done = asked->item ? config_add_item(config, asked->key, asked->item, saves, &error)
-                               : config_set(config, change, &error) &&
-                                     (!saves || config_save(config, change, &error));
-    sandbox_log_grant(context->sandbox, asked->key, asked->item ? asked->item : "true");
-    if (!is_done)
-        context_notice(context, "%s: %s", asked->saved, error.message);
-    else if (saves)
-        context_notice(context, "Saved %s.", asked->saved);
-}
-
 static void on_answer(void *data, enum answer answer)
 {
     struct open_service_question *asked = data;
@@ -58,7 +42,7 @@ static void on_answer(void *data, enum answer answer)
     if (asked->key && answer == ANSWER_DENY)
         strings_add(&asked->owner->denied, asked->saved);
     else if (asked->key)
-        grant(asked, answer == ANSWER_ALWAYS);
+        context_grant(context, asked->key, asked->item, asked->saved, answer == ANSWER_ALWAYS);
     else if (asked->saved && answer == ANSWER_ALWAYS)
         context_allow_always(context, asked->saved);
     discard(asked->owner, asked);

@@ -29,12 +29,22 @@ bool copies_are_given(const struct plan *plan)
     return could_be_given(plan) && plan->lane == LANE_COMMANDS;
 }
 
-bool copies_have_room(const char *git_dir)
+/* A linked worktree shares its repository's config, and has a config.worktree of its own. */
+bool copies_cover_setting(const struct host *host, const char *git_dir, const char *name)
+{
+    if (!host->worktree_entry)
+        return true;
+    return !text_equal(git_dir,
+                       text_equal(name, "config") ? host->worktree_entry : host->repository);
+}
+
+bool copies_have_room(const struct host *host, const char *git_dir)
 {
     AUTO_FREE char *folder = path_join(git_dir, CONFIG_COPY_FOLDER);
     AUTO_FREE char *config = path_join(git_dir, "config.worktree");
     AUTO_FREE char *hooks = path_join(git_dir, "hooks");
-    return S_ISDIR(file_mode(folder)) && file_mode(config) && file_mode(hooks);
+    return S_ISDIR(file_mode(folder)) && file_mode(config) &&
+           (file_mode(hooks) || text_equal(git_dir, host->worktree_entry));
 }
 
 /* A repository without the folder is new at its path, and inherits nothing from an earlier one. */
@@ -59,10 +69,11 @@ static bool make_room(struct store *store, const struct plan *plan, const char *
         return false;
     if (mkdirat(directory, CONFIG_COPY_FOLDER, 0777) == 0)
         retire_earlier(plan->host, git_dir);
-    mkdirat(directory, "hooks", 0777);
+    if (!text_equal(git_dir, plan->host->worktree_entry))
+        mkdirat(directory, "hooks", 0777);
     AUTO_CLOSE int fd =
         openat(directory, "config.worktree", O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    return copies_have_room(git_dir);
+    return copies_have_room(plan->host, git_dir);
 }
 
 bool copies_make_room(const struct plan *plan, const char *git_dir)
@@ -71,10 +82,12 @@ bool copies_make_room(const struct plan *plan, const char *git_dir)
     return make_room(&store, plan, git_dir);
 }
 
-void copies_list_settings(const char *git_dir, struct strings *paths)
+void copies_list_settings(const struct host *host, const char *git_dir, struct strings *paths)
 {
-    for (const char *const *name = config_copy_names; *name; name++)
-        strings_push(paths, path_join(git_dir, *name));
+    for (const char *const *name = config_copy_names; *name; name++) {
+        if (copies_cover_setting(host, git_dir, *name))
+            strings_push(paths, path_join(git_dir, *name));
+    }
     strings_push(paths, path_join(git_dir, CONFIG_COPY_FOLDER));
 }
 
@@ -87,7 +100,8 @@ void copies_set_settings_rules(const struct host *host, const char *git_dir,
     for (const char *const *name = config_copy_names; *name; name++) {
         AUTO_FREE char *path = path_join(git_dir, *name);
         AUTO_FREE char *link = config_copy_link(&copy, *name);
-        plan_rules_set(rules, PLAN_COPIED, path, link, settings_reason);
+        if (copies_cover_setting(host, git_dir, *name))
+            plan_rules_set(rules, PLAN_COPIED, path, link, settings_reason);
     }
     AUTO_FREE char *folder = path_join(git_dir, CONFIG_COPY_FOLDER);
     plan_rules_set(rules, PLAN_COPIED, folder, copy.live, settings_reason);
@@ -107,10 +121,11 @@ void copies_set_pointer_rule(const struct host *host, const char *file, struct p
     plan_rules_set(rules, PLAN_COPIED, file, copy.live, pointer_reason);
 }
 
-static bool has_settings(const char *git_dir)
+static bool has_settings(const struct host *host, const char *git_dir)
 {
-    AUTO_FREE char *config = path_join(git_dir, "config");
-    return file_mode(config) && copies_have_room(git_dir);
+    AUTO(strings) paths = {0};
+    copies_list_settings(host, git_dir, &paths);
+    return file_mode(paths.items[0]) && copies_have_room(host, git_dir);
 }
 
 /* A copy that exists stays in use after a fault, since it holds what the commands have set. */
@@ -119,7 +134,8 @@ static bool sync_settings(const struct copy *copy, const struct sync *sync, bool
 {
     bool synced = *is_usable = config_copy_make(copy, error);
     for (const char *const *name = config_copy_names; *is_usable && *name; name++) {
-        if (config_copy_sync(copy, *name, sync, error))
+        if (!copies_cover_setting(sync->plan->host, copy->place, *name) ||
+            config_copy_sync(copy, *name, sync, error))
             continue;
         AUTO_FREE char *file = path_join(copy->live, *name);
         *is_usable = file_mode(file) != 0;
@@ -173,7 +189,7 @@ void copies_sync(const struct sync *sync, struct strings *faults, struct strings
             sync_copy(kind_of(rule), &copy, sync, &is_usable, &error))
             continue;
         /* The user has removed it, and the next survey drops its rule. */
-        if (is_settings ? !has_settings(place) : !file_mode(place))
+        if (is_settings ? !has_settings(plan->host, place) : !file_mode(place))
             continue;
         const char *what = is_settings ? "the config in " : "";
         if (is_usable) {

@@ -15,7 +15,7 @@ bool copies_are_given(const struct plan *plan);
  * of them, and the second makes them, empty. Every lane does that, so that none takes them for a
  * command's.
  */
-bool copies_have_room(const char *git_dir);
+bool copies_have_room(const struct host *host, const char *git_dir);
 bool copies_make_room(const struct plan *plan, const char *git_dir);
 /* These replace the read-only `rules` for a git directory's config files, for a folder, or for a
  * submodule's `.git` file. */
@@ -23,8 +23,10 @@ void copies_set_settings_rules(const struct host *host, const char *git_dir,
                                struct plan_rules *rules);
 void copies_set_folder_rule(const struct host *host, const char *folder, struct plan_rules *rules);
 void copies_set_pointer_rule(const struct host *host, const char *file, struct plan_rules *rules);
+/* Returns true if the copy of `git_dir` has the config file `name`. */
+bool copies_cover_setting(const struct host *host, const char *git_dir, const char *name);
 /* Adds the paths that `copies_set_settings_rules` gives a rule. */
-void copies_list_settings(const char *git_dir, struct strings *paths);
+void copies_list_settings(const struct host *host, const char *git_dir, struct strings *paths);
 
 /*
  * Makes each copy that the plan names, and merges both sides' changes. It adds a sentence to

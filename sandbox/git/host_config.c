@@ -80,7 +80,7 @@ bool host_config_read(struct host_config *config, const struct host *host, struc
     config->host = host;
     config->user = config->local = (struct git_config){
         .home = host->home, .condition = condition_holds, .condition_data = config};
-    if (!git_layout_find(&config->layout, host->project, error))
+    if (!git_layout_find_on(&config->layout, host, host->project, error))
         return false;
     if (config->layout.kind == GIT_OWN || config->layout.kind == GIT_LINKED)
         read_local(config);
@@ -128,10 +128,8 @@ static bool is_control_file(const struct host_config *config, const struct roots
         return false;
     for (size_t i = 0; i < roots->count; i++) {
         const struct root *root = &roots->items[i];
-        bool is_own =
-            root->kind == ROOT_PROJECT && (text_equal(root->path, config->host->project) ||
-                                           text_equal(root->path, layout->parent_tree));
-        if (!is_own && root_has_changed(root, path))
+        if (!git_layout_owns_root(layout, config->host->project, root) &&
+            root_has_changed(root, path))
             return false;
     }
     return true;

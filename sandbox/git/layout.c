@@ -56,7 +56,7 @@ char *git_configured_tree(const char *git_dir)
     return tree ? route_real_path(tree) : NULL;
 }
 
-static bool is_repository(const char *directory)
+bool git_is_repository(const char *directory)
 {
     AUTO_FREE char *head = path_join(directory, "HEAD");
     AUTO_FREE char *objects = path_join(directory, "objects");
@@ -67,7 +67,7 @@ static bool is_repository(const char *directory)
 static bool points_back(const struct git_layout *layout, const char *tree)
 {
     const char *git_dir = layout->pointer.real;
-    if (!is_repository(layout->common_dir) || path_within(tree, git_dir))
+    if (!git_is_repository(layout->common_dir) || path_within(tree, git_dir))
         return false;
     if (text_equal(git_dir, layout->common_dir)) {
         AUTO_FREE char *configured = git_configured_tree(git_dir);
@@ -116,6 +116,18 @@ bool git_layout_find(struct git_layout *layout, const char *tree, struct error *
     return true;
 }
 
+bool git_layout_find_on(struct git_layout *layout, const struct host *host, const char *tree,
+                        struct error *error)
+{
+    if (!git_layout_find(layout, tree, error))
+        return false;
+    if (host->links_to_repository && text_equal(tree, host->project) &&
+        text_equal(layout->pointer.real, host->repository) &&
+        text_equal(layout->common_dir, host->repository))
+        layout->kind = GIT_LINKED;
+    return true;
+}
+
 void git_layout_release(struct git_layout *layout)
 {
     route_release(&layout->pointer);
@@ -140,26 +152,31 @@ void git_read_alternates(const char *objects, const struct roots *roots, struct 
     }
 }
 
-/* Where the repository's own tree was the project, its list was a control file. */
+bool git_layout_owns_root(const struct git_layout *layout, const char *tree,
+                          const struct root *root)
+{
+    return root->kind == ROOT_PROJECT &&
+           (text_equal(root->path, tree) || text_equal(root->path, layout->parent_tree) ||
+            text_equal(root->path, layout->common_dir));
+}
+
 static bool is_own_list_sound(const struct git_layout *layout, const char *tree,
                               const struct roots *roots, const char *list)
 {
     for (size_t i = 0; i < roots->count; i++) {
         const struct root *root = &roots->items[i];
-        bool was_protected =
-            root->kind == ROOT_PROJECT &&
-            (text_equal(root->path, tree) || text_equal(root->path, layout->parent_tree));
-        if (!was_protected && root_has_changed(root, list))
+        if (!git_layout_owns_root(layout, tree, root) && root_has_changed(root, list))
             return false;
     }
     return true;
 }
 
-void git_find_alternates(const char *tree, const struct roots *roots, struct strings *found)
+void git_find_alternates(const struct host *host, const struct roots *roots, struct strings *found)
 {
+    const char *tree = host->project;
     AUTO(git_layout) layout = {0};
     AUTO(strings) named = {0};
-    if (!git_layout_find(&layout, tree, NULL) ||
+    if (!git_layout_find_on(&layout, host, tree, NULL) ||
         (layout.kind != GIT_OWN && layout.kind != GIT_LINKED))
         return;
     /* The first item is the repository's own object directory, which is no alternate. */
@@ -168,7 +185,7 @@ void git_find_alternates(const char *tree, const struct roots *roots, struct str
         const char *objects = named.items[i];
         AUTO_FREE char *repository = path_parent(objects);
         if (i && (path_within(objects, tree) || !text_equal(path_name(objects), "objects") ||
-                  !is_repository(repository)))
+                  !git_is_repository(repository)))
             continue;
         if (i)
             strings_add_once(found, objects);

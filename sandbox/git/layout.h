@@ -30,8 +30,16 @@ struct git_layout {
 };
 
 bool git_layout_find(struct git_layout *layout, const char *tree, struct error *error);
+/* This also counts as GIT_LINKED the repository to which the user's own link leads. */
+bool git_layout_find_on(struct git_layout *layout, const struct host *host, const char *tree,
+                        struct error *error);
+/* Returns true if the repository's config and hooks were control files to the root's commands. */
+bool git_layout_owns_root(const struct git_layout *layout, const char *tree,
+                          const struct root *root);
 void git_layout_release(struct git_layout *layout);
 
+/* Returns true if `directory` has a HEAD and objects. */
+bool git_is_repository(const char *directory);
 /* Returns the absolute path that a file such as `commondir` names, or NULL. The caller frees it. */
 char *git_read_path(const char *directory, const char *name);
 /* Returns the text of HEAD if git accepts it, or else NULL. The caller frees it. */
@@ -41,9 +49,9 @@ char *git_configured_tree(const char *git_dir);
 /* Adds the real paths of the alternates that the object directory `objects` lists, but none that is
  * reached through a link that a command could have made. */
 void git_read_alternates(const char *objects, const struct roots *roots, struct strings *found);
-/* Adds the alternates of the tree's repository, if they are other repositories' objects. It does
- * not follow a list that a command could have written. */
-void git_find_alternates(const char *tree, const struct roots *roots, struct strings *found);
+/* Adds the alternates of the project's repository, if they are other repositories' objects. It
+ * does not follow a list that a command could have written. */
+void git_find_alternates(const struct host *host, const struct roots *roots, struct strings *found);
 /* Adds the places that the tree's .gitmodules names, as they are written there but absolute. */
 void git_list_submodules(const char *tree, const char *home, struct strings *paths);
 

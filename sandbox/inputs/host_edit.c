@@ -14,6 +14,8 @@ void host_copy(struct host *copy, const struct host *host)
         .directory = xstrdup(host->directory),
         .project = xstrdup(host->project),
         .repository = xstrdup(host->repository),
+        .worktree_entry = xstrdup(host->worktree_entry),
+        .links_to_repository = host->links_to_repository,
         .parent = host->parent,
         .scratch = xstrdup(host->scratch),
     };
@@ -55,6 +57,7 @@ void host_release(struct host *host)
     strings_release(&host->secret_names);
     strings_release(&host->secret_values);
     free_pointer(&host->repository);
+    free_pointer(&host->worktree_entry);
     strings_release(&host->enclosing);
     strings_release(&host->shared_paths);
     free_pointer(&host->scratch);

@@ -140,7 +140,8 @@ static bool may_write(const struct plan *plan, const char *path)
     const struct host *host = plan->host;
     if (policy->mode == SANDBOX_ON &&
         (path_within(path, host->project) || is_granted(plan, &policy->write_allow, path, "/") ||
-         (policy->worktree_commit && is_within(path, host->repository))))
+         ((policy->worktree_commit || host->links_to_repository) &&
+          is_within(path, host->repository))))
         return true;
     return is_within(path, host->scratch) || is_shared_temporary(plan, path);
 }
@@ -356,11 +357,6 @@ static bool check_restrictions(const struct plan *plan, struct error *error)
     const struct host *host = plan->host;
     if (plan->layout == LAYOUT_MOUNTED && can_be_moved(plan, host->project))
         return error_set(error, "a folder above the project could be renamed");
-    for (size_t i = 0; i < plan->repositories.count; i++) {
-        const char *path = plan->repositories.items[i];
-        if (plan->layout != LAYOUT_MOUNTED || can_be_moved(plan, path))
-            return error_set(error, "%s could be renamed along with its controls", path);
-    }
     for (size_t i = 0; i < plan->controls.count; i++) {
         const struct plan_rule *rule = &plan->controls.items[i];
         AUTO_FREE char *parent = path_parent(rule->path);
@@ -368,7 +364,8 @@ static bool check_restrictions(const struct plan *plan, struct error *error)
         if (rule->access != PLAN_MASKED &&
             !(rule->access == PLAN_PINNED ? writes(outer) : shows(outer)))
             return error_set(error, "the rule for %s would lift the one above it", rule->path);
-        if (rule->access != PLAN_WATCHED && can_be_moved(plan, rule->path))
+        if ((rule->access != PLAN_WATCHED && can_be_moved(plan, rule->path)) ||
+            (plan->layout == LAYOUT_MOUNTED && can_be_moved(plan, plan_control_root(plan, parent))))
             return error_set(error, "a folder above %s could be renamed", rule->path);
     }
     return check_listed(plan, &plan->policy.protect, host, writes, error) &&

@@ -53,10 +53,9 @@ const char *plan_control_root(const struct plan *plan, const char *path)
 {
     if (path_within(path, plan->host->project))
         return plan->host->project;
-    for (size_t i = 0; i < plan->repositories.count; i++) {
-        const struct plan_rule *rule = plan_rules_over(&plan->paths, path);
-        if (rule && rule->access == PLAN_WRITE &&
-            path_within(rule->path, plan->repositories.items[i]))
+    const struct plan_rule *rule = plan_rules_over(&plan->paths, path);
+    for (size_t i = 0; rule && rule->access == PLAN_WRITE && i < plan->repositories.count; i++) {
+        if (path_within(rule->path, plan->repositories.items[i]))
             return rule->path;
     }
     return NULL;

@@ -21,7 +21,8 @@ void concealment_list(const struct plan *plan, const struct strings *stores,
     AUTO_FREE char *task = path_parent(host->project);
     AUTO_FREE char *tasks = path_parent(task);
     strings_add_each(concealed, host->parent->project, tasks, NULL);
-    if (git_layout_find(&layout, host->parent->project, NULL) && layout.kind == GIT_LINKED)
+    if (git_layout_find_on(&layout, host->parent, host->parent->project, NULL) &&
+        layout.kind == GIT_LINKED)
         strings_add(concealed, layout.common_dir);
     if (layout.parent_tree && !path_within(host->home, layout.parent_tree))
         strings_add(concealed, layout.parent_tree);
@@ -126,6 +127,8 @@ void concealment_apply(struct plan *plan, const struct strings *stores,
     pin_parents(plan, plan->host->project);
     if (plan->host->repository)
         pin_parents(plan, plan->host->repository);
+    for (size_t i = 0; i < plan->repositories.count; i++)
+        pin_parents(plan, plan->repositories.items[i]);
     if (plan->host->parent)
         apply_parents_hide(plan);
 }

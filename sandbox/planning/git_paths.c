@@ -1,16 +1,24 @@
 #include "sandbox/planning/git_paths.h"
 
 #include <fcntl.h>
+#include <string.h>
 
 #include "base/directory.h"
 #include "base/file.h"
 #include "base/file_real.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/variables.h"
 #include "sandbox/git/layout.h"
 #include "sandbox/plan/stores.h"
 
 const char git_worktree_reason[] = "the repository of this worktree";
+const char git_others_reason[] = "the other worktrees";
+static const char commit_key[] = "sandbox_worktree_commit";
+
+/* Git cannot change the logs of other worktrees, and takes one that is hidden for deleted. */
+static const char gc_settings[] = "'gc.reflogExpire=never' 'gc.reflogExpireUnreachable=never' "
+                                  "'gc.worktreePruneExpire=never'";
 
 /* Adds a rule for the file or directory `name`. Returns false if there is none. */
 static bool add_part(struct plan *plan, enum plan_access access, const char *directory,
@@ -20,12 +28,15 @@ static bool add_part(struct plan *plan, enum plan_access access, const char *dir
     mode_t mode = file_mode(path);
     if (S_ISDIR(mode) || S_ISREG(mode))
         plan_rules_set(&plan->paths, access, path, NULL,
-                       access == PLAN_WRITE ? "sandbox_worktree_commit" : "a control file of git");
+                       access == PLAN_WRITE
+                           ? commit_key
+                           : "a control file of git, under sandbox_worktree_commit");
     return S_ISDIR(mode) || S_ISREG(mode);
 }
 
-/* Nothing is watched outside the project, so each control file there must exist to be mounted. */
-static bool allow_commits(struct plan *plan, const struct git_layout *layout, struct error *error)
+/* A backend without mounts has no controls outside the project, so it gets only the folders that a
+ * commit writes, and each control file in those must exist. */
+static bool allow_parts(struct plan *plan, const struct git_layout *layout, struct error *error)
 {
     static const char *const shared[] = {"objects", "refs", "logs", "lfs", "reftable"};
     static const char *const controls[] = {"commondir", "gitdir", "config.worktree"};
@@ -43,20 +54,56 @@ static bool allow_commits(struct plan *plan, const struct git_layout *layout, st
                                      record);
 }
 
-static bool commits_are_allowed(const struct policy *policy, const struct git_layout *layout)
+/* One mount keeps all the other worktrees' entries read-only, also those that come later. */
+static void fence_off_other_worktrees(struct plan *plan)
 {
-    return policy->worktree_commit && policy->mode == SANDBOX_ON && layout->kind == GIT_LINKED &&
-           !text_equal(layout->pointer.real, layout->common_dir);
+    const struct host *host = plan->host;
+    AUTO_FREE char *entries = path_parent(host->worktree_entry);
+    plan_rules_set(&plan->paths, PLAN_READ, entries, NULL, git_others_reason);
+    plan_rules_set(&plan->paths, PLAN_WRITE, host->worktree_entry, NULL, commit_key);
+    variables_set(&plan->environment, "GIT_CONFIG_PARAMETERS", gc_settings);
+    /* People keep their worktrees in a folder of a bare repository. */
+    const char *below = path_below(host->project, host->repository);
+    const char *slash = below ? strchr(below, '/') : NULL;
+    AUTO_FREE char *folder =
+        slash ? xstrndup(host->project, (size_t)(slash - host->project)) : NULL;
+    if (folder)
+        plan_rules_set(&plan->paths, PLAN_READ, folder, NULL, git_others_reason);
+}
+
+static bool commits_are_allowed(const struct host *host, const struct policy *policy)
+{
+    return policy->mode == SANDBOX_ON && host->repository && !host->parent &&
+           (policy->worktree_commit || host->links_to_repository);
+}
+
+static bool allow_commits(struct plan *plan, const struct git_layout *layout, struct error *error)
+{
+    const struct host *host = plan->host;
+    const char *git_dir = host->worktree_entry ? host->worktree_entry : host->repository;
+    if (!commits_are_allowed(host, &plan->policy) || !text_equal(layout->pointer.real, git_dir) ||
+        !text_equal(layout->common_dir, host->repository))
+        return true;
+    if (plan->layout != LAYOUT_MOUNTED)
+        return !host->worktree_entry || allow_parts(plan, layout, error);
+    plan_rules_set(&plan->paths, PLAN_WRITE, host->repository, NULL,
+                   host->links_to_repository ? "the repository that .git links to" : commit_key);
+    strings_add(&plan->repositories, host->repository);
+    if (host->worktree_entry)
+        fence_off_other_worktrees(plan);
+    return true;
 }
 
 void git_paths_prepare(const struct host *host, const struct policy *policy)
 {
     AUTO(git_layout) layout = {0};
-    if (!policy->worktree_commit || !git_layout_find(&layout, host->project, NULL) ||
-        !commits_are_allowed(policy, &layout))
+    if (!commits_are_allowed(host, policy) || !host->worktree_entry ||
+        !git_layout_find(&layout, host->project, NULL) || layout.kind != GIT_LINKED)
         return;
-    AUTO_FREE char *config = path_join(layout.pointer.real, "config.worktree");
+    AUTO_FREE char *config = path_join(host->worktree_entry, "config.worktree");
+    AUTO_CLOSE int repository = directory_open_real(host->repository);
     file_create_real(config, 0666, &(struct buffer){0}, NULL);
+    mkdirat(repository, "modules", 0777);
 }
 
 static bool add_linked(struct plan *plan, const struct git_layout *layout,
@@ -64,20 +111,55 @@ static bool add_linked(struct plan *plan, const struct git_layout *layout,
 {
     const char *reason = git_worktree_reason;
     static const char *const controls[] = {"", "config", "hooks"};
-    for (size_t i = 0; i < COUNT_OF(controls); i++) {
+    bool is_writable_anyway = plan->host->links_to_repository && plan->layout == LAYOUT_MOUNTED;
+    for (size_t i = is_writable_anyway ? 1 : 0; i < COUNT_OF(controls); i++) {
         AUTO_FREE char *path = path_join(layout->common_dir, controls[i]);
         const struct plan_rule *grant = plan_rules_at(&plan->paths, path);
         if (grant && grant->access == PLAN_WRITE)
             return error_set(error,
                              "sandbox_write_allow cannot hold %s: commands could then make git run "
-                             "code on the host. Commit from outside the sandbox instead.",
-                             path);
+                             "code on the host. To let them commit, use %s.",
+                             path, commit_key);
     }
     plan_add_links(plan, &layout->pointer, reason);
     plan_rules_set(&plan->paths, PLAN_READ, layout->common_dir, NULL, reason);
     if (layout->parent_tree && !path_within(plan->host->home, layout->parent_tree))
         strings_add(concealed, layout->parent_tree);
-    return !commits_are_allowed(&plan->policy, layout) || allow_commits(plan, layout, error);
+    return allow_commits(plan, layout, error);
+}
+
+static bool is_concealed(const struct strings *concealed, const char *path)
+{
+    for (size_t i = 0; i < concealed->count; i++) {
+        if (path_within(path, concealed->items[i]))
+            return true;
+    }
+    return false;
+}
+
+/* A write grant that is a repository, bare or with its `.git`, gets controls for that. The mount on
+ * `.git` keeps it from being renamed. */
+static void add_granted_repositories(struct plan *plan, const struct strings *concealed)
+{
+    static const char key[] = "sandbox_write_allow";
+    AUTO(strings) grants = {0};
+    for (size_t i = 0; plan->layout == LAYOUT_MOUNTED && i < plan->paths.count; i++) {
+        const struct plan_rule *rule = &plan->paths.items[i];
+        if (rule->access == PLAN_WRITE && text_equal(rule->reason, key))
+            strings_add(&grants, rule->path);
+    }
+    for (size_t i = 0; i < grants.count; i++) {
+        AUTO_FREE char *git_dir = path_join(grants.items[i], ".git");
+        if (!S_ISDIR(file_mode(git_dir)))
+            replace_text(&git_dir, xstrdup(grants.items[i]));
+        const struct plan_rule *rule = plan_rules_at(&plan->paths, git_dir);
+        if (!git_is_repository(git_dir) || is_concealed(concealed, git_dir) ||
+            (rule && !text_equal(rule->reason, key)))
+            continue;
+        if (!rule)
+            plan_rules_set(&plan->paths, PLAN_WRITE, git_dir, NULL, key);
+        strings_add_once(&plan->repositories, git_dir);
+    }
 }
 
 /* Without these one-line files, git would take the other worktrees for deleted. */
@@ -97,10 +179,7 @@ static void add_worktree_pointers(struct plan *plan, const struct strings *conce
         AUTO_FREE char *tree = path_parent(route.real);
         AUTO_FREE char *named = git_read_path(tree, path_name(route.real));
         AUTO_FREE char *named_record = named ? route_real_path(named) : NULL;
-        bool is_concealed = false;
-        for (size_t j = 0; j < concealed->count; j++)
-            is_concealed = is_concealed || path_within(route.real, concealed->items[j]);
-        if (!is_concealed && text_equal(named_record, record))
+        if (!is_concealed(concealed, route.real) && text_equal(named_record, record))
             plan_add_route(plan, PLAN_READ, &route, "the pointer of another worktree");
     }
 }
@@ -143,32 +222,72 @@ static bool may_be_forged(const struct plan *plan, const struct git_layout *layo
     return false;
 }
 
-bool git_paths_add(struct plan *plan, struct strings *concealed, struct error *error)
+/* Returns why a `.git` link does not count. The caller frees it. */
+static char *explain_unfollowed(const struct plan *plan, const struct route *route)
 {
-    AUTO(git_layout) layout = {0};
-    if (!git_layout_find(&layout, plan->host->project, error))
-        return false;
-    if (layout.kind == GIT_UNCONFIRMED && !plan_shows(plan, layout.pointer.real)) {
-        strings_format(&plan->warnings,
-                       "%s/.git names a repository that does not point back at it, so git will not "
-                       "find it in the sandbox. For a moved worktree run `git worktree repair`; "
-                       "otherwise list the repository in sandbox_read_allow.",
-                       plan->host->project);
+    if (!git_is_repository(route->real))
+        return xstrdup("that is no git directory");
+    if (stores_are_near(plan->host, route->real))
+        return xstrdup("credentials are kept there");
+    for (size_t i = 0; i < route->links.count; i++) {
+        const char *link = route->links.items[i];
+        if (roots_have_changed(&plan->roots, link))
+            return xformat("a command could have made the link. If it is yours, type /sandbox "
+                           "forget %s and start dgc again",
+                           roots_cover(&plan->roots, link)->path);
     }
-    if (layout.kind == GIT_LINKED && may_be_forged(plan, &layout)) {
-        strings_format(
-            &plan->warnings,
-            "%s/.git names the repository %s, but a command could have made it so, and git will "
-            "not "
-            "find it in the sandbox. If that is your doing, list it in sandbox_read_allow.",
-            plan->host->project, layout.common_dir);
+    return xstrdup("dgc follows only a link that was there when it started, to a folder that holds "
+                   "nothing but the repository");
+}
+
+static void warn_of_unconfirmed(struct plan *plan, const struct git_layout *layout)
+{
+    AUTO_FREE char *dot_git = path_join(plan->host->project, ".git");
+    if (!strings_contain(&layout->pointer.links, dot_git)) {
+        strings_format(&plan->warnings,
+                       "%s names a repository that does not point back at it, so git will not find "
+                       "it in the sandbox. For a moved worktree run `git worktree repair`; "
+                       "otherwise list the repository in sandbox_read_allow.",
+                       dot_git);
+        return;
+    }
+    AUTO_FREE char *cause = explain_unfollowed(plan, &layout->pointer);
+    strings_format(&plan->warnings,
+                   "%s is a link to %s, which git will not find in the sandbox: %s.", dot_git,
+                   layout->pointer.real, cause);
+}
+
+static bool add_own_repository(struct plan *plan, struct strings *concealed, struct error *error)
+{
+    const struct host *host = plan->host;
+    AUTO(git_layout) layout = {0};
+    if (!git_layout_find_on(&layout, host, host->project, error))
+        return false;
+    bool is_users_link =
+        host->links_to_repository && text_equal(layout.common_dir, host->repository);
+    if (layout.kind == GIT_UNCONFIRMED && !plan_shows(plan, layout.pointer.real))
+        warn_of_unconfirmed(plan, &layout);
+    if (layout.kind == GIT_LINKED && !is_users_link && may_be_forged(plan, &layout)) {
+        strings_format(&plan->warnings,
+                       "%s/.git names the repository %s, but a command could have made it so, and "
+                       "git will not find it in the sandbox. If that is your doing, list it in "
+                       "sandbox_read_allow.",
+                       host->project, layout.common_dir);
         return true;
     }
     if (layout.kind == GIT_LINKED && !add_linked(plan, &layout, concealed, error))
         return false;
-    if (layout.kind == GIT_OWN)
+    if (layout.kind == GIT_OWN || is_users_link)
         add_worktree_pointers(plan, concealed, layout.pointer.real);
     if (layout.kind == GIT_OWN || layout.kind == GIT_LINKED)
         warn_of_alternates(plan, layout.common_dir);
+    return true;
+}
+
+bool git_paths_add(struct plan *plan, struct strings *concealed, struct error *error)
+{
+    if (!add_own_repository(plan, concealed, error))
+        return false;
+    add_granted_repositories(plan, concealed);
     return true;
 }

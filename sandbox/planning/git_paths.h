@@ -5,14 +5,17 @@
 #include "sandbox/plan/edit.h"
 
 /*
- * Adds the repository of a linked worktree, and the pointers of other worktrees. The grants must be
- * in the plan already. The repository's main working tree is added to `concealed`.
+ * Adds the project's repository if that lies elsewhere, the pointers of other worktrees, and the
+ * repositories that are write grants. The grants must be in the plan already. The main working tree
+ * of a linked worktree's repository is added to `concealed`.
  */
 bool git_paths_add(struct plan *plan, struct strings *concealed, struct error *error);
-/* Makes the empty config.worktree that sandbox_worktree_commit needs. Call it before planning. */
+/* Makes the empty config.worktree and modules/ that sandbox_worktree_commit needs, to protect them.
+ * Call it before planning. */
 void git_paths_prepare(const struct host *host, const struct policy *policy);
 
-/* The `reason` of the rule that keeps a worktree from committing. */
+/* The `reason` of the rules that keep a worktree from committing, and from changing the others. */
 extern const char git_worktree_reason[];
+extern const char git_others_reason[];
 
 #endif

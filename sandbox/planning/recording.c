@@ -57,7 +57,12 @@ bool recording_add_plan(const struct plan *plan, struct error *error)
         bool is_project = text_equal(rule->path, host->project);
         bool is_kept_cache =
             rule->access == PLAN_PRIVATE && !path_within(rule->source, plan->storage);
-        bool is_part = !is_project && outer && outer->access == PLAN_WRITE;
+        bool has_controls = text_equal(rule->path, host->repository) &&
+                            strings_contain(&plan->repositories, rule->path);
+        bool is_part = !is_project && !has_controls &&
+                       ((outer && outer->access == PLAN_WRITE) ||
+                        (text_equal(rule->path, host->worktree_entry) &&
+                         strings_contain(&plan->repositories, host->repository)));
         /* Only dgc's own git writes in the scratch directory. */
         if (!is_kept_cache &&
             (rule->access != PLAN_WRITE || is_part || text_equal(rule->path, host->scratch)))
@@ -66,7 +71,8 @@ bool recording_add_plan(const struct plan *plan, struct error *error)
         /* One root stands for all the worktrees of a project, each of which is TASKS/ID/tree. */
         for (int up = 0; is_project && host->parent && up < 2; up++)
             replace_text(&root, path_parent(root));
-        enum root_kind kind = is_project && !host->parent ? ROOT_PROJECT : ROOT_GRANT;
+        enum root_kind kind =
+            (is_project || has_controls) && !host->parent ? ROOT_PROJECT : ROOT_GRANT;
         if (!roots_contain(&plan->roots, kind, root) && !roots_add(host, kind, root, error))
             return false;
     }

@@ -37,7 +37,7 @@ static bool is_copyable(const struct survey *survey, const char *path, mode_t ty
 static void choose_settings(struct survey *survey, const char *git_dir)
 {
     AUTO(strings) paths = {0};
-    copies_list_settings(git_dir, &paths);
+    copies_list_settings(survey->plan->host, git_dir, &paths);
     const char *folder = paths.items[paths.count - 1];
     for (size_t i = 0; i + 1 < paths.count; i++) {
         if (!is_copyable(survey, paths.items[i], S_IFREG))
@@ -54,11 +54,12 @@ void copied_controls_choose(struct survey *survey)
     strings_release(&memory->without_room);
     for (size_t i = 0; i < survey->repositories.count; i++) {
         const char *git_dir = survey->repositories.items[i];
-        AUTO_FREE char *config = path_join(git_dir, "config");
-        if (copies_have_room(git_dir)) {
+        AUTO(strings) files = {0};
+        copies_list_settings(survey->plan->host, git_dir, &files);
+        if (copies_have_room(survey->plan->host, git_dir)) {
             if (are_given && !strings_contain(&memory->without_copy, git_dir))
                 choose_settings(survey, git_dir);
-        } else if (is_copyable(survey, config, S_IFREG) &&
+        } else if (is_copyable(survey, files.items[0], S_IFREG) &&
                    !plan_rules_over(&survey->found, git_dir)) {
             strings_add(&memory->without_room, git_dir);
         }
@@ -78,7 +79,8 @@ void copied_controls_choose(struct survey *survey)
 void copied_controls_unwatch(struct plan *plan, const char *git_dir)
 {
     AUTO(strings) paths = {0};
-    copies_list_settings(git_dir, &paths);
+    copies_list_settings(plan->host, git_dir, &paths);
+    strings_push(&paths, path_join(git_dir, "config.worktree"));
     strings_push(&paths, path_join(git_dir, "hooks"));
     for (size_t i = 0; i < paths.count; i++) {
         const struct plan_rule *rule = plan_rules_at(&plan->controls, paths.items[i]);

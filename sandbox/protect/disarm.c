@@ -12,6 +12,7 @@
 #include "sandbox/git/keys.h"
 #include "sandbox/git/layout.h"
 #include "sandbox/git/programs.h"
+#include "sandbox/protect/parent_state.h"
 #include "sandbox/protect/sweep.h"
 
 enum {
@@ -30,7 +31,7 @@ static char *find_directory(const struct inspection *inspection, const char *pat
     const struct plan *plan = inspection->plan;
     AUTO(route) route = {0};
     if (!path || !route_find(&route, path, NULL) || !S_ISDIR(route.mode) ||
-        !plan_control_root(plan, route.real))
+        !plan_control_root(plan, route.real) || parent_state_holds(plan, route.real))
         return NULL;
     for (size_t i = 0; i < route.links.count; i++) {
         if (!plan_control_root(plan, route.links.items[i]))

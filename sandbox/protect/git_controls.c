@@ -7,6 +7,7 @@
 #include "sandbox/git/layout.h"
 #include "sandbox/protect/git_targets.h"
 #include "sandbox/protect/nested.h"
+#include "sandbox/protect/parent_state.h"
 
 static const char control_reason[] = "a control file of git";
 
@@ -18,6 +19,7 @@ enum {
 struct git_survey {
     struct survey *survey;
     const char *project;
+    bool commands_running;
     struct git_config user_config;
     struct strings visited;
     struct protected_git found;
@@ -84,7 +86,9 @@ static void survey_modules(struct git_survey *git, const char *directory, int de
 
 static bool first_visit(struct git_survey *git, const char *path)
 {
-    if (!plan_control_root(git->survey->plan, path) || strings_contain(&git->visited, path))
+    const struct plan *plan = git->survey->plan;
+    if (!plan_control_root(plan, path) || parent_state_holds(plan, path) ||
+        strings_contain(&git->visited, path))
         return false;
     strings_add(&git->visited, path);
     return true;
@@ -98,6 +102,25 @@ static void protect_references(struct git_survey *git, const char *git_dir)
         AUTO_FREE char *path = path_join(git_dir, names[i]);
         survey_protect(git->survey, path, "a reference, which a sub-agent cannot change");
     }
+}
+
+/* The project's own entry has its submodules, and the parent is a checkout that git may run in. */
+static void survey_shared(struct git_survey *git, char *repository)
+{
+    const char *entry = git->survey->plan->host->worktree_entry;
+    AUTO_FREE char *modules = path_join(entry, "modules");
+    protect_record(git, entry, NULL);
+    strings_add(&git->found.git_dirs, entry);
+    strings_add(&git->survey->repositories, entry);
+    survey_modules(git, modules, 0);
+    parent_state_survey(git->survey, git->commands_running);
+    AUTO_FREE char *tree = git_configured_tree(repository);
+    if (!tree)
+        tree = text_equal(path_name(repository), ".git") ? path_parent(repository)
+                                                         : xstrdup(repository);
+    size_t hash_size = git_targets_survey(git->survey, &git->user_config,
+                                          &(struct git_place){tree, repository, repository});
+    protected_git_add(&git->found, &(struct checkout){tree, repository, hash_size, true});
 }
 
 static void survey_repository(struct git_survey *git, const char *git_dir, int depth)
@@ -114,7 +137,12 @@ static void survey_repository(struct git_survey *git, const char *git_dir, int d
         AUTO_FREE char *path = path_join(git_dir, names[i]);
         survey_protect(git->survey, path, control_reason);
     }
-    if (git->survey->plan->host->parent)
+    const struct plan *plan = git->survey->plan;
+    if (parent_state_is_in(plan, git_dir)) {
+        survey_shared(git, plan->host->repository);
+        return;
+    }
+    if (plan->host->parent && path_within(git_dir, git->project))
         protect_references(git, git_dir);
     AUTO_FREE char *modules = path_join(git_dir, "modules");
     survey_modules(git, modules, depth);
@@ -231,11 +259,14 @@ void git_controls_survey(struct survey *survey, bool commands_running)
         git_targets_find_search_path(host, &memory->search_path);
         memory->knows_surroundings = true;
     }
-    struct git_survey git = {survey, host->project, .user_config = {.home = host->home}};
+    struct git_survey git = {survey, host->project, commands_running,
+                             .user_config = {.home = host->home}};
     git_config_read_user(&git.user_config, host);
     survey_tree(&git, host->project);
     if (!protected_git_find(&git.found, host->project))
         git_targets_survey(survey, &git.user_config, &(struct git_place){.tree = host->project});
+    for (size_t i = 0; i < survey->plan->repositories.count; i++)
+        survey_repository(&git, survey->plan->repositories.items[i], 0);
     survey_enclosing(&git, &memory->enclosing_trees);
     if (commands_running) {
         for (size_t i = 0; i < memory->git.count; i++)

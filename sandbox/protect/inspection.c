@@ -81,7 +81,9 @@ void inspection_set_aside(struct inspection *inspection, const char *path, const
 
 bool inspection_keeps_private(const struct inspection *inspection, const char *git_dir)
 {
-    AUTO_FREE char *own = path_join(inspection->plan->host->project, ".git");
+    const struct host *host = inspection->plan->host;
+    const char *elsewhere = host->worktree_entry ? host->worktree_entry : host->repository;
+    AUTO_FREE char *own = elsewhere ? xstrdup(elsewhere) : path_join(host->project, ".git");
     AUTO_FREE char *modules = path_join(own, "modules");
     AUTO_FREE char *pointer = path_join(git_dir, "commondir");
     return inspection->notices && copies_are_given(inspection->plan) &&

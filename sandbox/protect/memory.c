@@ -27,6 +27,7 @@ static void free_memory(struct survey_memory *memory)
     strings_release(&memory->search_path);
     strings_release(&memory->git_programs);
     strings_release(&memory->named_environments);
+    strings_release(&memory->named_parent_state);
     folders_free(memory->loose.folders);
     strings_release(&memory->loose.found);
     strings_release(&memory->loose.trees);

@@ -77,6 +77,8 @@ struct survey_memory {
     struct strings git_programs;
     /* The environments of those whose change the user has heard of. */
     struct strings named_environments;
+    /* The same for the entries of a linked worktree's parent. */
+    struct strings named_parent_state;
 
     struct loose_memory loose;
 

@@ -18,6 +18,7 @@
 #include "sandbox/protect/environments.h"
 #include "sandbox/protect/git_links.h"
 #include "sandbox/protect/nested.h"
+#include "sandbox/protect/parent_state.h"
 #include "sandbox/protect/sweep.h"
 
 enum {
@@ -116,8 +117,10 @@ static bool renew_copies(struct protection *protection, struct error *error)
 /* The next comparison with its copy names what has changed in a control that has one. */
 void protection_warn_of_gap(struct protection *protection, const struct strings *restored)
 {
+    parent_state_warn(protection->plan, restored, protection->notices);
     for (size_t i = 0; i < restored->count; i++) {
-        if (plan_rules_at(&protection->plan->controls, restored->items[i])->access != PLAN_COPIED)
+        if (plan_rules_at(&protection->plan->controls, restored->items[i])->access != PLAN_COPIED &&
+            !parent_state_holds(protection->plan, restored->items[i]))
             strings_format(protection->notices,
                            "%s was replaced while confined commands ran, which left it unprotected "
                            "for a moment. Check that it holds only what you put there.",
@@ -383,6 +386,7 @@ void protection_close(struct protection *protection)
         strings_format(protection->notices, "Look at the project before you run git in it: %s.",
                        error.message);
     if (protection->busy) {
+        parent_state_warn(protection->plan, NULL, protection->notices);
         inspect_git(protection, true);
         sync_copies(protection);
         clock_gettime(CLOCK_REALTIME, &protection->idle_since);

@@ -13,6 +13,7 @@
 #include "sandbox/guest.h"
 #include "sandbox/plan/stores.h"
 #include "sandbox/planning/git_paths.h"
+#include "sandbox/protect/parent_state.h"
 #include "sandbox/traits.h"
 
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
@@ -79,6 +80,20 @@ static char *suggest_grant(const struct plan *plan, const char *path, bool for_w
     return xformat("To allow it: /sandbox allow %s %s", kind, place);
 }
 
+static char *explain_repository(const struct plan *plan, const char *path)
+{
+    enum commits commits = traits_commits(&plan->policy, plan->host);
+    if (commits == COMMITS_NEED_GRANT)
+        return xformat("%s is in this project's repository, which lies outside it and is "
+                       "read-only, so git cannot add or commit. " EXPLAIN_COMMIT_GRANT,
+                       path);
+    bool is_backends_limit = commits == COMMITS_IN_PART || commits == COMMITS_IMPOSSIBLE;
+    return xformat("%s is read-only. %s", path,
+                   is_backends_limit && !plan->host->parent
+                       ? traits_describe_commits(commits)
+                       : "No grant opens it; run that one command outside.");
+}
+
 static char *explain_read_only(const struct plan *plan, const struct plan_rule *rule,
                                const char *path)
 {
@@ -86,18 +101,12 @@ static char *explain_read_only(const struct plan *plan, const struct plan_rule *
         return xformat(
             "%s cannot be changed, because the sandbox is read-only. To allow it: /sandbox on",
             path);
-    if (rule->reason == git_worktree_reason && plan->policy.worktree_commit)
-        return xformat("%s lies beside the config of this worktree's repository, where nothing can "
-                       "be made. No grant opens it; run that one command outside.",
-                       path);
     if (rule->reason == git_worktree_reason)
-        return xformat(
-            "%s is in the repository of this linked worktree, which is read-only, so git cannot "
-            "add or commit. %s",
-            path,
-            backend_refuses(&plan->policy, "sandbox_worktree_commit")
-                ? "Commit outside the sandbox."
-                : "To allow it, set \"sandbox_worktree_commit\": true");
+        return explain_repository(plan, path);
+    if (rule->reason == git_others_reason || parent_state_holds(plan, path))
+        return xformat("%s is read-only: it belongs to another worktree of this repository. No "
+                       "grant opens it; run that one command outside.",
+                       path);
     if (text_equal(rule->reason, "sandbox_protect"))
         return xformat(
             "%s is read-only by sandbox_protect. To allow it, take %s out of that setting.", path,

@@ -5,6 +5,9 @@
 #include "base/buffer.h"
 #include "sandbox/plan/plan.h"
 
+/* This ends the note on a refusal that the grant would have prevented. */
+#define EXPLAIN_COMMIT_GRANT "To allow it: /sandbox allow commits (sandbox_worktree_commit)"
+
 enum visibility {
     VISIBILITY_WRITABLE,
     VISIBILITY_READ_ONLY,

@@ -8,8 +8,9 @@
 /* Git goes on when it cannot write its config, and a pipe hides a failure. */
 static bool complains(const struct job_report *report)
 {
-    return report->failed || (report->output && (strstr(report->output, "Read-only file system") ||
-                                                 strstr(report->output, "resource busy")));
+    static const char *const complaints[] = {"Read-only file system", "resource busy",
+                                             "packed-refs.lock", NULL};
+    return report->failed || (report->output && text_holds_any(report->output, complaints));
 }
 
 bool notes_need_plan(const struct job_report *report)

@@ -11,7 +11,7 @@
 #include "sandbox/report/log.h"
 #include "sandbox/report/preview.h"
 #include "tui/slash/command.h"
-#include "tui/slash/signing_grant.h"
+#include "tui/slash/switch_grants.h"
 
 #define BLANKS " \t"
 
@@ -36,7 +36,8 @@ static const struct kind {
 
 static const char usage[] =
     "Usage: /sandbox allow read|write|socket PATH, allow env NAME, allow device gpu|PATH, allow "
-    "remote NAME|URL, allow signing, network allow HOST[:PORT], port allow|publish N.\nEach lasts "
+    "remote NAME|URL, allow signing|commits, network allow HOST[:PORT], port allow|publish "
+    "N.\nEach lasts "
     "for this launch, unless the word save follows. /sandbox revoke [KIND] [THING | all] takes "
     "them back.";
 
@@ -200,7 +201,7 @@ static bool take_back(struct shell *shell, const char *words, struct buffer *out
         key = kinds[i].key;
         words = rest;
     }
-    bool saved = key || signing_grant_revoke(shell, words, out, error);
+    bool saved = key || switch_grants_revoke(shell, words, out, error);
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         bool is_alias = i && text_equal(kinds[i].key, kinds[i - 1].key);
         if (!is_alias && (!key || text_equal(key, kinds[i].key)))
@@ -219,8 +220,10 @@ bool grants_run(struct shell *shell, const char *words, struct buffer *out, stru
 {
     if (after_words(words, "revoke"))
         return take_back(shell, after_words(words, "revoke"), out, error);
-    if (after_words(words, "allow signing"))
-        return signing_grant_give(shell, after_words(words, "allow signing"), out, error);
+    const char *allowed = after_words(words, "allow");
+    const struct switch_grant *switched = allowed ? switch_grant_find(allowed) : NULL;
+    if (switched)
+        return switch_grant_give(shell, switched, allowed, out, error);
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (after_words(words, kinds[i].form))
             return grant(shell, &kinds[i], after_words(words, kinds[i].form), out, error);

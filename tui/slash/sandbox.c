@@ -182,6 +182,7 @@ const struct slash_command sandbox_command = {
                           "allow device",
                           "allow remote",
                           "allow signing",
+                          "allow commits",
                           "port allow",
                           "port publish",
                           "revoke",

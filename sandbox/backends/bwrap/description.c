@@ -52,7 +52,10 @@ void bwrap_describe(const struct policy *policy, const struct host *host,
     if (policy->mode == SANDBOX_READ_ONLY) {
         strings_add(guarantees, "No file on the host can be changed, in the project or outside.");
     } else {
-        strings_format(guarantees, "Only the project%s%s can be changed.",
+        strings_format(guarantees, "Only the project%s%s%s can be changed.",
+                       host->repository && (policy->worktree_commit || host->links_to_repository)
+                           ? " and its repository"
+                           : "",
                        policy->keeps_cache ? " with its own cache" : "",
                        policy->write_allow.count ? " and sandbox_write_allow" : "");
         strings_add(guarantees, "Your git config and hooks, and .dgc/, cannot be written. Of a "

@@ -141,8 +141,7 @@ static bool check_below(const struct plan *plan, struct inside inside, const cha
     AUTO_CLOSE int top = directory_open_below(inside.root, root);
     if (top < 0 || !is_same_file(top, root) ||
         !holds(top, &(struct plan_rule){.access = PLAN_PINNED}))
-        return error_set(error, "the %s is no longer at %s",
-                         root == plan->host->project ? "project" : "repository", root);
+        return error_set(error, "the project or its repository is no longer at %s", root);
     AUTO(strings) lost = {0};
     for (size_t i = 0; i < plan->controls.count; i++) {
         const struct plan_rule *rule = &plan->controls.items[i];
@@ -191,8 +190,7 @@ bool mounts_verify(const struct plan *plan, struct inside inside, struct strings
                 check_below(plan, inside, plan->host->project, mounted, error);
     for (size_t i = 0; hold && i < plan->paths.count; i++) {
         const char *path = plan->paths.items[i].path;
-        if (!text_equal(path, plan->host->project) &&
-            text_equal(plan_control_root(plan, path), path))
+        if (!path_within(path, plan->host->project) && plan_control_root(plan, path))
             hold = check_below(plan, inside, path, mounted, error);
     }
     return hold;

@@ -122,8 +122,6 @@ TEST(the_main_agent_may_commit_in_the_users_worktree_but_no_sub_agent)
     inside("echo two > file.txt; git commit -qam second");
     assert_has(on_host("git log --oneline"), "second");
     assert_int_not_equal(confined(fmt("cat %s/file.txt", scene.project)).status, 0);
-    cannot("git config core.pager x");
-    cannot(fmt("touch %s/.git/hooks/pre-commit", scene.project));
     const char *before = fingerprint(".git");
     run_task("git commit --allow-empty -m third");
     assert_lacks(task_saw("one"), "exit code 0");

@@ -218,7 +218,7 @@ TEST(a_list_of_alternates_that_a_command_could_write_is_not_followed)
     on_host(list);
     inside("ls ~/code/secret/.git/objects");
     on_host("rm ~/pool.git/objects/info/alternates");
-    configure("'sandbox_write_allow': ['~/pool.git']");
+    configure("'sandbox_write_allow': ['~/pool.git/objects']");
     enter_other_project();
     inside(list);
     scene.directory = scene.project;

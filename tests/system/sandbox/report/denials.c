@@ -64,7 +64,7 @@ TEST(a_commit_in_a_worktree_names_its_setting)
 {
     on_host("git worktree add -q ~/tree");
     scene.directory = at("~/tree");
-    assert_note("git commit --allow-empty -m x", "\"sandbox_worktree_commit\": true");
+    assert_note("git commit --allow-empty -m x", "/sandbox allow commits");
 }
 
 TEST(a_signed_commit_is_explained)

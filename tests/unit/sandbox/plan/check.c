@@ -349,6 +349,65 @@ TEST(whatever_the_damage_a_plan_that_passes_keeps_the_rules)
     assert_true(passed > 100 && refused > 100);
 }
 
+/* Returns the rule that must refuse the damage to the plan of a linked worktree. */
+static const char *damage_worktree(struct subject *subject)
+{
+    static const char *const around[] = {"~/code", "~/code/project", "src", "~/sibling",
+                                         "~/private"};
+    static const char *const uncontrolled[] = {".git", ".git/worktrees", ".git/worktrees/sibling",
+                                               "src", "~/private"};
+    static const enum plan_access kinds[] = {PLAN_PINNED, PLAN_PROTECTED, PLAN_COPIED};
+    struct plan *plan = &subject->plan;
+    bool commits = subject->policy.worktree_commit && subject->policy.mode == SANDBOX_ON;
+    if (draw(2)) {
+        const char *path = at(commits || draw(2) ? PICK(around) : ".git");
+        set_path(plan, PLAN_WRITE, path, NULL);
+        strings_add(&plan->repositories, path);
+        return "writes";
+    }
+    if (commits && draw(2)) {
+        plan_rules_set(&plan->controls, PLAN_PINNED, at(".git/modules/below"), NULL, "damage");
+        return "restrictions";
+    }
+    const char *path = at(PICK(uncontrolled));
+    strings_add(&plan->repositories, draw(2) ? path : "/");
+    plan_rules_set(&plan->controls, PICK(kinds), path, NULL, "damage");
+    return "form";
+}
+
+TEST(a_worktrees_repository_makes_nothing_else_writable)
+{
+    seeded_start(1);
+    fill_home();
+    on_host("git worktree add -q ~/tree; git worktree add -q ~/sibling; mkdir .git/modules");
+    scene.directory = at("~/tree");
+    for (int round = 0; round < 150; round++) {
+        AUTO(subject) subject = {.policy.mode = draw(4) ? SANDBOX_ON : SANDBOX_READ_ONLY};
+        subject.policy.worktree_commit = draw(4);
+        discover(&subject);
+        build(&subject, draw(3) ? LANE_COMMANDS : LANE_HOOKS);
+        HOLDS(reaches(&subject.plan, at(".git/packed-refs"), true) ==
+                  (subject.policy.worktree_commit && subject.policy.mode == SANDBOX_ON),
+              "round %d", round);
+        const char *rule = damage_worktree(&subject);
+        HOLDS(strstr(refusal(&subject), fmt("the rule \"%s\"", rule)), "round %d expects %s: %s",
+              round, rule, refusal(&subject));
+    }
+}
+
+TEST(a_repository_cannot_be_moved_away_from_its_controls)
+{
+    AUTO(subject) subject = {.policy = {.mode = SANDBOX_ON, .worktree_commit = true}};
+    fill_home();
+    on_host("git worktree add -q ~/tree");
+    scene.directory = at("~/tree");
+    discover(&subject);
+    strings_add(&subject.policy.write_allow, "~/code");
+    build(&subject, LANE_COMMANDS);
+    plan_rules_remove(&subject.plan.paths, plan_rules_position(&subject.plan.paths, scene.project));
+    assert_has(refusal(&subject), "could be renamed");
+}
+
 TEST(every_backend_passes_with_its_own_kind_of_plan)
 {
     seeded_start(1);
@@ -477,6 +536,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(a_damaged_plan_is_refused_by_the_rule_that_it_breaks),
         CASE(whatever_the_damage_a_plan_that_passes_keeps_the_rules),
+        CASE(a_worktrees_repository_makes_nothing_else_writable),
+        CASE(a_repository_cannot_be_moved_away_from_its_controls),
         CASE(every_backend_passes_with_its_own_kind_of_plan),
         CASE(a_grant_that_a_command_could_have_redirected_counts_for_nothing),
         CASE(the_check_reads_the_record_of_roots_itself),
