@@ -80,6 +80,7 @@ CLOSED = ("sandbox/", "agent/", "worktree/")
 # Each start of an inner header's path, with the starts of the paths that may include it.
 EXCEPTIONS: dict[str, tuple[str, ...]] = {
     "sandbox/plan/plan.h": ("agent/",),
+    "sandbox/copies/replaced_settings.h": ("config/",),
     "sandbox/plan/stores.h": ("tui/slash/",),
     "sandbox/plan/sensitive.h": ("agent/mcp/", "agent/permissions/"),
     "sandbox/git/": ("worktree/", "agent/workspace/"),
@@ -94,6 +95,7 @@ EXCEPTIONS: dict[str, tuple[str, ...]] = {
 
 # Settings are read before there is a sandbox, so they need only its inputs and a backend's traits.
 FOR_CONFIG = (
+    "sandbox/copies/replaced_settings.h",
     "sandbox/policy.h",
     "sandbox/host.h",
     "sandbox/project.h",

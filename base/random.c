@@ -5,7 +5,8 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-#include "base/buffer.h"
+#include "base/memory.h"
+#include "base/text.h"
 
 char *random_hex(size_t count)
 {
@@ -14,8 +15,5 @@ char *random_hex(size_t count)
         perror("dgc: no source of random numbers");
         abort();
     }
-    struct buffer hex = {0};
-    for (size_t i = 0; i < count; i++)
-        buffer_format(&hex, "%02x", bytes[i]);
-    return buffer_take(&hex);
+    return text_hex(bytes, count);
 }

@@ -2,7 +2,7 @@
 
 #include <stdint.h>
 
-#include "base/memory.h"
+#include "base/text.h"
 
 #if defined(__APPLE__)
 #include <CommonCrypto/CommonDigest.h>
@@ -25,11 +25,5 @@ char *sha256_hex(const void *bytes, size_t length)
     SHA256Update(&context, bytes, length);
     SHA256Final(digest, &context);
 #endif
-    static const char digits[] = "0123456789abcdef";
-    char *hex = xcalloc(2 * sizeof(digest) + 1, 1);
-    for (size_t i = 0; i < sizeof(digest); i++) {
-        hex[2 * i] = digits[digest[i] >> 4];
-        hex[2 * i + 1] = digits[digest[i] & 0xF];
-    }
-    return hex;
+    return text_hex(digest, sizeof(digest));
 }

@@ -129,3 +129,15 @@ size_t text_distance(const char *left, const char *right)
     }
     return row[width];
 }
+
+char *text_hex(const void *bytes, size_t length)
+{
+    static const char digits[] = "0123456789abcdef";
+    const unsigned char *values = bytes;
+    char *hex = xcalloc(2 * length + 1, 1);
+    for (size_t i = 0; i < length; i++) {
+        hex[2 * i] = digits[values[i] >> 4];
+        hex[2 * i + 1] = digits[values[i] & 0xF];
+    }
+    return hex;
+}

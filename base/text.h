@@ -22,6 +22,8 @@ char text_lower(char character);
 /* The caller frees the results of these three. */
 char *text_lowered(const char *text);
 char *text_trimmed(const char *text);
+/* Returns two lower-case hex digits for each byte. The caller frees them. */
+char *text_hex(const void *bytes, size_t length);
 /* Returns at most `limit` bytes of the first line, and "..." if there is more. */
 char *text_first_line(const char *text, size_t limit);
 

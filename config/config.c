@@ -11,6 +11,7 @@
 #include "config/secret_settings.h"
 #include "config/store.h"
 #include "config/trust.h"
+#include "sandbox/copies/replaced_settings.h"
 #include "sandbox/project.h"
 
 static bool apply_user_file(struct config *config, struct error *error)
@@ -92,6 +93,22 @@ static bool is_trusted_for_review(const struct host *host, const char *directory
            trusted;
 }
 
+/* A command's checkout removes no restriction, and brings back no trust. */
+static bool settle_checkouts(const struct config *config, const struct replaced_settings *replaced,
+                             struct error *error)
+{
+    const struct host *host = &config->host;
+    for (size_t i = 0; i < replaced->folders.count; i++) {
+        if (!restrictions_remember(host, replaced->folders.items[i], &config->settings, error))
+            return false;
+    }
+    if (replaced->differ && !trust_forget(host->state_as_given, host->project, error))
+        return false;
+    if (replaced->store.host)
+        replaced_settings_forget(host);
+    return true;
+}
+
 static bool apply_project(struct config *config, const struct config_flags *flags,
                           struct error *error)
 {
@@ -100,6 +117,10 @@ static bool apply_project(struct config *config, const struct config_flags *flag
     AUTO_FREE char *directory = path_join(host->project, ".dgc");
     if (text_equal(directory, host->state) || text_equal(host->project, host->home))
         return true;
+    AUTO(replaced_settings) replaced = {0};
+    if (!replaced_settings_find(&replaced, host, error) ||
+        !settle_checkouts(config, &replaced, error))
+        return false;
     config->ignores_project = flags->for_review && !flags->trust && file_mode(directory) &&
                               !is_trusted_for_review(host, directory);
     if (config->ignores_project)

@@ -199,15 +199,33 @@ static void inherit_paths(const struct host *host, const char *directory,
     }
 }
 
+/* Returns settings that are as tight as `settings` where the two compare, and have no lists. */
+static struct settings as_tight_as(const struct settings *settings)
+{
+    return (struct settings){.policy = {settings->policy.mode, settings->policy.network,
+                                        .limits = settings->policy.limits},
+                             .mode = settings->mode};
+}
+
+bool restrictions_remember(const struct host *host, const char *folder,
+                           const struct settings *settings, struct error *error)
+{
+    AUTO(project_settings) former = {0};
+    AUTO(settings) theirs = as_tight_as(settings);
+    AUTO(strings) warnings = {0};
+    /* A file with a fault in it would have stopped a launch, and so never restricted one. */
+    project_settings_read(&former, folder, &theirs, &warnings, NULL);
+    AUTO_JSON json_t *list = split(former.tightening);
+    return !json_array_size(list) || save(host, host->project, list, false, error);
+}
+
 /* `own` has the paths that the user's settings restrict in every project. */
 static bool inherit_from(const struct host *host, const struct document *store,
                          const char *directory, struct settings *own, struct settings *settings,
                          struct error *error)
 {
     AUTO(project_settings) outer = {0};
-    AUTO(settings) theirs = {.policy = {settings->policy.mode, settings->policy.network,
-                                        .limits = settings->policy.limits},
-                             .mode = settings->mode};
+    AUTO(settings) theirs = as_tight_as(settings);
     AUTO(strings) warnings = {0};
     AUTO_FREE char *folder = path_join(directory, ".dgc");
     if (!text_equal(folder, host->state) &&

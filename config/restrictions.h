@@ -14,6 +14,10 @@
  */
 bool restrictions_keep(const struct host *host, const struct project_settings *project,
                        struct settings *settings, struct strings *removed, struct error *error);
+/* Remembers what the settings in `folder` tighten in `settings`, as if the project still had them.
+ */
+bool restrictions_remember(const struct host *host, const char *folder,
+                           const struct settings *settings, struct error *error);
 /* Applies the restrictions of each directory that the project lies in, past and present. */
 bool restrictions_inherit(const struct host *host, struct settings *settings, struct error *error);
 /* Forgets what the project no longer tightens, because the user has confirmed that. */

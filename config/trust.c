@@ -98,8 +98,11 @@ static bool add_record(struct document *document, const void *data, struct error
         return false;
     json_object_set_new(document->root, "version", json_integer(TRUST_VERSION));
     AUTO_JSON json_t *key = json_text(record->project);
-    json_set_text(json_ensure(document->root, "projects", JSON_OBJECT), json_string_value(key),
-                  record->digest);
+    json_t *projects = json_ensure(document->root, "projects", JSON_OBJECT);
+    if (record->digest)
+        json_set_text(projects, json_string_value(key), record->digest);
+    else
+        json_object_del(projects, json_string_value(key));
     return true;
 }
 
@@ -108,4 +111,9 @@ bool trust_record(const char *state, const char *project, const char *digest, st
     AUTO(strings) notices = {0};
     return store_update(state, TRUST_FILE, add_record, &(struct record){project, digest}, &notices,
                         error);
+}
+
+bool trust_forget(const char *state, const char *project, struct error *error)
+{
+    return trust_record(state, project, NULL, error);
 }

@@ -13,5 +13,7 @@ char *trust_digest(const char *directory, struct error *error);
 bool trust_look_up(const char *state, const char *project, const char *digest, bool *trusted,
                    struct error *error);
 bool trust_record(const char *state, const char *project, const char *digest, struct error *error);
+/* Ends the trust in the project, whatever content it was for. */
+bool trust_forget(const char *state, const char *project, struct error *error);
 
 #endif

@@ -3,6 +3,7 @@
 #define SANDBOX_HOST_H
 
 #include <sys/types.h>
+#include <time.h>
 
 #include "base/error.h"
 #include "base/strings.h"
@@ -40,6 +41,9 @@ struct host {
     char *scratch;
     /* The terminal that was made for commands on the host, if one was. */
     char *terminal;
+    /* When dgc started, by CLOCK_REALTIME, and its static way to a confined git, or NULL. */
+    struct timespec started;
+    const struct git_runner *git;
 };
 
 /* `copy` starts zeroed. */

@@ -2,6 +2,7 @@
 
 #include <pwd.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -111,6 +112,7 @@ bool host_discover(struct host *host, char *const *environment, const char *dire
                    struct error *error)
 {
     host->user = geteuid();
+    clock_gettime(CLOCK_REALTIME, &host->started);
     for (; *environment; environment++) {
         if (strchr(*environment, '='))
             strings_add(&host->environment, *environment);

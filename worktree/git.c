@@ -253,3 +253,12 @@ void git_release(struct git *git)
     error_release(&git->refusal);
     *git = (struct git){0};
 }
+
+static bool run_once(const struct git_call *call, struct buffer *output, struct error *error)
+{
+    AUTO(git) git = {0};
+    git_open(&git, call->host, call->policy, NULL);
+    return git_pipe(&git, call->directory, call->arguments, call->input, output, error);
+}
+
+const struct git_runner confined_git = {run_once};

@@ -6,6 +6,7 @@
 #define WORKTREE_GIT_H
 
 #include "base/buffer.h"
+#include "sandbox/git/runner.h"
 #include "sandbox/sandbox.h"
 
 #define GIT_ARGS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -37,6 +38,9 @@ void git_set_variable(struct git *git, const char *name, const char *value);
 char *git_ask(struct git *git, const char *directory, const char *const *arguments,
               struct error *error);
 void git_release(struct git *git);
+
+/* A program that runs commands gives this to its host. */
+extern const struct git_runner confined_git;
 
 /* Unsets the variables that would send git to another repository, as when a git hook starts dgc. */
 void git_forget_repository(struct strings *environment);

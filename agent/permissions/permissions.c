@@ -348,6 +348,8 @@ static bool ask_by_zone(const struct evaluation *evaluation)
     const struct place *place = evaluation->request->place;
     if (!place || (place->zone != ZONE_OUTSIDE && place->zone != ZONE_PROTECTED))
         return false;
+    if (place->is_hook && evaluation->request->action == ACTION_READ)
+        return false;
     const char *what = place->zone == ZONE_OUTSIDE ? "outside the project" : "protected";
     if (evaluation->settings->policy.mode != SANDBOX_OFF)
         return conclude(

@@ -32,6 +32,15 @@ static bool is_under(const char *path, const char *directory)
     return path_within(lowered_path, lowered_directory);
 }
 
+bool zone_is_copied_hook(const struct plan *plan, const char *path)
+{
+    const struct plan_rule *rule = plan_rules_over(&plan->controls, path);
+    const char *relative = path_below(path, plan->host->project);
+    AUTO_FREE char *lowered = relative ? text_lowered(relative) : NULL;
+    return lowered && rule && rule->access == PLAN_COPIED && !is_under(relative, ".dgc") &&
+           !text_holds_any(lowered, (const char *const[]){".git/", NULL});
+}
+
 static enum zone project_zone(const struct plan *plan, const char *path)
 {
     const char *relative = path_below(path, plan->host->project);

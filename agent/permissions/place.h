@@ -30,6 +30,8 @@ struct place {
     enum zone zone;
     bool exists;
     bool is_directory;
+    /* It lies in a folder of hooks among the sources, where only an edit needs a question. */
+    bool is_hook;
     /* An advisory backend would deny a command that wrote it, so the file tools must not either. */
     bool backend_denies_write;
     /* For an edit: how it could make a program outside the sandbox run something, or NULL. */
@@ -45,6 +47,8 @@ enum zone zone_of(const struct plan *plan, const char *path);
 /* Returns the zone of a file that a merge would put at the absolute `path` in the project. No link
  * there is followed. */
 enum zone zone_of_change(const struct plan *plan, const char *path);
+/* Returns whether the real `path` lies in a folder of hooks that has a copy, outside of .git. */
+bool zone_is_copied_hook(const struct plan *plan, const char *path);
 /* True when `path` lies in one of the sandbox's own temporary directories. */
 bool zone_is_private(const struct plan *plan, const char *path);
 

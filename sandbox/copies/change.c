@@ -114,7 +114,7 @@ static void add_target(const char *path, const struct host *host, struct buffer 
         return;
     }
     AUTO(error) error = {0};
-    AUTO_JSON json_t *listing = folder_scan(path, NULL, &error);
+    AUTO_JSON json_t *listing = folder_scan(path, NULL, false, &error);
     if (!listing)
         buffer_format(out, "  NOT SHOWN: %s: %s\n", shorten(path, host), error.message);
     const char *name = NULL;

@@ -15,10 +15,10 @@
 
 static const char settings_reason[] = "a private copy of git's config";
 static const char pointer_reason[] = "a private copy of a pointer to a repository";
-static const char folder_reason[] = "a private copy of hooks";
+static const char folder_reason[] = "a private copy of hooks or settings";
 
 /* Copies must outlast the launch, so a home that cannot hold them gets none. */
-static bool could_be_given(const struct plan *plan)
+bool copies_could_be_given(const struct plan *plan)
 {
     return plan->mounts_late && plan->policy.mode == SANDBOX_ON && !plan->host->parent &&
            !plan->host->scratch && path_within(plan->storage, plan->host->state);
@@ -26,7 +26,7 @@ static bool could_be_given(const struct plan *plan)
 
 bool copies_are_given(const struct plan *plan)
 {
-    return could_be_given(plan) && plan->lane == LANE_COMMANDS;
+    return copies_could_be_given(plan) && plan->lane == LANE_COMMANDS;
 }
 
 /* A linked worktree shares its repository's config, and has a config.worktree of its own. */
@@ -64,7 +64,7 @@ static bool make_room(struct store *store, const struct plan *plan, const char *
 {
     AUTO_CLOSE int directory = directory_open_real(git_dir);
     struct stat status;
-    if (!could_be_given(plan) || directory < 0 || fstat(directory, &status) != 0 ||
+    if (!copies_could_be_given(plan) || directory < 0 || fstat(directory, &status) != 0 ||
         status.st_uid != plan->host->user || !store_open(store, plan->host, NULL))
         return false;
     if (mkdirat(directory, CONFIG_COPY_FOLDER, 0777) == 0)

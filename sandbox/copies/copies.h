@@ -8,7 +8,8 @@
 
 #include "sandbox/copies/store.h"
 
-/* Returns true if the plan's commands get private copies. */
+/* These return true if a lane of this launch gets private copies, and if the plan's own does. */
+bool copies_could_be_given(const struct plan *plan);
 bool copies_are_given(const struct plan *plan);
 /*
  * A mount needs an entry to sit on. The first function returns whether the real `git_dir` has all

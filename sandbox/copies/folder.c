@@ -22,6 +22,7 @@ enum {
 struct scan {
     const char *folder;
     const json_t *previous;
+    bool with_samples;
     json_t *listing;
     struct timespec start;
     size_t entries;
@@ -128,6 +129,13 @@ bool folder_cut_hard_links(const char *path, struct error *error)
     return cut_hard_links(path, 0, error);
 }
 
+bool folder_entry_equal(const struct folder_entry *left, const struct folder_entry *right)
+{
+    size_t length = left->content.length;
+    return left->kind == right->kind && length == right->content.length &&
+           memcmp(buffer_text(&left->content), buffer_text(&right->content), length) == 0;
+}
+
 void folder_entry_release(struct folder_entry *entry)
 {
     buffer_release(&entry->content);
@@ -141,6 +149,12 @@ void folder_note(json_t *listing, const char *name, const struct folder_entry *e
         json_object_del(listing, name);
     else
         json_object_set_new(listing, name, json_pack("{ss}", "state", state));
+}
+
+const char *folder_state(const json_t *listing, const char *name)
+{
+    const char *state = json_get_text(json_object_get(listing, name), "state");
+    return state ? state : "-";
 }
 
 bool folder_is_sample(const char *name)
@@ -180,7 +194,7 @@ static bool scan_below(struct scan *scan, int directory, const char *prefix, int
     for (size_t i = 0; i < names.count; i++) {
         AUTO_FREE char *name = path_join(prefix, names.items[i]);
         struct stat status;
-        if (folder_is_sample(name) ||
+        if ((!scan->with_samples && folder_is_sample(name)) ||
             fstatat(directory, names.items[i], &status, AT_SYMLINK_NOFOLLOW) != 0)
             continue;
         scan->bytes += S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
@@ -195,10 +209,11 @@ static bool scan_below(struct scan *scan, int directory, const char *prefix, int
     return true;
 }
 
-json_t *folder_scan(const char *folder, const json_t *previous, struct error *error)
+json_t *folder_scan(const char *folder, const json_t *previous, bool with_samples,
+                    struct error *error)
 {
     AUTO_JSON json_t *listing = json_object();
-    struct scan scan = {folder, previous, .listing = listing};
+    struct scan scan = {folder, previous, with_samples, .listing = listing};
     clock_gettime(CLOCK_REALTIME, &scan.start);
     AUTO_CLOSE int top = directory_open_real(folder);
     return scan_below(&scan, top, "", 0, error) ? json_incref(listing) : NULL;

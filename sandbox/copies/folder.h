@@ -29,16 +29,20 @@ bool folder_write(const char *folder, const char *name, const struct folder_entr
  * command could go on changing it by that name after the file has become a control file.
  */
 bool folder_cut_hard_links(const char *path, struct error *error);
+bool folder_entry_equal(const struct folder_entry *left, const struct folder_entry *right);
 void folder_entry_release(struct folder_entry *entry);
 
 /*
  * Returns a listing, which the caller owns, or NULL: a JSON object that describes each entry under
  * its name. It reads only the files that have changed since the `previous` one, which may be NULL.
- * Git's sample hooks are left out.
  */
-json_t *folder_scan(const char *folder, const json_t *previous, struct error *error);
+json_t *folder_scan(const char *folder, const json_t *previous, bool with_samples,
+                    struct error *error);
 /* Puts the entry into a listing, or takes an absent one out. */
 void folder_note(json_t *listing, const char *name, const struct folder_entry *entry);
+/* Returns borrowed text that stands for the kind and the content of `name`, even if it is absent.
+ */
+const char *folder_state(const json_t *listing, const char *name);
 /* Adds, sorted, the names whose entries differ in the two listings. */
 void folder_compare(json_t *left, json_t *right, struct strings *names);
 bool folder_is_sample(const char *name);

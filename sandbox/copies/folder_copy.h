@@ -10,7 +10,7 @@
 
 /* Makes the copy if it is missing. */
 bool folder_copy_make(const struct copy *copy, struct error *error);
-/* Takes the host's changes in, and names those of commands, which stay inside. */
+/* Takes the host's changes in, carries those of a checkout out, and names the rest. */
 bool folder_copy_sync(const struct copy *copy, const struct sync *sync, struct error *error);
 /* Moves the host's file `name`, which a command wrote, into the copy. */
 bool folder_copy_take(const struct copy *copy, const char *name, struct error *error);

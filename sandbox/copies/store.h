@@ -38,6 +38,7 @@ struct sync {
     /* Commands have run since the last time, and may have written what is new on the host. */
     bool follows_commands;
     struct strings *notices;
+    const struct tracked_folders *tracked;
 };
 
 /* This ends each notice of a change that has become private. */

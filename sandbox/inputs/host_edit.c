@@ -18,6 +18,8 @@ void host_copy(struct host *copy, const struct host *host)
         .links_to_repository = host->links_to_repository,
         .parent = host->parent,
         .scratch = xstrdup(host->scratch),
+        .started = host->started,
+        .git = host->git,
     };
     strings_extend(&copy->environment, &host->environment);
     strings_extend(&copy->secret_names, &host->secret_names);

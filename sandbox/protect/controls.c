@@ -26,7 +26,11 @@ static void survey_own_files(struct survey *survey)
     survey_mask(survey, host->state_as_given, reason);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         AUTO_FREE char *path = path_join(host->state, names[i]);
-        survey_protect(survey, path, reason);
+        AUTO(route) route = {0};
+        if (survey_locate(survey, path, &route)) {
+            survey_protect_route(survey, &route, reason);
+            strings_add(&survey->restricted, route.real);
+        }
         if (text_equal(names[i], "secrets.json"))
             survey_mask(survey, path, reason);
     }
@@ -40,6 +44,8 @@ static void survey_settings(struct survey *survey, const char *path, int depth)
     AUTO(strings) others = {0};
     if (!survey_locate(survey, path, &route))
         return;
+    if (!depth)
+        strings_add(&survey->tree_folders, route.real);
     if (!depth || route.links.count)
         survey_protect_route(survey, &route, "the project's dgc settings");
     if (S_ISDIR(route.mode) && depth < MAX_SETTINGS_DEPTH &&

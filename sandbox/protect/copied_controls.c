@@ -2,16 +2,27 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "sandbox/copies/copies.h"
 #include "sandbox/plan/edit.h"
 #include "sandbox/protect/memory.h"
+#include "sandbox/protect/tracked_controls.h"
+
+/* A folder's copy leaves out a file that sandbox_hide names, as it does for a secret in .dgc/. */
+static bool is_left_out(const struct survey *survey, const char *file, const char *folder)
+{
+    const struct plan_rule *rule = plan_rules_at(&survey->found, file);
+    return rule && rule->access == PLAN_MASKED && text_equal(rule->reason, "sandbox_hide") &&
+           S_ISREG(file_mode(file)) && strings_contain(&survey->tree_folders, folder);
+}
 
 /* A copy would lift whatever the user, or a rule for a secret, has said of a path within it.
  * And commits in the copy of a repository would never reach the host. */
 static bool holds_restriction(const struct survey *survey, const char *path)
 {
     for (size_t i = 0; i < survey->restricted.count; i++) {
-        if (path_within(survey->restricted.items[i], path))
+        if (path_within(survey->restricted.items[i], path) &&
+            !is_left_out(survey, survey->restricted.items[i], path))
             return true;
     }
     for (size_t i = 0; i < survey->repositories.count; i++) {
@@ -47,6 +58,22 @@ static void choose_settings(struct survey *survey, const char *git_dir)
         copies_set_settings_rules(survey->plan->host, git_dir, &survey->found);
 }
 
+/* A tracked folder may have no rule yet, since without a copy a checkout must be able to write it.
+ */
+static void choose_tracked(struct survey *survey, const char *folder)
+{
+    const struct plan *plan = survey->plan;
+    const struct plan_rule *rule = plan_rules_at(&survey->found, folder);
+    if (!tracked_controls_consider(survey, folder) || !copies_are_given(plan) ||
+        (rule && rule->access != PLAN_PROTECTED) || !S_ISDIR(file_mode(folder)) ||
+        holds_restriction(survey, folder))
+        return;
+    if (strings_contain(&plan->memory->without_copy, folder))
+        survey_add(survey, PLAN_PROTECTED, folder, NULL, "a folder of hooks");
+    else
+        copies_set_folder_rule(plan->host, folder, &survey->found);
+}
+
 void copied_controls_choose(struct survey *survey)
 {
     struct survey_memory *memory = survey_memory_of(survey->plan);
@@ -69,6 +96,8 @@ void copied_controls_choose(struct survey *survey)
         if (is_copyable(survey, file, S_IFREG) && !strings_contain(&memory->without_copy, file))
             copies_set_pointer_rule(survey->plan->host, file, &survey->found);
     }
+    for (size_t i = 0; i < survey->tree_folders.count; i++)
+        choose_tracked(survey, survey->tree_folders.items[i]);
     for (size_t i = 0; are_given && i < survey->folders.count; i++) {
         const char *folder = survey->folders.items[i];
         if (is_copyable(survey, folder, S_IFDIR) && !strings_contain(&memory->without_copy, folder))

@@ -49,12 +49,16 @@ static bool is_tracked(const struct targets *targets, const char *path)
         xformat("%s, which git runs or includes, has been added to the index. "
                 "If it stays there, commands can change it from the next launch on.",
                 path);
-    if (tracked)
+    const struct plan_rule *rule = plan_rules_over(&plan->controls, path);
+    bool is_copied = (rule && rule->access == PLAN_COPIED &&
+                      tracked_folders_find(&memory->tracked_folders, rule->path)) ||
+                     tracked_folders_find(&memory->tracked_folders, path);
+    if (tracked && !is_copied)
         strings_add_once(&plan->warnings, warning);
     return false;
 }
 
-/* A tracked file stays writable: a checkout must update it, and a diff shows any change. */
+/* A checkout must update a tracked file, so that stays writable unless its folder gets a copy. */
 static void protect_target(struct targets *targets, const char *path)
 {
     AUTO(route) route = {0};
@@ -74,6 +78,27 @@ static void note_program(struct targets *targets, const char *path)
 {
     strings_add_once(&targets->survey->plan->memory->git_programs, path);
     git_programs_add_interpreter(&targets->programs, path);
+}
+
+/* husky's generated hooks lie in `_`, and run the scripts in the folder above. */
+static void offer_hook_folder(struct targets *targets, const char *hooks)
+{
+    AUTO(route) route = {0};
+    if (!survey_locate(targets->survey, hooks, &route))
+        return;
+    if (text_equal(path_name(route.real), "_"))
+        strings_push(&targets->survey->tree_folders, path_parent(route.real));
+    strings_add(&targets->survey->tree_folders, route.real);
+}
+
+/* Only a whole folder can have a copy, and one that is not named for hooks holds other scripts. */
+static void offer_folder_of_script(struct targets *targets, const char *link)
+{
+    AUTO_FREE char *script = route_real_path(link);
+    AUTO_FREE char *folder = script ? path_parent(script) : NULL;
+    AUTO_FREE char *name = folder ? text_lowered(path_name(folder)) : NULL;
+    if (name && text_holds_any(name, (const char *const[]){"hook", "husky", NULL}))
+        strings_add_once(&targets->survey->tree_folders, folder);
 }
 
 /* A link may lead out of a protected directory, and a tracked one may hold untracked hooks. */
@@ -96,6 +121,8 @@ static void protect_each_hook(struct targets *targets, const char *hooks)
         mode_t mode = file_mode(hook);
         if (writable || S_ISLNK(mode))
             protect_target(targets, hook);
+        if (S_ISLNK(mode))
+            offer_folder_of_script(targets, hook);
         if (mode & S_IXUSR)
             note_program(targets, hook);
     }
@@ -154,6 +181,7 @@ static void protect_named_in(struct targets *targets, const struct git_config *c
             AUTO_FREE char *hooks = expand(targets, git_path_value(setting->value));
             protect_target(targets, hooks);
             strings_push(&targets->survey->folders, path_tidy(hooks));
+            offer_hook_folder(targets, hooks);
             protect_each_hook(targets, hooks);
         }
     }
@@ -169,6 +197,8 @@ static void protect_named_by_repository(struct targets *targets, struct git_conf
         return;
     targets->hash_size = git_config_hash_size(config);
     protect_named_in(targets, config);
+    if (S_ISLNK(file_mode(hooks)))
+        offer_hook_folder(targets, hooks);
     protect_each_hook(targets, hooks);
 }
 

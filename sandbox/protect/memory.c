@@ -23,6 +23,7 @@ static void free_memory(struct survey_memory *memory)
     strings_release(&memory->absent_hidden);
     strings_release(&memory->without_room);
     strings_release(&memory->without_copy);
+    tracked_folders_release(&memory->tracked_folders);
     strings_release(&memory->enclosing_trees);
     strings_release(&memory->search_path);
     strings_release(&memory->git_programs);

@@ -3,6 +3,7 @@
 #define SANDBOX_PROTECT_MEMORY_H
 
 #include "base/stamp.h"
+#include "sandbox/copies/tracked.h"
 #include "sandbox/git/index.h"
 #include "sandbox/plan/plan.h"
 #include "sandbox/protect/folders.h"
@@ -66,6 +67,7 @@ struct survey_memory {
      * the places whose copy has failed. Both stay read-only. */
     struct strings without_room;
     struct strings without_copy;
+    struct tracked_folders tracked_folders;
 
     /* The first survey finds the working trees above the project, and the directories of PATH up
      * to the last one in the project. */

@@ -20,6 +20,7 @@
 #include "sandbox/protect/nested.h"
 #include "sandbox/protect/parent_state.h"
 #include "sandbox/protect/sweep.h"
+#include "sandbox/protect/tracked_controls.h"
 
 enum {
     /* After a shorter command the survey waits for the next one, or for the close. */
@@ -74,7 +75,7 @@ static bool sync_copies(struct protection *protection)
 {
     struct strings *unusable = &survey_memory_of(protection->plan)->without_copy;
     const struct sync sync = {protection->plan, protection->policy, protection->busy,
-                              protection->notices};
+                              protection->notices, &protection->plan->memory->tracked_folders};
     AUTO(strings) faults = {0};
     size_t before = unusable->count;
     copies_sync(&sync, &faults, unusable);
@@ -119,7 +120,10 @@ void protection_warn_of_gap(struct protection *protection, const struct strings 
 {
     parent_state_warn(protection->plan, restored, protection->notices);
     for (size_t i = 0; i < restored->count; i++) {
-        if (plan_rules_at(&protection->plan->controls, restored->items[i])->access != PLAN_COPIED &&
+        const struct plan_rules *controls = &protection->plan->controls;
+        const struct plan_rule *outer = plan_rules_above(controls, restored->items[i]);
+        if (plan_rules_at(controls, restored->items[i])->access != PLAN_COPIED &&
+            !(outer && outer->access == PLAN_COPIED) &&
             !parent_state_holds(protection->plan, restored->items[i]))
             strings_format(protection->notices,
                            "%s was replaced while confined commands ran, which left it unprotected "
@@ -195,6 +199,7 @@ bool protection_sweep(struct protection *protection, struct error *error)
                  backups_check(&protection->backups, protection->plan, notices, error) &&
                  sweep_watched(protection->plan, false, notices, error);
     protection->files_set_aside += notices->count - before;
+    protection->guard.polls |= tracked_controls_need_polling(protection->plan);
     if (swept && protection->has_result) {
         inspect_git(protection, true);
         sync_copies(protection);

@@ -104,6 +104,7 @@ void survey_release(struct survey *survey)
     strings_release(&survey->folders);
     strings_release(&survey->pointers);
     strings_release(&survey->restricted);
+    strings_release(&survey->tree_folders);
     strings_release(&survey->located);
     free_pointer(&survey->modes);
     error_release(&survey->error);

@@ -13,6 +13,8 @@ struct survey {
     struct strings folders;
     struct strings pointers;
     struct strings restricted;
+    /* The real paths of the folders of hooks and settings that may lie in a working tree. */
+    struct strings tree_folders;
     /* The paths without a link that were located, each with its mode, as many are asked for twice.
      */
     struct strings located;

@@ -11,6 +11,7 @@
 #include "base/path.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "sandbox/protect/tracked_controls.h"
 
 struct place {
     int directory;
@@ -114,7 +115,8 @@ bool sweep_watched(const struct plan *plan, bool force, struct strings *notices,
     bool complete = true;
     for (size_t i = 0; i < plan->controls.count; i++) {
         const struct plan_rule *rule = &plan->controls.items[i];
-        if (rule->access != PLAN_WATCHED || is_plainly_absent(rule))
+        if (rule->access != PLAN_WATCHED || is_plainly_absent(rule) ||
+            (!rule->source && tracked_controls_may_stay(plan, rule->path, notices)))
             continue;
         if (!sweep_rule(plan, rule, false, notices) &&
             !(force && sweep_rule(plan, rule, true, notices)))

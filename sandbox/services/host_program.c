@@ -194,6 +194,8 @@ bool host_program_finish(struct host_program *program, int from, int to, struct 
             return false;
         if (to < 0 || !output->length)
             continue;
+        if (program->observe)
+            program->observe(program->observer, output->data, output->length);
         if (!fd_write_all(to, output->data, output->length))
             return error_system(error, "cannot pass on what %s wrote", program->name);
         buffer_resize(output, 0);

@@ -38,6 +38,9 @@ struct host_program {
     struct buffer output;
     /* The end of what it has written to its errors, which may hold credentials. */
     struct buffer errors;
+    /* If this is set, it sees the output that `host_program_finish` is about to pass on. */
+    void (*observe)(void *observer, const char *bytes, size_t length);
+    void *observer;
 };
 
 bool host_program_start(struct host_program *program, const struct service_call *call,

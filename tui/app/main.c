@@ -13,6 +13,7 @@
 #include "tui/lines/one_turn.h"
 #include "tui/safe_text.h"
 #include "tui/screen/screen.h"
+#include "worktree/git.h"
 
 /* Only characters follow the locale; numbers in JSON must not. All text in dgc is UTF-8. */
 static void choose_locale(void)
@@ -48,6 +49,7 @@ int main(int argc, char **argv)
         complain("%s", error.message);
         return STATUS_USAGE;
     }
+    config.host.git = &confined_git;
     struct shell shell = {.arguments = &arguments, .config = &config};
     bool done = serve(&shell, &error);
     if (shell.ending_signal)

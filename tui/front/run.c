@@ -17,6 +17,7 @@
 #include "sandbox/traits.h"
 #include "tui/front/relay.h"
 #include "tui/safe_text.h"
+#include "worktree/git.h"
 
 static const int forwarded_signals[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT,  SIGUSR1,
                                         SIGUSR2, SIGALRM, SIGTSTP, SIGWINCH, 0};
@@ -172,6 +173,7 @@ static bool load_settings(struct run *run)
     if (!check_descriptors(&run->error) ||
         !config_load(&run->config, environ, ".", &run->arguments->flags, &run->error))
         return false;
+    run->config.host.git = &confined_git;
     if (policy->mode == SANDBOX_OFF)
         policy->mode = SANDBOX_ON;
     return true;

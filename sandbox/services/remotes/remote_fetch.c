@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/variables.h"
+#include "sandbox/services/remotes/advertisement.h"
 #include "sandbox/services/remotes/packet.h"
 
 enum {
@@ -14,6 +15,10 @@ static bool relay(const struct host_git *git, struct host_program *server, struc
     const struct service_call *call = git->access->call;
     if (!host_program_await(server, 1, error))
         return false;
+    AUTO(advertisement) advertisement = {.host = call->host};
+    server->observe = advertisement_read;
+    server->observer = &advertisement;
+    advertisement_read(&advertisement, server->output.data, server->output.length);
     service_call_print(call, "\n");
     fd_write_all(call->output, server->output.data, server->output.length);
     buffer_resize(&server->output, 0);
@@ -85,6 +90,7 @@ static bool fetch_from_copy(struct host_git *git, struct error *error)
 static bool pass_response(struct host_program *helper, int end, struct error *error)
 {
     struct buffer *output = &helper->output;
+    AUTO(advertisement) advertisement = {.host = helper->call->host};
     for (int length = -1; length != end;) {
         if (!host_program_await(helper, PACKET_HEADER_SIZE, error))
             return false;
@@ -94,6 +100,7 @@ static bool pass_response(struct host_program *helper, int end, struct error *er
         size_t size = length < PACKET_HEADER_SIZE ? PACKET_HEADER_SIZE : (size_t)length;
         if (!host_program_await(helper, size, error))
             return false;
+        advertisement_read(&advertisement, output->data, size);
         if (length != PACKET_RESPONSE_END &&
             !fd_write_all(helper->call->output, output->data, size))
             return error_system(error, "cannot pass on the remote's answer");

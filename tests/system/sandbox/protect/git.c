@@ -56,7 +56,8 @@ TEST(control_files_can_be_neither_changed_nor_moved)
     put(".dgc/config.json", "{}");
     on_host("mkdir -p tools/hooks; git config core.hooksPath tools/hooks");
     refused(ARGS("mv .git/hooks .git/old", "mv .git old", "ln -L .git/config alias",
-                 "rm .git/config", "echo >> .dgc/config.json", "mv .dgc old", "mv tools old"));
+                 "rm .git/config", "mv .dgc old", "mv tools old"));
+    stays_inside(".dgc", "echo >> .dgc/config.json");
     stays_inside(".git/config", "git config core.pager x");
     stays_inside(".git/config", "echo >> .git/config");
     stays_inside(".git/config", "chmod 666 .git/config");
@@ -114,11 +115,12 @@ TEST(the_index_does_not_lift_a_protection_unnoticed)
 {
     on_host("mkdir -p .husky/_ mixed; echo '*' > .husky/_/.gitignore; touch .husky/_/pre-commit "
             "mixed/README mixed/pre-commit; git add mixed/README;"
-            "git config core.hooksPath .husky/_; git config --add core.hooksPath mixed");
-    inside("echo >> mixed/README");
-    refused(ARGS("echo >> mixed/pre-commit"));
-    assert_has(confined("git add -f .husky mixed").err,
-               "mixed/pre-commit, which git runs or includes, has been added");
+            "git config core.hooksPath .husky/_; git config --add core.hooksPath mixed;"
+            "touch local.cfg; git config include.path ../local.cfg");
+    const char *told = confined("git add -f .husky mixed local.cfg").err;
+    assert_has(told, "local.cfg, which git runs or includes, has been added");
+    assert_lacks(told, "mixed");
+    stays_inside("mixed", "echo >> mixed/pre-commit");
     stays_inside(".husky/_", "echo >> .husky/_/pre-commit");
 }
 
@@ -185,7 +187,7 @@ TEST(locking_the_directory_does_not_keep_a_planted_file)
 TEST(a_link_to_the_hooks_is_put_back)
 {
     on_host("rmdir .git/hooks; mkdir scripts; ln -s ../scripts .git/hooks");
-    refused(ARGS("touch .git/hooks/pre-commit"));
+    stays_inside("scripts", "touch .git/hooks/pre-commit");
     assert_has(confined("rm .git/hooks; mkdir .git/hooks; touch .git/hooks/pre-commit").err,
                "put back");
     assert_string_equal(on_host("readlink .git/hooks; ls scripts"), "../scripts\n");

@@ -284,7 +284,7 @@ TEST(only_allowed_variables_pass_and_refusals_are_announced)
     assert_int_equal(planned.plan.warnings.count, 4);
 }
 
-TEST(targets_of_the_configuration_are_protected_unless_tracked)
+TEST(targets_of_the_configuration_are_protected_or_copied)
 {
     on_host(
         "mkdir -p .husky/_ tracked; touch .husky/_/h tracked/h local.cfg script; git add tracked;"
@@ -293,9 +293,8 @@ TEST(targets_of_the_configuration_are_protected_unless_tracked)
         "absent.cfg;"
         "git config --global core.hooksPath global-hooks; ln -s ../../script .git/hooks/pre-push");
     expect_paths("protected", ARGS("local.cfg", "script"));
-    expect_paths("copied", ARGS(".husky/_/h"));
+    expect_paths("copied", ARGS(".husky/_/h", ".husky/other", "tracked/h"));
     expect_paths("watched", ARGS("absent.cfg", "global-hooks/pre-commit"));
-    expect_paths("write", ARGS("tracked/h", ".husky/other"));
 }
 
 TEST(settings_kept_in_a_repository_of_dotfiles_are_protected)
@@ -404,7 +403,7 @@ int main(void)
         CASE(a_link_in_the_project_cannot_steer_what_is_shown),
         CASE(a_grant_never_uncovers_the_home_or_the_settings),
         CASE(only_allowed_variables_pass_and_refusals_are_announced),
-        CASE(targets_of_the_configuration_are_protected_unless_tracked),
+        CASE(targets_of_the_configuration_are_protected_or_copied),
         CASE(settings_kept_in_a_repository_of_dotfiles_are_protected),
         CASE(a_pointer_is_followed_only_when_the_repository_points_back),
         CASE(git_configuration_is_read_as_git_reads_it),
