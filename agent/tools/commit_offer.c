@@ -34,8 +34,8 @@ void commit_offer_start(struct tool_use *use)
         "stay protected";
     struct commit_offer *offer = xcalloc(1, sizeof(*offer));
     offer->use = use;
-    offer->summary =
-        (struct call_summary){NULL, "git commits", use->context->host->repository, .rule = KEY};
+    offer->summary = (struct call_summary){NULL, "git commits", use->context->host->repository,
+                                           use->summary->where, .rule = KEY};
     offer->question =
         (struct question){use->context, &offer->summary, reason, on_answer, .data = use};
     use->state = offer;
