@@ -47,6 +47,7 @@ static pid_t fork_with(const int *fds, size_t fd_count, bool keeps_terminal, str
     sigprocmask(SIG_BLOCK, &all, &before);
     pid_t pid = fork();
     if (pid == 0) {
+        file_observe_reads(NULL, NULL);
         if ((!keeps_terminal && setsid() < 0) || !place_descriptors(fds, fd_count))
             _exit(127);
         child_reset_signals();

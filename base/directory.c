@@ -19,16 +19,15 @@ enum {
     MAX_REMOVAL_DEPTH = 32
 };
 
-bool directory_list(int root, const char *name, struct strings *names)
+/* `kind` says what the caller goes by. */
+static bool list(int root, const char *name, unsigned kind, struct strings *names,
+                 struct strings *others)
 {
-    return directory_list_kinds(root, name, names, NULL);
-}
-
-bool directory_list_kinds(int root, const char *name, struct strings *names, struct strings *others)
-{
+    file_note_read(root, name, kind);
     int fd = openat(root, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     DIR *stream = fd < 0 ? NULL : fdopendir(fd);
     if (!stream) {
+        file_note_failure();
         fd_close(&fd);
         return false;
     }
@@ -45,6 +44,22 @@ bool directory_list_kinds(int root, const char *name, struct strings *names, str
     if (others)
         strings_sort(others);
     return true;
+}
+
+bool directory_list(int root, const char *name, struct strings *names)
+{
+    return list(root, name, READ_CONTENT, names, NULL);
+}
+
+bool directory_list_kinds(int root, const char *name, struct strings *names, struct strings *others)
+{
+    return list(root, name, READ_CONTENT, names, others);
+}
+
+bool directory_list_folders(int root, const char *name, struct strings *folders)
+{
+    AUTO(strings) names = {0};
+    return list(root, name, READ_SUBDIRECTORIES, &names, folders);
 }
 
 bool directory_make_private(const char *path, struct error *error)

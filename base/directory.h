@@ -23,6 +23,8 @@ bool directory_list(int root, const char *name, struct strings *names);
 /* Lists as `directory_list` does, and adds to `others` the names that may not be regular files. */
 bool directory_list_kinds(int root, const char *name, struct strings *names,
                           struct strings *others);
+/* Adds the names of the directories in it, among others that the caller must pass over. */
+bool directory_list_folders(int root, const char *name, struct strings *folders);
 /* Makes `path` and its missing parents, for the owner alone. Follows links. */
 bool directory_make_private(const char *path, struct error *error);
 /* Removes a tree in which nothing else is at work, whatever its modes and depth. */

@@ -7,25 +7,75 @@
 
 #include "base/text.h"
 
+/* Reads are made deep in code that knows nothing of an observer, so no parameter carries it. */
+static struct {
+    read_observer *callback;
+    void *data;
+} observation;
+
+void file_observe_reads(read_observer *observer, void *data)
+{
+    observation.callback = observer;
+    observation.data = data;
+}
+
+void file_note_read(int directory, const char *name, unsigned kind)
+{
+    read_observer *observer = observation.callback;
+    if (!observer)
+        return;
+    int saved = errno;
+    observation.callback = NULL;
+    observer(observation.data, directory, name, kind);
+    observation.callback = observer;
+    errno = saved;
+}
+
+void file_note_failure(void)
+{
+    if (!file_is_missing(errno) && errno != EACCES && errno != ELOOP)
+        file_note_read(AT_FDCWD, "", READ_UNSTABLE);
+}
+
 bool file_is_missing(int error_number)
 {
     return error_number == ENOENT || error_number == ENOTDIR;
 }
 
+static bool examine(int directory, const char *name, unsigned kind, struct stat *status)
+{
+    file_note_read(directory, name, kind);
+    if (fstatat(directory, name, status, kind & READ_TARGET ? 0 : AT_SYMLINK_NOFOLLOW) == 0)
+        return true;
+    file_note_failure();
+    return false;
+}
+
 mode_t file_mode(const char *path)
 {
     struct stat status;
-    return lstat(path, &status) == 0 ? status.st_mode : 0;
+    return examine(AT_FDCWD, path, READ_ENTRY, &status) ? status.st_mode : 0;
+}
+
+bool file_status(int directory, const char *name, struct stat *status)
+{
+    return examine(directory, name, READ_CONTENT, status);
+}
+
+bool file_target_status(const char *path, struct stat *status)
+{
+    return examine(AT_FDCWD, path, READ_TARGET | READ_CONTENT, status);
 }
 
 bool file_is_directory(const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    return examine(AT_FDCWD, path, READ_TARGET, &status) && S_ISDIR(status.st_mode);
 }
 
 char *file_link_target(int directory, const char *name)
 {
+    file_note_read(directory, name, READ_ENTRY);
     for (size_t size = 256;; size *= 2) {
         AUTO_FREE char *target = xcalloc(size, 1);
         ssize_t length = readlinkat(directory, name, target, size);
@@ -44,14 +94,21 @@ static bool too_large(const char *name, size_t limit, struct error *error)
     return error_set(error, "%s is larger than the limit of %zu bytes", name, limit);
 }
 
+static bool cannot_read(const char *name, struct error *error)
+{
+    file_note_failure();
+    return error_system(error, "cannot read %s", name);
+}
+
 static bool read_regular(int directory, const char *name, int flags, size_t limit,
                          struct buffer *out, struct error *error)
 {
+    file_note_read(directory, name, READ_CONTENT | (flags & O_NOFOLLOW ? 0 : READ_TARGET));
     AUTO_CLOSE int fd =
         openat(directory, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | flags);
     struct stat status;
     if (fd < 0 || fstat(fd, &status) != 0)
-        return error_system(error, "cannot read %s", name);
+        return cannot_read(name, error);
     if (!S_ISREG(status.st_mode)) {
         errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
         return error_set(error, "%s is %s", name,
@@ -65,7 +122,7 @@ static bool read_regular(int directory, const char *name, int flags, size_t limi
         if (got == 0)
             return true;
         if (got < 0 && errno != EINTR)
-            return error_system(error, "cannot read %s", name);
+            return cannot_read(name, error);
         buffer_resize(out, out->length + (got > 0 ? (size_t)got : 0));
         if (out->length - start > limit)
             return too_large(name, limit, error);

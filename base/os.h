@@ -45,11 +45,53 @@ bool os_adopt_orphans(void);
 void os_signal_children(int signal_number);
 bool os_has_orphans(void);
 
-/* Returns a descriptor that becomes readable when a watched directory changes, or -1. */
+enum os_change {
+    /* An entry of a directory has come or gone. */
+    OS_ENTRIES = 1,
+    /* A mode, an owner or a count of links has changed, or the watch has ended. */
+    OS_ATTRIBUTES = 2,
+    OS_WRITTEN = 4,
+    OS_OPENED = 8,
+    /* A file that was open for writing has been closed. */
+    OS_SAVED = 16,
+    /* This is reported in the place of OS_ENTRIES if the entry is a directory. */
+    OS_SUBDIRECTORIES = 32,
+};
+
+/* What a file system reports. One that other machines or programs serve reports nothing for sure.
+ */
+enum os_reports {
+    OS_REPORTS_NOTHING,
+    /* It reports all but the end of a mapping. */
+    OS_REPORTS_CALLS,
+    OS_REPORTS_ALL,
+};
+
+/* `name` is the entry of a watched directory, or NULL. A `watch` of -1 means that events were lost.
+ */
+typedef void os_change_callback(void *data, int watch, enum os_change change, const char *name);
+
+/* Returns a descriptor that becomes readable when something that is watched changes, or -1. */
 int os_changes_open(void);
-bool os_changes_add(int changes, const char *directory);
-/* Reads pending changes, and returns whether one may concern an entry called one of `names`. */
-bool os_changes_read(int changes, const struct strings *names);
+/* Watches `path` for the `kinds` of `enum os_change` too. Returns the watch, or -1 with errno. */
+int os_changes_add(int changes, const char *path, unsigned kinds);
+void os_changes_remove(int changes, int watch);
+/* Reports each change that is pending at the call. */
+void os_changes_read(int changes, os_change_callback *callback, void *data);
+/* Returns how many watches a user may have. */
+size_t os_changes_limit(void);
+enum os_reports os_changes_reported(const char *path);
+/* Returns a descriptor for which `poll` gives POLLPRI once after a change of mounts, or -1. */
+int os_mount_changes_open(void);
+/* Returns false only if the directory is sure to tell names apart by their case. */
+bool os_folds_case(const char *directory);
+/*
+ * Returns false only if no process of this user can have the file open or mapped for writing. `fd`
+ * is that file, opened for reading, and the caller must close it at once.
+ */
+bool os_may_have_writer(int fd, const char *path);
+/* Returns where the open directory is, or NULL. The caller frees it. */
+char *os_path_of(int directory);
 struct timespec os_modified(const struct stat *status);
 struct timespec os_changed(const struct stat *status);
 

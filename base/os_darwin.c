@@ -145,27 +145,6 @@ bool os_has_orphans(void)
 }
 
 /* Without notice of changes, the caller has to poll. */
-int os_changes_open(void)
-{
-    errno = ENOSYS;
-    return -1;
-}
-
-bool os_changes_add(int changes, const char *directory)
-{
-    (void)changes;
-    (void)directory;
-    errno = ENOSYS;
-    return false;
-}
-
-bool os_changes_read(int changes, const struct strings *names)
-{
-    (void)changes;
-    (void)names;
-    return true;
-}
-
 struct timespec os_modified(const struct stat *status)
 {
     return status->st_mtimespec;

@@ -7,7 +7,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/inotify.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -23,13 +22,18 @@ char *os_own_path(void)
 
 int os_open_handle(int directory, const char *name, int extra_flags)
 {
-    return openat(directory, name, O_PATH | O_NOFOLLOW | O_CLOEXEC | extra_flags);
+    file_note_read(directory, name, READ_ENTRY);
+    int fd = openat(directory, name, O_PATH | O_NOFOLLOW | O_CLOEXEC | extra_flags);
+    if (fd < 0)
+        file_note_failure();
+    return fd;
 }
 
 int os_open_direct(int directory, const char *path, int extra_flags)
 {
     const struct open_how how = {.flags = (unsigned)(O_PATH | O_CLOEXEC | extra_flags),
                                  .resolve = RESOLVE_NO_SYMLINKS};
+    file_note_read(directory, path, READ_ENTRY);
     int fd = (int)syscall(SYS_openat2, directory, path, &how, sizeof(how));
     /* Older container filters refuse what they do not know. */
     if (fd < 0 && errno == EPERM)
@@ -132,32 +136,6 @@ void os_signal_children(int signal_number)
             kill((pid_t)pid, signal_number);
     }
     closedir(processes);
-}
-
-int os_changes_open(void)
-{
-    return inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-}
-
-bool os_changes_add(int changes, const char *directory)
-{
-    const uint32_t events = IN_CREATE | IN_DELETE | IN_MOVE | IN_ONLYDIR | IN_DONT_FOLLOW;
-    return inotify_add_watch(changes, directory, events) >= 0;
-}
-
-bool os_changes_read(int changes, const struct strings *names)
-{
-    const size_t size = 16 * KIB;
-    AUTO_FREE char *events = xrealloc(NULL, size, 1);
-    ssize_t length = read(changes, events, size);
-    bool relevant = false;
-    for (ssize_t at = 0; at < length;) {
-        const struct inotify_event *event = (const void *)(events + at);
-        /* An event without a name, such as an overflow, may stand for anything. */
-        relevant = relevant || !event->len || strings_contain(names, event->name);
-        at += (ssize_t)(sizeof(*event) + event->len);
-    }
-    return relevant;
 }
 
 bool os_has_orphans(void)

@@ -52,6 +52,7 @@ static bool enter(struct route *route, const char *name, char **rest, route_view
         next = path_join(route->real, text_equal(name, ".") ? "" : name);
     AUTO_FREE char *stored = view ? view(data, next) : xstrdup(next);
     struct stat status = {0};
+    file_note_read(AT_FDCWD, stored, READ_ENTRY);
     if (lstat(stored, &status) != 0 && !file_is_missing(errno))
         return false;
     if (S_ISLNK(status.st_mode))
@@ -121,5 +122,6 @@ char *route_locate(const char *path)
 
 char *route_real_path(const char *path)
 {
+    file_note_read(AT_FDCWD, path, READ_TARGET);
     return realpath(path, NULL);
 }

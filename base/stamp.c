@@ -17,6 +17,11 @@ bool stamp_is_since(const struct stat *status, struct timespec time)
     return nanoseconds(time) - nanoseconds(changed) < (changed.tv_nsec ? TICK_NS : COARSE_TICK_NS);
 }
 
+bool stamp_is_after(const struct stat *status, struct timespec time)
+{
+    return nanoseconds(os_changed(status)) > nanoseconds(time);
+}
+
 bool stamp_is_within(const struct stat *status, const struct period *period)
 {
     return stamp_is_since(status, period->start) &&
@@ -31,4 +36,10 @@ bool stamp_renew(struct stamp *stamp, const struct stat *status, struct timespec
     /* A file that changed so lately could change again and keep its time. */
     *stamp = stamp_is_since(status, now) ? (struct stamp){0} : fresh;
     return holds;
+}
+
+void stamp_describe(struct buffer *out, const struct stat *status)
+{
+    buffer_format(out, "%llu %lld %lld\n", (unsigned long long)status->st_ino,
+                  (long long)status->st_size, (long long)nanoseconds(os_changed(status)));
 }

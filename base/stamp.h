@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "base/buffer.h"
+
 /* A zeroed stamp matches no file. */
 struct stamp {
     ino_t inode;
@@ -26,6 +28,10 @@ struct period {
 bool stamp_renew(struct stamp *stamp, const struct stat *status, struct timespec now);
 /* Returns true if the file's last change may have come at `time` or later. */
 bool stamp_is_since(const struct stat *status, struct timespec time);
+/* Returns true if it is sure to have come later. */
+bool stamp_is_after(const struct stat *status, struct timespec time);
 bool stamp_is_within(const struct stat *status, const struct period *period);
+/* Adds a line that differs after any change, but one of the same size within the same tick. */
+void stamp_describe(struct buffer *out, const struct stat *status);
 
 #endif

@@ -94,6 +94,28 @@ void strings_sort(struct strings *list)
         qsort(list->items, list->count, sizeof(char *), compare_items);
 }
 
+void strings_sort_unique(struct strings *list)
+{
+    strings_sort(list);
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        char *item = take_text(&list->items[i]);
+        if (kept && strcmp(list->items[kept - 1], item) == 0)
+            free(item);
+        else
+            list->items[kept++] = item;
+    }
+    list->count = kept;
+}
+
+bool strings_equal(const struct strings *left, const struct strings *right)
+{
+    bool are_equal = left->count == right->count;
+    for (size_t i = 0; are_equal && i < left->count; i++)
+        are_equal = strcmp(left->items[i], right->items[i]) == 0;
+    return are_equal;
+}
+
 bool strings_contain(const struct strings *list, const char *text)
 {
     for (size_t i = 0; i < list->count; i++) {

@@ -28,7 +28,11 @@ void strings_remove(struct strings *list, size_t index);
 /* Removes every item equal to `text`, which must not be an item. Returns whether there was one. */
 bool strings_remove_equal(struct strings *list, const char *text);
 void strings_sort(struct strings *list);
+/* Sorts the list, and keeps one of each run of equal items. */
+void strings_sort_unique(struct strings *list);
 bool strings_contain(const struct strings *list, const char *text);
+/* Returns whether both have the same items in the same order. */
+bool strings_equal(const struct strings *left, const struct strings *right);
 /* Returns whether every item of `part` is in `list`. */
 bool strings_include(const struct strings *list, const struct strings *part);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/directory.h"
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/obeyed.h"
@@ -19,11 +20,11 @@ enum {
 static void add_entry(struct obeyed_files *files, const char *path, const char *location)
 {
     struct obeyed_file file = {0};
-    if (lstat(location, &file.status) != 0)
+    if (!file_status(AT_FDCWD, location, &file.status))
         return;
     if (!S_ISLNK(file.status.st_mode) || !route_find(&file.route, location, NULL))
         replace_text(&file.route.real, xstrdup(location));
-    else if (lstat(file.route.real, &file.status) != 0)
+    else if (!file_status(AT_FDCWD, file.route.real, &file.status))
         file.status = (struct stat){0};
     file.path = xstrdup(path);
     files->items = array_grow(files->items, files->count, sizeof(file));

@@ -1,6 +1,7 @@
 #include "sandbox/roots.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -66,7 +67,7 @@ bool root_has_changed(const struct root *root, const char *path)
         struct stat status;
         if (text_equal(step, root->path) && !text_equal(step, path))
             return false;
-        if (lstat(step, &status) != 0 ||
+        if (!file_status(AT_FDCWD, step, &status) ||
             os_changed(&status).tv_sec * INT64_C(1000000000) + os_changed(&status).tv_nsec >=
                 root->since)
             return true;

@@ -135,7 +135,8 @@ static bool restore_controls(struct boundary *boundary, struct strings *restored
                              struct error *error)
 {
     return !boundary->backend->verify ||
-           boundary->backend->verify(&boundary->plan, boundary->launcher.inside, restored, error);
+           boundary->backend->verify(protection_plan_to_verify(&boundary->protection),
+                                     boundary->launcher.inside, restored, error);
 }
 
 /* A survey that finds no change needs no check, unless it may have missed a path that the user
@@ -143,12 +144,12 @@ static bool restore_controls(struct boundary *boundary, struct strings *restored
 static bool renew_controls(struct boundary *boundary, struct error *error)
 {
     const struct backend *backend = boundary->backend;
-    if (!protection_survey(&boundary->protection, error))
+    if (!protection_refresh(&boundary->protection, error))
         return false;
     AUTO_FREE char *controls = protection_fingerprint(&boundary->protection);
     AUTO_FREE char *before = xstrdup(boundary->checked_controls);
-    bool needs_check = !text_equal(controls, before) || boundary->policy.hide.count ||
-                       boundary->policy.protect.count;
+    bool needs_check =
+        !text_equal(controls, before) || !protection_keeps_listed_paths(&boundary->protection);
     /* The host may have moved what the plan shows. Running jobs gain nothing by that, so they go
      * on. */
     if ((needs_check && !check_plan(boundary, NULL)) ||
@@ -169,7 +170,7 @@ static void inspect_controls(void *data)
                 restore_controls(boundary, &restored, &error);
     protection_warn_of_gap(&boundary->protection, &restored);
     /* A config that the host has rewritten may name new hooks, or a new submodule. */
-    bool renews = restored.count || protection_lacks_mask(&boundary->protection);
+    bool renews = restored.count || protection_needs_survey(&boundary->protection);
     if (!hold || (renews && !renew_controls(boundary, &error)))
         boundary_close(boundary, error.message);
     else if (renews)

@@ -41,7 +41,10 @@ static void clear_stale_lock(const struct config_files *files)
 {
     AUTO_FREE char *lock = xformat("%s/%s.lock", files->copy->live, files->name);
     struct stat status;
-    if (lstat(lock, &status) == 0 && time(NULL) - os_changed(&status).tv_sec > STALE_LOCK_SECONDS)
+    if (!file_status(AT_FDCWD, lock, &status))
+        return;
+    file_note_read(AT_FDCWD, lock, READ_UNSTABLE);
+    if (time(NULL) - os_changed(&status).tv_sec > STALE_LOCK_SECONDS)
         directory_remove_tree(AT_FDCWD, lock);
 }
 

@@ -171,35 +171,46 @@ static enum copy_kind kind_of(const struct plan_rule *rule)
     return rule->reason == settings_reason ? COPY_SETTINGS : COPY_FOLDER;
 }
 
-void copies_sync(const struct sync *sync, struct strings *faults, struct strings *unusable)
+static bool sync_rule(struct store *store, const struct plan_rule *rule, const struct sync *sync,
+                      struct strings *faults, struct strings *unusable)
 {
     const struct plan *plan = sync->plan;
+    bool is_settings = kind_of(rule) == COPY_SETTINGS;
+    AUTO_FREE char *place = is_settings ? path_parent(rule->path) : xstrdup(rule->path);
+    AUTO(copy) copy = {0};
+    AUTO(error) error = {0};
+    bool is_usable = false;
+    copy_locate(&copy, plan->host, kind_of(rule), place);
+    if (store_open(store, plan->host, &error) &&
+        sync_copy(kind_of(rule), &copy, sync, &is_usable, &error))
+        return true;
+    /* The user has removed it, and the next survey drops its rule. */
+    if (is_settings ? !has_settings(plan->host, place) : !file_mode(place))
+        return false;
+    const char *what = is_settings ? "the config in " : "";
+    if (is_usable) {
+        strings_format(faults, "dgc could not merge %s%s with its private copy: %s.", what, place,
+                       error.message);
+        return false;
+    }
+    strings_format(faults, "Commands cannot change %s%s, as it has no private copy: %s.", what,
+                   place, error.message);
+    strings_add(unusable, place);
+    return false;
+}
+
+void copies_sync(const struct sync *sync, struct strings *faults, struct strings *unusable)
+{
+    const struct plan_rules *controls = &sync->plan->controls;
     AUTO(store) store = {0};
-    for (size_t i = 0; i < plan->controls.count; i++) {
-        const struct plan_rule *rule = &plan->controls.items[i];
-        if (rule->access != PLAN_COPIED || !text_equal(path_name(rule->source), COPY_LIVE))
+    for (size_t i = 0; i < controls->count; i++) {
+        const struct plan_rule *rule = &controls->items[i];
+        if (rule->access != PLAN_COPIED || !text_equal(path_name(rule->source), COPY_LIVE) ||
+            !watcher_begin_part(sync->watcher, rule->path))
             continue;
-        bool is_settings = kind_of(rule) == COPY_SETTINGS;
-        AUTO_FREE char *place = is_settings ? path_parent(rule->path) : xstrdup(rule->path);
-        AUTO(copy) copy = {0};
-        AUTO(error) error = {0};
-        bool is_usable = false;
-        copy_locate(&copy, plan->host, kind_of(rule), place);
-        if (store_open(&store, plan->host, &error) &&
-            sync_copy(kind_of(rule), &copy, sync, &is_usable, &error))
-            continue;
-        /* The user has removed it, and the next survey drops its rule. */
-        if (is_settings ? !has_settings(plan->host, place) : !file_mode(place))
-            continue;
-        const char *what = is_settings ? "the config in " : "";
-        if (is_usable) {
-            strings_format(faults, "dgc could not merge %s%s with its private copy: %s.", what,
-                           place, error.message);
-            continue;
-        }
-        strings_format(faults, "Commands cannot change %s%s, as it has no private copy: %s.", what,
-                       place, error.message);
-        strings_add(unusable, place);
+        if (!sync_rule(&store, rule, sync, faults, unusable))
+            watcher_repeat(sync->watcher);
+        watcher_end(sync->watcher);
     }
 }
 

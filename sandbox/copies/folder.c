@@ -49,7 +49,7 @@ bool folder_read(const char *folder, const char *name, struct folder_entry *entr
     AUTO_CLOSE int top = directory_open_real(folder);
     AUTO_CLOSE int parent = top < 0 ? -1 : directory_open_parent(top, name);
     struct stat status;
-    if (parent >= 0 && fstatat(parent, path_name(name), &status, AT_SYMLINK_NOFOLLOW) == 0)
+    if (parent >= 0 && file_status(parent, path_name(name), &status))
         return read_at(parent, path_name(name), status.st_mode, entry, error);
     return file_is_missing(errno) || errno == ELOOP ||
            error_system(error, "cannot read %s/%s", folder, name);
@@ -195,7 +195,7 @@ static bool scan_below(struct scan *scan, int directory, const char *prefix, int
         AUTO_FREE char *name = path_join(prefix, names.items[i]);
         struct stat status;
         if ((!scan->with_samples && folder_is_sample(name)) ||
-            fstatat(directory, names.items[i], &status, AT_SYMLINK_NOFOLLOW) != 0)
+            !file_status(directory, names.items[i], &status))
             continue;
         scan->bytes += S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
         if (scan->entries > MAX_ENTRIES || scan->bytes > MAX_BYTES || depth > MAX_DEPTH)

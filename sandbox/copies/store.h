@@ -6,6 +6,7 @@
 #define SANDBOX_COPIES_STORE_H
 
 #include "base/buffer.h"
+#include "base/watcher.h"
 #include "sandbox/plan/plan.h"
 
 enum copy_kind {
@@ -39,6 +40,8 @@ struct sync {
     bool follows_commands;
     struct strings *notices;
     const struct tracked_folders *tracked;
+    /* If this is on, each copy is a part of the work that it has under way. It may be NULL. */
+    struct watcher *watcher;
 };
 
 /* This ends each notice of a change that has become private. */

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -173,8 +174,11 @@ void git_programs_add_defaults(struct git_programs *programs, const struct host 
 
 void git_programs_add_interpreter(struct git_programs *programs, const char *path)
 {
+    file_note_read(AT_FDCWD, path, READ_TARGET | READ_CONTENT);
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     AUTO_FREE char *start = xcalloc(INTERPRETER_LINE_LENGTH + 1, 1);
+    if (fd < 0)
+        file_note_failure();
     if (fd < 0 || read(fd, start, INTERPRETER_LINE_LENGTH) < 2 || !text_after(start, "#!"))
         return;
     start[strcspn(start, "\n")] = '\0';

@@ -28,11 +28,10 @@ const struct plan_rule *plan_rules_at(const struct plan_rules *rules, const char
 
 const struct plan_rule *plan_rules_over(const struct plan_rules *rules, const char *path)
 {
-    for (size_t i = rules->count; i-- > 0;) {
-        if (path_within(path, rules->items[i].path))
-            return &rules->items[i];
-    }
-    return NULL;
+    AUTO_FREE char *place = xstrdup(path);
+    while (!plan_rules_at(rules, place) && strchr(place, '/') && place[1])
+        replace_text(&place, path_parent(place));
+    return plan_rules_at(rules, place);
 }
 
 const struct plan_rule *plan_rules_above(const struct plan_rules *rules, const char *path)

@@ -4,12 +4,14 @@
 #include <sys/stat.h>
 
 #include "base/directory.h"
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/plan/edit.h"
 #include "sandbox/protect/copied_controls.h"
 #include "sandbox/protect/git_controls.h"
 #include "sandbox/protect/memory.h"
+#include "sandbox/protect/nested.h"
 #include "sandbox/protect/survey.h"
 
 /* Settings and the scripts of hooks lie no deeper. Trust, which a change ends, covers the rest. */
@@ -117,7 +119,7 @@ static void replace_controls(struct plan *plan, const struct plan_rules *found)
     }
 }
 
-bool controls_survey(struct plan *plan, bool commands_running, struct error *error)
+static bool find_controls(struct plan *plan, bool commands_running, struct error *error)
 {
     AUTO(survey) survey = {.plan = plan};
     strings_release(&survey_memory_of(plan)->absent_hidden);
@@ -144,4 +146,59 @@ bool controls_survey(struct plan *plan, bool commands_running, struct error *err
     copied_controls_choose(&survey);
     replace_controls(plan, &survey.found);
     return true;
+}
+
+/* Returns NULL if a config has changed since the survey began. The caller frees the result. */
+static char *stamp_configs(const struct survey_memory *memory)
+{
+    AUTO(buffer) stamps = {0};
+    for (size_t i = 0; i < memory->config_files.count; i++) {
+        struct stat status = {0};
+        file_target_status(memory->config_files.items[i], &status);
+        if (stamp_is_after(&status, memory->surveyed_at))
+            return NULL;
+        stamp_describe(&stamps, &status);
+    }
+    return buffer_take(&stamps);
+}
+
+bool controls_survey(struct plan *plan, bool commands_running, struct error *error)
+{
+    struct survey_memory *memory = survey_memory_of(plan);
+    nested_renew(plan);
+    read_set_expire(&memory->survey);
+    read_set_release(&memory->steps);
+    strings_release(&memory->config_files);
+    clock_gettime(CLOCK_REALTIME, &memory->surveyed_at);
+    memory->surveyed_busy = commands_running;
+    memory->surveys++;
+    size_t tracked = memory->tracked.count;
+    watcher_begin(memory->watcher, &memory->survey);
+    bool found = find_controls(plan, commands_running, error);
+    /* A new verdict that a path is tracked is an input of the next survey. */
+    survey_step_end(plan, found && memory->tracked.count == tracked);
+    strings_sort_unique(&memory->config_files);
+    replace_text(&memory->config_stamps, stamp_configs(memory));
+    return found;
+}
+
+/* What a survey adopts while no command runs stays protected while some do, but not the reverse. */
+bool controls_are_current(struct plan *plan, bool commands_running)
+{
+    struct survey_memory *memory = survey_memory_of(plan);
+    if (!commands_running && memory->surveyed_busy)
+        return false;
+    nested_renew(plan);
+    return watcher_is_current(memory->watcher, &memory->survey);
+}
+
+bool controls_predate_a_config(struct plan *plan)
+{
+    const struct survey_memory *memory = survey_memory_of(plan);
+    if (!survey_step_begin(plan, "configs"))
+        return false;
+    AUTO_FREE char *stamps = stamp_configs(memory);
+    bool are_same = stamps && text_equal(stamps, memory->config_stamps);
+    survey_step_end(plan, are_same);
+    return !are_same;
 }

@@ -11,5 +11,9 @@
  * must not be adopted as the user's.
  */
 bool controls_survey(struct plan *plan, bool commands_running, struct error *error);
+/* Returns true if the plan has a watcher, by which another survey would find nothing new. */
+bool controls_are_current(struct plan *plan, bool commands_running);
+/* Returns true if one of git's config files has changed since the last survey began. */
+bool controls_predate_a_config(struct plan *plan);
 
 #endif

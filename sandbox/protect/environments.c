@@ -29,7 +29,7 @@ static bool has_new_entry(const char *directory, struct timespec since)
     for (size_t i = 0; i < names.count; i++) {
         AUTO_FREE char *path = path_join(directory, names.items[i]);
         struct stat status;
-        if (lstat(path, &status) == 0 && stamp_is_since(&status, since))
+        if (file_status(AT_FDCWD, path, &status) && stamp_is_since(&status, since))
             return true;
     }
     return false;

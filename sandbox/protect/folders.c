@@ -32,6 +32,14 @@ struct rules {
 struct folder {
     char *path;
     struct stamp stamp;
+    /* It is a part of the read set of the folder above. */
+    struct read_set reads;
+    /* The count of links is 0 for what is no folder. */
+    nlink_t links;
+    dev_t device;
+    /* The last search counted this many folders here and below, and told the visitor of none. */
+    size_t size;
+    bool is_quiet;
     bool has_git;
     bool is_unlisted;
     /* The verdict of the ignore files above, which holds until one of them changes. */
@@ -41,7 +49,7 @@ struct folder {
     /* Only the project has this one. */
     struct rules exclude;
     /* The entries that may be folders, sorted by path. */
-    struct folder *children;
+    struct folder **children;
     size_t count;
 };
 
@@ -52,6 +60,8 @@ struct walk {
     int project;
     struct timespec now;
     size_t visited;
+    /* How often the visitor was called. */
+    size_t calls;
 };
 
 /* What a folder takes over from the one above. */
@@ -59,7 +69,7 @@ struct above {
     const struct ignore *ignore;
     bool has_new_rules;
     bool is_ignored;
-    struct stat status;
+    const struct folder *folder;
 };
 
 static void rules_release(struct rules *rules)
@@ -69,15 +79,26 @@ static void rules_release(struct rules *rules)
     *rules = (struct rules){0};
 }
 
-static void folder_release(struct folder *folder)
+static struct folder *folder_new(char *path, struct read_set *whole)
 {
-    for (size_t i = 0; i < folder->count; i++)
-        folder_release(&folder->children[i]);
-    free(folder->children);
-    free(folder->path);
-    rules_release(&folder->gitignore);
-    rules_release(&folder->exclude);
-    *folder = (struct folder){0};
+    struct folder *folder = xcalloc(1, sizeof(*folder));
+    folder->path = path;
+    folder->reads.whole = whole;
+    return folder;
+}
+
+void folders_free(struct folder *top)
+{
+    if (!top)
+        return;
+    for (size_t i = 0; i < top->count; i++)
+        folders_free(top->children[i]);
+    free(top->children);
+    free(top->path);
+    read_set_release(&top->reads);
+    rules_release(&top->gitignore);
+    rules_release(&top->exclude);
+    free(top);
 }
 
 /* A file that git might read differently counts as one that takes back every rule above it. */
@@ -130,7 +151,7 @@ static void drop_unusual_patterns(struct strings *patterns)
 static bool refresh_rules(const struct walk *walk, struct rules *rules, const char *directory)
 {
     struct stat status = {0};
-    bool exists = rules->file && lstat(rules->file, &status) == 0;
+    bool exists = rules->file && file_status(AT_FDCWD, rules->file, &status);
     rules->ignore.directory = directory;
     if (exists ? stamp_renew(&rules->stamp, &status, walk->now) : !rules->ignore.patterns.count)
         return false;
@@ -149,20 +170,20 @@ static bool refresh_rules(const struct walk *walk, struct rules *rules, const ch
 /* The children that are still there keep what is known of them. */
 static void replace_children(struct folder *folder, const struct strings *names)
 {
-    struct folder *children = names->count ? xcalloc(names->count, sizeof(*children)) : NULL;
+    struct folder **children = names->count ? xcalloc(names->count, sizeof(struct folder *)) : NULL;
     size_t count = 0;
     size_t old = 0;
     for (size_t i = 0; i < names->count; i++) {
         const char *name = names->items[i];
-        while (old < folder->count && strcmp(path_name(folder->children[old].path), name) < 0)
-            folder_release(&folder->children[old++]);
-        if (old < folder->count && text_equal(path_name(folder->children[old].path), name))
+        while (old < folder->count && strcmp(path_name(folder->children[old]->path), name) < 0)
+            folders_free(folder->children[old++]);
+        if (old < folder->count && text_equal(path_name(folder->children[old]->path), name))
             children[count++] = folder->children[old++];
         else if (!text_equal(name, ".git"))
-            children[count++].path = path_join(folder->path, name);
+            children[count++] = folder_new(path_join(folder->path, name), &folder->reads);
     }
     while (old < folder->count)
-        folder_release(&folder->children[old++]);
+        folders_free(folder->children[old++]);
     free(folder->children);
     folder->children = children;
     folder->count = count;
@@ -172,9 +193,9 @@ static void replace_children(struct folder *folder, const struct strings *names)
  * A folder with two links has no folder in it, so it need not be listed. Not every file system
  * counts like that, but one that gave the folder above more links does.
  */
-static bool is_leaf(const struct stat *status, const struct stat *above)
+static bool is_leaf(const struct folder *folder, const struct folder *above)
 {
-    return status->st_nlink == 2 && above->st_nlink > 2 && status->st_dev == above->st_dev;
+    return above && folder->links == 2 && above->links > 2 && folder->device == above->device;
 }
 
 static const char *from_project(const struct walk *walk, const char *path)
@@ -209,6 +230,7 @@ static void forget_inside(struct folder *folder)
 {
     replace_children(folder, &(struct strings){0});
     folder->stamp = (struct stamp){0};
+    folder->links = 0;
 }
 
 static void visit(struct walk *walk, struct folder *folder, const struct above *above);
@@ -218,58 +240,95 @@ static void visit_children(struct walk *walk, struct folder *folder, struct abov
     const struct folder_visitor *visitor = walk->visitor;
     bool is_all_ignored = here->is_ignored;
     for (size_t i = 0; i < folder->count && walk->visited <= MAX_FOLDERS; i++) {
-        struct folder *child = &folder->children[i];
+        struct folder *child = folder->children[i];
         if (here->has_new_rules || !child->is_judged)
             child->is_ignored = ignore_matches(here->ignore, child->path, true);
         child->is_judged = true;
         here->is_ignored = is_all_ignored || child->is_ignored;
-        if (!here->is_ignored || visitor->is_tracked(visitor->data, child->path))
+        walk->calls += here->is_ignored;
+        if (!here->is_ignored || visitor->is_tracked(visitor->data, child->path)) {
             visit(walk, child, here);
-        else
+        } else {
             forget_inside(child);
+            read_set_release(&child->reads);
+        }
     }
+}
+
+/* Brings what is known of the folder itself up to date. Returns true if its rules have changed. */
+static bool refresh(const struct walk *walk, struct folder *folder, const struct folder *above)
+{
+    struct stat status;
+    /* The listing covers `.git` too. */
+    file_note_read(AT_FDCWD, folder->path, READ_CONTENT);
+    if (!examine(walk, folder->path, &status) || !S_ISDIR(status.st_mode)) {
+        forget_inside(folder);
+        return false;
+    }
+    /* Some file systems count no links. */
+    folder->links = status.st_nlink ? status.st_nlink : 1;
+    folder->device = status.st_dev;
+    bool had_git = folder->has_git;
+    if (strlen(folder->path) <= MAX_PATH_LENGTH && !stamp_renew(&folder->stamp, &status, walk->now))
+        read_folder(walk, folder, is_leaf(folder, above));
+    return refresh_rules(walk, &folder->gitignore, folder->path) || had_git != folder->has_git;
+}
+
+static void report_missed(struct walk *walk, const char *folder, const char *reason)
+{
+    walk->calls++;
+    walk->visitor->missed(walk->visitor->data, folder, reason);
+}
+
+static void enter(struct walk *walk, struct folder *folder, struct above *here)
+{
+    if (++walk->visited > MAX_FOLDERS) {
+        report_missed(walk, walk->top->path, "has over 200,000 folders not ignored");
+        return;
+    }
+    if (strlen(folder->path) > MAX_PATH_LENGTH) {
+        report_missed(walk, walk->top->path, "has folders that nest too deeply");
+        return;
+    }
+    if (folder->is_unlisted)
+        report_missed(walk, folder->path, "cannot be listed");
+    if (folder->has_git && folder != walk->top) {
+        walk->calls++;
+        walk->visitor->found(walk->visitor->data, folder->path);
+        /* The rules above do not hold inside another repository. */
+        here->ignore = NULL;
+        here->is_ignored = false;
+    }
+    folder->gitignore.ignore.outer = here->ignore;
+    if (folder->gitignore.ignore.patterns.count)
+        here->ignore = &folder->gitignore.ignore;
+    here->folder = folder;
+    visit_children(walk, folder, here);
 }
 
 static void visit(struct walk *walk, struct folder *folder, const struct above *above)
 {
-    const struct folder_visitor *visitor = walk->visitor;
+    struct watcher *watcher = walk->visitor->watcher;
     struct above here = *above;
-    if (!examine(walk, folder->path, &here.status) || !S_ISDIR(here.status.st_mode)) {
-        forget_inside(folder);
+    if (watcher_begin(watcher, &folder->reads)) {
+        here.has_new_rules = refresh(walk, folder, above->folder) || here.has_new_rules;
+        watcher_end(watcher);
+    } else if (folder->is_quiet && !here.has_new_rules &&
+               walk->visited + folder->size <= MAX_FOLDERS) {
+        walk->visited += folder->size;
         return;
     }
-    if (++walk->visited > MAX_FOLDERS) {
-        visitor->missed(visitor->data, walk->top->path, "has over 200,000 folders not ignored");
-        return;
-    }
-    if (strlen(folder->path) > MAX_PATH_LENGTH) {
-        visitor->missed(visitor->data, walk->top->path, "has folders that nest too deeply");
-        return;
-    }
-    bool had_git = folder->has_git;
-    if (!stamp_renew(&folder->stamp, &here.status, walk->now))
-        read_folder(walk, folder, is_leaf(&here.status, &above->status));
-    if (folder->is_unlisted)
-        visitor->missed(visitor->data, folder->path, "cannot be listed");
-    if (folder->has_git && folder != walk->top) {
-        visitor->found(visitor->data, folder->path);
-        /* The rules above do not hold inside another repository. */
-        here.ignore = NULL;
-        here.is_ignored = false;
-    }
-    if (refresh_rules(walk, &folder->gitignore, folder->path) || had_git != folder->has_git)
-        here.has_new_rules = true;
-    folder->gitignore.ignore.outer = here.ignore;
-    if (folder->gitignore.ignore.patterns.count)
-        here.ignore = &folder->gitignore.ignore;
-    visit_children(walk, folder, &here);
+    const struct walk before = *walk;
+    if (folder->links)
+        enter(walk, folder, &here);
+    folder->size = walk->visited - before.visited;
+    folder->is_quiet = walk->calls == before.calls;
 }
 
 void folders_search(struct folder **top, const char *project, const struct folder_visitor *visitor)
 {
     if (!*top) {
-        *top = xcalloc(1, sizeof(**top));
-        (*top)->path = xstrdup(project);
+        *top = folder_new(xstrdup(project), visitor->reads);
         (*top)->exclude.file = path_join(project, ".git/info/exclude");
     }
     AUTO_CLOSE int handle = os_open_handle(AT_FDCWD, project, O_DIRECTORY);
@@ -278,11 +337,4 @@ void folders_search(struct folder **top, const char *project, const struct folde
     struct above above = {.ignore = &(*top)->exclude.ignore};
     above.has_new_rules = refresh_rules(&walk, &(*top)->exclude, (*top)->path);
     visit(&walk, *top, &above);
-}
-
-void folders_free(struct folder *top)
-{
-    if (top)
-        folder_release(top);
-    free(top);
 }

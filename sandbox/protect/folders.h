@@ -1,12 +1,12 @@
 /*
  * Finds each `.git` in the folders of a project that git would look into: those that are not
- * ignored, and those with a tracked path. It remembers the folders, so that a later search costs
- * one `lstat` for each, and lists only those that have changed.
+ * ignored, and those with a tracked path. It remembers the folders, so that a later search lists
+ * only those that have changed. Without a watcher, it takes one `lstat` for each to find those.
  */
 #ifndef SANDBOX_PROTECT_FOLDERS_H
 #define SANDBOX_PROTECT_FOLDERS_H
 
-#include <stdbool.h>
+#include "base/watcher.h"
 
 /* Every path is absolute, and is borrowed for the call. */
 struct folder_visitor {
@@ -17,6 +17,9 @@ struct folder_visitor {
     /* Returns whether an index lists `path` or something below it. */
     bool (*is_tracked)(void *data, const char *path);
     void *data;
+    /* The watcher may be NULL. The read set expires when any folder has changed. */
+    struct watcher *watcher;
+    struct read_set *reads;
 };
 
 struct folder;

@@ -21,7 +21,7 @@ struct git_survey {
     const char *project;
     bool commands_running;
     struct git_config user_config;
-    struct strings visited;
+    struct table visited;
     struct protected_git found;
 };
 
@@ -71,7 +71,7 @@ static void survey_modules(struct git_survey *git, const char *directory, int de
     static const char *const contents[] = {"objects", "refs",      "logs",    "hooks", "info",
                                            "lfs",     "worktrees", "modules", NULL};
     AUTO(strings) names = {0};
-    survey_list(git->survey, directory, &names);
+    survey_list_folders(git->survey, directory, &names);
     bool in_repository = names.count && has_config(directory);
     for (size_t i = 0; i < names.count && depth < MAX_DEPTH; i++) {
         AUTO_FREE char *module = path_join(directory, names.items[i]);
@@ -87,11 +87,8 @@ static void survey_modules(struct git_survey *git, const char *directory, int de
 static bool first_visit(struct git_survey *git, const char *path)
 {
     const struct plan *plan = git->survey->plan;
-    if (!plan_control_root(plan, path) || parent_state_holds(plan, path) ||
-        strings_contain(&git->visited, path))
-        return false;
-    strings_add(&git->visited, path);
-    return true;
+    return plan_control_root(plan, path) && !parent_state_holds(plan, path) &&
+           table_add_once(&git->visited, path);
 }
 
 /* A sub-agent could hide work from the merge in a stash, or in a commit that skips its hook. */
@@ -242,7 +239,7 @@ static void survey_nested(struct git_survey *git)
         for (size_t i = 0; i < nested.armed.count; i++)
             survey_tree(git, nested.armed.items[i]);
         for (size_t i = 0; i < nested.laid_out.count; i++) {
-            strings_remove_equal(&git->visited, nested.laid_out.items[i]);
+            table_remove(&git->visited, nested.laid_out.items[i]);
             survey_repository(git, nested.laid_out.items[i], 0);
         }
         strings_release(&git->found.entered);
@@ -279,5 +276,5 @@ void git_controls_survey(struct survey *survey, bool commands_running)
     }
     protected_git_release(&git.found);
     git_config_release(&git.user_config);
-    strings_release(&git.visited);
+    table_release(&git.visited);
 }

@@ -48,6 +48,8 @@ static void search_directory(const struct search *search, const char *directory,
     for (size_t i = 0; i < others.count; i++) {
         AUTO_FREE char *path = path_join(directory, others.items[i]);
         struct stat status;
+        /* A folder's time counts only if the folder is searched, and so listed. */
+        file_note_read(AT_FDCWD, path, READ_ENTRY);
         if (lstat(path, &status) != 0)
             continue;
         bool is_doubtful = may_be_moved || stamp_is_since(&status, search->since);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 #include "base/path.h"
 #include "base/text.h"
 
+#define STEP_MEND "mend"
 #define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
 
 static const char spoiled[] = "was removed or spoiled, so that git would pass over its repository";
@@ -44,26 +46,37 @@ static void mend_directory(struct inspection *inspection, const char *git_dir, c
                                  : "It was unlocked.");
 }
 
+static void mend(struct noted_checkout *noted, struct inspection *inspection, const char *git_dir)
+{
+    mend_directory(inspection, git_dir, "objects");
+    mend_directory(inspection, git_dir, "refs");
+    const char *head = survey_memory_head(inspection->plan->memory, git_dir);
+    if (head) {
+        replace_text(&noted->head, xstrdup(head));
+        return;
+    }
+    if (!file_mode(git_dir))
+        return;
+    AUTO_FREE char *path = path_join(git_dir, "HEAD");
+    AUTO(buffer) before = {0};
+    buffer_add_text(&before, noted->head);
+    inspection_replace(inspection, path, spoiled, &before);
+}
+
 void git_state_mend(struct git_state *state, struct inspection *inspection)
 {
-    for (size_t i = 0; i < state->heads.count; i++) {
-        const char *git_dir = inspection->trusted->checkouts[i].git_dir;
-        if (!*state->heads.items[i])
+    struct plan *plan = inspection->plan;
+    if (!survey_step_begin(plan, STEP_MEND))
+        return;
+    for (size_t i = 0; i < state->count; i++) {
+        const struct checkout *checkout = &inspection->trusted->checkouts[i];
+        size_t before = inspection->findings;
+        if (!state->checkouts[i].head || !watcher_begin_part(plan->memory->watcher, checkout->tree))
             continue;
-        mend_directory(inspection, git_dir, "objects");
-        mend_directory(inspection, git_dir, "refs");
-        const char *head = survey_memory_head(inspection->plan->memory, git_dir);
-        if (head) {
-            replace_text(&state->heads.items[i], xstrdup(head));
-            continue;
-        }
-        if (!file_mode(git_dir))
-            continue;
-        AUTO_FREE char *path = path_join(git_dir, "HEAD");
-        AUTO(buffer) before = {0};
-        buffer_add_text(&before, state->heads.items[i]);
-        inspection_replace(inspection, path, spoiled, &before);
+        mend(&state->checkouts[i], inspection, checkout->git_dir);
+        survey_step_end(plan, inspection->findings == before);
     }
+    survey_step_end(plan, true);
 }
 
 /* A line that starts with no letter is a comment, or one that git refuses. */
@@ -116,7 +129,7 @@ static bool read_lines(const char *path, struct strings *lines)
     return strlen(buffer_text(&content)) == content.length;
 }
 
-static void note_steps(struct git_state *state, const char *git_dir)
+static void note_steps(struct strings *steps, const char *git_dir)
 {
     for (size_t i = 0; i < COUNT_OF(step_files); i++) {
         AUTO_FREE char *path = path_join(git_dir, step_files[i].name);
@@ -124,24 +137,54 @@ static void note_steps(struct git_state *state, const char *git_dir)
         read_lines(path, &lines);
         for (size_t j = 0; j < lines.count; j++) {
             if (!step_files[i].is_harmless(lines.items[j]))
-                strings_format(&state->steps, "%s\n%s", path, lines.items[j]);
+                strings_format(steps, "%s\n%s", path, lines.items[j]);
         }
     }
 }
 
+static void note(struct noted_checkout *noted, const struct inspection *inspection,
+                 const struct checkout *checkout)
+{
+    bool is_writable = inspection_covers(inspection, checkout->git_dir);
+    const char *head = is_writable && checkout->is_direct
+                           ? survey_memory_head(inspection->plan->memory, checkout->git_dir)
+                           : NULL;
+    if (head && !noted->head)
+        survey_step_expire(inspection->plan, STEP_MEND);
+    replace_text(&noted->head, xstrdup(head));
+    strings_release(&noted->steps);
+    if (is_writable)
+        note_steps(&noted->steps, checkout->git_dir);
+}
+
+/* Only a survey changes the checkouts, and after one every part of this step is due. */
 void git_state_note(struct git_state *state, const struct inspection *inspection)
 {
-    git_state_release(state);
-    for (size_t i = 0; i < inspection->trusted->count; i++) {
-        const struct checkout *checkout = &inspection->trusted->checkouts[i];
-        bool is_writable = inspection_covers(inspection, checkout->git_dir);
-        const char *head = is_writable && checkout->is_direct
-                               ? survey_memory_head(inspection->plan->memory, checkout->git_dir)
-                               : NULL;
-        strings_add(&state->heads, head ? head : "");
-        if (is_writable)
-            note_steps(state, checkout->git_dir);
+    struct plan *plan = inspection->plan;
+    if (!survey_step_begin(plan, "note"))
+        return;
+    if (state->count != inspection->trusted->count) {
+        git_state_release(state);
+        state->count = inspection->trusted->count;
+        state->checkouts = xcalloc(state->count + 1, sizeof(*state->checkouts));
     }
+    for (size_t i = 0; i < state->count; i++) {
+        const struct checkout *checkout = &inspection->trusted->checkouts[i];
+        if (!watcher_begin_part(plan->memory->watcher, checkout->tree))
+            continue;
+        note(&state->checkouts[i], inspection, checkout);
+        survey_step_end(plan, true);
+    }
+    survey_step_end(plan, true);
+}
+
+static bool was_noted(const struct git_state *state, const char *step)
+{
+    for (size_t i = 0; i < state->count; i++) {
+        if (strings_contain(&state->checkouts[i].steps, step))
+            return true;
+    }
+    return false;
 }
 
 static void disarm_steps(const struct git_state *state, struct inspection *inspection,
@@ -152,7 +195,7 @@ static void disarm_steps(const struct git_state *state, struct inspection *inspe
     bool is_armed = !read_lines(path, &lines);
     for (size_t i = 0; i < lines.count; i++) {
         AUTO_FREE char *step = xformat("%s\n%s", path, lines.items[i]);
-        if (is_harmless(lines.items[i]) || strings_contain(&state->steps, step))
+        if (is_harmless(lines.items[i]) || was_noted(state, step))
             buffer_format(&kept, "%s\n", lines.items[i]);
         else
             is_armed = true;
@@ -182,6 +225,9 @@ void git_state_disarm(const struct git_state *state, struct inspection *inspecti
 
 void git_state_release(struct git_state *state)
 {
-    strings_release(&state->heads);
-    strings_release(&state->steps);
+    for (; state->count; state->count--) {
+        free(state->checkouts[state->count - 1].head);
+        strings_release(&state->checkouts[state->count - 1].steps);
+    }
+    free_pointer(&state->checkouts);
 }

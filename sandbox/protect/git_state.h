@@ -7,12 +7,18 @@
 
 #include "sandbox/protect/inspection.h"
 
-/* The state from before commands ran, which is the user's. A zeroed one is empty. */
-struct git_state {
-    /* Beside each trusted checkout, the text of its HEAD, or "" if git did not accept it. */
-    struct strings heads;
+struct noted_checkout {
+    /* The text of its HEAD, or NULL if git did not accept it. */
+    char *head;
     /* Each line of a rebase or a cherry-pick that runs a program, after the path of its file. */
     struct strings steps;
+};
+
+/* The state from before commands ran, which is the user's. A zeroed one is empty. */
+struct git_state {
+    /* There is one beside each trusted checkout. */
+    struct noted_checkout *checkouts;
+    size_t count;
 };
 
 void git_state_note(struct git_state *state, const struct inspection *inspection);

@@ -37,7 +37,9 @@ static bool is_tracked(const struct targets *targets, const char *path)
     bool was_untracked = strings_contain(&memory->untracked, path);
     if (strings_contain(&memory->tracked, path))
         return true;
-    if (!relative || path_within(relative, ".git") || (was_untracked && !memory->rereads_index) ||
+    if (!relative || path_within(relative, ".git") ||
+        (was_untracked &&
+         !survey_memory_may_list(memory, place->git_dir, targets->hash_size, relative)) ||
         ignores_itself(path))
         return false;
     bool tracked = git_index_tracks(place->git_dir, targets->hash_size, relative);
@@ -132,7 +134,7 @@ static void protect_each_hook(struct targets *targets, const char *hooks)
 static bool protect_program(struct targets *targets, const char *path)
 {
     struct stat status = {0};
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+    if (file_target_status(path, &status) && !S_ISREG(status.st_mode))
         return false;
     protect_target(targets, path);
     if (status.st_mode)
@@ -163,7 +165,7 @@ static void protect_existing(struct targets *targets, const struct strings *name
     for (size_t i = 0; i < names->count; i++) {
         AUTO_FREE char *path = expand(targets, names->items[i]);
         struct stat status;
-        if (stat(path, &status) == 0 && (status.st_mode & permissions) == permissions)
+        if (file_target_status(path, &status) && (status.st_mode & permissions) == permissions)
             protect_program(targets, path);
     }
 }
@@ -171,6 +173,7 @@ static void protect_existing(struct targets *targets, const struct strings *name
 /* Every value counts, not only the last: which include applies can change with the branch. */
 static void protect_named_in(struct targets *targets, const struct git_config *config)
 {
+    strings_extend(&targets->survey->plan->memory->config_files, &config->files);
     for (size_t i = 0; i < config->files.count; i++)
         protect_target(targets, config->files.items[i]);
     for (size_t i = 0; i < config->count; i++) {

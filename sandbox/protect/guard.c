@@ -23,36 +23,58 @@ static void add_way(struct guard *guard, const char *control, struct strings *di
     AUTO_FREE char *path = xstrdup(control);
     const char *root = plan_control_root(guard->plan, control);
     while (!text_equal(path, root)) {
-        strings_add_once(&guard->names, path_name(path));
+        table_add_once(&guard->names, path_name(path));
         replace_text(&path, path_parent(path));
-        strings_add_once(directories, path);
+        strings_add(directories, path);
     }
 }
 
-static bool watch_directories(struct guard *guard)
+static bool add_watches(struct guard *guard)
 {
     const struct plan *plan = guard->plan;
     AUTO(strings) directories = {0};
-    strings_release(&guard->names);
+    table_release(&guard->names);
     for (size_t i = 0; i < plan->controls.count; i++)
         add_way(guard, plan->controls.items[i].path, &directories);
-    for (size_t i = 0; plan->memory && i < plan->memory->absent_hidden.count; i++)
+    for (size_t i = 0; i < plan->memory->absent_hidden.count; i++)
         add_way(guard, plan->memory->absent_hidden.items[i], &directories);
     /* Parents come first, so that a directory made meanwhile shows in its parent's events. */
-    strings_sort(&directories);
+    strings_sort_unique(&directories);
     for (size_t i = 0; i < directories.count; i++) {
-        if (!os_changes_add(guard->events.fd, directories.items[i]) && !file_is_missing(errno))
+        file_note_read(AT_FDCWD, directories.items[i], READ_ENTRY);
+        if (os_changes_add(guard->events.fd, directories.items[i], OS_ENTRIES | OS_SAVED) < 0 &&
+            !file_is_missing(errno))
             return false;
     }
     return true;
 }
 
+static bool watch_directories(struct guard *guard)
+{
+    if (!survey_step_begin(guard->plan, "guard"))
+        return true;
+    bool are_watched = add_watches(guard);
+    survey_step_end(guard->plan, are_watched);
+    return are_watched;
+}
+
 static void check(void *data);
+
+/* An event without a name, such as an overflow, may stand for anything. */
+static void on_change(void *data, int watch, enum os_change change, const char *name)
+{
+    struct guard *guard = data;
+    (void)watch;
+    (void)change;
+    guard->has_news = guard->has_news || !name || table_get(&guard->names, name);
+}
 
 static void on_events(void *data)
 {
     struct guard *guard = data;
-    if (os_changes_read(guard->events.fd, &guard->names) && guard->running)
+    guard->has_news = false;
+    os_changes_read(guard->events.fd, on_change, guard);
+    if (guard->has_news && guard->running)
         check(guard);
 }
 
@@ -67,8 +89,8 @@ static void check(void *data)
     guard->changed(guard->data);
 }
 
-void guard_start(struct guard *guard, struct loop *loop, const struct plan *plan,
-                 watch_callback *changed, void *data)
+void guard_start(struct guard *guard, struct loop *loop, struct plan *plan, watch_callback *changed,
+                 void *data)
 {
     guard->loop = loop;
     guard->plan = plan;
@@ -91,5 +113,5 @@ void guard_release(struct guard *guard)
     if (watch_is_active(&guard->events))
         close(guard->events.fd);
     watch_stop(&guard->events);
-    strings_release(&guard->names);
+    table_release(&guard->names);
 }

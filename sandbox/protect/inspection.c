@@ -7,7 +7,6 @@
 #include "base/directory.h"
 #include "base/file.h"
 #include "base/file_replace.h"
-#include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/copies/copies.h"
@@ -40,11 +39,7 @@ static bool is_users_change(const struct inspection *inspection, const char *pat
     struct stat status;
     if (inspection->notices && loose_is_users(&survey_memory_of(inspection->plan)->loose, path))
         return true;
-    if (!since || lstat(path, &status) != 0)
-        return false;
-    const struct timespec changed = os_changed(&status);
-    return changed.tv_sec != since->tv_sec ? changed.tv_sec > since->tv_sec
-                                           : changed.tv_nsec > since->tv_nsec;
+    return since && file_status(AT_FDCWD, path, &status) && stamp_is_after(&status, *since);
 }
 
 void inspection_replace(struct inspection *inspection, const char *path, const char *reason,

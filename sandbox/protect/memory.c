@@ -1,10 +1,11 @@
 #include "sandbox/protect/memory.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/buffer.h"
-#include "base/os.h"
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/git/layout.h"
@@ -14,8 +15,26 @@ enum {
     MAX_PERIODS = 2048
 };
 
+static void free_memo(void *data)
+{
+    struct git_memo *memo = data;
+    free(memo->git_dir);
+    free(memo->head_stamp);
+    free(memo->head);
+    free(memo->index_stamp);
+    git_links_release(&memo->links);
+    read_set_release(&memo->index_reads);
+    strings_release(&memo->unlisted);
+    free(memo);
+}
+
 static void free_memory(struct survey_memory *memory)
 {
+    read_set_release(&memory->survey);
+    read_set_release(&memory->steps);
+    read_set_release(&memory->indexes);
+    strings_release(&memory->config_files);
+    free(memory->config_stamps);
     strings_release(&memory->tracked);
     strings_release(&memory->untracked);
     strings_release(&memory->repositories);
@@ -31,16 +50,13 @@ static void free_memory(struct survey_memory *memory)
     strings_release(&memory->named_parent_state);
     folders_free(memory->loose.folders);
     strings_release(&memory->loose.found);
+    strings_release(&memory->loose.missed);
+    table_release(&memory->loose.indexed);
+    read_set_release(&memory->loose.reads);
     strings_release(&memory->loose.trees);
     strings_release(&memory->loose.named);
     free(memory->loose.periods);
-    for (size_t i = 0; i < memory->memo_count; i++) {
-        free(memory->memos[i].git_dir);
-        free(memory->memos[i].head_stamp);
-        free(memory->memos[i].head);
-        free(memory->memos[i].index_stamp);
-        git_links_release(&memory->memos[i].links);
-    }
+    table_clear(&memory->memos_by_git_dir, free_memo);
     free(memory->memos);
     free(memory);
 }
@@ -54,47 +70,125 @@ struct survey_memory *survey_memory_of(struct plan *plan)
     return plan->memory;
 }
 
+bool survey_step_begin(struct plan *plan, const char *name)
+{
+    struct survey_memory *memory = survey_memory_of(plan);
+    return watcher_begin(memory->watcher, read_set_part(&memory->steps, name));
+}
+
+void survey_step_end(struct plan *plan, bool has_succeeded)
+{
+    if (!has_succeeded)
+        watcher_repeat(plan->memory->watcher);
+    watcher_end(plan->memory->watcher);
+}
+
+void survey_step_expire(struct plan *plan, const char *name)
+{
+    read_set_release(read_set_part(&survey_memory_of(plan)->steps, name));
+}
+
+void survey_memory_expire_nested(struct survey_memory *memory)
+{
+    read_set_expire(&memory->survey);
+    read_set_expire(read_set_part(&memory->steps, STEP_NESTED));
+}
+
 /* Returns false if the file is a link, or too fresh, so that its stamp could miss a change. */
 static bool add_stamp(struct buffer *stamp, const char *path)
 {
     struct stat status;
     struct timespec now;
-    if (lstat(path, &status) != 0)
+    if (!file_status(AT_FDCWD, path, &status))
         return true;
-    const struct timespec changed = os_changed(&status);
-    buffer_format(stamp, "%llu %lld %lld %ld\n", (unsigned long long)status.st_ino,
-                  (long long)status.st_size, (long long)changed.tv_sec, changed.tv_nsec);
+    stamp_describe(stamp, &status);
     clock_gettime(CLOCK_REALTIME, &now);
     return !S_ISLNK(status.st_mode) && !stamp_is_since(&status, now);
 }
 
 static struct git_memo *find_memo(struct survey_memory *memory, const char *git_dir)
 {
-    for (size_t i = 0; i < memory->memo_count; i++) {
-        if (text_equal(memory->memos[i].git_dir, git_dir))
-            return &memory->memos[i];
-    }
-    memory->memos = array_grow(memory->memos, memory->memo_count, sizeof(*memory->memos));
-    memory->memos[memory->memo_count].git_dir = xstrdup(git_dir);
-    return &memory->memos[memory->memo_count++];
+    struct git_memo *memo = table_get(&memory->memos_by_git_dir, git_dir);
+    if (memo)
+        return memo;
+    memo = xcalloc(1, sizeof(*memo));
+    memo->git_dir = xstrdup(git_dir);
+    memo->index_reads.whole = &memory->indexes;
+    memory->memos = array_grow(memory->memos, memory->memo_count, sizeof(struct git_memo *));
+    memory->memos[memory->memo_count++] = memo;
+    table_add(&memory->memos_by_git_dir, git_dir, memo);
+    return memo;
 }
 
-const struct git_memo *survey_memory_index(struct survey_memory *memory,
-                                           const struct checkout *checkout)
+static bool lists_anew(struct git_memo *memo)
 {
-    struct git_memo *memo = find_memo(memory, checkout->git_dir);
-    AUTO_FREE char *index = path_join(checkout->git_dir, "index");
+    size_t before = memo->unlisted.count;
+    for (size_t i = before; i-- > 0;) {
+        if (git_links_track(&memo->links, memo->unlisted.items[i]))
+            strings_remove(&memo->unlisted, i);
+    }
+    return memo->unlisted.count < before;
+}
+
+static void read_index(struct survey_memory *memory, struct git_memo *memo, bool is_first)
+{
+    AUTO_FREE char *index = path_join(memo->git_dir, "index");
     AUTO(buffer) stamp = {0};
-    buffer_format(&stamp, "%zu\n", checkout->hash_size);
+    buffer_format(&stamp, "%zu\n", memo->hash_size);
     bool is_settled = add_stamp(&stamp, index);
     if (memo->links.shared)
         is_settled = add_stamp(&stamp, memo->links.shared) && is_settled;
     if (text_equal(memo->index_stamp, buffer_text(&stamp)))
-        return memo;
-    git_links_release(&memo->links);
-    memo->state = git_index_find_links(checkout->git_dir, checkout->hash_size, &memo->links);
+        return;
+    AUTO(git_links) before = memo->links;
+    const enum git_index_state state_before = memo->state;
+    memo->links = (struct git_links){0};
+    memo->state = git_index_find_links(memo->git_dir, memo->hash_size, &memo->links);
     replace_text(&memo->index_stamp, is_settled ? buffer_take(&stamp) : NULL);
+    if (is_first)
+        return;
+    read_set_expire(&memory->loose.reads);
+    if (lists_anew(memo) || memo->state != state_before ||
+        !strings_equal(&before.gitlinks, &memo->links.gitlinks) ||
+        !strings_equal(&before.sparse, &memo->links.sparse))
+        survey_memory_expire_nested(memory);
+}
+
+struct git_memo *survey_memory_index(struct survey_memory *memory, const char *git_dir,
+                                     size_t hash_size)
+{
+    struct git_memo *memo = find_memo(memory, git_dir);
+    bool is_first = !memo->hash_size;
+    if (!is_first && memo->hash_size != hash_size)
+        read_set_expire(&memo->index_reads);
+    memo->hash_size = hash_size;
+    if (watcher_begin(memory->watcher, &memo->index_reads)) {
+        read_index(memory, memo, is_first);
+        watcher_end(memory->watcher);
+    }
     return memo;
+}
+
+void survey_memory_renew_indexes(struct survey_memory *memory)
+{
+    if (!watcher_begin(memory->watcher, &memory->indexes))
+        return;
+    for (size_t i = 0; i < memory->memo_count; i++) {
+        const struct git_memo *memo = memory->memos[i];
+        if (memo->hash_size && !memo->index_reads.is_current)
+            survey_memory_index(memory, memo->git_dir, memo->hash_size);
+    }
+    watcher_end(memory->watcher);
+}
+
+bool survey_memory_may_list(struct survey_memory *memory, const char *git_dir, size_t hash_size,
+                            const char *path)
+{
+    struct git_memo *memo = survey_memory_index(memory, git_dir, hash_size);
+    if (memo->state != GIT_INDEX_READ || git_links_track(&memo->links, path))
+        return true;
+    strings_add_once(&memo->unlisted, path);
+    return false;
 }
 
 const char *survey_memory_head(struct survey_memory *memory, const char *git_dir)
@@ -139,7 +233,7 @@ bool loose_holds(const struct loose_memory *loose, const char *path)
 bool loose_is_users(const struct loose_memory *loose, const char *path)
 {
     struct stat status;
-    if (!loose_holds(loose, path) || lstat(path, &status) != 0)
+    if (!loose_holds(loose, path) || !file_status(AT_FDCWD, path, &status))
         return false;
     for (size_t i = 0; i < loose->period_count; i++) {
         if (stamp_is_within(&status, &loose->periods[i]))
@@ -154,21 +248,35 @@ void checkout_release(struct checkout *checkout)
     free_pointer(&checkout->git_dir);
 }
 
+/* Returns the index of the first checkout that does not sort before `tree`. */
+static size_t checkout_position(const struct protected_git *git, const char *tree)
+{
+    size_t low = 0;
+    for (size_t high = git->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (strcmp(git->checkouts[middle].tree, tree) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 void protected_git_add(struct protected_git *git, const struct checkout *checkout)
 {
+    size_t index = checkout_position(git, checkout->tree);
     git->checkouts = array_grow(git->checkouts, git->count, sizeof(*checkout));
-    git->checkouts[git->count++] =
-        (struct checkout){xstrdup(checkout->tree), xstrdup(checkout->git_dir), checkout->hash_size,
-                          checkout->is_direct};
+    struct checkout *slot = &git->checkouts[index];
+    memmove(slot + 1, slot, (git->count++ - index) * sizeof(*slot));
+    *slot = (struct checkout){xstrdup(checkout->tree), xstrdup(checkout->git_dir),
+                              checkout->hash_size, checkout->is_direct};
 }
 
 const struct checkout *protected_git_find(const struct protected_git *git, const char *tree)
 {
-    for (size_t i = 0; i < git->count; i++) {
-        if (text_equal(git->checkouts[i].tree, tree))
-            return &git->checkouts[i];
-    }
-    return NULL;
+    size_t index = checkout_position(git, tree);
+    bool is_there = index < git->count && text_equal(git->checkouts[index].tree, tree);
+    return is_there ? &git->checkouts[index] : NULL;
 }
 
 void protected_git_release(struct protected_git *git)

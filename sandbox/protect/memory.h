@@ -3,10 +3,14 @@
 #define SANDBOX_PROTECT_MEMORY_H
 
 #include "base/stamp.h"
+#include "base/watcher.h"
 #include "sandbox/copies/tracked.h"
 #include "sandbox/git/index.h"
 #include "sandbox/plan/plan.h"
 #include "sandbox/protect/folders.h"
+
+/* This step and the survey look for nested repositories. */
+#define STEP_NESTED "nested"
 
 /* A working tree and the directory with its HEAD and index. Both paths are real. */
 struct checkout {
@@ -20,6 +24,7 @@ struct checkout {
 /* What a survey found and protected, so that no command can have changed it since. */
 struct protected_git {
     struct strings git_dirs;
+    /* The checkouts are sorted by tree. */
     struct checkout *checkouts;
     size_t count;
     /* The trees among these that git already entered by itself, and the project. */
@@ -34,13 +39,22 @@ struct git_memo {
     char *index_stamp;
     enum git_index_state state;
     struct git_links links;
+    size_t hash_size;
+    struct read_set index_reads;
+    /* The paths of which a survey was told that the index lacks them. */
+    struct strings unlisted;
 };
 
 /* A loose repository lies where git would come upon it, but no gitlink leads there yet. */
 struct loose_memory {
     struct folder *folders;
-    /* The working trees that the last search of the folders found. */
+    /* The working trees that the last search of the folders found, and the places that it missed.
+     */
     struct strings found;
+    struct strings missed;
+    /* The memo of each tree whose index that search went by. */
+    struct table indexed;
+    struct read_set reads;
     int64_t searched_ms;
     /* Those of them that were loose at the last inspection. */
     struct strings trees;
@@ -52,11 +66,28 @@ struct loose_memory {
 };
 
 struct survey_memory {
+    /* The plan's owner may lend a watcher, without which every survey and step is always due. */
+    struct watcher *watcher;
+    struct read_set survey;
+    /* Its parts are the steps that go by the survey's result. Each survey forgets them. */
+    struct read_set steps;
+    /* The indexes and the folders change with most commands, but seldom in a way that matters. So
+     * they are read apart, and expire the survey only then. */
+    struct read_set indexes;
+    /* When the last survey began, whether commands ran then, and how many there have been. */
+    struct timespec surveyed_at;
+    bool surveyed_busy;
+    size_t surveys;
+    /* The config files of git that it read, and their stamps, or NULL if one changed meanwhile. */
+    struct strings config_files;
+    char *config_stamps;
+
     /* The first verdict on whether git tracks a path stands, so that `git add` cannot lift a
-     * protection. With `rereads_index` a survey warns of a change. */
+     * protection. */
     struct strings tracked;
     struct strings untracked;
-    bool rereads_index;
+    /* The survey comes right after the end of commands. */
+    bool follows_commands;
     /* Every repository that was ever found. */
     struct strings repositories;
     /* The result of the last survey that was made while no command ran. */
@@ -84,17 +115,35 @@ struct survey_memory {
 
     struct loose_memory loose;
 
-    struct git_memo *memos;
+    struct table memos_by_git_dir;
+    struct git_memo **memos;
     size_t memo_count;
 };
 
 /* Returns the plan's memory, which the plan owns, and which starts empty. */
 struct survey_memory *survey_memory_of(struct plan *plan);
-/* Returns the index's links, borrowed until the next call. It reads the index only if it changed.
+
+/*
+ * Returns false if nothing has changed that the step called `name` read when it last ran. Otherwise
+ * the caller runs the step, and then calls the second function. A step that has failed is due
+ * again.
  */
-const struct git_memo *survey_memory_index(struct survey_memory *memory,
-                                           const struct checkout *checkout);
-/* Returns what `git_read_head` would, borrowed in the same way. */
+bool survey_step_begin(struct plan *plan, const char *name);
+void survey_step_end(struct plan *plan, bool has_succeeded);
+/* Makes the step due, and each part of it. It must not be under way. */
+void survey_step_expire(struct plan *plan, const char *name);
+/* Expires what goes by the gitlinks and the loose repositories. */
+void survey_memory_expire_nested(struct survey_memory *memory);
+
+/* Returns the index's links, which the memory owns. It reads the index only if it changed. */
+struct git_memo *survey_memory_index(struct survey_memory *memory, const char *git_dir,
+                                     size_t hash_size);
+/* Reads each index again that has changed. */
+void survey_memory_renew_indexes(struct survey_memory *memory);
+/* Returns false if the index is sure to lack the relative `path`. The survey expires with that. */
+bool survey_memory_may_list(struct survey_memory *memory, const char *git_dir, size_t hash_size,
+                            const char *path);
+/* Returns what `git_read_head` would, borrowed until the next call. */
 const char *survey_memory_head(struct survey_memory *memory, const char *git_dir);
 
 /* These two record when commands begin to run, and when the last of them has ended. */

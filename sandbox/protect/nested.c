@@ -21,19 +21,26 @@ enum {
     RECENT_MS = 100
 };
 
+/* Without an inspection, a search only lists what the folders hold. */
 struct search {
     struct inspection *inspection;
     struct nested *nested;
     struct survey_memory *memory;
-    /* The trees whose index was read, each with the number of its memo. */
-    struct strings indexed;
-    size_t *memos;
+    /* The memo of each tree whose index was read. */
+    struct table indexed;
+    /* The set of `nested->entered`. */
+    struct table entered;
+    /* What a search of the folders has come upon so far. */
+    struct strings found;
+    struct strings missed;
 };
 
 static void search_release(struct search *search)
 {
-    strings_release(&search->indexed);
-    free_pointer(&search->memos);
+    table_release(&search->indexed);
+    table_release(&search->entered);
+    strings_release(&search->found);
+    strings_release(&search->missed);
 }
 
 static void enter_links(struct search *search, const struct checkout *checkout);
@@ -42,7 +49,7 @@ static void enter(struct search *search, const char *tree, bool by_gitlink)
 {
     struct inspection *inspection = search->inspection;
     struct nested *nested = search->nested;
-    if (strings_contain(&nested->entered, tree))
+    if (table_get(&search->entered, tree))
         return;
     const struct checkout *known = protected_git_find(inspection->trusted, tree);
     AUTO(checkout) found = {0};
@@ -55,7 +62,7 @@ static void enter(struct search *search, const char *tree, bool by_gitlink)
         disarm_relative_programs(inspection, known ? known : &found);
     if (inspection->findings != before)
         strings_add_once(&nested->armed, tree);
-    if (is_checkout && by_gitlink)
+    if (is_checkout && by_gitlink && table_add_once(&search->entered, tree))
         strings_add(&nested->entered, tree);
     if (!is_checkout || known)
         return;
@@ -102,10 +109,10 @@ static bool enter_region(struct search *search, const char *directory)
 static void enter_links(struct search *search, const struct checkout *checkout)
 {
     struct plan *plan = search->inspection->plan;
-    const struct git_memo *index = survey_memory_index(search->memory, checkout);
-    search->memos = array_grow(search->memos, search->indexed.count, sizeof(*search->memos));
-    search->memos[search->indexed.count] = (size_t)(index - search->memory->memos);
-    strings_add(&search->indexed, checkout->tree);
+    struct git_memo *index =
+        survey_memory_index(search->memory, checkout->git_dir, checkout->hash_size);
+    if (!table_get(&search->indexed, checkout->tree))
+        table_add(&search->indexed, checkout->tree, index);
     AUTO(git_links) links = {0};
     strings_extend(&links.gitlinks, &index->links.gitlinks);
     strings_extend(&links.sparse, &index->links.sparse);
@@ -171,7 +178,7 @@ static void enter_loose(struct search *search, const char *tree)
 {
     struct inspection *inspection = search->inspection;
     struct loose_memory *loose = &search->memory->loose;
-    if (strings_contain(&search->nested->entered, tree))
+    if (table_get(&search->entered, tree))
         return;
     strings_add(&loose->trees, tree);
     enter_place(search, tree);
@@ -189,14 +196,16 @@ static void enter_loose(struct search *search, const char *tree)
 static void on_found(void *data, const char *tree)
 {
     struct search *search = data;
-    strings_add(&search->memory->loose.found, tree);
-    enter_loose(search, tree);
+    strings_add(&search->found, tree);
+    if (search->inspection)
+        enter_loose(search, tree);
 }
 
 static void on_missed(void *data, const char *folder, const char *reason)
 {
     struct search *search = data;
-    if (is_news(search, folder))
+    strings_add(&search->missed, folder);
+    if (search->inspection && is_news(search, folder))
         strings_format(search->inspection->notices,
                        "%s %s, so dgc cannot tell whether a command left a repository there. Look "
                        "before you run git add or git commit -a.",
@@ -206,19 +215,59 @@ static void on_missed(void *data, const char *folder, const char *reason)
 static bool is_tracked(void *data, const char *path)
 {
     const struct search *search = data;
-    for (size_t i = 0; i < search->indexed.count; i++) {
-        const char *relative = path_below(path, search->indexed.items[i]);
-        if (relative && git_links_track(&search->memory->memos[search->memos[i]].links, relative))
+    const struct table *indexed =
+        search->inspection ? &search->indexed : &search->memory->loose.indexed;
+    AUTO_FREE char *tree = xstrdup(path);
+    for (;; replace_text(&tree, path_parent(tree))) {
+        const struct git_memo *index = table_get(indexed, tree);
+        if (index && git_links_track(&index->links, path_below(path, tree)))
             return true;
+        if (text_equal(tree, "/"))
+            return false;
     }
-    return false;
+}
+
+static void swap_lists(struct strings *left, struct strings *right)
+{
+    const struct strings first = *left;
+    *left = *right;
+    *right = first;
+}
+
+static void search_folders(struct search *search, const char *project)
+{
+    struct loose_memory *loose = &search->memory->loose;
+    bool is_first = !loose->folders;
+    folders_search(&loose->folders, project,
+                   &(struct folder_visitor){on_found, on_missed, is_tracked, search,
+                                            search->memory->watcher, &loose->reads});
+    loose->searched_ms = clock_ms();
+    if (!is_first && !(strings_equal(&loose->found, &search->found) &&
+                       strings_equal(&loose->missed, &search->missed)))
+        survey_memory_expire_nested(search->memory);
+    swap_lists(&loose->found, &search->found);
+    swap_lists(&loose->missed, &search->missed);
+}
+
+void nested_renew(struct plan *plan)
+{
+    AUTO(search) search = {.memory = survey_memory_of(plan)};
+    struct survey_memory *memory = search.memory;
+    if (!watcher_is_on(memory->watcher))
+        return;
+    survey_memory_renew_indexes(memory);
+    if (memory->loose.folders && watcher_begin(memory->watcher, &memory->loose.reads)) {
+        search_folders(&search, plan->host->project);
+        watcher_end(memory->watcher);
+    }
 }
 
 /* A survey comes right after a search at the end of a command, and before a launch's first one. */
 static bool has_recent_search(const struct survey_memory *memory)
 {
     const struct loose_memory *loose = &memory->loose;
-    return loose->folders && (memory->rereads_index || !loose->period_count) &&
+    return loose->folders && !watcher_is_on(memory->watcher) &&
+           (memory->follows_commands || !loose->period_count) &&
            clock_ms() - loose->searched_ms < RECENT_MS;
 }
 
@@ -227,24 +276,24 @@ static void enter_all_loose(struct search *search, enum nested_reach reach)
 {
     const struct plan *plan = search->inspection->plan;
     struct loose_memory *loose = &search->memory->loose;
-    if (reach == NESTED_LINKED || plan->policy.mode != SANDBOX_ON || plan->host->parent ||
-        !search->indexed.count)
+    if (plan->policy.mode != SANDBOX_ON || plan->host->parent || !search->indexed.count)
         return;
     if (reach == NESTED_RECENT && has_recent_search(search->memory)) {
         for (size_t i = 0; i < loose->found.count; i++)
             enter_loose(search, loose->found.items[i]);
         return;
     }
-    strings_release(&loose->found);
-    folders_search(&loose->folders, plan->host->project,
-                   &(struct folder_visitor){on_found, on_missed, is_tracked, search});
-    loose->searched_ms = clock_ms();
+    search_folders(search, plan->host->project);
+    table_release(&loose->indexed);
+    loose->indexed = search->indexed;
+    search->indexed = (struct table){0};
 }
 
 void nested_inspect(struct inspection *inspection, enum nested_reach reach, struct nested *nested)
 {
     AUTO(search) search = {inspection, nested, .memory = survey_memory_of(inspection->plan)};
-    strings_release(&search.memory->loose.trees);
+    AUTO(strings) loose_before = {0};
+    swap_lists(&search.memory->loose.trees, &loose_before);
     const struct host *host = inspection->plan->host;
     for (size_t i = 0; i < inspection->trusted->count; i++)
         enter_links(&search, &inspection->trusted->checkouts[i]);
@@ -256,7 +305,10 @@ void nested_inspect(struct inspection *inspection, enum nested_reach reach, stru
         enter(&search, place, false);
         inspect_layout(&search, place);
     }
-    enter_all_loose(&search, reach);
+    if (reach == NESTED_LINKED)
+        swap_lists(&search.memory->loose.trees, &loose_before);
+    else
+        enter_all_loose(&search, reach);
 }
 
 void nested_release(struct nested *nested)

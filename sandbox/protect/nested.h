@@ -32,6 +32,11 @@ enum nested_reach {
 
 /* Disarms each such repository that is not trusted, and lists them in the zeroed `nested`. */
 void nested_inspect(struct inspection *inspection, enum nested_reach reach, struct nested *nested);
+/*
+ * With a watcher, this reads the indexes and folders that have changed, and expires the survey and
+ * STEP_NESTED if they now lead to other repositories. Call it before asking whether those are due.
+ */
+void nested_renew(struct plan *plan);
 void nested_release(struct nested *nested);
 
 #endif

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "sandbox/obeyed.h"
 #include "sandbox/obeyed_files.h"
+#include "sandbox/protect/memory.h"
 
 #define MAX_DIGESTED MIB
 
@@ -91,7 +92,7 @@ static void refresh_folder(struct obeyed_watch *watch, struct watched_folder *fo
     /* The dot leads through a link that a command has put in the folder's place. */
     AUTO_FREE char *inside = path_join(location, ".");
     struct stat status = {0};
-    stat(location, &status);
+    file_target_status(location, &status);
     AUTO_FREE char *stamp = stamp_of(location, &status);
     if (text_equal(stamp, folder->stamp))
         return;
@@ -158,6 +159,8 @@ static bool sight(const struct obeyed_file *file, const struct sighting *last,
 static void look(struct obeyed_watch *watch, struct strings *changed)
 {
     AUTO(obeyed_files) files = {0};
+    if (!survey_step_begin(watch->plan, "obeyed"))
+        return;
     for (size_t i = 0; i < watch->folder_count; i++) {
         struct watched_folder *folder = &watch->folders[i];
         refresh_folder(watch, folder);
@@ -179,6 +182,7 @@ static void look(struct obeyed_watch *watch, struct strings *changed)
     release_sightings(watch);
     watch->sightings = sightings;
     watch->sighting_count = files.count;
+    survey_step_end(watch->plan, true);
 }
 
 /* A job that keeps rewriting a file would fill the screen, so each is named once for a command. */
@@ -224,9 +228,8 @@ static void on_timer(void *data)
         watch->changed(watch->data);
 }
 
-void obeyed_watch_start(struct obeyed_watch *watch, const struct plan *plan,
-                        struct strings *notices, struct loop *loop, watch_callback *changed,
-                        void *data)
+void obeyed_watch_start(struct obeyed_watch *watch, struct plan *plan, struct strings *notices,
+                        struct loop *loop, watch_callback *changed, void *data)
 {
     strings_release(&watch->named);
     /* A sub-agent's files reach the project only through a merge, which asks about these. */

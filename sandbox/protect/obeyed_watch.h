@@ -11,7 +11,7 @@
 
 /* A zeroed watch is stopped, and is safe to release. */
 struct obeyed_watch {
-    const struct plan *plan;
+    struct plan *plan;
     struct strings *notices;
     struct loop *loop;
     watch_callback *changed;
@@ -32,9 +32,8 @@ struct obeyed_watch {
  * Call this before each command. Until the watch is stopped, it looks at intervals, and calls
  * `changed` when it has added to `notices`. Everything is borrowed.
  */
-void obeyed_watch_start(struct obeyed_watch *watch, const struct plan *plan,
-                        struct strings *notices, struct loop *loop, watch_callback *changed,
-                        void *data);
+void obeyed_watch_start(struct obeyed_watch *watch, struct plan *plan, struct strings *notices,
+                        struct loop *loop, watch_callback *changed, void *data);
 /* Adds notices for what has changed since the last look, unless the watch is stopped. */
 void obeyed_watch_check(struct obeyed_watch *watch);
 /* What changes from now until the next start is the user's doing. */

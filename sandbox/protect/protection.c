@@ -1,23 +1,18 @@
 #include "sandbox/protect/protection.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/buffer.h"
-#include "base/os.h"
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "sandbox/copies/copies.h"
-#include "sandbox/copies/folder.h"
-#include "sandbox/git/layout.h"
-#include "sandbox/plan/sensitive.h"
+#include "sandbox/plan/check.h"
+#include "sandbox/protect/adoption.h"
 #include "sandbox/protect/controls.h"
-#include "sandbox/protect/copied_controls.h"
-#include "sandbox/protect/disarm.h"
-#include "sandbox/protect/environments.h"
-#include "sandbox/protect/git_links.h"
-#include "sandbox/protect/nested.h"
+#include "sandbox/protect/copy_upkeep.h"
+#include "sandbox/protect/covers.h"
 #include "sandbox/protect/parent_state.h"
 #include "sandbox/protect/sweep.h"
 #include "sandbox/protect/tracked_controls.h"
@@ -27,6 +22,8 @@ enum {
     WORTH_A_SURVEY_MS = 10,
     /* A command that plants files in a loop would otherwise fill the project and the screen. */
     MAX_FILES_SET_ASIDE = 16,
+    /* After a slower launch, the first command gets a survey of its own. */
+    FRESH_MS = 250,
 };
 
 static struct inspection new_inspection(struct protection *protection)
@@ -35,84 +32,35 @@ static struct inspection new_inspection(struct protection *protection)
                                .notices = protection->notices};
 }
 
-static void inspect_links(const struct protection *protection, struct inspection *inspection,
-                          const struct nested *nested)
-{
-    const char *outside = protection->plan->host->repository;
-    AUTO(strings) git_dirs = {0};
-    strings_extend(&git_dirs, &inspection->trusted->git_dirs);
-    strings_extend(&git_dirs, &nested->git_dirs);
-    for (size_t i = 0; i < inspection->trusted->count; i++)
-        strings_add_once(&git_dirs, inspection->trusted->checkouts[i].git_dir);
-    if (outside)
-        strings_add_once(&git_dirs, outside);
-    for (size_t i = 0; i < git_dirs.count; i++)
-        git_links_set_aside(inspection, git_dirs.items[i], protection->busy_since);
-}
-
-/* A rebase that is running inside needs its steps, so they wait for a command's end. */
-static size_t inspect_git(struct protection *protection, bool with_steps)
+static size_t inspect_git(struct protection *protection, bool has_result)
 {
     struct inspection inspection = new_inspection(protection);
-    AUTO(nested) nested = {0};
-    if (protection->plan->policy.mode != SANDBOX_ON)
-        return 0;
-    git_state_mend(&protection->git_state, &inspection);
-    nested_inspect(&inspection, with_steps ? NESTED_SEARCH : NESTED_LINKED, &nested);
-    inspect_links(protection, &inspection, &nested);
-    for (size_t i = 0; with_steps && i < inspection.trusted->count; i++)
-        git_state_disarm(&protection->git_state, &inspection,
-                         inspection.trusted->checkouts[i].git_dir);
-    for (size_t i = 0; with_steps && i < nested.git_dirs.count; i++)
-        git_state_disarm(&protection->git_state, &inspection, nested.git_dirs.items[i]);
-    if (with_steps)
-        environments_check(protection->plan, protection->busy_since, protection->notices);
+    git_inspection_run(&protection->git, &inspection, protection->busy_since, has_result);
     return inspection.findings;
 }
 
-/* Returns false if a copy cannot be had, so that a new survey must make its files read-only. */
-static bool sync_copies(struct protection *protection)
+static struct copy_upkeep new_upkeep(struct protection *protection)
 {
-    struct strings *unusable = &survey_memory_of(protection->plan)->without_copy;
-    const struct sync sync = {protection->plan, protection->policy, protection->busy,
-                              protection->notices, &protection->plan->memory->tracked_folders};
-    AUTO(strings) faults = {0};
-    size_t before = unusable->count;
-    copies_sync(&sync, &faults, unusable);
-    for (size_t i = 0; i < faults.count; i++) {
-        if (!strings_contain(&protection->faults, faults.items[i]))
-            strings_add(protection->notices, faults.items[i]);
-    }
-    strings_release(&protection->faults);
-    strings_extend(&protection->faults, &faults);
-    return unusable->count == before;
+    return (struct copy_upkeep){protection->plan, protection->policy, protection->busy,
+                                protection->notices, &protection->faults};
 }
 
-/*
- * Returns true if a repository can now have copies. While commands run, one of them could write the
- * new files, which matters only in a repository that is no longer inspected.
- */
-static bool make_room(struct protection *protection)
+static bool sync_copies(struct protection *protection)
 {
-    struct plan *plan = protection->plan;
-    struct survey_memory *memory = survey_memory_of(plan);
-    bool made = false;
-    for (size_t i = 0; i < memory->without_room.count; i++) {
-        const char *git_dir = memory->without_room.items[i];
-        if ((protection->busy && strings_contain(&memory->git.git_dirs, git_dir)) ||
-            !copies_make_room(plan, git_dir))
-            continue;
-        copied_controls_unwatch(plan, git_dir);
-        made = true;
-    }
-    return made;
+    const struct copy_upkeep upkeep = new_upkeep(protection);
+    return copy_upkeep_merge(&upkeep);
+}
+
+static bool make_room(struct protection *protection, struct error *error)
+{
+    const struct copy_upkeep upkeep = new_upkeep(protection);
+    return !copy_upkeep_make_room(&upkeep) ||
+           controls_survey(protection->plan, protection->busy, error);
 }
 
 static bool renew_copies(struct protection *protection, struct error *error)
 {
-    struct plan *plan = protection->plan;
-    return (!make_room(protection) || controls_survey(plan, protection->busy, error)) &&
-           (sync_copies(protection) || controls_survey(plan, protection->busy, error));
+    return sync_copies(protection) || controls_survey(protection->plan, protection->busy, error);
 }
 
 /* The next comparison with its copy names what has changed in a control that has one. */
@@ -132,48 +80,20 @@ void protection_warn_of_gap(struct protection *protection, const struct strings 
     }
 }
 
-bool protection_lacks_mask(const struct protection *protection)
+/* A config that is changed in place keeps its mount, so no lost mount tells of it. */
+bool protection_needs_survey(struct protection *protection)
 {
-    const struct strings *absent = &survey_memory_of(protection->plan)->absent_hidden;
-    for (size_t i = 0; i < absent->count; i++) {
-        if (access(absent->items[i], F_OK) == 0)
-            return true;
-    }
-    return false;
-}
-
-/* The caller frees the result. */
-static char *list_covers(const struct plan *plan, bool with_times)
-{
-    struct buffer list = {0};
-    for (size_t i = 0; i < plan->paths.count; i++) {
-        const struct plan_rule *rule = &plan->paths.items[i];
-        struct stat status = {0};
-        if ((rule->access != PLAN_HIDDEN && rule->access != PLAN_MASKED) ||
-            lstat(rule->path, &status) != 0)
-            continue;
-        /* A new file may get the old one's number. A directory's time changes with each entry. */
-        const struct timespec changed =
-            S_ISDIR(status.st_mode) || !with_times ? (struct timespec){0} : os_changed(&status);
-        buffer_format(&list, "%llu %lld %ld\n", (unsigned long long)status.st_ino,
-                      (long long)changed.tv_sec, changed.tv_nsec);
-    }
-    AUTO(strings) stores = {0};
-    if (plan->policy.read_allow.count || plan->policy.write_allow.count)
-        sensitive_list_stores(plan->host, &stores);
-    for (size_t i = 0; i < stores.count; i++) {
-        if (plan_shows(plan, stores.items[i]))
-            buffer_format(&list, "%s\n", stores.items[i]);
-    }
-    return buffer_take(&list);
+    struct plan *plan = protection->plan;
+    return covers_lack_mask(plan) ||
+           (plan->layout == LAYOUT_MOUNTED && controls_predate_a_config(plan));
 }
 
 /* A running boundary can take a new mask only as a mount, and only in the project. */
 static bool check_hidden(const struct protection *protection, struct error *error)
 {
-    AUTO_FREE char *hidden_files = list_covers(protection->plan, false);
+    AUTO_FREE char *hidden_files = covers_list(protection->plan, false);
     if (!text_equal(hidden_files, protection->hidden_files) ||
-        (protection->plan->layout != LAYOUT_MOUNTED && protection_lacks_mask(protection)))
+        (protection->plan->layout != LAYOUT_MOUNTED && covers_lack_mask(protection->plan)))
         return error_set(error, "a path that commands must not read has appeared or was replaced");
     return true;
 }
@@ -188,6 +108,15 @@ static bool poll_if_due(struct protection *protection, struct error *error)
     return check_hidden(protection, error);
 }
 
+static bool sweep_on_change(struct protection *protection, struct error *error)
+{
+    if (!survey_step_begin(protection->plan, "sweep"))
+        return true;
+    bool swept = sweep_watched(protection->plan, false, protection->notices, error);
+    survey_step_end(protection->plan, swept);
+    return swept;
+}
+
 bool protection_sweep(struct protection *protection, struct error *error)
 {
     struct strings *notices = protection->notices;
@@ -197,7 +126,7 @@ bool protection_sweep(struct protection *protection, struct error *error)
         return true;
     bool swept = anchors_check(&protection->anchors, notices, error) &&
                  backups_check(&protection->backups, protection->plan, notices, error) &&
-                 sweep_watched(protection->plan, false, notices, error);
+                 sweep_on_change(protection, error);
     protection->files_set_aside += notices->count - before;
     protection->guard.polls |= tracked_controls_need_polling(protection->plan);
     if (swept && protection->has_result) {
@@ -210,70 +139,23 @@ bool protection_sweep(struct protection *protection, struct error *error)
             error_set(error, "a command kept changing control files"));
 }
 
-/* A repository that a command made cannot be refused, as `git init` must work. */
-static void announce_repository(struct protection *protection, const char *git_dir)
+/* Surveys, and disarms what is new if commands have left it. */
+static bool survey_and_adopt(struct protection *protection, struct error *error)
 {
-    if (loose_holds(&survey_memory_of(protection->plan)->loose, git_dir))
-        return;
-    strings_format(
-        protection->notices,
-        "%s is a new repository. From now on its config and hooks are protected from commands.",
-        git_dir);
-    AUTO_FREE char *alternates = path_join(git_dir, GIT_ALTERNATES);
-    sweep_set_aside(protection->plan, alternates, "a list of other repositories to read",
-                    protection->notices);
+    struct plan *plan = protection->plan;
+    if (!protection->unsurveyed || protection->busy)
+        return controls_survey(plan, protection->busy, error);
+    AUTO(protected_git) before = plan->memory->git;
+    plan->memory->git = (struct protected_git){0};
+    bool surveyed = controls_survey(plan, false, error);
+    struct inspection inspection = {plan, &before, protection->notices,
+                                    .idle_since = &protection->idle_since};
+    adoption_disarm(&inspection);
+    return inspection.findings ? controls_survey(plan, false, error) : surveyed;
 }
 
-static bool is_adopted(const struct protected_git *now, const struct protected_git *before,
-                       const char *path)
-{
-    AUTO_FREE char *place = path_parent(path);
-    if (text_equal(path_name(path), ".git"))
-        return !protected_git_find(before, place);
-    while (!text_equal(place, "/") && !strings_contain(&now->git_dirs, place))
-        replace_text(&place, path_parent(place));
-    return !text_equal(place, "/") && !strings_contain(&before->git_dirs, place);
-}
-
-static void cut_hard_links(struct protection *protection, const struct protected_git *before)
-{
-    const struct plan *plan = protection->plan;
-    for (size_t i = 0; i < plan->controls.count; i++) {
-        const struct plan_rule *rule = &plan->controls.items[i];
-        AUTO(error) error = {0};
-        if ((rule->access == PLAN_PROTECTED || rule->access == PLAN_COPIED) &&
-            is_adopted(&plan->memory->git, before, rule->path) &&
-            !folder_cut_hard_links(rule->path, &error))
-            strings_format(protection->notices,
-                           "%s has a second name, by which commands can change it: %s.", rule->path,
-                           error.message);
-    }
-}
-
-/*
- * What a survey protects is trusted from then on, so whatever is new after commands is disarmed,
- * even if git would not enter it yet. Returns true if that changed a file.
- */
-static bool disarm_adopted(struct protection *protection, const struct protected_git *before)
-{
-    struct inspection inspection = new_inspection(protection);
-    const struct protected_git *now = inspection.trusted;
-    inspection.trusted = before;
-    inspection.idle_since = &protection->idle_since;
-    for (size_t i = 0; i < now->count; i++) {
-        const char *tree = now->checkouts[i].tree;
-        AUTO(checkout) checkout = {0};
-        if (!protected_git_find(before, tree))
-            disarm_tree(&inspection, tree, &checkout);
-    }
-    for (size_t i = 0; i < now->git_dirs.count; i++)
-        disarm_git_dir(&inspection, now->git_dirs.items[i], NULL);
-    if (now->count != before->count || !strings_include(&before->git_dirs, &now->git_dirs))
-        cut_hard_links(protection, before);
-    return inspection.findings > 0;
-}
-
-static bool survey(struct protection *protection, bool after_commands, struct error *error)
+/* The end of commands has just brought a merge, so only other controls then need another. */
+static bool survey(struct protection *protection, bool follows_commands, struct error *error)
 {
     struct plan *plan = protection->plan;
     if (plan->policy.mode == SANDBOX_OFF)
@@ -281,28 +163,82 @@ static bool survey(struct protection *protection, bool after_commands, struct er
     struct survey_memory *memory = survey_memory_of(plan);
     size_t repositories = memory->repositories.count;
     size_t warnings = plan->warnings.count;
-    bool adopts = protection->unsurveyed && !protection->busy;
-    AUTO(protected_git) before = {0};
-    if (adopts) {
-        before = memory->git;
-        memory->git = (struct protected_git){0};
-    }
-    memory->rereads_index = after_commands;
-    bool surveyed = controls_survey(plan, protection->busy, error);
-    if (adopts && disarm_adopted(protection, &before))
-        surveyed = controls_survey(plan, false, error);
-    surveyed = surveyed && renew_copies(protection, error);
+    AUTO_FREE char *before = follows_commands ? protection_fingerprint(protection) : NULL;
+    memory->follows_commands = follows_commands;
+    bool surveyed = survey_and_adopt(protection, error) && make_room(protection, error);
+    AUTO_FREE char *after = follows_commands ? protection_fingerprint(protection) : NULL;
+    surveyed =
+        surveyed && ((after && text_equal(before, after)) || renew_copies(protection, error));
     for (size_t i = repositories; protection->unsurveyed && i < memory->repositories.count; i++)
-        announce_repository(protection, memory->repositories.items[i]);
+        adoption_announce(plan, memory->repositories.items[i], protection->notices);
     for (size_t i = warnings; i < plan->warnings.count; i++)
         strings_add(protection->notices, plan->warnings.items[i]);
     protection->unsurveyed = protection->busy;
     return surveyed;
 }
 
+static bool survey_on_change(struct protection *protection, bool follows_commands,
+                             struct error *error)
+{
+    if (!controls_are_current(protection->plan, protection->busy))
+        return survey(protection, follows_commands, error);
+    protection->unsurveyed = protection->busy;
+    return renew_copies(protection, error);
+}
+
 bool protection_survey(struct protection *protection, struct error *error)
 {
     return survey(protection, false, error);
+}
+
+bool protection_refresh(struct protection *protection, struct error *error)
+{
+    bool is_fresh = clock_ms() < protection->fresh_until_ms;
+    protection->fresh_until_ms = 0;
+    return (is_fresh && !controls_predate_a_config(protection->plan)) ||
+           survey_on_change(protection, false, error);
+}
+
+bool protection_keeps_listed_paths(struct protection *protection)
+{
+    struct plan *plan = protection->plan;
+    if ((!plan->policy.hide.count && !plan->policy.protect.count) ||
+        !survey_step_begin(plan, "check"))
+        return true;
+    bool passes = plan_check(plan, &plan->policy, plan->host, NULL);
+    survey_step_end(plan, passes);
+    return passes;
+}
+
+/* No command can change a mount. One is lost only with the entry that it sits on or shows. */
+const struct plan *protection_plan_to_verify(struct protection *protection)
+{
+    struct plan *plan = protection->plan;
+    if (!survey_step_begin(plan, "mounts")) {
+        protection->without_controls = *plan;
+        protection->without_controls.controls = (struct plan_rules){0};
+        return &protection->without_controls;
+    }
+    for (size_t i = 0; i < plan->controls.count; i++) {
+        const struct plan_rule *rule = &plan->controls.items[i];
+        if (rule->access != PLAN_WATCHED)
+            file_note_read(AT_FDCWD, rule->path, READ_ENTRY);
+        if (rule->access == PLAN_COPIED)
+            file_note_read(AT_FDCWD, rule->source, READ_ENTRY);
+    }
+    survey_step_end(plan, true);
+    return plan;
+}
+
+void protection_note_job(struct protection *protection)
+{
+    protection->fresh_until_ms = 0;
+}
+
+void protection_note_policy(struct protection *protection)
+{
+    if (protection->plan->memory)
+        copy_upkeep_expire(protection->plan);
 }
 
 bool protection_hold_backups(struct protection *protection, struct error *error)
@@ -315,9 +251,8 @@ bool protection_hold_backups(struct protection *protection, struct error *error)
            backups_hold(&protection->backups, plan, directory, protection->notices, error);
 }
 
-char *protection_fingerprint(const struct protection *protection)
+static char *list_controls(const struct plan *plan)
 {
-    const struct plan *plan = protection->plan;
     struct buffer list = {0};
     for (size_t i = 0; i < plan->controls.count; i++) {
         const struct plan_rule *rule = &plan->controls.items[i];
@@ -330,17 +265,28 @@ char *protection_fingerprint(const struct protection *protection)
     return buffer_take(&list);
 }
 
+char *protection_fingerprint(struct protection *protection)
+{
+    size_t surveys = survey_memory_of(protection->plan)->surveys;
+    if (!protection->fingerprint || protection->fingerprinted_survey != surveys ||
+        protection->plan->layout == LAYOUT_GUEST)
+        replace_text(&protection->fingerprint, list_controls(protection->plan));
+    protection->fingerprinted_survey = surveys;
+    return xstrdup(protection->fingerprint);
+}
+
 void protection_prepare(struct protection *protection)
 {
-    if (protection->plan->policy.mode != SANDBOX_OFF)
-        renew_copies(protection, NULL);
-    replace_text(&protection->covers, list_covers(protection->plan, true));
-    replace_text(&protection->hidden_files, list_covers(protection->plan, false));
+    if (protection->plan->policy.mode != SANDBOX_OFF && make_room(protection, NULL) &&
+        renew_copies(protection, NULL))
+        protection->fresh_until_ms = clock_ms() + FRESH_MS;
+    replace_text(&protection->covers, covers_list(protection->plan, true));
+    replace_text(&protection->hidden_files, covers_list(protection->plan, false));
 }
 
 bool protection_covers_have_changed(const struct protection *protection)
 {
-    AUTO_FREE char *covers = list_covers(protection->plan, true);
+    AUTO_FREE char *covers = covers_list(protection->plan, true);
     return !text_equal(covers, protection->covers);
 }
 
@@ -350,7 +296,7 @@ void protection_begin(struct protection *protection, struct loop *loop, watch_ca
     if (!protection->busy) {
         const struct inspection inspection = new_inspection(protection);
         anchors_hold(&protection->anchors, protection->plan);
-        git_state_note(&protection->git_state, &inspection);
+        git_state_note(&protection->git.state, &inspection);
         clock_gettime(CLOCK_REALTIME, &protection->busy_since);
         loose_note_busy(&survey_memory_of(protection->plan)->loose, protection->busy_since);
         protection->busy_since_ms = protection->polled_ms = clock_ms();
@@ -374,7 +320,7 @@ void protection_end(struct protection *protection)
     obeyed_watch_stop(&protection->obeyed);
     guard_pause(&protection->guard);
     if (clock_ms() - protection->busy_since_ms >= WORTH_A_SURVEY_MS)
-        survey(protection, true, NULL);
+        survey_on_change(protection, true, NULL);
 }
 
 void protection_close(struct protection *protection)
@@ -398,11 +344,12 @@ void protection_close(struct protection *protection)
     }
     protection->busy = false;
     if (protection->unsurveyed)
-        survey(protection, true, NULL);
+        survey_on_change(protection, true, NULL);
     obeyed_watch_check(&protection->obeyed);
     obeyed_watch_release(&protection->obeyed);
     guard_release(&protection->guard);
-    git_state_release(&protection->git_state);
+    git_inspection_release(&protection->git);
+    free_pointer(&protection->fingerprint);
     strings_release(&protection->faults);
     free_pointer(&protection->covers);
     free_pointer(&protection->hidden_files);

@@ -7,7 +7,7 @@
 
 #include "sandbox/protect/anchors.h"
 #include "sandbox/protect/backups.h"
-#include "sandbox/protect/git_state.h"
+#include "sandbox/protect/git_inspection.h"
 #include "sandbox/protect/guard.h"
 #include "sandbox/protect/obeyed_watch.h"
 
@@ -21,7 +21,7 @@ struct protection {
     struct anchors anchors;
     struct backups backups;
     struct obeyed_watch obeyed;
-    struct git_state git_state;
+    struct git_inspection git;
     /* Confined processes may be running, so what appears in a watched place may be theirs. */
     bool busy;
     int64_t busy_since_ms;
@@ -39,6 +39,13 @@ struct protection {
     /* What `protection_prepare` found. */
     char *covers;
     char *hidden_files;
+    /* Until then, the launch's survey is newer than every job that waits, and serves the first. */
+    int64_t fresh_until_ms;
+    /* The last fingerprint, and the count of surveys when it was taken. */
+    char *fingerprint;
+    size_t fingerprinted_survey;
+    /* This borrows all that it has from the plan. */
+    struct plan without_controls;
 };
 
 /*
@@ -46,16 +53,28 @@ struct protection {
  * disarms the repositories that git would obey. It fails if the commands must end.
  */
 bool protection_sweep(struct protection *protection, struct error *error);
-/* Returns true when a path of sandbox_hide has appeared since the last survey. */
-bool protection_lacks_mask(const struct protection *protection);
+/* Returns true when a path of sandbox_hide has appeared, or a config changed, since the survey. */
+bool protection_needs_survey(struct protection *protection);
 /* Tells the user of the controls that were `restored` while commands ran. */
 void protection_warn_of_gap(struct protection *protection, const struct strings *restored);
 /* Replaces the plan's controls with those that the project needs now, and renews their copies. */
 bool protection_survey(struct protection *protection, struct error *error);
+/* Does the same as far as anything has changed. */
+bool protection_refresh(struct protection *protection, struct error *error);
+/* Returns false if the user has listed paths to hide or protect, and the plan fails the check. */
+bool protection_keeps_listed_paths(struct protection *protection);
+/*
+ * Returns the plan, borrowed, without its controls if none can have lost its mount since the last
+ * call. The caller must have the backend verify it, or else close the boundary.
+ */
+const struct plan *protection_plan_to_verify(struct protection *protection);
+/* The owner calls these two when a job is asked for, and when the user's settings have changed. */
+void protection_note_job(struct protection *protection);
+void protection_note_policy(struct protection *protection);
 /* Keeps backups of the controls, for a backend that cannot make them read-only. */
 bool protection_hold_backups(struct protection *protection, struct error *error);
 /* Returns text that differs when the controls do. The caller frees it. */
-char *protection_fingerprint(const struct protection *protection);
+char *protection_fingerprint(struct protection *protection);
 
 /* Makes the plan's private copies, and notes what its mounts cover. Call it before each launch. */
 void protection_prepare(struct protection *protection);

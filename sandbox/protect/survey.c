@@ -59,13 +59,24 @@ bool survey_locate(struct survey *survey, const char *path, struct route *route)
     return found && is_controlled;
 }
 
-void survey_list(struct survey *survey, const char *directory, struct strings *names)
+static void list_with(bool (*list)(int, const char *, struct strings *), struct survey *survey,
+                      const char *directory, struct strings *names)
 {
     AUTO(route) route = {0};
     if (survey_locate(survey, directory, &route) && S_ISDIR(route.mode) &&
-        plan_control_root(survey->plan, route.real) &&
-        !directory_list(AT_FDCWD, route.real, names) && !file_is_missing(errno))
+        plan_control_root(survey->plan, route.real) && !list(AT_FDCWD, route.real, names) &&
+        !file_is_missing(errno))
         error_system(survey_first_error(survey), "cannot list %s", directory);
+}
+
+void survey_list(struct survey *survey, const char *directory, struct strings *names)
+{
+    list_with(directory_list, survey, directory, names);
+}
+
+void survey_list_folders(struct survey *survey, const char *directory, struct strings *names)
+{
+    list_with(directory_list_folders, survey, directory, names);
 }
 
 void survey_watch_links(struct survey *survey, const struct route *route, const char *reason)

@@ -27,6 +27,8 @@ struct survey {
 struct error *survey_first_error(struct survey *survey);
 /* Adds the names in `directory`, if that lies in a control root. */
 void survey_list(struct survey *survey, const char *directory, struct strings *names);
+/* Does the same as `directory_list_folders` does, so that a new file there brings no survey. */
+void survey_list_folders(struct survey *survey, const char *directory, struct strings *names);
 /* Resolves the absolute `path` into the zeroed `route`, and returns true if it lies in a control
  * root or leads through one. */
 bool survey_locate(struct survey *survey, const char *path, struct route *route);

@@ -80,6 +80,7 @@ static bool sweep_rule(const struct plan *plan, const struct plan_rule *rule, bo
         replace_text(&path, path_join(path, names.items[i]));
         struct place place = {opened, names.items[i], path};
         struct stat status = {0};
+        file_note_read(AT_FDCWD, path, READ_ENTRY);
         if (fstatat(place.directory, place.name, &status, AT_SYMLINK_NOFOLLOW) != 0 &&
             errno != ENOENT)
             return false;

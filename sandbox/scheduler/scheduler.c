@@ -47,6 +47,7 @@ static bool build_plan(struct scheduler *scheduler, struct plan *plan, enum lane
     if (!backend_plan(plan, host, policy, lane, storage->path, error) ||
         !recording_add_plan(plan, error))
         return false;
+    survey_memory_of(plan)->watcher = &scheduler->watcher;
     for (size_t i = 0; i < plan->warnings.count; i++) {
         if (!strings_contain(&scheduler->warnings_given, plan->warnings.items[i])) {
             strings_add(&scheduler->warnings_given, plan->warnings.items[i]);
@@ -62,12 +63,28 @@ static void forget_plan(struct scheduler *scheduler)
     scheduler->plan.host = NULL;
 }
 
+/*
+ * Watching costs more than it saves for one command, or for the few that git runs for a task. So it
+ * starts when a plan is used a second time.
+ */
+static void start_watching(struct scheduler *scheduler, const struct plan *plan)
+{
+    if (plan->policy.mode != SANDBOX_OFF && !scheduler->host->scratch)
+        watcher_start(&scheduler->watcher);
+}
+
+static bool renew_plan(struct scheduler *scheduler, struct plan *plan, struct error *error)
+{
+    start_watching(scheduler, plan);
+    return plan->policy.mode == SANDBOX_OFF || controls_are_current(plan, false) ||
+           controls_survey(plan, false, error);
+}
+
 const struct plan *scheduler_plan(struct scheduler *scheduler, struct error *error)
 {
     struct plan *plan = &scheduler->plan;
-    bool current = plan->host
-                       ? plan->policy.mode == SANDBOX_OFF || controls_survey(plan, false, error)
-                       : build_plan(scheduler, plan, LANE_COMMANDS, error);
+    bool current = plan->host ? renew_plan(scheduler, plan, error)
+                              : build_plan(scheduler, plan, LANE_COMMANDS, error);
     if (!current)
         forget_plan(scheduler);
     return current ? plan : NULL;
@@ -278,6 +295,8 @@ static void start_if_ready(struct scheduler *scheduler, struct channel *channel)
         AUTO_FREE char *home = path_join(boundary->plan.storage, STORAGE_HOME);
         home_watch_start(&scheduler->home_watch, home);
     }
+    if (boundary->has_run)
+        start_watching(scheduler, &boundary->plan);
     channel_start(channel, policy);
 }
 
@@ -330,6 +349,8 @@ struct channel *scheduler_spawn(struct scheduler *scheduler, const struct job_sp
         link = &(*link)->next;
     *link = channel;
     channel->id = ++scheduler->last_id;
+    for (struct boundary *boundary = scheduler->boundaries; boundary; boundary = boundary->next)
+        protection_note_job(&boundary->protection);
     start_if_ready(scheduler, channel);
     return channel;
 }
@@ -347,6 +368,7 @@ void scheduler_set_policy(struct scheduler *scheduler, const struct policy *poli
     for (struct boundary *boundary = scheduler->boundaries, *next = NULL; boundary;
          boundary = next) {
         next = boundary->next;
+        protection_note_policy(&boundary->protection);
         bool has_more_rights =
             boundary->lane == LANE_OUTSIDE ? tightens : !policy_covers(policy, &boundary->policy);
         /* Two copies of the project would drift apart, so one never outlasts its policy. */
@@ -392,6 +414,7 @@ void scheduler_release(struct scheduler *scheduler)
         storage_release(&scheduler->storage[lane]);
     watch_stop(&scheduler->settling);
     forget_plan(scheduler);
+    watcher_release(&scheduler->watcher);
     policy_release(&scheduler->policy);
     error_release(&scheduler->failure);
     strings_release(&scheduler->warnings_given);

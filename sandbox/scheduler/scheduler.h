@@ -27,6 +27,8 @@ struct scheduler {
      */
     struct plan plan;
     struct strings warnings_given;
+    /* It is lent to every plan. */
+    struct watcher watcher;
     struct gateway gateway;
     struct services services;
     struct home_watch home_watch;

@@ -6,10 +6,10 @@
 static const struct {
     const char *name;
     void (*run)(void);
-} benchmarks[] = {{"sandbox", bench_sandbox}, {"endurance", bench_endurance},
-                  {"grep", bench_grep},       {"peers", bench_peers},
-                  {"build", bench_build},     {"proxy", bench_proxy},
-                  {"screen", bench_screen},   {"tasks", bench_tasks}};
+} benchmarks[] = {
+    {"sandbox", bench_sandbox}, {"endurance", bench_endurance}, {"grep", bench_grep},
+    {"peers", bench_peers},     {"build", bench_build},         {"proxy", bench_proxy},
+    {"screen", bench_screen},   {"tasks", bench_tasks},         {"growth", bench_growth}};
 
 int main(int argc, char **argv)
 {

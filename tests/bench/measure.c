@@ -69,3 +69,13 @@ void run_program(const void *subject)
                                 .prepare = enter_project};
     assert_int_equal(child_wait(child_start(&child, NULL)), 0);
 }
+
+/* The slash command answers only once the command before it has ended. */
+void run_in_shell(struct process *shell, const char *command)
+{
+    AUTO_FREE char *lines = xformat("!%s\n/mode\n", command);
+    type(shell, lines);
+    assert_lacks(expect(shell, "Mode:"), "[");
+    buffer_release(&shell->received[0]);
+    shell->seen = 0;
+}

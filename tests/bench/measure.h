@@ -21,8 +21,11 @@ void report_medians(const char *title, double target, double *subject, double *b
 void report_figure(const char *title, double figure, const char *unit, double target);
 /* A trial whose subject is an argv, run in the project. */
 void run_program(const void *subject);
+/* Waits for the end of the command, which must succeed. */
+void run_in_shell(struct process *shell, const char *command);
 
 void bench_sandbox(void);
+void bench_growth(void);
 void bench_endurance(void);
 void bench_peers(void);
 void bench_build(void);

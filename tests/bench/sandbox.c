@@ -14,15 +14,6 @@ enum {
     BATCHES = 11,
 };
 
-/* The slash command answers only once the command before it has ended. */
-static void run_in_shell(struct process *shell)
-{
-    type(shell, "!true\n/mode\n");
-    assert_lacks(expect(shell, "Mode:"), "[");
-    buffer_release(&shell->received[0]);
-    shell->seen = 0;
-}
-
 static void spawn_plainly(void)
 {
     pid_t pid = 0;
@@ -38,7 +29,7 @@ static void run_true(const void *subject)
 {
     struct process *shell = *(struct process *const *)subject;
     if (shell)
-        run_in_shell(shell);
+        run_in_shell(shell, "true");
     else
         spawn_plainly();
 }
@@ -77,7 +68,7 @@ void bench_endurance(void)
 {
     struct process *old = start(dgc_argv(NO_ARGS));
     for (int i = 0; i < BATCH * (BATCHES - 1); i++)
-        run_in_shell(old);
+        run_in_shell(old, "true");
     struct process *young = start(dgc_argv(NO_ARGS));
     report_ratio("a command after 10,000 / in the first 1,000", 1.05, BATCH, run_true, &old,
                  &young);

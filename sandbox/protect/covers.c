@@ -1,0 +1,44 @@
+#include "sandbox/protect/covers.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/buffer.h"
+#include "base/os.h"
+#include "sandbox/plan/sensitive.h"
+#include "sandbox/protect/memory.h"
+
+char *covers_list(const struct plan *plan, bool with_times)
+{
+    struct buffer list = {0};
+    for (size_t i = 0; i < plan->paths.count; i++) {
+        const struct plan_rule *rule = &plan->paths.items[i];
+        struct stat status = {0};
+        if ((rule->access != PLAN_HIDDEN && rule->access != PLAN_MASKED) ||
+            lstat(rule->path, &status) != 0)
+            continue;
+        /* A new file may get the old one's number. A directory's time changes with each entry. */
+        const struct timespec changed =
+            S_ISDIR(status.st_mode) || !with_times ? (struct timespec){0} : os_changed(&status);
+        buffer_format(&list, "%llu %lld %ld\n", (unsigned long long)status.st_ino,
+                      (long long)changed.tv_sec, changed.tv_nsec);
+    }
+    AUTO(strings) stores = {0};
+    if (plan->policy.read_allow.count || plan->policy.write_allow.count)
+        sensitive_list_stores(plan->host, &stores);
+    for (size_t i = 0; i < stores.count; i++) {
+        if (plan_shows(plan, stores.items[i]))
+            buffer_format(&list, "%s\n", stores.items[i]);
+    }
+    return buffer_take(&list);
+}
+
+bool covers_lack_mask(struct plan *plan)
+{
+    const struct strings *absent = &survey_memory_of(plan)->absent_hidden;
+    for (size_t i = 0; i < absent->count; i++) {
+        if (access(absent->items[i], F_OK) == 0)
+            return true;
+    }
+    return false;
+}
