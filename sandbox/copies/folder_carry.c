@@ -6,8 +6,7 @@
 #include "sandbox/copies/replaced_settings.h"
 
 enum {
-    LISTED_NAMES = 32,
-    MAX_WITHHELD = 16384,
+    MAX_WITHHELD = 16384
 };
 
 /* One file that differs. It owns all its members. */
@@ -192,23 +191,6 @@ static void apply_approved(const struct folder_carry *carry, const struct propos
     strings_sort(done);
 }
 
-static void announce(const struct folder_carry *carry, const struct strings *done,
-                     const struct error *error)
-{
-    const char *place = carry->copy->place;
-    struct strings *notices = carry->sync->notices;
-    AUTO_FREE char *summary = strings_summary(done, LISTED_NAMES);
-    if (done->count)
-        strings_format(notices, "In %s, a checkout changed %s, also outside the sandbox. %s", place,
-                       summary,
-                       replaced_settings_concern(carry->sync->plan->host, place)
-                           ? "What loosens a setting waits for your trust at the next launch."
-                           : "Your own git now runs the hooks as they are there.");
-    if (error->message)
-        strings_format(notices, "dgc could not bring a change in %s out of the sandbox: %s.", place,
-                       error->message);
-}
-
 void folder_carry(const struct folder_carry *carry)
 {
     AUTO(proposals) proposals = {0};
@@ -221,7 +203,10 @@ void folder_carry(const struct folder_carry *carry)
         return;
     if (judge(carry, &proposals, &error) && note_replaced_settings(carry, &proposals, &error))
         apply_approved(carry, &proposals, &done, &error);
-    announce(carry, &done, &error);
+    tracked_announce(carry->folder, carry->sync->plan->host, &done, carry->sync->notices);
+    if (error.message)
+        strings_format(carry->sync->notices, "A change in %s could not leave the sandbox: %s.",
+                       carry->copy->place, error.message);
     for (size_t i = 0; i < proposals.count; i++) {
         const char *name = proposals.items[i].name;
         if (strings_contain(&done, name))

@@ -10,12 +10,14 @@
 #include "base/text.h"
 #include "base/worker.h"
 #include "sandbox/copies/fetched.h"
+#include "sandbox/copies/replaced_settings.h"
 #include "sandbox/git/index.h"
 #include "sandbox/git/tips.h"
 
 enum {
     /* dgc watches nothing else meanwhile, and a command can make git hang. */
-    TIME_LIMIT_MS = 3000
+    TIME_LIMIT_MS = 3000,
+    LISTED_NAMES = 32,
 };
 
 struct search {
@@ -153,4 +155,17 @@ bool tracked_find_versions(const struct tracked_folder *folder, const struct pla
                              path_below(folder->path, folder->tree)},
                             .versions = versions};
     return !tips.count || await_search(&search, error);
+}
+
+void tracked_announce(const struct tracked_folder *folder, const struct host *host,
+                      const struct strings *names, struct strings *notices)
+{
+    if (!names->count)
+        return;
+    AUTO_FREE char *summary = strings_summary(names, LISTED_NAMES);
+    const char *effect = replaced_settings_concern(host, folder->path)
+                             ? "What loosens a setting waits for your trust at the next launch."
+                             : "Your own git now runs the hooks as they are there.";
+    strings_format(notices, "In %s, a checkout changed %s, also outside the sandbox. %s",
+                   folder->path, summary, effect);
 }

@@ -19,7 +19,6 @@ enum {
     /* Git writes a folder's files one after the other, and has that long to finish them. */
     CHECKOUT_WAIT_MS = 250,
     CHECKOUT_POLL_MS = 2,
-    LISTED_NAMES = 32,
 };
 
 /* Returns the innermost checkout with `path` among its files, borrowed, or NULL. */
@@ -145,10 +144,7 @@ static bool admit(struct tracked_folder *folder, const struct host *host, json_t
         return false;
     AUTO(strings) names = {0};
     folder_compare(before, listing, &names);
-    AUTO_FREE char *summary = strings_summary(&names, LISTED_NAMES);
-    if (names.count)
-        strings_format(notices, "In %s, a checkout changed %s, also outside the sandbox.",
-                       folder->path, summary);
+    tracked_announce(folder, host, &names, notices);
     json_release(&folder->admitted);
     folder->admitted = json_incref(listing);
     return true;

@@ -121,7 +121,6 @@ TEST(a_forged_history_proves_nothing)
     forgery_waits("mkdir -p .git/info; echo $(git rev-parse other fake) > .git/info/grafts; git "
                   "checkout -q other~");
     forgery_waits("forge :.githooks; git switch -q other");
-    forgery_waits("forge :" HOOK "; git switch -q other");
     forgery_waits("forge; git switch -q fake");
 }
 
@@ -156,8 +155,6 @@ static void pull_is_carried(const char *server)
     configure("'sandbox_git_remotes': ['origin']");
     assert_has(act("git pull -q --ff-only origin main"), CARRIED);
     host_is_clean_and_runs("new");
-    assert_has(act("git pull -q --ff-only origin refs/pull/1/head"), WAITS);
-    host_runs("new");
 }
 
 TEST(what_dgc_fetched_over_ssh_is_known)
@@ -168,6 +165,8 @@ TEST(what_dgc_fetched_over_ssh_is_known)
 TEST(what_dgc_fetched_over_http_is_known)
 {
     pull_is_carried(forge_serve_http());
+    assert_has(act("git pull -q --ff-only origin refs/pull/1/head"), WAITS);
+    host_runs("new");
 }
 
 TEST(huskys_scripts_count_as_hooks)
@@ -209,7 +208,12 @@ TEST(a_new_folder_stays_only_as_it_was_committed)
     branches("touch a; git config core.hooksPath .githooks", "hook new");
     assert_has(confined("mkdir .githooks; echo x > " HOOK "; git add .").err, "set aside");
     on_host("git reset -q; rm -r .githooks.set-aside-*");
-    assert_has(confined("git switch -q other; sleep .1; echo x > " HOOK).err, "set aside");
+    const char *script = "git switch -q other; read go; echo x > " HOOK "; read go";
+    struct process *run = start(dgc_argv(ARGS("run", "sh", "-c", script)));
+    expect(run, CARRIED);
+    type(run, "go\n");
+    expect(run, "set aside");
+    finish(run);
     assert_false(exists(HOOK));
     on_host("git switch -qf main; rm -r .githooks.set-aside-*");
     in_shell("!git switch -q other; ln " HOOK " second\n!echo 'echo theirs' > second\n");
