@@ -147,6 +147,7 @@ lint:
 	ruff check --no-cache --config .ci/ruff.toml .ci tests
 	ruff format --no-cache --config .ci/ruff.toml --check .ci tests
 	python3 -B .ci/check_includes.py
+	python3 -B .ci/check_reads.py
 	python3 -B tests/layout/checks.py
 
 # What a reader must trust for the bwrap backend. It fails when that is too much.

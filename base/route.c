@@ -122,6 +122,9 @@ char *route_locate(const char *path)
 
 char *route_real_path(const char *path)
 {
+    AUTO(route) route = {0};
+    if (*path == '/' && find_direct(&route, path))
+        return route.mode ? take_text(&route.real) : NULL;
     file_note_read(AT_FDCWD, path, READ_TARGET);
     return realpath(path, NULL);
 }

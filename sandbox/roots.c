@@ -46,7 +46,7 @@ bool roots_read(struct roots *roots, const struct host *host, struct error *erro
     AUTO_FREE char *spare = roots_file(host, true);
     struct stat status;
     /* Anyone can make the spare place, and dgc then does not use it. */
-    bool has_spare = lstat(spare, &status) == 0 && status.st_uid == host->user;
+    bool has_spare = file_status(AT_FDCWD, spare, &status) && status.st_uid == host->user;
     return read_file(roots, usual, error) && (!has_spare || read_file(roots, spare, error));
 }
 

@@ -64,6 +64,12 @@ void sandbox_probe(struct sandbox *sandbox)
     scheduler_get_boundary(&sandbox->scheduler, LANE_COMMANDS);
 }
 
+void sandbox_probe_for_job(struct sandbox *sandbox)
+{
+    sandbox->scheduler.expects_job = !sandbox->scheduler.boundaries;
+    sandbox_probe(sandbox);
+}
+
 enum sandbox_health sandbox_health(const struct sandbox *sandbox)
 {
     const struct scheduler *scheduler = &sandbox->scheduler;

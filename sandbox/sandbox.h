@@ -40,6 +40,8 @@ enum objection sandbox_judge(struct sandbox *sandbox, const char *directory, cha
 
 /* Opens the boundary for commands, if it is not open. The health is known once the loop has run. */
 void sandbox_probe(struct sandbox *sandbox);
+/* Does the same for a job that the user has asked for already, which needs no later survey. */
+void sandbox_probe_for_job(struct sandbox *sandbox);
 enum sandbox_health sandbox_health(const struct sandbox *sandbox);
 /* Returns why the sandbox is unavailable, with the fix. The text is borrowed. */
 const char *sandbox_failure(const struct sandbox *sandbox);

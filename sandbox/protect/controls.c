@@ -155,7 +155,10 @@ static char *stamp_configs(const struct survey_memory *memory)
     for (size_t i = 0; i < memory->config_files.count; i++) {
         struct stat status = {0};
         file_target_status(memory->config_files.items[i], &status);
-        if (stamp_is_after(&status, memory->surveyed_at))
+        struct timespec now;
+        clock_gettime(CLOCK_REALTIME, &now);
+        /* A time that is still to come is from another clock, and says nothing. */
+        if (stamp_is_after(&status, memory->surveyed_at) && !stamp_is_after(&status, now))
             return NULL;
         stamp_describe(&stamps, &status);
     }
@@ -195,7 +198,7 @@ bool controls_are_current(struct plan *plan, bool commands_running)
 bool controls_predate_a_config(struct plan *plan)
 {
     const struct survey_memory *memory = survey_memory_of(plan);
-    if (!survey_step_begin(plan, "configs"))
+    if (!memory->surveys || !survey_step_begin(plan, "configs"))
         return false;
     AUTO_FREE char *stamps = stamp_configs(memory);
     bool are_same = stamps && text_equal(stamps, memory->config_stamps);

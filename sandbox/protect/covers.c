@@ -1,9 +1,10 @@
 #include "sandbox/protect/covers.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/buffer.h"
+#include "base/file.h"
 #include "base/os.h"
 #include "sandbox/plan/sensitive.h"
 #include "sandbox/protect/memory.h"
@@ -14,8 +15,10 @@ char *covers_list(const struct plan *plan, bool with_times)
     for (size_t i = 0; i < plan->paths.count; i++) {
         const struct plan_rule *rule = &plan->paths.items[i];
         struct stat status = {0};
-        if ((rule->access != PLAN_HIDDEN && rule->access != PLAN_MASKED) ||
-            lstat(rule->path, &status) != 0)
+        if (rule->access != PLAN_HIDDEN && rule->access != PLAN_MASKED)
+            continue;
+        file_note_read(AT_FDCWD, rule->path, READ_ENTRY);
+        if (lstat(rule->path, &status) != 0)
             continue;
         /* A new file may get the old one's number. A directory's time changes with each entry. */
         const struct timespec changed =
@@ -37,7 +40,8 @@ bool covers_lack_mask(struct plan *plan)
 {
     const struct strings *absent = &survey_memory_of(plan)->absent_hidden;
     for (size_t i = 0; i < absent->count; i++) {
-        if (access(absent->items[i], F_OK) == 0)
+        struct stat status;
+        if (file_target_status(absent->items[i], &status))
             return true;
     }
     return false;

@@ -23,7 +23,7 @@ enum {
     /* A command that plants files in a loop would otherwise fill the project and the screen. */
     MAX_FILES_SET_ASIDE = 16,
     /* After a slower launch, the first command gets a survey of its own. */
-    FRESH_MS = 250,
+    FRESH_MS = 1000,
 };
 
 static struct inspection new_inspection(struct protection *protection)
@@ -85,7 +85,8 @@ bool protection_needs_survey(struct protection *protection)
 {
     struct plan *plan = protection->plan;
     return covers_lack_mask(plan) ||
-           (plan->layout == LAYOUT_MOUNTED && controls_predate_a_config(plan));
+           (plan->layout == LAYOUT_MOUNTED && !protection->has_no_process &&
+            controls_predate_a_config(plan));
 }
 
 /* A running boundary can take a new mask only as a mount, and only in the project. */
@@ -286,8 +287,12 @@ void protection_prepare(struct protection *protection)
 
 bool protection_covers_have_changed(const struct protection *protection)
 {
+    if (!survey_step_begin(protection->plan, "covers"))
+        return false;
     AUTO_FREE char *covers = covers_list(protection->plan, true);
-    return !text_equal(covers, protection->covers);
+    bool are_same = text_equal(covers, protection->covers);
+    survey_step_end(protection->plan, are_same);
+    return !are_same;
 }
 
 void protection_begin(struct protection *protection, struct loop *loop, watch_callback *changed,
@@ -303,6 +308,7 @@ void protection_begin(struct protection *protection, struct loop *loop, watch_ca
     }
     protection->has_result = protection->has_result && protection->busy;
     protection->busy = protection->unsurveyed = true;
+    protection->has_no_process = false;
     obeyed_watch_start(&protection->obeyed, protection->plan, protection->notices, loop, changed,
                        data);
     guard_start(&protection->guard, loop, protection->plan, changed, data);
@@ -320,6 +326,12 @@ void protection_end(struct protection *protection)
     obeyed_watch_stop(&protection->obeyed);
     guard_pause(&protection->guard);
     if (clock_ms() - protection->busy_since_ms >= WORTH_A_SURVEY_MS)
+        survey_on_change(protection, true, NULL);
+}
+
+void protection_catch_up(struct protection *protection)
+{
+    if (protection->unsurveyed && !protection->busy)
         survey_on_change(protection, true, NULL);
 }
 
@@ -343,8 +355,7 @@ void protection_close(struct protection *protection)
         clock_gettime(CLOCK_REALTIME, &protection->idle_since);
     }
     protection->busy = false;
-    if (protection->unsurveyed)
-        survey_on_change(protection, true, NULL);
+    protection_catch_up(protection);
     obeyed_watch_check(&protection->obeyed);
     obeyed_watch_release(&protection->obeyed);
     guard_release(&protection->guard);

@@ -28,6 +28,8 @@ struct protection {
     int64_t polled_ms;
     /* The owner sets this when a command has ended, and the next sweep clears it. */
     bool has_result;
+    /* The owner sets this when the last process has gone, and so `protection_end` comes next. */
+    bool has_no_process;
     /* Commands have run since the last survey, and the last of them ended at `idle_since`. */
     bool unsurveyed;
     struct timespec idle_since;
@@ -88,6 +90,9 @@ void protection_begin(struct protection *protection, struct loop *loop, watch_ca
                       void *data);
 /* Records that no command is left. Call it after a sweep. */
 void protection_end(struct protection *protection);
+/* Makes the survey that short commands have put off, unless commands are running. A caller that
+ * must wait for the boundary to close can do this meanwhile. */
+void protection_catch_up(struct protection *protection);
 /* Makes the last sweep and survey, and releases everything. No confined process may be left. */
 void protection_close(struct protection *protection);
 

@@ -214,6 +214,7 @@ static void close_and_wait(struct scheduler *scheduler, struct boundary *boundar
 {
     boundary_close(boundary, reason);
     end_running_jobs(scheduler, boundary);
+    protection_catch_up(&boundary->protection);
     boundary_wait(boundary);
     remove_boundary(scheduler, boundary);
 }
@@ -240,6 +241,7 @@ static void settle_boundary(struct scheduler *scheduler, struct boundary *bounda
 {
     bool busy = is_busy(scheduler, boundary);
     boundary->protection.has_result = !busy || has_undelivered_result(scheduler, boundary);
+    boundary->protection.has_no_process = !busy;
     boundary_review(boundary, busy);
     if (!busy && !is_current(scheduler, boundary))
         boundary_close(boundary, NULL);
@@ -349,8 +351,10 @@ struct channel *scheduler_spawn(struct scheduler *scheduler, const struct job_sp
         link = &(*link)->next;
     *link = channel;
     channel->id = ++scheduler->last_id;
-    for (struct boundary *boundary = scheduler->boundaries; boundary; boundary = boundary->next)
+    for (struct boundary *boundary = scheduler->boundaries; boundary && !scheduler->expects_job;
+         boundary = boundary->next)
         protection_note_job(&boundary->protection);
+    scheduler->expects_job = false;
     start_if_ready(scheduler, channel);
     return channel;
 }
@@ -391,7 +395,9 @@ void scheduler_init(struct scheduler *scheduler, struct loop *loop, const struct
     limits_prepare(&policy->limits);
     scheduler->gateway = (struct gateway){
         loop, host, &scheduler->policy, &scheduler->boundaries, notice, .notice_data = data};
-    scheduler->services = (struct services){loop, host, .policy = &scheduler->policy};
+    scheduler->home_watch.watcher = &scheduler->watcher;
+    scheduler->services =
+        (struct services){loop, host, &scheduler->policy, .watcher = &scheduler->watcher};
 }
 
 void scheduler_release(struct scheduler *scheduler)

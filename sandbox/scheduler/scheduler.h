@@ -20,6 +20,8 @@ struct scheduler {
     struct boundary *boundaries;
     struct channel *channels;
     unsigned last_id;
+    /* The user asked for the next job before any boundary was surveyed. */
+    bool expects_job;
     struct watch settling;
     /* Why the last boundary did not open. */
     struct error failure;

@@ -175,13 +175,15 @@ static bool listen_in(struct services *services, int directory, struct error *er
 bool services_prepare(struct services *services, const struct plan *plan, struct error *error)
 {
     const struct plan_rule *rule = plan_rules_at(&plan->paths, CLIENT_DIRECTORY);
-    if (!services->are_offered || !rule || rule->access != PLAN_SUPPLIED)
+    if (!services->are_offered || !rule || rule->access != PLAN_SUPPLIED ||
+        !watcher_begin(services->watcher, &services->reads))
         return true;
     AUTO(service_files) files = {services->host, .policy = services->policy};
     for (const struct service *const *service = table; *service; service++) {
         if ((*service)->configure)
             (*service)->configure(&files);
     }
+    watcher_end(services->watcher);
     if (service_files_equal(&files, &services->files))
         return true;
     const struct service_files before = services->files;
@@ -202,6 +204,7 @@ static void end_calls(struct services *services)
 void services_change_policy(struct services *services, const struct policy *next)
 {
     const struct policy *now = services->policy;
+    read_set_expire(&services->reads);
     if (next->mode != now->mode || next->git_signing < now->git_signing ||
         !strings_include(&next->git_remotes, &now->git_remotes) ||
         !strings_include(&next->git_push_allow, &now->git_push_allow) ||
@@ -225,4 +228,5 @@ void services_release(struct services *services)
     if (services->is_listening)
         fd_close(&services->listener);
     service_files_release(&services->files);
+    read_set_release(&services->reads);
 }

@@ -6,6 +6,7 @@
 #define SANDBOX_SERVICES_SERVICES_H
 
 #include "base/loop.h"
+#include "base/watcher.h"
 #include "sandbox/plan/plan.h"
 #include "sandbox/service_question.h"
 #include "sandbox/services/service_files.h"
@@ -15,12 +16,14 @@ struct services {
     struct loop *loop;
     const struct host *host;
     const struct policy *policy;
+    struct watcher *watcher;
     /* Without this there is no socket, and git is told of nothing. */
     bool are_offered;
     struct service_asker asker;
 
     /* What commands were last told. The socket is open once there was something to tell. */
     struct service_files files;
+    struct read_set reads;
     bool is_listening;
     int listener;
     struct watch accepting;

@@ -1,4 +1,4 @@
-"""The include check and the audit, each on a copy of the tree with one fault in it."""
+"""The include and read checks and the audit, each on a copy of the tree with one fault in it."""
 
 import shutil
 import sys
@@ -11,6 +11,7 @@ sys.path.insert(0, str(ROOT / ".ci"))
 
 import audit  # noqa: E402
 import check_includes  # noqa: E402
+import check_reads  # noqa: E402
 from sources import TOP_FOLDERS  # noqa: E402
 
 
@@ -60,6 +61,12 @@ class Checks(unittest.TestCase):
             with self.subTest(path=path):
                 self.assertIn("has no place", self.complaints(check_includes, path, "\n"))
         self.assertEqual(self.complaints(check_includes, "agent/tools/new.c", "\n"), "")
+
+    def test_a_read_that_no_watcher_sees_is_named(self):
+        self.assertEqual(list(check_reads.violations(self.root)), [])
+        function = "\nstatic int probe(const char *path)\n{\n    return access(path, F_OK);\n}\n"
+        found = self.complaints(check_reads, "sandbox/protect/survey.c", function)
+        self.assertIn("survey.c:probe calls access", found)
 
     def test_the_core_has_a_limit(self):
         self.assertEqual(list(audit.violations(self.root)), [])

@@ -194,7 +194,7 @@ static bool open_sandbox(struct run *run)
         return false;
     run->sandbox = sandbox_new(run->loop, &config->host, &config->settings.policy, on_notice, run);
     sandbox_offer_services(run->sandbox, (struct service_asker){0});
-    sandbox_probe(run->sandbox);
+    sandbox_probe_for_job(run->sandbox);
     while (!run->finished && sandbox_health(run->sandbox) == SANDBOX_STARTING)
         loop_step(run->loop);
     return run->finished || sandbox_health(run->sandbox) == SANDBOX_WORKING ||

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "base/directory.h"
+#include "base/file.h"
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -21,7 +22,7 @@ static const char *const caches[] = {
 static int64_t time_of(const char *path, mode_t *mode)
 {
     struct stat status = {0};
-    lstat(path, &status);
+    file_status(AT_FDCWD, path, &status);
     *mode = status.st_mode;
     return (int64_t)((uint64_t)os_changed(&status).tv_sec * 1000000000U +
                      (uint64_t)os_changed(&status).tv_nsec);
@@ -49,6 +50,7 @@ void home_watch_release(struct home_watch *watch)
     free_pointer(&watch->home);
     free_pointer(&watch->times);
     strings_release(&watch->paths);
+    read_set_release(&watch->reads);
 }
 
 void home_watch_start(struct home_watch *watch, const char *home)
@@ -68,20 +70,27 @@ static bool is_unchanged(const struct home_watch *watch, const char *path, int64
     return false;
 }
 
-char *home_watch_check(struct home_watch *watch)
+static bool has_changed(struct home_watch *watch)
 {
     mode_t mode = 0;
     size_t same = 0;
-    if (watch->has_told)
-        return NULL;
-    /* Usually nothing has changed, and this loop is all that a command costs. */
+    if (!watcher_begin(watch->watcher, &watch->reads))
+        return false;
     while (same < watch->paths.count &&
            time_of(watch->paths.items[same], &mode) == watch->times[same])
         same++;
-    if (same == watch->paths.count)
+    watcher_end(watch->watcher);
+    return same < watch->paths.count;
+}
+
+char *home_watch_check(struct home_watch *watch)
+{
+    mode_t mode = 0;
+    if (watch->has_told || !has_changed(watch))
         return NULL;
+    read_set_release(&watch->reads);
     AUTO(home_watch) before = *watch;
-    *watch = (struct home_watch){0};
+    *watch = (struct home_watch){.watcher = before.watcher};
     home_watch_start(watch, before.home);
     for (size_t i = 0; i < watch->paths.count; i++) {
         const char *path = watch->paths.items[i];

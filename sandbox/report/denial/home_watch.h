@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/strings.h"
+#include "base/watcher.h"
 
 /* A zeroed watch watches nothing. */
 struct home_watch {
@@ -13,6 +14,9 @@ struct home_watch {
     struct strings paths;
     int64_t *times;
     bool has_told;
+    /* The owner may lend a watcher. */
+    struct watcher *watcher;
+    struct read_set reads;
 };
 
 /* Records the home as it is now, so that dgc's own files are not taken for a command's. */
