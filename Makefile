@@ -14,7 +14,8 @@ SYSTEM := $(shell uname -s)
 SECCOMP ?= $(shell [ $(SYSTEM) = Linux ] && $(PKG_CONFIG) --exists libseccomp && echo yes || echo no)
 SECCOMP := $(SECCOMP)
 FRONT_PACKAGES := jansson $(if $(filter Darwin,$(SYSTEM)),,libmd) $(if $(filter yes,$(SECCOMP)),libseccomp)
-SHELL_PACKAGES := $(FRONT_PACKAGES) ncursesw libedit libcurl libgit2 libpcre2-8 libarchive
+SHELL_PACKAGES := $(FRONT_PACKAGES) ncursesw libedit libcurl libgit2 libpcre2-8 libarchive \
+	sqlite3 libzstd
 
 # Asked once, and only when something is compiled.
 PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := $$(patsubst -I%,-isystem %,$$(filter -I%,\
@@ -29,7 +30,7 @@ ifeq ($(SYSTEM),Darwin)
 LINKER_FLAGS := -Wl,-dead_strip_dylibs
 NOT_HERE := %_linux.c
 # Homebrew keeps these out of the usual places, since macOS has older ones.
-KEGS := $(addprefix $(shell brew --prefix)/opt/,ncurses libedit curl libarchive)
+KEGS := $(addprefix $(shell brew --prefix)/opt/,ncurses libedit curl libarchive sqlite)
 PKG_CONFIG := PKG_CONFIG_PATH=$(subst $(eval) ,:,$(KEGS:=/lib/pkgconfig)) $(PKG_CONFIG)
 else
 LINKER_FLAGS := -Wl,--as-needed,-z,relro

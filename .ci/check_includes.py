@@ -109,6 +109,8 @@ LIBRARIES: dict[str, tuple[str, ...]] = {
     "<sha2.h": ("base/",),
     "<seccomp.h": ("sandbox/backends/",),
     "<git2.h": ("worktree/",),
+    "<sqlite3.h": ("worktree/",),
+    "<zstd.h": ("worktree/",),
     "<curl/": ("agent/http/", "sandbox/backends/kubernetes/"),
     "<archive": ("sandbox/backends/kubernetes/",),
     "<pcre2.h": ("agent/",),

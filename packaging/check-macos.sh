@@ -16,7 +16,7 @@ fi
 
 # Only the libraries' own headers are taken from this system, so that none of its C library's is.
 mkdir -p "$out/include"
-for header in archive.h archive_entry.h \
+for header in archive.h archive_entry.h sqlite3.h zstd.h zstd_errors.h \
     jansson.h jansson_config.h histedit.h pcre2.h git2.h git2/common.h curl/curl.h \
     curses.h ncurses_dll.h unctrl.h cmocka.h; do
     # shellcheck disable=SC2086 # Several flags.

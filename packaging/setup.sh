@@ -25,6 +25,8 @@ build   library:libcurl            libcurl4-openssl-dev libcurl-devel     curl  
 build   library:libgit2            libgit2-dev          libgit2-devel     libgit2         libgit2
 build   library:libpcre2-8         libpcre2-dev         pcre2-devel       pcre2           pcre2
 build   library:libarchive         libarchive-dev       libarchive-devel  libarchive      libarchive
+build   library:sqlite3            libsqlite3-dev       sqlite-devel      sqlite          sqlite
+build   library:libzstd            libzstd-dev          libzstd-devel     zstd            zstd
 test    library:cmocka             libcmocka-dev        libcmocka-devel   cmocka          cmocka
 test    system:curl                curl                 curl              curl            -
 test    system:openssl             openssl              openssl           openssl         -
@@ -86,8 +88,8 @@ is_present() {
 
 # Termux has apt, but its own package names, no root, and no use for bubblewrap or libseccomp.
 if [ -n "${TERMUX_VERSION:-}" ]; then
-    pkg-config --exists jansson libmd ncursesw libedit libcurl libgit2 libpcre2-8 libarchive 2>/dev/null && exit 0
-    echo "Run: pkg install clang make pkg-config libjansson libmd ncurses libedit libcurl libgit2 pcre2 libarchive" >&2
+    pkg-config --exists jansson libmd ncursesw libedit libcurl libgit2 libpcre2-8 libarchive sqlite3 libzstd 2>/dev/null && exit 0
+    echo "Run: pkg install clang make pkg-config libjansson libmd ncurses libedit libcurl libgit2 pcre2 libarchive libsqlite zstd" >&2
     exit 1
 fi
 

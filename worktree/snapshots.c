@@ -114,8 +114,11 @@ const char *snapshots_take(struct snapshots *snapshots, const struct manifest *e
     bool changed = false;
     if (!snapshots_load(snapshots, json_get_text(snapshots->index, "latest"), &latest, NULL))
         manifest_release(&latest);
-    if (!scan_tree(&scan, manifest, error) || !check_total(manifest, error) ||
-        !fill_in(snapshots, manifest, &latest, &changed, error))
+    if (!scan_tree(&scan, manifest, error) || !check_total(manifest, error))
+        return NULL;
+    /* The contents are durable before any snapshot names them. */
+    bool stored = fill_in(snapshots, manifest, &latest, &changed, error);
+    if (!objects_commit(&snapshots->objects, stored ? error : NULL) || !stored)
         return NULL;
     AUTO_FREE char *name = random_hex(8);
     AUTO_FREE char *file = manifest_file(snapshots, name);
@@ -124,6 +127,13 @@ const char *snapshots_take(struct snapshots *snapshots, const struct manifest *e
     if (changed)
         json_set_text(snapshots->index, "latest", name);
     return json_get_text(snapshots->index, "latest");
+}
+
+bool snapshots_prepare(struct snapshots *snapshots, struct error *error)
+{
+    AUTO(manifest) manifest = {0};
+    return json_get_text(snapshots->index, "latest") ||
+           (snapshots_take(snapshots, NULL, &manifest, error) && snapshots_save(snapshots, error));
 }
 
 static bool is_needed(const struct snapshots *snapshots, const char *name)
@@ -138,25 +148,23 @@ static bool is_needed(const struct snapshots *snapshots, const char *name)
     return text_equal(name, json_get_text(snapshots->index, "latest"));
 }
 
-static bool add_hashes(const struct snapshots *snapshots, const char *name, struct manifest *needed)
+static bool add_hashes(const struct snapshots *snapshots, const char *name, struct table *needed)
 {
     AUTO(manifest) manifest = {0};
-    AUTO(strings) fresh = {0};
     if (!snapshots_load(snapshots, name, &manifest, NULL))
         return false;
     for (size_t i = 0; i < manifest.count; i++) {
         const char *hash = manifest.entries[i].hash;
-        if (hash && !manifest_find(needed, hash))
-            strings_add(&fresh, hash);
+        if (hash)
+            table_add_once(needed, hash);
     }
-    manifest_add_paths(needed, &fresh);
     return true;
 }
 
-static void sweep(const struct snapshots *snapshots)
+static void sweep(struct snapshots *snapshots)
 {
     AUTO(strings) names = {0};
-    AUTO(manifest) needed = {0};
+    AUTO(table) needed = {0};
     directory_list(snapshots->lock, "snapshots", &names);
     if (names.count < SWEEP_AT)
         return;
@@ -175,7 +183,8 @@ bool snapshots_save(struct snapshots *snapshots, struct error *error)
     AUTO_FREE char *file = index_file(snapshots);
     while (json_array_size(snapshots_turns(snapshots)) > KEPT_TURNS)
         json_array_remove(snapshots_turns(snapshots), 0);
-    if (!json_save_private(snapshots->index, file, error))
+    if (!objects_commit(&snapshots->objects, error) ||
+        !json_save_private(snapshots->index, file, error))
         return false;
     sweep(snapshots);
     return true;

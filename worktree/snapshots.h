@@ -31,9 +31,14 @@ json_t *snapshots_turns(const struct snapshots *snapshots);
  */
 const char *snapshots_take(struct snapshots *snapshots, const struct manifest *earlier,
                            struct manifest *manifest, struct error *error);
+/*
+ * Takes a snapshot for no turn if the store has none, so that the next one has to read only the
+ * files that have changed by then.
+ */
+bool snapshots_prepare(struct snapshots *snapshots, struct error *error);
 bool snapshots_load(const struct snapshots *snapshots, const char *name, struct manifest *manifest,
                     struct error *error);
-/* Saves the list, and now and then removes what no turn needs. */
+/* Commits the objects and saves the list, and now and then removes what no turn needs. */
 bool snapshots_save(struct snapshots *snapshots, struct error *error);
 void snapshots_release(struct snapshots *snapshots);
 

@@ -41,12 +41,16 @@ static void start(struct recorder *recorder, const char *prompt, watch_callback 
     worker_start(&recorder->worker, recorder->context->loop, record, on_recorded, recorder);
 }
 
+bool recorder_is_on(const struct context *context)
+{
+    const struct settings *settings = &context->config->settings;
+    return context->role == ROLE_MAIN && settings->checkpoints &&
+           settings->policy.mode != SANDBOX_READ_ONLY && host_check_project(context->host, NULL);
+}
+
 bool recorder_begin(struct recorder *recorder, const char *prompt, watch_callback *done)
 {
-    const struct context *context = recorder->context;
-    const struct settings *settings = &context->config->settings;
-    if (recorder->id || context->role != ROLE_MAIN || !settings->checkpoints ||
-        settings->policy.mode == SANDBOX_READ_ONLY || !host_check_project(context->host, NULL))
+    if (recorder->id || !recorder_is_on(recorder->context))
         return false;
     recorder->id = random_hex(6);
     start(recorder, prompt, done);

@@ -19,6 +19,8 @@ struct recorder {
     struct worker worker;
 };
 
+/* Returns whether turns in this context get checkpoints. */
+bool recorder_is_on(const struct context *context);
 /* These two return false, and do nothing, when there is nothing to record. Otherwise `done`
  * follows, and `prompt` is borrowed until then. */
 bool recorder_begin(struct recorder *recorder, const char *prompt, watch_callback *done);

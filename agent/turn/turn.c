@@ -315,6 +315,8 @@ static void request_reply(struct turn *turn)
         AUTO_FREE char *system = system_prompt(turn->context);
         turn->requests++;
         turn->phase = TURN_MODEL;
+        if (recorder_is_on(turn->context))
+            prefetch_start(&turn->prefetch, turn->context);
         client_ask(turn->client, conversation_request(turn->conversation, system),
                    toolbox_schemas(turn->context), after_reply, turn);
     }
@@ -447,6 +449,7 @@ void turn_start_compaction(struct turn *turn)
 void turn_interrupt(struct turn *turn)
 {
     turn->interrupted = true;
+    prefetch_cancel(&turn->prefetch);
     switch (turn->phase) {
     case TURN_HOOKS:
         hook_batch_cancel(&turn->hooks);
@@ -525,6 +528,7 @@ void turn_release(struct turn *turn)
     delegation_release(&turn->delegation);
     call_release(&turn->user_command);
     hook_batch_release(&turn->hooks);
+    prefetch_release(&turn->prefetch);
     recorder_release(&turn->recorder);
     free_pointer(&turn->script);
     free_pointer(&turn->prompt);

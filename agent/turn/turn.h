@@ -2,6 +2,7 @@
 #ifndef AGENT_TURN_TURN_H
 #define AGENT_TURN_TURN_H
 
+#include "agent/checkpoints/prefetch.h"
 #include "agent/checkpoints/recorder.h"
 #include "agent/delegation/delegation.h"
 #include "agent/history/conversation.h"
@@ -45,6 +46,7 @@ struct turn {
     struct compaction compaction;
     struct delegation delegation;
     struct call user_command;
+    struct prefetch prefetch;
     struct recorder recorder;
     /* The workspace whose `begin` or `finish` was called last, borrowed. */
     struct workspace *workspace;

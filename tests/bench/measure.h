@@ -33,5 +33,7 @@ void bench_proxy(void);
 void bench_screen(void);
 void bench_tasks(void);
 void bench_grep(void);
+void bench_stores(void);
+void bench_large_stores(void);
 
 #endif

@@ -1,5 +1,7 @@
 #include "tests/support/tasks.h"
 
+#include <stdlib.h>
+
 #include "base/text.h"
 
 void task_will_run(const char *name, const char *script)
@@ -41,6 +43,16 @@ const char *kept_id(void)
 void assert_no_task_is_left(void)
 {
     assert_string_equal(unconfined("find ~/.dgc/worktrees -mindepth 2 -maxdepth 2").out, "");
+}
+
+long stored_object_count(void)
+{
+    return strtol(
+        on_host("python3 -c 'import sqlite3, sys; ask = sqlite3.connect(sys.argv[1]).execute\n"
+                "assert ask(\"PRAGMA integrity_check\").fetchone() == (\"ok\",)\n"
+                "print(*ask(\"SELECT count(*) FROM objects\").fetchone())' "
+                "~/.dgc/checkpoints/*/objects.db"),
+        NULL, 10);
 }
 
 const char *fingerprint(const char *directory)

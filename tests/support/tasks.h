@@ -15,6 +15,8 @@ const char *task_saw(const char *name);
 /* Of the only kept task. */
 const char *kept_id(void);
 void assert_no_task_is_left(void);
+/* Of the only checkpoint store, which must also pass SQLite's own check. */
+long stored_object_count(void);
 /* Stands for every name, mode and byte below `directory`, but dgc's empty mount points. */
 const char *fingerprint(const char *directory);
 

@@ -153,7 +153,7 @@ TEST(old_checkpoints_are_swept_and_recent_ones_stay)
         buffer_add_text(&lines, "/clear\ngo\n");
     }
     dgc(lines.data, ARGS("--mode", "auto"));
-    on_host("test $(find ~/.dgc/checkpoints/*/objects -type f | wc -l) -lt 60");
+    assert_in_range(stored_object_count(), 1, 59);
     buffer_release(&lines);
     for (int i = 0; i < 26; i++)
         buffer_add_text(&lines, "/undo\n");
@@ -198,7 +198,7 @@ TEST(what_a_turn_both_ignored_and_wrote_is_shown_and_taken_back)
 TEST(a_large_folder_that_a_turn_made_and_ignored_is_one_line_and_goes_whole)
 {
     turn_runs(MAKE_MODULES "mkdir cache; echo '*' > cache/.gitignore; touch cache/CACHEDIR.TAG");
-    on_host("test $(find ~/.dgc/checkpoints/*/objects -type f | wc -l) -lt 10");
+    assert_in_range(stored_object_count(), 1, 9);
     const char *output = in_shell("/diff\n/undo\n");
     assert_has(output, "=== added modules/, which the turn also ignored");
     assert_has(output, "Not shown: top, a/1,");
