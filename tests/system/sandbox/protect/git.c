@@ -196,8 +196,9 @@ TEST(a_link_to_the_hooks_is_put_back)
 TEST(the_config_stays_protected_after_the_host_rewrites_it)
 {
     struct process *shell = start(dgc_argv(NO_ARGS));
-    type(shell, "!touch /tmp/kept; echo ready\n");
-    expect(shell, "ready");
+    /* The command's own output would come while it still runs. */
+    type(shell, "!touch /tmp/kept\n/git\n");
+    expect(shell, "no private");
     on_host("git config user.name Rewritten; mkdir .dgc; git config -f .git/config.worktree a.b c");
     type(shell, "!git config user.name; ls /tmp; for f in .git/config .git/config.worktree "
                 ".dgc/new; do echo planted >> $f; done\n");
