@@ -103,6 +103,13 @@ static void note_remotes(struct merge *merge)
     }
 }
 
+/* The remotes of a repository that a running job has made are judged when the job has ended. */
+static bool is_being_made(const struct sync *sync, const char *git_dir)
+{
+    return sync->follows_commands && !strings_contain(sync->adopted, git_dir) &&
+           text_equal(path_below(git_dir, sync->plan->host->project), ".git");
+}
+
 /* Where both sides have changed a key, the user's change wins. */
 static bool find_changes(struct merge *merge, const struct config_files *files,
                          const struct sync *sync, struct error *error)
@@ -115,7 +122,7 @@ static bool find_changes(struct merge *merge, const struct config_files *files,
     remove_keys(merge->staying, merge->incoming);
     struct carry carry = {sync->plan, sync->policy,      files->copy->place,
                           NULL,       values[SIDE_HOST], values[SIDE_INSIDE]};
-    if (text_equal(files->name, "config")) {
+    if (text_equal(files->name, "config") && !is_being_made(sync, files->copy->place)) {
         if (!remotes_load(&merge->remotes, sync->plan->host, files->copy->place, error))
             return false;
         remotes_note(&merge->remotes, values[SIDE_HOST]);
@@ -242,7 +249,8 @@ static bool sync_once(const struct copy *copy, const char *name, const struct sy
     if (sync->follows_commands && !is_first)
         warn_of_new_keys(&merge, path, sync->notices);
     name_new_remotes(&merge, path, sync->notices);
-    name_private_keys(&files, merge.staying, path, sync->notices);
+    if (!is_being_made(sync, copy->place))
+        name_private_keys(&files, merge.staying, path, sync->notices);
     return remotes_save(&merge.remotes, error);
 }
 

@@ -42,6 +42,8 @@ struct sync {
     const struct tracked_folders *tracked;
     /* If this is on, each copy is a part of the work that it has under way. It may be NULL. */
     struct watcher *watcher;
+    /* The git directories that were there when no command ran. */
+    const struct strings *adopted;
 };
 
 /* This ends each notice of a change that has become private. */

@@ -174,6 +174,7 @@ bool controls_survey(struct plan *plan, bool commands_running, struct error *err
     strings_release(&memory->config_files);
     clock_gettime(CLOCK_REALTIME, &memory->surveyed_at);
     memory->surveyed_busy = commands_running;
+    memory->has_unmounted_copy = false;
     memory->surveys++;
     size_t tracked = memory->tracked.count;
     watcher_begin(memory->watcher, &memory->survey);

@@ -9,8 +9,10 @@
 bool copy_upkeep_merge(const struct copy_upkeep *upkeep)
 {
     struct survey_memory *memory = survey_memory_of(upkeep->plan);
-    const struct sync sync = {upkeep->plan,    upkeep->policy,           upkeep->commands_running,
-                              upkeep->notices, &memory->tracked_folders, memory->watcher};
+    const struct sync sync = {
+        upkeep->plan,         upkeep->policy,           upkeep->commands_running,
+        upkeep->notices,      &memory->tracked_folders, memory->watcher,
+        &memory->git.git_dirs};
     AUTO(strings) faults = {0};
     size_t before = memory->without_copy.count;
     if (!survey_step_begin(upkeep->plan, STEP_COPIES))

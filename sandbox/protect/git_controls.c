@@ -65,6 +65,15 @@ static bool has_config(const char *directory)
     return mode && !S_ISDIR(mode);
 }
 
+/* Until its first checkout, git may still be writing the settings that the host's git needs too,
+ * and removes the clone if it fails. */
+static bool may_be_cloning(const struct git_survey *git, const char *module)
+{
+    AUTO_FREE char *index = path_join(module, "index");
+    return git->commands_running &&
+           !strings_contain(&git->survey->plan->memory->repositories, module) && !file_mode(index);
+}
+
 /* A repository is known by its config, the one part of it that a command cannot remove. */
 static void survey_modules(struct git_survey *git, const char *directory, int depth)
 {
@@ -77,7 +86,7 @@ static void survey_modules(struct git_survey *git, const char *directory, int de
         AUTO_FREE char *module = path_join(directory, names.items[i]);
         if (!S_ISDIR(file_mode(module)))
             continue;
-        if (has_config(module))
+        if (has_config(module) && !may_be_cloning(git, module))
             survey_repository(git, module, depth + 1);
         if (!in_repository || !text_in(names.items[i], contents))
             survey_modules(git, module, depth + 1);
@@ -194,6 +203,9 @@ static void survey_tree(struct git_survey *git, const char *tree_as_given)
     AUTO(git_layout) layout = {0};
     if (!tree || !first_visit(git, tree) ||
         !git_layout_find(&layout, tree, survey_first_error(git->survey)) || layout.kind == GIT_NONE)
+        return;
+    if (layout.common_dir && !text_equal(tree, git->project) &&
+        may_be_cloning(git, layout.common_dir))
         return;
     protect_pointer(git, tree, &layout);
     if (!layout.common_dir)

@@ -85,13 +85,22 @@ bool inspection_keeps_private(const struct inspection *inspection, const char *g
            (text_equal(git_dir, own) || path_within(git_dir, modules)) && !file_mode(pointer);
 }
 
+/* A command that still runs misses what was taken until a survey has mounted the copy. */
+static void note_new_copy(struct inspection *inspection)
+{
+    struct survey_memory *memory = survey_memory_of(inspection->plan);
+    inspection->findings++;
+    memory->has_unmounted_copy = true;
+    read_set_expire(&memory->survey);
+}
+
 void inspection_take_settings(struct inspection *inspection, const char *path, const char *reason,
                               const struct buffer *kept)
 {
     AUTO_FREE char *git_dir = path_parent(path);
     if (inspection_keeps_private(inspection, git_dir) && !is_users_change(inspection, path) &&
         copies_take_settings(inspection->plan, path, kept))
-        inspection->findings++;
+        note_new_copy(inspection);
     else
         inspection_replace(inspection, path, reason, kept);
 }
@@ -102,7 +111,7 @@ void inspection_take_hook(struct inspection *inspection, const char *path, const
     AUTO_FREE char *git_dir = path_parent(hooks);
     if (inspection_keeps_private(inspection, git_dir) && !is_users_change(inspection, path) &&
         copies_take_hook(inspection->plan, path))
-        inspection->findings++;
+        note_new_copy(inspection);
     else
         inspection_set_aside(inspection, path, reason);
 }

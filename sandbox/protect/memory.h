@@ -98,6 +98,8 @@ struct survey_memory {
      * the places whose copy has failed. Both stay read-only. */
     struct strings without_room;
     struct strings without_copy;
+    /* Since the last survey, something in a new repository has gone into a private copy. */
+    bool has_unmounted_copy;
     struct tracked_folders tracked_folders;
 
     /* The first survey finds the working trees above the project, and the directories of PATH up

@@ -84,7 +84,7 @@ void protection_warn_of_gap(struct protection *protection, const struct strings 
 bool protection_needs_survey(struct protection *protection)
 {
     struct plan *plan = protection->plan;
-    return covers_lack_mask(plan) ||
+    return covers_lack_mask(plan) || survey_memory_of(plan)->has_unmounted_copy ||
            (plan->layout == LAYOUT_MOUNTED && !protection->has_no_process &&
             controls_predate_a_config(plan));
 }
@@ -163,13 +163,14 @@ static bool survey(struct protection *protection, bool follows_commands, struct 
         return true;
     struct survey_memory *memory = survey_memory_of(plan);
     size_t repositories = memory->repositories.count;
+    size_t adopted = memory->git.git_dirs.count;
     size_t warnings = plan->warnings.count;
     AUTO_FREE char *before = follows_commands ? protection_fingerprint(protection) : NULL;
     memory->follows_commands = follows_commands;
     bool surveyed = survey_and_adopt(protection, error) && make_room(protection, error);
     AUTO_FREE char *after = follows_commands ? protection_fingerprint(protection) : NULL;
-    surveyed =
-        surveyed && ((after && text_equal(before, after)) || renew_copies(protection, error));
+    bool is_same = after && text_equal(before, after) && adopted == memory->git.git_dirs.count;
+    surveyed = surveyed && (is_same || renew_copies(protection, error));
     for (size_t i = repositories; protection->unsurveyed && i < memory->repositories.count; i++)
         adoption_announce(plan, memory->repositories.items[i], protection->notices);
     for (size_t i = warnings; i < plan->warnings.count; i++)

@@ -55,7 +55,7 @@ struct protection {
  * disarms the repositories that git would obey. It fails if the commands must end.
  */
 bool protection_sweep(struct protection *protection, struct error *error);
-/* Returns true when a path of sandbox_hide has appeared, or a config changed, since the survey. */
+/* Returns true when the survey lacks a path of sandbox_hide, a changed config or a new copy. */
 bool protection_needs_survey(struct protection *protection);
 /* Tells the user of the controls that were `restored` while commands ran. */
 void protection_warn_of_gap(struct protection *protection, const struct strings *restored);

@@ -251,6 +251,63 @@ TEST(a_new_submodule_keeps_its_programs_inside)
                         fmt("%s\n", at("~/library")));
 }
 
+/* The script ends in a new repository. Its command goes on after dgc has cleaned the host's. */
+static const char *still_sees_its_settings(const char *script, const char *git_dir)
+{
+    const char *whole =
+        fmt("set -e; %s; install /bin/false $(git rev-parse --git-path hooks)/pre-commit; "
+            "git config alias.a '!echo ran'; echo ready; read go; "
+            "until [ -L $(git rev-parse --git-dir)/config ]; do sleep .05; done; git a; "
+            "git commit -qm x --allow-empty || echo hooked; git config --unset alias.a; "
+            "git remote add late " URL "late",
+            script);
+    struct process *run = start(dgc_argv(ARGS("run", "sh", "-c", whole)));
+    expect(run, "ready");
+    on_host(fmt("while grep -q alias %s/config; do sleep .05; done", git_dir));
+    type(run, "go\n");
+    const struct outcome outcome = finish(run);
+    assert_has(outcome.out, "ran\nhooked\n");
+    assert_false(exists(fmt("%s/hooks/pre-commit", git_dir)));
+    return outcome.err;
+}
+
+TEST(a_long_command_keeps_what_it_set_in_a_new_submodule)
+{
+    make_repository("~/library");
+    configure("'sandbox_read_allow': ['~/library']");
+    still_sees_its_settings(SUBMODULE "add ~/library lib; cd lib", ".git/modules/lib");
+    assert_string_equal(inside("cd lib; git config alias.a || git remote"), "late\norigin\n");
+    assert_string_equal(on_host("git -C lib remote"), "late\norigin\n");
+}
+
+TEST(a_long_command_keeps_what_it_set_in_a_new_repository)
+{
+    on_host("rm -rf .git");
+    const char *told =
+        still_sees_its_settings("git init -q; git config user.name n; git config user.email n@n; "
+                                "git remote add early " URL "; git remote add own $PWD",
+                                ".git");
+    assert_has(told, "added the remote early");
+    assert_lacks(told, "remote.late");
+    assert_string_equal(on_host("git remote"), "early\nlate\n");
+}
+
+TEST(a_clone_under_way_gets_no_copy_yet)
+{
+    make_repository("~/library");
+    configure("'sandbox_read_allow': ['~/library']");
+    const char *script = "set -e; mkdir .git/modules; git clone -qn --separate-git-dir "
+                         ".git/modules/lib ~/library lib; echo ready; read go; "
+                         "git -C lib config core.worktree ../../../lib; git -C lib reset -q --hard";
+    struct process *run = start(dgc_argv(ARGS("run", "sh", "-c", script)));
+    expect(run, "ready");
+    on_host("git config alias.x '!mine'");
+    expect(run, "got alias.x");
+    type(run, "go\n");
+    assert_int_equal(finish(run).status, 0);
+    assert_string_equal(on_host("git -C lib config core.worktree"), "../../../lib\n");
+}
+
 TEST(a_new_repository_gets_no_remote_that_has_a_grant)
 {
     configure("'sandbox_git_remotes': ['origin']");
@@ -322,6 +379,9 @@ int main(void)
         CONFINED(git_init_in_the_repository_does_not_turn_off_file_modes),
         CONFINED(sparse_checkout_wakes_no_file_that_runs_a_program),
         CONFINED(a_new_submodule_keeps_its_programs_inside),
+        CONFINED(a_long_command_keeps_what_it_set_in_a_new_submodule),
+        CONFINED(a_long_command_keeps_what_it_set_in_a_new_repository),
+        CONFINED(a_clone_under_way_gets_no_copy_yet),
         CONFINED(a_new_repository_gets_no_remote_that_has_a_grant),
         CONFINED(a_repository_that_replaces_another_inherits_nothing),
         CONFINED(hooks_of_dgc_and_read_only_commands_get_the_hosts_config),
