@@ -61,8 +61,31 @@ static void search_directory(const struct search *search, const char *directory,
     }
 }
 
+/* Git takes each file in these folders for a remote, which no config needs to name. */
+static void search_remotes(const struct search *search, const char *folder)
+{
+    AUTO_FREE char *directory = path_join(search->git_dir, folder);
+    AUTO(strings) names = {0};
+    struct stat status;
+    if (!file_status(AT_FDCWD, directory, &status) || !S_ISDIR(status.st_mode))
+        return;
+    bool may_be_moved = stamp_is_since(&status, search->since);
+    AUTO_CLOSE int unlocked = may_be_moved ? inspection_unlock(directory) : -1;
+    directory_list(AT_FDCWD, directory, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *path = path_join(directory, names.items[i]);
+        if (!strstr(names.items[i], SET_ASIDE_MARK) && file_status(AT_FDCWD, path, &status) &&
+            (may_be_moved || stamp_is_since(&status, search->since)))
+            inspection_set_aside(search->inspection, path, "would give your git a remote");
+    }
+}
+
 void git_links_set_aside(struct inspection *inspection, const char *git_dir, struct timespec since)
 {
-    if (inspection_covers(inspection, git_dir))
-        search_directory(&(struct search){inspection, git_dir, since}, git_dir, false);
+    const struct search search = {inspection, git_dir, since};
+    if (!inspection_covers(inspection, git_dir))
+        return;
+    search_directory(&search, git_dir, false);
+    search_remotes(&search, "remotes");
+    search_remotes(&search, "branches");
 }

@@ -123,6 +123,20 @@ TEST(a_commands_remote_is_named_and_tracked_only_once_accepted)
     assert_string_equal(on_host("git rev-parse --abbrev-ref @{u}"), "web/main\n");
 }
 
+TEST(a_remote_in_a_file_of_its_own_is_set_aside)
+{
+    const char *script = "mkdir -p .git/remotes .git/branches; echo 'URL: " URL "' > "
+                         ".git/remotes/a; echo " URL " > .git/branches/b";
+    const char *urls = "git ls-remote --get-url a; git ls-remote --get-url b";
+    assert_has(confined(script).err, "would give your git a remote");
+    assert_string_equal(on_host(urls), "a\nb\n");
+    on_host(fmt("%s; sleep .05", script));
+    assert_string_equal(confined("git status -s").err, "");
+    assert_string_equal(on_host(urls), URL "\n" URL "\n");
+    assert_has(confined("echo 'URL: other' > .git/remotes/a").err, "set aside");
+    assert_string_equal(on_host(urls), "a\n" URL "\n");
+}
+
 TEST(a_submodules_url_cannot_be_changed_in_two_steps)
 {
     on_host("git config submodule.a.url " URL);
@@ -369,6 +383,7 @@ int main(void)
         CONFINED(every_other_key_and_every_bad_value_stays_inside),
         CONFINED(a_new_remote_needs_an_ordinary_url_and_a_name_that_means_nothing_yet),
         CONFINED(a_commands_remote_is_named_and_tracked_only_once_accepted),
+        CONFINED(a_remote_in_a_file_of_its_own_is_set_aside),
         CONFINED(a_submodules_url_cannot_be_changed_in_two_steps),
         CONFINED(the_user_is_told_once_and_can_accept_or_drop_each_key),
         CONFINED(accepting_shows_the_files_that_a_key_names_and_saves_what_it_replaces),
