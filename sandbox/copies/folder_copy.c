@@ -85,12 +85,35 @@ static void list_hidden(const struct copy *copy, const struct plan *plan, struct
     }
 }
 
+/* A command's version that is still waiting may be nowhere else. */
+static bool save_displaced(const struct copy *copy, const json_t *shared, const json_t *host,
+                           const char *name, struct strings *notices, struct error *error)
+{
+    AUTO(folder_entry) entry = {0};
+    AUTO_JSON json_t *listing = json_object();
+    if (!folder_read(copy->live, name, &entry, NULL) || entry.kind == ENTRY_ABSENT)
+        return true;
+    folder_note(listing, name, &entry);
+    const char *state = folder_state(listing, name);
+    if (text_equal(state, folder_state(shared, name)) ||
+        text_equal(state, folder_state(host, name)))
+        return true;
+    AUTO_FREE char *saved = copy_save(copy, name, &entry.content, error);
+    if (saved)
+        strings_format(notices,
+                       "%s/%s changed outside the sandbox, and commands now get that. Their own "
+                       "version is saved as %s.",
+                       copy->place, name, saved);
+    return saved != NULL;
+}
+
 /* Where both sides have changed a file, the user's change wins. */
 static bool take_changes_in(const struct copy *copy, struct folder_record *record,
                             const struct sync *sync, const struct strings *hidden,
                             struct error *error)
 {
     AUTO(strings) incoming = {0};
+    AUTO_JSON json_t *shared = json_incref(record->host);
     if (!rescan(record, &record->host, copy->place, &incoming, error))
         return false;
     for (size_t i = 0; i < hidden->count; i++) {
@@ -98,7 +121,9 @@ static bool take_changes_in(const struct copy *copy, struct folder_record *recor
         json_object_del(record->host, hidden->items[i]);
     }
     for (size_t i = 0; i < incoming.count; i++) {
-        if (!take_in(copy, record, incoming.items[i], error))
+        const char *name = incoming.items[i];
+        if (!save_displaced(copy, shared, record->host, name, sync->notices, error) ||
+            !take_in(copy, record, name, error))
             return false;
     }
     AUTO_FREE char *summary = strings_summary(&incoming, LISTED_NAMES);

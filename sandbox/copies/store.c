@@ -104,15 +104,21 @@ bool copy_write(const struct copy *copy, const char *name, const struct buffer *
     return file_replace_private(path, content, error);
 }
 
-bool copy_save_replaced(const struct copy *copy, const char *name, const struct buffer *content,
-                        struct strings *notes, struct error *error)
+char *copy_save(const struct copy *copy, const char *name, const struct buffer *content,
+                struct error *error)
 {
     AUTO_FREE char *suffix = random_hex(4);
     AUTO_FREE char *saved = xformat("%s/replaced-%s-%s", copy->directory, suffix, path_name(name));
-    if (!file_replace_private(saved, content, error))
-        return false;
-    strings_format(notes, "What was in %s/%s is saved as %s.", copy->place, name, saved);
-    return true;
+    return file_replace_private(saved, content, error) ? take_text(&saved) : NULL;
+}
+
+bool copy_save_replaced(const struct copy *copy, const char *name, const struct buffer *content,
+                        struct strings *notes, struct error *error)
+{
+    AUTO_FREE char *saved = copy_save(copy, name, content, error);
+    if (saved)
+        strings_format(notes, "What was in %s/%s is saved as %s.", copy->place, name, saved);
+    return saved != NULL;
 }
 
 void copy_release(struct copy *copy)

@@ -67,6 +67,10 @@ bool copy_read(const struct copy *copy, const char *name, struct buffer *content
                struct error *error);
 bool copy_write(const struct copy *copy, const char *name, const struct buffer *content,
                 struct error *error);
+/* Saves a version of `name` beside the records. Returns its path, which the caller frees, or NULL.
+ */
+char *copy_save(const struct copy *copy, const char *name, const struct buffer *content,
+                struct error *error);
 /* Saves the host's `content` of `name` before that is replaced, and adds a note that says where. */
 bool copy_save_replaced(const struct copy *copy, const char *name, const struct buffer *content,
                         struct strings *notes, struct error *error);

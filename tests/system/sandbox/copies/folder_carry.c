@@ -88,6 +88,17 @@ TEST(any_other_change_waits_also_in_the_next_launch)
     host_is_clean_and_runs("theirs");
 }
 
+TEST(a_waiting_edit_is_saved_when_the_host_changes_the_file)
+{
+    two_hooks();
+    act("hook theirs");
+    on_host("git switch -q other");
+    assert_has(act(RUN_HOOK " | grep -q new"), "Their own version is saved as");
+    assert_has(on_host("find ~/.dgc -name 'replaced-*' | xargs cat"), "echo theirs");
+    on_host("git switch -q main");
+    assert_string_equal(act(RUN_HOOK " | grep -q old"), "");
+}
+
 TEST(a_new_plan_neither_learns_nor_forgets_a_commit)
 {
     two_hooks();
@@ -304,6 +315,7 @@ int main(void)
         CONFINED(a_checkout_reaches_the_host_with_modes_links_and_removals),
         CONFINED(merge_rebase_and_old_commits_are_carried_in_a_packed_repository),
         CONFINED(any_other_change_waits_also_in_the_next_launch),
+        CONFINED(a_waiting_edit_is_saved_when_the_host_changes_the_file),
         CONFINED(a_new_plan_neither_learns_nor_forgets_a_commit),
         CONFINED(a_forged_history_proves_nothing),
         CONFINED(a_repository_with_sha256_works_alike),
