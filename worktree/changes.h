@@ -39,8 +39,9 @@ bool changes_write_at(const struct changes *changes, int root, bool after, const
 bool changes_write(const struct changes *changes, const char *directory, bool after,
                    struct error *error);
 
-/* Saves the changes to a file, atomically and synced. */
+/* Saves the changes to a file, atomically and synced. Only one process may do so at a time. */
 bool changes_save(const struct changes *changes, const char *file, struct error *error);
+/* Large content stays in the file, which may be removed meanwhile. */
 bool changes_load(struct changes *changes, const char *file, struct error *error);
 void changes_release(struct changes *changes);
 

@@ -40,8 +40,11 @@ static int compare_contents(const void *left, const void *right)
     const struct version *other = only_side(second);
     int order = compare_sizes(one->mode, other->mode);
     if (!order)
-        order = compare_sizes(one->bytes.length, other->bytes.length);
+        order = compare_sizes(version_length(one), version_length(other));
     if (!order)
+        order = compare_sizes(one->bytes.length, other->bytes.length);
+    /* Large files of one size stay as they were listed, so a move among them may go unnoticed. */
+    if (!order && one->bytes.length)
         order = memcmp(one->bytes.data, other->bytes.data, one->bytes.length);
     if (!order)
         order = compare_sizes(first->after.mode, second->after.mode);
@@ -68,11 +71,12 @@ static const struct change **pair_moves(const struct changes *changes)
     size_t count = 0;
     for (size_t i = 0; i < changes->count; i++) {
         const struct version *content = only_side(&changes->items[i]);
-        if (content && content->bytes.length)
+        if (content && version_length(content))
             sorted[count++] = &changes->items[i];
     }
     qsort(sorted, count, size, compare_contents);
     for (size_t start = 0, end = 0; start < count; start = end) {
+        end = start + 1;
         while (end < count && version_equal(only_side(sorted[start]), only_side(sorted[end])))
             end++;
         pair_up(changes, sorted + start, end - start, partners);
@@ -118,13 +122,14 @@ static bool add_hunks(const struct change *change, struct buffer *out, struct er
     const struct buffer *after = &change->after.bytes;
     AUTO(buffer) old_text = {0};
     AUTO(buffer) new_text = {0};
-    bool large = before->length > MAX_SHOWN || after->length > MAX_SHOWN;
+    size_t old_length = version_length(&change->before);
+    size_t new_length = version_length(&change->after);
+    bool large = old_length > MAX_SHOWN || new_length > MAX_SHOWN;
     bool was_text = !large && readable_decode(change->path, before, &old_text);
     bool is_text = !large && readable_decode(change->path, after, &new_text);
     if (!was_text || !is_text)
         buffer_format(out, "\\ %s: %zu bytes before, %zu after\n",
-                      large ? "Over 8 MiB, so not shown" : "Not text", before->length,
-                      after->length);
+                      large ? "Over 8 MiB, so not shown" : "Not text", old_length, new_length);
     return !is_text || diff_texts(&old_text, &new_text, out, error);
 }
 

@@ -165,7 +165,7 @@ static bool copy_from_project(const struct work *work, const struct strings *pat
         for (size_t i = 0; i < paths->count; i++) {
             const char *path = paths->items[i];
             AUTO(version) version = {0};
-            if (!version_read(&version, project, path, error))
+            if (!version_open(&version, project, path, error))
                 return false;
             if ((version.mode == 0) == removing &&
                 !(version_write(&version, tree, path, NULL, error) &&

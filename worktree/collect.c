@@ -163,8 +163,8 @@ static bool compare(const struct collection *collection, struct error *error)
         const struct entry *old = manifest_find(&collection->collected->base, path);
         AUTO(version) before = {0};
         AUTO(version) after = {0};
-        if ((entry_is_content(old) && !version_read(&before, base, path, error)) ||
-            !version_read(&after, tree, path, error))
+        if ((entry_is_content(old) && !version_open(&before, base, path, error)) ||
+            !version_open(&after, tree, path, error))
             return false;
         /* The mode comes from the manifest, since the umask may have changed since the checkout. */
         if (before.mode)

@@ -12,7 +12,7 @@ static enum ends ends_of(const struct version *version)
 {
     const char *text = buffer_text(&version->bytes);
     enum ends found = ENDS_OTHER;
-    if (!S_ISREG(version->mode) || strlen(text) != version->bytes.length)
+    if (!S_ISREG(version->mode) || strlen(text) != version_length(version))
         return ENDS_OTHER;
     for (const char *at = strchr(text, '\n'); at; at = strchr(at + 1, '\n')) {
         enum ends here = at > text && at[-1] == '\r' ? ENDS_CRLF : ENDS_LF;
@@ -40,7 +40,7 @@ bool line_ends_follow(const struct version *model, const struct version *base,
     enum ends wanted = ends_of(model);
     enum ends had = ends_of(base);
     bool work_is_text =
-        strlen(buffer_text(&work->bytes)) == work->bytes.length && !S_ISLNK(work->mode);
+        strlen(buffer_text(&work->bytes)) == version_length(work) && !S_ISLNK(work->mode);
     if (wanted == ENDS_OTHER || had == ENDS_OTHER || wanted == had || !work_is_text)
         return false;
     convert(base, wanted, &converted[0]);

@@ -8,12 +8,16 @@
 #include <string.h>
 
 #include "base/directory.h"
+#include "base/random.h"
 #include "base/sha256.h"
 #include "worktree/library.h"
 #include "worktree/line_ends.h"
 #include "worktree/scan.h"
 
-/* The three trees hold only the paths in question, in working form, so no filter comes into it. */
+/*
+ * The three trees hold only the paths in question, in working form, so no filter comes into it.
+ * libgit2 keeps all of them in memory, so a large file is there only as a short placeholder.
+ */
 
 #define MAX_MOVED_SIZE (8 * (int64_t)MIB)
 
@@ -26,6 +30,8 @@ enum side {
 
 enum {
     MAX_MOVED = 1000,
+    /* Git takes a file for binary if it has a NUL among so many bytes at its start. */
+    BINARY_PROBE = 8000,
     MEMORY_BACKEND_PRIORITY = 1000,
 };
 
@@ -42,7 +48,17 @@ struct mode_change {
     mode_t mode;
 };
 
+/* The blob that stands for one large content, whichever paths and sides have that. */
+struct placeholder {
+    git_oid id;
+    struct version content;
+};
+
 struct merge {
+    /* Large text files are loaded, so that their lines can be merged. */
+    bool loads_text;
+    struct placeholder *placeholders;
+    size_t placeholder_count;
     git_repository *repository;
     git_odb *database;
     git_index *sides[SIDE_COUNT];
@@ -61,6 +77,9 @@ static void merge_release(struct merge *merge)
         version_release(&merge->files[i].in_project);
     }
     free(merge->files);
+    for (size_t i = 0; i < merge->placeholder_count; i++)
+        version_release(&merge->placeholders[i].content);
+    free(merge->placeholders);
     free(merge->mode_changes);
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         git_tree_free(merge->trees[side]);
@@ -89,6 +108,45 @@ static bool open_repository(struct merge *merge, const struct worktree *worktree
     return opened || library_fail(error, "cannot prepare the merge");
 }
 
+static bool is_large_text(const struct version *version)
+{
+    AUTO(buffer) start = {0};
+    return version->large && extent_read(version->large, 0, BINARY_PROBE, &start) &&
+           strlen(start.data) == start.length;
+}
+
+static bool load_if_wanted(const struct merge *merge, struct version *version, const char *path,
+                           struct error *error)
+{
+    return !merge->loads_text || !is_large_text(version) || version_load(version, path, error);
+}
+
+static bool write_placeholder(struct merge *merge, const struct version *version, git_oid *id)
+{
+    for (size_t i = 0; i < merge->placeholder_count; i++) {
+        *id = merge->placeholders[i].id;
+        if (version_same_content(&merge->placeholders[i].content, version))
+            return true;
+    }
+    /* The blob is random, so that it resembles no other, and its NUL keeps it from being merged. */
+    AUTO_FREE char *text = random_hex(32);
+    if (git_odb_write(id, merge->database, text, strlen(text) + 1, GIT_OBJECT_BLOB) != 0)
+        return false;
+    merge->placeholders =
+        array_grow(merge->placeholders, merge->placeholder_count, sizeof(struct placeholder));
+    merge->placeholders[merge->placeholder_count++] =
+        (struct placeholder){*id, {version->mode, .large = extent_share(version->large)}};
+    return true;
+}
+
+static bool write_blob(struct merge *merge, const struct version *version, git_oid *id)
+{
+    if (version->large)
+        return write_placeholder(merge, version, id);
+    return git_odb_write(id, merge->database, buffer_text(&version->bytes), version->bytes.length,
+                         GIT_OBJECT_BLOB) == 0;
+}
+
 static bool put(struct merge *merge, enum side side, const char *path,
                 const struct version *version, struct error *error)
 {
@@ -98,8 +156,7 @@ static bool put(struct merge *merge, enum side side, const char *path,
     if (S_ISLNK(version->mode))
         entry.mode = GIT_FILEMODE_LINK;
     return !version->mode ||
-           (git_odb_write(&entry.id, merge->database, buffer_text(&version->bytes),
-                          version->bytes.length, GIT_OBJECT_BLOB) == 0 &&
+           (write_blob(merge, version, &entry.id) &&
             git_index_add(merge->sides[side], &entry) == 0) ||
            library_fail(error, "cannot merge");
 }
@@ -112,7 +169,7 @@ static bool put_work(struct merge *merge, const struct merge_file *file, struct 
     AUTO(version) base = converted[0];
     AUTO(version) task = converted[1];
     /* All empty files are alike, so one that is deleted would be paired with any that is added. */
-    if (!work->after.mode && !work->before.bytes.length) {
+    if (!work->after.mode && !version_length(&work->before)) {
         AUTO_FREE char *unlike_others = sha256_hex(file->path, strlen(file->path));
         base.mode = work->before.mode;
         buffer_add_text(&base.bytes, unlike_others);
@@ -125,13 +182,17 @@ static bool put_work(struct merge *merge, const struct merge_file *file, struct 
            put(merge, SIDE_TASK, file->path, converts ? &task : &work->after, error);
 }
 
-static bool add_file(struct merge *merge, int root, const char *path, const struct change *work,
+static bool add_file(struct merge *merge, int root, const char *path, struct change *work,
                      struct error *error)
 {
     merge->files = array_grow(merge->files, merge->count, sizeof(struct merge_file));
     struct merge_file *file = &merge->files[merge->count++];
     *file = (struct merge_file){xstrdup(path), .work = work};
-    return version_read(&file->in_project, root, path, error) &&
+    if (work && !(load_if_wanted(merge, &work->before, path, error) &&
+                  load_if_wanted(merge, &work->after, path, error)))
+        return false;
+    return version_open(&file->in_project, root, path, error) &&
+           load_if_wanted(merge, &file->in_project, path, error) &&
            put(merge, SIDE_PROJECT, path, &file->in_project, error) &&
            (!work || put_work(merge, file, error));
 }
@@ -233,9 +294,15 @@ static bool read_result(const struct merge *merge, const struct merge_file *file
     git_odb_object *object = NULL;
     if (!entry)
         return true;
+    version->mode = merged_mode(merge, file, entry->mode);
+    for (size_t i = 0; i < merge->placeholder_count; i++) {
+        if (git_oid_equal(&merge->placeholders[i].id, &entry->id)) {
+            version->large = extent_share(merge->placeholders[i].content.large);
+            return true;
+        }
+    }
     if (git_odb_read(&object, merge->database, &entry->id) != 0)
         return library_fail(error, "cannot merge");
-    version->mode = merged_mode(merge, file, entry->mode);
     buffer_add(&version->bytes, git_odb_object_data(object), git_odb_object_size(object));
     git_odb_object_free(object);
     return true;
@@ -266,15 +333,20 @@ static bool mark_conflict(const struct merge *merge, const struct merge_file *fi
     return marked;
 }
 
+/* Returns whether the file conflicts, and gives its entry on each side that has one. */
+static bool find_conflict(const struct merge *merge, const struct merge_file *file,
+                          const git_index_entry *entries[SIDE_COUNT])
+{
+    for (int side = 0; side < SIDE_COUNT; side++)
+        entries[side] = git_index_get_bypath(merge->result, file->path, side + 1);
+    return entries[SIDE_BASE] || entries[SIDE_PROJECT] || entries[SIDE_TASK];
+}
+
 static bool add_result(struct merge *merge, struct merge_file *file, bool markers,
                        struct merged *merged, struct error *error)
 {
     const git_index_entry *entries[SIDE_COUNT];
-    bool conflicts = false;
-    for (int side = 0; side < SIDE_COUNT; side++) {
-        entries[side] = git_index_get_bypath(merge->result, file->path, side + 1);
-        conflicts = conflicts || entries[side];
-    }
+    bool conflicts = find_conflict(merge, file, entries);
     AUTO(version) result = {0};
     bool marked = conflicts && markers && mark_conflict(merge, file, entries, &result);
     if (conflicts)
@@ -285,20 +357,43 @@ static bool add_result(struct merge *merge, struct merge_file *file, bool marker
            changes_add(&merged->changes, file->path, &file->in_project, &result, error);
 }
 
-bool merge_work(const struct worktree *worktree, const struct host *host,
-                const struct collected *work, bool markers, struct merged *merged,
-                struct error *error)
+static bool merge_sides(struct merge *merge, const struct worktree *worktree,
+                        const struct host *host, struct collected *work, struct error *error)
 {
-    AUTO(merge) merge = {0};
     AUTO_CLOSE int root = directory_open_real(host->project);
     if (root < 0)
         return error_system(error, "cannot open %s", host->project);
-    bool done = open_repository(&merge, worktree, error);
+    bool done = open_repository(merge, worktree, error);
     for (size_t i = 0; done && i < work->changes.count; i++)
-        done = add_file(&merge, root, work->changes.items[i].path, &work->changes.items[i], error);
-    if (done && misses_a_changed_file(&merge))
-        done = add_new_files(&merge, root, host, &work->base, error);
-    done = done && merge_trees(&merge, error);
+        done = add_file(merge, root, work->changes.items[i].path, &work->changes.items[i], error);
+    if (done && misses_a_changed_file(merge))
+        done = add_new_files(merge, root, host, &work->base, error);
+    return done && merge_trees(merge, error);
+}
+
+static bool has_conflict_in_large_text(const struct merge *merge)
+{
+    for (size_t i = 0; i < merge->count; i++) {
+        const struct merge_file *file = &merge->files[i];
+        const git_index_entry *entries[SIDE_COUNT];
+        if (file->work && find_conflict(merge, file, entries) &&
+            (is_large_text(&file->in_project) || is_large_text(&file->work->before) ||
+             is_large_text(&file->work->after)))
+            return true;
+    }
+    return false;
+}
+
+bool merge_work(const struct worktree *worktree, const struct host *host, struct collected *work,
+                bool markers, struct merged *merged, struct error *error)
+{
+    AUTO(merge) merge = {0};
+    bool done = merge_sides(&merge, worktree, host, work, error);
+    if (done && has_conflict_in_large_text(&merge)) {
+        merge_release(&merge);
+        merge = (struct merge){.loads_text = true};
+        done = merge_sides(&merge, worktree, host, work, error);
+    }
     find_mode_changes(&merge);
     for (size_t i = 0; done && i < merge.count; i++)
         done = add_result(&merge, &merge.files[i], markers, merged, error);

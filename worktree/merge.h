@@ -13,9 +13,12 @@ struct merged {
     struct strings marked;
 };
 
-/* Fills the zeroed `merged`, and blocks. With `markers`, conflicts in text files are marked. */
+/*
+ * Fills the zeroed `merged`, and blocks. With `markers`, conflicts in text files are marked. Large
+ * files stay on disk, unless both sides have changed a large text: then those of `work` are loaded.
+ */
 bool merge_work(const struct worktree *worktree, const struct host *host,
-                const struct collected *work, bool markers, struct merged *merged,
+                struct collected *work, bool markers, struct merged *merged,
                 struct error *error);
 void merged_release(struct merged *merged);
 

@@ -42,7 +42,7 @@ static bool begin(struct transaction *transaction, const struct host *host, stru
 static bool is_now(int root, const char *path, const struct version *version)
 {
     AUTO(version) now = {0};
-    return version_read(&now, root, path, NULL) && version_equal(&now, version);
+    return version_open(&now, root, path, NULL) && version_equal(&now, version);
 }
 
 /* Restores each file. One that is in neither state was edited since, and stays. */

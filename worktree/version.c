@@ -24,7 +24,23 @@ mode_t version_mode(mode_t mode)
     return S_ISLNK(mode) ? S_IFLNK : S_IFREG | (mode & ACCESSPERMS);
 }
 
-bool version_read(struct version *version, int root, const char *path, struct error *error)
+static bool open_large(struct version *version, int directory, const char *path,
+                       struct error *error)
+{
+    AUTO_CLOSE int fd = openat(directory, path_name(path),
+                               O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) != 0)
+        return error_system(error, "cannot read %s", path);
+    if (!S_ISREG(status.st_mode))
+        return error_set(error, "%s is not a regular file", path);
+    if ((size_t)status.st_size > MAX_VERSION)
+        return error_set(error, "%s is larger than the limit of %zu MiB", path, MAX_VERSION / MIB);
+    version->large = extent_open(fd, &status, 0, (size_t)status.st_size);
+    return version->large || error_system(error, "cannot read %s", path);
+}
+
+bool version_open(struct version *version, int root, const char *path, struct error *error)
 {
     AUTO_CLOSE int directory = directory_open_parent(root, path);
     struct stat status;
@@ -38,8 +54,67 @@ bool version_read(struct version *version, int root, const char *path, struct er
         buffer_add_text(&version->bytes, target ? target : "");
         return target || error_system(error, "cannot read %s", path);
     }
-
+    if ((size_t)status.st_size > MAX_HELD)
+        return open_large(version, directory, path, error);
     return file_read_at(directory, path_name(path), MAX_VERSION, &version->bytes, error);
+}
+
+static bool fail_to_read(const char *path, struct error *error)
+{
+    return errno == ESTALE ? error_set(error, "%s changed while it was read. Try again", path)
+                           : error_system(error, "cannot read %s", path);
+}
+
+bool version_load(struct version *version, const char *path, struct error *error)
+{
+    if (version->large &&
+        !extent_read(version->large, 0, extent_length(version->large), &version->bytes)) {
+        buffer_release(&version->bytes);
+        return fail_to_read(path, error);
+    }
+    extent_drop(version->large);
+    version->large = NULL;
+    return true;
+}
+
+bool version_read(struct version *version, int root, const char *path, struct error *error)
+{
+    return version_open(version, root, path, error) && version_load(version, path, error);
+}
+
+size_t version_length(const struct version *version)
+{
+    return version->large ? extent_length(version->large) : version->bytes.length;
+}
+
+static size_t part_length(const struct version *version, size_t start)
+{
+    size_t rest = version_length(version) - start;
+    return rest < EXTENT_PART ? rest : EXTENT_PART;
+}
+
+/* Returns the part from `start` on, borrowed from the version or `scratch`, or NULL with errno. */
+static const char *read_part(const struct version *version, size_t start, struct buffer *scratch)
+{
+    if (!version->large)
+        return version->bytes.data + start;
+    if (scratch->length)
+        buffer_resize(scratch, 0);
+    bool read = extent_read(version->large, start, part_length(version, start), scratch);
+    return read ? scratch->data : NULL;
+}
+
+bool version_copy_to(const struct version *version, int fd, const char *path, struct error *error)
+{
+    AUTO(buffer) scratch = {0};
+    for (size_t start = 0; start < version_length(version); start += EXTENT_PART) {
+        const char *part = read_part(version, start, &scratch);
+        if (!part)
+            return fail_to_read(path, error);
+        if (!fd_write_all(fd, part, part_length(version, start)))
+            return error_system(error, "cannot write %s", path);
+    }
+    return true;
 }
 
 static bool remove_path(int root, const char *path, const char *in_use, struct error *error)
@@ -64,16 +139,22 @@ static bool remove_path(int root, const char *path, const char *in_use, struct e
     return true;
 }
 
-static bool write_temporary(const struct version *version, int directory, const char *name)
+static bool write_temporary(const struct version *version, int directory, const char *path,
+                            struct error *error)
 {
     if (S_ISLNK(version->mode))
-        return symlinkat(buffer_text(&version->bytes), directory, TEMPORARY) == 0;
+        return symlinkat(buffer_text(&version->bytes), directory, TEMPORARY) == 0 ||
+               error_system(error, "cannot write %s", path);
     AUTO_CLOSE int fd = openat(directory, TEMPORARY, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return error_system(error, "cannot write %s", path);
     struct stat previous;
-    bool replaces = fstatat(directory, name, &previous, AT_SYMLINK_NOFOLLOW) == 0;
-    return fd >= 0 && file_fill(fd, &version->bytes,
-                                &(struct file_attributes){version->mode & ACCESSPERMS, false,
-                                                          replaces ? &previous : NULL});
+    bool replaces = fstatat(directory, path_name(path), &previous, AT_SYMLINK_NOFOLLOW) == 0;
+    const struct file_attributes attributes = {.mode = version->mode & ACCESSPERMS,
+                                               .previous = replaces ? &previous : NULL};
+    return version_copy_to(version, fd, path, error) &&
+           (file_fill(fd, &(struct buffer){0}, &attributes) ||
+            error_system(error, "cannot write %s", path));
 }
 
 bool version_write(const struct version *version, int root, const char *path, const char *in_use,
@@ -87,13 +168,15 @@ bool version_write(const struct version *version, int root, const char *path, co
     if (directory < 0 && is_unreachable(errno))
         return error_set(error, "cannot write %s: there is a link or a file on the way to it",
                          path);
+    if (directory < 0)
+        return error_system(error, "cannot write %s", path);
     unlinkat(directory, TEMPORARY, 0);
     /* Only an empty directory gives way. */
     unlinkat(directory, name, AT_REMOVEDIR);
-    if (directory >= 0 && write_temporary(version, directory, name) &&
-        renameat(directory, TEMPORARY, directory, name) == 0)
+    if (write_temporary(version, directory, path, error) &&
+        (renameat(directory, TEMPORARY, directory, name) == 0 ||
+         error_system(error, "cannot write %s", path)))
         return true;
-    error_system(error, "cannot write %s", path);
     unlinkat(directory, TEMPORARY, 0);
     return false;
 }
@@ -106,9 +189,18 @@ void version_clean_up(int root, const char *path)
 
 bool version_same_content(const struct version *left, const struct version *right)
 {
-    return (left->mode & S_IFMT) == (right->mode & S_IFMT) &&
-           left->bytes.length == right->bytes.length &&
-           memcmp(buffer_text(&left->bytes), buffer_text(&right->bytes), left->bytes.length) == 0;
+    if ((left->mode & S_IFMT) != (right->mode & S_IFMT) ||
+        version_length(left) != version_length(right))
+        return false;
+    AUTO(buffer) left_scratch = {0};
+    AUTO(buffer) right_scratch = {0};
+    for (size_t start = 0; start < version_length(left); start += EXTENT_PART) {
+        const char *one = read_part(left, start, &left_scratch);
+        const char *other = read_part(right, start, &right_scratch);
+        if (!one || !other || memcmp(one, other, part_length(left, start)) != 0)
+            return false;
+    }
+    return true;
 }
 
 bool version_equal(const struct version *left, const struct version *right)
@@ -126,5 +218,6 @@ struct version version_take(struct version *version)
 void version_release(struct version *version)
 {
     buffer_release(&version->bytes);
-    version->mode = 0;
+    extent_drop(version->large);
+    *version = (struct version){0};
 }

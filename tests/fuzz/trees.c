@@ -7,6 +7,7 @@
 #include "worktree/remote/inventory.h"
 
 #include <errno.h>
+#include <sys/mman.h>
 
 #define STORED "/made-up/stored"
 
@@ -79,7 +80,10 @@ static void check_changes(void)
     AUTO(changes) changes = {0};
     AUTO(error) error = {0};
     AUTO(buffer) list = {0};
-    REQUIRE(changes_load(&changes, STORED, &error) || error.message);
+    AUTO_CLOSE int fd = memfd_create("changes", MFD_CLOEXEC);
+    AUTO_FREE char *file = xformat("/proc/self/fd/%d", fd);
+    REQUIRE(fd_write_all(fd, stored.bytes, stored.length));
+    REQUIRE(changes_load(&changes, file, &error) || error.message);
     REQUIRE(changes.bytes <= stored.length);
     changes_list(&changes, changes.count, &list);
     REQUIRE(lines_count(buffer_text(&list), list.length) == changes.count);

@@ -121,8 +121,8 @@ static bool compare(const struct mirror *mirror, struct pull *pull, const struct
         struct entry *listed = manifest_find(&pull->now, paths->items[i]);
         AUTO(version) before = {0};
         AUTO(version) after = {0};
-        if (!version_read(&before, base, paths->items[i], error) ||
-            !version_read(&after, fetched, paths->items[i], error))
+        if (!version_open(&before, base, paths->items[i], error) ||
+            !version_open(&after, fetched, paths->items[i], error))
             return false;
         if (listed && !after.mode)
             listed->inode = 0;

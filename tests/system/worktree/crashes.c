@@ -86,7 +86,7 @@ TEST(undo_is_whole_or_can_be_repeated_whenever_dgc_is_killed)
 
 static void add_new_file(struct changes *changes, const char *path)
 {
-    struct version after = {S_IFREG | 0600, {0}};
+    struct version after = {.mode = S_IFREG | 0600};
     buffer_add_text(&after.bytes, "new");
     assert_true(changes_add(changes, path, &(struct version){0}, &after, NULL));
 }
