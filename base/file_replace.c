@@ -19,7 +19,8 @@ bool file_fill(int fd, const struct buffer *content, const struct file_attribute
         mode &= (mode_t) ~(S_ISUID | S_ISGID);
     if (!fd_write_all(fd, content->data, content->length))
         return false;
-    return (attributes->use_umask || fchmod(fd, mode) == 0) && fsync(fd) == 0;
+    return (attributes->use_umask || fchmod(fd, mode) == 0) &&
+           (attributes->skips_sync || fsync(fd) == 0);
 }
 
 static bool write_and_rename(int directory, const char *name, const struct buffer *content,

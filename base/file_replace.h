@@ -13,6 +13,8 @@ struct file_attributes {
     bool use_umask;
     /* The file whose owner and group to keep, where that is permitted. It may be NULL. */
     const struct stat *previous;
+    /* The caller of `file_fill` syncs the file itself. */
+    bool skips_sync;
 };
 
 /* Writes and syncs a new file, for the caller to rename. Returns false with errno on failure. */

@@ -22,6 +22,8 @@ bool os_socket_pair(int ends[2]);
 ssize_t os_splice(int from, int to, size_t length);
 /* Enlarges a pipe's buffer, where the system can. */
 void os_widen_pipe(int fd, size_t size);
+/* Syncs all of the file system that holds the open `fd`. Returns false with errno. */
+bool os_sync_file_system(int fd);
 /* Closes every descriptor from `lowest`, which is above 0, upwards. */
 void os_close_from(int lowest);
 /* Opens a pseudo-terminal from the /dev under `root`: the master, then the slave. */

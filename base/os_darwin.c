@@ -57,6 +57,14 @@ ssize_t os_splice(int from, int to, size_t length)
     return -1;
 }
 
+bool os_sync_file_system(int fd)
+{
+    int failure = fsync_volume_np(fd, SYNC_VOLUME_WAIT);
+    if (failure > 0)
+        errno = failure;
+    return failure == 0;
+}
+
 void os_widen_pipe(int fd, size_t size)
 {
     (void)fd;

@@ -56,6 +56,11 @@ ssize_t os_splice(int from, int to, size_t length)
     return splice(from, NULL, to, NULL, length, SPLICE_F_NONBLOCK);
 }
 
+bool os_sync_file_system(int fd)
+{
+    return syncfs(fd) == 0;
+}
+
 void os_widen_pipe(int fd, size_t size)
 {
     fcntl(fd, F_SETPIPE_SZ, (int)size);

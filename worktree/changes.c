@@ -7,6 +7,10 @@
 
 #define MAX_BYTES (2047 * MIB)
 
+enum {
+    MAX_SYNCED_SINGLY = 200
+};
+
 bool changes_add(struct changes *changes, const char *path, struct version *before,
                  struct version *after, struct error *error)
 {
@@ -22,20 +26,54 @@ bool changes_add(struct changes *changes, const char *path, struct version *befo
     return changes->bytes <= MAX_BYTES || error_set(error, "the changed files hold over 2 GiB");
 }
 
+static const struct version *side_of(const struct change *change, bool after)
+{
+    return after ? &change->after : &change->before;
+}
+
+/* Syncing a whole file system waits for other programs' data too, so it pays only for many files.
+ */
+static bool stage_all(const struct changes *changes, int root, bool after, struct error *error)
+{
+    bool syncs_each = changes->count <= MAX_SYNCED_SINGLY;
+    for (size_t i = 0; i < changes->count; i++) {
+        const struct change *change = &changes->items[i];
+        if (side_of(change, after)->mode &&
+            !version_stage(side_of(change, after), root, change->path, syncs_each, error))
+            return false;
+    }
+    dev_t synced = (dev_t)-1;
+    for (size_t i = 0; !syncs_each && i < changes->count; i++) {
+        const struct change *change = &changes->items[i];
+        if (side_of(change, after)->mode &&
+            !version_sync_staged(root, change->path, &synced, error))
+            return false;
+    }
+    return true;
+}
+
 bool changes_write_at(const struct changes *changes, int root, bool after, const char *in_use,
                       struct error *error)
 {
     /* Removals come first, since a file may have to make way for a directory, or the reverse. */
-    for (int removing = 1; removing >= 0; removing--) {
-        for (size_t i = 0; i < changes->count; i++) {
-            const struct change *change = &changes->items[i];
-            const struct version *version = after ? &change->after : &change->before;
-            if ((version->mode == 0) == removing &&
-                !version_write(version, root, change->path, in_use, error))
-                return false;
-        }
+    for (size_t i = 0; i < changes->count; i++) {
+        const struct change *change = &changes->items[i];
+        if (!side_of(change, after)->mode &&
+            !version_write(side_of(change, after), root, change->path, in_use, error))
+            return false;
     }
-    return true;
+    /*
+     * All files are made before any is replaced, because ext4 can take longer to make a file for
+     * each that it has just freed.
+     */
+    bool done = stage_all(changes, root, after, error);
+    for (size_t i = 0; done && i < changes->count; i++) {
+        const struct change *change = &changes->items[i];
+        done = !side_of(change, after)->mode || version_place(root, change->path, error);
+    }
+    for (size_t i = 0; !done && i < changes->count; i++)
+        version_clean_up(root, changes->items[i].path);
+    return done;
 }
 
 bool changes_write(const struct changes *changes, const char *directory, bool after,

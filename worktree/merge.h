@@ -17,9 +17,8 @@ struct merged {
  * Fills the zeroed `merged`, and blocks. With `markers`, conflicts in text files are marked. Large
  * files stay on disk, unless both sides have changed a large text: then those of `work` are loaded.
  */
-bool merge_work(const struct worktree *worktree, const struct host *host,
-                struct collected *work, bool markers, struct merged *merged,
-                struct error *error);
+bool merge_work(const struct worktree *worktree, const struct host *host, struct collected *work,
+                bool markers, struct merged *merged, struct error *error);
 void merged_release(struct merged *merged);
 
 #endif

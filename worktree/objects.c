@@ -18,7 +18,8 @@ enum {
 };
 
 /* The cache holds the index of the largest project, which is written in no order. */
-static const char settings[] = "PRAGMA cache_size = -16384; PRAGMA secure_delete = OFF";
+static const char settings[] = "PRAGMA cache_size = -16384; PRAGMA secure_delete = OFF;"
+                               "PRAGMA locking_mode = EXCLUSIVE";
 static const char schema[] = "PRAGMA page_size = 8192; PRAGMA auto_vacuum = FULL; BEGIN;"
                              "CREATE TABLE objects (hash BLOB NOT NULL UNIQUE, zstd BLOB NOT NULL);"
                              "PRAGMA user_version = 1; COMMIT";

@@ -8,11 +8,23 @@
 
 #include "base/directory.h"
 #include "base/file_replace.h"
+#include "base/os.h"
 #include "base/path.h"
+#include "base/sha256.h"
 #include "base/text.h"
 
-/* The name is fixed, so that a recovery can find the file. Writers hold the project's lock. */
-#define TEMPORARY ".dgc-applying.tmp"
+/* An earlier dgc gave every temporary file this name. */
+#define OLD_TEMPORARY ".dgc-applying.tmp"
+
+/*
+ * The name follows from the path, so that a recovery can find the file. Writers hold the project's
+ * lock. The caller frees it.
+ */
+static char *temporary_name(const char *path)
+{
+    AUTO_FREE char *digest = sha256_hex(path_name(path), strlen(path_name(path)));
+    return xformat(".dgc-applying-%.16s.tmp", digest);
+}
 
 static bool is_unreachable(int error_number)
 {
@@ -140,21 +152,63 @@ static bool remove_path(int root, const char *path, const char *in_use, struct e
 }
 
 static bool write_temporary(const struct version *version, int directory, const char *path,
-                            struct error *error)
+                            bool sync, struct error *error)
 {
+    AUTO_FREE char *temporary = temporary_name(path);
+    unlinkat(directory, temporary, 0);
     if (S_ISLNK(version->mode))
-        return symlinkat(buffer_text(&version->bytes), directory, TEMPORARY) == 0 ||
+        return symlinkat(buffer_text(&version->bytes), directory, temporary) == 0 ||
                error_system(error, "cannot write %s", path);
-    AUTO_CLOSE int fd = openat(directory, TEMPORARY, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    AUTO_CLOSE int fd = openat(directory, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0)
         return error_system(error, "cannot write %s", path);
     struct stat previous;
     bool replaces = fstatat(directory, path_name(path), &previous, AT_SYMLINK_NOFOLLOW) == 0;
     const struct file_attributes attributes = {.mode = version->mode & ACCESSPERMS,
-                                               .previous = replaces ? &previous : NULL};
+                                               .previous = replaces ? &previous : NULL,
+                                               .skips_sync = !sync};
     return version_copy_to(version, fd, path, error) &&
            (file_fill(fd, &(struct buffer){0}, &attributes) ||
             error_system(error, "cannot write %s", path));
+}
+
+bool version_stage(const struct version *version, int root, const char *path, bool sync,
+                   struct error *error)
+{
+    AUTO_FREE char *parent = path_parent(path);
+    AUTO_CLOSE int directory = directory_make_below(root, parent, 0777);
+    if (directory < 0 && is_unreachable(errno))
+        return error_set(error, "cannot write %s: there is a link or a file on the way to it",
+                         path);
+    if (directory < 0)
+        return error_system(error, "cannot write %s", path);
+    return write_temporary(version, directory, path, sync, error);
+}
+
+bool version_sync_staged(int root, const char *path, dev_t *synced, struct error *error)
+{
+    AUTO_CLOSE int handle = directory_open_parent(root, path);
+    struct stat status;
+    if (handle < 0 || fstat(handle, &status) != 0)
+        return error_system(error, "cannot write %s", path);
+    if (status.st_dev == *synced)
+        return true;
+    *synced = status.st_dev;
+    AUTO_CLOSE int directory = openat(handle, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return (directory >= 0 && os_sync_file_system(directory)) ||
+           error_system(error, "cannot write %s", path);
+}
+
+bool version_place(int root, const char *path, struct error *error)
+{
+    AUTO_FREE char *temporary = temporary_name(path);
+    AUTO_CLOSE int directory = directory_open_parent(root, path);
+    if (directory < 0)
+        return error_system(error, "cannot write %s", path);
+    /* Only an empty directory gives way. */
+    unlinkat(directory, path_name(path), AT_REMOVEDIR);
+    return renameat(directory, temporary, directory, path_name(path)) == 0 ||
+           error_system(error, "cannot write %s", path);
 }
 
 bool version_write(const struct version *version, int root, const char *path, const char *in_use,
@@ -162,29 +216,18 @@ bool version_write(const struct version *version, int root, const char *path, co
 {
     if (!version->mode)
         return remove_path(root, path, in_use, error);
-    AUTO_FREE char *parent = path_parent(path);
-    AUTO_CLOSE int directory = directory_make_below(root, parent, 0777);
-    const char *name = path_name(path);
-    if (directory < 0 && is_unreachable(errno))
-        return error_set(error, "cannot write %s: there is a link or a file on the way to it",
-                         path);
-    if (directory < 0)
-        return error_system(error, "cannot write %s", path);
-    unlinkat(directory, TEMPORARY, 0);
-    /* Only an empty directory gives way. */
-    unlinkat(directory, name, AT_REMOVEDIR);
-    if (write_temporary(version, directory, path, error) &&
-        (renameat(directory, TEMPORARY, directory, name) == 0 ||
-         error_system(error, "cannot write %s", path)))
+    if (version_stage(version, root, path, true, error) && version_place(root, path, error))
         return true;
-    unlinkat(directory, TEMPORARY, 0);
+    version_clean_up(root, path);
     return false;
 }
 
 void version_clean_up(int root, const char *path)
 {
+    AUTO_FREE char *temporary = temporary_name(path);
     AUTO_CLOSE int directory = directory_open_parent(root, path);
-    unlinkat(directory, TEMPORARY, 0);
+    unlinkat(directory, temporary, 0);
+    unlinkat(directory, OLD_TEMPORARY, 0);
 }
 
 bool version_same_content(const struct version *left, const struct version *right)

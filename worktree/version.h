@@ -33,7 +33,17 @@ bool version_open(struct version *version, int root, const char *path, struct er
  */
 bool version_write(const struct version *version, int root, const char *path, const char *in_use,
                    struct error *error);
-/* Removes what a write that was killed left beside `path`. */
+
+/* These are the steps of `version_write` for a file or link, so that many can share one sync. */
+
+/* Writes the version beside `path`. Without `sync`, `version_sync_staged` must follow. */
+bool version_stage(const struct version *version, int root, const char *path, bool sync,
+                   struct error *error);
+/* Syncs the file system of `path`, unless that is `*synced`, which it then becomes. */
+bool version_sync_staged(int root, const char *path, dev_t *synced, struct error *error);
+/* Puts what was staged in the place of `path`. */
+bool version_place(int root, const char *path, struct error *error);
+/* Removes what was staged for `path` and never placed. */
 void version_clean_up(int root, const char *path);
 
 /* Returns the part of an st_mode that a version keeps. */

@@ -102,15 +102,15 @@ static void measure_undo(size_t files)
     report_medians(fmt("%zu files: undoing 10,000 edits / 1,000", files), 11, many, few, ROUNDS);
 }
 
-/* A task changes the end of a file that git does not track, and dgc merges it. */
+/* A task changes the end of a file that git has in a pack, and dgc merges it. */
 static void measure_merge(size_t files)
 {
     static const char peak_of_largest_process[] =
         "import resource, subprocess, sys\n"
         "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)\n"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)";
-    on_host(fmt("git init -q; git config gc.auto 0; git add .; git commit -qm many; "
-                "head -c %d000000 /dev/urandom > large",
+    on_host(fmt("head -c %d000000 /dev/urandom > large; git init -q; git config gc.auto 0; "
+                "git -c core.bigFileThreshold=1m add .; git commit -qm many",
                 LARGE_FILE_MB));
     task_will_run("one", "echo merged >> large");
     model_starts_tasks(ARGS("one"));
