@@ -111,9 +111,9 @@ void secret_settings_hide(const struct host *host, struct settings *settings,
         } else if (relative) {
             strings_add(&policy->hide, path);
             if (host_project_tracks(host, relative))
-                notice = xformat("%s holds a secret, so it is hidden, and git in the sandbox takes "
-                                 "it for changed. What is committed stays readable. " ADVICE,
-                                 path);
+                notice = xformat(
+                    "%s holds a secret, so it is hidden. What is committed stays readable. " ADVICE,
+                    path);
         }
         if (notice)
             strings_add_once(notices, notice);

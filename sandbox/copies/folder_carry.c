@@ -51,11 +51,13 @@ static void withhold(struct folder_record *record, const char *name)
 }
 
 /* Once both sides have a file alike, neither that version nor the file's removal is waiting. */
-static void forget_settled(struct folder_record *record)
+static void forget_settled(struct folder_record *record, const struct strings *hidden)
 {
     const char *name = NULL;
     json_t *entry = NULL;
     json_object_foreach (record->host, name, entry) {
+        if (strings_contain(hidden, name))
+            continue;
         AUTO_FREE char *version = withheld_key(record->host, name);
         AUTO_FREE char *removal = withheld_key(NULL, name);
         json_object_del(record->withheld, version);
@@ -197,7 +199,7 @@ void folder_carry(const struct folder_carry *carry)
     AUTO(strings) done = {0};
     AUTO(error) error = {0};
     if (json_object_size(carry->record->withheld))
-        forget_settled(carry->record);
+        forget_settled(carry->record, carry->hidden);
     propose(carry, &proposals);
     if (!proposals.count)
         return;
@@ -214,7 +216,8 @@ void folder_carry(const struct folder_carry *carry)
         withhold(carry->record, name);
         if (strings_contain(carry->hidden, name))
             strings_format(carry->sync->notices,
-                           "%s/%s is hidden from commands, so what one wrote there was dropped.",
+                           "%s/%s is hidden from commands, so yours stays, and one's change to it "
+                           "was dropped unless git has it.",
                            carry->copy->place, name);
     }
 }

@@ -118,7 +118,11 @@ static bool take_changes_in(const struct copy *copy, struct folder_record *recor
         return false;
     for (size_t i = 0; i < hidden->count; i++) {
         strings_remove_equal(&incoming, hidden->items[i]);
+        /* For a hidden file the record lists what stands in for it. */
+        json_t *stand_in = json_object_get(shared, hidden->items[i]);
         json_object_del(record->host, hidden->items[i]);
+        if (stand_in)
+            json_object_set(record->host, hidden->items[i], stand_in);
     }
     for (size_t i = 0; i < incoming.count; i++) {
         const char *name = incoming.items[i];
@@ -136,15 +140,19 @@ static bool take_changes_in(const struct copy *copy, struct folder_record *recor
     return true;
 }
 
-/* The copy has such a file if a command wrote one, or if it was not hidden when it was copied. */
-static bool remove_hidden(const struct copy *copy, struct folder_record *record,
-                          const struct strings *hidden, struct error *error)
+/* Git would commit the removal of a tracked file that the copy lacks, so it gets the index's. */
+static bool replace_hidden(const struct folder_carry *carry, struct error *error)
 {
-    const struct folder_entry absent = {ENTRY_ABSENT, {0}};
-    for (size_t i = 0; i < hidden->count; i++) {
-        if (!folder_write(copy->live, hidden->items[i], &absent, error))
+    const char *live = carry->copy->live;
+    for (size_t i = 0; i < carry->hidden->count; i++) {
+        const char *name = carry->hidden->items[i];
+        AUTO(folder_entry) entry = {0};
+        bool is_staged =
+            carry->folder && tracked_write_staged(carry->folder, carry->sync->plan, live, name);
+        if (is_staged ? !folder_read(live, name, &entry, error)
+                      : !folder_write(live, name, &entry, error))
             return false;
-        folder_record_note(record, hidden->items[i], &absent);
+        folder_record_note(carry->record, name, &entry);
     }
     return true;
 }
@@ -166,9 +174,10 @@ bool folder_copy_sync(const struct copy *copy, const struct sync *sync, struct e
     if (!take_changes_in(copy, &record, sync, &hidden, error))
         return false;
     bool is_listed = rescan(&record, &record.inside, copy->live, &outgoing, error);
+    const struct folder_carry carry = {copy, tracked, sync, &record, &hidden};
     if (is_listed && tracked)
-        folder_carry(&(struct folder_carry){copy, tracked, sync, &record, &hidden});
-    if (!remove_hidden(copy, &record, &hidden, error))
+        folder_carry(&carry);
+    if (!replace_hidden(&carry, error))
         return false;
     name_private_files(copy, &record, &earlier, sync->notices);
     return folder_record_save(&record, error) &&

@@ -23,8 +23,25 @@ enum {
 struct search {
     struct git_history history;
     struct git_versions *versions;
+};
+
+/* A file of the index that is to be written in a copy. Everything is borrowed. */
+struct staged_file {
+    const struct tracked_folder *folder;
+    const struct plan *plan;
+    const char *live;
+    const char *name;
+    const char *blob;
+    enum entry_kind kind;
+};
+
+/* A question to git, which a worker asks. It owns `answer` and `failure`. */
+struct inquiry {
+    json_t *(*ask)(const void *subject, struct error *error);
+    const void *subject;
     bool is_done;
-    struct error failure;
+    json_t *answer;
+    char *failure;
 };
 
 struct tracked_folder *tracked_folders_find(const struct tracked_folders *folders, const char *path)
@@ -107,9 +124,9 @@ void tracked_add_version(const struct tracked_folder *folder, const char *name,
     versions->items[versions->count++] = version;
 }
 
-static json_t *search_in_worker(void *data, struct error *error)
+static json_t *search_in_worker(const void *subject, struct error *error)
 {
-    const struct search *search = data;
+    const struct search *search = subject;
     if (!git_history_search(&search->history, search->versions, error))
         return NULL;
     json_t *found = json_array();
@@ -118,30 +135,40 @@ static json_t *search_in_worker(void *data, struct error *error)
     return found;
 }
 
-static void on_searched(void *data, json_t *found, const char *failure)
+static json_t *ask_in_worker(void *data, struct error *error)
 {
-    struct search *search = data;
-    search->is_done = true;
-    search->failure.message = xstrdup(failure);
-    for (size_t i = 0; i < search->versions->count; i++)
-        search->versions->items[i].is_found = json_is_true(json_array_get(found, i));
+    const struct inquiry *inquiry = data;
+    return inquiry->ask(inquiry->subject, error);
 }
 
-/* A command's result waits for the answer, so the worker gets a loop of its own. */
-static bool await_search(struct search *search, struct error *error)
+static void on_answer(void *data, json_t *answer, const char *failure)
+{
+    struct inquiry *inquiry = data;
+    inquiry->is_done = true;
+    inquiry->failure = xstrdup(failure);
+    inquiry->answer = failure ? NULL : json_incref(answer);
+}
+
+/*
+ * Returns the answer, which the caller owns, or NULL. A command's result waits for it, so the
+ * worker gets a loop of its own.
+ */
+static json_t *await_answer(struct inquiry inquiry, struct error *error)
 {
     struct loop *loop = loop_new();
     struct worker worker = {0};
     int64_t deadline = clock_ms() + TIME_LIMIT_MS;
-    worker_start(&worker, loop, search_in_worker, on_searched, search);
-    for (int64_t left = TIME_LIMIT_MS; !search->is_done && left > 0; left = deadline - clock_ms())
+    worker_start(&worker, loop, ask_in_worker, on_answer, &inquiry);
+    for (int64_t left = TIME_LIMIT_MS; !inquiry.is_done && left > 0; left = deadline - clock_ms())
         loop_step_within(loop, left);
     worker_release(&worker);
     loop_free(loop);
-    AUTO_FREE char *failure = take_text(&search->failure.message);
-    if (!search->is_done)
-        return error_set(error, "git gave no answer within %d seconds", TIME_LIMIT_MS / 1000);
-    return !failure || error_set(error, "%s", failure);
+    AUTO_FREE char *failure = inquiry.failure;
+    if (!inquiry.is_done)
+        error_set(error, "git gave no answer within %d seconds", TIME_LIMIT_MS / 1000);
+    else if (failure)
+        error_set(error, "%s", failure);
+    return inquiry.answer;
 }
 
 bool tracked_find_versions(const struct tracked_folder *folder, const struct plan *plan,
@@ -154,7 +181,46 @@ bool tracked_find_versions(const struct tracked_folder *folder, const struct pla
     struct search search = {{plan->host, &plan->policy, folder->tree, folder->hash_size, &tips,
                              path_below(folder->path, folder->tree)},
                             .versions = versions};
-    return !tips.count || await_search(&search, error);
+    if (!tips.count)
+        return true;
+    AUTO_JSON json_t *found =
+        await_answer((struct inquiry){search_in_worker, .subject = &search}, error);
+    for (size_t i = 0; i < versions->count; i++)
+        versions->items[i].is_found = json_is_true(json_array_get(found, i));
+    return found != NULL;
+}
+
+static json_t *write_staged_in_worker(const void *subject, struct error *error)
+{
+    const struct staged_file *file = subject;
+    const struct host *host = file->plan->host;
+    const char *const arguments[] = {"--no-replace-objects", "cat-file", "blob", file->blob, NULL};
+    const struct buffer input = {0};
+    const struct git_call call = {host, &file->plan->policy, file->folder->tree, arguments, &input};
+    AUTO(folder_entry) entry = {.kind = file->kind};
+    return host->git->run(&call, &entry.content, error) &&
+                   folder_write(file->live, file->name, &entry, error)
+               ? json_object()
+               : NULL;
+}
+
+bool tracked_write_staged(const struct tracked_folder *folder, const struct plan *plan,
+                          const char *live, const char *name)
+{
+    AUTO_FREE char *path = path_in_tree(folder, name);
+    mode_t mode = 0;
+    AUTO_FREE char *blob = git_index_find_file(folder->git_dir, folder->hash_size, path, &mode);
+    const struct staged_file file = {folder, plan, live,
+                                     name,   blob, mode & S_IXUSR ? ENTRY_PROGRAM : ENTRY_FILE};
+    AUTO(folder_entry) entry = {0};
+    if (!blob || !plan->host->git || !folder_read(live, name, &entry, NULL))
+        return false;
+    AUTO_FREE char *present = git_object_name(folder->hash_size, "blob", &entry.content);
+    if (entry.kind == file.kind && text_equal(present, blob))
+        return true;
+    AUTO_JSON json_t *answer =
+        await_answer((struct inquiry){write_staged_in_worker, .subject = &file}, NULL);
+    return answer != NULL;
 }
 
 void tracked_announce(const struct tracked_folder *folder, const struct host *host,

@@ -43,6 +43,12 @@ void tracked_add_version(const struct tracked_folder *folder, const char *name,
 /* Marks the versions that a known commit has. It blocks for a few seconds at most. */
 bool tracked_find_versions(const struct tracked_folder *folder, const struct plan *plan,
                            struct git_versions *versions, struct error *error);
+/*
+ * Makes `name` in the copy at `live` what the index lists, which commands can read there anyway.
+ * Returns false if it lists nothing, or git cannot give it. It blocks like the function above.
+ */
+bool tracked_write_staged(const struct tracked_folder *folder, const struct plan *plan,
+                          const char *live, const char *name);
 /* Tells the user of the `names`, if there are any, that a checkout has changed on the host. */
 void tracked_announce(const struct tracked_folder *folder, const struct host *host,
                       const struct strings *names, struct strings *notices);

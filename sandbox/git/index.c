@@ -124,6 +124,25 @@ void git_index_list(const char *git_dir, size_t hash_size, struct strings *names
     walk(git_dir, hash_size, add_name, names);
 }
 
+char *git_index_find_file(const char *git_dir, size_t hash_size, const char *path, mode_t *mode)
+{
+    AUTO_FREE char *file = path_join(git_dir, "index");
+    AUTO(buffer) index = {0};
+    if (!file_read(file, MAX_BYTES, &index, NULL) || !has_header(&index))
+        return NULL;
+    struct cursor cursor = first_entry(&index, hash_size);
+    AUTO(buffer) name = {0};
+    for (uint32_t left = read_number(index.data + 8); left; left--) {
+        size_t start = cursor.at;
+        if (!read_entry(&cursor, &name))
+            break;
+        *mode = (mode_t)read_number(index.data + start + MODE_OFFSET);
+        if (S_ISREG(*mode) && text_equal(buffer_text(&name), path))
+            return text_hex(index.data + start + STAT_SIZE, hash_size);
+    }
+    return NULL;
+}
+
 /* The search for gitlinks, in an index and then in the shared part that it may name. */
 struct link_search {
     struct git_links *links;

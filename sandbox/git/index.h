@@ -1,9 +1,10 @@
-/* Reads git's index, in versions 2 to 4, for its paths only. */
+/* Reads git's index, in versions 2 to 4. */
 #ifndef SANDBOX_GIT_INDEX_H
 #define SANDBOX_GIT_INDEX_H
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/stat.h>
 
 #include "base/strings.h"
 
@@ -14,6 +15,8 @@
 bool git_index_tracks(const char *git_dir, size_t hash_size, const char *path);
 /* Adds every path in the index, as far as `git_index_tracks` could read it. */
 void git_index_list(const char *git_dir, size_t hash_size, struct strings *names);
+/* Returns the name of the blob that is listed for the file `path`, or NULL. The caller frees it. */
+char *git_index_find_file(const char *git_dir, size_t hash_size, const char *path, mode_t *mode);
 
 /* The places where git would enter another repository, relative to the working tree. */
 struct git_links {

@@ -12,8 +12,10 @@
 static bool is_left_out(const struct survey *survey, const char *file, const char *folder)
 {
     const struct plan_rule *rule = plan_rules_at(&survey->found, file);
-    return rule && rule->access == PLAN_MASKED && text_equal(rule->reason, "sandbox_hide") &&
-           S_ISREG(file_mode(file)) && strings_contain(&survey->tree_folders, folder);
+    bool is_hidden = rule ? rule->access == PLAN_MASKED &&
+                                text_equal(rule->reason, "sandbox_hide") && S_ISREG(file_mode(file))
+                          : strings_contain(&survey->plan->memory->absent_hidden, file);
+    return is_hidden && !text_equal(file, folder) && strings_contain(&survey->tree_folders, folder);
 }
 
 /* A copy would lift whatever the user, or a rule for a secret, has said of a path within it.

@@ -123,11 +123,8 @@ static bool restore(const struct plan *plan, struct inside inside, int top,
     pid_t pid = child_fork(fds, COUNT_OF(fds), error);
     if (pid == 0)
         _exit(mount_all_again(plan, lost) ? 0 : 1);
-    if (pid < 0)
-        return false;
-    return child_wait(pid) == 0 ||
-           error_set(error, "%s changed, and could not be protected again in place",
-                     lost->items[0]);
+    return pid > 0 && (child_wait(pid) == 0 ||
+                       error_set(error, "%s could not be protected again", lost->items[0]));
 }
 
 bool mounts_can_come_late(void)
@@ -145,7 +142,11 @@ static bool check_below(const struct plan *plan, struct inside inside, const cha
     AUTO(strings) lost = {0};
     for (size_t i = 0; i < plan->controls.count; i++) {
         const struct plan_rule *rule = &plan->controls.items[i];
-        if (rule->access == PLAN_WATCHED || !text_equal(plan_control_root(plan, rule->path), root))
+        const struct plan_rule *outer =
+            rule->access == PLAN_MASKED ? plan_rules_above(&plan->controls, rule->path) : NULL;
+        /* A folder's copy already covers the host's file, and has a stand-in for a masked one. */
+        if (rule->access == PLAN_WATCHED || (outer && outer->access == PLAN_COPIED) ||
+            !text_equal(plan_control_root(plan, rule->path), root))
             continue;
         AUTO_CLOSE int fd = open_inside(top, plan, rule->path);
         /* An editor may be between removing a file and writing it; its return is noticed. */
@@ -155,12 +156,11 @@ static bool check_below(const struct plan *plan, struct inside inside, const cha
         if (fd < 0 || !genuine || !holds(fd, rule))
             strings_add(&lost, rule->path);
     }
-    if (!lost.count)
-        return true;
     if (!restored)
-        return error_set(error, "%s changed while the sandbox was starting", lost.items[0]);
+        return !lost.count ||
+               error_set(error, "%s changed while the sandbox was starting", lost.items[0]);
     strings_extend(restored, &lost);
-    return restore(plan, inside, top, &lost, error);
+    return !lost.count || restore(plan, inside, top, &lost, error);
 }
 
 /* A job of the parent could have put a link there while bubblewrap was mounting. */

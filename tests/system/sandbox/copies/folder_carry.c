@@ -246,6 +246,35 @@ TEST(a_secret_stays_hidden_and_stops_no_checkout)
     assert_string_equal(on_host("grep -rl " CANARY " .dgc ~/.dgc"), ".dgc/own.json\n");
 }
 
+TEST(git_sees_a_tracked_secret_as_unchanged)
+{
+    branches("mkdir .dgc; echo {} > .dgc/shared.json", "echo '{ }' > .dgc/shared.json");
+    const char *secret = "{\"token\": \"" CANARY "\"}";
+    put(".dgc/shared.json", secret);
+    assert_string_equal(confined(STATUS "; cat .dgc/*").out, "{}\n");
+    const char *told = act("echo x > a; git add a; git commit -qam x; git stash -q; " SAVE " || :");
+    assert_lacks(told, "dropped");
+    assert_string_equal(on_host("git diff --name-status HEAD~ HEAD"), "A\ta\n");
+    assert_has(act("git switch -q other"), "yours stays");
+    act("rm .dgc/shared.json");
+    assert_string_equal(confined(STATUS "; cat .dgc/*").out, "{ }\n");
+    assert_has(in_shell("/git\n"), "no private");
+    assert_lacks(tool_gives(AUTO_MODE, "read_file", "{'path': '.dgc/shared.json'}"), CANARY);
+    assert_string_equal(get(".dgc/shared.json"), secret);
+    assert_string_equal(on_host("grep -rl " CANARY " .dgc ~/.dgc"), ".dgc/shared.json\n");
+    put(".dgc/shared.json", "{  }");
+    assert_string_equal(confined("cat .dgc/*").all, "{  }");
+}
+
+TEST(a_checkout_may_remove_a_committed_secret_and_bring_it_back)
+{
+    branches("mkdir .dgc; touch .dgc/a; echo '{\"token\": \"one\"}' > .dgc/shared.json",
+             "rm .dgc/shared.json");
+    assert_has(in_shell("!git switch -q other\n!git switch -q main; " STATUS "; echo end\n"),
+               "a checkout changed shared.json");
+    assert_string_equal(on_host(STATUS "; ls .dgc"), "a\nshared.json\n");
+}
+
 TEST(sources_get_no_copy)
 {
     branches("hook old src/pre-commit; (cd src; seq 200 | xargs touch); "
@@ -327,6 +356,8 @@ int main(void)
         CONFINED(a_checkout_may_make_a_folder_and_remove_it),
         CONFINED(a_new_folder_stays_only_as_it_was_committed),
         CONFINED(a_secret_stays_hidden_and_stops_no_checkout),
+        CONFINED(git_sees_a_tracked_secret_as_unchanged),
+        CONFINED(a_checkout_may_remove_a_committed_secret_and_bring_it_back),
         CONFINED(sources_get_no_copy),
         CONFINED(an_old_commit_brings_back_no_trust),
         CONFINED(an_old_commit_removes_no_restriction),
