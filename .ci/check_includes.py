@@ -54,7 +54,7 @@ ORDER: dict[str, tuple[str, ...]] = {
         "private_changes",
         "copies/",
         "project",
-        "git/ obeyed_files",
+        "git/ obeyed_files set_aside",
         "plan/",
         "job obeyed service_question",
         "roots_edit",

@@ -46,6 +46,11 @@ bool os_adopt_orphans(void);
 /* Where orphans cannot be adopted, these two go by the session that this process leads. */
 void os_signal_children(int signal_number);
 bool os_has_orphans(void);
+/*
+ * Returns text that differs once `root` or any descendant has run, which the caller frees. It
+ * returns NULL if one of them is running now, or if the system cannot tell.
+ */
+char *os_describe_sleepers(pid_t root);
 
 enum os_change {
     /* An entry of a directory has come or gone. */

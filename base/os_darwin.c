@@ -152,6 +152,12 @@ bool os_has_orphans(void)
     return signal_descendants(0) > 0;
 }
 
+char *os_describe_sleepers(pid_t root)
+{
+    (void)root;
+    return NULL;
+}
+
 /* Without notice of changes, the caller has to poll. */
 struct timespec os_modified(const struct stat *status)
 {

@@ -25,7 +25,7 @@ static void write_root(struct buffer *out, enum root_kind kind, int64_t since, c
 }
 
 /* With a `kind`, it adds `path`, and with 0 takes it out. What the other file has comes along. */
-static bool rewrite(const struct host *host, bool spare, int kind, const char *path,
+static bool rewrite(const struct host *host, bool spare, int kind, const char *path, int64_t since,
                     struct error *error)
 {
     AUTO_FREE char *file = roots_file(host, spare);
@@ -45,19 +45,29 @@ static bool rewrite(const struct host *host, bool spare, int kind, const char *p
         if (!is_repeat && (kind || !text_equal(root->path, path)))
             write_root(&out, root->kind, root->since, root->path);
     }
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
     if (kind && !roots_contain(&roots, (enum root_kind)kind, path))
-        write_root(&out, (enum root_kind)kind, now.tv_sec * INT64_C(1000000000) + now.tv_nsec,
-                   path);
+        write_root(&out, (enum root_kind)kind, since, path);
     return file_replace_private(file, &out, error);
+}
+
+static bool add(const struct host *host, enum root_kind kind, const char *path, int64_t since,
+                struct error *error)
+{
+    return rewrite(host, false, (int)kind, path, since, error) ||
+           rewrite(host, true, (int)kind, path, since, NULL) ||
+           error_wrap(error, "cannot record that commands may write in %s", path);
 }
 
 bool roots_add(const struct host *host, enum root_kind kind, const char *path, struct error *error)
 {
-    return rewrite(host, false, (int)kind, path, error) ||
-           rewrite(host, true, (int)kind, path, NULL) ||
-           error_wrap(error, "cannot record that commands may write in %s", path);
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return add(host, kind, path, now.tv_sec * INT64_C(1000000000) + now.tv_nsec, error);
+}
+
+bool roots_add_file(const struct host *host, const char *path, struct error *error)
+{
+    return add(host, ROOT_GRANT, path, 1, error);
 }
 
 bool roots_forget(const struct host *host, const char *path, struct error *error)
@@ -69,7 +79,7 @@ bool roots_forget(const struct host *host, const char *path, struct error *error
         return error_set(error, "%s is not among the folders that commands could write", path);
     for (int spare = 0; spare < 2; spare++) {
         AUTO_FREE char *file = roots_file(host, spare);
-        if (file_mode(file) && !rewrite(host, spare, 0, path, error))
+        if (file_mode(file) && !rewrite(host, spare, 0, path, 0, error))
             return false;
     }
     return true;

@@ -149,6 +149,11 @@ void sandbox_close(struct sandbox *sandbox, const char *reason)
         boundary_close(boundary, boundary->has_opened ? reason : NULL);
 }
 
+void sandbox_end_jobs(struct sandbox *sandbox, const char *reason)
+{
+    scheduler_end_jobs(&sandbox->scheduler, reason);
+}
+
 void sandbox_set_conversation(struct sandbox *sandbox, const char *id)
 {
     struct scheduler *scheduler = &sandbox->scheduler;

@@ -63,6 +63,8 @@ bool sandbox_job_is_alive(const struct sandbox *sandbox, unsigned job);
 /* Ends the boundary for commands with its jobs, and tells the user `reason` if any ran. The next
  * command gets a new boundary. */
 void sandbox_close(struct sandbox *sandbox, const char *reason);
+/* Ends every confined job in that way, and returns once the project has had its last check. */
+void sandbox_end_jobs(struct sandbox *sandbox, const char *reason);
 /* Copies `id`. A backend may name its next guest after it, to find that again after a crash. */
 void sandbox_set_conversation(struct sandbox *sandbox, const char *id);
 

@@ -73,6 +73,7 @@ static void on_hello(struct boundary *boundary)
             xformat("%s/remote-%ld", boundary->plan.storage, (long)boundary->launcher.pid);
     boundary->state = BOUNDARY_OPEN;
     boundary->has_opened = true;
+    boundary->protection.process = boundary->launcher.pid;
 }
 
 static void on_failed_attempt(struct boundary *boundary, const char *log)

@@ -11,8 +11,8 @@
 #include "base/text.h"
 #include "base/variables.h"
 #include "sandbox/git/host_config.h"
-#include "sandbox/protect/sweep.h"
 #include "sandbox/roots.h"
+#include "sandbox/set_aside.h"
 #include "sandbox/supervisor/client.h"
 
 static const char *const identity_keys[] = {

@@ -6,9 +6,11 @@
 #include "sandbox/git/layout.h"
 #include "sandbox/protect/disarm.h"
 #include "sandbox/protect/sweep.h"
+#include "sandbox/protect/tolerance.h"
 
 /* A repository that a command made cannot be refused, as `git init` must work. */
-void adoption_announce(struct plan *plan, const char *git_dir, struct strings *notices)
+void adoption_announce(struct plan *plan, const char *git_dir, const struct timespec *idle_since,
+                       struct strings *notices)
 {
     if (loose_holds(&survey_memory_of(plan)->loose, git_dir))
         return;
@@ -17,7 +19,10 @@ void adoption_announce(struct plan *plan, const char *git_dir, struct strings *n
         "%s is a new repository. From now on its config and hooks are protected from commands.",
         git_dir);
     AUTO_FREE char *alternates = path_join(git_dir, GIT_ALTERNATES);
-    sweep_set_aside(plan, alternates, "a list of other repositories to read", notices);
+    const struct inspection inspection = {plan, .notices = notices, .idle_since = idle_since};
+    if (!inspection_is_users(&inspection, alternates) &&
+        !tolerance_allows(plan, alternates, notices))
+        sweep_set_aside(plan, alternates, "a list of other repositories to read", notices);
 }
 
 static bool is_adopted(const struct protected_git *now, const struct protected_git *before,

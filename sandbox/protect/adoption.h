@@ -10,6 +10,7 @@
  */
 void adoption_disarm(struct inspection *inspection);
 /* Tells the user of the new repository at `git_dir`. */
-void adoption_announce(struct plan *plan, const char *git_dir, struct strings *notices);
+void adoption_announce(struct plan *plan, const char *git_dir, const struct timespec *idle_since,
+                       struct strings *notices);
 
 #endif

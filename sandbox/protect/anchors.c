@@ -9,10 +9,11 @@
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "sandbox/protect/sweep.h"
+#include "sandbox/set_aside.h"
 
 void anchors_hold(struct anchors *anchors, const struct plan *plan)
 {
+    anchors->host = plan->host;
     AUTO_FREE char *path = xstrdup(plan->host->project);
     for (; plan->layout != LAYOUT_MOUNTED; replace_text(&path, path_parent(path))) {
         const struct plan_rule *above = plan_rules_above(&plan->paths, path);
@@ -56,7 +57,7 @@ bool anchors_check(const struct anchors *anchors, struct strings *notices, struc
         AUTO_CLOSE int parent = directory_open_real(above);
         if (is_entry(parent, path_name(path), anchors->fds[i]))
             continue;
-        AUTO_FREE char *aside = sweep_move_aside(parent, path_name(path));
+        AUTO_FREE char *aside = set_aside_move(anchors->host, parent, path);
         if (aside)
             strings_format(notices, "Something took the place of %s, and was set aside as %s.",
                            path, aside);

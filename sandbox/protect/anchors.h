@@ -9,6 +9,7 @@
 
 /* A zeroed struct holds nothing, and is safe to release. */
 struct anchors {
+    const struct host *host;
     /* The directories that commands could rename, innermost first, and a descriptor for each. */
     struct strings paths;
     int *fds;

@@ -12,7 +12,7 @@
 #include "base/file_replace.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "sandbox/protect/sweep.h"
+#include "sandbox/set_aside.h"
 
 /*
  * The shared file starts with this line. Then each backup has "MODE LENGTH PATH", a NUL, and its
@@ -198,17 +198,19 @@ bool backups_hold(struct backups *backups, const struct plan *plan, const char *
  * Opens the parent of `path`, first repairing each directory on the way that a command has removed,
  * replaced or locked.
  */
-static int force_parent(int project, const char *path)
+static int force_parent(const struct host *host, int project, const char *path)
 {
+    AUTO_FREE char *place = xstrdup(host->project);
     AUTO(strings) names = {0};
     strings_split(&names, path, "/");
     AUTO_CLOSE int current = directory_open_below(project, "");
     for (size_t i = 0; current >= 0 && i + 1 < names.count; i++) {
         struct stat status;
         const char *name = names.items[i];
+        replace_text(&place, path_join(place, name));
         bool there = fstatat(current, name, &status, AT_SYMLINK_NOFOLLOW) == 0;
         if (there && !S_ISDIR(status.st_mode))
-            free(sweep_move_aside(current, name));
+            free(set_aside_move(host, current, place));
         else if (there && (status.st_mode & S_IRWXU) != S_IRWXU &&
                  fchmodat(current, name, status.st_mode | S_IRWXU, AT_SYMLINK_NOFOLLOW) != 0)
             return -1;
@@ -233,7 +235,8 @@ static bool put_back(int directory, const char *name, const struct backup *backu
 
 /* Restores the file if it differs from `backup`. A backup without a mode means that none may exist.
  */
-static bool check_one(int project, const struct backup *backup, struct strings *changed)
+static bool check_one(const struct host *host, int project, const struct backup *backup,
+                      struct strings *changed)
 {
     AUTO_CLOSE int plain = directory_open_parent(project, backup->path);
     const char *name = path_name(backup->path);
@@ -243,8 +246,9 @@ static bool check_one(int project, const struct backup *backup, struct strings *
         now.bytes.length == backup->bytes.length &&
         memcmp(buffer_text(&now.bytes), buffer_text(&backup->bytes), now.bytes.length) == 0)
         return true;
-    AUTO_CLOSE int directory = force_parent(project, backup->path);
-    AUTO_FREE char *aside = sweep_move_aside(directory, name);
+    AUTO_CLOSE int directory = force_parent(host, project, backup->path);
+    AUTO_FREE char *path = path_join(host->project, backup->path);
+    AUTO_FREE char *aside = set_aside_move(host, directory, path);
     if (!aside && errno != ENOENT)
         return false;
     strings_push(changed, aside ? xformat("%s (what was there is now %s)", backup->path, aside)
@@ -264,12 +268,13 @@ bool backups_check(const struct backups *backups, const struct plan *plan, struc
     for (size_t i = 0; project >= 0 && i < backups->count; i++) {
         const struct backup *backup = &backups->items[i];
         AUTO(strings) children = {0};
-        bool checked = check_one(project, backup, &changed);
+        bool checked = check_one(plan->host, project, backup, &changed);
         if (S_ISDIR(backup->mode))
             list_children(project, backup->path, &children);
         for (size_t j = 0; j < children.count; j++)
             checked = (has_backup(backups, children.items[j]) ||
-                       check_one(project, &(struct backup){.path = children.items[j]}, &changed)) &&
+                       check_one(plan->host, project, &(struct backup){.path = children.items[j]},
+                                 &changed)) &&
                       checked;
         if (!checked)
             complete = error_system(error, "cannot put %s back", backup->path);
@@ -278,8 +283,8 @@ bool backups_check(const struct backups *backups, const struct plan *plan, struc
     if (changed.count)
         strings_format(notices,
                        "Control files changed while confined commands ran, and were put back: %s. "
-                       "This backend cannot give commands a private copy of git's config and hooks. "
-                       "If a change is yours, make it again when no command is running.",
+                       "This backend cannot give commands a private copy of git's config and "
+                       "hooks. " SET_ASIDE_ADVICE,
                        list);
     return complete;
 }

@@ -125,7 +125,8 @@ static bool find_controls(struct plan *plan, bool commands_running, struct error
     strings_release(&survey_memory_of(plan)->absent_hidden);
     for (size_t i = 0; commands_running && i < plan->controls.count; i++) {
         const struct plan_rule *rule = &plan->controls.items[i];
-        if (rule->access == PLAN_WATCHED)
+        if (rule->access == PLAN_WATCHED &&
+            !strings_contain(&plan->memory->activity.admitted, rule->path))
             survey_add(&survey, rule->access, rule->path, rule->source, rule->reason);
     }
     /* This comes first, since new repositories must be found even if the rest fails. */

@@ -13,7 +13,7 @@
 #include "sandbox/git/layout.h"
 #include "sandbox/git/programs.h"
 #include "sandbox/protect/parent_state.h"
-#include "sandbox/protect/sweep.h"
+#include "sandbox/set_aside.h"
 
 enum {
     LISTED_KEYS = 4,

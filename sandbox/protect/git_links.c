@@ -8,7 +8,7 @@
 #include "base/path.h"
 #include "base/stamp.h"
 #include "base/text.h"
-#include "sandbox/protect/sweep.h"
+#include "sandbox/set_aside.h"
 
 struct search {
     struct inspection *inspection;

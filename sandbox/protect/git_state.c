@@ -218,7 +218,10 @@ void git_state_disarm(const struct git_state *state, struct inspection *inspecti
             if (S_ISLNK(mode))
                 inspection_set_aside(inspection, folder, "is a link, which git never makes there");
         }
-        if (S_ISDIR(mode))
+        /* The user may have begun it while every job slept. */
+        const struct loose_memory *loose = &inspection->plan->memory->loose;
+        if (S_ISDIR(mode) &&
+            !(loose_changed_while_idle(loose, folder) && loose_changed_while_idle(loose, path)))
             disarm_steps(state, inspection, path, step_files[i].is_harmless);
     }
 }

@@ -84,7 +84,8 @@ static void check(void *data)
     int changes = watch_is_active(&guard->events) ? -1 : os_changes_open();
     if (changes >= 0)
         watch_readable(&guard->events, guard->loop, changes, on_events, guard);
-    bool polls = !watch_is_active(&guard->events) || !watch_directories(guard) || guard->polls;
+    bool polls = !watch_is_active(&guard->events) || !watch_directories(guard) || guard->polls ||
+                 guard->hurries;
     watch_timer(&guard->timer, guard->loop, polls ? POLL_MS : GUARD_SLOW_POLL_MS, check, guard);
     guard->changed(guard->data);
 }

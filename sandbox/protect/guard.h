@@ -26,6 +26,8 @@ struct guard {
     bool running;
     /* If the owner sets this, the guard reports at short intervals, for changes within files. */
     bool polls;
+    /* The owner sets this for as long as it wants the short intervals. */
+    bool hurries;
 };
 
 /* Starts calling `changed`. Borrows `plan`; call it again after the plan's controls change. */

@@ -10,7 +10,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/copies/copies.h"
-#include "sandbox/protect/sweep.h"
+#include "sandbox/set_aside.h"
 
 bool inspection_covers(const struct inspection *inspection, const char *path)
 {
@@ -33,11 +33,13 @@ int inspection_unlock(const char *path)
     return directory_open_below(parent, name);
 }
 
-static bool is_users_change(const struct inspection *inspection, const char *path)
+bool inspection_is_users(const struct inspection *inspection, const char *path)
 {
     const struct timespec *since = inspection->idle_since;
     struct stat status;
-    if (inspection->notices && loose_is_users(&survey_memory_of(inspection->plan)->loose, path))
+    struct survey_memory *memory = survey_memory_of(inspection->plan);
+    if (inspection->notices &&
+        (loose_is_users(&memory->loose, path) || activity_vouches(&memory->activity, path)))
         return true;
     return since && file_status(AT_FDCWD, path, &status) && stamp_is_after(&status, *since);
 }
@@ -45,14 +47,15 @@ static bool is_users_change(const struct inspection *inspection, const char *pat
 void inspection_replace(struct inspection *inspection, const char *path, const char *reason,
                         const struct buffer *content)
 {
-    if (!inspection_covers(inspection, path) || is_users_change(inspection, path))
+    if (!inspection_covers(inspection, path) || inspection_is_users(inspection, path))
         return;
     inspection->findings++;
     if (!inspection->notices)
         return;
     AUTO_FREE char *parent = path_parent(path);
     AUTO_CLOSE int directory = inspection_unlock(parent);
-    AUTO_FREE char *aside = directory < 0 ? NULL : sweep_move_aside(directory, path_name(path));
+    AUTO_FREE char *aside =
+        directory < 0 ? NULL : set_aside_move(inspection->plan->host, directory, path);
     const struct file_attributes attributes = {.mode = 0666, .use_umask = true};
     if ((!aside && errno != ENOENT) ||
         (content && !file_replace_at(directory, path_name(path), content, &attributes, NULL)))
@@ -60,11 +63,10 @@ void inspection_replace(struct inspection *inspection, const char *path, const c
                        "%s %s, and dgc could not mend that: %s. Look at it before you run git.",
                        path, reason, strerror(errno));
     else if (aside)
-        strings_format(
-            inspection->notices,
-            "%s %s. A confined command may have written it, so it was set aside as %s%s. "
-            "If it is yours, rename it back when no command is running.",
-            path, reason, aside, content ? ", and a harmless one took its place" : "");
+        strings_format(inspection->notices,
+                       "%s %s. A confined command may have written it, so it was set aside as "
+                       "%s%s. " SET_ASIDE_ADVICE,
+                       path, reason, aside, content ? ", and a harmless one took its place" : "");
     else if (content)
         strings_format(inspection->notices, "%s %s, and was put back.", path, reason);
 }
@@ -98,7 +100,7 @@ void inspection_take_settings(struct inspection *inspection, const char *path, c
                               const struct buffer *kept)
 {
     AUTO_FREE char *git_dir = path_parent(path);
-    if (inspection_keeps_private(inspection, git_dir) && !is_users_change(inspection, path) &&
+    if (inspection_keeps_private(inspection, git_dir) && !inspection_is_users(inspection, path) &&
         copies_take_settings(inspection->plan, path, kept))
         note_new_copy(inspection);
     else
@@ -109,7 +111,7 @@ void inspection_take_hook(struct inspection *inspection, const char *path, const
 {
     AUTO_FREE char *hooks = path_parent(path);
     AUTO_FREE char *git_dir = path_parent(hooks);
-    if (inspection_keeps_private(inspection, git_dir) && !is_users_change(inspection, path) &&
+    if (inspection_keeps_private(inspection, git_dir) && !inspection_is_users(inspection, path) &&
         copies_take_hook(inspection->plan, path))
         note_new_copy(inspection);
     else

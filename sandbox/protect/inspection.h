@@ -21,6 +21,8 @@ struct inspection {
 
 /* Returns true when this plan lets commands write the real `path`. */
 bool inspection_covers(const struct inspection *inspection, const char *path);
+/* Returns true if no confined process can have made the last change to the entry at `path`. */
+bool inspection_is_users(const struct inspection *inspection, const char *path);
 /*
  * These two rename what is at the real `path`, never deleting it, and tell the user the `reason`,
  * which continues a sentence about the path. The second then puts a file with `content` there.

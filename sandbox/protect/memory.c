@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "sandbox/git/layout.h"
 
-/* The older half is forgotten at this count, so that a long session does not grow. */
+/* The older half becomes one period at this count, so that a long session does not grow. */
 enum {
     MAX_PERIODS = 2048
 };
@@ -41,6 +41,8 @@ static void free_memory(struct survey_memory *memory)
     protected_git_release(&memory->git);
     strings_release(&memory->absent_hidden);
     strings_release(&memory->without_room);
+    activity_release(&memory->activity);
+    strings_release(&memory->tolerated);
     strings_release(&memory->without_copy);
     tracked_folders_release(&memory->tracked_folders);
     strings_release(&memory->enclosing_trees);
@@ -207,9 +209,11 @@ const char *survey_memory_head(struct survey_memory *memory, const char *git_dir
 void loose_note_busy(struct loose_memory *loose, struct timespec since)
 {
     if (loose->period_count == MAX_PERIODS) {
+        const struct timespec first = loose->periods[0].start;
         loose->period_count /= 2;
         memcpy(loose->periods, loose->periods + loose->period_count,
                loose->period_count * sizeof(*loose->periods));
+        loose->periods[0].start = first;
     }
     loose->periods = array_grow(loose->periods, loose->period_count, sizeof(*loose->periods));
     loose->periods[loose->period_count++] = (struct period){.start = since};
@@ -219,6 +223,12 @@ void loose_note_idle(struct loose_memory *loose, struct timespec since)
 {
     if (loose->period_count)
         loose->periods[loose->period_count - 1].end = since;
+}
+
+void loose_note_sleep(struct loose_memory *loose, struct period sleep)
+{
+    loose_note_idle(loose, sleep.start);
+    loose_note_busy(loose, sleep.end);
 }
 
 bool loose_holds(const struct loose_memory *loose, const char *path)
@@ -232,8 +242,13 @@ bool loose_holds(const struct loose_memory *loose, const char *path)
 
 bool loose_is_users(const struct loose_memory *loose, const char *path)
 {
+    return loose_holds(loose, path) && loose_changed_while_idle(loose, path);
+}
+
+bool loose_changed_while_idle(const struct loose_memory *loose, const char *path)
+{
     struct stat status;
-    if (!loose_holds(loose, path) || !file_status(AT_FDCWD, path, &status))
+    if (!file_status(AT_FDCWD, path, &status))
         return false;
     for (size_t i = 0; i < loose->period_count; i++) {
         if (stamp_is_within(&status, &loose->periods[i]))

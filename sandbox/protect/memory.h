@@ -7,6 +7,7 @@
 #include "sandbox/copies/tracked.h"
 #include "sandbox/git/index.h"
 #include "sandbox/plan/plan.h"
+#include "sandbox/protect/activity.h"
 #include "sandbox/protect/folders.h"
 
 /* This step and the survey look for nested repositories. */
@@ -116,6 +117,9 @@ struct survey_memory {
     struct strings named_parent_state;
 
     struct loose_memory loose;
+    struct activity activity;
+    /* The files that a command may have written, and that stay in place without being trusted. */
+    struct strings tolerated;
 
     struct table memos_by_git_dir;
     struct git_memo **memos;
@@ -151,6 +155,10 @@ const char *survey_memory_head(struct survey_memory *memory, const char *git_dir
 /* These two record when commands begin to run, and when the last of them has ended. */
 void loose_note_busy(struct loose_memory *loose, struct timespec since);
 void loose_note_idle(struct loose_memory *loose, struct timespec since);
+/* Takes out of the present period a time in which every process slept. */
+void loose_note_sleep(struct loose_memory *loose, struct period sleep);
+/* Returns true if the entry at `path` last changed while no command of this plan ran. */
+bool loose_changed_while_idle(const struct loose_memory *loose, const char *path);
 /* Returns whether the real `path` lies in a loose repository. */
 bool loose_holds(const struct loose_memory *loose, const char *path);
 /* Returns true if it does, and did not get its present content while commands ran. */

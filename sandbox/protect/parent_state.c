@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "sandbox/copies/config_copy.h"
 #include "sandbox/protect/memory.h"
-#include "sandbox/protect/sweep.h"
+#include "sandbox/set_aside.h"
 
 enum {
     LISTED_NAMES = 8,

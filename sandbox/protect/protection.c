@@ -84,7 +84,9 @@ void protection_warn_of_gap(struct protection *protection, const struct strings 
 bool protection_needs_survey(struct protection *protection)
 {
     struct plan *plan = protection->plan;
-    return covers_lack_mask(plan) || survey_memory_of(plan)->has_unmounted_copy ||
+    const struct survey_memory *memory = survey_memory_of(plan);
+    return covers_lack_mask(plan) || memory->has_unmounted_copy ||
+           memory->activity.admitted.count ||
            (plan->layout == LAYOUT_MOUNTED && !protection->has_no_process &&
             controls_predate_a_config(plan));
 }
@@ -118,6 +120,31 @@ static bool sweep_on_change(struct protection *protection, struct error *error)
     return swept;
 }
 
+/* After activity the guard looks again soon, since a sleep counts only from its first look. */
+static void look_at_jobs(struct protection *protection, bool have_run)
+{
+    struct survey_memory *memory = survey_memory_of(protection->plan);
+    memory->activity.root = protection->plan->layout == LAYOUT_GUEST ? 0 : protection->process;
+    const struct period sleep = activity_look(&memory->activity, have_run);
+    if (sleep.end.tv_sec)
+        loose_note_sleep(&memory->loose, sleep);
+    protection->guard.hurries = !memory->activity.sleep.end.tv_sec;
+}
+
+/* What was admitted is protected by now. A job that woke before that may have changed it. */
+static void confirm_admitted(struct protection *protection)
+{
+    struct activity *activity = &survey_memory_of(protection->plan)->activity;
+    if (!activity->admitted.count)
+        return;
+    bool holds = (!protection->backups.held || protection_hold_backups(protection, NULL)) &&
+                 activity_is_asleep(activity);
+    for (size_t i = 0; !holds && i < activity->admitted.count; i++)
+        sweep_set_aside(protection->plan, activity->admitted.items[i], "a control file",
+                        protection->notices);
+    strings_release(&activity->admitted);
+}
+
 bool protection_sweep(struct protection *protection, struct error *error)
 {
     struct strings *notices = protection->notices;
@@ -125,11 +152,13 @@ bool protection_sweep(struct protection *protection, struct error *error)
     size_t before = notices->count;
     if (!protection->busy || protection->plan->policy.mode == SANDBOX_OFF)
         return true;
+    look_at_jobs(protection, protection->has_result);
     bool swept = anchors_check(&protection->anchors, notices, error) &&
                  backups_check(&protection->backups, protection->plan, notices, error) &&
                  sweep_on_change(protection, error);
     protection->files_set_aside += notices->count - before;
-    protection->guard.polls |= tracked_controls_need_polling(protection->plan);
+    protection->guard.polls |= tracked_controls_need_polling(protection->plan) ||
+                               protection->plan->memory->tolerated.count;
     if (swept && protection->has_result) {
         inspect_git(protection, true);
         sync_copies(protection);
@@ -172,7 +201,8 @@ static bool survey(struct protection *protection, bool follows_commands, struct 
     bool is_same = after && text_equal(before, after) && adopted == memory->git.git_dirs.count;
     surveyed = surveyed && (is_same || renew_copies(protection, error));
     for (size_t i = repositories; protection->unsurveyed && i < memory->repositories.count; i++)
-        adoption_announce(plan, memory->repositories.items[i], protection->notices);
+        adoption_announce(plan, memory->repositories.items[i],
+                          protection->busy ? NULL : &protection->idle_since, protection->notices);
     for (size_t i = warnings; i < plan->warnings.count; i++)
         strings_add(protection->notices, plan->warnings.items[i]);
     protection->unsurveyed = protection->busy;
@@ -307,6 +337,7 @@ void protection_begin(struct protection *protection, struct loop *loop, watch_ca
         loose_note_busy(&survey_memory_of(protection->plan)->loose, protection->busy_since);
         protection->busy_since_ms = protection->polled_ms = clock_ms();
     }
+    confirm_admitted(protection);
     protection->has_result = protection->has_result && protection->busy;
     protection->busy = protection->unsurveyed = true;
     protection->has_no_process = false;
@@ -340,6 +371,8 @@ void protection_close(struct protection *protection)
 {
     AUTO(error) error = {0};
     const struct plan *plan = protection->plan;
+    if (protection->busy && plan->policy.mode != SANDBOX_OFF)
+        look_at_jobs(protection, true);
     bool put_back = !protection->busy ||
                     (anchors_check(&protection->anchors, protection->notices, &error) &&
                      backups_check(&protection->backups, plan, protection->notices, &error));

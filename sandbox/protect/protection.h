@@ -17,6 +17,9 @@ struct protection {
     struct strings *notices;
     const struct policy *policy;
 
+    /* The owner sets this to the boundary's first process. */
+    pid_t process;
+
     struct guard guard;
     struct anchors anchors;
     struct backups backups;

@@ -9,33 +9,41 @@
 #include "base/file.h"
 #include "base/os.h"
 #include "base/path.h"
-#include "base/random.h"
 #include "base/text.h"
+#include "sandbox/protect/memory.h"
+#include "sandbox/protect/tolerance.h"
 #include "sandbox/protect/tracked_controls.h"
+#include "sandbox/set_aside.h"
 
 struct place {
+    const struct plan *plan;
     int directory;
     const char *name;
-    /* The full path, which is used only in messages. */
     const char *path;
+    /* What stands there is set aside, whoever wrote it and whatever it holds. */
+    bool is_condemned;
 };
-
-char *sweep_move_aside(int directory, const char *name)
-{
-    AUTO_FREE char *suffix = random_hex(4);
-    AUTO_FREE char *aside = xformat("%s" SET_ASIDE_MARK "%s", name, suffix);
-    return renameat(directory, name, directory, aside) == 0 ? take_text(&aside) : NULL;
-}
 
 static bool set_aside(struct place place, const struct plan_rule *rule, struct strings *notices)
 {
-    AUTO_FREE char *aside = sweep_move_aside(place.directory, place.name);
+    AUTO_FREE char *aside = set_aside_move(place.plan->host, place.directory, place.path);
     if (!aside)
         return errno == ENOENT;
     strings_format(notices,
-                   "%s appeared while confined commands ran, and is %s. It was set aside as %s. If "
-                   "it is yours, rename it back when no command is running.",
+                   "%s appeared while confined commands ran, and is %s. It was set aside as "
+                   "%s. " SET_ASIDE_ADVICE,
                    place.path, rule->reason, aside);
+    return true;
+}
+
+/* A file that is the user's stays, and the survey that this brings about protects it. */
+static bool admit_if_users(struct place place)
+{
+    struct survey_memory *memory = place.plan->memory;
+    if (!activity_slept_through(&memory->activity, place.path))
+        return false;
+    strings_add_once(&memory->activity.admitted, place.path);
+    read_set_expire(&memory->survey);
     return true;
 }
 
@@ -46,12 +54,17 @@ static bool sweep_last(struct place place, mode_t mode, const struct plan_rule *
     AUTO_FREE char *target = S_ISLNK(mode) ? file_link_target(place.directory, place.name) : NULL;
     if (rule->source ? text_equal(target, rule->source) : !mode)
         return true;
+    if (!place.is_condemned &&
+        (admit_if_users(place) ||
+         (!rule->source && tolerance_allows(place.plan, place.path, notices))))
+        return true;
     if (mode && !set_aside(place, rule, notices))
         return false;
     if (!rule->source)
         return true;
+    /* A command that is at work there has caused another sweep. */
     if (symlinkat(rule->source, place.directory, place.name) != 0)
-        return false;
+        return errno == EEXIST;
     strings_format(notices, "The link %s changed while confined commands ran, and was put back.",
                    place.path);
     return true;
@@ -65,7 +78,7 @@ static void unlock(const char *directory)
 }
 
 static bool sweep_rule(const struct plan *plan, const struct plan_rule *rule, bool force,
-                       struct strings *notices)
+                       bool is_condemned, struct strings *notices)
 {
     const char *root = plan_control_root(plan, rule->path);
     AUTO(strings) names = {0};
@@ -78,7 +91,7 @@ static bool sweep_rule(const struct plan *plan, const struct plan_rule *rule, bo
         if (force)
             unlock(path);
         replace_text(&path, path_join(path, names.items[i]));
-        struct place place = {opened, names.items[i], path};
+        struct place place = {plan, opened, names.items[i], path, is_condemned};
         struct stat status = {0};
         file_note_read(AT_FDCWD, path, READ_ENTRY);
         if (fstatat(place.directory, place.name, &status, AT_SYMLINK_NOFOLLOW) != 0 &&
@@ -119,8 +132,8 @@ bool sweep_watched(const struct plan *plan, bool force, struct strings *notices,
         if (rule->access != PLAN_WATCHED || is_plainly_absent(rule) ||
             (!rule->source && tracked_controls_may_stay(plan, rule->path, notices)))
             continue;
-        if (!sweep_rule(plan, rule, false, notices) &&
-            !(force && sweep_rule(plan, rule, true, notices)))
+        if (!sweep_rule(plan, rule, false, false, notices) &&
+            !(force && sweep_rule(plan, rule, true, false, notices)))
             complete = error_system(error, "cannot check %s", rule->path);
     }
     return complete;
@@ -131,6 +144,6 @@ void sweep_set_aside(const struct plan *plan, const char *path, const char *reas
 {
     AUTO_FREE char *copy = xstrdup(path);
     const struct plan_rule rule = {PLAN_WATCHED, copy, .reason = reason};
-    if (!sweep_rule(plan, &rule, true, notices))
+    if (!sweep_rule(plan, &rule, true, true, notices))
         strings_format(notices, "%s could not be checked. Remove it unless it is yours.", path);
 }

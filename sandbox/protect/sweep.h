@@ -4,18 +4,14 @@
 
 #include "sandbox/plan/plan.h"
 
-/* This is part of the new name of whatever is set aside. */
-#define SET_ASIDE_MARK ".set-aside-"
-
 /*
- * Renames whatever breaks a watched rule, never deleting it, and adds a notice for each.
+ * Renames whatever breaks a watched rule, never deleting it, and adds a notice for each. It spares
+ * what is harmless, and admits what the user made while every job slept.
  * With `force`, which is safe only once no confined process is left, it also unlocks directories.
  */
 bool sweep_watched(const struct plan *plan, bool force, struct strings *notices,
                    struct error *error);
 
-/* Renames `name`, and returns the new name, which the caller frees, or NULL with errno set. */
-char *sweep_move_aside(int directory, const char *name);
 /* Sets aside whatever is at `path` in the project, as if it were watched. `reason` is static. */
 void sweep_set_aside(const struct plan *plan, const char *path, const char *reason,
                      struct strings *notices);

@@ -387,6 +387,17 @@ void scheduler_set_policy(struct scheduler *scheduler, const struct policy *poli
     on_change(scheduler);
 }
 
+void scheduler_end_jobs(struct scheduler *scheduler, const char *reason)
+{
+    for (struct boundary *boundary = scheduler->boundaries, *next = NULL; boundary;
+         boundary = next) {
+        next = boundary->next;
+        if (boundary->policy.mode != SANDBOX_OFF && boundary->protection.busy)
+            close_and_wait(scheduler, boundary, reason);
+    }
+    on_change(scheduler);
+}
+
 void scheduler_init(struct scheduler *scheduler, struct loop *loop, const struct host *host,
                     const struct policy *policy, sandbox_notice *notice, void *data)
 {

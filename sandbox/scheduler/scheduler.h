@@ -40,6 +40,8 @@ struct scheduler {
 void scheduler_init(struct scheduler *scheduler, struct loop *loop, const struct host *host,
                     const struct policy *policy, sandbox_notice *notice, void *data);
 /* Blocks until every process is gone. */
+/* Does the work of `sandbox_end_jobs`. */
+void scheduler_end_jobs(struct scheduler *scheduler, const char *reason);
 void scheduler_release(struct scheduler *scheduler);
 /* Blocks only until the jobs that have more rights than `policy` are gone. */
 void scheduler_set_policy(struct scheduler *scheduler, const struct policy *policy);

@@ -90,9 +90,10 @@ TEST(borrowed_objects_are_visible_unless_a_command_named_them)
     const char *plant = fmt("mkdir -p .git/objects/info; echo %s > .git/objects/info/alternates",
                             at("~/upstream/.git/objects"));
     on_host("rm -rf .git; git init -q");
-    assert_has(confined(plant).err, "set aside");
+    assert_has(confined(plant).err, "will not show");
+    assert_int_not_equal(confined("ls ~/upstream/.git/objects").status, 0);
     on_host("rm -rf .git");
-    assert_has(confined(fmt("git init -q; %s", plant)).err, "set aside");
+    assert_has(confined(fmt("git init -q; %s", plant)).err, "will not show");
     assert_int_not_equal(confined("ls ~/upstream/.git/objects").status, 0);
 }
 

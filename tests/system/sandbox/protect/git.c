@@ -92,7 +92,7 @@ TEST(submodules_and_worktree_records_are_protected_too)
     stays_inside(".git/modules/vendor/lib/hooks", "touch .git/modules/vendor/lib/hooks/x");
     stays_inside("vendor/lib/.git", "echo x > vendor/lib/.git");
     stays_inside("embedded/.git/config", "echo >> embedded/.git/config");
-    assert_has(confined("touch .git/worktrees/tree/config.worktree").err, "set aside");
+    assert_has(confined("echo '[a]b' > .git/worktrees/tree/config.worktree").err, "set aside");
 }
 
 TEST(gc_works_beside_other_worktrees_and_prunes_none)
@@ -157,8 +157,8 @@ TEST(a_control_file_that_appears_is_set_aside_and_announced)
     use_rig("old_mounts");
     on_host("rmdir .git/hooks; git config include.path ../conf/local");
     struct outcome outcome =
-        confined("echo planted | tee .git/commondir .git/config.worktree; mkdir .git/hooks .dgc "
-                 "evil; touch evil/local; ln -s evil conf");
+        confined("echo planted | tee .git/commondir .git/config.worktree; mkdir h .dgc "
+                 "evil; touch evil/local h/x; mv h .git/hooks; ln -s evil conf");
     static const char *const paths[] = {".git/commondir", ".git/config.worktree", ".git/hooks",
                                         ".dgc", "conf"};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
@@ -188,7 +188,7 @@ TEST(a_link_to_the_hooks_is_put_back)
 {
     on_host("rmdir .git/hooks; mkdir scripts; ln -s ../scripts .git/hooks");
     stays_inside("scripts", "touch .git/hooks/pre-commit");
-    assert_has(confined("rm .git/hooks; mkdir .git/hooks; touch .git/hooks/pre-commit").err,
+    assert_has(confined("mkdir h; touch h/pre-commit; rm .git/hooks; mv -T h .git/hooks").err,
                "put back");
     assert_string_equal(on_host("readlink .git/hooks; ls scripts"), "../scripts\n");
 }
