@@ -17,8 +17,17 @@
 #define MAX_OUTPUT (512 * MIB)
 
 static const char *const fixed_settings[][2] = {
-    {"core.hooksPath", "/dev/null"}, {"core.fsmonitor", "false"}, {"gc.auto", "0"},
-    {"maintenance.auto", "false"},   {"protocol.allow", "never"}, {"submodule.recurse", "false"},
+    {"core.hooksPath", "/dev/null"},
+    {"core.fsmonitor", "false"},
+    {"gc.auto", "0"},
+    {"maintenance.auto", "false"},
+    {"protocol.allow", "never"},
+    {"submodule.recurse", "false"},
+    /* With these, git streams a large file out of a pack, and maps only a part of that at a time.
+     */
+    {"core.bigFileThreshold", "16m"},
+    {"core.packedGitWindowSize", "8m"},
+    {"core.packedGitLimit", "64m"},
 };
 
 void git_forget_repository(struct strings *environment)

@@ -135,12 +135,29 @@ static bool insert(struct objects *objects, const git_oid *id, const struct buff
     return inserted;
 }
 
+char *objects_hash(const struct buffer *bytes)
+{
+    const git_oid id = hash_of(bytes);
+    return xstrdup(git_oid_tostr_s(&id));
+}
+
+bool objects_put_hashed(struct objects *objects, const char *hash, const struct buffer *bytes,
+                        struct error *error)
+{
+    git_oid id;
+    if (!open_database(objects, error))
+        return false;
+    if (git_oid_fromstrp(&id, hash) != 0)
+        return library_fail(error, "cannot write to the checkpoint store");
+    return insert(objects, &id, bytes, error);
+}
+
 char *objects_put(struct objects *objects, const struct buffer *bytes, struct error *error)
 {
     if (!open_database(objects, error))
         return NULL;
-    const git_oid id = hash_of(bytes);
-    return insert(objects, &id, bytes, error) ? xstrdup(git_oid_tostr_s(&id)) : NULL;
+    AUTO_FREE char *hash = objects_hash(bytes);
+    return objects_put_hashed(objects, hash, bytes, error) ? take_text(&hash) : NULL;
 }
 
 bool objects_commit(struct objects *objects, struct error *error)

@@ -26,6 +26,10 @@ struct objects {
 
 /* Stores the bytes for the next commit, and returns their hash or NULL. The caller frees it. */
 char *objects_put(struct objects *objects, const struct buffer *bytes, struct error *error);
+/* These two are its halves. libgit2 must have been started, and the caller frees the hash. */
+char *objects_hash(const struct buffer *bytes);
+bool objects_put_hashed(struct objects *objects, const char *hash, const struct buffer *bytes,
+                        struct error *error);
 /* Makes all that was put since the last call durable, or none of it. */
 bool objects_commit(struct objects *objects, struct error *error);
 /* Reads the entry's content into the zeroed `version`, which stays so for a NULL entry. */

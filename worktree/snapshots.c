@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "worktree/intake.h"
 #include "worktree/scan.h"
 
 #define MAX_FILE (16 * (int64_t)MIB)
@@ -71,22 +72,12 @@ static bool check_total(const struct manifest *manifest, struct error *error)
     return total <= MAX_TOTAL || error_set(error, "the project has over 1 GiB that is not ignored");
 }
 
-/* A file that cannot be read gets no hash, like one that is too large. */
-static bool store(struct snapshots *snapshots, int root, struct entry *entry, struct error *error)
-{
-    AUTO(version) version = {0};
-    if (!is_worth_storing(entry) || !version_read(&version, root, entry->path, NULL) ||
-        version.mode != version_mode(entry->mode))
-        return true;
-    entry->hash = objects_put(&snapshots->objects, &version.bytes, error);
-    return entry->hash != NULL;
-}
-
 /* Gives each entry its hash, and reads only the files that may have changed since `latest`. */
 static bool fill_in(struct snapshots *snapshots, struct manifest *manifest,
                     const struct manifest *latest, bool *changed, struct error *error)
 {
     AUTO_CLOSE int root = directory_open_real(snapshots->host->project);
+    AUTO(intake) intake = {0};
     *changed = !latest->taken_ns || manifest->count != latest->count ||
                !json_equal(manifest->rules, latest->rules);
     for (size_t i = 0; i < manifest->count; i++) {
@@ -98,10 +89,10 @@ static bool fill_in(struct snapshots *snapshots, struct manifest *manifest,
             continue;
         }
         *changed = true;
-        if (!store(snapshots, root, entry, error))
-            return false;
+        if (is_worth_storing(entry))
+            intake_add(&intake, entry);
     }
-    return true;
+    return intake_store(&intake, root, &snapshots->objects, error);
 }
 
 const char *snapshots_take(struct snapshots *snapshots, const struct manifest *earlier,
