@@ -79,8 +79,6 @@ static void measure_checkpoint(void)
         expect(shell, "* bash");
         ours[i] = now_ms() - start;
         expect(shell, "Mode:");
-        if (i == 0)
-            printf("%-56s %7.2f ms\n", "the first checkpoint, which copies every file", ours[i]);
         theirs[i] = time_program(ARGS("/usr/bin/git", "status"));
     }
     finish(shell);
