@@ -27,7 +27,7 @@ libraries = $(patsubst -lmd,$(LIBMD),$(shell $(PKG_CONFIG) --libs $(1)))
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) $(LINKER_FLAGS) -o $@ $^
 
 ifeq ($(SYSTEM),Darwin)
-LINKER_FLAGS := -Wl,-dead_strip_dylibs
+LINKER_FLAGS := -Wl,-dead_strip_dylibs -liconv
 NOT_HERE := %_linux.c
 # Homebrew keeps these out of the usual places, since macOS has older ones.
 KEGS := $(addprefix $(shell brew --prefix)/opt/,ncurses libedit curl libarchive sqlite)

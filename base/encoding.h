@@ -1,31 +1,34 @@
-/* Text files as people save them, to and from UTF-8 without loss. */
+/* A byte-order mark names a text file's encoding. A file without one is bytes. */
 #ifndef BASE_ENCODING_H
 #define BASE_ENCODING_H
 
 #include "base/buffer.h"
 #include "base/error.h"
 
-enum charset {
-    CHARSET_UTF8,
-    /* Any file that is not Unicode: each byte stands for itself, so it is written back unchanged.
-     */
-    CHARSET_LATIN1,
-    CHARSET_UTF16_LE,
-    CHARSET_UTF16_BE,
-    CHARSET_UTF32_LE,
-    CHARSET_UTF32_BE,
-};
-
 struct encoding {
-    enum charset charset;
-    bool byte_order_mark;
+    /* The name that iconv knows, or NULL when the bytes after the mark are taken as they are. */
+    const char *name;
+    const char *mark;
+    size_t mark_length;
 };
 
-/* Appends the text to `utf8`, without its mark. Fails on binary data. */
-bool encoding_decode(const struct buffer *bytes, struct encoding *found, struct buffer *utf8,
+/* Returns what the mark at the start of `bytes` names. Without a mark, that is a zeroed encoding.
+ */
+struct encoding encoding_of(const struct buffer *bytes);
+/*
+ * Appends what follows the mark, as UTF-8 if the encoding has a name. `encoding_encode` gives the
+ * same bytes back. Fails on a NUL character, and on bytes that are not in the named encoding.
+ */
+bool encoding_decode(struct encoding encoding, const struct buffer *bytes, struct buffer *text,
                      struct error *error);
-/* Fails when the encoding has no way to write one of the characters. */
-bool encoding_encode(const struct buffer *utf8, struct encoding encoding, struct buffer *bytes,
+/* Appends the mark and the text. */
+bool encoding_encode(struct encoding encoding, const struct buffer *text, struct buffer *bytes,
                      struct error *error);
+/*
+ * Appends a file's text for reading: decoded, and with \xNN for each byte that is not UTF-8.
+ * `has_escapes`, which may be NULL, tells whether there was one.
+ */
+bool encoding_show(const struct buffer *bytes, struct buffer *shown, bool *has_escapes,
+                   struct error *error);
 
 #endif

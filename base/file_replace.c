@@ -10,12 +10,25 @@
 #include "base/random.h"
 #include "base/route.h"
 
+bool file_take_owner(int fd, const struct stat *previous)
+{
+    /* A user may keep a group that they share with the owner, though not the owner. */
+    return fchown(fd, (uid_t)-1, previous->st_gid) == 0 &&
+           fchown(fd, previous->st_uid, (gid_t)-1) == 0;
+}
+
+char *file_temporary_name(void)
+{
+    AUTO_FREE char *suffix = random_hex(6);
+    return xformat(".dgc-%s.tmp", suffix);
+}
+
 bool file_fill(int fd, const struct buffer *content, const struct file_attributes *attributes)
 {
     const struct stat *previous = attributes->previous;
     mode_t mode = attributes->mode;
     /* Set-id bits must not pass to another owner than the file had. */
-    if (previous && fchown(fd, previous->st_uid, previous->st_gid) != 0)
+    if (previous && !file_take_owner(fd, previous))
         mode &= (mode_t) ~(S_ISUID | S_ISGID);
     if (!fd_write_all(fd, content->data, content->length))
         return false;
@@ -26,8 +39,7 @@ bool file_fill(int fd, const struct buffer *content, const struct file_attribute
 static bool write_and_rename(int directory, const char *name, const struct buffer *content,
                              const struct file_attributes *attributes, struct error *error)
 {
-    AUTO_FREE char *suffix = random_hex(6);
-    AUTO_FREE char *temporary = xformat(".dgc-%s.tmp", suffix);
+    AUTO_FREE char *temporary = file_temporary_name();
     mode_t first_mode = attributes->use_umask ? attributes->mode : 0600;
     AUTO_CLOSE int fd =
         openat(directory, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, first_mode);

@@ -17,6 +17,10 @@ struct file_attributes {
     bool skips_sync;
 };
 
+/* Gives the file the group and the owner of `previous`. Returns false unless it now has both. */
+bool file_take_owner(int fd, const struct stat *previous);
+/* Returns a new name for a file that is about to be renamed. The caller frees it. */
+char *file_temporary_name(void);
 /* Writes and syncs a new file, for the caller to rename. Returns false with errno on failure. */
 bool file_fill(int fd, const struct buffer *content, const struct file_attributes *attributes);
 /* Replaces or creates `name` in `directory`, a descriptor that it borrows. */

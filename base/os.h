@@ -97,6 +97,12 @@ bool os_folds_case(const char *directory);
  * is that file, opened for reading, and the caller must close it at once.
  */
 bool os_may_have_writer(int fd, const char *path);
+/* Swaps two entries of `directory` in one step. Fails with ENOSYS where that cannot be done. */
+bool os_exchange(int directory, const char *one, const char *other);
+/* Renames unless `to` exists. Fails with ENOSYS where one step cannot do that. */
+bool os_rename_to_new(int directory, const char *from, const char *to);
+/* Gives the open file `to` just the extended attributes and ACL of `from`, or fails with errno. */
+bool os_copy_attributes(int from, int to);
 /* Returns where the open directory is, or NULL. The caller frees it. */
 char *os_path_of(int directory);
 struct timespec os_modified(const struct stat *status);

@@ -73,6 +73,35 @@ void utf8_add_repaired(struct buffer *out, const char *bytes, size_t length)
     }
 }
 
+size_t utf8_valid_length(const char *bytes, size_t length)
+{
+    size_t at = 0;
+    while (at < length) {
+        uint32_t code = 0;
+        size_t size =
+            (unsigned char)bytes[at] < 0x80 ? 1 : utf8_decode(bytes + at, length - at, &code);
+        if (!size)
+            break;
+        at += size;
+    }
+    return at;
+}
+
+void utf8_add_escaped(struct buffer *out, const char *bytes, size_t length)
+{
+    static const char digits[] = "0123456789ABCDEF";
+    for (size_t at = 0; at < length; at++) {
+        size_t valid = utf8_valid_length(bytes + at, length - at);
+        buffer_add(out, bytes + at, valid);
+        at += valid;
+        if (at == length)
+            break;
+        unsigned char byte = (unsigned char)bytes[at];
+        const char escape[] = {'\\', 'x', digits[byte >> 4], digits[byte & 0xF]};
+        buffer_add(out, escape, sizeof(escape));
+    }
+}
+
 size_t utf8_prefix(const char *text, size_t limit)
 {
     size_t length = strnlen(text, limit);

@@ -18,6 +18,10 @@ void utf8_encode(struct buffer *out, uint32_t code);
 size_t utf8_unfinished(const char *bytes, size_t length);
 /* Appends `bytes`, with U+FFFD for each NUL and invalid byte. */
 void utf8_add_repaired(struct buffer *out, const char *bytes, size_t length);
+/* Returns how many bytes at the start are valid UTF-8. */
+size_t utf8_valid_length(const char *bytes, size_t length);
+/* Appends `bytes`, with \xNN for each invalid byte. */
+void utf8_add_escaped(struct buffer *out, const char *bytes, size_t length);
 /* Returns the length of the longest prefix, of at most `limit` bytes, that splits no character. */
 size_t utf8_prefix(const char *text, size_t limit);
 

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/unicode.h"
 
 enum {
     MAX_LEVELS = 64
@@ -90,12 +91,39 @@ static bool report_syntax(const struct document *document, const json_error_t *f
                      fault->column, length, fault->text);
 }
 
+/* JSON starts with ASCII, so the NULs of its first character name the encoding (RFC 4627, 3). */
+static struct encoding encoding_of_json(const struct buffer *bytes)
+{
+    struct encoding marked = encoding_of(bytes);
+    const char *start = bytes->data;
+    if (marked.mark || bytes->length < 4 || (start[0] && start[1]))
+        return marked;
+    if (start[0])
+        return (struct encoding){.name = start[2] ? "UTF-16LE" : "UTF-32LE"};
+    return (struct encoding){.name = start[1] ? "UTF-16BE" : "UTF-32BE"};
+}
+
+/* In settings, a byte that is not UTF-8 stands for the character of that number, as in Latin-1. */
+static bool decode(const struct buffer *bytes, struct buffer *text, struct error *error)
+{
+    AUTO(buffer) decoded = {0};
+    if (!encoding_decode(encoding_of_json(bytes), bytes, &decoded, error))
+        return false;
+    for (size_t at = 0; at < decoded.length; at++) {
+        size_t valid = utf8_valid_length(decoded.data + at, decoded.length - at);
+        buffer_add(text, decoded.data + at, valid);
+        at += valid;
+        if (at < decoded.length)
+            utf8_encode(text, (unsigned char)decoded.data[at]);
+    }
+    return true;
+}
+
 static bool parse(struct document *document, struct error *error)
 {
     AUTO(buffer) text = {0};
-    struct encoding encoding;
     buffer_reserve(&text, 0);
-    if (!encoding_decode(&document->bytes, &encoding, &text, error))
+    if (!decode(&document->bytes, &text, error))
         return error_wrap(error, "%s", document->path);
     struct cleaner cleaner = {.at = text.data, .line = 1};
     if (!clean(&cleaner, error))

@@ -154,7 +154,22 @@ static bool fetch_base(struct collection *collection, const struct host *host,
     return true;
 }
 
-static bool compare(const struct collection *collection, struct error *error)
+/* The worktree is about to go, so a link into it must lead to the same place in the project. */
+static void redirect_link(const struct collection *collection, const struct host *host,
+                          const char *path, struct version *version)
+{
+    const char *text = buffer_text(&version->bytes);
+    AUTO_FREE char *target = S_ISLNK(version->mode) && *text == '/' ? path_tidy(text) : NULL;
+    const char *below = target ? path_below(target, collection->worktree->tree) : NULL;
+    if (!below)
+        return;
+    buffer_release(&version->bytes);
+    buffer_format(&version->bytes, "%s%s%s", host->project, *below ? "/" : "", below);
+    strings_add(&collection->collected->redirected, path);
+}
+
+static bool compare(const struct collection *collection, const struct host *host,
+                    struct error *error)
 {
     AUTO_CLOSE int base = directory_open_real(collection->base);
     AUTO_CLOSE int tree = directory_open_real(collection->worktree->tree);
@@ -169,6 +184,7 @@ static bool compare(const struct collection *collection, struct error *error)
         /* The mode comes from the manifest, since the umask may have changed since the checkout. */
         if (before.mode)
             before.mode = version_mode(old->mode);
+        redirect_link(collection, host, path, &after);
         if (!changes_add(&collection->collected->changes, path, &before, &after, error))
             return false;
     }
@@ -180,12 +196,13 @@ bool collect_work(const struct worktree *worktree, const struct host *host,
 {
     AUTO(collection) collection = {worktree, collected, .base = worktree_file(worktree, "base")};
     return scan_work(&collection, host, error) && find_candidates(&collection, error) &&
-           fetch_base(&collection, host, policy, error) && compare(&collection, error);
+           fetch_base(&collection, host, policy, error) && compare(&collection, host, error);
 }
 
 void collected_release(struct collected *collected)
 {
     changes_release(&collected->changes);
     strings_release(&collected->ignored);
+    strings_release(&collected->redirected);
     manifest_release(&collected->base);
 }

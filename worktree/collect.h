@@ -12,6 +12,8 @@ struct collected {
     struct changes changes;
     /* New paths that are left out: a nested .git, or what git ignores and no file tool wrote. */
     struct strings ignored;
+    /* The links whose absolute target in the worktree became the same one in the project. */
+    struct strings redirected;
     struct manifest base;
 };
 

@@ -76,27 +76,19 @@ void readable_add_marked(struct buffer *out, const struct buffer *bytes)
 }
 
 /*
- * A few bytes at the start make a file look like UTF-16, in which its lines of ASCII would read as
- * Chinese. So wide text must have many NULs, and without a mark one in each character.
+ * Two bytes at the start make a file UTF-16, in which its lines of ASCII would read as Chinese. So
+ * wide text must have many NULs.
  */
-static bool is_really_wide(const struct buffer *bytes, struct encoding encoding)
+static bool has_false_mark(const struct buffer *bytes)
 {
-    if (encoding.byte_order_mark)
-        return has_nul(bytes) && count_unprintable(bytes) > bytes->length / TEXT_RATIO;
-    for (size_t at = 1; at < bytes->length; at++) {
-        if (bytes->data[at - 1] && bytes->data[at])
-            return false;
-    }
-    return true;
+    return encoding_of(bytes).name &&
+           (!has_nul(bytes) || count_unprintable(bytes) <= bytes->length / TEXT_RATIO);
 }
 
 bool readable_decode(const char *path, const struct buffer *bytes, struct buffer *text)
 {
     AUTO(buffer) decoded = {0};
-    struct encoding encoding;
-    if (encoding_decode(bytes, &encoding, &decoded, NULL) &&
-        (encoding.charset == CHARSET_UTF8 || encoding.charset == CHARSET_LATIN1 ||
-         is_really_wide(bytes, encoding))) {
+    if (!has_false_mark(bytes) && encoding_show(bytes, &decoded, NULL, NULL)) {
         buffer_add_text(text, buffer_text(&decoded));
         return true;
     }

@@ -24,6 +24,7 @@ struct context {
     struct workspaces *workspaces;
     struct background *background;
     const struct conversation_file *conversation_file;
+    struct seen_files *seen_files;
     /* The built-in tools, ending with NULL. */
     const struct tool *const *tools;
     /* These three are NULL for a helper, since they reach beyond its worktree. */

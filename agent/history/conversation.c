@@ -61,6 +61,17 @@ static void forget_messages(struct conversation *conversation)
     conversation->tokens = 0;
 }
 
+static void apply_sightings(struct seen_files *seen, const json_t *record)
+{
+    const json_t *message = json_object_get(record, "message");
+    bool is_summary = text_equal(json_get_text(record, "type"), "compact");
+    if (is_summary || has_role(message, "assistant"))
+        seen_files_settle(seen, is_summary);
+    if (has_role(message, "user"))
+        seen_files_begin_prompt(seen);
+    seen_files_add(seen, json_object_get(json_object_get(record, "shown"), "seen"));
+}
+
 /* This is the one place where a record takes effect, as it happens and when it is read back. */
 static void apply(struct conversation *conversation, const json_t *record)
 {
@@ -70,6 +81,7 @@ static void apply(struct conversation *conversation, const json_t *record)
         size_t tokens = estimate(last_message(conversation));
         conversation->tokens -= tokens < conversation->tokens ? tokens : conversation->tokens;
         json_array_remove(conversation->messages, conversation_length(conversation) - 1);
+        seen_files_retract_prompt(&conversation->seen_files);
     }
     if (text_equal(type, "session")) {
         json_release(&conversation->session);
@@ -79,6 +91,7 @@ static void apply(struct conversation *conversation, const json_t *record)
         return;
     if (text_equal(type, "compact"))
         forget_messages(conversation);
+    apply_sightings(&conversation->seen_files, record);
     conversation->tokens += estimate(message);
     json_array_append(conversation->messages, message);
 }
@@ -96,10 +109,13 @@ void conversation_add(struct conversation *conversation, json_t *message, json_t
     record(conversation, "message", message, shown);
 }
 
-void conversation_add_user(struct conversation *conversation, const char *text, const char *typed)
+void conversation_add_user(struct conversation *conversation, const char *text, const char *typed,
+                           json_t *seen)
 {
     conversation_add(conversation, message_of("user", text),
-                     typed ? json_pack("{so}", "typed", json_text(typed)) : NULL);
+                     typed ? json_pack("{so sO*}", "typed", json_text(typed), "seen",
+                                       json_array_size(seen) ? seen : NULL)
+                           : NULL);
 }
 
 static json_t *result_of(const char *call_id, const char *text)
@@ -142,7 +158,7 @@ void conversation_compact(struct conversation *conversation, const char *summary
     if (!open_prompt)
         return;
     replace_text(&text, xformat("Go on with my latest request, which was:\n\n%s", open_prompt));
-    conversation_add_user(conversation, text, NULL);
+    conversation_add_user(conversation, text, NULL, NULL);
 }
 
 /* Results are found by id, since calls that ran at the same time are recorded as they end. The
@@ -233,12 +249,14 @@ bool conversation_save(struct conversation *conversation, const struct context *
 void conversation_begin(struct conversation *conversation)
 {
     forget_messages(conversation);
+    seen_files_release(&conversation->seen_files);
     conversation_file_begin(&conversation->file);
 }
 
 void conversation_restore(struct conversation *conversation, const json_t *records)
 {
     forget_messages(conversation);
+    seen_files_release(&conversation->seen_files);
     for (size_t i = 0; i < json_array_size(records); i++)
         apply(conversation, json_array_get(records, i));
 }
@@ -247,5 +265,6 @@ void conversation_release(struct conversation *conversation)
 {
     json_release(&conversation->messages);
     json_release(&conversation->session);
+    seen_files_release(&conversation->seen_files);
     conversation_file_release(&conversation->file);
 }

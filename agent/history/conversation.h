@@ -3,6 +3,7 @@
 #define AGENT_HISTORY_CONVERSATION_H
 
 #include "agent/context/context.h"
+#include "agent/context/seen_files.h"
 #include "agent/history/conversation_file.h"
 
 struct conversation {
@@ -14,6 +15,8 @@ struct conversation {
     size_t overhead;
     /* The `engine`, `mode` and `id` of the last session of a vendor's CLI, or NULL. */
     json_t *session;
+    /* What the sightings under `seen` in each `shown` add up to. It outlasts a compaction. */
+    struct seen_files seen_files;
 };
 
 /* These take `message` and `shown`. `shown` is what else a view needs to replay the message, and
@@ -21,8 +24,10 @@ struct conversation {
 void conversation_add(struct conversation *conversation, json_t *message, json_t *shown);
 void conversation_add_result(struct conversation *conversation, const char *call_id,
                              const char *text, json_t *shown);
-/* `typed` is the part of `text` that the user wrote, or NULL when dgc wrote it all. */
-void conversation_add_user(struct conversation *conversation, const char *text, const char *typed);
+/* `typed` is the part of `text` that the user wrote, or NULL when dgc wrote it all. `seen` is the
+ * borrowed list of the sightings of its attachments, or NULL. */
+void conversation_add_user(struct conversation *conversation, const char *text, const char *typed,
+                           json_t *seen);
 /* Takes `session`. */
 void conversation_set_session(struct conversation *conversation, json_t *session);
 /* Returns the text of the last message, borrowed, or NULL when there is none. */

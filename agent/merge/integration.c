@@ -96,6 +96,8 @@ static json_t *pack(enum proposal_kind kind, const struct decision *decision,
         return NULL;
     changes_list(shown, LISTED, &files);
     add_remark(&remarks, "Ignored by git, and so not brought along but discarded", &work->ignored);
+    add_remark(&remarks, "These links led into the worktree, and now lead into the project",
+               &work->redirected);
     add_remark(&remarks, "These have conflict markers", &merged->marked);
     return json_pack(
         "{si so so* so so so}", "kind", (int)kind, "reason", json_text(decision->reason), "rule",

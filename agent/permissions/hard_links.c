@@ -76,6 +76,17 @@ static void list_places(const struct settings *settings, const struct host *host
         add_place(host, patterns.items[i], places);
 }
 
+static void add_other_names(const struct hard_links *links, const char *path,
+                            const struct stat *status, struct strings *names)
+{
+    for (size_t i = 0; i < links->count; i++) {
+        const struct hard_link *link = &links->items[i];
+        if (link->inode == status->st_ino && link->device == status->st_dev &&
+            !text_equal(link->path, path))
+            strings_add(names, link->path);
+    }
+}
+
 void hard_links_find(struct hard_links *links, const struct settings *settings,
                      const struct host *host, const char *path, struct strings *names)
 {
@@ -95,12 +106,17 @@ void hard_links_find(struct hard_links *links, const struct settings *settings,
     for (size_t i = 0; i < places.count; i++)
         search(links, places.items[i]);
     links->is_filled = true;
-    for (size_t i = 0; i < links->count; i++) {
-        const struct hard_link *link = &links->items[i];
-        if (link->inode == status.st_ino && link->device == status.st_dev &&
-            !text_equal(link->path, path))
-            strings_add(names, link->path);
-    }
+    add_other_names(links, path, &status, names);
+}
+
+void hard_links_in_project(const struct host *host, const char *path, struct strings *names)
+{
+    AUTO(hard_links) links = {0};
+    struct stat status;
+    if (lstat(path, &status) != 0 || !has_several_names(&status))
+        return;
+    search(&links, host->project);
+    add_other_names(&links, path, &status, names);
 }
 
 void hard_links_release(struct hard_links *links)

@@ -18,6 +18,8 @@ struct hard_links {
  */
 void hard_links_find(struct hard_links *links, const struct settings *settings,
                      const struct host *host, const char *path, struct strings *names);
+/* Adds the other names that the real `path` has in the project, whatever the settings restrict. */
+void hard_links_in_project(const struct host *host, const char *path, struct strings *names);
 void hard_links_release(struct hard_links *links);
 
 #endif

@@ -445,7 +445,7 @@ void permissions_decide(const struct settings *settings, const struct host *host
                                                                decide_by_mode};
     AUTO(evaluation) evaluation = {settings, host, request, .decision = decision};
     AUTO(hard_links) links = {0};
-    /* Writing replaces the file, and so neither shows nor changes what its other names hold. */
+    /* Writing shows nothing of the file, and changes only those other names that are allowed. */
     if (request->place && !text_equal(request->tool, "Write"))
         hard_links_find(request->links ? request->links : &links, settings, host,
                         request->place->path, &evaluation.other_names);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "agent/context/seen_files.h"
 #include "agent/permissions/permissions.h"
 #include "agent/workspace/workspaces.h"
 #include "base/encoding.h"
@@ -12,6 +13,7 @@
 
 #define MAX_TEXT (64 * KIB)
 #define WHAT_IS_KEPT "its first and last 32 KiB"
+#define ESCAPED "is not UTF-8, so the model gets its other bytes as \\xNN"
 #define BLANKS " \t\n"
 
 enum {
@@ -21,10 +23,24 @@ enum {
     MAX_COMPLAINTS = 4,
 };
 
+/* A file as the model gets it. It owns its members. */
+struct given_file {
+    struct buffer text;
+    json_t *sighting;
+    bool was_cut;
+    bool has_escapes;
+};
+
+static void given_file_release(struct given_file *file)
+{
+    buffer_release(&file->text);
+    json_release(&file->sighting);
+}
+
 /* A command could have made a file of the project a link to something that the model must not
  * see. */
-static bool add_file(const struct context *context, const struct place *place, struct buffer *out,
-                     struct error *error)
+static bool load_file(const struct context *context, const struct place *place,
+                      struct given_file *file, struct error *error)
 {
     const struct config *config = context->config;
     const struct permission_request request = {"Read", ACTION_READ, .place = place};
@@ -39,45 +55,63 @@ static bool add_file(const struct context *context, const struct place *place, s
     AUTO(buffer) bytes = {0};
     AUTO(buffer) text = {0};
     AUTO(excerpt) excerpt = {.limit = MAX_TEXT};
-    struct encoding encoding;
     struct workspace *local = context->workspaces->local;
     if (!local->read(local, place, 16 * MIB, &bytes, error) ||
-        !encoding_decode(&bytes, &encoding, &text, error))
+        !encoding_show(&bytes, &text, &file->has_escapes, error))
         return false;
     excerpt_add(&excerpt, buffer_text(&text), text.length);
-    excerpt_write(&excerpt, out);
-    buffer_end_line(out);
+    excerpt_write(&excerpt, &file->text);
+    buffer_end_line(&file->text);
+    file->was_cut = text.length > MAX_TEXT;
+    /* A file that was cut counts as one line, which was not shown. */
+    file->sighting =
+        sighting_of_read(place->path, &bytes, (struct line_span){1, !file->was_cut, 1});
     return true;
 }
 
-/* An excerpt that was cut has a line that says so, while a whole text gains at most a newline. */
-static bool was_cut(const struct buffer *text)
+static void tell_once(const struct context *context, const char *name, const char *what)
 {
-    return text->length > MAX_TEXT + 1;
+    AUTO_FREE char *notice = xformat("%s %s.", name, what);
+    context_notice_once(context, notice);
+}
+
+static bool add_instruction_file(const struct context *context, const char *path, const char *name,
+                                 struct strings *added, struct buffer *out, struct error *error)
+{
+    struct workspace *local = context->workspaces->local;
+    AUTO(place) place = {0};
+    AUTO(given_file) file = {0};
+    if (!local->resolve(local, path, &place, error))
+        return false;
+    if (strings_contain(added, place.path))
+        return true;
+    strings_add(added, place.path);
+    if (!place.exists)
+        return error_set(error, "it is a link to a file that does not exist");
+    if (!load_file(context, &place, &file, error))
+        return false;
+    buffer_format(out, "\nThe project's instructions, from %s:\n\n%s", path,
+                  buffer_text(&file.text));
+    AUTO_JSON json_t *sightings = json_pack("[O]", file.sighting);
+    seen_files_add(context->seen_files, sightings);
+    if (file.was_cut)
+        tell_once(context, name, "is long, so the model gets only " WHAT_IS_KEPT);
+    if (file.has_escapes)
+        tell_once(context, name, ESCAPED "; save it as UTF-8");
+    return true;
 }
 
 static void add_instructions(const struct context *context, const char *directory, const char *name,
-                             struct strings *seen, struct buffer *out)
+                             struct strings *added, struct buffer *out)
 {
-    struct workspace *local = context->workspaces->local;
     AUTO_FREE char *path = path_join(directory, name);
-    AUTO(place) place = {0};
-    AUTO(buffer) text = {0};
-    if (!file_mode(path) || !local->resolve(local, path, &place, NULL) ||
-        strings_contain(seen, place.path))
-        return;
     AUTO(error) error = {0};
-    strings_add(seen, place.path);
-    AUTO_FREE char *notice = NULL;
-    if (add_file(context, &place, &text, &error))
-        buffer_format(out, "\nThe project's instructions, from %s:\n\n%s", path,
-                      buffer_text(&text));
-    else if (place.exists && !place.is_directory)
-        notice = xformat("%s is not read: %s.", name, error.message);
-    if (was_cut(&text))
-        notice = xformat("%s is long, so the model gets only " WHAT_IS_KEPT ".", name);
-    if (notice)
-        context_notice_once(context, notice);
+    const char *relative = path_below(path, context->host->project);
+    const char *shown = relative ? relative : path;
+    if (!file_mode(path) || add_instruction_file(context, path, shown, added, out, &error))
+        return;
+    error_wrap(&error, "is not read");
+    tell_once(context, shown, error.message);
 }
 
 void project_text_add_instructions(const struct context *context, struct buffer *out)
@@ -117,20 +151,22 @@ static bool find_mentioned(const struct context *context, struct buffer *name, s
 }
 
 static void attach(const struct context *context, const char *name, const struct place *place,
-                   struct buffer *out)
+                   struct buffer *out, json_t *sightings)
 {
-    AUTO(buffer) text = {0};
+    AUTO(given_file) file = {0};
     AUTO(error) error = {0};
-    if (!add_file(context, place, &text, &error)) {
+    if (!load_file(context, place, &file, &error)) {
         context_notice(context, "%s is not attached: %s.", name, error.message);
         return;
     }
-    buffer_format(out, "\n\n[The user attached %s]\n%s", name, buffer_text(&text));
-    context_notice(context, "Attached %s%s.", name, was_cut(&text) ? ", " WHAT_IS_KEPT : "");
+    buffer_format(out, "\n\n[The user attached %s]\n%s", name, buffer_text(&file.text));
+    json_array_append(sightings, file.sighting);
+    context_notice(context, "Attached %s%s.%s", name, file.was_cut ? ", " WHAT_IS_KEPT : "",
+                   file.has_escapes ? " It " ESCAPED "." : "");
 }
 
 void project_text_add_attachments(const struct context *context, const char *prompt,
-                                  struct buffer *out)
+                                  struct buffer *out, json_t *sightings)
 {
     AUTO(strings) seen = {0};
     const char *at = prompt;
@@ -160,6 +196,6 @@ void project_text_add_attachments(const struct context *context, const char *pro
             return;
         }
         strings_add(&seen, place.path);
-        attach(context, name.data, &place, out);
+        attach(context, name.data, &place, out, sightings);
     }
 }

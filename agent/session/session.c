@@ -16,6 +16,7 @@ void session_open(struct session *session, const struct policy *policy)
     context->background = &session->background;
     context->remarks = &session->remarks;
     context->conversation_file = &session->conversation.file;
+    context->seen_files = &session->conversation.seen_files;
     context->sandbox =
         sandbox_new(context->loop, context->host, policy, on_sandbox_notice, context);
     workspaces_open(&session->workspaces, context);

@@ -130,5 +130,6 @@ void tool_result_release(struct tool_result *result)
     buffer_release(&result->diff);
     free_pointer(&result->summary);
     free_pointer(&result->basis);
+    json_release(&result->sighting);
     result->failed = false;
 }

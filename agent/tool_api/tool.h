@@ -30,6 +30,8 @@ struct tool_result {
     struct buffer diff;
     /* An edit sets this to a digest of the content that its hunks start from. */
     char *basis;
+    /* What the model now knows of a file (seen_files.h), or NULL. */
+    json_t *sighting;
     bool failed;
 };
 

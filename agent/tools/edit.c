@@ -1,10 +1,13 @@
 /* The tools that write a file, or replace pieces of its text. */
+#include <limits.h>
 #include <string.h>
 
 #include "agent/tools/nearest.h"
+#include "agent/tools/newlines.h"
 #include "agent/tools/revision.h"
-#include "agent/workspace/workspaces.h"
+#include "base/lines.h"
 #include "base/text.h"
+#include "base/unicode.h"
 #include "worktree/readable.h"
 
 /* Returns the length of the match at the start of `text`, or 0. Carriage returns are skipped, since
@@ -21,40 +24,79 @@ static size_t match_length(const char *text, const char *wanted)
     return length;
 }
 
-static void replace_matches(struct revision *revision, const char *text, const char *old,
-                            const char *new)
+/* In Shift-JIS, GBK, Big5 and the like, a character's later bytes can be ASCII from "0" upwards. */
+static bool may_continue_character(const char *text, const char *at)
 {
-    bool crlf = mostly_crlf(text);
-    while (*text && revision->after.length <= MAX_EDITED_FILE) {
-        size_t length = match_length(text, old);
-        if (length) {
-            /* Where line ends are mixed, the new text gets those of the text that it replaces. */
-            AUTO_FREE char *replaced = xstrndup(text, length);
-            bool keeps_crlf = strchr(replaced, '\n') ? mostly_crlf(replaced) : crlf;
-            add_with_line_ends(&revision->after, new, keeps_crlf && !strchr(old, '\r'));
-        } else {
-            buffer_add_char(&revision->after, *text);
+    return at > text && (unsigned char)at[-1] >= 0x80 && *at >= '0';
+}
+
+static bool replace_matches(struct revision *revision, const char *text, const char *old,
+                            const char *new, struct error *error)
+{
+    const char *usual = newlines_usual(text);
+    for (const char *at = text; *at && revision->after.length <= MAX_EDITED_FILE;) {
+        size_t length = match_length(at, old);
+        if (!length) {
+            buffer_add_char(&revision->after, *at++);
+            continue;
         }
-        text += length ? length : 1;
+        if (revision->is_legacy && may_continue_character(text, at))
+            return error_set(error,
+                             "the file is not UTF-8, and the match in line %zu could start inside "
+                             "a longer character; start old_string elsewhere",
+                             lines_count(text, (size_t)(at - text)) + 1);
+        AUTO_FREE char *replaced = xstrndup(at, length);
+        /* A model that quotes carriage returns also writes those that it wants. */
+        if (strchr(old, '\r'))
+            buffer_add_text(&revision->after, new);
+        else if (!newlines_add(&revision->after, new, replaced, usual, error))
+            return false;
+        at += length;
     }
+    return true;
+}
+
+/* A model that copies what it read would turn each byte that is not UTF-8 into four letters. */
+static bool check_no_escape(const struct buffer *before, const char *path, const char *content,
+                            struct error *error)
+{
+    bool is_checked[UCHAR_MAX + 1] = {false};
+    for (size_t at = 0; at < before->length; at++) {
+        at += utf8_valid_length(before->data + at, before->length - at);
+        if (at == before->length || is_checked[(unsigned char)before->data[at]])
+            continue;
+        is_checked[(unsigned char)before->data[at]] = true;
+        AUTO(buffer) escape = {0};
+        utf8_add_escaped(&escape, before->data + at, 1);
+        if (strstr(content, escape.data))
+            return error_set(error,
+                             "%s is not UTF-8, and %s stands for a byte of it that write_file "
+                             "cannot write; use edit_file, which keeps such bytes",
+                             path, escape.data);
+    }
+    return true;
 }
 
 static bool write_file(struct tool_use *use, struct error *error)
 {
-    struct workspace *workspace = workspace_of(use->context);
-    AUTO(revision) revision = {0};
-    AUTO(buffer) bytes = {0};
-    if (use->place.exists &&
-        !workspace->read(workspace, &use->place, MAX_EDITED_FILE, &bytes, error))
+    const char *content = json_get_text(use->arguments, "content");
+    const char *path = tool_shown_path(use, use->place.path);
+    AUTO(revision) revision = REVISION_INIT;
+    revision.is_whole = true;
+    if (use->place.exists && !revision_read(use, &revision, error))
         return false;
-    if (!encoding_decode(&bytes, &revision.encoding, &revision.before, NULL)) {
-        revision.encoding = (struct encoding){CHARSET_UTF8, false};
-        buffer_release(&revision.before);
-        if (!readable_decode(use->place.path, &bytes, &revision.before))
-            buffer_format(&revision.before, "[%zu bytes that are not text]\n", bytes.length);
-    }
-    add_with_line_ends(&revision.after, json_get_text(use->arguments, "content"),
-                       mostly_crlf(buffer_text(&revision.before)));
+    bool is_text = revision_decode(use, &revision, NULL);
+    const char *before = buffer_text(&revision.before);
+    if (!newlines_add(&revision.after, content, before, "\n", error))
+        return false;
+    bool drops_nothing =
+        !use->place.exists || (is_text && text_equal(before, buffer_text(&revision.after)));
+    if ((!drops_nothing && !revision_check_seen(use, &revision, error)) ||
+        !revision_check_text(&revision, path, content, error) ||
+        !check_no_escape(&revision.before, path, content, error))
+        return false;
+    if (!is_text && !readable_decode(use->place.path, &revision.bytes, &revision.before))
+        buffer_format(&revision.before, "[%zu bytes that are not text]\n", revision.bytes.length);
     return revision_commit(use, &revision, error);
 }
 
@@ -76,15 +118,19 @@ static const struct parameter edit_parameters[] = {
 };
 
 /* Applies one edit to `after`, as the edits before have left it. */
-static bool apply_edit(struct revision *revision, const char *path, const json_t *edit,
+static bool apply_edit(const struct tool_use *use, struct revision *revision, const json_t *edit,
                        struct error *error)
 {
+    const char *path = tool_shown_path(use, use->place.path);
     const char *old = json_get_text(edit, "old_string");
+    const char *new = json_get_text(edit, "new_string");
     AUTO_FREE char *text = buffer_take(&revision->after);
     if (!*old)
         return error_set(error, "old_string is empty; use write_file to make a file");
+    if (!revision_check_text(revision, path, old, error) ||
+        !revision_check_text(revision, path, new, error))
+        return false;
     size_t count = count_matches(text, old);
-    replace_matches(revision, text, old, json_get_text(edit, "new_string"));
     AUTO_FREE char *advice = count ? NULL : nearest_describe(text, old);
     if (!count)
         return error_set(error, "old_string is not in %s; %s", path, advice);
@@ -92,18 +138,21 @@ static bool apply_edit(struct revision *revision, const char *path, const json_t
         return error_set(
             error, "old_string is in %s %zu times; add the lines around it, or set replace_all",
             path, count);
-    return revision_check_size(revision, path, error);
+    /* The model quotes one occurrence, and the others may be in text that it has not seen. */
+    if (count > 1 && !revision_check_seen(use, revision, error))
+        return false;
+    return replace_matches(revision, text, old, new, error) &&
+           revision_check_size(revision, path, error);
 }
 
 static bool apply_edits(struct tool_use *use, const json_t *edits, struct error *error)
 {
-    AUTO(revision) revision = {0};
-    if (!revision_read(use, NULL, &revision, error))
+    AUTO(revision) revision = REVISION_INIT;
+    if (!revision_read(use, &revision, error) || !revision_decode(use, &revision, error))
         return false;
     buffer_add_text(&revision.after, buffer_text(&revision.before));
     for (size_t i = 0; i < json_array_size(edits); i++) {
-        if (!apply_edit(&revision, tool_shown_path(use, use->place.path), json_array_get(edits, i),
-                        error))
+        if (!apply_edit(use, &revision, json_array_get(edits, i), error))
             return json_array_size(edits) > 1 &&
                    error_wrap(error, "nothing was changed, because of edit %zu", i + 1);
     }

@@ -87,9 +87,12 @@ char *nearest_describe(const char *text, const char *wanted)
                                 : "nothing there is like it, so read the file");
     for (size_t i = first; i < first + count && i < lines.count; i++) {
         size_t length = strcspn(lines.items[i], "\r\n");
-        buffer_format(&out, "\n%zu\t%.*s", i + 1,
-                      (int)(length > MAX_LINE ? utf8_prefix(lines.items[i], MAX_LINE) : length),
-                      lines.items[i]);
+        buffer_format(&out, "\n%zu\t", i + 1);
+        utf8_add_escaped(&out, lines.items[i],
+                         length > MAX_LINE ? utf8_prefix(lines.items[i], MAX_LINE) : length);
     }
+    if (utf8_valid_length(text, strlen(text)) < strlen(text))
+        buffer_add_text(&out, "\n[Bytes shown as \\xNN cannot be matched; quote only the text "
+                              "between them, with edit_file.]");
     return buffer_take(&out);
 }

@@ -50,6 +50,7 @@ static bool take_file(struct patch *patch, const char *name, bool creates, bool 
 static bool take_directive(struct patch *patch, const char *line, struct error *error)
 {
     const char *name = strstr(line, " File: ");
+    patch->is_directive = patch->is_directive || name;
     if (name)
         return take_file(patch, name + strlen(" File: "), text_after(line, "*** Add"),
                          text_after(line, "*** Delete"), error);
@@ -226,20 +227,29 @@ static void add_line(struct buffer *after, const char *line, const char *line_en
     buffer_add_text(after, line);
 }
 
+static const char *end_of(const char *line, const char *otherwise)
+{
+    return text_ends_with(line, "\n") ? line + content_length(line) : otherwise;
+}
+
 static void apply_hunk(const struct hunk *hunk, const struct strings *file, size_t *at,
                        const char *line_end, struct buffer *after)
 {
+    /* The first of the removed lines that no new one has replaced yet. */
+    size_t removed = *at;
     for (size_t i = 0; i < hunk->lines.count; i++) {
         const char *line = hunk->lines.items[i];
         if (*line != '-')
             add_line(after, *line == ' ' ? file->items[*at] : line + 1, line_end);
         if (*line == '+')
-            buffer_add_text(after, line_end);
+            buffer_add_text(after,
+                            removed < *at ? end_of(file->items[removed++], line_end) : line_end);
         *at += *line != '+';
+        if (*line == ' ')
+            removed = *at;
     }
-    if (hunk->new_lacks_newline && *at == file->count &&
-        text_ends_with(buffer_text(after), line_end))
-        buffer_resize(after, after->length - strlen(line_end));
+    if (hunk->new_lacks_newline && *at == file->count && text_ends_with(buffer_text(after), "\n"))
+        buffer_resize(after, after->length - (text_ends_with(after->data, "\r\n") ? 2 : 1));
 }
 
 bool patch_apply(const struct patch *patch, const char *before, const char *line_end,

@@ -29,13 +29,16 @@ struct patch {
     size_t count;
     bool creates;
     bool removes;
+    /* A line with "***" names the file. That form removes one without quoting it. */
+    bool is_directive;
     /* The file that the header names, or NULL. */
     char *name;
 };
 
 /* `patch` starts zeroed. */
 bool patch_parse(struct patch *patch, const char *text, struct error *error);
-/* Appends the changed text. Lines that stay keep their own ends, and new ones get `line_end`. */
+/* Appends the changed text. A line keeps its end, or that of the line it replaces, or gets
+ * `line_end`. */
 bool patch_apply(const struct patch *patch, const char *before, const char *line_end,
                  struct buffer *after, struct error *error);
 void patch_release(struct patch *patch);

@@ -1,6 +1,7 @@
 /* The tool that reads a text file. */
 #include <string.h>
 
+#include "agent/context/seen_files.h"
 #include "agent/tool_api/tool.h"
 #include "agent/workspace/workspaces.h"
 #include "base/encoding.h"
@@ -25,7 +26,7 @@ static void add_line(struct buffer *out, size_t number, const char *line, size_t
     buffer_add_char(out, '\n');
 }
 
-static void add_lines(struct tool_use *use, const char *text)
+static struct line_span add_lines(struct tool_use *use, const char *text)
 {
     struct buffer *out = &use->result.text;
     size_t first = (size_t)tool_number(use, "offset", 1);
@@ -48,6 +49,7 @@ static void add_lines(struct tool_use *use, const char *text)
         buffer_format(out, "[The file has %zu lines; go on with offset %zu.]", total,
                       last_shown + 1);
     use->result.summary = xformat("%zu of %zu lines", shown, total);
+    return (struct line_span){first, last_shown, total};
 }
 
 static bool work(struct tool_use *use, struct error *error)
@@ -55,12 +57,19 @@ static bool work(struct tool_use *use, struct error *error)
     struct workspace *workspace = workspace_of(use->context);
     AUTO(buffer) bytes = {0};
     AUTO(buffer) text = {0};
-    struct encoding encoding;
+    bool has_escapes = false;
     if (!workspace->read(workspace, &use->place, 64 * MIB, &bytes, error))
         return false;
-    if (!encoding_decode(&bytes, &encoding, &text, error))
+    if (!encoding_show(&bytes, &text, &has_escapes, error))
         return error_wrap(error, "%s", tool_shown_path(use, use->place.path));
-    add_lines(use, buffer_text(&text));
+    struct line_span span = add_lines(use, buffer_text(&text));
+    use->result.sighting = sighting_of_read(use->place.path, &bytes, span);
+    if (has_escapes) {
+        buffer_end_line(&use->result.text);
+        buffer_add_text(&use->result.text,
+                        "[The file is not UTF-8. Each \\xNN stands for one byte, which edit_file "
+                        "keeps but can neither match nor write.]");
+    }
     return true;
 }
 

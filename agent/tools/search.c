@@ -112,11 +112,10 @@ static bool search_content(const struct search *search, const struct found_file 
 {
     AUTO(buffer) bytes = {0};
     AUTO(buffer) decoded = {0};
-    struct encoding encoding;
     if (!file->read(file, 16 * MIB, &bytes))
         return false;
     const struct buffer *text = is_ascii_text(&bytes) ? &bytes : &decoded;
-    return (text == &decoded && !encoding_decode(&bytes, &encoding, &decoded, NULL)) ||
+    return (text == &decoded && !encoding_show(&bytes, &decoded, NULL, NULL)) ||
            line_pattern_find(search->pattern, path, buffer_text(text), MAX_RESULTS + 1, lines);
 }
 

@@ -47,8 +47,10 @@ static void after_call(void *data)
     const struct tool_result *result = &call->runner.use.result;
     if (result->failed)
         note_failure(round, call, &round->reply->calls[slot - round->slots]);
-    conversation_add_result(round->conversation, call->id, buffer_text(&result->text),
-                            replay_describe_call(&call->summary, result->summary, result->failed));
+    json_t *shown = replay_describe_call(&call->summary, result->summary, result->failed);
+    if (result->sighting)
+        json_object_set_new(shown, "seen", json_pack("[O]", result->sighting));
+    conversation_add_result(round->conversation, call->id, buffer_text(&result->text), shown);
     if (call->halted && !round->failure.message)
         error_set(&round->failure, "a hook ended the turn");
     call_release(&slot->call);

@@ -162,7 +162,7 @@ static void after_stop_hooks(void *data)
         AUTO_FREE char *text =
             xformat("A Stop hook says to go on: %s", buffer_text(&outcome->reason));
         context_notice(turn->context, "%s", text);
-        conversation_add_user(turn->conversation, text, NULL);
+        conversation_add_user(turn->conversation, text, NULL, NULL);
         request_reply(turn);
         return;
     }
@@ -346,12 +346,13 @@ static void after_prompt_hooks(void *data)
         return;
     }
     take_additions(turn);
+    AUTO_JSON json_t *seen = json_array();
     if (turn->attaches)
-        project_text_add_attachments(turn->context, turn->prompt, turn->context->remarks);
+        project_text_add_attachments(turn->context, turn->prompt, turn->context->remarks, seen);
     replace_text(&turn->sent_prompt,
                  xformat("%s%s", turn->prompt, buffer_text(turn->context->remarks)));
     buffer_release(turn->context->remarks);
-    conversation_add_user(turn->conversation, turn->sent_prompt, turn->prompt);
+    conversation_add_user(turn->conversation, turn->sent_prompt, turn->prompt, seen);
     turn->phase = TURN_SERVERS;
     if (!turn->context->servers || delegates(turn) ||
         !mcp_start(turn->context->servers, turn->context->can_ask, after_servers, turn))

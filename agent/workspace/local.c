@@ -8,7 +8,6 @@
 #include "agent/workspace/walk.h"
 #include "base/directory.h"
 #include "base/file.h"
-#include "base/file_replace.h"
 #include "base/os.h"
 #include "base/path.h"
 #include "sandbox/guest.h"
@@ -73,40 +72,22 @@ static bool read_place(struct workspace *workspace, const struct place *place, s
     return file_read_at(directory, path_name(place->stored), limit, out, error);
 }
 
-static bool write_place(struct workspace *workspace, const struct place *place,
-                        const struct buffer *content, struct error *error)
+static bool lock_place(struct workspace *workspace, const struct place *place, int *lock,
+                       struct error *error)
 {
     (void)workspace;
-    AUTO_FREE char *parent = path_parent(place->stored);
-    AUTO_CLOSE int root = directory_open_real("/");
-    AUTO_CLOSE int directory = directory_make_below(root, parent, 0777);
-    if (directory < 0)
-        return error_system(error, "cannot open the directory of %s", place->path);
-    const char *name = path_name(place->stored);
-    struct stat previous;
-    struct file_attributes attributes = {.mode = 0666, .use_umask = true};
-    if (fstatat(directory, name, &previous, AT_SYMLINK_NOFOLLOW) == 0) {
-        if (!S_ISREG(previous.st_mode))
-            return error_set(error, "%s is not a regular file", place->path);
-        /* Replacing needs only the directory's permission, but a read-only file means "no". */
-        if (faccessat(directory, name, W_OK, 0) != 0)
-            return error_system(error, "cannot write %s", place->path);
-        attributes =
-            (struct file_attributes){.mode = previous.st_mode & 07777, .previous = &previous};
-    }
-    /* This is a worker. Killed along with dgc, it would leave half a file beside the whole one. */
-    os_outlive_parent();
-    return file_replace_at(directory, name, content, &attributes, error);
+    return file_update_lock(place->stored, lock, error) ||
+           error_wrap(error, "%s was not changed", place->path);
 }
 
-static bool remove_place(struct workspace *workspace, const struct place *place,
-                         struct error *error)
+static bool update_place(struct workspace *workspace, const struct place *place,
+                         struct file_update *update, struct error *error)
 {
     (void)workspace;
-    AUTO_FREE char *parent = path_parent(place->stored);
-    AUTO_CLOSE int directory = directory_open_real(parent);
-    return (directory >= 0 && unlinkat(directory, path_name(place->stored), 0) == 0) ||
-           error_system(error, "cannot remove %s", place->path);
+    /* This is a worker. Killed along with dgc, it would leave half a file beside the whole one. */
+    os_outlive_parent();
+    return file_update_apply(place->stored, update, error) ||
+           error_wrap(error, "%s was not changed", place->path);
 }
 
 static bool list_place(struct workspace *workspace, const struct place *place,
@@ -163,8 +144,8 @@ struct workspace *local_workspace_new(const struct host *host, struct sandbox *s
     local->interface = (struct workspace){
         .resolve = resolve,
         .read = read_place,
-        .write = write_place,
-        .remove = remove_place,
+        .lock = lock_place,
+        .update = update_place,
         .list = list_place,
         .walk = walk_place,
         .begin = begin,

@@ -116,6 +116,24 @@ static bool remove_place(struct workspace *workspace, const struct place *place,
     return output != NULL;
 }
 
+/* Each dgc has a pod of its own, and what others save meanwhile is met by the merge. */
+static bool lock_place(struct workspace *workspace, const struct place *place, int *lock,
+                       struct error *error)
+{
+    (void)workspace;
+    (void)place;
+    (void)error;
+    *lock = -1;
+    return true;
+}
+
+static bool update_place(struct workspace *workspace, const struct place *place,
+                         struct file_update *update, struct error *error)
+{
+    return update->content ? write_place(workspace, place, update->content, error)
+                           : remove_place(workspace, place, error);
+}
+
 static bool list_place(struct workspace *workspace, const struct place *place,
                        struct strings *names, struct error *error)
 {
@@ -169,8 +187,8 @@ struct workspace *pod_workspace_new(const struct context *context)
     pod->interface = (struct workspace){
         .resolve = resolve,
         .read = read_place,
-        .write = write_place,
-        .remove = remove_place,
+        .lock = lock_place,
+        .update = update_place,
         .list = list_place,
         .walk = walk_place,
         .begin = pod_sync_begin,

@@ -7,6 +7,7 @@
 #include "agent/permissions/place.h"
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/file_update.h"
 #include "base/loop.h"
 #include "base/strings.h"
 
@@ -34,11 +35,13 @@ struct workspace {
                     struct error *error);
     bool (*read)(struct workspace *workspace, const struct place *place, size_t limit,
                  struct buffer *out, struct error *error);
-    /* Replaces the file atomically. It keeps the mode, and makes missing directories. */
-    bool (*write)(struct workspace *workspace, const struct place *place,
-                  const struct buffer *content, struct error *error);
-    /* Removes a regular file. */
-    bool (*remove)(struct workspace *workspace, const struct place *place, struct error *error);
+    /* Keeps other dgc processes from editing the file, as `file_update_lock` does. */
+    bool (*lock)(struct workspace *workspace, const struct place *place, int *lock,
+                 struct error *error);
+    /* Makes, replaces or removes the file atomically. It keeps the mode, and makes missing
+     * directories. A remote workspace, where nobody else saves files, heeds only `content`. */
+    bool (*update)(struct workspace *workspace, const struct place *place,
+                   struct file_update *update, struct error *error);
     /* Adds a line for each entry, by name: a directory's ends in a slash, and a link's in an at
      * sign. */
     bool (*list)(struct workspace *workspace, const struct place *place, struct strings *names,

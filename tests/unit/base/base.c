@@ -119,22 +119,44 @@ TEST(every_encoding_comes_back_byte_for_byte)
     static const char *const makers[] = {"cat",
                                          "{ printf '\\357\\273\\277'; cat; }",
                                          "iconv -t UTF-16",
-                                         "iconv -t UTF-16BE",
-                                         "iconv -t UTF-16LE",
+                                         "{ printf '\\376\\377'; iconv -t UTF-16BE; }",
+                                         "{ printf '\\0\\0\\376\\377'; iconv -t UTF-32BE; }",
                                          "iconv -t UTF-32"};
     for (size_t i = 0; i < COUNT_OF(makers); i++) {
         AUTO(buffer) bytes = {0};
         AUTO(buffer) text = {0};
         AUTO(buffer) again = {0};
-        struct encoding encoding;
         on_host(fmt("printf 'ab é 😀\\r\\n' | %s > encoded", makers[i]));
         assert_true(file_read(at("encoded"), KIB, &bytes, NULL));
-        assert_true(encoding_decode(&bytes, &encoding, &text, NULL));
+        struct encoding encoding = encoding_of(&bytes);
+        assert_true(encoding_decode(encoding, &bytes, &text, NULL));
         assert_string_equal(text.data, "ab é 😀\r\n");
-        assert_true(encoding_encode(&text, encoding, &again, NULL));
+        assert_true(encoding_encode(encoding, &text, &again, NULL));
         assert_int_equal(again.length, bytes.length);
         assert_memory_equal(again.data, bytes.data, bytes.length);
     }
+}
+
+static const char *show(const char *format)
+{
+    AUTO(buffer) bytes = {0};
+    AUTO(buffer) shown = {0};
+    AUTO(error) error = {0};
+    on_host(fmt("printf '%s' > encoded", format));
+    assert_true(file_read(at("encoded"), KIB, &bytes, NULL));
+    return fmt("%s",
+               encoding_show(&bytes, &shown, NULL, &error) ? buffer_text(&shown) : error.message);
+}
+
+TEST(no_encoding_is_guessed)
+{
+    assert_string_equal(show("caf\\351 \\303\\251 \\303"), "caf\\xE9 é \\xC3");
+    assert_string_equal(show("\\377\\376"), "");
+    assert_string_equal(show(""), "");
+    assert_has(show("a\\0b\\0"), "UTF-16 needs a byte-order mark");
+    assert_has(show("\\377\\376a\\0\\0\\0"), "holds a NUL");
+    assert_has(show("\\377\\376a\\0b"), "not valid UTF-16LE");
+    assert_has(show("\\376\\377\\330\\0\\0a"), "not valid UTF-16BE");
 }
 
 TEST(an_excerpt_keeps_head_and_tail_in_bounded_memory)
@@ -183,6 +205,7 @@ int main(void)
         CASE(a_set_may_hold_named_classes),
         CASE(sha256_agrees_with_coreutils_around_block_ends),
         CASE(every_encoding_comes_back_byte_for_byte),
+        CASE(no_encoding_is_guessed),
         CASE(an_excerpt_keeps_head_and_tail_in_bounded_memory),
         CASE(text_cannot_control_the_terminal_however_it_is_split),
     };

@@ -54,6 +54,35 @@ TEST(a_file_as_people_save_it_reads_like_a_clean_one)
     }
 }
 
+#define SAMPLE(bytes)                                                                              \
+    {                                                                                              \
+        bytes, sizeof(bytes) - 1                                                                   \
+    }
+
+TEST(files_in_every_encoding_that_was_ever_read_still_load)
+{
+    static const struct {
+        const char *bytes;
+        size_t length;
+    } samples[] = {
+        SAMPLE("{\"api_key\": \"cl\xE9\"}"),
+        SAMPLE("{\n\xA0\xA0\"api_key\": \"cl\xE9\" // \x93"
+               "cp1252\x94\n}"),
+        SAMPLE("// \x95\x5C\x8E\xA6 in Shift-JIS\n{\"api_key\": \"cl\\u00e9\"}"),
+        SAMPLE("\xEF\xBB\xBF{\"api_key\": \"cl\xC3\xA9\"} # a stray \xFF"),
+    };
+    for (size_t i = 0; i < COUNT_OF(samples); i++) {
+        put_bytes(CONFIG, samples[i].bytes, samples[i].length);
+        assert_has(load(), "key=clé ");
+    }
+    static const char *const wide[] = {"UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"};
+    for (size_t i = 0; i < 2 * COUNT_OF(wide); i++) {
+        put("plain", fmt("%s{\"api_key\": \"clé😀\"}", i % 2 ? "\uFEFF" : ""));
+        on_host(fmt("iconv -f UTF-8 -t %s plain > " CONFIG, wide[i / 2]));
+        assert_has(load(), "key=clé😀 ");
+    }
+}
+
 TEST(a_fault_names_the_file_the_place_and_the_cause)
 {
     static const char *const faults[][2] = {
@@ -249,6 +278,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(a_file_as_people_save_it_reads_like_a_clean_one),
+        CASE(files_in_every_encoding_that_was_ever_read_still_load),
         CASE(a_fault_names_the_file_the_place_and_the_cause),
         CASE(what_can_have_no_effect_is_announced),
         CASE(size_and_depth_are_limited),

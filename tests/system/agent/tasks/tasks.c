@@ -379,6 +379,16 @@ TEST(the_diff_of_a_merge_names_what_it_leaves_out_and_shows_source_with_a_nul)
     }
 }
 
+TEST(a_link_into_the_worktree_leads_into_the_project_afterwards)
+{
+    const char *result = run_task("echo work > made; ln -s \"$PWD/made\" file; ln -s \"$PWD\" top; "
+                                  "ln -s /usr/bin other; ln -s made near");
+    assert_has(result, "now lead into the project: file, top");
+    assert_string_equal(on_host("readlink file top other near"),
+                        fmt("%s/made\n%s\n/usr/bin\nmade\n", scene.project, scene.project));
+    assert_no_task_is_left();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -400,6 +410,7 @@ int main(void)
         CONFINED(tightening_the_sandbox_reaches_a_running_task),
         CONFINED(no_command_leaves_a_sub_agents_sandbox),
         CONFINED(the_diff_of_a_merge_names_what_it_leaves_out_and_shows_source_with_a_nul),
+        CONFINED(a_link_into_the_worktree_leads_into_the_project_afterwards),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -12,7 +12,7 @@ static const char *use(const char *tool, const char *arguments)
 TEST(an_edit_keeps_mode_line_ends_and_encoding)
 {
     static const char *const recodings[] = {"cat", "{ printf '\\357\\273\\277'; cat; }",
-                                            "iconv -t UTF-16", "iconv -t LATIN1"};
+                                            "iconv -t UTF-16", "iconv -t UTF-32"};
     for (size_t i = 0; i < COUNT_OF(recodings); i++) {
         on_host(fmt(
             "printf 'é1\\r\\né2\\r\\nlone\\nend' | %s > text; chmod 750 text; ls -i text > inode;"
@@ -23,10 +23,8 @@ TEST(an_edit_keeps_mode_line_ends_and_encoding)
         on_host("cmp text ~/wanted; test $(stat -c %a text) = 750; test \"$(ls -i text)\" != "
                 "\"$(cat inode)\"");
     }
-    assert_has(use("edit_file", "{'path': 'text', 'old_string': 'ü', 'new_string': '€'}"),
-               "cannot hold U+20AC");
-    use("write_file", "{'path': 'text', 'content': 'é\\n'}");
-    assert_string_equal(get("text"), "\xE9\r\n");
+    use("write_file", "{'path': 'text', 'content': '€\\n'}");
+    on_host("printf '€\\r\\n' | iconv -t UTF-32 | cmp - text");
     assert_lacks(on_host("ls -A"), ".dgc-");
 }
 
@@ -96,7 +94,8 @@ TEST(a_link_swapped_in_after_the_decision_is_not_followed)
     assert_true(workspace->read(workspace, &place, KIB, &content, NULL));
     on_host("rm -r dir; ln -s ~/private dir");
     assert_false(workspace->read(workspace, &place, KIB, &content, NULL));
-    assert_false(workspace->write(workspace, &place, &content, NULL));
+    assert_false(
+        workspace->update(workspace, &place, &(struct file_update){.content = &content}, NULL));
     assert_string_equal(get("dir/notes"), CANARY);
     workspace->free(workspace);
     sandbox_free(sandbox);
@@ -106,10 +105,10 @@ TEST(a_link_swapped_in_after_the_decision_is_not_followed)
 TEST(mixed_line_ends_and_a_stray_byte_stay_as_they_are)
 {
     put("mixed", "é\xFF\nb\nc\nd\r\ne\r\n");
-    assert_has(use("read_file", "{'path': 'mixed'}"), "1\té\uFFFD\n");
+    assert_has(use("read_file", "{'path': 'mixed'}"), "1\té\\xFF\n");
     assert_has(use("grep", "{'pattern': 'é'}"), "mixed:1:");
-    use("edit_file", "{'path': 'mixed', 'old_string': 'd\\ne\\n', 'new_string': 'ü\\ne\\n'}");
-    assert_string_equal(get("mixed"), "é\xFF\nb\nc\nü\r\ne\r\n");
+    use("edit_file", "{'path': 'mixed', 'old_string': 'd\\ne\\n', 'new_string': 'u\\ne\\n'}");
+    assert_string_equal(get("mixed"), "é\xFF\nb\nc\nu\r\ne\r\n");
 }
 
 TEST(tmp_means_the_private_one)
