@@ -95,12 +95,13 @@ TEST(a_hard_link_needs_the_permission_of_an_edit)
     assert_string_equal(on_host("cat a b"), "twoone\n");
     model_calls("write_file", "{'path': 'c', 'content': 'two'}");
     model_says("over");
-    struct process *shell = start_on_terminal(dgc_argv(NO_ARGS));
-    type(shell, "go\r");
+    struct process *shell = start_on_terminal(dgc_argv(ARGS("--classic")));
+    expect(shell, "dgc> ");
+    type(shell, "go\n");
     expect(shell, "Also changes its hard link d");
-    expect(shell, "[y]");
+    expect(shell, "Allow?");
     assert_string_equal(get("d"), "one\n");
-    type(shell, "y\r");
+    type(shell, "y\n");
     expect(shell, "over");
     assert_string_equal(get("d"), "two");
 }
