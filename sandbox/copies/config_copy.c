@@ -106,8 +106,7 @@ static void note_remotes(struct merge *merge)
 /* The remotes of a repository that a running job has made are judged when the job has ended. */
 static bool is_being_made(const struct sync *sync, const char *git_dir)
 {
-    return sync->follows_commands && !strings_contain(sync->adopted, git_dir) &&
-           text_equal(path_below(git_dir, sync->plan->host->project), ".git");
+    return sync->follows_commands && !strings_contain(sync->adopted, git_dir);
 }
 
 /* Where both sides have changed a key, the user's change wins. */

@@ -77,9 +77,24 @@ static bool is_harmless(const struct inspection *inspection, const struct git_co
     return named && (!tree || text_equal(named, tree));
 }
 
+/* Returns whether cloning a submodule, and setting up those in it, writes that remote setting. */
+static bool is_from_clone(const struct git_setting *setting)
+{
+    const char *key = setting->key;
+    if (text_equal(key, "remote.origin.fetch")) {
+        const char *destination = strrchr(setting->value, ':');
+        return destination && text_after(destination, ":refs/remotes/origin/");
+    }
+    if (text_after(key, "branch."))
+        return text_ends_with(key, ".merge") || text_equal(setting->value, "origin");
+    return text_after(key, "submodule.") ||
+           (text_after(key, "remote.origin.") && !text_ends_with(key, ".pushurl"));
+}
+
 /*
  * Once its commands have ended, a new repository is held to the rules for carrying keys back. The
- * project's own starts with its format alone, and so gets each remote as an old one would.
+ * project's own starts with its format alone, and so gets each remote as an old one would. A
+ * submodule starts as its clone.
  */
 static bool must_wait(const struct inspection *inspection, const char *git_dir,
                       const struct git_setting *setting)
@@ -87,9 +102,14 @@ static bool must_wait(const struct inspection *inspection, const char *git_dir,
     if (!inspection->idle_since || !inspection_keeps_private(inspection, git_dir))
         return false;
     enum git_key_kind kind = git_key_classify(setting->key, setting->value);
+    if (kind == GIT_KEY_FORMAT || kind == GIT_KEY_PREFERENCE)
+        return false;
     if (text_equal(path_below(git_dir, inspection->plan->host->project), ".git"))
-        return kind != GIT_KEY_FORMAT && kind != GIT_KEY_PREFERENCE;
-    return kind == GIT_KEY_LOCAL_URL && !carry_is_ordinary_url(inspection->plan, setting->value);
+        return true;
+    if (text_equal(setting->key, "core.worktree"))
+        return false;
+    return !is_from_clone(setting) ||
+           (kind == GIT_KEY_LOCAL_URL && !carry_is_ordinary_url(inspection->plan, setting->value));
 }
 
 static void filter_config(struct inspection *inspection, const char *git_dir, const char *name,

@@ -265,6 +265,28 @@ TEST(a_new_submodule_keeps_its_programs_inside)
                         fmt("%s\n", at("~/library")));
 }
 
+TEST(a_new_submodule_gets_only_its_clone_and_what_an_old_one_would)
+{
+    make_repository("~/library");
+    configure("'sandbox_read_allow': ['~/library']");
+    const char *told =
+        confined(SUBMODULE "add ~/library lib; cd lib; git remote set-url --push origin " URL "; "
+                           "git config --add remote.origin.fetch '+refs/heads/*:refs/heads/*'; "
+                           "git remote add web " URL "; git config remote.pushDefault web; "
+                           "git config branch.main.pushRemote folder; "
+                           "git config commit.gpgSign false")
+            .err;
+    assert_has(told, "added the remote web");
+    const char *list = "git -C lib config --local -l";
+    static const char *const waiting[] = {"pushurl", ":refs/heads/", "pushdefault", "pushremote",
+                                          "gpgsign"};
+    for (size_t i = 0; i < COUNT_OF(waiting); i++) {
+        assert_has(inside(list), waiting[i]);
+        assert_lacks(on_host(list), waiting[i]);
+    }
+    assert_string_equal(on_host("git -C lib rev-parse --abbrev-ref @{u}"), "origin/main\n");
+}
+
 /* The script ends in a new repository. Its command goes on after dgc has cleaned the host's. */
 static const char *still_sees_its_settings(const char *script, const char *git_dir)
 {
@@ -394,6 +416,7 @@ int main(void)
         CONFINED(git_init_in_the_repository_does_not_turn_off_file_modes),
         CONFINED(sparse_checkout_wakes_no_file_that_runs_a_program),
         CONFINED(a_new_submodule_keeps_its_programs_inside),
+        CONFINED(a_new_submodule_gets_only_its_clone_and_what_an_old_one_would),
         CONFINED(a_long_command_keeps_what_it_set_in_a_new_submodule),
         CONFINED(a_long_command_keeps_what_it_set_in_a_new_repository),
         CONFINED(a_clone_under_way_gets_no_copy_yet),
