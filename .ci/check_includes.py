@@ -53,7 +53,7 @@ ORDER: dict[str, tuple[str, ...]] = {
         "protect/",
         "private_changes",
         "copies/",
-        "project",
+        "project project_record",
         "git/ obeyed_files set_aside",
         "plan/",
         "job obeyed service_question",

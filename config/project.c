@@ -16,6 +16,7 @@ bool project_settings_only_tighten(const struct settings *current, const char *k
                                              "sandbox_protect",
                                              "sandbox_hide",
                                              "sandbox_limits",
+                                             "sandbox_cache",
                                              "mode",
                                              NULL};
     if (!text_in(key, comparable))
@@ -28,7 +29,7 @@ bool project_settings_only_tighten(const struct settings *current, const char *k
     AUTO(strings) warnings = {0};
     AUTO_JSON json_t *single = json_pack("{sO}", key, value);
     return settings_apply(&trial, single, &warnings, NULL) &&
-           trial.policy.mode >= current->policy.mode &&
+           trial.policy.mode >= current->policy.mode && !trial.policy.keeps_cache &&
            policy_limits_cover(&current->policy, &trial.policy) &&
            trial.policy.network <= current->policy.network && trial.mode <= current->mode;
 }

@@ -26,8 +26,13 @@ static bool list_has(const json_t *list, const json_t *restriction)
 /* Returns a new list of the restrictions in `tightening`, which may be NULL. */
 static json_t *split(json_t *tightening)
 {
-    static const char *const single_keys[] = {
-        "sandbox", "sandbox_read_only", "sandbox_network", "sandbox_limits", "mode", NULL};
+    static const char *const single_keys[] = {"sandbox",
+                                              "sandbox_read_only",
+                                              "sandbox_network",
+                                              "sandbox_limits",
+                                              "sandbox_cache",
+                                              "mode",
+                                              NULL};
     json_t *list = json_array();
     AUTO(settings) read = {0};
     AUTO(strings) warnings = {0};

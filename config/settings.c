@@ -41,6 +41,17 @@ static bool read_read_only(const struct reading *reading)
     return true;
 }
 
+static bool read_cache(const struct reading *reading)
+{
+    struct policy *policy = reading->field;
+    struct reading as_switch = *reading;
+    as_switch.field = &policy->keeps_cache;
+    if (!read_switch(&as_switch))
+        return false;
+    policy->requires_cache = policy->keeps_cache;
+    return true;
+}
+
 static bool check_url(const char *url, struct error *error)
 {
     AUTO_FREE char *lowered = text_lowered(url);
@@ -215,7 +226,7 @@ static const struct key keys[] = {
     {"sandbox_socket_allow", read_paths, AT(policy.socket_allow)},
     {"sandbox_device_allow", read_paths, AT(policy.device_allow)},
     {"sandbox_toolchains", read_opposite, AT(policy.hides_toolchains)},
-    {"sandbox_cache", read_switch, AT(policy.keeps_cache)},
+    {"sandbox_cache", read_cache, AT(policy)},
     {"sandbox_worktree_commit", read_switch, AT(policy.worktree_commit)},
     {"sandbox_git_remotes", read_remotes, AT(policy.git_remotes)},
     {"sandbox_git_signing", read_switch, AT(policy.git_signing)},
@@ -260,6 +271,7 @@ void settings_set_defaults(struct settings *settings)
 {
     *settings = (struct settings){
         .policy.mode = SANDBOX_ON,
+        .policy.keeps_cache = true,
         .policy.microvm = {.image = xstrdup("debian"), .memory = xstrdup("512M")},
         .policy.kubernetes = {.ready_timeout = 300, .sandbox_timeout = 600, .command_timeout = 600},
         .base_url = xstrdup("http://localhost:11434/v1"),

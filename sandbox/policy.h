@@ -46,6 +46,8 @@ struct policy {
     struct strings device_allow;
     bool hides_toolchains;
     bool keeps_cache;
+    /* The user asked for the cache, so a launch that cannot keep it is refused. */
+    bool requires_cache;
     bool worktree_commit;
     struct limit_settings limits;
 

@@ -108,8 +108,8 @@ static void find_repository(struct host *host, const struct roots *roots)
     host->repository = take_text(&layout.common_dir);
 }
 
-bool host_discover(struct host *host, char *const *environment, const char *directory,
-                   struct error *error)
+bool host_discover_home(struct host *host, char *const *environment, const char *directory,
+                        struct error *error)
 {
     host->user = geteuid();
     clock_gettime(CLOCK_REALTIME, &host->started);
@@ -120,7 +120,13 @@ bool host_discover(struct host *host, char *const *environment, const char *dire
     host->directory = route_real_path(directory);
     if (!host->directory)
         return error_system(error, "cannot find the working directory");
-    if (!find_home(host, error))
+    return find_home(host, error);
+}
+
+bool host_discover(struct host *host, char *const *environment, const char *directory,
+                   struct error *error)
+{
+    if (!host_discover_home(host, environment, directory, error))
         return false;
     host->project = find_project(host);
     AUTO(roots) roots = {0};

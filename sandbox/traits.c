@@ -2,6 +2,7 @@
 
 #include "sandbox/backends/backend.h"
 #include "sandbox/backends/refusals.h"
+#include "sandbox/planning/kept_cache.h"
 
 struct traits traits_of(const struct policy *policy)
 {
@@ -70,6 +71,29 @@ bool traits_can_hide(const struct policy *policy)
     return !backend_refuses(&confined, "sandbox_hide");
 }
 
+bool traits_keep_cache(const struct policy *policy, const struct host *host)
+{
+    const struct backend *backend = backend_for(policy, NULL);
+    return backend && kept_cache_is_wanted(policy, backend->layout) &&
+           kept_cache_is_possible(host, NULL);
+}
+
+static void describe_cache(const struct policy *policy, const struct host *host,
+                           const struct backend *backend, struct strings *guarantees,
+                           struct strings *limits)
+{
+    if (!policy->keeps_cache || policy->mode != SANDBOX_ON || backend->layout == LAYOUT_OPEN)
+        return;
+    AUTO_FREE char *path = host_project_state(host, KEPT_CACHES);
+    AUTO(error) cause = {0};
+    if (!kept_cache_is_wanted(policy, backend->layout))
+        strings_add(limits, "This backend does not keep ~/.cache between launches.");
+    else if (!kept_cache_is_possible(host, &cause))
+        strings_format(limits, "~/.cache is not kept between launches: %s.", cause.message);
+    else
+        strings_format(guarantees, "Commands keep a ~/.cache of this project's own, in %s.", path);
+}
+
 void traits_describe(const struct policy *policy, const struct host *host,
                      struct strings *guarantees, struct strings *limits)
 {
@@ -77,6 +101,7 @@ void traits_describe(const struct policy *policy, const struct host *host,
     if (!backend || policy->mode == SANDBOX_OFF)
         return;
     backend->describe(policy, host, guarantees, limits);
+    describe_cache(policy, host, backend, guarantees, limits);
     const char *commits = traits_describe_commits(traits_commits(policy, host));
     if (commits && policy->mode == SANDBOX_ON)
         strings_add(limits, commits);

@@ -58,6 +58,8 @@ enum commits traits_commits(const struct policy *policy, const struct host *host
 const char *traits_describe_commits(enum commits commits);
 /* Returns true when the policy's backend enforces sandbox_hide in every mode. */
 bool traits_can_hide(const struct policy *policy);
+/* Returns true when what commands put in ~/.cache outlasts the launch. */
+bool traits_keep_cache(const struct policy *policy, const struct host *host);
 /* Adds a sentence for each thing that holds under the policy, and for each that does not. */
 void traits_describe(const struct policy *policy, const struct host *host,
                      struct strings *guarantees, struct strings *limits);

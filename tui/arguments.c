@@ -4,9 +4,10 @@
 
 #include "base/text.h"
 
-#define EVERY_SUBCOMMAND                                                                           \
+#define WITH_SETTINGS                                                                              \
     (SUBCOMMAND_SHELL | SUBCOMMAND_RUN | SUBCOMMAND_DOCTOR | SUBCOMMAND_REVIEW |                   \
      SUBCOMMAND_MANIFESTS)
+#define EVERY_SUBCOMMAND (WITH_SETTINGS | SUBCOMMAND_CLEAN)
 #define WITH_A_MODEL (SUBCOMMAND_SHELL | SUBCOMMAND_REVIEW)
 #define LONGEST_TIMEOUT 1e9
 
@@ -45,10 +46,10 @@ static const struct option {
     /* The setting that the option sets, if it sets one. */
     const char *key;
 } options[] = {
-    {OPTION_SANDBOX, EVERY_SUBCOMMAND, "--sandbox", "on|off|read-only",
+    {OPTION_SANDBOX, WITH_SETTINGS, "--sandbox", "on|off|read-only",
      .help = "confine commands and hooks"},
-    {OPTION_SETTING, EVERY_SUBCOMMAND, "--network", "on|off",
-     "let confined commands use the network", .key = "sandbox_network"},
+    {OPTION_SETTING, WITH_SETTINGS, "--network", "on|off", "let confined commands use the network",
+     .key = "sandbox_network"},
     {OPTION_SETTING, WITH_A_MODEL, "--mode", "MODE", "default, acceptEdits, plan or auto",
      .key = "mode"},
     {OPTION_ALLOW, WITH_A_MODEL, "--allow-tool", "RULE",
@@ -77,8 +78,8 @@ static const struct option {
     {OPTION_COMMIT, SUBCOMMAND_REVIEW, "--commit", "REF", .help = "for review: that commit"},
     {OPTION_TIMEOUT, SUBCOMMAND_RUN, "--timeout", "SECONDS",
      .help = "for run: end the command, and exit 124"},
-    {OPTION_DRY_RUN, SUBCOMMAND_RUN, "--dry-run",
-     .help = "for run: print the launch, and run nothing"},
+    {OPTION_DRY_RUN, SUBCOMMAND_RUN | SUBCOMMAND_CLEAN, "--dry-run",
+     .help = "run: only print the launch; clean: only list"},
     {OPTION_EXERCISE, SUBCOMMAND_DOCTOR, "--exercise",
      .help = "for doctor: try the tools, with no model"},
     {OPTION_JSON, SUBCOMMAND_DOCTOR, "--json", .help = "for doctor: report as JSON"},
@@ -228,6 +229,8 @@ static enum subcommand find_subcommand(const char *word)
         return SUBCOMMAND_RUN;
     if (text_equal(word, "manifests"))
         return SUBCOMMAND_MANIFESTS;
+    if (text_equal(word, "clean"))
+        return SUBCOMMAND_CLEAN;
     if (text_equal(word, "review"))
         return SUBCOMMAND_REVIEW;
     return text_equal(word, "doctor") ? SUBCOMMAND_DOCTOR : SUBCOMMAND_SHELL;
@@ -275,6 +278,7 @@ char *arguments_help(void)
         "  dgc review [OPTION...]           a read-only review; by default of uncommitted work\n"
         "  dgc run [OPTION...] -- ARGV...   one command, confined\n"
         "  dgc doctor [--json|--exercise]   check that the sandbox works\n"
+        "  dgc clean [--dry-run]            list what is stored; free that of gone projects\n"
         "  dgc manifests                    print what the kubernetes backend needs on a "
         "cluster\n\n"
         "Settings given as options last for one launch. The file is ~/.dgc/config.json.\n\n");

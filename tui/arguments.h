@@ -11,6 +11,7 @@ enum subcommand {
     SUBCOMMAND_DOCTOR = 1 << 2,
     SUBCOMMAND_REVIEW = 1 << 3,
     SUBCOMMAND_MANIFESTS = 1 << 4,
+    SUBCOMMAND_CLEAN = 1 << 5,
 };
 
 enum exit_status {

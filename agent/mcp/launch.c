@@ -17,6 +17,8 @@ void mcp_make_policy(const struct mcp_server *server, struct policy *policy)
         return;
     policy_copy(policy, &server->context->config->settings.policy);
     policy_drop_services(policy);
+    /* A server would run what commands left in the cache, and could leave its secrets there. */
+    policy->keeps_cache = false;
     strings_release(&policy->port_publish);
     if (policy->mode == SANDBOX_OFF)
         policy->mode = SANDBOX_ON;

@@ -54,6 +54,9 @@ static void add_sandbox(struct buffer *out, const struct context *context)
         buffer_format(out, "- %s\n", commits);
     if (traits.advice)
         buffer_format(out, "- %s\n", traits.advice);
+    if (traits_keep_cache(policy, context->host))
+        buffer_add_text(out, "- Only ~/.cache is kept for this project's next launch. Look there "
+                             "for what a killed tool put aside, such as pre-commit's patch.\n");
     if (traits.is_advisory)
         return;
     AUTO_FREE char *hosts = strings_join(&policy->network_allow, ", ");

@@ -56,6 +56,7 @@ doctor)
         '(--exercise)--json[report as JSON]'
         '(--json)--exercise[try the tools, with no model]'
     ) ;;
+clean) specs=('--dry-run[only list]') ;;
 manifests) ;;
 *)
     specs=(
@@ -70,11 +71,15 @@ manifests) ;;
         review\:"a read-only review"
         run\:"one command, confined"
         doctor\:"check that the sandbox works"
+        clean\:"list what is stored, and free that of gone projects"
         manifests\:"print what the kubernetes backend needs"))') ;;
 esac
 
+[[ $subcommand == clean ]] || specs+=(
+    "--sandbox=[confine commands and hooks]:mode:($modes)"
+    '--network=[let confined commands use the network]:state:(on off)'
+)
+
 _arguments -S $specs \
-    "--sandbox=[confine commands and hooks]:mode:($modes)" \
-    '--network=[let confined commands use the network]:state:(on off)' \
     '(- *)'{-h,--help}'[show the options]' \
     '(- *)--version[show the version]'

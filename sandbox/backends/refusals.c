@@ -27,7 +27,7 @@ bool backend_check(const struct backend *backend, const struct policy *policy, s
         {"sandbox_protect", policy->protect.count && writable},
         {"sandbox_read_allow", policy->read_allow.count},
         {"sandbox_write_allow", policy->write_allow.count},
-        {"sandbox_cache", policy->keeps_cache && writable},
+        {"sandbox_cache", policy->keeps_cache && policy->requires_cache && writable},
         {"sandbox_worktree_commit", policy->worktree_commit && writable},
         {"sandbox_git_remotes", policy->git_remotes.count && writable},
         {"sandbox_git_signing", policy->git_signing && writable},

@@ -1,9 +1,24 @@
 #include "sandbox/boundary/home_links.h"
 
+#include <unistd.h>
+
+#include "base/directory.h"
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/variables.h"
 #include "sandbox/boundary/mount_points.h"
+#include "sandbox/planning/kept_cache.h"
+
+/* The home outlasts a change of settings, and the link would then lead where commands cannot go. */
+static void unlink_withdrawn_cache(const struct plan *plan, const char *home)
+{
+    AUTO_FREE char *kept = host_project_state(plan->host, KEPT_CACHES);
+    AUTO_CLOSE int directory = directory_open_real(home);
+    AUTO_FREE char *target = file_link_target(directory, ".cache");
+    if (text_equal(target, kept) && !plan_rules_at(&plan->paths, kept))
+        unlinkat(directory, ".cache", 0);
+}
 
 bool home_links_make(const struct plan *plan, struct error *error)
 {
@@ -11,6 +26,7 @@ bool home_links_make(const struct plan *plan, struct error *error)
         return true;
     AUTO_FREE char *stored = xstrdup(variables_get(&plan->environment, "HOME"));
     const struct plan_rule home = {PLAN_PRIVATE, plan->host->home, .source = stored};
+    unlink_withdrawn_cache(plan, stored);
     for (size_t i = 0; i < plan->paths.count; i++) {
         const struct plan_rule *rule = &plan->paths.items[i];
         const struct plan_rule *outer = plan_rules_above(&plan->paths, rule->path);

@@ -65,21 +65,11 @@ static bool write_files(const struct plan *plan, struct error *error)
     return true;
 }
 
-static bool make_kept_cache(const struct plan *plan, struct error *error)
-{
-    if (!plan->policy.keeps_cache || plan->policy.mode != SANDBOX_ON)
-        return true;
-    AUTO_FREE char *path = host_project_state(plan->host, "cache");
-    AUTO_CLOSE int root = directory_open_real("/");
-    AUTO_CLOSE int kept = directory_make_below(root, path, 0700);
-    return kept >= 0 || error_system(error, "sandbox_cache: cannot make %s", path);
-}
-
 bool mount_points_prepare(const struct plan *plan, struct error *error)
 {
     if (plan->layout != LAYOUT_MOUNTED && plan->layout != LAYOUT_IN_PLACE)
         return true;
-    if (!make_kept_cache(plan, error) || !write_files(plan, error))
+    if (!write_files(plan, error))
         return false;
     for (size_t i = 0; i < plan->paths.count; i++) {
         const struct plan_rule *rule = &plan->paths.items[i];

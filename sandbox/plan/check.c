@@ -186,9 +186,7 @@ static bool check_writes(const struct plan *plan, struct error *error)
         return error_set(error, "the project would be writable under read-only");
     for (size_t i = 0; i < plan->file_count; i++) {
         const char *path = plan->files[i].path;
-        AUTO_FREE char *cache =
-            plan->policy.keeps_cache ? host_project_state(plan->host, "cache") : NULL;
-        if (!is_tidy(path) || !(path_within(path, plan->storage) || is_within(path, cache)))
+        if (!is_tidy(path) || !path_within(path, plan->storage))
             return error_set(error, "dgc would write %s, outside its storage", path);
     }
     return true;

@@ -13,6 +13,7 @@
 #include "sandbox/planning/environment.h"
 #include "sandbox/planning/git_paths.h"
 #include "sandbox/planning/grants.h"
+#include "sandbox/planning/kept_cache.h"
 #include "sandbox/planning/system_paths.h"
 #include "sandbox/planning/toolchains/certificates.h"
 #include "sandbox/planning/toolchains/git_hooks.h"
@@ -72,24 +73,6 @@ static void add_places_by_mount(struct plan *plan)
     variables_set(&plan->environment, "XDG_RUNTIME_DIR", runtime);
     variables_set(&plan->environment, "TMPDIR", "/tmp");
     add_private_home(plan);
-}
-
-/* Hooks get no kept cache, since they would run what commands left there. */
-static void add_kept_cache(struct plan *plan)
-{
-    static const char reason[] = "the project's own cache (sandbox_cache)";
-    if (!plan->policy.keeps_cache || plan->lane != LANE_COMMANDS ||
-        plan->policy.mode != SANDBOX_ON || plan->layout == LAYOUT_OPEN)
-        return;
-    AUTO_FREE char *kept = host_project_state(plan->host, "cache");
-    AUTO_FREE char *path = path_join(plan_home(plan), ".cache");
-    if (plan->layout == LAYOUT_MOUNTED) {
-        plan_rules_set(&plan->paths, PLAN_PRIVATE, path, kept, reason);
-        return;
-    }
-    plan_rules_set(&plan->paths, PLAN_PRIVATE, kept, kept, reason);
-    plan_rules_set(&plan->paths, PLAN_LINK, path, kept, reason);
-    variables_set(&plan->environment, "XDG_CACHE_HOME", kept);
 }
 
 static void add_services(struct plan *plan)
@@ -167,7 +150,6 @@ static void add_private(struct plan *plan)
     if (plan->layout != LAYOUT_MOUNTED && plan_shows(plan, plan->host->home) &&
         !text_equal(plan->host->home, "/"))
         plan_rules_set(&plan->paths, PLAN_HIDDEN, plan->host->home, NULL, "your home");
-    add_kept_cache(plan);
     add_services(plan);
 }
 
@@ -214,6 +196,9 @@ static bool add_paths(struct plan *plan, struct error *error)
         return false;
     if (plan->lane == LANE_HOOKS)
         toolchains_add_hook_scripts(plan, &stores);
+    /* This comes late, so that no file of the plan lies among what earlier commands left. */
+    if (!kept_cache_add(plan, error))
+        return false;
     drop_covered_by_guest(plan);
     concealment_apply(plan, &stores, &concealed);
     drop_redundant(plan);

@@ -8,8 +8,10 @@
 #include "base/text.h"
 #include "sandbox/plan/edit.h"
 #include "sandbox/planning/git_paths.h"
+#include "sandbox/planning/kept_cache.h"
 #include "sandbox/planning/recording.h"
 #include "sandbox/project.h"
+#include "sandbox/project_record.h"
 #include "sandbox/protect/controls.h"
 #include "sandbox/report/log.h"
 #include "sandbox/traits.h"
@@ -34,6 +36,16 @@ static const struct policy *policy_of(const struct scheduler *scheduler, enum la
     return lane == LANE_OUTSIDE ? &unconfined : &scheduler->policy;
 }
 
+static void use_cache(struct scheduler *scheduler)
+{
+    const struct backend *backend = backend_for(&scheduler->policy, NULL);
+    AUTO(strings) notices = {0};
+    if (backend && kept_cache_is_wanted(&scheduler->policy, backend->layout))
+        cache_use_begin(&scheduler->cache, scheduler->host, &notices);
+    for (size_t i = 0; i < notices.count; i++)
+        scheduler->notice(scheduler->data, notices.items[i]);
+}
+
 static bool build_plan(struct scheduler *scheduler, struct plan *plan, enum lane lane,
                        struct error *error)
 {
@@ -43,6 +55,8 @@ static bool build_plan(struct scheduler *scheduler, struct plan *plan, enum lane
     if (policy->mode != SANDBOX_OFF &&
         !(host_check_project(host, error) && storage_open(storage, host, policy, error)))
         return false;
+    if (lane == LANE_COMMANDS)
+        use_cache(scheduler);
     git_paths_prepare(host, policy);
     if (!backend_plan(plan, host, policy, lane, storage->path, error) ||
         !recording_add_plan(plan, error))
@@ -402,6 +416,7 @@ void scheduler_init(struct scheduler *scheduler, struct loop *loop, const struct
                     const struct policy *policy, sandbox_notice *notice, void *data)
 {
     *scheduler = (struct scheduler){.loop = loop, .host = host, .notice = notice, .data = data};
+    scheduler->record = host->parent || host->scratch ? -1 : project_record_hold(host);
     policy_copy(&scheduler->policy, policy);
     limits_prepare(&policy->limits);
     scheduler->gateway = (struct gateway){
@@ -429,6 +444,8 @@ void scheduler_release(struct scheduler *scheduler)
     home_watch_release(&scheduler->home_watch);
     for (size_t lane = 0; lane < LANE_COUNT; lane++)
         storage_release(&scheduler->storage[lane]);
+    cache_use_release(&scheduler->cache);
+    fd_close(&scheduler->record);
     watch_stop(&scheduler->settling);
     forget_plan(scheduler);
     watcher_release(&scheduler->watcher);

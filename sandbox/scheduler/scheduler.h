@@ -2,6 +2,7 @@
 #ifndef SANDBOX_SCHEDULER_SCHEDULER_H
 #define SANDBOX_SCHEDULER_SCHEDULER_H
 
+#include "sandbox/boundary/cache_use.h"
 #include "sandbox/boundary/channel.h"
 #include "sandbox/boundary/storage.h"
 #include "sandbox/network/gateway.h"
@@ -16,7 +17,10 @@ struct scheduler {
     void *data;
     char *conversation;
 
+    /* The lock on the project's record, which keeps `dgc clean` away from its stores, or -1. */
+    int record;
     struct storage storage[LANE_COUNT];
+    struct cache_use cache;
     struct boundary *boundaries;
     struct channel *channels;
     unsigned last_id;

@@ -62,7 +62,7 @@ static void keep_only_the_backend(struct config *config, const char *scratch)
     hooks_release(&settings->hooks);
     settings->policy.mode = SANDBOX_ON;
     settings->mode = MODE_AUTO;
-    settings->checkpoints = false;
+    settings->checkpoints = settings->policy.keeps_cache = false;
 }
 
 static void remove_download(const char *result)

@@ -5,6 +5,7 @@
 #include "base/os.h"
 #include "base/program.h"
 #include "sandbox/backends/kubernetes/manifests.h"
+#include "tui/front/clean.h"
 #include "tui/front/doctor.h"
 #include "tui/front/run.h"
 #include "tui/safe_text.h"
@@ -50,6 +51,8 @@ int main(int argc, char **argv)
     }
     if (arguments.subcommand == SUBCOMMAND_MANIFESTS)
         return print_manifests(&arguments);
+    if (arguments.subcommand == SUBCOMMAND_CLEAN)
+        return clean_main(&arguments);
     if (arguments.subcommand == SUBCOMMAND_DOCTOR && !arguments.exercise)
         return doctor_main(&arguments);
     if (arguments.subcommand != SUBCOMMAND_RUN)

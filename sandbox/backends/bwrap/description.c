@@ -1,6 +1,7 @@
 #include "sandbox/backends/bwrap/description.h"
 
 #include "sandbox/backends/linux/domain.h"
+#include "sandbox/planning/kept_cache.h"
 
 const char *const bwrap_capabilities[CAPABILITY_COUNT] = {
     [CAPABILITY_BOUNDARY] = "yes",
@@ -52,12 +53,13 @@ void bwrap_describe(const struct policy *policy, const struct host *host,
     if (policy->mode == SANDBOX_READ_ONLY) {
         strings_add(guarantees, "No file on the host can be changed, in the project or outside.");
     } else {
-        strings_format(guarantees, "Only the project%s%s%s can be changed.",
-                       host->repository && (policy->worktree_commit || host->links_to_repository)
-                           ? " and its repository"
-                           : "",
-                       policy->keeps_cache ? " with its own cache" : "",
-                       policy->write_allow.count ? " and sandbox_write_allow" : "");
+        strings_format(
+            guarantees, "Only the project%s%s%s can be changed.",
+            host->repository && (policy->worktree_commit || host->links_to_repository)
+                ? " and its repository"
+                : "",
+            policy->keeps_cache && kept_cache_is_possible(host, NULL) ? " with its own cache" : "",
+            policy->write_allow.count ? " and sandbox_write_allow" : "");
         strings_add(guarantees, "Your git config and hooks, and .dgc/, cannot be written. Of a "
                                 "private copy, only harmless settings come back.");
         strings_add(limits, "A control file of git that did not exist is set aside when it "

@@ -168,6 +168,9 @@ TEST(a_server_is_confined_only_if_it_says_so)
     assert_has(result, "GIVEN=given");
     assert_lacks(result, CANARY);
     assert_has(in_shell("/mcp\n"), "old: ready, confined");
+    inside("echo " CANARY " > ~/.cache/left");
+    assert_has(tool_gives(AUTO_MODE, "mcp__old__run", "{'command': 'cat ~/.cache/left'}"),
+               "No such file");
     assert_has(in_shell("/sandbox backend gate\n/mcp\n"), "cannot confine a server");
     serve("old", ", 'sandboxed': true");
     assert_has(dgc("", NO_ARGS).err, "\"sandboxed\" is not a setting");

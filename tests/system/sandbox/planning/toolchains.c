@@ -274,21 +274,6 @@ TEST(a_hidden_target_or_interpreter_is_not_replaced_either)
     assert_string_equal(inside("uname"), "mine\n");
 }
 
-TEST(the_kept_cache_belongs_to_one_projects_commands)
-{
-    inside("mkdir -p ~/.cache; touch ~/.cache/lost");
-    configure("'sandbox_cache': true");
-    inside("test ! -e ~/.cache/lost && echo kept > ~/.cache/file");
-    assert_string_equal(inside("cat ~/.cache/file"), "kept\n");
-    assert_string_equal(on_host("cat ~/.dgc/cache/*/file; test ! -e ~/.cache"), "kept\n");
-    configure("'sandbox_cache': true, 'sandbox_read_only': true");
-    inside("test ! -e ~/.cache/file");
-    configure("'sandbox_cache': true");
-    make_repository("~/code/other");
-    scene.directory = at("~/code/other");
-    inside("test ! -e ~/.cache/file");
-}
-
 TEST(proxies_and_certificates_come_with_the_network)
 {
     const char *script =
@@ -356,7 +341,6 @@ int main(void)
         CONFINED(a_command_cannot_steer_where_settings_are_read_or_written),
         CONFINED(a_hidden_program_is_never_replaced_by_the_next_on_path),
         CONFINED(a_hidden_target_or_interpreter_is_not_replaced_either),
-        CONFINED(the_kept_cache_belongs_to_one_projects_commands),
         CONFINED(proxies_and_certificates_come_with_the_network),
         CONFINED(ssh_reads_the_systems_included_settings),
     };
