@@ -227,6 +227,8 @@ static void play_one_project(void)
     for (int round = 0; round < ROUNDS; round++) {
         compare_looks(&subject, before_command, history);
         begin_command(&subject);
+        /* A survey has made every step due, which would hide one that misses the change. */
+        after_command(&subject);
         change_at_random(&history, "a command");
         compare_looks(&subject, after_command, history);
         protection_end(&subject.protection);
