@@ -24,6 +24,7 @@ struct node {
     /* The mode is 0 for what is absent. */
     mode_t mode;
     dev_t device;
+    uid_t owner;
     char *target;
     enum os_reports reports;
     struct table children;
@@ -111,8 +112,8 @@ static struct node *new_node(struct watch_tree *tree, struct node *parent, char 
     if (S_ISLNK(status.st_mode) && !target)
         return NULL;
     struct node *node = xcalloc(1, sizeof(*node));
-    *node = (struct node){tree,           parent,        take_text(&owned),
-                          status.st_mode, status.st_dev, .target = take_text(&target)};
+    *node = (struct node){tree,          parent,        take_text(&owned),           status.st_mode,
+                          status.st_dev, status.st_uid, .target = take_text(&target)};
     bool is_as_parent = parent && (!node->mode || node->device == parent->device);
     node->reports = is_as_parent ? parent->reports : os_changes_reported(path);
     if (parent)
@@ -146,6 +147,13 @@ static void join_mark(struct node *node, int number)
     mark->nodes = node;
 }
 
+/* A file's owner can take the right to write away after mapping it. */
+static bool could_be_mapped_unseen(const struct node *node)
+{
+    return node->reports != OS_REPORTS_ALL &&
+           (node->owner == geteuid() || access(node->path, W_OK) == 0);
+}
+
 /* Returns false if the `changes` of the node could go untold. */
 static bool watch(struct node *node, unsigned changes)
 {
@@ -154,7 +162,7 @@ static bool watch(struct node *node, unsigned changes)
         return true;
     tree->has_run_out = tree->has_run_out || tree->marks.count >= tree->limit;
     if (tree->has_run_out || node->reports == OS_REPORTS_NOTHING ||
-        ((changes & OS_OPENED) && node->reports != OS_REPORTS_ALL && access(node->path, W_OK) == 0))
+        ((changes & OS_OPENED) && could_be_mapped_unseen(node)))
         return false;
     int number = os_changes_add(tree->changes, node->path, changes);
     if (number < 0) {
