@@ -34,7 +34,7 @@ TEST(temporary_directories_are_private_and_leave_nothing)
         assert_has(seen, "inside");
         assert_string_equal(after, CANARY);
     }
-    inside("mkdir -p ~/.cache/shut/in; chmod 0 ~/.cache/shut; touch $XDG_RUNTIME_DIR/x");
+    inside("mkdir -p ~/shut/in; chmod 0 ~/shut; touch $XDG_RUNTIME_DIR/x");
     assert_string_equal(on_host("ls -A ~/.dgc/run"), "");
 }
 
