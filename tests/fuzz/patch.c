@@ -58,7 +58,8 @@ static void check_replacement(const char *before, const char *wanted)
         buffer_add_text(&text, "\\ No newline at end of file\n");
     REQUIRE(patch_parse(&patch, text.data, NULL) &&
             patch_apply(&patch, before, "\n", &after, NULL));
-    REQUIRE(strchr(wanted, '\r') || strchr(before, '\r') || text_equal(buffer_text(&after), wanted));
+    REQUIRE(strchr(wanted, '\r') || strchr(before, '\r') ||
+            text_equal(buffer_text(&after), wanted));
 }
 
 void fuzz(struct input input)

@@ -106,6 +106,15 @@ TEST(a_hard_link_needs_the_permission_of_an_edit)
     assert_string_equal(get("d"), "two");
 }
 
+TEST(undo_takes_an_edit_back_in_each_name)
+{
+    on_host("echo one > a; ln a b");
+    model_calls("write_file", "{'path': 'a', 'content': 'two'}");
+    model_says("over");
+    assert_has(in_shell("/mode auto\ngo\n/undo\n"), "its hard link b");
+    assert_string_equal(on_host("cat a b"), "one\none\n");
+}
+
 TEST(an_instruction_file_that_cannot_be_used_is_named)
 {
     on_host("printf 'Tabs.\\0' > AGENTS.md; ln -s gone DGC.md; mkdir sub; ln -s DGC.md sub/DGC.md; "
@@ -127,6 +136,7 @@ int main(void)
         CONFINED(each_line_keeps_its_own_end),
         CONFINED(only_hard_links_that_are_ordinary_files_of_the_project_change_too),
         CONFINED(a_hard_link_needs_the_permission_of_an_edit),
+        CONFINED(undo_takes_an_edit_back_in_each_name),
         CONFINED(an_instruction_file_that_cannot_be_used_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
