@@ -114,7 +114,7 @@ json_t *json_from_strings(const struct strings *list)
     return items;
 }
 
-json_t *json_load_versioned(const char *file, int version, struct error *error)
+static json_t *load_between(const char *file, int oldest, int newest, struct error *error)
 {
     AUTO(buffer) content = {0};
     if (!file_read(file, 64 * MIB, &content, error))
@@ -122,11 +122,22 @@ json_t *json_load_versioned(const char *file, int version, struct error *error)
     AUTO_JSON json_t *value = json_loadb(buffer_text(&content), content.length, 0, NULL);
     if (!json_is_object(value))
         error_set(error, "%s is damaged. Move it away", file);
-    else if (json_get_integer(value, "version") != version)
+    else if (json_get_integer(value, "version") < oldest ||
+             json_get_integer(value, "version") > newest)
         error_set(error, "%s is in a format that this dgc does not know. Upgrade dgc", file);
     else
         return json_incref(value);
     return NULL;
+}
+
+json_t *json_load_versioned(const char *file, int version, struct error *error)
+{
+    return load_between(file, version, version, error);
+}
+
+json_t *json_load_up_to(const char *file, int newest, struct error *error)
+{
+    return load_between(file, 1, newest, error);
 }
 
 bool json_save_private(const json_t *value, const char *file, struct error *error)

@@ -37,6 +37,8 @@ json_t *json_from_strings(const struct strings *list);
  * Loads a file of dgc's own if its "version" is `version`, else NULL. The caller owns the result.
  */
 json_t *json_load_versioned(const char *file, int version, struct error *error);
+/* Loads as `json_load_versioned` does, but takes any version from 1 to `newest`. */
+json_t *json_load_up_to(const char *file, int newest, struct error *error);
 /* Replaces the file atomically with one that only its owner may read. */
 bool json_save_private(const json_t *value, const char *file, struct error *error);
 

@@ -1,6 +1,6 @@
 /*
  * A folder that a turn made, filled and ignored, and whose files are too many to record, such as a
- * node_modules. It is shown in one line, and taken back whole.
+ * node_modules. It is shown in one line, and its files are saved only when it is taken back.
  */
 #ifndef WORKTREE_BULK_H
 #define WORKTREE_BULK_H
@@ -16,12 +16,12 @@ struct bulk {
 
 /* Appends a line that names the folder and its topmost files. */
 void bulk_describe(const struct bulk *bulk, struct buffer *out);
+/* Scans it into the zeroed `files`. Fails if it is gone, or has become a link. */
+bool bulk_list(const struct bulk *bulk, struct manifest *files);
 /*
  * Returns whether each of its files was written between these two times. Any other file was moved
- * there or edited since, and so may be the only copy.
+ * there or edited since.
  */
-bool bulk_is_from(const struct bulk *bulk, int64_t start_ns, int64_t end_ns);
-/* Removes the folder through no link, but leaves hidden paths and each `.git` in it. */
-bool bulk_remove(const struct bulk *bulk, struct error *error);
+bool bulk_is_from(const struct manifest *files, int64_t start_ns, int64_t end_ns);
 
 #endif

@@ -2,268 +2,312 @@
 
 #include "base/directory.h"
 #include "base/path.h"
-#include "base/route.h"
 #include "base/text.h"
-#include "sandbox/obeyed.h"
-#include "worktree/bulk.h"
-
-enum {
-    PROMPT_LENGTH = 100
-};
-
-bool checkpoint_begin(struct snapshots *snapshots, const char *id, const char *conversation,
-                      const char *prompt, struct error *error)
-{
-    AUTO(manifest) manifest = {0};
-    AUTO_FREE char *title = text_first_line(prompt, PROMPT_LENGTH);
-    const char *name = snapshots_take(snapshots, NULL, &manifest, error);
-    if (!name)
-        return false;
-    json_array_append_new(snapshots_turns(snapshots),
-                          json_pack("{ss ss so ss}", "id", id, "conversation", conversation,
-                                    "prompt", json_text(title), "before", name));
-    return snapshots_save(snapshots, error);
-}
-
-/* Returns the index of the turn `id`, or one past the end if there is none. */
-static size_t index_of(const json_t *turns, const char *id)
-{
-    size_t index = 0;
-    while (index < json_array_size(turns) &&
-           !text_equal(json_get_text(json_array_get(turns, index), "id"), id))
-        index++;
-    return index;
-}
-
-static bool is_same(const struct entry *before, const struct entry *after)
-{
-    if (!before || !after || version_mode(before->mode) != version_mode(after->mode))
-        return false;
-    if (before->hash || after->hash)
-        return text_equal(before->hash, after->hash);
-    return before->size == after->size && before->modified_ns == after->modified_ns;
-}
-
-/* What either side left out is no change: a file that is no longer ignored is not new. */
-static void list_changed(const struct manifest *before, const struct manifest *after,
-                         struct strings *paths)
-{
-    for (size_t i = 0; i < before->count; i++) {
-        const struct entry *entry = &before->entries[i];
-        if (!is_same(entry, manifest_find(after, entry->path)) &&
-            !manifest_leaves_out(after, entry->path) && !S_ISDIR(entry->mode))
-            strings_add(paths, entry->path);
-    }
-    for (size_t i = 0; i < after->count; i++) {
-        const struct entry *entry = &after->entries[i];
-        if ((entry_is_content(entry) || entry_is_bulk(entry)) &&
-            !manifest_find(before, entry->path) && !manifest_leaves_out(before, entry->path))
-            strings_add(paths, entry->path);
-    }
-    strings_sort(paths);
-}
-
-/* One turn's two snapshots. */
-struct comparison {
-    struct manifest before;
-    struct manifest after;
-    /* This name is borrowed from the store's index. */
-    const char *after_name;
-    struct strings paths;
-};
-
-static void comparison_release(struct comparison *comparison)
-{
-    manifest_release(&comparison->before);
-    manifest_release(&comparison->after);
-    strings_release(&comparison->paths);
-}
-
-/* Lists what the turn changed. If its end was never recorded, it takes a snapshot for that. */
-static bool compare(struct snapshots *snapshots, const json_t *turn, struct comparison *comparison,
-                    struct error *error)
-{
-    if (!snapshots_load(snapshots, json_get_text(turn, "before"), &comparison->before, error))
-        return false;
-    comparison->after_name = json_get_text(turn, "after");
-    if (!comparison->after_name)
-        comparison->after_name =
-            snapshots_take(snapshots, &comparison->before, &comparison->after, error);
-    else if (!snapshots_load(snapshots, comparison->after_name, &comparison->after, error))
-        return false;
-    if (!text_equal(comparison->after_name, json_get_text(turn, "before")))
-        list_changed(&comparison->before, &comparison->after, &comparison->paths);
-    return comparison->after_name != NULL;
-}
-
-bool checkpoint_end(struct snapshots *snapshots, const char *id, struct error *error)
-{
-    json_t *turn =
-        json_array_get(snapshots_turns(snapshots), index_of(snapshots_turns(snapshots), id));
-    AUTO(comparison) comparison = {0};
-    if (!turn)
-        return true;
-    if (!compare(snapshots, turn, &comparison, error))
-        return false;
-    if (!comparison.paths.count)
-        return checkpoint_forget(snapshots, id, error);
-    json_set_text(turn, "after", comparison.after_name);
-    return snapshots_save(snapshots, error);
-}
-
-bool checkpoint_forget(struct snapshots *snapshots, const char *id, struct error *error)
-{
-    json_array_remove(snapshots_turns(snapshots), index_of(snapshots_turns(snapshots), id));
-    return snapshots_save(snapshots, error);
-}
-
-static bool read_changes(struct snapshots *snapshots, const struct comparison *comparison,
-                         struct checkpoint *checkpoint, struct error *error)
-{
-    for (size_t i = 0; i < comparison->paths.count; i++) {
-        const char *path = comparison->paths.items[i];
-        const struct entry *old = manifest_find(&comparison->before, path);
-        const struct entry *new = manifest_find(&comparison->after, path);
-        AUTO(version) before = {0};
-        AUTO(version) after = {0};
-        if (new &&entry_is_bulk(new))
-            strings_add(&checkpoint->bulk, path);
-        else if ((old && !old->hash) || (new && !new->hash))
-            strings_add(&checkpoint->unrecorded, path);
-        else if (!objects_get(&snapshots->objects, old, &before, error) ||
-                 !objects_get(&snapshots->objects, new, &after, error) ||
-                 !changes_add(&checkpoint->changes, path, &before, &after, error))
-            return false;
-    }
-    return true;
-}
-
-static void list_hashes(const struct manifest *manifest, struct manifest *hashes)
-{
-    AUTO(strings) list = {0};
-    for (size_t i = 0; i < manifest->count; i++) {
-        if (manifest->entries[i].hash)
-            strings_add(&list, manifest->entries[i].hash);
-    }
-    manifest_add_paths(hashes, &list);
-}
+#include "worktree/capture.h"
 
 /*
- * Finds unknown content that is older than the turn, or that appeared as an unrecorded file went.
+ * While a turn is under way, its record names these snapshots. The first has the ignore rules that
+ * hold for the whole turn, so that it cannot hide a file by ignoring it.
  */
-static void find_irreplaceable(const struct snapshots *snapshots,
-                               const struct comparison *comparison, struct checkpoint *checkpoint)
+#define FIRST_SCAN "first"
+#define OPEN_SCAN "open"
+#define OPEN_FILES "open_files"
+
+enum {
+    LISTED = 20
+};
+
+static bool has_open_span(const json_t *record)
 {
-    AUTO(manifest) known = {0};
-    AUTO(strings) found = {0};
-    bool lost_unrecorded = false;
-    list_hashes(&comparison->before, &known);
-    for (size_t i = 0; i < checkpoint->unrecorded.count; i++)
-        lost_unrecorded =
-            lost_unrecorded || !manifest_find(&comparison->after, checkpoint->unrecorded.items[i]);
-    for (size_t i = 0; i < checkpoint->changes.count; i++) {
-        const struct change *change = &checkpoint->changes.items[i];
-        const struct entry *entry = manifest_find(&comparison->after, change->path);
-        if (entry && S_ISREG(entry->mode) && !manifest_find(&known, entry->hash) &&
-            (manifest_predates(&comparison->before, entry->modified_ns) ||
-             (lost_unrecorded && !change->before.mode)))
-            strings_add(&found, change->path);
-    }
-    for (size_t i = 0; i < checkpoint->bulk.count; i++) {
-        const struct bulk bulk = {snapshots->host, snapshots->hidden, checkpoint->bulk.items[i]};
-        if (lost_unrecorded || checkpoint->unfinished ||
-            !bulk_is_from(&bulk, comparison->before.taken_ns, comparison->after.taken_ns))
-            strings_add(&checkpoint->doubtful_bulk, bulk.path);
-    }
-    manifest_add_paths(&checkpoint->irreplaceable, &found);
+    return json_get_text(record, OPEN_SCAN) || json_get_text(record, OPEN_FILES);
 }
 
-/* What an obeyed link leads to is obeyed too, whatever its own name is. */
-static void mark_link_targets(const char *project, const struct manifest *after,
-                              struct changes *changes)
+bool checkpoint_is_open(const struct snapshots *snapshots, const struct author *turn)
 {
-    for (size_t i = 0; i < after->count; i++) {
-        const struct entry *entry = &after->entries[i];
-        const char *program = S_ISLNK(entry->mode) ? obeyed_by(entry->path) : NULL;
-        AUTO_FREE char *link = program ? path_join(project, entry->path) : NULL;
-        AUTO_FREE char *real = link ? route_real_path(link) : NULL;
-        const char *target = real ? path_below(real, project) : NULL;
-        for (size_t j = 0; target && j < changes->count; j++) {
-            if (!*target || path_within(changes->items[j].path, target))
-                changes->items[j].obeyed_by = program;
-        }
-    }
+    return has_open_span(timeline_find(snapshots, DIRECTION_UNDO, turn->id));
 }
 
-bool checkpoint_load_last(struct snapshots *snapshots, struct checkpoint *checkpoint,
-                          struct error *error)
+/* Leaves the zeroed `manifest` as it is if the record has no such snapshot. */
+static bool load_named(const struct snapshots *snapshots, const json_t *record, const char *key,
+                       struct manifest *manifest, struct error *error)
 {
-    const json_t *turns = snapshots_turns(snapshots);
-    for (size_t i = json_array_size(turns); i-- > 0;) {
-        const json_t *turn = json_array_get(turns, i);
-        AUTO(comparison) comparison = {0};
-        if (!compare(snapshots, turn, &comparison, error))
-            return false;
-        if (!comparison.paths.count)
-            continue;
-        *checkpoint = (struct checkpoint){
-            xstrdup(json_get_text(turn, "id")), xstrdup(json_get_text(turn, "conversation")),
-            xstrdup(json_get_text(turn, "prompt")), .unfinished = !json_get_text(turn, "after")};
-        bool read = read_changes(snapshots, &comparison, checkpoint, error);
-        find_irreplaceable(snapshots, &comparison, checkpoint);
-        mark_link_targets(snapshots->host->project, &comparison.after, &checkpoint->changes);
-        return read;
-    }
-    return error_set(error, "There is no recorded turn that changed this project.");
+    const char *name = json_get_text(record, key);
+    return !name || snapshots_load(snapshots, name, manifest, error);
 }
 
-bool checkpoint_reverse(struct checkpoint *checkpoint, const struct host *host, bool overwrite,
-                        struct changes *undoing, struct strings *edited, struct error *error)
+/* Finds what changed in the project since the open scan, but for the paths in `except`. */
+static bool compare_project(struct snapshots *snapshots, json_t *record,
+                            const struct manifest *except, struct step *span, struct error *error)
 {
-    AUTO_CLOSE int root = directory_open_real(host->project);
-    for (size_t i = 0; i < checkpoint->changes.count; i++) {
-        struct change *change = &checkpoint->changes.items[i];
-        AUTO(version) now = {0};
-        if (!version_read(&now, root, change->path, error))
-            return false;
-        if (version_equal(&now, &change->before))
-            continue;
-        bool later = checkpoint->unfinished || !version_equal(&now, &change->after) ||
-                     manifest_find(&checkpoint->irreplaceable, change->path);
-        if (later)
-            strings_add(edited, change->path);
-        if ((!later || overwrite) &&
-            !changes_add(undoing, change->path, &now, &change->before, error))
-            return false;
+    const char *opening = json_get_text(record, OPEN_SCAN);
+    bool is_first = text_equal(opening, json_get_text(record, FIRST_SCAN));
+    AUTO(manifest) first = {0};
+    AUTO(manifest) later = {0};
+    AUTO(manifest) now = {0};
+    AUTO(error) cause = {0};
+    if (!load_named(snapshots, record, FIRST_SCAN, &first, error))
+        return false;
+    const char *closing = snapshots_take(snapshots, &first, &now, &cause);
+    if (text_equal(opening, closing)) {
+        span->before.taken_ns = span->after.taken_ns = now.taken_ns;
+        return true;
     }
-    strings_extend(edited, &checkpoint->doubtful_bulk);
+    if (!is_first && !load_named(snapshots, record, OPEN_SCAN, &later, error))
+        return false;
+    const struct manifest *then = is_first ? &first : &later;
+    if (!closing) {
+        manifest_release(&now);
+        if (!capture_project(snapshots, &first, then, &now, error))
+            return false;
+        timeline_remark(record, "Its larger new files were not recorded: %s.", cause.message);
+    }
+    step_compare(span, then, &now, except);
     return true;
 }
 
-void checkpoint_remove_bulk(const struct snapshots *snapshots, const struct checkpoint *checkpoint,
-                            bool overwrite, struct buffer *done)
+/* Finds what changed in the span that is open. */
+static bool compare_span(struct snapshots *snapshots, json_t *record, struct step *span,
+                         struct error *error)
 {
-    for (size_t i = 0; i < checkpoint->bulk.count; i++) {
-        const struct bulk bulk = {snapshots->host, snapshots->hidden, checkpoint->bulk.items[i]};
-        AUTO(error) error = {0};
-        if (!overwrite && strings_contain(&checkpoint->doubtful_bulk, bulk.path))
-            continue;
-        AUTO_FREE char *line = bulk_remove(&bulk, &error)
-                                   ? xformat("deleted %s/", bulk.path)
-                                   : xformat("Not undone: %s", error.message);
-        changes_add_name(done, line);
-        buffer_add_char(done, '\n');
-    }
+    AUTO(manifest) files = {0};
+    if (!load_named(snapshots, record, OPEN_FILES, &files, error) ||
+        (json_get_text(record, OPEN_SCAN) &&
+         !compare_project(snapshots, record, &files, span, error)))
+        return false;
+    if (!files.count)
+        return true;
+    AUTO(step) of_files = {0};
+    AUTO(step) overtaken = {0};
+    if (!capture_changes(snapshots, &files, &of_files, error))
+        return false;
+    step_append(span, &of_files, &overtaken);
+    return true;
 }
 
-void checkpoint_release(struct checkpoint *checkpoint)
+static bool note_overtaken(struct snapshots *snapshots, json_t *record, const struct author *turn,
+                           const struct step *overtaken, struct error *error)
 {
-    free_pointer(&checkpoint->id);
-    free_pointer(&checkpoint->conversation);
-    free_pointer(&checkpoint->prompt);
-    changes_release(&checkpoint->changes);
-    strings_release(&checkpoint->unrecorded);
-    manifest_release(&checkpoint->irreplaceable);
-    strings_release(&checkpoint->bulk);
-    strings_release(&checkpoint->doubtful_bulk);
+    AUTO(strings) paths = {0};
+    const char *id = NULL;
+    if (!timeline_set_aside(snapshots, turn, overtaken, &id, error))
+        return false;
+    step_list(overtaken, &paths);
+    AUTO_FREE char *list = strings_summary(&paths, LISTED);
+    if (paths.count)
+        timeline_remark(record,
+                        "Edited between two of its tool calls, and taken back only as far "
+                        "as that edit: %s.",
+                        list);
+    if (id)
+        timeline_remark(record, "/redo %s has them as they were before the turn.", id);
+    return true;
+}
+
+static bool has_bulk(const struct step *step)
+{
+    for (size_t i = 0; i < step->after.count; i++) {
+        if (entry_is_bulk(&step->after.entries[i]))
+            return true;
+    }
+    return false;
+}
+
+/* A turn's branch follows its own commands, but not the user's between them. */
+static void note_branch(const struct host *host, json_t *record, bool is_first_change)
+{
+    AUTO_FREE char *branch = timeline_branch(host);
+    if (branch && (is_first_change || text_equal(json_get_text(record, "branch"),
+                                                 json_get_text(record, "open_branch"))))
+        json_set_text(record, "branch", branch);
+}
+
+static bool close_span(struct snapshots *snapshots, json_t *record, const struct author *turn,
+                       struct error *error)
+{
+    AUTO(step) span = {0};
+    AUTO(step) step = {0};
+    AUTO(step) overtaken = {0};
+    if (!has_open_span(record))
+        return true;
+    if (!compare_span(snapshots, record, &span, error) ||
+        !timeline_load(snapshots, record, &step, error))
+        return false;
+    note_branch(snapshots->host, record, step_is_empty(&step));
+    /* Only the time of the span's end tells of what it wrote into a bulk folder. */
+    if (!step_is_empty(&span) || has_bulk(&step)) {
+        step_append(&step, &span, &overtaken);
+        if (!note_overtaken(snapshots, record, turn, &overtaken, error) ||
+            !timeline_store(snapshots, record, &step, error))
+            return false;
+    }
+    json_object_del(record, OPEN_SCAN);
+    json_object_del(record, OPEN_FILES);
+    json_object_del(record, "open_branch");
+    return true;
+}
+
+/* Adds the files that the turn has changed and that `scan` lacks, such as an ignored one. */
+static bool add_unscanned(const struct snapshots *snapshots, const json_t *record,
+                          const struct manifest *scan, struct strings *paths, struct error *error)
+{
+    AUTO(step) step = {0};
+    if (!timeline_load(snapshots, record, &step, error))
+        return false;
+    for (size_t i = 0; i < step.after.count; i++) {
+        const struct entry *changed = &step.after.entries[i];
+        const struct entry *scanned = manifest_find(scan, changed->path);
+        if (changed->hash && !(scanned && scanned->hash))
+            strings_add(paths, changed->path);
+    }
+    return true;
+}
+
+static bool open_scan(struct snapshots *snapshots, json_t *record, struct strings *paths,
+                      struct error *error)
+{
+    AUTO(manifest) first = {0};
+    AUTO(manifest) now = {0};
+    bool is_first = !json_get_text(record, FIRST_SCAN);
+    if (!load_named(snapshots, record, FIRST_SCAN, &first, error))
+        return false;
+    const char *name = snapshots_take(snapshots, is_first ? NULL : &first, &now, error);
+    if (!name)
+        return false;
+    if (is_first)
+        json_set_text(record, FIRST_SCAN, name);
+    json_set_text(record, OPEN_SCAN, name);
+    return add_unscanned(snapshots, record, &now, paths, error);
+}
+
+static bool open_files(struct snapshots *snapshots, json_t *record, const struct strings *paths,
+                       struct error *error)
+{
+    AUTO(manifest) files = {0};
+    if (!capture_files(snapshots, paths, &files, error))
+        return false;
+    AUTO_FREE char *name = files.count ? snapshots_put(snapshots, &files, error) : NULL;
+    if (name)
+        json_set_text(record, OPEN_FILES, name);
+    return name || !files.count;
+}
+
+/* A write to a file with a second name changes that too, and one to ignore rules can hide files. */
+static bool reaches_further(const struct host *host, const struct strings *paths)
+{
+    AUTO_CLOSE int root = directory_open_real(host->project);
+    for (size_t i = 0; i < paths->count; i++) {
+        const char *path = paths->items[i];
+        struct stat status;
+        if (text_equal(path_name(path), ".gitignore") || text_ends_with(path, "/info/exclude") ||
+            (capture_status(root, path, &status) && S_ISREG(status.st_mode) && status.st_nlink > 1))
+            return true;
+    }
+    return false;
+}
+
+static bool open_span(struct snapshots *snapshots, json_t *record, const struct coverage *coverage,
+                      struct error *error)
+{
+    AUTO(strings) paths = {0};
+    AUTO_FREE char *branch = timeline_branch(snapshots->host);
+    if (branch)
+        json_set_text(record, "open_branch", branch);
+    strings_extend(&paths, &coverage->paths);
+    bool scanned = !(coverage->whole || reaches_further(snapshots->host, &paths)) ||
+                   open_scan(snapshots, record, &paths, error);
+    return open_files(snapshots, record, &paths, scanned ? error : NULL) && scanned;
+}
+
+bool checkpoint_switch(struct snapshots *snapshots, const struct author *turn,
+                       const struct coverage *coverage, struct error *error)
+{
+    json_t *record = timeline_ensure(snapshots, DIRECTION_UNDO, turn);
+    if (!close_span(snapshots, record, turn, error))
+        return false;
+    bool opened = (!coverage->whole && !coverage->paths.count) ||
+                  open_span(snapshots, record, coverage, error);
+    return snapshots_save(snapshots, opened ? error : NULL) && opened;
+}
+
+static void name_changes_between(struct snapshots *snapshots, json_t *record)
+{
+    AUTO(manifest) first = {0};
+    AUTO(manifest) now = {0};
+    AUTO(manifest) own = {0};
+    AUTO(step) step = {0};
+    AUTO(step) others = {0};
+    AUTO(strings) paths = {0};
+    if (!load_named(snapshots, record, FIRST_SCAN, &first, NULL) ||
+        !timeline_load(snapshots, record, &step, NULL) ||
+        !snapshots_take(snapshots, &first, &now, NULL))
+        return;
+    step_list(&step, &paths);
+    manifest_add_paths(&own, &paths);
+    strings_release(&paths);
+    step_compare(&others, &first, &now, &own);
+    step_list(&others, &paths);
+    AUTO_FREE char *list = strings_summary(&paths, LISTED);
+    if (paths.count)
+        timeline_remark(record,
+                        "Changed between its tool calls, by a background job or by you, "
+                        "and so no part of it: %s.",
+                        list);
+}
+
+bool checkpoint_end(struct snapshots *snapshots, const struct author *turn, bool had_jobs,
+                    struct error *error)
+{
+    json_t *record = timeline_find(snapshots, DIRECTION_UNDO, turn->id);
+    if (!record)
+        return true;
+    if (!close_span(snapshots, record, turn, error))
+        return false;
+    if (had_jobs && json_get_text(record, FIRST_SCAN))
+        name_changes_between(snapshots, record);
+    json_object_del(record, FIRST_SCAN);
+    if (!json_get_text(record, "after") && !json_get_text(record, "gap") &&
+        !json_object_get(record, "remarks"))
+        timeline_remove(snapshots, DIRECTION_UNDO, turn->id);
+    return snapshots_save(snapshots, error);
+}
+
+void checkpoint_note_gap(struct snapshots *snapshots, const struct author *turn, const char *cause)
+{
+    json_t *record = timeline_ensure(snapshots, DIRECTION_UNDO, turn);
+    /* A scan that could not be closed in time misses nothing, but takes in too much. */
+    if (json_get_text(record, OPEN_SCAN))
+        json_object_set_new(record, "unfinished", json_true());
+    else
+        json_set_text(record, "gap", cause);
+}
+
+bool checkpoint_recover(struct snapshots *snapshots, json_t *record, struct error *error)
+{
+    /* In the first format, a turn that was cut off has only its `before`. */
+    if (!json_get_text(record, "launch") && !json_get_text(record, "after")) {
+        json_set_text(record, FIRST_SCAN, json_get_text(record, "before"));
+        json_set_text(record, OPEN_SCAN, json_get_text(record, "before"));
+        json_set_text(record, "launch", "");
+        json_object_del(record, "before");
+    }
+    if (!has_open_span(record))
+        return true;
+    const struct author turn = {json_get_text(record, "launch"),
+                                json_get_text(record, "conversation"), json_get_text(record, "id"),
+                                json_get_text(record, "prompt")};
+    json_object_set_new(record, "unfinished", json_true());
+    /* The user may have switched branch since, so the turn's is the one that the span began on. */
+    AUTO_FREE char *branch = xstrdup(json_get_text(record, "open_branch"));
+    if (!close_span(snapshots, record, &turn, error))
+        return false;
+    if (branch)
+        json_set_text(record, "branch", branch);
+    json_object_del(record, FIRST_SCAN);
+    return true;
+}
+
+void coverage_release(struct coverage *coverage)
+{
+    strings_release(&coverage->paths);
+    coverage->whole = false;
 }

@@ -1,52 +1,38 @@
-/* What each turn changed in the project, and taking it back. Everything here blocks. */
+/*
+ * Records what a turn changes in the project. A span is a time in which one of its tools or hooks
+ * runs, and the turn's step is the sum of its spans. Everything here blocks, and takes an open
+ * store.
+ */
 #ifndef WORKTREE_CHECKPOINT_H
 #define WORKTREE_CHECKPOINT_H
 
-#include "worktree/changes.h"
-#include "worktree/snapshots.h"
+#include "worktree/timeline.h"
 
-/* All of these take an open store. */
-
-/* Records the project before the turn `id` changes it. */
-bool checkpoint_begin(struct snapshots *snapshots, const char *id, const char *conversation,
-                      const char *prompt, struct error *error);
-/* Records the project after that turn. A turn that changed nothing is forgotten. */
-bool checkpoint_end(struct snapshots *snapshots, const char *id, struct error *error);
-
-/* The last turn that changed something. It owns all its members. */
-struct checkpoint {
-    char *id;
-    char *conversation;
-    char *prompt;
-    /* dgc ended during the turn, so its changes cannot be told from later ones. */
-    bool unfinished;
-    struct changes changes;
-    /* Paths that changed too, but were ignored, too large or unreadable, and so not recorded. */
-    struct strings unrecorded;
-    /* Files that the turn may have moved from an unrecorded place, so that no other copy exists. */
-    struct manifest irreplaceable;
-    /* The bulk folders (bulk.h) that the turn made, and those of them that may hold an only copy.
-     */
-    struct strings bulk;
-    struct strings doubtful_bulk;
+/* What may change in a span. A zeroed one covers nothing. */
+struct coverage {
+    /* Every file that is not ignored. */
+    bool whole;
+    /* These files, relative to the project, even if they are ignored. */
+    struct strings paths;
 };
 
-/* Loads the last turn that changed something into the zeroed `checkpoint`. */
-bool checkpoint_load_last(struct snapshots *snapshots, struct checkpoint *checkpoint,
-                          struct error *error);
+/* Ends the turn's open span, if it has one, and opens another unless that would cover nothing. */
+bool checkpoint_switch(struct snapshots *snapshots, const struct author *turn,
+                       const struct coverage *coverage, struct error *error);
+bool checkpoint_is_open(const struct snapshots *snapshots, const struct author *turn);
 /*
- * Moves into `undoing` what would take the turn back. Paths that were edited after it, or are
- * irreplaceable, are added to `edited`, and are part of `undoing` only with `overwrite`.
+ * Ends the turn, and forgets it if it changed nothing. With `had_jobs`, the record names the files
+ * that changed between its spans.
  */
-bool checkpoint_reverse(struct checkpoint *checkpoint, const struct host *host, bool overwrite,
-                        struct changes *undoing, struct strings *edited, struct error *error);
+bool checkpoint_end(struct snapshots *snapshots, const struct author *turn, bool had_jobs,
+                    struct error *error);
+/* Notes that some or all of the turn was not recorded. The caller saves the store. */
+void checkpoint_note_gap(struct snapshots *snapshots, const struct author *turn, const char *cause);
 /*
- * Removes the bulk folders, but the doubtful ones only with `overwrite`. Appends to `done` a line
- * for each that went or could not go.
+ * Ends a span that a crash left open, and marks its turn "unfinished", since later edits are then
+ * part of it. The caller saves the store.
  */
-void checkpoint_remove_bulk(const struct snapshots *snapshots, const struct checkpoint *checkpoint,
-                            bool overwrite, struct buffer *done);
-bool checkpoint_forget(struct snapshots *snapshots, const char *id, struct error *error);
-void checkpoint_release(struct checkpoint *checkpoint);
+bool checkpoint_recover(struct snapshots *snapshots, json_t *record, struct error *error);
+void coverage_release(struct coverage *coverage);
 
 #endif

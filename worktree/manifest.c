@@ -5,20 +5,53 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 
 #include "base/file.h"
 #include "base/file_replace.h"
+#include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
 
 /*
  * A saved file has a line with a header and the time, then each entry's numbers, hash, path and
- * NUL. Version 2 adds the ignore rules, each as "!SOURCE\0LINES\0".
+ * NUL. Version 2 adds the ignore rules, each as "!SOURCE\0LINES\0". Version 3 adds the folders,
+ * each as "/MODE PATH\0".
  */
 #define HEADER "dgc-manifest 1 "
 #define HEADER_WITH_RULES "dgc-manifest 2 "
+#define HEADER_WITH_FOLDERS "dgc-manifest 3 "
 #define NO_HASH "-"
 #define SECOND_NS INT64_C(1000000000)
+
+static int64_t nanoseconds(struct timespec time)
+{
+    return (int64_t)((uint64_t)time.tv_sec * SECOND_NS + (uint64_t)time.tv_nsec);
+}
+
+struct entry entry_of(const char *path, const struct stat *status)
+{
+    return (struct entry){.path = xstrdup(path),
+                          .mode = status->st_mode,
+                          .size = status->st_size,
+                          .modified_ns = nanoseconds(os_modified(status)),
+                          .changed_ns = nanoseconds(os_changed(status)),
+                          .inode = status->st_ino};
+}
+
+void manifest_stamp(struct manifest *manifest)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    manifest->taken_ns = nanoseconds(now);
+}
+
+struct manifest *manifest_folders(struct manifest *manifest)
+{
+    if (!manifest->folders)
+        manifest->folders = xcalloc(1, sizeof(*manifest->folders));
+    return manifest->folders;
+}
 
 void manifest_add(struct manifest *manifest, struct entry entry)
 {
@@ -50,6 +83,8 @@ void manifest_sort(struct manifest *manifest)
 {
     if (manifest->count)
         qsort(manifest->entries, manifest->count, sizeof(struct entry), compare_entries);
+    if (manifest->folders)
+        manifest_sort(manifest->folders);
 }
 
 /* Returns the index of the first entry that does not sort before `path`. */
@@ -68,6 +103,8 @@ static size_t position_of(const struct manifest *manifest, const char *path)
 
 struct entry *manifest_find(const struct manifest *manifest, const char *path)
 {
+    if (!manifest)
+        return NULL;
     size_t index = position_of(manifest, path);
     bool found = index < manifest->count && text_equal(manifest->entries[index].path, path);
     return found ? &manifest->entries[index] : NULL;
@@ -125,11 +162,29 @@ bool manifest_is_unchanged(const struct manifest *manifest, const struct entry *
            then->changed_ns == now->changed_ns && then->inode == now->inode;
 }
 
+bool manifest_same_folders(const struct manifest *one, const struct manifest *other)
+{
+    if (!one->folders || !other->folders)
+        return one->folders == other->folders;
+    bool same = one->folders->count == other->folders->count;
+    for (size_t i = 0; same && i < one->folders->count; i++) {
+        const struct entry *left = &one->folders->entries[i];
+        const struct entry *right = &other->folders->entries[i];
+        same = left->mode == right->mode && text_equal(left->path, right->path);
+    }
+    return same;
+}
+
 bool manifest_save(const struct manifest *manifest, const char *file, struct error *error)
 {
     AUTO(buffer) out = {0};
-    buffer_format(&out, "%s%" PRId64 "\n", manifest->rules ? HEADER_WITH_RULES : HEADER,
+    const char *header = manifest->rules ? HEADER_WITH_RULES : HEADER;
+    buffer_format(&out, "%s%" PRId64 "\n", manifest->folders ? HEADER_WITH_FOLDERS : header,
                   manifest->taken_ns);
+    for (size_t i = 0; manifest->folders && i < manifest->folders->count; i++) {
+        buffer_format(&out, "/%x ", (unsigned)manifest->folders->entries[i].mode);
+        buffer_add_with_nul(&out, manifest->folders->entries[i].path);
+    }
     const char *source = NULL;
     json_t *lines = NULL;
     json_object_foreach (manifest->rules, source, lines) {
@@ -183,21 +238,36 @@ static bool parse_rule(struct manifest *manifest, char **at, const char *end)
            json_object_set_new_nocheck(manifest->rules, source, json_string_nocheck(*at)) == 0;
 }
 
+static bool parse_folder(struct manifest *manifest, const char *at)
+{
+    mode_t mode = (mode_t)read_hex(&at);
+    manifest_add(manifest_folders(manifest), (struct entry){xstrdup(at), .mode = mode});
+    return S_ISDIR(mode) && *at;
+}
+
+static bool parse_item(struct manifest *manifest, char **at, const char *end)
+{
+    if (**at == '!')
+        return parse_rule(manifest, at, end);
+    return **at == '/' ? parse_folder(manifest, *at + 1) : parse_entry(manifest, *at);
+}
+
 bool manifest_load(struct manifest *manifest, const char *file, struct error *error)
 {
     AUTO(buffer) in = {0};
     if (!file_read(file, 1024 * MIB, &in, error))
         return false;
     char *at = NULL;
-    if (text_after(buffer_text(&in), HEADER_WITH_RULES))
+    if (text_after(buffer_text(&in), HEADER_WITH_FOLDERS))
+        manifest_folders(manifest);
+    if (manifest->folders || text_after(buffer_text(&in), HEADER_WITH_RULES))
         manifest->rules = json_object();
     if (manifest->rules || text_after(buffer_text(&in), HEADER))
         manifest->taken_ns = strtoll(in.data + strlen(HEADER), &at, 10);
     if (!at || *at++ != '\n')
         return error_set(error, "%s is in a format that this dgc does not know. Upgrade dgc", file);
     for (; at < in.data + in.length; at += strlen(at) + 1) {
-        if (in.data[in.length - 1] || !(*at == '!' ? parse_rule(manifest, &at, in.data + in.length)
-                                                   : parse_entry(manifest, at)))
+        if (in.data[in.length - 1] || !parse_item(manifest, &at, in.data + in.length))
             return error_set(error, "%s is damaged", file);
     }
     return true;
@@ -227,5 +297,8 @@ void manifest_release(struct manifest *manifest)
     }
     free(manifest->entries);
     json_release(&manifest->rules);
+    if (manifest->folders)
+        manifest_release(manifest->folders);
+    free(manifest->folders);
     *manifest = (struct manifest){0};
 }

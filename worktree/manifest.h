@@ -3,7 +3,7 @@
 #define WORKTREE_MANIFEST_H
 
 #include <stdint.h>
-#include <sys/types.h>
+#include <sys/stat.h>
 
 #include "base/buffer.h"
 #include "base/error.h"
@@ -35,8 +35,17 @@ struct manifest {
     int64_t taken_ns;
     /* The ignore rules of that moment, or NULL: for the path of each source, its lines. */
     json_t *rules;
+    /* The folders that were entered, each with only its path and mode, or NULL if none are known.
+     */
+    struct manifest *folders;
 };
 
+/* Returns an entry without a hash, which has a copy of `path`. */
+struct entry entry_of(const char *path, const struct stat *status);
+/* Sets the manifest's time to the present. */
+void manifest_stamp(struct manifest *manifest);
+/* Returns the list of folders, borrowed, and starts one if there is none. */
+struct manifest *manifest_folders(struct manifest *manifest);
 /* Adds the entry and takes its text. Unless it comes in order, `manifest_sort` must follow. */
 void manifest_add(struct manifest *manifest, struct entry entry);
 /* Adds as `manifest_add` does, but copies the path and leaves out the hash. */
@@ -45,7 +54,7 @@ void manifest_add_copy(struct manifest *manifest, const struct entry *entry);
 void manifest_add_paths(struct manifest *manifest, const struct strings *paths);
 void manifest_sort(struct manifest *manifest);
 
-/* Returns the entry for `path`, borrowed, or NULL. */
+/* Returns the entry for `path`, borrowed, or NULL. `manifest` may be NULL. */
 struct entry *manifest_find(const struct manifest *manifest, const char *path);
 /* Returns whether a file or link is listed at or below `path`. */
 bool manifest_holds(const struct manifest *manifest, const char *path);
@@ -58,6 +67,7 @@ bool manifest_predates(const struct manifest *manifest, int64_t time_ns);
 /* Returns whether `now` surely has the content that the manifest's entry `then` had. */
 bool manifest_is_unchanged(const struct manifest *manifest, const struct entry *then,
                            const struct entry *now);
+bool manifest_same_folders(const struct manifest *one, const struct manifest *other);
 bool entry_is_content(const struct entry *entry);
 bool entry_is_bulk(const struct entry *entry);
 

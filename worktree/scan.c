@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <time.h>
 
 #include "base/directory.h"
 #include "base/file.h"
@@ -90,10 +89,10 @@ static void open_checkout(const struct walk *walk, struct checkout *checkout, co
 static bool is_tracked(struct checkout *checkout, const char *path)
 {
     if (!checkout->knows_tracked && checkout->layout.common_dir) {
-        AUTO(strings) names = {0};
-        git_index_list(checkout->layout.pointer.real, git_config_hash_size(&checkout->config),
-                       &names);
-        manifest_add_paths(&checkout->tracked, &names);
+        AUTO(git_links) index = {0};
+        git_index_find_links(checkout->layout.pointer.real, git_config_hash_size(&checkout->config),
+                             &index);
+        manifest_add_paths(&checkout->tracked, &index.paths);
     }
     checkout->knows_tracked = true;
     return manifest_holds(&checkout->tracked, path_below(path, checkout->root));
@@ -123,17 +122,9 @@ static bool is_left_out(const struct walk *walk, struct checkout *checkout, cons
            !is_tracked(checkout, path) && !is_wanted_as_obeyed(scan, path);
 }
 
-static int64_t nanoseconds(struct timespec time)
-{
-    return (int64_t)((uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec);
-}
-
 static void add_entry(const struct walk *walk, const char *path, const struct stat *status)
 {
-    manifest_add(walk->manifest,
-                 (struct entry){xstrdup(path_below(path, walk->scan->root)), status->st_mode,
-                                status->st_size, nanoseconds(os_modified(status)),
-                                nanoseconds(os_changed(status)), status->st_ino, NULL});
+    manifest_add(walk->manifest, entry_of(path_below(path, walk->scan->root), status));
 }
 
 static bool is_full(const struct walk *walk)
@@ -151,11 +142,16 @@ static bool is_cache(int directory)
 }
 
 /* Lists the directory, and then puts one entry in place of all that it gave if it is bulk. */
-static void descend(struct walk *walk, struct level level)
+static void descend(struct walk *walk, struct level level, mode_t mode)
 {
     const struct walk start = *walk;
     struct manifest *manifest = walk->manifest;
+    struct manifest *folders = manifest->folders;
     size_t first = manifest->count;
+    size_t first_folder = folders ? folders->count : 0;
+    if (folders)
+        manifest_add(folders, entry_of(path_below(level.path, walk->scan->root),
+                                       &(struct stat){.st_mode = mode}));
     if (level.fd < 0 || !walk_directory(walk, level)) {
         add_entry(walk, level.path, &(struct stat){.st_mode = S_IFDIR});
         return;
@@ -167,6 +163,8 @@ static void descend(struct walk *walk, struct level level)
         return;
     while (manifest->count > first)
         free(manifest->entries[--manifest->count].path);
+    while (folders && folders->count > first_folder)
+        free(folders->entries[--folders->count].path);
     add_entry(walk, level.path, &(struct stat){.st_size = (off_t)files});
 }
 
@@ -201,7 +199,8 @@ static void visit(struct walk *walk, struct level level, const char *name)
     } else if (is_directory) {
         AUTO_CLOSE int fd =
             level.depth < MAX_DEPTH ? os_open_handle(level.fd, name, O_DIRECTORY) : -1;
-        descend(walk, (struct level){fd, path, level.checkout, now, earlier, level.depth + 1});
+        descend(walk, (struct level){fd, path, level.checkout, now, earlier, level.depth + 1},
+                status.st_mode);
     } else if (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) {
         add_entry(walk, path, &status);
         if (now.ignored && !earlier.ignored)
@@ -295,9 +294,9 @@ bool scan_tree(const struct scan *scan, struct manifest *manifest, struct error 
     AUTO(walk) walk = {scan, manifest, .user_config.home = scan->host->home};
     list_hidden(scan->host, scan->hidden, &walk.hidden);
     git_config_read_user(&walk.user_config, scan->host);
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    manifest->taken_ns = nanoseconds(now);
+    manifest_stamp(manifest);
+    if (scan->includes_folders)
+        manifest_folders(manifest);
     manifest->rules = scan->includes_ignored ? NULL : json_object();
     AUTO_CLOSE int root = directory_open_real(scan->root);
     if (root < 0 || !walk_directory(&walk, (struct level){root, scan->root, .depth = 0}))

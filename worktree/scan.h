@@ -26,6 +26,8 @@ struct scan {
     bool includes_ignored;
     /* Ignored files that other programs obey are listed, but not those in other ignored folders. */
     bool includes_obeyed;
+    /* The manifest also gets its `folders`. */
+    bool includes_folders;
     /* The scan fails beyond this many entries. 0 is no limit. */
     size_t limit;
 };

@@ -8,17 +8,19 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "worktree/intake.h"
+#include "worktree/room.h"
 #include "worktree/scan.h"
 
 #define MAX_FILE (16 * (int64_t)MIB)
 #define MAX_TOTAL (1024 * (int64_t)MIB)
 
 enum {
-    FORMAT_VERSION = 1,
+    /* Version 1 has no "undone", and each of its turns names two whole snapshots. */
+    FORMAT_VERSION = 2,
     MAX_ENTRIES = 250000,
     KEPT_TURNS = 25,
-    /* Sweeping reads every snapshot, so it waits until this many have gathered. */
-    SWEEP_AT = 2 * KEPT_TURNS + 20,
+    /* Sweeping reads every snapshot, so it waits until this many are no longer needed. */
+    SWEEP_AT = 45,
 };
 
 static char *index_file(const struct snapshots *snapshots)
@@ -41,10 +43,25 @@ bool snapshots_open(struct snapshots *snapshots, struct error *error)
     AUTO_FREE char *file = index_file(snapshots);
     if (snapshots->lock < 0 || !directory_make_private(manifests, error))
         return false;
-    snapshots->index = file_mode(file) ? json_load_versioned(file, FORMAT_VERSION, error)
-                                       : json_pack("{si so}", "version", FORMAT_VERSION, "project",
-                                                   json_text(snapshots->host->project));
+    room_tend_reserve(snapshots->directory);
+    snapshots->index = file_mode(file)
+                           ? json_load_up_to(file, FORMAT_VERSION, error)
+                           : json_pack("{so}", "project", json_text(snapshots->host->project));
+    json_object_set_new(snapshots->index, "version", json_integer(FORMAT_VERSION));
     return snapshots->index != NULL;
+}
+
+json_t *snapshots_undone(const struct snapshots *snapshots)
+{
+    return json_ensure(snapshots->index, "undone", JSON_ARRAY);
+}
+
+char *snapshots_put(const struct snapshots *snapshots, const struct manifest *manifest,
+                    struct error *error)
+{
+    AUTO_FREE char *name = random_hex(8);
+    AUTO_FREE char *file = manifest_file(snapshots, name);
+    return manifest_save(manifest, file, error) ? take_text(&name) : NULL;
 }
 
 json_t *snapshots_turns(const struct snapshots *snapshots)
@@ -79,7 +96,8 @@ static bool fill_in(struct snapshots *snapshots, struct manifest *manifest,
     AUTO_CLOSE int root = directory_open_real(snapshots->host->project);
     AUTO(intake) intake = {0};
     *changed = !latest->taken_ns || manifest->count != latest->count ||
-               !json_equal(manifest->rules, latest->rules);
+               !json_equal(manifest->rules, latest->rules) ||
+               !manifest_same_folders(manifest, latest);
     for (size_t i = 0; i < manifest->count; i++) {
         struct entry *entry = &manifest->entries[i];
         bool in_step = i < latest->count && text_equal(latest->entries[i].path, entry->path);
@@ -98,9 +116,13 @@ static bool fill_in(struct snapshots *snapshots, struct manifest *manifest,
 const char *snapshots_take(struct snapshots *snapshots, const struct manifest *earlier,
                            struct manifest *manifest, struct error *error)
 {
-    const struct scan scan = {
-        snapshots->host,         snapshots->host->project, earlier, .hidden = snapshots->hidden,
-        .includes_obeyed = true, .limit = MAX_ENTRIES};
+    const struct scan scan = {snapshots->host,
+                              snapshots->host->project,
+                              earlier,
+                              .hidden = snapshots->hidden,
+                              .includes_obeyed = true,
+                              .includes_folders = true,
+                              .limit = MAX_ENTRIES};
     AUTO(manifest) latest = {0};
     bool changed = false;
     if (!snapshots_load(snapshots, json_get_text(snapshots->index, "latest"), &latest, NULL))
@@ -111,9 +133,8 @@ const char *snapshots_take(struct snapshots *snapshots, const struct manifest *e
     bool stored = fill_in(snapshots, manifest, &latest, &changed, error);
     if (!objects_commit(&snapshots->objects, stored ? error : NULL) || !stored)
         return NULL;
-    AUTO_FREE char *name = random_hex(8);
-    AUTO_FREE char *file = manifest_file(snapshots, name);
-    if (changed && !manifest_save(manifest, file, error))
+    AUTO_FREE char *name = changed ? snapshots_put(snapshots, manifest, error) : NULL;
+    if (changed && !name)
         return NULL;
     if (changed)
         json_set_text(snapshots->index, "latest", name);
@@ -127,16 +148,17 @@ bool snapshots_prepare(struct snapshots *snapshots, struct error *error)
            (snapshots_take(snapshots, NULL, &manifest, error) && snapshots_save(snapshots, error));
 }
 
-static bool is_needed(const struct snapshots *snapshots, const char *name)
+/* Any text in a record counts as a name, so that no kind of snapshot can be forgotten here. */
+static void add_names(const json_t *records, struct table *names)
 {
-    const json_t *turns = snapshots_turns(snapshots);
-    for (size_t i = 0; i < json_array_size(turns); i++) {
-        const json_t *turn = json_array_get(turns, i);
-        if (text_equal(name, json_get_text(turn, "before")) ||
-            text_equal(name, json_get_text(turn, "after")))
-            return true;
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        const char *key = NULL;
+        json_t *value = NULL;
+        json_object_foreach (json_array_get(records, i), key, value) {
+            if (json_is_string(value))
+                table_add_once(names, json_string_value(value));
+        }
     }
-    return text_equal(name, json_get_text(snapshots->index, "latest"));
 }
 
 static bool add_hashes(const struct snapshots *snapshots, const char *name, struct table *needed)
@@ -157,11 +179,19 @@ static void sweep(struct snapshots *snapshots)
     AUTO(strings) names = {0};
     AUTO(table) needed = {0};
     directory_list(snapshots->lock, "snapshots", &names);
-    if (names.count < SWEEP_AT)
+    AUTO(table) named = {0};
+    const char *latest = json_get_text(snapshots->index, "latest");
+    table_add_once(&named, latest ? latest : "");
+    add_names(snapshots_turns(snapshots), &named);
+    add_names(snapshots_undone(snapshots), &named);
+    size_t spare = 0;
+    for (size_t i = 0; i < names.count; i++)
+        spare += !table_get(&named, names.items[i]);
+    if (spare < SWEEP_AT)
         return;
     for (size_t i = 0; i < names.count; i++) {
         AUTO_FREE char *file = manifest_file(snapshots, names.items[i]);
-        if (!is_needed(snapshots, names.items[i]))
+        if (!table_get(&named, names.items[i]))
             unlink(file);
         else if (!add_hashes(snapshots, names.items[i], &needed))
             return;

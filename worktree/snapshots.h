@@ -25,6 +25,11 @@ struct snapshots {
 bool snapshots_open(struct snapshots *snapshots, struct error *error);
 /* Returns the list of turns, oldest first, borrowed to read or change. */
 json_t *snapshots_turns(const struct snapshots *snapshots);
+/* Returns the list of what was undone in the same way. It is never pruned. */
+json_t *snapshots_undone(const struct snapshots *snapshots);
+/* Saves any manifest as a snapshot. Returns its name, which the caller frees, or NULL. */
+char *snapshots_put(const struct snapshots *snapshots, const struct manifest *manifest,
+                    struct error *error);
 /*
  * Records the project as it is. Returns the snapshot's name, borrowed, or NULL. `earlier` is as in
  * `struct scan`.

@@ -1,17 +1,39 @@
-/* Shows what the last turn changed, and takes it back. Both block, and the caller owns the JSON. */
+/*
+ * Shows what a turn changed, takes it back, and puts it back. All but `undo_is_allowed` run in a
+ * worker, after `recorder_enter`, and give JSON that the caller owns.
+ */
 #ifndef AGENT_CHECKPOINTS_UNDO_H
 #define AGENT_CHECKPOINTS_UNDO_H
 
-#include "config/config.h"
+#include "agent/checkpoints/recorder.h"
 
-/* Gives "id", "conversation", "prompt", "diff", "unfinished", "moved", and the lists "edited" and
- * "unrecorded" as text. */
-json_t *undo_describe(const struct config *config, struct error *error);
+/* Everything is borrowed. */
+struct undo_request {
+    const struct recorder *recorder;
+    enum direction direction;
+    /* The record to use, or NULL for the last. */
+    const char *id;
+    /* Later edits are replaced too. */
+    bool overwrite;
+};
+
+/*
+ * These two give the record's "id", "conversation", "prompt", whether it is "unfinished", and
+ * "remarks" as lines. If nothing of it was recorded, "gap" says why.
+ */
+
+/* Adds "diff". */
+json_t *undo_show(const struct undo_request *request, struct error *error);
+/*
+ * Adds the lists "edited" and "obstacles" as text, whether it suspects that files were "moved",
+ * whether it "can_change" anything, and, if the project has left the record's branch, "branch".
+ */
+json_t *undo_preview(const struct undo_request *request, struct error *error);
+/* Uses up the record. Gives what it did as lines in "done", and what it did not in "remarks". */
+json_t *undo_apply(const struct undo_request *request, struct error *error);
+/* Gives a line for each record that /redo can use, as one text. */
+json_t *undo_list_saved(const struct undo_request *request, struct error *error);
 /* Fails under read-only. It does not block. */
 bool undo_is_allowed(const struct config *config, struct error *error);
-/* Takes back the turn `id`. With `overwrite`, later edits go too. Returns the list of what it did,
- * as text. */
-json_t *undo_apply(const struct config *config, const char *id, bool overwrite,
-                   struct error *error);
 
 #endif

@@ -27,7 +27,8 @@ struct context {
     struct seen_files *seen_files;
     /* The built-in tools, ending with NULL. */
     const struct tool *const *tools;
-    /* These three are NULL for a helper, since they reach beyond its worktree. */
+    /* These four are NULL for a helper, since they reach beyond its worktree. */
+    struct recorder *recorder;
     struct tasks *tasks;
     struct mcp_servers *servers;
     struct interpreter *interpreter;

@@ -238,6 +238,10 @@ static void advance(void *data)
     if (any_is_active)
         return;
     watch_stop(&batch->step);
+    /* A tool's hooks are followed by the tool or the next call, and any others by a wait. */
+    if (batch->count && !batch->occasion.use)
+        intend_nothing(&batch->intent, batch->context, NULL, NULL);
+    intent_release(&batch->intent);
     batch->done(batch->data);
 }
 
@@ -257,7 +261,8 @@ void hook_batch_start(struct hook_batch *batch, const struct context *context,
             batch->runs[batch->count++] = (struct hook_run){.batch = batch, .hook = i};
         }
     }
-    watch_timer(&batch->step, context->loop, 0, advance, batch);
+    if (!batch->count || !intend_project(&batch->intent, context, advance, batch))
+        watch_timer(&batch->step, context->loop, 0, advance, batch);
 }
 
 void hook_batch_cancel(struct hook_batch *batch)
@@ -276,6 +281,7 @@ void hook_batch_release(struct hook_batch *batch)
         excerpt_release(&batch->runs[i].errors);
     }
     free_pointer(&batch->runs);
+    intent_release(&batch->intent);
     batch->count = 0;
     watch_stop(&batch->step);
     hook_outcome_release(&batch->outcome);

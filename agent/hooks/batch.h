@@ -2,6 +2,7 @@
 #ifndef AGENT_HOOKS_BATCH_H
 #define AGENT_HOOKS_BATCH_H
 
+#include "agent/checkpoints/recorder.h"
 #include "agent/hooks/exchange.h"
 
 /* A zeroed batch is idle. */
@@ -16,6 +17,7 @@ struct hook_batch {
     size_t count;
     int64_t flat_deadline_ms;
     bool cancelled;
+    struct intent intent;
     struct watch step;
 };
 

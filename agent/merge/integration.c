@@ -1,11 +1,9 @@
 #include "agent/merge/integration.h"
 
-#include "agent/history/conversation_file.h"
+#include "agent/checkpoints/merge_span.h"
 #include "agent/permissions/danger.h"
 #include "agent/permissions/permissions.h"
 #include "base/path.h"
-#include "base/random.h"
-#include "worktree/checkpoint.h"
 #include "worktree/merge.h"
 #include "worktree/transaction.h"
 
@@ -155,7 +153,7 @@ json_t *integration_propose(const struct context *context, const struct worktree
 }
 
 json_t *integration_apply(const struct context *context, const struct worktree *worktree,
-                          struct error *error)
+                          const char *title, struct error *error)
 {
     AUTO_FREE char *file = worktree_file(worktree, "proposal");
     AUTO(changes) changes = {0};
@@ -167,25 +165,13 @@ json_t *integration_apply(const struct context *context, const struct worktree *
         return NULL;
     if (decision.verdict == VERDICT_DENY)
         return json_false();
+    AUTO(merge_span) span = {0};
+    merge_span_open(&span, context, &changes, title);
     enum transaction_outcome outcome =
         transaction_apply(context->host, &context->config->settings.policy, &changes, error);
     if (outcome == TRANSACTION_DONE)
         worktree_remove(worktree, NULL);
     return outcome == TRANSACTION_FAILED ? NULL : json_boolean(outcome == TRANSACTION_DONE);
-}
-
-json_t *integration_apply_undoably(const struct context *context, const struct worktree *worktree,
-                                   const char *title, struct error *error)
-{
-    const struct settings *settings = &context->config->settings;
-    AUTO(snapshots) snapshots = {context->host, .hidden = &settings->policy.hide};
-    AUTO_FREE char *id = random_hex(6);
-    bool recorded = settings->checkpoints && snapshots_open(&snapshots, NULL) &&
-                    checkpoint_begin(&snapshots, id, context->conversation_file->id, title, NULL);
-    json_t *applied = integration_apply(context, worktree, error);
-    if (recorded)
-        checkpoint_end(&snapshots, id, NULL);
-    return applied;
 }
 
 json_t *integration_describe(const struct context *context, const struct worktree *worktree,

@@ -35,13 +35,9 @@ json_t *integration_propose(const struct context *context, const struct worktree
                             bool markers, struct error *error);
 struct proposal proposal_read(const json_t *json);
 /* Applies the last proposal and removes the worktree. Returns JSON true, JSON false if the project
- * has changed since, or NULL on failure. */
+ * has changed since, or NULL on failure. `title` is as for `merge_span_open`. */
 json_t *integration_apply(const struct context *context, const struct worktree *worktree,
-                          struct error *error);
-/* Works as `integration_apply`, outside a turn. It takes two checkpoints under `title`, so that
- * /undo can take it back. */
-json_t *integration_apply_undoably(const struct context *context, const struct worktree *worktree,
-                                   const char *title, struct error *error);
+                          const char *title, struct error *error);
 /* Returns the task's own changes as a diff, in a JSON string that the caller owns. */
 json_t *integration_describe(const struct context *context, const struct worktree *worktree,
                              struct error *error);

@@ -21,7 +21,7 @@ static const struct context *working_context(const struct offer *offer)
 static json_t *apply(void *data, struct error *error)
 {
     const struct offer *offer = data;
-    return integration_apply(working_context(offer), offer->worktree, error);
+    return integration_apply(working_context(offer), offer->worktree, NULL, error);
 }
 
 static void after_apply(void *data, json_t *applied, const char *failure)

@@ -14,6 +14,7 @@ void session_open(struct session *session, const struct policy *policy)
     struct context *context = &session->context;
     context->workspaces = &session->workspaces;
     context->background = &session->background;
+    context->recorder = context->role == ROLE_MAIN ? &session->turn.recorder : NULL;
     context->remarks = &session->remarks;
     context->conversation_file = &session->conversation.file;
     context->seen_files = &session->conversation.seen_files;

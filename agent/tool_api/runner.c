@@ -67,6 +67,7 @@ void tool_runner_release(struct tool_runner *runner)
     use->state = NULL;
     tool_runner_cancel(runner);
     worker_release(&runner->worker);
+    intent_release(&use->intent);
     command_release(&use->command);
     watch_stop(&use->timer);
     excerpt_release(&use->output);

@@ -3,6 +3,7 @@
 #ifndef AGENT_TOOL_API_TOOL_H
 #define AGENT_TOOL_API_TOOL_H
 
+#include "agent/checkpoints/recorder.h"
 #include "agent/jobs/command.h"
 #include "agent/permissions/permissions.h"
 #include "base/excerpt.h"
@@ -52,6 +53,8 @@ struct tool_use {
     watch_callback *finished;
     void *data;
     const struct call_summary *summary;
+    /* The files that the call may change, for /undo. */
+    struct intent intent;
     struct command command;
     struct excerpt output;
     struct watch timer;

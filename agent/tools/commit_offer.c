@@ -39,6 +39,7 @@ void commit_offer_start(struct tool_use *use)
     offer->question =
         (struct question){use->context, &offer->summary, reason, on_answer, .data = use};
     use->state = offer;
+    intend_nothing(&use->intent, use->context, NULL, NULL);
     question_ask(&offer->question);
 }
 

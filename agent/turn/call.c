@@ -40,6 +40,7 @@ static void end(struct call *call)
         buffer_format(&result->text, "\n[From a hook]\n%s", call->additions.data);
     call->summary.diff = result->diff.length ? result->diff.data : NULL;
     call->summary.rule = NULL;
+    intent_release(&call->runner.use.intent);
     emit(call, EVENT_CALL_END, result->summary);
     watch_timer(&call->ending, call->runner.use.context->loop, 0, call->done, call->data);
 }
@@ -95,6 +96,7 @@ static void after_post_hooks(void *data)
 static void after_run(void *data)
 {
     struct call *call = data;
+    intent_release(&call->runner.use.intent);
     if (call->cancelled || call->summary.by_user)
         end(call);
     else
@@ -106,6 +108,33 @@ static void run(struct call *call, bool preview, watch_callback *then)
     call->runner.use.preview = preview;
     call->runner.use.finished = then;
     tool_runner_start(&call->runner);
+}
+
+static void run_declared(void *data)
+{
+    if (!refuse_if_cancelled(data))
+        run(data, false, after_run);
+}
+
+/* Declares what the tool may change. Returns true if the call has to wait for that. */
+static bool declare_intent(struct call *call)
+{
+    struct tool_use *use = &call->runner.use;
+    enum action action = use->tool->action;
+    /* A sub-agent works elsewhere, and its merge records itself. */
+    if (use->tool->parallel && action == ACTION_MANAGE)
+        return intend_nothing(&use->intent, use->context, run_declared, call);
+    if (action == ACTION_EDIT)
+        return intend_file(&use->intent, use->context, use->place.path, run_declared, call);
+    bool attends_jobs = action == ACTION_MANAGE && background_count_alive(use->context->background);
+    return (action == ACTION_RUN || attends_jobs) &&
+           intend_project(&use->intent, use->context, run_declared, call);
+}
+
+static void run_recorded(struct call *call)
+{
+    if (!declare_intent(call))
+        run(call, false, after_run);
 }
 
 static void on_answer(void *data, enum answer answer);
@@ -120,8 +149,13 @@ static bool is_settled(void *data)
     return call->decision.routine && decision.verdict == VERDICT_ALLOW;
 }
 
-static void put_question(struct call *call)
+static void ask(void *data)
 {
+    struct call *call = data;
+    if (call->cancelled)
+        call->summary.diff = NULL;
+    if (refuse_if_cancelled(call))
+        return;
     call->summary.rule = call->decision.rule;
     call->question = (struct question){call->runner.use.context,
                                        &call->summary,
@@ -130,6 +164,13 @@ static void put_question(struct call *call)
                                        is_settled,
                                        .data = call};
     question_ask(&call->question);
+}
+
+/* What the user changes while the question waits is no part of the turn. */
+static void put_question(struct call *call)
+{
+    if (!intend_nothing(&call->runner.use.intent, call->runner.use.context, ask, call))
+        ask(call);
 }
 
 static void after_preview(void *data)
@@ -174,7 +215,7 @@ static void obey_decision(struct call *call)
 {
     const struct tool_use *use = &call->runner.use;
     if (call->decision.verdict == VERDICT_ALLOW)
-        run(call, false, after_run);
+        run_recorded(call);
     else if (call->decision.verdict == VERDICT_DENY)
         refuse(call, "Denied: %s.", call->decision.reason);
     else if (!use->context->can_ask)
@@ -299,7 +340,7 @@ static void run_approved(struct call *call)
     else if (call->decision.verdict == VERDICT_DENY)
         obey_decision(call);
     else
-        run(call, false, after_run);
+        run_recorded(call);
 }
 
 static void on_answer(void *data, enum answer answer)

@@ -40,8 +40,7 @@ void turn_init(struct turn *turn, const struct context *context, struct conversa
                           .round = {context, conversation, &client->reply, .data = turn},
                           .delegation = {context, conversation, .data = turn},
                           .compaction = {context, conversation, client, .data = turn},
-                          .recorder = {context, .data = turn},
-
+                          .recorder = {.context = context},
                           .host_questions.context = context};
     client->retrying = on_retry;
     client->reply.piece = on_piece;
@@ -68,9 +67,26 @@ static void take_last_checkpoint(void *data)
         turn->failure = xstrdup(failure);
     else if (turn->workspace->was_kept && !turn->failure)
         turn->failure = xstrdup("the turn's changes are not in the project");
-    turn->phase = TURN_LAST_CHECKPOINT;
-    if (!recorder_end(&turn->recorder, become_idle))
+    turn->phase = TURN_CHECKPOINT;
+    if (!recorder_end(&turn->recorder, &turn->intent, become_idle, turn))
         become_idle(turn);
+}
+
+/* Ends the span of the last tool or hook, so that what the user edits from now on is the user's. */
+static void stop_recording(struct turn *turn, watch_callback *then)
+{
+    turn->phase = TURN_CHECKPOINT;
+    if (!intend_nothing(&turn->intent, turn->context, then, turn))
+        then(turn);
+}
+
+static void finish_workspace(void *data)
+{
+    struct turn *turn = data;
+    turn->phase = TURN_WORKSPACE;
+    turn->workspace = workspace_to_finish(turn->context);
+    if (!turn->workspace->finish(turn->workspace, !turn->prompt, take_last_checkpoint, turn))
+        take_last_checkpoint(turn);
 }
 
 static void finish(struct turn *turn, const char *failure)
@@ -86,19 +102,7 @@ static void finish(struct turn *turn, const char *failure)
     replace_text(&turn->failure, xstrdup(failure));
     host_questions_close(&turn->host_questions);
     service_questions_close(&turn->service_questions);
-    turn->phase = TURN_WORKSPACE;
-    turn->workspace = workspace_to_finish(turn->context);
-    if (!turn->workspace->finish(turn->workspace, !turn->prompt, take_last_checkpoint, turn))
-        take_last_checkpoint(turn);
-}
-
-/* The first checkpoint is taken as late as can be, so that what the user edits while the model only
- * reads does not count as the turn's. */
-static void checkpoint_if(struct turn *turn, bool may_change_files, watch_callback *then)
-{
-    turn->phase = TURN_FIRST_CHECKPOINT;
-    if (!may_change_files || !recorder_begin(&turn->recorder, turn->prompt, then))
-        then(turn);
+    stop_recording(turn, finish_workspace);
 }
 
 static void after_workspace(void *data)
@@ -113,18 +117,17 @@ static void after_workspace(void *data)
         finish(turn, failure);
         return;
     }
-    checkpoint_if(turn, turn->may_change_files, turn->next_step);
+    turn->next_step(turn);
 }
 
-/* Gets the workspace and the checkpoint ready. It comes before anything that works on files. */
-static void get_ready(struct turn *turn, bool may_change_files, watch_callback *then)
+/* Gets the workspace ready. It comes before anything that works on files. */
+static void get_ready(struct turn *turn, watch_callback *then)
 {
     turn->phase = TURN_WORKSPACE;
     turn->workspace = workspace_of(turn->context);
     turn->next_step = then;
-    turn->may_change_files = may_change_files;
     if (!turn->workspace->begin(turn->workspace, after_workspace, turn))
-        checkpoint_if(turn, may_change_files, then);
+        then(turn);
 }
 
 static bool finish_if_interrupted(struct turn *turn)
@@ -192,16 +195,6 @@ static void run_calls(void *data)
         round_start(&turn->round, after_calls);
 }
 
-static bool only_reads(const struct context *context, const struct reply *reply)
-{
-    for (size_t i = 0; i < reply->call_count; i++) {
-        const struct tool *tool = toolbox_find(context, reply->calls[i].name);
-        if (tool && tool->action != ACTION_READ)
-            return false;
-    }
-    return true;
-}
-
 static void after_compaction(void *data)
 {
     struct turn *turn = data;
@@ -258,7 +251,7 @@ static void after_reply(void *data)
     else if (cut)
         finish(turn, "the server's content filter cut the reply short");
     else if (reply->call_count)
-        get_ready(turn, !only_reads(turn->context, reply), run_calls);
+        get_ready(turn, run_calls);
     else if (!reply->content.length && turn->requests == 1)
         finish(turn, "the model's reply was empty");
     else
@@ -299,8 +292,11 @@ static void delegate(void *data)
         finish(turn, error.message);
 }
 
-static void request_reply(struct turn *turn)
+static void send_request(void *data)
 {
+    struct turn *turn = data;
+    if (finish_if_interrupted(turn))
+        return;
     const struct settings *settings = &turn->context->config->settings;
     AUTO(error) error = {0};
     if (!conversation_save(turn->conversation, turn->context, &error)) {
@@ -308,7 +304,8 @@ static void request_reply(struct turn *turn)
     } else if (settings->max_turns >= 1 && turn->requests >= settings->max_turns) {
         finish(turn, "the turn reached the max_turns limit on requests to the model");
     } else if (delegates(turn)) {
-        checkpoint_if(turn, true, delegate);
+        if (!intend_project(&turn->intent, turn->context, delegate, turn))
+            delegate(turn);
     } else if (compaction_is_needed(&turn->compaction)) {
         compact(turn);
     } else {
@@ -320,6 +317,11 @@ static void request_reply(struct turn *turn)
         client_ask(turn->client, conversation_request(turn->conversation, system),
                    toolbox_schemas(turn->context), after_reply, turn);
     }
+}
+
+static void request_reply(struct turn *turn)
+{
+    stop_recording(turn, send_request);
 }
 
 static void take_additions(struct turn *turn)
@@ -375,6 +377,8 @@ static void after_session_hooks(void *data)
 static void begin(struct turn *turn, const char *prompt)
 {
     replace_text(&turn->prompt, xstrdup(prompt));
+    intent_release(&turn->intent);
+    recorder_begin(&turn->recorder, prompt);
     free_pointer(&turn->sent_prompt);
     turn->requests = 0;
     turn->continuations = 0;
@@ -402,7 +406,7 @@ void turn_start_prompt(struct turn *turn, const char *prompt, bool attach_mentio
     turn->attaches = attach_mentioned_files;
     context_emit(turn->context, (struct event){EVENT_PROMPT, .text = prompt});
     if (turn->context->config->settings.hooks.count)
-        get_ready(turn, true, run_first_hooks);
+        get_ready(turn, run_first_hooks);
     else
         run_first_hooks(turn);
 }
@@ -425,7 +429,7 @@ void turn_start_command(struct turn *turn, const char *script)
 {
     begin(turn, NULL);
     replace_text(&turn->script, xstrdup(script));
-    get_ready(turn, false, run_user_command);
+    get_ready(turn, run_user_command);
 }
 
 void turn_start_call(struct turn *turn, const char *tool, const char *arguments)
@@ -433,7 +437,7 @@ void turn_start_call(struct turn *turn, const char *tool, const char *arguments)
     begin(turn, NULL);
     reply_release(&turn->client->reply);
     reply_add_call(&turn->client->reply, tool, arguments);
-    get_ready(turn, false, run_calls);
+    get_ready(turn, run_calls);
 }
 
 void turn_start_compaction(struct turn *turn)
@@ -451,6 +455,7 @@ void turn_interrupt(struct turn *turn)
 {
     turn->interrupted = true;
     prefetch_cancel(&turn->prefetch);
+    recorder_interrupt(&turn->recorder);
     switch (turn->phase) {
     case TURN_HOOKS:
         hook_batch_cancel(&turn->hooks);
@@ -471,9 +476,6 @@ void turn_interrupt(struct turn *turn)
     case TURN_USER_COMMAND:
         call_cancel(&turn->user_command);
         break;
-    case TURN_FIRST_CHECKPOINT:
-        worker_stop(&turn->recorder.worker);
-        break;
     case TURN_COMPACTION:
         compaction_cancel(&turn->compaction);
         break;
@@ -482,7 +484,7 @@ void turn_interrupt(struct turn *turn)
         keep_message(turn, false);
         finish_if_interrupted(turn);
         break;
-    case TURN_LAST_CHECKPOINT:
+    case TURN_CHECKPOINT:
     case TURN_IDLE:
         break;
     }
@@ -500,6 +502,8 @@ const char *turn_activity(const struct turn *turn)
         return "Stopping";
     if (turn->client->countdown)
         return turn->client->countdown;
+    if (turn->recorder.is_working)
+        return "Taking a checkpoint";
     switch (turn->phase) {
     case TURN_WORKSPACE:
         return turn->workspace->activity;
@@ -511,9 +515,6 @@ const char *turn_activity(const struct turn *turn)
         return turn->compaction.is_summarising ? "Compacting" : "Running hooks";
     case TURN_HOOKS:
         return "Running hooks";
-    case TURN_FIRST_CHECKPOINT:
-    case TURN_LAST_CHECKPOINT:
-        return "Taking a checkpoint";
     default:
         return "Running";
     }
@@ -530,6 +531,7 @@ void turn_release(struct turn *turn)
     call_release(&turn->user_command);
     hook_batch_release(&turn->hooks);
     prefetch_release(&turn->prefetch);
+    intent_release(&turn->intent);
     recorder_release(&turn->recorder);
     free_pointer(&turn->script);
     free_pointer(&turn->prompt);

@@ -23,8 +23,7 @@ enum turn_phase {
     TURN_CALLS,
     TURN_USER_COMMAND,
     TURN_WORKSPACE,
-    TURN_FIRST_CHECKPOINT,
-    TURN_LAST_CHECKPOINT,
+    TURN_CHECKPOINT,
 };
 
 struct turn {
@@ -48,11 +47,11 @@ struct turn {
     struct call user_command;
     struct prefetch prefetch;
     struct recorder recorder;
+    struct intent intent;
     /* The workspace whose `begin` or `finish` was called last, borrowed. */
     struct workspace *workspace;
-    /* What follows once the workspace and the checkpoint are ready. */
+    /* What follows once the workspace is ready. */
     watch_callback *next_step;
-    bool may_change_files;
     /* The user's last command. */
     char *script;
     struct host_questions host_questions;

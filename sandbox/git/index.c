@@ -113,17 +113,6 @@ bool git_index_tracks(const char *git_dir, size_t hash_size, const char *path)
     return walk(git_dir, hash_size, is_within, &path);
 }
 
-static bool add_name(void *names, const char *name)
-{
-    strings_add(names, name);
-    return false;
-}
-
-void git_index_list(const char *git_dir, size_t hash_size, struct strings *names)
-{
-    walk(git_dir, hash_size, add_name, names);
-}
-
 char *git_index_find_file(const char *git_dir, size_t hash_size, const char *path, mode_t *mode)
 {
     AUTO_FREE char *file = path_join(git_dir, "index");

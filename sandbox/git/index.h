@@ -13,8 +13,6 @@
  * 32. Whatever cannot be read, a split index's shared part included, counts as not tracked.
  */
 bool git_index_tracks(const char *git_dir, size_t hash_size, const char *path);
-/* Adds every path in the index, as far as `git_index_tracks` could read it. */
-void git_index_list(const char *git_dir, size_t hash_size, struct strings *names);
 /* Returns the name of the blob that is listed for the file `path`, or NULL. The caller frees it. */
 char *git_index_find_file(const char *git_dir, size_t hash_size, const char *path, mode_t *mode);
 

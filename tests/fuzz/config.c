@@ -97,13 +97,9 @@ static void check_git_config(const char *text)
 
 static void check_git_index(size_t hash_size)
 {
-    AUTO(strings) names = {0};
-    git_index_list(GIT_DIRECTORY, hash_size, &names);
-    REQUIRE(names.count * hash_size <= stored.length);
-    REQUIRE(!names.count || git_index_tracks(GIT_DIRECTORY, hash_size, names.items[0]));
-
     AUTO(git_links) links = {0};
     bool is_read = git_index_find_links(GIT_DIRECTORY, hash_size, &links) == GIT_INDEX_READ;
+    git_index_tracks(GIT_DIRECTORY, hash_size, links.paths.count ? links.paths.items[0] : "a");
     for (size_t i = 0; is_read && i < links.gitlinks.count; i++)
         REQUIRE(path_is_plain(links.gitlinks.items[i]));
 }

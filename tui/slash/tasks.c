@@ -1,4 +1,5 @@
 /* /tasks: the worktrees that were kept. */
+#include "agent/checkpoints/recorder.h"
 #include "agent/merge/integration.h"
 #include "base/text.h"
 #include "tui/slash/command.h"
@@ -55,13 +56,14 @@ static json_t *apply_proposal(void *data, struct error *error)
 {
     const struct task_request *request = data;
     AUTO_FREE char *title = xformat("/tasks apply %s", request->worktree.id);
-    return integration_apply_undoably(request->context, &request->worktree, title, error);
+    return integration_apply(request->context, &request->worktree, title, error);
 }
 
 /* Typing the command answers the question that an ordinary edit would ask. A denial stands. */
 static bool apply(struct shell *shell, struct task_request *request, struct buffer *out,
                   struct error *error)
 {
+    recorder_enter(request->context->recorder);
     AUTO_JSON json_t *json = shell_run_worker(shell, "Merging", propose, request, error);
     const struct proposal proposal = proposal_read(json);
     if (!json)

@@ -164,7 +164,7 @@ TEST(old_checkpoints_are_swept_and_recent_ones_stay)
 TEST(a_store_of_a_later_version_is_left_alone_and_the_turn_says_so)
 {
     turn_runs("touch a");
-    on_host("echo '{\"version\": 2}' > $(ls ~/.dgc/checkpoints/*/turns.json)");
+    on_host("echo '{\"version\": 99}' > $(ls ~/.dgc/checkpoints/*/turns.json)");
     model_runs("touch b");
     model_says("ok");
     assert_has(dgc("go\n", ARGS("--mode", "auto")).err, "No checkpoint was taken");
