@@ -52,18 +52,18 @@ static double time_between(struct process *shell, const char *input, const char 
     return now_ms() - start;
 }
 
-/* From the prompt to the start of the first call. The model answers at once, so hides nothing. */
+/* From the prompt to the output of the first call. The model answers at once, so hides nothing. */
 static void measure_first_checkpoint(size_t files)
 {
     double ours[ROUNDS];
     double theirs[ROUNDS];
     for (size_t i = 0; i < ROUNDS; i++) {
         on_host("rm -rf ~/.dgc/checkpoints; sync");
-        model_runs("true");
+        model_runs("echo is-$((6 * 7))");
         model_says("finished");
         struct process *shell = start(dgc_argv(AUTO_MODE));
         time_between(shell, "/mode\n", "Mode:");
-        ours[i] = time_between(shell, "go\n", "* bash");
+        ours[i] = time_between(shell, "go\n", "is-42");
         assert_lacks(finish(shell).all, "No checkpoint");
         double start = now_ms();
         run_program(ARGS("/bin/sh", "-c", "tar c . | gzip -1"));

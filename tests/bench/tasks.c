@@ -58,31 +58,54 @@ static void measure_task_start(void)
     report_medians("a task's start / git worktree add", 1.2, ours, theirs, TASK_ROUNDS);
 }
 
-/* From the model's reply to the start of its call, between which lies only the checkpoint. */
+/* Each call's first output comes after one checkpoint, and the next reply after another. */
+static void time_call(struct process *shell, double *before, double *after)
+{
+    model_runs("echo is-$((6 * 7))");
+    model_says("finished");
+    type(shell, "/clear\ngo\n/mode\n");
+    expect(shell, "* bash");
+    double start = now_ms();
+    expect(shell, "is-42");
+    *before = now_ms() - start;
+    expect(shell, "finished");
+    *after = now_ms() - start - *before;
+    expect(shell, "Mode:");
+}
+
+static double time_edit(struct process *shell, size_t round)
+{
+    model_calls("write_file", fmt("{'path': 'file.txt', 'content': '%zu'}", round));
+    model_says("finished");
+    type(shell, "/clear\ngo\n/mode\n");
+    expect(shell, "* write_file");
+    double start = now_ms();
+    expect(shell, "finished");
+    double time = now_ms() - start;
+    expect(shell, "Mode:");
+    return time;
+}
+
 static void measure_checkpoint(void)
 {
-    double ours[CHECKPOINT_ROUNDS];
+    double before[CHECKPOINT_ROUNDS];
+    double after[CHECKPOINT_ROUNDS];
+    double edits[CHECKPOINT_ROUNDS];
     double theirs[CHECKPOINT_ROUNDS];
     configure("'mode': 'auto'");
     struct process *shell = start(dgc_argv(NO_ARGS));
     for (size_t i = 0; i < CHECKPOINT_ROUNDS; i++) {
-        model_sends(
-            200,
-            js("data: "
-               "{'choices':[{'delta':{'content':'now','tool_calls':[{'id':'c','function':{'name':'"
-               "bash','arguments':{'command':'true'}}}]},'finish_reason':'stop'}]}\n\n"),
-            false);
-        model_says("finished");
-        type(shell, "go\n/mode\n");
-        expect(shell, "now");
-        double start = now_ms();
-        expect(shell, "* bash");
-        ours[i] = now_ms() - start;
-        expect(shell, "Mode:");
+        time_call(shell, &before[i], &after[i]);
         theirs[i] = time_program(ARGS("/usr/bin/git", "status"));
     }
+    for (size_t i = 0; i < CHECKPOINT_ROUNDS; i++)
+        edits[i] = time_edit(shell, i);
     finish(shell);
-    report_medians("a checkpoint of an unchanged tree / git status", 2, ours, theirs,
+    report_medians("a checkpoint of an unchanged tree / git status", 2, before, theirs,
+                   CHECKPOINT_ROUNDS);
+    report_medians("the checkpoint after a command / git status", 2, after, theirs,
+                   CHECKPOINT_ROUNDS);
+    report_medians("an edit with both its checkpoints / git status", 1, edits, theirs,
                    CHECKPOINT_ROUNDS);
 }
 

@@ -14,6 +14,7 @@
 #include "base/text.h"
 #include "sandbox/backends/linux/domain.h"
 #include "tests/stress/watching.h"
+#include "tests/support/mounts.h"
 #include "tests/support/seeded.h"
 
 #define PROMPT "change the ledger"
@@ -202,23 +203,6 @@ TEST(the_project_is_replaced_between_commands)
     assert_lacks(get(".git/config"), "planted");
     assert_int_equal(finish(shell).status, 0);
     check_aftermath();
-}
-
-static bool write_own(const char *file, const char *text)
-{
-    AUTO_CLOSE int fd = open(fmt("/proc/self/%s", file), O_WRONLY | O_CLOEXEC);
-    return fd >= 0 && fd_write_all(fd, text, strlen(text));
-}
-
-/* For the rest of this program. */
-static bool make_mounts_private(void)
-{
-    const char *user = fmt("%u %u 1", geteuid(), geteuid());
-    const char *group = fmt("%u %u 1", getegid(), getegid());
-    bool apart = unshare(CLONE_NEWNS) == 0 ||
-                 (unshare(CLONE_NEWUSER | CLONE_NEWNS) == 0 && write_own("setgroups", "deny") &&
-                  write_own("uid_map", user) && write_own("gid_map", group));
-    return apart && mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) == 0;
 }
 
 TEST(the_disk_fills_at_each_step)

@@ -94,6 +94,8 @@ static _Noreturn void serve(void)
             put(file_of("connection", count_of("connection")), "");
         }
         int index = record_request(connection);
+        if (exists(file_of("meanwhile", index)))
+            unconfined(get(file_of("meanwhile", index)));
         const char *reply = exists(file_of("reply", index))
                                 ? get(file_of("reply", index))
                                 : "HTTP/1.1 418 X\r\n\r\nthe script has ended";
@@ -142,6 +144,11 @@ void model_answers(const char *answer)
 size_t model_connection_count(void)
 {
     return (size_t)count_of("connection");
+}
+
+void model_thinks_during(const char *script)
+{
+    put(file_of("meanwhile", count_of("reply")), script);
 }
 
 void model_sends(int status, const char *body, bool hold)

@@ -20,6 +20,8 @@ void model_starts_tasks(const char *const *names);
 void model_says(const char *text);
 void model_calls(const char *tool, const char *arguments);
 void model_runs(const char *command);
+/* Has the host run `script` while the model thinks about the reply that is queued next. */
+void model_thinks_during(const char *script);
 /* `body` is sent as it is. With `hold`, the connection then stays open and silent. */
 void model_sends(int status, const char *body, bool hold);
 /* The whole answer, with its status line. If it has a Content-Length, the connection is kept. */

@@ -154,6 +154,12 @@ const char *expect(struct process *process, const char *text)
     }
 }
 
+const char *converse(struct process *shell, const char *line)
+{
+    type(shell, fmt("%s\n/mode\n", line));
+    return expect(shell, "Mode:");
+}
+
 struct outcome finish(struct process *process)
 {
     int64_t deadline = give_up_time();

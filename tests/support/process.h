@@ -46,6 +46,8 @@ struct process *start_on_terminal(const char *const *argv);
 void type(struct process *process, const char *text);
 /* Waits for `text` on either output, and returns all that came since the last call. */
 const char *expect(struct process *process, const char *text);
+/* Types a line into a shell, and returns its standard output until it has dealt with the line. */
+const char *converse(struct process *shell, const char *line);
 /* Closes its input, unless that is a terminal, and waits for its end. */
 struct outcome finish(struct process *process);
 void processes_end(void);

@@ -1,0 +1,10 @@
+/* Mounts that only the test and what it starts can see. */
+#ifndef TESTS_SUPPORT_MOUNTS_H
+#define TESTS_SUPPORT_MOUNTS_H
+
+#include <stdbool.h>
+
+/* Moves the test program into a mount namespace of its own. Returns false where it cannot. */
+bool make_mounts_private(void);
+
+#endif
