@@ -19,6 +19,8 @@ enum {
     FORMAT_VERSION = 2,
     MAX_ENTRIES = 250000,
     KEPT_TURNS = 25,
+    /* Emptying a snapshot of so few bytes is not worth a sync. */
+    SMALL_SNAPSHOT = 16384,
     /* Sweeping reads every snapshot, so it waits until this many are no longer needed. */
     SWEEP_AT = 45,
 };
@@ -174,6 +176,28 @@ static bool add_hashes(const struct snapshots *snapshots, const char *name, stru
     return true;
 }
 
+/*
+ * A snapshot lists the whole project, so one that nothing names gives back its space at once. Its
+ * empty file stays, to be counted towards the next sweep. Returns how many of those there are.
+ */
+static size_t empty_spare(const struct snapshots *snapshots, const struct strings *names,
+                          const struct table *named)
+{
+    size_t spare = 0;
+    for (size_t i = 0; i < names->count; i++) {
+        if (table_get(named, names->items[i]))
+            continue;
+        spare++;
+        AUTO_FREE char *file = manifest_file(snapshots, names->items[i]);
+        struct stat status;
+        /* A power cut must not bring back a list that names it. */
+        if (lstat(file, &status) == 0 && status.st_size > SMALL_SNAPSHOT &&
+            fsync(snapshots->lock) == 0 && truncate(file, 0) != 0)
+            unlink(file);
+    }
+    return spare;
+}
+
 static void sweep(struct snapshots *snapshots)
 {
     AUTO(strings) names = {0};
@@ -184,10 +208,7 @@ static void sweep(struct snapshots *snapshots)
     table_add_once(&named, latest ? latest : "");
     add_names(snapshots_turns(snapshots), &named);
     add_names(snapshots_undone(snapshots), &named);
-    size_t spare = 0;
-    for (size_t i = 0; i < names.count; i++)
-        spare += !table_get(&named, names.items[i]);
-    if (spare < SWEEP_AT)
+    if (empty_spare(snapshots, &names, &named) < SWEEP_AT)
         return;
     for (size_t i = 0; i < names.count; i++) {
         AUTO_FREE char *file = manifest_file(snapshots, names.items[i]);

@@ -125,6 +125,18 @@ TEST(two_launches_fill_one_store_at_once)
     assert_false(exists("made0") || exists("made1"));
 }
 
+TEST(turns_do_not_pile_up_lists_of_the_whole_project)
+{
+    on_host(MANY_FILES);
+    for (int i = 0; i < 3; i++)
+        model_runs(fmt("echo %d > file.txt", i));
+    model_says("finished");
+    dgc("", ARGS("--mode", "auto", "-p", "go"));
+    assert_string_equal(on_host("grep -l src/aaa ~/.dgc/checkpoints/*/snapshots/* | wc -l"), "1\n");
+    in_shell("/undo\n");
+    assert_string_equal(get("file.txt"), "one\n");
+}
+
 TEST(a_task_changes_a_large_file)
 {
     on_host("truncate -s 17M large; git add large; git commit -qm large");
@@ -141,6 +153,7 @@ int main(void)
         CONFINED(the_project_is_copied_while_the_model_answers_and_later_edits_still_count),
         CONFINED(the_early_copy_ends_with_an_interrupt_or_the_launch_and_is_tried_again),
         CONFINED(two_launches_fill_one_store_at_once),
+        CONFINED(turns_do_not_pile_up_lists_of_the_whole_project),
         CONFINED(a_task_changes_a_large_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
