@@ -8,6 +8,11 @@
 /* The next launch shows what this file of a repository names, so it is a control file. */
 #define GIT_ALTERNATES "objects/info/alternates"
 
+enum {
+    /* Each worktree costs four mounts. Past this many, those outside the project share one. */
+    GIT_MANY_WORKTREES = 32
+};
+
 enum git_kind {
     GIT_NONE,
     /* The repository is inside the working tree. */

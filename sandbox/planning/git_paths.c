@@ -169,6 +169,10 @@ static void add_worktree_pointers(struct plan *plan, const struct strings *conce
     AUTO_FREE char *records = path_join(git_dir, "worktrees");
     AUTO(strings) names = {0};
     directory_list(AT_FDCWD, records, &names);
+    if (names.count > GIT_MANY_WORKTREES) {
+        variables_set(&plan->environment, "GIT_CONFIG_PARAMETERS", gc_settings);
+        return;
+    }
     for (size_t i = 0; i < names.count; i++) {
         AUTO_FREE char *record = path_join(records, names.items[i]);
         AUTO_FREE char *pointer = git_read_path(record, "gitdir");

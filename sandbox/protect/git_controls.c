@@ -42,13 +42,33 @@ static void protect_record(struct git_survey *git, const char *record, const cha
     }
 }
 
+static bool are_all_hidden(const struct git_survey *git, const char *records,
+                           const struct strings *names)
+{
+    for (size_t i = 0; i < names->count; i++) {
+        AUTO_FREE char *record = path_join(records, names->items[i]);
+        AUTO_FREE char *pointer = git_read_path(record, "gitdir");
+        AUTO_FREE char *real = pointer ? route_real_path(pointer) : NULL;
+        if (real && plan_shows(git->survey->plan, real))
+            return false;
+    }
+    return true;
+}
+
 static void survey_worktrees(struct git_survey *git, const char *git_dir)
 {
     AUTO_FREE char *records = path_join(git_dir, "worktrees");
     AUTO(strings) names = {0};
     survey_list(git->survey, records, &names);
+    bool is_sealed = names.count > GIT_MANY_WORKTREES && are_all_hidden(git, records, &names);
+    if (is_sealed)
+        survey_protect(git->survey, records, "the folder with the records of many worktrees");
     for (size_t i = 0; i < names.count; i++) {
         AUTO_FREE char *record = path_join(records, names.items[i]);
+        if (is_sealed) {
+            strings_add(&git->found.git_dirs, record);
+            continue;
+        }
         AUTO_FREE char *pointer = git_read_path(record, "gitdir");
         protect_record(git, record, pointer);
         strings_add(&git->found.git_dirs, record);

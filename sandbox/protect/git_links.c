@@ -83,7 +83,10 @@ static void search_remotes(const struct search *search, const char *folder)
 void git_links_set_aside(struct inspection *inspection, const char *git_dir, struct timespec since)
 {
     const struct search search = {inspection, git_dir, since};
-    if (!inspection_covers(inspection, git_dir))
+    AUTO_FREE char *parent = path_parent(git_dir);
+    const struct plan_rule *outer = plan_rules_at(&inspection->plan->controls, parent);
+    bool is_sealed = outer && outer->access == PLAN_PROTECTED && inspection->plan->mounts_late;
+    if (is_sealed || !inspection_covers(inspection, git_dir))
         return;
     search_directory(&search, git_dir, false);
     search_remotes(&search, "remotes");

@@ -111,6 +111,18 @@ TEST(gc_works_beside_other_worktrees_and_prunes_none)
     assert_string_equal(on_host("git -C ~/tree status -s; git -C ~/later status -s"), "?? notes\n");
 }
 
+TEST(many_worktrees_share_one_mount_and_none_is_pruned)
+{
+    on_host("for i in $(seq 33); do git worktree add -q --detach ~/trees/$i; done");
+    assert_string_equal(confined("git commit -q --allow-empty -m x; git gc -q").all, "");
+    assert_string_equal(inside("grep -c worktrees /proc/self/mountinfo"), "1\n");
+    refused(ARGS("echo >> .git/worktrees/7/commondir", "touch .git/worktrees/7/config.worktree"));
+    confined("git worktree prune");
+    on_host("git worktree add -q --detach nested");
+    inside("git worktree prune 2>&1; git -C nested commit -q --allow-empty -m x");
+    assert_string_equal(on_host("ls .git/worktrees/*/HEAD | wc -l"), "34\n");
+}
+
 TEST(the_index_does_not_lift_a_protection_unnoticed)
 {
     on_host("mkdir -p .husky/_ mixed; echo '*' > .husky/_/.gitignore; touch .husky/_/pre-commit "
@@ -271,6 +283,7 @@ int main(void)
         CONFINED(where_dgc_cannot_mount_a_copy_they_are_read_only),
         CONFINED(submodules_and_worktree_records_are_protected_too),
         CONFINED(gc_works_beside_other_worktrees_and_prunes_none),
+        CONFINED(many_worktrees_share_one_mount_and_none_is_pruned),
         CONFINED(the_index_does_not_lift_a_protection_unnoticed),
         CONFINED(hooks_that_the_host_names_while_a_job_runs_are_protected_from_it),
         CONFINED(hundreds_of_submodules_are_protected_like_one),
