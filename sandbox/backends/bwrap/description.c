@@ -54,12 +54,12 @@ void bwrap_describe(const struct policy *policy, const struct host *host,
         strings_add(guarantees, "No file on the host can be changed, in the project or outside.");
     } else {
         strings_format(
-            guarantees, "Only the project%s%s%s can be changed.",
+            guarantees, "Only the project%s%s can be changed%s.",
             host->repository && (policy->worktree_commit || host->links_to_repository)
                 ? " and its repository"
                 : "",
-            policy->keeps_cache && kept_cache_is_possible(host, NULL) ? " with its own cache" : "",
-            policy->write_allow.count ? " and sandbox_write_allow" : "");
+            policy->write_allow.count ? " and sandbox_write_allow" : "",
+            policy->keeps_cache && kept_cache_is_possible(host, NULL) ? ", and its own cache" : "");
         strings_add(guarantees, "Your git config and hooks, and .dgc/, cannot be written. Of a "
                                 "private copy, only harmless settings come back.");
         strings_add(limits, "A control file of git that did not exist is set aside when it "
