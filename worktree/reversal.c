@@ -162,8 +162,8 @@ static bool plan_file(struct reversal *reversal, const struct suspicion *suspici
         return true;
     }
     const char *obstacle = read_now(reversal, path, &status, &now);
-    if (!objects_get(&reversal->snapshots->objects, old, &wanted, error))
-        return false;
+    if (!objects_get(&reversal->snapshots->objects, old, &wanted, NULL))
+        obstacle = "its copy cannot be read from the checkpoint store";
     if (!obstacle && version_equal(&now, &wanted))
         return true;
     if (!obstacle && S_ISDIR(status.st_mode) && !gives_way(reversal, path, &inner))

@@ -121,8 +121,10 @@ static bool declare_intent(struct call *call)
 {
     struct tool_use *use = &call->runner.use;
     enum action action = use->tool->action;
-    /* A sub-agent works elsewhere, and its merge records itself. */
-    if (use->tool->parallel && action == ACTION_MANAGE)
+    bool is_in_guest = workspace_of(use->context)->is_remote && !use->tool->server &&
+                       !tool_request(use).outside_reason;
+    /* A sub-agent and a guest work on a copy, and the merge of that records itself. */
+    if (is_in_guest || (use->tool->parallel && action == ACTION_MANAGE))
         return intend_nothing(&use->intent, use->context, run_declared, call);
     if (action == ACTION_EDIT)
         return intend_file(&use->intent, use->context, use->place.path, run_declared, call);

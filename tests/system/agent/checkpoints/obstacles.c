@@ -49,6 +49,16 @@ TEST(read_only_folders_are_written_in_and_keep_or_regain_their_modes)
                         "old\nold\n555\n755\nfile.txt\nfrozen\nlocked\n");
 }
 
+TEST(a_copy_that_the_store_has_lost_is_named)
+{
+    model_runs("echo two > file.txt; touch made");
+    model_says("finished");
+    dgc("go\n", AUTO_MODE);
+    on_host("rm -r ~/.dgc/checkpoints/*/objects*");
+    assert_has(in_shell("/undo force\n"), "file.txt (its copy cannot be read");
+    assert_false(exists("made"));
+}
+
 TEST(a_setgid_folder_keeps_its_mode)
 {
     on_host("mkdir shared; chmod 2770 shared; echo old > shared/a");
@@ -108,6 +118,7 @@ int main(void)
         CONFINED(a_fifo_stays_and_the_file_comes_back_once_it_is_gone),
         CONFINED(a_folder_or_a_link_in_the_way_is_named),
         CONFINED(read_only_folders_are_written_in_and_keep_or_regain_their_modes),
+        CONFINED(a_copy_that_the_store_has_lost_is_named),
         CONFINED(a_setgid_folder_keeps_its_mode),
         CONFINED(a_file_that_grew_past_the_limit_gets_its_old_content_and_can_be_redone),
         CONFINED(a_project_that_grew_past_the_limit_gets_its_files_back),

@@ -57,6 +57,20 @@ TEST(dgc_run_brings_changes_back_and_nothing_else_is_reached)
     assert_released();
 }
 
+TEST(undo_takes_back_what_came_from_the_pod_and_nothing_of_the_hosts)
+{
+    use_cluster("");
+    model_runs("echo waits-$((6 * 7)); until [ -e /outputs/go ]; do sleep 0.02; done; touch made");
+    model_says("finished");
+    struct process *shell = start(dgc_argv(AUTO_MODE));
+    type(shell, "go\n");
+    expect(shell, "waits-42");
+    on_host(fmt("touch mine; cd %s/*/outputs; touch go", cluster_path("pods")));
+    assert_has(converse(shell, "/undo"), "Undid \"go\":\ndeleted made\n");
+    assert_int_equal(finish(shell).status, 0);
+    assert_true(exists("mine") && !exists("made"));
+}
+
 TEST(edits_on_both_sides_meet)
 {
     use_cluster("");
@@ -231,6 +245,7 @@ int main(void)
         CONFINED(a_turn_uses_every_tool_in_the_pod),
         CONFINED(each_sub_agent_has_a_pod),
         CONFINED(dgc_run_brings_changes_back_and_nothing_else_is_reached),
+        CONFINED(undo_takes_back_what_came_from_the_pod_and_nothing_of_the_hosts),
         CONFINED(edits_on_both_sides_meet),
         CONFINED(what_may_not_come_back_is_kept_as_a_task),
         CONFINED(odd_work_comes_back_and_git_cannot_take_it_away),
