@@ -125,6 +125,8 @@ static void measure_merge(size_t files)
 
 static void measure_all(size_t files)
 {
+    /* On a slow disk, a step takes longer than a test may. */
+    setenv("DGC_TEST_TIMEOUT", "600", 0);
     generate_project(files);
     measure_first_checkpoint(files);
     measure_undo(files);
