@@ -12,7 +12,7 @@
 enum {
     EPISODES = 3,
     /* No episode adds as many turns as would prune the first. */
-    ACTS = 24,
+    ACTS = 16,
     SHELLS = 2,
     MOST_CALLS = 3,
     /* A crash is set for one of the first so many steps of a command. */
@@ -123,6 +123,24 @@ static void act_command(struct world *world, size_t shell)
     converse(world->shells[shell], noted(world, PICK(commands)));
 }
 
+/* Versions are most at risk where the user, a turn and a command meet in one file. */
+static void act_collision(struct world *world, size_t shell)
+{
+    const char *file = files[draw(COUNT_OF(files) - 1)];
+    unconfined(user_writes(world, file));
+    model_runs(noted(world, fmt("echo 'turn %u' > %s", ++world->writes, file)));
+    model_says("finished");
+    converse(world->shells[shell], "go");
+    for (size_t i = 0; i < 2; i++) {
+        static const char *const forms[][2] = {{"/undo keep", "/undo force"},
+                                               {"/redo keep", "/redo force"}};
+        unconfined(user_writes(world, file));
+        converse(world->shells[shell], noted(world, PICK(forms[i])));
+        if (draw(2))
+            break;
+    }
+}
+
 static void open_shell(struct world *world, size_t shell)
 {
     world->shells[shell] = start(dgc_argv(AUTO_MODE));
@@ -184,9 +202,9 @@ static const char *explore(void)
 static unsigned play_episode(void)
 {
     static void (*const acts[])(struct world *, size_t) = {
-        act_edit,       act_edit,        act_edit,         act_quiet_turn,
-        act_quiet_turn, act_shared_turn, act_shared_turn,  act_command,
-        act_command,    act_command,     act_kill_in_turn, act_kill_in_command,
+        act_edit,        act_quiet_turn, act_quiet_turn,   act_shared_turn,
+        act_shared_turn, act_collision,  act_collision,    act_collision,
+        act_command,     act_command,    act_kill_in_turn, act_kill_in_command,
     };
     AUTO(world) world = {0};
     on_host("git clean -fdqx; rm -rf ~/.dgc/checkpoints; : > ~/given-up");
