@@ -1,6 +1,8 @@
 /* Which changes belong to a turn, and which turn /undo takes. */
 #include <signal.h>
 
+#include "base/directory.h"
+#include "base/text.h"
 #include "tests/support/pane.h"
 #include "tests/support/tasks.h"
 
@@ -190,6 +192,25 @@ TEST(a_crash_while_the_model_thinks_leaves_a_turn_that_needs_no_question)
     assert_true(exists("notes"));
 }
 
+TEST(a_call_that_is_interrupted_while_it_waits_for_its_checkpoint_never_runs)
+{
+    turn_runs("touch first");
+    AUTO_FREE char *store = text_trimmed(on_host("ls -d ~/.dgc/checkpoints/*"));
+    AUTO_CLOSE int lock = directory_await_lock(store, NULL);
+    model_runs("touch second");
+    pane_start("--mode auto");
+    pane_enter("go");
+    pane_shows("Taking a checkpoint");
+    KEYS("Escape");
+    pane_shows("before it ran");
+    fd_close(&lock);
+    pane_lacks("Stopping");
+    pane_enter("/diff");
+    pane_shows("=== added first");
+    assert_false(exists("second"));
+    pane_finish();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -206,6 +227,7 @@ int main(void)
         CONFINED(each_dgc_takes_back_its_own_turn_and_another_only_when_that_has_ended),
         CONFINED(a_turn_is_not_taken_back_on_another_branch_unasked),
         CONFINED(a_crash_while_the_model_thinks_leaves_a_turn_that_needs_no_question),
+        CONFINED(a_call_that_is_interrupted_while_it_waits_for_its_checkpoint_never_runs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
