@@ -5,6 +5,8 @@
 #ifndef SANDBOX_PROTECT_ACTIVITY_H
 #define SANDBOX_PROTECT_ACTIVITY_H
 
+#include <sys/types.h>
+
 #include "base/stamp.h"
 #include "base/strings.h"
 

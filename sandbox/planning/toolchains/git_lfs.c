@@ -95,7 +95,8 @@ static void supply_wrapper(struct plan *plan, const char *program, const struct 
         plan_supply_directory(plan, "lfs", "git-lfs for a read-only repository");
     AUTO_FREE char *file = path_join(rule->source, "git-lfs");
     plan_add_file(plan, file, script, 0500);
-    AUTO_FREE char *search = xformat("%s:%s", rule->path, variables_get(&plan->environment, "PATH"));
+    AUTO_FREE char *search =
+        xformat("%s:%s", rule->path, variables_get(&plan->environment, "PATH"));
     variables_set(&plan->environment, "PATH", search);
 }
 
