@@ -5,7 +5,8 @@
 #include "sandbox/project.h"
 #include "tests/support/tasks.h"
 
-#define MANY_FILES "mkdir src; seq 150000 | split -l 250 -a 3 - src/; ln -s aaa src/link"
+/* The files are links with distinct texts, which are quick to remove since they have no blocks. */
+#define MANY_FILES "mkdir src; ln -s $(seq -f /absent/%g 600) src; echo text > src/file"
 
 /*
  * The first release wrote all in this archive. `checkpoints` has two turns, which led to `project`.
@@ -73,7 +74,7 @@ TEST(the_project_is_copied_while_the_model_answers_and_later_edits_still_count)
     struct process *shell = start_with_silent_model();
     await("grep -q latest ~/.dgc/checkpoints/*/turns.json");
     assert_int_equal(stored_object_count(), 602);
-    on_host("echo ONE > file.txt; echo mine > src/mine; rm src/aab");
+    on_host("echo ONE > file.txt; echo mine > src/mine; rm src/2");
     const char *before = fingerprint("src");
     interrupt(shell);
     model_runs("rm src/* file.txt");
@@ -132,7 +133,7 @@ TEST(turns_do_not_pile_up_lists_of_the_whole_project)
         model_runs(fmt("echo %d > file.txt", i));
     model_says("finished");
     dgc("", ARGS("--mode", "auto", "-p", "go"));
-    assert_string_equal(on_host("grep -l src/aaa ~/.dgc/checkpoints/*/snapshots/* | wc -l"), "1\n");
+    assert_string_equal(on_host("grep -l src/600 ~/.dgc/checkpoints/*/snapshots/* | wc -l"), "1\n");
     in_shell("/undo\n");
     assert_string_equal(get("file.txt"), "one\n");
 }

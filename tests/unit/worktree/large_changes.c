@@ -124,7 +124,7 @@ TEST(no_file_is_replaced_unless_all_of_many_could_be_written)
     AUTO(changes) changes = {0};
     AUTO(error) error = {0};
     on_host("mkdir ~/base; mkdir -p ~/task/way; touch way ~/task/way/last; "
-            "for i in $(seq 250); do echo old > $i; echo new > ~/task/$i; done");
+            "touch $(seq 250); for i in $(seq 250); do echo new > ~/task/$i; done");
     for (int i = 1; i <= 250; i++)
         add_change(&changes, fmt("%d", i));
     add_change(&changes, "way/last");
@@ -132,7 +132,7 @@ TEST(no_file_is_replaced_unless_all_of_many_could_be_written)
     assert_false(changes_write(&changes, scene.project, true, &error));
     assert_has(error.message, "cannot write way/last");
     assert_string_equal(on_host("ls -A"), names);
-    assert_string_equal(on_host("cat [0-9]* | uniq; rm way"), "old\n");
+    assert_string_equal(on_host("cat [0-9]* | uniq; rm way"), "");
     assert_true(changes_write(&changes, scene.project, true, NULL));
     assert_string_equal(on_host("ls -A"), names);
     assert_string_equal(on_host("cat [0-9]* | uniq"), "new\n");
