@@ -122,7 +122,8 @@ bool capture_project(struct snapshots *snapshots, const struct manifest *earlier
                               earlier,
                               .hidden = snapshots->hidden,
                               .includes_obeyed = true,
-                              .includes_folders = true};
+                              .includes_folders = true,
+                              .dates_left_out = true};
     AUTO_CLOSE int root = directory_open_real(host->project);
     /* On a disk that is nearly full, the undo needs most of what is left. */
     int64_t budget = room_left(snapshots->directory) / 8;

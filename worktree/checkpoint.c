@@ -1,6 +1,5 @@
 #include "worktree/checkpoint.h"
 
-#include "base/directory.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "worktree/capture.h"
@@ -35,6 +34,22 @@ static bool load_named(const struct snapshots *snapshots, const json_t *record, 
     return !name || snapshots_load(snapshots, name, manifest, error);
 }
 
+/* An ignored file cannot be taken back, but the user who tries to must hear of it. */
+static void note_unrecorded(json_t *record, const struct manifest *then, const struct manifest *now,
+                            const struct manifest *except)
+{
+    for (size_t i = 0; i < then->count; i++) {
+        const struct entry *old = &then->entries[i];
+        const struct entry *new =
+            !old->mode && old->modified_ns ? manifest_find(now, old->path) : NULL;
+        if (!new || new->modified_ns == old->modified_ns || manifest_find(except, old->path))
+            continue;
+        AUTO_JSON json_t *name = json_text(old->path);
+        json_object_set_new(json_ensure(record, "unrecorded", JSON_OBJECT), json_string_value(name),
+                            json_true());
+    }
+}
+
 /* Finds what changed in the project since the open scan, but for the paths in `except`. */
 static bool compare_project(struct snapshots *snapshots, json_t *record,
                             const struct manifest *except, struct step *span, struct error *error)
@@ -62,6 +77,7 @@ static bool compare_project(struct snapshots *snapshots, json_t *record,
         timeline_remark(record, "Its larger new files were not recorded: %s.", cause.message);
     }
     step_compare(span, then, &now, except);
+    note_unrecorded(record, then, &now, except);
     return true;
 }
 
@@ -116,9 +132,12 @@ static bool has_bulk(const struct step *step)
 static void note_branch(const struct host *host, json_t *record, bool is_first_change)
 {
     AUTO_FREE char *branch = timeline_branch(host);
-    if (branch && (is_first_change || text_equal(json_get_text(record, "branch"),
-                                                 json_get_text(record, "open_branch"))))
+    const char *opening = json_get_text(record, "open_branch");
+    if (branch && (is_first_change || text_equal(json_get_text(record, "branch"), opening)))
         json_set_text(record, "branch", branch);
+    if (branch && opening && !text_equal(branch, opening) && !json_object_get(record, "unfinished"))
+        timeline_remark(record, "That turn went from %s to %s, and /undo does not switch back.",
+                        opening, branch);
 }
 
 static bool close_span(struct snapshots *snapshots, json_t *record, const struct author *turn,
@@ -191,15 +210,12 @@ static bool open_files(struct snapshots *snapshots, json_t *record, const struct
     return name || !files.count;
 }
 
-/* A write to a file with a second name changes that too, and one to ignore rules can hide files. */
-static bool reaches_further(const struct host *host, const struct strings *paths)
+/* A write to ignore rules can hide files. */
+static bool has_ignore_rules(const struct strings *paths)
 {
-    AUTO_CLOSE int root = directory_open_real(host->project);
     for (size_t i = 0; i < paths->count; i++) {
         const char *path = paths->items[i];
-        struct stat status;
-        if (text_equal(path_name(path), ".gitignore") || text_ends_with(path, "/info/exclude") ||
-            (capture_status(root, path, &status) && S_ISREG(status.st_mode) && status.st_nlink > 1))
+        if (text_equal(path_name(path), ".gitignore") || text_ends_with(path, "/info/exclude"))
             return true;
     }
     return false;
@@ -213,7 +229,7 @@ static bool open_span(struct snapshots *snapshots, json_t *record, const struct 
     if (branch)
         json_set_text(record, "open_branch", branch);
     strings_extend(&paths, &coverage->paths);
-    bool scanned = !(coverage->whole || reaches_further(snapshots->host, &paths)) ||
+    bool scanned = !(coverage->whole || has_ignore_rules(&paths)) ||
                    open_scan(snapshots, record, &paths, error);
     return open_files(snapshots, record, &paths, scanned ? error : NULL) && scanned;
 }
@@ -265,8 +281,7 @@ bool checkpoint_end(struct snapshots *snapshots, const struct author *turn, bool
     if (had_jobs && json_get_text(record, FIRST_SCAN))
         name_changes_between(snapshots, record);
     json_object_del(record, FIRST_SCAN);
-    if (!json_get_text(record, "after") && !json_get_text(record, "gap") &&
-        !json_object_get(record, "remarks"))
+    if (!json_get_text(record, "after") && !timeline_has_notes(record))
         timeline_remove(snapshots, DIRECTION_UNDO, turn->id);
     return snapshots_save(snapshots, error);
 }

@@ -127,6 +127,14 @@ static void add_entry(const struct walk *walk, const char *path, const struct st
     manifest_add(walk->manifest, entry_of(path_below(path, walk->scan->root), status));
 }
 
+static void add_left_out(const struct walk *walk, const char *path, const struct stat *status)
+{
+    struct entry found = entry_of(path_below(path, walk->scan->root), status);
+    bool is_dated = walk->scan->dates_left_out && entry_is_content(&found);
+    manifest_add(walk->manifest,
+                 (struct entry){found.path, .modified_ns = is_dated ? found.modified_ns : 0});
+}
+
 static bool is_full(const struct walk *walk)
 {
     return walk->scan->limit && walk->manifest->count > walk->scan->limit;
@@ -195,7 +203,7 @@ static void visit(struct walk *walk, struct level level, const char *name)
                                      ? apply_rules(level.earlier, path, is_directory)
                                      : now;
     if (is_left_out(walk, level.checkout, path, now.ignored && earlier.ignored)) {
-        add_entry(walk, path, &(struct stat){0});
+        add_left_out(walk, path, &status);
     } else if (is_directory) {
         AUTO_CLOSE int fd =
             level.depth < MAX_DEPTH ? os_open_handle(level.fd, name, O_DIRECTORY) : -1;

@@ -28,6 +28,8 @@ struct scan {
     bool includes_obeyed;
     /* The manifest also gets its `folders`. */
     bool includes_folders;
+    /* A file that is left out keeps its time, which shows whether it was written later. */
+    bool dates_left_out;
     /* The scan fails beyond this many entries. 0 is no limit. */
     size_t limit;
 };

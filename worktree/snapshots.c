@@ -124,6 +124,7 @@ const char *snapshots_take(struct snapshots *snapshots, const struct manifest *e
                               .hidden = snapshots->hidden,
                               .includes_obeyed = true,
                               .includes_folders = true,
+                              .dates_left_out = true,
                               .limit = MAX_ENTRIES};
     AUTO(manifest) latest = {0};
     bool changed = false;

@@ -175,6 +175,12 @@ bool timeline_store(struct snapshots *snapshots, json_t *record, const struct st
     return true;
 }
 
+bool timeline_has_notes(const json_t *record)
+{
+    return json_get_text(record, "gap") || json_object_get(record, "remarks") ||
+           json_object_get(record, "unrecorded");
+}
+
 void timeline_remark(json_t *record, const char *format, ...)
 {
     va_list arguments;

@@ -56,5 +56,7 @@ int timeline_enter(const struct host *host, const char *launch);
 void timeline_leave(const struct host *host, const char *launch, int *lock);
 /* Returns the project's branch, or its commit if it is on none, or NULL. The caller frees it. */
 char *timeline_branch(const struct host *host);
+/* Returns whether the record has something to tell the user, even if it can take nothing back. */
+bool timeline_has_notes(const json_t *record);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "agent/history/conversation_file.h"
 #include "agent/jobs/background.h"
+#include "agent/permissions/hard_links.h"
 #include "base/path.h"
 #include "base/random.h"
 #include "base/text.h"
@@ -69,15 +70,29 @@ bool recorder_open_store(const struct recorder *recorder, struct snapshots *snap
     return true;
 }
 
+/* An edit changes its file's other names too, and no scan would see an ignored one. */
+static void add_other_names(const struct host *host, struct strings *paths)
+{
+    AUTO(strings) names = {0};
+    for (size_t i = 0; i < paths->count; i++) {
+        AUTO_FREE char *path = path_join(host->project, paths->items[i]);
+        hard_links_in_project(host, path, &names);
+    }
+    for (size_t i = 0; i < names.count; i++)
+        strings_add(paths, path_below(names.items[i], host->project));
+}
+
 static json_t *record(void *data, struct error *error)
 {
     const struct recorder *recorder = data;
     const struct author turn = recorder_author(recorder);
     AUTO(snapshots) snapshots = {0};
-    bool done =
-        recorder_open_store(recorder, &snapshots, error) &&
-        (recorder->is_ending ? checkpoint_end(&snapshots, &turn, recorder->had_jobs, error)
-                             : checkpoint_switch(&snapshots, &turn, &recorder->coverage, error));
+    AUTO(coverage) coverage = {.whole = recorder->coverage.whole};
+    strings_extend(&coverage.paths, &recorder->coverage.paths);
+    add_other_names(recorder->context->host, &coverage.paths);
+    bool done = recorder_open_store(recorder, &snapshots, error) &&
+                (recorder->is_ending ? checkpoint_end(&snapshots, &turn, recorder->had_jobs, error)
+                                     : checkpoint_switch(&snapshots, &turn, &coverage, error));
     return done ? json_true() : NULL;
 }
 

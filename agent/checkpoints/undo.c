@@ -56,8 +56,7 @@ static bool choose(const struct undo_request *request, struct choice *choice, st
         if (record && (!checkpoint_recover(snapshots, record, error) ||
                        !timeline_load(snapshots, record, &choice->step, error)))
             return false;
-        if (!record || !step_is_empty(&choice->step) || json_get_text(record, "gap") ||
-            json_object_get(record, "remarks"))
+        if (!record || !step_is_empty(&choice->step) || timeline_has_notes(record))
             break;
         timeline_remove(snapshots, request->direction, json_get_text(record, "id"));
         step_release(&choice->step);
@@ -83,8 +82,15 @@ static void add_remarks(const struct choice *choice, const struct strings *unrec
 {
     const json_t *remarks = json_object_get(choice->record, "remarks");
     const char *gap = json_get_text(choice->record, "gap");
+    AUTO(strings) paths = {0};
+    const char *path = NULL;
+    json_t *value = NULL;
+    strings_extend(&paths, unrecorded);
+    json_object_foreach (json_object_get(choice->record, "unrecorded"), path, value)
+        strings_add(&paths, path);
+    strings_sort_unique(&paths);
     add_list(out, "Changed too, but ignored, over 16 MiB or unreadable, and so not recorded",
-             unrecorded);
+             &paths);
     if (gap)
         buffer_format(out, "Part of that turn was not recorded: %s.\n", gap);
     for (size_t i = 0; i < json_array_size(remarks); i++) {

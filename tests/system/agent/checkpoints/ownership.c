@@ -95,10 +95,27 @@ TEST(a_folder_that_grows_into_bulk_over_several_calls_goes_whole)
 
 TEST(an_edit_through_one_name_of_a_file_is_taken_back_in_both)
 {
-    on_host("ln file.txt twin");
+    on_host("echo '*.local' > .gitignore; ln file.txt twin; ln file.txt twin.local");
     model_calls("write_file", "{'path': 'file.txt', 'content': 'two'}");
-    turn_and("/undo\n");
-    assert_string_equal(on_host("cat file.txt twin"), "one\none\n");
+    assert_has(turn_and("/undo\n"), "changed file.txt\nchanged twin\nchanged twin.local\n");
+    assert_string_equal(on_host("cat file.txt twin twin.local"), "one\none\none\n");
+}
+
+TEST(a_turn_that_only_overwrote_an_ignored_file_is_not_passed_over_silently)
+{
+    on_host("echo '*.local' > .gitignore; touch -t 202001010000 keys.local other.local");
+    turn_runs("touch made");
+    turn_runs("echo lost > keys.local");
+    assert_has(in_shell("/undo\n"), "and so not recorded: keys.local.");
+    assert_true(exists("made"));
+    assert_has(in_shell("/undo\n"), "deleted made");
+}
+
+TEST(a_switch_of_branch_by_the_turn_is_named)
+{
+    on_host("git checkout -qb first");
+    model_runs("git checkout -qb second; touch made");
+    assert_has(turn_and("/undo\n"), "went from first to second, and /undo does not switch back");
 }
 
 TEST(a_sub_agents_merge_is_the_turns_and_the_users_edit_beside_it_is_not)
@@ -221,6 +238,8 @@ int main(void)
         CONFINED(rules_that_one_call_adds_hide_nothing_that_the_next_writes),
         CONFINED(a_folder_that_grows_into_bulk_over_several_calls_goes_whole),
         CONFINED(an_edit_through_one_name_of_a_file_is_taken_back_in_both),
+        CONFINED(a_turn_that_only_overwrote_an_ignored_file_is_not_passed_over_silently),
+        CONFINED(a_switch_of_branch_by_the_turn_is_named),
         CONFINED(a_sub_agents_merge_is_the_turns_and_the_users_edit_beside_it_is_not),
         CONFINED(what_a_background_job_changes_between_calls_is_named_and_stays),
         CONFINED(a_turn_that_was_not_recorded_is_not_passed_over_silently),
