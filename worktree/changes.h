@@ -32,10 +32,13 @@ void changes_add_name(struct buffer *out, const char *path);
  */
 bool changes_write_diff(const struct changes *changes, struct buffer *out, struct error *error);
 
-/* Writes the versions after, or those before. `root` and `in_use` are as for `version_write`. */
-bool changes_write_at(const struct changes *changes, int root, bool after, const char *in_use,
-                      struct error *error);
-/* Writes as `changes_write_at` does, into a directory of dgc's own that it makes. */
+/*
+ * Replaces the versions before with those after, and stops at a file that is no longer as before.
+ * `root` and `in_use` are as for `version_write`.
+ */
+bool changes_apply(const struct changes *changes, int root, const char *in_use,
+                   struct error *error);
+/* Writes the versions after, or those before, into a directory of dgc's own that it makes. */
 bool changes_write(const struct changes *changes, const char *directory, bool after,
                    struct error *error);
 

@@ -39,12 +39,6 @@ static bool begin(struct transaction *transaction, const struct host *host, stru
            (transaction->root >= 0 || error_system(error, "cannot open %s", host->project));
 }
 
-static bool is_now(int root, const char *path, const struct version *version)
-{
-    AUTO(version) now = {0};
-    return version_open(&now, root, path, NULL) && version_equal(&now, version);
-}
-
 /* Restores each file. One that is in neither state was edited since, and stays. */
 static bool write_back(const struct transaction *transaction, const struct changes *changes,
                        struct error *error)
@@ -58,8 +52,8 @@ static bool write_back(const struct transaction *transaction, const struct chang
                 continue;
             version_clean_up(root, change->path);
             /* Removing a file that was never written also removes the directories made for it. */
-            if (is_now(root, change->path, &change->after) ||
-                (removing && is_now(root, change->path, &change->before)))
+            if (version_is_at(&change->after, root, change->path) ||
+                (removing && version_is_at(&change->before, root, change->path)))
                 complete = version_write(&change->before, root, change->path, transaction->in_use,
                                          error) &&
                            complete;
@@ -78,7 +72,7 @@ static bool recover(const struct transaction *transaction, struct strings *notic
         return false;
     bool finished = true;
     for (size_t i = 0; finished && i < changes.count; i++)
-        finished = is_now(transaction->root, changes.items[i].path, &changes.items[i].after);
+        finished = version_is_at(&changes.items[i].after, transaction->root, changes.items[i].path);
     if (!finished && !write_back(transaction, &changes, error))
         return error_wrap(error,
                           "a change to the project was cut off, and cannot be taken back from %s",
@@ -123,7 +117,7 @@ enum transaction_outcome transaction_apply(const struct host *host, const struct
         return TRANSACTION_FAILED;
     }
     for (size_t i = 0; i < changes->count; i++) {
-        if (!is_now(transaction.root, changes->items[i].path, &changes->items[i].before)) {
+        if (!version_is_at(&changes->items[i].before, transaction.root, changes->items[i].path)) {
             error_set(error, "%s changed in the meantime", changes->items[i].path);
             return TRANSACTION_STALE;
         }
@@ -133,7 +127,7 @@ enum transaction_outcome transaction_apply(const struct host *host, const struct
     if (!changes_save(changes, transaction.journal, error))
         return TRANSACTION_FAILED;
     fsync(transaction.lock);
-    bool done = changes_write_at(changes, transaction.root, true, transaction.in_use, error);
+    bool done = changes_apply(changes, transaction.root, transaction.in_use, error);
     if (done || write_back(&transaction, changes, NULL))
         unlink(transaction.journal);
     else

@@ -151,6 +151,15 @@ static bool remove_path(int root, const char *path, const char *in_use, struct e
     return true;
 }
 
+/* An attribute that cannot be kept is no reason to withhold the content. */
+static void keep_attributes(int directory, const char *name, int fd)
+{
+    AUTO_CLOSE int old =
+        openat(directory, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW);
+    if (old >= 0)
+        os_copy_attributes(old, fd);
+}
+
 static bool write_temporary(const struct version *version, int directory, const char *path,
                             bool sync, struct error *error)
 {
@@ -164,6 +173,8 @@ static bool write_temporary(const struct version *version, int directory, const 
         return error_system(error, "cannot write %s", path);
     struct stat previous;
     bool replaces = fstatat(directory, path_name(path), &previous, AT_SYMLINK_NOFOLLOW) == 0;
+    if (replaces && S_ISREG(previous.st_mode))
+        keep_attributes(directory, path_name(path), fd);
     const struct file_attributes attributes = {.mode = version->mode & ACCESSPERMS,
                                                .previous = replaces ? &previous : NULL,
                                                .skips_sync = !sync};
@@ -183,6 +194,15 @@ bool version_stage(const struct version *version, int root, const char *path, bo
     if (directory < 0)
         return error_system(error, "cannot write %s", path);
     return write_temporary(version, directory, path, sync, error);
+}
+
+bool version_stage_link(int root, const char *staged, const char *path)
+{
+    AUTO_FREE char *from = temporary_name(staged);
+    AUTO_FREE char *to = temporary_name(path);
+    AUTO_CLOSE int source = directory_open_parent(root, staged);
+    AUTO_CLOSE int directory = directory_open_parent(root, path);
+    return linkat(source, from, directory, to, 0) == 0;
 }
 
 bool version_sync_staged(int root, const char *path, dev_t *synced, struct error *error)
@@ -249,6 +269,12 @@ bool version_same_content(const struct version *left, const struct version *righ
 bool version_equal(const struct version *left, const struct version *right)
 {
     return left->mode == right->mode && version_same_content(left, right);
+}
+
+bool version_is_at(const struct version *version, int root, const char *path)
+{
+    AUTO(version) now = {0};
+    return version_open(&now, root, path, NULL) && version_equal(&now, version);
 }
 
 struct version version_take(struct version *version)

@@ -39,6 +39,8 @@ bool version_write(const struct version *version, int root, const char *path, co
 /* Writes the version beside `path`. Without `sync`, `version_sync_staged` must follow. */
 bool version_stage(const struct version *version, int root, const char *path, bool sync,
                    struct error *error);
+/* Stages for `path` a hard link to what is staged for `staged`. Returns whether it could. */
+bool version_stage_link(int root, const char *staged, const char *path);
 /* Syncs the file system of `path`, unless that is `*synced`, which it then becomes. */
 bool version_sync_staged(int root, const char *path, dev_t *synced, struct error *error);
 /* Puts what was staged in the place of `path`. */
@@ -56,6 +58,8 @@ bool version_copy_to(const struct version *version, int fd, const char *path, st
 /* Large content that can no longer be read equals nothing. */
 bool version_same_content(const struct version *left, const struct version *right);
 bool version_equal(const struct version *left, const struct version *right);
+/* Returns whether `path` can be read, and is in that state. */
+bool version_is_at(const struct version *version, int root, const char *path);
 /* Moves the version out, and leaves `*version` zeroed. */
 struct version version_take(struct version *version);
 void version_release(struct version *version);

@@ -138,6 +138,25 @@ TEST(no_file_is_replaced_unless_all_of_many_could_be_written)
     assert_string_equal(on_host("cat [0-9]* | uniq"), "new\n");
 }
 
+TEST(a_file_that_is_saved_after_the_plan_is_neither_replaced_nor_removed)
+{
+    const char *const paths[] = {"replaced", "removed", "added"};
+    on_host("mkdir ~/base ~/task; echo old | tee ~/base/replaced > ~/base/removed; "
+            "echo new | tee ~/task/replaced > ~/task/added");
+    AUTO_CLOSE int root = directory_open_real(scene.project);
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        AUTO(changes) changes = {0};
+        AUTO(error) error = {0};
+        add_change(&changes, paths[i]);
+        put(paths[i], "mine\n");
+        assert_false(changes_apply(&changes, root, NULL, &error));
+        assert_has(error.message, "changed in the meantime");
+        assert_string_equal(get(paths[i]), "mine\n");
+        on_host(fmt("rm %s; cp ~/base/* .", paths[i]));
+        assert_true(changes_apply(&changes, root, NULL, NULL));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -146,6 +165,7 @@ int main(void)
         CASE(a_large_text_that_both_sides_changed_is_merged_by_lines),
         CASE(a_file_that_grew_large_is_not_emptied_to_follow_the_projects_line_ends),
         CASE(a_large_file_that_is_edited_during_a_merge_fails_it),
+        CASE(a_file_that_is_saved_after_the_plan_is_neither_replaced_nor_removed),
         CASE(a_journal_that_is_cut_short_is_refused),
         CASE(no_file_is_replaced_unless_all_of_many_could_be_written),
     };

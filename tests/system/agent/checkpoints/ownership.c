@@ -1,5 +1,7 @@
 /* Which changes belong to a turn, and which turn /undo takes. */
 #include <signal.h>
+#include <string.h>
+#include <sys/xattr.h>
 
 #include "base/directory.h"
 #include "base/text.h"
@@ -99,6 +101,18 @@ TEST(an_edit_through_one_name_of_a_file_is_taken_back_in_both)
     model_calls("write_file", "{'path': 'file.txt', 'content': 'two'}");
     assert_has(turn_and("/undo\n"), "changed file.txt\nchanged twin\nchanged twin.local\n");
     assert_string_equal(on_host("cat file.txt twin twin.local"), "one\none\none\n");
+    assert_string_equal(on_host("stat -c %h file.txt"), "3\n");
+    in_shell("/redo\n");
+    assert_string_equal(on_host("cat twin.local; stat -c %h file.txt"), "two3\n");
+}
+
+TEST(a_file_that_is_taken_back_keeps_its_extended_attributes)
+{
+    if (setxattr(at("file.txt"), "user.origin", "kept", strlen("kept"), 0) != 0)
+        skip_because("this file system has no extended attributes");
+    model_calls("write_file", "{'path': 'file.txt', 'content': 'two'}");
+    assert_has(turn_and("/undo\n"), "changed file.txt");
+    assert_int_equal(getxattr(at("file.txt"), "user.origin", NULL, 0), strlen("kept"));
 }
 
 TEST(a_turn_that_only_overwrote_an_ignored_file_is_not_passed_over_silently)
@@ -239,6 +253,7 @@ int main(void)
         CONFINED(a_folder_that_grows_into_bulk_over_several_calls_goes_whole),
         CONFINED(an_edit_through_one_name_of_a_file_is_taken_back_in_both),
         CONFINED(a_turn_that_only_overwrote_an_ignored_file_is_not_passed_over_silently),
+        CONFINED(a_file_that_is_taken_back_keeps_its_extended_attributes),
         CONFINED(a_switch_of_branch_by_the_turn_is_named),
         CONFINED(a_sub_agents_merge_is_the_turns_and_the_users_edit_beside_it_is_not),
         CONFINED(what_a_background_job_changes_between_calls_is_named_and_stays),
