@@ -270,6 +270,18 @@ static void name_changes_between(struct snapshots *snapshots, json_t *record)
                         list);
 }
 
+/* A turn may seem empty only because it worked where no scan looks, so the one before says that. */
+static void drop_empty_turn(struct snapshots *snapshots, const struct author *turn,
+                            bool has_scanned)
+{
+    timeline_remove(snapshots, DIRECTION_UNDO, turn->id);
+    json_t *earlier = has_scanned ? timeline_last(snapshots, DIRECTION_UNDO, turn->launch) : NULL;
+    if (earlier)
+        timeline_remark(earlier,
+                        "A later turn ran commands that changed no recorded file. Anything "
+                        "that they did in an ignored folder or in .git stays.");
+}
+
 bool checkpoint_end(struct snapshots *snapshots, const struct author *turn, bool had_jobs,
                     struct error *error)
 {
@@ -278,11 +290,12 @@ bool checkpoint_end(struct snapshots *snapshots, const struct author *turn, bool
         return true;
     if (!close_span(snapshots, record, turn, error))
         return false;
-    if (had_jobs && json_get_text(record, FIRST_SCAN))
+    bool has_scanned = json_get_text(record, FIRST_SCAN) != NULL;
+    if (had_jobs && has_scanned)
         name_changes_between(snapshots, record);
     json_object_del(record, FIRST_SCAN);
     if (!json_get_text(record, "after") && !timeline_has_notes(record))
-        timeline_remove(snapshots, DIRECTION_UNDO, turn->id);
+        drop_empty_turn(snapshots, turn, has_scanned);
     return snapshots_save(snapshots, error);
 }
 

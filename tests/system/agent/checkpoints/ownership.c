@@ -125,6 +125,15 @@ TEST(a_turn_that_only_overwrote_an_ignored_file_is_not_passed_over_silently)
     assert_has(in_shell("/undo\n"), "deleted made");
 }
 
+TEST(a_later_turn_that_worked_only_in_an_ignored_folder_is_mentioned)
+{
+    on_host("echo data > .gitignore; mkdir data; touch data/rows");
+    turn_runs("touch made");
+    assert_null(strstr(in_shell("/diff\n"), "A later turn"));
+    turn_runs("rm data/rows");
+    assert_has(in_shell("/undo\n"), "deleted made\nA later turn ran commands");
+}
+
 TEST(a_switch_of_branch_by_the_turn_is_named)
 {
     on_host("git checkout -qb first");
@@ -254,6 +263,7 @@ int main(void)
         CONFINED(an_edit_through_one_name_of_a_file_is_taken_back_in_both),
         CONFINED(a_turn_that_only_overwrote_an_ignored_file_is_not_passed_over_silently),
         CONFINED(a_file_that_is_taken_back_keeps_its_extended_attributes),
+        CONFINED(a_later_turn_that_worked_only_in_an_ignored_folder_is_mentioned),
         CONFINED(a_switch_of_branch_by_the_turn_is_named),
         CONFINED(a_sub_agents_merge_is_the_turns_and_the_users_edit_beside_it_is_not),
         CONFINED(what_a_background_job_changes_between_calls_is_named_and_stays),
