@@ -165,7 +165,8 @@ TEST(attributes_and_the_acl_are_kept_and_none_is_gained)
 TEST(the_owner_and_the_set_id_bits_are_kept)
 {
     put("file.txt", "one\n");
-    on_host("test $(id -u) != 0 || chown 12345:23456 file.txt; chmod 6750 file.txt");
+    /* Only root outside a sandbox can give the file away. */
+    on_host("chown 12345:23456 file.txt 2>/dev/null; chmod 6750 file.txt");
     const char *before = on_host("stat -c '%u %g %a' file.txt");
     assert_string_equal(update("one\n", "two\n", NULL), "");
     assert_string_equal(on_host("stat -c '%u %g %a' file.txt"), before);

@@ -47,6 +47,14 @@ static const char *verdict_on(const char *path)
     return rule && names[rule->access] ? names[rule->access] : "unseen";
 }
 
+/* Inside a sandbox, or on an old kernel, dgc cannot mount a copy. */
+static const char *copied(void)
+{
+    AUTO(planned) planned = {0};
+    assert_true(make_plan(&planned));
+    return planned.plan.mounts_late ? "copied" : "protected";
+}
+
 static void expect_paths(const char *verdict, const char *const *paths)
 {
     for (; *paths; paths++)
@@ -61,7 +69,7 @@ TEST(the_root_is_an_allowlist)
                                 "~/.dgc/config.json", "/tmp/x"));
     expect_paths("write", ARGS("file.txt", ".git/objects/x", ".git/HEAD"));
     expect_paths("protected", ARGS(".git/config"));
-    expect_paths("copied", ARGS(".git/hooks/pre-commit"));
+    expect_paths(copied(), ARGS(".git/hooks/pre-commit"));
     expect_paths("watched", ARGS(".git/commondir", ".git/config.worktree", ".dgc/config.json"));
     configure("'sandbox': 'read-only', 'sandbox_write_allow': ['~/private']");
     expect_paths("read", ARGS("file.txt", "~/private/notes"));
@@ -293,7 +301,9 @@ TEST(targets_of_the_configuration_are_protected_or_copied)
         "absent.cfg;"
         "git config --global core.hooksPath global-hooks; ln -s ../../script .git/hooks/pre-push");
     expect_paths("protected", ARGS("local.cfg", "script"));
-    expect_paths("copied", ARGS(".husky/_/h", ".husky/other", "tracked/h"));
+    expect_paths(copied(), ARGS(".husky/_/h"));
+    expect_paths(strcmp(copied(), "copied") == 0 ? "copied" : "write",
+                 ARGS(".husky/other", "tracked/h"));
     expect_paths("watched", ARGS("absent.cfg", "global-hooks/pre-commit"));
 }
 
