@@ -166,7 +166,7 @@ TEST(the_owner_and_the_set_id_bits_are_kept)
 {
     put("file.txt", "one\n");
     /* Only root outside a sandbox can give the file away. */
-    on_host("chown 12345:23456 file.txt 2>/dev/null; chmod 6750 file.txt");
+    on_host("chown 12345:23456 file.txt 2>/dev/null || true; chmod 6750 file.txt");
     const char *before = on_host("stat -c '%u %g %a' file.txt");
     assert_string_equal(update("one\n", "two\n", NULL), "");
     assert_string_equal(on_host("stat -c '%u %g %a' file.txt"), before);
