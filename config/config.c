@@ -115,6 +115,7 @@ static bool apply_project(struct config *config, const struct config_flags *flag
     const struct host *host = &config->host;
     struct project_settings *project = &config->project;
     AUTO_FREE char *directory = path_join(host->project, ".dgc");
+    config->has_trust_flag = flags->trust;
     if (text_equal(directory, host->state) || text_equal(host->project, host->home))
         return true;
     AUTO(replaced_settings) replaced = {0};

@@ -29,6 +29,8 @@ struct config {
     struct project_settings project;
     /* This is set when there is a .dgc/ that a review did not read. */
     bool ignores_project;
+    /* The user passed --trust, which `project` records only where there is a .dgc/. */
+    bool has_trust_flag;
     /* What the project's settings no longer restrict, which stays in force for now. */
     struct strings removed_restrictions;
     /* The flags and what the user has set since. They outrank a project that is trusted later. */

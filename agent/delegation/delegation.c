@@ -13,24 +13,45 @@ static void on_line(void *data, const char *line, size_t length)
 {
     struct delegation *delegation = data;
     AUTO_JSON json_t *event = json_parse_foreign(line, length);
-    if (json_is_object(event))
+    if (json_is_object(event)) {
         delegation->vendor->take_event(&delegation->turn, event);
-    else
+    } else if (length) {
         excerpt_add(&delegation->errors, line, length);
+        excerpt_add(&delegation->errors, "\n", 1);
+    }
 }
 
 static void on_output(void *data, const char *bytes, size_t length)
 {
     struct delegation *delegation = data;
-    if (lines_feed(&delegation->line, bytes, length, MAX_VENDOR_EVENT, on_line, delegation))
-        return;
-    vendor_turn_end(&delegation->turn, true, "an event is over the limit of 32 MiB");
-    command_cancel(&delegation->command);
+    if (!lines_feed(&delegation->line, bytes, length, MAX_VENDOR_EVENT, on_line, delegation)) {
+        vendor_turn_end(&delegation->turn, true, "an event is over the limit of 32 MiB");
+        delegation->turn.must_stop = true;
+    }
+    if (delegation->turn.must_stop)
+        command_cancel(&delegation->command);
 }
 
 static void on_errors(void *data, const char *bytes, size_t length)
 {
     excerpt_add(&((struct delegation *)data)->errors, bytes, length);
+}
+
+/* A failure is followed by all that the CLI has said about it outside its events. */
+static void settle_failure(struct delegation *delegation, const struct job_result *result)
+{
+    struct vendor_turn *turn = &delegation->turn;
+    AUTO_FREE char *ending = command_describe(result);
+    AUTO_FREE char *failure = xstrdup(turn->failure.message);
+    if (!failure && command_succeeded(result) && turn->has_ended)
+        return;
+    if (!failure)
+        failure = xformat("%s did not finish the turn: %s%s%s", turn->vendor, ending,
+                          turn->warning ? "\n" : "", turn->warning ? turn->warning : "");
+    AUTO(buffer) errors = {0};
+    excerpt_write(&delegation->errors, &errors);
+    AUTO_FREE char *said = text_trimmed(buffer_text(&errors));
+    error_set(&turn->failure, "%s%s%s", failure, *said ? "\n" : "", said);
 }
 
 static void on_end(void *data, const struct job_result *result)
@@ -39,14 +60,7 @@ static void on_end(void *data, const struct job_result *result)
     on_output(delegation, "\n", 1);
     command_release(&delegation->command);
     vendor_turn_close(&delegation->turn);
-    AUTO(buffer) errors = {0};
-    excerpt_write(&delegation->errors, &errors);
-    AUTO_FREE char *said = text_trimmed(buffer_text(&errors));
-    AUTO_FREE char *ending = command_describe(result);
-    if (!delegation->turn.failure.message &&
-        !(command_succeeded(result) && delegation->turn.has_ended))
-        error_set(&delegation->turn.failure, "%s did not finish the turn: %s%s%s",
-                  delegation->vendor->name, ending, *said ? "\n" : "", said);
+    settle_failure(delegation, result);
     delegation->done(delegation->data);
 }
 
@@ -71,7 +85,8 @@ static void add_session(const struct delegation *delegation, struct strings *arg
                        vendor->name);
 }
 
-static void add_options(const struct delegation *delegation, struct strings *argv)
+static bool add_options(const struct delegation *delegation, struct strings *argv,
+                        struct error *error)
 {
     const struct vendor *vendor = delegation->vendor;
     const struct settings *settings = &delegation->context->config->settings;
@@ -80,9 +95,17 @@ static void add_options(const struct delegation *delegation, struct strings *arg
     strings_add_each(argv, vendor->mode_option, delegation->turn.mode, NULL);
     if (settings->engine_model)
         strings_format(argv, "--model=%s", settings->engine_model);
-    if (settings->engine_effort && vendor->effort_option)
+    if (settings->engine_effort && vendor->effort_option) {
         strings_format(argv, "%s%s", vendor->effort_option, settings->engine_effort);
+    } else if (settings->engine_effort) {
+        AUTO_FREE char *notice = xformat(
+            "%s has no option for the effort, so subscription_effort is not used.", vendor->name);
+        context_notice_once(delegation->context, notice);
+    }
+    if (vendor->add_options && !vendor->add_options(&delegation->turn, argv, error))
+        return false;
     add_session(delegation, argv);
+    return true;
 }
 
 bool delegation_start(struct delegation *delegation, const char *prompt, watch_callback *done,
@@ -91,21 +114,23 @@ bool delegation_start(struct delegation *delegation, const char *prompt, watch_c
     const struct context *context = delegation->context;
     const struct settings *settings = &context->config->settings;
     const struct vendor *vendor = vendor_find(settings->engine, error);
+    const char *mode = vendor ? vendor_mode(vendor, settings, error) : NULL;
     AUTO(unconfined) start = {0};
-    if (!vendor || !vendor_find_program(vendor, context, &start, error))
+    if (!mode || !vendor_find_program(vendor, context, &start, error))
         return false;
     delegation_release(delegation);
-    *delegation = (struct delegation){context,
-                                      delegation->conversation,
-                                      delegation->data,
-                                      .done = done,
-                                      .vendor = vendor,
-                                      .turn = {context, delegation->conversation, vendor->name,
-                                               vendor_mode(vendor, settings), .has_ended = false},
-                                      .errors.limit = 2 * KIB};
+    *delegation = (struct delegation){
+        context,
+        delegation->conversation,
+        delegation->data,
+        .done = done,
+        .vendor = vendor,
+        .turn = {context, delegation->conversation, vendor->name, mode, .has_ended = false},
+        .errors.limit = 2 * KIB};
 
     bool by_input = strlen(prompt) > MAX_ARGUMENT || text_equal(prompt, "-");
-    add_options(delegation, &start.argv);
+    if (!add_options(delegation, &start.argv, error))
+        return false;
     if (by_input)
         strings_add_each(&start.argv, vendor->input_argument, NULL);
     else if (vendor->prompt_option)

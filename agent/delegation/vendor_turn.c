@@ -58,7 +58,21 @@ static struct delegated_call **find_call(struct vendor_turn *turn, const char *i
     return place;
 }
 
-static char *subject_of(const json_t *input)
+char *vendor_text_of(const json_t *content, const char *key)
+{
+    struct buffer text = {0};
+    for (size_t i = 0; i < json_array_size(content); i++) {
+        const json_t *item = json_array_get(content, i);
+        const char *line =
+            json_is_string(item) ? json_string_value(item) : json_get_text(item, key);
+        if (line)
+            buffer_format(&text, "%s%s", text.length ? "\n" : "", line);
+    }
+    buffer_add_text(&text, json_is_string(content) ? json_string_value(content) : "");
+    return buffer_take(&text);
+}
+
+char *vendor_subject_of(const json_t *input)
 {
     static const char *const keys[] = {"command", "file_path", "pattern",    "path",
                                        "url",     "query",     "description"};
@@ -66,7 +80,7 @@ static char *subject_of(const json_t *input)
         if (json_get_text(input, keys[i]))
             return xstrdup(json_get_text(input, keys[i]));
     }
-    return input ? json_to_line(input) : xstrdup("");
+    return input && !json_is_null(input) ? json_as_text(input) : xstrdup("");
 }
 
 void vendor_turn_start_call(struct vendor_turn *turn, const char *id, const char *tool,
@@ -78,7 +92,7 @@ void vendor_turn_start_call(struct vendor_turn *turn, const char *id, const char
     struct delegated_call *call = *place = xcalloc(1, sizeof(*call));
     call->id = xstrdup(id);
     call->tool = xformat("%s:%s", turn->vendor, tool ? tool : "tool");
-    call->subject = subject_of(input);
+    call->subject = vendor_subject_of(input);
     call->summary =
         (struct call_summary){.tool = call->tool, .subject = call->subject, .where = "NOT WRAPPED"};
     vendor_turn_end_message(turn);
@@ -95,7 +109,8 @@ static void remove_call(struct delegated_call **place)
     free(call);
 }
 
-void vendor_turn_end_call(struct vendor_turn *turn, const char *id, const char *output, bool failed)
+void vendor_turn_end_call(struct vendor_turn *turn, const char *id, const char *output,
+                          const char *failure)
 {
     struct delegated_call **place = find_call(turn, id);
     if (!*place)
@@ -103,15 +118,25 @@ void vendor_turn_end_call(struct vendor_turn *turn, const char *id, const char *
     if (!text_is_empty(output))
         context_emit(turn->context,
                      (struct event){EVENT_CALL_OUTPUT, output, .call = &(*place)->summary});
-    context_emit(turn->context, (struct event){EVENT_CALL_END, failed ? "failed" : "done", 0,
-                                               &(*place)->summary, failed});
+    context_emit(turn->context, (struct event){EVENT_CALL_END, failure ? failure : "done", 0,
+                                               &(*place)->summary, failure != NULL});
     remove_call(place);
+}
+
+void vendor_turn_warn(struct vendor_turn *turn, const char *text)
+{
+    if (text_is_empty(text))
+        return;
+    replace_text(&turn->warning, xstrdup(text));
+    context_notice(turn->context, "%s: %s", turn->vendor, text);
 }
 
 void vendor_turn_end(struct vendor_turn *turn, bool failed, const char *why)
 {
     turn->has_ended = true;
-    if (failed)
+    if (text_is_empty(why))
+        why = turn->warning;
+    if (failed && !turn->failure.message)
         error_set(&turn->failure, "%s failed: %s", turn->vendor, why ? why : "it gave no reason");
 }
 
@@ -119,7 +144,7 @@ void vendor_turn_close(struct vendor_turn *turn)
 {
     vendor_turn_end_message(turn);
     while (turn->calls)
-        vendor_turn_end_call(turn, turn->calls->id, NULL, true);
+        vendor_turn_end_call(turn, turn->calls->id, NULL, "failed");
 }
 
 void vendor_turn_release(struct vendor_turn *turn)
@@ -127,5 +152,6 @@ void vendor_turn_release(struct vendor_turn *turn)
     while (turn->calls)
         remove_call(&turn->calls);
     buffer_release(&turn->message);
+    free_pointer(&turn->warning);
     error_release(&turn->failure);
 }

@@ -16,6 +16,10 @@ struct vendor_turn {
     const char *mode;
 
     struct error failure;
+    /* The last warning, which stands in for a failure without a reason. */
+    char *warning;
+    /* The CLI is to be ended at once, for the reason in `failure`. */
+    bool must_stop;
     struct buffer message;
     bool has_ended;
     struct delegated_call *calls;
@@ -28,15 +32,22 @@ void vendor_turn_end_message(struct vendor_turn *turn);
 /* Does nothing for a call that has already started. */
 void vendor_turn_start_call(struct vendor_turn *turn, const char *id, const char *tool,
                             const json_t *input);
+/* `failure` is a word for how the call failed, or NULL if it did not. */
 void vendor_turn_end_call(struct vendor_turn *turn, const char *id, const char *output,
-                          bool failed);
-/* Records that the vendor itself has said that the turn is over. */
+                          const char *failure);
+void vendor_turn_warn(struct vendor_turn *turn, const char *text);
+/* Records that the vendor itself has said that the turn is over. The first failure counts. */
 void vendor_turn_end(struct vendor_turn *turn, bool failed, const char *why);
 
 /* Ends the open message, and fails the calls that are still open, once the CLI has exited. */
 void vendor_turn_close(struct vendor_turn *turn);
 void vendor_turn_release(struct vendor_turn *turn);
 
+/* Returns the text of a string, or one line for each item of a list: a string, or an object's
+ * `key`. The caller frees it. */
+char *vendor_text_of(const json_t *content, const char *key);
+/* Returns what to show of a call's input. The caller frees it. */
+char *vendor_subject_of(const json_t *input);
 /* True for a session's id that is safe to give back to the CLI as an argument. */
 bool vendor_id_is_plain(const char *id);
 

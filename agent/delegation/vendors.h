@@ -10,7 +10,8 @@ struct vendor {
     /* The options of every launch, ending with NULL. */
     const char *const *options;
     const char *mode_option;
-    /* The vendor's mode for each of dgc's. The one for plan mode is the vendor's read-only one. */
+    /* The vendor's mode for each of dgc's. The one for plan mode is the vendor's read-only one,
+     * and NULL where the CLI can leave that by itself. */
     const char *modes[MODE_COUNT];
     /* A vendor that has a sandbox of its own gets this mode in auto mode, while dgc's sandbox is
      * on. */
@@ -22,15 +23,23 @@ struct vendor {
     const char *prompt_option;
     /* This argument, which may be NULL, stands in for a prompt that comes on standard input. */
     const char *input_argument;
+    /* This is optional. It adds the options that depend on the project or the mode. */
+    bool (*add_options)(const struct vendor_turn *turn, struct strings *argv, struct error *error);
     void (*take_event)(struct vendor_turn *turn, const json_t *event);
 };
+
+extern const struct vendor claude_vendor;
+extern const struct vendor codex_vendor;
+extern const struct vendor gemini_vendor;
 
 /* Returns the vendor of that name. For any other name it fails, and lists the known ones. */
 const struct vendor *vendor_find(const char *name, struct error *error);
 /* Fills in `start` with the vendor's program, which is never one that a command could write. */
 bool vendor_find_program(const struct vendor *vendor, const struct context *context,
                          struct unconfined *start, struct error *error);
-/* Returns the static value for the vendor's `mode_option` under these settings. */
-const char *vendor_mode(const struct vendor *vendor, const struct settings *settings);
+/* Returns the static value for the vendor's `mode_option` under these settings. It fails where the
+ * CLI cannot be held to them. */
+const char *vendor_mode(const struct vendor *vendor, const struct settings *settings,
+                        struct error *error);
 
 #endif

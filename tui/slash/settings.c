@@ -91,11 +91,16 @@ static bool set_engine(struct shell *shell, const char *words, struct buffer *ou
         slash_set_and_save(
             shell, json_pack("{ss}", "subscription_engine", wanted ? wanted->name : "dgc"), error);
     const struct vendor *vendor = settings->engine ? vendor_find(settings->engine, error) : NULL;
-    if (vendor)
+    AUTO(error) refusal = {0};
+    const char *mode = vendor ? vendor_mode(vendor, settings, &refusal) : NULL;
+    if (refusal.message)
+        buffer_format(out, "Engine: %s, which is NOT WRAPPED. %s.\n", vendor->name,
+                      refusal.message);
+    else if (vendor)
         buffer_format(out,
                       "Engine: %s, with %s %s. It is NOT WRAPPED: dgc's sandbox, rules and tool "
                       "hooks do not apply to it.\n",
-                      vendor->name, vendor->mode_option, vendor_mode(vendor, settings));
+                      vendor->name, vendor->mode_option, mode);
     else if (!settings->engine)
         buffer_format(out, "Engine: dgc itself, with the model %s.\n", settings->model);
     return saved && (vendor || !settings->engine);

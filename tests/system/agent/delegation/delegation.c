@@ -58,13 +58,13 @@ TEST(each_engine_gets_the_prompt_as_text_and_its_events_are_shown)
          "[--resume=c-1][--][more]"},
         {"codex", "[exec][--json][--skip-git-repo-check][--sandbox][read-only][--][--yolo $(x)]",
          "[read-only][resume][x-1][--][more]"},
-        {"gemini", "[--output-format][stream-json][--approval-mode][plan][--prompt=--yolo $(x)]",
+        {"gemini", "[--output-format][stream-json][--approval-mode][yolo][--prompt=--yolo $(x)]",
          "[--resume=g-1][--prompt=more]"}};
     install_all();
     hide_other_programs();
     set_variable("DGC_API_KEY", CANARY);
-    configure("'mode': 'auto', 'sandbox_read_only': true");
     for (size_t i = 0; i < COUNT_OF(engines); i++) {
+        configure(fmt("'mode': 'auto', 'sandbox_read_only': %s", i < 2 ? "true" : "false"));
         const char *output = dgc("--yolo $(x)\n", ARGS("--engine", engines[i][0])).all;
         assert_has(output, "(NOT WRAPPED): make\nbuilt\n  [done]\nall done\n");
         assert_lacks(output, "echoed");
@@ -146,7 +146,8 @@ TEST(each_mode_is_the_vendors_own_as_the_manual_lists_it)
         {"acceptEdits", "on", "[--permission-mode][acceptEdits]", "[--sandbox][workspace-write]",
          "[--approval-mode][auto_edit]"},
         {"auto", "off", "[--permission-mode][bypassPermissions][--effort=high]",
-         "[--sandbox][danger-full-access]", "[--approval-mode][yolo]"}};
+         "[--sandbox][danger-full-access][--config=model_reasoning_effort=high]",
+         "[--approval-mode][yolo]"}};
     static const char *const engines[] = {"claude", "codex", "gemini"};
     install_all();
     hide_other_programs();
@@ -158,6 +159,134 @@ TEST(each_mode_is_the_vendors_own_as_the_manual_lists_it)
             assert_has(get("~/arguments"), rows[i][2 + j]);
         }
     }
+}
+
+static struct outcome turn_of(const char *engine, const char *events)
+{
+    put(fmt("~/%s.events", engine), js("%s", events));
+    return dgc("", ARGS("--engine", engine, "-p", "go"));
+}
+
+TEST(gemini_gets_no_turn_that_it_could_turn_into_one_that_writes)
+{
+    install_all();
+    hide_other_programs();
+    struct outcome outcome = dgc("", ARGS("--engine", "gemini", "--mode", "plan", "-p", "go"));
+    assert_int_equal(outcome.status, 1);
+    assert_has(outcome.err, "gives it no turn in plan mode. Change that with /mode");
+    const char *output = in_shell("/sandbox read-only\n/engine gemini\ngo\n");
+    assert_has(output, "NOT WRAPPED. gemini can leave its plan mode by itself");
+    assert_has(output, "no turn while the sandbox is read-only");
+    assert_false(exists("~/arguments"));
+
+    configure("'subscription_effort': 'high'");
+    outcome = turn_of("gemini", "{'type': 'result', 'status': 'success'}\n");
+    assert_int_equal(outcome.status, 0);
+    assert_has(outcome.err, "subscription_effort is not used");
+    assert_has(get("~/arguments"), fmt("[--admin-policy=%s]", at("~/.dgc/gemini-policy-1.toml")));
+    assert_has(get("~/.dgc/gemini-policy-1.toml"), "\"enter_plan_mode\"\ndecision = \"deny\"");
+    assert_has(get("~/.dgc/gemini-policy-1.toml"), "\"exit_plan_mode\"\ndecision = \"deny\"");
+
+    put("~/leaves", js("{'type': 'tool_use', 'tool_id': 't', 'tool_name': 'enter_plan_mode'}\n"));
+    put("~/act", "cat ~/leaves; sleep 20; : > written");
+    outcome = dgc("", ARGS("--engine", "gemini", "--mode", "acceptEdits", "-p", "go"));
+    assert_int_equal(outcome.status, 1);
+    assert_has(outcome.err, "gemini was stopped, because it called enter_plan_mode");
+    assert_false(exists("written"));
+    put("~/act", "cat ~/leaves; : > written");
+    assert_int_equal(dgc("", ARGS("--engine", "gemini", "--mode", "auto", "-p", "go")).status, 0);
+    assert_true(exists("written"));
+}
+
+TEST(gemini_is_told_of_trust_only_where_that_loads_no_settings_of_its_own)
+{
+    install_all();
+    hide_other_programs();
+    dgc("", ARGS("--engine", "gemini", "-p", "go"));
+    assert_lacks(get("~/arguments"), "--skip-trust");
+    dgc("", ARGS("--engine", "gemini", "--trust", "-p", "go"));
+    assert_has(get("~/arguments"), "[--skip-trust]");
+    put(".dgc/config.json", js("{'mode': 'auto'}"));
+    in_shell("/trust yes\n");
+    dgc("", ARGS("--engine", "gemini", "-p", "go"));
+    assert_has(get("~/arguments"), "[--skip-trust]");
+    put(".gemini/settings.json", "{}");
+    put("below/file", "");
+    scene.directory = at("below");
+    dgc("", ARGS("--engine", "gemini", "--trust", "-p", "go"));
+    assert_lacks(get("~/arguments"), "--skip-trust");
+}
+
+TEST(a_failed_turn_shows_the_reason_that_the_cli_gave)
+{
+    static const char *const rows[][3] = {
+        {"gemini",
+         "{'type': 'error', 'severity': 'error', 'message': 'Invalid stream'}\n"
+         "{'type': 'result', 'status': 'error'}\n",
+         "gemini failed: Invalid stream\non stderr"},
+        {"gemini",
+         "{'type': 'error', 'severity': 'error', 'message': 'Too many turns'}\n"
+         "{'type': 'result', 'status': 'success'}\n",
+         "gemini failed: Too many turns"},
+        {"gemini",
+         "{'type': 'error', 'severity': 'warning', 'message': 'A loop'}\n"
+         "{'type': 'result', 'status': 'error'}\n",
+         "gemini failed: A loop"},
+        {"claude",
+         "{'type': 'result', 'subtype': 'error_during_execution', 'is_error': true, "
+         "'errors': ['one', 'two']}\n",
+         "claude failed: one\ntwo\non stderr"},
+        {"claude", "{'type': 'result', 'subtype': 'error_max_turns', 'is_error': false}\n",
+         "claude failed: error_max_turns"},
+        {"codex", "{'type': 'error', 'message': 'no login'}\nplain\nwords\n",
+         "did not finish the turn: exit code 0\nno login\n"},
+        {"codex", "plain\nwords\n", "plain\nwords"}};
+    install_all();
+    hide_other_programs();
+    put("~/act", "echo on stderr >&2");
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct outcome outcome = turn_of(rows[i][0], rows[i][1]);
+        assert_int_equal(outcome.status, 1);
+        assert_has(outcome.err, rows[i][2]);
+    }
+}
+
+TEST(waits_denials_warnings_and_each_kind_of_call_are_shown_in_words)
+{
+    install_all();
+    hide_other_programs();
+    struct outcome outcome = turn_of(
+        "claude", "{'type': 'system', 'subtype': 'api_retry', 'attempt': 2, 'max_retries': 10, "
+                  "'retry_delay_ms': 1500, 'error_status': 529, 'error': 'overloaded'}\n"
+                  "{'type': 'result', 'subtype': 'success', 'permission_denials': [{'tool_name': "
+                  "'Bash', 'tool_input': {'command': 'make'}}]}\n");
+    assert_int_equal(outcome.status, 0);
+    assert_has(outcome.err, "claude: overloaded (status 529); retry 2 of 10 in 1.5 s.");
+    assert_has(outcome.err, "claude was denied Bash in its mode default: make");
+
+    put("~/codex.events",
+        js("{'type': 'item.completed', 'item': {'id': '1', 'type': 'error', 'message': 'old'}}\n"
+           "{'type': 'item.completed', 'item': {'id': '2', 'type': 'command_execution', "
+           "'command': 'rm x', 'status': 'declined', 'exit_code': null}}\n"
+           "{'type': 'item.completed', 'item': {'id': '3', 'type': 'mcp_tool_call', 'server': "
+           "'web', 'tool': 'get', 'arguments': {'url': 'there'}, 'error': null, 'result': "
+           "{'content': [{'type': 'text', 'text': 'a page'}]}}}\n"
+           "{'type': 'item.completed', 'item': {'id': '4', 'type': 'mcp_tool_call', 'server': "
+           "'web', 'tool': 'put', 'arguments': null, 'error': {'message': 'refused'}}}\n"
+           "{'type': 'item.completed', 'item': {'id': '5', 'type': 'mcp_tool_call', 'server': "
+           "'web', 'tool': 'count', 'result': {'structured_content': {'pages': 7}}}}\n"
+           "{'type': 'item.completed', 'item': {'id': '6', 'type': 'file_change', 'changes': "
+           "[{'path': 'left.c'}, {'path': 'right.c'}]}}\n"
+           "{'type': 'turn.completed'}\n"));
+    const char *output = dgc("go\n", ARGS("--engine", "codex")).all;
+    assert_has(output, "codex: old");
+    assert_has(output, "rm x\n  [declined]");
+    assert_has(output, "codex:mcp__web__get (NOT WRAPPED): there\na page\n  [done]");
+    assert_has(output, "refused\n  [failed]");
+    assert_has(output, "\"pages\"");
+    assert_has(output, "right.c");
+    assert_lacks(output, "\"type\"");
+    assert_lacks(output, "codex:error");
 }
 
 TEST(a_review_starts_no_vendor_and_no_server)
@@ -186,6 +315,10 @@ int main(void)
         CONFINED(a_failure_or_a_missing_program_is_reported),
         CONFINED(the_status_bar_says_so_and_the_turn_can_be_stopped),
         CONFINED(each_mode_is_the_vendors_own_as_the_manual_lists_it),
+        CONFINED(gemini_gets_no_turn_that_it_could_turn_into_one_that_writes),
+        CONFINED(gemini_is_told_of_trust_only_where_that_loads_no_settings_of_its_own),
+        CONFINED(a_failed_turn_shows_the_reason_that_the_cli_gave),
+        CONFINED(waits_denials_warnings_and_each_kind_of_call_are_shown_in_words),
         CONFINED(a_review_starts_no_vendor_and_no_server),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
