@@ -15,6 +15,7 @@ struct agent {
     struct session session;
     struct questions questions;
     struct strings said_once;
+    struct strings refusals;
     struct tasks tasks;
     struct mcp_servers servers;
     struct interpreter interpreter;
@@ -36,6 +37,7 @@ struct agent *agent_new(struct loop *loop, struct config *config, bool can_ask,
                                               .interpreter = &agent->interpreter,
                                               .questions = &agent->questions,
                                               .said_once = &agent->said_once,
+                                              .refusals = &agent->refusals,
                                               .can_ask = can_ask,
                                               .listener = listener,
                                               .data = data};
@@ -56,6 +58,7 @@ void agent_free(struct agent *agent)
     session_release(&agent->session);
     mcp_release(&agent->servers);
     strings_release(&agent->said_once);
+    strings_release(&agent->refusals);
     free(agent);
 }
 
@@ -172,11 +175,13 @@ size_t agent_context_tokens(const struct agent *agent)
 
 json_t *agent_usage(const struct agent *agent)
 {
-    const struct client *client = &agent->session.client;
-    return json_pack("{sI sI sI}", "prompt_tokens", (json_int_t)client->prompt_tokens,
-                     "completion_tokens",
-                     (json_int_t)(client->total_tokens - client->prompt_tokens), "total_tokens",
-                     (json_int_t)client->total_tokens);
+    const struct usage *usage = &agent->session.client.usage;
+    json_t *counts = json_pack("{sI sI sI}", "prompt_tokens", (json_int_t)usage->prompt,
+                               "completion_tokens", (json_int_t)usage->completion, "total_tokens",
+                               (json_int_t)usage->prompt + (json_int_t)usage->completion);
+    if (usage->cached)
+        json_object_set_new(counts, "cached_tokens", json_integer((json_int_t)usage->cached));
+    return counts;
 }
 
 size_t agent_running_jobs(const struct agent *agent)

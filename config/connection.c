@@ -87,8 +87,10 @@ struct endpoint connection_for_subagents(const struct config *config)
     const char *key = own->api_key;
     if (!key && own->base_url && api_keys_read_secrets(&secrets, &config->host, NULL))
         key = api_keys_find_stored(secrets.root, "subagent_api_key", url, "");
+    bool inherits_wire = !own->api_mode && api_keys_same_endpoint(url, settings->base_url);
     return (struct endpoint){xstrdup(url), xstrdup(own->model ? own->model : settings->model),
-                             key ? xstrdup(key) : connection_known_key(config, url)};
+                             key ? xstrdup(key) : connection_known_key(config, url),
+                             inherits_wire ? settings->api_mode : own->api_mode};
 }
 
 void endpoint_release(struct endpoint *endpoint)

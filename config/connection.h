@@ -25,6 +25,7 @@ struct endpoint {
     char *model;
     /* The key is NULL if there is none. */
     char *key;
+    enum api_mode api_mode;
 };
 
 /* Returns the sub-agents' endpoint, which gets the main key only if it is the main endpoint. */

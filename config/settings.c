@@ -239,6 +239,11 @@ static const struct key keys[] = {
     {"base_url", read_url, AT(base_url)},
     {"model", read_text, AT(model)},
     {"api_key", read_text, AT(api_key)},
+    {"api_mode", read_api_mode, AT(api_mode)},
+    {"thinking", read_effort, AT(effort)},
+    {"prompt_cache", read_switch, AT(prompt_cache)},
+    {"prompt_cache_key", read_text, AT(prompt_cache_key)},
+    {"provider_state", read_provider_state, .offset = 0},
     {"context_size", read_number, AT(context_size), 256, 1e9},
     {"max_tokens", read_number, AT(max_tokens), 0, 1e9},
     {"temperature", read_number, AT(temperature), 0, 2},
@@ -260,6 +265,7 @@ static const struct key keys[] = {
     {"subagent_model", read_text, AT(subagent.model)},
     {"subagent_base_url", read_url, AT(subagent.base_url)},
     {"subagent_api_key", read_text, AT(subagent.api_key)},
+    {"subagent_api_mode", read_api_mode, AT(subagent.api_mode)},
     {"subagent_worktree_root", read_text, AT(subagent.worktree_root)},
     {"subagent_link_paths", read_project_paths, AT(subagent.link_paths)},
     {"subagent_base", read_base, AT(subagent.from_working_tree)},
@@ -276,6 +282,7 @@ void settings_set_defaults(struct settings *settings)
         .policy.kubernetes = {.ready_timeout = 300, .sandbox_timeout = 600, .command_timeout = 600},
         .base_url = xstrdup("http://localhost:11434/v1"),
         .model = xstrdup("qwen3:8b"),
+        .prompt_cache = true,
         .context_size = 32768,
         .max_tokens = 16384,
         .temperature = (double)NAN,
@@ -381,6 +388,7 @@ void settings_release(struct settings *settings)
     free_pointer(&settings->base_url);
     free_pointer(&settings->model);
     free_pointer(&settings->api_key);
+    free_pointer(&settings->prompt_cache_key);
     free_pointer(&settings->subagent.model);
     free_pointer(&settings->subagent.base_url);
     free_pointer(&settings->subagent.api_key);

@@ -5,6 +5,7 @@
 #include "config/document.h"
 #include "config/hooks.h"
 #include "config/mcp.h"
+#include "config/model.h"
 #include "config/rules.h"
 #include "sandbox/policy.h"
 
@@ -13,6 +14,7 @@ struct subagent_settings {
     char *model;
     char *base_url;
     char *api_key;
+    enum api_mode api_mode;
     char *worktree_root;
     struct strings link_paths;
     bool from_working_tree;
@@ -30,6 +32,11 @@ struct settings {
     bool has_model;
     /* The key is NULL when there is none. */
     char *api_key;
+    enum api_mode api_mode;
+    enum effort effort;
+    bool prompt_cache;
+    /* NULL lets dgc choose the key. */
+    char *prompt_cache_key;
     double context_size;
     /* 0 leaves the limit to the server. */
     double max_tokens;

@@ -36,6 +36,8 @@ struct context {
     struct questions *questions;
     /* What `context_notice_once` has said, for all agents. */
     struct strings *said_once;
+    /* What each model has refused in this launch, for all agents (agent/model/refusal.h). */
+    struct strings *refusals;
     /* What the model is told along with the next prompt, or NULL where there is no model. */
     struct buffer *remarks;
     /* False when there is nobody to answer a question. */

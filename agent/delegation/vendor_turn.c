@@ -42,9 +42,7 @@ void vendor_turn_end_message(struct vendor_turn *turn)
 {
     if (!turn->message.length)
         return;
-    conversation_add(
-        turn->conversation,
-        json_pack("{ss so}", "role", "assistant", "content", json_text(turn->message.data)), NULL);
+    conversation_add(turn->conversation, message_new("assistant", turn->message.data), NULL);
     conversation_save(turn->conversation, turn->context, NULL);
     buffer_release(&turn->message);
     context_emit(turn->context, (struct event){.kind = EVENT_MESSAGE_END});

@@ -6,23 +6,24 @@
 #include "base/text.h"
 
 enum {
-    BYTES_PER_TOKEN = 4
+    BYTES_PER_TOKEN = 4,
+    TOKENS_PER_MESSAGE = 4,
+    TOKENS_PER_IMAGE = 1600,
 };
 
-static json_t *message_of(const char *role, const char *text)
+static size_t estimate_json(const json_t *value)
 {
-    return json_pack("{ss so}", "role", role, "content", json_text(text));
+    AUTO_FREE char *line = json_to_line(value);
+    return strlen(line) / BYTES_PER_TOKEN;
 }
 
-static bool has_role(const json_t *message, const char *role)
-{
-    return text_equal(json_get_text(message, "role"), role);
-}
-
+/* The length of an encoded image or of sealed reasoning says little of its tokens. */
 static size_t estimate(const json_t *message)
 {
-    AUTO_FREE char *line = json_to_line(message);
-    return strlen(line) / BYTES_PER_TOKEN;
+    AUTO_JSON json_t *plain = json_pack("{sO* sO*}", "content", json_object_get(message, "content"),
+                                        "calls", json_object_get(message, "calls"));
+    return TOKENS_PER_MESSAGE + estimate_json(plain) +
+           TOKENS_PER_IMAGE * json_array_size(json_object_get(message, "images"));
 }
 
 size_t conversation_length(const struct conversation *conversation)
@@ -33,7 +34,7 @@ size_t conversation_length(const struct conversation *conversation)
 void conversation_set_overhead(struct conversation *conversation, const char *system_prompt,
                                const json_t *tools)
 {
-    conversation->overhead = strlen(system_prompt) / BYTES_PER_TOKEN + estimate(tools);
+    conversation->overhead = strlen(system_prompt) / BYTES_PER_TOKEN + estimate_json(tools);
 }
 
 void conversation_set_tokens(struct conversation *conversation, size_t tokens)
@@ -65,9 +66,9 @@ static void apply_sightings(struct seen_files *seen, const json_t *record)
 {
     const json_t *message = json_object_get(record, "message");
     bool is_summary = text_equal(json_get_text(record, "type"), "compact");
-    if (is_summary || has_role(message, "assistant"))
+    if (is_summary || message_has_role(message, "assistant"))
         seen_files_settle(seen, is_summary);
-    if (has_role(message, "user"))
+    if (message_has_role(message, "user"))
         seen_files_begin_prompt(seen);
     seen_files_add(seen, json_object_get(json_object_get(record, "shown"), "seen"));
 }
@@ -77,7 +78,7 @@ static void apply(struct conversation *conversation, const json_t *record)
 {
     const char *type = json_get_text(record, "type");
     json_t *message = json_object_get(record, "message");
-    if (text_equal(type, "retract") && has_role(last_message(conversation), "user")) {
+    if (text_equal(type, "retract") && message_has_role(last_message(conversation), "user")) {
         size_t tokens = estimate(last_message(conversation));
         conversation->tokens -= tokens < conversation->tokens ? tokens : conversation->tokens;
         json_array_remove(conversation->messages, conversation_length(conversation) - 1);
@@ -112,23 +113,10 @@ void conversation_add(struct conversation *conversation, json_t *message, json_t
 void conversation_add_user(struct conversation *conversation, const char *text, const char *typed,
                            json_t *seen)
 {
-    conversation_add(conversation, message_of("user", text),
+    conversation_add(conversation, message_new("user", text),
                      typed ? json_pack("{so sO*}", "typed", json_text(typed), "seen",
                                        json_array_size(seen) ? seen : NULL)
                            : NULL);
-}
-
-static json_t *result_of(const char *call_id, const char *text)
-{
-    json_t *message = message_of("tool", text);
-    json_set_text(message, "tool_call_id", call_id);
-    return message;
-}
-
-void conversation_add_result(struct conversation *conversation, const char *call_id,
-                             const char *text, json_t *shown)
-{
-    conversation_add(conversation, result_of(call_id, text), shown);
 }
 
 void conversation_set_session(struct conversation *conversation, json_t *session)
@@ -143,7 +131,7 @@ const char *conversation_last_text(const struct conversation *conversation)
 
 void conversation_retract(struct conversation *conversation)
 {
-    if (!has_role(last_message(conversation), "user"))
+    if (!message_has_role(last_message(conversation), "user"))
         return;
     record(conversation, "retract", NULL, NULL);
     if (!conversation_length(conversation))
@@ -154,7 +142,7 @@ void conversation_compact(struct conversation *conversation, const char *summary
                           const char *open_prompt)
 {
     AUTO_FREE char *text = xformat("This is a summary of our conversation so far.\n\n%s", summary);
-    record(conversation, "compact", message_of("user", text), NULL);
+    record(conversation, "compact", message_new("user", text), NULL);
     if (!open_prompt)
         return;
     replace_text(&text, xformat("Go on with my latest request, which was:\n\n%s", open_prompt));
@@ -165,11 +153,12 @@ void conversation_compact(struct conversation *conversation, const char *summary
  * caller owns the result. */
 static json_t *find_result(const json_t *messages, size_t first, const char *id)
 {
-    for (size_t i = first; has_role(json_array_get(messages, i), "tool"); i++) {
-        if (text_equal(json_get_text(json_array_get(messages, i), "tool_call_id"), id))
+    for (size_t i = first; message_has_role(json_array_get(messages, i), "tool"); i++) {
+        if (text_equal(json_get_text(json_array_get(messages, i), "call_id"), id))
             return json_incref(json_array_get(messages, i));
     }
-    return result_of(id, "dgc ended before this call was recorded. It may or may not have run.");
+    return message_new_result(
+        id, "dgc ended before this call was recorded. It may or may not have run.", true);
 }
 
 /* Servers refuse a call without its result, and a result without its call. */
@@ -180,25 +169,36 @@ static void add_results(json_t *request, const json_t *calls, const json_t *mess
             request, find_result(messages, first, json_get_text(json_array_get(calls, i), "id")));
 }
 
-json_t *conversation_request(const struct conversation *conversation, const char *system_prompt)
+static json_t *joined(const json_t *first, const json_t *second)
 {
-    json_t *request = json_pack("[o]", message_of("system", system_prompt));
+    AUTO_FREE char *text =
+        xformat("%s\n\n%s", json_get_text(first, "content"), json_get_text(second, "content"));
+    json_t *both = message_new(json_get_text(first, "role"), text);
+    AUTO_JSON json_t *images = json_array();
+    json_array_extend(images, json_object_get(first, "images"));
+    json_array_extend(images, json_object_get(second, "images"));
+    if (json_array_size(images))
+        json_object_set(both, "images", images);
+    return both;
+}
+
+json_t *conversation_request(const struct conversation *conversation)
+{
+    json_t *request = json_array();
     for (size_t i = 0; i < conversation_length(conversation); i++) {
         json_t *message = json_array_get(conversation->messages, i);
         size_t last = json_array_size(request) - 1;
         const json_t *previous = json_array_get(request, last);
+        const json_t *calls = json_object_get(message, "calls");
+        if (message_has_role(message, "tool"))
+            continue;
         /* A prompt may follow a summary, and a vendor's CLI gives many answers, but many chat
          * templates refuse two in a row. */
-        bool both_plain = has_role(message, "assistant") && has_role(previous, "assistant") &&
-                          !json_object_get(message, "tool_calls");
-        if (both_plain || (has_role(message, "user") && has_role(previous, "user"))) {
-            AUTO_FREE char *both = xformat("%s\n\n%s", json_get_text(previous, "content"),
-                                           json_get_text(message, "content"));
-            json_array_set_new(request, last, message_of(json_get_text(message, "role"), both));
-        } else if (!has_role(message, "tool")) {
+        if (!calls && message_has_role(previous, json_get_text(message, "role"))) {
+            json_array_set_new(request, last, joined(previous, message));
+        } else {
             json_array_append(request, message);
-            add_results(request, json_object_get(message, "tool_calls"), conversation->messages,
-                        i + 1);
+            add_results(request, calls, conversation->messages, i + 1);
         }
     }
     return request;
@@ -206,12 +206,12 @@ json_t *conversation_request(const struct conversation *conversation, const char
 
 static void add_transcript(struct excerpt *transcript, const json_t *message)
 {
-    const json_t *calls = json_object_get(message, "tool_calls");
+    const json_t *calls = json_object_get(message, "calls");
     AUTO(buffer) entry = {0};
     buffer_format(&entry, "[%s]\n%s\n", json_get_text(message, "role"),
                   json_get_text(message, "content"));
     for (size_t i = 0; i < json_array_size(calls); i++) {
-        AUTO_FREE char *call = json_to_line(json_object_get(json_array_get(calls, i), "function"));
+        AUTO_FREE char *call = json_to_line(json_array_get(calls, i));
         buffer_format(&entry, "%s\n", call);
     }
     excerpt_add(transcript, entry.data, entry.length);
@@ -226,12 +226,7 @@ json_t *conversation_summary_request(const struct conversation *conversation, si
         add_transcript(&transcript, json_array_get(conversation->messages, i));
     AUTO(buffer) text = {0};
     excerpt_write(&transcript, &text);
-    static const char task[] = "Summarise this conversation between a user and a coding agent, so "
-                               "that the agent can go on "
-                               "from the summary alone. Keep the user's requests and limits, the "
-                               "decisions made, the files "
-                               "changed, and what remains to do. Reply with the summary only.";
-    return json_pack("[oo]", message_of("system", task), message_of("user", buffer_text(&text)));
+    return json_pack("[o]", message_new("user", buffer_text(&text)));
 }
 
 bool conversation_save(struct conversation *conversation, const struct context *context,

@@ -5,6 +5,7 @@
 #include "agent/context/context.h"
 #include "agent/context/seen_files.h"
 #include "agent/history/conversation_file.h"
+#include "agent/history/message.h"
 
 struct conversation {
     struct conversation_file file;
@@ -19,11 +20,9 @@ struct conversation {
     struct seen_files seen_files;
 };
 
-/* These take `message` and `shown`. `shown` is what else a view needs to replay the message, and
+/* Takes `message` and `shown`. `shown` is what else a view needs to replay the message, and
  * may be NULL. */
 void conversation_add(struct conversation *conversation, json_t *message, json_t *shown);
-void conversation_add_result(struct conversation *conversation, const char *call_id,
-                             const char *text, json_t *shown);
 /* `typed` is the part of `text` that the user wrote, or NULL when dgc wrote it all. `seen` is the
  * borrowed list of the sightings of its attachments, or NULL. */
 void conversation_add_user(struct conversation *conversation, const char *text, const char *typed,
@@ -46,9 +45,10 @@ void conversation_set_tokens(struct conversation *conversation, size_t tokens);
 size_t conversation_tokens(const struct conversation *conversation);
 size_t conversation_length(const struct conversation *conversation);
 
-/* These return the messages of the next request, and of one that asks for a summary. The caller
- * owns them. */
-json_t *conversation_request(const struct conversation *conversation, const char *system_prompt);
+/* Returns the messages of the next request, in which each call is followed by its result. The
+ * caller owns the list, and must not change a message. */
+json_t *conversation_request(const struct conversation *conversation);
+/* Returns the messages of a request for a summary, which the caller owns. */
 json_t *conversation_summary_request(const struct conversation *conversation, size_t context_size);
 
 /* Writes what is not on disk yet. Returns false when the disk is full: the turn must stop then, or

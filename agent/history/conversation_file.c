@@ -7,6 +7,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "agent/history/message.h"
 #include "base/directory.h"
 #include "base/file.h"
 #include "base/os.h"
@@ -21,7 +22,7 @@
 #define MAX_HEADER (32 * KIB)
 
 enum {
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2,
     TITLE_LENGTH = 200,
 };
 
@@ -128,6 +129,7 @@ static size_t parse_records(const struct buffer *content, json_t *records, size_
     const char *end = NULL;
     while ((end = memchr(at, '\n', content->length - (size_t)(at - content->data)))) {
         AUTO_JSON json_t *record = json_loadb(at, (size_t)(end - at), JSON_ALLOW_NUL, NULL);
+        message_upgrade(json_object_get(record, "message"));
         if (json_is_object(record))
             json_array_append(records, record);
         else
@@ -146,7 +148,8 @@ static bool read_locked(int fd, const char *path, struct buffer *content, struct
     AUTO_JSON json_t *header = parse_header(buffer_text(content), content->length);
     if (!header)
         return error_set(error, "%s is not a conversation of dgc", path);
-    return json_get_integer(header, "version") == FORMAT_VERSION ||
+    json_int_t version = json_get_integer(header, "version");
+    return (version >= 1 && version <= FORMAT_VERSION) ||
            error_set(error, "%s is in a format that this dgc does not know. Upgrade dgc", path);
 }
 

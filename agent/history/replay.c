@@ -67,11 +67,11 @@ void replay_records(const struct context *context, const json_t *records)
     size_t open_calls = 0;
     for (size_t i = 0; i < json_array_size(records); i++) {
         const json_t *message = json_object_get(json_array_get(records, i), "message");
-        if (json_object_get(message, "tool_call_id")) {
+        if (json_object_get(message, "call_id")) {
             open_calls -= open_calls > 0;
         } else {
             report_open_calls(context, open_calls);
-            open_calls = json_array_size(json_object_get(message, "tool_calls"));
+            open_calls = json_array_size(json_object_get(message, "calls"));
         }
         replay_record(context, json_array_get(records, i));
     }

@@ -22,8 +22,8 @@ struct http {
     struct http_request request;
     char *cause;
     struct watch silence;
-    double asked_delay;
-    bool delay_is_exact;
+    /* Each name is followed by its value. */
+    struct strings answer_headers;
 };
 
 struct socket {
@@ -172,21 +172,32 @@ static size_t on_header(char *bytes, size_t size, size_t count, void *data)
     struct http *http = data;
     AUTO_FREE char *line = xstrndup(bytes, size * count);
     AUTO_FREE char *name = xstrndup(line, strcspn(line, ":"));
-    AUTO_FREE char *value = text_trimmed(line + strlen(name) + (line[strlen(name)] == ':'));
-    double number = 0;
-    bool is_number = text_to_number(value, &number);
-    if (is_number && text_equal_folded(name, "retry-after-ms")) {
-        http->asked_delay = number / 1000;
-        http->delay_is_exact = true;
-    } else if (!http->delay_is_exact && text_equal_folded(name, "retry-after")) {
-        http->asked_delay = is_number ? number : difftime(curl_getdate(value, NULL), time(NULL));
-    }
+    strings_push(&http->answer_headers, text_lowered(name));
+    strings_push(&http->answer_headers,
+                 text_trimmed(line + strlen(name) + (line[strlen(name)] == ':')));
     return size * count;
+}
+
+const char *http_header(const struct http *http, const char *name)
+{
+    for (size_t i = http->answer_headers.count; i > 0; i -= 2) {
+        if (text_equal(http->answer_headers.items[i - 2], name))
+            return http->answer_headers.items[i - 1];
+    }
+    return NULL;
 }
 
 double http_asked_delay(const struct http *http)
 {
-    return http->asked_delay;
+    const char *exact = http_header(http, "retry-after-ms");
+    const char *rough = http_header(http, "retry-after");
+    double number = 0;
+    if (exact && text_to_number(exact, &number))
+        return number / 1000;
+    if (!rough)
+        return -1;
+    return text_to_number(rough, &number) ? number
+                                          : difftime(curl_getdate(rough, NULL), time(NULL));
 }
 
 /* libcurl reads the proxy's variables itself, but leaves those for certificates to its callers. */
@@ -216,20 +227,29 @@ static bool start_library(struct http *http)
     return true;
 }
 
+static bool is_printable(const char *text)
+{
+    for (const char *at = text; *at; at++) {
+        if ((unsigned char)*at < ' ' || (unsigned char)*at > '~')
+            return false;
+    }
+    return true;
+}
+
 static bool add_headers(struct http *http, const struct http_request *request, struct error *error)
 {
-    for (const char *at = request->bearer; at && *at; at++) {
-        if ((unsigned char)*at < ' ' || (unsigned char)*at > '~')
-            return error_set(error, "the key of the model has a line break or another character "
-                                    "that no key has; copy it again");
-    }
-    AUTO_FREE char *authorization =
-        request->bearer ? xformat("Authorization: Bearer %s", request->bearer) : NULL;
     http->headers = curl_slist_append(NULL, "Content-Type: application/json");
     /* Many local servers never answer "Expect: 100-continue", which costs a second each time. */
     http->headers = curl_slist_append(http->headers, "Expect:");
-    if (authorization)
-        http->headers = curl_slist_append(http->headers, authorization);
+    for (size_t i = 0; request->headers && i < request->headers->count; i++) {
+        const char *line = request->headers->items[i];
+        if (!is_printable(line))
+            return error_set(error,
+                             "the key in the header %.*s has a line break or another character "
+                             "that no key has; copy it again",
+                             (int)strcspn(line, ":"), line);
+        http->headers = curl_slist_append(http->headers, line);
+    }
     return true;
 }
 
@@ -269,8 +289,7 @@ bool http_send(struct http *http, const struct http_request *request, struct err
         return error_set(error, "libcurl could not start");
     http->request = *request;
     http->cause[0] = '\0';
-    http->asked_delay = -1;
-    http->delay_is_exact = false;
+    strings_release(&http->answer_headers);
     configure(http, request);
     CURLMcode code = curl_multi_add_handle(http->multi, http->transfer);
     if (code != CURLM_OK)
@@ -303,6 +322,27 @@ void http_free(struct http *http)
     while (http->sockets)
         forget_socket(&http->sockets);
     watch_stop(&http->timer);
+    strings_release(&http->answer_headers);
     free(http->cause);
     free(http);
+}
+
+char *http_escape(const char *text)
+{
+    char *escaped = curl_easy_escape(NULL, text, 0);
+    char *copy = xstrdup(escaped ? escaped : "");
+    curl_free(escaped);
+    return copy;
+}
+
+bool http_has_host(const char *url, const char *host)
+{
+    CURLU *parsed = curl_url();
+    char *named = NULL;
+    bool matches = curl_url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK &&
+                   curl_url_get(parsed, CURLUPART_HOST, &named, 0) == CURLUE_OK &&
+                   text_equal_folded(named, host);
+    curl_free(named);
+    curl_url_cleanup(parsed);
+    return matches;
 }

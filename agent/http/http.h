@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/loop.h"
+#include "base/strings.h"
 
 struct http;
 
@@ -19,8 +20,8 @@ enum http_outcome {
 /* Everything is copied. */
 struct http_request {
     const char *url;
-    /* The key to send, or NULL for none. */
-    const char *bearer;
+    /* Lines such as "Name: value", or NULL for none. */
+    const struct strings *headers;
     /* The JSON to post. NULL makes the request a GET. */
     const char *body;
     /* Seconds that the server may stay silent; 0 is no limit. */
@@ -39,8 +40,15 @@ bool http_send(struct http *http, const struct http_request *request, struct err
 /* Returns how long the last answer's headers ask to wait, in seconds, or a negative number when
  * they do not ask. */
 double http_asked_delay(const struct http *http);
+/* Returns a header of the last answer, borrowed, or NULL. `name` is in lower case. */
+const char *http_header(const struct http *http, const char *name);
 /* Drops the request under way. No callback follows. */
 void http_cancel(struct http *http);
 void http_free(struct http *http);
+
+/* Returns `text` as it may stand in a URL's path or query. The caller frees it. */
+char *http_escape(const char *text);
+/* Returns whether `url` names that host, which is in lower case. */
+bool http_has_host(const char *url, const char *host);
 
 #endif

@@ -5,6 +5,7 @@
 #include "agent/http/http.h"
 #include "base/buffer.h"
 #include "base/strings.h"
+#include "config/connection.h"
 
 /* A catalog owns everything in it. Once it is `done`, it has either models or an error. */
 struct catalog {
@@ -16,12 +17,14 @@ struct catalog {
     bool unreachable;
 
     struct http *http;
+    char *url;
+    struct strings headers;
+    unsigned pages;
     struct buffer body;
 };
 
-/* `catalog` starts zeroed. `key` may be NULL. */
-void catalog_request(struct catalog *catalog, struct loop *loop, const char *base_url,
-                     const char *key);
+/* `catalog` starts zeroed. The endpoint is copied, and needs no model. */
+void catalog_request(struct catalog *catalog, struct loop *loop, const struct endpoint *endpoint);
 void catalog_release(struct catalog *catalog);
 
 #endif

@@ -1,10 +1,12 @@
 #include "agent/model/client.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "agent/model/failure.h"
+#include "agent/model/outgoing.h"
+#include "agent/model/refusal.h"
 #include "agent/model/text_calls.h"
+#include "agent/model/wires.h"
 #include "base/file.h"
 #include "base/text.h"
 
@@ -17,26 +19,12 @@ enum {
 
 static void send_body(struct client *client);
 
-char *client_url(const char *base_url, const char *resource)
+struct endpoint client_endpoint(const struct client *client)
 {
-    size_t length = strcspn(base_url, "?");
-    const char *query = base_url + length;
-    while (length && base_url[length - 1] == '/')
-        length--;
-    AUTO_FREE char *base = xstrndup(base_url, length);
-    /* People paste the whole address from a vendor's example. */
-    if (text_ends_with(base, "/chat/completions"))
-        base[length - strlen("/chat/completions")] = '\0';
-    return xformat("%s/%s%s", base, resource, query);
-}
-
-/* The text in the result is borrowed. */
-static struct endpoint endpoint_of(const struct client *client)
-{
-    const struct settings *settings = &client->config->settings;
-    return client->endpoint
-               ? *client->endpoint
-               : (struct endpoint){settings->base_url, settings->model, settings->api_key};
+    const struct settings *settings = &client->context->config->settings;
+    return client->endpoint ? *client->endpoint
+                            : (struct endpoint){settings->base_url, settings->model,
+                                                settings->api_key, settings->api_mode};
 }
 
 static const char *advice_for(long status)
@@ -44,7 +32,8 @@ static const char *advice_for(long status)
     if (status == 401 || status == 403)
         return "\nFix: put the endpoint's key in DGC_API_KEY, or in \"api_key\" in the config.";
     if (status == 404)
-        return "\nFix: check the model's name, and that base_url ends in /v1 or the like.";
+        return "\nFix: check the model's name and api_mode, and that base_url ends in /v1 or the "
+               "like.";
     if (status >= 300 && status < 400)
         return "\nFix: dgc follows no redirect; set base_url to the final address.";
     return "";
@@ -52,13 +41,13 @@ static const char *advice_for(long status)
 
 static void explain_unreachable(struct client *client, const char *cause)
 {
-    const struct config *config = client->config;
+    const struct config *config = client->context->config;
     error_set(&client->reply.error,
               "cannot reach a model at %s: %s\n"
               "To connect one, start a server such as Ollama or llama.cpp, and type /connect. Or:\n"
               "  dgc --base-url URL --model NAME     (the key, if it needs one, in DGC_API_KEY)\n"
               "To keep the choice, set \"base_url\" and \"model\" in %s/config.json.",
-              endpoint_of(client).url, cause, config->host.state_as_given);
+              client_endpoint(client).url, cause, config->host.state_as_given);
 }
 
 /* Servers quote the key that they refuse. */
@@ -83,7 +72,7 @@ static void explain(struct client *client, enum http_outcome outcome, long statu
                   client->reply.size ? error->message : "it gave no reason", advice_for(status));
     else
         error_wrap(error, "the model's reply failed");
-    hide_key(error, endpoint_of(client).key);
+    hide_key(error, client_endpoint(client).key);
 }
 
 static void count_down(void *data)
@@ -96,7 +85,7 @@ static void count_down(void *data)
         return;
     }
     client->countdown = xformat("Retrying in %ld s", (long)((left + 999) / 1000));
-    watch_timer(&client->timer, client->loop, (left - 1) % 1000 + 1, count_down, client);
+    watch_timer(&client->timer, client->context->loop, (left - 1) % 1000 + 1, count_down, client);
 }
 
 /* No call of a reply runs before the reply is whole, so asking again runs nothing twice. */
@@ -118,24 +107,55 @@ static bool retry_later(struct client *client)
     if (client->retrying)
         client->retrying(client->reply.data, why);
     reply_release(&client->reply);
-    watch_timer(&client->timer, client->loop, 0, count_down, client);
+    watch_timer(&client->timer, client->context->loop, 0, count_down, client);
     return true;
 }
 
-static bool try_again(struct client *client, enum remedy remedy)
+/* Learns what the service has refused, if the request can do without that. */
+static bool do_without(struct client *client, const char *said)
 {
-    if (remedy == REMEDY_RETRY)
-        return retry_later(client);
-    if (remedy == REMEDY_RENAME_LIMIT && !client->new_token_field) {
-        client->new_token_field = true;
-    } else if (remedy == REMEDY_DROP_LIMIT && !client->drops_limit) {
-        client->drops_limit = true;
-    } else {
-        client->overflowed = remedy == REMEDY_DROP_LIMIT || remedy == REMEDY_COMPACT;
+    const struct endpoint endpoint = client_endpoint(client);
+    const struct refusal *refusal = refusal_find(said, client->features);
+    if (!refusal)
         return false;
+    client->left_out |= refusal->feature;
+    refusal_remember(client->context, &endpoint, refusal, client->messages,
+                     client->reply.error.message);
+    return true;
+}
+
+static bool try_again(struct client *client, enum remedy remedy, const char *said)
+{
+    if (remedy == REMEDY_DROP_LIMIT && !client->drops_limit) {
+        client->drops_limit = true;
+    } else if (remedy == REMEDY_DROP_LIMIT || remedy == REMEDY_COMPACT) {
+        client->overflowed = true;
+        return false;
+    } else if (!said || !do_without(client, said)) {
+        return remedy == REMEDY_RETRY && retry_later(client);
     }
     send_body(client);
     return true;
+}
+
+/* A service may say in a header whether another attempt is of use. */
+static enum remedy find_remedy(const struct client *client, enum http_outcome outcome, long status)
+{
+    /* A server that has just answered, and now takes no connection, is starting again. */
+    if (outcome == HTTP_UNREACHABLE && client->retries)
+        return REMEDY_RETRY;
+    enum remedy remedy = failure_remedy(outcome, status, &client->reply);
+    const char *advice = status == 200 ? NULL : http_header(client->http, "x-should-retry");
+    if (remedy == REMEDY_RETRY && text_equal(advice, "false"))
+        return REMEDY_NONE;
+    return remedy == REMEDY_NONE && text_equal(advice, "true") ? REMEDY_RETRY : remedy;
+}
+
+static void forget_request(struct client *client)
+{
+    free_pointer(&client->system);
+    json_release(&client->messages);
+    json_release(&client->tools);
 }
 
 static void on_finished(void *data, enum http_outcome outcome, long status, const char *cause)
@@ -146,19 +166,18 @@ static void on_finished(void *data, enum http_outcome outcome, long status, cons
     if (reply_finish(reply) && (status != 200 || (outcome != HTTP_ANSWERED && !reply->done)))
         error_set(&reply->error, "it gave no reason");
     if (reply->error.message) {
-        /* A server that has just answered, and now takes no connection, is starting again. */
-        enum remedy remedy = outcome == HTTP_UNREACHABLE && client->retries
-                                 ? REMEDY_RETRY
-                                 : failure_remedy(outcome, status, reply);
+        enum remedy remedy = find_remedy(client, outcome, status);
+        AUTO_FREE char *said = refusal_words(status, reply);
         explain(client, outcome, status, cause);
-        if (try_again(client, remedy))
+        if (try_again(client, remedy, said))
             return;
     } else if (!reply->call_count) {
-        text_calls_take(reply, json_object_get(client->body, "tools"));
+        text_calls_take(reply, client->tools);
     }
-    client->prompt_tokens += reply->prompt_tokens;
-    client->total_tokens += reply->tokens;
-    json_release(&client->body);
+    client->usage.prompt += reply->usage.prompt;
+    client->usage.cached += reply->usage.cached;
+    client->usage.completion += reply->usage.completion;
+    forget_request(client);
     client->done(client->data);
 }
 
@@ -175,49 +194,67 @@ static bool on_received(void *data, long status, const char *bytes, size_t lengt
     struct client *client = data;
     bool wants_more = reply_feed(&client->reply, bytes, length);
     if (status == 200 && client->reply.done && !watch_is_active(&client->timer))
-        watch_timer(&client->timer, client->loop, LINGER_MS, stop_waiting_for_end, client);
+        watch_timer(&client->timer, client->context->loop, LINGER_MS, stop_waiting_for_end, client);
     return wants_more;
+}
+
+/* Returns the request's body, which the caller owns, and makes the reply ready for its answer. */
+static json_t *write_body(struct client *client, const struct endpoint *endpoint)
+{
+    const struct context *context = client->context;
+    const struct settings *settings = &context->config->settings;
+    const struct wire *wire = wires_choose(endpoint);
+    struct wire_request request = {
+        .endpoint = endpoint,
+        .settings = settings,
+        .system = client->system,
+        .messages = client->messages,
+        .tools = client->tools,
+        .max_tokens = client->drops_limit ? 0 : (size_t)settings->max_tokens,
+        .project = context->config->host.project,
+        .refused = client->left_out | refusal_recall(context, endpoint),
+    };
+    AUTO(outgoing) outgoing = {0};
+    outgoing_prepare(&outgoing, wire, &request, context->refusals);
+    request.messages = outgoing.messages;
+    json_t *body = wire->write(&request);
+    client->features = request.used;
+    reply_begin(&client->reply, wire->format);
+    client->reply.origin = json_incref(outgoing.origin);
+    client->reply.limit = request.max_tokens;
+    return body;
 }
 
 static void send_body(struct client *client)
 {
-    const struct settings *settings = &client->config->settings;
-    json_object_del(client->body, "max_tokens");
-    json_object_del(client->body, "max_completion_tokens");
-    if (settings->max_tokens >= 1 && !client->drops_limit)
-        json_object_set_new(client->body,
-                            client->new_token_field ? "max_completion_tokens" : "max_tokens",
-                            json_integer((json_int_t)settings->max_tokens));
-    AUTO_FREE char *url = client_url(endpoint_of(client).url, "chat/completions");
-    AUTO_FREE char *body = json_to_line(client->body);
+    const struct context *context = client->context;
+    const struct endpoint endpoint = client_endpoint(client);
+    const struct wire *wire = wires_choose(&endpoint);
+    AUTO_JSON json_t *body = write_body(client, &endpoint);
+    AUTO_FREE char *text = json_to_line(body);
+    AUTO_FREE char *url = wires_url(endpoint.url, wire->resource);
+    AUTO(strings) headers = {0};
+    wire->add_headers(&headers, &endpoint);
     const struct http_request request = {
-        url,   endpoint_of(client).key, body, settings->request_timeout, on_received, on_finished,
-        client};
-    reply_release(&client->reply);
+        url,         &headers,    text,  context->config->settings.request_timeout,
+        on_received, on_finished, client};
     if (!client->http)
-        client->http = http_new(client->loop);
+        client->http = http_new(context->loop);
     if (!http_send(client->http, &request, &client->reply.error))
-        watch_timer(&client->timer, client->loop, 0, client->done, client->data);
+        watch_timer(&client->timer, context->loop, 0, client->done, client->data);
 }
 
-void client_ask(struct client *client, json_t *messages, json_t *tools, watch_callback *done,
-                void *data)
+void client_ask(struct client *client, const char *system, json_t *messages, json_t *tools,
+                watch_callback *done, void *data)
 {
-    const struct settings *settings = &client->config->settings;
+    forget_request(client);
+    client->system = xstrdup(system);
+    client->messages = messages;
+    client->tools = tools;
     client->done = done;
     client->data = data;
-    client->retries = 0;
+    client->retries = client->left_out = 0;
     client->overflowed = client->drops_limit = false;
-    json_release(&client->body);
-    client->body =
-        json_pack("{so so sb s{sb}}", "model", json_text(endpoint_of(client).model), "messages",
-                  messages, "stream", true, "stream_options", "include_usage", true);
-    if (tools)
-        json_object_set_new(client->body, "tools", tools);
-    if (!isnan(settings->temperature))
-        json_object_set_new(client->body, "temperature", json_real(settings->temperature));
-    if (!isnan(settings->top_p))
-        json_object_set_new(client->body, "top_p", json_real(settings->top_p));
     send_body(client);
 }
 
@@ -227,7 +264,7 @@ void client_cancel(struct client *client)
         http_cancel(client->http);
     watch_stop(&client->timer);
     free_pointer(&client->countdown);
-    json_release(&client->body);
+    forget_request(client);
 }
 
 void client_release(struct client *client)

@@ -1,19 +1,15 @@
-/*
- * One streaming request after another to a model, with retries. Chat Completions is the only API so
- * far: client.c writes its request and reply.c reads its stream, so another API starts in those
- * two.
- */
+/* One streaming request after another to a model, with retries, over any wire. */
 #ifndef AGENT_MODEL_CLIENT_H
 #define AGENT_MODEL_CLIENT_H
 
+#include "agent/context/context.h"
 #include "agent/http/http.h"
 #include "agent/model/reply.h"
 #include "config/connection.h"
 
 struct client {
     /* The owner sets this group, and the client borrows it. */
-    struct loop *loop;
-    const struct config *config;
+    const struct context *context;
     /* NULL stands for the endpoint in the settings. */
     const struct endpoint *endpoint;
 
@@ -27,30 +23,33 @@ struct client {
     bool overflowed;
     /* While the client waits to ask again, this tells the user how long. Otherwise it is NULL. */
     char *countdown;
-    /* These count the tokens of all its requests, as far as the server reports them. */
-    size_t prompt_tokens;
-    size_t total_tokens;
+    /* This counts all its requests. */
+    struct usage usage;
     watch_callback *done;
     void *data;
 
     struct http *http;
-    json_t *body;
-    /* A refusal has shown that the endpoint wants max_completion_tokens. */
-    bool new_token_field;
+    char *system;
+    json_t *messages;
+    json_t *tools;
+    /* The features (wire.h) that the last attempt used, and those refused since `client_ask`. */
+    unsigned features;
+    unsigned left_out;
     bool drops_limit;
     unsigned retries;
     int64_t retry_at_ms;
     struct watch timer;
 };
 
-/* Takes `messages` and `tools`, which may be NULL. `done` follows from the loop. */
-void client_ask(struct client *client, json_t *messages, json_t *tools, watch_callback *done,
-                void *data);
+/* Copies `system`, and takes `messages` and `tools` (agent/history/message.h). `tools` may be NULL.
+ * `done` follows from the loop. */
+void client_ask(struct client *client, const char *system, json_t *messages, json_t *tools,
+                watch_callback *done, void *data);
 /* Drops the request, and no callback follows. What arrived stays in `reply`. */
 void client_cancel(struct client *client);
 void client_release(struct client *client);
 
-/* Returns the URL of `resource`, such as "models", at an endpoint. The caller frees it. */
-char *client_url(const char *base_url, const char *resource);
+/* Returns where the next request goes. The text in the result is borrowed. */
+struct endpoint client_endpoint(const struct client *client);
 
 #endif

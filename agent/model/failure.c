@@ -15,6 +15,11 @@ static const char *const overflow_phrases[] = {"context_length_exceeded",
                                                "input token count",
                                                NULL};
 
+static const char *const passing_faults[] = {"overloaded",    "server_error", "api_error",
+                                             "timeout_error", "rate_limit",   NULL};
+static const char *const lasting_faults[] = {"insufficient_quota", "enforced_spend_limit_reached",
+                                             NULL};
+
 enum remedy failure_remedy(enum http_outcome outcome, long status, const struct reply *reply)
 {
     AUTO_FREE char *whole =
@@ -27,20 +32,20 @@ enum remedy failure_remedy(enum http_outcome outcome, long status, const struct 
                                       : (long)json_integer_value(code);
     if (status == 200 && inner)
         status = inner;
-    else if (status == 200 && (strstr(said, "overloaded_error") || strstr(said, "server_error")))
+    else if (status == 200 && text_holds_any(said, passing_faults))
         status = 500;
     if (status == 413 || (status != 429 && text_holds_any(said, overflow_phrases)))
         return strstr(said, "max_tokens") || strstr(said, "in the completion") ||
                        strstr(said, "in the output")
                    ? REMEDY_DROP_LIMIT
                    : REMEDY_COMPACT;
-    if (status == 400 && strstr(said, "max_completion_tokens"))
-        return REMEDY_RENAME_LIMIT;
-    if (outcome == HTTP_BROKEN || strstr(said, "insufficient_quota"))
+    if (outcome == HTTP_BROKEN || text_holds_any(said, lasting_faults))
         return REMEDY_NONE;
     bool was_cut =
         status <= 200 && (outcome == HTTP_DROPPED || (outcome == HTTP_ANSWERED && reply->was_cut));
-    return was_cut || status == 408 || status == 429 || status >= 500 ? REMEDY_RETRY : REMEDY_NONE;
+    return was_cut || status == 408 || status == 409 || status == 429 || status >= 500
+               ? REMEDY_RETRY
+               : REMEDY_NONE;
 }
 
 double failure_asked_delay(const struct reply *reply)
@@ -51,5 +56,12 @@ double failure_asked_delay(const struct reply *reply)
         if (delay)
             return strtod(delay, NULL);
     }
-    return -1;
+    /* OpenAI can say it only in words once its stream has begun. */
+    const char *message = json_get_text(reply->fault, "message");
+    const char *asked = message ? strstr(message, "ry again in ") : NULL;
+    char *unit = NULL;
+    double number = asked ? strtod(asked + strlen("ry again in "), &unit) : -1;
+    if (unit && text_after(unit, "ms"))
+        return number / 1000;
+    return unit && *unit == 's' && number > 0 ? number : -1;
 }

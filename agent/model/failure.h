@@ -8,8 +8,6 @@
 enum remedy {
     REMEDY_NONE,
     REMEDY_RETRY,
-    /* The server wants max_completion_tokens. */
-    REMEDY_RENAME_LIMIT,
     /* The request would fit without the room that max_tokens keeps for the reply. */
     REMEDY_DROP_LIMIT,
     REMEDY_COMPACT,

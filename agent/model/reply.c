@@ -1,8 +1,10 @@
 #include "agent/model/reply.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/history/message.h"
 #include "base/file.h"
 #include "base/random.h"
 #include "base/text.h"
@@ -23,224 +25,150 @@ static void fail_with_text(struct reply *reply, const char *text)
     error_set(&reply->error, "%.*s", (int)utf8_prefix(trimmed, MAX_ERROR_LENGTH), trimmed);
 }
 
-static void fail_with_json(struct reply *reply, const json_t *fault)
+/* Returns the words of an error, or else all of it. The caller frees them. */
+static char *words_of(const json_t *fault)
+{
+    if (json_is_array(fault))
+        fault = json_array_get(fault, 0);
+    if (json_object_get(fault, "error"))
+        fault = json_object_get(fault, "error");
+    const char *message = json_get_text(fault, "message");
+    return message ? xstrdup(message) : json_as_text(fault);
+}
+
+/* A router's own message says little. The provider's is prose, an object, or JSON in a string. */
+static void add_providers_cause(struct buffer *text, const json_t *metadata)
+{
+    const json_t *raw = json_object_get(metadata, "raw");
+    if (!raw || json_is_null(raw))
+        return;
+    AUTO_JSON json_t *parsed = json_parse_foreign(json_string_value(raw), json_string_length(raw));
+    AUTO_FREE char *cause = words_of(parsed ? parsed : raw);
+    if (json_get_text(metadata, "provider_name"))
+        buffer_format(text, " (%s)", json_get_text(metadata, "provider_name"));
+    buffer_format(text, ": %s", cause);
+}
+
+void reply_fail(struct reply *reply, const json_t *fault)
 {
     json_release(&reply->fault);
     reply->fault = json_deep_copy(fault);
-    const char *message =
-        json_is_string(fault) ? json_string_value(fault) : json_get_text(fault, "message");
-    AUTO_FREE char *whole = json_to_line(fault);
-    fail_with_text(reply, message ? message : whole);
+    AUTO_FREE char *words = words_of(fault);
+    AUTO(buffer) text = {0};
+    buffer_add_text(&text, words);
+    add_providers_cause(&text, json_object_get(fault, "metadata"));
+    fail_with_text(reply, buffer_text(&text));
 }
 
-static struct reply_call *new_call(struct reply *reply, json_int_t index)
+void reply_add_text(struct reply *reply, bool reasoning, const char *text)
 {
+    if (text_is_empty(text))
+        return;
+    buffer_add_text(reasoning ? &reply->reasoning : &reply->content, text);
+    if (reply->piece)
+        reply->piece(reply->data, reasoning, text);
+}
+
+struct reply_call *reply_open_call(struct reply *reply, json_int_t index)
+{
+    if (reply->call_count == MAX_CALLS)
+        error_set(&reply->error, "the reply has more than the limit of %d tool calls", MAX_CALLS);
     reply->calls = array_grow(reply->calls, reply->call_count, sizeof(*reply->calls));
     reply->calls[reply->call_count].index = index;
     return &reply->calls[reply->call_count++];
 }
 
-static bool differs(const char *known, const char *given)
+/* Each result is matched to its call by the id, so no two may share one. */
+static void complete_call(struct reply *reply, size_t index)
 {
-    return known && !text_is_empty(given) && !text_equal(known, given);
+    struct reply_call *call = &reply->calls[index];
+    for (size_t i = 0; i < index; i++) {
+        if (text_equal(reply->calls[i].id, call->id))
+            free_pointer(&call->id);
+    }
+    if (text_is_empty(call->id)) {
+        AUTO_FREE char *suffix = random_hex(8);
+        replace_text(&call->id, xformat("call_%s", suffix));
+    }
+    if (text_is_empty(call->name))
+        replace_text(&call->name, xstrdup("unnamed"));
 }
 
-/* A new id or name starts a new call, since some servers give every call the same index, or
- * none. */
-static struct reply_call *find_call(struct reply *reply, const json_t *fragment)
+void reply_add_call(struct reply *reply, const char *id, const char *name, const char *arguments)
 {
-    const json_t *index = json_object_get(fragment, "index");
-    for (size_t i = reply->call_count; i-- > 0;) {
-        struct reply_call *call = &reply->calls[i];
-        if ((json_is_integer(index) && call->index != json_integer_value(index)) ||
-            differs(call->id, json_get_text(fragment, "id")))
-            continue;
-        if (!differs(call->name, json_get_text(json_object_get(fragment, "function"), "name")))
-            return call;
+    struct reply_call *call = reply_open_call(reply, 0);
+    call->id = xstrdup(id);
+    call->name = xstrdup(name);
+    buffer_add_text(&call->arguments, arguments ? arguments : "");
+    complete_call(reply, reply->call_count - 1);
+}
+
+void reply_set_usage(struct reply *reply, json_int_t prompt, json_int_t cached,
+                     json_int_t completion)
+{
+    if (prompt < 0 || prompt > INT32_MAX || completion < 0 || completion > INT32_MAX ||
+        prompt + completion == 0)
+        return;
+    reply->usage = (struct usage){(size_t)prompt, 0, (size_t)completion};
+    if (cached > 0 && cached <= prompt)
+        reply->usage.cached = (size_t)cached;
+}
+
+/* Returns the error that an event or a body holds, borrowed, or NULL. */
+static const json_t *fault_in(const json_t *event)
+{
+    const json_t *fault = json_object_get(event, "error");
+    if (fault && !json_is_null(fault))
+        return fault;
+    bool is_error = text_equal(json_get_text(event, "object"), "error") ||
+                    text_equal(json_get_text(event, "type"), "error");
+    return is_error ? event : NULL;
+}
+
+static void read_with(struct reply *reply, void (*read)(struct reply *, json_t *), json_t *value)
+{
+    if (json_is_array(value))
+        value = json_array_get(value, 0);
+    if (fault_in(value))
+        reply_fail(reply, fault_in(value));
+    else if (read)
+        read(reply, value);
+}
+
+static bool take_item(void *data, enum stream_item item, json_t *value)
+{
+    struct reply *reply = data;
+    switch (item) {
+    case STREAM_EVENT:
+        read_with(reply, reply->format->read_event, value);
+        break;
+    case STREAM_ERROR:
+        reply_fail(reply, value);
+        break;
+    case STREAM_DONE:
+        reply->done = reply->format->ends_with_done;
+        break;
+    case STREAM_MALFORMED:
+        reply->was_cut = true;
+        error_set(&reply->error, "the server sent an event that is cut short or is not JSON");
         break;
     }
-    return new_call(reply, json_integer_value(index));
+    return !reply->done && !reply->error.message;
 }
 
-/* Returns the call that a piece which starts an object belongs to. After a whole object it is a new
- * call, unless the piece replaces a placeholder or repeats the call. */
-static struct reply_call *call_for_object(struct reply *reply, struct reply_call *call,
-                                          const char *text, bool has_id)
+void reply_begin(struct reply *reply, const struct reply_format *format)
 {
-    const char *before = buffer_text(&call->arguments);
-    AUTO_JSON json_t *whole = json_loads(before, 0, NULL);
-    if (!whole)
-        return call;
-    if (text_equal(before, text) ? has_id : text_equal(before, "{}")) {
-        buffer_resize(&call->arguments, 0);
-        return call;
-    }
-    char *name = xstrdup(call->name);
-    call = new_call(reply, call->index);
-    call->name = name;
-    return call;
-}
-
-static void keep_first(char **slot, const char *text)
-{
-    if (!*slot && !text_is_empty(text))
-        *slot = xstrdup(text);
-}
-
-static void add_fragment(struct reply *reply, const json_t *fragment)
-{
-    struct reply_call *call = find_call(reply, fragment);
-    const char *id = json_get_text(fragment, "id");
-    const json_t *function = json_object_get(fragment, "function");
-    const json_t *arguments = json_object_get(function, "arguments");
-    AUTO_FREE char *text =
-        json_is_object(arguments) ? json_to_line(arguments) : xstrdup(json_string_value(arguments));
-    if (text && *text == '{')
-        call = call_for_object(reply, call, text, !text_is_empty(id));
-    keep_first(&call->id, id);
-    keep_first(&call->name, json_get_text(function, "name"));
-    if (!call->extra_content)
-        call->extra_content = json_incref(json_object_get(fragment, "extra_content"));
-    buffer_add_text(&call->arguments, text ? text : "");
-}
-
-static bool add_piece(struct reply *reply, const char *text, bool reasoning)
-{
-    if (text_is_empty(text))
-        return false;
-    buffer_add_text(reasoning ? &reply->reasoning : &reply->content, text);
-    if (reply->piece)
-        reply->piece(reply->data, reasoning, text);
-    return true;
-}
-
-/* A block of reasoning_details comes in pieces that share its type and index. */
-static void add_detail(struct reply *reply, json_t *piece)
-{
-    static const char *const growing[] = {"text", "summary", NULL};
-    if (!reply->reasoning_details)
-        reply->reasoning_details = json_array();
-    json_t *last =
-        json_array_get(reply->reasoning_details, json_array_size(reply->reasoning_details) - 1);
-    if (json_object_get(piece, "data") ||
-        !json_equal(json_object_get(last, "type"), json_object_get(piece, "type")) ||
-        !json_equal(json_object_get(last, "index"), json_object_get(piece, "index"))) {
-        json_array_append(reply->reasoning_details, piece);
-        return;
-    }
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach (piece, key, value) {
-        const char *before = text_in(key, growing) ? json_get_text(last, key) : NULL;
-        AUTO_FREE char *joined = before && json_is_string(value)
-                                     ? xformat("%s%s", before, json_string_value(value))
-                                     : NULL;
-        if (joined)
-            json_set_text(last, key, joined);
-        else if (!json_is_null(value) && !text_equal(json_string_value(value), ""))
-            json_object_set(last, key, value);
-    }
-}
-
-static void add_delta(struct reply *reply, const json_t *delta)
-{
-    static const char *const reasoning_fields[] = {"reasoning_content", "reasoning"};
-    for (size_t i = 0; i < COUNT_OF(reasoning_fields); i++) {
-        if (add_piece(reply, json_get_text(delta, reasoning_fields[i]), true)) {
-            reply->reasoning_field = reasoning_fields[i];
-            break;
-        }
-    }
-    add_piece(reply, json_get_text(delta, "content"), false);
-    const json_t *details = json_object_get(delta, "reasoning_details");
-    for (size_t i = 0; i < json_array_size(details); i++)
-        add_detail(reply, json_array_get(details, i));
-    const json_t *fragments = json_object_get(delta, "tool_calls");
-    for (size_t i = 0; i < json_array_size(fragments) && reply->call_count <= MAX_CALLS; i++)
-        add_fragment(reply, json_array_get(fragments, i));
-    if (reply->call_count > MAX_CALLS)
-        error_set(&reply->error, "the reply has more than the limit of %d tool calls", MAX_CALLS);
-}
-
-static void add_chunk(struct reply *reply, const json_t *chunk)
-{
-    if (json_is_array(chunk))
-        chunk = json_array_get(chunk, 0);
-    const json_t *fault = json_object_get(chunk, "error");
-    if (!fault && text_equal(json_get_text(chunk, "object"), "error"))
-        fault = chunk;
-    if (!fault)
-        fault = json_object_get(json_array_get(json_object_get(chunk, "choices"), 0), "error");
-    if (fault && !json_is_null(fault)) {
-        fail_with_json(reply, fault);
-        return;
-    }
-    const json_t *choice = json_array_get(json_object_get(chunk, "choices"), 0);
-    const json_t *delta = json_object_get(choice, "delta");
-    add_delta(reply, delta ? delta : json_object_get(choice, "message"));
-    if (!text_is_empty(json_get_text(choice, "finish_reason")))
-        replace_text(&reply->finish_reason, xstrdup(json_get_text(choice, "finish_reason")));
-    const json_t *usage = json_object_get(chunk, "usage");
-    json_int_t tokens = json_get_integer(usage, "total_tokens");
-    json_int_t prompt_tokens = json_get_integer(usage, "prompt_tokens");
-    if (tokens > 0 && prompt_tokens >= 0 && prompt_tokens <= tokens) {
-        reply->tokens = (size_t)tokens;
-        reply->prompt_tokens = (size_t)prompt_tokens;
-    }
-}
-
-/* An event is taken as soon as it parses, since some servers leave out the blank line after it. */
-static void take_event(struct reply *reply, bool ended)
-{
-    AUTO_JSON json_t *chunk = json_parse_foreign(reply->event.data, reply->event.length);
-    if (text_after(buffer_text(&reply->event), "[DONE]"))
-        reply->done = true;
-    else if (chunk)
-        add_chunk(reply, chunk);
-    else if (!ended)
-        return;
-    else if (reply->event.length)
-        reply->was_cut =
-            !error_set(&reply->error, "the server sent an event that is cut short or is not JSON");
-    buffer_resize(&reply->event, 0);
-}
-
-static void take_line(struct reply *reply)
-{
-    AUTO_FREE char *line = text_trimmed(buffer_text(&reply->line));
-    const char *rest = NULL;
-    if ((rest = text_after(line, "data:"))) {
-        buffer_add_text(&reply->event, rest + strspn(rest, " "));
-        take_event(reply, false);
-    } else if ((rest = text_after(line, "error:"))) {
-        AUTO_JSON json_t *fault = json_loads(rest, 0, NULL);
-        if (fault)
-            fail_with_json(reply, fault);
-        else
-            fail_with_text(reply, rest);
-    } else if (!*line) {
-        take_event(reply, true);
-    } else if (*line != ':' && !text_after(line, "event:") && !text_after(line, "id:") &&
-               !text_after(line, "retry:")) {
-        buffer_format(&reply->plain, "%s\n", line);
-    }
-    buffer_resize(&reply->line, 0);
+    reply_release(reply);
+    reply->format = format;
+    reply->stream =
+        (struct event_stream){take_item, reply, .has_json_lines = format->has_json_lines};
 }
 
 bool reply_feed(struct reply *reply, const char *bytes, size_t length)
 {
     reply->size += length;
-    while (length && !reply->done && !reply->error.message) {
-        const char *newline = memchr(bytes, '\n', length);
-        size_t piece = newline ? (size_t)(newline - bytes) + 1 : length;
-        buffer_add(&reply->line, bytes, piece);
-        bytes += piece;
-        length -= piece;
-        if (newline)
-            take_line(reply);
-    }
-    if (reply->size > MAX_BODY ||
-        reply->line.length + reply->event.length + reply->plain.length > MAX_EVENT)
+    event_stream_feed(&reply->stream, bytes, length);
+    if (reply->size > MAX_BODY || event_stream_held(&reply->stream) > MAX_EVENT)
         error_set(&reply->error,
                   "the reply is over the limit of 256 MiB, or of 32 MiB for one event");
     return !reply->error.message;
@@ -248,51 +176,31 @@ bool reply_feed(struct reply *reply, const char *bytes, size_t length)
 
 static void take_plain_body(struct reply *reply)
 {
-    AUTO_JSON json_t *whole = json_parse_foreign(reply->plain.data, reply->plain.length);
-    add_chunk(reply, whole);
-    reply->done = json_object_get(whole, "choices") != NULL;
+    const struct buffer *plain = &reply->stream.plain;
+    AUTO_JSON json_t *whole = json_parse_foreign(plain->data, plain->length);
+    read_with(reply, reply->format->read_whole, whole);
     if (!reply->done && !reply->error.message)
-        fail_with_text(reply, buffer_text(&reply->plain));
-}
-
-/* Each result is matched to its call by the id, so no two may share one. */
-static void complete_call(struct reply *reply, size_t index)
-{
-    struct reply_call *call = &reply->calls[index];
-    AUTO_FREE char *suffix = random_hex(8);
-    AUTO_FREE char *invented = xformat("call_%s", suffix);
-    for (size_t i = 0; i < index; i++) {
-        if (text_equal(reply->calls[i].id, call->id))
-            free_pointer(&call->id);
-    }
-    keep_first(&call->id, invented);
-    keep_first(&call->name, "unnamed");
-}
-
-void reply_add_call(struct reply *reply, const char *name, const char *arguments)
-{
-    struct reply_call *call = new_call(reply, 0);
-    call->name = xstrdup(name);
-    buffer_add_text(&call->arguments, arguments);
-    complete_call(reply, reply->call_count - 1);
+        fail_with_text(reply, buffer_text(plain));
 }
 
 bool reply_finish(struct reply *reply)
 {
-    /* The second round is the blank line that the last event may lack. */
-    for (int round = 0; round < 2 && !reply->done && !reply->error.message; round++)
-        take_line(reply);
-    if (reply->plain.length && !reply->done && !reply->finish_reason && !reply->error.message)
+    if (!reply->error.message)
+        event_stream_finish(&reply->stream);
+    if (reply->stream.plain.length && !reply->done && !reply->stop && !reply->error.message)
         take_plain_body(reply);
     if (reply->error.message)
         return false;
-    if (text_equal(reply->finish_reason, "error"))
-        return error_set(&reply->error, "the server ended the reply with an error");
-    reply->was_cut = !reply->done && !reply->finish_reason;
+    bool has_ended = reply->done || (reply->stop && reply->format->ends_with_done);
+    bool is_empty = !reply->stop && !reply->content.length && !reply->call_count;
+    reply->was_cut = !has_ended || is_empty;
     if (reply->was_cut)
-        return error_set(&reply->error, "the reply ended before it was complete");
+        return error_set(&reply->error, has_ended ? "the reply ended with nothing in it"
+                                                  : "the reply ended before it was complete");
     for (size_t i = 0; i < reply->call_count; i++)
         complete_call(reply, i);
+    if (reply->format->finish)
+        reply->format->finish(reply);
     return true;
 }
 
@@ -313,25 +221,20 @@ static json_t *call_to_json(const struct reply_call *call)
 {
     AUTO_JSON json_t *parsed = reply_call_arguments(call, NULL);
     const char *arguments = parsed && call->arguments.length ? call->arguments.data : "{}";
-    json_t *entry =
-        json_pack("{so ss s{so so}}", "id", json_text(call->id), "type", "function", "function",
-                  "name", json_text(call->name), "arguments", json_text(arguments));
-    if (call->extra_content)
-        json_object_set(entry, "extra_content", call->extra_content);
-    return entry;
+    return json_pack("{so so so}", "id", json_text(call->id), "name", json_text(call->name),
+                     "arguments", json_text(arguments));
 }
 
 json_t *reply_to_message(const struct reply *reply, bool with_calls)
 {
-    json_t *message =
-        json_pack("{ss so}", "role", "assistant", "content", json_text(reply->content.data));
-    if (reply->reasoning_field)
-        json_set_text(message, reply->reasoning_field, reply->reasoning.data);
-    if (reply->reasoning_details)
-        json_object_set(message, "reasoning_details", reply->reasoning_details);
+    json_t *message = message_new("assistant", reply->content.data);
     for (size_t i = 0; with_calls && i < reply->call_count; i++)
-        json_array_append_new(json_ensure(message, "tool_calls", JSON_ARRAY),
+        json_array_append_new(json_ensure(message, "calls", JSON_ARRAY),
                               call_to_json(&reply->calls[i]));
+    if (reply->native && reply->origin) {
+        json_object_set_new(message, "native", json_copy(reply->origin));
+        json_object_set(json_object_get(message, "native"), "data", reply->native);
+    }
     return message;
 }
 
@@ -344,14 +247,13 @@ void reply_release(struct reply *reply)
         json_decref(reply->calls[i].extra_content);
     }
     free(reply->calls);
-    free(reply->finish_reason);
+    json_decref(reply->native);
+    json_decref(reply->origin);
     json_decref(reply->fault);
-    json_decref(reply->reasoning_details);
+    json_decref(reply->pending);
     buffer_release(&reply->content);
     buffer_release(&reply->reasoning);
-    buffer_release(&reply->line);
-    buffer_release(&reply->event);
-    buffer_release(&reply->plain);
+    event_stream_release(&reply->stream);
     error_release(&reply->error);
     *reply = (struct reply){.piece = reply->piece, .data = reply->data};
 }

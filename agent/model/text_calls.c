@@ -101,9 +101,8 @@ static const json_t *arguments_of(const json_t *call)
 static bool is_offered(const json_t *call, const json_t *tools)
 {
     for (size_t i = 0; arguments_of(call) && i < json_array_size(tools); i++) {
-        if (json_equal(
-                json_object_get(json_object_get(json_array_get(tools, i), "function"), "name"),
-                json_object_get(call, "name")))
+        if (json_equal(json_object_get(json_array_get(tools, i), "name"),
+                       json_object_get(call, "name")))
             return true;
     }
     return false;
@@ -123,7 +122,7 @@ static bool take_from(struct reply *reply, const char *start, const json_t *tool
     for (size_t i = 0; i < json_array_size(calls); i++) {
         const json_t *arguments = arguments_of(json_array_get(calls, i));
         AUTO_FREE char *text = json_as_text(arguments);
-        reply_add_call(reply, json_get_text(json_array_get(calls, i), "name"), text);
+        reply_add_call(reply, NULL, json_get_text(json_array_get(calls, i), "name"), text);
     }
     return reply->call_count > 0;
 }
@@ -136,11 +135,10 @@ static bool take_broken(struct reply *reply, const char *start, const json_t *to
     for (size_t i = 0; text_after(rest, "<tool_call>") && text_ends_with(rest, "</tool_call>") &&
                        i < json_array_size(tools);
          i++) {
-        const char *name =
-            json_get_text(json_object_get(json_array_get(tools, i), "function"), "name");
+        const char *name = json_get_text(json_array_get(tools, i), "name");
         AUTO_FREE char *quoted = xformat("\"%s\"", name);
         if (strstr(rest, quoted)) {
-            reply_add_call(reply, name, rest);
+            reply_add_call(reply, NULL, name, rest);
             return true;
         }
     }

@@ -21,7 +21,7 @@ void session_open(struct session *session, const struct policy *policy)
     context->sandbox =
         sandbox_new(context->loop, context->host, policy, on_sandbox_notice, context);
     workspaces_open(&session->workspaces, context);
-    session->client = (struct client){.loop = context->loop, .config = context->config};
+    session->client = (struct client){.context = context};
     turn_init(&session->turn, context, &session->conversation, &session->client);
     session->conversation.file =
         (struct conversation_file){context->host, .abandoned = context->role != ROLE_MAIN};
@@ -51,6 +51,7 @@ struct session *session_new_helper(const struct context *parent, const struct he
                                         .tools = parent->tools,
                                         .questions = parent->questions,
                                         .said_once = parent->said_once,
+                                        .refusals = parent->refusals,
                                         .can_ask = parent->can_ask,
                                         .listener = spec->listener,
                                         .data = spec->data};

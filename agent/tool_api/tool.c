@@ -34,8 +34,8 @@ json_t *tool_schema(const struct tool *tool)
 {
     json_t *parameters =
         tool->server ? json_incref(tool->server_schema) : object_schema(tool->parameters);
-    return json_pack("{ss s{ss so so}}", "type", "function", "function", "name", tool->name,
-                     "description", json_text(tool->description), "parameters", parameters);
+    return json_pack("{ss so so}", "name", tool->name, "description", json_text(tool->description),
+                     "parameters", parameters);
 }
 
 /* Small models quote numbers and leave ids unquoted. Returns the value as `type`, which the caller

@@ -74,10 +74,14 @@ static void after_summary(void *data)
 
 static void ask_for_summary(struct compaction *compaction)
 {
+    static const char task[] =
+        "Summarise this conversation between a user and a coding agent, so that the agent can go "
+        "on from the summary alone. Keep the user's requests and limits, the decisions made, the "
+        "files changed, and what remains to do. Reply with the summary only.";
     json_t *messages =
         conversation_summary_request(compaction->conversation, usable_context(compaction));
     compaction->is_summarising = true;
-    client_ask(compaction->client, messages, NULL, after_summary, compaction);
+    client_ask(compaction->client, task, messages, NULL, after_summary, compaction);
 }
 
 static void after_hooks(void *data)

@@ -50,7 +50,8 @@ static void after_call(void *data)
     json_t *shown = replay_describe_call(&call->summary, result->summary, result->failed);
     if (result->sighting)
         json_object_set_new(shown, "seen", json_pack("[O]", result->sighting));
-    conversation_add_result(round->conversation, call->id, buffer_text(&result->text), shown);
+    json_t *message = message_new_result(call->id, buffer_text(&result->text), result->failed);
+    conversation_add(round->conversation, message, shown);
     if (call->halted && !round->failure.message)
         error_set(&round->failure, "a hook ended the turn");
     call_release(&slot->call);
@@ -77,8 +78,9 @@ static bool may_start_next(const struct round *round)
 void round_skip(struct round *round, const char *why)
 {
     for (; round->started < round->reply->call_count; round->started++)
-        conversation_add_result(round->conversation, round->reply->calls[round->started].id, why,
-                                NULL);
+        conversation_add(round->conversation,
+                         message_new_result(round->reply->calls[round->started].id, why, true),
+                         NULL);
 }
 
 static void advance(struct round *round)

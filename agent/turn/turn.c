@@ -223,8 +223,8 @@ static void keep_message(struct turn *turn, bool with_calls)
     const struct reply *reply = &turn->client->reply;
     if (reply->content.length || (with_calls && reply->call_count))
         conversation_add(turn->conversation, reply_to_message(reply, with_calls), NULL);
-    if (reply->tokens)
-        conversation_set_tokens(turn->conversation, reply->tokens);
+    if (reply->usage.prompt)
+        conversation_set_tokens(turn->conversation, reply->usage.prompt + reply->usage.completion);
     context_emit(turn->context, (struct event){.kind = EVENT_MESSAGE_END});
 }
 
@@ -232,8 +232,7 @@ static void after_reply(void *data)
 {
     struct turn *turn = data;
     const struct reply *reply = &turn->client->reply;
-    bool cut = text_equal(reply->finish_reason, "length") ||
-               text_equal(reply->finish_reason, "content_filter");
+    bool cut = reply->stop == STOP_LIMIT || reply->stop == STOP_FILTER;
     if (compaction_answers_overflow(&turn->compaction)) {
         context_notice(turn->context,
                        "The conversation no longer fits the model's context, so it is compacted.");
@@ -245,7 +244,7 @@ static void after_reply(void *data)
 
     if (reply->error.message)
         finish(turn, reply->error.message);
-    else if (cut && text_equal(reply->finish_reason, "length"))
+    else if (reply->stop == STOP_LIMIT)
         finish(turn, "the reply reached max_tokens or the end of the context, so no tool call in "
                      "it was run");
     else if (cut)
@@ -314,7 +313,7 @@ static void send_request(void *data)
         turn->phase = TURN_MODEL;
         if (recorder_is_on(turn->context))
             prefetch_start(&turn->prefetch, turn->context);
-        client_ask(turn->client, conversation_request(turn->conversation, system),
+        client_ask(turn->client, system, conversation_request(turn->conversation),
                    toolbox_schemas(turn->context), after_reply, turn);
     }
 }
@@ -436,7 +435,7 @@ void turn_start_call(struct turn *turn, const char *tool, const char *arguments)
 {
     begin(turn, NULL);
     reply_release(&turn->client->reply);
-    reply_add_call(&turn->client->reply, tool, arguments);
+    reply_add_call(&turn->client->reply, NULL, tool, arguments);
     get_ready(turn, run_calls);
 }
 

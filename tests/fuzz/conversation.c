@@ -37,25 +37,20 @@ static void save(const struct buffer *content)
     REQUIRE(ftruncate(fd, (off_t)content->length) == 0);
 }
 
-static bool has_role(const json_t *message, const char *role)
-{
-    return text_equal(json_get_text(message, "role"), role);
-}
-
 /* Each call is followed by its result, and there is no other result. */
 static void check_request(const json_t *request)
 {
-    REQUIRE(has_role(json_array_get(request, 0), "system"));
-    for (size_t i = 1; i < json_array_size(request); i++) {
+    for (size_t i = 0; i < json_array_size(request); i++) {
         const json_t *message = json_array_get(request, i);
-        const json_t *calls = json_object_get(message, "tool_calls");
-        REQUIRE(json_get_text(message, "content") && !has_role(message, "tool"));
-        REQUIRE(!has_role(message, "user") || !has_role(json_array_get(request, i - 1), "user"));
+        const json_t *calls = json_object_get(message, "calls");
+        REQUIRE(json_get_text(message, "content") && !message_has_role(message, "tool"));
+        REQUIRE(!message_has_role(message, "user") ||
+                !message_has_role(json_array_get(request, i - 1), "user"));
         for (size_t call = 0; call < json_array_size(calls); call++) {
             const json_t *result = json_array_get(request, ++i);
             const char *id = json_get_text(json_array_get(calls, call), "id");
-            REQUIRE(has_role(result, "tool"));
-            REQUIRE(!id || text_equal(json_get_text(result, "tool_call_id"), id));
+            REQUIRE(message_has_role(result, "tool"));
+            REQUIRE(!id || text_equal(json_get_text(result, "call_id"), id));
         }
     }
 }
@@ -72,7 +67,7 @@ static void check_records(struct conversation *conversation, const json_t *recor
 {
     conversation_restore(conversation, records);
     REQUIRE(conversation_length(conversation) <= json_array_size(records));
-    AUTO_JSON json_t *request = conversation_request(conversation, "system");
+    AUTO_JSON json_t *request = conversation_request(conversation);
     AUTO_JSON json_t *summary = conversation_summary_request(conversation, 256);
     check_request(request);
     check_request(summary);

@@ -1,5 +1,6 @@
 /* The model's event stream: any split gives the same reply, which can be sent back. */
 #include "agent/model/text_calls.h"
+#include "agent/model/wires.h"
 #include "base/text.h"
 #include "tests/fuzz/support/fuzz.h"
 
@@ -13,6 +14,7 @@ static bool assemble(struct reply *reply, struct input input, size_t step)
 {
     AUTO(buffer) shown = {0};
     *reply = (struct reply){.piece = on_piece, .data = &shown};
+    reply_begin(reply, chat_wire.format);
     for (bool wanted = true; wanted && input.length;) {
         struct input piece = input_piece(&input, step);
         wanted = reply_feed(reply, piece.bytes, piece.length);
@@ -33,10 +35,10 @@ static bool same_text(const struct buffer *left, const struct buffer *right)
 static void check_same(const struct reply *left, const struct reply *right)
 {
     REQUIRE(text_equal(left->error.message, right->error.message));
-    REQUIRE(text_equal(left->finish_reason, right->finish_reason));
+    REQUIRE(left->stop == right->stop);
     REQUIRE(same_text(&left->content, &right->content));
     REQUIRE(same_text(&left->reasoning, &right->reasoning));
-    REQUIRE(left->tokens == right->tokens && left->prompt_tokens <= left->tokens);
+    REQUIRE(left->usage.prompt == right->usage.prompt && left->usage.cached <= left->usage.prompt);
     REQUIRE(left->call_count == right->call_count);
     for (size_t i = 0; i < left->call_count; i++) {
         REQUIRE(text_equal(left->calls[i].name, right->calls[i].name));
@@ -49,22 +51,22 @@ static void check_message(const struct reply *reply)
     AUTO_JSON json_t *message = reply_to_message(reply, true);
     AUTO_FREE char *line = json_to_line(message);
     AUTO_JSON json_t *sent = json_loads(line, JSON_ALLOW_NUL, NULL);
-    const json_t *calls = json_object_get(sent, "tool_calls");
+    const json_t *calls = json_object_get(sent, "calls");
     AUTO(strings) ids = {0};
     REQUIRE(json_get_text(sent, "content") && json_array_size(calls) == reply->call_count);
     for (size_t i = 0; i < reply->call_count; i++) {
         const char *id = json_get_text(json_array_get(calls, i), "id");
-        const json_t *function = json_object_get(json_array_get(calls, i), "function");
-        AUTO_JSON json_t *arguments = json_loads(json_get_text(function, "arguments"), 0, NULL);
+        const json_t *call = json_array_get(calls, i);
+        AUTO_JSON json_t *arguments = json_loads(json_get_text(call, "arguments"), 0, NULL);
         REQUIRE(!text_is_empty(id) && !strings_contain(&ids, id));
-        REQUIRE(!text_is_empty(json_get_text(function, "name")) && json_is_object(arguments));
+        REQUIRE(!text_is_empty(json_get_text(call, "name")) && json_is_object(arguments));
         strings_add(&ids, id);
     }
 }
 
 static void check_text_calls(const char *content)
 {
-    AUTO_JSON json_t *tools = json_pack("[{s{ss}}]", "function", "name", "bash");
+    AUTO_JSON json_t *tools = json_pack("[{ss}]", "name", "bash");
     AUTO(reply) reply = {0};
     buffer_add_text(&reply.content, content);
     text_calls_take(&reply, tools);

@@ -85,7 +85,8 @@ static bool ask_key(struct dialogue *dialogue)
 static bool list_models(struct dialogue *dialogue)
 {
     catalog_release(&dialogue->catalog);
-    catalog_request(&dialogue->catalog, dialogue->shell->loop, dialogue->url, dialogue->key);
+    const struct endpoint endpoint = {.url = dialogue->url, .key = dialogue->key};
+    catalog_request(&dialogue->catalog, dialogue->shell->loop, &endpoint);
     return dialogue->view->await(dialogue->view->data, "Asking for the models",
                                  &dialogue->catalog.done);
 }

@@ -25,7 +25,7 @@ TEST(it_is_private_versioned_and_only_appended_to)
 {
     talk(ARGS("-p", "first question"), "first answer");
     const char *before = get(saved_file());
-    assert_non_null(text_after(before, js("{'format':'dgc-conversation','version':1,")));
+    assert_non_null(text_after(before, js("{'format':'dgc-conversation','version':2,")));
     assert_string_equal(on_host(fmt("stat -c %%a '%s'", saved_file())), "600\n");
     talk(ARGS("-c", "-p", "second question"), "second answer");
     assert_has(model_request(-1), "first answer");
@@ -73,7 +73,7 @@ TEST(what_cannot_be_resumed_is_a_usage_error_and_stays_untouched)
     expect(holder, "Resumed");
     assert_has(dgc("", ARGS("-c", "-p", "x")).err, "open in another dgc");
     finish(holder);
-    const char *later = js("{'format':'dgc-conversation','version':2}\n");
+    const char *later = js("{'format':'dgc-conversation','version':3}\n");
     put(saved_file(), later);
     assert_has(dgc("", ARGS("-c", "-p", "x")).err, "Upgrade dgc");
     assert_string_equal(get(saved_file()), later);

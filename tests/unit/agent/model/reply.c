@@ -1,4 +1,4 @@
-#include "agent/model/reply.h"
+#include "agent/model/chat_reply.h"
 #include "tests/support/scene.h"
 
 #define DELTA(members) "data: {'choices':[{'delta':{" members "}}]}\n\n"
@@ -9,6 +9,7 @@
 static const char *assemble(const char *stream)
 {
     AUTO(reply) reply = {0};
+    reply_begin(&reply, &chat_reply_format);
     for (const char *byte = js("%s", stream); *byte && reply_feed(&reply, byte, 1);)
         byte++;
     if (!reply_finish(&reply))

@@ -56,7 +56,7 @@ static const char *calls_in(const char *content)
 {
     AUTO(reply) reply = {0};
     AUTO(buffer) out = {0};
-    AUTO_JSON json_t *tools = json_pack("[{s{ss}}]", "function", "name", "bash");
+    AUTO_JSON json_t *tools = json_pack("[{ss}]", "name", "bash");
     buffer_add_text(&reply.content, js("%s", content));
     text_calls_take(&reply, tools);
     for (size_t i = 0; i < reply.call_count; i++)

@@ -1,0 +1,16 @@
+/* The table of wires, and which of them an endpoint gets. */
+#ifndef AGENT_MODEL_WIRES_H
+#define AGENT_MODEL_WIRES_H
+
+#include "agent/model/wire.h"
+
+#define OPENAI_HOST "api.openai.com"
+#define ANTHROPIC_HOST "api.anthropic.com"
+
+extern const struct wire chat_wire;
+
+const struct wire *wires_choose(const struct endpoint *endpoint);
+/* Returns the URL of `resource`, such as "models", at an endpoint. The caller frees it. */
+char *wires_url(const char *base_url, const char *resource);
+
+#endif
