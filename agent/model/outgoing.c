@@ -55,10 +55,13 @@ static void settle_calls(json_t *messages, size_t index, const struct wire *wire
                               (is_plain_id(given) && !json_object_get(taken, given)));
         AUTO_FREE char *id = fits ? xstrdup(given) : xformat("dgc_call_%zu_%zu", index, i);
         json_object_set_new(taken, id, json_true());
+        /* A name that is not plain is one that a model made up, and its result says so. */
+        const char *name = json_get_text(call, "name");
+        if (!name || (wire->needs_plain_ids && !is_plain_id(name)))
+            name = "unnamed";
         json_array_append_new(json_ensure(message, "calls", JSON_ARRAY),
-                              json_pack("{ss so so}", "id", id, "name",
-                                        json_text(json_get_text(call, "name")), "arguments",
-                                        json_text(json_get_text(call, "arguments"))));
+                              json_pack("{ss so so}", "id", id, "name", json_text(name),
+                                        "arguments", json_text(json_get_text(call, "arguments"))));
         json_set_text(json_array_get(messages, index + 1 + i), "call_id", id);
     }
 }

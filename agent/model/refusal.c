@@ -36,6 +36,7 @@ static const struct refusal known[] = {
      NULL, "images"},
     {FEATURE_LIMIT, WORDS("max_tokens", "max_completion_tokens", "max_output_tokens"), NULL,
      "max_tokens"},
+    {FEATURE_USUAL_LIMIT, WORDS("max_tokens"), NULL, "replies of over 8,192 tokens"},
 };
 
 /* llama.cpp refuses an image with status 500, and OpenRouter with 404. The words that a fault of

@@ -28,6 +28,8 @@ enum feature {
     /* The name max_tokens, as against max_completion_tokens. */
     FEATURE_OLD_LIMIT_NAME = 1 << 12,
     FEATURE_LIMIT = 1 << 13,
+    /* The limit that most models take, on a wire that needs one. */
+    FEATURE_USUAL_LIMIT = 1 << 14,
 };
 
 /* Everything is borrowed. The same request must always give the same bytes. */
@@ -39,7 +41,7 @@ struct wire_request {
     const json_t *messages;
     /* This may be NULL. */
     const json_t *tools;
-    /* 0 leaves the limit to the server. */
+    /* 0 leaves the limit to the server. A wire that sends another limit sets this to it. */
     size_t max_tokens;
     const char *project;
     /* The features that must be left out, and those that `wire_uses` has allowed so far. */

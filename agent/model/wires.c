@@ -12,6 +12,8 @@ static const struct choice {
     const char *host;
 } choices[] = {
     {API_CHAT_COMPLETIONS, &chat_wire, NULL},
+    {API_RESPONSES, &responses_wire, OPENAI_HOST},
+    {API_ANTHROPIC, &anthropic_wire, ANTHROPIC_HOST},
 };
 
 /* Returns the URL without its query and its last slashes. The caller frees it. */

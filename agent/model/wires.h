@@ -7,7 +7,7 @@
 #define OPENAI_HOST "api.openai.com"
 #define ANTHROPIC_HOST "api.anthropic.com"
 
-extern const struct wire chat_wire;
+extern const struct wire chat_wire, responses_wire, anthropic_wire;
 
 const struct wire *wires_choose(const struct endpoint *endpoint);
 /* Returns the URL of `resource`, such as "models", at an endpoint. The caller frees it. */
