@@ -54,8 +54,39 @@ static const json_t *last_message(const struct conversation *conversation)
     return json_array_get(conversation->messages, conversation_length(conversation) - 1);
 }
 
+static bool is_update(const json_t *message)
+{
+    return json_object_get(message, "sections") != NULL;
+}
+
+/* Returns how many messages a retraction removes. */
+static size_t count_retractable(const struct conversation *conversation)
+{
+    size_t length = conversation_length(conversation);
+    size_t count = 1;
+    while (is_update(json_array_get(conversation->messages, length - count)))
+        count++;
+    return message_has_role(json_array_get(conversation->messages, length - count), "user") ? count
+                                                                                            : 0;
+}
+
+static void remove_prompt(struct conversation *conversation)
+{
+    size_t count = count_retractable(conversation);
+    if (count)
+        seen_files_retract_prompt(&conversation->seen_files);
+    for (; count; count--) {
+        size_t tokens = estimate(last_message(conversation));
+        conversation->tokens -= tokens < conversation->tokens ? tokens : conversation->tokens;
+        json_array_remove(conversation->messages, conversation_length(conversation) - 1);
+    }
+    if (!conversation_length(conversation))
+        json_release(&conversation->system);
+}
+
 static void forget_messages(struct conversation *conversation)
 {
+    json_release(&conversation->system);
     json_release(&conversation->messages);
     json_release(&conversation->session);
     conversation->messages = json_array();
@@ -68,7 +99,7 @@ static void apply_sightings(struct seen_files *seen, const json_t *record)
     bool is_summary = text_equal(json_get_text(record, "type"), "compact");
     if (is_summary || message_has_role(message, "assistant"))
         seen_files_settle(seen, is_summary);
-    if (message_has_role(message, "user"))
+    if (message_has_role(message, "user") && !is_update(message))
         seen_files_begin_prompt(seen);
     seen_files_add(seen, json_object_get(json_object_get(record, "shown"), "seen"));
 }
@@ -78,12 +109,11 @@ static void apply(struct conversation *conversation, const json_t *record)
 {
     const char *type = json_get_text(record, "type");
     json_t *message = json_object_get(record, "message");
-    if (text_equal(type, "retract") && message_has_role(last_message(conversation), "user")) {
-        size_t tokens = estimate(last_message(conversation));
-        conversation->tokens -= tokens < conversation->tokens ? tokens : conversation->tokens;
-        json_array_remove(conversation->messages, conversation_length(conversation) - 1);
-        seen_files_retract_prompt(&conversation->seen_files);
-    }
+    json_t *sections = json_object_get(json_object_get(record, "shown"), "sections");
+    if (text_equal(type, "retract"))
+        remove_prompt(conversation);
+    if (text_equal(type, "system") && json_is_object(sections) && !conversation->system)
+        conversation->system = json_incref(sections);
     if (text_equal(type, "session")) {
         json_release(&conversation->session);
         conversation->session = json_incref(json_object_get(record, "shown"));
@@ -119,6 +149,30 @@ void conversation_add_user(struct conversation *conversation, const char *text, 
                            : NULL);
 }
 
+void conversation_set_system(struct conversation *conversation, json_t *sections)
+{
+    record(conversation, "system", NULL, json_pack("{so}", "sections", sections));
+}
+
+void conversation_add_update(struct conversation *conversation, const char *text, json_t *sections)
+{
+    json_t *message = message_new("user", text);
+    json_object_set(message, "sections", sections);
+    conversation_add(conversation, message, NULL);
+}
+
+const char *conversation_section(const struct conversation *conversation, const char *name)
+{
+    const char *text = NULL;
+    for (size_t i = conversation_length(conversation); i && !text; i--) {
+        const json_t *message = json_array_get(conversation->messages, i - 1);
+        text = json_get_text(json_object_get(message, "sections"), name);
+    }
+    if (!text)
+        text = json_get_text(conversation->system, name);
+    return text ? text : "";
+}
+
 void conversation_set_session(struct conversation *conversation, json_t *session)
 {
     record(conversation, "session", NULL, session);
@@ -131,7 +185,7 @@ const char *conversation_last_text(const struct conversation *conversation)
 
 void conversation_retract(struct conversation *conversation)
 {
-    if (!message_has_role(last_message(conversation), "user"))
+    if (!count_retractable(conversation))
         return;
     record(conversation, "retract", NULL, NULL);
     if (!conversation_length(conversation))
@@ -258,6 +312,7 @@ void conversation_restore(struct conversation *conversation, const json_t *recor
 
 void conversation_release(struct conversation *conversation)
 {
+    json_release(&conversation->system);
     json_release(&conversation->messages);
     json_release(&conversation->session);
     seen_files_release(&conversation->seen_files);

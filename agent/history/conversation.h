@@ -1,4 +1,4 @@
-/* The messages so far, without the system prompt. Each change is also a record in the file. */
+/* The system prompt and the messages so far. Each change is also a record in the file. */
 #ifndef AGENT_HISTORY_CONVERSATION_H
 #define AGENT_HISTORY_CONVERSATION_H
 
@@ -9,6 +9,9 @@
 
 struct conversation {
     struct conversation_file file;
+    /* The system prompt's sections, as names and texts in order. It is NULL until the first
+     * request, and again after a compaction. */
+    json_t *system;
     json_t *messages;
     /* The server's count of tokens after its last reply, plus an estimate for what came since. */
     size_t tokens;
@@ -27,11 +30,17 @@ void conversation_add(struct conversation *conversation, json_t *message, json_t
  * borrowed list of the sightings of its attachments, or NULL. */
 void conversation_add_user(struct conversation *conversation, const char *text, const char *typed,
                            json_t *seen);
+/* Takes `sections`. */
+void conversation_set_system(struct conversation *conversation, json_t *sections);
+/* Adds dgc's message `text`, which tells the model the new texts of the borrowed `sections`. */
+void conversation_add_update(struct conversation *conversation, const char *text, json_t *sections);
+/* Returns what the model was last told under that section's name, borrowed, or "". */
+const char *conversation_section(const struct conversation *conversation, const char *name);
 /* Takes `session`. */
 void conversation_set_session(struct conversation *conversation, json_t *session);
 /* Returns the text of the last message, borrowed, or NULL when there is none. */
 const char *conversation_last_text(const struct conversation *conversation);
-/* Takes back the last message, if that is the user's. */
+/* Takes back the last message, if that is the user's, with the updates that follow it. */
 void conversation_retract(struct conversation *conversation);
 /* Replaces all messages by the summary. `open_prompt` is the request that is still being worked on,
  * or NULL. */

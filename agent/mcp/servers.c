@@ -123,11 +123,14 @@ const struct tool *mcp_find_tool(const struct mcp_servers *servers, const char *
     return NULL;
 }
 
+/* A server that has stopped starts again with the next prompt, so its tools keep their place. */
 void mcp_add_schemas(const struct mcp_servers *servers, json_t *schemas)
 {
     for (const struct mcp_server *server = servers->first; server; server = server->next) {
+        if (server->state == MCP_FAILED || reason_not_to_run(servers, server))
+            continue;
         for (const struct mcp_tool *tool = server->tools; tool; tool = tool->next) {
-            if (server->state == MCP_READY && mcp_find_tool(servers, tool->name) == &tool->tool)
+            if (mcp_find_tool(servers, tool->name) == &tool->tool)
                 json_array_append_new(schemas, tool_schema(&tool->tool));
         }
     }

@@ -84,7 +84,10 @@ struct tool {
     void (*release)(void *state);
     /* Calls of this tool that follow each other run at the same time. */
     bool parallel;
-    /* This is optional. It returns a static reason why this agent cannot have the tool, or NULL. */
+    /* This is optional, and keeps the tool out of this agent's requests. It must not depend on the
+     * mode or the sandbox, since another list of tools makes a request lose the server's cache. */
+    bool (*is_offered)(const struct context *context);
+    /* This is optional. It returns a static reason why the tool cannot be used now, or NULL. */
     const char *(*refusal)(const struct context *context);
     /* This is optional. It adds to a request what permission rules are matched against. */
     void (*fill_request)(const struct tool_use *use, struct permission_request *request);

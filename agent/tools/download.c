@@ -26,6 +26,11 @@ static bool download(struct tool_use *use, struct error *error)
     return true;
 }
 
+static bool is_offered(const struct context *context)
+{
+    return context->role != ROLE_REVIEW;
+}
+
 static const char *refusal(const struct context *context)
 {
     return workspace_of(context)->is_remote ? NULL : "the files are on the user's machine already";
@@ -35,13 +40,14 @@ const struct tool download_tool = {
     .name = "download_file",
     .rule_name = "DownloadFile",
     .action = ACTION_READ,
-    .description =
-        "Give the user a file that would not come back with the project, such as one in /outputs.",
+    .description = "Only when the sandbox is a pod: give the user a file that would not come back "
+                   "with the project, such as one in /outputs.",
     .parameters =
         (const struct parameter[]){
             {"path", JSON_STRING, true, .description = "The file."},
             {0},
         },
     .work = download,
+    .is_offered = is_offered,
     .refusal = refusal,
 };

@@ -170,6 +170,11 @@ static enum tool_progress start(struct tool_use *use, struct error *error)
     return TOOL_WAITING;
 }
 
+static bool is_offered(const struct context *context)
+{
+    return context->interpreter && context->config->settings.code_action;
+}
+
 /* While the sandbox is on there is no refusal here, since the sandbox's own denial says more. */
 static const char *refusal(const struct context *context)
 {
@@ -203,6 +208,7 @@ const struct tool python_tool = {
     .start = start,
     .cancel = cancel,
     .release = release,
+    .is_offered = is_offered,
     .refusal = refusal,
     .fill_request = fill_request,
 };

@@ -11,6 +11,11 @@ static const char *refusal(const struct context *context)
                : NULL;
 }
 
+static bool is_offered(const struct context *context)
+{
+    return !refusal(context);
+}
+
 const struct tool task_tool = {
     .name = "task",
     .rule_name = "Task",
@@ -29,6 +34,7 @@ const struct tool task_tool = {
     .cancel = task_cancel,
     .release = task_release,
     .parallel = true,
+    .is_offered = is_offered,
     .refusal = refusal,
     .runs_commands = true,
 };

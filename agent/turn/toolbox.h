@@ -6,8 +6,8 @@
 
 /* Returns the tool of that name, borrowed, or NULL if there is none. */
 const struct tool *toolbox_find(const struct context *context, const char *name);
-/* Returns the `tools` of a request, without those that this agent cannot use. The caller owns the
- * result. */
+/* Returns the `tools` of a request, which are the same in every mode and sandbox. The caller owns
+ * the result. */
 json_t *toolbox_schemas(const struct context *context);
 
 #endif

@@ -223,6 +223,9 @@ static void keep_message(struct turn *turn, bool with_calls)
     const struct reply *reply = &turn->client->reply;
     if (reply->content.length || (with_calls && reply->call_count))
         conversation_add(turn->conversation, reply_to_message(reply, with_calls), NULL);
+    /* What follows an empty reply would otherwise be joined to a message that has been sent. */
+    else if (with_calls && turn->requests > 1)
+        conversation_add(turn->conversation, message_new("assistant", "[No reply.]"), NULL);
     if (reply->usage.prompt)
         conversation_set_tokens(turn->conversation, reply->usage.prompt + reply->usage.completion);
     context_emit(turn->context, (struct event){.kind = EVENT_MESSAGE_END});
@@ -259,7 +262,7 @@ static void after_reply(void *data)
 
 void turn_measure_overhead(struct turn *turn)
 {
-    AUTO_FREE char *system = system_prompt(turn->context);
+    AUTO_FREE char *system = system_prompt(turn->conversation, turn->context);
     AUTO_JSON json_t *tools = toolbox_schemas(turn->context);
     conversation_set_overhead(turn->conversation, system, tools);
 }
@@ -298,6 +301,8 @@ static void send_request(void *data)
         return;
     const struct settings *settings = &turn->context->config->settings;
     AUTO(error) error = {0};
+    if (!delegates(turn) && system_prompt_update(turn->conversation, turn->context))
+        turn_measure_overhead(turn);
     if (!conversation_save(turn->conversation, turn->context, &error)) {
         finish(turn, error.message);
     } else if (settings->max_turns >= 1 && turn->requests >= settings->max_turns) {
@@ -308,7 +313,7 @@ static void send_request(void *data)
     } else if (compaction_is_needed(&turn->compaction)) {
         compact(turn);
     } else {
-        AUTO_FREE char *system = system_prompt(turn->context);
+        AUTO_FREE char *system = system_prompt(turn->conversation, turn->context);
         turn->requests++;
         turn->phase = TURN_MODEL;
         if (recorder_is_on(turn->context))
@@ -331,10 +336,7 @@ static void take_additions(struct turn *turn)
 
 static void after_servers(void *data)
 {
-    struct turn *turn = data;
-    if (!turn->conversation->overhead)
-        turn_measure_overhead(turn);
-    request_reply(turn);
+    request_reply(data);
 }
 
 static void after_prompt_hooks(void *data)

@@ -114,7 +114,7 @@ TEST(a_full_disk_stops_the_turn_and_loses_nothing_once_emptied)
     assert_has(outcome.err, "No space left");
     assert_false(exists("ran"));
     assert_string_equal(on_host("python3 -c 'import json, sys\n"
-                                "for l in list(sys.stdin)[1:]: "
+                                "for l in sys.stdin:\n if \"message\" in json.loads(l): "
                                 "print(json.loads(l)[\"message\"][\"content\"][:7])' < ~/saved"),
                         "first\nfirst a\nsecond\n\nNot run\nthird\nthird a\n");
 }

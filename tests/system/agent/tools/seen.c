@@ -100,7 +100,8 @@ TEST(attachments_and_instructions_count_as_seen)
     put("AGENTS.md", "Be brief.\n");
     model_calls_both("bash", "{'command': 'echo Mine. >> AGENTS.md'}", "write_file",
                      "{'path': 'AGENTS.md', 'content': 'Other.'}");
-    assert_has(GO("go"), STALE);
+    GO("go");
+    assert_has(model_request(-1), STALE);
 }
 
 TEST(a_prompt_that_was_dropped_showed_nothing)
