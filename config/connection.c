@@ -43,6 +43,7 @@ static bool change_settings(struct document *document, const void *data, struct 
     json_object_del(document->root, "api_key");
     json_set_text(document->root, "base_url", connection->url);
     json_set_text(document->root, "model", connection->model);
+    json_set_text(document->root, "api_mode", api_mode_name(connection->api_mode));
     return settings_check_file(document, error);
 }
 
@@ -60,8 +61,9 @@ static bool save(struct config *config, const struct connection *connection, str
 bool connection_adopt(struct config *config, const struct connection *connection,
                       char **environment, struct error *error)
 {
-    AUTO_JSON json_t *changes = json_pack("{so so}", "base_url", json_text(connection->url),
-                                          "model", json_text(connection->model));
+    AUTO_JSON json_t *changes =
+        json_pack("{so so ss}", "base_url", json_text(connection->url), "model",
+                  json_text(connection->model), "api_mode", api_mode_name(connection->api_mode));
     host_withhold_value(&config->host, connection->key ? connection->key : "");
     if (!save(config, connection, error) || !config_set(config, changes, error))
         return false;
@@ -76,6 +78,12 @@ bool connection_adopt(struct config *config, const struct connection *connection
     config->key_is_bound = connection->key != NULL;
     api_keys_erase(&config->host, environment);
     return true;
+}
+
+struct endpoint connection_main(const struct settings *settings)
+{
+    return (struct endpoint){settings->base_url, settings->model, settings->api_key,
+                             settings->api_mode};
 }
 
 struct endpoint connection_for_subagents(const struct config *config)

@@ -11,6 +11,7 @@ struct connection {
     /* The key may be NULL, and is saved only if it is new. */
     const char *key;
     bool key_is_new;
+    enum api_mode api_mode;
 };
 
 /* Returns the key in use or stored for this endpoint, or NULL. The caller frees it. */
@@ -28,6 +29,8 @@ struct endpoint {
     enum api_mode api_mode;
 };
 
+/* Returns the main endpoint, whose text is borrowed from the settings. */
+struct endpoint connection_main(const struct settings *settings);
 /* Returns the sub-agents' endpoint, which gets the main key only if it is the main endpoint. */
 struct endpoint connection_for_subagents(const struct config *config);
 void endpoint_release(struct endpoint *endpoint);

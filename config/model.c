@@ -27,6 +27,18 @@ const char *effort_name(enum effort effort)
     return efforts[effort];
 }
 
+bool api_mode_parse(const char *word, enum api_mode *mode)
+{
+    AUTO_FREE char *trimmed = text_trimmed(word);
+    for (size_t i = API_AUTO; i < COUNT_OF(api_modes); i++) {
+        if (text_equal_folded(trimmed, api_modes[i])) {
+            *mode = (enum api_mode)i;
+            return true;
+        }
+    }
+    return false;
+}
+
 bool effort_parse(const char *word, enum effort *effort)
 {
     AUTO_FREE char *trimmed = text_trimmed(word);
@@ -55,16 +67,8 @@ bool read_api_mode(const struct reading *reading)
 {
     enum api_mode *mode = reading->field;
     AUTO_FREE char *word = read_as_word(reading->value);
-    AUTO_FREE char *trimmed = text_trimmed(word);
-    for (size_t i = API_AUTO; i < COUNT_OF(api_modes); i++) {
-        if (text_equal_folded(trimmed, api_modes[i])) {
-            *mode = (enum api_mode)i;
-            return true;
-        }
-    }
     *mode = API_CHAT_COMPLETIONS;
-    return pass_over(reading, "auto, chat_completions, responses, anthropic or ollama",
-                     api_mode_name(*mode));
+    return api_mode_parse(word, mode) || pass_over(reading, API_MODE_WORDS, api_mode_name(*mode));
 }
 
 bool read_effort(const struct reading *reading)
@@ -72,12 +76,12 @@ bool read_effort(const struct reading *reading)
     enum effort *effort = reading->field;
     AUTO_FREE char *word = read_as_word(reading->value);
     *effort = EFFORT_DEFAULT;
-    return effort_parse(word, effort) ||
-           pass_over(reading, "default, off, low, medium, high or xhigh", effort_name(*effort));
+    return effort_parse(word, effort) || pass_over(reading, EFFORT_WORDS, effort_name(*effort));
 }
 
 bool read_provider_state(const struct reading *reading)
 {
     return text_equal_folded(json_string_value(reading->value), "stateless") ||
-           pass_over(reading, "only stateless in dgc", "that");
+           pass_over(reading, "only one value in dgc, which lets no service store a conversation",
+                     "stateless");
 }

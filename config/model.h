@@ -24,9 +24,13 @@ enum effort {
     EFFORT_XHIGH,
 };
 
+#define EFFORT_WORDS "default, off, low, medium, high or xhigh"
+#define API_MODE_WORDS "auto, chat_completions, responses, anthropic or ollama"
+
 /* These return the static word that the setting takes. */
 const char *api_mode_name(enum api_mode mode);
 const char *effort_name(enum effort effort);
+bool api_mode_parse(const char *word, enum api_mode *mode);
 bool effort_parse(const char *word, enum effort *effort);
 
 struct reading;

@@ -6,6 +6,7 @@
 
 #include "base/address.h"
 #include "base/text.h"
+#include "config/api_keys.h"
 #include "config/guests.h"
 #include "config/limits.h"
 #include "config/reading.h"
@@ -343,6 +344,17 @@ static bool check_unknown(const char *name, struct error *error)
     return error_set(error, "\"%s\" is not a setting; did you mean \"%s\"?", name, nearest->name);
 }
 
+/* What /connect saved for one endpoint would be the wrong API for another from --base-url. */
+static void unbind_api_mode(struct settings *settings, const json_t *object)
+{
+    const char *url = json_get_text(object, "base_url");
+    if (!text_is_empty(json_get_text(object, "api_mode")))
+        settings->api_mode_is_bound = !text_is_empty(url);
+    else if (settings->api_mode_is_bound && !text_is_empty(url) &&
+             !api_keys_same_endpoint(url, settings->base_url))
+        settings->api_mode = API_UNSET;
+}
+
 bool settings_apply(struct settings *settings, json_t *object, struct strings *warnings,
                     struct error *error)
 {
@@ -352,6 +364,7 @@ bool settings_apply(struct settings *settings, json_t *object, struct strings *w
         if (!settings_knows(name) && !check_unknown(name, error))
             return false;
     }
+    unbind_api_mode(settings, object);
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         const struct reading reading = {&keys[i], json_object_get(object, keys[i].name),
                                         (char *)settings + keys[i].offset, warnings, error};

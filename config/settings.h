@@ -33,6 +33,8 @@ struct settings {
     /* The key is NULL when there is none. */
     char *api_key;
     enum api_mode api_mode;
+    /* The mode was given together with `base_url`, and so holds for no other. */
+    bool api_mode_is_bound;
     enum effort effort;
     bool prompt_cache;
     /* NULL lets dgc choose the key. */

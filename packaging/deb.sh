@@ -45,7 +45,7 @@ Suggests: python3
 Section: devel
 Priority: optional
 Description: terminal coding agent that runs commands in a sandbox
- dgc works with any OpenAI-compatible model. The commands and hooks that it
+ dgc works with hosted and local models. The commands and hooks that it
  runs can change the project and nothing else, cannot see the user's home, and
  have no network until the user allows it.
 END

@@ -15,6 +15,7 @@ enum option_id {
     OPTION_SETTING,
     OPTION_SANDBOX,
     OPTION_ENGINE,
+    OPTION_THINK,
     OPTION_PROMPT,
     OPTION_OUTPUT_FORMAT,
     OPTION_KEY_VARIABLE,
@@ -55,10 +56,11 @@ static const struct option {
     {OPTION_ALLOW, WITH_A_MODEL, "--allow-tool", "RULE",
      .help = "add an allow rule, such as 'Bash(make *)'"},
     {OPTION_SETTING, WITH_A_MODEL, "--model", "NAME", "the model to ask", .key = "model"},
-    {OPTION_SETTING, WITH_A_MODEL, "--base-url", "URL", "an OpenAI-compatible endpoint",
-     .key = "base_url"},
+    {OPTION_SETTING, WITH_A_MODEL, "--base-url", "URL", "the model's endpoint", .key = "base_url"},
     {OPTION_KEY_VARIABLE, WITH_A_MODEL, "--api-key-env", "NAME",
      .help = "the variable with its key (DGC_API_KEY)"},
+    {OPTION_THINK, WITH_A_MODEL, "--think", "LEVEL", "off, low, medium, high or xhigh",
+     .key = "thinking"},
     {OPTION_ENGINE, SUBCOMMAND_SHELL, "--engine", "NAME", "hand turns to claude, codex or gemini",
      .key = "subscription_engine"},
     {OPTION_PROMPT, SUBCOMMAND_SHELL, "--prompt", "PROMPT", "run one turn; piped input is appended",
@@ -166,6 +168,10 @@ static bool take(struct arguments *arguments, const struct option *option, const
         return text_in(value, (const char *const[]){"claude", "codex", "gemini", "dgc", NULL})
                    ? take_setting(arguments, option->key, value, error)
                    : error_set(error, "it must be claude, codex, gemini or dgc, not \"%s\"", value);
+    case OPTION_THINK:
+        return effort_parse(value, &(enum effort){0})
+                   ? take_setting(arguments, option->key, value, error)
+                   : error_set(error, "it must be " EFFORT_WORDS ", not \"%s\"", value);
     case OPTION_SANDBOX:
         return take_sandbox(arguments, value, error);
     case OPTION_ALLOW:

@@ -21,10 +21,8 @@ static void send_body(struct client *client);
 
 struct endpoint client_endpoint(const struct client *client)
 {
-    const struct settings *settings = &client->context->config->settings;
     return client->endpoint ? *client->endpoint
-                            : (struct endpoint){settings->base_url, settings->model,
-                                                settings->api_key, settings->api_mode};
+                            : connection_main(&client->context->config->settings);
 }
 
 static const char *advice_for(long status)

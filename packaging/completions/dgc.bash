@@ -2,7 +2,7 @@
 # shellcheck disable=SC2207 # macOS's bash has no mapfile.
 
 _dgc_options() {
-    local model='--trust --mode --allow-tool --model --base-url --api-key-env --output-format'
+    local model='--trust --mode --allow-tool --model --base-url --api-key-env --think --output-format'
     echo -h --help --version
     [[ $1 == clean ]] || echo --sandbox --network
     case $1 in
@@ -21,6 +21,7 @@ _dgc_values() {
     --sandbox) if [[ ${COMP_WORDS[1]} == run ]]; then echo on read-only; else echo on off read-only; fi ;;
     --network) echo on off ;;
     --mode) echo default acceptEdits plan auto ;;
+    --think) echo default off low medium high xhigh ;;
     --engine) echo claude codex gemini dgc ;;
     --output-format) echo text json ;;
     --api-key-env) compgen -e ;;

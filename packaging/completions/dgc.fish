@@ -57,8 +57,9 @@ complete -c dgc -n '__dgc_in shell review run' -l trust -d "Trust the project's 
 complete -c dgc -n '__dgc_in shell review' -l mode -xa 'default acceptEdits plan auto' -d 'The permission mode'
 complete -c dgc -n '__dgc_in shell review' -l allow-tool -x -d 'Add an allow rule'
 complete -c dgc -n '__dgc_in shell review' -l model -x -d 'The model to ask'
-complete -c dgc -n '__dgc_in shell review' -l base-url -x -d 'An OpenAI-compatible endpoint'
+complete -c dgc -n '__dgc_in shell review' -l base-url -x -d 'The endpoint of the model'
 complete -c dgc -n '__dgc_in shell review' -l api-key-env -xa '(set -nx)' -d 'The variable with its key'
+complete -c dgc -n '__dgc_in shell review' -l think -xa 'default off low medium high xhigh' -d 'How hard the model thinks'
 complete -c dgc -n '__dgc_in shell review' -l output-format -xa 'text json' -d 'What one turn or a review prints'
 
 complete -c dgc -n '__dgc_in shell' -l engine -xa 'claude codex gemini dgc' -d "Hand turns to a vendor's CLI"

@@ -12,8 +12,9 @@ model=(
     '--mode=[the permission mode]:mode:(default acceptEdits plan auto)'
     '*--allow-tool=[add an allow rule]:rule: '
     '--model=[the model to ask]:name: '
-    '--base-url=[an OpenAI-compatible endpoint]:URL: '
+    '--base-url=[the endpoint of the model]:URL: '
     '--api-key-env=[the variable with its key]:variable:_parameters -g "*export*"'
+    '--think=[how hard the model thinks]:level:(default off low medium high xhigh)'
     '--output-format=[what one turn or a review prints]:format:(text json)'
 )
 

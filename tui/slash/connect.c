@@ -12,14 +12,16 @@ static const struct preset {
     const char *label;
     const char *url;
     bool needs_key;
+    enum api_mode api_mode;
 } presets[] = {
-    {"ollama", "Ollama", "http://localhost:11434/v1", false},
-    {"llama.cpp", "llama.cpp", "http://localhost:8080/v1", false},
-    {"lm-studio", "LM Studio", "http://localhost:1234/v1", false},
-    {"vllm", "vLLM", "http://localhost:8000/v1", false},
-    {"openai", "OpenAI", "https://api.openai.com/v1", true},
-    {"openrouter", "OpenRouter", "https://openrouter.ai/api/v1", true},
-    {"other", "Another OpenAI-compatible endpoint", "", false},
+    {"ollama", "Ollama", "http://localhost:11434/v1", false, API_OLLAMA},
+    {"llama.cpp", "llama.cpp", "http://localhost:8080/v1", false, API_AUTO},
+    {"lm-studio", "LM Studio", "http://localhost:1234/v1", false, API_AUTO},
+    {"vllm", "vLLM", "http://localhost:8000/v1", false, API_AUTO},
+    {"openai", "OpenAI", "https://api.openai.com/v1", true, API_RESPONSES},
+    {"anthropic", "Anthropic", "https://api.anthropic.com/v1", true, API_ANTHROPIC},
+    {"openrouter", "OpenRouter", "https://openrouter.ai/api/v1", true, API_AUTO},
+    {"other", "Another endpoint", "", false, API_AUTO},
 };
 
 /* Each step returns false to end the dialogue: with an error, or without one if the user
@@ -85,7 +87,8 @@ static bool ask_key(struct dialogue *dialogue)
 static bool list_models(struct dialogue *dialogue)
 {
     catalog_release(&dialogue->catalog);
-    const struct endpoint endpoint = {.url = dialogue->url, .key = dialogue->key};
+    const struct endpoint endpoint = {
+        .url = dialogue->url, .key = dialogue->key, .api_mode = dialogue->preset->api_mode};
     catalog_request(&dialogue->catalog, dialogue->shell->loop, &endpoint);
     return dialogue->view->await(dialogue->view->data, "Asking for the models",
                                  &dialogue->catalog.done);
@@ -137,7 +140,7 @@ static bool run(struct shell *shell, const char *words, struct buffer *out, stru
         return !error->message;
     }
     const struct connection connection = {dialogue.url, dialogue.model, dialogue.key,
-                                          dialogue.key_is_new};
+                                          dialogue.key_is_new, dialogue.preset->api_mode};
     if (!connection_adopt(shell->config, &connection, environ, error))
         return false;
     buffer_format(out, "Connected to %s at %s. That is saved%s.\n", dialogue.model, dialogue.url,
@@ -147,10 +150,10 @@ static bool run(struct shell *shell, const char *words, struct buffer *out, stru
 
 const struct slash_command connect_command = {
     "/connect",
-    "[ollama | llama.cpp | lm-studio | vllm | openai | openrouter | other]",
+    "[ollama | llama.cpp | lm-studio | vllm | openai | anthropic | openrouter | other]",
     "choose an endpoint and a model",
     run,
-    (const char *const[]){"ollama", "llama.cpp", "lm-studio", "vllm", "openai", "openrouter",
-                          "other", NULL},
+    (const char *const[]){"ollama", "llama.cpp", "lm-studio", "vllm", "openai", "anthropic",
+                          "openrouter", "other", NULL},
     true,
 };

@@ -1,4 +1,4 @@
-/* The slash commands for the permission mode, the rules, the model, the engine and trust. */
+/* The slash commands for the permission mode, the rules, the engine and trust. */
 #include <string.h>
 
 #include "agent/delegation/vendors.h"
@@ -61,18 +61,6 @@ static bool change_rules(struct shell *shell, const char *words, struct buffer *
         return false;
     list_rules(&shell->config->settings, out);
     return true;
-}
-
-static bool set_model(struct shell *shell, const char *words, struct buffer *out,
-                      struct error *error)
-{
-    const struct settings *settings = &shell->config->settings;
-    if (strpbrk(words, " \t\n"))
-        return slash_misuse(&model_command, error);
-    bool saved =
-        !*words || slash_set_and_save(shell, json_pack("{so}", "model", json_text(words)), error);
-    buffer_format(out, "Model: %s at %s\n", settings->model, settings->base_url);
-    return saved;
 }
 
 static bool set_engine(struct shell *shell, const char *words, struct buffer *out,
@@ -166,9 +154,6 @@ const struct slash_command permissions_command = {
     (const char *const[]){"allow", "ask", "deny", "remove", NULL},
     false,
 };
-
-const struct slash_command model_command = {
-    "/model", "[NAME]", "show the model, or set it and save that", set_model, NULL, true};
 
 const struct slash_command trust_command = {
     "/trust",

@@ -45,10 +45,11 @@ static const struct slash_command exit_command = {"/exit", "",   "end every job 
                                                   leave,   NULL, false};
 
 static const struct slash_command *const commands[] = {
-    &sandbox_command, &mode_command,    &permissions_command, &diff_command,  &undo_command,
-    &redo_command,    &git_command,     &review_command,      &tasks_command, &jobs_command,
-    &connect_command, &model_command,   &engine_command,      &mcp_command,   &trust_command,
-    &resume_command,  &compact_command, &clear_command,       &help_command,  &exit_command,
+    &sandbox_command, &mode_command,   &permissions_command, &diff_command,   &undo_command,
+    &redo_command,    &git_command,    &review_command,      &tasks_command,  &jobs_command,
+    &connect_command, &model_command,  &effort_command,      &engine_command, &mcp_command,
+    &trust_command,   &resume_command, &compact_command,     &clear_command,  &help_command,
+    &exit_command,
 };
 
 static bool show_help(struct shell *shell, const char *words, struct buffer *out,
@@ -77,6 +78,8 @@ static const struct slash_command *find_command(const char *line)
         if (text_equal_folded(name, commands[i]->name))
             return commands[i];
     }
+    if (text_equal_folded(name, "/think"))
+        return &effort_command;
     return text_equal_folded(name, "/quit") ? &exit_command : NULL;
 }
 

@@ -43,7 +43,7 @@ TEST(a_key_that_is_given_later_is_masked_for_a_running_sub_agent_too)
                             &(struct config_flags){0}, NULL));
     host_copy(&sub_agent, &config.host);
     sub_agent.parent = &config.host;
-    const struct connection connection = {model_url(), "model", "Given-Later", true};
+    const struct connection connection = {model_url(), "model", "Given-Later", true, API_AUTO};
     assert_true(connection_adopt(&config, &connection, no_variables, NULL));
     log_grant(&config.host, true, "sandbox_read_allow", "/Given-Later");
     log_grant(&sub_agent, true, "sandbox_network_allow", "given-later.test");
