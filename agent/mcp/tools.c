@@ -3,8 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/history/images.h"
 #include "agent/jobs/background.h"
 #include "agent/mcp/protocol.h"
+#include "base/base64.h"
 #include "base/file.h"
 #include "base/sha256.h"
 #include "base/shell_words.h"
@@ -33,12 +35,32 @@ static void add_string(struct tool_use *use, const json_t *string)
     excerpt_add(&use->output, "\n", 1);
 }
 
+/* The server's word on the type is not passed on, since a service refuses a wrong one. */
+static void add_image(struct tool_use *use, const char *data)
+{
+    AUTO(buffer) bytes = {0};
+    AUTO(error) error = {0};
+    AUTO_FREE char *words = NULL;
+    if (data && base64_decode(&bytes, data))
+        words = images_add(&use->result.images, &bytes, &error);
+    else
+        error_set(&error, "its data is not base64");
+    AUTO_JSON json_t *line = words ? json_sprintf("[%s]", words)
+                                   : json_sprintf("[image: not shown, because %s]", error.message);
+    add_string(use, line);
+}
+
 static void add_content(struct tool_use *use, const json_t *item)
 {
     const json_t *resource = json_object_get(item, "resource");
     const json_t *text = json_object_get(resource ? resource : item, "text");
     const char *type = json_get_text(item, "type");
     const char *uri = json_get_text(resource ? resource : item, "uri");
+    const char *media_type = json_get_text(resource, "mimeType");
+    if (text_equal(type, "image") || (!text && media_type && text_after(media_type, "image/"))) {
+        add_image(use, resource ? json_get_text(resource, "blob") : json_get_text(item, "data"));
+        return;
+    }
     AUTO_JSON json_t *mention =
         json_sprintf("[%s: %s]", type ? type : "content", uri ? uri : "not shown");
     add_string(use, json_is_string(text) ? text : mention);

@@ -14,9 +14,10 @@ static json_t *work(void *data, struct error *error)
     const struct tool_result *result = &use->result;
     if (!use->tool->work(use, error))
         return NULL;
-    return json_pack("{so so so so sO*}", "text", json_text(result->text.data), "summary",
+    return json_pack("{so so so so sO* sO*}", "text", json_text(result->text.data), "summary",
                      json_text(result->summary), "diff", json_text(result->diff.data), "basis",
-                     json_text(result->basis), "sighting", result->sighting);
+                     json_text(result->basis), "sighting", result->sighting, "images",
+                     result->images);
 }
 
 static void on_worked(void *data, json_t *result, const char *failure)
@@ -30,6 +31,7 @@ static void on_worked(void *data, json_t *result, const char *failure)
         use->result.summary = xstrdup(json_get_text(result, "summary"));
         use->result.basis = xstrdup(json_get_text(result, "basis"));
         use->result.sighting = json_incref(json_object_get(result, "sighting"));
+        use->result.images = json_incref(json_object_get(result, "images"));
     }
     use->finished(use->data);
 }

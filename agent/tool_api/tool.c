@@ -131,5 +131,6 @@ void tool_result_release(struct tool_result *result)
     free_pointer(&result->summary);
     free_pointer(&result->basis);
     json_release(&result->sighting);
+    json_release(&result->images);
     result->failed = false;
 }

@@ -26,6 +26,8 @@ struct parameter {
 struct tool_result {
     /* What the model is told. */
     struct buffer text;
+    /* The images that it is given with that (history/images.h), or NULL. */
+    json_t *images;
     /* What the user is shown: a few words, and for an edit the hunks. */
     char *summary;
     struct buffer diff;

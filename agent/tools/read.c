@@ -1,11 +1,13 @@
-/* The tool that reads a text file. */
+/* The tool that reads a text file or an image. */
 #include <string.h>
 
 #include "agent/context/seen_files.h"
+#include "agent/history/images.h"
 #include "agent/tool_api/tool.h"
 #include "agent/workspace/workspaces.h"
 #include "base/encoding.h"
 #include "base/file.h"
+#include "base/image_format.h"
 #include "base/unicode.h"
 
 enum {
@@ -52,6 +54,17 @@ static struct line_span add_lines(struct tool_use *use, const char *text)
     return (struct line_span){first, last_shown, total};
 }
 
+static bool give_image(struct tool_use *use, const struct buffer *bytes, struct error *error)
+{
+    struct tool_result *result = &use->result;
+    result->summary = images_add(&result->images, bytes, error);
+    if (!result->summary)
+        return error_wrap(error, "%s", tool_shown_path(use, use->place.path));
+    buffer_format(&result->text, "[%s]", result->summary);
+    result->sighting = sighting_of_read(use->place.path, bytes, (struct line_span){1, 1, 1});
+    return true;
+}
+
 static bool work(struct tool_use *use, struct error *error)
 {
     struct workspace *workspace = workspace_of(use->context);
@@ -60,6 +73,8 @@ static bool work(struct tool_use *use, struct error *error)
     bool has_escapes = false;
     if (!workspace->read(workspace, &use->place, 64 * MIB, &bytes, error))
         return false;
+    if (image_format_find(&(struct image_format){0}, &bytes))
+        return give_image(use, &bytes, error);
     if (!encoding_show(&bytes, &text, &has_escapes, error))
         return error_wrap(error, "%s", tool_shown_path(use, use->place.path));
     struct line_span span = add_lines(use, buffer_text(&text));
@@ -77,8 +92,8 @@ const struct tool read_tool = {
     .name = "read_file",
     .rule_name = "Read",
     .action = ACTION_READ,
-    .description = "Read a text file. Each line comes after its number and a tab, which are not "
-                   "part of the file.",
+    .description = "Read a text file, or see a PNG, JPEG, GIF or WebP image. Each line of text "
+                   "comes after its number and a tab, which are not part of the file.",
     .parameters =
         (const struct parameter[]){
             {"path", JSON_STRING, true, .description = "The file."},

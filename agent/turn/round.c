@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "agent/history/images.h"
 #include "agent/history/replay.h"
 #include <string.h>
 
@@ -51,6 +52,9 @@ static void after_call(void *data)
     if (result->sighting)
         json_object_set_new(shown, "seen", json_pack("[O]", result->sighting));
     json_t *message = message_new_result(call->id, buffer_text(&result->text), result->failed);
+    AUTO(error) error = {0};
+    if (!images_attach(message, result->images, round->conversation->messages, &error))
+        context_notice(round->context, "%s", error.message);
     conversation_add(round->conversation, message, shown);
     if (call->halted && !round->failure.message)
         error_set(&round->failure, "a hook ended the turn");

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
+#include "base/base64.h"
 #include "base/buffer.h"
 #include "base/text.h"
 #include "base/variables.h"
@@ -129,27 +130,13 @@ static void add_unescaped(struct buffer *out, const char *text, const char *end)
     }
 }
 
-static void add_base64(struct buffer *out, const struct buffer *bytes)
-{
-    static const char alphabet[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t at = 0; at < bytes->length; at += 3) {
-        unsigned long group = 0;
-        for (size_t i = 0; i < 3; i++)
-            group = group << 8 | (at + i < bytes->length ? (unsigned char)bytes->data[at + i] : 0U);
-        for (size_t i = 0; i < 4; i++)
-            buffer_add(out, at + i <= bytes->length ? &alphabet[group >> (18 - 6 * i) & 63] : "=",
-                       1);
-    }
-}
-
 static char *authorization(const char *start, const char *end)
 {
     AUTO(buffer) credentials = {0};
     struct buffer line = {0};
     add_unescaped(&credentials, start, end);
     buffer_add_text(&line, "Proxy-Authorization: Basic ");
-    add_base64(&line, &credentials);
+    base64_encode(&line, &credentials);
     buffer_add_text(&line, "\r\n");
     return buffer_take(&line);
 }

@@ -86,8 +86,9 @@ TEST(every_kind_of_server_is_spoken_to_in_its_own_way)
 TEST(names_are_valid_and_never_collide)
 {
     serve("old", "");
-    assert_string_equal(tool_gives(AUTO_MODE, "mcp__old__read_file", "{}"),
-                        "I am read_file\n[image: not shown]\n[done]");
+    assert_string_equal(
+        tool_gives(AUTO_MODE, "mcp__old__read_file", "{}"),
+        "I am read_file\n[image: not shown, because its data is not base64]\n[done]");
     assert_has(tool_gives(AUTO_MODE, "mcp__old__a_b", "{}"), "I am a_b");
     const char *request = model_request(0);
     assert_lacks(request, "$schema");
