@@ -6,17 +6,12 @@
 static const struct {
     const char *name;
     void (*run)(void);
-} benchmarks[] = {{"sandbox", bench_sandbox},
-                  {"endurance", bench_endurance},
-                  {"grep", bench_grep},
-                  {"peers", bench_peers},
-                  {"build", bench_build},
-                  {"proxy", bench_proxy},
-                  {"screen", bench_screen},
-                  {"tasks", bench_tasks},
-                  {"growth", bench_growth},
-                  {"stores", bench_stores},
-                  {"large-stores", bench_large_stores}};
+} benchmarks[] = {{"sandbox", bench_sandbox}, {"endurance", bench_endurance},
+                  {"grep", bench_grep},       {"peers", bench_peers},
+                  {"build", bench_build},     {"proxy", bench_proxy},
+                  {"screen", bench_screen},   {"tasks", bench_tasks},
+                  {"growth", bench_growth},   {"cache", bench_cache},
+                  {"stores", bench_stores},   {"large-stores", bench_large_stores}};
 
 int main(int argc, char **argv)
 {

@@ -26,6 +26,7 @@ void run_in_shell(struct process *shell, const char *command);
 
 void bench_sandbox(void);
 void bench_growth(void);
+void bench_cache(void);
 void bench_endurance(void);
 void bench_peers(void);
 void bench_build(void);
