@@ -165,7 +165,7 @@ static void on_finished(void *data, enum http_outcome outcome, long status, cons
         error_set(&reply->error, "it gave no reason");
     if (reply->error.message) {
         enum remedy remedy = find_remedy(client, outcome, status);
-        AUTO_FREE char *said = refusal_words(status, reply);
+        AUTO_FREE char *said = refusal_words(status, reply, client_endpoint(client).model);
         explain(client, outcome, status, cause);
         if (try_again(client, remedy, said))
             return;

@@ -7,6 +7,11 @@
 #include "base/sha256.h"
 #include "base/text.h"
 
+enum {
+    /* A shorter name of a model could be part of any word. */
+    SHORTEST_NAME = 6
+};
+
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* The first row that fits is taken, so those with the rarer words come first. */
@@ -39,15 +44,18 @@ static const struct refusal known[] = {
     {FEATURE_USUAL_LIMIT, WORDS("max_tokens"), NULL, "replies of over 8,192 tokens"},
 };
 
-/* llama.cpp refuses an image with status 500, and OpenRouter with 404. The words that a fault of
- * the server's own may hold by chance, such as a model's name, must not count. */
-char *refusal_words(long status, const struct reply *reply)
+/* llama.cpp refuses an image with status 500, and OpenRouter with 404. A model's name may
+ * hold a word such as "vision", which must not count. */
+char *refusal_words(long status, const struct reply *reply, const char *model)
 {
     static const char *const marks[] = {"support", "invalid_", "mmproj", "failed to load image",
                                         NULL};
     AUTO_FREE char *whole =
         reply->fault ? json_to_line(reply->fault) : xstrdup(reply->error.message);
     AUTO_FREE char *said = text_lowered(whole);
+    AUTO_FREE char *name = text_lowered(model);
+    for (char *at = NULL; strlen(name) >= SHORTEST_NAME && (at = strstr(said, name)) && *at != ' ';)
+        memset(at, ' ', strlen(name));
     bool may_refuse = status == 200 || status == 404 || status == 500;
     bool refuses = status == 400 || status == 422 || (may_refuse && text_holds_any(said, marks));
     return refuses ? take_text(&said) : NULL;

@@ -14,9 +14,9 @@ struct refusal {
     const char *lost;
 };
 
-/* Returns the failed reply's error in lower case, which the caller frees, or NULL when the status
- * shows that the request's content is not at fault. */
-char *refusal_words(long status, const struct reply *reply);
+/* Returns the failed reply's error in lower case and without the name of the `model`, which the
+ * caller frees, or NULL when the status shows that the request's content is not at fault. */
+char *refusal_words(long status, const struct reply *reply, const char *model);
 /* Returns which of the `used` features those words refuse, or NULL. */
 const struct refusal *refusal_find(const char *said, unsigned used);
 /* Remembers the refusal of a request with these `messages`, and tells the user of its `cause`. */

@@ -225,15 +225,17 @@ static json_t *call_to_json(const struct reply_call *call)
                      "arguments", json_text(arguments));
 }
 
-json_t *reply_to_message(const struct reply *reply, bool with_calls)
+json_t *reply_to_message(const struct reply *reply, bool is_whole)
 {
     json_t *message = message_new("assistant", reply->content.data);
-    for (size_t i = 0; with_calls && i < reply->call_count; i++)
+    for (size_t i = 0; is_whole && i < reply->call_count; i++)
         json_array_append_new(json_ensure(message, "calls", JSON_ARRAY),
                               call_to_json(&reply->calls[i]));
-    if (reply->native && reply->origin) {
-        json_object_set_new(message, "native", json_copy(reply->origin));
-        json_object_set(json_object_get(message, "native"), "data", reply->native);
+    json_t *data = is_whole ? reply->native : NULL;
+    if (reply->origin && (data || json_object_get(reply->origin, "restarts"))) {
+        json_t *native = json_pack("{sO*}", "data", data);
+        json_object_update(native, reply->origin);
+        json_object_set_new(message, "native", native);
     }
     return message;
 }

@@ -103,9 +103,9 @@ void reply_fail(struct reply *reply, const json_t *fault);
 
 /* Returns the call's arguments, which the caller owns, or NULL when they are not a JSON object. */
 json_t *reply_call_arguments(const struct reply_call *call, struct error *error);
-/* Returns the message for the history (agent/history/message.h), with its calls or without. The
- * caller owns it. */
-json_t *reply_to_message(const struct reply *reply, bool with_calls);
+/* Returns the message for the history (agent/history/message.h), which the caller owns. Unless it
+ * `is_whole`, that has only the text. */
+json_t *reply_to_message(const struct reply *reply, bool is_whole);
 /* Empties the reply, but keeps `piece` and `data`. */
 void reply_release(struct reply *reply);
 

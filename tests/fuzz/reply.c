@@ -10,11 +10,11 @@ static void on_piece(void *shown, bool reasoning, const char *text)
         buffer_add_text(shown, text);
 }
 
-static bool assemble(struct reply *reply, struct input input, size_t step)
+static bool assemble(struct reply *reply, const struct wire *wire, struct input input, size_t step)
 {
     AUTO(buffer) shown = {0};
     *reply = (struct reply){.piece = on_piece, .data = &shown};
-    reply_begin(reply, chat_wire.format);
+    reply_begin(reply, wire->format);
     for (bool wanted = true; wanted && input.length;) {
         struct input piece = input_piece(&input, step);
         wanted = reply_feed(reply, piece.bytes, piece.length);
@@ -64,6 +64,19 @@ static void check_message(const struct reply *reply)
     }
 }
 
+static void check_request(struct reply *reply, const struct wire *wire)
+{
+    AUTO(settings) settings = {0};
+    settings_set_defaults(&settings);
+    reply->origin = json_object();
+    const struct endpoint endpoint = connection_main(&settings);
+    AUTO_JSON json_t *messages = json_pack("[o]", reply_to_message(reply, true));
+    struct wire_request request = {&endpoint, &settings, "system", messages, .project = "/project"};
+    AUTO_JSON json_t *body = wire->write(&request);
+    AUTO_FREE char *line = json_dumps(body, 0);
+    REQUIRE(line);
+}
+
 static void check_text_calls(const char *content)
 {
     AUTO_JSON json_t *tools = json_pack("[{ss}]", "name", "bash");
@@ -79,12 +92,17 @@ static void check_text_calls(const char *content)
 
 void fuzz(struct input input)
 {
-    size_t step = 1 + input_byte(&input) % 32;
+    static const struct wire *const wires[] = {&anthropic_wire, &chat_wire, &responses_wire};
+    size_t choice = input_byte(&input);
+    const struct wire *wire = wires[choice / 32 % COUNT_OF(wires)];
+    size_t step = 1 + choice % 32;
     AUTO(reply) whole = {0};
     AUTO(reply) split = {0};
-    if (assemble(&whole, input, input.length))
+    if (assemble(&whole, wire, input, input.length)) {
         check_message(&whole);
-    assemble(&split, input, step);
+        check_request(&whole, wire);
+    }
+    assemble(&split, wire, input, step);
     check_same(&whole, &split);
     AUTO_FREE char *content = input_text(&input, '\0');
     check_text_calls(content);

@@ -12,6 +12,7 @@
 #include "base/json.h"
 #include "base/os.h"
 #include "base/unicode.h"
+#include "tests/support/wire_rules.h"
 
 enum {
     LISTENER = 3
@@ -99,6 +100,9 @@ static _Noreturn void serve(void)
         const char *reply = exists(file_of("reply", index))
                                 ? get(file_of("reply", index))
                                 : "HTTP/1.1 418 X\r\n\r\nthe script has ended";
+        const char *objection = wire_objection(index);
+        if (objection)
+            reply = fmt("HTTP/1.1 400 X\r\n\r\n%s", objection);
         fd_write_all(connection, reply, strlen(reply));
         if (exists(file_of("hold", index)))
             connection = -1;
@@ -219,6 +223,11 @@ void model_starts_tasks(const char *const *names)
                             js("{'description': '%s', 'prompt': '%s: go'}", names[i], names[i])),
                   NULL);
     send_events(&body, "tool_calls");
+}
+
+size_t model_reply_count(void)
+{
+    return (size_t)count_of("reply");
 }
 
 size_t model_request_count(void)

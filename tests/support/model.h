@@ -1,4 +1,5 @@
-/* A scripted Chat Completions server on loopback. Replies are queued, and requests are kept. */
+/* A scripted model server on loopback. Replies are queued, and requests are kept. These replies are
+ * Chat Completions, and wires.h has those of the other APIs. */
 #ifndef TESTS_SUPPORT_MODEL_H
 #define TESTS_SUPPORT_MODEL_H
 
@@ -28,6 +29,7 @@ void model_sends(int status, const char *body, bool hold);
 void model_answers(const char *answer);
 
 size_t model_connection_count(void);
+size_t model_reply_count(void);
 size_t model_request_count(void);
 /* Counting from 0; negative from the end. */
 const char *model_request(int index);

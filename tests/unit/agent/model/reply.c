@@ -1,4 +1,4 @@
-#include "agent/model/chat_reply.h"
+#include "agent/model/wires.h"
 #include "tests/support/scene.h"
 
 #define DELTA(members) "data: {'choices':[{'delta':{" members "}}]}\n\n"
@@ -6,10 +6,11 @@
 #define DONE "data: [DONE]\n\n"
 
 /* Fed a byte at a time, so that every split is tried. */
-static const char *assemble(const char *stream)
+static const char *assemble_on(const struct wire *wire, const char *stream)
 {
     AUTO(reply) reply = {0};
-    reply_begin(&reply, &chat_reply_format);
+    reply_begin(&reply, wire->format);
+    reply.limit = 50;
     for (const char *byte = js("%s", stream); *byte && reply_feed(&reply, byte, 1);)
         byte++;
     if (!reply_finish(&reply))
@@ -18,7 +19,14 @@ static const char *assemble(const char *stream)
     buffer_format(&out, "%s%s", buffer_text(&reply.reasoning), buffer_text(&reply.content));
     for (size_t i = 0; i < reply.call_count; i++)
         buffer_format(&out, "%s%s", reply.calls[i].name, buffer_text(&reply.calls[i].arguments));
+    buffer_add_text(&out, reply.stop == STOP_LIMIT ? " (limit)" : "");
+    buffer_add_text(&out, reply.stop == STOP_FILTER ? " (filter)" : "");
     return keep(buffer_take(&out));
+}
+
+static const char *assemble(const char *stream)
+{
+    return assemble_on(&chat_wire, stream);
 }
 
 TEST(text_survives_comments_crlf_and_any_split)
@@ -57,12 +65,97 @@ TEST(errors_and_cut_streams_are_failures)
     assert_has(assemble("<html>proxy</html>"), "error: <html>proxy");
 }
 
+TEST(an_empty_stream_is_no_reply)
+{
+    assert_has(assemble(DELTA("'reasoning':'r'") DONE), "nothing in it");
+    assert_has(assemble_on(&anthropic_wire, "data: {'type':'message_stop'}\n\n"), "error:");
+    assert_has(assemble_on(&responses_wire, DONE), "error:");
+}
+
+TEST(a_routers_error_has_the_providers_cause)
+{
+    static const char *const causes[] = {"'cause'", "{'error':{'message':'cause'}}",
+                                         "'[{\\'error\\':{\\'message\\':\\'cause\\'}}]'"};
+    for (size_t i = 0; i < COUNT_OF(causes); i++)
+        assert_string_equal(
+            assemble(fmt("{'error':{'message':'Failed','metadata':{'provider_name':'P','raw':%s}}}",
+                         causes[i])),
+            "error: Failed (P): cause");
+}
+
+TEST(messages_end_as_their_stop_reason_says)
+{
+    static const char *const cases[][2] = {
+        {"tool_use", "ab{'x':1}"},
+        {"model_context_window_exceeded", "ab{'x':1} (limit)"},
+        {"refusal", "ab{'x':1} (filter)"},
+        {"schema_enforcement_failed",
+         "error: the server stopped the reply early, with the reason schema_enforcement_failed"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(
+            assemble_on(
+                &anthropic_wire,
+                fmt("{'content':[{'type':'text','text':'a'},{'type':'new'},{'type':'tool_use',"
+                    "'name':'b','input':{'x':1}}],'stop_reason':'%s'}",
+                    cases[i][0])),
+            js("%s", cases[i][1]));
+}
+
+#define EVENT(type, members) "data: {'type':'response." type "'," members "}\n\n"
+#define ITEM "'item':{'type':'function_call','name':'b','arguments':'{}'}"
+
+TEST(responses_are_whole_only_if_every_call_is_and_the_limit_was_not_reached)
+{
+    static const char *const cases[][2] = {
+        {"{'output':[{'type':'message','content':[{'text':'a'}]}]}", "a"},
+        {EVENT("output_item.added", ITEM) EVENT("completed", "'response':{}"),
+         "error: the reply ended before it was complete"},
+        {EVENT("output_item.done", ITEM)
+             EVENT("completed", "'response':{'usage':{'output_tokens':50}}"),
+         "b{} (limit)"},
+        {EVENT("incomplete", "'response':{'incomplete_details':{'reason':'content_filter'}}"),
+         " (filter)"},
+        {EVENT("failed", "'response':{}"), "error: the server ended the reply with an error"},
+        {"data: {'type':'error','code':'x','message':'cause'}\n\n", "error: cause"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(assemble_on(&responses_wire, cases[i][0]), cases[i][1]);
+}
+
+static const char *address_of(const char *url, enum api_mode mode)
+{
+    AUTO(endpoint) endpoint = {xstrdup(url), .api_mode = mode};
+    return keep(wires_url(url, wires_choose(&endpoint)->resource));
+}
+
+TEST(auto_knows_a_vendor_by_its_host_and_a_pasted_address_by_its_end)
+{
+    static const char *const cases[][2] = {
+        {"https://API.openai.com:443/v1/", "https://API.openai.com:443/v1/responses"},
+        {"https://api.anthropic.com/v1/chat/completions", "https://api.anthropic.com/v1/messages"},
+        {"http://api.openai.com.test/anthropic",
+         "http://api.openai.com.test/anthropic/chat/completions"},
+        {"http://a.test/chat/completions/?v=1", "http://a.test/chat/completions?v=1"},
+        {"http://a.test/v1/messages", "http://a.test/v1/messages"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(address_of(cases[i][0], API_AUTO), cases[i][1]);
+    assert_string_equal(address_of("https://api.openai.com/v1/responses", API_CHAT_COMPLETIONS),
+                        "https://api.openai.com/v1/chat/completions");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(text_survives_comments_crlf_and_any_split),
         CASE(calls_are_told_apart_by_index_id_or_completeness),
         CASE(errors_and_cut_streams_are_failures),
+        CASE(an_empty_stream_is_no_reply),
+        CASE(a_routers_error_has_the_providers_cause),
+        CASE(messages_end_as_their_stop_reason_says),
+        CASE(responses_are_whole_only_if_every_call_is_and_the_limit_was_not_reached),
+        CASE(auto_knows_a_vendor_by_its_host_and_a_pasted_address_by_its_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
