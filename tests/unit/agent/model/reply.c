@@ -145,6 +145,43 @@ TEST(auto_knows_a_vendor_by_its_host_and_a_pasted_address_by_its_end)
                         "https://api.openai.com/v1/chat/completions");
 }
 
+static const char *request_to(const struct wire *wire, const char *url, json_t *messages)
+{
+    AUTO_JSON json_t *owned = messages;
+    AUTO(settings) settings = {0};
+    AUTO(endpoint) endpoint = {.url = xstrdup(url)};
+    settings_set_defaults(&settings);
+    settings.effort = EFFORT_LOW;
+    struct wire_request request = {&endpoint, &settings,       "system",
+                                   owned,     .max_tokens = 1, .project = "/project"};
+    AUTO_JSON json_t *body = wire->write(&request);
+    return keep(json_to_line(body));
+}
+
+TEST(known_hosts_get_only_what_they_take)
+{
+    assert_has(request_to(&chat_wire, "https://openrouter.ai/api/v1", NULL),
+               js("true},'reasoning':{'effort':'low'},'max_tokens'"));
+    assert_has(request_to(&chat_wire, "https://api.openai.com/v1", NULL),
+               js("true},'reasoning_effort':'low','prompt_cache_key':'dgc-"));
+    assert_lacks(request_to(&chat_wire, "http://a.test", NULL), "prompt_cache_key");
+    assert_has(request_to(&responses_wire, "http://a.test", NULL), js("'max_output_tokens':16"));
+}
+
+TEST(an_id_does_not_go_back_when_the_reasoning_before_it_cannot)
+{
+    const char *body = js("{'output':[{'type':'reasoning','id':'rs_1'},{'type':'message',"
+                          "'id':'msg_1','phase':'commentary','content':[{'text':'a'}]}]}");
+    AUTO(reply) reply = {0};
+    reply_begin(&reply, responses_wire.format);
+    reply.origin = json_object();
+    assert_true(reply_feed(&reply, body, strlen(body)) && reply_finish(&reply));
+    const char *request = request_to(&responses_wire, "http://a.test",
+                                     json_pack("[o]", reply_to_message(&reply, true)));
+    assert_has(request, "commentary");
+    assert_lacks(request, "_1");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -156,6 +193,8 @@ int main(void)
         CASE(messages_end_as_their_stop_reason_says),
         CASE(responses_are_whole_only_if_every_call_is_and_the_limit_was_not_reached),
         CASE(auto_knows_a_vendor_by_its_host_and_a_pasted_address_by_its_end),
+        CASE(known_hosts_get_only_what_they_take),
+        CASE(an_id_does_not_go_back_when_the_reasoning_before_it_cannot),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
