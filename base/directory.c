@@ -56,10 +56,22 @@ bool directory_list_kinds(int root, const char *name, struct strings *names, str
     return list(root, name, READ_CONTENT, names, others);
 }
 
+/* A directory with two links holds no other, on a file system that gave its parent more. */
+static bool is_leaf(int root, const char *name)
+{
+    AUTO_FREE char *parent = path_join(name, "..");
+    struct stat own;
+    struct stat above;
+    file_note_read(root, name, READ_SUBDIRECTORIES);
+    return fstatat(root, name, &own, AT_SYMLINK_NOFOLLOW) == 0 && S_ISDIR(own.st_mode) &&
+           own.st_nlink == 2 && fstatat(root, parent, &above, 0) == 0 && above.st_nlink > 2 &&
+           above.st_dev == own.st_dev;
+}
+
 bool directory_list_folders(int root, const char *name, struct strings *folders)
 {
     AUTO(strings) names = {0};
-    return list(root, name, READ_SUBDIRECTORIES, &names, folders);
+    return is_leaf(root, name) || list(root, name, READ_SUBDIRECTORIES, &names, folders);
 }
 
 bool directory_make_private(const char *path, struct error *error)

@@ -57,6 +57,8 @@ int directory_make_below(int root, const char *path, mode_t mode)
 
 int directory_open_real(const char *path)
 {
-    AUTO_CLOSE int root = os_open_handle(AT_FDCWD, "/", O_DIRECTORY);
-    return root < 0 ? -1 : walk(root, path, 0);
+    bool is_plain = *path == '/' && !strstr(path, "..");
+    int direct = is_plain ? os_open_direct(AT_FDCWD, path, O_DIRECTORY) : -1;
+    AUTO_CLOSE int root = direct < 0 ? os_open_handle(AT_FDCWD, "/", O_DIRECTORY) : -1;
+    return root < 0 ? direct : walk(root, path, 0);
 }

@@ -126,6 +126,9 @@ static bool read_regular(int directory, const char *name, int flags, size_t limi
         buffer_resize(out, out->length + (got > 0 ? (size_t)got : 0));
         if (out->length - start > limit)
             return too_large(name, limit, error);
+        /* The first read asks for more than the size, so one that gives just that met the end. */
+        if (got == status.st_size && out->length - start == (size_t)got)
+            return true;
     }
 }
 

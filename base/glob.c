@@ -86,6 +86,10 @@ static bool match_one(const char **pattern, const char **text)
 
 bool glob_match_text(const char *pattern, const char *text)
 {
+    /* A last letter stands for itself, which settles most comparisons with a list of patterns. */
+    const char *last = *pattern ? strchr(pattern, '\0') - 1 : pattern;
+    if (*last >= 'a' && *last <= 'z' && !text_ends_with(text, last))
+        return false;
     /* Only the latest star ever needs to take more, which is what keeps this from blowing up. */
     const char *after_star = NULL;
     const char *star_took = NULL;

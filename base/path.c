@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/strings.h"
+#include "base/memory.h"
 #include "base/text.h"
 
 char *path_join(const char *directory, const char *name)
@@ -27,19 +27,18 @@ char *path_expand(const char *path, const char *base, const char *home)
 
 char *path_tidy(const char *path)
 {
-    AUTO(strings) parts = {0};
-    AUTO(strings) kept = {0};
-    strings_split(&parts, path, "/");
-    for (size_t i = 0; i < parts.count; i++) {
-        if (text_equal(parts.items[i], "..")) {
-            if (kept.count)
-                strings_remove(&kept, kept.count - 1);
-        } else if (!text_equal(parts.items[i], ".")) {
-            strings_add(&kept, parts.items[i]);
-        }
+    char *tidy = xcalloc(strlen(path) + 2, 1);
+    char *end = tidy;
+    for (size_t length = 0; *path; path += length + (path[length] == '/')) {
+        length = strcspn(path, "/");
+        bool is_dots = length <= 2 && strspn(path, ".") == length;
+        if (!is_dots)
+            end = stpncpy(stpcpy(end, "/"), path, length);
+        while (is_dots && length == 2 && end > tidy && *--end != '/')
+            continue;
     }
-    AUTO_FREE char *joined = strings_join(&kept, "/");
-    return xformat("/%s", joined);
+    stpcpy(end, end == tidy ? "/" : "");
+    return tidy;
 }
 
 char *path_parent(const char *path)

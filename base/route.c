@@ -81,11 +81,10 @@ bool route_find_in_view(struct route *route, const char *path, route_view *view,
 /* This shortcut takes one call for a path without links, of which each survey asks about many. */
 static bool find_direct(struct route *route, const char *path)
 {
-    if (strstr(path, ".."))
-        return false;
     struct stat status = {0};
     AUTO_CLOSE int fd = os_open_direct(AT_FDCWD, path, 0);
-    if (fd < 0 ? errno != ENOENT : fstat(fd, &status) != 0)
+    /* After a name that is missing, `..` may lead back to what exists. */
+    if (fd < 0 ? errno != ENOENT || strstr(path, "..") : fstat(fd, &status) != 0)
         return false;
     route_release(route);
     route->real = path_tidy(path);
@@ -95,7 +94,8 @@ static bool find_direct(struct route *route, const char *path)
 
 bool route_find(struct route *route, const char *path, struct error *error)
 {
-    return find_direct(route, path) || route_find_in_view(route, path, NULL, NULL, error);
+    return (*path == '/' && find_direct(route, path)) ||
+           route_find_in_view(route, path, NULL, NULL, error);
 }
 
 bool route_touches(const struct route *route, const char *directory)

@@ -110,10 +110,9 @@ static const struct {
 
 static bool matches_any(const char *patterns, const char *text)
 {
-    AUTO(strings) list = {0};
-    strings_split(&list, patterns, " ");
-    for (size_t i = 0; i < list.count; i++) {
-        if (glob_match_text(list.items[i], text))
+    AUTO_FREE char *list = xstrdup(patterns);
+    for (char *rest = list; rest && *rest;) {
+        if (glob_match_text(strsep(&rest, " "), text))
             return true;
     }
     return false;

@@ -29,9 +29,13 @@ const struct plan_rule *plan_rules_at(const struct plan_rules *rules, const char
 const struct plan_rule *plan_rules_over(const struct plan_rules *rules, const char *path)
 {
     AUTO_FREE char *place = xstrdup(path);
-    while (!plan_rules_at(rules, place) && strchr(place, '/') && place[1])
-        replace_text(&place, path_parent(place));
-    return plan_rules_at(rules, place);
+    for (;;) {
+        const struct plan_rule *rule = plan_rules_at(rules, place);
+        char *slash = strrchr(place, '/');
+        if (rule || !slash || !place[1])
+            return rule;
+        slash[slash == place] = '\0';
+    }
 }
 
 const struct plan_rule *plan_rules_above(const struct plan_rules *rules, const char *path)
