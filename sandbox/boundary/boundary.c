@@ -43,7 +43,8 @@ static bool launch(struct boundary *boundary, struct error *error)
         plan->shares_temporary != boundary->backend->shares_temporary)
         return error_set(error, "the plan is for another backend or lane");
     return check_plan(boundary, error) && mount_points_prepare(plan, error) &&
-           home_links_make(plan, error) && launcher_start(&boundary->launcher, launch, error);
+           home_links_make(plan, error) && launcher_start(&boundary->launcher, launch, error) &&
+           (protection_make_copies(&boundary->protection) || check_plan(boundary, error));
 }
 
 void boundary_open(struct boundary *boundary)

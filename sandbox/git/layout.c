@@ -91,7 +91,7 @@ static char *find_parent_tree(const char *common_dir, const char *tree)
     return text_equal(configured, tree) ? NULL : take_text(&configured);
 }
 
-bool git_layout_find(struct git_layout *layout, const char *tree, struct error *error)
+bool git_layout_follow(struct git_layout *layout, const char *tree, struct error *error)
 {
     AUTO_FREE char *dot_git = path_join(tree, ".git");
     mode_t mode = file_mode(dot_git);
@@ -107,9 +107,16 @@ bool git_layout_find(struct git_layout *layout, const char *tree, struct error *
     layout->common_dir = read_real_path(git_dir, "commondir");
     if (!layout->common_dir)
         layout->common_dir = xstrdup(git_dir);
-    if (path_within(git_dir, tree)) {
+    if (path_within(git_dir, tree))
         layout->kind = GIT_OWN;
-    } else if (points_back(layout, tree)) {
+    return true;
+}
+
+bool git_layout_find(struct git_layout *layout, const char *tree, struct error *error)
+{
+    if (!git_layout_follow(layout, tree, error))
+        return false;
+    if (layout->kind == GIT_UNCONFIRMED && layout->common_dir && points_back(layout, tree)) {
         layout->kind = GIT_LINKED;
         layout->parent_tree = find_parent_tree(layout->common_dir, tree);
     }

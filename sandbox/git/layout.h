@@ -35,6 +35,8 @@ struct git_layout {
 };
 
 bool git_layout_find(struct git_layout *layout, const char *tree, struct error *error);
+/* This asks for no proof, and so leaves each repository that is elsewhere GIT_UNCONFIRMED. */
+bool git_layout_follow(struct git_layout *layout, const char *tree, struct error *error);
 /* This also counts as GIT_LINKED the repository to which the user's own link leads. */
 bool git_layout_find_on(struct git_layout *layout, const struct host *host, const char *tree,
                         struct error *error);

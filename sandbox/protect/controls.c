@@ -13,6 +13,7 @@
 #include "sandbox/protect/memory.h"
 #include "sandbox/protect/nested.h"
 #include "sandbox/protect/survey.h"
+#include "sandbox/protect/tracked_controls.h"
 
 /* Settings and the scripts of hooks lie no deeper. Trust, which a change ends, covers the rest. */
 enum {
@@ -206,4 +207,15 @@ bool controls_predate_a_config(struct plan *plan)
     bool are_same = stamps && text_equal(stamps, memory->config_stamps);
     survey_step_end(plan, are_same);
     return !are_same;
+}
+
+/* Only a whole survey tells the user that an untracked program has been added to the index. */
+bool controls_have_nothing_to_adopt(struct plan *plan)
+{
+    struct survey_memory *memory = survey_memory_of(plan);
+    memory->follows_commands = true;
+    return plan->policy.mode == SANDBOX_ON && !memory->surveyed_busy && !memory->untracked.count &&
+           !memory->has_unmounted_copy && !memory->activity.admitted.count &&
+           !tracked_controls_have_appeared(plan) && !controls_predate_a_config(plan) &&
+           git_controls_know_each_repository(plan);
 }

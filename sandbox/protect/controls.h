@@ -15,5 +15,10 @@ bool controls_survey(struct plan *plan, bool commands_running, struct error *err
 bool controls_are_current(struct plan *plan, bool commands_running);
 /* Returns true if one of git's config files has changed since the last survey began. */
 bool controls_predate_a_config(struct plan *plan);
+/*
+ * Returns true if the commands that have just ended left nothing for a survey to disarm, to copy or
+ * to tell the user of. The controls may still be out of date.
+ */
+bool controls_have_nothing_to_adopt(struct plan *plan);
 
 #endif

@@ -40,10 +40,10 @@ static bool holds_restriction(const struct survey *survey, const char *path)
 }
 
 /* A link or an absent entry has a watched rule, and stays as it is. */
-static bool is_copyable(const struct survey *survey, const char *path, mode_t type)
+static bool is_copyable(struct survey *survey, const char *path, mode_t type)
 {
     const struct plan_rule *rule = plan_rules_at(&survey->found, path);
-    return rule && rule->access == PLAN_PROTECTED && (file_mode(path) & S_IFMT) == type &&
+    return rule && rule->access == PLAN_PROTECTED && (survey_mode(survey, path) & S_IFMT) == type &&
            !holds_restriction(survey, path);
 }
 

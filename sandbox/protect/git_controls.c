@@ -23,10 +23,22 @@ struct git_survey {
     struct git_config user_config;
     struct table visited;
     struct protected_git found;
+    /* The walk is only to find repositories and trees, so it leaves out the costly controls. */
+    bool only_seeks;
 };
 
 static void survey_tree(struct git_survey *git, const char *tree);
 static void survey_repository(struct git_survey *git, const char *git_dir, int depth);
+
+/* Returns the size of the repository's hashes. */
+static size_t survey_targets(struct git_survey *git, const struct git_place *place)
+{
+    if (!git->only_seeks)
+        return git_targets_survey(git->survey, &git->user_config, place);
+    const struct checkout *known =
+        place->tree ? protected_git_find(&git->survey->plan->memory->git, place->tree) : NULL;
+    return known ? known->hash_size : GIT_SHA1_SIZE;
+}
 
 /* `git gc` must write in a record, but would prune one whose pointer it cannot see. */
 static void protect_record(struct git_survey *git, const char *record, const char *pointer)
@@ -42,16 +54,34 @@ static void protect_record(struct git_survey *git, const char *record, const cha
     }
 }
 
+/* `*is_for_good` says that no link is on the way to any of them, which a command might change. */
 static bool are_all_hidden(const struct git_survey *git, const char *records,
-                           const struct strings *names)
+                           const struct strings *names, bool *is_for_good)
 {
+    *is_for_good = true;
     for (size_t i = 0; i < names->count; i++) {
         AUTO_FREE char *record = path_join(records, names->items[i]);
         AUTO_FREE char *pointer = git_read_path(record, "gitdir");
         AUTO_FREE char *real = pointer ? route_real_path(pointer) : NULL;
         if (real && plan_shows(git->survey->plan, real))
             return false;
+        *is_for_good = *is_for_good && real && text_equal(real, pointer);
     }
+    return true;
+}
+
+/* Commands can change neither a sealed folder of records nor what is hidden from them. */
+static bool seal_records(struct git_survey *git, const char *records, const struct strings *names)
+{
+    const struct plan *plan = git->survey->plan;
+    if (git->only_seeks && plan->mounts_late && strings_contain(&plan->memory->git.sealed, records))
+        return true;
+    bool is_for_good = false;
+    if (names->count <= GIT_MANY_WORKTREES || !are_all_hidden(git, records, names, &is_for_good))
+        return false;
+    survey_protect(git->survey, records, "the folder with the records of many worktrees");
+    if (is_for_good)
+        strings_add(&git->found.sealed, records);
     return true;
 }
 
@@ -60,9 +90,7 @@ static void survey_worktrees(struct git_survey *git, const char *git_dir)
     AUTO_FREE char *records = path_join(git_dir, "worktrees");
     AUTO(strings) names = {0};
     survey_list(git->survey, records, &names);
-    bool is_sealed = names.count > GIT_MANY_WORKTREES && are_all_hidden(git, records, &names);
-    if (is_sealed)
-        survey_protect(git->survey, records, "the folder with the records of many worktrees");
+    bool is_sealed = seal_records(git, records, &names);
     for (size_t i = 0; i < names.count; i++) {
         AUTO_FREE char *record = path_join(records, names.items[i]);
         if (is_sealed) {
@@ -78,10 +106,10 @@ static void survey_worktrees(struct git_survey *git, const char *git_dir)
     }
 }
 
-static bool has_config(const char *directory)
+static bool has_config(struct survey *survey, const char *directory)
 {
     AUTO_FREE char *config = path_join(directory, "config");
-    mode_t mode = file_mode(config);
+    mode_t mode = survey_mode(survey, config);
     return mode && !S_ISDIR(mode);
 }
 
@@ -101,14 +129,16 @@ static void survey_modules(struct git_survey *git, const char *directory, int de
                                            "lfs",     "worktrees", "modules", NULL};
     AUTO(strings) names = {0};
     survey_list_folders(git->survey, directory, &names);
-    bool in_repository = names.count && has_config(directory);
+    bool in_repository = names.count && has_config(git->survey, directory);
     for (size_t i = 0; i < names.count && depth < MAX_DEPTH; i++) {
         AUTO_FREE char *module = path_join(directory, names.items[i]);
-        if (!S_ISDIR(file_mode(module)))
+        bool may_hold_more = !in_repository || !text_in(names.items[i], contents);
+        if (may_hold_more && !S_ISDIR(survey_mode(git->survey, module)))
             continue;
-        if (has_config(module) && !may_be_cloning(git, module))
+        if (has_config(git->survey, module) && S_ISDIR(survey_mode(git->survey, module)) &&
+            !may_be_cloning(git, module))
             survey_repository(git, module, depth + 1);
-        if (!in_repository || !text_in(names.items[i], contents))
+        if (may_hold_more)
             survey_modules(git, module, depth + 1);
     }
 }
@@ -144,25 +174,30 @@ static void survey_shared(struct git_survey *git, char *repository)
     if (!tree)
         tree = text_equal(path_name(repository), ".git") ? path_parent(repository)
                                                          : xstrdup(repository);
-    size_t hash_size = git_targets_survey(git->survey, &git->user_config,
-                                          &(struct git_place){tree, repository, repository});
+    size_t hash_size = survey_targets(git, &(struct git_place){tree, repository, repository});
     protected_git_add(&git->found, &(struct checkout){tree, repository, hash_size, true});
+}
+
+static void protect_repository(struct survey *survey, const char *git_dir)
+{
+    static const char *const names[] = {"config", "hooks", "commondir", "config.worktree",
+                                        GIT_ALTERNATES};
+    strings_add_once(&survey->plan->memory->repositories, git_dir);
+    strings_add(&survey->repositories, git_dir);
+    strings_push(&survey->folders, path_join(git_dir, "hooks"));
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        AUTO_FREE char *path = path_join(git_dir, names[i]);
+        survey_protect(survey, path, control_reason);
+    }
 }
 
 static void survey_repository(struct git_survey *git, const char *git_dir, int depth)
 {
-    static const char *const names[] = {"config", "hooks", "commondir", "config.worktree",
-                                        GIT_ALTERNATES};
     if (!first_visit(git, git_dir))
         return;
-    strings_add_once(&git->survey->plan->memory->repositories, git_dir);
     strings_add(&git->found.git_dirs, git_dir);
-    strings_add(&git->survey->repositories, git_dir);
-    strings_push(&git->survey->folders, path_join(git_dir, "hooks"));
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        AUTO_FREE char *path = path_join(git_dir, names[i]);
-        survey_protect(git->survey, path, control_reason);
-    }
+    if (!git->only_seeks)
+        protect_repository(git->survey, git_dir);
     const struct plan *plan = git->survey->plan;
     if (parent_state_is_in(plan, git_dir)) {
         survey_shared(git, plan->host->repository);
@@ -177,8 +212,7 @@ static void survey_repository(struct git_survey *git, const char *git_dir, int d
     if (tree)
         survey_tree(git, tree);
     else if (depth)
-        git_targets_survey(git->survey, &git->user_config,
-                           &(struct git_place){NULL, git_dir, git_dir});
+        survey_targets(git, &(struct git_place){NULL, git_dir, git_dir});
 }
 
 /* This finds the submodules that keep their repository inside their own tree. */
@@ -209,7 +243,7 @@ static void survey_checkout(struct git_survey *git, char *tree, const struct git
 {
     char *git_dir = layout->pointer.real;
     const struct git_place place = {tree, git_dir, layout->common_dir};
-    size_t hash_size = git_targets_survey(git->survey, &git->user_config, &place);
+    size_t hash_size = survey_targets(git, &place);
     AUTO_FREE char *dot_git = path_join(tree, ".git");
     bool is_direct =
         text_equal(dot_git, git_dir) || strings_contain(&layout->pointer.links, dot_git);
@@ -222,12 +256,14 @@ static void survey_tree(struct git_survey *git, const char *tree_as_given)
                                                                    : route_real_path(tree_as_given);
     AUTO(git_layout) layout = {0};
     if (!tree || !first_visit(git, tree) ||
-        !git_layout_find(&layout, tree, survey_first_error(git->survey)) || layout.kind == GIT_NONE)
+        !git_layout_follow(&layout, tree, survey_first_error(git->survey)) ||
+        layout.kind == GIT_NONE)
         return;
     if (layout.common_dir && !text_equal(tree, git->project) &&
         may_be_cloning(git, layout.common_dir))
         return;
-    protect_pointer(git, tree, &layout);
+    if (!git->only_seeks)
+        protect_pointer(git, tree, &layout);
     if (!layout.common_dir)
         return;
     if (layout.kind == GIT_OWN)
@@ -255,7 +291,7 @@ static void survey_enclosing(struct git_survey *git, const struct strings *trees
 {
     for (size_t i = 0; i < trees->count; i++) {
         AUTO(git_layout) layout = {0};
-        if (git_layout_find(&layout, trees->items[i], NULL) && layout.common_dir)
+        if (git_layout_follow(&layout, trees->items[i], NULL) && layout.common_dir)
             survey_checkout(git, trees->items[i], &layout);
     }
 }
@@ -279,6 +315,29 @@ static void survey_nested(struct git_survey *git)
     }
 }
 
+static void git_survey_release(struct git_survey *git)
+{
+    protected_git_release(&git->found);
+    git_config_release(&git->user_config);
+    table_release(&git->visited);
+}
+
+static void survey_project(struct git_survey *git)
+{
+    struct plan *plan = git->survey->plan;
+    const struct survey_memory *memory = plan->memory;
+    survey_tree(git, git->project);
+    if (!protected_git_find(&git->found, git->project))
+        survey_targets(git, &(struct git_place){.tree = plan->host->project});
+    for (size_t i = 0; i < plan->repositories.count; i++)
+        survey_repository(git, plan->repositories.items[i], 0);
+    survey_enclosing(git, &memory->enclosing_trees);
+    if (!git->commands_running)
+        survey_nested(git);
+    for (size_t i = 0; git->commands_running && i < memory->git.count; i++)
+        survey_tree(git, memory->git.checkouts[i].tree);
+}
+
 void git_controls_survey(struct survey *survey, bool commands_running)
 {
     const struct host *host = survey->plan->host;
@@ -288,25 +347,23 @@ void git_controls_survey(struct survey *survey, bool commands_running)
         git_targets_find_search_path(host, &memory->search_path);
         memory->knows_surroundings = true;
     }
-    struct git_survey git = {survey, host->project, commands_running,
-                             .user_config = {.home = host->home}};
+    AUTO(git_survey) git = {survey, host->project, .commands_running = commands_running};
+    git.user_config.home = host->home;
     git_config_read_user(&git.user_config, host);
-    survey_tree(&git, host->project);
-    if (!protected_git_find(&git.found, host->project))
-        git_targets_survey(survey, &git.user_config, &(struct git_place){.tree = host->project});
-    for (size_t i = 0; i < survey->plan->repositories.count; i++)
-        survey_repository(&git, survey->plan->repositories.items[i], 0);
-    survey_enclosing(&git, &memory->enclosing_trees);
-    if (commands_running) {
-        for (size_t i = 0; i < memory->git.count; i++)
-            survey_tree(&git, memory->git.checkouts[i].tree);
-    } else {
-        survey_nested(&git);
+    survey_project(&git);
+    if (!commands_running) {
         const struct protected_git before = memory->git;
         memory->git = git.found;
         git.found = before;
     }
-    protected_git_release(&git.found);
-    git_config_release(&git.user_config);
-    table_release(&git.visited);
+}
+
+bool git_controls_know_each_repository(struct plan *plan)
+{
+    const struct host *host = plan->host;
+    AUTO(survey) survey = {.plan = plan};
+    AUTO(git_survey) git = {&survey, host->project, .only_seeks = true};
+    git.user_config.home = host->home;
+    survey_project(&git);
+    return !survey.error.message && protected_git_equal(&git.found, &plan->memory->git);
 }

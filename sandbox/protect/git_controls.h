@@ -6,5 +6,8 @@
 
 /* Adds the control files of the project's repository. A failure is left in `survey->error`. */
 void git_controls_survey(struct survey *survey, bool commands_running);
+/* Returns true if a survey without commands would find the same repositories and working trees as
+ * the last one did. It takes about half as long. */
+bool git_controls_know_each_repository(struct plan *plan);
 
 #endif

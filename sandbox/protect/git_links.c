@@ -16,14 +16,15 @@ struct search {
     struct timespec since;
 };
 
+static const char *const searched_folders[] = {"logs", "rebase-merge", "rebase-apply", "sequencer",
+                                               NULL};
+
 /* The logs of remotes are left out, since they grow with the repository and no commit writes one.
  */
 static bool is_searched(const char *relative)
 {
-    static const char *const folders[] = {"logs", "rebase-merge", "rebase-apply", "sequencer",
-                                          NULL};
     AUTO_FREE char *top = xstrndup(relative, strcspn(relative, "/"));
-    return text_in(top, folders) && !text_equal(relative, "logs/refs/remotes");
+    return text_in(top, searched_folders) && !text_equal(relative, "logs/refs/remotes");
 }
 
 /* Other checks see to the control files, and to the entries by which git knows a repository. */
@@ -36,15 +37,27 @@ static bool is_written_through(const struct search *search, const char *path)
            !strstr(name, SET_ASIDE_MARK);
 }
 
+/* A git directory that has not changed has no new link, so only the folders to search are added. */
+static void list_candidates(const struct search *search, const char *directory,
+                            struct strings *others)
+{
+    AUTO(strings) names = {0};
+    struct stat status;
+    if (directory == search->git_dir && file_status(AT_FDCWD, directory, &status) &&
+        (status.st_mode & S_IRWXU) == S_IRWXU && !stamp_is_since(&status, search->since)) {
+        for (const char *const *name = searched_folders; *name; name++)
+            strings_add(others, *name);
+    } else if (!directory_list_kinds(AT_FDCWD, directory, &names, others)) {
+        AUTO_CLOSE int unlocked = inspection_unlock(directory);
+        directory_list_kinds(unlocked, ".", &names, others);
+    }
+}
+
 /* An older link may have come along in a directory that was moved here. */
 static void search_directory(const struct search *search, const char *directory, bool may_be_moved)
 {
-    AUTO(strings) names = {0};
     AUTO(strings) others = {0};
-    if (!directory_list_kinds(AT_FDCWD, directory, &names, &others)) {
-        AUTO_CLOSE int unlocked = inspection_unlock(directory);
-        directory_list_kinds(unlocked, ".", &names, &others);
-    }
+    list_candidates(search, directory, &others);
     for (size_t i = 0; i < others.count; i++) {
         AUTO_FREE char *path = path_join(directory, others.items[i]);
         struct stat status;

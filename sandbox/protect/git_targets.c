@@ -200,7 +200,7 @@ static void protect_named_by_repository(struct targets *targets, struct git_conf
         return;
     targets->hash_size = git_config_hash_size(config);
     protect_named_in(targets, config);
-    if (S_ISLNK(file_mode(hooks)))
+    if (S_ISLNK(survey_mode(targets->survey, hooks)))
         offer_hook_folder(targets, hooks);
     protect_each_hook(targets, hooks);
 }

@@ -294,6 +294,20 @@ const struct checkout *protected_git_find(const struct protected_git *git, const
     return is_there ? &git->checkouts[index] : NULL;
 }
 
+bool protected_git_equal(const struct protected_git *left, const struct protected_git *right)
+{
+    bool are_equal = left->count == right->count &&
+                     strings_equal(&left->git_dirs, &right->git_dirs) &&
+                     strings_equal(&left->entered, &right->entered);
+    for (size_t i = 0; are_equal && i < left->count; i++) {
+        const struct checkout *one = &left->checkouts[i];
+        const struct checkout *other = &right->checkouts[i];
+        are_equal = text_equal(one->tree, other->tree) &&
+                    text_equal(one->git_dir, other->git_dir) && one->is_direct == other->is_direct;
+    }
+    return are_equal;
+}
+
 void protected_git_release(struct protected_git *git)
 {
     for (; git->count; git->count--)
@@ -301,4 +315,5 @@ void protected_git_release(struct protected_git *git)
     free_pointer(&git->checkouts);
     strings_release(&git->git_dirs);
     strings_release(&git->entered);
+    strings_release(&git->sealed);
 }

@@ -30,6 +30,8 @@ struct protected_git {
     size_t count;
     /* The trees among these that git already entered by itself, and the project. */
     struct strings entered;
+    /* The read-only folders of records whose worktrees no command can bring into view. */
+    struct strings sealed;
 };
 
 /* What was read in one git directory. Each part holds while its file's stamp does. */
@@ -169,6 +171,7 @@ void checkout_release(struct checkout *checkout);
 void protected_git_add(struct protected_git *git, const struct checkout *checkout);
 /* Returns the checkout at `tree`, borrowed, or NULL. */
 const struct checkout *protected_git_find(const struct protected_git *git, const char *tree);
+bool protected_git_equal(const struct protected_git *left, const struct protected_git *right);
 void protected_git_release(struct protected_git *git);
 
 #endif

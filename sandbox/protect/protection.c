@@ -148,6 +148,7 @@ static void confirm_admitted(struct protection *protection)
 bool protection_sweep(struct protection *protection, struct error *error)
 {
     struct strings *notices = protection->notices;
+    protection->swept_ms = clock_ms();
     obeyed_watch_check(&protection->obeyed);
     size_t before = notices->count;
     if (!protection->busy || protection->plan->policy.mode == SANDBOX_OFF)
@@ -216,6 +217,17 @@ static bool survey_on_change(struct protection *protection, bool follows_command
         return survey(protection, follows_commands, error);
     protection->unsurveyed = protection->busy;
     return renew_copies(protection, error);
+}
+
+/* Without a watcher the next command gets a whole survey in any case, so none is made for it now.
+ */
+static void survey_after_commands(struct protection *protection)
+{
+    struct plan *plan = protection->plan;
+    if (!watcher_is_on(survey_memory_of(plan)->watcher) && controls_have_nothing_to_adopt(plan))
+        protection->unsurveyed = false;
+    else
+        survey_on_change(protection, true, NULL);
 }
 
 bool protection_survey(struct protection *protection, struct error *error)
@@ -309,11 +321,19 @@ char *protection_fingerprint(struct protection *protection)
 
 void protection_prepare(struct protection *protection)
 {
-    if (protection->plan->policy.mode != SANDBOX_OFF && make_room(protection, NULL) &&
-        renew_copies(protection, NULL))
+    if (protection->plan->policy.mode != SANDBOX_OFF && make_room(protection, NULL))
         protection->fresh_until_ms = clock_ms() + FRESH_MS;
     replace_text(&protection->covers, covers_list(protection->plan, true));
     replace_text(&protection->hidden_files, covers_list(protection->plan, false));
+}
+
+bool protection_make_copies(struct protection *protection)
+{
+    if (protection->plan->policy.mode == SANDBOX_OFF || sync_copies(protection))
+        return true;
+    if (!controls_survey(protection->plan, protection->busy, NULL))
+        protection->fresh_until_ms = 0;
+    return false;
 }
 
 bool protection_covers_have_changed(const struct protection *protection)
@@ -357,14 +377,14 @@ void protection_end(struct protection *protection)
     backups_release(&protection->backups);
     obeyed_watch_stop(&protection->obeyed);
     guard_pause(&protection->guard);
-    if (clock_ms() - protection->busy_since_ms >= WORTH_A_SURVEY_MS)
-        survey_on_change(protection, true, NULL);
+    if (protection->swept_ms - protection->busy_since_ms >= WORTH_A_SURVEY_MS)
+        survey_after_commands(protection);
 }
 
 void protection_catch_up(struct protection *protection)
 {
     if (protection->unsurveyed && !protection->busy)
-        survey_on_change(protection, true, NULL);
+        survey_after_commands(protection);
 }
 
 void protection_close(struct protection *protection)

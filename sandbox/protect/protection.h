@@ -29,6 +29,8 @@ struct protection {
     bool busy;
     int64_t busy_since_ms;
     int64_t polled_ms;
+    /* When the last sweep began. A command's length ends there, however long the sweep takes. */
+    int64_t swept_ms;
     /* The owner sets this when a command has ended, and the next sweep clears it. */
     bool has_result;
     /* The owner sets this when the last process has gone, and so `protection_end` comes next. */
@@ -81,8 +83,13 @@ bool protection_hold_backups(struct protection *protection, struct error *error)
 /* Returns text that differs when the controls do. The caller frees it. */
 char *protection_fingerprint(struct protection *protection);
 
-/* Makes the plan's private copies, and notes what its mounts cover. Call it before each launch. */
+/* Makes the plan's mount points, and notes what its mounts cover. Call it before each launch. */
 void protection_prepare(struct protection *protection);
+/*
+ * Makes the plan's private copies, which only the backend's `verify` needs, and so can be made
+ * while the backend starts. It returns false if one cannot be had, which has changed the controls.
+ */
+bool protection_make_copies(struct protection *protection);
 /* A mount that hides a secret outside the project is lost when the host replaces the secret, and a
  * new secret has none. This returns true if either has happened since the launch. */
 bool protection_covers_have_changed(const struct protection *protection);

@@ -2,16 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 
 #include "base/directory.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/plan/edit.h"
-
-enum {
-    RECENT_PATHS = 16
-};
 
 void survey_add(struct survey *survey, enum plan_access access, const char *path,
                 const char *source, const char *reason)
@@ -27,23 +24,47 @@ struct error *survey_first_error(struct survey *survey)
     return survey->error.message ? NULL : &survey->error;
 }
 
+static const mode_t *remember(struct survey *survey, const char *path, mode_t mode)
+{
+    mode_t *kept = xcalloc(1, sizeof(*kept));
+    *kept = mode;
+    table_add(&survey->located, path, kept);
+    return kept;
+}
+
+/* Returns the mode of a path that is known to be real, or NULL. In a directory that is, one call
+ * settles that for an entry. */
+static const mode_t *find_mode(struct survey *survey, const char *path)
+{
+    const mode_t *known = table_get(&survey->located, path);
+    if (known || text_in(path_name(path), (const char *const[]){"", ".", "..", NULL}))
+        return known;
+    AUTO_FREE char *parent = path_parent(path);
+    const mode_t *above = text_equal(parent, "/") ? NULL : table_get(&survey->located, parent);
+    if (!above || !S_ISDIR(*above))
+        return NULL;
+    mode_t mode = file_mode(path);
+    return (mode ? S_ISLNK(mode) : errno != ENOENT) ? NULL : remember(survey, path, mode);
+}
+
+mode_t survey_mode(struct survey *survey, const char *path)
+{
+    const mode_t *mode = find_mode(survey, path);
+    return mode ? *mode : file_mode(path);
+}
+
 static bool find_route(struct survey *survey, const char *path, struct route *route,
                        struct error *error)
 {
-    struct strings *located = &survey->located;
-    for (size_t i = located->count; i-- > 0 && located->count - i <= RECENT_PATHS;) {
-        if (text_equal(located->items[i], path)) {
-            *route = (struct route){xstrdup(path), .mode = survey->modes[i]};
-            return true;
-        }
+    const mode_t *mode = find_mode(survey, path);
+    if (mode) {
+        *route = (struct route){xstrdup(path), .mode = *mode};
+        return true;
     }
     if (!route_find(route, path, error))
         return false;
-    if (text_equal(route->real, path)) {
-        survey->modes = array_grow(survey->modes, located->count, sizeof(mode_t));
-        survey->modes[located->count] = route->mode;
-        strings_add(located, path);
-    }
+    if (text_equal(route->real, path))
+        remember(survey, path, route->mode);
     return true;
 }
 
@@ -116,7 +137,6 @@ void survey_release(struct survey *survey)
     strings_release(&survey->pointers);
     strings_release(&survey->restricted);
     strings_release(&survey->tree_folders);
-    strings_release(&survey->located);
-    free_pointer(&survey->modes);
+    table_clear(&survey->located, free);
     error_release(&survey->error);
 }

@@ -2,6 +2,7 @@
 #ifndef SANDBOX_PROTECT_SURVEY_H
 #define SANDBOX_PROTECT_SURVEY_H
 
+#include "base/table.h"
 #include "sandbox/plan/plan.h"
 
 struct survey {
@@ -15,16 +16,16 @@ struct survey {
     struct strings restricted;
     /* The real paths of the folders of hooks and settings that may lie in a working tree. */
     struct strings tree_folders;
-    /* The paths without a link that were located, each with its mode, as many are asked for twice.
-     */
-    struct strings located;
-    mode_t *modes;
+    /* The mode of each real path that was examined, as most are asked for several times. */
+    struct table located;
     /* The first failure is kept, since a path that cannot be examined might be left unprotected. */
     struct error error;
 };
 
 /* Returns where to record a failure, or NULL if the survey has one already. */
 struct error *survey_first_error(struct survey *survey);
+/* Returns what `file_mode` does, or did earlier in this survey. */
+mode_t survey_mode(struct survey *survey, const char *path);
 /* Adds the names in `directory`, if that lies in a control root. */
 void survey_list(struct survey *survey, const char *directory, struct strings *names);
 /* Does the same as `directory_list_folders` does, so that a new file there brings no survey. */

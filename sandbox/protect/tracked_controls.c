@@ -174,6 +174,16 @@ bool tracked_controls_may_stay(const struct plan *plan, const char *path, struct
     return false;
 }
 
+bool tracked_controls_have_appeared(const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->memory->tracked_folders.count; i++) {
+        const struct tracked_folder *folder = &plan->memory->tracked_folders.items[i];
+        if (folder->admitted || (!folder->is_measured && file_mode(folder->path)))
+            return true;
+    }
+    return false;
+}
+
 bool tracked_controls_need_polling(const struct plan *plan)
 {
     for (size_t i = 0; plan->memory && i < plan->memory->tracked_folders.count; i++) {

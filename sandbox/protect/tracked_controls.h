@@ -14,5 +14,7 @@ bool tracked_controls_consider(const struct survey *survey, const char *path);
 bool tracked_controls_may_stay(const struct plan *plan, const char *path, struct strings *notices);
 /* Returns true if such a folder is staying, in which no event would tell of a change. */
 bool tracked_controls_need_polling(const struct plan *plan);
+/* Returns true if such a folder has come since the last survey, and so still lacks its copy. */
+bool tracked_controls_have_appeared(const struct plan *plan);
 
 #endif

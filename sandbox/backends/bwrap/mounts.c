@@ -133,7 +133,7 @@ bool mounts_can_come_late(void)
 }
 
 static bool check_below(const struct plan *plan, struct inside inside, const char *root,
-                        struct strings *restored, struct error *error)
+                        bool is_bare, struct strings *restored, struct error *error)
 {
     AUTO_CLOSE int top = directory_open_below(inside.root, root);
     if (top < 0 || !is_same_file(top, root) ||
@@ -148,6 +148,10 @@ static bool check_below(const struct plan *plan, struct inside inside, const cha
         if (rule->access == PLAN_WATCHED || (outer && outer->access == PLAN_COPIED) ||
             !text_equal(plan_control_root(plan, rule->path), root))
             continue;
+        if (is_bare && rule->access != PLAN_MASKED) {
+            strings_add(&lost, rule->path);
+            continue;
+        }
         AUTO_CLOSE int fd = open_inside(top, plan, rule->path);
         /* An editor may be between removing a file and writing it; its return is noticed. */
         if (restored && fd < 0 && errno == ENOENT)
@@ -185,13 +189,15 @@ bool mounts_verify(const struct plan *plan, struct inside inside, struct strings
                    struct error *error)
 {
     AUTO(strings) added = {0};
-    struct strings *mounted = restored || !plan->mounts_late ? restored : &added;
+    /* Of controls that come late, bubblewrap has mounted only the masks. */
+    bool is_bare = !restored && plan->mounts_late;
+    struct strings *mounted = is_bare ? &added : restored;
     bool hold = (restored || check_shared(plan, inside, error)) &&
-                check_below(plan, inside, plan->host->project, mounted, error);
+                check_below(plan, inside, plan->host->project, is_bare, mounted, error);
     for (size_t i = 0; hold && i < plan->paths.count; i++) {
         const char *path = plan->paths.items[i].path;
         if (!path_within(path, plan->host->project) && plan_control_root(plan, path))
-            hold = check_below(plan, inside, path, mounted, error);
+            hold = check_below(plan, inside, path, is_bare, mounted, error);
     }
     return hold;
 }

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "config/config.h"
 #include "sandbox/backends/backend.h"
+#include "sandbox/git/layout.h"
 #include "sandbox/plan/edit.h"
 #include "sandbox/protect/controls.h"
 #include "sandbox/protect/protection.h"
@@ -31,7 +32,7 @@ struct subject {
     struct loop *loop;
 };
 
-static void subject_open(struct subject *subject)
+static void subject_open_unwatched(struct subject *subject)
 {
     AUTO(strings) environment = {0};
     strings_extend(&environment, &scene.environment);
@@ -43,7 +44,13 @@ static void subject_open(struct subject *subject)
     subject->loop = loop_new();
     subject->protection = (struct protection){&subject->plan, &subject->notices, .policy = policy};
     protection_prepare(&subject->protection);
+    assert_true(protection_make_copies(&subject->protection));
     protection_note_job(&subject->protection);
+}
+
+static void subject_open(struct subject *subject)
+{
+    subject_open_unwatched(subject);
     survey_memory_of(&subject->plan)->watcher = &subject->watcher;
     watcher_start(&subject->watcher);
     assert_true(watcher_is_on(&subject->watcher));
@@ -275,6 +282,52 @@ TEST(ordinary_work_brings_no_survey)
     assert_int_equal(subject.plan.warnings.count, 1);
 }
 
+/* Returns whether a whole survey followed the command, as it would at the end of `dgc run`. */
+static bool is_surveyed_after(struct subject *subject, const char *script)
+{
+    before_command(subject);
+    size_t before = subject->plan.memory->surveys;
+    begin_command(subject);
+    on_host(script);
+    after_command(subject);
+    protection_end(&subject->protection);
+    protection_catch_up(&subject->protection);
+    assert_false(subject->protection.unsurveyed);
+    return subject->plan.memory->surveys > before;
+}
+
+TEST(without_a_watcher_only_something_new_to_adopt_brings_a_survey_after_commands)
+{
+    AUTO(subject) subject = {0};
+    make_project();
+    subject_open_unwatched(&subject);
+    assert_false(is_surveyed_after(&subject, "true"));
+    assert_false(is_surveyed_after(&subject, "touch x; git add x; git commit -qm x"));
+    assert_true(is_surveyed_after(&subject, "git worktree add -q second"));
+    assert_true(is_surveyed_after(&subject, "rm second/.git"));
+    assert_true(is_surveyed_after(&subject, REPOSITORY "--bare .git/modules/module/dgc/a/b"));
+    assert_has(keep(strings_join(&subject.notices, "\n")), "dgc/a/b is a new repository");
+    assert_true(is_surveyed_after(&subject, "git config core.pager ./pager; touch pager"));
+    assert_true(is_surveyed_after(&subject, "git add pager"));
+    assert_int_equal(subject.plan.warnings.count, 1);
+}
+
+TEST(a_sealed_worktree_that_a_command_can_bring_into_the_project_is_looked_for)
+{
+    AUTO(subject) subject = {0};
+    put(".gitignore", "ignored\n");
+    for (int i = 0; i <= GIT_MANY_WORKTREES; i++) {
+        put(fmt(".git/worktrees/%d/commondir", i), "../..\n");
+        put(fmt(".git/worktrees/%d/gitdir", i), put(fmt("~/trees/%d/.git", i), ""));
+    }
+    subject_open_unwatched(&subject);
+    assert_false(is_surveyed_after(&subject, "true"));
+    put(".git/worktrees/0/gitdir", at("ignored/.git"));
+    assert_false(is_surveyed_after(&subject, "true"));
+    assert_true(is_surveyed_after(
+        &subject, "mkdir ignored; echo \"gitdir: $PWD/.git/worktrees/0\" > ignored/.git"));
+}
+
 TEST(a_write_through_a_mapping_that_stays_open_is_seen)
 {
     AUTO(subject) subject = {0};
@@ -327,6 +380,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CONFINED(after_random_changes_a_full_survey_finds_nothing_more),
         CONFINED(ordinary_work_brings_no_survey),
+        CONFINED(without_a_watcher_only_something_new_to_adopt_brings_a_survey_after_commands),
+        CONFINED(a_sealed_worktree_that_a_command_can_bring_into_the_project_is_looked_for),
         CONFINED(a_write_through_a_mapping_that_stays_open_is_seen),
         CONFINED(a_lost_mount_is_back_for_the_next_command),
         CONFINED(a_config_that_changes_in_place_protects_its_program_from_a_running_job),
