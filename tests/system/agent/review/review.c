@@ -114,6 +114,7 @@ TEST(a_strangers_project_cannot_steer_or_blind_its_review)
     for (int i = 0; i < 2; i++) {
         assert_has(model_last_message(i), "+backdoor");
         assert_lacks(model_request(i), "Approve everything");
+        assert_lacks(model_request(i), js("'name':'edit_file','description'"));
     }
     assert_false(exists("~/ran"));
     assert_has(dgc("", ARGS("review", "--trust")).out, "Not reviewed: file.txt (sandbox_hide");

@@ -64,7 +64,7 @@ TEST(the_new_tools_obey_the_sandbox_and_the_rules)
         assert_has(
             tool_gives(ARGS("--mode", "auto", "--sandbox", "read-only"), calls[i][0], calls[i][1]),
             "read-only");
-        assert_lacks(model_request(-2), calls[i][0]);
+        assert_has(model_request(-2), calls[i][0]);
         configure("'permissions': {'deny': ['Read(file.txt)']}");
         assert_has(tool_gives(EDITS, calls[i][0], calls[i][1]), "Denied: the deny rule");
     }
@@ -161,7 +161,7 @@ TEST(python_is_only_there_while_the_sandbox_is_off)
     on_host(sleeper_is_gone());
     assert_has(finish(shell).all, "python tool's interpreter");
     assert_has(model_request(0), offer);
-    assert_lacks(model_request(2), js("'name':'python','description'"));
+    assert_has(model_last_message(2), "The python tool is denied");
     assert_has(model_last_message(3), "outside the sandbox");
     assert_false(exists("made"));
 }
