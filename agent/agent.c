@@ -168,9 +168,10 @@ const char *agent_conversation_id(const struct agent *agent)
     return agent->session.conversation.file.id;
 }
 
-size_t agent_context_tokens(const struct agent *agent)
+double agent_context_share(const struct agent *agent)
 {
-    return conversation_tokens(&agent->session.conversation);
+    return (double)conversation_tokens(&agent->session.conversation) /
+           (double)client_context_size(&agent->session.client);
 }
 
 json_t *agent_usage(const struct agent *agent)

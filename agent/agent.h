@@ -45,7 +45,8 @@ bool agent_resume(struct agent *agent, const char *id, bool replay, struct error
 const char *agent_saved_id(const struct agent *agent);
 /* Returns the conversation's id, borrowed, whether or not it has a file yet. */
 const char *agent_conversation_id(const struct agent *agent);
-size_t agent_context_tokens(const struct agent *agent);
+/* Returns the share of the model's context that the conversation fills. */
+double agent_context_share(const struct agent *agent);
 /* Counts the background jobs that still have processes. */
 size_t agent_running_jobs(const struct agent *agent);
 /* Returns the token counts of its own requests so far. The caller owns the object. */

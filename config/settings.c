@@ -373,6 +373,8 @@ bool settings_apply(struct settings *settings, json_t *object, struct strings *w
         bool unset = !reading.value || (blank && !text_after(keys[i].name, "sandbox"));
         if (!unset && !keys[i].read(&reading))
             return error_wrap(error, "\"%s\"", keys[i].name);
+        if (!unset && reading.field == &settings->context_size)
+            settings->has_context_size = true;
     }
     rules_update_policy(&settings->rules, &settings->policy);
     settings->has_model = settings->has_model || !text_is_empty(json_get_text(object, "model")) ||

@@ -30,6 +30,8 @@ struct settings {
     char *model;
     /* This is true if the URL or the model was set, and false if both are only the defaults. */
     bool has_model;
+    /* This is false while `context_size` is only the default. */
+    bool has_context_size;
     /* The key is NULL when there is none. */
     char *api_key;
     enum api_mode api_mode;

@@ -2,29 +2,13 @@
 
 #include <string.h>
 
-#include "base/excerpt.h"
+#include "agent/history/tokens.h"
 #include "base/text.h"
 
 enum {
-    BYTES_PER_TOKEN = 4,
-    TOKENS_PER_MESSAGE = 4,
-    TOKENS_PER_IMAGE = 1600,
+    /* A message cut to less than this would tell a summary nothing. */
+    LEAST_ENTRY_TOKENS = 100
 };
-
-static size_t estimate_json(const json_t *value)
-{
-    AUTO_FREE char *line = json_to_line(value);
-    return strlen(line) / BYTES_PER_TOKEN;
-}
-
-/* The length of an encoded image or of sealed reasoning says little of its tokens. */
-static size_t estimate(const json_t *message)
-{
-    AUTO_JSON json_t *plain = json_pack("{sO* sO*}", "content", json_object_get(message, "content"),
-                                        "calls", json_object_get(message, "calls"));
-    return TOKENS_PER_MESSAGE + estimate_json(plain) +
-           TOKENS_PER_IMAGE * json_array_size(json_object_get(message, "images"));
-}
 
 size_t conversation_length(const struct conversation *conversation)
 {
@@ -34,7 +18,7 @@ size_t conversation_length(const struct conversation *conversation)
 void conversation_set_overhead(struct conversation *conversation, const char *system_prompt,
                                const json_t *tools)
 {
-    conversation->overhead = strlen(system_prompt) / BYTES_PER_TOKEN + estimate_json(tools);
+    conversation->overhead = tokens_in_text(system_prompt) + tokens_in_json(tools);
 }
 
 void conversation_set_tokens(struct conversation *conversation, size_t tokens)
@@ -76,7 +60,7 @@ static void remove_prompt(struct conversation *conversation)
     if (count)
         seen_files_retract_prompt(&conversation->seen_files);
     for (; count; count--) {
-        size_t tokens = estimate(last_message(conversation));
+        size_t tokens = tokens_in_message(last_message(conversation));
         conversation->tokens -= tokens < conversation->tokens ? tokens : conversation->tokens;
         json_array_remove(conversation->messages, conversation_length(conversation) - 1);
     }
@@ -97,11 +81,50 @@ static void apply_sightings(struct seen_files *seen, const json_t *record)
 {
     const json_t *message = json_object_get(record, "message");
     bool is_summary = text_equal(json_get_text(record, "type"), "compact");
-    if (is_summary || message_has_role(message, "assistant"))
+    const json_t *kept = json_object_get(json_object_get(record, "shown"), "kept");
+    /* A summary that keeps the last results leaves it to the next reply to make them count. */
+    if ((is_summary && !json_array_size(kept)) || message_has_role(message, "assistant"))
         seen_files_settle(seen, is_summary);
     if (message_has_role(message, "user") && !is_update(message))
         seen_files_begin_prompt(seen);
     seen_files_add(seen, json_object_get(json_object_get(record, "shown"), "seen"));
+}
+
+/* Which lines the model gets of a file is no longer known, so the waiting reads count for as little
+ * as summarised ones. */
+static void apply_shortening(struct conversation *conversation, const json_t *shown)
+{
+    const char *id = json_get_text(shown, "call_id");
+    for (size_t i = conversation_length(conversation); id && i-- > 0;) {
+        json_t *result = json_array_get(conversation->messages, i);
+        if (!text_equal(json_get_text(result, "call_id"), id))
+            continue;
+        size_t tokens = tokens_in_message(result);
+        conversation->tokens -= tokens < conversation->tokens ? tokens : conversation->tokens;
+        /* A record that is still to be written or replayed shares the message. */
+        json_t *shorter = json_deep_copy(result);
+        json_t *images = json_object_get(shorter, "images");
+        json_set_text(shorter, "content", json_get_text(shown, "content"));
+        while (json_array_size(images) > (size_t)json_get_integer(shown, "images"))
+            json_array_remove(images, json_array_size(images) - 1);
+        conversation->tokens += tokens_in_message(shorter);
+        json_array_set_new(conversation->messages, i, shorter);
+        seen_files_settle(&conversation->seen_files, true);
+        return;
+    }
+}
+
+static bool is_message(const json_t *message)
+{
+    return json_get_text(message, "role") && json_get_text(message, "content");
+}
+
+static void append(struct conversation *conversation, json_t *message)
+{
+    if (!is_message(message))
+        return;
+    conversation->tokens += tokens_in_message(message);
+    json_array_append(conversation->messages, message);
 }
 
 /* This is the one place where a record takes effect, as it happens and when it is read back. */
@@ -118,13 +141,17 @@ static void apply(struct conversation *conversation, const json_t *record)
         json_release(&conversation->session);
         conversation->session = json_incref(json_object_get(record, "shown"));
     }
-    if (!json_get_text(message, "role") || !json_get_text(message, "content"))
+    if (text_equal(type, "shorten"))
+        apply_shortening(conversation, json_object_get(record, "shown"));
+    if (!is_message(message))
         return;
     if (text_equal(type, "compact"))
         forget_messages(conversation);
     apply_sightings(&conversation->seen_files, record);
-    conversation->tokens += estimate(message);
-    json_array_append(conversation->messages, message);
+    append(conversation, message);
+    const json_t *kept = json_object_get(json_object_get(record, "shown"), "kept");
+    for (size_t i = 0; i < json_array_size(kept); i++)
+        append(conversation, json_array_get(kept, i));
 }
 
 static void record(struct conversation *conversation, const char *type, json_t *message,
@@ -192,15 +219,27 @@ void conversation_retract(struct conversation *conversation)
         conversation_file_discard(&conversation->file);
 }
 
+void conversation_shorten(struct conversation *conversation, const char *call_id, const char *text,
+                          size_t images)
+{
+    record(conversation, "shorten", NULL,
+           json_pack("{so so sI}", "call_id", json_text(call_id), "content", json_text(text),
+                     "images", (json_int_t)images));
+}
+
 void conversation_compact(struct conversation *conversation, const char *summary,
-                          const char *open_prompt)
+                          const char *open_prompt, json_t *kept)
 {
     AUTO_FREE char *text = xformat("This is a summary of our conversation so far.\n\n%s", summary);
-    record(conversation, "compact", message_new("user", text), NULL);
-    if (!open_prompt)
-        return;
-    replace_text(&text, xformat("Go on with my latest request, which was:\n\n%s", open_prompt));
-    conversation_add_user(conversation, text, NULL, NULL);
+    AUTO_FREE char *prompt =
+        open_prompt ? xformat("Go on with my latest request, which was:\n\n%s", open_prompt) : NULL;
+    bool keeps = json_array_size(kept) > 0;
+    if (keeps && prompt)
+        json_array_insert_new(kept, 0, message_new("user", prompt));
+    record(conversation, "compact", message_new("user", text),
+           keeps ? json_pack("{sO}", "kept", kept) : NULL);
+    if (!keeps && prompt)
+        conversation_add_user(conversation, prompt, NULL, NULL);
 }
 
 /* Results are found by id, since calls that ran at the same time are recorded as they end. The
@@ -258,7 +297,8 @@ json_t *conversation_request(const struct conversation *conversation)
     return request;
 }
 
-static void add_transcript(struct excerpt *transcript, const json_t *message)
+/* The caller frees the result. */
+static char *transcribe(const json_t *message)
 {
     const json_t *calls = json_object_get(message, "calls");
     AUTO(buffer) entry = {0};
@@ -268,19 +308,28 @@ static void add_transcript(struct excerpt *transcript, const json_t *message)
         AUTO_FREE char *call = json_to_line(json_array_get(calls, i));
         buffer_format(&entry, "%s\n", call);
     }
-    excerpt_add(transcript, entry.data, entry.length);
+    return buffer_take(&entry);
 }
 
-json_t *conversation_summary_request(const struct conversation *conversation, size_t context_size)
+/* The longest messages are cut first, so that a few results cannot push out the user's words. */
+json_t *conversation_summary_request(const struct conversation *conversation, size_t count,
+                                     size_t tokens)
 {
-    /* The transcript gets half the context, so that the request fits even when the conversation no
-     * longer does. */
-    AUTO(excerpt) transcript = {.limit = context_size * BYTES_PER_TOKEN / 2};
-    for (size_t i = 0; i < conversation_length(conversation); i++)
-        add_transcript(&transcript, json_array_get(conversation->messages, i));
-    AUTO(buffer) text = {0};
-    excerpt_write(&transcript, &text);
-    return json_pack("[o]", message_new("user", buffer_text(&text)));
+    AUTO(strings) entries = {0};
+    AUTO_FREE size_t *sizes = xcalloc(count + 1, sizeof(*sizes));
+    for (size_t i = 0; i < count; i++) {
+        strings_push(&entries, transcribe(json_array_get(conversation->messages, i)));
+        sizes[i] = tokens_in_text(entries.items[i]);
+    }
+    size_t share = tokens_fair_share(sizes, count, tokens);
+    AUTO(buffer) transcript = {0};
+    for (size_t i = 0; i < count; i++) {
+        AUTO_FREE char *entry = tokens_excerpt(
+            entries.items[i], share > LEAST_ENTRY_TOKENS ? share : LEAST_ENTRY_TOKENS);
+        buffer_add_text(&transcript, entry);
+    }
+    AUTO_FREE char *text = tokens_excerpt(buffer_text(&transcript), tokens);
+    return json_pack("[o]", message_new("user", text));
 }
 
 bool conversation_save(struct conversation *conversation, const struct context *context,

@@ -42,10 +42,13 @@ void conversation_set_session(struct conversation *conversation, json_t *session
 const char *conversation_last_text(const struct conversation *conversation);
 /* Takes back the last message, if that is the user's, with the updates that follow it. */
 void conversation_retract(struct conversation *conversation);
-/* Replaces all messages by the summary. `open_prompt` is the request that is still being worked on,
- * or NULL. */
+/* Gives the last result of that call a new text, and keeps its first `images` only. */
+void conversation_shorten(struct conversation *conversation, const char *call_id, const char *text,
+                          size_t images);
+/* Replaces all messages by the summary, and then `open_prompt`, the request that is still being
+ * worked on, and the list `kept`, which it borrows and may add to. Either may be NULL. */
 void conversation_compact(struct conversation *conversation, const char *summary,
-                          const char *open_prompt);
+                          const char *open_prompt, json_t *kept);
 void conversation_set_overhead(struct conversation *conversation, const char *system_prompt,
                                const json_t *tools);
 /* Records the server's count of tokens for a request and its reply. */
@@ -58,7 +61,9 @@ size_t conversation_length(const struct conversation *conversation);
  * caller owns the list, and must not change a message. */
 json_t *conversation_request(const struct conversation *conversation);
 /* Returns the messages of a request for a summary, which the caller owns. */
-json_t *conversation_summary_request(const struct conversation *conversation, size_t context_size);
+/* The second is a transcript of the first `count` messages, in about `tokens` at most. */
+json_t *conversation_summary_request(const struct conversation *conversation, size_t count,
+                                     size_t tokens);
 
 /* Writes what is not on disk yet. Returns false when the disk is full: the turn must stop then, or
  * more than one record would be at stake. */

@@ -76,7 +76,8 @@ static void ask_for_page(struct catalog *catalog, const char *after)
 
 void catalog_request(struct catalog *catalog, struct loop *loop, const struct endpoint *endpoint)
 {
-    catalog->url = wires_url(endpoint->url, "models");
+    catalog->url = wires_choose(endpoint)->is_at_root ? wires_root_url(endpoint->url, "v1/models")
+                                                      : wires_url(endpoint->url, "models");
     wires_choose(endpoint)->add_headers(&catalog->headers, endpoint);
     catalog->http = http_new(loop);
     ask_for_page(catalog, NULL);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "agent/history/tokens.h"
 #include "agent/model/failure.h"
 #include "agent/model/outgoing.h"
 #include "agent/model/refusal.h"
@@ -19,10 +20,37 @@ enum {
 
 static void send_body(struct client *client);
 
-struct endpoint client_endpoint(const struct client *client)
+static struct endpoint configured_endpoint(const struct client *client)
 {
     return client->endpoint ? *client->endpoint
                             : connection_main(&client->context->config->settings);
+}
+
+/* Returns what is known of the endpoint in use, which after a change of model is nothing. */
+static const struct window *window_of(const struct client *client)
+{
+    static const struct window unknown = {0};
+    const struct endpoint endpoint = configured_endpoint(client);
+    return window_is_about(&client->window, &endpoint) ? &client->window : &unknown;
+}
+
+struct endpoint client_endpoint(const struct client *client)
+{
+    struct endpoint endpoint = configured_endpoint(client);
+    if (window_speaks_ollama(window_of(client)))
+        endpoint.api_mode = API_OLLAMA;
+    return endpoint;
+}
+
+size_t client_context_size(const struct client *client)
+{
+    return window_size(window_of(client), &client->context->config->settings);
+}
+
+bool client_learn_context(struct client *client, watch_callback *done, void *data)
+{
+    const struct endpoint endpoint = configured_endpoint(client);
+    return window_learn(&client->window, client->context, &endpoint, done, data);
 }
 
 static const char *advice_for(long status)
@@ -124,11 +152,13 @@ static bool do_without(struct client *client, const char *said)
 
 static bool try_again(struct client *client, enum remedy remedy, const char *said)
 {
-    if (remedy == REMEDY_DROP_LIMIT && !client->drops_limit) {
+    if (remedy == REMEDY_DROP_LIMIT && !client->drops_limit && client->reply.limit) {
         client->drops_limit = true;
     } else if (remedy == REMEDY_DROP_LIMIT || remedy == REMEDY_COMPACT) {
         client->overflowed = true;
         return false;
+    } else if (window_shrink_to_memory(&client->window, client->reply.error.message)) {
+        client->retries = 0;
     } else if (!said || !do_without(client, said)) {
         return remedy == REMEDY_RETRY && retry_later(client);
     }
@@ -137,12 +167,14 @@ static bool try_again(struct client *client, enum remedy remedy, const char *sai
 }
 
 /* A service may say in a header whether another attempt is of use. */
-static enum remedy find_remedy(const struct client *client, enum http_outcome outcome, long status)
+static enum remedy find_remedy(struct client *client, enum http_outcome outcome, long status)
 {
     /* A server that has just answered, and now takes no connection, is starting again. */
     if (outcome == HTTP_UNREACHABLE && client->retries)
         return REMEDY_RETRY;
-    enum remedy remedy = failure_remedy(outcome, status, &client->reply);
+    struct overflow overflow = {0};
+    enum remedy remedy = failure_remedy(outcome, status, &client->reply, &overflow);
+    window_note_overflow(&client->window, overflow);
     const char *advice = status == 200 ? NULL : http_header(client->http, "x-should-retry");
     if (remedy == REMEDY_RETRY && text_equal(advice, "false"))
         return REMEDY_NONE;
@@ -169,6 +201,14 @@ static void on_finished(void *data, enum http_outcome outcome, long status, cons
         explain(client, outcome, status, cause);
         if (try_again(client, remedy, said))
             return;
+        if (!client->overflowed)
+            window_doubt(&client->window);
+    } else if (reply->stop == STOP_LIMIT &&
+               window_was_filled(window_of(client), &client->context->config->settings,
+                                 reply->usage.prompt, reply->usage.completion)) {
+        error_set(&reply->error,
+                  "the reply reached the end of the context, so no tool call in it was run");
+        client->overflowed = true;
     } else if (!reply->call_count) {
         text_calls_take(reply, client->tools);
     }
@@ -208,9 +248,13 @@ static json_t *write_body(struct client *client, const struct endpoint *endpoint
         .system = client->system,
         .messages = client->messages,
         .tools = client->tools,
-        .max_tokens = client->drops_limit ? 0 : (size_t)settings->max_tokens,
+        .max_tokens = client->drops_limit
+                          ? 0
+                          : window_reply_limit(window_of(client), settings, client->tokens),
+        .context_size = client_context_size(client),
         .project = context->config->host.project,
-        .refused = client->left_out | refusal_recall(context, endpoint),
+        .refused = client->left_out | refusal_recall(context, endpoint) |
+                   (window_of(client)->published.lacks_vision ? FEATURE_IMAGES : 0U),
     };
     AUTO(outgoing) outgoing = {0};
     outgoing_prepare(&outgoing, wire, &request, context->refusals);
@@ -230,7 +274,8 @@ static void send_body(struct client *client)
     const struct wire *wire = wires_choose(&endpoint);
     AUTO_JSON json_t *body = write_body(client, &endpoint);
     AUTO_FREE char *text = json_to_line(body);
-    AUTO_FREE char *url = wires_url(endpoint.url, wire->resource);
+    AUTO_FREE char *url = wire->is_at_root ? wires_root_url(endpoint.url, wire->resource)
+                                           : wires_url(endpoint.url, wire->resource);
     AUTO(strings) headers = {0};
     wire->add_headers(&headers, &endpoint);
     const struct http_request request = {
@@ -240,6 +285,23 @@ static void send_body(struct client *client)
         client->http = http_new(context->loop);
     if (!http_send(client->http, &request, &client->reply.error))
         watch_timer(&client->timer, context->loop, 0, client->done, client->data);
+}
+
+/* Does what a server that cuts a request should do itself. A tenth is left for the reply, and for
+ * the error in the estimate. */
+static bool refuse_if_cut(struct client *client)
+{
+    const struct context *context = client->context;
+    size_t kept = window_silent_limit(window_of(client), &context->config->settings);
+    if (!kept || client->tokens <= kept - kept / 10)
+        return false;
+    reply_release(&client->reply);
+    error_set(&client->reply.error,
+              "Ollama would drop a part of this request of about %zu tokens, so it was not sent",
+              client->tokens);
+    client->overflowed = true;
+    watch_timer(&client->timer, context->loop, 0, client->done, client->data);
+    return true;
 }
 
 void client_ask(struct client *client, const char *system, json_t *messages, json_t *tools,
@@ -253,13 +315,17 @@ void client_ask(struct client *client, const char *system, json_t *messages, jso
     client->data = data;
     client->retries = client->left_out = 0;
     client->overflowed = client->drops_limit = false;
-    send_body(client);
+    client->tokens = tokens_in_text(system) + tokens_in_json(tools) +
+                     tokens_in_messages(messages, 0, json_array_size(messages));
+    if (!refuse_if_cut(client))
+        send_body(client);
 }
 
 void client_cancel(struct client *client)
 {
     if (client->http)
         http_cancel(client->http);
+    window_cancel(&client->window);
     watch_stop(&client->timer);
     free_pointer(&client->countdown);
     forget_request(client);
@@ -270,5 +336,6 @@ void client_release(struct client *client)
     client_cancel(client);
     http_free(client->http);
     client->http = NULL;
+    window_release(&client->window);
     reply_release(&client->reply);
 }

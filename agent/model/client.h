@@ -5,6 +5,7 @@
 #include "agent/context/context.h"
 #include "agent/http/http.h"
 #include "agent/model/reply.h"
+#include "agent/model/window.h"
 #include "config/connection.h"
 
 struct client {
@@ -28,10 +29,13 @@ struct client {
     watch_callback *done;
     void *data;
 
+    struct window window;
     struct http *http;
     char *system;
     json_t *messages;
     json_t *tools;
+    /* An estimate for those three. */
+    size_t tokens;
     /* The features (wire.h) that the last attempt used, and those refused since `client_ask`. */
     unsigned features;
     unsigned left_out;
@@ -40,6 +44,12 @@ struct client {
     int64_t retry_at_ms;
     struct watch timer;
 };
+
+/* Asks the server about its context, unless that is known. Call this before `client_ask`. Returns
+ * true if `done` follows from the loop. `client_cancel` ends it. */
+bool client_learn_context(struct client *client, watch_callback *done, void *data);
+/* Returns the tokens that a request and its reply may have, as far as that is known by now. */
+size_t client_context_size(const struct client *client);
 
 /* Copies `system`, and takes `messages` and `tools` (agent/history/message.h). `tools` may be NULL.
  * `done` follows from the loop. */

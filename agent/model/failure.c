@@ -5,22 +5,13 @@
 
 #include "base/text.h"
 
-static const char *const overflow_phrases[] = {"context_length_exceeded",
-                                               "maximum context length",
-                                               "exceeds the context window",
-                                               "prompt is too long",
-                                               "prompt too long",
-                                               "exceeds the available context size",
-                                               "greater than the context length",
-                                               "input token count",
-                                               NULL};
-
 static const char *const passing_faults[] = {"overloaded",    "server_error", "api_error",
                                              "timeout_error", "rate_limit",   NULL};
 static const char *const lasting_faults[] = {"insufficient_quota", "enforced_spend_limit_reached",
                                              NULL};
 
-enum remedy failure_remedy(enum http_outcome outcome, long status, const struct reply *reply)
+enum remedy failure_remedy(enum http_outcome outcome, long status, const struct reply *reply,
+                           struct overflow *overflow)
 {
     AUTO_FREE char *whole =
         reply->fault ? json_to_line(reply->fault) : xstrdup(reply->error.message);
@@ -34,11 +25,9 @@ enum remedy failure_remedy(enum http_outcome outcome, long status, const struct 
         status = inner;
     else if (status == 200 && text_holds_any(said, passing_faults))
         status = 500;
-    if (status == 413 || (status != 429 && text_holds_any(said, overflow_phrases)))
-        return strstr(said, "max_tokens") || strstr(said, "in the completion") ||
-                       strstr(said, "in the output")
-                   ? REMEDY_DROP_LIMIT
-                   : REMEDY_COMPACT;
+    *overflow = overflow_read(status, said);
+    if (overflow->happened)
+        return overflow->counts_reply ? REMEDY_DROP_LIMIT : REMEDY_COMPACT;
     if (outcome == HTTP_BROKEN || text_holds_any(said, lasting_faults))
         return REMEDY_NONE;
     bool was_cut =

@@ -3,6 +3,7 @@
 #define AGENT_MODEL_FAILURE_H
 
 #include "agent/http/http.h"
+#include "agent/model/overflow.h"
 #include "agent/model/reply.h"
 
 enum remedy {
@@ -13,8 +14,9 @@ enum remedy {
     REMEDY_COMPACT,
 };
 
-/* `reply` must have its error set. */
-enum remedy failure_remedy(enum http_outcome outcome, long status, const struct reply *reply);
+/* `reply` must have its error set. This sets `overflow`. */
+enum remedy failure_remedy(enum http_outcome outcome, long status, const struct reply *reply,
+                           struct overflow *overflow);
 /* Returns how long the error itself asks to wait, in seconds, or a negative number when it does not
  * ask. */
 double failure_asked_delay(const struct reply *reply);

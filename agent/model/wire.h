@@ -43,6 +43,8 @@ struct wire_request {
     const json_t *tools;
     /* 0 leaves the limit to the server. A wire that sends another limit sets this to it. */
     size_t max_tokens;
+    /* The context to ask for, where a request can. */
+    size_t context_size;
     const char *project;
     /* The features that must be left out, and those that `wire_uses` has allowed so far. */
     unsigned refused;
@@ -51,8 +53,9 @@ struct wire_request {
 
 struct wire {
     const char *name;
-    /* What follows base_url. */
+    /* What follows base_url, or with `is_at_root` what comes before its /v1. */
     const char *resource;
+    bool is_at_root;
     void (*add_headers)(struct strings *headers, const struct endpoint *endpoint);
     /* Returns the body, which the caller owns. */
     json_t *(*write)(struct wire_request *request);

@@ -14,6 +14,7 @@ static const struct choice {
     {API_CHAT_COMPLETIONS, &chat_wire, NULL},
     {API_RESPONSES, &responses_wire, OPENAI_HOST},
     {API_ANTHROPIC, &anthropic_wire, ANTHROPIC_HOST},
+    {API_OLLAMA, &ollama_wire, NULL},
 };
 
 /* Returns the URL without its query and its last slashes. The caller frees it. */
@@ -57,4 +58,13 @@ char *wires_url(const char *base_url, const char *resource)
     if (pasted)
         base[strlen(base) - strlen(pasted->resource) - 1] = '\0';
     return xformat("%s/%s%s", base, resource, base_url + strcspn(base_url, "?"));
+}
+
+char *wires_root_url(const char *base_url, const char *resource)
+{
+    AUTO_FREE char *url = wires_url(base_url, "");
+    AUTO_FREE char *root = without_query(url);
+    if (text_ends_with(root, "/v1") || text_ends_with(root, "/api"))
+        *strrchr(root, '/') = '\0';
+    return xformat("%s/%s%s", root, resource, base_url + strcspn(base_url, "?"));
 }

@@ -7,10 +7,12 @@
 #define OPENAI_HOST "api.openai.com"
 #define ANTHROPIC_HOST "api.anthropic.com"
 
-extern const struct wire chat_wire, responses_wire, anthropic_wire;
+extern const struct wire chat_wire, responses_wire, anthropic_wire, ollama_wire;
 
 const struct wire *wires_choose(const struct endpoint *endpoint);
 /* Returns the URL of `resource`, such as "models", at an endpoint. The caller frees it. */
 char *wires_url(const char *base_url, const char *resource);
+/* The same for a resource that lies beside the /v1 in which base_url may end. */
+char *wires_root_url(const char *base_url, const char *resource);
 
 #endif

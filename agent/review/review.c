@@ -25,6 +25,8 @@ struct review {
 
     struct config config;
     struct session *session;
+    /* The server is being asked for the size of its context, on which the parts depend. */
+    bool is_probing;
     struct worker worker;
     struct watch step;
     json_t *report;
@@ -164,9 +166,16 @@ static void after_gathering(void *data, json_t *files, const char *failure)
             report_add_skipped(review->report, json_get_text(file, "file"),
                                json_get_text(file, "skipped"));
     }
-    review->parts =
-        review_parts(files, (size_t)(review->config.settings.context_size * PART_SHARE));
+    review->parts = review_parts(
+        files, (size_t)((double)client_context_size(&review->session->client) * PART_SHARE));
     ask_next(review);
+}
+
+static void start_gathering(void *data)
+{
+    struct review *review = data;
+    review->is_probing = false;
+    worker_start(&review->worker, review->parent->loop, gather, after_gathering, review);
 }
 
 struct review *review_start(const struct context *parent, struct review_target target,
@@ -194,13 +203,19 @@ struct review *review_start(const struct context *parent, struct review_target t
     const struct helper_spec spec = {ROLE_REVIEW, NULL, config,   &config->host,
                                      policy,      NULL, on_event, review};
     review->session = session_new_helper(parent, &spec);
-    worker_start(&review->worker, parent->loop, gather, after_gathering, review);
+    review->is_probing = client_learn_context(&review->session->client, start_gathering, review);
+    if (!review->is_probing)
+        start_gathering(review);
     return review;
 }
 
 void review_interrupt(struct review *review)
 {
     fail(review, "interrupted");
+    if (review->is_probing) {
+        client_cancel(&review->session->client);
+        watch_timer(&review->step, review->parent->loop, 0, finish, review);
+    }
     worker_stop(&review->worker);
     if (review->session && turn_is_busy(&review->session->turn))
         turn_interrupt(&review->session->turn);

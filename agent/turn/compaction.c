@@ -1,48 +1,146 @@
 #include "agent/turn/compaction.h"
 
-#include <string.h>
+#include "agent/history/tokens.h"
+#include "agent/turn/unseen.h"
+#include "base/text.h"
 
 enum {
     /* With fewer messages there is nothing that a summary could replace. */
     FEWEST_TO_COMPACT = 3,
     MAX_OVERFLOWS = 5,
+    /* A prompt of this size is never shortened. */
+    SHORT_PROMPT_TOKENS = 256,
 };
+
+/* Results may fill the context up to `compact_threshold`, but within these two shares. The rest is
+ * for the reply. */
+#define LOWEST_CEILING 0.85
+#define HIGHEST_CEILING 0.95
 
 static void ask_for_summary(struct compaction *compaction);
 
-/* True when the last request overflowed, and a shorter one may still be tried. */
+static size_t larger(size_t left, size_t right)
+{
+    return left > right ? left : right;
+}
+
+static size_t less(size_t whole, size_t part)
+{
+    return whole > part ? whole - part : 0;
+}
+
+/* Returns how many tokens a request and its reply may have. */
+static size_t usable_context(const struct compaction *compaction)
+{
+    return compaction->overflows ? compaction->cap : client_context_size(compaction->client);
+}
+
+static size_t threshold_of(const struct compaction *compaction)
+{
+    double share = compaction->context->config->settings.compact_threshold;
+    return (size_t)((double)usable_context(compaction) *
+                    (share < HIGHEST_CEILING ? share : HIGHEST_CEILING));
+}
+
+static size_t ceiling_of(const struct compaction *compaction)
+{
+    return larger(threshold_of(compaction),
+                  (size_t)((double)usable_context(compaction) * LOWEST_CEILING));
+}
+
+/* True when the last request overflowed, and a shorter one may still be tried. The estimate or the
+ * size has proved wrong, so the next is measured against the one that was refused. */
 static bool count_overflow(struct compaction *compaction)
 {
     if (!compaction->client->overflowed || compaction->overflows == MAX_OVERFLOWS)
         return false;
+    size_t cap = client_context_size(compaction->client);
+    size_t used = conversation_tokens(compaction->conversation);
+    if (compaction->overflows && compaction->cap < cap)
+        cap = compaction->cap;
+    compaction->cap = (used < cap ? used : cap) / (compaction->overflows ? 2 : 1);
     compaction->overflows++;
     return true;
 }
 
-static bool is_nearly_full(const struct compaction *compaction)
+/* Results get some room even when the rest leaves none, or the model could never see one. */
+static size_t room_for_results(const struct compaction *compaction)
 {
-    const struct settings *settings = &compaction->context->config->settings;
-    return (double)conversation_tokens(compaction->conversation) >
-           settings->context_size * settings->compact_threshold;
+    const struct conversation *conversation = compaction->conversation;
+    size_t rest = less(conversation_tokens(conversation), unseen_result_tokens(conversation));
+    return larger(less(ceiling_of(compaction), rest), usable_context(compaction) / 8);
 }
 
-/* Returns how many tokens a request may have. After an overflow, the settings are known to say too
- * much. */
-static size_t usable_context(const struct compaction *compaction)
+/* Returns how much of the open prompt stays beside a summary of `tokens`. */
+static size_t room_for_prompt(const struct compaction *compaction, size_t tokens)
 {
-    size_t size = (size_t)compaction->context->config->settings.context_size;
-    size_t used = conversation_tokens(compaction->conversation);
-    if (!compaction->overflows)
-        return size;
-    return (used < size ? used : size) >> (compaction->overflows - 1);
+    const struct conversation *conversation = compaction->conversation;
+    bool has_results = unseen_start(conversation) < conversation_length(conversation);
+    size_t left = less(ceiling_of(compaction), conversation->overhead + tokens);
+    return larger(has_results ? left / 2 : left, SHORT_PROMPT_TOKENS);
+}
+
+/* Returns about how many tokens a summary would set free, were it empty. */
+static size_t gain_of_summary(const struct compaction *compaction, const char *open_prompt)
+{
+    const struct conversation *conversation = compaction->conversation;
+    size_t unseen = tokens_in_messages(conversation->messages, unseen_start(conversation),
+                                       conversation_length(conversation));
+    size_t prompt = tokens_in_text(open_prompt);
+    size_t room = room_for_prompt(compaction, 0);
+    const json_t *calls = json_array_get(conversation->messages, unseen_start(conversation));
+    size_t in_calls = calls ? less(tokens_in_message(calls), usable_context(compaction) / 8) : 0;
+    return in_calls + less(conversation->tokens, unseen + (prompt < room ? prompt : room));
+}
+
+/* No summary makes room for a new prompt that is too long by itself, so the history is spared. */
+static bool prompt_is_too_long(const struct compaction *compaction, const char *open_prompt)
+{
+    const struct conversation *conversation = compaction->conversation;
+    size_t tokens = tokens_in_text(open_prompt);
+    return unseen_start(conversation) == conversation_length(conversation) &&
+           tokens > SHORT_PROMPT_TOKENS &&
+           conversation->overhead + tokens > client_context_size(compaction->client);
 }
 
 static void end(struct compaction *compaction, const char *failure)
 {
+    const struct conversation *conversation = compaction->conversation;
     if (failure)
         error_set(&compaction->failure, "the conversation was not compacted: %s", failure);
-    compaction->gave_up = failure || is_nearly_full(compaction);
+    size_t rest = less(conversation_tokens(conversation), unseen_result_tokens(conversation));
+    /* After an overflow, the measure is smaller than it will be for the next request. */
+    compaction->gave_up = failure || (!compaction->overflows && rest > threshold_of(compaction));
+    compaction->has_run = true;
     compaction->done(compaction->data);
+}
+
+static bool holds_prompt(const json_t *messages, const char *prompt)
+{
+    for (size_t i = 0; i < json_array_size(messages); i++) {
+        const json_t *message = json_array_get(messages, i);
+        if (message_has_role(message, "user") &&
+            text_equal(json_get_text(message, "content"), prompt))
+            return true;
+    }
+    return false;
+}
+
+static void replace_by_summary(struct compaction *compaction, const char *summary)
+{
+    struct conversation *conversation = compaction->conversation;
+    const char *whole = compaction->open_prompt;
+    AUTO_JSON json_t *kept = unseen_copy(conversation, usable_context(compaction) / 8);
+    AUTO_FREE char *prompt =
+        whole && !holds_prompt(kept, whole)
+            ? tokens_excerpt(whole, room_for_prompt(compaction, tokens_in_text(summary)))
+            : NULL;
+    context_notice(compaction->context, "Compacted %zu messages into a summary.%s",
+                   unseen_start(conversation),
+                   prompt && !text_equal(prompt, whole)
+                       ? " Of your long prompt, the model keeps only the start and the end."
+                       : "");
+    conversation_compact(conversation, summary, prompt, kept);
 }
 
 static void after_summary(void *data)
@@ -51,25 +149,12 @@ static void after_summary(void *data)
     const struct reply *reply = &compaction->client->reply;
     if (count_overflow(compaction)) {
         ask_for_summary(compaction);
-        return;
-    }
-    if (reply->error.message || !reply->content.length) {
+    } else if (reply->error.message || !reply->content.length) {
         end(compaction, reply->error.message ? reply->error.message : "the model gave no summary");
-        return;
+    } else {
+        replace_by_summary(compaction, reply->content.data);
+        end(compaction, NULL);
     }
-    context_notice(compaction->context, "Compacted %zu messages into a summary.",
-                   conversation_length(compaction->conversation));
-    /* The prompt may be what filled the context, so it keeps one byte for each token, which is
-     * about a quarter. */
-    AUTO(excerpt) excerpt = {.limit = usable_context(compaction)};
-    AUTO(buffer) shortened = {0};
-    const char *prompt = compaction->open_prompt;
-    if (prompt)
-        excerpt_add(&excerpt, prompt, strlen(prompt));
-    excerpt_write(&excerpt, &shortened);
-    conversation_compact(compaction->conversation, reply->content.data,
-                         prompt ? buffer_text(&shortened) : NULL);
-    end(compaction, NULL);
 }
 
 static void ask_for_summary(struct compaction *compaction)
@@ -78,10 +163,26 @@ static void ask_for_summary(struct compaction *compaction)
         "Summarise this conversation between a user and a coding agent, so that the agent can go "
         "on from the summary alone. Keep the user's requests and limits, the decisions made, the "
         "files changed, and what remains to do. Reply with the summary only.";
-    json_t *messages =
-        conversation_summary_request(compaction->conversation, usable_context(compaction));
-    compaction->is_summarising = true;
+    const struct conversation *conversation = compaction->conversation;
+    size_t count = unseen_start(conversation);
+    /* The last calls are summarised too, but not their results. The transcript gets half the
+     * context, so that the request fits even when the conversation no longer does. */
+    json_t *messages = conversation_summary_request(
+        conversation, count + (count < conversation_length(conversation)),
+        usable_context(compaction) / 2);
     client_ask(compaction->client, task, messages, NULL, after_summary, compaction);
+}
+
+static void ask_once_context_is_known(void *data)
+{
+    ask_for_summary(data);
+}
+
+static void start_summarising(struct compaction *compaction)
+{
+    compaction->is_summarising = true;
+    if (!client_learn_context(compaction->client, ask_once_context_is_known, compaction))
+        ask_for_summary(compaction);
 }
 
 static void after_hooks(void *data)
@@ -92,20 +193,63 @@ static void after_hooks(void *data)
     else if (compaction->hooks.outcome.blocked)
         end(compaction, buffer_text(&compaction->hooks.outcome.reason));
     else
-        ask_for_summary(compaction);
+        start_summarising(compaction);
 }
 
-bool compaction_is_needed(const struct compaction *compaction)
+void compaction_begin_turn(struct compaction *compaction)
 {
-    return !compaction->gave_up &&
-           conversation_length(compaction->conversation) >= FEWEST_TO_COMPACT &&
-           is_nearly_full(compaction);
+    compaction->overflows = 0;
+    compaction->gave_up = compaction->has_run = false;
 }
 
-bool compaction_answers_overflow(struct compaction *compaction)
+bool compaction_is_needed(const struct compaction *compaction, const char *open_prompt)
 {
-    size_t fewest = compaction->overflows ? 2 : FEWEST_TO_COMPACT;
-    return conversation_length(compaction->conversation) >= fewest && count_overflow(compaction);
+    const struct conversation *conversation = compaction->conversation;
+    if (compaction->has_run || conversation_length(conversation) < FEWEST_TO_COMPACT)
+        return false;
+    if (compaction->overflows && !unseen_can_shorten(conversation, room_for_results(compaction)))
+        return true;
+    return !compaction->gave_up && conversation_tokens(conversation) > threshold_of(compaction) &&
+           gain_of_summary(compaction, open_prompt) > usable_context(compaction) / 16 &&
+           !prompt_is_too_long(compaction, open_prompt);
+}
+
+void compaction_shorten_results(struct compaction *compaction)
+{
+    struct conversation *conversation = compaction->conversation;
+    json_t *calls = json_array_get(conversation->messages, unseen_start(conversation));
+    /* A request that failed or was interrupted may have left these results in the server's cache.
+     */
+    if (calls == compaction->sent_calls && !compaction->overflows)
+        return;
+    json_decref(compaction->sent_calls);
+    compaction->sent_calls = json_incref(calls);
+    size_t count = unseen_shorten(conversation, room_for_results(compaction));
+    if (count)
+        context_notice(
+            compaction->context,
+            "Shortened %zu result%s to fit the context of %zu tokens. The model is told, "
+            "and can ask for the rest.",
+            count, count == 1 ? "" : "s", usable_context(compaction));
+}
+
+bool compaction_answers_overflow(struct compaction *compaction, const char *open_prompt)
+{
+    struct client *client = compaction->client;
+    compaction->has_run = false;
+    if (client->overflowed && conversation_length(compaction->conversation) >= FEWEST_TO_COMPACT &&
+        !prompt_is_too_long(compaction, open_prompt) && count_overflow(compaction))
+        return true;
+    compaction->overflows = 0;
+    if (client->overflowed) {
+        AUTO_FREE char *cause = xstrdup(client->reply.error.message);
+        error_set(&client->reply.error,
+                  "%s\nThe request cannot be made to fit the context, which dgc takes to be %zu "
+                  "tokens.\nFix: shorten the prompt and its attachments, or %s.",
+                  cause, client_context_size(client), window_advice(&client->window));
+        window_doubt(&client->window);
+    }
+    return false;
 }
 
 void compaction_start(struct compaction *compaction, const char *open_prompt, watch_callback *done)
@@ -135,5 +279,6 @@ void compaction_cancel(struct compaction *compaction)
 void compaction_release(struct compaction *compaction)
 {
     hook_batch_release(&compaction->hooks);
+    json_release(&compaction->sent_calls);
     error_release(&compaction->failure);
 }

@@ -236,13 +236,11 @@ static void after_reply(void *data)
     struct turn *turn = data;
     const struct reply *reply = &turn->client->reply;
     bool cut = reply->stop == STOP_LIMIT || reply->stop == STOP_FILTER;
-    if (compaction_answers_overflow(&turn->compaction)) {
-        context_notice(turn->context,
-                       "The conversation no longer fits the model's context, so it is compacted.");
-        compact(turn);
+    if (compaction_answers_overflow(&turn->compaction, turn->sent_prompt)) {
+        on_retry(turn, "The conversation no longer fits the model's context, so dgc makes room.");
+        request_reply(turn);
         return;
     }
-    turn->compaction.overflows = 0;
     keep_message(turn, !reply->error.message && !cut);
 
     if (reply->error.message)
@@ -310,10 +308,11 @@ static void send_request(void *data)
     } else if (delegates(turn)) {
         if (!intend_project(&turn->intent, turn->context, delegate, turn))
             delegate(turn);
-    } else if (compaction_is_needed(&turn->compaction)) {
+    } else if (compaction_is_needed(&turn->compaction, turn->sent_prompt)) {
         compact(turn);
     } else {
         AUTO_FREE char *system = system_prompt(turn->conversation, turn->context);
+        compaction_shorten_results(&turn->compaction);
         turn->requests++;
         turn->phase = TURN_MODEL;
         if (recorder_is_on(turn->context))
@@ -323,9 +322,18 @@ static void send_request(void *data)
     }
 }
 
+static void learn_context(void *data)
+{
+    struct turn *turn = data;
+    turn->phase = TURN_PROBES;
+    if (turn->interrupted || delegates(turn) ||
+        !client_learn_context(turn->client, send_request, turn))
+        send_request(turn);
+}
+
 static void request_reply(struct turn *turn)
 {
-    stop_recording(turn, send_request);
+    stop_recording(turn, learn_context);
 }
 
 static void take_additions(struct turn *turn)
@@ -383,9 +391,8 @@ static void begin(struct turn *turn, const char *prompt)
     free_pointer(&turn->sent_prompt);
     turn->requests = 0;
     turn->continuations = 0;
-    turn->compaction.overflows = 0;
+    compaction_begin_turn(&turn->compaction);
     round_forget_failures(&turn->round);
-    turn->compaction.gave_up = false;
     turn->interrupted = false;
     turn->host_questions.may_ask = turn->service_questions.may_ask = true;
 }
@@ -480,6 +487,10 @@ void turn_interrupt(struct turn *turn)
     case TURN_COMPACTION:
         compaction_cancel(&turn->compaction);
         break;
+    case TURN_PROBES:
+        client_cancel(turn->client);
+        finish_if_interrupted(turn);
+        break;
     case TURN_MODEL:
         client_cancel(turn->client);
         keep_message(turn, false);
@@ -510,6 +521,8 @@ const char *turn_activity(const struct turn *turn)
         return turn->workspace->activity;
     case TURN_SERVERS:
         return "Starting MCP servers";
+    case TURN_PROBES:
+        return "Connecting";
     case TURN_MODEL:
         return reply->content.length || reply->call_count ? "Writing" : "Thinking";
     case TURN_COMPACTION:

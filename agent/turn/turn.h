@@ -17,6 +17,7 @@ enum turn_phase {
     TURN_IDLE,
     TURN_HOOKS,
     TURN_SERVERS,
+    TURN_PROBES,
     TURN_MODEL,
     TURN_DELEGATED,
     TURN_COMPACTION,

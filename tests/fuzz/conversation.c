@@ -68,7 +68,8 @@ static void check_records(struct conversation *conversation, const json_t *recor
     conversation_restore(conversation, records);
     REQUIRE(conversation_length(conversation) <= json_array_size(records));
     AUTO_JSON json_t *request = conversation_request(conversation);
-    AUTO_JSON json_t *summary = conversation_summary_request(conversation, 256);
+    AUTO_JSON json_t *summary =
+        conversation_summary_request(conversation, conversation_length(conversation), 128);
     check_request(request);
     check_request(summary);
     replay_records(&(struct context){.listener = on_event}, records);

@@ -16,6 +16,11 @@ if [ ! -x llama/bin/llama-server ]; then
     micromamba create -y -q -p "$PWD/llama" -c conda-forge 'llama.cpp=9222=cpu*'
 fi
 
+if [ ! -x ollama/bin/ollama ]; then
+    micromamba create -y -q -p "$PWD/ollama" -c conda-forge 'ollama=0.24.0=cpu*'
+fi
+cp "$here/Modelfile" .
+
 if [ ! -s model.gguf ]; then
     python3 -m venv tools
     tools/bin/pip install --quiet gguf==0.19.0 huggingface_hub

@@ -1,11 +1,14 @@
-# Real MCP servers and a real model. It downloads them into REAL_CACHE.
+# Real MCP servers, and real model servers with a small model. It downloads them into REAL_CACHE.
 REAL_CACHE ?= $(BUILD)/real
+REAL_TESTS := $(BUILD)/tests/real/mcp $(BUILD)/tests/real/models
 
-$(BUILD)/tests/real/real: $(BUILD)/tests/real/real.o $(SUPPORT) $(ARCHIVE)
+$(REAL_TESTS): %: %.o $(SUPPORT) $(ARCHIVE)
 	@$(LINK) $(call libraries,$(SHELL_PACKAGES) cmocka)
 
 .PHONY: test-real
-test-real: all $(BUILD)/tests/real/real
+test-real: all $(REAL_TESTS)
 	@tests/real/fetch.sh $(abspath $(REAL_CACHE))
-	@DGC_REAL=$(abspath $(REAL_CACHE)) DGC_PROGRAM=$(abspath $(BUILD))/dgc DGC_TEST_TIMEOUT=600 \
-		$(BUILD)/tests/real/real
+	@for program in $(REAL_TESTS); do \
+		DGC_REAL=$(abspath $(REAL_CACHE)) DGC_PROGRAM=$(abspath $(BUILD))/dgc \
+			DGC_TEST_TIMEOUT=1800 $$program || exit 1; \
+	done

@@ -141,7 +141,7 @@ TEST(a_reply_without_end)
         "import socket, sys\n"
         "listener = socket.create_server(('127.0.0.1', 0))\n"
         "print(listener.getsockname()[1], flush=True)\n"
-        "peer = listener.accept()[0]\n"
+        "while (peer := listener.accept()[0]).recv(4) != b'POST': peer.close()\n"
         "peer.sendall(b'HTTP/1.1 200 X\\r\\nContent-Type: text/event-stream\\r\\n\\r\\n')\n"
         "for _ in range(400): peer.sendall(b': ' + b'a' * 2**20 + b'\\n\\n')\n");
     const char *port = expect(start(ARGS("/usr/bin/env", "python3", "server.py")), "\n");

@@ -66,7 +66,31 @@ static void select_for(const char *body)
         model_select("");
 }
 
-/* Returns its number. */
+static const char *page_file(const char *path)
+{
+    return fmt("%s/model/pages%s.page", scene.root, path);
+}
+
+void model_publishes(const char *path, const char *page)
+{
+    put(page_file(path), js("%s", page));
+}
+
+const char *model_probes(void)
+{
+    return exists(page_file("/log")) ? get(page_file("/log")) : "";
+}
+
+static void answer_probe(int connection, const char *headers)
+{
+    const char *path = strchr(headers, ' ') + 1;
+    const char *file = page_file(keep(xstrndup(path, strcspn(path, " ?"))));
+    put(page_file("/log"), fmt("%s%s", model_probes(), headers));
+    const char *answer = fmt("HTTP/1.1 %d X\r\n\r\n%s", exists(file) ? 200 : 404, get(file));
+    fd_write_all(connection, answer, strlen(answer));
+}
+
+/* Returns its number, or -1 for a probe, which is answered at once. */
 static int record_request(int connection)
 {
     AUTO(buffer) headers = {0};
@@ -77,6 +101,13 @@ static int record_request(int connection)
     size_t length = declared ? strtoul(declared + strlen("Content-Length:"), NULL, 10) : 0;
     AUTO_FREE char *body = xcalloc(length + 1, 1);
     fd_read_all(connection, body, length);
+    if (strstr(buffer_text(&headers), "Accept: application/json\r\n")) {
+        answer_probe(connection, buffer_text(&headers));
+        return -1;
+    }
+    /* A probe that was interrupted leaves a connection with nothing on it. */
+    if (!headers.length)
+        return -1;
     select_for(body);
     int index = count_of("request");
     put(file_of("headers", index), buffer_text(&headers));
@@ -89,12 +120,16 @@ static _Noreturn void serve(void)
     os_die_with_parent();
     signal(SIGPIPE, SIG_IGN);
     for (int connection = -1;;) {
-        if (connection < 0 || recv(connection, &(char){0}, 1, MSG_PEEK) != 1) {
+        bool is_new = connection < 0 || recv(connection, &(char){0}, 1, MSG_PEEK) != 1;
+        if (is_new)
             connection = accept(LISTENER, NULL, NULL);
-            model_select("");
-            put(file_of("connection", count_of("connection")), "");
-        }
         int index = record_request(connection);
+        if (index < 0) {
+            fd_close(&connection);
+            continue;
+        }
+        if (is_new)
+            put(file_of("connection", count_of("connection")), "");
         if (exists(file_of("meanwhile", index)))
             unconfined(get(file_of("meanwhile", index)));
         const char *reply = exists(file_of("reply", index))

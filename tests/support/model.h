@@ -28,6 +28,12 @@ void model_sends(int status, const char *body, bool hold);
 /* The whole answer, with its status line. If it has a Content-Length, the connection is kept. */
 void model_answers(const char *answer);
 
+/* Probes for the context's size use up no reply, and count as no request or connection. They get
+ * the `page`, in js() form, that was published for their path, or else status 404. */
+void model_publishes(const char *path, const char *page);
+/* The headers of all probes so far. */
+const char *model_probes(void);
+
 size_t model_connection_count(void);
 size_t model_reply_count(void);
 size_t model_request_count(void);

@@ -54,7 +54,7 @@ static void add_session(const struct shell *shell, int width, struct strings *pa
         return;
     AUTO_FREE char *model = styled_one_line(settings->has_model ? settings->model : "no model");
     strings_push(parts, styled_fit(model, width > BESIDE_MODEL + 8 ? width - BESIDE_MODEL : 8));
-    int used = (int)(100 * (double)agent_context_tokens(shell->agent) / settings->context_size);
+    int used = (int)(100 * agent_context_share(shell->agent));
     strings_format(parts, "%sctx %d%%", used >= NEARLY_FULL ? SGR_BOLD : "", used);
 }
 

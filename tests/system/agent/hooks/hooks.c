@@ -203,16 +203,18 @@ TEST(a_projects_hook_runs_only_while_its_content_is_trusted)
 
 TEST(a_long_conversation_is_compacted_and_the_turn_goes_on)
 {
-    configure("'context_size': 1000, 'hooks': {'PreCompact': [{'matcher': 'auto', 'hooks': "
+    configure("'context_size': 6000, 'compact_threshold': 0.5, 'hooks': {'PreCompact': "
+              "[{'matcher': 'auto', 'hooks': "
               "[{'command': 'touch compacted'}]}]}");
     on_host("seq 1000 > long");
     model_calls("read_file", "{'path': 'long'}");
+    model_calls("glob", "{'pattern': 'long'}");
     model_says("it counts");
     model_says("answer");
     assert_string_equal(dgc("", ARGS("-p", "what is in it")).out, "answer\n");
     assert_true(exists("compacted"));
-    assert_has(model_last_message(2), "it counts");
-    assert_has(model_last_message(2), "what is in it");
+    assert_has(model_request(3), "it counts");
+    assert_has(model_request(3), "what is in it");
 }
 
 int main(void)

@@ -149,31 +149,6 @@ TEST(the_limit_is_renamed_or_dropped_when_the_server_says_so)
     assert_lacks(model_request(2), "16384");
 }
 
-TEST(an_overflow_is_compacted_and_retried)
-{
-    static const char *const refusals[] = {
-        "{'error': {'code': 'context_length_exceeded'}}",
-        "prompt is too long",
-        "{'error': {'message': 'the request exceeds the available context size'}}",
-        "the input exceeds the context window",
-        "prompt too long",
-        "the number of tokens to keep is greater than the context length",
-        "the input token count exceeds the maximum"};
-    for (size_t i = 0; i < COUNT_OF(refusals); i++) {
-        model_runs("seq 5000");
-        refuses(400, "", refusals[i]);
-        refuses(413, "", "");
-        model_says("the summary");
-        model_says("over");
-        assert_string_equal(turn().out, "over\n");
-        assert_true(strlen(model_request(-2)) < strlen(model_request(-3)));
-        assert_has(model_last_message(-1), "the summary");
-        assert_lacks(model_request(-1), "4999");
-    }
-    refuses(413, "", "too large");
-    assert_int_equal(turn().status, 1);
-}
-
 TEST(a_loop_of_failing_calls_is_stopped_but_not_a_cycle_with_progress)
 {
     for (int i = 0; i < 5; i++) {
@@ -304,7 +279,6 @@ int main(void)
         CONFINED(retries_end_and_some_errors_get_none),
         CONFINED(the_wait_is_counted_down_and_can_be_interrupted),
         CONFINED(the_limit_is_renamed_or_dropped_when_the_server_says_so),
-        CONFINED(an_overflow_is_compacted_and_retried),
         CONFINED(a_loop_of_failing_calls_is_stopped_but_not_a_cycle_with_progress),
         CONFINED(the_connection_is_reused),
         CONFINED(a_redirect_is_not_followed_and_a_proxy_is_used),

@@ -77,6 +77,13 @@ TEST(every_form_of_sandbox_changes_the_bar)
     pane_enter("/mode auto");
     pane_enter("/model other");
     pane_shows("· net off · auto · other · ctx 0%\n");
+    model_publishes("/props", "{'default_generation_settings': {'n_ctx': 100000}}");
+    model_sends(200,
+                js("data: {'choices': [{'delta': {'content': 'over'}, 'finish_reason': 'stop'}], "
+                   "'usage': {'prompt_tokens': 25000, 'completion_tokens': 1}}\n\n"),
+                false);
+    pane_enter("go");
+    pane_shows("· other · ctx 25%\n");
     pane_finish();
 }
 
