@@ -168,7 +168,7 @@ const struct probe probes[] = {
     {"models", .read = read_model_list},
     {"api/version", true, .read = read_ollama_version},
     {"api/show", true, .posts = true, .applies = has_version, .read = read_ollama_model},
-    {"api/generate", true, .posts = true, .loads = true, .applies = gets_usual_size},
+    {"api/generate", true, .posts = true, .applies = gets_usual_size},
     {"api/ps", true, .applies = has_ollama_api, .read = read_ollama_loaded},
     {"props", true, .applies = is_not_ollama, .read = read_llama_properties},
     {"api/v1/models", true, .applies = is_not_ollama, .read = read_lm_studio_models},

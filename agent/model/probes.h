@@ -41,10 +41,9 @@ struct probe {
     bool is_at_root;
     /* The model's name is the last part of the path. */
     bool names_model;
-    /* The model's name is posted. Only a server that has a version at Ollama's path gets a POST. */
+    /* The model's name is posted. Only a server that has a version at Ollama's path gets a POST,
+     * and since that reads or loads the model, it may take as long as a reply. */
     bool posts;
-    /* The server loads the model before it answers, which takes as long as a reply may. */
-    bool loads;
     /* NULL stands for always. */
     bool (*applies)(const struct published *published, const struct probe_subject *subject);
     /* This is optional. `page` may have any shape. */

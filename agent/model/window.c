@@ -93,7 +93,7 @@ static bool send_probe(struct window *window)
         .headers = &headers,
         .body = body,
         .silence_timeout =
-            probe->loads ? window->context->config->settings.request_timeout : TIMEOUT_S,
+            probe->posts ? window->context->config->settings.request_timeout : TIMEOUT_S,
         .received = on_received,
         .finished = on_finished,
         .data = window,
@@ -197,7 +197,9 @@ static size_t served_size(const struct window *window, const struct settings *se
         return published->size;
     /* Behind a proxy that hides Ollama's own API, only the user can know. */
     if (!published->trained_size)
-        return settings->has_context_size ? setting : OLLAMA_LEAST;
+        return settings->has_context_size && !published->has_version
+                   ? setting
+                   : smaller(setting, OLLAMA_LEAST);
     if (!window_speaks_ollama(window))
         return smaller(usual ? usual : OLLAMA_LEAST, published->trained_size);
     return smaller(settings->has_context_size || usual < setting ? setting : usual,
@@ -280,6 +282,11 @@ static void warn_if_small(const struct window *window)
     const struct settings *settings = &window->context->config->settings;
     bool is_ollama = window->published.is_ollama;
     size_t served = served_size(window, settings);
+    if (window_silent_limit(window, settings) > OLLAMA_LEAST && !window->published.trained_size)
+        context_notice_once(
+            window->context,
+            "This Ollama does not show its context, so dgc relies on \"context_size\". "
+            "Unless OLLAMA_CONTEXT_LENGTH is as large, it drops what passes 4096 tokens.");
     if (!served || served >= (size_t)settings->context_size ||
         !(is_ollama || settings->has_context_size))
         return;

@@ -92,7 +92,8 @@ static void check_text_calls(const char *content)
 
 void fuzz(struct input input)
 {
-    static const struct wire *const wires[] = {&anthropic_wire, &chat_wire, &responses_wire};
+    static const struct wire *const wires[] = {&anthropic_wire, &chat_wire, &responses_wire,
+                                               &ollama_wire};
     size_t choice = input_byte(&input);
     const struct wire *wire = wires[choice / 32 % COUNT_OF(wires)];
     size_t step = 1 + choice % 32;

@@ -300,6 +300,9 @@ TEST(ollama_over_another_api_is_never_sent_more_than_it_keeps)
     assert_has(outcome.err, "so it was not sent");
     assert_int_equal(outcome.status, 1);
     assert_int_equal(model_request_count(), 0);
+    configure("'context_size': 9000");
+    model_says("over");
+    assert_has(turn().err, "relies on");
 }
 
 TEST(results_that_fill_the_context_are_shortened_and_stay_so)
