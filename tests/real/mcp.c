@@ -37,8 +37,8 @@ TEST(the_everything_server_answers_and_is_cancelled)
     for (int confined = 0; confined < 2; confined++) {
         serve("everything", "'stdio'", confined);
         assert_has(tool_gives(AUTO_MODE, "mcp__everything__get-sum", "{'a': 40, 'b': 2}"), "42");
-        assert_has(tool_gives(AUTO_MODE, "mcp__everything__get-tiny-image", "{}"),
-                   "[image: not shown]");
+        tool_gives(AUTO_MODE, "mcp__everything__get-tiny-image", "{}");
+        assert_has(model_request(-1), "data:image/png;base64,iVBOR");
         on_host("sed -i 's/\"sandbox\":/\"timeout\": 1, &/' ~/.dgc/config.json");
         model_calls("mcp__everything__trigger-long-running-operation",
                     "{'duration': 60, 'steps': 2}");
