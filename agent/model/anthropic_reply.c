@@ -101,6 +101,8 @@ static void read_stop_reason(struct reply *reply, const char *reason)
     static const char *const limits[] = {"max_tokens", "model_context_window_exceeded", NULL};
     if (text_in(reason, whole))
         reply->stop = STOP_WHOLE;
+    else if (text_equal(reason, "pause_turn"))
+        reply->stop = STOP_PAUSED;
     else if (text_in(reason, limits))
         reply->stop = STOP_LIMIT;
     else if (text_equal(reason, "refusal"))

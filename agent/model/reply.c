@@ -192,7 +192,7 @@ bool reply_finish(struct reply *reply)
     if (reply->error.message)
         return false;
     bool has_ended = reply->done || (reply->stop && reply->format->ends_with_done);
-    bool is_empty = !reply->stop && !reply->content.length && !reply->call_count;
+    bool is_empty = !reply->stop && !reply_has_text(reply) && !reply->call_count;
     reply->was_cut = !has_ended || is_empty;
     if (reply->was_cut)
         return error_set(&reply->error, has_ended ? "the reply ended with nothing in it"
@@ -202,6 +202,11 @@ bool reply_finish(struct reply *reply)
     if (reply->format->finish)
         reply->format->finish(reply);
     return true;
+}
+
+bool reply_has_text(const struct reply *reply)
+{
+    return strspn(buffer_text(&reply->content), " \t\r\n\f\v") < reply->content.length;
 }
 
 json_t *reply_call_arguments(const struct reply_call *call, struct error *error)

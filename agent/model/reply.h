@@ -25,6 +25,8 @@ struct reply_format {
 enum reply_stop {
     STOP_UNSAID,
     STOP_WHOLE,
+    /* The reply is whole, but the model has more to do once it is sent back. */
+    STOP_PAUSED,
     /* The model ran out of tokens, or of context. No call may run after this or the next. */
     STOP_LIMIT,
     STOP_FILTER,
@@ -101,6 +103,8 @@ void reply_set_usage(struct reply *reply, json_int_t prompt, json_int_t cached,
 /* Fails the reply with the server's error, which is an object or a string. */
 void reply_fail(struct reply *reply, const json_t *fault);
 
+/* Returns whether the reply has text other than white space. */
+bool reply_has_text(const struct reply *reply);
 /* Returns the call's arguments, which the caller owns, or NULL when they are not a JSON object. */
 json_t *reply_call_arguments(const struct reply_call *call, struct error *error);
 /* Returns the message for the history (agent/history/message.h), which the caller owns. Unless it

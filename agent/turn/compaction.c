@@ -149,7 +149,7 @@ static void after_summary(void *data)
     const struct reply *reply = &compaction->client->reply;
     if (count_overflow(compaction)) {
         ask_for_summary(compaction);
-    } else if (reply->error.message || !reply->content.length) {
+    } else if (reply->error.message || !reply_has_text(reply)) {
         end(compaction, reply->error.message ? reply->error.message : "the model gave no summary");
     } else {
         replace_by_summary(compaction, reply->content.data);

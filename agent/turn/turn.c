@@ -11,6 +11,9 @@
 enum {
     /* How often Stop hooks may make one turn go on. */
     MAX_CONTINUATIONS = 8,
+    /* How often in a row the model is asked to go on, after a pause or after an empty reply. */
+    MAX_PAUSES = 8,
+    MAX_EMPTY_REPLIES = 1,
 };
 
 static void run_calls(void *data);
@@ -221,14 +224,37 @@ static void compact(struct turn *turn)
 static void keep_message(struct turn *turn, bool with_calls)
 {
     const struct reply *reply = &turn->client->reply;
-    if (reply->content.length || (with_calls && reply->call_count))
+    if (reply_has_text(reply) || (with_calls && reply->call_count))
         conversation_add(turn->conversation, reply_to_message(reply, with_calls), NULL);
     /* What follows an empty reply would otherwise be joined to a message that has been sent. */
-    else if (with_calls && turn->requests > 1)
+    else if (with_calls && (turn->requests > 1 || reply->stop == STOP_PAUSED))
         conversation_add(turn->conversation, message_new("assistant", "[No reply.]"), NULL);
     if (reply->usage.prompt)
         conversation_set_tokens(turn->conversation, reply->usage.prompt + reply->usage.completion);
     context_emit(turn->context, (struct event){.kind = EVENT_MESSAGE_END});
+}
+
+/* A model that has ended with nothing, as Claude may after results, would do so again for the same
+ * request. Current models also refuse a request that ends in their own words. So dgc adds some. */
+static void ask_to_go_on(struct turn *turn)
+{
+    bool is_paused = turn->client->reply.stop == STOP_PAUSED;
+    if (is_paused && turn->unfinished_replies >= MAX_PAUSES) {
+        finish(turn, "the server paused the reply again and again, so there is no answer");
+        return;
+    }
+    if (!is_paused && (turn->requests == 1 || turn->unfinished_replies >= MAX_EMPTY_REPLIES)) {
+        finish(turn, "the model's reply was empty");
+        return;
+    }
+    turn->unfinished_replies++;
+    if (!is_paused)
+        context_notice(turn->context, "The model's reply was empty, so dgc asks for an answer.");
+    conversation_add_user(turn->conversation,
+                          "[From dgc: you have not answered yet. Go on with the work, or if it is "
+                          "done, say what came of it.]",
+                          NULL, NULL);
+    request_reply(turn);
 }
 
 static void after_reply(void *data)
@@ -242,6 +268,9 @@ static void after_reply(void *data)
         return;
     }
     keep_message(turn, !reply->error.message && !cut);
+    bool is_finished = reply->call_count || (reply_has_text(reply) && reply->stop != STOP_PAUSED);
+    if (is_finished)
+        turn->unfinished_replies = 0;
 
     if (reply->error.message)
         finish(turn, reply->error.message);
@@ -252,8 +281,8 @@ static void after_reply(void *data)
         finish(turn, "the server's content filter cut the reply short");
     else if (reply->call_count)
         get_ready(turn, run_calls);
-    else if (!reply->content.length && turn->requests == 1)
-        finish(turn, "the model's reply was empty");
+    else if (!is_finished)
+        ask_to_go_on(turn);
     else
         run_hooks(turn, HOOK_STOP, after_stop_hooks);
 }
@@ -390,7 +419,7 @@ static void begin(struct turn *turn, const char *prompt)
     recorder_begin(&turn->recorder, prompt);
     free_pointer(&turn->sent_prompt);
     turn->requests = 0;
-    turn->continuations = 0;
+    turn->continuations = turn->unfinished_replies = 0;
     compaction_begin_turn(&turn->compaction);
     round_forget_failures(&turn->round);
     turn->interrupted = false;

@@ -62,6 +62,8 @@ struct turn {
     char *failure;
     unsigned requests;
     unsigned continuations;
+    /* The replies in a row that were neither a call nor an answer. */
+    unsigned unfinished_replies;
 
     bool interrupted;
 };

@@ -54,6 +54,8 @@ static void write_messages(struct buffer *body, const char *text, const char *co
                   fmt("'type':'tool_use','id':'toolu_%zu','name':'bash','input':{}", number),
                   ARGS(fmt("'type':'input_json_delta','partial_json':%s", arguments_for(command))));
     const char *whole = command ? "tool_use" : "end_turn";
+    if (ending == ENDS_PAUSED)
+        whole = "pause_turn";
     if (ending == ENDS_OVERLOADED) {
         add_event(body, "error", "'error':{'type':'overloaded_error','message':'Overloaded'}");
     } else if (ending != ENDS_CUT_OFF) {

@@ -14,6 +14,8 @@ enum ending {
     ENDS_OVERLOADED,
     ENDS_CUT_OFF,
     ENDS_AT_LIMIT,
+    /* Only Messages has this. */
+    ENDS_PAUSED,
 };
 
 /* Writes the user's config for that wire, with these further members. */

@@ -133,6 +133,47 @@ TEST(no_call_runs_from_a_reply_that_is_not_whole)
     }
 }
 
+TEST(an_empty_reply_after_results_is_no_answer)
+{
+    EACH_WIRE(wire)
+    {
+        wire_configure(wire, "");
+        runs(wire, "true");
+        says(wire, NULL);
+        runs(wire, "true");
+        says(wire, "\n\n");
+        says(wire, "over");
+        assert_has(turn(ARGS("-p", "go")), "dgc asks for an answer");
+        assert_int_equal(count_in(model_request(-1), "not answered yet"), 2);
+        runs(wire, "true");
+        says(wire, NULL);
+        says(wire, NULL);
+        struct outcome outcome = dgc("", ARGS("-p", "go"));
+        assert_int_equal(outcome.status, 1);
+        assert_has(outcome.err, "dgc: the model's reply was empty");
+        says(wire, "over");
+        turn(ARGS("-c", "-p", "again"));
+        sent(-1, "exit code 0");
+    }
+}
+
+TEST(a_paused_reply_is_sent_back_but_not_for_ever)
+{
+    wire_configure(MESSAGES, "");
+    wire_replies(MESSAGES, NULL, NULL, ENDS_PAUSED);
+    wire_replies(MESSAGES, "So far", NULL, ENDS_PAUSED);
+    wire_replies(MESSAGES, NULL, "echo ran >> log", ENDS_PAUSED);
+    says(MESSAGES, "over");
+    turn(ARGS("-p", "go"));
+    sent(2, "'signature':'seal-1'},{'type':'text','text':'So far'}");
+    assert_string_equal(get("log"), "ran\n");
+    for (int i = 0; i < 9; i++)
+        wire_replies(MESSAGES, "More", NULL, ENDS_PAUSED);
+    struct outcome outcome = dgc("", ARGS("-p", "go"));
+    assert_int_equal(outcome.status, 1);
+    assert_has(outcome.err, "paused the reply again and again");
+}
+
 TEST(an_interrupted_reply_goes_back_as_its_text_alone)
 {
     wire_configure(MESSAGES, "");
@@ -415,6 +456,8 @@ int main(void)
         CONFINED(a_turn_sends_the_reasoning_back_and_counts_cached_tokens),
         CONFINED(the_cache_is_asked_for_unless_that_is_turned_off),
         CONFINED(no_call_runs_from_a_reply_that_is_not_whole),
+        CONFINED(an_empty_reply_after_results_is_no_answer),
+        CONFINED(a_paused_reply_is_sent_back_but_not_for_ever),
         CONFINED(an_interrupted_reply_goes_back_as_its_text_alone),
         CONFINED(a_conversation_moves_and_its_reasoning_stays_with_the_model_that_gave_it),
         CONFINED(a_conversation_of_the_first_release_opens_on_every_wire),

@@ -108,12 +108,13 @@ TEST(hooks_empty_replies_and_undo_only_add)
     model_runs("echo two > file.txt");
     model_says("done");
     model_says("");
-    model_agrees(1);
+    model_agrees(2);
     in_shell("go\n/undo\nnext\n");
     assert_has(added_by(1), "exit code 0");
     assert_has(added_by(2), "A Stop hook says to go on");
-    assert_has(added_by(3), "next");
-    assert_has(added_by(3), "file.txt");
+    assert_has(added_by(3), "not answered yet");
+    assert_has(added_by(4), "next");
+    assert_has(added_by(4), "file.txt");
 }
 
 TEST(a_server_that_has_stopped_keeps_its_tools_in_the_list)
