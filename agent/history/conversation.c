@@ -311,21 +311,50 @@ static char *transcribe(const json_t *message)
     return buffer_take(&entry);
 }
 
-/* The longest messages are cut first, so that a few results cannot push out the user's words. */
+/* Returns the tokens of `sizes` once each is cut to `share`. */
+static size_t sum_within(const size_t *sizes, size_t count, size_t share)
+{
+    size_t sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += sizes[i] < share ? sizes[i] : share;
+    return sum;
+}
+
+static size_t entry_share(const size_t *sizes, size_t count, size_t tokens)
+{
+    size_t share = tokens_fair_share(sizes, count, tokens);
+    return share > LEAST_ENTRY_TOKENS ? share : LEAST_ENTRY_TOKENS;
+}
+
+/* Files can be read again, but the user's words and an earlier summary cannot. So those may take
+ * three quarters of the room, and the work gets the rest: the longest of it is cut first, and then
+ * the oldest is left out. */
 json_t *conversation_summary_request(const struct conversation *conversation, size_t count,
                                      size_t tokens)
 {
     AUTO(strings) entries = {0};
-    AUTO_FREE size_t *sizes = xcalloc(count + 1, sizeof(*sizes));
+    AUTO_FREE size_t *words = xcalloc(count + 1, sizeof(*words));
+    AUTO_FREE size_t *work = xcalloc(count + 1, sizeof(*work));
     for (size_t i = 0; i < count; i++) {
-        strings_push(&entries, transcribe(json_array_get(conversation->messages, i)));
-        sizes[i] = tokens_in_text(entries.items[i]);
+        const json_t *message = json_array_get(conversation->messages, i);
+        size_t *sizes = message_has_role(message, "user") && !is_update(message) ? words : work;
+        strings_push(&entries, transcribe(message));
+        sizes[i] = tokens_in_text(entries.items[i]) + 1;
     }
-    size_t share = tokens_fair_share(sizes, count, tokens);
+    size_t all_work = sum_within(work, count, tokens);
+    size_t words_share =
+        entry_share(words, count, tokens - (all_work < tokens / 4 ? all_work : tokens / 4));
+    size_t total = sum_within(words, count, words_share);
+    size_t work_share = entry_share(work, count, total < tokens ? tokens - total : 0);
+    total += sum_within(work, count, work_share);
     AUTO(buffer) transcript = {0};
     for (size_t i = 0; i < count; i++) {
-        AUTO_FREE char *entry = tokens_excerpt(
-            entries.items[i], share > LEAST_ENTRY_TOKENS ? share : LEAST_ENTRY_TOKENS);
+        if (work[i] && total > tokens) {
+            total -= sum_within(&work[i], 1, work_share);
+            continue;
+        }
+        AUTO_FREE char *entry =
+            tokens_excerpt(entries.items[i], (work[i] ? work_share : words_share) - 1);
         buffer_add_text(&transcript, entry);
     }
     AUTO_FREE char *text = tokens_excerpt(buffer_text(&transcript), tokens);

@@ -60,8 +60,8 @@ size_t conversation_length(const struct conversation *conversation);
 /* Returns the messages of the next request, in which each call is followed by its result. The
  * caller owns the list, and must not change a message. */
 json_t *conversation_request(const struct conversation *conversation);
-/* Returns the messages of a request for a summary, which the caller owns. */
-/* The second is a transcript of the first `count` messages, in about `tokens` at most. */
+/* Returns the messages of a request for a summary, which the caller owns: a transcript of the first
+ * `count` messages, in about `tokens` at most. */
 json_t *conversation_summary_request(const struct conversation *conversation, size_t count,
                                      size_t tokens);
 

@@ -11,27 +11,42 @@ enum {
     LARGEST_SIZE = 1000 * 1000 * 1000,
 };
 
+/* No list has every server's sentence, but most name one of these and make one of the complaints.
+ */
+static const char *const subjects[] = {"context length",    "context_length",
+                                       "context size",      "context_size",
+                                       "context window",    "context limit",
+                                       "model length",      "input length",
+                                       "input token",       "`inputs` tokens",
+                                       "prompt length",     "prompt token",
+                                       "model token limit", NULL};
+static const char *const complaints[] = {
+    "exceed",       "too long",    "too large", "too many",   "longer than",
+    "greater than", "larger than", "overflow",  "must be <=", NULL};
+
+/* These are the sentences that the rule above misses. */
 static const char *const phrases[] = {
     /* OpenAI, and those that copy it, such as OpenRouter, vLLM, DeepSeek and Mistral */
-    "context_length_exceeded", "maximum context length", "exceeds the context window",
-    /* Anthropic and Bedrock */
-    "prompt is too long", "exceed context limit", "input is too long",
-    /* llama.cpp */
-    "exceed_context_size_error", "exceeds the available context size",
-    /* vLLM */
-    "context length is only", "longer than the maximum model length",
-    /* LM Studio */
-    "cannot truncate prompt", "context length of only", "greater than the context length",
-    /* Ollama */
-    "prompt too long", "exceeds the context length", "longer than the context length",
-    /* Gemini, xAI, Groq, Together, Moonshot, MiniMax and Alibaba */
+    "maximum context length",
+    /* Anthropic, Bedrock and Ollama */
+    "prompt is too long", "input is too long", "prompt too long",
+    /* vLLM and LM Studio */
+    "context length is only", "cannot truncate prompt", "context length of only",
+    /* Gemini, xAI, Groq and Alibaba */
     "input token count", "maximum prompt length", "reduce the length of the messages",
-    "longer than the model's context length", "exceeded model token limit",
-    "context window exceeds limit", "range of input length should be", NULL};
+    "range of input length should be", NULL};
 
-static const char *const words_for_reply[] = {"max_tokens",    "max_completion_tokens",
-                                              "output tokens", "in the completion",
-                                              "in the output", NULL};
+/* These limits count tokens too, but a shorter conversation is not what lifts them. */
+static const char *const other_limits[] = {"rate limit", "rate_limit", "per minute",
+                                           "quota",      "credit",     NULL};
+
+static const char *const words_for_reply[] = {"max_tokens",
+                                              "max_completion_tokens",
+                                              "max_new_tokens",
+                                              "output tokens",
+                                              "in the completion",
+                                              "in the output",
+                                              NULL};
 
 /* The size follows one of these, after nothing but punctuation. */
 static const char *const words_before_size[] = {"n_ctx",
@@ -44,6 +59,8 @@ static const char *const words_before_size[] = {"n_ctx",
                                                 "maximum model length of",
                                                 "maximum prompt length is",
                                                 "tokens allowed",
+                                                "allowed input length of",
+                                                "configured limit of",
                                                 "only supports up to",
                                                 "model token limit",
                                                 "tokens >"};
@@ -74,11 +91,18 @@ static size_t find_size(const char *said)
     return 0;
 }
 
+static bool says_too_long(const char *said)
+{
+    return text_holds_any(said, phrases) ||
+           (text_holds_any(said, subjects) && text_holds_any(said, complaints) &&
+            !text_holds_any(said, other_limits));
+}
+
 struct overflow overflow_read(long status, const char *error)
 {
     AUTO_FREE char *said = text_lowered(error);
     /* A rate limit speaks of too many tokens too, but passes by itself. */
-    if (status != 413 && (status == 429 || !text_holds_any(said, phrases)))
+    if (status != 413 && (status == 429 || !says_too_long(said)))
         return (struct overflow){0};
     return (struct overflow){true, text_holds_any(said, words_for_reply), find_size(said)};
 }

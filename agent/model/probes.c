@@ -9,6 +9,8 @@
 enum {
     SMALLEST_SIZE = 256,
     LARGEST_SIZE = 1000 * 1000 * 1000,
+    /* Ollama got its option `truncate` in the course of version 0.12. */
+    FIRST_MINOR_WITH_TRUNCATE = 13,
 };
 
 /* Keeps the smaller of `size` and the number under `key`, if that can be a size. */
@@ -96,7 +98,10 @@ static void read_lm_studio_models(struct published *published, const json_t *pag
 static void read_ollama_version(struct published *published, const json_t *page, const char *model)
 {
     (void)model;
-    published->has_version = json_get_text(page, "version") != NULL;
+    const char *version = json_get_text(page, "version");
+    const char *minor = version ? text_after(version, "0.") : NULL;
+    published->has_version = version != NULL;
+    published->always_cuts = minor && strtoul(minor, NULL, 10) < FIRST_MINOR_WITH_TRUNCATE;
 }
 
 static void read_ollama_model(struct published *published, const json_t *page, const char *model)

@@ -17,6 +17,8 @@ struct published {
     bool has_version;
     /* The server is an Ollama, which drops what does not fit. */
     bool is_ollama;
+    /* This Ollama is too old to be told not to. */
+    bool always_cuts;
     /* The most that Ollama can give the model. It is known only if Ollama's own API answers. */
     size_t trained_size;
     /* What Ollama gives the model without being asked for a size, or is giving it now. */

@@ -187,8 +187,7 @@ bool window_speaks_ollama(const struct window *window)
            (may_speak_ollama(&window->endpoint) && window->published.trained_size);
 }
 
-/* Returns the size that the server gives the model, or 0 if that is not known. */
-static size_t served_size(const struct window *window, const struct settings *settings)
+size_t window_served_size(const struct window *window, const struct settings *settings)
 {
     const struct published *published = &window->published;
     size_t setting = (size_t)settings->context_size;
@@ -208,7 +207,7 @@ static size_t served_size(const struct window *window, const struct settings *se
 
 size_t window_size(const struct window *window, const struct settings *settings)
 {
-    size_t served = served_size(window, settings);
+    size_t served = window_served_size(window, settings);
     size_t setting = (size_t)settings->context_size;
     if (!served)
         return setting;
@@ -217,8 +216,9 @@ size_t window_size(const struct window *window, const struct settings *settings)
 
 size_t window_silent_limit(const struct window *window, const struct settings *settings)
 {
-    return window->published.is_ollama && !window_speaks_ollama(window)
-               ? served_size(window, settings)
+    const struct published *published = &window->published;
+    return published->is_ollama && (!window_speaks_ollama(window) || published->always_cuts)
+               ? window_served_size(window, settings)
                : 0;
 }
 
@@ -240,7 +240,7 @@ size_t window_reply_limit(const struct window *window, const struct settings *se
 bool window_was_filled(const struct window *window, const struct settings *settings, size_t prompt,
                        size_t completion)
 {
-    size_t served = served_size(window, settings);
+    size_t served = window_served_size(window, settings);
     return served && prompt + completion + END_MARGIN >= served && prompt > served - served / 3;
 }
 
@@ -263,7 +263,7 @@ bool window_shrink_to_memory(struct window *window, const char *error)
 const char *window_advice(const struct window *window)
 {
     const struct settings *settings = &window->context->config->settings;
-    size_t served = served_size(window, settings);
+    size_t served = window_served_size(window, settings);
     if (served && served == window->published.trained_size)
         return "choose a model with a larger context";
     if (window_speaks_ollama(window))
@@ -281,7 +281,7 @@ static void warn_if_small(const struct window *window)
 {
     const struct settings *settings = &window->context->config->settings;
     bool is_ollama = window->published.is_ollama;
-    size_t served = served_size(window, settings);
+    size_t served = window_served_size(window, settings);
     if (window_silent_limit(window, settings) > OLLAMA_LEAST && !window->published.trained_size)
         context_notice_once(
             window->context,

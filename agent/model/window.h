@@ -41,6 +41,8 @@ void window_release(struct window *window);
 
 /* True when the server is an Ollama whose own API is to be used. */
 bool window_speaks_ollama(const struct window *window);
+/* Returns the size that the server gives the model, or 0 if that is not known. */
+size_t window_served_size(const struct window *window, const struct settings *settings);
 /* Returns the number of tokens that a request and its reply are kept within. */
 size_t window_size(const struct window *window, const struct settings *settings);
 /* Returns the size past which the server drops a part of a request without a word, or 0 if it is

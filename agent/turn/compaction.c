@@ -93,11 +93,21 @@ static size_t gain_of_summary(const struct compaction *compaction, const char *o
     return in_calls + less(conversation->tokens, unseen + (prompt < room ? prompt : room));
 }
 
-/* No summary makes room for a new prompt that is too long by itself, so the history is spared. */
-static bool prompt_is_too_long(const struct compaction *compaction, const char *open_prompt)
+static bool overhead_is_too_long(const struct compaction *compaction)
+{
+    size_t served =
+        window_served_size(&compaction->client->window, &compaction->context->config->settings);
+    return served && compaction->conversation->overhead >= served;
+}
+
+/* No summary makes room for a system prompt or a new prompt that is too long by itself, so the
+ * history is spared. */
+static bool cannot_fit(const struct compaction *compaction, const char *open_prompt)
 {
     const struct conversation *conversation = compaction->conversation;
     size_t tokens = tokens_in_text(open_prompt);
+    if (overhead_is_too_long(compaction))
+        return true;
     return unseen_start(conversation) == conversation_length(conversation) &&
            tokens > SHORT_PROMPT_TOKENS &&
            conversation->overhead + tokens > client_context_size(compaction->client);
@@ -151,8 +161,14 @@ static void after_summary(void *data)
         ask_for_summary(compaction);
     } else if (reply->error.message || !reply_has_text(reply)) {
         end(compaction, reply->error.message ? reply->error.message : "the model gave no summary");
+    } else if (reply->stop == STOP_FILTER) {
+        end(compaction, "the server's content filter cut the summary short");
     } else {
         replace_by_summary(compaction, reply->content.data);
+        if (reply->stop == STOP_LIMIT)
+            context_notice(compaction->context,
+                           "The summary reached the token limit, so its end is missing. Repeat "
+                           "what the model must not forget.");
         end(compaction, NULL);
     }
 }
@@ -211,7 +227,7 @@ bool compaction_is_needed(const struct compaction *compaction, const char *open_
         return true;
     return !compaction->gave_up && conversation_tokens(conversation) > threshold_of(compaction) &&
            gain_of_summary(compaction, open_prompt) > usable_context(compaction) / 16 &&
-           !prompt_is_too_long(compaction, open_prompt);
+           !cannot_fit(compaction, open_prompt);
 }
 
 void compaction_shorten_results(struct compaction *compaction)
@@ -233,20 +249,32 @@ void compaction_shorten_results(struct compaction *compaction)
             count, count == 1 ? "" : "s", usable_context(compaction));
 }
 
+static void explain_overflow(const struct compaction *compaction)
+{
+    struct client *client = compaction->client;
+    AUTO_FREE char *cause = xstrdup(client->reply.error.message);
+    AUTO_FREE char *fix =
+        overhead_is_too_long(compaction)
+            ? xformat("shorten the instruction files or turn off MCP servers, since the system "
+                      "prompt and the tools alone take about %zu",
+                      compaction->conversation->overhead)
+            : xstrdup("shorten the prompt and its attachments");
+    error_set(&client->reply.error,
+              "%s\nThe request cannot be made to fit the context, which dgc takes to be %zu "
+              "tokens.\nFix: %s, or %s.",
+              cause, client_context_size(client), fix, window_advice(&client->window));
+}
+
 bool compaction_answers_overflow(struct compaction *compaction, const char *open_prompt)
 {
     struct client *client = compaction->client;
     compaction->has_run = false;
     if (client->overflowed && conversation_length(compaction->conversation) >= FEWEST_TO_COMPACT &&
-        !prompt_is_too_long(compaction, open_prompt) && count_overflow(compaction))
+        !cannot_fit(compaction, open_prompt) && count_overflow(compaction))
         return true;
     compaction->overflows = 0;
     if (client->overflowed) {
-        AUTO_FREE char *cause = xstrdup(client->reply.error.message);
-        error_set(&client->reply.error,
-                  "%s\nThe request cannot be made to fit the context, which dgc takes to be %zu "
-                  "tokens.\nFix: shorten the prompt and its attachments, or %s.",
-                  cause, client_context_size(client), window_advice(&client->window));
+        explain_overflow(compaction);
         window_doubt(&client->window);
     }
     return false;

@@ -264,6 +264,8 @@ static void after_reply(void *data)
     bool cut = reply->stop == STOP_LIMIT || reply->stop == STOP_FILTER;
     if (compaction_answers_overflow(&turn->compaction, turn->sent_prompt)) {
         on_retry(turn, "The conversation no longer fits the model's context, so dgc makes room.");
+        /* The next request takes this one's place, also as the first of the turn. */
+        turn->requests--;
         request_reply(turn);
         return;
     }

@@ -442,6 +442,82 @@ TEST(a_server_that_refuses_everything_is_given_up_on)
     assert_in_range(model_request_count(), 3, 8);
 }
 
+TEST(an_ollama_that_cannot_be_told_not_to_cut_is_sent_nothing_too_long)
+{
+    be_ollama(8192, 4096);
+    for (int is_old = 0; is_old < 2; is_old++) {
+        model_publishes("/api/version", is_old ? "{'version': '0.9.6'}" : "{'version': '0.24.0'}");
+        ollama_says("over");
+        struct outcome outcome = dgc("", ARGS("--model", "m", "-p", fmt("%09000d", 0)));
+        assert_int_equal(count_in(outcome.err, "so it was not sent"), is_old);
+        assert_int_equal(model_request_count(), 1);
+    }
+    assert_string_equal(turn().out, "over\n");
+    assert_has(model_request(1), js("'num_ctx':8192,"));
+}
+
+TEST(a_system_prompt_that_can_never_fit_is_named_and_costs_no_history)
+{
+    put_long("AGENTS.md", 400);
+    model_says("FIRST-ANSWER");
+    dgc("", ARGS("-p", "first"));
+    model_publishes("/v1/models", LIST("'meta': {'n_ctx': 4096}"));
+    model_sends(413, "", false);
+    struct outcome outcome = dgc("", ARGS("-c", "-p", "second", "--model", "m"));
+    assert_has(outcome.err, "the system prompt and the tools alone take about");
+    assert_int_equal(model_request_count(), 2);
+    model_says("over");
+    assert_string_equal(dgc("", ARGS("-c", "-p", "third", "--model", "large")).out, "over\n");
+    assert_has(model_request(2), "FIRST-ANSWER");
+}
+
+TEST(the_users_words_reach_a_summary_whole_however_long_the_work_was)
+{
+    put_long("a", 30);
+    AUTO(buffer) lines = {0};
+    for (int i = 0; i < 30; i++) {
+        buffer_format(&lines, "%0*d RULE-%d %0*d\n", i ? 1 : 400, 0, i, i ? 1 : 400, 0);
+        model_reads(ARGS("a"));
+        model_says(fmt("ANSWER-%d", i));
+    }
+    in_shell(lines.data);
+    configure("'context_size': 5000");
+    model_says("the gist");
+    dgc("/compact\n", ARGS("-c"));
+    for (int i = 0; i < 30; i++)
+        assert_has(model_request(60), fmt(" RULE-%d ", i));
+    assert_has(model_request(60), "ANSWER-29");
+    assert_in_range(strlen(model_request(60)), 3000, 10000);
+}
+
+TEST(a_summary_that_is_cut_short_is_not_taken_in_silence)
+{
+    static const char *const endings[][2] = {{"content_filter", "was not compacted"},
+                                             {"length", "its end is missing"}};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        model_says("FIRST-ANSWER");
+        model_sends(
+            200,
+            js("data: {'choices': [{'delta': {'content': 'the gi'}, 'finish_reason': '%s'}]}\n\n",
+               endings[i][0]),
+            false);
+        model_says("over");
+        assert_has(in_shell("first\n/compact\nsecond\n"), endings[i][1]);
+        assert_has(model_request(-1), i ? "the gi" : "FIRST-ANSWER");
+    }
+}
+
+TEST(a_request_that_was_too_long_is_not_counted)
+{
+    configure("'max_turns': 1");
+    model_says("FIRST-ANSWER");
+    model_sends(413, "", false);
+    model_says("the gist");
+    model_says("");
+    assert_has(in_shell("first\nsecond\n"), "reply was empty");
+    assert_int_equal(model_request_count(), 4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -469,6 +545,11 @@ int main(void)
         CONFINED(an_overflow_of_what_was_seen_is_summarised_in_a_request_that_fits),
         CONFINED(a_prompt_that_can_never_fit_fails_with_the_fix_and_costs_no_history),
         CONFINED(a_server_that_refuses_everything_is_given_up_on),
+        CONFINED(an_ollama_that_cannot_be_told_not_to_cut_is_sent_nothing_too_long),
+        CONFINED(a_system_prompt_that_can_never_fit_is_named_and_costs_no_history),
+        CONFINED(the_users_words_reach_a_summary_whole_however_long_the_work_was),
+        CONFINED(a_summary_that_is_cut_short_is_not_taken_in_silence),
+        CONFINED(a_request_that_was_too_long_is_not_counted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

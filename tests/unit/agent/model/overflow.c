@@ -39,6 +39,14 @@ TEST(each_servers_words_are_known_with_their_number)
          8192, false},
         {"maximum context length is 99999999999999999999999 tokens", 0, false},
         {"maximum context length is 3 tokens", 0, false},
+        {"Context size has been exceeded.", 0, false},
+        {"Request too large: context length exceeded", 0, false},
+        {"`inputs` tokens + `max_new_tokens` must be <= 8192", 0, true},
+        {"prompt token count of 15000 exceeds the limit of 14000", 0, false},
+        {"Input tokens exceed the configured limit of 272000 tokens.", 272000, false},
+        {"Input length 9000 exceeds the maximum allowed input length of 8192 tokens", 8192, false},
+        {"The prompt (9000) is longer than the maximum model length of 8192", 8192, false},
+        {"Your request exceeded model token limit: 8192", 8192, false},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct overflow overflow = overflow_read(400, cases[i].words);
@@ -49,6 +57,9 @@ TEST(each_servers_words_are_known_with_their_number)
     }
     assert_true(overflow_read(413, "").happened);
     assert_false(overflow_read(400, "the tool's name is too long").happened);
+    assert_false(overflow_read(500, "context deadline exceeded").happened);
+    assert_false(overflow_read(500, "would exceed your 30,000 input tokens per minute").happened);
+    assert_false(overflow_read(402, "Prompt tokens limit exceeded: add more credits").happened);
 }
 
 TEST(dense_text_is_not_taken_for_prose)
