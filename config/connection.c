@@ -83,7 +83,7 @@ bool connection_adopt(struct config *config, const struct connection *connection
 struct endpoint connection_main(const struct settings *settings)
 {
     return (struct endpoint){settings->base_url, settings->model, settings->api_key,
-                             settings->api_mode};
+                             settings->api_mode, settings->api_mode_is_carried};
 }
 
 struct endpoint connection_for_subagents(const struct config *config)
@@ -98,7 +98,8 @@ struct endpoint connection_for_subagents(const struct config *config)
     bool inherits_wire = !own->api_mode && api_keys_same_endpoint(url, settings->base_url);
     return (struct endpoint){xstrdup(url), xstrdup(own->model ? own->model : settings->model),
                              key ? xstrdup(key) : connection_known_key(config, url),
-                             inherits_wire ? settings->api_mode : own->api_mode};
+                             inherits_wire ? settings->api_mode : own->api_mode,
+                             inherits_wire && settings->api_mode_is_carried};
 }
 
 void endpoint_release(struct endpoint *endpoint)

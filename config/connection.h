@@ -27,6 +27,8 @@ struct endpoint {
     /* The key is NULL if there is none. */
     char *key;
     enum api_mode api_mode;
+    /* The mode was chosen for another address, so this one may not serve it. */
+    bool api_mode_is_carried;
 };
 
 /* Returns the main endpoint, whose text is borrowed from the settings. */

@@ -344,15 +344,28 @@ static bool check_unknown(const char *name, struct error *error)
     return error_set(error, "\"%s\" is not a setting; did you mean \"%s\"?", name, nearest->name);
 }
 
-/* What /connect saved for one endpoint would be the wrong API for another from --base-url. */
-static void unbind_api_mode(struct settings *settings, const json_t *object)
+/* The mode only names the API of the service at `base_url`, as /connect saves it. */
+static bool api_mode_is_the_services_own(const struct settings *settings)
+{
+    const char *url = settings->base_url;
+    return settings->api_mode == API_OLLAMA ||
+           (settings->api_mode == API_RESPONSES && strstr(url, "://api.openai.com/")) ||
+           (settings->api_mode == API_ANTHROPIC && strstr(url, "://api.anthropic.com/"));
+}
+
+/* A mode that the user chose follows --base-url to another service. */
+static void carry_api_mode(struct settings *settings, const json_t *object)
 {
     const char *url = json_get_text(object, "base_url");
-    if (!text_is_empty(json_get_text(object, "api_mode")))
+    if (!text_is_empty(json_get_text(object, "api_mode"))) {
         settings->api_mode_is_bound = !text_is_empty(url);
-    else if (settings->api_mode_is_bound && !text_is_empty(url) &&
-             !api_keys_same_endpoint(url, settings->base_url))
-        settings->api_mode = API_UNSET;
+        settings->api_mode_is_carried = false;
+    } else if (settings->api_mode_is_bound && !text_is_empty(url) &&
+               !api_keys_same_endpoint(url, settings->base_url)) {
+        if (api_mode_is_the_services_own(settings))
+            settings->api_mode = API_AUTO;
+        settings->api_mode_is_carried = settings->api_mode != API_AUTO;
+    }
 }
 
 bool settings_apply(struct settings *settings, json_t *object, struct strings *warnings,
@@ -364,7 +377,7 @@ bool settings_apply(struct settings *settings, json_t *object, struct strings *w
         if (!settings_knows(name) && !check_unknown(name, error))
             return false;
     }
-    unbind_api_mode(settings, object);
+    carry_api_mode(settings, object);
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         const struct reading reading = {&keys[i], json_object_get(object, keys[i].name),
                                         (char *)settings + keys[i].offset, warnings, error};

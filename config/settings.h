@@ -35,8 +35,10 @@ struct settings {
     /* The key is NULL when there is none. */
     char *api_key;
     enum api_mode api_mode;
-    /* The mode was given together with `base_url`, and so holds for no other. */
+    /* The mode was given together with a `base_url`. */
     bool api_mode_is_bound;
+    /* Another `base_url` has replaced that one, and may not serve the API. */
+    bool api_mode_is_carried;
     enum effort effort;
     bool prompt_cache;
     /* NULL lets dgc choose the key. */

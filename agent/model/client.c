@@ -22,8 +22,14 @@ static void send_body(struct client *client);
 
 static struct endpoint configured_endpoint(const struct client *client)
 {
-    return client->endpoint ? *client->endpoint
-                            : connection_main(&client->context->config->settings);
+    struct endpoint endpoint =
+        client->endpoint ? *client->endpoint : connection_main(&client->context->config->settings);
+    if (endpoint.api_mode_is_carried &&
+        (refusal_recall(client->context, &endpoint) & FEATURE_CARRIED_API)) {
+        endpoint.api_mode = API_AUTO;
+        endpoint.api_mode_is_carried = false;
+    }
+    return endpoint;
 }
 
 /* Returns what is known of the endpoint in use, which after a change of model is nothing. */
@@ -150,7 +156,20 @@ static bool do_without(struct client *client, const char *said)
     return true;
 }
 
-static bool try_again(struct client *client, enum remedy remedy, const char *said)
+/* Leaves the API to `auto`, if this address lacks one that was chosen for another. */
+static bool drop_carried_api(struct client *client, long status)
+{
+    const struct endpoint endpoint = configured_endpoint(client);
+    const struct endpoint automatic = {.url = endpoint.url, .api_mode = API_AUTO};
+    if (!endpoint.api_mode_is_carried || (status != 404 && status != 405) ||
+        wires_choose(&endpoint) == wires_choose(&automatic))
+        return false;
+    refusal_remember(client->context, &endpoint, refusal_of(FEATURE_CARRIED_API), NULL,
+                     client->reply.error.message);
+    return true;
+}
+
+static bool try_again(struct client *client, enum remedy remedy, long status, const char *said)
 {
     if (remedy == REMEDY_DROP_LIMIT && !client->drops_limit && client->reply.limit) {
         client->drops_limit = true;
@@ -159,7 +178,7 @@ static bool try_again(struct client *client, enum remedy remedy, const char *sai
         return false;
     } else if (window_shrink_to_memory(&client->window, client->reply.error.message)) {
         client->retries = 0;
-    } else if (!said || !do_without(client, said)) {
+    } else if (!(said && do_without(client, said)) && !drop_carried_api(client, status)) {
         return remedy == REMEDY_RETRY && retry_later(client);
     }
     send_body(client);
@@ -199,7 +218,7 @@ static void on_finished(void *data, enum http_outcome outcome, long status, cons
         enum remedy remedy = find_remedy(client, outcome, status);
         AUTO_FREE char *said = refusal_words(status, reply, client_endpoint(client).model);
         explain(client, outcome, status, cause);
-        if (try_again(client, remedy, said))
+        if (try_again(client, remedy, status, said))
             return;
         if (!client->overflowed)
             window_doubt(&client->window);

@@ -37,11 +37,17 @@ static const struct refusal known[] = {
            "failed to load", "valid image", "unsupported image", "media_type", "media type"),
      "an image"},
     {FEATURE_IMAGES,
-     WORDS("image", "vision", "multimodal", "multi-modal", "must be a string", "content type"),
+     WORDS("image", "vision", "multimodal", "multi-modal", "must be a string", "content type",
+           "only supports text", "text-only", "text only"),
      NULL, "images"},
     {FEATURE_LIMIT, WORDS("max_tokens", "max_completion_tokens", "max_output_tokens"), NULL,
      "max_tokens"},
     {FEATURE_USUAL_LIMIT, WORDS("max_tokens"), NULL, "replies of over 8,192 tokens"},
+    /* Some errors quote only the level. */
+    {FEATURE_EFFORT, WORDS("xhigh", "'none'", "'low'", "'medium'", "'high'"), NULL,
+     "the level of effort"},
+    /* The status shows this one, whatever the words. */
+    {FEATURE_CARRIED_API, WORDS(""), NULL, "the saved api_mode"},
 };
 
 /* llama.cpp refuses an image with status 500, and OpenRouter with 404. A model's name may
@@ -57,7 +63,7 @@ char *refusal_words(long status, const struct reply *reply, const char *model)
     for (char *at = NULL; strlen(name) >= SHORTEST_NAME && (at = strstr(said, name)) && *at != ' ';)
         memset(at, ' ', strlen(name));
     bool may_refuse = status == 200 || status == 404 || status == 500;
-    bool refuses = status == 400 || status == 422 || (may_refuse && text_holds_any(said, marks));
+    bool refuses = status == 400 || status == 415 || status == 422 || (may_refuse && text_holds_any(said, marks));
     return refuses ? take_text(&said) : NULL;
 }
 
@@ -70,6 +76,14 @@ const struct refusal *refusal_find(const char *said, unsigned used)
             return refusal;
     }
     return NULL;
+}
+
+const struct refusal *refusal_of(enum feature feature)
+{
+    const struct refusal *refusal = known;
+    while (refusal->feature != feature)
+        refusal++;
+    return refusal;
 }
 
 char *refusal_service(const struct endpoint *endpoint)

@@ -19,6 +19,8 @@ struct refusal {
 char *refusal_words(long status, const struct reply *reply, const char *model);
 /* Returns which of the `used` features those words refuse, or NULL. */
 const struct refusal *refusal_find(const char *said, unsigned used);
+/* Returns the static refusal of that feature. Every feature has one. */
+const struct refusal *refusal_of(enum feature feature);
 /* Remembers the refusal of a request with these `messages`, and tells the user of its `cause`. */
 void refusal_remember(const struct context *context, const struct endpoint *endpoint,
                       const struct refusal *refusal, const json_t *messages, const char *cause);

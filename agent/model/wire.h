@@ -30,6 +30,8 @@ enum feature {
     FEATURE_LIMIT = 1 << 13,
     /* The limit that most models take, on a wire that needs one. */
     FEATURE_USUAL_LIMIT = 1 << 14,
+    /* An API that was chosen for another address, as against the one that `auto` picks. */
+    FEATURE_CARRIED_API = 1 << 15,
 };
 
 /* Everything is borrowed. The same request must always give the same bytes. */

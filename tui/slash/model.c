@@ -16,8 +16,9 @@ static bool set_model(struct shell *shell, const char *words, struct buffer *out
                                                      "api_mode", mode ? api_mode_name(mode) : NULL),
                                            error);
     const struct endpoint endpoint = connection_main(&shell->config->settings);
-    buffer_format(out, "Model: %s at %s (API: %s)\n", endpoint.model, endpoint.url,
-                  wires_choose(&endpoint)->name);
+    buffer_format(out, "Model: %s at %s (API: %s%s)\n", endpoint.model, endpoint.url,
+                  wires_choose(&endpoint)->name,
+                  endpoint.api_mode_is_carried ? ", if this address serves it" : "");
     return saved;
 }
 

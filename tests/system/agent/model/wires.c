@@ -325,6 +325,22 @@ TEST(what_a_model_refuses_is_dropped_with_one_notice_and_for_that_model_alone)
     assert_int_equal(model_request_count(), before + 1);
 }
 
+TEST(a_refusal_is_known_without_the_name_of_the_parameter)
+{
+    wire_configure(RESPONSES, "'thinking': 'low'");
+    model_sends(400, "{\"error\": {\"message\": \"Unsupported value: 'low'\"}}", false);
+    says(RESPONSES, "over");
+    assert_has(turn(ARGS("-p", "go")), "without the level of effort");
+    withheld(-1, "effort");
+    start_from(js("{'format':'dgc-conversation','version':2}\n"
+                  "{'type':'message','message':{'role':'user','content':'look','images':[{"
+                  "'media_type':'image/png','data':'OLD0'}]}}\n"));
+    refuses(415, "This model only supports text input.");
+    says(RESPONSES, "over");
+    assert_has(turn(ARGS("-c", "-p", "go")), "without images");
+    withheld(-1, "OLD0");
+}
+
 TEST(an_older_claude_gets_a_budget_and_a_limit_that_it_takes)
 {
     wire_configure(MESSAGES, "'thinking': 'high', 'max_tokens': 100000");
@@ -405,8 +421,6 @@ TEST(a_saved_mode_holds_for_its_own_address_and_its_sub_agents)
     wire_configure(RESPONSES, "");
     dgc("", ARGS("-p", "go", "--base-url", fmt("%s/", model_url())));
     assert_has(model_headers(-1), "POST /v1/responses ");
-    dgc("", ARGS("-p", "go", "--base-url", fmt("%s/other", model_url())));
-    assert_has(model_headers(-1), "POST /v1/other/chat/completions ");
     configure("'api_mode': 'grpc'");
     assert_has(dgc("", ARGS("-p", "go")).err, "counts as chat_completions");
     assert_has(model_headers(-1), "POST /v1/chat/completions ");
@@ -414,6 +428,31 @@ TEST(a_saved_mode_holds_for_its_own_address_and_its_sub_agents)
     assert_int_equal(mode_of_sub_agents(""), API_ANTHROPIC);
     assert_int_equal(mode_of_sub_agents("'subagent_base_url': 'http://other.test'"), API_UNSET);
     assert_int_equal(mode_of_sub_agents("'subagent_api_mode': 'Responses'"), API_RESPONSES);
+}
+
+TEST(a_chosen_mode_follows_to_another_address_that_serves_it)
+{
+    const char *other = fmt("%s/other", model_url());
+    wire_configure(RESPONSES, "");
+    says(RESPONSES, "over");
+    turn(ARGS("-p", "go", "--base-url", other));
+    assert_has(model_headers(-1), "POST /v1/other/responses ");
+
+    refuses(404, "no such path");
+    model_runs("true");
+    model_says("over");
+    const char *notices = turn(ARGS("-p", "go", "--base-url", other));
+    assert_int_equal(count_in(notices, "without the saved api_mode"), 1);
+    assert_has(model_headers(-1), "POST /v1/other/chat/completions ");
+    refuses(404, "no such path");
+    assert_int_equal(dgc("", ARGS("-p", "go")).status, 1);
+    assert_has(model_headers(-1), "POST /v1/responses ");
+
+    put("~/.dgc/config.json",
+        js("{'base_url': 'https://api.anthropic.com/v1', 'api_mode': 'anthropic'}"));
+    model_says("over");
+    turn(ARGS("-p", "go", "--base-url", other));
+    assert_has(model_headers(-1), "POST /v1/other/chat/completions ");
 }
 
 TEST(connect_reads_every_page_of_models_and_saves_the_wire)
@@ -465,10 +504,12 @@ int main(void)
         CONFINED(reasoning_that_is_refused_is_left_out_for_good),
         CONFINED(the_effort_reaches_each_wire),
         CONFINED(what_a_model_refuses_is_dropped_with_one_notice_and_for_that_model_alone),
+        CONFINED(a_refusal_is_known_without_the_name_of_the_parameter),
         CONFINED(an_older_claude_gets_a_budget_and_a_limit_that_it_takes),
         CONFINED(images_are_sent_on_every_wire_or_replaced_by_a_sentence),
         CONFINED(an_empty_reasoning_content_goes_back_and_is_added_where_it_is_demanded),
         CONFINED(a_saved_mode_holds_for_its_own_address_and_its_sub_agents),
+        CONFINED(a_chosen_mode_follows_to_another_address_that_serves_it),
         CONFINED(connect_reads_every_page_of_models_and_saves_the_wire),
         CONFINED(the_server_decides_whether_to_retry),
     };
