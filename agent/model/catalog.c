@@ -31,6 +31,8 @@ static void read_models(struct catalog *catalog)
             strings_add(&catalog->models, name);
     }
     const char *last = json_get_text(answer, "last_id");
+    if (text_is_empty(last))
+        last = json_get_text(json_array_get(models, json_array_size(models) - 1), "id");
     bool has_more = json_is_true(json_object_get(answer, "has_more")) && !text_is_empty(last);
     strings_sort_unique(&catalog->models);
     if (has_more && catalog->pages < MAX_PAGES)

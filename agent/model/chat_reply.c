@@ -115,10 +115,23 @@ static void add_reasoning(struct reply *reply, const json_t *delta)
                    json_array_get(details, i));
 }
 
+/* Mistral's reasoning models give a list of parts, with the thinking in a list of its own. */
+static void add_content(struct reply *reply, const json_t *content)
+{
+    reply_add_text(reply, false, json_string_value(content));
+    for (size_t i = 0; i < json_array_size(content); i++) {
+        const json_t *part = json_array_get(content, i);
+        const json_t *thoughts = json_object_get(part, "thinking");
+        for (size_t j = 0; j < json_array_size(thoughts); j++)
+            reply_add_text(reply, true, json_get_text(json_array_get(thoughts, j), "text"));
+        reply_add_text(reply, false, json_get_text(part, "text"));
+    }
+}
+
 static void add_delta(struct reply *reply, const json_t *delta)
 {
     add_reasoning(reply, delta);
-    reply_add_text(reply, false, json_get_text(delta, "content"));
+    add_content(reply, json_object_get(delta, "content"));
     reply_add_text(reply, false, json_get_text(delta, "refusal"));
     const json_t *fragments = json_object_get(delta, "tool_calls");
     for (size_t i = 0; i < json_array_size(fragments) && !reply->error.message; i++)
@@ -128,7 +141,13 @@ static void add_delta(struct reply *reply, const json_t *delta)
 static void read_finish_reason(struct reply *reply, const char *reason)
 {
     static const char *const limits[] = {"length", "max_tokens", "model_length", NULL};
-    if (text_equal(reason, "error"))
+    /* DeepSeek, vLLM and Z.ai give these to a reply that they could not finish. */
+    static const char *const cuts[] = {"insufficient_system_resource", "abort", "network_error",
+                                       NULL};
+    reply->was_cut = text_in(reason, cuts);
+    if (reply->was_cut)
+        error_set(&reply->error, "the server stopped the reply early, with the reason %s", reason);
+    else if (text_equal(reason, "error"))
         error_set(&reply->error, "the server ended the reply with an error");
     else if (text_in(reason, limits))
         reply->stop = STOP_LIMIT;

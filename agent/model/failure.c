@@ -5,8 +5,9 @@
 
 #include "base/text.h"
 
-static const char *const passing_faults[] = {"overloaded",    "server_error", "api_error",
-                                             "timeout_error", "rate_limit",   NULL};
+static const char *const passing_faults[] = {
+    "overloaded", "server_error", "api_error",         "timeout_error",
+    "rate_limit", "slow_down",    "unavailable_error", NULL};
 static const char *const lasting_faults[] = {"insufficient_quota", "enforced_spend_limit_reached",
                                              NULL};
 

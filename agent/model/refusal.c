@@ -63,7 +63,8 @@ char *refusal_words(long status, const struct reply *reply, const char *model)
     for (char *at = NULL; strlen(name) >= SHORTEST_NAME && (at = strstr(said, name)) && *at != ' ';)
         memset(at, ' ', strlen(name));
     bool may_refuse = status == 200 || status == 404 || status == 500;
-    bool refuses = status == 400 || status == 415 || status == 422 || (may_refuse && text_holds_any(said, marks));
+    bool refuses = status == 400 || status == 415 || status == 422 ||
+                   (may_refuse && text_holds_any(said, marks));
     return refuses ? take_text(&said) : NULL;
 }
 

@@ -458,6 +458,7 @@ TEST(a_chosen_mode_follows_to_another_address_that_serves_it)
 TEST(connect_reads_every_page_of_models_and_saves_the_wire)
 {
     model_sends(200, js("{'data': [{'id': 'b/1'}], 'has_more': true, 'last_id': 'b/1'}"), false);
+    model_sends(200, js("{'data': [{'id': 'c'}], 'has_more': true}"), false);
     model_sends(200, js("{'data': [{'id': 'a'}], 'has_more': false, 'last_id': 'a'}"), false);
     pane_start("");
     pane_enter("/connect anthropic");
@@ -470,8 +471,27 @@ TEST(connect_reads_every_page_of_models_and_saves_the_wire)
     pane_shows("Connected to a");
     pane_finish();
     assert_has(model_headers(1), "GET /v1/models?after_id=b%2F1 ");
+    assert_has(model_headers(2), "GET /v1/models?after_id=c ");
     assert_has(model_headers(1), "anthropic-version");
     assert_has(get("~/.dgc/config.json"), js("'api_mode': 'anthropic'"));
+}
+
+TEST(a_reply_that_the_server_gave_up_is_retried_and_one_in_parts_is_read)
+{
+    const char *head = "HTTP/1.1 200 X\r\nretry-after-ms: 1\r\n\r\ndata: ";
+    configure("'mode': 'auto'");
+    model_answers(js("%s{'choices':[{'delta':{'tool_calls':[{'function':{'name':'bash','arguments':"
+                     "{'command':'touch ran'}}}]},'finish_reason':'insufficient_system_resource'}]}"
+                     "\n\ndata: [DONE]\n\n",
+                     head));
+    model_answers(js("%s{'error':{'code':'slow_down','message':'Busy.'}}\n\n", head));
+    model_answers(js("%s{'choices':[{'delta':{'content':[{'type':'thinking','thinking':[{'text':"
+                     "'hm'}]},{'type':'text','text':'over'}]},'finish_reason':'stop'}]}\n\n",
+                     head));
+    struct outcome outcome = dgc("", ARGS("-p", "go"));
+    assert_string_equal(outcome.out, "over\n");
+    assert_has(outcome.err, "Retry 2 of 6");
+    assert_false(exists("ran"));
 }
 
 TEST(the_server_decides_whether_to_retry)
@@ -511,6 +531,7 @@ int main(void)
         CONFINED(a_saved_mode_holds_for_its_own_address_and_its_sub_agents),
         CONFINED(a_chosen_mode_follows_to_another_address_that_serves_it),
         CONFINED(connect_reads_every_page_of_models_and_saves_the_wire),
+        CONFINED(a_reply_that_the_server_gave_up_is_retried_and_one_in_parts_is_read),
         CONFINED(the_server_decides_whether_to_retry),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
