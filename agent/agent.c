@@ -195,8 +195,21 @@ const struct background *agent_background(const struct agent *agent)
     return &agent->session.background;
 }
 
+struct endpoint agent_endpoint(const struct agent *agent)
+{
+    return client_endpoint(&agent->session.client);
+}
+
+void agent_apply_mode(struct agent *agent)
+{
+    struct turn *turn = &agent->session.turn;
+    if (turn->phase == TURN_DELEGATED)
+        delegation_follow_settings(&turn->delegation);
+}
+
 void agent_apply_policy(struct agent *agent)
 {
+    agent_apply_mode(agent);
     session_set_policy(&agent->session, &agent->session.context.config->settings.policy);
     tasks_apply_policy(&agent->tasks);
     mcp_follow_policy(&agent->servers);

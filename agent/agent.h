@@ -4,6 +4,7 @@
 
 #include "agent/events.h"
 #include "config/config.h"
+#include "config/connection.h"
 #include "sandbox/sandbox.h"
 #include "worktree/review_diff.h"
 
@@ -52,8 +53,14 @@ size_t agent_running_jobs(const struct agent *agent);
 /* Returns the token counts of its own requests so far. The caller owns the object. */
 json_t *agent_usage(const struct agent *agent);
 
-/* Passes a change of the config's policy on to the sandbox, the tasks and the MCP servers. */
+/* Returns where the next request goes, and on which API. The text in it is borrowed. */
+struct endpoint agent_endpoint(const struct agent *agent);
+
+/* Passes a change of the config's policy on to the sandbox, the tasks, the MCP servers and a
+ * vendor's CLI. */
 void agent_apply_policy(struct agent *agent);
+/* Passes a change of the permission mode on to a vendor's CLI. All else reads it as it goes. */
+void agent_apply_mode(struct agent *agent);
 /* Returns the sandbox, borrowed. During a review it is the reviewer's. */
 struct sandbox *agent_sandbox(const struct agent *agent);
 /* These two give borrowed handles, for a slash command that works with one part of the agent. */

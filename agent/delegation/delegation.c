@@ -51,7 +51,11 @@ static void settle_failure(struct delegation *delegation, const struct job_resul
     AUTO(buffer) errors = {0};
     excerpt_write(&delegation->errors, &errors);
     AUTO_FREE char *said = text_trimmed(buffer_text(&errors));
-    error_set(&turn->failure, "%s%s%s", failure, *said ? "\n" : "", said);
+    const struct vendor *vendor = delegation->vendor;
+    bool has_fix =
+        vendor->fix && result->outcome == JOB_EXITED && result->code == vendor->code_with_fix;
+    error_set(&turn->failure, "%s%s%s%s%s", failure, *said ? "\n" : "", said,
+              has_fix ? "\nFix: " : "", has_fix ? vendor->fix : "");
 }
 
 static void on_end(void *data, const struct job_result *result)
@@ -150,6 +154,20 @@ bool delegation_start(struct delegation *delegation, const char *prompt, watch_c
         .data = delegation,
     };
     return command_start(&delegation->command, context, &spec, error);
+}
+
+void delegation_follow_settings(struct delegation *delegation)
+{
+    const struct vendor *vendor = delegation->vendor;
+    struct vendor_turn *turn = &delegation->turn;
+    const char *mode = vendor_mode(vendor, &delegation->context->config->settings, NULL);
+    if (mode && !vendor_mode_is_stricter(vendor, mode, turn->mode))
+        return;
+    error_set(&turn->failure,
+              "%s was stopped, because it runs in its mode %s, which allows more than you do "
+              "now. See /diff for what it changed",
+              vendor->name, turn->mode);
+    command_cancel(&delegation->command);
 }
 
 void delegation_release(struct delegation *delegation)

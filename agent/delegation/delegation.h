@@ -26,6 +26,8 @@ struct delegation {
 /* On success `done` follows from the loop. */
 bool delegation_start(struct delegation *delegation, const char *prompt, watch_callback *done,
                       struct error *error);
+/* Stops the running CLI if the settings now allow it less than it was started with. */
+void delegation_follow_settings(struct delegation *delegation);
 void delegation_release(struct delegation *delegation);
 
 #endif

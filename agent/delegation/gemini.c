@@ -8,6 +8,10 @@
 
 #define UNRESTRICTED "yolo"
 
+enum {
+    EXIT_UNTRUSTED = 55
+};
+
 static const char *const mode_tools[] = {"enter_plan_mode", "exit_plan_mode", NULL};
 
 /* The file is an admin policy, since one given by --policy would replace the user's own. */
@@ -93,6 +97,9 @@ const struct vendor gemini_vendor = {
     {NULL, "default", "auto_edit", UNRESTRICTED},
     .resume_option = "--resume=",
     .prompt_option = "--prompt=",
+    .fix = "run gemini here once, and trust the folder. dgc passes on its own trust (/trust) only "
+           "for a project without .gemini/ or .env, which gemini would then obey.",
+    .code_with_fix = EXIT_UNTRUSTED,
     .add_options = add_options,
     .take_event = take_event,
 };

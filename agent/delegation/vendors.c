@@ -48,3 +48,12 @@ const char *vendor_mode(const struct vendor *vendor, const struct settings *sett
         return vendor->guarded_mode;
     return mode;
 }
+
+bool vendor_mode_is_stricter(const struct vendor *vendor, const char *mode, const char *other)
+{
+    for (size_t i = 0; i < MODE_COUNT && !text_equal(vendor->modes[i], other); i++) {
+        if (text_equal(vendor->modes[i], mode))
+            return true;
+    }
+    return false;
+}

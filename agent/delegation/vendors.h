@@ -10,8 +10,8 @@ struct vendor {
     /* The options of every launch, ending with NULL. */
     const char *const *options;
     const char *mode_option;
-    /* The vendor's mode for each of dgc's. The one for plan mode is the vendor's read-only one,
-     * and NULL where the CLI can leave that by itself. */
+    /* The vendor's mode for each of dgc's, from the strictest. The one for plan mode is the
+     * vendor's read-only one, and NULL where the CLI can leave that by itself. */
     const char *modes[MODE_COUNT];
     /* A vendor that has a sandbox of its own gets this mode in auto mode, while dgc's sandbox is
      * on. */
@@ -23,6 +23,10 @@ struct vendor {
     const char *prompt_option;
     /* This argument, which may be NULL, stands in for a prompt that comes on standard input. */
     const char *input_argument;
+    /* This may be NULL. It is what to do about an exit code for which the CLI's own advice names
+     * options that dgc's user cannot give. */
+    const char *fix;
+    int code_with_fix;
     /* This is optional. It adds the options that depend on the project or the mode. */
     bool (*add_options)(const struct vendor_turn *turn, struct strings *argv, struct error *error);
     void (*take_event)(struct vendor_turn *turn, const json_t *event);
@@ -41,5 +45,7 @@ bool vendor_find_program(const struct vendor *vendor, const struct context *cont
  * CLI cannot be held to them. */
 const char *vendor_mode(const struct vendor *vendor, const struct settings *settings,
                         struct error *error);
+/* Both modes are results of `vendor_mode`. */
+bool vendor_mode_is_stricter(const struct vendor *vendor, const char *mode, const char *other);
 
 #endif

@@ -98,12 +98,12 @@ static void read_usage(struct reply *reply, json_t *news)
 static void read_stop_reason(struct reply *reply, const char *reason)
 {
     static const char *const whole[] = {"end_turn", "tool_use", "stop_sequence", NULL};
-    static const char *const limits[] = {"max_tokens", "model_context_window_exceeded", NULL};
+    reply->has_filled_context |= text_equal(reason, "model_context_window_exceeded");
     if (text_in(reason, whole))
         reply->stop = STOP_WHOLE;
     else if (text_equal(reason, "pause_turn"))
         reply->stop = STOP_PAUSED;
-    else if (text_in(reason, limits))
+    else if (text_equal(reason, "max_tokens") || reply->has_filled_context)
         reply->stop = STOP_LIMIT;
     else if (text_equal(reason, "refusal"))
         reply->stop = STOP_FILTER;

@@ -223,8 +223,7 @@ static void on_finished(void *data, enum http_outcome outcome, long status, cons
         if (!client->overflowed)
             window_doubt(&client->window);
     } else if (reply->stop == STOP_LIMIT &&
-               window_was_filled(window_of(client), &client->context->config->settings,
-                                 reply->usage.prompt, reply->usage.completion)) {
+               window_was_filled(window_of(client), &client->context->config->settings, reply)) {
         error_set(&reply->error,
                   "the reply reached the end of the context, so no tool call in it was run");
         client->overflowed = true;

@@ -71,6 +71,8 @@ struct reply {
     json_t *fault;
     /* The stream stopped before the message was whole, without an error from the server. */
     bool was_cut;
+    /* The server says that the limit of STOP_LIMIT was the end of the context. */
+    bool has_filled_context;
     /* The last event has come. */
     bool done;
 

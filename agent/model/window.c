@@ -58,10 +58,17 @@ static void on_finished(void *data, enum http_outcome outcome, long status, cons
 {
     struct window *window = data;
     (void)cause;
-    /* A server that is silent or away would be so for each probe, and the user is waiting. */
-    bool is_away = outcome == HTTP_UNREACHABLE || outcome == HTTP_BROKEN;
-    if (is_away || status == 429 || status == 502 || status == 503)
-        window->published.comes_later = true;
+    struct published *published = &window->published;
+    /* A server that is away would be so for each probe, and the user is waiting. But one page may
+     * be slow, as Ollama's list of models is on a busy disk. */
+    bool is_away =
+        outcome == HTTP_UNREACHABLE || (outcome == HTTP_BROKEN && published->comes_later);
+    bool has_failed = outcome != HTTP_ANSWERED || (status >= 500 && status != 501);
+    /* To take an Ollama for another server would let it cut requests. */
+    if (has_failed && window->probe->posts)
+        published->is_ollama = true;
+    if (has_failed || status == 429)
+        published->comes_later = true;
     if (is_away) {
         finish(window);
         return;
@@ -88,12 +95,13 @@ static bool send_probe(struct window *window)
     AUTO(strings) headers = {0};
     wires_choose(endpoint)->add_headers(&headers, endpoint);
     strings_add(&headers, "Accept: application/json");
+    double timeout = window->context->config->settings.request_timeout;
     const struct http_request request = {
         .url = url,
         .headers = &headers,
         .body = body,
         .silence_timeout =
-            probe->posts ? window->context->config->settings.request_timeout : TIMEOUT_S,
+            probe->posts || (timeout > 0 && timeout < TIMEOUT_S) ? timeout : TIMEOUT_S,
         .received = on_received,
         .finished = on_finished,
         .data = window,
@@ -237,10 +245,13 @@ size_t window_reply_limit(const struct window *window, const struct settings *se
                                                                                           : limit;
 }
 
-bool window_was_filled(const struct window *window, const struct settings *settings, size_t prompt,
-                       size_t completion)
+bool window_was_filled(const struct window *window, const struct settings *settings,
+                       const struct reply *reply)
 {
-    size_t served = window_served_size(window, settings);
+    size_t prompt = reply->usage.prompt;
+    size_t completion = reply->usage.completion;
+    size_t served =
+        reply->has_filled_context ? prompt + completion : window_served_size(window, settings);
     return served && prompt + completion + END_MARGIN >= served && prompt > served - served / 3;
 }
 

@@ -6,6 +6,7 @@
 #include "agent/http/http.h"
 #include "agent/model/overflow.h"
 #include "agent/model/probes.h"
+#include "agent/model/reply.h"
 #include "base/buffer.h"
 #include "config/connection.h"
 
@@ -51,10 +52,10 @@ size_t window_silent_limit(const struct window *window, const struct settings *s
 /* Returns the limit on the reply to a request of `tokens`, or 0 for none. */
 size_t window_reply_limit(const struct window *window, const struct settings *settings,
                           size_t tokens);
-/* True when a reply of `completion` tokens to a `prompt` ended because the context did, and a
- * shorter prompt would leave it much more room. */
-bool window_was_filled(const struct window *window, const struct settings *settings, size_t prompt,
-                       size_t completion);
+/* True when a reply that reached a limit did so because the context ended, and a shorter request
+ * would leave it much more room. */
+bool window_was_filled(const struct window *window, const struct settings *settings,
+                       const struct reply *reply);
 /* Halves the context that Ollama is asked for, if `error` says that it has no memory for it, and
  * tells the user. Returns whether it did. */
 bool window_shrink_to_memory(struct window *window, const char *error);

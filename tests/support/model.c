@@ -87,6 +87,10 @@ static void answer_probe(int connection, const char *headers)
     const char *file = page_file(keep(xstrndup(path, strcspn(path, " ?"))));
     put(page_file("/log"), fmt("%s%s", model_probes(), headers));
     const char *answer = fmt("HTTP/1.1 %d X\r\n\r\n%s", exists(file) ? 200 : 404, get(file));
+    if (strstr(answer, PAGE_FAILS))
+        answer = "HTTP/1.1 500 X\r\n\r\n";
+    if (strstr(answer, PAGE_HANGS) && read(connection, &(char){0}, 1) <= 0)
+        return;
     fd_write_all(connection, answer, strlen(answer));
 }
 

@@ -31,6 +31,8 @@ void model_answers(const char *answer);
 /* Probes for the context's size use up no reply, and count as no request or connection. They get
  * the `page`, in js() form, that was published for their path, or else status 404. */
 void model_publishes(const char *path, const char *page);
+#define PAGE_FAILS "(status 500)"
+#define PAGE_HANGS "(no answer)"
 /* The headers of all probes so far. */
 const char *model_probes(void);
 

@@ -15,10 +15,13 @@ static bool set_model(struct shell *shell, const char *words, struct buffer *out
                                            json_pack("{so ss*}", "model", json_text(given.items[0]),
                                                      "api_mode", mode ? api_mode_name(mode) : NULL),
                                            error);
-    const struct endpoint endpoint = connection_main(&shell->config->settings);
+    const struct endpoint endpoint = agent_endpoint(shell->agent);
     buffer_format(out, "Model: %s at %s (API: %s%s)\n", endpoint.model, endpoint.url,
                   wires_choose(&endpoint)->name,
                   endpoint.api_mode_is_carried ? ", if this address serves it" : "");
+    if (shell->config->settings.engine)
+        buffer_format(out, "That is dgc's own model. %s goes by subscription_model.\n",
+                      shell->config->settings.engine);
     return saved;
 }
 

@@ -21,6 +21,7 @@ static bool set_mode(struct shell *shell, const char *words, struct buffer *out,
     AUTO_JSON json_t *changes = json_pack("{ss}", "mode", permission_mode_name(mode));
     if (*words && !config_set(shell->config, changes, error))
         return false;
+    agent_apply_mode(shell->agent);
     buffer_format(out, "Mode: %s (%s)\n", permission_mode_name(mode), meanings[mode]);
     return true;
 }

@@ -82,7 +82,7 @@ TEST(a_session_is_not_resumed_with_more_rights_than_the_mode_gives)
     install_all();
     hide_other_programs();
     configure("'mode': 'auto', 'subscription_model': 'm'");
-    in_shell("/engine codex\ngo\n");
+    assert_has(in_shell("/engine codex\n/model\ngo\n"), "codex goes by subscription_model");
     assert_has(get("~/arguments"), "[--sandbox][workspace-write][--model=m]");
     assert_has(in_shell("go\n/sandbox read-only\nmore\n"), "starts a new session");
     assert_lacks(get("~/arguments"), "resume");
@@ -215,6 +215,9 @@ TEST(gemini_is_told_of_trust_only_where_that_loads_no_settings_of_its_own)
     scene.directory = at("below");
     dgc("", ARGS("--engine", "gemini", "--trust", "-p", "go"));
     assert_lacks(get("~/arguments"), "--skip-trust");
+    put("~/act", "echo not a trusted directory >&2; exit 55");
+    assert_has(dgc("", ARGS("--engine", "gemini", "--trust", "-p", "go")).err,
+               "not a trusted directory\nFix: run gemini here once");
 }
 
 TEST(a_failed_turn_shows_the_reason_that_the_cli_gave)
@@ -306,6 +309,30 @@ TEST(a_review_starts_no_vendor_and_no_server)
     assert_true(exists("~/arguments") && exists("~/served"));
 }
 
+TEST(a_running_cli_is_stopped_by_a_stricter_mode_and_by_no_other)
+{
+    install_all();
+    put("~/act", sleeper());
+    pane_open(100, 40);
+    pane_enter("PATH=~/bin");
+    pane_launch("--engine gemini --mode acceptEdits");
+    pane_shows("!! gemini: NOT WRAPPED !!");
+    pane_enter("go");
+    await(sleeper_runs());
+    pane_enter("/mode auto");
+    pane_shows("Mode: auto");
+    on_host(sleeper_runs());
+    pane_enter("/mode default");
+    pane_shows("stopped, because it runs in its mode auto_edit");
+    on_host(sleeper_is_gone());
+    pane_enter("go");
+    await(sleeper_runs());
+    pane_enter("/sandbox read-only");
+    pane_shows("stopped, because it runs in its mode default");
+    on_host(sleeper_is_gone());
+    pane_finish();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -320,6 +347,7 @@ int main(void)
         CONFINED(a_failed_turn_shows_the_reason_that_the_cli_gave),
         CONFINED(waits_denials_warnings_and_each_kind_of_call_are_shown_in_words),
         CONFINED(a_review_starts_no_vendor_and_no_server),
+        CONFINED(a_running_cli_is_stopped_by_a_stricter_mode_and_by_no_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

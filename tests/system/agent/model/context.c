@@ -182,6 +182,8 @@ TEST(ollama_is_known_by_its_answers_and_gets_its_own_api)
     assert_has(model_request(1), js("'thinking':'hm','tool_calls':[{'id':'x','function':{'name':"
                                     "'read_file','arguments':{'path':'file.txt'}}}]"));
     assert_has(model_request(1), js("'tool_call_id':'x','tool_name':'read_file'"));
+    ollama_says("over");
+    assert_has(in_shell("/model m\ngo\n/model\n"), "(API: ollama)");
 }
 
 TEST(ollamas_context_is_raised_as_far_as_the_model_allows_and_never_lowered_unasked)
@@ -518,6 +520,41 @@ TEST(a_request_that_was_too_long_is_not_counted)
     assert_int_equal(model_request_count(), 4);
 }
 
+TEST(ollama_is_known_even_when_one_of_its_pages_hangs_or_fails)
+{
+    configure("'request_timeout': 1");
+    be_ollama(40960, 4096);
+    model_publishes("/v1/models", PAGE_HANGS);
+    ollama_says("over");
+    assert_string_equal(turn().out, "over\n");
+    assert_has(model_headers(0), "POST /api/chat ");
+
+    model_publishes("/v1/models", "{'data': [{'id': 'm:latest', 'owned_by': 'someone'}]}");
+    model_publishes("/api/show", PAGE_FAILS);
+    assert_has(dgc("", ARGS("--model", "m", "-p", fmt("%04000d", 0))).err, "so it was not sent");
+    assert_int_equal(model_request_count(), 1);
+}
+
+TEST(anthropics_stop_at_the_end_of_the_context_makes_room_without_a_published_size)
+{
+    put_long("left", 400);
+    model_reads(ARGS("left"));
+    model_sends(400, "no", false);
+    turn();
+    configure("'api_mode': 'anthropic'");
+    for (const char *const *reason = ARGS("model_context_window_exceeded", "end_turn"); *reason;
+         reason++)
+        model_sends(200,
+                    js("{'type': 'message', 'content': [{'type': 'text', 'text': '%s'}], "
+                       "'stop_reason': '%s', "
+                       "'usage': {'input_tokens': 7000, 'output_tokens': 90}}",
+                       *reason, *reason),
+                    false);
+    struct outcome outcome = dgc("", ARGS("-c", "-p", "more"));
+    assert_int_equal(outcome.status, 0);
+    assert_has(model_request(3), "is shortened");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -550,6 +587,8 @@ int main(void)
         CONFINED(the_users_words_reach_a_summary_whole_however_long_the_work_was),
         CONFINED(a_summary_that_is_cut_short_is_not_taken_in_silence),
         CONFINED(a_request_that_was_too_long_is_not_counted),
+        CONFINED(ollama_is_known_even_when_one_of_its_pages_hangs_or_fails),
+        CONFINED(anthropics_stop_at_the_end_of_the_context_makes_room_without_a_published_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
