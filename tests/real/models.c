@@ -24,7 +24,7 @@ static const char *start_llama_cpp(void)
     int port = free_port();
     start(ARGS("/bin/sh", "-c",
                fmt("exec '%s/llama/bin/llama-server' -m '%s/model.gguf' --jinja -c 4096 -np 1 -t 1 "
-                   "--host 127.0.0.1 --port %d > ~/server.log 2>&1",
+                   "--verbose --host 127.0.0.1 --port %d > ~/server.log 2>&1",
                    cache, cache, port)));
     await(fmt("curl -fs http://127.0.0.1:%d/health", port));
     return fmt("http://127.0.0.1:%d/v1", port);
@@ -88,9 +88,11 @@ static const char *long_prompt(void)
 TEST(llama_cpp_fixes_a_file_over_each_wire)
 {
     static const char *const api_modes[] = {"chat_completions", "responses", "anthropic"};
+    static const char *const paths[] = {"chat/completions", "responses", "messages"};
     const char *url = start_llama_cpp();
     for (size_t i = 0; i < COUNT_OF(api_modes); i++) {
         fixes_its_file(url, api_modes[i]);
+        on_host(fmt("grep -aq 'POST /v1/%s .* 200' ~/server.log", paths[i]));
         const char *settings = fmt("'api_mode': '%s', 'context_size': 9000", api_modes[i]);
         struct outcome outcome = ask(url, settings, long_prompt());
         assert_has(outcome.all, "a context of only 4096 tokens");
