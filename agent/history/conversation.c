@@ -123,6 +123,9 @@ static void append(struct conversation *conversation, json_t *message)
 {
     if (!is_message(message))
         return;
+    /* Servers refuse a call from anyone but the model, which a damaged file may hold. */
+    if (!message_has_role(message, "assistant"))
+        json_object_del(message, "calls");
     conversation->tokens += tokens_in_message(message);
     json_array_append(conversation->messages, message);
 }

@@ -96,6 +96,16 @@ TEST(a_crash_loses_at_most_the_last_record)
     assert_lacks(dgc("", ARGS("-c")).err, "damaged");
 }
 
+TEST(a_damaged_prompt_makes_no_call)
+{
+    talk(ARGS("-p", "first"), "fine");
+    const char *record = js("{'message':{'role':'user','content':'odd','calls':[{'id':'stray'}]}}");
+    put(saved_file(), fmt("%s%s\n", get(saved_file()), record));
+    talk(ARGS("-c", "-p", "go on"), "fine");
+    assert_has(model_request(-1), "odd");
+    assert_lacks(model_request(-1), "stray");
+}
+
 TEST(a_full_disk_stops_the_turn_and_loses_nothing_once_emptied)
 {
     model_says("first answer");
@@ -172,6 +182,7 @@ int main(void)
         CONFINED(version_1_opens_whole),
         CONFINED(what_cannot_be_resumed_is_a_usage_error_and_stays_untouched),
         CONFINED(a_crash_loses_at_most_the_last_record),
+        CONFINED(a_damaged_prompt_makes_no_call),
         CONFINED(a_full_disk_stops_the_turn_and_loses_nothing_once_emptied),
         CONFINED(resuming_restores_neither_the_sandbox_nor_the_mode),
         CONFINED(a_compacted_conversation_resumes_from_its_summary),
