@@ -124,10 +124,14 @@ test:
 	@packaging/setup.sh test
 	@$(MAKE) --no-print-directory test-built
 
-test-programs: all $(TESTS) $(RIGS)
+# ONLY names folders or programs of tests/, such as unit or system/agent/turn.
+CHOSEN_TESTS := $(if $(ONLY),\
+	$(filter $(foreach name,$(ONLY:%=$(BUILD)/tests/%),$(name) $(name)/%),$(TESTS)),$(TESTS))
+
+test-programs: all $(CHOSEN_TESTS) $(RIGS)
 
 test-built: test-programs
-	@tests/run.sh $(BUILD) $(TESTS)
+	@tests/run.sh $(BUILD) $(CHOSEN_TESTS)
 
 # These need no sandbox of their own, so they also run inside one.
 test-unit: all $(UNIT_TESTS)

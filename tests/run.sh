@@ -2,7 +2,6 @@
 # Runs test programs against an installed copy of dgc: tests/run.sh BUILD PROGRAM...
 # As root it runs them a second time as an ordinary user, since the two meet different kernels.
 # With DGC_TEST_ONCE, each program runs only as whichever of the two is free first.
-# With DGC_TEST_AS=root or user, root runs them as that one alone.
 set -eu
 
 build=$1
@@ -52,12 +51,8 @@ run_all() {
 if [ "$(id -u)" -ne 0 ]; then
     run_all user env
 elif setpriv --reuid=65534 --regid=65534 --clear-groups test -x "$DGC_PROGRAM" 2>/dev/null; then
-    for who in ${DGC_TEST_AS:-user} ${DGC_TEST_AS:-root}; do
-        case $who in
-        user) run_all user setpriv --reuid=65534 --regid=65534 --clear-groups & ;;
-        *) run_all root env & ;;
-        esac
-    done
+    run_all user setpriv --reuid=65534 --regid=65534 --clear-groups &
+    run_all root env &
     wait
 else
     echo "SKIPPED: the run as an ordinary user, because setpriv cannot become one here"
