@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/variables.h"
 #include "config/api_keys.h"
+#include "config/personal.h"
 #include "config/restrictions.h"
 #include "config/secret_settings.h"
 #include "config/store.h"
@@ -186,7 +187,8 @@ bool config_load(struct config *config, char *const *environment, const char *di
                                         flags->needs_key ? &keys : NULL, error))
         return false;
     config->saved_endpoint = xstrdup(config->settings.base_url);
-    if (!restrictions_inherit(&config->host, &config->settings, error) ||
+    if (!personal_apply(&config->host, &config->settings, &config->notices, error) ||
+        !restrictions_inherit(&config->host, &config->settings, error) ||
         !apply_project(config, flags, error) || !keep_restrictions(config, flags, error) ||
         !settings_apply(&config->settings, config->overrides, &config->notices, error) ||
         (!config->project.trusted && !apply_secrets(config, error)))

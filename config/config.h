@@ -6,8 +6,6 @@
 #include "config/settings.h"
 #include "sandbox/host.h"
 
-#define CONFIG_FILE "config.json"
-
 /* What the command line says. Everything is borrowed. */
 struct config_flags {
     /*
@@ -68,9 +66,15 @@ bool config_remove_rule(struct config *config, const char *rule, struct error *e
 /* Adds to a setting that holds a list. It takes effect even when it then fails to save. */
 bool config_add_item(struct config *config, const char *key, const char *item, bool saves,
                      struct error *error);
+/* These two add to the user's own settings for this project (personal.h), and otherwise act as the
+ * two above. The functions that remove also remove from there. */
+bool config_add_project_rule(struct config *config, enum verdict verdict, const char *rule,
+                             struct error *error);
+bool config_add_project_item(struct config *config, const char *key, const char *item,
+                             struct error *error);
 /* Turns a switch off for this launch and, if it can and it is on there, in the user's file. */
 bool config_turn_off(struct config *config, const char *key, struct error *error);
-/* Removes the item for this launch and, if it can, from the user's file. */
+/* Removes the item for this launch and, if it can, from the user's files. */
 bool config_remove_item(struct config *config, const char *key, const char *item,
                         struct error *error);
 

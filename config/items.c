@@ -1,7 +1,17 @@
 /* Adds to and removes from the permission rules and the settings that are lists. */
 #include "base/text.h"
 #include "config/config.h"
+#include "config/personal.h"
 #include "config/store.h"
+
+#define NOT_SAVED "done for this launch, but not saved"
+
+/* A new file says from the start which format it has. */
+static void mark_version(struct document *document)
+{
+    if (!document->bytes.length)
+        json_object_set_new(document->root, "config_version", json_integer(CONFIG_VERSION));
+}
 
 struct item_change {
     const char *key;
@@ -39,20 +49,21 @@ static bool change_saved_list(struct document *document, const struct item_chang
 
 static bool change_file(struct document *document, const void *data, struct error *error)
 {
+    mark_version(document);
     return change_saved_list(document, data, &(bool){false}, error);
 }
 
-static bool save(struct config *config, const struct item_change *change, struct error *error)
+static bool save(struct config *config, const char *directory, const struct item_change *change,
+                 struct error *error)
 {
-    const char *state = config->host.state_as_given;
     AUTO(document) document = {0};
     bool changes = false;
     /* Saving drops comments, so a file that would stay the same is left alone. */
-    return (document_read(&document, state, CONFIG_FILE, error) &&
+    return (document_read(&document, directory, CONFIG_FILE, error) &&
             change_saved_list(&document, change, &changes, error) &&
             (!changes ||
-             store_update(state, CONFIG_FILE, change_file, change, &config->notices, error))) ||
-           error_wrap(error, "done for this launch, but not saved");
+             store_update(directory, CONFIG_FILE, change_file, change, &config->notices, error))) ||
+           error_wrap(error, NOT_SAVED);
 }
 
 bool config_add_item(struct config *config, const char *key, const char *item, bool saves,
@@ -60,15 +71,26 @@ bool config_add_item(struct config *config, const char *key, const char *item, b
 {
     const struct item_change change = {key, item, true};
     change_list(settings_list(&config->settings, key), &change);
-    return !saves || save(config, &change, error);
+    return !saves || save(config, config->host.state_as_given, &change, error);
+}
+
+bool config_add_project_item(struct config *config, const char *key, const char *item,
+                             struct error *error)
+{
+    const struct item_change change = {key, item, true};
+    AUTO_FREE char *directory = personal_directory(&config->host);
+    change_list(settings_list(&config->settings, key), &change);
+    return save(config, directory, &change, error);
 }
 
 bool config_remove_item(struct config *config, const char *key, const char *item,
                         struct error *error)
 {
     const struct item_change change = {key, item, false};
+    AUTO_FREE char *directory = personal_directory(&config->host);
     change_list(settings_list(&config->settings, key), &change);
-    return save(config, &change, error);
+    return save(config, directory, &change, error) &&
+           save(config, config->host.state_as_given, &change, error);
 }
 
 bool config_turn_off(struct config *config, const char *key, struct error *error)
@@ -80,14 +102,15 @@ bool config_turn_off(struct config *config, const char *key, struct error *error
     bool is_read = document_read(&document, config->host.state_as_given, CONFIG_FILE, error);
     const json_t *saved = json_object_get(document.root, key);
     return (is_read && (!saved || json_is_false(saved) || config_save(config, change, error))) ||
-           error_wrap(error, "done for this launch, but not saved");
+           error_wrap(error, NOT_SAVED);
 }
 
 struct rule_change {
     const char *rule;
     /* VERDICT_COUNT removes the rule from every list. */
     enum verdict verdict;
-    struct strings *notices;
+    /* This is set once a file is found to have had the rule. */
+    bool *was_there;
 };
 
 static bool remove_text(json_t *list, const char *text)
@@ -106,31 +129,27 @@ static bool change_rule(struct document *document, const void *data, struct erro
     if (!settings_check_file(document, error))
         return false;
     json_t *permissions = json_ensure(document->root, "permissions", JSON_OBJECT);
-    bool was_there = false;
+    mark_version(document);
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
         if (change->verdict == verdict || change->verdict == VERDICT_COUNT)
-            was_there |=
+            *change->was_there |=
                 remove_text(json_object_get(permissions, verdict_name(verdict)), change->rule);
         if (change->verdict == verdict)
             json_array_append_new(json_ensure(permissions, verdict_name(verdict), JSON_ARRAY),
                                   json_text(change->rule));
     }
-    if (change->verdict == VERDICT_COUNT && !was_there)
-        strings_format(change->notices,
-                       "%s came from the project or an option, so it is gone for this launch only.",
-                       change->rule);
     return true;
 }
 
-static bool save_rule(struct config *config, struct rule_change change, struct error *error)
+static bool save_rule(struct config *config, const char *directory, struct rule_change change,
+                      struct error *error)
 {
-    return store_update(config->host.state_as_given, CONFIG_FILE, change_rule, &change,
-                        &config->notices, error) ||
-           error_wrap(error, "done for this launch, but not saved");
+    return store_update(directory, CONFIG_FILE, change_rule, &change, &config->notices, error) ||
+           error_wrap(error, NOT_SAVED);
 }
 
-bool config_add_rule(struct config *config, enum verdict verdict, const char *rule,
-                     struct error *error)
+static bool add_rule(struct config *config, const char *directory, enum verdict verdict,
+                     const char *rule, struct error *error)
 {
     AUTO(rule) parsed = {0};
     if (!rule_parse(&parsed, rule, error))
@@ -140,7 +159,20 @@ bool config_add_rule(struct config *config, enum verdict verdict, const char *ru
                          parsed.tool, parsed.tool);
     strings_add_once(&config->settings.rules.lists[verdict], rule);
     rules_update_policy(&config->settings.rules, &config->settings.policy);
-    return save_rule(config, (struct rule_change){rule, verdict, &config->notices}, error);
+    return save_rule(config, directory, (struct rule_change){rule, verdict, &(bool){false}}, error);
+}
+
+bool config_add_rule(struct config *config, enum verdict verdict, const char *rule,
+                     struct error *error)
+{
+    return add_rule(config, config->host.state_as_given, verdict, rule, error);
+}
+
+bool config_add_project_rule(struct config *config, enum verdict verdict, const char *rule,
+                             struct error *error)
+{
+    AUTO_FREE char *directory = personal_directory(&config->host);
+    return add_rule(config, directory, verdict, rule, error);
 }
 
 bool config_remove_rule(struct config *config, const char *rule, struct error *error)
@@ -155,5 +187,15 @@ bool config_remove_rule(struct config *config, const char *rule, struct error *e
     if (!found)
         return error_set(error, "you have no rule \"%s\"", rule);
     rules_update_policy(&config->settings.rules, &config->settings.policy);
-    return save_rule(config, (struct rule_change){rule, VERDICT_COUNT, &config->notices}, error);
+    bool was_saved = false;
+    const struct rule_change change = {rule, VERDICT_COUNT, &was_saved};
+    AUTO_FREE char *directory = personal_directory(&config->host);
+    if ((file_mode(directory) && !save_rule(config, directory, change, error)) ||
+        !save_rule(config, config->host.state_as_given, change, error))
+        return false;
+    if (!was_saved)
+        strings_format(&config->notices,
+                       "%s came from the project or an option, so it is gone for this launch only.",
+                       rule);
+    return true;
 }

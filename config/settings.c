@@ -11,10 +11,6 @@
 #include "config/limits.h"
 #include "config/reading.h"
 
-enum {
-    CONFIG_VERSION = 1
-};
-
 static bool read_sandbox(const struct reading *reading)
 {
     enum sandbox_mode *mode = reading->field;

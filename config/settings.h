@@ -9,6 +9,12 @@
 #include "config/rules.h"
 #include "sandbox/policy.h"
 
+#define CONFIG_FILE "config.json"
+
+enum {
+    CONFIG_VERSION = 1
+};
+
 /* Text that is NULL is inherited, or the default. */
 struct subagent_settings {
     char *model;

@@ -12,6 +12,7 @@
 #include "base/route.h"
 #include "base/text.h"
 #include "base/tree_size.h"
+#include "config/personal.h"
 #include "sandbox/project.h"
 #include "tui/front/stores.h"
 #include "tui/safe_text.h"
@@ -29,6 +30,7 @@ static const struct kind {
     {"worktrees", "kept tasks", false},
     {"applying", "merge journal", false},
     {"git", "git's private copies", false},
+    {PERSONAL_STORE, "your settings", false},
     {PROJECT_RECORDS, "record", false},
     {"without-repository-1", "no-repository mark", false},
 };

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/shell_lexer.h"
 #include "base/text.h"
+#include "config/personal.h"
 #include "sandbox/plan/stores.h"
 #include "sandbox/report/explain.h"
 #include "sandbox/report/log.h"
@@ -168,6 +169,8 @@ static bool revoke_kind(struct shell *shell, const struct kind *kind, const char
 {
     struct config *config = shell->config;
     AUTO(strings) items = {0};
+    AUTO(settings) personal = {0};
+    personal_read(&config->host, &personal);
     bool saved = true;
     strings_extend(&items, settings_list(&config->settings, kind->key));
     struct strings *approved = sandbox_approved_hosts(agent_sandbox(shell->agent));
@@ -177,7 +180,9 @@ static bool revoke_kind(struct shell *shell, const struct kind *kind, const char
     for (size_t i = 0; i < items.count; i++) {
         if (*words && !is_meant(&config->host, kind, items.items[i], words))
             continue;
-        buffer_format(out, "%s%s %s\n", *words ? "Revoked " : "", kind->name, items.items[i]);
+        bool is_personal = strings_contain(settings_list(&personal, kind->key), items.items[i]);
+        buffer_format(out, "%s%s %s%s\n", *words ? "Revoked " : "", kind->name, items.items[i],
+                      is_personal ? PERSONAL_MARK : "");
         if (!*words)
             continue;
         if (of_hosts)

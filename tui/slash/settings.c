@@ -4,6 +4,7 @@
 #include "agent/delegation/vendors.h"
 #include "agent/permissions/permissions.h"
 #include "base/text.h"
+#include "config/personal.h"
 #include "tui/slash/command.h"
 
 static bool set_mode(struct shell *shell, const char *words, struct buffer *out,
@@ -26,14 +27,20 @@ static bool set_mode(struct shell *shell, const char *words, struct buffer *out,
     return true;
 }
 
-static void list_rules(const struct settings *settings, struct buffer *out)
+static void list_rules(const struct config *config, struct buffer *out)
 {
+    const struct settings *settings = &config->settings;
+    AUTO(settings) personal = {0};
+    personal_read(&config->host, &personal);
     buffer_format(out, "Mode: %s\n", permission_mode_name(settings->mode));
     size_t before = out->length;
     for (size_t verdict = VERDICT_COUNT; verdict-- > 0;) {
         const struct strings *rules = &settings->rules.lists[verdict];
         for (size_t i = 0; i < rules->count; i++)
-            buffer_format(out, "%s %s\n", verdict_name((enum verdict)verdict), rules->items[i]);
+            buffer_format(out, "%s %s%s\n", verdict_name((enum verdict)verdict), rules->items[i],
+                          strings_contain(&personal.rules.lists[verdict], rules->items[i])
+                              ? PERSONAL_MARK
+                              : "");
     }
     if (out->length == before)
         buffer_add_text(out, "You have no rules.\n");
@@ -60,7 +67,7 @@ static bool change_rules(struct shell *shell, const char *words, struct buffer *
         agent_apply_policy(shell->agent);
     if (!is_saved)
         return false;
-    list_rules(&shell->config->settings, out);
+    list_rules(shell->config, out);
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "config/config.h"
 #include "base/sha256.h"
 #include "base/variables.h"
+#include "config/personal.h"
 #include "tests/support/model.h"
 
 #define CONFIG "~/.dgc/config.json"
@@ -263,6 +264,37 @@ TEST(a_removed_rule_of_an_option_stays_away_when_the_project_is_trusted)
                         "Bash(ls)");
 }
 
+TEST(settings_for_one_project_stay_outside_it_and_can_be_removed)
+{
+    AUTO(config) config = {0};
+    AUTO(strings) environment = {0};
+    strings_extend(&environment, &scene.environment);
+    assert_true(
+        config_load(&config, environment.items, scene.directory, &(struct config_flags){0}, NULL));
+    assert_true(config_add_project_rule(&config, VERDICT_ALLOW, "Bash(make *)", NULL));
+    assert_true(config_add_project_item(&config, "sandbox_env_allow", "CI", NULL));
+    assert_has(load(), "env=CI mode=default key=(null) hooks=0 allow=1");
+    const char *file = fmt("%s/config.json", keep(personal_directory(&config.host)));
+    assert_has(get(file), "\"config_version\": 1");
+    assert_has(dgc("/permissions\n", ARGS("--sandbox", "on")).out,
+               "allow Bash(make *) (in this project)");
+    assert_has(dgc("/sandbox revoke\n", ARGS("--sandbox", "on")).out, "env CI (in this project)");
+
+    on_host("mkdir -p ../other/.git");
+    scene.directory = at("../other");
+    assert_has(load(), "env= mode=default key=(null) hooks=0 allow=0");
+    scene.directory = scene.project;
+
+    assert_true(config_remove_rule(&config, "Bash(make *)", NULL));
+    assert_true(config_remove_item(&config, "sandbox_env_allow", "CI", NULL));
+    assert_int_equal(config.notices.count, 0);
+    assert_has(load(), "env= mode=default key=(null) hooks=0 allow=0");
+    put(file, js("{'config_version': 2}"));
+    assert_has(load(), "Upgrade dgc");
+    put(file, js("{'base_url': 'http://127.0.0.1:1/v1'}"));
+    assert_has(load(), "\"base_url\" cannot be set here");
+}
+
 TEST(a_bad_command_line_is_a_usage_error)
 {
     assert_int_equal(dgc("", ARGS("--sandbox", "maybe")).status, 2);
@@ -288,6 +320,7 @@ int main(void)
         CASE(the_original_dgcs_files_load_and_a_key_stays_with_its_endpoint),
         CASE(a_project_tightens_at_once_and_loosens_only_while_trusted),
         CASE(a_removed_rule_of_an_option_stays_away_when_the_project_is_trusted),
+        CASE(settings_for_one_project_stay_outside_it_and_can_be_removed),
         CASE(a_bad_command_line_is_a_usage_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
