@@ -57,6 +57,8 @@ ORDER: dict[str, tuple[str, ...]] = {
         "git/ obeyed_files set_aside",
         "plan/",
         "job obeyed service_question",
+        "hidden_files",
+        "hiding secret_names",
         "roots_edit",
         "roots",
         "inputs/",
@@ -97,6 +99,7 @@ EXCEPTIONS: dict[str, tuple[str, ...]] = {
 FOR_CONFIG = (
     "sandbox/copies/replaced_settings.h",
     "sandbox/policy.h",
+    "sandbox/hiding.h",
     "sandbox/host.h",
     "sandbox/project.h",
     "sandbox/roots.h",

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/variables.h"
 #include "config/api_keys.h"
+#include "config/hidden_sets.h"
 #include "config/personal.h"
 #include "config/restrictions.h"
 #include "config/secret_settings.h"
@@ -50,6 +51,7 @@ static bool accept_project(struct config *config, struct error *error)
     if (!project_settings_accept(&config->project, &config->settings, &config->notices, error) ||
         !settings_apply(&config->settings, config->overrides, &config->notices, error))
         return false;
+    hidden_sets_add_patterns(&config->host, &config->settings.policy.hide);
     secret_settings_hide(&config->host, &config->settings, &config->notices);
     return apply_secrets(config, error);
 }
@@ -194,6 +196,7 @@ bool config_load(struct config *config, char *const *environment, const char *di
         (!config->project.trusted && !apply_secrets(config, error)))
         return false;
     secret_settings_find(&config->host, &config->settings);
+    hidden_sets_add_patterns(&config->host, &config->settings.policy.hide);
     secret_settings_hide(&config->host, &config->settings, &config->notices);
     /* Key files are deleted last, so that a fault in the settings does not cost the key. */
     for (size_t i = 0; i < keys.files.count; i++)

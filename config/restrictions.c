@@ -4,7 +4,9 @@
 #include "base/path.h"
 #include "base/route.h"
 #include "base/text.h"
+#include "config/hidden_sets.h"
 #include "config/store.h"
+#include "sandbox/hiding.h"
 
 #define RESTRICTIONS_FILE "restrictions.json"
 
@@ -204,6 +206,16 @@ static void inherit_paths(const struct host *host, const char *directory,
     }
 }
 
+static void inherit_patterns(const struct host *host, const char *directory,
+                             const struct strings *given, struct strings *hide)
+{
+    for (size_t i = 0; i < given->count; i++) {
+        const char *entry = given->items[i];
+        if (hiding_is_pattern(entry) || hidden_sets_is_pattern(host, directory, entry))
+            hiding_add_pattern(host, directory, entry, hide);
+    }
+}
+
 /* Returns settings that are as tight as `settings` where the two compare, and have no lists. */
 static struct settings as_tight_as(const struct settings *settings)
 {
@@ -248,6 +260,8 @@ static bool inherit_from(const struct host *host, const struct document *store,
         inherit_paths(host, directory, settings_list(&theirs, *key), settings_list(settings, *key));
         inherit_paths(host, directory, settings_list(own, *key), settings_list(settings, *key));
     }
+    inherit_patterns(host, directory, &theirs.policy.hide, &settings->policy.hide);
+    inherit_patterns(host, directory, &own->policy.hide, &settings->policy.hide);
     return true;
 }
 

@@ -219,7 +219,7 @@ static const struct key keys[] = {
     {"sandbox_read_allow", read_paths, AT(policy.read_allow)},
     {"sandbox_write_allow", read_paths, AT(policy.write_allow)},
     {"sandbox_protect", read_project_paths, AT(policy.protect)},
-    {"sandbox_hide", read_project_paths, AT(policy.hide)},
+    {"sandbox_hide", read_paths, AT(policy.hide)},
     {"sandbox_socket_allow", read_paths, AT(policy.socket_allow)},
     {"sandbox_device_allow", read_paths, AT(policy.device_allow)},
     {"sandbox_toolchains", read_opposite, AT(policy.hides_toolchains)},

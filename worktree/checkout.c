@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/git/config.h"
+#include "sandbox/hidden_files.h"
 #include "worktree/git.h"
 #include "worktree/history.h"
 #include "worktree/private_repository.h"
@@ -212,10 +213,13 @@ static bool copy_uncommitted(struct work *work, const char *repository, struct s
     AUTO(strings) paths = {0};
     if (!list_uncommitted(work, repository, &paths, error))
         return false;
+    AUTO(strings) hidden = {0};
+    if (paths.count)
+        hidden_files_expand(request->host, &request->policy->hide, &hidden);
     for (size_t i = paths.count; i-- > 0;) {
         /* What ends in a slash is a nested repository. */
         if (!file_mode(head) || text_ends_with(paths.items[i], "/") ||
-            scan_is_hidden(request->host, &request->policy->hide, paths.items[i])) {
+            scan_is_hidden(request->host, &hidden, paths.items[i])) {
             strings_add(left_out, paths.items[i]);
             strings_remove(&paths, i);
         }

@@ -5,6 +5,7 @@
 #include "base/directory.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/hidden_files.h"
 #include "worktree/diff.h"
 #include "worktree/readable.h"
 #include "worktree/review_git.h"
@@ -151,6 +152,8 @@ static const char *add_sections(const struct review *review, const char *record,
     else if (text_after(record, ":" GITLINK) ||
              text_after(record + strlen(":" GITLINK " "), GITLINK))
         add_file(review, path, "skipped", "it is a submodule; review it from inside");
+    else if (scan_is_hidden(review->host, review->hidden, path))
+        add_file(review, path, "skipped", "sandbox_hide hides it");
     else
         add_patch(review, path, at, after);
     return after;
@@ -270,8 +273,10 @@ static bool add_blind_spots(struct review *review, struct error *error)
 json_t *review_diff(const struct host *host, const struct policy *policy,
                     struct review_target target, struct error *error)
 {
+    AUTO(strings) hidden = {0};
+    hidden_files_expand(host, &policy->hide, &hidden);
     AUTO(review) review = {
-        .host = host, .hidden = &policy->hide, .files = json_array(), .names = json_object()};
+        .host = host, .hidden = &hidden, .files = json_array(), .names = json_object()};
     AUTO_FREE char *git_dir = path_join(host->project, ".git");
     bool in_working_tree = target.scope == REVIEW_UNCOMMITTED || target.scope == REVIEW_BRANCH;
     git_open(&review.git, host, policy, NULL);

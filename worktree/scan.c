@@ -15,6 +15,7 @@
 #include "sandbox/git/excludes.h"
 #include "sandbox/git/index.h"
 #include "sandbox/git/layout.h"
+#include "sandbox/hiding.h"
 #include "sandbox/obeyed.h"
 
 enum {
@@ -28,6 +29,7 @@ struct walk {
     struct manifest *manifest;
     /* The real paths to leave out. */
     struct strings hidden;
+    struct hiding hiding;
     struct git_config user_config;
     /* The files so far that only the earlier rules let in, and the other files. */
     size_t newly_ignored;
@@ -63,6 +65,7 @@ struct level {
 static void walk_release(struct walk *walk)
 {
     strings_release(&walk->hidden);
+    hiding_release(&walk->hiding);
     git_config_release(&walk->user_config);
 }
 
@@ -112,7 +115,10 @@ static bool is_left_out(const struct walk *walk, struct checkout *checkout, cons
 {
     const struct scan *scan = walk->scan;
     const char *relative = path_below(path, scan->root);
-    if (strings_contain(&walk->hidden, path) || text_equal_folded(path_name(path), ".git"))
+    const char *in_project = path_below(path, scan->host->project);
+    if (strings_contain(&walk->hidden, path) ||
+        (in_project && hiding_matches(&walk->hiding, in_project)) ||
+        text_equal_folded(path_name(path), ".git"))
         return true;
     if (scan->wanted && manifest_holds(scan->wanted, relative))
         return false;
@@ -294,13 +300,16 @@ bool scan_is_hidden(const struct host *host, const struct strings *hidden, const
         if (path_within(absolute, paths.items[i]) && path_within(paths.items[i], host->project))
             return true;
     }
-    return false;
+    AUTO(hiding) hiding = {0};
+    hiding_read(&hiding, host, hidden);
+    return hiding_covers(&hiding, path);
 }
 
 bool scan_tree(const struct scan *scan, struct manifest *manifest, struct error *error)
 {
     AUTO(walk) walk = {scan, manifest, .user_config.home = scan->host->home};
     list_hidden(scan->host, scan->hidden, &walk.hidden);
+    hiding_read(&walk.hiding, scan->host, scan->hidden);
     git_config_read_user(&walk.user_config, scan->host);
     manifest_stamp(manifest);
     if (scan->includes_folders)

@@ -20,7 +20,7 @@ struct scan {
     const struct manifest *earlier;
     /* These files are listed even if they are ignored. */
     const struct manifest *wanted;
-    /* These paths, in the form of the settings, are left out. */
+    /* These paths and patterns, in the form of sandbox_hide, are left out. */
     const struct strings *hidden;
     /* The manifest then gets no rules. */
     bool includes_ignored;

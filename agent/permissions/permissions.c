@@ -7,6 +7,7 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/hiding.h"
 #include "sandbox/traits.h"
 
 #define OUTSIDE_TOOL "ExternalDirectory"
@@ -242,7 +243,11 @@ const char *permissions_concealment(const struct settings *settings, const struc
         if (real && path_within(original, real))
             return IS_HIDDEN;
     }
-    return NULL;
+    AUTO(hiding) hiding = {0};
+    const char *relative = path_below(original, owner->project);
+    hiding_read(&hiding, host, &policy->hide);
+    return policy->mode != SANDBOX_OFF && relative && hiding_covers(&hiding, relative) ? IS_HIDDEN
+                                                                                       : NULL;
 }
 
 static bool deny_secret_settings(const struct evaluation *evaluation)

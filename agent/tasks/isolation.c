@@ -2,6 +2,7 @@
 
 #include "base/directory.h"
 #include "base/path.h"
+#include "sandbox/hiding.h"
 #include "worktree/git.h"
 
 void isolation_make_host(struct host *host, const struct host *parent, const struct origin *origin,
@@ -41,9 +42,12 @@ static void move_grants(struct strings *paths, const struct host *parent)
     }
 }
 
+/* A pattern stays as it is, since it is read against the parent's project in any case. */
 static void move_restrictions(struct strings *paths, const struct host *parent)
 {
     for (size_t i = 0; i < paths->count; i++) {
+        if (hiding_is_pattern(paths->items[i]))
+            continue;
         AUTO_FREE char *real = locate(parent, paths->items[i]);
         const char *relative = path_below(real, parent->project);
         replace_text(&paths->items[i], relative ? path_join(".", relative) : take_text(&real));

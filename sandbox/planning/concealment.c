@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/git/layout.h"
+#include "sandbox/hidden_files.h"
 
 static const char others_reason[] = "files that are not this project's";
 const char concealment_store_reason[] = "a credential store";
@@ -89,9 +90,10 @@ static void cover_credentials(struct plan *plan, const char *path)
 static void apply_parents_hide(struct plan *plan)
 {
     const struct host *parent = plan->host->parent;
-    for (size_t i = 0; i < plan->policy.hide.count; i++) {
-        AUTO_FREE char *path =
-            path_expand(plan->policy.hide.items[i], parent->project, parent->home);
+    AUTO(strings) hidden = {0};
+    hidden_files_expand(parent, &plan->policy.hide, &hidden);
+    for (size_t i = 0; i < hidden.count; i++) {
+        AUTO_FREE char *path = path_expand(hidden.items[i], parent->project, parent->home);
         AUTO_FREE char *real = route_real_path(path);
         if (!real || !path_within(real, parent->project))
             continue;

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "base/variables.h"
 #include "sandbox/git/host_config.h"
+#include "sandbox/hiding.h"
 #include "sandbox/roots.h"
 #include "sandbox/set_aside.h"
 #include "sandbox/supervisor/client.h"
@@ -153,6 +154,12 @@ static void add_own_ignores(const struct host *host, const struct strings *hidde
             relative && !strchr(relative, '\n') ? glob_escape(relative) : NULL;
         if (pattern)
             buffer_format(ignores, "/%s\n", pattern);
+    }
+    AUTO(hiding) hiding = {0};
+    hiding_read(&hiding, host, hidden);
+    for (size_t i = 0; i < hiding.patterns.count; i++) {
+        if (!strchr(hiding.patterns.items[i], '\n'))
+            buffer_format(ignores, "/%s\n", hiding.patterns.items[i]);
     }
 }
 

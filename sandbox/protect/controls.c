@@ -20,6 +20,11 @@ enum {
     MAX_SETTINGS_DEPTH = 2
 };
 
+/* Each match costs a mount, and bubblewrap takes only so many arguments. */
+enum {
+    MAX_MATCHES = 1000
+};
+
 /* People keep dgc's settings in a repository of dotfiles, which may be the project. */
 static void survey_own_files(struct survey *survey)
 {
@@ -83,6 +88,27 @@ static bool survey_listed(struct survey *survey, const struct strings *paths, co
     return true;
 }
 
+static bool survey_matches(struct survey *survey, struct error *error)
+{
+    const struct plan *plan = survey->plan;
+    const struct strings *paths = &plan->memory->matched.paths;
+    if (paths->count > MAX_MATCHES)
+        return error_set(error,
+                         "the patterns of sandbox_hide match over %d paths, such as %s.\nFix: "
+                         "narrow them, or hide the folder that holds those.",
+                         MAX_MATCHES, paths->items[MAX_MATCHES]);
+    if (strings_contain(paths, plan->host->project))
+        return error_set(error, "cannot list %s, to find what sandbox_hide matches.",
+                         plan->host->project);
+    for (size_t i = 0; i < paths->count; i++) {
+        AUTO(route) route = {0};
+        /* A link that leads in a circle gives nothing to read. */
+        if (!S_ISLNK(file_mode(paths->items[i])) || route_find(&route, paths->items[i], NULL))
+            survey_mask(survey, paths->items[i], "sandbox_hide");
+    }
+    return true;
+}
+
 /* Returns false for a rule that the read-only mode or a wider rule in `kept` makes redundant. */
 static bool is_needed(const struct plan *plan, const struct plan_rules *kept,
                       const struct plan_rule *rule)
@@ -134,7 +160,8 @@ static bool find_controls(struct plan *plan, bool commands_running, struct error
     if (plan->policy.mode != SANDBOX_READ_ONLY)
         git_controls_survey(&survey, commands_running);
     if (!survey_listed(&survey, &plan->policy.protect, "sandbox_protect", survey_protect, error) ||
-        !survey_listed(&survey, &plan->policy.hide, "sandbox_hide", survey_mask, error))
+        !survey_listed(&survey, &plan->policy.hide, "sandbox_hide", survey_mask, error) ||
+        !survey_matches(&survey, error))
         return false;
     AUTO_FREE char *settings = path_join(plan->host->project, ".dgc");
     survey_settings(&survey, settings, 0);
@@ -171,6 +198,8 @@ bool controls_survey(struct plan *plan, bool commands_running, struct error *err
 {
     struct survey_memory *memory = survey_memory_of(plan);
     nested_renew(plan);
+    survey_memory_renew_matches(plan);
+    memory->has_new_matches = false;
     read_set_expire(&memory->survey);
     read_set_release(&memory->steps);
     strings_release(&memory->config_files);
@@ -195,6 +224,8 @@ bool controls_are_current(struct plan *plan, bool commands_running)
     if (!commands_running && memory->surveyed_busy)
         return false;
     nested_renew(plan);
+    if (watcher_is_on(memory->watcher))
+        survey_memory_renew_matches(plan);
     return watcher_is_current(memory->watcher, &memory->survey);
 }
 

@@ -5,9 +5,15 @@
 
 #include "base/buffer.h"
 #include "base/file.h"
+#include "base/loop.h"
 #include "base/os.h"
 #include "sandbox/plan/sensitive.h"
 #include "sandbox/protect/memory.h"
+
+/* The pause between two searches, as a multiple of what one takes. */
+enum {
+    SEARCH_PAUSE = 10
+};
 
 char *covers_list(const struct plan *plan, bool with_times)
 {
@@ -38,7 +44,14 @@ char *covers_list(const struct plan *plan, bool with_times)
 
 bool covers_lack_mask(struct plan *plan)
 {
-    const struct strings *absent = &survey_memory_of(plan)->absent_hidden;
+    const struct survey_memory *memory = survey_memory_of(plan);
+    const struct strings *absent = &memory->absent_hidden;
+    /* A search without a watcher visits every folder, and so may take only a part of the time. */
+    if (watcher_is_on(memory->watcher) ||
+        clock_ms() - memory->matched.searched_ms >= SEARCH_PAUSE * memory->matched.cost_ms)
+        survey_memory_renew_matches(plan);
+    if (memory->has_new_matches)
+        return true;
     for (size_t i = 0; i < absent->count; i++) {
         struct stat status;
         if (file_target_status(absent->items[i], &status))

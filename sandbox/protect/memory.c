@@ -40,6 +40,7 @@ static void free_memory(struct survey_memory *memory)
     strings_release(&memory->repositories);
     protected_git_release(&memory->git);
     strings_release(&memory->absent_hidden);
+    hidden_files_release(&memory->matched);
     strings_release(&memory->without_room);
     activity_release(&memory->activity);
     strings_release(&memory->tolerated);
@@ -94,6 +95,15 @@ void survey_memory_expire_nested(struct survey_memory *memory)
 {
     read_set_expire(&memory->survey);
     read_set_expire(read_set_part(&memory->steps, STEP_NESTED));
+}
+
+void survey_memory_renew_matches(struct plan *plan)
+{
+    struct survey_memory *memory = survey_memory_of(plan);
+    if (!hidden_files_renew(&memory->matched, plan->host, &plan->policy.hide, memory->watcher))
+        return;
+    memory->has_new_matches = true;
+    read_set_expire(&memory->survey);
 }
 
 /* Returns false if the file is a link, or too fresh, so that its stamp could miss a change. */

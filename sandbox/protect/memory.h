@@ -6,6 +6,7 @@
 #include "base/watcher.h"
 #include "sandbox/copies/tracked.h"
 #include "sandbox/git/index.h"
+#include "sandbox/hidden_files.h"
 #include "sandbox/plan/plan.h"
 #include "sandbox/protect/activity.h"
 #include "sandbox/protect/folders.h"
@@ -97,12 +98,16 @@ struct survey_memory {
     struct protected_git git;
     /* The paths of sandbox_hide that did not exist at the last survey. */
     struct strings absent_hidden;
+    /* What its patterns match. */
+    struct hidden_files matched;
     /* The git directories that lacked the mount points for private copies at the last survey, and
      * the places whose copy has failed. Both stay read-only. */
     struct strings without_room;
     struct strings without_copy;
     /* Since the last survey, something in a new repository has gone into a private copy. */
     bool has_unmounted_copy;
+    /* Since the last survey, `matched` has changed. */
+    bool has_new_matches;
     struct tracked_folders tracked_folders;
 
     /* The first survey finds the working trees above the project, and the directories of PATH up
@@ -142,6 +147,10 @@ void survey_step_end(struct plan *plan, bool has_succeeded);
 void survey_step_expire(struct plan *plan, const char *name);
 /* Expires what goes by the gitlinks and the loose repositories. */
 void survey_memory_expire_nested(struct survey_memory *memory);
+
+/* Looks again for what the patterns of sandbox_hide match, and expires the survey if that differs.
+ */
+void survey_memory_renew_matches(struct plan *plan);
 
 /* Returns the index's links, which the memory owns. It reads the index only if it changed. */
 struct git_memo *survey_memory_index(struct survey_memory *memory, const char *git_dir,

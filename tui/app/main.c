@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "tui/app/exercise.h"
 #include "tui/app/remote_run.h"
+#include "tui/app/secrets_notice.h"
 #include "tui/arguments.h"
 #include "tui/lines/line_mode.h"
 #include "tui/lines/one_turn.h"
@@ -27,6 +28,8 @@ static bool serve(struct shell *shell, struct error *error)
 {
     if (shell->arguments->exercise)
         return exercise_run(shell, error);
+    if (shell->arguments->subcommand != SUBCOMMAND_REVIEW)
+        secrets_notice_add(shell->config);
     if (shell->arguments->prompt || shell->arguments->subcommand == SUBCOMMAND_REVIEW)
         return one_turn_run(shell, error);
     enum screen_outcome outcome =

@@ -12,6 +12,7 @@
 #include "tui/arguments.h"
 #include "tui/slash/command.h"
 #include "tui/slash/grants.h"
+#include "tui/slash/hide.h"
 #include "tui/slash/restore.h"
 
 static bool set_network(struct shell *shell, const char *word, struct buffer *out,
@@ -143,6 +144,8 @@ static bool run(struct shell *shell, const char *words, struct buffer *out, stru
         return approve(&shell->config->host, words + strlen(first), out, error);
     if (text_equal_folded(first, "forget"))
         return forget(&shell->config->host, words + strlen(first), out, error);
+    if (text_equal_folded(first, "hide"))
+        return hide_run(shell, words + strlen(first), out, error);
     if (text_equal_folded(first, "restore"))
         return restore_run(shell, words + strlen(first), out, error);
     if (text_equal_folded(first, "log"))
@@ -167,7 +170,7 @@ static bool run(struct shell *shell, const char *words, struct buffer *out, stru
 const struct slash_command sandbox_command = {
     "/sandbox",
     "[on | off | read-only | network [on | off] | backend NAME | explain [THING] | log | allow ... "
-    "| port ... | revoke ... | forget [PATH] | approve [ID] | restore [PATH]]",
+    "| port ... | revoke ... | hide PATH... | forget [PATH] | approve [ID] | restore [PATH]]",
     "show what the sandbox holds, or change it",
     run,
     (const char *const[]){"on",
@@ -189,6 +192,7 @@ const struct slash_command sandbox_command = {
                           "port allow",
                           "port publish",
                           "revoke",
+                          "hide",
                           "forget",
                           "approve",
                           "restore",

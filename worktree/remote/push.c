@@ -6,6 +6,7 @@
 #include "base/file_real.h"
 #include "base/path.h"
 #include "sandbox/guest.h"
+#include "sandbox/hidden_files.h"
 #include "worktree/remote/mirror.h"
 #include "worktree/scan.h"
 
@@ -100,7 +101,9 @@ static bool is_ignored_now(const struct push *push, int project, const char *pat
 static bool find_changes(struct push *push, struct error *error)
 {
     const struct mirror *mirror = push->mirror;
-    const struct scan scan = {mirror->host, mirror->host->project, .hidden = &mirror->policy->hide};
+    AUTO(strings) hidden = {0};
+    hidden_files_expand(mirror->host, &mirror->policy->hide, &hidden);
+    const struct scan scan = {mirror->host, mirror->host->project, .hidden = &hidden};
     AUTO_FREE char *seen = mirror_file(mirror, "host");
     AUTO_CLOSE int project = directory_open_real(scan.root);
     AUTO_CLOSE int base = directory_open_real(mirror->base);

@@ -111,7 +111,7 @@ TEST(a_fault_names_the_file_the_place_and_the_cause)
         {"{'hooks': {'PreTooluse': []}}", "did you mean \"PreToolUse\""},
         {"{'hooks': {'Stop': [{'cmd': 'x'}]}}", "Stop, entry 1"},
         {"{'hooks': {'Stop': [{'matcher': '(', 'hooks': []}]}}", "regular expression"},
-        {"{'sandbox_hide': ['*.pem']}", "not patterns"},
+        {"{'sandbox_protect': ['*.pem']}", "not patterns"},
         {"{'Mode': 'plan'}", "did you mean \"mode\""},
         {"{'deny': []}", "belongs inside"},
         {"{'permissions': {'deny': ['Bash(rm\u00A0*)']}}", "no-break space"},
