@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/shell_grammar.h"
 #include "base/shell_words.h"
 #include "base/text.h"
 
@@ -30,6 +31,7 @@ struct lexer {
     int depth;
     bool in_arithmetic;
     bool in_document;
+    struct shell_grammar grammar;
     /* Here-documents whose bodies start after the next newline. */
     struct pending_document *documents;
     size_t document_count;
@@ -90,9 +92,16 @@ static void doubt(struct lexer *lexer, const char *what)
         lexer->line->doubt = what;
 }
 
-static void lose_track(struct lexer *lexer, const char *what)
+static void miss_commands(struct lexer *lexer, const char *what)
 {
     doubt(lexer, what);
+    if (!lexer->line->incomplete)
+        lexer->line->incomplete = what;
+}
+
+static void lose_track(struct lexer *lexer, const char *what)
+{
+    miss_commands(lexer, what);
     if (!lexer->line->unreadable)
         lexer->line->unreadable = what;
 }
@@ -136,15 +145,19 @@ static enum shell_token_kind substitution_kind(const struct lexer *lexer)
 }
 
 /* The commands inside parentheses are listed too, so that deny rules see them. */
-static void lex_parenthesised(struct lexer *lexer, enum shell_token_kind kind, const char *what)
+static void lex_parenthesised(struct lexer *lexer, enum shell_token_kind kind,
+                              struct shell_grammar inside, const char *what)
 {
     doubt(lexer, what);
     if (!descend(lexer))
         return;
     bool was_arithmetic = lexer->in_arithmetic;
     lexer->in_arithmetic = kind == SHELL_ARITHMETIC || (kind == SHELL_OPERATOR && was_arithmetic);
+    const struct shell_grammar outside = lexer->grammar;
+    lexer->grammar = inside;
     add_token(lexer, kind, "(");
     lex_list(lexer, true);
+    lexer->grammar = outside;
     add_token(lexer, kind == SHELL_OPERATOR ? kind : SHELL_END, ")");
     lexer->in_arithmetic = was_arithmetic;
     lexer->depth--;
@@ -154,7 +167,8 @@ static bool lex_process_substitution(struct lexer *lexer)
 {
     if (!accept(lexer, "<(") && !accept(lexer, ">("))
         return false;
-    lex_parenthesised(lexer, SHELL_SUBSTITUTION, "a process substitution");
+    lex_parenthesised(lexer, SHELL_SUBSTITUTION, (struct shell_grammar){0},
+                      "a process substitution");
     return true;
 }
 
@@ -186,6 +200,8 @@ static void lex_parameter(struct lexer *lexer, bool in_quotes)
     if (!descend(lexer))
         return;
     while (*lexer->at && *lexer->at != '}') {
+        if (text_after(lexer->at, "@P}"))
+            miss_commands(lexer, "a variable that is expanded as a prompt");
         if ((in_quotes && *lexer->at == '\'') || text_after(lexer->at, "<(") ||
             text_after(lexer->at, ">(")) {
             lose_track(lexer, "an unusual expansion");
@@ -206,9 +222,11 @@ static void lex_after_dollar(struct lexer *lexer, bool in_quotes)
 {
     const char *at = lexer->at;
     if (accept(lexer, "(")) {
-        lex_parenthesised(
-            lexer, starts_arithmetic(lexer->at) ? SHELL_ARITHMETIC : substitution_kind(lexer),
-            "a command substitution");
+        bool is_arithmetic = starts_arithmetic(lexer->at);
+        const struct shell_grammar inside = {.expects =
+                                                 is_arithmetic ? EXPECT_DATA : EXPECT_COMMAND};
+        lex_parenthesised(lexer, is_arithmetic ? SHELL_ARITHMETIC : substitution_kind(lexer),
+                          inside, "a command substitution");
     } else if (at[0] == '{') {
         size_t length = strspn(at + 1, SHELL_NAME_CHARACTERS);
         if (!length || at[length + 1] != '}')
@@ -405,6 +423,7 @@ static void lex_redirection(struct lexer *lexer, size_t index,
                             const struct redirection_operator *op, const char *source)
 {
     bool quoted = false;
+    shell_grammar_take_redirection(&lexer->grammar);
     char *operator_text = xstrndup(source, (size_t)(lexer->at - source));
     skip_blanks(lexer);
     if (*lexer->at == '#')
@@ -439,6 +458,13 @@ static bool is_assignment(const char *source)
     return length && (source[length] == '=' || text_after(source + length, "+="));
 }
 
+bool shell_is_assignment(const char *source)
+{
+    size_t length = strspn(source, SHELL_NAME_CHARACTERS);
+    const char *close = length && source[length] == '[' ? strchr(source, ']') : NULL;
+    return close ? close[1] == '=' || text_after(close, "]+=") : is_assignment(source);
+}
+
 static void lex_command_word(struct lexer *lexer, size_t index)
 {
     static const char *const keywords[] = {
@@ -448,6 +474,11 @@ static void lex_command_word(struct lexer *lexer, size_t index)
     bool quoted = false;
     struct shell_word word = lex_word(lexer, SHELL_WORD, &quoted);
     struct shell_command *command = &lexer->line->commands[index];
+    /* The word after `coproc` may be a program, or a name for the command that follows. */
+    if (lexer->grammar.expects <= EXPECT_TIMED_COMMAND && !quoted &&
+        text_equal(word.text, "coproc"))
+        miss_commands(lexer, "a coprocess");
+    bool is_simple = shell_grammar_take_word(&lexer->grammar, quoted ? "" : word.text);
     if (!command->word_count && !quoted && text_in(word.text, keywords)) {
         doubt(lexer, "a compound command");
         word_release(&word);
@@ -465,6 +496,22 @@ static void lex_command_word(struct lexer *lexer, size_t index)
     }
     command->words = array_grow(command->words, command->word_count, sizeof(word));
     command->words[command->word_count++] = word;
+    if (!is_simple)
+        command->syntax_count = command->word_count;
+}
+
+/* Reads parentheses that no dollar leads. `is_array` says that they follow an equals sign. */
+static void lex_group(struct lexer *lexer, size_t index, bool is_array)
+{
+    bool is_arithmetic = starts_arithmetic(lexer->at);
+    bool is_empty = lexer->at[strspn(lexer->at, " \t")] == ')';
+    const struct shell_grammar inside =
+        shell_grammar_take_group(&lexer->grammar, is_arithmetic || is_array, is_empty);
+    lex_parenthesised(lexer, is_arithmetic ? SHELL_ARITHMETIC : SHELL_OPERATOR, inside,
+                      "a subshell or function");
+    struct shell_command *command = &lexer->line->commands[index];
+    if (lexer->grammar.expects == EXPECT_COMMAND)
+        command->syntax_count = command->word_count;
 }
 
 static bool at_command_end(const struct lexer *lexer)
@@ -486,9 +533,7 @@ static void lex_command(struct lexer *lexer)
         if (lex_process_substitution(lexer))
             add_token(lexer, SHELL_WORD, PIPE_PATH);
         else if (accept(lexer, "("))
-            lex_parenthesised(lexer,
-                              starts_arithmetic(lexer->at) ? SHELL_ARITHMETIC : SHELL_OPERATOR,
-                              "a subshell or function");
+            lex_group(lexer, index, source > start && source[-1] == '=');
         else if ((op = accept_operator(lexer)))
             lex_redirection(lexer, index, op, source);
         else
@@ -505,6 +550,7 @@ static void lex_separator(struct lexer *lexer)
     for (size_t i = 0; i < COUNT_OF(separators); i++) {
         if (accept(lexer, separators[i])) {
             add_token(lexer, SHELL_OPERATOR, separators[i]);
+            shell_grammar_take_separator(&lexer->grammar, separators[i]);
             return;
         }
     }
@@ -512,16 +558,20 @@ static void lex_separator(struct lexer *lexer)
 
 static void lex_list(struct lexer *lexer, bool nested)
 {
+    bool is_closed = false;
     for (skip_blanks(lexer); *lexer->at; skip_blanks(lexer)) {
         if (accept(lexer, "\n")) {
             add_token(lexer, SHELL_OPERATOR, "\n");
+            shell_grammar_take_separator(&lexer->grammar, "\n");
             read_documents(lexer);
         } else if (*lexer->at == '#') {
             lexer->at += strcspn(lexer->at, "\n");
         } else if (accept(lexer, ")")) {
-            if (nested)
-                return;
-            doubt(lexer, "an unmatched parenthesis");
+            bool ends_patterns = shell_grammar_end_patterns(&lexer->grammar);
+            is_closed = nested && !ends_patterns;
+            if (is_closed)
+                break;
+            (ends_patterns ? doubt : miss_commands)(lexer, "an unmatched parenthesis");
             add_token(lexer, SHELL_OPERATOR, ")");
         } else if (at_command_end(lexer)) {
             lex_separator(lexer);
@@ -529,8 +579,10 @@ static void lex_list(struct lexer *lexer, bool nested)
             lex_command(lexer);
         }
     }
-    if (nested)
+    if (nested && !is_closed)
         lose_track(lexer, "an unmatched parenthesis");
+    if (!shell_grammar_is_complete(&lexer->grammar))
+        miss_commands(lexer, "a compound command that is never closed");
 }
 
 static void lex_text(const char *text, struct shell_line *line, int depth)
@@ -548,6 +600,20 @@ static void lex_text(const char *text, struct shell_line *line, int depth)
 void shell_lex(const char *text, struct shell_line *line)
 {
     lex_text(text, line, 0);
+}
+
+struct shell_command shell_simple_command(const struct shell_command *command)
+{
+    struct shell_command simple = *command;
+    if (!simple.word_count)
+        return simple;
+    simple.words += simple.syntax_count;
+    simple.word_count -= simple.syntax_count;
+    simple.syntax_count = simple.assignment_count = 0;
+    while (simple.assignment_count < simple.word_count &&
+           shell_is_assignment(simple.words[simple.assignment_count].source))
+        simple.assignment_count++;
+    return simple;
 }
 
 void shell_line_release(struct shell_line *line)

@@ -2,7 +2,8 @@
  * Splits a bash command line into its simple commands, without running anything.
  *
  * It is conservative. While `doubt` is NULL, the commands listed are all that bash would start
- * from this text. Otherwise they are those it could make out, and there may be more.
+ * from this text, and are plain. Otherwise the list also has those inside substitutions and
+ * compound commands, and it may lack some only if `incomplete` is set.
  */
 #ifndef BASE_SHELL_LEXER_H
 #define BASE_SHELL_LEXER_H
@@ -45,6 +46,8 @@ struct shell_command {
     size_t assignment_count;
     struct shell_redirection *redirections;
     size_t redirection_count;
+    /* So many of the first words belong to a compound command, as `x in a b` does after `for`. */
+    size_t syntax_count;
 };
 
 enum shell_token_kind {
@@ -83,10 +86,16 @@ struct shell_line {
     size_t token_count;
     /* A static text for the first doubt that makes even the tokens unreliable. */
     const char *unreadable;
+    /* A static text for the first thing that may run a command which is not listed. */
+    const char *incomplete;
 };
 
 /* Fills `line`, which starts zeroed. */
 void shell_lex(const char *text, struct shell_line *line);
 void shell_line_release(struct shell_line *line);
+/* Returns the command without the words of a compound command. It borrows from `command`. */
+struct shell_command shell_simple_command(const struct shell_command *command);
+/* Returns true when a word that was typed as `source` sets a variable or an element of one. */
+bool shell_is_assignment(const char *source);
 
 #endif

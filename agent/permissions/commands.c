@@ -3,17 +3,11 @@
 #include <string.h>
 
 #include "agent/permissions/command_pattern.h"
+#include "agent/permissions/invocations.h"
 #include "base/buffer.h"
 #include "base/glob.h"
-#include "base/path.h"
 #include "base/shell_words.h"
 #include "base/text.h"
-
-enum {
-    MAX_SHELL_DEPTH = 4,
-    /* How far into a wrapper's arguments the real command is looked for. */
-    MAX_WRAPPER_WORDS = 32,
-};
 
 /* Matches the text of a restriction, for which "rm:*" is a plain prefix, as in DGC. */
 static bool matches(const char *pattern, const char *text)
@@ -27,13 +21,13 @@ static bool matches(const char *pattern, const char *text)
            (without_arguments && glob_match_text(without_arguments, text));
 }
 
-static char *join_words(const struct shell_command *command, size_t first, bool quoted)
+static char *join_words(const struct shell_command *command, bool quoted)
 {
     struct buffer text = {0};
-    for (size_t i = first; i < command->word_count; i++) {
+    for (size_t i = 0; i < command->word_count; i++) {
         const struct shell_word *word = &command->words[i];
         AUTO_FREE char *shown = quoted ? shell_quote(word->text) : xstrdup(word->text);
-        buffer_format(&text, "%s%s", i > first ? " " : "", shown);
+        buffer_format(&text, "%s%s", i ? " " : "", shown);
     }
     return buffer_take(&text);
 }
@@ -77,103 +71,59 @@ bool commands_all_match(const struct strings *patterns, const char *text,
     return !left;
 }
 
-static bool any_command(const char *text, const struct shell_line *line,
-                        bool (*test)(const struct command_pattern *, const struct shell_command *))
+static bool may_expand_to(const struct invocation *invocation, const void *data)
+{
+    const struct command_pattern *pattern = data;
+    const struct shell_command *command = &invocation->command;
+    /* A program in the home is known by its name, under which it is offered as well. */
+    bool is_in_home = command->assignment_count < command->word_count &&
+                      text_after(command->words[command->assignment_count].source, "~/");
+    return !invocation->is_guess && (!is_in_home || strchr(pattern->text, '/')) &&
+           command_pattern_may_cover(pattern, command);
+}
+
+static bool any_invocation(const char *text, const struct shell_line *line, invocation_test *test)
 {
     AUTO(command_pattern) pattern = {0};
     command_pattern_parse(&pattern, text);
-    for (size_t i = 0; i < line->count; i++) {
-        if (test(&pattern, &line->commands[i]))
-            return true;
-    }
-    return false;
+    return invocations_any(line, test, &pattern);
 }
 
 bool commands_may_expand_to(const struct strings *patterns, const struct shell_line *line)
 {
     for (size_t i = 0; i < patterns->count; i++) {
-        if (any_command(patterns->items[i], line, command_pattern_may_cover))
+        if (any_invocation(patterns->items[i], line, may_expand_to))
             return true;
     }
     return false;
 }
 
-static bool line_may_match(const char *pattern, const struct shell_line *line, int depth);
-
-static bool script_may_match(const char *pattern, const char *script, int depth)
+const char *commands_obstacle(const struct strings *patterns, const struct shell_line *line)
 {
-    AUTO(shell_line) line = {0};
-    if (depth == MAX_SHELL_DEPTH)
-        return false;
-    shell_lex(script, &line);
-    return line_may_match(pattern, &line, depth + 1);
+    const char *obstacle = patterns->count ? invocations_obstacle(line) : NULL;
+    for (size_t i = 0; !obstacle && line->doubt && i < patterns->count; i++) {
+        /* Any expansion at all might match a pattern that starts with a star. */
+        if (*patterns->items[i] != '*' && any_invocation(patterns->items[i], line, may_expand_to))
+            obstacle = "an expansion where a rule looks";
+    }
+    return obstacle;
 }
 
-/* The words are also tried quoted, since the rule may quote in another
- * way than the command. */
-static bool words_may_match(const char *pattern, const struct shell_command *command, size_t first)
+/* The words are also tried quoted, since the rule may quote in another way than the command. */
+static bool may_be_meant(const struct invocation *invocation, const void *data)
 {
-    AUTO_FREE char *plain = join_words(command, first, false);
-    AUTO_FREE char *quoted = join_words(command, first, true);
-    const char *program = command->words[first].text;
-    /* An assignment's value is no program, so no directory is taken off it. */
-    size_t directory =
-        first < command->assignment_count ? 0 : (size_t)(path_name(program) - program);
-    return matches(pattern, plain) || matches(pattern, plain + directory) ||
-           matches(pattern, quoted) ||
-           (text_after(quoted, program) && matches(pattern, quoted + directory));
-}
-
-static bool may_match_from(const char *pattern, const struct shell_command *command, size_t first,
-                           int depth)
-{
-    static const char *const shells[] = {"sh", "bash", "dash", "zsh", "eval", "trap", NULL};
-    if (words_may_match(pattern, command, first))
-        return true;
-    if (!text_in(path_name(command->words[first].text), shells))
-        return false;
-    for (size_t i = first + 1; i < command->word_count; i++) {
-        if (script_may_match(pattern, command->words[i].text, depth))
-            return true;
-    }
-    for (size_t i = 0; i < command->redirection_count; i++) {
-        if (script_may_match(pattern, command->redirections[i].target.text, depth))
-            return true;
-    }
-    return false;
-}
-
-static bool command_may_match(const char *pattern, const struct shell_command *command, int depth)
-{
-    static const char *const wrappers[] = {
-        "env",     "sudo", "doas",  "command", "builtin", "exec",  "eval", "time",
-        "timeout", "nice", "nohup", "setsid",  "stdbuf",  "xargs", "find", NULL};
-    size_t first = command->assignment_count;
-    if (matches(pattern, command->source) || (first && words_may_match(pattern, command, 0)))
-        return true;
-    if (first == command->word_count)
-        return false;
-    size_t end =
-        first + (text_in(path_name(command->words[first].text), wrappers) ? MAX_WRAPPER_WORDS : 1);
-    for (size_t i = first; i < end && i < command->word_count; i++) {
-        if (may_match_from(pattern, command, i, depth))
-            return true;
-    }
-    return false;
-}
-
-static bool line_may_match(const char *pattern, const struct shell_line *line, int depth)
-{
-    for (size_t i = 0; i < line->count; i++) {
-        if (command_may_match(pattern, &line->commands[i], depth))
-            return true;
-    }
-    return false;
+    const struct command_pattern *pattern = data;
+    const struct shell_command *command = &invocation->command;
+    AUTO_FREE char *plain = join_words(command, false);
+    AUTO_FREE char *quoted = join_words(command, true);
+    return (command->word_count &&
+            (matches(pattern->text, plain) || matches(pattern->text, quoted))) ||
+           (command->source &&
+            (matches(pattern->text, command->source) || command_pattern_covers(pattern, command)));
 }
 
 bool commands_any_match(const char *pattern, const char *text, const struct shell_line *line)
 {
     AUTO_FREE char *trimmed = text_trimmed(text);
-    return matches(pattern, trimmed) || line_may_match(pattern, line, 0) ||
-           any_command(pattern, line, command_pattern_covers);
+    return matches(pattern, trimmed) || any_invocation(pattern, line, may_be_meant);
 }

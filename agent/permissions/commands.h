@@ -13,8 +13,11 @@ bool commands_all_match(const struct strings *patterns, const char *text,
                         const struct shell_line *line);
 /* Returns true when a glob, a variable or braces could turn a command into one of `patterns`. */
 bool commands_may_expand_to(const struct strings *patterns, const struct shell_line *line);
-/* Matches as deny and ask rules do: true when any command may be meant, also behind `env`, `sh -c`
- * or a path. */
+/* Matches as deny and ask rules do: true when any command may be meant, also behind `env`, `sh -c`,
+ * a path or git's own options. */
 bool commands_any_match(const char *pattern, const char *text, const struct shell_line *line);
+/* Returns static words for what keeps the line from being checked against the patterns of deny and
+ * ask rules, or NULL. */
+const char *commands_obstacle(const struct strings *patterns, const struct shell_line *line);
 
 #endif

@@ -386,24 +386,22 @@ static char *suggest_rule(const struct evaluation *evaluation)
     return *pattern ? xformat("Bash(%s)", pattern) : NULL;
 }
 
-/* A command that cannot be parsed cannot be shown to keep clear of the deny and ask rules. */
-static bool ask_if_unparsed(const struct evaluation *evaluation)
+/* A command that cannot be known cannot be shown to keep clear of the deny and ask rules. */
+static bool ask_if_unknown(const struct evaluation *evaluation)
 {
     AUTO(strings) restrictions = {0};
     AUTO(strings) grants = {0};
-    if (!evaluation->line.doubt)
-        return false;
     collect_patterns(evaluation, VERDICT_DENY, NULL, &restrictions);
     collect_patterns(evaluation, VERDICT_ASK, NULL, &restrictions);
     collect_patterns(evaluation, VERDICT_ALLOW, NULL, &grants);
-    if (!restrictions.count ||
-        commands_all_match(&grants, evaluation->request->command, &evaluation->line))
+    const char *obstacle = commands_obstacle(&restrictions, &evaluation->line);
+    if (!obstacle || commands_match_exactly(&grants, evaluation->request->command))
         return false;
     evaluation->decision->rule = suggest_rule(evaluation);
     return conclude(
         evaluation, VERDICT_ASK,
         xformat("the command has %s, so it cannot be checked against the deny and ask rules",
-                evaluation->line.doubt));
+                obstacle));
 }
 
 static bool decide_by_mode(const struct evaluation *evaluation)
@@ -446,7 +444,7 @@ void permissions_decide(const struct settings *settings, const struct host *host
                                                                ask_by_rule,
                                                                ask_by_link,
                                                                ask_by_zone,
-                                                               ask_if_unparsed,
+                                                               ask_if_unknown,
                                                                decide_by_mode};
     AUTO(evaluation) evaluation = {settings, host, request, .decision = decision};
     AUTO(hard_links) links = {0};
@@ -469,9 +467,10 @@ bool permissions_rule_applies(const struct host *host, const char *rule,
     if (request->command)
         shell_lex(request->command, &evaluation.line);
     AUTO(rule) parsed = {0};
-    bool unclear =
-        evaluation.line.doubt && rule_parse(&parsed, rule, NULL) && names_tool(&parsed, request);
-    return unclear || restricts(&evaluation, rule);
+    AUTO(strings) patterns = {0};
+    if (rule_parse(&parsed, rule, NULL) && parsed.pattern && names_tool(&parsed, request))
+        strings_add(&patterns, parsed.pattern);
+    return commands_obstacle(&patterns, &evaluation.line) || restricts(&evaluation, rule);
 }
 
 void decision_release(struct decision *decision)

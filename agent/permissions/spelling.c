@@ -74,6 +74,8 @@ static const char *add_quoted(struct spelling *spelling, const char *at, char qu
             at += 2;
         else if (*at == '$')
             at = add_variable(spelling, at, true);
+        else if (*at == '`')
+            at = NULL;
         else
             at = spelling_add_character(spelling,
                                         at + (*at == '\\' && at[1] && strchr("$`\"\\", at[1])));
@@ -128,6 +130,8 @@ static const char *add_next(struct spelling *spelling, const char *word, const c
         return at[1] == '\n' ? at + 2 : spelling_add_character(spelling, at + 1);
     if (*at == '$')
         return add_variable(spelling, at, false);
+    if (*at == '`')
+        return NULL;
     size_t length = expansion_length(word, at);
     if (!length)
         return spelling_add_character(spelling, at);

@@ -85,9 +85,11 @@ static enum gate_verdict scan(const char *script)
 static void check_line(const char *script, const struct shell_line *line)
 {
     size_t open = 0;
-    REQUIRE(line->doubt || !line->unreadable);
+    REQUIRE(line->incomplete || !line->unreadable);
+    REQUIRE(line->doubt || !line->incomplete);
     for (size_t i = 0; i < line->count; i++) {
         REQUIRE(line->commands[i].assignment_count <= line->commands[i].word_count);
+        REQUIRE(line->commands[i].syntax_count <= line->commands[i].word_count);
         REQUIRE(line->doubt || strstr(script, line->commands[i].source));
     }
     for (size_t i = 0; i < line->token_count; i++) {

@@ -97,9 +97,103 @@ TEST(a_deny_rule_needs_only_one_command_and_sees_through_wrappers)
                          "env -i rm x", "timeout 5 rm x", "bash -c 'ls; rm x'", "eval rm x",
                          "sh <<E\nrm x\nE", "if true; then rm x; fi", "find . -exec rm {} +",
                          ">f rm x"));
-    expect_commands(settings, "ask", ARGS("$CMD x", "echo $(date)"));
+    expect_commands(settings, "ask", ARGS("$CMD x"));
     expect_commands(settings, "allow", ARGS("echo rm x", "ls > a"));
-    expect_commands("'mode': 'auto'", "allow", ARGS("echo $(date)"));
+    expect_commands("'mode': 'auto'", "allow", ARGS("$CMD x"));
+}
+
+static const char denying[] =
+    "'mode': 'auto', 'permissions': {'deny': ['Bash(drop -f:*)', 'Bash(git push:*)']}";
+
+/* Each form runs the command that stands for its @. */
+static const char *const forms[] = {"for a in b c; do @; done",
+                                    "for a\nin b\ndo @\ndone",
+                                    "set b; for a do @; done",
+                                    "for ((i = 0; i < 1; i++)) do @; done",
+                                    "while ! [[ -n $a && ($a == b || $a < c) ]]; do a=b; @; done",
+                                    "until @; do :; done",
+                                    "if [[ $HOME ]] then @; fi",
+                                    "if false; then :; elif (:) then @; else :; fi",
+                                    "case $HOME in a | b) :;; *) @;; esac",
+                                    "case a in (a) @; esac",
+                                    "case a\nin\na) :;&\n$b) @\nesac",
+                                    "echo \"$(case a in a) @;; esac)\"",
+                                    "case a in a) case b in b) :;; esac;;& *) @;; esac",
+                                    "f() { @; }; f",
+                                    "function f { @; }; f",
+                                    "function f () ( @ ); f",
+                                    "time -p { @; }",
+                                    "! @",
+                                    "(cd . && @)",
+                                    "{ :; } >/dev/null; @",
+                                    "echo `@`",
+                                    "a=$(@)",
+                                    "a=(* $HOME $(@))",
+                                    "a=(); @",
+                                    "a[1]=b; @",
+                                    "echo ${a:-$(@)}",
+                                    "echo $((1 << 2 * $(@; echo 1)))",
+                                    "(($RANDOM < 0)) || @",
+                                    "cat <(@)",
+                                    "cat <<E\nit's $(@)\nE",
+                                    "cat <<'E'\n$(drop -f)\nE\n@",
+                                    "echo $'a\\n'; @",
+                                    "echo \"$(cat <<'E'\nIt's (so)\nE\n)\" && @",
+                                    "bash -ec 'for a in b; do @; done'",
+                                    "bash -o pipefail <<'E'\nf() { @; }; f\nE",
+                                    "eval 'if :;' 'then @; fi'",
+                                    "trap '@' EXIT",
+                                    "for a in b; do timeout -s 9 5 env A=$a @; done",
+                                    "for a in .; do find $a -maxdepth 0 -exec @ \\; ; done",
+                                    "for a in b; do command -v bash; ~/bin/@; done",
+                                    "echo b | while read -r a; do echo $a | xargs -n 1 @; done"};
+
+static const char *fill(const char *form, const char *command)
+{
+    const char *mark = strchr(form, '@');
+    return fmt("%.*s%s%s", (int)(mark - form), form, command, mark + 1);
+}
+
+TEST(a_deny_rule_looks_inside_whatever_the_real_bash_runs)
+{
+    put_program("~/bin/drop", "#!/bin/sh\necho \"$1\" > ~/ran\n");
+    add_to_path("~/bin");
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        put("~/ran", "");
+        put("~/form", fill(forms[i], "drop -f x"));
+        assert_string_equal(on_host("bash ~/form >/dev/null || true; cat ~/form ~/ran"),
+                            fmt("%s-f\n", get("~/form")));
+        expect_commands(denying, "deny", ARGS(fill(forms[i], "drop -f x")));
+        expect_commands(denying, "allow", ARGS(fill(forms[i], "drop -n x")));
+    }
+    expect_commands(
+        "'mode': 'auto', 'permissions': {'deny': ['Bash(rm *)', 'Bash(*--force*)']}", "allow",
+        ARGS("for rm in a; do echo $rm; done", "case a in\nrm) :;; esac", "echo $(date)",
+             "bash build.sh \"$A\" \"it's\"", "bash --version", "sh < build.sh", ". ./env"));
+}
+
+TEST(a_command_that_cannot_be_known_asks_while_there_is_a_deny_rule)
+{
+    expect_commands(denying, "ask",
+                    ARGS("for c in a; do $c; done", "$(echo drop) -f", "`echo drop` -f", "dro? -f",
+                         "{drop,-f}", "$'drop' -f", "f() { \"$@\"; }; f drop", "sudo -u a $C",
+                         "timeout 5 $C", "find . -exec $C {} +", "eval \"$(cat a)\"",
+                         "sh -c \"$C\"", "cat a | sh", "cat a | bash -s b", "bash <(cat a)",
+                         ". <(cat a)", "sh < <(cat a)", "git $(echo push)", "git \"`echo push`\"",
+                         "for a in -f; do env /bin/drop $a; done", "git -C . `echo push`",
+                         "git -c alias.p=push p", "echo ${a@P}", "coproc a { b; }", "echo 'open",
+                         "case a in\nb", "[[ a\nb", "a )", "eval eval eval eval eval a"));
+}
+
+TEST(a_deny_rule_sees_past_the_options_of_git_but_an_allow_rule_does_not)
+{
+    expect_commands(denying, "deny",
+                    ARGS("git -C a push", "git -c a=b push -f", "git --no-pager -C 'a b' -p push",
+                         "git --git-dir a --work-tree=b push", "env /usr/bin/git -C \"$A\" push"));
+    expect_commands(denying, "allow",
+                    ARGS("git -C push log", "git log push", "git -C", "git --version",
+                         "for a in *; do git -C \"$a\" status; done"));
+    expect_commands(allowing, "ask", ARGS("git -c core.fsmonitor=a status"));
 }
 
 TEST(a_deny_rule_catches_each_spelling_that_it_would_allow)
@@ -267,6 +361,9 @@ int main(void)
         CASE(what_is_not_understood_asks),
         CASE(an_allow_rule_does_not_cover_a_redirection_into_a_file),
         CASE(a_deny_rule_needs_only_one_command_and_sees_through_wrappers),
+        CASE(a_deny_rule_looks_inside_whatever_the_real_bash_runs),
+        CASE(a_command_that_cannot_be_known_asks_while_there_is_a_deny_rule),
+        CASE(a_deny_rule_sees_past_the_options_of_git_but_an_allow_rule_does_not),
         CASE(a_deny_rule_catches_each_spelling_that_it_would_allow),
         CASE(everyday_lines_do_not_ask),
         CASE(no_redirection_turns_a_file_into_the_output),

@@ -204,8 +204,9 @@ TEST(the_directory_is_followed)
          "rm -r sub; cd sub; touch ../x", "cd @; cd sub; cd -; touch x",
          "CDPATH=@ cd dir && touch x", "f() { cd @; }; f; touch x",
          "while :; do cd @; break; cd back; done; touch x", "cd sub < nothing; touch ../x",
-         "case $x in a) cd @;; esac; touch x", "trap 'rm x' EXIT; cd @", "HOME=@; cd; touch x",
-         "set -P; cd door; cd ..; touch x", "cd sub/deep; for i in 1 2 3; do cd ..; touch x; done");
+         "case $x in a) cd @;; esac; touch x", "echo \"$(case $x in a) cd @;; esac; touch x)\"",
+         "trap 'rm x' EXIT; cd @", "HOME=@; cd; touch x", "set -P; cd door; cd ..; touch x",
+         "cd sub/deep; for i in 1 2 3; do cd ..; touch x; done");
 }
 
 TEST(links_are_followed_as_the_program_would)
@@ -257,8 +258,8 @@ TEST(what_cannot_be_seen_asks)
          "sh -c \"$x\"", "sh <<E\necho $x\nE", "python -c 1", "python3.12 -Bc 1",
          "python3 - <<E\nE", "ls | python3", "perl -le 1", "node -e 1", "ruby -e 1", "php -r 1",
          "awk '{print > \"x\"}'", "awk 'BEGIN {system(\"ls\")}'", "sed 1e a", "alias x=rm",
-         "echo 'open", "if ls", "ls )", "echo \"$(case a in a) rm x;; esac)\"",
-         "echo `echo \\`ls\\``", "rm !(x)", "echo $'\\''; ls #'", "cat <<E\nE\\\n\nls\nE");
+         "echo 'open", "if ls", "ls )", "echo `echo \\`ls\\``", "rm !(x)", "echo $'\\''; ls #'",
+         "cat <<E\nE\\\n\nls\nE");
 }
 
 TEST(a_read_only_project_refuses_default_outputs_too)
