@@ -27,6 +27,8 @@ struct pending_document {
 
 struct lexer {
     const char *at;
+    /* The start of the whole line, or NULL while a copy of a part of it is read. */
+    const char *origin;
     struct shell_line *line;
     int depth;
     bool in_arithmetic;
@@ -76,13 +78,19 @@ static void add_literal(struct word_builder *word, const char *text, size_t leng
     }
 }
 
+static size_t offset_of(const struct lexer *lexer)
+{
+    return lexer->origin ? (size_t)(lexer->at - lexer->origin) : 0;
+}
+
 /* Copies `text`. The result is borrowed until the next token is added. */
 static struct shell_token *add_token(struct lexer *lexer, enum shell_token_kind kind,
                                      const char *text)
 {
     struct shell_line *line = lexer->line;
     line->tokens = array_grow(line->tokens, line->token_count, sizeof(*line->tokens));
-    line->tokens[line->token_count] = (struct shell_token){.kind = kind, .text = xstrdup(text)};
+    line->tokens[line->token_count] =
+        (struct shell_token){.kind = kind, .text = xstrdup(text), .end = offset_of(lexer)};
     return &line->tokens[line->token_count++];
 }
 
@@ -561,9 +569,11 @@ static void lex_list(struct lexer *lexer, bool nested)
     bool is_closed = false;
     for (skip_blanks(lexer); *lexer->at; skip_blanks(lexer)) {
         if (accept(lexer, "\n")) {
+            size_t newline = lexer->line->token_count;
             add_token(lexer, SHELL_OPERATOR, "\n");
             shell_grammar_take_separator(&lexer->grammar, "\n");
             read_documents(lexer);
+            lexer->line->tokens[newline].end = offset_of(lexer);
         } else if (*lexer->at == '#') {
             lexer->at += strcspn(lexer->at, "\n");
         } else if (accept(lexer, ")")) {
@@ -587,7 +597,7 @@ static void lex_list(struct lexer *lexer, bool nested)
 
 static void lex_text(const char *text, struct shell_line *line, int depth)
 {
-    struct lexer lexer = {.at = text, .line = line, .depth = depth};
+    struct lexer lexer = {.at = text, .origin = depth ? NULL : text, .line = line, .depth = depth};
     if (depth > MAX_NESTING)
         lose_track(&lexer, "nesting that is too deep");
     else

@@ -74,6 +74,9 @@ struct shell_token {
     bool quoted;
     enum shell_redirection_kind redirection;
     bool redirects_input;
+    /* The offset of what follows it; for a newline, of what follows its here-documents. It is 0
+     * between backquotes and in a here-document. */
+    size_t end;
 };
 
 struct shell_line {

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "agent/jobs/pipelines.h"
 #include "base/file.h"
 #include "base/os.h"
 
@@ -68,16 +69,18 @@ static void on_finished(void *data, const struct job_result *result)
     command->finished(command->data, result);
 }
 
-static void add_shell(struct strings *argv, const char *script, bool pipefail)
+static void add_shell(struct strings *argv, const struct command_spec *spec)
 {
+    AUTO_FREE char *wrapped = spec->excuses_writers ? pipelines_excuse_writers(spec->script) : NULL;
+    const char *script = wrapped && strlen(wrapped) <= MAX_SCRIPT ? wrapped : spec->script;
     strings_add(argv, access("/bin/bash", X_OK) == 0 ? "/bin/bash" : "bash");
-    strings_add_each(argv, pipefail ? "-o" : "+o", "pipefail", "-c", "--", script, NULL);
+    strings_add_each(argv, spec->pipefail ? "-o" : "+o", "pipefail", "-c", "--", script, NULL);
 }
 
 enum objection command_judge(const struct context *context, const char *script, char **reason)
 {
     AUTO(strings) argv = {0};
-    add_shell(&argv, script, true);
+    add_shell(&argv, &(struct command_spec){script, .pipefail = true});
     return sandbox_judge(context->sandbox, context->host->directory, argv.items, reason);
 }
 
@@ -86,7 +89,7 @@ bool command_unconfine(struct command_spec *spec, struct unconfined *start,
                        struct error *error)
 {
     AUTO(strings) argv = {0};
-    add_shell(&argv, spec->script, spec->pipefail);
+    add_shell(&argv, spec);
     how.host = context->host;
     how.policy = &context->config->settings.policy;
     how.argv = argv.items;
@@ -117,7 +120,7 @@ bool command_start(struct command *command, const struct context *context,
         (spec->input && !os_pipe(pipes.input)))
         return error_system(error, "cannot make a pipe for the command");
     AUTO(strings) argv = {0};
-    add_shell(&argv, spec->script, spec->pipefail);
+    add_shell(&argv, spec);
     *command = (struct command){.sandbox = spec->sandbox ? spec->sandbox : context->sandbox,
                                 .loop = context->loop,
                                 .finished = spec->finished,

@@ -14,6 +14,8 @@ struct command_spec {
     /* If this is set, it gives the arguments and the whole environment. */
     const struct unconfined *unconfined;
     bool pipefail;
+    /* Under pipefail, a writer whose reader has left does not count as failed. */
+    bool excuses_writers;
     /* NULL stands for the context's sandbox. */
     struct sandbox *sandbox;
     enum lane lane;

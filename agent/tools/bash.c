@@ -130,6 +130,7 @@ static enum tool_progress start_bash(struct tool_use *use, struct error *error)
     struct command_spec spec = {
         .script = json_get_text(use->arguments, "command"),
         .pipefail = !use->summary->by_user,
+        .excuses_writers = !use->summary->by_user,
         .lane = leaves_sandbox && !is_advisory ? LANE_OUTSIDE : LANE_COMMANDS,
         .is_judged = true,
         .directory = use->context->host->directory,
