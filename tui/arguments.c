@@ -10,6 +10,7 @@
 #define EVERY_SUBCOMMAND (WITH_SETTINGS | SUBCOMMAND_CLEAN)
 #define WITH_A_MODEL (SUBCOMMAND_SHELL | SUBCOMMAND_REVIEW)
 #define LONGEST_TIMEOUT 1e9
+#define BLANKS " \t\n"
 
 enum option_id {
     OPTION_SETTING,
@@ -63,8 +64,8 @@ static const struct option {
      .key = "thinking"},
     {OPTION_ENGINE, SUBCOMMAND_SHELL, "--engine", "NAME", "hand turns to claude, codex or gemini",
      .key = "subscription_engine"},
-    {OPTION_PROMPT, SUBCOMMAND_SHELL, "--prompt", "PROMPT", "run one turn; piped input is appended",
-     .short_name = "-p"},
+    {OPTION_PROMPT, SUBCOMMAND_SHELL, "--prompt", "[PROMPT]",
+     "run one turn; piped input is appended", .short_name = "-p"},
     {OPTION_OUTPUT_FORMAT, WITH_A_MODEL, "--output-format", "text|json",
      .help = "what -p or a review prints"},
     {OPTION_CONTINUE, SUBCOMMAND_SHELL, "--continue",
@@ -177,7 +178,11 @@ static bool take(struct arguments *arguments, const struct option *option, const
     case OPTION_ALLOW:
         return take_rule(arguments, value, error);
     case OPTION_PROMPT:
-        arguments->prompt = value;
+        if (*value && arguments->prompt && !arguments->one_turn)
+            return error_set(error, "there is a prompt before it already");
+        arguments->one_turn = true;
+        if (*value)
+            arguments->prompt = value;
         return true;
     case OPTION_OUTPUT_FORMAT:
         return take_format(arguments, value, error);
@@ -209,6 +214,18 @@ static const struct option *find_option(const char *name, enum subcommand subcom
     return NULL;
 }
 
+/* Returns whether `word` may be an option's value that can be left out. A prompt may well start
+ * with a dash, so after -p only a known name, alone or with its =VALUE, is an option. */
+static bool is_value(const struct option *option, const char *word)
+{
+    if (!word || option->id != OPTION_PROMPT)
+        return word && *word != '-';
+    AUTO_FREE char *name = xstrndup(word, strcspn(word, "="));
+    const struct option *next = find_option(name, SUBCOMMAND_SHELL);
+    bool is_option = next && !strpbrk(word, BLANKS) && (next->value || !strchr(word, '='));
+    return !is_option && !text_equal(word, "--");
+}
+
 /* Moves `*argv` past the option and its value. */
 static bool parse_option(struct arguments *arguments, char ***argv, struct error *error)
 {
@@ -221,7 +238,7 @@ static bool parse_option(struct arguments *arguments, char ***argv, struct error
     if (!option->value)
         return equals ? error_set(error, "%s takes no value", name)
                       : take(arguments, option, "", error);
-    if (!equals && option->value[0] == '[' && (!**argv || ***argv == '-'))
+    if (!equals && option->value[0] == '[' && !is_value(option, **argv))
         return take(arguments, option, "", error);
     if (!equals && !**argv)
         return error_set(error, "%s needs a value: %s", name, option->value);
@@ -242,6 +259,48 @@ static enum subcommand find_subcommand(const char *word)
     return text_equal(word, "doctor") ? SUBCOMMAND_DOCTOR : SUBCOMMAND_SHELL;
 }
 
+/* One word alone is more likely a mistyped subcommand than a prompt, unless -p or -- is before it.
+ */
+static bool take_prompt(struct arguments *arguments, const char *word, bool follows_dashes,
+                        struct error *error)
+{
+    if (arguments->prompt)
+        return error_set(error, "\"%s\" is not expected here; put the whole prompt in quotes",
+                         word);
+    if (!arguments->one_turn && !follows_dashes && !strpbrk(word, BLANKS))
+        return find_subcommand(word) != SUBCOMMAND_SHELL
+                   ? error_set(error, "the subcommand %s must come before the options", word)
+                   : error_set(error,
+                               "\"%s\" is not a subcommand; put a prompt in quotes, and one "
+                               "of a single word after --",
+                               word);
+    arguments->prompt = word;
+    return true;
+}
+
+/* Takes the options, and the shell's prompt wherever it stands among them. */
+static bool parse_words(struct arguments *arguments, char **argv, struct error *error)
+{
+    bool takes_prompt = arguments->subcommand == SUBCOMMAND_SHELL;
+    while (*argv && !text_equal(*argv, "--") && (**argv == '-' || takes_prompt)) {
+        bool is_option = **argv == '-';
+        if (!is_option && (arguments->help || arguments->version))
+            break;
+        if (!(is_option ? parse_option(arguments, &argv, error)
+                        : take_prompt(arguments, *argv++, false, error)))
+            return false;
+    }
+    argv += text_equal(*argv, "--");
+    while (*argv && takes_prompt && !arguments->help && !arguments->version) {
+        if (!take_prompt(arguments, *argv++, true, error))
+            return false;
+    }
+    if (arguments->one_turn && !arguments->prompt)
+        arguments->prompt = "";
+    arguments->command = argv;
+    return true;
+}
+
 bool arguments_parse(struct arguments *arguments, char **argv, struct error *error)
 {
     argv += *argv != NULL;
@@ -251,26 +310,20 @@ bool arguments_parse(struct arguments *arguments, char **argv, struct error *err
         (struct config_flags){.settings = json_object(),
                               .needs_key = arguments->subcommand & WITH_A_MODEL,
                               .for_review = arguments->subcommand == SUBCOMMAND_REVIEW};
-    while (*argv && **argv == '-' && !text_equal(*argv, "--")) {
-        if (!parse_option(arguments, &argv, error))
-            return false;
-    }
-    arguments->command = argv + text_equal(*argv, "--");
+    if (!parse_words(arguments, argv, error))
+        return false;
     if (arguments->help || arguments->version)
         return true;
-    if (arguments->prompt && arguments->resumption == RESUME_CHOSEN && !arguments->conversation)
+    if (arguments->one_turn && arguments->resumption == RESUME_CHOSEN && !arguments->conversation)
         return error_set(error, "with -p, --resume needs an id; -c takes the last conversation");
-    if (arguments->json && arguments->subcommand == SUBCOMMAND_SHELL && !arguments->prompt)
+    if (arguments->json && arguments->subcommand == SUBCOMMAND_SHELL && !arguments->one_turn)
         return error_set(error, "--output-format json needs -p");
     if (arguments->json && arguments->exercise)
         return error_set(error, "--exercise prints only text");
     if (arguments->subcommand == SUBCOMMAND_RUN)
         return *arguments->command || error_set(error, "run needs a command: dgc run -- COMMAND");
     return !*arguments->command ||
-           error_set(
-               error,
-               "\"%s\" is not expected here; a prompt follows -p, and a subcommand comes first",
-               *arguments->command);
+           error_set(error, "\"%s\" is not expected here", *arguments->command);
 }
 
 char *arguments_help(void)
@@ -279,8 +332,8 @@ char *arguments_help(void)
     buffer_add_text(
         &out,
         "dgc is a coding-agent shell that runs commands and hooks in a sandbox.\n\n"
-        "  dgc [OPTION...]                  the shell; /help lists its commands\n"
-        "  dgc -p PROMPT [OPTION...]        one turn\n"
+        "  dgc [OPTION...] ['A PROMPT']     the shell; /help lists its commands\n"
+        "  dgc -p [PROMPT] [OPTION...]      one turn\n"
         "  dgc review [OPTION...]           a read-only review; by default of uncommitted work\n"
         "  dgc run [OPTION...] -- ARGV...   one command, confined\n"
         "  dgc doctor [--json|--exercise]   check that the sandbox works\n"

@@ -37,6 +37,9 @@ enum resumption {
 struct arguments {
     enum subcommand subcommand;
     struct config_flags flags;
+    /* With -p there is one turn, and its prompt is "" if all of it is piped in. Otherwise the
+     * prompt is the shell's first, or NULL. */
+    bool one_turn;
     const char *prompt;
     enum resumption resumption;
     const char *conversation;

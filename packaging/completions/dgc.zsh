@@ -63,7 +63,7 @@ manifests) ;;
     specs=(
         $model
         "--engine=[hand turns to a vendor's CLI]:engine:(claude codex gemini dgc)"
-        '(-p --prompt)'{-p,--prompt=}'[run one turn]:prompt: '
+        '(-p --prompt)'{-p,--prompt=}'[run one turn]::prompt: '
         '(-c --continue --resume)'{-c,--continue}"[go on with the project's last conversation]"
         '(-c --continue)--resume=[go on with a saved conversation]::id:( )'
         '--classic[use line mode, not the full screen]'

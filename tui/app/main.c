@@ -30,7 +30,7 @@ static bool serve(struct shell *shell, struct error *error)
         return exercise_run(shell, error);
     if (shell->arguments->subcommand != SUBCOMMAND_REVIEW)
         secrets_notice_add(shell->config);
-    if (shell->arguments->prompt || shell->arguments->subcommand == SUBCOMMAND_REVIEW)
+    if (shell->arguments->one_turn || shell->arguments->subcommand == SUBCOMMAND_REVIEW)
         return one_turn_run(shell, error);
     enum screen_outcome outcome =
         shell->arguments->classic ? SCREEN_IMPOSSIBLE : screen_run(shell, error);

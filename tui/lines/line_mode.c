@@ -200,6 +200,8 @@ bool line_mode_run(struct shell *shell, struct error *error)
     served = served && dispatch_start(shell, error);
     if (served && view.choose)
         greet(&mode);
+    if (served && shell->arguments->prompt)
+        dispatch_line(shell, shell->arguments->prompt);
     if (served)
         serve(&mode);
     shell_close(shell);

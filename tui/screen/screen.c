@@ -253,6 +253,10 @@ static bool serve(struct screen *screen, struct error *error)
     greet(screen);
     if (!dispatch_start(shell, error))
         return false;
+    if (shell->arguments->prompt) {
+        AUTO_FREE char *line = text_trimmed(shell->arguments->prompt);
+        strings_add(&screen->queue, line);
+    }
     screen->urgent = true;
     screen_refresh(screen);
     while (!shell->exiting) {
