@@ -5,6 +5,11 @@
 
 #define LARGEST_NUMBER 1e9
 
+enum {
+    MAX_UNKNOWN_NAMES = 20,
+    MAX_NAME = 80,
+};
+
 static const char *type_name(json_type type)
 {
     static const char *const names[] = {[JSON_STRING] = "string",
@@ -85,6 +90,40 @@ static bool check_members(const struct tool *tool, const struct parameter *param
 bool tool_check_arguments(const struct tool *tool, json_t *arguments, struct error *error)
 {
     return check_members(tool, tool->parameters, arguments, error);
+}
+
+static void find_unknown(const struct parameter *parameters, json_t *object, const char *prefix,
+                         struct strings *unknown)
+{
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (object, name, value) {
+        const struct parameter *known = parameters;
+        while (known->name && !text_equal(known->name, name))
+            known++;
+        AUTO_FREE char *short_name = text_first_line(name, MAX_NAME);
+        AUTO_FREE char *quoted = xformat("\"%s%s\"", prefix, short_name);
+        if (!known->name && unknown->count < MAX_UNKNOWN_NAMES)
+            strings_add_once(unknown, quoted);
+        AUTO_FREE char *inner = xformat("%s[].", short_name);
+        for (size_t i = 0; known->items && i < json_array_size(value); i++)
+            find_unknown(known->items, json_array_get(value, i), inner, unknown);
+    }
+}
+
+void tool_name_unknown_arguments(const struct tool *tool, json_t *arguments, struct buffer *out)
+{
+    AUTO(strings) unknown = {0};
+    if (!tool->server)
+        find_unknown(tool->parameters, arguments, "", &unknown);
+    if (!unknown.count)
+        return;
+    AUTO_FREE char *names = strings_join(&unknown, ", ");
+    buffer_end_line(out);
+    buffer_format(out, "[Ignored, as unknown to %s: %s. Its arguments are", tool->name, names);
+    for (const struct parameter *known = tool->parameters; known->name; known++)
+        buffer_format(out, "%s %s", known == tool->parameters ? "" : ",", known->name);
+    buffer_add_text(out, ".]");
 }
 
 struct permission_request tool_request(const struct tool_use *use)

@@ -108,6 +108,8 @@ struct tool {
 json_t *tool_schema(const struct tool *tool);
 /* Checks `arguments`, and in place gives its right type to a value such as "30" or "true". */
 bool tool_check_arguments(const struct tool *tool, json_t *arguments, struct error *error);
+/* Appends a line for the model if `arguments` has names that a built-in tool does not know. */
+void tool_name_unknown_arguments(const struct tool *tool, json_t *arguments, struct buffer *out);
 
 /* Returns what to ask the permissions about this use. The result borrows from `use`. */
 struct permission_request tool_request(const struct tool_use *use);

@@ -5,14 +5,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "base/unicode.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
-
-enum {
-    MAX_LINE = 400
-};
 
 struct line_pattern {
     pcre2_code *line;
@@ -67,25 +62,22 @@ struct line_pattern *line_pattern_new(const char *expression, struct error *erro
     return pattern;
 }
 
-bool line_pattern_find(const struct line_pattern *pattern, const char *path, const char *text,
-                       size_t limit, struct strings *found)
+bool line_pattern_find(const struct line_pattern *pattern, const char *text, line_visitor *visit,
+                       void *data)
 {
     if (pattern->whole && !strchr(text, '\r') &&
         pcre2_match(pattern->whole, (PCRE2_SPTR)text, strlen(text), 0, 0, pattern->match, NULL) ==
             PCRE2_ERROR_NOMATCH)
         return true;
-    for (size_t number = 1; *text && found->count < limit; number++) {
+    for (size_t number = 1; *text; number++) {
         size_t length = strcspn(text, "\n");
         size_t content = length - (length && text[length - 1] == '\r');
         int result =
             pcre2_match(pattern->line, (PCRE2_SPTR)text, content, 0, 0, pattern->match, NULL);
         if (result < PCRE2_ERROR_NOMATCH)
             return false;
-        if (result >= 0) {
-            size_t shown = content > MAX_LINE ? utf8_prefix(text, MAX_LINE) : content;
-            strings_format(found, "%s:%zu:%.*s%s", path, number, (int)shown, text,
-                           shown < content ? " [...]" : "");
-        }
+        if (result >= 0 && !visit(data, number, text, *pcre2_get_ovector_pointer(pattern->match)))
+            break;
         text += length + (text[length] ? 1 : 0);
     }
     return true;

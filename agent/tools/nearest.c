@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "agent/tools/lookalikes.h"
 #include "base/buffer.h"
 #include "base/lines.h"
 #include "base/text.h"
@@ -27,15 +28,12 @@ static size_t likeness(const char *left, const char *right)
     return start + end;
 }
 
-/* Models get blanks wrong more than anything else. */
-static void split_without_blanks(struct strings *lines, const char *text)
+/* Models get blanks and quotes wrong more than anything else. */
+static void split_folded(struct strings *lines, const char *text)
 {
     lines_split(lines, text);
-    for (size_t i = 0; i < lines->count; i++) {
-        AUTO(strings) words = {0};
-        strings_split(&words, lines->items[i], " \t\r\n");
-        replace_text(&lines->items[i], strings_join(&words, ""));
-    }
+    for (size_t i = 0; i < lines->count; i++)
+        replace_text(&lines->items[i], lookalikes_fold(lines->items[i]));
 }
 
 /* Scores wanted text that is only a part of a line, by whether the line holds either half of it. */
@@ -52,8 +50,8 @@ static size_t find_nearest(const char *text, const char *wanted, size_t *count)
 {
     AUTO(strings) lines = {0};
     AUTO(strings) sought = {0};
-    split_without_blanks(&lines, text);
-    split_without_blanks(&sought, wanted);
+    split_folded(&lines, text);
+    split_folded(&sought, wanted);
     size_t compared = sought.count < MAX_LINES ? sought.count : MAX_LINES;
     size_t best = 0;
     size_t best_score = 0;
@@ -80,8 +78,10 @@ char *nearest_describe(const char *text, const char *wanted)
 {
     AUTO(strings) lines = {0};
     struct buffer out = {0};
-    size_t count = 0;
-    size_t first = find_nearest(text, wanted, &count);
+    AUTO(lookalike) lookalike = {0};
+    bool is_lookalike = lookalike_find(&lookalike, text, wanted);
+    size_t count = lookalike.line_count < MAX_LINES ? lookalike.line_count : MAX_LINES;
+    size_t first = is_lookalike ? lookalike.first_line : find_nearest(text, wanted, &count);
     lines_split(&lines, text);
     buffer_add_text(&out, count ? "copy the text exactly. The nearest match is:"
                                 : "nothing there is like it, so read the file");
@@ -91,6 +91,10 @@ char *nearest_describe(const char *text, const char *wanted)
         utf8_add_escaped(&out, lines.items[i],
                          length > MAX_LINE ? utf8_prefix(lines.items[i], MAX_LINE) : length);
     }
+    if (lookalike.differences.length)
+        buffer_format(&out,
+                      "\nIt differs only in white space or in the kind of quotes and dashes:%s",
+                      lookalike.differences.data);
     if (utf8_valid_length(text, strlen(text)) < strlen(text))
         buffer_add_text(&out, "\n[Bytes shown as \\xNN cannot be matched; quote only the text "
                               "between them, with edit_file.]");

@@ -16,15 +16,24 @@ enum {
     MAX_TEXT = 60000,
 };
 
-static void add_line(struct buffer *out, size_t number, const char *line, size_t length)
+/* Shows at most `limit` bytes of the line, from the character that holds the byte at `start`. */
+static void add_line(struct buffer *out, size_t number, const char *line, size_t start,
+                     size_t limit)
 {
+    size_t length = strcspn(line, "\n");
     if (length && line[length - 1] == '\r')
         length--;
-    size_t shown = length > MAX_LINE ? utf8_prefix(line, MAX_LINE) : length;
     buffer_format(out, "%zu\t", number);
-    buffer_add(out, line, shown);
-    if (shown < length)
-        buffer_format(out, " [... %zu more bytes in this line]", length - shown);
+    if (start && start >= length) {
+        buffer_format(out, "[This line has only %zu bytes.]\n", length);
+        return;
+    }
+    start = start ? utf8_prefix(line, start) : 0;
+    size_t end = length - start > limit ? start + utf8_prefix(line + start, limit) : length;
+    buffer_add(out, line + start, end - start);
+    if (end < length)
+        buffer_format(out, " [... %zu more bytes in this line; read on with offset=%zu column=%zu]",
+                      length - end, number, end + 1);
     buffer_add_char(out, '\n');
 }
 
@@ -32,14 +41,15 @@ static struct line_span add_lines(struct tool_use *use, const char *text)
 {
     struct buffer *out = &use->result.text;
     size_t first = (size_t)tool_number(use, "offset", 1);
-    size_t limit = (size_t)tool_number(use, "limit", DEFAULT_LINES);
+    size_t column = (size_t)tool_number(use, "column", 0);
+    size_t limit = column ? 1 : (size_t)tool_number(use, "limit", DEFAULT_LINES);
     size_t total = 0;
     size_t last_shown = 0;
     size_t shown = 0;
     while (*text) {
         size_t length = strcspn(text, "\n");
         if (++total >= first && shown < limit && out->length < MAX_TEXT) {
-            add_line(out, total, text, length);
+            add_line(out, total, text, column ? column - 1 : 0, column ? MAX_TEXT : MAX_LINE);
             last_shown = total;
             shown++;
         }
@@ -47,11 +57,12 @@ static struct line_span add_lines(struct tool_use *use, const char *text)
     }
     if (!shown)
         buffer_format(out, "[The file has %zu lines.]", total);
-    else if (last_shown < total)
+    else if (last_shown < total && !column)
         buffer_format(out, "[The file has %zu lines; go on with offset %zu.]", total,
                       last_shown + 1);
     use->result.summary = xformat("%zu of %zu lines", shown, total);
-    return (struct line_span){first, last_shown, total};
+    /* The rest of a line does not show what its start holds. */
+    return (struct line_span){first, column > 1 ? 0 : last_shown, total};
 }
 
 static bool give_image(struct tool_use *use, const struct buffer *bytes, struct error *error)
@@ -99,6 +110,8 @@ const struct tool read_tool = {
             {"path", JSON_STRING, true, .description = "The file."},
             {"offset", JSON_REAL, false, .description = "The first line, counting from 1."},
             {"limit", JSON_REAL, false, .description = "How many lines; 2000 unless given."},
+            {"column", JSON_REAL, false,
+             .description = "Read only the line at offset, from this byte on; for long lines."},
             {0},
         },
     .work = work,

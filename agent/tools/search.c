@@ -3,7 +3,7 @@
 
 #include "agent/jobs/background.h"
 #include "agent/tool_api/tool.h"
-#include "agent/tools/line_pattern.h"
+#include "agent/tools/matches.h"
 #include "agent/workspace/workspaces.h"
 #include "base/encoding.h"
 #include "base/file.h"
@@ -15,6 +15,7 @@
 enum {
     MAX_RESULTS = 1000,
     MAX_PARTS = 8,
+    MAX_CONTEXT = 50,
 };
 
 struct search {
@@ -22,11 +23,12 @@ struct search {
     /* A file must match one of these patterns, if there are any. */
     struct strings names;
     struct line_pattern *pattern;
+    struct match_format format;
     struct hard_links links;
     /* The share of the files that this process looks at. */
     size_t part;
     size_t part_count;
-    /* Each result is a pair: the file, and the line to show. */
+    /* Each result is a pair: the file, and the text to show. */
     json_t *results;
     json_int_t withheld;
     json_int_t unread;
@@ -116,7 +118,7 @@ static bool search_content(const struct search *search, const struct found_file 
         return false;
     const struct buffer *text = is_ascii_text(&bytes) ? &bytes : &decoded;
     return (text == &decoded && !encoding_show(&bytes, &decoded, NULL, NULL)) ||
-           line_pattern_find(search->pattern, path, buffer_text(text), MAX_RESULTS + 1, lines);
+           matches_list(search->pattern, &search->format, path, buffer_text(text), lines);
 }
 
 static bool visit(void *data, const struct found_file *file)
@@ -232,8 +234,17 @@ static bool glob_files(struct tool_use *use, struct error *error)
 
 static bool grep_files(struct tool_use *use, struct error *error)
 {
+    struct match_format format = {.context = (size_t)tool_number(use, "context", 0),
+                                  .limit = MAX_RESULTS + 1};
+    if (!match_output_parse(json_get_text(use->arguments, "output_mode"), &format.output, error))
+        return false;
+    if (format.context > MAX_CONTEXT) {
+        format.context = MAX_CONTEXT;
+        buffer_format(&use->result.text, "[The context is cut to %d lines.]\n", MAX_CONTEXT);
+    }
     AUTO(search) search = {
-        use, .pattern = line_pattern_new(json_get_text(use->arguments, "pattern"), error)};
+        use, .pattern = line_pattern_new(json_get_text(use->arguments, "pattern"), error),
+        .format = format};
     return search.pattern && run(&search, json_get_text(use->arguments, "glob"), error);
 }
 
@@ -265,6 +276,9 @@ const struct tool grep_tool = {
             {"path", JSON_STRING, false,
              .description = "The file or directory to search; the working one unless given."},
             {"glob", JSON_STRING, false, .description = "Only files that match this, such as *.c."},
+            {"context", JSON_REAL, false, .description = "Lines to show around each match."},
+            {"output_mode", JSON_STRING, false,
+             .description = "content (the default), files_with_matches or count."},
             {0},
         },
     .work = grep_files,

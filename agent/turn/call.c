@@ -36,6 +36,9 @@ static void end(struct call *call)
     struct tool_result *result = &call->runner.use.result;
     if (result->failed && result->text.length > MAX_FAILURE)
         shorten_failure(result);
+    if (call->runner.use.tool)
+        tool_name_unknown_arguments(call->runner.use.tool, call->runner.use.arguments,
+                                    &result->text);
     if (call->additions.length)
         buffer_format(&result->text, "\n[From a hook]\n%s", call->additions.data);
     call->summary.diff = result->diff.length ? result->diff.data : NULL;
