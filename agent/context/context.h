@@ -25,6 +25,7 @@ struct context {
     struct background *background;
     const struct conversation_file *conversation_file;
     struct seen_files *seen_files;
+    const struct git_status *git_status;
     /* The built-in tools, ending with NULL. */
     const struct tool *const *tools;
     /* These four are NULL for a helper, since they reach beyond its worktree. */

@@ -1,7 +1,14 @@
 #include "agent/prompt/sections.h"
 
+#include <string.h>
+#include <sys/utsname.h>
+#include <time.h>
+
+#include "agent/prompt/git_status.h"
 #include "agent/prompt/project_text.h"
+#include "base/file.h"
 #include "base/text.h"
+#include "base/variables.h"
 #include "sandbox/guest.h"
 #include "sandbox/traits.h"
 
@@ -91,6 +98,38 @@ static void add_places(struct buffer *out, const struct context *context)
                       host->project);
 }
 
+/* Returns the name that a Linux distribution gives itself, which the caller frees, or NULL. */
+static char *distribution_name(void)
+{
+    AUTO_FREE char *release = file_read_trimmed("/etc/os-release");
+    AUTO(strings) fields = {0};
+    strings_split(&fields, release ? release : "", "\n");
+    const char *name = variables_get(&fields, "PRETTY_NAME");
+    return name ? xstrndup(name + (*name == '"'), strcspn(name + (*name == '"'), "\"")) : NULL;
+}
+
+static void add_system(struct buffer *out, const struct context *context)
+{
+    struct utsname system;
+    if (uname(&system) != 0)
+        return;
+    AUTO_FREE char *distribution = distribution_name();
+    buffer_format(out, "The user's system is %s on %s", system.sysname, system.machine);
+    if (distribution)
+        buffer_format(out, " (%s)", distribution);
+    bool has_guest = traits_of(sandbox_policy(context->sandbox)).guest_project != NULL;
+    buffer_add_text(out, has_guest ? ", but commands run in a Linux guest.\n" : ".\n");
+}
+
+static void add_date(struct buffer *out, const struct context *context)
+{
+    (void)context;
+    struct tm now;
+    if (localtime_r(&(time_t){time(NULL)}, &now))
+        buffer_format(out, "Today's date is %d-%02d-%02d.\n", now.tm_year + 1900, now.tm_mon + 1,
+                      now.tm_mday);
+}
+
 static const char *const introductions[] = {
     [ROLE_MAIN] = "You are dgc, a coding agent in the user's terminal. Use the tools to do what is "
                   "asked. Read before you edit, check your work by running it, and answer briefly.",
@@ -135,5 +174,9 @@ const struct section prompt_sections[] = {
     {"mode", add_mode, "the mode"},
     {"sandbox", add_sandbox, "the sandbox"},
     {"instructions", add_instructions, "the project's instructions"},
+    /* What differs most between launches comes last, so that a server's cache serves the rest. */
+    {"system", add_system, "the system"},
+    {"date", add_date, "the date"},
+    {"git", git_status_write, NULL},
     {0},
 };

@@ -18,6 +18,7 @@ void session_open(struct session *session, const struct policy *policy)
     context->remarks = &session->remarks;
     context->conversation_file = &session->conversation.file;
     context->seen_files = &session->conversation.seen_files;
+    context->git_status = &session->turn.git_status;
     context->sandbox =
         sandbox_new(context->loop, context->host, policy, on_sandbox_notice, context);
     workspaces_open(&session->workspaces, context);

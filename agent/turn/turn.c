@@ -353,13 +353,22 @@ static void send_request(void *data)
     }
 }
 
+/* Only a system prompt that is yet to be written needs git's state. */
+static void ask_git(void *data)
+{
+    struct turn *turn = data;
+    turn->phase = TURN_GIT_STATUS;
+    if (turn->interrupted || delegates(turn) || turn->conversation->system ||
+        !git_status_start(&turn->git_status, turn->context, send_request, turn))
+        send_request(turn);
+}
+
 static void learn_context(void *data)
 {
     struct turn *turn = data;
     turn->phase = TURN_PROBES;
-    if (turn->interrupted || delegates(turn) ||
-        !client_learn_context(turn->client, send_request, turn))
-        send_request(turn);
+    if (turn->interrupted || delegates(turn) || !client_learn_context(turn->client, ask_git, turn))
+        ask_git(turn);
 }
 
 static void request_reply(struct turn *turn)
@@ -518,6 +527,9 @@ void turn_interrupt(struct turn *turn)
     case TURN_COMPACTION:
         compaction_cancel(&turn->compaction);
         break;
+    case TURN_GIT_STATUS:
+        git_status_cancel(&turn->git_status);
+        break;
     case TURN_PROBES:
         client_cancel(turn->client);
         finish_if_interrupted(turn);
@@ -552,6 +564,8 @@ const char *turn_activity(const struct turn *turn)
         return turn->workspace->activity;
     case TURN_SERVERS:
         return "Starting MCP servers";
+    case TURN_GIT_STATUS:
+        return "Reading git's state";
     case TURN_PROBES:
         return "Connecting";
     case TURN_MODEL:
@@ -576,6 +590,7 @@ void turn_release(struct turn *turn)
     call_release(&turn->user_command);
     hook_batch_release(&turn->hooks);
     prefetch_release(&turn->prefetch);
+    git_status_release(&turn->git_status);
     intent_release(&turn->intent);
     recorder_release(&turn->recorder);
     free_pointer(&turn->script);

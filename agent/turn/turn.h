@@ -7,6 +7,7 @@
 #include "agent/delegation/delegation.h"
 #include "agent/history/conversation.h"
 #include "agent/model/client.h"
+#include "agent/prompt/git_status.h"
 #include "agent/turn/compaction.h"
 #include "agent/turn/host_questions.h"
 #include "agent/turn/round.h"
@@ -18,6 +19,7 @@ enum turn_phase {
     TURN_HOOKS,
     TURN_SERVERS,
     TURN_PROBES,
+    TURN_GIT_STATUS,
     TURN_MODEL,
     TURN_DELEGATED,
     TURN_COMPACTION,
@@ -47,6 +49,7 @@ struct turn {
     struct delegation delegation;
     struct call user_command;
     struct prefetch prefetch;
+    struct git_status git_status;
     struct recorder recorder;
     struct intent intent;
     /* The workspace whose `begin` or `finish` was called last, borrowed. */
