@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "agent/mcp/servers.h"
+#include "agent/permissions/permissions.h"
 #include "agent/review/report.h"
 #include "agent/review/review.h"
 #include "agent/session/session.h"
@@ -131,6 +132,11 @@ void agent_answer(struct agent *agent, enum answer answer)
     questions_answer(agent->session.context.questions, answer);
 }
 
+void agent_answer_with_rules(struct agent *agent, const struct strings *rules)
+{
+    questions_answer_with_rules(agent->session.context.questions, rules);
+}
+
 void agent_interrupt(struct agent *agent)
 {
     if (agent->review)
@@ -213,6 +219,13 @@ void agent_apply_policy(struct agent *agent)
     session_set_policy(&agent->session, &agent->session.context.config->settings.policy);
     tasks_apply_policy(&agent->tasks);
     mcp_follow_policy(&agent->servers);
+}
+
+const char *agent_boundary_gap(const struct agent *agent)
+{
+    return agent->session.context.config->settings.mode == MODE_CONFINED
+               ? permissions_boundary_gap(sandbox_policy(agent_sandbox(agent)))
+               : NULL;
 }
 
 struct sandbox *agent_sandbox(const struct agent *agent)

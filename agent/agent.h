@@ -34,6 +34,8 @@ void agent_remark(struct agent *agent, const char *title, const char *text);
 
 bool agent_is_busy(const struct agent *agent);
 void agent_answer(struct agent *agent, enum answer answer);
+/* Answers "always" with the rules as the user has edited them, which it copies. */
+void agent_answer_with_rules(struct agent *agent, const struct strings *rules);
 void agent_interrupt(struct agent *agent);
 /* Says in a word or two what a busy agent is doing. The text is borrowed until the loop turns. */
 const char *agent_activity(const struct agent *agent);
@@ -61,6 +63,8 @@ struct endpoint agent_endpoint(const struct agent *agent);
 void agent_apply_policy(struct agent *agent);
 /* Passes a change of the permission mode on to a vendor's CLI. All else reads it as it goes. */
 void agent_apply_mode(struct agent *agent);
+/* Returns a static clause for why commands ask although the mode is confined, or NULL. */
+const char *agent_boundary_gap(const struct agent *agent);
 /* Returns the sandbox, borrowed. During a review it is the reviewer's. */
 struct sandbox *agent_sandbox(const struct agent *agent);
 /* These two give borrowed handles, for a slash command that works with one part of the agent. */

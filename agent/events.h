@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/strings.h"
+
 enum event_kind {
     /* What came before belongs to another conversation. */
     EVENT_RESET,
@@ -49,6 +51,10 @@ struct call_summary {
     bool by_user;
     /* The call comes from a saved conversation. */
     bool replayed;
+    /* The allow rules that `rule` lists, where the user may edit them, or NULL. */
+    const struct strings *rules;
+    /* The question may be answered with ANSWER_CONFINED. */
+    bool offers_confined;
 };
 
 struct event {
@@ -67,6 +73,8 @@ enum answer {
     ANSWER_DENY,
     ANSWER_ONCE,
     ANSWER_ALWAYS,
+    /* This allows the call, and changes to confined mode for the launch. */
+    ANSWER_CONFINED,
 };
 
 #endif

@@ -7,7 +7,8 @@
 
 const char *permission_mode_name(enum permission_mode mode)
 {
-    static const char *const names[MODE_COUNT] = {"plan", "default", "acceptEdits", "auto"};
+    static const char *const names[MODE_COUNT] = {"plan", "default", "acceptEdits", "confined",
+                                                  "auto"};
     return names[mode];
 }
 

@@ -12,6 +12,8 @@ enum permission_mode {
     MODE_PLAN,
     MODE_DEFAULT,
     MODE_ACCEPT_EDITS,
+    /* Edits run, and so do commands while the sandbox is a real boundary. */
+    MODE_CONFINED,
     MODE_AUTO,
     MODE_COUNT,
 };

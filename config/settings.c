@@ -79,7 +79,7 @@ static bool read_mode(const struct reading *reading)
 {
     AUTO_FREE char *word = read_as_word(reading->value);
     return permission_mode_parse(word, reading->field) ||
-           read_expected(reading, "default, acceptEdits, plan or auto");
+           read_expected(reading, "default, acceptEdits, confined, plan or auto");
 }
 
 static bool read_project_paths(const struct reading *reading)

@@ -52,7 +52,7 @@ static const struct option {
      .help = "confine commands and hooks"},
     {OPTION_SETTING, WITH_SETTINGS, "--network", "on|off", "let confined commands use the network",
      .key = "sandbox_network"},
-    {OPTION_SETTING, WITH_A_MODEL, "--mode", "MODE", "default, acceptEdits, plan or auto",
+    {OPTION_SETTING, WITH_A_MODEL, "--mode", "MODE", "default, acceptEdits, confined, plan or auto",
      .key = "mode"},
     {OPTION_ALLOW, WITH_A_MODEL, "--allow-tool", "RULE",
      .help = "add an allow rule, such as 'Bash(make *)'"},

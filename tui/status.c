@@ -16,13 +16,14 @@ static const char last_resort[] =
 
 static void add_uncovered(struct strings *limits)
 {
-    strings_add_each(limits, "Permission prompts: the sandbox never removes one.",
-                     "File tools run in dgc, under permissions. A path outside the project, or a "
-                     "protected one, asks or is denied.",
-                     "The python tool would run outside, so it is denied.",
-                     "MCP servers start unconfined, unless they have \"sandbox\": true. A "
-                     "delegated vendor CLI is never wrapped.",
-                     "What a command can read, the model can read and send to its endpoint.", NULL);
+    strings_add_each(
+        limits, "Permission prompts: the sandbox never removes one, though /mode confined does.",
+        "File tools run in dgc, under permissions. A path outside the project, or a "
+        "protected one, asks or is denied.",
+        "The python tool would run outside, so it is denied.",
+        "MCP servers start unconfined, unless they have \"sandbox\": true. A "
+        "delegated vendor CLI is never wrapped.",
+        "What a command can read, the model can read and send to its endpoint.", NULL);
 }
 
 static bool works(struct sandbox *sandbox, struct loop *loop)

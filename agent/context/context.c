@@ -40,11 +40,21 @@ void context_allow_always(const struct context *context, const char *rule)
 {
     AUTO(error) error = {0};
     AUTO_FREE char *start = text_first_line(rule, 200);
-    if (config_add_rule(context->config, VERDICT_ALLOW, rule, &error))
-        context_notice(context, "Saved the allow rule %s. /permissions lists and removes rules.",
-                       start);
+    if (config_add_project_rule(context->config, VERDICT_ALLOW, rule, &error))
+        context_notice(
+            context,
+            "Saved the allow rule %s for this project. /permissions lists and removes rules.",
+            start);
     else
-        context_notice(context, "The rule is %s", error.message);
+        context_notice(context, "The rule %s: %s", start, error.message);
+}
+
+void context_confine(const struct context *context)
+{
+    AUTO_JSON json_t *change = json_pack("{ss}", "mode", permission_mode_name(MODE_CONFINED));
+    if (config_set(context->config, change, NULL))
+        context_notice(context, "Confined mode: edits and sandboxed commands now run without a "
+                                "question. /mode confined save keeps that for later launches.");
 }
 
 void context_grant(const struct context *context, const char *key, const char *item,

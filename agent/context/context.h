@@ -54,8 +54,10 @@ void context_notice(const struct context *context, const char *format, ...) PRIN
 void context_notice_once(const struct context *context, const char *text);
 /* Tells the model, along with the next prompt, of something that it did not see happen. */
 void context_remark(const struct context *context, const char *title, const char *text);
-/* Adds and saves the rule, and tells the user. */
+/* Adds the rule, saves it for this project, and tells the user. */
 void context_allow_always(const struct context *context, const char *rule);
+/* Changes to confined mode for this launch, and tells the user. */
+void context_confine(const struct context *context);
 /* Adds `item` to the sandbox's list `key`, or without an item turns that switch on. It `saves` that
  * too if asked, and tells the user under `name`. The caller then applies the policy. */
 void context_grant(const struct context *context, const char *key, const char *item,

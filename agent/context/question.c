@@ -65,3 +65,12 @@ void questions_answer(struct questions *questions, enum answer answer)
     if (questions->first_is_shown)
         conclude(questions->first, answer);
 }
+
+void questions_answer_with_rules(struct questions *questions, const struct strings *rules)
+{
+    if (!questions->first_is_shown || !questions->first->rules)
+        return;
+    strings_release(questions->first->rules);
+    strings_extend(questions->first->rules, rules);
+    conclude(questions->first, ANSWER_ALWAYS);
+}

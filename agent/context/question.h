@@ -15,6 +15,8 @@ struct question {
      * question. */
     bool (*is_settled)(void *data);
     void *data;
+    /* This is optional. It is the list that `call` shows as `rules`, which an edit replaces. */
+    struct strings *rules;
     struct question *next;
     bool open;
 };
@@ -32,5 +34,7 @@ void question_ask(struct question *question);
 bool question_withdraw(struct question *question);
 /* Answers the question that is shown, if there is one. */
 void questions_answer(struct questions *questions, enum answer answer);
+/* Answers "always", with a copy of `rules` in the place of those that were offered. */
+void questions_answer_with_rules(struct questions *questions, const struct strings *rules);
 
 #endif

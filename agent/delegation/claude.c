@@ -66,7 +66,7 @@ const struct vendor claude_vendor = {
     "claude",
     (const char *const[]){"-p", "--output-format", "stream-json", "--verbose", NULL},
     "--permission-mode",
-    {"plan", "default", "acceptEdits", "bypassPermissions"},
+    {"plan", "default", "acceptEdits", "acceptEdits", "bypassPermissions"},
     .effort_option = "--effort=",
     .resume_option = "--resume=",
     .take_event = take_event,

@@ -73,7 +73,7 @@ const struct vendor codex_vendor = {
     "codex",
     (const char *const[]){"exec", "--json", "--skip-git-repo-check", NULL},
     "--sandbox",
-    {"read-only", "read-only", "workspace-write", "danger-full-access"},
+    {"read-only", "read-only", "workspace-write", "workspace-write", "danger-full-access"},
     .guarded_mode = "workspace-write",
     .effort_option = "--config=model_reasoning_effort=",
     .input_argument = "-",

@@ -94,7 +94,7 @@ const struct vendor gemini_vendor = {
     "gemini",
     (const char *const[]){"--output-format", "stream-json", NULL},
     "--approval-mode",
-    {NULL, "default", "auto_edit", UNRESTRICTED},
+    {NULL, "default", "auto_edit", "auto_edit", UNRESTRICTED},
     .resume_option = "--resume=",
     .prompt_option = "--prompt=",
     .fix = "run gemini here once, and trust the folder. dgc passes on its own trust (/trust) only "

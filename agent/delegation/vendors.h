@@ -11,7 +11,8 @@ struct vendor {
     const char *const *options;
     const char *mode_option;
     /* The vendor's mode for each of dgc's, from the strictest. The one for plan mode is the
-     * vendor's read-only one, and NULL where the CLI can leave that by itself. */
+     * vendor's read-only one, and NULL where the CLI can leave that by itself. dgc confines no CLI,
+     * so confined mode gives it no more than acceptEdits does. */
     const char *modes[MODE_COUNT];
     /* A vendor that has a sandbox of its own gets this mode in auto mode, while dgc's sandbox is
      * on. */

@@ -99,8 +99,8 @@ static json_t *pack(enum proposal_kind kind, const struct decision *decision,
     add_remark(&remarks, "These have conflict markers", &merged->marked);
     return json_pack(
         "{si so so* so so so}", "kind", (int)kind, "reason", json_text(decision->reason), "rule",
-        decision->rule ? json_text(decision->rule) : NULL, "diff", json_text(diff.data), "files",
-        json_text(files.data), "remarks", json_text(remarks.data));
+        decision->rules.count ? json_text(decision->rules.items[0]) : NULL, "diff",
+        json_text(diff.data), "files", json_text(files.data), "remarks", json_text(remarks.data));
 }
 
 struct proposal proposal_read(const json_t *json)

@@ -92,7 +92,8 @@ static char *describe_repository(const char *path, const char *project)
 
 void danger_assess(struct place *place, const struct plan *plan, const struct obeyed_files *obeyed)
 {
-    const char *project = plan->host->project;
+    /* A granted folder may hold other projects, whose files are obeyed as this one's are. */
+    const char *project = place->grant ? "/" : plan->host->project;
     replace_text(&place->danger, describe_obedience(place, project, obeyed));
     place->is_obeyed = place->danger != NULL;
     if (!place->danger)

@@ -4,6 +4,7 @@
 
 #include "agent/permissions/commands.h"
 #include "agent/permissions/paths.h"
+#include "agent/permissions/prefix.h"
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -38,9 +39,28 @@ const char *const *permissions_sandbox_denials(enum sandbox_mode mode)
     return denials[mode];
 }
 
+const char *permissions_boundary_gap(const struct policy *policy)
+{
+    const struct traits traits = traits_of(policy);
+    if (policy->mode == SANDBOX_OFF)
+        return "the sandbox is off";
+    if (!traits.exists || traits.is_advisory)
+        return "the backend is no boundary";
+    if (policy->network)
+        return "the network is open";
+    return policy->socket_allow.count ? "a socket is granted" : NULL;
+}
+
+/* A path grant lets the file tools do what it lets commands do. */
+static bool is_granted(const struct permission_request *request)
+{
+    return request->place->grant >= (request->action == ACTION_EDIT ? GRANT_WRITE : GRANT_READ);
+}
+
 static bool is_outside(const struct permission_request *request)
 {
-    return request->place && request->place->zone == ZONE_OUTSIDE;
+    return request->place &&
+           (request->place->zone == ZONE_OUTSIDE || request->place->grant != GRANT_NONE);
 }
 
 /* Read stands for every tool that reads, and Edit for every one that edits. */
@@ -208,11 +228,13 @@ static bool deny_by_place(const struct evaluation *evaluation)
                                 place->path, traits_of(&evaluation->settings->policy).backend));
     if (!place || !evaluation->host->parent)
         return false;
-    if (place->zone == ZONE_FORBIDDEN)
+    if (place->zone == ZONE_FORBIDDEN && !place->grant)
         return conclude(
             evaluation, VERDICT_DENY,
             xstrdup("a sub-agent's file tools stay inside its worktree; use relative paths"));
-    return edits && (place->zone == ZONE_SHARED || place->zone == ZONE_PROTECTED) &&
+    bool is_read_only =
+        place->zone == ZONE_SHARED || place->zone == ZONE_PROTECTED || place->grant == GRANT_READ;
+    return edits && is_read_only &&
            conclude(evaluation, VERDICT_DENY, xformat("a sub-agent can only read %s", place->path));
 }
 
@@ -293,7 +315,8 @@ static bool deny_by_plan_mode(const struct evaluation *evaluation)
 {
     const struct permission_request *request = evaluation->request;
     bool acts = request->action == ACTION_EDIT || request->action == ACTION_RUN;
-    return evaluation->settings->mode == MODE_PLAN && (acts || is_outside(request)) &&
+    return evaluation->settings->mode == MODE_PLAN &&
+           (acts || (is_outside(request) && !is_granted(request))) &&
            conclude(evaluation, VERDICT_DENY,
                     xstrdup("plan mode only reads the project; /mode or --mode changes it"));
 }
@@ -353,7 +376,8 @@ static bool ask_by_zone(const struct evaluation *evaluation)
     const struct place *place = evaluation->request->place;
     if (!place || (place->zone != ZONE_OUTSIDE && place->zone != ZONE_PROTECTED))
         return false;
-    if (place->is_hook && evaluation->request->action == ACTION_READ)
+    if (is_granted(evaluation->request) ||
+        (place->is_hook && evaluation->request->action == ACTION_READ))
         return false;
     const char *what = place->zone == ZONE_OUTSIDE ? "outside the project" : "protected";
     if (evaluation->settings->policy.mode != SANDBOX_OFF)
@@ -365,25 +389,43 @@ static bool ask_by_zone(const struct evaluation *evaluation)
         (place->zone == ZONE_OUTSIDE && is_allowed(evaluation, OUTSIDE_TOOL)))
         return false;
     if (place->zone == ZONE_OUTSIDE)
-        evaluation->decision->rule = path_rule(OUTSIDE_TOOL, place->path, "");
+        strings_push(&evaluation->decision->rules, path_rule(OUTSIDE_TOOL, place->path, ""));
     return conclude(evaluation, VERDICT_ASK, xformat("%s is %s", place->path, what));
 }
 
-static char *suggest_rule(const struct evaluation *evaluation)
+static void suggest_for_command(const struct evaluation *evaluation)
+{
+    AUTO(strings) allowed = {0};
+    AUTO(strings) offered = {0};
+    AUTO(strings) restrictions = {0};
+    collect_patterns(evaluation, VERDICT_ALLOW, NULL, &allowed);
+    collect_patterns(evaluation, VERDICT_DENY, NULL, &restrictions);
+    collect_patterns(evaluation, VERDICT_ASK, NULL, &restrictions);
+    const char *command = evaluation->request->command;
+    /* Only the exact line outweighs a doubt that it keeps clear of the restrictions. */
+    if (commands_obstacle(&restrictions, &evaluation->line) ||
+        commands_may_expand_to(&restrictions, &evaluation->line))
+        prefix_suggest_exact(command, &offered);
+    else
+        prefix_suggest(command, &evaluation->line, &allowed, &offered);
+    for (size_t i = 0; i < offered.count; i++)
+        strings_format(&evaluation->decision->rules, "Bash(%s)", offered.items[i]);
+}
+
+static void suggest_rules(const struct evaluation *evaluation)
 {
     const struct permission_request *request = evaluation->request;
+    const struct host *owner =
+        evaluation->host->parent ? evaluation->host->parent : evaluation->host;
+    struct strings *rules = &evaluation->decision->rules;
     if (request->place && request->place->zone == ZONE_PROJECT)
-        return path_rule(
-            "Edit",
-            (evaluation->host->parent ? evaluation->host->parent : evaluation->host)->project,
-            "/**");
-    if (request->place)
-        return path_rule("Edit", request->place->path, "");
-    if (!request->command)
-        return xstrdup(request->tool);
-    AUTO_FREE char *trimmed = text_trimmed(request->command);
-    AUTO_FREE char *pattern = glob_escape(trimmed);
-    return *pattern ? xformat("Bash(%s)", pattern) : NULL;
+        strings_push(rules, path_rule("Edit", owner->project, "/**"));
+    else if (request->place)
+        strings_push(rules, path_rule("Edit", request->place->path, ""));
+    else if (request->command)
+        suggest_for_command(evaluation);
+    else
+        strings_add(rules, request->tool);
 }
 
 /* A command that cannot be known cannot be shown to keep clear of the deny and ask rules. */
@@ -397,30 +439,51 @@ static bool ask_if_unknown(const struct evaluation *evaluation)
     const char *obstacle = commands_obstacle(&restrictions, &evaluation->line);
     if (!obstacle || commands_match_exactly(&grants, evaluation->request->command))
         return false;
-    evaluation->decision->rule = suggest_rule(evaluation);
+    suggest_rules(evaluation);
     return conclude(
         evaluation, VERDICT_ASK,
         xformat("the command has %s, so it cannot be checked against the deny and ask rules",
                 obstacle));
 }
 
+static bool mode_asks(const struct evaluation *evaluation, enum permission_mode mode)
+{
+    const struct permission_request *request = evaluation->request;
+    if (request->action != ACTION_RUN)
+        return request->action == ACTION_EDIT && mode < MODE_ACCEPT_EDITS;
+    if (mode != MODE_CONFINED)
+        return mode != MODE_AUTO;
+    return !(request->command || request->server_is_confined) ||
+           permissions_boundary_gap(&evaluation->settings->policy);
+}
+
+/* The caller frees the result. */
+static char *explain_mode(const struct evaluation *evaluation)
+{
+    const struct permission_request *request = evaluation->request;
+    enum permission_mode mode = evaluation->settings->mode;
+    const char *gap = permissions_boundary_gap(&evaluation->settings->policy);
+    if (mode == MODE_CONFINED && gap)
+        return xformat("confined mode needs a boundary, and %s", gap);
+    if (mode == MODE_CONFINED)
+        return xstrdup("this tool runs outside the sandbox");
+    if (evaluation->line.doubt)
+        return xformat("the command has %s", evaluation->line.doubt);
+    const char *act = request->server ? "a server's tool" : "a command";
+    return xformat("%s mode asks before %s", permission_mode_name(mode),
+                   request->action == ACTION_RUN ? act : "an edit");
+}
+
 static bool decide_by_mode(const struct evaluation *evaluation)
 {
-    enum permission_mode mode = evaluation->settings->mode;
-    enum action action = evaluation->request->action;
-    bool asks = action == ACTION_RUN ? mode != MODE_AUTO
-                                     : action == ACTION_EDIT && mode < MODE_ACCEPT_EDITS;
-    if (!asks || is_allowed(evaluation, NULL))
+    if (!mode_asks(evaluation, evaluation->settings->mode) || is_allowed(evaluation, NULL))
         return conclude(evaluation, VERDICT_ALLOW, NULL);
     evaluation->decision->routine = true;
-    evaluation->decision->rule = suggest_rule(evaluation);
-    if (evaluation->line.doubt)
-        return conclude(evaluation, VERDICT_ASK,
-                        xformat("the command has %s", evaluation->line.doubt));
-    const char *act = evaluation->request->server ? "a server's tool" : "a command";
-    return conclude(evaluation, VERDICT_ASK,
-                    xformat("%s mode asks before %s", permission_mode_name(mode),
-                            action == ACTION_RUN ? act : "an edit"));
+    evaluation->decision->offers_confined =
+        !mode_asks(evaluation, MODE_CONFINED) &&
+        !permissions_boundary_gap(&evaluation->settings->policy);
+    suggest_rules(evaluation);
+    return conclude(evaluation, VERDICT_ASK, explain_mode(evaluation));
 }
 
 static void evaluation_release(struct evaluation *evaluation)
@@ -476,6 +539,6 @@ bool permissions_rule_applies(const struct host *host, const char *rule,
 void decision_release(struct decision *decision)
 {
     free_pointer(&decision->reason);
-    free_pointer(&decision->rule);
+    strings_release(&decision->rules);
     *decision = (struct decision){0};
 }

@@ -41,10 +41,12 @@ struct decision {
     enum verdict verdict;
     /* Why the verdict is to ask or to deny. */
     char *reason;
-    /* The allow rule that would answer the question, or NULL when none can. */
-    char *rule;
+    /* The allow rules that together would answer the question. There are none when none can. */
+    struct strings rules;
     /* Only the mode asks the question, so a hook may answer it. */
     bool routine;
+    /* Confined mode would answer the question, and the next command would run in it too. */
+    bool offers_confined;
 };
 
 /* `decision` starts zeroed. */
@@ -52,6 +54,8 @@ void permissions_decide(const struct settings *settings, const struct host *host
                         const struct permission_request *request, struct decision *decision);
 void decision_release(struct decision *decision);
 
+/* Returns a static clause for why confined mode asks before commands under `policy`, or NULL. */
+const char *permissions_boundary_gap(const struct policy *policy);
 /* Returns true when the real `path` is a settings file of the project that holds a secret. */
 bool permissions_guards_secret(const struct settings *settings, const struct host *host,
                                const char *path);

@@ -83,6 +83,33 @@ enum zone zone_of(const struct plan *plan, const char *path)
     return plan->host->parent ? zone_beyond_worktree(plan, path) : ZONE_OUTSIDE;
 }
 
+static bool is_within_any(const struct plan *plan, const struct strings *granted, const char *path)
+{
+    for (size_t i = 0; i < granted->count; i++) {
+        AUTO_FREE char *named = plan_expand(plan, granted->items[i]);
+        AUTO_FREE char *real = route_real_path(named);
+        if (real && path_within(path, real))
+            return true;
+    }
+    return false;
+}
+
+/* The plan has the last word, since it covers the credentials and dgc's state inside a grant. */
+enum grant grant_of(const struct plan *plan, const char *path)
+{
+    const struct host *host = plan->host;
+    const struct plan_rule *rule = plan_verdict(plan, path);
+    enum zone zone = zone_of(plan, path);
+    if (plan->policy.mode == SANDBOX_OFF || (zone != ZONE_OUTSIDE && zone != ZONE_FORBIDDEN) ||
+        !rule || !plan_shows(plan, path) || rule->access == PLAN_MASKED ||
+        path_within(path, host->state) ||
+        (host->parent && path_within(path, host->parent->project)))
+        return GRANT_NONE;
+    if (is_within_any(plan, &plan->policy.write_allow, path))
+        return rule->access == PLAN_WRITE ? GRANT_WRITE : GRANT_READ;
+    return is_within_any(plan, &plan->policy.read_allow, path) ? GRANT_READ : GRANT_NONE;
+}
+
 enum zone zone_of_change(const struct plan *plan, const char *path)
 {
     enum zone zone = project_zone(plan, path);

@@ -42,7 +42,6 @@ static void end(struct call *call)
     if (call->additions.length)
         buffer_format(&result->text, "\n[From a hook]\n%s", call->additions.data);
     call->summary.diff = result->diff.length ? result->diff.data : NULL;
-    call->summary.rule = NULL;
     intent_release(&call->runner.use.intent);
     emit(call, EVENT_CALL_END, result->summary);
     watch_timer(&call->ending, call->runner.use.context->loop, 0, call->done, call->data);
@@ -161,13 +160,17 @@ static void ask(void *data)
         call->summary.diff = NULL;
     if (refuse_if_cancelled(call))
         return;
-    call->summary.rule = call->decision.rule;
-    call->question = (struct question){call->runner.use.context,
-                                       &call->summary,
-                                       call->decision.reason,
-                                       on_answer,
-                                       is_settled,
-                                       .data = call};
+    const struct context *context = call->runner.use.context;
+    struct strings *rules = &call->decision.rules;
+    replace_text(&call->offered_rules, rules->count ? strings_join(rules, ", ") : NULL);
+    call->summary.rule = call->offered_rules;
+    call->summary.rules = rules->count ? rules : NULL;
+    /* A review has settings of its own, which end with it. */
+    call->summary.offers_confined = call->decision.offers_confined &&
+                                    context->role != ROLE_REVIEW &&
+                                    sandbox_health(context->sandbox) != SANDBOX_UNAVAILABLE;
+    call->question = (struct question){context,    &call->summary, call->decision.reason, on_answer,
+                                       is_settled, .data = call,   .rules = rules};
     question_ask(&call->question);
 }
 
@@ -200,16 +203,21 @@ static void refuse_unasked(struct call *call)
     const struct tool_use *use = &call->runner.use;
     const struct place *place = &use->place;
     bool by_sandbox =
+        !decision->routine &&
         (place->zone == ZONE_OUTSIDE || place->zone == ZONE_PROTECTED || place->danger) &&
         !place->is_obeyed && sandbox_policy(use->context->sandbox)->mode != SANDBOX_OFF;
     AUTO(buffer) remedy = {0};
-    if (decision->routine)
+    if (decision->offers_confined && use->tool->action == ACTION_RUN)
+        buffer_add_text(&remedy, "pass --mode confined or --mode auto, or ");
+    else if (decision->routine)
         buffer_format(&remedy, "pass --mode %s, or ",
                       use->tool->action == ACTION_EDIT ? "acceptEdits" : "auto");
     if (by_sandbox)
         buffer_add_text(&remedy, "pass --sandbox off --mode auto, or ");
-    if (decision->rule)
-        buffer_format(&remedy, "add the allow rule %s", decision->rule);
+    AUTO_FREE char *rules = strings_join(&decision->rules, " and ");
+    if (*rules)
+        buffer_format(&remedy, "add the allow rule%s %s", decision->rules.count > 1 ? "s" : "",
+                      rules);
     else
         buffer_add_text(&remedy, "answer in dgc on a terminal");
     refuse(call, "Denied: %s, and there is nobody to ask. To allow it, %s.", decision->reason,
@@ -353,8 +361,10 @@ static void on_answer(void *data, enum answer answer)
     struct call *call = data;
     const struct context *context = call->runner.use.context;
     call->summary.diff = NULL;
-    if (answer == ANSWER_ALWAYS && call->decision.rule)
-        context_allow_always(context, call->decision.rule);
+    for (size_t i = 0; answer == ANSWER_ALWAYS && i < call->decision.rules.count; i++)
+        context_allow_always(context, call->decision.rules.items[i]);
+    if (answer == ANSWER_CONFINED && call->summary.offers_confined)
+        context_confine(context);
     if (answer == ANSWER_DENY)
         refuse(call, "Denied by the user.");
     else if (call->summary.by_user)
@@ -482,5 +492,6 @@ void call_release(struct call *call)
     free_pointer(&call->id);
     free_pointer(&call->shown_arguments);
     free_pointer(&call->confinement);
+    free_pointer(&call->offered_rules);
     free_pointer(&call->name);
 }

@@ -20,6 +20,7 @@ struct call {
     char *name;
     char *shown_arguments;
     char *confinement;
+    char *offered_rules;
     struct call_summary summary;
     struct decision decision;
     struct hook_batch hooks;

@@ -52,6 +52,7 @@ static bool resolve(struct workspace *workspace, const char *path, struct place 
         .exists = route.mode != 0,
         .is_directory = S_ISDIR(route.mode),
         .is_hook = zone_is_copied_hook(plan, route.real),
+        .grant = grant_of(plan, route.real),
     };
     place->backend_denies_write = traits_of(&plan->policy).is_advisory &&
                                   place->zone == ZONE_OUTSIDE &&

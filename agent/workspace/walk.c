@@ -21,6 +21,8 @@ struct walk {
     const char *top;
     file_visitor *visit;
     void *data;
+    /* Nobody was asked, so the walk shows no more than the grant shows to commands. */
+    bool keeps_to_grant;
 };
 
 struct level {
@@ -65,6 +67,7 @@ static bool walk_directory(const struct walk *walk, struct level level)
         other += !is_file;
         AUTO_CLOSE int child = is_file ? -1 : os_open_handle(level.fd, names.items[i], O_DIRECTORY);
         if (text_equal(names.items[i], ".git") || is_hidden(walk->plan, path) ||
+            (walk->keeps_to_grant && !plan_shows(walk->plan, path)) ||
             ignore_matches(&ignore, path, child >= 0))
             continue;
         if (child < 0) {
@@ -100,7 +103,7 @@ bool walk_local(const struct plan *plan, const struct place *place, file_visitor
     AUTO_FREE char *top = place->is_directory ? xstrdup(place->path) : path_parent(place->path);
     AUTO_FREE char *stored =
         place->is_directory ? xstrdup(place->stored) : path_parent(place->stored);
-    const struct walk walk = {plan, top, visit, data};
+    const struct walk walk = {plan, top, visit, data, place->grant != GRANT_NONE};
     AUTO_CLOSE int fd = directory_open_real(stored);
     if (!place->exists)
         return error_set(error, "%s does not exist", place->path);

@@ -20,7 +20,7 @@ _dgc_values() {
     case $1 in
     --sandbox) if [[ ${COMP_WORDS[1]} == run ]]; then echo on read-only; else echo on off read-only; fi ;;
     --network) echo on off ;;
-    --mode) echo default acceptEdits plan auto ;;
+    --mode) echo default acceptEdits confined plan auto ;;
     --think) echo default off low medium high xhigh ;;
     --engine) echo claude codex gemini dgc ;;
     --output-format) echo text json ;;

@@ -54,7 +54,7 @@ complete -c dgc -n '__dgc_in any' -s h -l help -d 'Show the options'
 complete -c dgc -n '__dgc_in any' -l version -d 'Show the version'
 complete -c dgc -n '__dgc_in shell review run' -l trust -d "Trust the project's .dgc/ as it is now"
 
-complete -c dgc -n '__dgc_in shell review' -l mode -xa 'default acceptEdits plan auto' -d 'The permission mode'
+complete -c dgc -n '__dgc_in shell review' -l mode -xa 'default acceptEdits confined plan auto' -d 'The permission mode'
 complete -c dgc -n '__dgc_in shell review' -l allow-tool -x -d 'Add an allow rule'
 complete -c dgc -n '__dgc_in shell review' -l model -x -d 'The model to ask'
 complete -c dgc -n '__dgc_in shell review' -l base-url -x -d 'The endpoint of the model'

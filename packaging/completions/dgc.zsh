@@ -9,7 +9,7 @@ local -a specs model
 local trust="--trust[trust the project's .dgc/ as it is now]"
 model=(
     $trust
-    '--mode=[the permission mode]:mode:(default acceptEdits plan auto)'
+    '--mode=[the permission mode]:mode:(default acceptEdits confined plan auto)'
     '*--allow-tool=[add an allow rule]:rule: '
     '--model=[the model to ask]:name: '
     '--base-url=[the endpoint of the model]:URL: '

@@ -9,6 +9,7 @@
 #include "tui/lines/line_editor.h"
 #include "tui/lines/line_reader.h"
 #include "tui/lines/printer.h"
+#include "tui/offers.h"
 #include "tui/slash/dispatch.h"
 
 struct line_mode {
@@ -19,9 +20,21 @@ struct line_mode {
     struct line_editor *editor;
     bool question_is_open;
     bool always_is_offered;
+    bool confined_is_offered;
+    /* The rules that the open question lets the user edit. */
+    struct strings rules;
     /* The user pressed Ctrl-C during a slash command. */
     bool cancelled;
 };
+
+static void note_offers(struct line_mode *mode, const struct call_summary *call)
+{
+    mode->always_is_offered = call->rule != NULL;
+    mode->confined_is_offered = call->offers_confined;
+    strings_release(&mode->rules);
+    if (offers_are_editable(call->rules))
+        strings_extend(&mode->rules, call->rules);
+}
 
 static void on_event(void *data, const struct event *event)
 {
@@ -35,7 +48,7 @@ static void on_event(void *data, const struct event *event)
     if (mode->editor)
         line_editor_redraw(mode->editor);
     if (event->kind == EVENT_QUESTION)
-        mode->always_is_offered = event->call->rule != NULL;
+        note_offers(mode, event->call);
     if (event->kind == EVENT_QUESTION || event->kind == EVENT_QUESTION_END)
         mode->question_is_open = event->kind == EVENT_QUESTION;
     mode->shell->exiting = mode->shell->exiting || mode->printer.broken;
@@ -68,6 +81,9 @@ static bool understand(const struct line_mode *mode, const char *line, enum answ
         *answer = ANSWER_ONCE;
     else if (mode->always_is_offered && text_in(word, (const char *const[]){"a", "always", NULL}))
         *answer = ANSWER_ALWAYS;
+    else if (mode->confined_is_offered &&
+             text_in(word, (const char *const[]){"c", "confined", NULL}))
+        *answer = ANSWER_CONFINED;
     else
         return text_in(word, (const char *const[]){"", "n", "no", "deny", NULL});
     return true;
@@ -92,11 +108,36 @@ static char *read_answer(struct line_mode *mode, const char *prompt, const bool 
     return line;
 }
 
+/* Answers "always" with patterns that the user types. Cancelling leaves the question open. */
+static void edit_rules(struct line_mode *mode)
+{
+    AUTO(strings) edited = {0};
+    for (size_t i = 0; i < mode->rules.count; i++) {
+        AUTO_FREE char *title = offers_title(&mode->rules, i);
+        AUTO_FREE char *pattern = offers_pattern(&mode->rules, i);
+        AUTO_FREE char *prompt = xformat("  %s [%s]: ", title, pattern);
+        AUTO_FREE char *line = read_answer(mode, prompt, &mode->question_is_open);
+        if (!line || !mode->question_is_open)
+            return;
+        offers_add_edited(&edited, &mode->rules, i, *line ? line : pattern);
+    }
+    mode->question_is_open = false;
+    agent_answer_with_rules(mode->shell->agent, &edited);
+    shell_show_notices(mode->shell);
+}
+
 static void ask_permission(struct line_mode *mode)
 {
-    const char *prompt = mode->always_is_offered ? "  Allow? [y]es once, [a]lways, [N]o: "
-                                                 : "  Allow? [y]es once, [N]o: ";
+    AUTO_FREE char *prompt =
+        xformat("  Allow? [y]es once, %s%s%s[N]o: ", mode->always_is_offered ? "[a]lways, " : "",
+                mode->rules.count ? "[e]dit the rule, " : "",
+                mode->confined_is_offered ? "[c]onfined mode, " : "");
     AUTO_FREE char *line = read_answer(mode, prompt, &mode->question_is_open);
+    if (line && mode->rules.count &&
+        (text_equal_folded(line, "e") || text_equal_folded(line, "edit"))) {
+        edit_rules(mode);
+        return;
+    }
     enum answer answer = ANSWER_DENY;
     if (!mode->question_is_open || (line && !understand(mode, line, &answer)))
         return;
@@ -163,6 +204,9 @@ static void greet(struct line_mode *mode)
     buffer_format(&out, "dgc " DGC_VERSION ", model %s, %s mode. /help lists the commands.\n",
                   settings->model, permission_mode_name(settings->mode));
     shell_write_status(mode->shell, false, &out);
+    const char *gap = agent_boundary_gap(mode->shell->agent);
+    if (gap && !settings->engine)
+        buffer_format(&out, "Commands still ask, because %s.\n", gap);
     if (!settings->has_model && !settings->engine)
         buffer_add_text(&out, "No model is set yet. Type /connect to choose one.\n");
     printer_lines(&mode->printer, STYLE_PLAIN, out.data);
@@ -206,6 +250,7 @@ bool line_mode_run(struct shell *shell, struct error *error)
         serve(&mode);
     shell_close(shell);
     printer_release(&mode.printer);
+    strings_release(&mode.rules);
     if (mode.reader.error.message)
         served = error_set(error, "%s", mode.reader.error.message);
     line_reader_release(&mode.reader);

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "tui/offers.h"
 
 enum {
     OWNER_LENGTH = 40
@@ -165,13 +166,12 @@ static void show_question(struct printer *printer, const struct event *event)
     replace_text(&printer->shown_diff, xstrdup(event->call->diff));
     AUTO_FREE char *why = xformat("  Asking because %s.", event->text);
     printer_lines(printer, STYLE_WARNING, why);
-    if (event->call->rule) {
-        AUTO_FREE char *rule =
-            text_after(event->call->rule, "Bash(")
-                ? xstrdup("  \"Always\" allows exactly this command, in every project.")
-                : xformat("  \"Always\" saves the rule %s.", event->call->rule);
-        printer_lines(printer, STYLE_DIM, rule);
-    }
+    AUTO_FREE char *always = offers_describe_always(event->call);
+    AUTO_FREE char *indented = always ? xformat("  %s", always) : NULL;
+    if (indented)
+        printer_lines(printer, STYLE_DIM, indented);
+    if (event->call->offers_confined)
+        printer_lines(printer, STYLE_DIM, "  " CONFINED_OFFER);
 }
 
 void printer_show(struct printer *printer, const struct event *event)

@@ -109,7 +109,8 @@ static bool scroll(struct screen *screen, const struct press *press)
 {
     struct viewport *viewport = &screen->viewport;
     int page = viewport->height > 2 ? viewport->height - 1 : 1;
-    if (screen->approval.open && approval_scroll(&screen->approval, press))
+    if (screen->approval.open && !screen->approval.editor.rules &&
+        approval_scroll(&screen->approval, press))
         return true;
     if (press->kind == PRESS_PAGE_UP || press->kind == PRESS_PAGE_DOWN)
         viewport_scroll(viewport, &screen->transcript, press->kind == PRESS_PAGE_UP ? -page : page);
@@ -158,10 +159,12 @@ static void press_in_approval(struct screen *screen, const struct press *press)
     if (began_a_word)
         input_replace(screen->composer.input, 0, screen->approval.confirming);
     if (approval_answer(&screen->approval, press, &answer)) {
-
-        agent_answer(screen->shell->agent, answer);
+        if (answer == ANSWER_ALWAYS && screen->approval.is_edited)
+            agent_answer_with_rules(screen->shell->agent, &screen->approval.rules);
+        else
+            agent_answer(screen->shell->agent, answer);
         shell_show_notices(screen->shell);
-    } else if (!screen->approval.confirming &&
+    } else if (!screen->approval.confirming && !screen->approval.editor.rules &&
                (press->kind == PRESS_TEXT || press->kind == PRESS_PASTE ||
                 press->kind == PRESS_BACKSPACE)) {
         screen->approval.armed = false;
@@ -181,6 +184,8 @@ void screen_press(struct screen *screen, const struct press *press)
         return;
     if (screen->form)
         form_press(screen->form, press);
+    else if (screen->approval.editor.rules)
+        press_in_approval(screen, press);
     else if (screen->awaited && cancels)
         screen->wait_cancelled = true;
     else if (cancels)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "tui/offers.h"
 #include "tui/safe_text.h"
 #include "tui/screen/diff.h"
 #include "tui/screen/styled.h"
@@ -18,6 +19,7 @@ enum {
 void approval_open(struct approval *approval, const struct event *question)
 {
     const struct call_summary *call = question->call;
+    AUTO_FREE char *always = offers_describe_always(call);
     approval_release(approval);
     *approval = (struct approval){
         .open = true,
@@ -27,8 +29,11 @@ void approval_open(struct approval *approval, const struct event *question)
         .where = xstrdup(call->where),
         .diff = xstrdup(call->diff),
         .reason = safe_text(question->text),
-        .rule = call->rule ? safe_text(call->rule) : NULL,
+        .always = always ? safe_text(always) : NULL,
+        .offers_confined = call->offers_confined,
     };
+    if (offers_are_editable(call->rules))
+        strings_extend(&approval->rules, call->rules);
 }
 
 bool approval_scroll(struct approval *approval, const struct press *press)
@@ -56,23 +61,50 @@ bool approval_scroll(struct approval *approval, const struct press *press)
     return false;
 }
 
+/* The Enter that ends an edit is the answer, unless the user must first be told of unseen rows. */
+static bool answer_by_editing(struct approval *approval, const struct press *press)
+{
+    if (!rule_editor_press(&approval->editor, press))
+        return false;
+    approval->is_edited = true;
+    if (approval->unseen)
+        approval->confirming = "a";
+    return !approval->unseen;
+}
+
+static enum answer answer_of(const char *key)
+{
+    if (text_equal_folded(key, "a"))
+        return ANSWER_ALWAYS;
+    if (text_equal_folded(key, "c"))
+        return ANSWER_CONFINED;
+    return text_equal_folded(key, "y") ? ANSWER_ONCE : ANSWER_DENY;
+}
+
 bool approval_answer(struct approval *approval, const struct press *press, enum answer *answer)
 {
     const char *confirming = approval->confirming;
     approval->confirming = NULL;
+    if (approval->editor.rules) {
+        *answer = ANSWER_ALWAYS;
+        return answer_by_editing(approval, press);
+    }
     if (confirming) {
-        *answer = text_equal(confirming, "a") ? ANSWER_ALWAYS : ANSWER_ONCE;
+        *answer = answer_of(confirming);
+        if (*answer == ANSWER_ALWAYS && press->kind == PRESS_TAB && approval->rules.count)
+            rule_editor_open(&approval->editor, &approval->rules);
         return press->kind == PRESS_ENTER;
     }
     if (!approval->armed || press->kind != PRESS_TEXT || !press->alone)
         return false;
-    bool yes = text_equal_folded(press->text, "y");
-    if (approval->rule && text_equal_folded(press->text, "a"))
+    *answer = answer_of(press->text);
+    bool allows =
+        *answer == ANSWER_ONCE || (*answer == ANSWER_CONFINED && approval->offers_confined);
+    if (approval->always && *answer == ANSWER_ALWAYS)
         approval->confirming = "a";
-    else if (yes && (approval->unseen || !approval->seen))
-        approval->confirming = "y";
-    *answer = yes ? ANSWER_ONCE : ANSWER_DENY;
-    return !approval->confirming && (yes || text_equal_folded(press->text, "n"));
+    else if (allows && (approval->unseen || !approval->seen))
+        approval->confirming = *answer == ANSWER_ONCE ? "y" : "c";
+    return !approval->confirming && (allows || text_equal_folded(press->text, "n"));
 }
 
 /* A row means other text at another width, so a body that was seen only in part starts anew. */
@@ -105,10 +137,10 @@ static void lay_out(struct approval *approval, int width)
         diff_render(approval->diff, SIZE_MAX, width, MARGIN, rows);
     AUTO(buffer) note = {0};
     buffer_format(&note, SGR_DIM "Why: %s.", approval->reason);
-    if (approval->rule && text_after(approval->rule, "Bash("))
-        buffer_add_text(&note, " Always allows exactly this command, in every project.");
-    else if (approval->rule)
-        buffer_format(&note, " Always saves the rule %s.", approval->rule);
+    if (approval->always)
+        buffer_format(&note, " %s", approval->always);
+    if (approval->offers_confined)
+        buffer_add_text(&note, " " CONFINED_OFFER);
     styled_wrap(rows, note.data, (struct wrapping){width, "  ", "  ", true});
     reset_seen(approval);
 }
@@ -131,22 +163,27 @@ static void render_title(const struct approval *approval, int width, struct stri
 static void render_choices(const struct approval *approval, int width, struct strings *rows)
 {
 #define CHOICE(key, meaning) SGR_BOLD SGR_ACCENT key SGR_RESET " " meaning
-    AUTO_FREE char *choices =
-        xformat(CHOICE("y", "yes") "  %s" CHOICE("n", "no") "  " CHOICE("Esc", "stop"),
-                approval->rule ? CHOICE("a", "always") "  " : "");
-    bool saves = text_equal(approval->confirming, "a");
-    if (approval->confirming && approval->unseen)
-        replace_text(&choices,
-                     xformat(CHOICE("Enter", "allow with %zu row%s unseen%s"), approval->unseen,
-                             approval->unseen == 1 ? "" : "s", saves ? ", and save the rule" : ""));
-    else if (approval->confirming)
-        replace_text(&choices,
-                     xformat(CHOICE("Enter", "allow%s"), saves ? ", and save the rule" : ""));
+    AUTO(buffer) choices = {0};
+    if (!approval->confirming)
+        buffer_format(&choices,
+                      CHOICE("y", "yes") "  %s" CHOICE("n", "no") "  " CHOICE("Esc", "stop") "%s",
+                      approval->always ? CHOICE("a", "always") "  " : "",
+                      approval->offers_confined ? "  " CHOICE("c", "confined mode") : "");
+    else if (approval->unseen)
+        buffer_format(&choices, CHOICE("Enter", "allow with %zu row%s unseen"), approval->unseen,
+                      approval->unseen == 1 ? "" : "s");
+    else
+        buffer_add_text(&choices, CHOICE("Enter", "allow"));
+    if (text_equal(approval->confirming, "a"))
+        buffer_format(&choices, ", and save the rule%s",
+                      approval->rules.count ? "  " CHOICE("Tab", "edit it") : "");
+    else if (text_equal(approval->confirming, "c"))
+        buffer_add_text(&choices, ", in confined mode");
 #undef CHOICE
-    strings_push(
-        rows,
-        styled_fit(approval->armed ? choices : SGR_DIM "Keys go to your draft until you pause.",
-                   width));
+    strings_push(rows,
+                 styled_fit(approval->armed ? choices.data
+                                            : SGR_DIM "Keys go to your draft until you pause.",
+                            width));
 }
 
 void approval_render(struct approval *approval, int width, int height, struct strings *rows)
@@ -186,7 +223,9 @@ void approval_release(struct approval *approval)
     free_pointer(&approval->where);
     free_pointer(&approval->diff);
     free_pointer(&approval->reason);
-    free_pointer(&approval->rule);
+    free_pointer(&approval->always);
+    rule_editor_release(&approval->editor);
+    strings_release(&approval->rules);
     free(approval->seen);
     strings_release(&approval->rows);
     *approval = (struct approval){0};

@@ -4,7 +4,7 @@
 
 #include "agent/events.h"
 #include "base/strings.h"
-#include "tui/screen/keys.h"
+#include "tui/screen/rule_editor.h"
 
 /* A zeroed approval is closed. It owns its text. */
 struct approval {
@@ -12,7 +12,7 @@ struct approval {
     /* Until the dialog is armed, keys go to the draft, since they were meant for that. */
     bool armed;
     /* The last key, if Enter must follow it, or NULL. That is "a", since a rule lasts, and "y"
-     * while rows are unseen. The text is static. */
+     * or "c" while rows are unseen. The text is static. */
     const char *confirming;
     /* The task that asks, or NULL for the main agent. */
     char *task;
@@ -21,7 +21,13 @@ struct approval {
     char *where;
     char *diff;
     char *reason;
-    char *rule;
+    /* What "always" saves, as a sentence, or NULL when that is not offered. */
+    char *always;
+    bool offers_confined;
+    /* The rules that the user may edit before they are saved, and whether that has happened. */
+    struct strings rules;
+    struct rule_editor editor;
+    bool is_edited;
 
     /* The body, laid out for `width`. */
     struct strings rows;
@@ -36,7 +42,7 @@ struct approval {
 void approval_open(struct approval *approval, const struct event *question);
 /* True when the key scrolled the body. */
 bool approval_scroll(struct approval *approval, const struct press *press);
-/* True when the key is an answer. It may also set `confirming`. */
+/* True when the key is an answer. It may also set `confirming`, or open `editor`. */
 bool approval_answer(struct approval *approval, const struct press *press, enum answer *answer);
 /* Adds at most `height` rows. */
 void approval_render(struct approval *approval, int width, int height, struct strings *rows);

@@ -66,7 +66,9 @@ static void add_queue(const struct screen *screen, int width, int height, struct
 /* Lays out what lies between the two rules. */
 static void lay_out_panel(struct screen *screen, int width, int room, struct frame *panel)
 {
-    if (screen->approval.open) {
+    if (screen->approval.editor.rules) {
+        form_render(&screen->approval.editor.form, width, room, panel);
+    } else if (screen->approval.open) {
         approval_render(&screen->approval, width, room >= ROOMY ? room - 4 : room, &panel->rows);
     } else if (screen->form) {
         form_render(screen->form, width, room, panel);

@@ -50,8 +50,13 @@ static void add_session(const struct shell *shell, int width, struct strings *pa
     const struct settings *settings = &shell->config->settings;
     strings_format(parts, "%s%s", settings->mode == MODE_DEFAULT ? "" : SGR_BOLD,
                    permission_mode_name(settings->mode));
+    if (settings->engine && settings->mode == MODE_CONFINED)
+        strings_add(parts, SGR_BOLD "as acceptEdits");
     if (settings->engine)
         return;
+    const char *gap = agent_boundary_gap(shell->agent);
+    if (gap)
+        strings_format(parts, SGR_BOLD "commands ask: %s", gap);
     AUTO_FREE char *model = styled_one_line(settings->has_model ? settings->model : "no model");
     strings_push(parts, styled_fit(model, width > BESIDE_MODEL + 8 ? width - BESIDE_MODEL : 8));
     int used = (int)(100 * agent_context_share(shell->agent));

@@ -1,10 +1,20 @@
 #include "tui/slash/command.h"
 
+#include <string.h>
+
 #include "base/text.h"
 
 bool slash_misuse(const struct slash_command *command, struct error *error)
 {
     return error_set(error, "Usage: %s %s", command->name, command->usage);
+}
+
+char *slash_without_save(const char *words)
+{
+    const char *last = strrchr(words, ' ');
+    bool saves = last && (text_equal_folded(last, " save") || text_equal_folded(last, " --save"));
+    AUTO_FREE char *untrimmed = xstrndup(words, saves ? (size_t)(last - words) : strlen(words));
+    return text_trimmed(untrimmed);
 }
 
 bool slash_set_and_save(struct shell *shell, json_t *changes, struct error *error)

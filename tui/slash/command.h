@@ -32,6 +32,9 @@ bool slash_misuse(const struct slash_command *command, struct error *error);
  * there is nobody to ask, giving the same command again confirms it.
  */
 bool slash_confirm(struct shell *shell, const char *warning, const char *act, struct error *error);
+/* Returns `words` without the word "save" after them, if it is there. The caller frees the result.
+ */
+char *slash_without_save(const char *words);
 /* Sets the keys for this launch and saves them. Takes `changes`. */
 bool slash_set_and_save(struct shell *shell, json_t *changes, struct error *error);
 

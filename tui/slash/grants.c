@@ -126,10 +126,8 @@ static bool grant(struct shell *shell, const struct kind *kind, const char *word
                   struct buffer *out, struct error *error)
 {
     struct config *config = shell->config;
-    const char *last = strrchr(words, ' ');
-    bool saves = last && (text_equal_folded(last, " save") || text_equal_folded(last, " --save"));
-    AUTO_FREE char *untrimmed = xstrndup(words, saves ? (size_t)(last - words) : strlen(words));
-    AUTO_FREE char *text = text_trimmed(untrimmed);
+    AUTO_FREE char *text = slash_without_save(words);
+    bool saves = !text_equal(text, words);
     AUTO_FREE char *item = read_item(&config->host, kind, text);
     AUTO_JSON json_t *setting = json_pack("{s[o]}", kind->key, json_text(item));
     if (!*text || (!kind->is_path && strpbrk(text, BLANKS ",")))

@@ -14,17 +14,29 @@ static bool set_mode(struct shell *shell, const char *words, struct buffer *out,
         [MODE_PLAN] = "reads only; edits and commands are denied",
         [MODE_DEFAULT] = "asks before edits and commands",
         [MODE_ACCEPT_EDITS] = "edits the project freely; asks before commands",
+        [MODE_CONFINED] = "edits the project and runs sandboxed commands freely",
         [MODE_AUTO] = "asks only where a rule or the sandbox says so",
     };
-    enum permission_mode mode = shell->config->settings.mode;
-    if (*words && !permission_mode_parse(words, &mode))
-        return slash_misuse(&mode_command, error);
+    const struct settings *settings = &shell->config->settings;
+    enum permission_mode mode = settings->mode;
+    AUTO_FREE char *name = slash_without_save(words);
+    bool saves = !text_equal(name, words);
+    if (*words && !permission_mode_parse(name, &mode))
+        return error_set(error,
+                         "Usage: /mode [default | acceptEdits | confined | plan | auto] [save]");
     AUTO_JSON json_t *changes = json_pack("{ss}", "mode", permission_mode_name(mode));
-    if (*words && !config_set(shell->config, changes, error))
-        return false;
+    bool is_done = !*words || (saves ? slash_set_and_save(shell, json_incref(changes), error)
+                                     : config_set(shell->config, changes, error));
     agent_apply_mode(shell->agent);
-    buffer_format(out, "Mode: %s (%s)\n", permission_mode_name(mode), meanings[mode]);
-    return true;
+    buffer_format(out, "Mode: %s (%s)%s\n", permission_mode_name(mode), meanings[mode],
+                  saves && is_done ? ". That is saved." : "");
+    const char *gap = permissions_boundary_gap(&settings->policy);
+    if (mode == MODE_CONFINED && settings->engine)
+        buffer_add_text(out,
+                        "dgc cannot confine a vendor's CLI, which gets acceptEdits instead.\n");
+    else if (mode == MODE_CONFINED && gap)
+        buffer_format(out, "Commands still ask, because %s.\n", gap);
+    return is_done;
 }
 
 static void list_rules(const struct config *config, struct buffer *out)
@@ -147,10 +159,10 @@ static bool trust(struct shell *shell, const char *words, struct buffer *out, st
 
 const struct slash_command mode_command = {
     "/mode",
-    "[default | acceptEdits | plan | auto]",
+    "[MODE [save]]",
     "show the permission mode, or set it for this launch",
     set_mode,
-    (const char *const[]){"default", "acceptEdits", "plan", "auto", NULL},
+    (const char *const[]){"default", "acceptEdits", "confined", "plan", "auto", NULL},
     false,
 };
 

@@ -145,6 +145,8 @@ TEST(each_mode_is_the_vendors_own_as_the_manual_lists_it)
          "[--approval-mode][default]"},
         {"acceptEdits", "on", "[--permission-mode][acceptEdits]", "[--sandbox][workspace-write]",
          "[--approval-mode][auto_edit]"},
+        {"confined", "on", "[--permission-mode][acceptEdits]", "[--sandbox][workspace-write]",
+         "[--approval-mode][auto_edit]"},
         {"auto", "off", "[--permission-mode][bypassPermissions][--effort=high]",
          "[--sandbox][danger-full-access][--config=model_reasoning_effort=high]",
          "[--approval-mode][yolo]"}};

@@ -186,11 +186,11 @@ TEST(a_question_says_when_the_command_will_not_be_confined)
     KEYS("a", "n", "d");
     pane_shows("Keys go to your draft");
     pane_shows(CHOICES);
-    assert_lacks(get("~/.dgc/config.json"), "Bash");
+    assert_false(exists("~/.dgc/project-settings"));
     KEYS("a", "Enter");
     assert_has(pane_shows("over"), CANARY);
     assert_has(pane_shows("Saved the allow rule"), "› and\n");
-    assert_has(get("~/.dgc/config.json"), "Bash(cat ~/private/notes)");
+    assert_has(on_host("cat ~/.dgc/project-settings/*/config.json"), "Bash(cat *)");
     pane_finish();
 }
 

@@ -32,7 +32,8 @@ TEST(a_whole_turn_with_approvals)
             "  └ waiting for your answer · sandboxed\n" RULE "Allow bash? It will run sandboxed\n"
             "  │ cat file.txt ~/private/notes 2>&-\n"
             "  Why: default mode asks before a command. Always allows exactly this command,\n"
-            "  in every project.\n" CHOICES "\n" RULE BAR);
+            "  in this project. Confined mode runs this, and later edits and sandboxed\n"
+            "  commands, unasked.\n" CHOICES "  c conf*\n" RULE BAR);
 
     KEYS("y");
     pane_shows("  │ file.txt\n"
@@ -152,7 +153,7 @@ TEST(it_shrinks_to_40_by_10_and_back)
     pane_enter("more");
     pane_is(RULE "Allow bash? It will run sandboxed\n"
                  "  │ seq 1\n  │ seq 2\n  │ seq 3\n  │ seq 4\n"
-                 " ↓ MORE BELOW: rows 1-4 of *\n" CHOICES "\n"
+                 " ↓ MORE BELOW: rows 1-4 of *\n" CHOICES "  c conf*\n"
                  "sandbox on (bwrap) · net off · default\n"
                  "qwen3:8b · ctx *%\n");
     KEYS("PageDown");

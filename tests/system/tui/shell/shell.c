@@ -225,7 +225,7 @@ TEST(a_question_takes_once_always_or_no_but_not_what_was_typed_ahead)
     assert_string_equal(get("count"), "x\nx\nx\n");
     assert_string_equal(get("file.txt"), "one\n");
     assert_has(model_last_message(1), "Denied by the user");
-    assert_has(get(CONFIG), "Bash(echo x >> count)");
+    assert_has(on_host("cat ~/.dgc/project-settings/*/config.json"), "Bash(echo x >> count)");
 }
 
 TEST(an_approval_does_not_cover_what_changed_while_it_was_asked)

@@ -1,4 +1,5 @@
 #include "agent/permissions/permissions.h"
+#include "agent/permissions/prefix.h"
 #include "base/shell_lexer.h"
 #include "base/text.h"
 #include "sandbox/project.h"
@@ -16,12 +17,13 @@ static const char *judge(const char *settings_json, struct permission_request re
     assert_true(settings_apply(&settings, object, &warnings, NULL));
     assert_true(host_discover(&host, scene.environment.items, scene.project, NULL));
     permissions_decide(&settings, &host, &request, &decision);
-    if (decision.rule) {
-        /* The rule that "always" saves must answer this very question. */
+    if (decision.rules.count) {
+        /* The rules that "always" saves must answer this very question. */
         AUTO(decision) after = {0};
-        strings_add(&settings.rules.lists[VERDICT_ALLOW], decision.rule);
+        strings_extend(&settings.rules.lists[VERDICT_ALLOW], &decision.rules);
         permissions_decide(&settings, &host, &request, &after);
-        assert_true(after.verdict == VERDICT_ALLOW || !text_equal(after.rule, decision.rule));
+        assert_true(after.verdict == VERDICT_ALLOW ||
+                    (request.place && !strings_equal(&after.rules, &decision.rules)));
     }
     return verdict_name(decision.verdict);
 }
@@ -294,11 +296,95 @@ TEST(the_lexer_gives_words_and_redirections)
     assert_string_equal(command->redirections[1].target.text, "body\n");
 }
 
-TEST(the_four_modes)
+static const char *offered(const char *command)
+{
+    AUTO(shell_line) line = {0};
+    AUTO(strings) allowed = {0};
+    AUTO(strings) patterns = {0};
+    strings_add(&allowed, "ls *");
+    shell_lex(command, &line);
+    prefix_suggest(command, &line, &allowed, &patterns);
+    return keep(strings_join(&patterns, " + "));
+}
+
+TEST(always_offers_a_prefix_for_each_command_that_lacks_a_rule)
+{
+    static const char *const cases[][2] = {
+        {"pytest -q tests/a.py", "pytest *"},
+        {".venv/bin/pytest", ".venv/bin/pytest *"},
+        {"git diff HEAD~1", "git diff *"},
+        {"./gradlew test --info", "./gradlew test *"},
+        {"npm run test:unit -- -w", "npm run test:unit *"},
+        {"uv run pytest -x", "uv run pytest *"},
+        {"ls; cd a && cargo test 2>&1 | tail -3; cd b", "cd * + cargo test * + tail *"},
+        {"rm *.o && make test", "rm \\*.o + make test *"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(offered(cases[i][0]), cases[i][1]);
+}
+
+TEST(always_offers_no_prefix_of_what_runs_or_destroys_its_arguments)
+{
+    static const char *const exact[] = {"python3 a.py",
+                                        "python3.12 -m pytest",
+                                        "bash test",
+                                        "sh -c ls",
+                                        "node test",
+                                        "env pytest",
+                                        "timeout 5 pytest",
+                                        "sudo make test",
+                                        "xargs cat",
+                                        "npx jest",
+                                        "uv run python a.py",
+                                        "yarn run sh",
+                                        "find . -name a",
+                                        "sed -n 1p a",
+                                        "awk 1",
+                                        "docker run a",
+                                        "git push",
+                                        "git -C a diff",
+                                        "git rebase main",
+                                        "rm -r build",
+                                        "unheard-of test",
+                                        "A=1 pytest",
+                                        "pytest > log",
+                                        "echo $(date)",
+                                        "cat a; head a; tail a; wc a; du a; df a"};
+    for (size_t i = 0; i < COUNT_OF(exact); i++)
+        assert_string_equal(offered(exact[i]), exact[i]);
+}
+
+TEST(confined_mode_runs_only_what_a_real_boundary_holds)
+{
+    static const char *const gaps[] = {"'sandbox': false", "'sandbox_backend': 'gate'",
+                                       "'sandbox_network': true", "'sandbox_socket_allow': ['/s']"};
+    struct permission_request server = {"mcp__a__b", ACTION_RUN, .server = "a", .server_tool = "b"};
+    const char *mode = "'mode': 'confined'";
+    expect_commands(mode, "allow", ARGS("$CMD x", "echo $(date) > a"));
+    expect_commands(fmt("%s, 'sandbox_network_allow': ['a.test']", mode), "allow", ARGS("ls"));
+    assert_string_equal(judge(mode, server), "ask");
+    server.server_is_confined = true;
+    assert_string_equal(judge(mode, server), "allow");
+    assert_string_equal(judge(mode, (struct permission_request){"Bash", ACTION_RUN, .command = "ls",
+                                                                .outside_reason = "a"}),
+                        "ask");
+    assert_string_equal(file_verdict(mode, "Write", ".git/config", ZONE_PROTECTED), "ask");
+    for (size_t i = 0; i < COUNT_OF(gaps); i++) {
+        const char *settings = fmt("%s, %s", mode, gaps[i]);
+        expect_commands(settings, "ask", ARGS("ls"));
+        assert_string_equal(judge(settings, server), "ask");
+        assert_string_equal(file_verdict(settings, "Write", "a", ZONE_PROJECT), "allow");
+    }
+    const struct permission_request python = {"Python", ACTION_RUN, .code = "1"};
+    assert_string_equal(judge(mode, python), "deny");
+    assert_string_equal(judge(fmt("%s, %s", mode, gaps[0]), python), "ask");
+}
+
+TEST(the_modes)
 {
     static const char *const expected[][4] = {{"plan", "allow", "deny", "deny"},
                                               {"default", "allow", "ask", "ask"},
                                               {"acceptEdits", "allow", "allow", "ask"},
+                                              {"confined", "allow", "allow", "allow"},
                                               {"auto", "allow", "allow", "allow"}};
     for (size_t i = 0; i < COUNT_OF(expected); i++) {
         const char *settings = fmt("'mode': '%s'", expected[i][0]);
@@ -371,7 +457,10 @@ int main(void)
         CASE(a_rule_is_matched_word_by_word),
         CASE(an_exact_rule_tells_text_from_an_expansion),
         CASE(the_lexer_gives_words_and_redirections),
-        CASE(the_four_modes),
+        CASE(always_offers_a_prefix_for_each_command_that_lacks_a_rule),
+        CASE(always_offers_no_prefix_of_what_runs_or_destroys_its_arguments),
+        CASE(confined_mode_runs_only_what_a_real_boundary_holds),
+        CASE(the_modes),
         CASE(deny_comes_before_plan_before_ask_before_allow),
         CASE(outside_and_protected_paths_always_ask_while_the_sandbox_is_on),
         CASE(path_rules_read_as_in_both_dialects),
