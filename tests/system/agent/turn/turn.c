@@ -85,7 +85,7 @@ TEST(python_is_denied_while_the_sandbox_is_on)
 TEST(with_nobody_to_ask_a_question_is_a_denial_that_names_the_remedy)
 {
     assert_has(tool_gives(NO_ARGS, "bash", "{'command': 'touch a'}"),
-               "pass --mode auto, or add the allow rule Bash(touch a)");
+               "pass --mode confined or --mode auto, or add the allow rule Bash(touch *)");
     assert_has(tool_gives(NO_ARGS, "write_file", "{'path': 'a', 'content': ''}"),
                "--mode acceptEdits");
     model_runs("touch a");
