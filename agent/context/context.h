@@ -21,6 +21,8 @@ struct context {
     /* Where the agent works. For a task, that is not where the config was read. */
     const struct host *host;
     struct sandbox *sandbox;
+    /* The place of a second sandbox, for commands that only read. It holds NULL until one runs. */
+    struct sandbox **reading_sandbox;
     struct workspaces *workspaces;
     struct background *background;
     const struct conversation_file *conversation_file;

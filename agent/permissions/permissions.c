@@ -314,7 +314,13 @@ static bool ask_by_link(const struct evaluation *evaluation)
 static bool deny_by_plan_mode(const struct evaluation *evaluation)
 {
     const struct permission_request *request = evaluation->request;
-    bool acts = request->action == ACTION_EDIT || request->action == ACTION_RUN;
+    bool acts =
+        request->action == ACTION_EDIT || (request->action == ACTION_RUN && !request->only_reads);
+    if (evaluation->settings->mode == MODE_PLAN && request->reading_obstacle)
+        return conclude(evaluation, VERDICT_DENY,
+                        xformat("plan mode cannot hold this command to reading what is allowed, "
+                                "since %s; use the file tools",
+                                request->reading_obstacle));
     return evaluation->settings->mode == MODE_PLAN &&
            (acts || (is_outside(request) && !is_granted(request))) &&
            conclude(evaluation, VERDICT_DENY,
@@ -476,7 +482,8 @@ static char *explain_mode(const struct evaluation *evaluation)
 
 static bool decide_by_mode(const struct evaluation *evaluation)
 {
-    if (!mode_asks(evaluation, evaluation->settings->mode) || is_allowed(evaluation, NULL))
+    if (evaluation->request->only_reads || !mode_asks(evaluation, evaluation->settings->mode) ||
+        is_allowed(evaluation, NULL))
         return conclude(evaluation, VERDICT_ALLOW, NULL);
     evaluation->decision->routine = true;
     evaluation->decision->offers_confined =

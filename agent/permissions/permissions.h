@@ -26,6 +26,10 @@ struct permission_request {
     const struct place *place;
     /* Why the command should run without the sandbox, or NULL. */
     const char *outside_reason;
+    /* The command only reads, and will get a boundary that holds it to that; or why it gets none.
+     */
+    bool only_reads;
+    const char *reading_obstacle;
     /* The code that the python tool is to run, or NULL. */
     const char *code;
     /* An MCP call has the server's name, and the server's own name for the tool. */

@@ -156,9 +156,13 @@ static void add_mode(struct buffer *out, const struct context *context)
 {
     enum permission_mode mode = context->config->settings.mode;
     if (mode == MODE_PLAN)
-        buffer_add_text(out, "This is plan mode: read the project and propose a plan. Commands "
-                             "and edits are denied.\n");
-    else if (context->role != ROLE_REVIEW)
+        buffer_add_text(out,
+                        "This is plan mode: read the project and propose a plan. Edits are denied, "
+                        "and so are commands but those that only read, such as git log.\n");
+    else if (context->role == ROLE_REVIEW)
+        buffer_add_text(out,
+                        "Commands that only read, such as git log and git blame, run unasked.\n");
+    else
         buffer_format(out, "The permission mode is %s.\n", permission_mode_name(mode));
 }
 

@@ -12,6 +12,7 @@ static void on_sandbox_notice(void *data, const char *text)
 void session_open(struct session *session, const struct policy *policy)
 {
     struct context *context = &session->context;
+    context->reading_sandbox = &session->reading_sandbox;
     context->workspaces = &session->workspaces;
     context->background = &session->background;
     context->recorder = context->role == ROLE_MAIN ? &session->turn.recorder : NULL;
@@ -37,6 +38,7 @@ void session_release(struct session *session)
     client_release(&session->client);
     conversation_release(&session->conversation);
     background_release(&session->background);
+    sandbox_free(session->reading_sandbox);
     sandbox_free(session->context.sandbox);
     buffer_release(&session->remarks);
 }
@@ -118,6 +120,9 @@ void session_set_policy(struct session *session, const struct policy *policy)
     struct workspace *workspace = workspace_of(&session->context);
     if (!policy_equal(policy, sandbox_policy(session->context.sandbox)))
         workspace->rescue(workspace);
+    if (session->reading_sandbox &&
+        !policy_covers(policy, sandbox_policy(session->context.sandbox)))
+        sandbox_end_jobs(session->reading_sandbox, "its rules were tightened");
     sandbox_set_policy(session->context.sandbox, policy);
 }
 

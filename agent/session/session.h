@@ -8,6 +8,7 @@
 
 struct session {
     struct context context;
+    struct sandbox *reading_sandbox;
     struct workspaces workspaces;
     struct background background;
     struct buffer remarks;

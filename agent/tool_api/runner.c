@@ -76,5 +76,6 @@ void tool_runner_release(struct tool_runner *runner)
     tool_result_release(&use->result);
     free_pointer(&use->approved_basis);
     place_release(&use->place);
+    error_release(&use->reading_obstacle);
     json_release(&use->arguments);
 }

@@ -133,6 +133,8 @@ struct permission_request tool_request(const struct tool_use *use)
         .tool = tool->rule_name,
         .action = tool->action,
         .place = use->place.path ? &use->place : NULL,
+        .only_reads = use->reading_sandbox != NULL,
+        .reading_obstacle = use->reading_obstacle.message,
         .server = tool->server ? tool->server->name : NULL,
         .server_tool = tool->server_tool,
         .server_is_confined = tool->server && tool->server->confined,
@@ -140,6 +142,11 @@ struct permission_request tool_request(const struct tool_use *use)
     if (tool->fill_request)
         tool->fill_request(use, &request);
     return request;
+}
+
+struct sandbox *tool_sandbox(const struct tool_use *use)
+{
+    return use->reading_sandbox ? use->reading_sandbox : use->context->sandbox;
 }
 
 double tool_number(const struct tool_use *use, const char *name, double otherwise)

@@ -45,6 +45,9 @@ struct tool_use {
     json_t *arguments;
     /* The resolved path, for a tool that reads or edits. */
     struct place place;
+    /* For a command that only reads (reading.h): where it runs, borrowed, or why it cannot. */
+    struct sandbox *reading_sandbox;
+    struct error reading_obstacle;
     /* An edit only works out its diff, and changes nothing. */
     bool preview;
     /* The `basis` of the diff that the user approved, or NULL. The use owns it. */
@@ -113,6 +116,8 @@ void tool_name_unknown_arguments(const struct tool *tool, json_t *arguments, str
 
 /* Returns what to ask the permissions about this use. The result borrows from `use`. */
 struct permission_request tool_request(const struct tool_use *use);
+/* Returns the sandbox in which the use's command runs, borrowed. */
+struct sandbox *tool_sandbox(const struct tool_use *use);
 /* Returns the value of a number argument, or `otherwise` when it is absent or 0. */
 double tool_number(const struct tool_use *use, const char *name, double otherwise);
 /* Returns `path` as the model would write it: relative, if it lies below the working directory. The

@@ -42,7 +42,12 @@ static void add_notes(struct tool_use *use, const char *output, bool ran_and_fai
     const struct context *context = use->context;
     const struct job_report report = {context->host->directory, ran_and_failed,
                                       use->summary->subject, .output = output};
-    if (!tool_request(use).outside_reason)
+    /* The usual notes would name settings that have no say in the boundary for reading. */
+    if (tool_sandbox(use) != context->sandbox && strstr(output, "Permission denied"))
+        strings_add(
+            notes,
+            "A command that only reads cannot open what a Read rule or sandbox_hide covers.");
+    if (tool_sandbox(use) == context->sandbox && !tool_request(use).outside_reason)
         sandbox_add_notes(context->sandbox, &report, notes);
     for (size_t i = 0; i < notes->count; i++)
         context_notice(context, "%s", notes->items[i]);
@@ -58,7 +63,7 @@ static void on_finished(void *data, const struct job_result *result)
     const struct context *context = use->context;
     AUTO_FREE char *ending = command_describe(result);
     const struct background_job *job = NULL;
-    if (sandbox_job_is_alive(context->sandbox, use->command.job))
+    if (sandbox_job_is_alive(tool_sandbox(use), use->command.job))
         job = background_adopt(context->background, &use->command, use->summary->subject, ending);
     command_release(&use->command);
     use->result.summary =
@@ -131,6 +136,7 @@ static enum tool_progress start_bash(struct tool_use *use, struct error *error)
         .script = json_get_text(use->arguments, "command"),
         .pipefail = !use->summary->by_user,
         .excuses_writers = !use->summary->by_user,
+        .sandbox = tool_sandbox(use),
         .lane = leaves_sandbox && !is_advisory ? LANE_OUTSIDE : LANE_COMMANDS,
         .is_judged = true,
         .directory = use->context->host->directory,

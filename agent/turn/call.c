@@ -5,6 +5,7 @@
 
 #include "agent/jobs/background.h"
 #include "agent/permissions/danger.h"
+#include "agent/tool_api/reading.h"
 #include "agent/turn/toolbox.h"
 #include "agent/workspace/workspaces.h"
 #include "base/file.h"
@@ -126,7 +127,7 @@ static bool declare_intent(struct call *call)
     bool is_in_guest = workspace_of(use->context)->is_remote && !use->tool->server &&
                        !tool_request(use).outside_reason;
     /* A sub-agent and a guest work on a copy, and the merge of that records itself. */
-    if (is_in_guest || (use->tool->parallel && action == ACTION_MANAGE))
+    if (is_in_guest || use->reading_sandbox || (use->tool->parallel && action == ACTION_MANAGE))
         return intend_nothing(&use->intent, use->context, run_declared, call);
     if (action == ACTION_EDIT)
         return intend_file(&use->intent, use->context, use->place.path, run_declared, call);
@@ -271,7 +272,7 @@ static void describe_subject(struct call *call)
         subject = tool_shown_path(use, use->place.path);
     call->summary.subject = subject ? subject : "";
     if (use->tool->action == ACTION_RUN || use->tool->runs_commands)
-        replace_text(&call->confinement, describe_confinement(use->context->sandbox));
+        replace_text(&call->confinement, describe_confinement(tool_sandbox(use)));
     call->summary.where = call->confinement;
     if (tool_request(use).outside_reason)
         call->summary.where = "OUTSIDE THE SANDBOX";
@@ -328,6 +329,8 @@ static bool examine(struct call *call, struct error *error)
         valid = workspace->resolve(workspace, path ? path : ".", &use->place, error);
     if (valid && use->tool->action == ACTION_EDIT)
         valid = assess_edit(use, error);
+    if (valid)
+        reading_examine(use);
     describe_subject(call);
     const struct permission_request request = tool_request(use);
     if (valid) {

@@ -86,6 +86,30 @@ static void cover_credentials(struct plan *plan, const char *path)
     cover(plan, path, concealment_store_reason);
 }
 
+static void hide_shown(struct plan *plan, const char *real)
+{
+    for (size_t i = plan->paths.count; i-- > 0;) {
+        const struct plan_rule *rule = &plan->paths.items[i];
+        if ((rule->access == PLAN_READ || rule->access == PLAN_CACHE) &&
+            path_within(rule->path, real) && !text_equal(rule->path, plan->host->project))
+            plan_rules_remove(&plan->paths, i);
+    }
+    if (plan_shows(plan, real))
+        plan_rules_set(&plan->paths, PLAN_MASKED, real, NULL, "sandbox_hide");
+}
+
+/* Under read-only no command can move a mask, so one holds outside the project too. */
+static void hide_outside_project(struct plan *plan)
+{
+    const char *project = plan->host->project;
+    for (size_t i = 0; i < plan->policy.hide.count; i++) {
+        AUTO_FREE char *path = plan_expand(plan, plan->policy.hide.items[i]);
+        AUTO_FREE char *real = route_real_path(path);
+        if (real && !path_within(real, project) && !path_within(project, real))
+            hide_shown(plan, real);
+    }
+}
+
 /* What the parent may not see in a directory that it shares, its sub-agent may not see either. */
 static void apply_parents_hide(struct plan *plan)
 {
@@ -95,16 +119,8 @@ static void apply_parents_hide(struct plan *plan)
     for (size_t i = 0; i < hidden.count; i++) {
         AUTO_FREE char *path = path_expand(hidden.items[i], parent->project, parent->home);
         AUTO_FREE char *real = route_real_path(path);
-        if (!real || !path_within(real, parent->project))
-            continue;
-        for (size_t j = plan->paths.count; j-- > 0;) {
-            const struct plan_rule *rule = &plan->paths.items[j];
-            if (rule->access == PLAN_READ && !text_is_empty(path_below(rule->path, real)) &&
-                !text_equal(rule->path, plan->host->project))
-                plan_rules_remove(&plan->paths, j);
-        }
-        if (plan_shows(plan, real))
-            plan_rules_set(&plan->paths, PLAN_MASKED, real, NULL, "sandbox_hide");
+        if (real && path_within(real, parent->project))
+            hide_shown(plan, real);
     }
 }
 
@@ -133,4 +149,6 @@ void concealment_apply(struct plan *plan, const struct strings *stores,
         pin_parents(plan, plan->repositories.items[i]);
     if (plan->host->parent)
         apply_parents_hide(plan);
+    if (plan->policy.mode == SANDBOX_READ_ONLY)
+        hide_outside_project(plan);
 }

@@ -77,7 +77,8 @@ static bool survey_listed(struct survey *survey, const struct strings *paths, co
         const struct plan *plan = survey->plan;
         bool inside = !text_is_empty(path_below(route.real, plan->host->project));
         /* What the sandbox hides anyway needs no rule. */
-        if (!inside && !plan->host->parent && plan_shows(plan, route.real))
+        bool is_moot = add == survey_mask && !route.mode && plan->policy.mode == SANDBOX_READ_ONLY;
+        if (!inside && !is_moot && !plan->host->parent && plan_shows(plan, route.real))
             return error_set(error, "%s takes paths inside the project, and %s is not one.", key,
                              paths->items[i]);
         add(survey, path, key);

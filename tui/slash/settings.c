@@ -11,7 +11,7 @@ static bool set_mode(struct shell *shell, const char *words, struct buffer *out,
                      struct error *error)
 {
     static const char *const meanings[MODE_COUNT] = {
-        [MODE_PLAN] = "reads only; edits and commands are denied",
+        [MODE_PLAN] = "reads only; edits and commands that do more are denied",
         [MODE_DEFAULT] = "asks before edits and commands",
         [MODE_ACCEPT_EDITS] = "edits the project freely; asks before commands",
         [MODE_CONFINED] = "edits the project and runs sandboxed commands freely",
