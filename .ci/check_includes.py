@@ -58,7 +58,7 @@ ORDER: dict[str, tuple[str, ...]] = {
         "plan/",
         "job obeyed service_question",
         "hidden_files",
-        "hiding secret_names",
+        "grant hiding secret_names",
         "roots_edit",
         "roots",
         "inputs/",

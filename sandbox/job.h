@@ -72,7 +72,7 @@ struct job_report {
     const char *script;
     const char *output;
     char *const *argv;
-    /* The status that dgc exits with, which is set only with `argv`. */
+    /* The status as a shell would give it, or 0 where that is not known. */
     int status;
 };
 

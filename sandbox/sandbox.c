@@ -4,9 +4,11 @@
 
 #include "base/os.h"
 #include "base/text.h"
+#include "sandbox/report/denial/denial.h"
 #include "sandbox/report/explain.h"
 #include "sandbox/report/log.h"
 #include "sandbox/report/notes.h"
+#include "sandbox/report/offers.h"
 #include "sandbox/scheduler/scheduler.h"
 #include "sandbox/services/remotes/remote_access.h"
 #include "sandbox/traits.h"
@@ -14,7 +16,9 @@
 struct sandbox {
     struct scheduler scheduler;
     bool told_of_signing;
-    bool offered_commits;
+    /* The grant that the last notes proposed, and each that was offered, as its key and subject. */
+    struct grant cure;
+    struct strings offered;
 };
 
 void sandbox_ignore_notice(void *data, const char *text)
@@ -33,8 +37,11 @@ struct sandbox *sandbox_new(struct loop *loop, const struct host *host, const st
 
 void sandbox_free(struct sandbox *sandbox)
 {
-    if (sandbox)
-        scheduler_release(&sandbox->scheduler);
+    if (!sandbox)
+        return;
+    scheduler_release(&sandbox->scheduler);
+    grant_release(&sandbox->cure);
+    strings_release(&sandbox->offered);
     free(sandbox);
 }
 
@@ -228,20 +235,28 @@ void sandbox_add_notes(struct sandbox *sandbox, const struct job_report *report,
                        struct strings *notes)
 {
     const struct policy *policy = sandbox_policy(sandbox);
+    grant_release(&sandbox->cure);
     if (policy->mode == SANDBOX_OFF || traits_of(policy).is_advisory)
         return;
+    denial_find_kernel(policy, report, notes);
     sandbox_add_limit_notes(sandbox, LANE_COMMANDS, report, notes);
     const struct plan *plan = notes_need_plan(report) ? sandbox_plan(sandbox, NULL) : NULL;
     if (plan)
-        notes_add_denials(plan, report, &sandbox->told_of_signing, notes);
+        notes_add_denials(plan, report, &sandbox->told_of_signing, notes, &sandbox->cure);
     notes_add_home(&sandbox->scheduler.home_watch, notes);
 }
 
-bool sandbox_offers_commits(struct sandbox *sandbox, const struct strings *notes)
+bool sandbox_take_offer(struct sandbox *sandbox, struct grant *grant)
 {
-    if (sandbox->offered_commits)
+    AUTO(grant) cure = sandbox->cure;
+    sandbox->cure = (struct grant){0};
+    if (!cure.kind || sandbox_policy(sandbox)->mode != SANDBOX_ON)
         return false;
-    for (size_t i = 0; !sandbox->offered_commits && i < notes->count; i++)
-        sandbox->offered_commits = text_ends_with(notes->items[i], EXPLAIN_COMMIT_GRANT);
-    return sandbox->offered_commits;
+    AUTO_FREE char *name = xformat("%s %s", grant_form(cure.kind)->key, cure.subject);
+    const struct plan *plan = sandbox_plan(sandbox, NULL);
+    if (!plan || strings_contain(&sandbox->offered, name) || !offers_accept(plan, &cure))
+        return false;
+    strings_add(&sandbox->offered, name);
+    grant_propose(grant, cure.kind, cure.subject);
+    return true;
 }

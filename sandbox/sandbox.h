@@ -3,6 +3,7 @@
 #define SANDBOX_SANDBOX_H
 
 #include "base/loop.h"
+#include "sandbox/grant.h"
 #include "sandbox/job.h"
 #include "sandbox/plan/plan.h"
 #include "sandbox/service_question.h"
@@ -113,9 +114,9 @@ void sandbox_log_grant(const struct sandbox *sandbox, const char *key, const cha
  */
 void sandbox_add_notes(struct sandbox *sandbox, const struct job_report *report,
                        struct strings *notes);
-/* Returns true the first time that such `notes` propose sandbox_worktree_commit, which is when the
- * user should be asked for it. */
-bool sandbox_offers_commits(struct sandbox *sandbox, const struct strings *notes);
+/* Fills the zeroed `grant` with one that the last such notes proposed, and that the user may be
+ * offered. It gives each grant only once in a launch. */
+bool sandbox_take_offer(struct sandbox *sandbox, struct grant *grant);
 /* Adds only the notes on the sandbox_limits that `lane` has reached since the last call. */
 void sandbox_add_limit_notes(struct sandbox *sandbox, enum lane lane,
                              const struct job_report *report, struct strings *notes);

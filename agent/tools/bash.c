@@ -4,7 +4,7 @@
 #include "agent/jobs/background.h"
 #include "agent/jobs/unattended.h"
 #include "agent/tool_api/tool.h"
-#include "agent/tools/commit_offer.h"
+#include "agent/tools/grant_offer.h"
 #include "base/text.h"
 #include "sandbox/traits.h"
 
@@ -35,26 +35,25 @@ static void on_output(void *data, const char *bytes, size_t length)
 }
 
 /* Adds the sandbox's notes for both the user and the model. Refused hosts go only to the model,
- * since the user has heard of each already. `notes` starts empty, and keeps them. */
-static void add_notes(struct tool_use *use, const char *output, bool ran_and_failed,
-                      struct strings *notes)
+ * since the user has heard of each already. */
+static void add_notes(struct tool_use *use, const char *output, bool ran_and_failed, int status)
 {
+    AUTO(strings) notes = {0};
     const struct context *context = use->context;
     const struct job_report report = {context->host->directory, ran_and_failed,
-                                      use->summary->subject, .output = output};
+                                      use->summary->subject, .output = output, .status = status};
     /* The usual notes would name settings that have no say in the boundary for reading. */
     if (tool_sandbox(use) != context->sandbox && strstr(output, "Permission denied"))
         strings_add(
-            notes,
+            &notes,
             "A command that only reads cannot open what a Read rule or sandbox_hide covers.");
     if (tool_sandbox(use) == context->sandbox && !tool_request(use).outside_reason)
-        sandbox_add_notes(context->sandbox, &report, notes);
-    for (size_t i = 0; i < notes->count; i++)
-        context_notice(context, "%s", notes->items[i]);
-    sandbox_take_refusals(context->sandbox, notes);
-    for (size_t i = 0; i < notes->count; i++)
-        buffer_format(&use->result.text, "\n[Sandbox, for the user to decide: %s]",
-                      notes->items[i]);
+        sandbox_add_notes(context->sandbox, &report, &notes);
+    for (size_t i = 0; i < notes.count; i++)
+        context_notice(context, "%s", notes.items[i]);
+    sandbox_take_refusals(context->sandbox, &notes);
+    for (size_t i = 0; i < notes.count; i++)
+        buffer_format(&use->result.text, "\n[Sandbox, for the user to decide: %s]", notes.items[i]);
 }
 
 static void on_finished(void *data, const struct job_result *result)
@@ -74,12 +73,9 @@ static void on_finished(void *data, const struct job_result *result)
     AUTO_FREE char *output = xstrdup(buffer_text(&use->result.text));
     buffer_end_line(&use->result.text);
     buffer_format(&use->result.text, "[%s]", use->result.summary);
-    AUTO(strings) notes = {0};
-    add_notes(use, output, command_ran_and_failed(result), &notes);
-    if (context->can_ask && result->outcome == JOB_EXITED &&
-        sandbox_offers_commits(context->sandbox, &notes))
-        commit_offer_start(use);
-    else
+    int status = result->outcome == JOB_SIGNALLED ? 128 + result->code : result->code;
+    add_notes(use, output, command_ran_and_failed(result), status);
+    if (result->outcome != JOB_EXITED || !grant_offer_start(use))
         use->finished(use->data);
 }
 
@@ -199,8 +195,7 @@ static enum tool_progress start_output(struct tool_use *use, struct error *error
     }
     AUTO_FREE char *output = xstrdup(buffer_text(&use->result.text));
     report_job(use, job);
-    AUTO(strings) notes = {0};
-    add_notes(use, output, job->failed, &notes);
+    add_notes(use, output, job->failed, 0);
     return TOOL_DONE;
 }
 
@@ -245,8 +240,8 @@ const struct tool bash_tool = {
             {0},
         },
     .start = start_bash,
-    .cancel = commit_offer_cancel,
-    .release = commit_offer_release,
+    .cancel = grant_offer_cancel,
+    .release = grant_offer_release,
     .fill_request = fill_request,
 };
 

@@ -55,17 +55,18 @@ enum visibility explain_visibility(const struct plan *plan, const char *path)
 }
 
 /* What does not exist yet needs a grant for the directory that would hold it. */
-static char *suggest_grant(const struct plan *plan, const char *path, bool for_writing)
+static char *suggest_grant(const struct plan *plan, const char *path, bool for_writing,
+                           struct grant *cure)
 {
     const struct host *host = plan->host;
     AUTO_FREE char *place = xstrdup(path);
     while (!file_mode(place) && !text_equal(place, "/"))
         replace_text(&place, path_parent(place));
-    const char *kind = for_writing ? "write" : "read";
+    enum grant_kind kind = for_writing ? GRANT_WRITE : GRANT_READ;
     if (S_ISSOCK(file_mode(place)))
-        kind = "socket";
+        kind = GRANT_SOCKET;
     else if (S_ISCHR(file_mode(place)))
-        kind = "device";
+        kind = GRANT_DEVICE;
     if (path_within(place, host->state))
         return xstrdup("No grant gives dgc's own settings.");
     if (path_within(host->home, place))
@@ -77,16 +78,20 @@ static char *suggest_grant(const struct plan *plan, const char *path, bool for_w
     /* A command chooses the path in its error message, and so what a note would propose. */
     if (stores_are_near(host, place))
         return xstrdup("Credentials are kept there, so dgc proposes no grant.");
-    return xformat("To allow it: /sandbox allow %s %s", kind, place);
+    grant_propose(cure, kind, place);
+    return xformat("To allow it: /sandbox %s %s", grant_form(kind)->command, place);
 }
 
-static char *explain_repository(const struct plan *plan, const char *path)
+static char *explain_repository(const struct plan *plan, const char *path, struct grant *cure)
 {
     enum commits commits = traits_commits(&plan->policy, plan->host);
-    if (commits == COMMITS_NEED_GRANT)
+    if (commits == COMMITS_NEED_GRANT) {
+        grant_propose(cure, GRANT_COMMITS, plan->host->repository);
         return xformat("%s is in this project's repository, which lies outside it and is "
-                       "read-only, so git cannot add or commit. " EXPLAIN_COMMIT_GRANT,
+                       "read-only, so git cannot add or commit. To allow it: /sandbox allow "
+                       "commits (sandbox_worktree_commit)",
                        path);
+    }
     bool is_backends_limit = commits == COMMITS_IN_PART || commits == COMMITS_IMPOSSIBLE;
     return xformat("%s is read-only. %s", path,
                    is_backends_limit && !plan->host->parent
@@ -95,14 +100,14 @@ static char *explain_repository(const struct plan *plan, const char *path)
 }
 
 static char *explain_read_only(const struct plan *plan, const struct plan_rule *rule,
-                               const char *path)
+                               const char *path, struct grant *cure)
 {
     if (plan->policy.mode == SANDBOX_READ_ONLY)
         return xformat(
             "%s cannot be changed, because the sandbox is read-only. To allow it: /sandbox on",
             path);
     if (rule->reason == git_worktree_reason)
-        return explain_repository(plan, path);
+        return explain_repository(plan, path, cure);
     if (rule->reason == git_others_reason || parent_state_holds(plan, path))
         return xformat("%s is read-only: it belongs to another worktree of this repository. No "
                        "grant opens it; run that one command outside.",
@@ -118,15 +123,16 @@ static char *explain_read_only(const struct plan *plan, const struct plan_rule *
                        plan->mounts_late ? ""
                                          : "Only the bwrap backend, on Linux 5.12 or later, "
                                            "can give commands a private copy. ");
-    AUTO_FREE char *grant = suggest_grant(plan, path, true);
+    AUTO_FREE char *grant = suggest_grant(plan, path, true, cure);
     return xformat("%s is read-only in the sandbox (%s). %s", path, rule->reason, grant);
 }
 
-char *explain_obstacle(const struct plan *plan, const char *path, bool for_writing)
+char *explain_denial(const struct plan *plan, const char *path, bool for_writing,
+                     struct grant *cure)
 {
     const struct plan_rule *rule = rule_for(plan, path);
     if (visibility_of(rule) == VISIBILITY_READ_ONLY)
-        return explain_read_only(plan, rule, path);
+        return explain_read_only(plan, rule, path, cure);
     if (visibility_of(rule) == VISIBILITY_COPIED)
         return xformat(
             "%s is %s, which could run code outside the sandbox. Commands can write in "
@@ -138,9 +144,14 @@ char *explain_obstacle(const struct plan *plan, const char *path, bool for_writi
                        text_equal(rule->reason, "sandbox_hide")
                            ? " To allow it, take it out of that setting."
                            : "");
-    AUTO_FREE char *grant = suggest_grant(plan, path, for_writing);
+    AUTO_FREE char *grant = suggest_grant(plan, path, for_writing, cure);
     return xformat("%s is outside what the sandbox shows%s. %s", path,
                    file_mode(path) ? ", though it exists" : "", grant);
+}
+
+char *explain_obstacle(const struct plan *plan, const char *path, bool for_writing)
+{
+    return explain_denial(plan, path, for_writing, NULL);
 }
 
 static const char *access_word(const struct plan_rule *rule)

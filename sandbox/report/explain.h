@@ -3,10 +3,8 @@
 #define SANDBOX_REPORT_EXPLAIN_H
 
 #include "base/buffer.h"
+#include "sandbox/grant.h"
 #include "sandbox/plan/plan.h"
-
-/* This ends the note on a refusal that the grant would have prevented. */
-#define EXPLAIN_COMMIT_GRANT "To allow it: /sandbox allow commits (sandbox_worktree_commit)"
 
 enum visibility {
     VISIBILITY_WRITABLE,
@@ -27,6 +25,9 @@ enum visibility explain_visibility(const struct plan *plan, const char *path);
  * caller frees the text.
  */
 char *explain_obstacle(const struct plan *plan, const char *path, bool for_writing);
+/* Does the same, and proposes in `cure` the grant that the text names, if it names one. */
+char *explain_denial(const struct plan *plan, const char *path, bool for_writing,
+                     struct grant *cure);
 
 /* These append whole lines, and never a variable's value. */
 void explain_plan(const struct plan *plan, struct buffer *out);

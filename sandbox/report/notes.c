@@ -19,15 +19,17 @@ bool notes_need_plan(const struct job_report *report)
 }
 
 void notes_add_denials(const struct plan *plan, const struct job_report *report,
-                       bool *told_of_signing, struct strings *notes)
+                       bool *told_of_signing, struct strings *notes, struct grant *cure)
 {
     if (report->argv) {
         denial_find_in_words(plan, report->directory, report->argv, notes);
         return;
     }
     if (complains(report))
-        denial_find_paths(plan, report, notes);
+        denial_find_paths(plan, report, notes, cure);
     if (report->failed) {
+        denial_find_variables(plan, report->output, notes, cure);
+        denial_find_port(plan, report->output, notes, cure);
         denial_find_network(plan, report->output, notes);
         denial_find_remotes(plan, report->output, notes);
     }

@@ -83,6 +83,24 @@ static long find_host_port(const char *output)
     return 0;
 }
 
+void denial_find_port(const struct plan *plan, const char *output, struct strings *notes,
+                      struct grant *cure)
+{
+    AUTO_FREE char *lowered = text_lowered(output);
+    if (plan->policy.network || plan->layout != LAYOUT_MOUNTED ||
+        !text_holds_any(lowered, refused_phrases))
+        return;
+    long port = find_host_port(lowered);
+    AUTO_FREE char *number = xformat("%ld", port);
+    if (!port || strings_contain(&plan->policy.port_allow, number))
+        return;
+    strings_format(notes,
+                   "Port %s is served on the host, and the sandbox has a localhost of its own. To "
+                   "allow it: /sandbox port allow %s",
+                   number, number);
+    grant_propose(cure, GRANT_PORT, number);
+}
+
 void denial_find_network(const struct plan *plan, const char *output, struct strings *notes)
 {
     const struct policy *policy = &plan->policy;
@@ -90,12 +108,6 @@ void denial_find_network(const struct plan *plan, const char *output, struct str
     bool has_proxy = plan->layout == LAYOUT_MOUNTED;
     if (policy->network)
         return;
-    long port = text_holds_any(lowered, refused_phrases) ? find_host_port(lowered) : 0;
-    if (port && has_proxy)
-        strings_format(notes,
-                       "Port %ld is served on the host, and the sandbox has a localhost of its "
-                       "own. To allow it: /sandbox port allow %ld",
-                       port, port);
     if (!text_holds_any(lowered, offline_phrases) &&
         (has_proxy || plan->layout == LAYOUT_GUEST || !text_holds_any(lowered, refused_phrases)))
         return;

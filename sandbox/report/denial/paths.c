@@ -143,11 +143,11 @@ static bool host_could_write(const char *path)
 }
 
 /* A missing file says nothing of the sandbox, unless the line shows that it was to be made. */
-static char *judge_new_file(const struct plan *plan, const char *path)
+static char *judge_new_file(const struct plan *plan, const char *path, struct grant *cure)
 {
     return !file_mode(path) && explain_visibility(plan, path) == VISIBILITY_ABSENT &&
                    host_could_write(path)
-               ? explain_obstacle(plan, path, true)
+               ? explain_denial(plan, path, true, cure)
                : NULL;
 }
 
@@ -156,24 +156,24 @@ static char *judge_new_file(const struct plan *plan, const char *path)
  * them, every obstacle gives a permission error.
  */
 static char *judge(const struct plan *plan, const char *path, enum complaint complaint,
-                   bool creates)
+                   bool creates, struct grant *cure)
 {
     enum visibility visibility = explain_visibility(plan, path);
     bool mounted = plan->layout == LAYOUT_MOUNTED || plan->layout == LAYOUT_GUEST;
     bool failed_to_write = complaint == (mounted ? COMPLAINT_READ_ONLY : COMPLAINT_DENIED);
     bool could_be_unseen = complaint == COMPLAINT_MISSING || failed_to_write;
     if (visibility == VISIBILITY_MASKED && complaint != COMPLAINT_MISSING)
-        return explain_obstacle(plan, path, false);
+        return explain_denial(plan, path, false, cure);
     if (visibility == VISIBILITY_READ_ONLY || visibility == VISIBILITY_COPIED)
-        return failed_to_write && host_could_write(path) ? explain_obstacle(plan, path, true)
+        return failed_to_write && host_could_write(path) ? explain_denial(plan, path, true, cure)
                                                          : NULL;
     if (could_be_unseen && is_hidden(plan, path) &&
         (access(path, R_OK) == 0 || access(path, W_OK) == 0))
-        return explain_obstacle(plan, path, creates || complaint == COMPLAINT_READ_ONLY);
-    return failed_to_write ? judge_new_file(plan, path) : NULL;
+        return explain_denial(plan, path, creates || complaint == COMPLAINT_READ_ONLY, cure);
+    return failed_to_write ? judge_new_file(plan, path, cure) : NULL;
 }
 
-static char *judge_command(const struct plan *plan, const char *name)
+static char *judge_command(const struct plan *plan, const char *name, struct grant *cure)
 {
     if (plan->layout == LAYOUT_GUEST)
         return xformat("%s is not in the guest's image. The host's programs are not there.", name);
@@ -183,13 +183,13 @@ static char *judge_command(const struct plan *plan, const char *name)
         AUTO_FREE char *file = path_join(directories.items[i], name);
         AUTO_FREE char *real = locate(plan, plan->host->directory, file);
         if (real && access(real, X_OK) == 0)
-            return is_hidden(plan, real) ? explain_obstacle(plan, real, false) : NULL;
+            return is_hidden(plan, real) ? explain_denial(plan, real, false, cure) : NULL;
     }
     return NULL;
 }
 
 static char *judge_line(const struct plan *plan, const char *directory, const char *line,
-                        const char *script)
+                        const char *script, struct grant *cure)
 {
     enum complaint complaint = complaint_in(line);
     bool creates = strstr(line, "creat") || strstr(line, "touch") ||
@@ -203,11 +203,11 @@ static char *judge_line(const struct plan *plan, const char *directory, const ch
     for (size_t i = 0; !note && i < names.count && i < MAX_LINES; i++) {
         AUTO_FREE char *path = locate(plan, directory, names.items[i]);
         if (complaint == COMPLAINT_NO_COMMAND)
-            note = judge_command(plan, names.items[i]);
+            note = judge_command(plan, names.items[i], cure);
         else if (path)
-            note = judge(plan, path, complaint, creates);
+            note = judge(plan, path, complaint, creates, cure);
         if (!note && path && complaint == COMPLAINT_MISSING && creates)
-            note = judge_new_file(plan, path);
+            note = judge_new_file(plan, path, cure);
     }
     return note;
 }
@@ -229,7 +229,7 @@ static void list_directories(const struct plan *plan, const struct job_report *r
 }
 
 void denial_find_paths(const struct plan *plan, const struct job_report *report,
-                       struct strings *notes)
+                       struct strings *notes, struct grant *cure)
 {
     AUTO(strings) lines = {0};
     AUTO(strings) directories = {0};
@@ -242,7 +242,7 @@ void denial_find_paths(const struct plan *plan, const struct job_report *report,
             continue;
         judged++;
         for (size_t place = directories.count; !note && place-- > 0;)
-            note = judge_line(plan, directories.items[place], lines.items[i], report->script);
+            note = judge_line(plan, directories.items[place], lines.items[i], report->script, cure);
         if (note)
             strings_add_once(notes, note);
     }

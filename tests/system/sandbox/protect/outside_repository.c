@@ -189,7 +189,7 @@ TEST(the_first_refusal_offers_commits)
     KEYS("y");
     pane_shows("all done");
     assert_has(model_system_prompt(0), "until the user allows that");
-    assert_has(model_request(1), "has now allowed commits");
+    assert_has(model_request(1), "has now allowed git commits");
     assert_has(model_last_message(1), "git can commit, rebase");
     assert_string_equal(on_host("git log --format=%s | head -1"), "again\n");
     pane_enter("/sandbox revoke commits");
