@@ -128,6 +128,18 @@ TEST(what_is_hidden_for_a_launch_is_hidden_from_its_reviews)
     assert_has(inside("cat new.txt"), CANARY);
 }
 
+TEST(under_read_only_a_path_outside_the_project_can_be_hidden)
+{
+    put("~/private/open", "plain\n");
+    configure("'sandbox_read_allow': ['~/private'], 'sandbox_hide': ['~/private/notes'], "
+              "'sandbox_read_only': true");
+    cannot_read("cat ~/private/notes");
+    assert_string_equal(inside("cat ~/private/open"), "plain\n");
+    assert_lacks(tool_gives(AUTO_MODE, "read_file", "{'path': '~/private/notes'}"), CANARY);
+    assert_lacks(tool_gives(AUTO_MODE, "grep", "{'pattern': 'canary', 'path': '~/private'}"),
+                 CANARY);
+}
+
 static void count_read(void *data, int directory, const char *name, unsigned kind)
 {
     (void)directory;
@@ -199,6 +211,7 @@ int main(void)
         CONFINED(too_many_matches_are_refused_with_the_fix),
         CONFINED(sub_agents_and_reviews_do_not_see_a_match),
         CONFINED(what_is_hidden_for_a_launch_is_hidden_from_its_reviews),
+        CONFINED(under_read_only_a_path_outside_the_project_can_be_hidden),
         CASE(a_watched_search_lists_only_what_has_changed),
         CONFINED(the_first_launch_names_a_command_that_hides_the_secrets),
         CONFINED(no_line_comes_for_what_is_hidden_or_tracked),
