@@ -1,4 +1,4 @@
-/* One grant that would cure a denial. */
+/* The kinds of grant, and one that would cure a denial. */
 #ifndef SANDBOX_GRANT_H
 #define SANDBOX_GRANT_H
 

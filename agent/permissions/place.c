@@ -95,7 +95,7 @@ static bool is_within_any(const struct plan *plan, const struct strings *granted
 }
 
 /* The plan has the last word, since it covers the credentials and dgc's state inside a grant. */
-enum grant grant_of(const struct plan *plan, const char *path)
+enum grant_kind grant_of(const struct plan *plan, const char *path)
 {
     const struct host *host = plan->host;
     const struct plan_rule *rule = plan_verdict(plan, path);

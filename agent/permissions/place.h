@@ -2,6 +2,7 @@
 #ifndef AGENT_PERMISSIONS_PLACE_H
 #define AGENT_PERMISSIONS_PLACE_H
 
+#include "sandbox/grant.h"
 #include "sandbox/plan/plan.h"
 
 enum zone {
@@ -17,13 +18,6 @@ enum zone {
      * second anywhere else. */
     ZONE_SHARED,
     ZONE_FORBIDDEN,
-};
-
-/* What sandbox_read_allow and sandbox_write_allow give commands at a path outside the project. */
-enum grant {
-    GRANT_NONE,
-    GRANT_READ,
-    GRANT_WRITE,
 };
 
 /* A resolved path, which owns its text. */
@@ -45,7 +39,7 @@ struct place {
     char *danger;
     /* That program is one of those in `obeyed_by`, rather than git. */
     bool is_obeyed;
-    enum grant grant;
+    enum grant_kind grant;
 };
 
 void place_release(struct place *place);
@@ -53,7 +47,7 @@ void place_release(struct place *place);
 /* Returns the zone of a real, absolute path on the host. */
 enum zone zone_of(const struct plan *plan, const char *path);
 /* Returns what the user has granted at a real, absolute path on the host. */
-enum grant grant_of(const struct plan *plan, const char *path);
+enum grant_kind grant_of(const struct plan *plan, const char *path);
 /* Returns the zone of a file that a merge would put at the absolute `path` in the project. No link
  * there is followed. */
 enum zone zone_of_change(const struct plan *plan, const char *path);
