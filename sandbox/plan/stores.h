@@ -4,6 +4,9 @@
 
 #include "sandbox/host.h"
 
+/* The entries of dgc's state that decide what later launches allow, wherever a link puts them. */
+#define OWN_SETTINGS "config.json", "project-settings", "trust.json", "hooks"
+
 /*
  * Returns static words for what the store holds that the absolute `path` is, lies in or leads to,
  * such as "your SSH keys". Returns NULL if there is no such store.

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "sandbox/git/layout.h"
 #include "sandbox/hidden_files.h"
+#include "sandbox/plan/stores.h"
 
 static const char others_reason[] = "files that are not this project's";
 const char concealment_store_reason[] = "a credential store";
@@ -65,7 +66,7 @@ static void cover(struct plan *plan, const char *path, const char *reason)
 /* People link their settings into a folder of dotfiles, which they may grant. */
 static void protect_own_settings(struct plan *plan)
 {
-    static const char *const names[] = {"config.json", "trust.json", "hooks"};
+    static const char *const names[] = {OWN_SETTINGS};
     for (size_t i = 0; plan->policy.write_allow.count && i < COUNT_OF(names); i++) {
         AUTO_FREE char *path = path_join(plan->host->state, names[i]);
         AUTO_FREE char *real = route_real_path(path);

@@ -7,6 +7,7 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/plan/stores.h"
 
 /*
  * The sandbox has its own of some of these. The rest give memory, disks, keystrokes or terminals.
@@ -32,7 +33,7 @@ static const char *device_refusal(const struct route *route)
 /* A command that replaced such a link would choose the settings of every later launch. */
 static bool holds_link_to_settings(const struct host *host, const char *directory)
 {
-    static const char *const names[] = {"config.json", "trust.json", "hooks"};
+    static const char *const names[] = {OWN_SETTINGS};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         AUTO_FREE char *path = path_join(host->state_as_given, names[i]);
         AUTO(route) route = {0};

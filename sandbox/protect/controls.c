@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/plan/edit.h"
+#include "sandbox/plan/stores.h"
 #include "sandbox/protect/copied_controls.h"
 #include "sandbox/protect/git_controls.h"
 #include "sandbox/protect/memory.h"
@@ -29,7 +30,7 @@ enum {
 static void survey_own_files(struct survey *survey)
 {
     static const char reason[] = "your dgc settings";
-    static const char *const names[] = {"config.json", "trust.json", "hooks", "secrets.json"};
+    static const char *const names[] = {OWN_SETTINGS, "secrets.json"};
     const struct host *host = survey->plan->host;
     survey_mask(survey, host->state_as_given, reason);
     for (size_t i = 0; i < COUNT_OF(names); i++) {

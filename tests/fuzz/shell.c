@@ -1,4 +1,6 @@
-/* The shell lexer, and the gate's scan over it on a disk that is made up. Nothing is run. */
+/* The shell lexer, the rules, and the gate's scan on a disk that is made up. Nothing is run. */
+#include "agent/permissions/commands.h"
+#include "agent/permissions/prefix.h"
 #include "base/path.h"
 #include "base/shell_lexer.h"
 #include "base/shell_words.h"
@@ -115,6 +117,21 @@ static void check_quoting(const char *text)
     REQUIRE(text_equal(word->text, text) && !word->expands && !line.commands[0].redirection_count);
 }
 
+static void check_rules(const char *script, const struct shell_line *line)
+{
+    AUTO(strings) denied = {0};
+    AUTO(strings) offered = {0};
+    strings_add(&denied, "git push *");
+    REQUIRE(commands_obstacle(&denied, line) || !line->incomplete);
+    prefix_suggest(script, line, &(struct strings){0}, &offered);
+    REQUIRE(!offered.count || commands_all_match(&offered, script, line));
+    /* Nothing that follows a denied command hides it. */
+    AUTO_FREE char *longer = xformat("git -C a push\n%s", script);
+    AUTO(shell_line) whole = {0};
+    shell_lex(longer, &whole);
+    REQUIRE(commands_any_match(denied.items[0], longer, &whole));
+}
+
 void fuzz(struct input input)
 {
     AUTO_FREE char *script = input_text(&input, '\0');
@@ -122,6 +139,7 @@ void fuzz(struct input input)
     shell_lex(script, &line);
     check_line(script, &line);
     check_quoting(script);
+    check_rules(script, &line);
     enum gate_verdict verdict = scan(script);
     REQUIRE(!line.unreadable || verdict != GATE_ALLOW);
     /* Nothing that follows a write outside makes it harmless. */

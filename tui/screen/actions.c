@@ -175,7 +175,9 @@ static void press_in_approval(struct screen *screen, const struct press *press)
 void screen_press(struct screen *screen, const struct press *press)
 {
     const char *last_hint = screen->hint;
-    bool cancels = press->kind == PRESS_ESCAPE || press_is_control(press, 'C');
+    /* While a rule is being edited, these keys only close its editor. */
+    bool cancels = (press->kind == PRESS_ESCAPE || press_is_control(press, 'C')) &&
+                   !screen->approval.editor.rules;
     if (press->kind == PRESS_IGNORED)
         return;
     screen->hint = NULL;
@@ -184,8 +186,6 @@ void screen_press(struct screen *screen, const struct press *press)
         return;
     if (screen->form)
         form_press(screen->form, press);
-    else if (screen->approval.editor.rules)
-        press_in_approval(screen, press);
     else if (screen->awaited && cancels)
         screen->wait_cancelled = true;
     else if (cancels)

@@ -83,11 +83,21 @@ TEST(a_sub_agent_has_the_grants_but_not_the_project_inside_one)
     assert_lacks(model_request(-1), CANARY);
 }
 
+TEST(a_write_grant_does_not_reach_the_rules_that_are_linked_into_it)
+{
+    grant_folders();
+    on_host("mkdir ~/out/rules; ln -s ~/out/rules ~/.dgc/project-settings");
+    assert_has(writing("auto", "~/out/rules/new"), UNASKED);
+    inside("touch ~/out/beside; ! touch ~/out/rules/new");
+    on_host("touch ~/out/rules/new");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         CONFINED(a_read_grant_reads_in_every_mode_and_writes_in_none),
         CONFINED(a_write_grant_follows_the_mode_but_not_into_what_other_programs_obey),
+        CONFINED(a_write_grant_does_not_reach_the_rules_that_are_linked_into_it),
         CONFINED(credentials_inside_a_grant_stay_covered),
         CONFINED(a_sub_agent_has_the_grants_but_not_the_project_inside_one),
     };
