@@ -47,6 +47,8 @@ struct call_summary {
     const char *diff;
     /* The rule that answering "always" would save, or NULL when that is not offered. */
     const char *rule;
+    /* The subject lists hosts, which can also be allowed for the launch or for the project. */
+    bool is_about_hosts;
     /* The user typed the command after `!`. */
     bool by_user;
     /* The call comes from a saved conversation. */
@@ -72,6 +74,8 @@ typedef void event_listener(void *data, const struct event *event);
 enum answer {
     ANSWER_DENY,
     ANSWER_ONCE,
+    /* Only a question about hosts offers this one. */
+    ANSWER_LAUNCH,
     ANSWER_ALWAYS,
     /* This allows the call, and changes to confined mode for the launch. */
     ANSWER_CONFINED,

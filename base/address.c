@@ -81,6 +81,14 @@ bool address_matches(const struct address *address, const char *pattern)
                                  : text_equal(address->host, wanted.host);
 }
 
+bool address_is_loopback(const struct address *address)
+{
+    static const char *const others[] = {"0.0.0.0", "::1", "::", NULL};
+    return text_in(address->host, others) ||
+           (text_after(address->host, "127.") &&
+            inet_pton(AF_INET, address->host, &(struct in_addr){0}) == 1);
+}
+
 char *address_text(const struct address *address)
 {
     bool brackets = strchr(address->host, ':') != NULL;

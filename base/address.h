@@ -2,7 +2,15 @@
 #ifndef BASE_ADDRESS_H
 #define BASE_ADDRESS_H
 
+#include <netinet/in.h>
 #include <stdbool.h>
+#include <sys/socket.h>
+
+union socket_address {
+    struct sockaddr any;
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
+};
 
 struct address {
     /*
@@ -22,6 +30,8 @@ bool address_parse(struct address *address, const char *text);
 bool address_parse_pattern(struct address *address, const char *text);
 /* A pattern without a port matches any. *.DOMAIN matches the names below DOMAIN, not DOMAIN. */
 bool address_matches(const struct address *address, const char *pattern);
+/* Returns true for an IP address that connects to the loopback, as 0.0.0.0 also does. */
+bool address_is_loopback(const struct address *address);
 /* Returns the address in a form that `address_parse` reads. The caller frees it. */
 char *address_text(const struct address *address);
 void address_release(struct address *address);

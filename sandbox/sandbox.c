@@ -178,20 +178,14 @@ bool sandbox_remote(const struct sandbox *sandbox, struct remote *remote)
     return true;
 }
 
-void sandbox_ask_about_hosts(struct sandbox *sandbox, sandbox_host_question *ask, void *data)
+void sandbox_ask_about_hosts(struct sandbox *sandbox, struct host_asker asker)
 {
-    sandbox->scheduler.gateway.ask = ask;
-    sandbox->scheduler.gateway.ask_data = data;
+    sandbox->scheduler.gateway.admission.asker = asker;
 }
 
 void sandbox_answer_host(struct sandbox *sandbox, const char *place, bool allowed)
 {
-    gateway_answer(&sandbox->scheduler.gateway, place, place && allowed);
-}
-
-struct strings *sandbox_approved_hosts(struct sandbox *sandbox)
-{
-    return &sandbox->scheduler.gateway.approved;
+    admission_answer(&sandbox->scheduler.gateway.admission, place, allowed);
 }
 
 void sandbox_take_refusals(struct sandbox *sandbox, struct strings *refusals)
@@ -243,6 +237,9 @@ void sandbox_add_notes(struct sandbox *sandbox, const struct job_report *report,
     const struct plan *plan = notes_need_plan(report) ? sandbox_plan(sandbox, NULL) : NULL;
     if (plan)
         notes_add_denials(plan, report, &sandbox->told_of_signing, notes, &sandbox->cure);
+    /* The gateway's own refusals say more than a guess from the output could. */
+    if (plan && report->failed && report->output && !sandbox->scheduler.gateway.refusals.count)
+        denial_find_network(plan, report->output, notes);
     notes_add_home(&sandbox->scheduler.home_watch, notes);
 }
 

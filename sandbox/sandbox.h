@@ -4,6 +4,7 @@
 
 #include "base/loop.h"
 #include "sandbox/grant.h"
+#include "sandbox/host_question.h"
 #include "sandbox/job.h"
 #include "sandbox/plan/plan.h"
 #include "sandbox/service_question.h"
@@ -80,22 +81,10 @@ struct remote {
 /* Fills in `remote`, or returns false when no such boundary is open. */
 bool sandbox_remote(const struct sandbox *sandbox, struct remote *remote);
 
-/*
- * Asks the user about HOST:PORT, and `sandbox_answer_host` follows from the loop. Returns false
- * when nobody can be asked.
- */
-typedef bool sandbox_host_question(void *data, const char *place);
-
-/*
- * Sets whom to ask about a host that the policy does not list. Until then such a host is refused.
- */
-void sandbox_ask_about_hosts(struct sandbox *sandbox, sandbox_host_question *ask, void *data);
-/* Gives the user's answer. A NULL `place` refuses every connection that waits for one. */
+/* Sets whom to ask about a host that the policy does not list. Until then that is refused. */
+void sandbox_ask_about_hosts(struct sandbox *sandbox, struct host_asker asker);
+/* Gives the user's answer. A yes holds while the command runs; a longer one needs a new policy. */
 void sandbox_answer_host(struct sandbox *sandbox, const char *place, bool allowed);
-/*
- * Returns the hosts that the user allowed for this launch, borrowed. The caller may empty the list.
- */
-struct strings *sandbox_approved_hosts(struct sandbox *sandbox);
 /* Moves to `refusals` a sentence for each host that was refused since the last call. */
 void sandbox_take_refusals(struct sandbox *sandbox, struct strings *refusals);
 

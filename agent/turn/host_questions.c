@@ -1,79 +1,127 @@
 #include "agent/turn/host_questions.h"
 
-#include <stdlib.h>
+#define KEY "sandbox_network_allow"
 
-/* A command must not be able to bury the user in questions. */
 enum {
-    MAX_OPEN = 8
+    /* A command must not be able to bury the user in hosts. */
+    MAX_WAITING = 16,
+    /* Connections that a command opens together get this long to join one question. */
+    GATHER_MS = 150,
 };
 
-struct host_question {
-    struct host_question *next;
-    struct host_questions *owner;
-    char *place;
-    char *rule;
-    struct call_summary summary;
-    struct question question;
-};
+static void renew(void *data);
 
-static void discard(struct host_question *asked)
+static void renew_soon(struct host_questions *questions)
 {
-    struct host_question **link = &asked->owner->first;
-    while (*link != asked)
-        link = &(*link)->next;
-    *link = asked->next;
-    question_withdraw(&asked->question);
-    free(asked->place);
-    free(asked->rule);
-    free(asked);
+    if (!watch_is_active(&questions->gathering))
+        watch_timer(&questions->gathering, questions->context->loop, GATHER_MS, renew, questions);
+}
+
+/* A task's policy is not the one in the settings, so the host is added to the one in force. */
+static void add_to_policy(const struct context *context, const char *place)
+{
+    AUTO(policy) policy = {0};
+    policy_copy(&policy, sandbox_policy(context->sandbox));
+    strings_add_once(&policy.network_allow, place);
+    sandbox_set_policy(context->sandbox, &policy);
+}
+
+static void grant(const struct context *context, const char *place, enum answer answer)
+{
+    AUTO(error) error = {0};
+    sandbox_log_grant(context->sandbox, KEY, place);
+    if (answer == ANSWER_ONCE)
+        return;
+    if (answer == ANSWER_LAUNCH ? !config_add_item(context->config, KEY, place, false, &error)
+                                : !config_add_project_item(context->config, KEY, place, &error))
+        context_notice(context, "%s is %s", place, error.message);
+    else if (answer == ANSWER_ALWAYS)
+        context_notice(context, "Saved %s in " KEY " for this project.", place);
+    add_to_policy(context, place);
 }
 
 static void on_answer(void *data, enum answer answer)
 {
-    struct host_question *asked = data;
-    const struct context *context = asked->owner->context;
-    AUTO(error) error = {0};
-    if (answer == ANSWER_DENY)
-        strings_add(&asked->owner->denied, asked->place);
-    if (answer == ANSWER_ALWAYS &&
-        config_add_item(context->config, "sandbox_network_allow", asked->place, true, &error))
-        context_notice(context, "Saved %s in sandbox_network_allow.", asked->place);
-    else if (answer == ANSWER_ALWAYS)
-        context_notice(context, "%s is %s", asked->place, error.message);
-    sandbox_answer_host(context->sandbox, asked->place, answer != ANSWER_DENY);
-    discard(asked);
+    struct host_questions *questions = data;
+    for (size_t i = 0; i < questions->asked.count; i++) {
+        const char *place = questions->asked.items[i];
+        if (answer == ANSWER_DENY)
+            strings_add(&questions->denied, place);
+        else
+            grant(questions->context, place, answer);
+        strings_remove_equal(&questions->waiting, place);
+        sandbox_answer_host(questions->context->sandbox, place, answer != ANSWER_DENY);
+    }
+    strings_release(&questions->asked);
 }
 
-bool host_questions_ask(void *data, const char *place)
+/* Another agent's question may have granted the same hosts, each in a sandbox of its own. */
+static bool is_granted(void *data)
+{
+    const struct host_questions *questions = data;
+    return strings_include(&questions->context->config->settings.policy.network_allow,
+                           &questions->asked);
+}
+
+/* The question is put anew and never edited, so that no key answers for a host that was not read. */
+static void renew(void *data)
 {
     struct host_questions *questions = data;
-    size_t open = 0;
-    for (const struct host_question *other = questions->first; other; other = other->next)
-        open++;
-    if (!questions->may_ask || !questions->context->can_ask || open == MAX_OPEN ||
-        strings_contain(&questions->denied, place))
+    if (strings_equal(&questions->asked, &questions->waiting))
+        return;
+    question_withdraw(&questions->question);
+    strings_release(&questions->asked);
+    strings_extend(&questions->asked, &questions->waiting);
+    if (!questions->asked.count)
+        return;
+    replace_text(&questions->subject, strings_join(&questions->asked, ", "));
+    questions->summary =
+        (struct call_summary){questions->context->label, "network", questions->subject,
+                              .rule = KEY, .is_about_hosts = true};
+    questions->question = (struct question){
+        questions->context,
+        &questions->summary,
+        questions->asked.count == 1 ? "a command waits to reach this host, which is not listed"
+                                    : "a command waits to reach these hosts, which are not listed",
+        on_answer,
+        is_granted,
+        .data = questions};
+    question_ask(&questions->question);
+}
+
+static bool ask(void *data, const char *place)
+{
+    struct host_questions *questions = data;
+    if (!questions->may_ask || !questions->context->can_ask ||
+        questions->waiting.count == MAX_WAITING || strings_contain(&questions->denied, place))
         return false;
-    struct host_question *asked = xcalloc(1, sizeof(*asked));
-    *asked = (struct host_question){questions->first, questions, xstrdup(place),
-                                    .rule = xformat("%s in sandbox_network_allow", place)};
-    questions->first = asked;
-    asked->summary = (struct call_summary){questions->context->label, "network", asked->place,
-                                           .rule = asked->rule};
-    asked->question = (struct question){
-        questions->context, &asked->summary,
-        "a command wants to reach this host, which is not listed; yes allows it for this launch",
-        on_answer, .data = asked};
-    question_ask(&asked->question);
+    strings_add(&questions->waiting, place);
+    renew_soon(questions);
     return true;
+}
+
+static void withdraw(void *data, const char *place)
+{
+    struct host_questions *questions = data;
+    strings_remove_equal(&questions->waiting, place);
+    renew_soon(questions);
+}
+
+void host_questions_init(struct host_questions *questions, const struct context *context)
+{
+    *questions = (struct host_questions){.context = context};
+    sandbox_ask_about_hosts(context->sandbox, (struct host_asker){ask, withdraw, questions});
 }
 
 void host_questions_close(struct host_questions *questions)
 {
     questions->may_ask = false;
-    for (struct host_question *asked = questions->first, *next = NULL; asked; asked = next) {
-        next = asked->next;
-        discard(asked);
-    }
+    watch_stop(&questions->gathering);
+    question_withdraw(&questions->question);
+    for (size_t i = 0; i < questions->waiting.count; i++)
+        sandbox_answer_host(questions->context->sandbox, questions->waiting.items[i], false);
+    strings_release(&questions->waiting);
+    strings_release(&questions->asked);
     strings_release(&questions->denied);
-    sandbox_answer_host(questions->context->sandbox, NULL, false);
+    free_pointer(&questions->subject);
 }

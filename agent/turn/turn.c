@@ -43,12 +43,11 @@ void turn_init(struct turn *turn, const struct context *context, struct conversa
                           .round = {context, conversation, &client->reply, .data = turn},
                           .delegation = {context, conversation, .data = turn},
                           .compaction = {context, conversation, client, .data = turn},
-                          .recorder = {.context = context},
-                          .host_questions.context = context};
+                          .recorder = {.context = context}};
     client->retrying = on_retry;
     client->reply.piece = on_piece;
     client->reply.data = turn;
-    sandbox_ask_about_hosts(context->sandbox, host_questions_ask, &turn->host_questions);
+    host_questions_init(&turn->host_questions, context);
     service_questions_init(&turn->service_questions, context);
 }
 

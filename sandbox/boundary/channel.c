@@ -219,6 +219,20 @@ static void on_timeout(void *data)
     channel_end(data, JOB_TIMED_OUT);
 }
 
+void channel_hold_timeout(struct channel *channel, bool holds)
+{
+    if (channel->state != CHANNEL_OPEN || channel->ending || channel->has_result)
+        return;
+    if (holds && watch_is_active(&channel->timer)) {
+        int64_t left = channel->timer.deadline_ms - clock_ms();
+        channel->held_ms = left > 0 ? left : 1;
+        watch_stop(&channel->timer);
+    } else if (!holds && channel->held_ms) {
+        watch_timer(&channel->timer, channel->loop, channel->held_ms, on_timeout, channel);
+        channel->held_ms = 0;
+    }
+}
+
 static double time_limit(const struct channel *channel)
 {
     const struct boundary *boundary = channel->boundary;

@@ -46,6 +46,8 @@ struct channel {
     struct writer writer;
     struct buffer received;
     struct watch timer;
+    /* What is left of the timeout while that is held, and otherwise 0. */
+    int64_t held_ms;
     /* True once `result` is fixed. It may be withheld until `has_result` is set too. */
     bool has_outcome;
     /* True once dgc has ordered the job to end. */
@@ -60,6 +62,8 @@ struct channel *channel_new(struct loop *loop, const struct job_spec *spec, watc
 /* Starts the job under `policy` in its boundary, which is open. If that turns out to be broken, the
  * channel goes on waiting. */
 void channel_start(struct channel *channel, const struct policy *policy);
+/* Stops the clock of the job's timeout, or lets it run on. */
+void channel_hold_timeout(struct channel *channel, bool holds);
 void channel_order(struct channel *channel, enum message_type order, int value);
 /* Ends every process of the job: politely, then by force, and at last with the boundary. */
 void channel_end(struct channel *channel, enum job_outcome outcome);

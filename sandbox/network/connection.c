@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "sandbox/supervisor/protocol.h"
 
 #define MAX_HEAD (64 * KIB)
 
@@ -49,6 +50,7 @@ struct connection *connection_new(struct loop *loop, const struct connection_cal
         .port = port,
         .client = client,
         .server = -1,
+        .error_number = ENETUNREACH,
         .tunnel = {.outward.allowance = TUNNEL_UNLIMITED, .inward.allowance = TUNNEL_UNLIMITED}};
     return connection;
 }
@@ -78,9 +80,9 @@ static void send_error(struct connection *connection, const char *status, const 
 {
     struct loop *loop = connection->loop;
     AUTO_FREE char *body = xformat("dgc: %s\n", why);
-    AUTO_FREE char *answer = xformat("HTTP/1.1 %s\r\nContent-Type: text/plain\r\nContent-Length: "
-                                     "%zu\r\nConnection: close\r\n\r\n%s",
-                                     status, strlen(body), body);
+    AUTO_FREE char *answer = xformat("HTTP/1.1 %s\r\n" PROTOCOL_ERRNO_HEADER "%d\r\n"
+    "Content-Type: text/plain\r\nContent-Length: %zu\r\nConnection: close\r\n\r\n%s",
+                                     status, connection->error_number, strlen(body), body);
     send(connection->client, answer, strlen(answer), 0);
     shutdown(connection->client, SHUT_WR);
     watch_readable(&connection->reading, loop, connection->client, drain, connection);
@@ -96,6 +98,8 @@ static void refuse(struct connection *connection, const char *why)
 
 static void fail(struct connection *connection, const char *why)
 {
+    connection->callbacks->unreachable(connection->owner, &connection->request.address, why);
+    connection->error_number = EHOSTUNREACH;
     send_error(connection, "502 Bad Gateway", why);
 }
 
@@ -174,10 +178,11 @@ static void on_dialled(void *data, int fd)
 {
     struct connection *connection = data;
     AUTO_FREE char *why = xformat("cannot connect: %s", strerror(connection->dial.error_number));
+    connection->error_number = connection->dial.error_number;
     connection->server = fd;
     dial_release(&connection->dial);
     if (connection->kind == CONNECTION_PROXIED && fd < 0)
-        fail(connection, why);
+        send_error(connection, "502 Bad Gateway", why);
     else if (connection->kind == CONNECTION_PROXIED)
         send_request(connection);
     else if (fd < 0)
@@ -300,4 +305,10 @@ void connection_serve(struct connection *connection)
     struct loop *loop = connection->loop;
     watch_readable(&connection->reading, loop, connection->client, on_request, connection);
     watch_timer(&connection->deadline, loop, HEAD_MS, end, connection);
+}
+
+bool connection_is_abandoned(const struct connection *connection)
+{
+    ssize_t got = recv(connection->client, &(char){0}, 1, MSG_PEEK);
+    return got == 0 || (got < 0 && errno != EAGAIN);
 }

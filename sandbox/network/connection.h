@@ -12,6 +12,7 @@ enum connection_kind {
     CONNECTION_PROXIED,
     CONNECTION_TO_HOST_PORT,
     CONNECTION_PUBLISHED,
+    CONNECTION_MIRRORED,
 };
 
 struct connection;
@@ -24,6 +25,8 @@ struct connection_callbacks {
     bool (*allows_ip)(void *owner, const char *ip, int port);
     /* The client is being refused `address`, for the reason `why`. */
     void (*refused)(void *owner, const struct address *address, const char *why);
+    /* The allowed `address` could not be reached, for a reason that no errno tells. */
+    void (*unreachable)(void *owner, const struct address *address, const char *why);
     /* The connection is over, and the owner must free it. */
     void (*ended)(void *owner, struct connection *connection);
 };
@@ -46,9 +49,13 @@ struct connection {
     struct worker lookup;
     struct dial dial;
     struct tunnel tunnel;
+    /* What `connect` returns to a redirected program if this fails. */
+    int error_number;
 
-    /* These two are the owner's: its list, and whether it has asked the user about the request. */
+    /* The rest is the owner's: its list, the client's boundary or NULL, and whether it has asked the
+     * user about the request. */
     struct connection *next;
+    const struct boundary *origin;
     bool awaits_answer;
 };
 
@@ -57,12 +64,14 @@ struct connection *connection_new(struct loop *loop, const struct connection_cal
                                   void *owner, enum connection_kind kind, int client, int port);
 /* Starts a proxied connection, by reading the client's request. */
 void connection_serve(struct connection *connection);
-/* Starts a connection to a single port. The caller first adds the targets to `dial`. */
+/* Connects to `port` with no lookup. The caller first adds the targets to `dial`. */
 void connection_dial(struct connection *connection);
 /* Carries out the request, through the user's own proxy if `environment` names one. */
 void connection_allow(struct connection *connection, const struct strings *environment);
 /* Answers the request with status 403, and the grant that would allow it. */
 void connection_deny(struct connection *connection);
+/* Returns true when the client has closed its end. */
+bool connection_is_abandoned(const struct connection *connection);
 void connection_free(struct connection *connection);
 
 #endif

@@ -6,6 +6,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
 
 enum {
@@ -25,20 +26,41 @@ int socket_prepared(int fd)
     return fd;
 }
 
-int listen_on_localhost(int fd, int *port)
+int ip_family(const char *ip)
 {
-    AUTO_CLOSE int listener = socket_prepared(fd);
-    struct sockaddr_in address = {.sin_family = AF_INET,
-                                  .sin_port = htons((uint16_t)*port),
-                                  .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    socklen_t size = sizeof(address);
-    if (listener < 0 ||
-        setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
-        bind(listener, (struct sockaddr *)&address, size) != 0 || listen(listener, BACKLOG) != 0 ||
-        getsockname(listener, (struct sockaddr *)&address, &size) != 0)
+    return strchr(ip, ':') ? AF_INET6 : AF_INET;
+}
+
+/* Returns the size of the address, or 0 with errno if `ip` is none. */
+static socklen_t fill_address(union socket_address *address, const char *ip, int port)
+{
+    errno = EINVAL;
+    if (ip_family(ip) == AF_INET) {
+        address->v4 = (struct sockaddr_in){.sin_family = AF_INET, .sin_port = htons((uint16_t)port)};
+        return inet_pton(AF_INET, ip, &address->v4.sin_addr) == 1 ? sizeof(address->v4) : 0;
+    }
+    address->v6 = (struct sockaddr_in6){.sin6_family = AF_INET6, .sin6_port = htons((uint16_t)port)};
+    return inet_pton(AF_INET6, ip, &address->v6.sin6_addr) == 1 ? sizeof(address->v6) : 0;
+}
+
+int bind_at(int fd, struct address *address)
+{
+    AUTO_CLOSE int bound = socket_prepared(fd);
+    union socket_address local;
+    if (bound < 0)
         return -1;
-    *port = ntohs(address.sin_port);
-    return take_fd(&listener);
+    socklen_t size = fill_address(&local, address->host, address->port);
+    if (!size || setsockopt(bound, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
+        bind(bound, &local.any, size) != 0 || getsockname(bound, &local.any, &size) != 0)
+        return -1;
+    address->port = ntohs(local.v4.sin_port);
+    return take_fd(&bound);
+}
+
+int listen_at(int fd, struct address *address)
+{
+    AUTO_CLOSE int listener = bind_at(fd, address);
+    return listener >= 0 && listen(listener, BACKLOG) == 0 ? take_fd(&listener) : -1;
 }
 
 void dial_add(struct dial *dial, const char *ip, int fd)
@@ -49,19 +71,13 @@ void dial_add(struct dial *dial, const char *ip, int fd)
 
 static bool begin_connecting(struct dial_target *target, int port)
 {
-    struct sockaddr_in v4 = {.sin_family = AF_INET, .sin_port = htons((uint16_t)port)};
-    struct sockaddr_in6 v6 = {.sin6_family = AF_INET6, .sin6_port = v4.sin_port};
-    bool is_v4 = inet_pton(AF_INET, target->ip, &v4.sin_addr) == 1;
-    errno = EINVAL;
-    if (!is_v4 && inet_pton(AF_INET6, target->ip, &v6.sin6_addr) != 1)
+    union socket_address address;
+    socklen_t size = fill_address(&address, target->ip, port);
+    if (!size)
         return false;
-    target->fd = socket_prepared(
-        target->fd >= 0 ? target->fd : socket(is_v4 ? AF_INET : AF_INET6, SOCK_STREAM, 0));
-    if (target->fd < 0)
-        return false;
-    int result = is_v4 ? connect(target->fd, (struct sockaddr *)&v4, sizeof(v4))
-                       : connect(target->fd, (struct sockaddr *)&v6, sizeof(v6));
-    return result == 0 || errno == EINPROGRESS;
+    target->fd = socket_prepared(target->fd >= 0 ? target->fd
+                                                 : socket(address.any.sa_family, SOCK_STREAM, 0));
+    return target->fd >= 0 && (connect(target->fd, &address.any, size) == 0 || errno == EINPROGRESS);
 }
 
 static void on_connected(void *data)

@@ -2,6 +2,7 @@
 #ifndef SANDBOX_NETWORK_DIAL_H
 #define SANDBOX_NETWORK_DIAL_H
 
+#include "base/address.h"
 #include "base/loop.h"
 #include "base/strings.h"
 
@@ -35,11 +36,14 @@ void dial_start(struct dial *dial, struct loop *loop, int port, void (*done)(voi
                 void *data);
 void dial_release(struct dial *dial);
 
+/* Returns AF_INET or AF_INET6. */
+int ip_family(const char *ip);
 /*
- * Takes `fd`, an IPv4 socket, and listens on 127.0.0.1. A `port` of 0 is replaced by a free one.
- * Returns the socket, or -1 with errno.
+ * Both take the socket `fd`, and bind it to the IP `address`, where a port of 0 is replaced by a
+ * free one. They return the socket, or -1 with errno.
  */
-int listen_on_localhost(int fd, int *port);
+int bind_at(int fd, struct address *address);
+int listen_at(int fd, struct address *address);
 /*
  * Makes `fd` non-blocking, closed on exec and free of Nagle's delay. Returns it, even if it is -1.
  */

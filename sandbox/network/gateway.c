@@ -4,12 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/text.h"
-#include "base/variables.h"
-#include "sandbox/network/connection.h"
 #include "sandbox/network/inside.h"
+#include "sandbox/network/proxy_variables.h"
+#include "sandbox/plan/edit.h"
 #include "sandbox/report/log.h"
 
 enum {
@@ -18,6 +20,8 @@ enum {
      */
     MAX_CONNECTIONS = 256,
     PAUSE_MS = 50,
+    /* While several boundaries are open, their servers are listed this often. */
+    MIRROR_MS = 500,
     /* The lists of refusals are bounded, since a command can ask for any number of names. */
     MAX_REMEMBERED = 32,
 };
@@ -27,15 +31,22 @@ struct listener {
     struct listener *next;
     struct gateway *gateway;
     enum connection_kind kind;
-    /* The boundary where it listens, or NULL for a published port, which listens on the host. */
+    /* The boundary where it listens, or NULL for the host. */
     struct boundary *boundary;
-    int port;
+    struct address address;
     int fd;
     struct watch watch;
+    /* A mirror leads to the same address in this boundary. */
+    const struct boundary *source;
+    /* The proxy's name server, which is -1 unless connections are redirected to the proxy. */
+    int names_fd;
+    struct watch queries;
 };
 
 static void announce(struct gateway *gateway, const char *text)
 {
+    if (gateway->refusals.count < MAX_REMEMBERED)
+        strings_add_once(&gateway->refusals, text);
     if (strings_contain(&gateway->announced, text) || gateway->announced.count == MAX_REMEMBERED)
         return;
     strings_add(&gateway->announced, text);
@@ -48,52 +59,71 @@ static void on_refused(void *owner, const struct address *address, const char *w
     AUTO_FREE char *place = address_text(address);
     AUTO_FREE char *text = xformat("The sandbox refused a connection: %s.", why);
     log_event(gateway->host, "refused_host", json_pack("{so}", "host", json_text(place)));
-    if (gateway->refusals.count < MAX_REMEMBERED)
-        strings_add_once(&gateway->refusals, text);
     announce(gateway, text);
 }
 
-static bool allows(const struct gateway *gateway, const struct address *address)
+static void on_unreachable(void *owner, const struct address *address, const char *why)
 {
-    return rules_list_host(&gateway->policy->network_allow, address) ||
-           rules_list_host(&gateway->approved, address);
+    AUTO_FREE char *place = address_text(address);
+    AUTO_FREE char *text = xformat("%s is allowed, but dgc did not reach it: %s.", place, why);
+    announce(owner, text);
 }
 
-static bool waits_for(const struct connection *connection, const char *place)
+/* A redirected program has an address only: a placeholder, or one from /etc/hosts. */
+static void restore_name(const struct gateway *gateway, struct address *address)
 {
-    return connection->awaits_answer &&
-           (!place || address_matches(&connection->request.address, place));
+    const char *name = names_find(&gateway->names, address->host);
+    if (name) {
+        replace_text(&address->host, xstrdup(name));
+        return;
+    }
+    if (address_is_loopback(address) || admission_allows(&gateway->admission, address))
+        return;
+    AUTO(buffer) hosts = {0};
+    AUTO(strings) found = {0};
+    file_read("/etc/hosts", MIB, &hosts, NULL);
+    names_find_in_hosts(buffer_text(&hosts), address->host, &found);
+    for (size_t i = 0; i < found.count; i++) {
+        if (admission_allows(&gateway->admission, &(struct address){found.items[i], address->port}))
+            replace_text(&address->host, xstrdup(found.items[i]));
+    }
 }
 
-static void answer(const struct gateway *gateway, struct connection *connection, bool allowed)
+static void dial_boundary(struct connection *connection, const struct boundary *boundary,
+                          const char *ip)
 {
-    connection->awaits_answer = false;
-    if (allowed)
-        connection_allow(connection, &gateway->host->environment);
-    else
-        connection_deny(connection);
+    int fd = inside_socket(boundary, ip_family(ip));
+    if (fd >= 0)
+        dial_add(&connection->dial, ip, fd);
+}
+
+/* NO_PROXY cannot name every address of a command's own server. It covers the usual ones. */
+static bool is_for_own_server(const struct gateway *gateway, const struct connection *connection)
+{
+    static const char *const usual[] = {"127.0.0.1", "::1", NULL};
+    const struct address *address = &connection->request.address;
+    return connection->origin && address_is_loopback(address) && !text_in(address->host, usual) &&
+           !admission_allows(&gateway->admission, address);
 }
 
 static void on_requested(void *owner, struct connection *connection)
 {
     struct gateway *gateway = owner;
-    const struct address *address = &connection->request.address;
-    AUTO_FREE char *place = address_text(address);
-    bool is_asked = false;
-    for (const struct connection *other = gateway->connections; other; other = other->next)
-        is_asked = is_asked || waits_for(other, place);
-    if (!allows(gateway, address) &&
-        (is_asked || (gateway->ask && gateway->ask(gateway->ask_data, place))))
-        connection->awaits_answer = true;
-    else
-        answer(gateway, connection, allows(gateway, address));
+    struct address *address = &connection->request.address;
+    restore_name(gateway, address);
+    if (!is_for_own_server(gateway, connection)) {
+        admission_decide(&gateway->admission, connection);
+        return;
+    }
+    connection->port = address->port;
+    dial_boundary(connection, connection->origin, address->host);
+    connection_dial(connection);
 }
 
 static bool allows_ip(void *owner, const char *ip, int port)
 {
     const struct gateway *gateway = owner;
-    return rules_allow_ip(&gateway->policy->network_allow, ip, port) ||
-           rules_allow_ip(&gateway->approved, ip, port);
+    return admission_allows_ip(&gateway->admission, ip, port);
 }
 
 static void remove_connection(void *owner, struct connection *connection)
@@ -111,21 +141,9 @@ static const struct connection_callbacks callbacks = {
     .requested = on_requested,
     .allows_ip = allows_ip,
     .refused = on_refused,
+    .unreachable = on_unreachable,
     .ended = remove_connection,
 };
-
-void gateway_answer(struct gateway *gateway, const char *place, bool allowed)
-{
-    if (allowed) {
-        strings_add_once(&gateway->approved, place);
-        log_grant(gateway->host, true, "sandbox_network_allow", place);
-    }
-    for (struct connection *connection = gateway->connections; connection;
-         connection = connection->next) {
-        if (waits_for(connection, place))
-            answer(gateway, connection, allowed);
-    }
-}
 
 static bool is_private(const struct boundary *boundary)
 {
@@ -134,17 +152,27 @@ static bool is_private(const struct boundary *boundary)
            !plan->policy.network && plan->layout == LAYOUT_MOUNTED;
 }
 
-/* A server may be in an older boundary, and "localhost" may have meant either family to it. */
-static void dial_inside(const struct gateway *gateway, struct connection *connection)
+static bool may_hold_servers(const struct boundary *boundary)
 {
-    for (struct boundary *boundary = *gateway->boundaries; boundary; boundary = boundary->next) {
-        bool serves = boundary->lane == LANE_COMMANDS && is_private(boundary);
-        int v4 = serves ? inside_socket(boundary, AF_INET) : -1;
-        int v6 = serves ? inside_socket(boundary, AF_INET6) : -1;
-        if (v4 >= 0)
-            dial_add(&connection->dial, "127.0.0.1", v4);
-        if (v6 >= 0)
-            dial_add(&connection->dial, "::1", v6);
+    return boundary->lane == LANE_COMMANDS && is_private(boundary);
+}
+
+/* A server may be in an older boundary, and "localhost" may have meant either family to it. */
+static void add_targets(const struct listener *listener, struct connection *connection)
+{
+    if (listener->kind == CONNECTION_MIRRORED) {
+        dial_boundary(connection, listener->source, listener->address.host);
+    } else if (listener->kind == CONNECTION_TO_HOST_PORT) {
+        dial_add(&connection->dial, "127.0.0.1", -1);
+        dial_add(&connection->dial, "::1", -1);
+    } else {
+        for (const struct boundary *boundary = *listener->gateway->boundaries; boundary;
+             boundary = boundary->next) {
+            if (!may_hold_servers(boundary))
+                continue;
+            dial_boundary(connection, boundary, "127.0.0.1");
+            dial_boundary(connection, boundary, "::1");
+        }
     }
 }
 
@@ -168,8 +196,9 @@ static void on_connection(void *data)
         watch_timer(&listener->watch, gateway->loop, PAUSE_MS, await_connection, listener);
         return;
     }
-    struct connection *connection =
-        connection_new(gateway->loop, &callbacks, gateway, listener->kind, client, listener->port);
+    struct connection *connection = connection_new(gateway->loop, &callbacks, gateway,
+                                                   listener->kind, client, listener->address.port);
+    connection->origin = listener->boundary;
     connection->next = gateway->connections;
     gateway->connections = connection;
     gateway->connection_count++;
@@ -177,138 +206,225 @@ static void on_connection(void *data)
         connection_serve(connection);
         return;
     }
-    if (listener->kind == CONNECTION_PUBLISHED) {
-        dial_inside(gateway, connection);
-    } else {
-        dial_add(&connection->dial, "127.0.0.1", -1);
-        dial_add(&connection->dial, "::1", -1);
-    }
+    add_targets(listener, connection);
     connection_dial(connection);
 }
 
-static bool lists_port(const struct strings *ports, int port)
+static void on_query(void *data)
 {
-    AUTO_FREE char *text = xformat("%d", port);
-    return strings_contain(ports, text);
+    const struct listener *proxy = data;
+    unsigned char query[NAMES_MAX_QUERY];
+    struct sockaddr_storage client;
+    socklen_t size = sizeof(client);
+    struct utsname system;
+    ssize_t length =
+        recvfrom(proxy->names_fd, query, sizeof(query), 0, (struct sockaddr *)&client, &size);
+    if (length < 0 || uname(&system) < 0)
+        return;
+    AUTO(buffer) answer = {0};
+    names_answer(&proxy->gateway->names, system.nodename, query, (size_t)length, &answer);
+    if (answer.length)
+        sendto(proxy->names_fd, answer.data, answer.length, 0, (struct sockaddr *)&client, size);
 }
 
-static bool is_wanted(const struct policy *policy, enum connection_kind kind, int port)
+/* Adds a listener, whose `fd` is -1 with errno if it could not be opened. Copies `ip`. */
+static struct listener *add_listener(struct gateway *gateway, enum connection_kind kind,
+                                     struct boundary *boundary, const char *ip, int port)
 {
-    if (kind == CONNECTION_PROXIED)
-        return policy->network_allow.count > 0;
-    if (kind == CONNECTION_TO_HOST_PORT)
-        return lists_port(&policy->port_allow, port);
-    /* With the host's network, the server must be able to take the port itself. */
-    return lists_port(&policy->port_publish, port) && policy->mode != SANDBOX_OFF &&
-           !policy->network;
-}
-
-static const struct listener *open_listener(struct gateway *gateway, enum connection_kind kind,
-                                            struct boundary *boundary, int port)
-{
-    for (const struct listener *listener = gateway->listeners; listener;
-         listener = listener->next) {
-        if (listener->kind == kind && listener->boundary == boundary &&
-            (kind == CONNECTION_PROXIED || listener->port == port))
-            return listener;
-    }
-    int fd = listen_on_localhost(
-        boundary ? inside_socket(boundary, AF_INET) : socket(AF_INET, SOCK_STREAM, 0), &port);
-    AUTO_FREE char *failure =
-        fd >= 0 ? NULL
-                : xformat("Port %d cannot be opened %s: %s.", port,
-                          boundary ? "in the sandbox" : "on this machine", strerror(errno));
     struct listener *listener = xcalloc(1, sizeof(*listener));
-    *listener = (struct listener){gateway->listeners, gateway, kind, boundary, port, .fd = fd};
+    *listener = (struct listener){gateway->listeners,  gateway,       kind, boundary,
+                                  {xstrdup(ip), port}, .names_fd = -1};
     gateway->listeners = listener;
-    if (failure)
-        gateway->notice(gateway->notice_data, failure);
-    else
+    int family = ip_family(ip);
+    listener->fd = listen_at(boundary ? inside_socket(boundary, family)
+                                      : socket(family, SOCK_STREAM, 0),
+                             &listener->address);
+    if (listener->fd >= 0)
         await_connection(listener);
     return listener;
 }
 
-/*
- * Returns the value for NO_PROXY, which the caller frees. A command reaches its own servers
- * directly, unless the user has listed the host's under that name.
- */
-static char *direct_names(const struct policy *policy)
+static void remove_listener(struct listener *listener)
 {
-    static const char *const names[] = {"localhost", "127.0.0.1", "::1"};
-    AUTO(strings) direct = {0};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        bool listed = false;
-        for (size_t j = 0; j < policy->network_allow.count; j++) {
-            AUTO(address) address = {0};
-            listed = listed || (address_parse(&address, policy->network_allow.items[j]) &&
-                                text_equal(address.host, names[i]));
-        }
-        if (!listed)
-            strings_add(&direct, names[i]);
+    struct listener **link = &listener->gateway->listeners;
+    while (*link != listener)
+        link = &(*link)->next;
+    *link = listener->next;
+    watch_stop(&listener->watch);
+    watch_stop(&listener->queries);
+    fd_close(&listener->fd);
+    fd_close(&listener->names_fd);
+    address_release(&listener->address);
+    free(listener);
+}
+
+/* A `port` of 0 stands for any. */
+static struct listener *find_listener(const struct gateway *gateway, enum connection_kind kind,
+                                      const struct boundary *boundary, int port)
+{
+    struct listener *listener = gateway->listeners;
+    while (listener && !(listener->kind == kind && listener->boundary == boundary &&
+                         (!port || listener->address.port == port)))
+        listener = listener->next;
+    return listener;
+}
+
+static struct listener *open_port(struct gateway *gateway, enum connection_kind kind,
+                                  struct boundary *boundary, int port)
+{
+    struct listener *listener = find_listener(gateway, kind, boundary, port);
+    if (listener)
+        return listener;
+    listener = add_listener(gateway, kind, boundary, "127.0.0.1", port);
+    if (listener->fd < 0) {
+        AUTO_FREE char *failure =
+            xformat("Port %d cannot be opened %s: %s.", port,
+                    boundary ? "in the sandbox" : "on this machine", strerror(errno));
+        gateway->notice(gateway->notice_data, failure);
     }
-    return strings_join(&direct, ",");
+    return listener;
+}
+
+/* Where dgc may not take the redirector's ports, any port serves programs that heed variables. */
+static const struct listener *open_proxy(struct gateway *gateway, struct boundary *boundary)
+{
+    struct listener *proxy = find_listener(gateway, CONNECTION_PROXIED, boundary, 0);
+    if (proxy)
+        return proxy;
+    proxy = add_listener(gateway, CONNECTION_PROXIED, boundary, "127.0.0.1", PROTOCOL_PROXY_PORT);
+    if (proxy->fd < 0) {
+        remove_listener(proxy);
+        return open_port(gateway, CONNECTION_PROXIED, boundary, 0);
+    }
+    proxy->names_fd = bind_at(inside_datagram_socket(boundary),
+                              &(struct address){proxy->address.host, PROTOCOL_DNS_PORT});
+    if (proxy->names_fd >= 0 && inside_redirect(boundary))
+        watch_readable(&proxy->queries, gateway->loop, proxy->names_fd, on_query, proxy);
+    else
+        fd_close(&proxy->names_fd);
+    return proxy;
 }
 
 static void serve_boundary(struct gateway *gateway, struct boundary *boundary)
 {
-    static const char *const proxy_names[] = {"http_proxy", "HTTP_PROXY", "https_proxy",
-                                              "HTTPS_PROXY"};
     const struct policy *policy = gateway->policy;
     for (size_t i = 0; i < policy->port_allow.count; i++)
-        open_listener(gateway, CONNECTION_TO_HOST_PORT, boundary,
-                      address_parse_port(policy->port_allow.items[i]));
+        open_port(gateway, CONNECTION_TO_HOST_PORT, boundary,
+                  address_parse_port(policy->port_allow.items[i]));
     strings_release(&boundary->variables);
-    const struct listener *proxy = policy->network_allow.count
-                                       ? open_listener(gateway, CONNECTION_PROXIED, boundary, 0)
-                                       : NULL;
-    if (!proxy || proxy->fd < 0)
-        return;
-    AUTO_FREE char *direct = direct_names(policy);
-    for (size_t i = 0; i < COUNT_OF(proxy_names); i++)
-        strings_format(&boundary->variables, "%s=http://127.0.0.1:%d", proxy_names[i], proxy->port);
-    variables_set(&boundary->variables, "no_proxy", direct);
-    variables_set(&boundary->variables, "NO_PROXY", direct);
-    variables_set(&boundary->variables, "NODE_USE_ENV_PROXY", "1");
+    const struct listener *proxy =
+        plan_has_proxy(&boundary->plan) ? open_proxy(gateway, boundary) : NULL;
+    /* The variables change how programs behave, so they are set only where they are of use. */
+    if (proxy && proxy->fd >= 0 && (policy->network_allow.count || proxy->names_fd < 0))
+        proxy_variables_set(&boundary->variables, policy, proxy->address.port);
 }
 
-/*
- * Closes the listeners that are no longer wanted and those of `leaving`, or with `all` every one.
- */
-static void close_listeners(struct gateway *gateway, const struct boundary *leaving, bool all)
+/* Returns dgc's own listener at `place` in `boundary`, or NULL. */
+static struct listener *listener_at(const struct gateway *gateway, const struct boundary *boundary,
+                                    const char *place)
 {
-    for (struct listener **link = &gateway->listeners; *link;) {
-        struct listener *listener = *link;
-        if (!all && is_wanted(gateway->policy, listener->kind, listener->port) &&
-            (!leaving || listener->boundary != leaving)) {
-            link = &listener->next;
-            continue;
+    struct listener *listener = gateway->listeners;
+    while (listener &&
+           !(listener->boundary == boundary && address_matches(&listener->address, place)))
+        listener = listener->next;
+    return listener;
+}
+
+static void add_mirror(struct gateway *gateway, const struct boundary *source,
+                       struct boundary *boundary, const char *place)
+{
+    AUTO(address) address = {0};
+    if (listener_at(gateway, boundary, place) || !address_parse(&address, place) ||
+        !address_is_loopback(&address))
+        return;
+    struct listener *mirror =
+        add_listener(gateway, CONNECTION_MIRRORED, boundary, address.host, address.port);
+    mirror->source = source;
+    /* A server there has the port, and may give it up later. */
+    if (mirror->fd < 0)
+        remove_listener(mirror);
+}
+
+static bool stays_mirrored(const struct listener *mirror, const struct strings *places)
+{
+    const struct policy *policy = mirror->gateway->policy;
+    return rules_list_host(places, &mirror->address) && (mirror->boundary || policy->network);
+}
+
+/* Once the network is on, the other boundary's localhost is the host's. */
+static void mirror_servers(struct gateway *gateway, const struct boundary *source)
+{
+    AUTO(strings) places = {0};
+    inside_list_servers(source, &places);
+    for (size_t i = places.count; i-- > 0;) {
+        if (listener_at(gateway, source, places.items[i]))
+            strings_remove(&places, i);
+    }
+    for (struct listener *listener = gateway->listeners, *next = NULL; listener; listener = next) {
+        next = listener->next;
+        if (listener->source == source && !stays_mirrored(listener, &places))
+            remove_listener(listener);
+    }
+    for (struct boundary *other = *gateway->boundaries; other; other = other->next) {
+        bool is_on_host = other->lane == LANE_COMMANDS && gateway->policy->network;
+        for (size_t i = 0; other != source && i < places.count; i++) {
+            if (may_hold_servers(other))
+                add_mirror(gateway, source, other, places.items[i]);
+            else if (is_on_host)
+                add_mirror(gateway, source, NULL, places.items[i]);
         }
-        *link = listener->next;
-        watch_stop(&listener->watch);
-        fd_close(&listener->fd);
-        free(listener);
     }
 }
 
-static bool is_revoked(const struct gateway *gateway, const struct connection *connection)
+/* A grant opens a new boundary with a network of its own, while jobs go on in the old one. */
+static void update_mirrors(void *data)
 {
-    if (!is_wanted(gateway->policy, connection->kind, connection->port))
-        return true;
-    bool is_under_way = connection->server >= 0 || connection->dial.count || connection->lookup.pid;
-    return connection->kind == CONNECTION_PROXIED && is_under_way &&
-           !allows(gateway, &connection->request.address);
+    struct gateway *gateway = data;
+    size_t count = 0;
+    for (const struct boundary *boundary = *gateway->boundaries; boundary;
+         boundary = boundary->next)
+        count += boundary->lane == LANE_COMMANDS;
+    for (const struct boundary *boundary = *gateway->boundaries; boundary;
+         boundary = boundary->next) {
+        bool is_mirrored = count > 1 || find_listener(gateway, CONNECTION_MIRRORED, NULL, 0);
+        if (!is_mirrored || !may_hold_servers(boundary))
+            continue;
+        mirror_servers(gateway, boundary);
+        watch_timer(&gateway->mirroring, gateway->loop, MIRROR_MS, update_mirrors, gateway);
+    }
+}
+
+static bool is_wanted(const struct policy *policy, enum connection_kind kind, int port)
+{
+    AUTO_FREE char *number = xformat("%d", port);
+    if (kind == CONNECTION_TO_HOST_PORT)
+        return strings_contain(&policy->port_allow, number);
+    /* With the host's network, the server must be able to take the port itself. */
+    if (kind == CONNECTION_PUBLISHED)
+        return strings_contain(&policy->port_publish, number) && policy->mode != SANDBOX_OFF &&
+               !policy->network;
+    return true;
+}
+
+static void close_unwanted(struct gateway *gateway)
+{
+    for (struct listener *listener = gateway->listeners, *next = NULL; listener; listener = next) {
+        next = listener->next;
+        if (!is_wanted(gateway->policy, listener->kind, listener->address.port))
+            remove_listener(listener);
+    }
+    for (struct connection *connection = gateway->connections, *next = NULL; connection;
+         connection = next) {
+        next = connection->next;
+        if (!is_wanted(gateway->policy, connection->kind, connection->port))
+            remove_connection(gateway, connection);
+    }
 }
 
 void gateway_update(struct gateway *gateway)
 {
     const struct policy *policy = gateway->policy;
-    close_listeners(gateway, NULL, false);
-    for (struct connection *connection = gateway->connections, *next = NULL; connection;
-         connection = next) {
-        next = connection->next;
-        if (is_revoked(gateway, connection))
-            remove_connection(gateway, connection);
-    }
+    close_unwanted(gateway);
     for (struct boundary *boundary = *gateway->boundaries; boundary; boundary = boundary->next) {
         if (!is_private(boundary))
             continue;
@@ -316,22 +432,52 @@ void gateway_update(struct gateway *gateway)
         for (size_t i = 0; i < policy->port_publish.count; i++) {
             int port = address_parse_port(policy->port_publish.items[i]);
             if (is_wanted(policy, CONNECTION_PUBLISHED, port))
-                open_listener(gateway, CONNECTION_PUBLISHED, NULL, port);
+                open_port(gateway, CONNECTION_PUBLISHED, NULL, port);
         }
+    }
+    update_mirrors(gateway);
+}
+
+void gateway_revoke(struct gateway *gateway)
+{
+    admission_revoke(&gateway->admission);
+    for (struct connection *connection = gateway->connections, *next = NULL; connection;
+         connection = next) {
+        next = connection->next;
+        bool is_under_way =
+            connection->server >= 0 || connection->dial.count || connection->lookup.pid;
+        if (connection->kind == CONNECTION_PROXIED && is_under_way &&
+            !is_for_own_server(gateway, connection) &&
+            !admission_allows(&gateway->admission, &connection->request.address))
+            remove_connection(gateway, connection);
     }
 }
 
 void gateway_leave(struct gateway *gateway, const struct boundary *boundary)
 {
-    close_listeners(gateway, boundary, false);
+    for (struct listener *listener = gateway->listeners, *next = NULL; listener; listener = next) {
+        next = listener->next;
+        if (listener->boundary == boundary || listener->source == boundary)
+            remove_listener(listener);
+    }
+    for (struct connection *connection = gateway->connections; connection;
+         connection = connection->next) {
+        if (connection->origin == boundary)
+            connection->origin = NULL;
+    }
 }
 
 void gateway_release(struct gateway *gateway)
 {
-    close_listeners(gateway, NULL, true);
+    for (struct listener *listener = gateway->listeners, *next = NULL; listener; listener = next) {
+        next = listener->next;
+        remove_listener(listener);
+    }
     while (gateway->connections)
         remove_connection(gateway, gateway->connections);
-    strings_release(&gateway->approved);
+    watch_stop(&gateway->mirroring);
+    admission_release(&gateway->admission);
+    names_release(&gateway->names);
     strings_release(&gateway->refusals);
     strings_release(&gateway->announced);
 }

@@ -82,6 +82,12 @@ bool rules_allow_ip(const struct strings *patterns, const char *ip, int port)
     return !is_local(ip) || rules_list_host(patterns, &address);
 }
 
+bool rules_may_ask(const struct address *address)
+{
+    return !parse_ip(address->host, &(struct in6_addr){0}) || address_is_loopback(address) ||
+           !is_local(address->host);
+}
+
 static const char *find_variable(const struct strings *environment, const char *name)
 {
     AUTO_FREE char *lowered = text_lowered(name);

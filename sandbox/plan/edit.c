@@ -90,6 +90,18 @@ bool plan_is_online(const struct plan *plan)
     return plan->policy.network || plan->policy.network_allow.count;
 }
 
+bool plan_has_proxy(const struct plan *plan)
+{
+    const struct policy *policy = &plan->policy;
+    return plan->layout == LAYOUT_MOUNTED && !policy->network &&
+           (policy->mode == SANDBOX_ON || policy->network_allow.count);
+}
+
+bool plan_may_go_online(const struct plan *plan)
+{
+    return plan_is_online(plan) || plan_has_proxy(plan);
+}
+
 void plan_release(struct plan *plan)
 {
     policy_release(&plan->policy);

@@ -26,8 +26,12 @@ const struct plan_rule *plan_supply_directory(struct plan *plan, const char *nam
 
 /* Returns the real path of the home as commands have it, borrowed until HOME is set again. */
 const char *plan_home(const struct plan *plan);
-/* Returns true when commands can reach any host, directly or through dgc. */
+/* Returns true when commands can reach some host with no question, directly or through dgc. */
 bool plan_is_online(const struct plan *plan);
+/* Returns true when dgc serves commands the hosts that are listed, or that the user then allows. */
+bool plan_has_proxy(const struct plan *plan);
+/* Returns true when either of those holds. */
+bool plan_may_go_online(const struct plan *plan);
 
 void plan_release(struct plan *plan);
 

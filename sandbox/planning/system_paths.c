@@ -54,9 +54,18 @@ void system_paths_share_temporary(struct plan *plan)
                           "a shared temporary directory");
 }
 
+/* Without the file, programs ask 127.0.0.1 anyway. */
+static void supply_resolver(struct plan *plan)
+{
+    AUTO_FREE char *real = route_real_path("/etc/resolv.conf");
+    if (real && plan_has_proxy(plan) && plan_shows(plan, real))
+        plan_supply_file(plan, real, "nameserver 127.0.0.1\n", "the way to dgc's name server");
+}
+
 void system_paths_add(struct plan *plan)
 {
     system_paths_add_each(plan, PLAN_READ, system_paths, COUNT_OF(system_paths), "the system");
+    supply_resolver(plan);
     plan_rules_set(&plan->paths, PLAN_DEVICES, "/dev", NULL, "the private /dev");
     plan_rules_set(&plan->paths, PLAN_PROCESSES, "/proc", NULL, "the sandbox's own processes");
     if (plan->host->user != 0)

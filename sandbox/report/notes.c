@@ -30,7 +30,6 @@ void notes_add_denials(const struct plan *plan, const struct job_report *report,
     if (report->failed) {
         denial_find_variables(plan, report->output, notes, cure);
         denial_find_port(plan, report->output, notes, cure);
-        denial_find_network(plan, report->output, notes);
         denial_find_remotes(plan, report->output, notes);
     }
     size_t before = notes->count;

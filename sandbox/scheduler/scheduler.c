@@ -314,6 +314,7 @@ static void start_if_ready(struct scheduler *scheduler, struct channel *channel)
     if (boundary->has_run)
         start_watching(scheduler, &boundary->plan);
     channel_start(channel, policy);
+    admission_review(&scheduler->gateway.admission);
 }
 
 /* A result waits for the end of a closing boundary, so that its owner finds the project checked. */
@@ -342,6 +343,8 @@ static void settle(void *data)
     }
     for (struct boundary *boundary = scheduler->boundaries; boundary; boundary = boundary->next)
         open_if_free(scheduler, boundary);
+    /* This comes before the results, whose notes name the hosts that got no answer. */
+    admission_review(&scheduler->gateway.admission);
     /* A callback may add channels, which go to the end, but only this function removes any. */
     for (struct channel **link = &scheduler->channels; *link;) {
         struct channel *channel = *link;
@@ -376,8 +379,7 @@ struct channel *scheduler_spawn(struct scheduler *scheduler, const struct job_sp
 void scheduler_set_policy(struct scheduler *scheduler, const struct policy *policy)
 {
     bool tightens = !policy_covers(policy, &scheduler->policy);
-    if (!strings_include(&policy->network_allow, &scheduler->policy.network_allow))
-        strings_release(&scheduler->gateway.approved);
+    bool drops_host = !strings_include(&policy->network_allow, &scheduler->policy.network_allow);
     services_change_policy(&scheduler->services, policy);
     policy_release(&scheduler->policy);
     policy_copy(&scheduler->policy, policy);
@@ -397,6 +399,8 @@ void scheduler_set_policy(struct scheduler *scheduler, const struct policy *poli
         else if (has_more_rights || is_second_copy)
             boundary_close(boundary, "its rules were changed");
     }
+    if (tightens || drops_host)
+        gateway_revoke(&scheduler->gateway);
     gateway_update(&scheduler->gateway);
     on_change(scheduler);
 }
@@ -421,6 +425,8 @@ void scheduler_init(struct scheduler *scheduler, struct loop *loop, const struct
     limits_prepare(&policy->limits);
     scheduler->gateway = (struct gateway){
         loop, host, &scheduler->policy, &scheduler->boundaries, notice, .notice_data = data};
+    scheduler->gateway.admission = (struct admission){
+        host, &scheduler->policy, &scheduler->channels, .connections = &scheduler->gateway.connections};
     scheduler->home_watch.watcher = &scheduler->watcher;
     scheduler->services =
         (struct services){loop, host, &scheduler->policy, .watcher = &scheduler->watcher};

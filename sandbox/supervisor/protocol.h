@@ -14,13 +14,19 @@
 #include <stdint.h>
 
 enum {
-    PROTOCOL_VERSION = 1,
+    PROTOCOL_VERSION = 2,
     /* Where the supervisor finds its control socket. */
     PROTOCOL_CONTROL_FD = 3,
     PROTOCOL_MAX_FDS = 4,
     PROTOCOL_MAX_REQUEST = 16 << 20,
     PROTOCOL_MAX_TEXT = 4096,
+    /* Where dgc serves the proxy and names on a private network's 127.0.0.1. */
+    PROTOCOL_PROXY_PORT = 1023,
+    PROTOCOL_DNS_PORT = 53,
 };
+
+/* A refusal by the proxy has this header, with the errno for a redirected `connect`. */
+#define PROTOCOL_ERRNO_HEADER "Dgc-Errno: "
 
 enum message_type {
     /* Value: the version. It brings the sandbox's root, and its mount namespace if it has one. */
@@ -50,6 +56,10 @@ enum message_type {
     MESSAGE_SOCKET,
     /* Value: RLIMIT_NPROC, or 0. Brings the `cgroup.procs` of each group that the command joins. */
     MESSAGE_LIMITS,
+    /* This is as MESSAGE_SOCKET, for a UDP socket. */
+    MESSAGE_DATAGRAM_SOCKET,
+    /* Starts the redirector. Brings a socket, on which the answer's value is 1 if that worked. */
+    MESSAGE_REDIRECT,
 
     /* The rest come only from a driver, and their value is the length of the text that follows. */
 

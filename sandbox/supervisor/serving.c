@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "base/os.h"
+#include "sandbox/supervisor/redirector.h"
 
 static void command_request_release(struct command_request *request)
 {
@@ -73,16 +74,27 @@ static _Noreturn void become_reaper(const int fds[PROTOCOL_MAX_FDS], bool is_lim
     _exit(0);
 }
 
+/* Takes the socket `asker`, and answers on it. */
+static void serve_network(struct message message, int asker)
+{
+    AUTO_CLOSE int answer = asker;
+    AUTO_CLOSE int fd = -1;
+    if (message.type == MESSAGE_REDIRECT)
+        message.value = redirector_start();
+    else
+        fd = socket(message.value, message.type == MESSAGE_SOCKET ? SOCK_STREAM : SOCK_DGRAM, 0);
+    message_send(answer, message, &fd, fd < 0 ? 0 : 1);
+}
+
 bool serving_take_message(command_server *server, void *data)
 {
     struct message message;
     int fds[PROTOCOL_MAX_FDS];
     if (!message_receive(PROTOCOL_CONTROL_FD, &message, fds))
         return false;
-    if (message.type == MESSAGE_SOCKET) {
-        AUTO_CLOSE int answer = fds[0];
-        AUTO_CLOSE int fd = socket(message.value, SOCK_STREAM, 0);
-        message_send(answer, message, &fd, fd < 0 ? 0 : 1);
+    if (message.type == MESSAGE_SOCKET || message.type == MESSAGE_DATAGRAM_SOCKET ||
+        message.type == MESSAGE_REDIRECT) {
+        serve_network(message, fds[0]);
         return true;
     }
     if (message.type != MESSAGE_SPAWN || fds[PROTOCOL_MAX_FDS - 1] < 0)

@@ -171,10 +171,6 @@ static bool revoke_kind(struct shell *shell, const struct kind *kind, const char
     personal_read(&config->host, &personal);
     bool saved = true;
     strings_extend(&items, settings_list(&config->settings, kind->key));
-    struct strings *approved = sandbox_approved_hosts(agent_sandbox(shell->agent));
-    bool of_hosts = text_equal(kind->name, "network");
-    for (size_t i = 0; of_hosts && i < approved->count; i++)
-        strings_add_once(&items, approved->items[i]);
     for (size_t i = 0; i < items.count; i++) {
         if (*words && !is_meant(&config->host, kind, items.items[i], words))
             continue;
@@ -183,8 +179,6 @@ static bool revoke_kind(struct shell *shell, const struct kind *kind, const char
                       is_personal ? PERSONAL_MARK : "");
         if (!*words)
             continue;
-        if (of_hosts)
-            strings_release(approved);
         saved = config_remove_item(config, kind->key, items.items[i], error) && saved;
         log_grant(&config->host, false, kind->key, items.items[i]);
     }

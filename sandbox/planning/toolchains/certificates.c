@@ -100,7 +100,7 @@ static void add_directories(struct plan *plan, const struct strings *concealed, 
 void certificates_add(struct plan *plan, const struct strings *concealed)
 {
     const struct strings *environment = &plan->host->environment;
-    if (!plan_is_online(plan))
+    if (!plan_may_go_online(plan))
         return;
     for (size_t i = 0; i < COUNT_OF(file_names); i++) {
         const char *value = variables_get_filled(environment, file_names[i]);

@@ -103,7 +103,7 @@ void downloads_add(struct plan *plan, const struct strings *concealed,
         add_copy(plan, settings->place, buffer_text(&cleaned.text));
     const char *certificates =
         settings->certificates ? variables_get(&cleaned.values, settings->certificates) : NULL;
-    if (certificates && plan_is_online(plan)) {
+    if (certificates && plan_may_go_online(plan)) {
         AUTO_FREE char *path = plan_expand(plan, certificates);
         certificates_show_file(plan, concealed, path);
     }

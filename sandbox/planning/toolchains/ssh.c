@@ -33,7 +33,7 @@ static void list_includes(const struct plan *plan, const char *text, struct stri
 
 void ssh_add_includes(struct plan *plan)
 {
-    if (plan->host->user == 0 || plan->layout != LAYOUT_MOUNTED || !plan_is_online(plan))
+    if (plan->host->user == 0 || plan->layout != LAYOUT_MOUNTED || !plan_may_go_online(plan))
         return;
     AUTO(strings) files = {0};
     strings_add(&files, SSH_DIRECTORY "/ssh_config");

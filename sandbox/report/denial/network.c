@@ -5,6 +5,7 @@
 #include "base/address.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "sandbox/plan/edit.h"
 #include "sandbox/report/denial/denial.h"
 
 #define HOST_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789-_."
@@ -118,10 +119,9 @@ void denial_find_network(const struct plan *plan, const char *output, struct str
         strings_add(
             notes,
             "The sandbox's network is off, localhost included. To allow it: /sandbox network on");
-    else if (policy->network_allow.count)
-        strings_add(notes,
-                    "The sandbox's network is off but for dgc's proxy, and this program did not "
-                    "use $https_proxy. Tell it to; or to allow all: /sandbox network on");
+    else if (plan_has_proxy(plan))
+        strings_add(notes, "The sandbox's network is off but for TCP connections through dgc, and "
+                           "this program made none. To allow all: /sandbox network on");
     else
         strings_format(notes,
                        "The sandbox's network is off. To allow one host: /sandbox network allow %s",
