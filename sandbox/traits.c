@@ -13,6 +13,7 @@ struct traits traits_of(const struct policy *policy)
     traits.exists = true;
     traits.is_advisory = backend->judge != NULL;
     traits.has_own_files = backend->has_own_files;
+    traits.asks_about_hosts = backend->layout == LAYOUT_MOUNTED && policy->mode == SANDBOX_ON;
     traits.serves_git = backend->layout == LAYOUT_MOUNTED;
     traits.copies_controls = backend->layout == LAYOUT_MOUNTED;
     traits.guest_project = backend->guest_project;

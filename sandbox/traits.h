@@ -37,6 +37,8 @@ struct traits {
     bool is_advisory;
     /* Commands work on a copy of the project, which the caller must fill and bring back. */
     bool has_own_files;
+    /* A connection to a host that is not listed can wait for the user's answer. */
+    bool asks_about_hosts;
     /* dgc can fetch, push and sign for its commands. */
     bool serves_git;
     /* Commands get a private copy of git's config and hooks, where other backends refuse them. */

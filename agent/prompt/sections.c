@@ -70,9 +70,11 @@ static void add_sandbox(struct buffer *out, const struct context *context)
         return;
     AUTO_FREE char *hosts = strings_join(&policy->network_allow, ", ");
     if (!policy->network && *hosts)
-        buffer_format(out, "- These hosts can be reached, through the proxy in $https_proxy: %s.\n",
-                      hosts);
-    else if (!policy->network)
+        buffer_format(out, "- These hosts can be reached: %s.\n", hosts);
+    if (!policy->network && traits.asks_about_hosts && context->can_ask)
+        buffer_add_text(out, "- A command's first connection to a host that is not granted waits "
+                             "while the user is asked, so just run what downloads.\n");
+    else if (!policy->network && !*hosts)
         buffer_add_text(out, "- Nothing can be downloaded.\n");
     if (traits.serves_git && policy->mode == SANDBOX_ON && context->role == ROLE_MAIN)
         add_remotes(out, policy);

@@ -23,6 +23,7 @@ static const struct {
     [CAPABILITY_PROTECT] = {"protect", "sandbox_protect"},
     [CAPABILITY_ENVIRONMENT] = {"environment", "Environment allowlist"},
     [CAPABILITY_NETWORK] = {"network", "Network can be off"},
+    [CAPABILITY_HOSTS] = {"named_hosts", "Asks about each host"},
     [CAPABILITY_SOCKETS] = {"host_sockets", "Closes host sockets"},
     [CAPABILITY_SIGNALS] = {"host_signals", "Stops signals outside"},
     [CAPABILITY_ENDS] = {"ends_with_dgc", "Nothing outlives dgc"},

@@ -20,6 +20,7 @@ struct line_mode {
     struct line_editor *editor;
     bool question_is_open;
     bool always_is_offered;
+    bool launch_is_offered;
     bool confined_is_offered;
     /* The rules that the open question lets the user edit. */
     struct strings rules;
@@ -30,6 +31,7 @@ struct line_mode {
 static void note_offers(struct line_mode *mode, const struct call_summary *call)
 {
     mode->always_is_offered = call->rule != NULL;
+    mode->launch_is_offered = call->is_about_hosts;
     mode->confined_is_offered = call->offers_confined;
     strings_release(&mode->rules);
     if (offers_are_editable(call->rules))
@@ -79,6 +81,8 @@ static bool understand(const struct line_mode *mode, const char *line, enum answ
     AUTO_FREE char *word = text_lowered(trimmed);
     if (text_in(word, (const char *const[]){"y", "yes", "once", NULL}))
         *answer = ANSWER_ONCE;
+    else if (mode->launch_is_offered && text_in(word, (const char *const[]){"l", "launch", NULL}))
+        *answer = ANSWER_LAUNCH;
     else if (mode->always_is_offered && text_in(word, (const char *const[]){"a", "always", NULL}))
         *answer = ANSWER_ALWAYS;
     else if (mode->confined_is_offered &&
@@ -129,7 +133,7 @@ static void edit_rules(struct line_mode *mode)
 static void ask_permission(struct line_mode *mode)
 {
     AUTO_FREE char *prompt =
-        xformat("  Allow? [y]es once, %s%s%s[N]o: ", mode->always_is_offered ? "[a]lways, " : "",
+        xformat("  Allow? [y]es once, %s%s%s%s[N]o: ", mode->launch_is_offered ? "this [l]aunch, " : "", mode->always_is_offered ? "[a]lways, " : "",
                 mode->rules.count ? "[e]dit the rule, " : "",
                 mode->confined_is_offered ? "[c]onfined mode, " : "");
     AUTO_FREE char *line = read_answer(mode, prompt, &mode->question_is_open);

@@ -23,6 +23,7 @@ void approval_open(struct approval *approval, const struct event *question)
     approval_release(approval);
     *approval = (struct approval){
         .open = true,
+        .is_about_hosts = call->is_about_hosts,
         .task = call->task ? styled_one_line(call->task) : NULL,
         .tool = styled_one_line(call->tool),
         .subject = safe_text(call->subject),
@@ -72,13 +73,18 @@ static bool answer_by_editing(struct approval *approval, const struct press *pre
     return !approval->unseen;
 }
 
+static const char *const keys[] = {
+    [ANSWER_DENY] = "n",   [ANSWER_ONCE] = "y",     [ANSWER_LAUNCH] = "l",
+    [ANSWER_ALWAYS] = "a", [ANSWER_CONFINED] = "c",
+};
+
 static enum answer answer_of(const char *key)
 {
-    if (text_equal_folded(key, "a"))
-        return ANSWER_ALWAYS;
-    if (text_equal_folded(key, "c"))
-        return ANSWER_CONFINED;
-    return text_equal_folded(key, "y") ? ANSWER_ONCE : ANSWER_DENY;
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (keys[i] && text_equal_folded(key, keys[i]))
+            return (enum answer)i;
+    }
+    return ANSWER_DENY;
 }
 
 bool approval_answer(struct approval *approval, const struct press *press, enum answer *answer)
@@ -98,12 +104,13 @@ bool approval_answer(struct approval *approval, const struct press *press, enum 
     if (!approval->armed || press->kind != PRESS_TEXT || !press->alone)
         return false;
     *answer = answer_of(press->text);
-    bool allows =
-        *answer == ANSWER_ONCE || (*answer == ANSWER_CONFINED && approval->offers_confined);
+    bool allows = *answer == ANSWER_ONCE ||
+                  (*answer == ANSWER_LAUNCH && approval->is_about_hosts) ||
+                  (*answer == ANSWER_CONFINED && approval->offers_confined);
     if (approval->always && *answer == ANSWER_ALWAYS)
         approval->confirming = "a";
     else if (allows && (approval->unseen || !approval->seen))
-        approval->confirming = *answer == ANSWER_ONCE ? "y" : "c";
+        approval->confirming = keys[*answer];
     return !approval->confirming && (allows || text_equal_folded(press->text, "n"));
 }
 
@@ -150,7 +157,7 @@ static void render_title(const struct approval *approval, int width, struct stri
     AUTO(buffer) title = {0};
     buffer_format(&title, SGR_BOLD "Allow %s?" SGR_RESET " ", approval->tool);
     if (!approval->where)
-        buffer_add_text(&title, text_equal(approval->tool, "network") ? ""
+        buffer_add_text(&title, approval->is_about_hosts ? ""
                                                                       : SGR_DIM
                                     "dgc does this itself, unconfined");
     else if (text_after(approval->where, "sandboxed"))
@@ -166,7 +173,8 @@ static void render_choices(const struct approval *approval, int width, struct st
     AUTO(buffer) choices = {0};
     if (!approval->confirming)
         buffer_format(&choices,
-                      CHOICE("y", "yes") "  %s" CHOICE("n", "no") "  " CHOICE("Esc", "stop") "%s",
+                      CHOICE("y", "yes") "  %s%s" CHOICE("n", "no") "  " CHOICE("Esc", "stop") "%s",
+                      approval->is_about_hosts ? CHOICE("l", "this launch") "  " : "",
                       approval->always ? CHOICE("a", "always") "  " : "",
                       approval->offers_confined ? "  " CHOICE("c", "confined mode") : "");
     else if (approval->unseen)

@@ -98,6 +98,7 @@ const struct backend gate_backend = {
             [CAPABILITY_PROTECT] = "scanned",
             [CAPABILITY_ENVIRONMENT] = "yes",
             [CAPABILITY_NETWORK] = "no",
+            [CAPABILITY_HOSTS] = "no",
             [CAPABILITY_SOCKETS] = "no",
             [CAPABILITY_SIGNALS] = "no",
             [CAPABILITY_ENDS] = "no",

@@ -108,6 +108,7 @@ const struct backend kubernetes_backend = {
             [CAPABILITY_PROTECT] = "yes",
             [CAPABILITY_ENVIRONMENT] = "yes",
             [CAPABILITY_NETWORK] = "cluster",
+            [CAPABILITY_HOSTS] = "no",
             [CAPABILITY_SOCKETS] = "yes",
             [CAPABILITY_SIGNALS] = "yes",
             [CAPABILITY_ENDS] = "expires",

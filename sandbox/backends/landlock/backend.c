@@ -131,6 +131,7 @@ const struct backend landlock_backend = {
             [CAPABILITY_PROTECT] = "refused",
             [CAPABILITY_ENVIRONMENT] = "yes",
             [CAPABILITY_NETWORK] = "yes",
+            [CAPABILITY_HOSTS] = "no",
             [CAPABILITY_SOCKETS] = "yes",
             [CAPABILITY_SIGNALS] = "ABI 6",
             [CAPABILITY_ENDS] = "ABI 6",

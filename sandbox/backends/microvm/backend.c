@@ -155,6 +155,7 @@ const struct backend microvm_backend = {
             [CAPABILITY_PROTECT] = "refused",
             [CAPABILITY_ENVIRONMENT] = "yes",
             [CAPABILITY_NETWORK] = "yes",
+            [CAPABILITY_HOSTS] = "no",
             [CAPABILITY_SOCKETS] = "yes",
             [CAPABILITY_SIGNALS] = "yes",
             [CAPABILITY_ENDS] = "yes",

@@ -115,6 +115,7 @@ const struct backend seatbelt_backend = {
             [CAPABILITY_PROTECT] = "yes",
             [CAPABILITY_ENVIRONMENT] = "yes",
             [CAPABILITY_NETWORK] = "yes",
+            [CAPABILITY_HOSTS] = "no",
             [CAPABILITY_SOCKETS] = "yes",
             [CAPABILITY_SIGNALS] = "yes",
             [CAPABILITY_ENDS] = "no",

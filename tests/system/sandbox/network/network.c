@@ -121,7 +121,7 @@ TEST(an_unlisted_host_asks_the_user)
     assert_string_equal(web_log(), "(missing)");
     pane_enter(fetch);
     pane_shows("y yes");
-    KEYS("y");
+    KEYS("l");
     pane_shows("hello from");
     pane_enter(fmt("%s | rev", fetch));
     pane_shows("morf olleh");
@@ -212,19 +212,6 @@ TEST(tls_works_with_the_users_authority_directly_and_through_the_proxy)
     assert_has(inside(fetch), "s_server");
 }
 
-TEST(always_saves_the_host)
-{
-    int port = serve_greeting();
-    allow_only(1);
-    pane_start("");
-    pane_enter(fmt("!" CURL "http://127.0.0.1:%d/greeting", port));
-    pane_shows("y yes");
-    KEYS("a", "Enter");
-    pane_shows("hello from");
-    pane_finish();
-    assert_has(get("~/.dgc/config.json"), fmt("127.0.0.1:%d", port));
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -241,7 +228,6 @@ int main(void)
         CONFINED(a_published_port_reaches_a_confined_server),
         CONFINED(a_review_gets_no_host_and_no_port),
         CONFINED(tls_works_with_the_users_authority_directly_and_through_the_proxy),
-        CONFINED(always_saves_the_host),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
