@@ -154,6 +154,12 @@ bool limits_shared_memory_is_full(const struct limits *limits)
                                                      "shmem") > limits->wanted.memory / 4 * 3;
 }
 
+void limits_exempt_process(struct limits *limits)
+{
+    if (limits->process_rlimit)
+        limits->process_rlimit++;
+}
+
 void limits_release(struct limits *limits)
 {
     cgroup_release(&limits->memory_group);

@@ -44,10 +44,12 @@ int inside_datagram_socket(const struct boundary *boundary)
     return ask(boundary, (struct message){MESSAGE_DATAGRAM_SOCKET, AF_INET}, &(struct message){0});
 }
 
-bool inside_redirect(const struct boundary *boundary)
+bool inside_redirect(struct boundary *boundary)
 {
     struct message answer = {0};
     AUTO_CLOSE int unexpected = ask(boundary, (struct message){MESSAGE_REDIRECT, 0}, &answer);
+    if (answer.value == 1)
+        limits_exempt_process(&boundary->limits);
     return answer.value == 1;
 }
 

@@ -9,7 +9,7 @@ int inside_socket(const struct boundary *boundary, int family);
 /* Returns a new UDP socket for IPv4, which the caller closes, or -1. */
 int inside_datagram_socket(const struct boundary *boundary);
 /* Has later commands' connections led to the proxy. Returns false where the system cannot. */
-bool inside_redirect(const struct boundary *boundary);
+bool inside_redirect(struct boundary *boundary);
 /* Adds the IP:PORT at which each TCP server in the boundary is reached, 64 at most. */
 void inside_list_servers(const struct boundary *boundary, struct strings *places);
 

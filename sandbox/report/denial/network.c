@@ -5,7 +5,6 @@
 #include "base/address.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "sandbox/plan/edit.h"
 #include "sandbox/report/denial/denial.h"
 
 #define HOST_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789-_."
@@ -42,7 +41,7 @@ static const char *const host_markers[] = {"resolve host: ", "resolve hostname "
                                            "unknown host ",  "https://",
                                            "http://",        NULL};
 
-/* Returns the host that the output names, or the placeholder "HOST". The caller frees it. */
+/* Returns the host that the output names, or NULL. The caller frees it. */
 static char *find_host(const char *output)
 {
     for (const char *const *marker = host_markers; *marker; marker++) {
@@ -53,7 +52,7 @@ static char *find_host(const char *output)
         if (address_parse(&address, name))
             return take_text(&address.host);
     }
-    return xstrdup("HOST");
+    return NULL;
 }
 
 /* This reads the kernel's tables, so that no connection is made. */
@@ -119,9 +118,9 @@ void denial_find_network(const struct plan *plan, const char *output, struct str
         strings_add(
             notes,
             "The sandbox's network is off, localhost included. To allow it: /sandbox network on");
-    else if (plan_has_proxy(plan))
-        strings_add(notes, "The sandbox's network is off but for TCP connections through dgc, and "
-                           "this program made none. To allow all: /sandbox network on");
+    else if (!host || policy->network_allow.count)
+        strings_add(notes, "The sandbox's network is off, and this program made no connection that "
+                           "dgc could pass on. To allow all: /sandbox network on");
     else
         strings_format(notes,
                        "The sandbox's network is off. To allow one host: /sandbox network allow %s",

@@ -284,6 +284,8 @@ TEST(proxies_and_certificates_come_with_the_network)
     set_variable("SSL_CERT_DIR", at("~/certificates"));
     put("~/certificates/0123abcd.0", CERTIFICATE);
     put("~/certificates/ca.key", CANARY);
+    assert_string_equal(inside(script), "\n" CERTIFICATE CERTIFICATE);
+    configure("'sandbox': 'read-only'");
     assert_string_equal(inside("echo $https_proxy$SSL_CERT_FILE$SSL_CERT_DIR"), "\n");
     configure("'sandbox_network': true");
     assert_string_equal(inside(script),
@@ -318,9 +320,9 @@ TEST(ssh_reads_the_systems_included_settings)
         fmt("bwrap --dev-bind / / --bind ~/../ssh /etc/ssh --bind ~/../passwd /etc/passwd %s",
             root ? "setpriv --reuid=4242 --regid=4242 --clear-groups" : "");
     assert_has(on_host(fmt("%s ssh -G box", outer)), "port 2345");
-    assert_has(on_host(fmt("%s %s run --network on ssh -G box", outer, dgc_path())), "port 2345");
+    assert_has(on_host(fmt("%s %s run ssh -G box", outer, dgc_path())), "port 2345");
     if (root)
-        assert_has(unconfined(fmt("%s %s run ssh -G box", outer, dgc_path())).err, "Bad owner");
+        assert_has(unconfined(fmt("%s %s run --sandbox read-only ssh -G box", outer, dgc_path())).err, "Bad owner");
 }
 
 int main(void)

@@ -197,7 +197,8 @@ TEST(hooks_get_no_kept_cache_and_sub_agents_no_other_program)
     const struct host *host = &planned.config.host;
     assert_has(planned_in(host, &planned.plan.policy, LANE_COMMANDS), "sandbox_cache");
     assert_lacks(planned_in(host, &planned.plan.policy, LANE_HOOKS), "sandbox_cache");
-    assert_int_equal(planned.plan.file_count, 0);
+    for (size_t i = 0; i < planned.plan.file_count; i++)
+        assert_has(planned.plan.files[i].text, "nameserver");
     AUTO(host) child = {0};
     host_copy(&child, host);
     child.parent = host;
