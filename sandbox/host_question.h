@@ -1,4 +1,5 @@
-/* Who asks the user about a host that the policy does not list. Each place is a borrowed HOST:PORT. */
+/* Who asks the user about a host that the policy does not list. Each place is a borrowed HOST:PORT.
+ */
 #ifndef SANDBOX_HOST_QUESTION_H
 #define SANDBOX_HOST_QUESTION_H
 

@@ -63,7 +63,8 @@ static bool is_granted(void *data)
                            &questions->asked);
 }
 
-/* The question is put anew and never edited, so that no key answers for a host that was not read. */
+/* The question is put anew and never edited, so that no key answers for a host that was not read.
+ */
 static void renew(void *data)
 {
     struct host_questions *questions = data;
@@ -76,8 +77,8 @@ static void renew(void *data)
         return;
     replace_text(&questions->subject, strings_join(&questions->asked, ", "));
     questions->summary =
-        (struct call_summary){questions->context->label, "network", questions->subject,
-                              .rule = KEY, .is_about_hosts = true};
+        (struct call_summary){questions->context->label, "network", questions->subject, .rule = KEY,
+                              .is_about_hosts = true};
     questions->question = (struct question){
         questions->context,
         &questions->summary,

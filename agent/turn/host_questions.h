@@ -1,4 +1,5 @@
-/* Asks the user when a command wants hosts that are not listed: in one question for all that wait. */
+/* Asks the user when a command wants hosts that are not listed: in one question for all that wait.
+ */
 #ifndef AGENT_TURN_HOST_QUESTIONS_H
 #define AGENT_TURN_HOST_QUESTIONS_H
 

@@ -96,8 +96,8 @@ static bool ask(struct admission *admission, const struct address *address)
         !asker->ask(asker->data, place))
         return false;
     struct host_request *request = xcalloc(1, sizeof(*request));
-    *request = (struct host_request){admission->requests, take_text(&place),
-                                     .job = newest_job(admission)};
+    *request =
+        (struct host_request){admission->requests, take_text(&place), .job = newest_job(admission)};
     admission->requests = request;
     hold_timeouts(admission);
     return true;

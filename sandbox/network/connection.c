@@ -80,9 +80,10 @@ static void send_error(struct connection *connection, const char *status, const 
 {
     struct loop *loop = connection->loop;
     AUTO_FREE char *body = xformat("dgc: %s\n", why);
-    AUTO_FREE char *answer = xformat("HTTP/1.1 %s\r\n" PROTOCOL_ERRNO_HEADER "%d\r\n"
-    "Content-Type: text/plain\r\nContent-Length: %zu\r\nConnection: close\r\n\r\n%s",
-                                     status, connection->error_number, strlen(body), body);
+    AUTO_FREE char *answer =
+        xformat("HTTP/1.1 %s\r\n" PROTOCOL_ERRNO_HEADER "%d\r\n"
+                "Content-Type: text/plain\r\nContent-Length: %zu\r\nConnection: close\r\n\r\n%s",
+                status, connection->error_number, strlen(body), body);
     send(connection->client, answer, strlen(answer), 0);
     shutdown(connection->client, SHUT_WR);
     watch_readable(&connection->reading, loop, connection->client, drain, connection);

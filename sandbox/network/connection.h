@@ -52,8 +52,8 @@ struct connection {
     /* What `connect` returns to a redirected program if this fails. */
     int error_number;
 
-    /* The rest is the owner's: its list, the client's boundary or NULL, and whether it has asked the
-     * user about the request. */
+    /* The rest is the owner's: its list, the client's boundary or NULL, and whether it has asked
+     * the user about the request. */
     struct connection *next;
     const struct boundary *origin;
     bool awaits_answer;

@@ -36,10 +36,12 @@ static socklen_t fill_address(union socket_address *address, const char *ip, int
 {
     errno = EINVAL;
     if (ip_family(ip) == AF_INET) {
-        address->v4 = (struct sockaddr_in){.sin_family = AF_INET, .sin_port = htons((uint16_t)port)};
+        address->v4 =
+            (struct sockaddr_in){.sin_family = AF_INET, .sin_port = htons((uint16_t)port)};
         return inet_pton(AF_INET, ip, &address->v4.sin_addr) == 1 ? sizeof(address->v4) : 0;
     }
-    address->v6 = (struct sockaddr_in6){.sin6_family = AF_INET6, .sin6_port = htons((uint16_t)port)};
+    address->v6 =
+        (struct sockaddr_in6){.sin6_family = AF_INET6, .sin6_port = htons((uint16_t)port)};
     return inet_pton(AF_INET6, ip, &address->v6.sin6_addr) == 1 ? sizeof(address->v6) : 0;
 }
 
@@ -77,7 +79,8 @@ static bool begin_connecting(struct dial_target *target, int port)
         return false;
     target->fd = socket_prepared(target->fd >= 0 ? target->fd
                                                  : socket(address.any.sa_family, SOCK_STREAM, 0));
-    return target->fd >= 0 && (connect(target->fd, &address.any, size) == 0 || errno == EINPROGRESS);
+    return target->fd >= 0 &&
+           (connect(target->fd, &address.any, size) == 0 || errno == EINPROGRESS);
 }
 
 static void on_connected(void *data)

@@ -236,9 +236,9 @@ static struct listener *add_listener(struct gateway *gateway, enum connection_ki
                                   {xstrdup(ip), port}, .names_fd = -1};
     gateway->listeners = listener;
     int family = ip_family(ip);
-    listener->fd = listen_at(boundary ? inside_socket(boundary, family)
-                                      : socket(family, SOCK_STREAM, 0),
-                             &listener->address);
+    listener->fd =
+        listen_at(boundary ? inside_socket(boundary, family) : socket(family, SOCK_STREAM, 0),
+                  &listener->address);
     if (listener->fd >= 0)
         await_connection(listener);
     return listener;

@@ -4,7 +4,8 @@
  *
  * A socket stays in the network that it was made in. So the supervisor makes one when asked, and
  * dgc listens or connects with it. Commands hold nothing of the host's network. dgc owns the
- * boundary's user namespace, and so can listen on ports below 1024, which no command's server needs.
+ * boundary's user namespace, and so can listen on ports below 1024, which no command's server
+ * needs.
  */
 #ifndef SANDBOX_NETWORK_GATEWAY_H
 #define SANDBOX_NETWORK_GATEWAY_H

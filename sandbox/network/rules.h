@@ -9,7 +9,8 @@
 bool rules_list_host(const struct strings *patterns, const struct address *address);
 /* Returns false for an address of this machine or its link, unless that very address is listed. */
 bool rules_allow_ip(const struct strings *patterns, const char *ip, int port);
-/* Returns false for an address of the link or of a metadata service, which libraries try unbidden. */
+/* Returns false for an address of the link or of a metadata service, which libraries try unbidden.
+ */
 bool rules_may_ask(const struct address *address);
 
 /* The user's own proxy, to which dgc's proxy passes requests. It owns its members. */

@@ -425,8 +425,9 @@ void scheduler_init(struct scheduler *scheduler, struct loop *loop, const struct
     limits_prepare(&policy->limits);
     scheduler->gateway = (struct gateway){
         loop, host, &scheduler->policy, &scheduler->boundaries, notice, .notice_data = data};
-    scheduler->gateway.admission = (struct admission){
-        host, &scheduler->policy, &scheduler->channels, .connections = &scheduler->gateway.connections};
+    scheduler->gateway.admission =
+        (struct admission){host, &scheduler->policy, &scheduler->channels,
+                           .connections = &scheduler->gateway.connections};
     scheduler->home_watch.watcher = &scheduler->watcher;
     scheduler->services =
         (struct services){loop, host, &scheduler->policy, .watcher = &scheduler->watcher};

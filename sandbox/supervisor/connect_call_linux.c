@@ -74,8 +74,8 @@ bool connect_call_receive(struct connect_call *call, int listener)
     struct seccomp_notif held = {0};
     if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &held) != 0)
         return false;
-    *call = (struct connect_call){listener,      held.id,     (pid_t)held.pid,
-                                  (int)held.data.args[0], .process = -1, .socket = -1};
+    *call = (struct connect_call){
+        listener, held.id, (pid_t)held.pid, (int)held.data.args[0], .process = -1, .socket = -1};
     read_target(call, (uintptr_t)held.data.args[1], (socklen_t)held.data.args[2]);
     return true;
 }

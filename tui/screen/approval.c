@@ -157,9 +157,8 @@ static void render_title(const struct approval *approval, int width, struct stri
     AUTO(buffer) title = {0};
     buffer_format(&title, SGR_BOLD "Allow %s?" SGR_RESET " ", approval->tool);
     if (!approval->where)
-        buffer_add_text(&title, approval->is_about_hosts ? ""
-                                                                      : SGR_DIM
-                                    "dgc does this itself, unconfined");
+        buffer_add_text(&title,
+                        approval->is_about_hosts ? "" : SGR_DIM "dgc does this itself, unconfined");
     else if (text_after(approval->where, "sandboxed"))
         buffer_format(&title, SGR_GREEN "It will run %s", approval->where);
     else

@@ -35,8 +35,8 @@ static void describe_network(const struct policy *policy, struct strings *guaran
                              struct strings *limits)
 {
     if (!policy->network) {
-        bool has_exceptions = policy->network_allow.count || policy->port_allow.count ||
- policy->mode == SANDBOX_ON;
+        bool has_exceptions =
+            policy->network_allow.count || policy->port_allow.count || policy->mode == SANDBOX_ON;
         strings_format(guarantees, "No network but a private loopback%s.",
                        has_exceptions ? ", and the hosts and ports that are granted" : "");
         return;

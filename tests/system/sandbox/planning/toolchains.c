@@ -322,7 +322,9 @@ TEST(ssh_reads_the_systems_included_settings)
     assert_has(on_host(fmt("%s ssh -G box", outer)), "port 2345");
     assert_has(on_host(fmt("%s %s run ssh -G box", outer, dgc_path())), "port 2345");
     if (root)
-        assert_has(unconfined(fmt("%s %s run --sandbox read-only ssh -G box", outer, dgc_path())).err, "Bad owner");
+        assert_has(
+            unconfined(fmt("%s %s run --sandbox read-only ssh -G box", outer, dgc_path())).err,
+            "Bad owner");
 }
 
 int main(void)
