@@ -56,7 +56,7 @@ ORDER: dict[str, tuple[str, ...]] = {
         "project project_record",
         "git/ obeyed_files set_aside",
         "plan/",
-        "job obeyed service_question",
+        "host_question job obeyed service_question",
         "hidden_files",
         "grant hiding secret_names",
         "roots_edit",
