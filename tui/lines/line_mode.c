@@ -132,10 +132,10 @@ static void edit_rules(struct line_mode *mode)
 
 static void ask_permission(struct line_mode *mode)
 {
-    AUTO_FREE char *prompt =
-        xformat("  Allow? [y]es once, %s%s%s%s[N]o: ", mode->launch_is_offered ? "this [l]aunch, " : "", mode->always_is_offered ? "[a]lways, " : "",
-                mode->rules.count ? "[e]dit the rule, " : "",
-                mode->confined_is_offered ? "[c]onfined mode, " : "");
+    AUTO_FREE char *prompt = xformat(
+        "  Allow? [y]es once, %s%s%s%s[N]o: ", mode->launch_is_offered ? "this [l]aunch, " : "",
+        mode->always_is_offered ? "[a]lways, " : "", mode->rules.count ? "[e]dit the rule, " : "",
+        mode->confined_is_offered ? "[c]onfined mode, " : "");
     AUTO_FREE char *line = read_answer(mode, prompt, &mode->question_is_open);
     if (line && mode->rules.count &&
         (text_equal_folded(line, "e") || text_equal_folded(line, "edit"))) {
