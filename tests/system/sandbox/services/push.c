@@ -165,7 +165,7 @@ TEST(each_push_asks_and_shows_its_refs)
     pane_enter("!git push origin main:fourth");
     pane_shows("main -> fourth");
     pane_finish();
-    assert_has(get("~/.dgc/config.json"), "GitPush(origin)");
+    assert_has(on_host("cat ~/.dgc/project-settings/*/config.json"), "GitPush(origin)");
 }
 
 TEST(only_the_main_agents_commands_are_served)
