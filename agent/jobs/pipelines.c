@@ -9,26 +9,27 @@
 #include "base/text.h"
 
 /*
- * 141 is death by SIGPIPE, and 120 is Python's failure to flush. `read -t 0` on the writing end of
- * a pipe succeeds once nobody reads it. A trap is used since `||` would turn `set -e` off for the
- * writer. The wrappers call no function, so that they also work in one that is exported.
+ * The check succeeds if the last command did and each other one ended with 0, 141 (SIGPIPE) or 120
+ * (Python could not flush). Otherwise it repeats the status. As a subshell it changes no variable,
+ * and its redirection keeps it out of `set -x`.
  */
-#define OPENING " { trap '[[ $? == @(141|120) ]] && read -t 0 -u 1 && exit 0' EXIT; { ( "
-#define CLOSING " ); }; } "
-
-/* This passes the writer's errors on, and exits as SIGPIPE would if they name a closed pipe. */
-#define WATCHFUL_CLOSING                                                                           \
-    " ) 2>&1 >&61 61>&- | { _e=0; while IFS= read -r _l; do printf '%s\\n' \"$_l\"; "              \
-    "[[ $_l == @(BrokenPipeError*|*EPIPE*|*signal\\ 13) ]] && read -t 0 -u 61 && _e=141; done; "   \
-    "printf %s \"$_l\"; exit $_e; } >&2; } 61>&1; } "
+#define CHECK                                                                                      \
+    "(set -- \"$?\" \"${PIPESTATUS[@]}\"; IFS=,; "                                                 \
+    "[[ $* =~ ^[0-9]+(,0|,141|,120)+,0$ ]] || exit \"$1\") 2>/dev/null; } "
 
 enum {
     MAX_DEPTH = 64
 };
 
+enum mark {
+    MARK_START,
+    MARK_END_OF_PROGRAMS,
+    MARK_END_OF_SHELL_CODE,
+};
+
 struct insertion {
     size_t offset;
-    const char *text;
+    enum mark mark;
 };
 
 struct scan {
@@ -36,19 +37,40 @@ struct scan {
     const struct shell_token *next;
     const struct shell_token *end;
     unsigned depth;
+    /* How many substitutions enclose the next token. */
+    unsigned substitutions;
+    /* How many compound commands, and uses of `set`, have been read. */
+    size_t shell_code;
+    /* How many here-documents and here-strings have been read. */
+    size_t documents;
+    /* Any word may be the name of a function. */
+    bool has_functions;
     struct insertion *insertions;
     size_t count;
 };
 
-/* The command that is being read, in one list of commands. */
+/* The command that is being read. */
 struct stage {
-    size_t start;
     bool has_begun;
-    bool follows_pipe;
-    /* The words are the head of a `for`, or the patterns of a `case`, where `|` is no pipe. */
-    bool is_header;
+    bool is_compound;
     /* The first word that is not an assignment, borrowed, or NULL. */
     const char *program;
+};
+
+/* The pipeline that is being read, in one list of commands. */
+struct pipeline {
+    size_t start;
+    size_t end;
+    /* These are the scan's counts at the start. */
+    size_t shell_code;
+    size_t documents;
+    /* The words are the head of a `for`, or the patterns of a `case`, where `|` is no pipe. */
+    bool is_header;
+    /* The first command is the body of a function that is being defined. */
+    bool is_definition;
+    bool has_pipe;
+    bool reader_may_leave;
+    struct stage stage;
 };
 
 static bool scan_list(struct scan *scan, const char *closer, bool has_header);
@@ -69,41 +91,42 @@ static bool opens_group(const struct shell_token *token)
            text_equal(token->text, "(");
 }
 
-/* These programs catch the closed pipe, say so, and exit as they do for any other failure. */
-static bool reports_closed_pipe(const char *program)
+static bool reads_to_the_end(const struct stage *stage)
 {
-    const char *name = path_name(program);
-    return text_after(name, "python") || text_ends_with(name, ".py") ||
-           text_in(name, (const char *const[]){"node", "ruby", "xargs", NULL});
+    static const char *const programs[] = {"cat",  "cut", "jq",   "nl", "sort", "tac",
+                                           "tail", "tee", "uniq", "tr", "wc",   NULL};
+    return stage->program && text_in(path_name(stage->program), programs);
 }
 
-/* A wrapper would change what these see of the shell. */
-static bool inspects_shell(const char *program, const char *source)
-{
-    return text_in(program, (const char *const[]){"jobs", "trap", "times", NULL}) ||
-           text_holds_any(source, (const char *const[]){"$?", "${?", "$_", "PIPESTATUS", NULL});
-}
-
-static void insert(struct scan *scan, size_t offset, const char *text)
+static void insert(struct scan *scan, size_t offset, enum mark mark)
 {
     scan->insertions = array_grow(scan->insertions, scan->count, sizeof(*scan->insertions));
     size_t at = scan->count++;
     for (; at && scan->insertions[at - 1].offset > offset; at--)
         scan->insertions[at] = scan->insertions[at - 1];
-    scan->insertions[at] = (struct insertion){offset, text};
+    scan->insertions[at] = (struct insertion){offset, mark};
 }
 
-static void wrap(struct scan *scan, const struct stage *stage, const struct shell_token *pipe)
+static void end_stage(struct pipeline *pipeline)
 {
-    if (!pipe->end || !stage->has_begun || stage->is_header)
+    if (pipeline->has_pipe && !reads_to_the_end(&pipeline->stage))
+        pipeline->reader_may_leave = true;
+    pipeline->stage = (struct stage){0};
+}
+
+static void add_check(struct scan *scan, struct pipeline *pipeline)
+{
+    /* Bash 5.2 runs a substitution from a reprint of it, which garbles what follows a document. */
+    bool is_reprinted = scan->substitutions && scan->documents > pipeline->documents;
+    if (!pipeline->stage.has_begun || pipeline->is_header || pipeline->is_definition ||
+        !pipeline->end || is_reprinted)
         return;
-    size_t end = pipe->end - strlen(pipe->text);
-    const char *program = stage->program ? stage->program : "";
-    AUTO_FREE char *source = xstrndup(scan->script + stage->start, end - stage->start);
-    if (inspects_shell(program, source))
+    end_stage(pipeline);
+    if (!pipeline->reader_may_leave)
         return;
-    insert(scan, stage->start, OPENING);
-    insert(scan, end, reports_closed_pipe(program) ? WATCHFUL_CLOSING : CLOSING);
+    insert(scan, pipeline->start, MARK_START);
+    insert(scan, pipeline->end,
+           scan->shell_code > pipeline->shell_code ? MARK_END_OF_SHELL_CODE : MARK_END_OF_PROGRAMS);
 }
 
 /* Passes over a group that holds no commands of its own, such as an array or a sum. */
@@ -130,42 +153,73 @@ static bool skip_condition(struct scan *scan)
     return false;
 }
 
-static void begin_stage(struct scan *scan, struct stage *stage, bool is_header)
+static void begin_pipeline(const struct scan *scan, struct pipeline *pipeline, bool is_header)
 {
-    *stage = (struct stage){scan->next[-1].end, .is_header = is_header};
+    *pipeline =
+        (struct pipeline){scan->depth ? scan->next[-1].end : 0, .shell_code = scan->shell_code,
+                          .documents = scan->documents, .is_header = is_header};
 }
 
-static bool take_parenthesis(struct scan *scan, struct stage *stage)
+static void begin_compound(struct scan *scan, struct pipeline *pipeline)
 {
-    bool is_subshell = !stage->has_begun && !stage->is_header;
-    bool defines_function = scan->next < scan->end && is_operator(scan->next, ")");
-    stage->has_begun = true;
-    if (!(is_subshell ? scan_list(scan, ")", false) : skip_group(scan)))
+    pipeline->stage = (struct stage){.has_begun = true, .is_compound = !pipeline->is_header};
+    scan->shell_code++;
+}
+
+static bool take_parenthesis(struct scan *scan, struct pipeline *pipeline)
+{
+    if (!pipeline->stage.has_begun && !pipeline->is_header) {
+        begin_compound(scan, pipeline);
+        return scan_list(scan, ")", false);
+    }
+    const struct shell_token *before = scan->next - 2;
+    bool is_array = text_ends_with(before->text, "=");
+    bool is_empty = scan->next < scan->end && is_operator(scan->next, ")");
+    if (!skip_group(scan))
         return false;
-    if (defines_function)
-        begin_stage(scan, stage, false);
+    if (is_array || !is_empty)
+        return is_array || pipeline->is_header;
+    if (pipeline->has_pipe)
+        return false;
+    begin_pipeline(scan, pipeline, false);
+    pipeline->is_definition = scan->has_functions = true;
     return true;
 }
 
-static bool take_operator(struct scan *scan, struct stage *stage, const struct shell_token *token)
+static bool take_operator(struct scan *scan, struct pipeline *pipeline, const char *text)
 {
-    const char *text = token->text;
     if (text_equal(text, "("))
-        return take_parenthesis(scan, stage);
-    if (text_equal(text, ")") && !stage->is_header)
+        return take_parenthesis(scan, pipeline);
+    if (text_equal(text, ")") && !pipeline->is_header)
         return false;
-    bool is_pipe = text_equal(text, "|") || text_equal(text, "|&");
-    bool continues_pipeline = stage->follows_pipe && !stage->has_begun;
-    if (is_pipe)
-        wrap(scan, stage, token);
+    if (!pipeline->stage.has_begun && (pipeline->has_pipe || pipeline->is_definition))
+        return text_equal(text, "\n");
+    if (text_equal(text, "|") || text_equal(text, "|&")) {
+        bool has_writer = pipeline->stage.has_begun;
+        end_stage(pipeline);
+        pipeline->has_pipe = true;
+        return has_writer;
+    }
+    /* In braces, a job would be another process to `$!` and `kill`. */
+    if (!text_equal(text, "&"))
+        add_check(scan, pipeline);
     bool ends_branch = text_after(text, ";;") || text_equal(text, ";&");
-    begin_stage(scan, stage, ends_branch || (stage->is_header && !text_equal(text, ")")));
-    stage->follows_pipe = is_pipe || continues_pipeline;
+    begin_pipeline(scan, pipeline, ends_branch || (pipeline->is_header && !text_equal(text, ")")));
     return true;
+}
+
+static void take_program(struct scan *scan, struct stage *stage, const char *word)
+{
+    if (stage->program || strchr(word, '='))
+        return;
+    stage->program = word;
+    scan->shell_code += text_equal(word, "set");
+    if (text_in(word, (const char *const[]){".", "source", "eval", "shopt", "builtin", NULL}))
+        scan->has_functions = true;
 }
 
 /* Takes a word that stands where bash knows its keywords. */
-static bool take_first_word(struct scan *scan, struct stage *stage, const char *word)
+static bool take_first_word(struct scan *scan, struct pipeline *pipeline, const char *word)
 {
     static const struct {
         const char *opener;
@@ -175,71 +229,124 @@ static bool take_first_word(struct scan *scan, struct stage *stage, const char *
                      {"until", "done", false}, {"for", "done", true}, {"select", "done", true},
                      {"case", "esac", true}};
     if (text_in(word, (const char *const[]){"then", "elif", "else", "do", NULL}) ||
-        (!stage->follows_pipe && text_in(word, (const char *const[]){"!", "time", "-p", NULL}))) {
-        begin_stage(scan, stage, false);
+        (!pipeline->has_pipe && text_in(word, (const char *const[]){"!", "time", "-p", NULL}))) {
+        begin_pipeline(scan, pipeline, false);
         return true;
     }
-    stage->has_begun = true;
     for (size_t i = 0; i < COUNT_OF(compounds); i++) {
-        if (text_equal(word, compounds[i].opener))
+        if (text_equal(word, compounds[i].opener)) {
+            begin_compound(scan, pipeline);
             return scan_list(scan, compounds[i].closer, compounds[i].has_header);
+        }
     }
-    if (text_equal(word, "[["))
+    if (text_equal(word, "[[")) {
+        begin_compound(scan, pipeline);
         return skip_condition(scan);
-    return !text_in(word, (const char *const[]){"}", "fi", "done", "esac", "coproc", "--", NULL});
+    }
+    pipeline->stage.has_begun = true;
+    take_program(scan, &pipeline->stage, word);
+    return !text_in(
+        word, (const char *const[]){"}", "fi", "done", "esac", "coproc", "function", "--", NULL});
 }
 
-static bool take_token(struct scan *scan, struct stage *stage, const struct shell_token *token)
+static bool take_word(struct scan *scan, struct pipeline *pipeline, const struct shell_token *token)
+{
+    struct stage *stage = &pipeline->stage;
+    if (!stage->has_begun && !token->quoted && (!pipeline->is_header || is_keyword(token, "do")))
+        return take_first_word(scan, pipeline, token->text);
+    stage->has_begun = true;
+    take_program(scan, stage, token->text);
+    /* After a compound command, a word is a keyword that has no separator before it. */
+    return !stage->is_compound;
+}
+
+static bool take_substitution(struct scan *scan)
+{
+    scan->substitutions++;
+    bool is_understood = scan_list(scan, NULL, false);
+    scan->substitutions--;
+    return is_understood;
+}
+
+/* The token is the first parenthesis of `((`, which is a command, or of `$((`, in a word. */
+static bool follows_dollar(const struct scan *scan, const struct shell_token *token)
+{
+    return token->end > 1 && scan->script[token->end - 2] == '$';
+}
+
+static bool take_token(struct scan *scan, struct pipeline *pipeline,
+                       const struct shell_token *token)
 {
     switch (token->kind) {
     case SHELL_OPERATOR:
-        return take_operator(scan, stage, token);
+        return take_operator(scan, pipeline, token->text);
     case SHELL_SUBSTITUTION:
     case SHELL_LATE_SUBSTITUTION:
-        return scan_list(scan, NULL, false);
+        return take_substitution(scan);
     case SHELL_ARITHMETIC:
-        stage->has_begun = stage->has_begun || token->end;
+        if (token->end && !pipeline->stage.has_begun && !follows_dollar(scan, token))
+            begin_compound(scan, pipeline);
         return skip_group(scan);
     case SHELL_WORD:
-        if (!stage->program && !strchr(token->text, '='))
-            stage->program = token->text;
-        if (!stage->has_begun && !token->quoted && (!stage->is_header || is_keyword(token, "do")))
-            return take_first_word(scan, stage, token->text);
-        break;
+        return take_word(scan, pipeline, token);
     case SHELL_REDIRECTION:
-        break;
+        scan->documents += token->redirection == SHELL_FEEDS_TEXT;
+        pipeline->stage.has_begun = true;
+        return true;
     case SHELL_END:
-        return false;
+        break;
     }
-    stage->has_begun = true;
-    return true;
+    return false;
 }
 
-/* Reads up to `closer`, or with NULL to the end of a substitution. Returns false for a structure
- * that it cannot follow. */
+/* Reads up to `closer`, or with NULL to the end of a substitution or of the script. Returns false
+ * for a structure that it cannot follow. */
 static bool scan_list(struct scan *scan, const char *closer, bool has_header)
 {
-    struct stage stage = {scan->depth ? scan->next[-1].end : 0, .is_header = has_header};
+    struct pipeline pipeline;
+    begin_pipeline(scan, &pipeline, has_header);
     if (++scan->depth > MAX_DEPTH)
         return false;
     while (scan->next < scan->end) {
         const struct shell_token *token = scan->next++;
-        bool closes =
-            closer ? is_operator(token, closer) || (!stage.has_begun && is_keyword(token, closer))
-                   : token->kind == SHELL_END;
-        if (closes)
+        bool closes = closer ? is_operator(token, closer) ||
+                                   (!pipeline.stage.has_begun && is_keyword(token, closer))
+                             : token->kind == SHELL_END;
+        if (closes && !(pipeline.is_header && is_operator(token, ")"))) {
+            add_check(scan, &pipeline);
             return --scan->depth > 0;
-        if (!take_token(scan, &stage, token))
+        }
+        if (!take_token(scan, &pipeline, token))
             return false;
+        if (pipeline.stage.has_begun)
+            pipeline.end = scan->next[-1].end;
     }
+    add_check(scan, &pipeline);
     return scan->depth == 1;
+}
+
+/* These scripts would see the check, or join it to their last word. */
+static bool would_notice(const char *script)
+{
+    return strstr(script, "PIPESTATUS") || text_ends_with(script, "\\") ||
+           (strstr(script, "trap ") &&
+            text_holds_any(script, (const char *const[]){"ERR", "DEBUG", "CHLD", NULL}));
+}
+
+/* Only `||` keeps `set -e` from ending the script before the check. It also turns `set -e` off
+ * inside the pipeline, and so it cannot follow one that runs code of this shell. */
+static const char *text_of(const struct scan *scan, enum mark mark)
+{
+    if (mark == MARK_START)
+        return " { ";
+    return mark == MARK_END_OF_PROGRAMS && !scan->has_functions ? " || " CHECK : "; " CHECK;
 }
 
 char *pipelines_excuse_writers(const char *script)
 {
     AUTO(shell_line) line = {0};
     shell_lex(script, &line);
-    if (line.unreadable || !line.token_count)
+    if (line.unreadable || !line.token_count || would_notice(script))
         return xstrdup(script);
     struct scan scan = {script, line.tokens, .end = line.tokens + line.token_count};
     bool is_understood = scan_list(&scan, NULL, false);
@@ -247,7 +354,7 @@ char *pipelines_excuse_writers(const char *script)
     size_t copied = 0;
     for (size_t i = 0; is_understood && i < scan.count; i++) {
         buffer_add(&out, script + copied, scan.insertions[i].offset - copied);
-        buffer_add_text(&out, scan.insertions[i].text);
+        buffer_add_text(&out, text_of(&scan, scan.insertions[i].mark));
         copied = scan.insertions[i].offset;
     }
     buffer_add_text(&out, script + copied);

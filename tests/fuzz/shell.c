@@ -1,4 +1,5 @@
 /* The shell lexer, the rules, and the gate's scan on a disk that is made up. Nothing is run. */
+#include "agent/jobs/pipelines.h"
 #include "agent/permissions/commands.h"
 #include "agent/permissions/prefix.h"
 #include "base/path.h"
@@ -132,6 +133,16 @@ static void check_rules(const char *script, const struct shell_line *line)
     REQUIRE(commands_any_match(denied.items[0], longer, &whole));
 }
 
+/* The checks that follow pipelines only add text, and only to a script that can be read. */
+static void check_rewriting(const char *script, const struct shell_line *line)
+{
+    AUTO_FREE char *rewritten = pipelines_excuse_writers(script);
+    REQUIRE(!line->unreadable || text_equal(rewritten, script));
+    for (const char *at = rewritten; *at; at++)
+        script += *at == *script;
+    REQUIRE(!*script);
+}
+
 void fuzz(struct input input)
 {
     AUTO_FREE char *script = input_text(&input, '\0');
@@ -140,6 +151,7 @@ void fuzz(struct input input)
     check_line(script, &line);
     check_quoting(script);
     check_rules(script, &line);
+    check_rewriting(script, &line);
     enum gate_verdict verdict = scan(script);
     REQUIRE(!line.unreadable || verdict != GATE_ALLOW);
     /* Nothing that follows a write outside makes it harmless. */
