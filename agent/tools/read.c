@@ -42,14 +42,17 @@ static struct line_span add_lines(struct tool_use *use, const char *text)
     struct buffer *out = &use->result.text;
     size_t first = (size_t)tool_number(use, "offset", 1);
     size_t column = (size_t)tool_number(use, "column", 0);
-    size_t limit = column ? 1 : (size_t)tool_number(use, "limit", DEFAULT_LINES);
+    /* Some models fill in every argument, and mean nothing by a column of 1. */
+    bool is_rest_of_line = column > 1;
+    size_t limit = is_rest_of_line ? 1 : (size_t)tool_number(use, "limit", DEFAULT_LINES);
     size_t total = 0;
     size_t last_shown = 0;
     size_t shown = 0;
     while (*text) {
         size_t length = strcspn(text, "\n");
         if (++total >= first && shown < limit && out->length < MAX_TEXT) {
-            add_line(out, total, text, column ? column - 1 : 0, column ? MAX_TEXT : MAX_LINE);
+            add_line(out, total, text, is_rest_of_line ? column - 1 : 0,
+                     column && !shown ? MAX_TEXT : MAX_LINE);
             last_shown = total;
             shown++;
         }
@@ -57,12 +60,12 @@ static struct line_span add_lines(struct tool_use *use, const char *text)
     }
     if (!shown)
         buffer_format(out, "[The file has %zu lines.]", total);
-    else if (last_shown < total && !column)
+    else if (last_shown < total && !is_rest_of_line)
         buffer_format(out, "[The file has %zu lines; go on with offset %zu.]", total,
                       last_shown + 1);
     use->result.summary = xformat("%zu of %zu lines", shown, total);
     /* The rest of a line does not show what its start holds. */
-    return (struct line_span){first, column > 1 ? 0 : last_shown, total};
+    return (struct line_span){first, is_rest_of_line ? 0 : last_shown, total};
 }
 
 static bool give_image(struct tool_use *use, const struct buffer *bytes, struct error *error)
@@ -111,7 +114,8 @@ const struct tool read_tool = {
             {"offset", JSON_REAL, false, .description = "The first line, counting from 1."},
             {"limit", JSON_REAL, false, .description = "How many lines; 2000 unless given."},
             {"column", JSON_REAL, false,
-             .description = "Read only the line at offset, from this byte on; for long lines."},
+             .description =
+                 "To read on in a long line: the byte of the line at offset to start from."},
             {0},
         },
     .work = work,

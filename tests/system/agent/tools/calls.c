@@ -46,6 +46,7 @@ TEST(a_long_line_is_read_in_parts_that_split_no_character)
     assert_string_equal(use("read_file", "{'path': 'long', 'offset': 2, 'column': 80001}"),
                         "2\téEND\n");
     assert_has(use("read_file", "{'path': 'long', 'column': 9}"), "only 3 bytes");
+    assert_has(use("read_file", "{'path': 'long', 'column': 1}"), "\n3\tz");
     const char *found = use("grep", "{'pattern': 'END'}");
     assert_has(found, "long:2:[... from column 79902] é");
     assert_has(found, "éEND\n");
