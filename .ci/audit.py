@@ -24,10 +24,15 @@ NOT_COUNTED: dict[str, tuple[str, ...]] = {
     ),
     "They only refuse or limit more, or put things into words": (
         "sandbox/backends/bwrap/description.h",
-        "sandbox/backends/bwrap/diagnosis.h",
         "sandbox/backends/capability.h",
         "sandbox/backends/refusals.h",
         "sandbox/boundary/limits.h",
+    ),
+    "It words a failed launch, and picks among the fallbacks that arguments.c has": (
+        "sandbox/backends/bwrap/diagnosis.h",
+    ),
+    "It changes only the project's kept files, which commands can write anyway": (
+        "sandbox/boundary/tool_store.h",
     ),
     "Only other backends use them": ("sandbox/boundary/home_links.h", "sandbox/guest_settings.h"),
     "They speak to the supervisor, which is already confined": ("sandbox/supervisor/protocol.h",),

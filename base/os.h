@@ -103,6 +103,8 @@ bool os_exchange(int directory, const char *one, const char *other);
 bool os_rename_to_new(int directory, const char *from, const char *to);
 /* Gives the open file `to` just the extended attributes and ACL of `from`, or fails with errno. */
 bool os_copy_attributes(int from, int to);
+/* Returns whether an overlay has marked the open directory as replacing the one below it. */
+bool os_is_opaque(int directory);
 /* Returns where the open directory is, or NULL. The caller frees it. */
 char *os_path_of(int directory);
 struct timespec os_modified(const struct stat *status);

@@ -24,6 +24,12 @@ bool os_rename_to_new(int directory, const char *from, const char *to)
     return rename_with(directory, from, to, RENAME_EXCL);
 }
 
+bool os_is_opaque(int directory)
+{
+    (void)directory;
+    return false;
+}
+
 bool os_copy_attributes(int from, int to)
 {
     return fcopyfile(from, to, NULL, COPYFILE_XATTR | COPYFILE_ACL) == 0 || errno == ENOTSUP;

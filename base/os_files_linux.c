@@ -45,6 +45,12 @@ static bool copy_attribute(int from, int to, const char *name)
     return fsetxattr(to, name, value, (size_t)length, 0) == 0 || text_after(name, "security.");
 }
 
+bool os_is_opaque(int directory)
+{
+    char mark = 0;
+    return fgetxattr(directory, "user.overlay.opaque", &mark, 1) == 1 && mark == 'y';
+}
+
 bool os_copy_attributes(int from, int to)
 {
     AUTO_FREE char *list = xcalloc(XATTR_LIST_MAX, 1);

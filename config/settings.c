@@ -97,6 +97,17 @@ static bool read_project_paths(const struct reading *reading)
     return true;
 }
 
+static bool read_link_paths(const struct reading *reading)
+{
+    struct subagent_settings *subagent = reading->field;
+    struct reading paths = *reading;
+    paths.field = &subagent->link_paths;
+    if (!read_project_paths(&paths))
+        return false;
+    subagent->shares_nothing = !subagent->link_paths.count;
+    return true;
+}
+
 static bool read_names(const struct reading *reading)
 {
     const struct strings *names = reading->field;
@@ -264,7 +275,7 @@ static const struct key keys[] = {
     {"subagent_api_key", read_text, AT(subagent.api_key)},
     {"subagent_api_mode", read_api_mode, AT(subagent.api_mode)},
     {"subagent_worktree_root", read_text, AT(subagent.worktree_root)},
-    {"subagent_link_paths", read_project_paths, AT(subagent.link_paths)},
+    {"subagent_link_paths", read_link_paths, AT(subagent)},
     {"subagent_base", read_base, AT(subagent.from_working_tree)},
     {"max_parallel_tasks", read_number, AT(subagent.max_parallel), 1, 64},
     {"max_subagent_depth", read_depth, AT(subagent.max_depth), 0, 64},

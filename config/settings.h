@@ -23,6 +23,8 @@ struct subagent_settings {
     enum api_mode api_mode;
     char *worktree_root;
     struct strings link_paths;
+    /* The user gave an empty list, so not even dependency folders are shared. */
+    bool shares_nothing;
     bool from_working_tree;
     double max_parallel;
     double max_depth;

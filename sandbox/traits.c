@@ -86,13 +86,17 @@ static void describe_cache(const struct policy *policy, const struct host *host,
     if (!policy->keeps_cache || policy->mode != SANDBOX_ON || backend->layout == LAYOUT_OPEN)
         return;
     AUTO_FREE char *path = host_project_state(host, KEPT_CACHES);
+    AUTO_FREE char *tools = host_project_state(host, TOOLS_STORE);
     AUTO(error) cause = {0};
     if (!kept_cache_is_wanted(policy, backend->layout))
         strings_add(limits, "This backend does not keep ~/.cache between launches.");
     else if (!kept_cache_is_possible(host, &cause))
         strings_format(limits, "~/.cache is not kept between launches: %s.", cause.message);
     else
-        strings_format(guarantees, "Commands keep a ~/.cache of this project's own, in %s.", path);
+        strings_format(
+            guarantees,
+            "Commands keep a ~/.cache of this project's own, in %s, and what tools install, in %s.",
+            path, tools);
 }
 
 void traits_describe(const struct policy *policy, const struct host *host,

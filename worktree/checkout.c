@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "base/directory.h"
+#include "base/file_real.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/git/config.h"
 #include "sandbox/hidden_files.h"
+#include "worktree/dependencies.h"
 #include "worktree/git.h"
 #include "worktree/history.h"
 #include "worktree/private_repository.h"
@@ -21,12 +23,15 @@ struct work {
     const struct checkout_request *request;
     struct git git;
     char *base;
+    /* The origin's shared folders, and then the dependency folders that were found. */
+    struct strings shared;
 };
 
 static void work_release(struct work *work)
 {
     git_release(&work->git);
     free_pointer(&work->base);
+    strings_release(&work->shared);
 }
 
 static char *find_head(struct work *work, const char *source, struct error *error)
@@ -111,8 +116,7 @@ static bool check_out(struct work *work, const struct origin_repository *reposit
                                       repository - work->request->origin->repositories);
     AUTO(buffer) references = {0};
     struct private_repository private = {&repository->layout, commit, &references,
-                                         *repository->path ? NULL : &work->request->origin->shared,
-                                         NULL};
+                                         *repository->path ? NULL : &work->shared, NULL};
     /* The base gets a repository of its own, since the sub-agent may do anything to the tree's. */
     if (!list_references(work, source, &references, error) ||
         !private_repository_make(&private, base, error))
@@ -252,10 +256,44 @@ static bool link_shared(struct work *work, const char *path, struct error *error
         return error_set(
             error, "subagent_link_paths takes only folders that git ignores, and %s is not one",
             path);
+    if (dependencies_are_in(work->request->host, path))
+        return true;
     AUTO_CLOSE int tree = directory_open_real(work->worktree->tree);
     AUTO(version) link = {.mode = S_IFLNK};
     buffer_format(&link.bytes, "%s/%s", project, path);
     return version_write(&link, tree, path, NULL, error);
+}
+
+/* A folder is of no use where the worktree lacks its place, or has files of its own there. */
+static bool has_room(const struct work *work, const char *path)
+{
+    AUTO_CLOSE int tree = directory_open_real(work->worktree->tree);
+    AUTO_FREE char *above = path_parent(path);
+    AUTO_CLOSE int parent =
+        strchr(path, '/') && strings_contain(&work->request->origin->shared, path)
+            ? directory_make_below(tree, above, ACCESSPERMS)
+            : directory_open_parent(tree, path);
+    struct stat status;
+    return parent >= 0 && !file_status(parent, path_name(path), &status);
+}
+
+static bool share_dependencies(const struct work *work, struct strings *shared, struct error *error)
+{
+    const struct checkout_request *request = work->request;
+    const struct strings *hidden = &request->policy->hide;
+    AUTO(buffer) list = {0};
+    for (size_t i = 0; i < work->shared.count; i++) {
+        const char *path = work->shared.items[i];
+        if (!dependencies_are_in(request->host, path) ||
+            scan_is_hidden(request->host, hidden, path) || !has_room(work, path))
+            continue;
+        if (!dependencies_copy(request->host, hidden, work->worktree->tree, path, error))
+            return error_wrap(error, "cannot share %s with the sub-agent", path);
+        buffer_add_with_nul(&list, path);
+        strings_add_once(shared, path);
+    }
+    AUTO_FREE char *file = worktree_file(work->worktree, WORKTREE_DEPENDENCIES);
+    return !list.length || file_create_real(file, 0600, &list, error);
 }
 
 static bool write_manifest(const struct work *work, struct error *error)
@@ -276,12 +314,16 @@ static bool write_manifest(const struct work *work, struct error *error)
 }
 
 bool checkout_worktree(const struct worktree *worktree, const struct checkout_request *request,
-                       struct strings *left_out, struct error *error)
+                       struct strings *left_out, struct strings *shared, struct error *error)
 {
     const struct origin *origin = request->origin;
     AUTO(work) work = {worktree, request, .base = worktree_file(worktree, "base")};
     git_open(&work.git, request->host, request->policy, worktree->directory);
-    bool done = worktree_describe(worktree, request->description, error);
+    strings_extend(&work.shared, &origin->shared);
+    strings_extend(shared, &origin->shared);
+    bool done = worktree_describe(worktree, request->description, error) &&
+                (!request->finds_dependencies ||
+                 dependencies_find(&work.git, request->host, origin, &work.shared, error));
     for (size_t i = 0; done && i < origin->count; i++)
         done = check_out(&work, &origin->repositories[i], error);
     for (size_t i = 0; done && request->from_working_tree && i < origin->count; i++)
@@ -290,5 +332,5 @@ bool checkout_worktree(const struct worktree *worktree, const struct checkout_re
     for (size_t i = 0; done && i < origin->shared.count; i++)
         done = link_shared(&work, origin->shared.items[i], error);
     return done && (!request->copies_settings || copy_settings(&work, error)) &&
-           write_manifest(&work, error);
+           share_dependencies(&work, shared, error) && write_manifest(&work, error);
 }

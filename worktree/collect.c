@@ -94,6 +94,34 @@ static bool find_candidates(struct collection *collection, struct error *error)
     return true;
 }
 
+/* Returns whether there was a path within `folder`. */
+static bool remove_within(struct strings *paths, const char *folder)
+{
+    size_t before = paths->count;
+    for (size_t i = paths->count; i-- > 0;) {
+        if (path_within(paths->items[i], folder))
+            strings_remove(paths, i);
+    }
+    return paths->count < before;
+}
+
+/*
+ * The copy of a dependency folder names the worktree, and must never replace the project's. Every
+ * test run leaves caches in it, so it is named only for a change that would have been merged.
+ */
+static void discard_dependencies(struct collection *collection)
+{
+    AUTO_FREE char *list = worktree_file(collection->worktree, WORKTREE_DEPENDENCIES);
+    AUTO(manifest) folders = {0};
+    manifest_add_noted(&folders, list);
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *folder = folders.entries[i].path;
+        remove_within(&collection->collected->ignored, folder);
+        if (remove_within(&collection->candidates, folder))
+            strings_add(&collection->collected->ignored, folder);
+    }
+}
+
 /* Checks the size of the copy too, since a crash may have cut its writing short. */
 static bool has_base(const struct collection *collection, const char *path)
 {
@@ -195,8 +223,10 @@ bool collect_work(const struct worktree *worktree, const struct host *host,
                   const struct policy *policy, struct collected *collected, struct error *error)
 {
     AUTO(collection) collection = {worktree, collected, .base = worktree_file(worktree, "base")};
-    return scan_work(&collection, host, error) && find_candidates(&collection, error) &&
-           fetch_base(&collection, host, policy, error) && compare(&collection, host, error);
+    if (!scan_work(&collection, host, error) || !find_candidates(&collection, error))
+        return false;
+    discard_dependencies(&collection);
+    return fetch_base(&collection, host, policy, error) && compare(&collection, host, error);
 }
 
 void collected_release(struct collected *collected)

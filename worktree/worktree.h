@@ -5,6 +5,7 @@
  *     tree/       the working tree, with a private repository
  *     base/       the files that changed, as they were
  *     history/    for each repository, all that the sub-agent sees of it (history.h)
+ *     dependencies-1  the folders of the tree that stand for the project's, and are no work
  *     manifest    the tree before the sub-agent began; it has no work to lose until this exists
  *     written     ignored or not, the paths that the sub-agent wrote on purpose
  */
@@ -15,6 +16,7 @@
 #include "sandbox/host.h"
 
 #define WORKTREE_HISTORY "history"
+#define WORKTREE_DEPENDENCIES "dependencies-1"
 
 /* An open worktree is locked against other processes, and a zeroed one is closed. */
 struct worktree {

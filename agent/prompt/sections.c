@@ -64,7 +64,8 @@ static void add_sandbox(struct buffer *out, const struct context *context)
     if (traits.advice)
         buffer_format(out, "- %s\n", traits.advice);
     if (traits_keep_cache(policy, context->host))
-        buffer_add_text(out, "- Only ~/.cache is kept for this project's next launch. Look there "
+        buffer_add_text(out, "- Of the home, only ~/.cache is kept for this project's next launch, "
+                             "with ~/.local and package managers' downloads. Look in ~/.cache "
                              "for what a killed tool put aside, such as pre-commit's patch.\n");
     if (traits.is_advisory)
         return;

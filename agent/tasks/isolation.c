@@ -2,8 +2,30 @@
 
 #include "base/directory.h"
 #include "base/path.h"
+#include "base/variables.h"
 #include "sandbox/hiding.h"
 #include "worktree/git.h"
+
+/* An environment that the user has activated would import the project's source. */
+static void move_variable(struct host *host, const struct origin *origin, const char *name)
+{
+    AUTO(strings) entries = {0};
+    bool has_moved = false;
+    variables_split(&host->environment, name, NULL, &entries);
+    for (size_t i = 0; i < entries.count; i++) {
+        AUTO_FREE char *real = *entries.items[i] == '/' ? route_real_path(entries.items[i]) : NULL;
+        const char *relative = real ? path_below(real, host->parent->project) : NULL;
+        for (size_t j = 0; relative && j < origin->shared.count; j++) {
+            if (path_within(relative, origin->shared.items[j])) {
+                replace_text(&entries.items[i], path_join(host->project, relative));
+                has_moved = true;
+            }
+        }
+    }
+    AUTO_FREE char *value = strings_join(&entries, ":");
+    if (has_moved)
+        variables_set(&host->environment, name, value);
+}
 
 void isolation_make_host(struct host *host, const struct host *parent, const struct origin *origin,
                          const struct worktree *worktree)
@@ -18,6 +40,8 @@ void isolation_make_host(struct host *host, const struct host *parent, const str
     replace_text(&host->directory, path_tidy(exists >= 0 ? same_place : tree));
     origin_list_shared(origin, parent, &host->shared_paths);
     strings_push(&host->shared_paths, worktree_file(worktree, WORKTREE_HISTORY));
+    move_variable(host, origin, "PATH");
+    move_variable(host, origin, "VIRTUAL_ENV");
     git_forget_repository(&host->environment);
 }
 

@@ -130,12 +130,17 @@ static json_t *create(void *data, struct error *error)
                                              &task->origin,
                                              task->label,
                                              settings->subagent.from_working_tree,
-                                             has_project_hooks(&settings->hooks)};
+                                             has_project_hooks(&settings->hooks),
+                                             !settings->subagent.shares_nothing};
     AUTO(strings) left_out = {0};
-    if (!checkout_worktree(&task->worktree, &request, &left_out, error))
+    AUTO(strings) shared = {0};
+    if (!checkout_worktree(&task->worktree, &request, &left_out, &shared, error))
         return NULL;
     AUTO_FREE char *list = strings_summary(&left_out, LISTED);
-    return json_text(list);
+    json_t *folders = json_array();
+    for (size_t i = 0; i < shared.count; i++)
+        json_array_append_new(folders, json_text(shared.items[i]));
+    return json_pack("{so so}", "left_out", json_text(list), "shared", folders);
 }
 
 static json_t *discard(void *data, struct error *error)
@@ -154,7 +159,7 @@ static void after_discard(void *data, json_t *result, const char *failure)
     task_end(task, xstrdup(task->failure), true);
 }
 
-static void after_create(void *data, json_t *left_out, const char *failure)
+static void after_create(void *data, json_t *created, const char *failure)
 {
     struct task *task = data;
     if (failure && !task->failure)
@@ -163,6 +168,10 @@ static void after_create(void *data, json_t *left_out, const char *failure)
         worker_start(&task->worker, task->context->loop, discard, after_discard, task);
         return;
     }
+    const json_t *shared = json_object_get(created, "shared");
+    for (size_t i = 0; i < json_array_size(shared); i++)
+        strings_add_once(&task->origin.shared, json_string_value(json_array_get(shared, i)));
+    const json_t *left_out = json_object_get(created, "left_out");
     if (json_string_length(left_out))
         buffer_format(&task->report,
                       "The sub-agent did not have the project's uncommitted changes in: %s.\n",

@@ -9,6 +9,7 @@
 #include "sandbox/boundary/home_links.h"
 #include "sandbox/boundary/mount_points.h"
 #include "sandbox/boundary/request.h"
+#include "sandbox/boundary/tool_store.h"
 #include "sandbox/plan/check.h"
 #include "sandbox/plan/edit.h"
 
@@ -72,6 +73,7 @@ static void on_hello(struct boundary *boundary)
     if (backend->has_own_files)
         boundary->records =
             xformat("%s/remote-%ld", boundary->plan.storage, (long)boundary->launcher.pid);
+    tool_store_refresh(&boundary->plan);
     boundary->state = BOUNDARY_OPEN;
     boundary->has_opened = true;
     boundary->protection.process = boundary->launcher.pid;

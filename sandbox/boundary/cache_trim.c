@@ -13,9 +13,11 @@
 #include "base/directory.h"
 #include "base/file.h"
 #include "base/os.h"
+#include "base/random.h"
 #include "base/tree_size.h"
 #include "sandbox/boundary/cache_lock.h"
 #include "sandbox/planning/kept_cache.h"
+#include "sandbox/planning/kept_tools.h"
 #include "sandbox/project_record.h"
 
 enum {
@@ -23,16 +25,23 @@ enum {
     MAX_NAMES_SHOWN = 5,
 };
 
+struct store {
+    char *path;
+    int folder;
+};
+
 struct part {
-    /* The name is borrowed from the trim's list. */
+    /* The name is borrowed from the trim's list, and the store from the trim. */
     const char *name;
+    const struct store *store;
     struct tree_size size;
 };
 
 struct trim {
     uint64_t limit;
     time_t safe_since;
-    int cache;
+    struct store cache;
+    struct store tools;
     /* Parts are moved here, and removed when the lock is free again. */
     int trash;
     int lock;
@@ -43,11 +52,15 @@ struct trim {
     struct part *parts;
     struct strings removed;
     struct strings thinned;
+    const struct store *thinned_store;
 };
 
 static void trim_release(struct trim *trim)
 {
-    fd_close(&trim->cache);
+    free_pointer(&trim->cache.path);
+    fd_close(&trim->cache.folder);
+    free_pointer(&trim->tools.path);
+    fd_close(&trim->tools.folder);
     fd_close(&trim->trash);
     fd_close(&trim->lock);
     buffer_release(&trim->visit);
@@ -72,11 +85,16 @@ static int compare_ages(const void *left, const void *right)
 
 static void measure(struct trim *trim)
 {
-    directory_list(trim->cache, ".", &trim->names);
+    AUTO(strings) entries = {0};
+    directory_list(trim->cache.folder, ".", &trim->names);
+    directory_list(trim->tools.folder, ".", &entries);
+    size_t in_cache = trim->names.count;
+    strings_extend(&trim->names, &entries);
     trim->parts = xcalloc(trim->names.count + 1, sizeof(*trim->parts));
     for (size_t i = 0; i < trim->names.count; i++) {
         const char *name = trim->names.items[i];
-        trim->parts[i] = (struct part){name, tree_measure(trim->cache, name, SIZE_MAX)};
+        const struct store *store = i < in_cache ? &trim->cache : &trim->tools;
+        trim->parts[i] = (struct part){name, store, tree_measure(store->folder, name, SIZE_MAX)};
     }
     qsort(trim->parts, trim->names.count, sizeof(*trim->parts), compare_ages);
 }
@@ -89,6 +107,15 @@ static uint64_t total_size(const struct trim *trim)
     return total;
 }
 
+/* Returns what the user calls the part. The caller frees it. */
+static char *label_of(const struct trim *trim, const struct part *part)
+{
+    if (part->store == &trim->cache)
+        return xstrdup(part->name);
+    AUTO_FREE char *path = kept_tools_entry_path(part->name);
+    return xformat("%s%s", *path == '/' ? "" : "~/", path);
+}
+
 /* A folder that could not be read whole may hold something new. */
 static bool discard_if_old(struct trim *trim, const struct part *part)
 {
@@ -96,13 +123,14 @@ static bool discard_if_old(struct trim *trim, const struct part *part)
         return false;
     /* Moving a folder needs the right to write in it, which Go takes from its own. */
     AUTO_CLOSE int folder =
-        openat(trim->cache, part->name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        openat(part->store->folder, part->name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (folder >= 0)
         fchmod(folder, 0700);
-    bool is_moved = renameat(trim->cache, part->name, trim->trash, part->name) == 0;
+    AUTO_FREE char *aside = random_hex(8);
+    bool is_moved = renameat(part->store->folder, part->name, trim->trash, aside) == 0;
     cache_lock_leave(trim->lock);
     if (is_moved)
-        strings_add(&trim->removed, part->name);
+        strings_push(&trim->removed, label_of(trim, part));
     return is_moved;
 }
 
@@ -140,27 +168,29 @@ static void shrink(struct trim *trim)
         uint64_t before = part->size.bytes;
         if (discard_if_old(trim, part)) {
             part->size.bytes = 0;
-        } else if (before > trim->limit && thin(trim, trim->cache, part->name, 0)) {
-            strings_add(&trim->thinned, part->name);
-            part->size = tree_measure(trim->cache, part->name, SIZE_MAX);
+        } else if (before > trim->limit && thin(trim, part->store->folder, part->name, 0)) {
+            strings_push(&trim->thinned, label_of(trim, part));
+            trim->thinned_store = part->store;
+            part->size = tree_measure(part->store->folder, part->name, SIZE_MAX);
         }
         total = total - before + part->size.bytes;
     }
 }
 
-static void describe(const struct trim *trim, const char *path, struct strings *report)
+static void describe(const struct trim *trim, struct strings *report)
 {
     AUTO_FREE char *limit = size_describe(trim->limit);
     AUTO_FREE char *removed = strings_summary(&trim->removed, MAX_NAMES_SHOWN);
     AUTO_FREE char *thinned = strings_summary(&trim->thinned, MAX_NAMES_SHOWN);
     if (trim->removed.count)
-        strings_format(report, "The commands' ~/.cache was over %s, so its oldest parts went: %s.",
-                       limit, removed);
+        strings_format(report,
+                       "The commands' kept cache was over %s, so its oldest parts went: %s.", limit,
+                       removed);
     if (trim->thinned.count)
         strings_format(report,
-                       "In the commands' ~/.cache, %s was over %s, so its old files went. If its "
+                       "In the commands' kept cache, %s was over %s, so its old files went. If its "
                        "tool complains, delete the rest of it in %s.",
-                       thinned, limit, path);
+                       thinned, limit, trim->thinned_store->path);
     if (trim->is_interrupted || total_size(trim) <= trim->limit)
         return;
     const struct part *largest = trim->parts;
@@ -169,19 +199,29 @@ static void describe(const struct trim *trim, const char *path, struct strings *
             largest = &trim->parts[i];
     }
     AUTO_FREE char *total = size_describe(total_size(trim));
-    strings_format(report,
-                   "The commands' ~/.cache holds %s, over its limit of %s, and dgc removes nothing "
-                   "that was written lately. Its largest part is %s/%s, which you can delete.",
-                   total, limit, path, largest->name);
+    strings_format(
+        report,
+        "The commands' kept cache holds %s, over its limit of %s, and dgc removes nothing "
+        "that was written lately. Its largest part is %s/%s, which you can delete.",
+        total, limit, largest->store->path, largest->name);
+}
+
+static struct store open_store(const struct host *host, const char *kind)
+{
+    char *path = host_project_state(host, kind);
+    return (struct store){path, directory_open_real(path)};
 }
 
 bool cache_trim(const struct host *host, uint64_t limit, time_t safe_since, struct strings *report)
 {
-    AUTO_FREE char *path = host_project_state(host, KEPT_CACHES);
-    AUTO_FREE char *trash = xformat("%s" REMOVAL_SUFFIX, path);
-    AUTO(trim) trim = {limit, safe_since, directory_open_real(path), .trash = -1,
+    AUTO(trim) trim = {limit,
+                       safe_since,
+                       open_store(host, KEPT_CACHES),
+                       open_store(host, TOOLS_STORE),
+                       .trash = -1,
                        .lock = cache_lock_open(host)};
-    if (trim.cache < 0 || !enter(&trim))
+    AUTO_FREE char *trash = xformat("%s" REMOVAL_SUFFIX, trim.cache.path);
+    if (trim.cache.folder < 0 || !enter(&trim))
         return false;
     cache_lock_leave(trim.lock);
     /* The trash's own lock keeps a second trim away. */
@@ -192,6 +232,6 @@ bool cache_trim(const struct host *host, uint64_t limit, time_t safe_since, stru
     measure(&trim);
     shrink(&trim);
     directory_remove_tree(AT_FDCWD, trash);
-    describe(&trim, path, report);
+    describe(&trim, report);
     return !trim.is_interrupted;
 }

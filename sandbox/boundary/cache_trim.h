@@ -1,4 +1,4 @@
-/* Brings a kept cache back within its size limit. */
+/* Brings a kept cache and the kept tools back within the size limit that they share. */
 #ifndef SANDBOX_BOUNDARY_CACHE_TRIM_H
 #define SANDBOX_BOUNDARY_CACHE_TRIM_H
 
@@ -7,7 +7,7 @@
 #include "sandbox/host.h"
 
 /*
- * Removes the entries at the top of the cache that have been unchanged for longest, but nothing
+ * Removes the entries at the top of both that have been unchanged for longest, but nothing
  * that has changed since `safe_since`. Adds sentences on what went, and on what is still too much,
  * to `report`. Returns false if a launch came between, and work is left. It blocks.
  */

@@ -59,7 +59,9 @@ static bool trim_is_due(const struct host *host)
         return false;
     AUTO_FREE char *path = host_project_state(host, KEPT_CACHES);
     const struct tree_size size = tree_measure(AT_FDCWD, path, FEW_ENTRIES);
-    return size.is_partial || size.bytes > LIMIT;
+    AUTO_FREE char *store = host_project_state(host, TOOLS_STORE);
+    const struct tree_size tools = tree_measure(AT_FDCWD, store, FEW_ENTRIES);
+    return size.is_partial || tools.is_partial || size.bytes + tools.bytes > LIMIT;
 }
 
 static void trim_and_report(const struct host *host)

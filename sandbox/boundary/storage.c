@@ -8,6 +8,7 @@
 #include "base/file_real.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/boundary/tool_store.h"
 #include "sandbox/planning/git_identity.h"
 
 #define LAUNCH_PREFIX "launch-"
@@ -20,8 +21,10 @@ static void clear_leftovers(int parent)
         if (!text_after(names.items[i], LAUNCH_PREFIX))
             continue;
         AUTO_CLOSE int lock = directory_lock(parent, names.items[i]);
-        if (lock >= 0)
-            directory_remove_tree(parent, names.items[i]);
+        if (lock < 0)
+            continue;
+        tool_store_save(lock);
+        directory_remove_tree(parent, names.items[i]);
     }
 }
 
@@ -80,6 +83,7 @@ void storage_release(struct storage *storage)
 {
     if (!storage->path)
         return;
+    tool_store_save(storage->lock);
     directory_remove_tree(AT_FDCWD, storage->path);
     close(storage->lock);
     free_pointer(&storage->path);

@@ -14,7 +14,7 @@ struct storage {
 /* Makes the directory unless that is done, and clears what crashed launches left beside it. */
 bool storage_open(struct storage *storage, const struct host *host, const struct policy *policy,
                   struct error *error);
-/* Removes the directory. No confined process may be left. */
+/* Removes the directory, after saving what is kept of it. No confined process may be left. */
 void storage_release(struct storage *storage);
 
 #endif

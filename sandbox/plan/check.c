@@ -109,6 +109,15 @@ static bool check_form(const struct plan *plan, struct error *error)
     return check_list(plan, &plan->paths, error) && check_list(plan, &plan->controls, error);
 }
 
+static bool is_kept(const struct plan *plan, const char *source)
+{
+    AUTO_FREE char *cache = host_project_state(plan->host, "cache");
+    AUTO_FREE char *tools = host_project_state(plan->host, TOOLS_STORE);
+    AUTO_FREE char *parent = is_tidy(source) ? path_parent(source) : NULL;
+    return plan->policy.keeps_cache && plan->policy.mode == SANDBOX_ON &&
+           plan->lane == LANE_COMMANDS && (text_equal(source, cache) || text_equal(parent, tools));
+}
+
 static bool is_private(const struct plan *plan, const struct plan_rule *rule)
 {
     /* Without mounts, a backend gives access to the path itself. */
@@ -118,11 +127,7 @@ static bool is_private(const struct plan *plan, const struct plan_rule *rule)
     if (rule->access == PLAN_SUPPLIED)
         return path_within(rule->source, plan->storage);
     AUTO_FREE char *parent = path_parent(rule->source);
-    if (text_equal(parent, plan->storage))
-        return true;
-    AUTO_FREE char *cache = host_project_state(plan->host, "cache");
-    return plan->policy.keeps_cache && plan->policy.mode == SANDBOX_ON &&
-           plan->lane == LANE_COMMANDS && text_equal(rule->source, cache);
+    return text_equal(parent, plan->storage) || is_kept(plan, rule->source);
 }
 
 static bool is_copy(const struct plan *plan, const struct plan_rule *rule)
@@ -161,7 +166,8 @@ static bool is_allowed_to_change(const struct plan *plan, const struct plan_rule
         return is_granted(plan, &policy->device_allow, rule->path, rule->path) ||
                policy_grants_gpu(policy, rule->path);
     default:
-        return true;
+        return !rule->kept ||
+               (is_kept(plan, rule->kept) && is_real_path_of(rule->kept, ANY_OF(rule->kept)));
     }
 }
 
@@ -298,8 +304,8 @@ static bool check_links(const struct plan *plan, struct error *error)
     for (size_t i = 0; i < plan->paths.count; i++) {
         const struct plan_rule *rule = &plan->paths.items[i];
         const struct plan_rule *outer = plan_rules_above(&plan->paths, rule->path);
-        if (outer && outer->access == PLAN_LINK)
-            return error_set(error, "%s lies below the link %s", rule->path, outer->path);
+        if (outer && (outer->access == PLAN_LINK || outer->kept))
+            return error_set(error, "%s lies below the link or layer %s", rule->path, outer->path);
         if (!check_source(plan, rule, error))
             return false;
     }

@@ -10,7 +10,7 @@
 void plan_rules_set(struct plan_rules *rules, enum plan_access access, const char *path,
                     const char *source, const char *reason)
 {
-    struct plan_rule rule = {access, xstrdup(path), xstrdup(source), reason, {0}};
+    struct plan_rule rule = {access, xstrdup(path), xstrdup(source), reason, {0}, NULL};
     size_t index = plan_rules_position(rules, rule.path);
     if (plan_rules_at(rules, rule.path))
         plan_rules_remove(rules, index);
@@ -25,6 +25,7 @@ void plan_rules_remove(struct plan_rules *rules, size_t index)
     struct plan_rule *rule = &rules->items[index];
     free(rule->path);
     free(rule->source);
+    free(rule->kept);
     strings_release(&rule->links);
     rules->count--;
     memmove(rule, rule + 1, (rules->count - index) * sizeof(*rule));
@@ -77,6 +78,30 @@ const struct plan_rule *plan_supply_directory(struct plan *plan, const char *nam
         path_join(plan->layout == LAYOUT_MOUNTED ? "/run/dgc" : plan->supplies, name);
     plan_rules_set(&plan->paths, PLAN_SUPPLIED, path, source, reason);
     return plan_rules_at(&plan->paths, path);
+}
+
+const struct plan_rule *plan_verdict(const struct plan *plan, const char *path)
+{
+    const struct plan_rule *control = plan_rules_over(&plan->controls, path);
+    if (control && control->access != PLAN_PINNED)
+        return control;
+    return plan_rules_over(&plan->paths, path);
+}
+
+bool plan_shows(const struct plan *plan, const char *path)
+{
+    const struct plan_rule *rule = plan_rules_over(&plan->paths, path);
+    return rule &&
+           (rule->access == PLAN_READ || rule->access == PLAN_WRITE || rule->access == PLAN_CACHE);
+}
+
+bool plan_has_rule_within(const struct plan *plan, const char *directory)
+{
+    for (size_t i = 0; i < plan->paths.count; i++) {
+        if (path_within(plan->paths.items[i].path, directory))
+            return true;
+    }
+    return false;
 }
 
 const char *plan_home(const struct plan *plan)

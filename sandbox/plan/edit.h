@@ -24,6 +24,8 @@ void plan_supply_file(struct plan *plan, const char *path, const char *text, con
 const struct plan_rule *plan_supply_directory(struct plan *plan, const char *name,
                                               const char *reason);
 
+/* Returns true when a path rule is at or below `directory`. */
+bool plan_has_rule_within(const struct plan *plan, const char *directory);
 /* Returns the real path of the home as commands have it, borrowed until HOME is set again. */
 const char *plan_home(const struct plan *plan);
 /* Returns true when commands can reach some host with no question, directly or through dgc. */

@@ -44,14 +44,6 @@ const struct plan_rule *plan_rules_above(const struct plan_rules *rules, const c
     return plan_rules_over(rules, parent);
 }
 
-const struct plan_rule *plan_verdict(const struct plan *plan, const char *path)
-{
-    const struct plan_rule *control = plan_rules_over(&plan->controls, path);
-    if (control && control->access != PLAN_PINNED)
-        return control;
-    return plan_rules_over(&plan->paths, path);
-}
-
 const char *plan_control_root(const struct plan *plan, const char *path)
 {
     if (path_within(path, plan->host->project))
@@ -62,13 +54,6 @@ const char *plan_control_root(const struct plan *plan, const char *path)
             return rule->path;
     }
     return NULL;
-}
-
-bool plan_shows(const struct plan *plan, const char *path)
-{
-    const struct plan_rule *rule = plan_rules_over(&plan->paths, path);
-    return rule &&
-           (rule->access == PLAN_READ || rule->access == PLAN_WRITE || rule->access == PLAN_CACHE);
 }
 
 char *plan_stored_path(const struct plan *plan, const char *path)

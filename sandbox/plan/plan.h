@@ -21,6 +21,11 @@
 #define COPY_LINK_PREFIX "link-"
 /* This one is read-only to commands, and holds their way to dgc's services. */
 #define STORAGE_SERVICES "services"
+/* The store of kept folders, and the overlay's folders in the storage and in the supplies. */
+#define TOOLS_STORE "tools-1"
+#define LAYER_CHANGES "%s/changes/%s"
+#define LAYER_WORK "%s/work/%s"
+#define LAYER_COVERS "%s/covers%s"
 
 enum plan_access {
     PLAN_READ,
@@ -36,8 +41,8 @@ enum plan_access {
     /* A socket or a device of the host's, which commands may use. */
     PLAN_SOCKET,
     PLAN_DEVICE,
-    /* The host's directory under a layer that takes every change and ends with the boundary. Where
-     * that cannot be made, `source` is shown read-only, or without one an empty directory. */
+    /* The host's directory under a layer that takes every change, with `kept` between them if set.
+     * Where that cannot be made, `source` is shown read-only, or else `kept` or an empty one. */
     PLAN_CACHE,
     /* A read-only file or directory that dgc writes at `source`. */
     PLAN_SUPPLIED,
@@ -65,6 +70,7 @@ struct plan_rule {
     const char *reason;
     /* The links that the planner followed to arrive at the path. */
     struct strings links;
+    char *kept;
 };
 
 /* There is one rule for each path, sorted so that a directory comes before what it holds. */

@@ -123,16 +123,20 @@ static void clean_entries(struct cleaned *cleaned, const char *text, enum settin
     /* A section's heading waits here, and is written only before a key that is kept. */
     AUTO_FREE char *heading = NULL;
     while (*text) {
+        bool is_nested = format == SETTINGS_YAML && strchr(" \t", *text);
         AUTO_FREE char *entry = format == SETTINGS_TOML
                                     ? next_toml_entry(&text)
                                     : next_plain_entry(&text, format == SETTINGS_INI);
+        if (is_nested)
+            continue;
         if (entry[0] == '[') {
             const char *name = entry + strspn(entry, "[ ");
             replace_text(&section, xformat("%.*s.", (int)strcspn(name, "] "), name));
             replace_text(&heading, cleaned_urls(entry));
             continue;
         }
-        size_t length = strcspn(entry, format == SETTINGS_INI ? "=:" : "=");
+        size_t length =
+            strcspn(entry, format == SETTINGS_INI || format == SETTINGS_YAML ? "=:" : "=");
         if (!entry[length])
             continue;
         AUTO_FREE char *key = xformat("%s%.*s", section, (int)length, entry);

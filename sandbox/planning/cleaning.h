@@ -14,6 +14,8 @@ enum settings_format {
     /* Lines of KEY=value stand in sections, and an indented line continues a value. */
     SETTINGS_INI,
     SETTINGS_TOML,
+    /* Only the lines of KEY: value that are not indented count. */
+    SETTINGS_YAML,
     /* A key is the names of the elements below the root, with dots between them. */
     SETTINGS_XML,
 };

@@ -17,9 +17,9 @@ bool kept_cache_is_wanted(const struct policy *policy, enum layout layout)
            (layout == LAYOUT_MOUNTED || layout == LAYOUT_IN_PLACE);
 }
 
-bool kept_cache_is_possible(const struct host *host, struct error *error)
+static bool can_store(const struct host *host, const char *store, struct error *error)
 {
-    AUTO_FREE char *path = host_project_state(host, KEPT_CACHES);
+    AUTO_FREE char *path = host_project_state(host, store);
     AUTO(route) route = {0};
     if (!route_find(&route, path, error))
         return false;
@@ -32,6 +32,11 @@ bool kept_cache_is_possible(const struct host *host, struct error *error)
     /* A command may have changed the mode of the cache itself, which a launch puts right. */
     return access(path, W_OK | X_OK) == 0 || (route.mode && errno == EACCES) ||
            error_system(error, "cannot write in %s", path);
+}
+
+bool kept_cache_is_possible(const struct host *host, struct error *error)
+{
+    return can_store(host, KEPT_CACHES, error) && can_store(host, TOOLS_STORE, error);
 }
 
 /* A launch has made its storage and its cache by now. A preview makes neither. */

@@ -14,6 +14,7 @@
 #include "sandbox/planning/git_paths.h"
 #include "sandbox/planning/grants.h"
 #include "sandbox/planning/kept_cache.h"
+#include "sandbox/planning/kept_tools.h"
 #include "sandbox/planning/system_paths.h"
 #include "sandbox/planning/toolchains/certificates.h"
 #include "sandbox/planning/toolchains/git_hooks.h"
@@ -21,6 +22,7 @@
 #include "sandbox/planning/toolchains/search.h"
 #include "sandbox/planning/toolchains/ssh.h"
 #include "sandbox/planning/toolchains/stand_ins.h"
+#include "sandbox/planning/workspace_links.h"
 #include "sandbox/project.h"
 #include "sandbox/protect/controls.h"
 #include "sandbox/supervisor/client.h"
@@ -199,8 +201,10 @@ static bool add_paths(struct plan *plan, struct error *error)
     /* This comes late, so that no file of the plan lies among what earlier commands left. */
     if (!kept_cache_add(plan, error))
         return false;
+    kept_tools_add_folders(plan);
     drop_covered_by_guest(plan);
     concealment_apply(plan, &stores, &concealed);
+    workspace_links_add(plan);
     drop_redundant(plan);
     return true;
 }
@@ -234,5 +238,6 @@ bool plan_build(struct plan *plan, const struct plan_request *request, struct er
         return false;
     if (plan->layout != LAYOUT_OPEN && plan->layout != LAYOUT_GUEST)
         stand_ins_add(plan);
+    kept_tools_add_layers(plan);
     return true;
 }

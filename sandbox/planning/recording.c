@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/git/layout.h"
+#include "sandbox/planning/kept_tools.h"
 #include "sandbox/roots_edit.h"
 
 /* An empty file says that commands have run in the tree while it had no repository. The caller
@@ -50,13 +51,18 @@ bool recording_repository_is_users(const struct host *host, const char *git_dir)
 bool recording_add_plan(const struct plan *plan, struct error *error)
 {
     const struct host *host = plan->host;
+    AUTO_FREE char *tools = host_project_state(host, TOOLS_STORE);
     mark_missing_repository(plan);
+    if (kept_tools_apply_to(plan) && !roots_contain(&plan->roots, ROOT_GRANT, tools) &&
+        !roots_add(host, ROOT_GRANT, tools, error))
+        return false;
     for (size_t i = 0; i < plan->paths.count; i++) {
         const struct plan_rule *rule = &plan->paths.items[i];
         const struct plan_rule *outer = plan_rules_above(&plan->paths, rule->path);
         bool is_project = text_equal(rule->path, host->project);
-        bool is_kept_cache =
-            rule->access == PLAN_PRIVATE && !path_within(rule->source, plan->storage);
+        bool is_kept_cache = rule->access == PLAN_PRIVATE &&
+                             !path_within(rule->source, plan->storage) &&
+                             !path_within(rule->source, tools);
         bool has_controls = text_equal(rule->path, host->repository) &&
                             strings_contain(&plan->repositories, rule->path);
         bool is_part = !is_project && !has_controls &&

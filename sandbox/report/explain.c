@@ -72,7 +72,8 @@ static char *suggest_grant(const struct plan *plan, const char *path, bool for_w
     if (path_within(host->home, place))
         return xstrdup("No grant gives the whole home; use a directory below it.");
     if (host->parent && path_within(place, host->parent->project))
-        return xstrdup("A sub-agent gets only what is committed, and subagent_link_paths.");
+        return xstrdup("A sub-agent gets only what is committed, dependency folders, and "
+                       "subagent_link_paths.");
     if (for_writing && plan->policy.mode == SANDBOX_READ_ONLY)
         return xstrdup("Under read-only no grant allows a write.");
     /* A command chooses the path in its error message, and so what a note would propose. */

@@ -6,6 +6,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/boundary/tool_store.h"
 #include "sandbox/plan/edit.h"
 #include "sandbox/planning/git_paths.h"
 #include "sandbox/planning/kept_cache.h"
@@ -59,7 +60,7 @@ static bool build_plan(struct scheduler *scheduler, struct plan *plan, enum lane
         use_cache(scheduler);
     git_paths_prepare(host, policy);
     if (!backend_plan(plan, host, policy, lane, storage->path, error) ||
-        !recording_add_plan(plan, error))
+        !recording_add_plan(plan, error) || !tool_store_prepare(plan, error))
         return false;
     survey_memory_of(plan)->watcher = &scheduler->watcher;
     for (size_t i = 0; i < plan->warnings.count; i++) {

@@ -6,7 +6,8 @@ set -eu
 
 dgc=$1
 shift
-[ $# -gt 0 ] || set -- c rust go python node maven hooks
+[ $# -gt 0 ] || set -- c rust go python node maven hooks gradle pnpm yarn berry corepack bun \
+    poetry uv precommit playwright direnv jj tasks
 here=$(cd "$(dirname "$0")" && pwd)
 token='token-5d1e07'
 
@@ -19,7 +20,9 @@ trap 'exit 130' INT TERM
 # The installed compilers are borrowed. Everything that they write goes to the scratch home.
 export RUSTUP_HOME="${RUSTUP_HOME:-$HOME/.rustup}" PYENV_ROOT="${PYENV_ROOT:-$HOME/.pyenv}"
 unset DGC_HOME CARGO_HOME GOPATH GOMODCACHE GOCACHE GOENV PIP_CACHE_DIR npm_config_cache \
-    NPM_CONFIG_CACHE XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME MAKEFLAGS
+    NPM_CONFIG_CACHE XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME MAKEFLAGS PNPM_HOME BUN_INSTALL \
+    COREPACK_HOME GRADLE_USER_HOME PLAYWRIGHT_BROWSERS_PATH PRE_COMMIT_HOME UV_CACHE_DIR JJ_CONFIG \
+    JJ_USER JJ_EMAIL VIRTUAL_ENV
 
 needs() {
     for program; do
@@ -55,11 +58,8 @@ builds() {
 
 # installs SCRIPT: it fetches from $site, a server of our own for ~/site, only once that is listed.
 installs() {
-    python3 -u -m http.server -b 127.0.0.1 -d ~/site 0 >~/server.log 2>&1 &
-    # shellcheck disable=SC2064 # The id is wanted now.
-    trap "kill $!" EXIT
-    until port=$(grep -om1 'port [0-9]*' ~/server.log); do sleep 0.1; done
-    place=127.0.0.1:${port#port }
+    serve python3 -u -m http.server -b 127.0.0.1 -d ~/site 0
+    place=${site#http://}
     [ ! -f ~/site/served ] || sed -i "s/PLACE/$place/" ~/site/served
     if inside "site=http://$place; $1"; then exit 1; fi
     mkdir -p ~/.dgc
@@ -157,11 +157,14 @@ test_hooks() {
     sh -c "$commit" | grep 'pre-commit ran.*Passed'
 }
 
+# shellcheck source=tests/toolchains/managers.sh
+. "$here/managers.sh"
+
 failed=0
 for name; do
     export HOME="$work/$name"
-    mkdir -p "$HOME"
-    cp -R "$here/$name" "$HOME/project"
+    mkdir -p "$HOME/project"
+    [ ! -d "$here/$name" ] || cp -R "$here/$name/." "$HOME/project"
     rm -f "$work/missing"
     # In the background, since as the condition of an `if` it would run without `set -e`.
     (cd "$HOME/project" && "test_$name") >"$work/log" 2>&1 &

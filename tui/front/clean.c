@@ -26,6 +26,7 @@ static const struct kind {
     {"set-aside-1", "set-aside list", false},
     {"checkpoints", "checkpoints", true},
     {"cache", "cache", true},
+    {"tools-1", "installed tools", true},
     {"remotes-1", "remotes' cache", true},
     {"worktrees", "kept tasks", false},
     {"applying", "merge journal", false},

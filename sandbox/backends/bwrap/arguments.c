@@ -58,14 +58,22 @@ static void add_link(struct strings *argv, const struct plan *plan, const struct
         strings_add_each(argv, "--symlink", rule->source, rule->path, NULL);
 }
 
-static void add_cache(struct strings *argv, unsigned lacking, const struct plan_rule *rule)
+static void add_overlay(struct strings *argv, const struct launch *launch,
+                        const struct plan_rule *rule)
 {
-    if (!(lacking & BWRAP_OVERLAY))
-        strings_add_each(argv, "--overlay-src", rule->path, "--tmp-overlay", rule->path, NULL);
-    else if (rule->source)
-        strings_add_each(argv, "--ro-bind", rule->source, rule->path, NULL);
-    else
-        strings_add_each(argv, "--tmpfs", rule->path, NULL);
+    AUTO_FREE char *covers = xformat(LAYER_COVERS, launch->plan->supplies, rule->path);
+    const char *const layers[] = {rule->path, covers, rule->kept};
+    for (size_t i = 0; i < COUNT_OF(layers); i++) {
+        if (layers[i] && (i == 0 || file_mode(layers[i])))
+            strings_add_each(argv, "--overlay-src", layers[i], NULL);
+    }
+    bool on_disk = rule->kept && !(launch->lacking & BWRAP_OVERLAY_ON_DISK);
+    strings_add(argv, on_disk ? "--overlay" : "--tmp-overlay");
+    if (on_disk) {
+        strings_format(argv, LAYER_CHANGES, launch->plan->storage, path_name(rule->kept));
+        strings_format(argv, LAYER_WORK, launch->plan->supplies, path_name(rule->kept));
+    }
+    strings_add(argv, rule->path);
 }
 
 static void add_rule(struct strings *argv, const struct launch *launch,
@@ -92,7 +100,14 @@ static void add_rule(struct strings *argv, const struct launch *launch,
         strings_add_each(argv, "--ro-bind", rule->source, path, NULL);
         break;
     case PLAN_CACHE:
-        add_cache(argv, launch->lacking, rule);
+        if (!(launch->lacking & BWRAP_OVERLAY))
+            add_overlay(argv, launch, rule);
+        else if (rule->source)
+            strings_add_each(argv, "--ro-bind", rule->source, path, NULL);
+        else if (rule->kept)
+            strings_add_each(argv, "--bind", rule->kept, path, NULL);
+        else
+            strings_add_each(argv, "--tmpfs", path, NULL);
         break;
     case PLAN_HIDDEN:
         strings_add_each(argv, "--tmpfs", path, NULL);

@@ -12,6 +12,7 @@ enum bwrap_option {
     BWRAP_DISABLE_USERNS = 1 << 0,
     BWRAP_BIND_FD = 1 << 1,
     BWRAP_OVERLAY = 1 << 2,
+    BWRAP_OVERLAY_ON_DISK = 1 << 3,
 };
 
 struct bwrap_command {

@@ -1,4 +1,3 @@
-#include <string.h>
 #include <unistd.h>
 
 #include "base/child.h"
@@ -85,23 +84,6 @@ static bool show(const struct launch *launch, struct strings *argv, struct error
     return built;
 }
 
-/* Asking bubblewrap what it has would cost every launch; this costs only where it is old. */
-static bool adapt(const char *log, unsigned *lacking)
-{
-    unsigned before = *lacking;
-    /* Where /proc/sys is read-only, as in containers, the option is known but cannot work. */
-    if (strstr(log, "--disable-userns") || strstr(log, "/proc/sys/user/max_user_namespaces:"))
-        *lacking |= BWRAP_DISABLE_USERNS;
-    if (strstr(log, "Unknown option") && strstr(log, "bind-fd"))
-        *lacking |= BWRAP_BIND_FD;
-    /* Overlays are unknown before 0.11, and refused when bubblewrap is set-user-ID, by old kernels
-     * and on some file systems. */
-    if (strstr(log, "overlay"))
-        *lacking |= BWRAP_OVERLAY;
-    bool host_changed_meanwhile = strstr(log, "Race condition") || strstr(log, "No such file");
-    return *lacking != before || host_changed_meanwhile;
-}
-
 static void explain(const char *log, struct error *error)
 {
     diagnose_launch("/", geteuid(), log, error);
@@ -115,7 +97,7 @@ const struct backend bwrap_backend = {
     .add_system = add_system,
     .open = open_sandbox,
     .show = show,
-    .adapt = adapt,
+    .adapt = diagnose_lacking,
     .explain = explain,
     .verify = mounts_verify,
     .describe = bwrap_describe,

@@ -105,3 +105,21 @@ void diagnose_missing(const char *root, struct error *error)
                      "Fix: install the package `bubblewrap` with apt, dnf or pacman, or set "
                      "sandbox_bwrap_path.");
 }
+
+/* Asking bubblewrap what it has would cost every launch; this costs only where it is old. */
+bool diagnose_lacking(const char *log, unsigned *lacking)
+{
+    unsigned before = *lacking;
+    /* Where /proc/sys is read-only, as in containers, the option is known but cannot work. */
+    if (strstr(log, "--disable-userns") || strstr(log, "/proc/sys/user/max_user_namespaces:"))
+        *lacking |= BWRAP_DISABLE_USERNS;
+    if (strstr(log, "Unknown option") && strstr(log, "bind-fd"))
+        *lacking |= BWRAP_BIND_FD;
+    /* Overlays are unknown before 0.11, and refused when bubblewrap is set-user-ID, by old kernels
+     * and on some file systems. Others, such as NFS, only cannot take an overlay's changes. */
+    bool blames_disk = strstr(log, "/changes/") && !(before & BWRAP_OVERLAY_ON_DISK);
+    if (strstr(log, "overlay"))
+        *lacking |= blames_disk ? BWRAP_OVERLAY_ON_DISK : BWRAP_OVERLAY;
+    bool host_changed_meanwhile = strstr(log, "Race condition") || strstr(log, "No such file");
+    return *lacking != before || host_changed_meanwhile;
+}

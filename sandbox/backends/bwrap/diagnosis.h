@@ -13,5 +13,7 @@
 void diagnose_launch(const char *root, uid_t user, const char *log, struct error *error);
 /* Sets `error` to the advice for a machine that has no bubblewrap. */
 void diagnose_missing(const char *root, struct error *error);
+/* Adds the options that `log` shows to be missing. Returns true if another attempt may work. */
+bool diagnose_lacking(const char *log, unsigned *lacking);
 
 #endif

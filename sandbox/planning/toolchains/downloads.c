@@ -1,5 +1,9 @@
 #include "sandbox/planning/toolchains/downloads.h"
 
+#include <fcntl.h>
+#include <string.h>
+
+#include "base/directory.h"
 #include "base/file.h"
 #include "base/file_real.h"
 #include "base/path.h"
@@ -41,16 +45,53 @@ static void add_copy(struct plan *plan, const char *place, const char *text)
         plan_supply_file(plan, path, text, "a toolchain's settings, without their secrets");
 }
 
+/* Covers the omitted names with a layer of the overlay, and returns whether there was one. */
+static bool cover_omitted(struct plan *plan, const struct toolchain_cache *cache, const char *path)
+{
+    AUTO(strings) patterns = {0};
+    AUTO(strings) names = {0};
+    patterns_expand(&patterns, cache->omitted);
+    if (patterns.count && !directory_list(AT_FDCWD, path, &names))
+        return true;
+    AUTO_FREE char *covers = xformat(LAYER_COVERS, plan->supplies, path);
+    bool has_omitted = false;
+    for (size_t i = 0; i < names.count; i++) {
+        if (!patterns_match(&patterns, names.items[i]))
+            continue;
+        AUTO_FREE char *cover = path_join(covers, names.items[i]);
+        if (plan->layout == LAYOUT_MOUNTED)
+            plan_add_file(plan, cover, "", S_IFCHR);
+        has_omitted = true;
+    }
+    return has_omitted;
+}
+
+/* The search has shown some of the programs in the cache, whose overlay now shows them all. */
+static void drop_shown_below(struct plan *plan, const char *path)
+{
+    for (size_t i = plan->paths.count; i-- > 0;) {
+        const struct plan_rule *rule = &plan->paths.items[i];
+        if (rule->access == PLAN_READ && path_within(rule->path, path))
+            plan_rules_remove(&plan->paths, i);
+    }
+}
+
 /* Adds one directory of a cache. Returns false if this layout cannot give it to commands. */
 static bool add_part(struct plan *plan, const struct toolchain_cache *cache,
                      const struct route *route)
 {
     const struct plan_rule *over = plan_rules_over(&plan->paths, route->real);
-    /* A tool that can download fails when it cannot store what it got. */
-    bool may_be_read_only = !cache->needs_writing && !plan_is_online(plan);
     if (over && over->access == PLAN_WRITE) {
         plan_add_links(plan, route, reason);
-    } else if (plan->layout == LAYOUT_MOUNTED) {
+        return true;
+    }
+    bool is_whole = !cover_omitted(plan, cache, route->real);
+    /* A tool that can download fails when it cannot store what it got. */
+    bool may_be_read_only =
+        is_whole && (cache->holds_programs || (!cache->needs_writing && !plan_is_online(plan)));
+    if (plan->layout == LAYOUT_MOUNTED) {
+        if (may_be_read_only && cache->holds_programs)
+            drop_shown_below(plan, route->real);
         struct plan_rule *rule = plan_add_route(plan, PLAN_CACHE, route, reason);
         rule->source = may_be_read_only ? xstrdup(route->real) : NULL;
     } else if (may_be_read_only) {
@@ -66,6 +107,12 @@ static char *part_of(const char *directory, const char *part)
     return text_equal(part, ".") ? xstrdup(directory) : path_join(directory, part);
 }
 
+static void set_variable(struct plan *plan, const struct toolchain_cache *cache, const char *place)
+{
+    AUTO_FREE char *variable = place_variable(cache->place);
+    variables_set(&plan->environment, variable, place);
+}
+
 static void add_cache(struct plan *plan, const struct strings *concealed,
                       const struct toolchain_cache *cache, const struct strings *settings)
 {
@@ -73,6 +120,8 @@ static void add_cache(struct plan *plan, const struct strings *concealed,
     AUTO_FREE char *place =
         place_find(cache->place, &host->environment, settings, host->home_as_given);
     AUTO_FREE char *usual = place_usual(cache->place, plan_home(plan));
+    /* Without mounts this is a link itself, and so can hold none. */
+    AUTO_FREE char *kept_cache = path_join(plan_home(plan), ".cache");
     AUTO(strings) parts = {0};
     strings_split(&parts, cache->parts, " ");
     for (size_t i = 0; i < parts.count; i++) {
@@ -85,9 +134,27 @@ static void add_cache(struct plan *plan, const struct strings *concealed,
         /* Without mounts, the variable would lead the tool to settings that it may not read. */
         if (plan->layout == LAYOUT_MOUNTED)
             place_set_variable(plan, cache->place, place);
+        else if (path_within(link, kept_cache))
+            set_variable(plan, cache, place);
         else
             plan_rules_set(&plan->paths, PLAN_LINK, link, route.real, reason);
     }
+}
+
+/* Names the host's cache where commands have it, and otherwise the usual place in their home. */
+static void name_cache(struct plan *plan, const struct toolchain_cache *cache,
+                       struct cleaned *cleaned)
+{
+    const struct host *host = plan->host;
+    AUTO_FREE char *place =
+        place_find(cache->place, &host->environment, &cleaned->values, host->home_as_given);
+    AUTO_FREE char *real = route_real_path(place);
+    const struct plan_rule *rule = real ? plan_rules_over(&plan->paths, real) : NULL;
+    if (!rule || (rule->access != PLAN_CACHE && rule->access != PLAN_WRITE))
+        replace_text(&place, place_usual(cache->place, plan_home(plan)));
+    if (!strchr(place, '\n'))
+        buffer_format(&cleaned->text, "%s=%s\n", cache->key, place);
+    set_variable(plan, cache, place);
 }
 
 void downloads_add(struct plan *plan, const struct strings *concealed,
@@ -99,6 +166,8 @@ void downloads_add(struct plan *plan, const struct strings *concealed,
         read_settings(plan, concealed, settings, &cleaned);
     if (toolchain->cache.place)
         add_cache(plan, concealed, &toolchain->cache, &cleaned.values);
+    if (toolchain->cache.key)
+        name_cache(plan, &toolchain->cache, &cleaned);
     if (cleaned.text.length)
         add_copy(plan, settings->place, buffer_text(&cleaned.text));
     const char *certificates =

@@ -35,11 +35,16 @@ char *place_find(const char *place, const struct strings *environment,
     return place_usual(place, home);
 }
 
+char *place_variable(const char *place)
+{
+    return xstrndup(place + 1, strcspn(place + 1, "|"));
+}
+
 void place_set_variable(struct plan *plan, const char *place, const char *path)
 {
     AUTO_FREE char *usual = place_usual(place, plan->host->home_as_given);
-    AUTO_FREE char *name = xstrndup(place + 1, strcspn(place + 1, "|"));
-    if (place[0] == '$' &&
+    AUTO_FREE char *name = place_variable(place);
+    if (place[0] == '$' && !strchr(name, '/') &&
         (!text_equal(path, usual) || variables_get_filled(&plan->host->environment, name)))
         variables_set(&plan->environment, name, path);
 }

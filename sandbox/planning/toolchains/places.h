@@ -13,7 +13,10 @@ char *place_find(const char *place, const struct strings *environment,
                  const struct strings *settings, const char *home);
 /* Returns the path of the last choice in `place`. The caller frees it. */
 char *place_usual(const char *place, const char *home);
-/* Sets the variable of the first choice to `path`, unless the tool finds that by itself. */
+/* Returns the name in the first choice. The caller frees it. */
+char *place_variable(const char *place);
+/* Sets the variable of the first choice to `path`, unless the tool finds that by itself, or
+ * the choice has a rest. */
 void place_set_variable(struct plan *plan, const char *place, const char *path);
 
 /*

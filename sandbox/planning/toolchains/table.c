@@ -1,6 +1,11 @@
 #include "sandbox/planning/toolchains/table.h"
 
 #define PIP_KEYS "*.{index?url,extra?index?url,trusted?host,no?index,find?links,timeout,cert}"
+#define NPM_KEYS "registry @*:registry cafile offline prefer-offline ignore-scripts"
+#define UV_PYTHONS "$UV_PYTHON_INSTALL_DIR|$XDG_DATA_HOME/uv/python|~/.local/share/uv/python"
+#define POETRY_SETTINGS                                                                            \
+    "$POETRY_CONFIG_DIR/config.toml|$XDG_CONFIG_HOME/pypoetry/config.toml|"                        \
+    "~/.config/pypoetry/config.toml"
 #define GO_NAMES "GO{PROXY,NOPROXY,SUMDB,NOSUMDB,PRIVATE,INSECURE,FLAGS,TOOLCHAIN}"
 
 const struct toolchain toolchains[] = {
@@ -36,18 +41,71 @@ const struct toolchain toolchains[] = {
      .parts = "pkg src api go.env VERSION",
      .location = "GOROOT"},
 
-    {.programs = "npm",
+    {.programs = "npm pnpm yarn bun",
      .variables = "npm_config_registry NPM_CONFIG_REGISTRY",
      .cache = {.place = "$npm_config_cache|$NPM_CONFIG_CACHE|@cache|~/.npm",
                .parts = "_cacache",
                .needs_writing = true},
      .settings = {.place = "$npm_config_userconfig|$NPM_CONFIG_USERCONFIG|~/.npmrc",
                   .format = SETTINGS_LINES,
-                  .keys = "registry @*:registry cafile offline prefer-offline ignore-scripts audit "
-                          "fund update-notifier legacy-peer-deps save-exact "
-                          "omit-lockfile-registry-resolved",
+                  .keys = NPM_KEYS " audit "
+                                   "fund update-notifier legacy-peer-deps save-exact "
+                                   "omit-lockfile-registry-resolved",
                   .certificates = "cafile"},
      .tokens = ".npmrc etc/npmrc"},
+    /* pnpm puts its store in the project when it cannot link from there to the home. */
+    {.programs = "pnpm",
+     .cache = {.place = "$pnpm_config_store_dir|$npm_config_store_dir|@store-dir|$PNPM_HOME/store|"
+                        "$XDG_DATA_HOME/pnpm/store|~/.local/share/pnpm/store",
+               .parts = ".",
+               .needs_writing = true,
+               .key = "store-dir"},
+     .settings = {.place = "$XDG_CONFIG_HOME/pnpm/rc|~/.config/pnpm/rc",
+                  .format = SETTINGS_LINES,
+                  .keys = NPM_KEYS,
+                  .certificates = "cafile"}},
+    {.programs = "pnpm",
+     .cache = {.place = "$npm_config_cache_dir|$XDG_CACHE_HOME/pnpm|~/.cache/pnpm",
+               .parts = ".",
+               .needs_writing = true}},
+    /* The first of these is for Yarn 1, and the second for its successors. */
+    {.programs = "yarn",
+     .variables = "YARN_REGISTRY",
+     .cache = {.place = "$YARN_CACHE_FOLDER|$XDG_CACHE_HOME/yarn|~/.cache/yarn",
+               .parts = ".",
+               .needs_writing = true}},
+    {.programs = "yarn",
+     .variables = "YARN_NPM_REGISTRY_SERVER",
+     .cache = {.place = "$YARN_GLOBAL_FOLDER|@globalFolder|$XDG_DATA_HOME/yarn/berry|~/.yarn/berry",
+               .parts = "cache metadata"},
+     .settings = {.place = "~/.yarnrc.yml",
+                  .format = SETTINGS_YAML,
+                  .keys = "npmRegistryServer httpsCaFilePath nodeLinker "
+                          "enable{GlobalCache,Scripts,Telemetry}",
+                  .certificates = "httpsCaFilePath"}},
+    {.programs = "corepack",
+     .variables = "COREPACK_{NPM_REGISTRY,DEFAULT_TO_LATEST,ENABLE_*}",
+     .cache = {.place = "$COREPACK_HOME|$XDG_CACHE_HOME/node/corepack|~/.cache/node/corepack",
+               .parts = ".",
+               .holds_programs = true}},
+    {.programs = "bun",
+     .variables = "BUN_CONFIG_REGISTRY",
+     .cache = {.place = "$BUN_INSTALL_CACHE_DIR|$BUN_INSTALL/install/cache|"
+                        "$XDG_CACHE_HOME/.bun/install/cache|~/.bun/install/cache",
+               .parts = ".",
+               .needs_writing = true},
+     .settings = {.place = "$XDG_CONFIG_HOME/.bunfig.toml|~/.bunfig.toml",
+                  .format = SETTINGS_TOML,
+                  .keys = "install.{registry,cafile,exact} install.scopes.* telemetry",
+                  .certificates = "install.cafile"}},
+    /* Playwright is a project's dependency, and keeps profiles with logins beside its browsers. */
+    {.programs = "node python3 python playwright",
+     .variables = "PLAYWRIGHT_{DOWNLOAD_HOST,SKIP_BROWSER_DOWNLOAD}",
+     .cache = {.place =
+                   "$PLAYWRIGHT_BROWSERS_PATH|$XDG_CACHE_HOME/ms-playwright|~/.cache/ms-playwright",
+               .parts = ".",
+               .holds_programs = true,
+               .omitted = "mcp* cli* daemon* *profile*"}},
     {.root = "$NODENV_ROOT|~/.nodenv",
      .trees = "$NODENV_ROOT|~/.nodenv",
      .version_files = ".node-version",
@@ -83,7 +141,7 @@ const struct toolchain toolchains[] = {
      .variables = "PYENV_VERSION",
      .tokens = "versions/*/{pip.conf,conda-meta/state,envs/*/conda-meta/state}"},
     {.programs = "uv",
-     .trees = "$UV_PYTHON_INSTALL_DIR|$XDG_DATA_HOME/uv/python|~/.local/share/uv/python",
+     .trees = UV_PYTHONS,
      .version_files = ".python-version",
      .variables = "UV_{DEFAULT_INDEX,INDEX,INDEX_URL,EXTRA_INDEX_URL,OFFLINE,PYTHON,NATIVE_TLS}",
      .cache = {.place = "$UV_CACHE_DIR|$XDG_CACHE_HOME/uv|~/.cache/uv",
@@ -93,6 +151,30 @@ const struct toolchain toolchains[] = {
                   .format = SETTINGS_TOML,
                   .keys = "{,pip.}{index-url,extra-index-url} index.{name,url,default,explicit} "
                           "offline native-tls python-preference"}},
+    {.programs = "uv", .cache = {.place = UV_PYTHONS, .parts = ".", .holds_programs = true}},
+    {.programs = "poetry",
+     .trees = "$POETRY_PYTHON_INSTALLATION_DIR|$XDG_DATA_HOME/pypoetry/python|"
+              "~/.local/share/pypoetry/python",
+     .variables = "POETRY_VIRTUALENVS_{CREATE,IN_PROJECT} POETRY_REPOSITORIES_*_URL",
+     .cache = {.place = "$POETRY_CACHE_DIR|@cache-dir|$XDG_CACHE_HOME/pypoetry|~/.cache/pypoetry",
+               .parts = "artifacts cache",
+               .needs_writing = true},
+     .settings = {.place = POETRY_SETTINGS,
+                  .format = SETTINGS_TOML,
+                  .keys = "virtualenvs.{create,in-project,use-poetry-python,options.*} "
+                          "repositories.*.url installer.{parallel,no-binary} keyring.enabled"}},
+    {.programs = "poetry",
+     .cache = {.place = "$POETRY_VIRTUALENVS_PATH|@virtualenvs.path|$POETRY_CACHE_DIR/virtualenvs|"
+                        "@cache-dir/virtualenvs|$XDG_CACHE_HOME/pypoetry/virtualenvs|"
+                        "~/.cache/pypoetry/virtualenvs",
+               .parts = "."},
+     .settings = {.place = POETRY_SETTINGS, .format = SETTINGS_TOML}},
+    /* pre-commit may be in the project's environment. Its patches are any project's edits. */
+    {.programs = "pre-commit python3 python",
+     .cache = {.place = "$PRE_COMMIT_HOME|$XDG_CACHE_HOME/pre-commit|~/.cache/pre-commit",
+               .parts = ".",
+               .needs_writing = true,
+               .omitted = "patch* *.log"}},
     /* pipx's programs are links into environments, which borrow pip from a shared one. */
     {.programs = "pipx", .trees = "~/.local/pipx/shared ~/.local/share/pipx/shared"},
     /* conda's `state` file holds the variables that the user gave an environment. */
@@ -114,6 +196,34 @@ const struct toolchain toolchains[] = {
                           "{id,url,releases.enabled,snapshots.enabled}"},
      .marker = "bin/m2.conf",
      .parts = "boot conf/logging"},
+    /* A project's wrapper needs only Java. What is omitted is built from other projects' files. */
+    {.programs = "gradle java",
+     .cache = {.place = "$GRADLE_USER_HOME|~/.gradle",
+               .parts = "caches wrapper jdks",
+               .needs_writing = true,
+               .omitted = "{0,1,2,3,4,5,6,7,8,9}* build-cache-* jars-* transforms-* journal-*"},
+     .settings = {.place = "$GRADLE_USER_HOME/gradle.properties|~/.gradle/gradle.properties",
+                  .format = SETTINGS_LINES,
+                  .keys = "org.gradle.{caching,console,daemon,parallel,workers.max,java.home} "
+                          "org.gradle.java.installations.{paths,auto-download}"}},
+
+    /* What `direnv allow` approves inside stays inside. */
+    {.programs = "direnv",
+     .cache = {.place = "$XDG_DATA_HOME/direnv|~/.local/share/direnv", .parts = "allow deny"},
+     .settings = {.place = "$DIRENV_CONFIG/direnv.toml|$XDG_CONFIG_HOME/direnv/direnv.toml|"
+                           "~/.config/direnv/direnv.toml",
+                  .format = SETTINGS_TOML,
+                  .keys =
+                      "whitelist.{prefix,exact} global.{load_dotenv,strict_env,hide_env_diff}"}},
+    {.programs = "jj",
+     .variables = "JJ_{USER,EMAIL}",
+     .settings = {.place = "$JJ_CONFIG|$XDG_CONFIG_HOME/jj/config.toml|~/.config/jj/config.toml",
+                  .format = SETTINGS_TOML,
+                  .keys = "user.{name,email}"}},
+    {.programs = "jj",
+     .settings = {.place = "~/.jjconfig.toml",
+                  .format = SETTINGS_TOML,
+                  .keys = "user.{name,email}"}},
 
     {.root = "$RBENV_ROOT|~/.rbenv",
      .trees = "$RBENV_ROOT|~/.rbenv",

@@ -14,6 +14,12 @@ struct toolchain_cache {
     const char *parts;
     /* True if the tool fails on a read-only cache, or gains nothing from one. */
     bool needs_writing;
+    /* True if it holds programs that must be found, even where it can only be shown read-only. */
+    bool holds_programs;
+    /* Patterns for the names at the top of a part that hold the user's work or logins. */
+    const char *omitted;
+    /* A key of the settings that must name the place, because the tool would pick another. */
+    const char *key;
 };
 
 struct toolchain_settings {

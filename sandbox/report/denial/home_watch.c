@@ -7,6 +7,7 @@
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/boundary/tool_store.h"
 
 enum {
     MAX_PATHS = 500
@@ -32,7 +33,9 @@ static void record(struct home_watch *watch, const char *path)
 {
     mode_t mode = 0;
     AUTO(strings) names = {0};
-    if (watch->paths.count == MAX_PATHS || text_in(path_below(path, watch->home), caches))
+    const char *in_home = path_below(path, watch->home);
+    if (watch->paths.count == MAX_PATHS || text_in(in_home, caches) ||
+        tool_store_will_keep(watch->home, in_home))
         return;
     watch->times = array_grow(watch->times, watch->paths.count, sizeof(*watch->times));
     watch->times[watch->paths.count] = time_of(path, &mode);

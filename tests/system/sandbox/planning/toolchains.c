@@ -151,6 +151,7 @@ TEST(changes_to_a_cache_never_reach_the_host)
     const char *change = "cd ~/.cargo/registry; echo more >> crate; cat crate";
     assert_string_equal(confined(fmt("set +e; %s", change)).out,
                         has_overlays() ? "crate\nmore\n" : "crate\n");
+    configure("'sandbox_cache': false");
     assert_string_equal(inside("cat ~/.cargo/registry/crate"), "crate\n");
     assert_string_equal(on_host(change), "crate\nmore\n");
     cannot_create("~/.npm/_cacache/new");

@@ -531,6 +531,29 @@ TEST(a_sub_agent_gets_no_part_of_what_its_parent_hides)
     assert_has(refusal(&child), "the rule \"restrictions\"");
 }
 
+TEST(a_kept_layer_is_an_entry_of_the_store_with_no_rule_below_it)
+{
+    AUTO(subject) subject = {.policy = {.mode = SANDBOX_ON, .keeps_cache = true}};
+    fill_home();
+    discover(&subject);
+    build(&subject, LANE_COMMANDS);
+    const char *store = keep(host_project_state(&subject.host, TOOLS_STORE));
+    on_host(fmt("mkdir -p %s/entry/part ~/layered/part; ln -s ~/.ssh %s/link", store, store));
+    set_path(&subject.plan, PLAN_CACHE, "~/layered", NULL);
+    struct plan_rules *paths = &subject.plan.paths;
+    char **kept = &paths->items[plan_rules_position(paths, at("~/layered"))].kept;
+    const char *const wrong[] = {at("~/.ssh"), store, fmt("%s/entry/part", store),
+                                 fmt("%s/link", store)};
+    for (size_t i = 0; i < COUNT_OF(wrong); i++) {
+        replace_text(kept, xstrdup(wrong[i]));
+        assert_has(refusal(&subject), "the rule \"writes\"");
+    }
+    replace_text(kept, path_join(store, "entry"));
+    assert_string_equal(refusal(&subject), "");
+    set_path(&subject.plan, PLAN_READ, "~/layered/part", NULL);
+    assert_has(refusal(&subject), "lies below the link or layer");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -546,6 +569,7 @@ int main(void)
         CASE(only_hooks_see_their_scripts_and_what_those_link_to),
         CASE(a_home_in_a_directory_of_the_system_passes_while_it_is_covered),
         CASE(a_sub_agent_gets_no_part_of_what_its_parent_hides),
+        CASE(a_kept_layer_is_an_entry_of_the_store_with_no_rule_below_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,127 @@
+#include "sandbox/planning/kept_tools.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+
+#include "base/directory.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "sandbox/plan/edit.h"
+#include "sandbox/planning/kept_cache.h"
+
+static const char reason[] = "what the project's tools installed (sandbox_cache)";
+
+/* A tool's own folder is listed only in parts, so that its settings and start-up files stay out. */
+const char *const kept_tool_folders[] = {
+    ".local/share",    ".local/state",   ".local/bin",  ".local/lib",
+    ".cargo/registry", ".cargo/git",     ".cargo/bin",  "go/pkg",
+    "go/bin",          ".npm",           ".yarn/berry", ".bun/install",
+    ".bun/bin",        ".m2/repository", ".m2/wrapper", ".gradle/caches",
+    ".gradle/wrapper", ".gradle/jdks",   NULL};
+
+static char *with_replaced(const char *text, char old, char new)
+{
+    char *copy = xstrdup(text);
+    for (char *found = copy; (found = strchr(found, old));)
+        *found = new;
+    return copy;
+}
+
+char *kept_tools_entry_name(const char *path)
+{
+    return strchr(path, '%') || strlen(path) > NAME_MAX ? NULL : with_replaced(path, '/', '%');
+}
+
+char *kept_tools_entry_path(const char *name)
+{
+    return with_replaced(name, '%', '/');
+}
+
+bool kept_tools_apply_to(const struct plan *plan)
+{
+    return plan->lane == LANE_COMMANDS && kept_cache_is_wanted(&plan->policy, plan->layout) &&
+           kept_cache_is_possible(plan->host, NULL);
+}
+
+static bool has_rule_below(const struct plan *plan, const char *directory)
+{
+    AUTO_FREE char *start = xformat("%s/", directory);
+    size_t index = plan_rules_position(&plan->paths, start);
+    return index < plan->paths.count && text_after(plan->paths.items[index].path, start);
+}
+
+/* An empty entry is not worth a mount. What commands put in its place is moved to it later. */
+static bool holds_anything(const char *entry)
+{
+    AUTO(strings) names = {0};
+    return S_ISDIR(file_mode(entry)) && (!directory_list(AT_FDCWD, entry, &names) || names.count);
+}
+
+/* A folder of the host's that the plan has in that place, such as a grant, stays. */
+static void add_mounted(struct plan *plan, const char *usual, const char *entry)
+{
+    const struct plan_rule *over = plan_rules_over(&plan->paths, usual);
+    bool is_moved = over && over->access == PLAN_LINK;
+    AUTO_FREE char *path = is_moved ? route_locate(usual) : xstrdup(usual);
+    over = plan_rules_over(&plan->paths, path);
+    bool is_free = over ? over->access == PLAN_PRIVATE && !text_equal(over->path, path) : is_moved;
+    /* Behind the user's link, nothing would be moved to the entry later. */
+    if (is_free && (is_moved || holds_anything(entry)))
+        plan_rules_set(&plan->paths, PLAN_PRIVATE, path, entry, reason);
+}
+
+/* Without mounts, whatever is shown of the user's own folder needs that place for its link. */
+static void add_linked(struct plan *plan, const char *folder, const char *usual, const char *entry)
+{
+    AUTO_FREE char *hosts = path_join(plan->host->home, folder);
+    const struct plan_rule *over = plan_rules_over(&plan->paths, usual);
+    if (!holds_anything(entry) || plan_has_rule_within(plan, usual) ||
+        plan_has_rule_within(plan, hosts) || plan_shows(plan, hosts) || !over ||
+        over->access != PLAN_PRIVATE)
+        return;
+    plan_rules_set(&plan->paths, PLAN_PRIVATE, entry, entry, reason);
+    plan_rules_set(&plan->paths, PLAN_LINK, usual, entry, reason);
+}
+
+void kept_tools_add_folders(struct plan *plan)
+{
+    if (!kept_tools_apply_to(plan))
+        return;
+    AUTO_FREE char *store = host_project_state(plan->host, TOOLS_STORE);
+    AUTO(strings) names = {0};
+    /* The other entries were layers over caches that the host may no longer have. */
+    if (plan->layout == LAYOUT_MOUNTED)
+        directory_list(AT_FDCWD, store, &names);
+    for (const char *const *folder = kept_tool_folders; *folder; folder++)
+        strings_push(&names, kept_tools_entry_name(*folder));
+    strings_sort_unique(&names);
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *folder = kept_tools_entry_path(names.items[i]);
+        AUTO_FREE char *usual = path_join(plan_home(plan), folder);
+        AUTO_FREE char *entry = path_join(store, names.items[i]);
+        if (!path_is_plain(folder))
+            continue;
+        if (plan->layout == LAYOUT_MOUNTED)
+            add_mounted(plan, usual, entry);
+        else
+            add_linked(plan, folder, usual, entry);
+    }
+}
+
+void kept_tools_add_layers(struct plan *plan)
+{
+    if (!kept_tools_apply_to(plan))
+        return;
+    AUTO_FREE char *store = host_project_state(plan->host, TOOLS_STORE);
+    for (size_t i = 0; i < plan->paths.count; i++) {
+        struct plan_rule *rule = &plan->paths.items[i];
+        /* A link that an earlier command left in the layer could lead a mount below it astray. */
+        if (rule->access != PLAN_CACHE || has_rule_below(plan, rule->path))
+            continue;
+        const char *in_home = path_below(rule->path, plan_home(plan));
+        AUTO_FREE char *name = kept_tools_entry_name(in_home ? in_home : rule->path);
+        rule->kept = name ? path_join(store, name) : NULL;
+    }
+}

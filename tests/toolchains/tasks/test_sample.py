@@ -1,0 +1,5 @@
+import sample
+
+
+def test_value() -> None:
+    assert sample.VALUE == "own"
