@@ -136,7 +136,8 @@ static void on_connected(void *data)
     AUTO_FREE char *place = address_text(&address);
     AUTO_FREE char *request = xformat("CONNECT %s HTTP/1.1\r\n\r\n", place);
     /* This second call completes the first, so that the caller's next one gets EISCONN. */
-    if (connect_to_dgc(call, PROTOCOL_PROXY_PORT) != 0 ||
+    int error_number = connect_to_dgc(call, PROTOCOL_PROXY_PORT);
+    if ((error_number && error_number != EISCONN) ||
         !fd_write_all(call->socket, request, strlen(request)))
         finish(redirect, ENETUNREACH);
     else

@@ -3,9 +3,11 @@
  * own, which holds only its name server and its sites.
  */
 #include <arpa/inet.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <net/if.h>
 #include <sched.h>
+#include <seccomp.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
@@ -278,7 +280,6 @@ TEST(a_sub_agent_asks_and_its_parent_has_the_grant)
 
 TEST(line_mode_asks_too)
 {
-    set_variable("TERM", "dumb");
     pane_open(100, 24);
     pane_enter(fmt("TERM=dumb %s", dgc_argv(NO_ARGS)[0]));
     pane_shows("/help lists");
@@ -319,6 +320,20 @@ TEST(no_grant_cuts_commands_off_from_a_running_server)
     assert_int_equal(finish(shell).status, 0);
 }
 
+/* The filter stays with this program, so no other test can follow. */
+TEST(without_redirection_the_variables_lead_to_the_proxy)
+{
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+    assert_int_equal(seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(pidfd_getfd), 0), 0);
+    assert_int_equal(seccomp_load(filter), 0);
+    seccomp_release(filter);
+    const char *fetch = "curl -sS --proxytunnel --http0.9 http://db.test:5432/";
+    assert_has(confined(fetch).err, "/sandbox network allow db.test:5432");
+    configure("'sandbox_network_allow': ['db.test']");
+    assert_has(confined(fetch).out, "hello GET");
+    assert_has(in_shell("!" REACH "db.test:5432\n"), "no connection that dgc could pass on");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -337,6 +352,7 @@ int main(void)
         IN_LAB(line_mode_asks_too),
         IN_LAB(a_read_only_launch_is_never_asked),
         IN_LAB(no_grant_cuts_commands_off_from_a_running_server),
+        IN_LAB(without_redirection_the_variables_lead_to_the_proxy),
     };
     unsetenv("DGC_TEST_OWN_NETWORK");
     if (enter_own_network())
