@@ -37,8 +37,6 @@ struct scan {
     const struct shell_token *next;
     const struct shell_token *end;
     unsigned depth;
-    /* How many substitutions enclose the next token. */
-    unsigned substitutions;
     /* How many compound commands, and uses of `set`, have been read. */
     size_t shell_code;
     /* How many here-documents and here-strings have been read. */
@@ -61,9 +59,8 @@ struct stage {
 struct pipeline {
     size_t start;
     size_t end;
-    /* These are the scan's counts at the start. */
+    /* This is the scan's count at the start. */
     size_t shell_code;
-    size_t documents;
     /* The words are the head of a `for`, or the patterns of a `case`, where `|` is no pipe. */
     bool is_header;
     /* The first command is the body of a function that is being defined. */
@@ -116,10 +113,8 @@ static void end_stage(struct pipeline *pipeline)
 
 static void add_check(struct scan *scan, struct pipeline *pipeline)
 {
-    /* Bash 5.2 runs a substitution from a reprint of it, which garbles what follows a document. */
-    bool is_reprinted = scan->substitutions && scan->documents > pipeline->documents;
     if (!pipeline->stage.has_begun || pipeline->is_header || pipeline->is_definition ||
-        !pipeline->end || is_reprinted)
+        !pipeline->end)
         return;
     end_stage(pipeline);
     if (!pipeline->reader_may_leave)
@@ -155,9 +150,8 @@ static bool skip_condition(struct scan *scan)
 
 static void begin_pipeline(const struct scan *scan, struct pipeline *pipeline, bool is_header)
 {
-    *pipeline =
-        (struct pipeline){scan->depth ? scan->next[-1].end : 0, .shell_code = scan->shell_code,
-                          .documents = scan->documents, .is_header = is_header};
+    *pipeline = (struct pipeline){scan->depth ? scan->next[-1].end : 0,
+                                  .shell_code = scan->shell_code, .is_header = is_header};
 }
 
 static void begin_compound(struct scan *scan, struct pipeline *pipeline)
@@ -260,11 +254,15 @@ static bool take_word(struct scan *scan, struct pipeline *pipeline, const struct
     return !stage->is_compound;
 }
 
+/* Bash 5.2 runs a substitution from a reprint of it, which garbles what follows a here-document.
+ * Any added text would garble it in another way, so such a substitution gets no checks. */
 static bool take_substitution(struct scan *scan)
 {
-    scan->substitutions++;
+    size_t count = scan->count;
+    size_t documents = scan->documents;
     bool is_understood = scan_list(scan, NULL, false);
-    scan->substitutions--;
+    if (scan->documents > documents)
+        scan->count = count;
     return is_understood;
 }
 
@@ -325,10 +323,12 @@ static bool scan_list(struct scan *scan, const char *closer, bool has_header)
     return scan->depth == 1;
 }
 
-/* These scripts would see the check, or join it to their last word. */
+/* These scripts would see the check, have bash reprint it, or join it to their last word. */
 static bool would_notice(const char *script)
 {
-    return strstr(script, "PIPESTATUS") || text_ends_with(script, "\\") ||
+    return text_holds_any(script,
+                          (const char *const[]){"PIPESTATUS", "export -f", "declare -f", NULL}) ||
+           text_ends_with(script, "\\") ||
            (strstr(script, "trap ") &&
             text_holds_any(script, (const char *const[]){"ERR", "DEBUG", "CHLD", NULL}));
 }

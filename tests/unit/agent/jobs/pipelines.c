@@ -36,7 +36,7 @@ TEST(a_writer_whose_reader_has_left_is_excused_wherever_it_stands)
         "! ! yes | head -1",
         "for i in 1; do yes | head -1; done",
         "for ((i = 0; i < (1 | 1); i++)); do yes | head -1; done",
-        "f() { yes | head -1; }; export -f f; bash -o pipefail -c f",
+        "f() { yes | head -1; }; f",
         "x=\"$(yes | head -1)\" && echo $x",
         "case b in a | b) yes | head -1 ;; (c | d) ;; esac",
         "[[ a =~ (a|b) ]] && a=(1 2) && yes | head -1",
@@ -106,6 +106,8 @@ TEST(every_other_script_behaves_as_before)
         "true | sh -c 'echo $$ >pid' & wait; [ $! = $(<pid) ]",
         "python3 -c 'import os; os.write(2, b\"a\\0b\\n\")' 2>err | head; od -c err",
         "true\nmissing \\\n a |\n cat\nmissing",
+        "cat <(: | head; { cat <<E | { cat; false; echo a; } && echo b; echo c\nE\n}\n: | head)",
+        "f() { yes | head -1; }; declare -f f",
         "| head",
         "",
     };
