@@ -183,13 +183,12 @@ static const struct wrapper *find_wrapper(const struct shell_word *program)
     return NULL;
 }
 
-/* Returns the index of the program that the one at `at` runs, or else the number of words. */
-static size_t find_wrapped(const struct shell_command *command, size_t at)
+size_t invocations_find_wrapped(const struct shell_word *words, size_t count)
 {
-    const struct wrapper *wrapper = find_wrapper(&command->words[at]);
+    const struct wrapper *wrapper = find_wrapper(&words[0]);
     size_t operands = 0;
-    while (wrapper && ++at < command->word_count) {
-        const char *word = command->words[at].text;
+    for (size_t at = 1; wrapper && at < count; at++) {
+        const char *word = words[at].text;
         if (text_equal(wrapper->name, "command") && text_equal_folded(word, "-v"))
             break;
         if (*word == '-')
@@ -197,7 +196,7 @@ static size_t find_wrapped(const struct shell_command *command, size_t at)
         else if (!shell_is_assignment(word) && operands++ == wrapper->operands)
             return at;
     }
-    return command->word_count;
+    return count;
 }
 
 static void search_command(struct position position, const struct shell_command *command)
@@ -220,7 +219,7 @@ static void search_command(struct position position, const struct shell_command 
                                                .redirection_count = command->redirection_count});
         if (!is_program)
             continue;
-        next = find_wrapped(command, i);
+        next = i + invocations_find_wrapped(command->words + i, command->word_count - i);
         finds = finds || text_equal(path_name(command->words[i].text), "find");
         wraps = wraps || finds || find_wrapper(&command->words[i]);
         if (next > first + MAX_WRAPPER_WORDS && next < command->word_count && i > first) {

@@ -20,5 +20,8 @@ typedef bool invocation_test(const struct invocation *invocation, const void *da
 bool invocations_any(const struct shell_line *line, invocation_test *test, const void *data);
 /* Returns static words for what keeps a program of the line from being known, or NULL. */
 const char *invocations_obstacle(const struct shell_line *line);
+/* Returns the index of the program that the first of `words` runs, as `env` does, or else `count`.
+ */
+size_t invocations_find_wrapped(const struct shell_word *words, size_t count);
 
 #endif

@@ -8,7 +8,7 @@
 /* The kinds are in order, so that a line is of the highest kind among its commands. */
 enum command_reach {
     READS_FILES,
-    /* It can also print files from git's objects, where no mount hides them. */
+    /* It may also print files from git's objects, where no mount hides them. */
     READS_HISTORY,
     MAY_DO_MORE,
 };

@@ -14,8 +14,6 @@ static void on_notice(void *data, const char *text)
 static bool check_backend(const struct policy *policy, struct error *error)
 {
     const struct traits traits = traits_of(policy);
-    if (policy->mode == SANDBOX_OFF)
-        return error_set(error, "the sandbox is off");
     if (!traits.exists || traits.is_advisory || traits.guest_project)
         return error_set(error, "the %s backend gives no boundary for that", traits.backend);
     return true;
@@ -51,8 +49,8 @@ static struct sandbox *choose_sandbox(const struct context *context, enum comman
 {
     AUTO(policy) policy = {0};
     policy_copy(&policy, sandbox_policy(context->sandbox));
-    if (!check_backend(&policy, error) ||
-        !reading_policy_narrow(&policy, &context->config->settings.rules, context->host, error))
+    if (!reading_policy_narrow(&policy, &context->config->settings.rules, context->host, error) ||
+        !check_backend(&policy, error))
         return NULL;
     struct sandbox *sandbox = find_sandbox(context, &policy);
     const struct plan *plan = sandbox_plan(sandbox, error);

@@ -61,6 +61,11 @@ static void on_finished(void *data, const struct job_result *result)
     struct tool_use *use = data;
     const struct context *context = use->context;
     AUTO_FREE char *ending = command_describe(result);
+    /* The usual advice is to turn the sandbox off, which would not help this command. */
+    if (result->outcome == JOB_UNAVAILABLE && use->reading_sandbox)
+        replace_text(&ending, xformat("not run: sandbox unavailable: %s\nA command that only reads "
+                                      "always needs one; the file tools do not.",
+                                      result->message));
     const struct background_job *job = NULL;
     if (sandbox_job_is_alive(tool_sandbox(use), use->command.job))
         job = background_adopt(context->background, &use->command, use->summary->subject, ending);

@@ -4,6 +4,7 @@
 #include "tests/support/tasks.h"
 
 #define PLAN ARGS("--mode", "plan")
+#define PLAN_UNCONFINED ARGS("--mode", "plan", "--sandbox", "off")
 
 static const char *gives(const char *const *options, const char *command)
 {
@@ -22,6 +23,7 @@ static const char *review_gives(const char *const *arguments, const char *comman
 TEST(plan_mode_runs_what_only_reads)
 {
     assert_has(gives(PLAN, "git show | grep -c first"), "1\n[exit code 0]");
+    assert_has(gives(PLAN, "for f in $(git ls-files); do cat <(cat $f); done"), "one\n");
     assert_has(gives(PLAN, "ls; touch new"), "Denied: plan mode");
     assert_has(tool_gives(PLAN, "bash", "{'command': 'ls', 'outside_reason': 'x'}"), "Denied");
     assert_has(tool_gives(PLAN, "bash", "{'command': 'ls', 'background': true}"), "Denied");
@@ -44,6 +46,9 @@ TEST(a_program_that_git_starts_can_neither_write_nor_connect)
     const char *result = gives(PLAN, "git diff");
     assert_has(result, "started");
     assert_lacks(result, "connected");
+    result = gives(PLAN_UNCONFINED, "git diff");
+    assert_has(result, "started");
+    assert_lacks(result, "connected");
     assert_false(exists("made") || exists("~/private/made"));
     assert_has(gives(AUTO_MODE, "git diff"), "connected");
     assert_true(exists("made") && exists("~/private/made"));
@@ -52,11 +57,11 @@ TEST(a_program_that_git_starts_can_neither_write_nor_connect)
 
 TEST(without_a_real_boundary_plan_mode_runs_nothing)
 {
-    assert_has(gives(ARGS("--mode", "plan", "--sandbox", "off"), "ls"), "the sandbox is off");
     configure("'sandbox_backend': 'gate'");
     assert_has(gives(PLAN, "ls"), "the gate backend gives no boundary");
     configure("'sandbox_bwrap_path': '/usr/bin/false'");
     assert_has(gives(PLAN, "ls"), "not run: sandbox unavailable");
+    assert_has(gives(PLAN_UNCONFINED, "ls"), "always needs one");
     configure("'permissions': {'deny': ['Read']}");
     assert_has(gives(PLAN, "ls"), "all that the rule Read covers");
 }
