@@ -106,13 +106,14 @@ TEST(every_other_script_behaves_as_before)
         "true | sh -c 'echo $$ >pid' & wait; [ $! = $(<pid) ]",
         "python3 -c 'import os; os.write(2, b\"a\\0b\\n\")' 2>err | head; od -c err",
         "true\nmissing \\\n a |\n cat\nmissing",
-        "cat <(: | head; { cat <<E | { cat; false; echo a; } && echo b; echo c\nE\n}\n: | head)",
         "f() { yes | head -1; }; declare -f f",
         "| head",
         "",
     };
     for (size_t i = 0; i < COUNT_OF(scripts); i++)
         assert_unchanged(scripts[i]);
+    const char *reprinted = "cat <(yes | head; cat <<E | head; echo a\nE\n)";
+    assert_string_equal(rewritten(reprinted), reprinted);
 }
 
 static unsigned pick(unsigned *seed, size_t count)
@@ -183,6 +184,9 @@ static const char *invent(unsigned *seed, unsigned depth)
             part = fmt("%u", depth);
         script = fmt("%s%s", script, part);
     }
+    /* Bash 5.2 garbles these, so that a reader may leave early after all. */
+    if (depth && text_holds_any(shape, ARGS("$( ", "<( ")) && strstr(script, "<<E"))
+        return invent(seed, depth);
     return script;
 }
 
