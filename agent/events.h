@@ -49,6 +49,8 @@ struct call_summary {
     const char *rule;
     /* The subject lists hosts, which can also be allowed for the launch or for the project. */
     bool is_about_hosts;
+    /* The subject is a grant, and nothing runs upon the answer. */
+    bool is_grant;
     /* The user typed the command after `!`. */
     bool by_user;
     /* The call comes from a saved conversation. */

@@ -74,6 +74,9 @@ bool config_add_project_item(struct config *config, const char *key, const char 
                              struct error *error);
 /* Turns a switch off for this launch and, if it can and it is on there, in the user's file. */
 bool config_turn_off(struct config *config, const char *key, struct error *error);
+/* Removes the item for this launch and, if it can, from the user's settings for this project. */
+bool config_remove_project_item(struct config *config, const char *key, const char *item,
+                                struct error *error);
 /* Removes the item for this launch and, if it can, from the user's files. */
 bool config_remove_item(struct config *config, const char *key, const char *item,
                         struct error *error);

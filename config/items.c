@@ -83,13 +83,20 @@ bool config_add_project_item(struct config *config, const char *key, const char 
     return save(config, directory, &change, error);
 }
 
-bool config_remove_item(struct config *config, const char *key, const char *item,
-                        struct error *error)
+bool config_remove_project_item(struct config *config, const char *key, const char *item,
+                                struct error *error)
 {
     const struct item_change change = {key, item, false};
     AUTO_FREE char *directory = personal_directory(&config->host);
     change_list(settings_list(&config->settings, key), &change);
-    return save(config, directory, &change, error) &&
+    return save(config, directory, &change, error);
+}
+
+bool config_remove_item(struct config *config, const char *key, const char *item,
+                        struct error *error)
+{
+    const struct item_change change = {key, item, false};
+    return config_remove_project_item(config, key, item, error) &&
            save(config, config->host.state_as_given, &change, error);
 }
 

@@ -8,6 +8,8 @@
 
 #define CONTENTS "/**"
 
+static const char *const template_ends[] = {".example", ".sample", ".template", NULL};
+
 bool hiding_is_pattern(const char *entry)
 {
     return strpbrk(entry, "*?") != NULL;
@@ -76,8 +78,11 @@ void hiding_read(struct hiding *hiding, const struct host *host, const struct st
 {
     const struct host *owner = host->parent ? host->parent : host;
     for (size_t i = 0; entries && i < entries->count; i++) {
-        if (hiding_is_pattern(entries->items[i]))
-            add_relative(owner, owner->project, entries->items[i], &hiding->patterns);
+        const char *entry = entries->items[i];
+        if (hiding_is_pattern(entry))
+            add_relative(owner, owner->project, entry, &hiding->patterns);
+        if (text_ends_with(entry, CONTENTS))
+            add_relative(owner, owner->project, entry, &hiding->exhaustive);
     }
 }
 
@@ -87,9 +92,56 @@ void hiding_add_pattern(const struct host *host, const char *directory, const ch
     AUTO(strings) patterns = {0};
     add_relative(host, directory, pattern, &patterns);
     for (size_t i = 0; i < patterns.count; i++) {
-        AUTO_FREE char *entry = xformat("./%s" CONTENTS, patterns.items[i]);
+        bool is_whole = text_ends_with(pattern, CONTENTS) || !hiding_is_pattern(patterns.items[i]);
+        AUTO_FREE char *entry = xformat("./%s%s", patterns.items[i], is_whole ? CONTENTS : "");
         strings_add_once(entries, entry);
     }
+}
+
+bool hiding_reaches(const struct host *host, const char *entry, const char *place)
+{
+    AUTO(strings) choices = {0};
+    AUTO(strings) remainders = {0};
+    if (!hiding_is_pattern(entry) || path_within(place, host->project))
+        return false;
+    glob_expand_braces(&choices, entry, NULL);
+    for (size_t i = 0; i < choices.count; i++) {
+        AUTO_FREE char *whole = path_expand(choices.items[i], host->project, host->home);
+        AUTO_FREE char *tidy = path_tidy(whole);
+        AUTO_FREE char *pattern = xformat("%s" CONTENTS, tidy);
+        if (!path_within(tidy, host->project))
+            add_remainders(pattern + 1, place + 1, &remainders);
+    }
+    return remainders.count > 0;
+}
+
+/* A name of nothing but stars asks for all that a folder holds. */
+static bool is_exhaustive(const struct hiding *hiding, const char *pattern)
+{
+    const char *name = path_name(pattern);
+    return !name[strspn(name, "*")] || strings_contain(&hiding->exhaustive, pattern);
+}
+
+static bool spares_templates(const struct hiding *hiding, const char *pattern)
+{
+    for (const char *const *end = template_ends; *end; end++) {
+        if (strstr(path_name(pattern), *end + 1))
+            return false;
+    }
+    return text_ends_with(pattern, "*") && !is_exhaustive(hiding, pattern);
+}
+
+/* Hiding a template would stop git, which tracks it, and hiding these certificates would stop pip.
+ */
+static bool spares(const struct hiding *hiding, const char *pattern, const char *path)
+{
+    for (const char *const *end = template_ends; *end; end++) {
+        if (text_ends_with(path, *end))
+            return spares_templates(hiding, pattern);
+    }
+    return (glob_match_path("**/site-packages/**/cacert.pem", path) ||
+            glob_match_path("**/site-packages/grpc/**/roots.pem", path)) &&
+           text_equal(path_name(pattern), "*.pem") && !is_exhaustive(hiding, pattern);
 }
 
 bool hiding_matches(const struct hiding *hiding, const char *path)
@@ -97,7 +149,8 @@ bool hiding_matches(const struct hiding *hiding, const char *path)
     for (size_t i = 0; i < hiding->patterns.count; i++) {
         const char *pattern = hiding->patterns.items[i];
         /* The last names settle most paths, and comparing them allocates nothing. */
-        if (glob_match_text(path_name(pattern), path_name(path)) && glob_match_path(pattern, path))
+        if (glob_match_text(path_name(pattern), path_name(path)) &&
+            glob_match_path(pattern, path) && !spares(hiding, pattern, path))
             return true;
     }
     return false;
@@ -116,7 +169,26 @@ bool hiding_covers(const struct hiding *hiding, const char *path)
     return false;
 }
 
+static void write_patterns(const struct hiding *hiding, bool sparing, struct buffer *ignores)
+{
+    for (size_t i = 0; i < hiding->patterns.count; i++) {
+        const char *pattern = hiding->patterns.items[i];
+        if (!strchr(pattern, '\n') && spares_templates(hiding, pattern) == sparing)
+            buffer_format(ignores, "/%s\n", pattern);
+    }
+}
+
+void hiding_write_ignores(const struct hiding *hiding, struct buffer *ignores)
+{
+    size_t before = ignores->length;
+    write_patterns(hiding, true, ignores);
+    for (const char *const *end = template_ends; *end && ignores->length > before; end++)
+        buffer_format(ignores, "!*%s\n", *end);
+    write_patterns(hiding, false, ignores);
+}
+
 void hiding_release(struct hiding *hiding)
 {
+    strings_release(&hiding->exhaustive);
     strings_release(&hiding->patterns);
 }

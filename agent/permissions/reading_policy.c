@@ -53,7 +53,9 @@ static void hide_below(struct policy *policy, const struct host *host, const cha
     AUTO_FREE char *lead = find_lead(directory, pattern);
     const char *inner = path_below(directory, host->project);
     AUTO_FREE char *way = glob_escape(inner ? inner : "");
-    AUTO_FREE char *anchored = xformat("./%s/%s", way, *pattern ? pattern : "**");
+    /* With this end a pattern spares no public file, as a rule spares none. */
+    const char *end = text_ends_with(pattern, "/**") ? "" : "/**";
+    AUTO_FREE char *anchored = xformat("./%s/%s%s", way, pattern, end);
     bool holds_project = path_within(host->project, lead);
     bool is_path = !strpbrk(pattern, "*?[\\");
     if (holds_project && is_path)

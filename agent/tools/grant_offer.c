@@ -51,8 +51,8 @@ bool grant_offer_start(struct tool_use *use)
         .reason = xformat("the sandbox keeps this from commands, and this one says that it needs "
                           "it; for this launch, yes lets every command %s",
                           form->effect)};
-    offer->summary = (struct call_summary){NULL, form->title, grant.subject, use->summary->where,
-                                           .rule = offer->rule};
+    offer->summary = (struct call_summary){NULL, form->title, grant.subject, .rule = offer->rule,
+                                           .is_grant = true};
     offer->question =
         (struct question){context, &offer->summary, offer->reason, on_answer, .data = offer};
     use->state = offer;

@@ -155,12 +155,6 @@ static void add_own_ignores(const struct host *host, const struct strings *hidde
         if (pattern)
             buffer_format(ignores, "/%s\n", pattern);
     }
-    AUTO(hiding) hiding = {0};
-    hiding_read(&hiding, host, hidden);
-    for (size_t i = 0; i < hiding.patterns.count; i++) {
-        if (!strchr(hiding.patterns.items[i], '\n'))
-            buffer_format(ignores, "/%s\n", hiding.patterns.items[i]);
-    }
 }
 
 bool git_identity_install(const struct host *host, const struct strings *hidden, int home,
@@ -176,7 +170,12 @@ bool git_identity_install(const struct host *host, const struct strings *hidden,
     compose(&settings, &config);
     /* Git passes over this file where it is missing, and so where there are no services. */
     git_config_add_text(&settings, "include.path", CLIENT_DIRECTORY "/" CLIENT_GIT_CONFIG);
-    read_user_list(&config, &roots, "core.excludesfile", "ignore", &ignores);
+    AUTO(hiding) hiding = {0};
+    AUTO(buffer) users_ignores = {0};
+    hiding_read(&hiding, host, hidden);
+    hiding_write_ignores(&hiding, &ignores);
+    read_user_list(&config, &roots, "core.excludesfile", "ignore", &users_ignores);
+    buffer_add_text(&ignores, buffer_text(&users_ignores));
     add_own_ignores(host, hidden, &ignores);
     read_user_list(&config, &roots, "core.attributesfile", "attributes", &attributes);
     return create_file(home, ".gitconfig", &settings, error) &&

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/hiding.h"
 #include "sandbox/plan/edit.h"
 #include "sandbox/plan/stores.h"
 #include "sandbox/protect/copied_controls.h"
@@ -90,6 +91,25 @@ static bool survey_listed(struct survey *survey, const struct strings *paths, co
     return true;
 }
 
+/* Only the project is searched, so a grant would show what a pattern is meant to hide elsewhere. */
+static bool check_reach(const struct plan *plan, const struct strings *grants, struct error *error)
+{
+    const struct strings *entries = &plan->policy.hide;
+    for (size_t i = 0; entries->count && !plan->host->parent && i < grants->count; i++) {
+        AUTO_FREE char *given = plan_expand(plan, grants->items[i]);
+        AUTO_FREE char *real = route_real_path(given);
+        for (size_t j = 0; real && j < entries->count; j++) {
+            if (hiding_reaches(plan->host, entries->items[j], real))
+                return error_set(error,
+                                 "the patterns of sandbox_hide hold only in the project, so %s "
+                                 "would hide nothing in the granted %s.\nFix: drop that pattern, "
+                                 "and grant only what commands may read.",
+                                 entries->items[j], real);
+        }
+    }
+    return true;
+}
+
 static bool survey_matches(struct survey *survey, struct error *error)
 {
     const struct plan *plan = survey->plan;
@@ -163,7 +183,8 @@ static bool find_controls(struct plan *plan, bool commands_running, struct error
         git_controls_survey(&survey, commands_running);
     if (!survey_listed(&survey, &plan->policy.protect, "sandbox_protect", survey_protect, error) ||
         !survey_listed(&survey, &plan->policy.hide, "sandbox_hide", survey_mask, error) ||
-        !survey_matches(&survey, error))
+        !check_reach(plan, &plan->policy.read_allow, error) ||
+        !check_reach(plan, &plan->policy.write_allow, error) || !survey_matches(&survey, error))
         return false;
     AUTO_FREE char *settings = path_join(plan->host->project, ".dgc");
     survey_settings(&survey, settings, 0);

@@ -8,8 +8,9 @@
 /* Git goes on when it cannot write its config, and a pipe hides a failure. */
 static bool complains(const struct job_report *report)
 {
-    static const char *const complaints[] = {"Read-only file system", "resource busy",
-                                             "packed-refs.lock", NULL};
+    static const char *const complaints[] = {"Read-only file system",      "resource busy",
+                                             "packed-refs.lock",           "unsupported file type",
+                                             "can only add regular files", NULL};
     return report->failed || (report->output && text_holds_any(report->output, complaints));
 }
 

@@ -24,6 +24,7 @@ void approval_open(struct approval *approval, const struct event *question)
     *approval = (struct approval){
         .open = true,
         .is_about_hosts = call->is_about_hosts,
+        .is_grant = call->is_grant,
         .task = call->task ? styled_one_line(call->task) : NULL,
         .tool = styled_one_line(call->tool),
         .subject = safe_text(call->subject),
@@ -157,8 +158,9 @@ static void render_title(const struct approval *approval, int width, struct stri
     AUTO(buffer) title = {0};
     buffer_format(&title, SGR_BOLD "Allow %s?" SGR_RESET " ", approval->tool);
     if (!approval->where)
-        buffer_add_text(&title,
-                        approval->is_about_hosts ? "" : SGR_DIM "dgc does this itself, unconfined");
+        buffer_add_text(&title, approval->is_about_hosts || approval->is_grant ? ""
+                                                                               : SGR_DIM
+                                    "dgc does this itself, unconfined");
     else if (text_after(approval->where, "sandboxed"))
         buffer_format(&title, SGR_GREEN "It will run %s", approval->where);
     else

@@ -12,6 +12,7 @@ struct approval {
     /* Until the dialog is armed, keys go to the draft, since they were meant for that. */
     bool armed;
     bool is_about_hosts;
+    bool is_grant;
     /* The last key, if Enter must follow it, or NULL. That is "a", since a rule lasts, and "y"
      * or "c" while rows are unseen. The text is static. */
     const char *confirming;

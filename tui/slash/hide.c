@@ -1,8 +1,11 @@
 #include "tui/slash/hide.h"
 
+#include "base/file.h"
+#include "base/path.h"
 #include "base/shell_lexer.h"
 #include "base/text.h"
 #include "config/hidden_sets.h"
+#include "sandbox/hidden_files.h"
 #include "sandbox/report/preview.h"
 
 #define KEY "sandbox_hide"
@@ -37,6 +40,19 @@ static bool try_entries(const struct config *config, const struct strings *entri
     return preview_plan(&plan, &config->host, &trial, error);
 }
 
+/* A mistyped entry would otherwise pass for a protection. */
+static void tell_if_idle(const struct host *host, const char *entry, struct buffer *out)
+{
+    AUTO(strings) alone = {0};
+    AUTO(hidden_files) matched = {0};
+    AUTO_FREE char *path = path_expand(entry, host->project, host->home);
+    strings_add(&alone, entry);
+    hidden_sets_add_patterns(host, &alone);
+    hidden_files_renew(&matched, host, &alone, NULL);
+    if (!matched.paths.count && !file_mode(path))
+        buffer_format(out, "Nothing in the project matches %s at present.\n", entry);
+}
+
 bool hide_run(struct shell *shell, const char *words, struct buffer *out, struct error *error)
 {
     struct config *config = shell->config;
@@ -61,7 +77,46 @@ bool hide_run(struct shell *shell, const char *words, struct buffer *out, struct
     AUTO_FREE char *listed = strings_join(&entries, ", ");
     buffer_format(out, "Added %s to " KEY ", %s.\n", listed,
                   saves && saved ? "and saved that for this project" : "for this launch");
+    for (size_t i = 0; i < entries.count; i++)
+        tell_if_idle(&config->host, entries.items[i], out);
     if (config->settings.policy.mode == SANDBOX_OFF)
         buffer_add_text(out, "That has no effect while the sandbox is off.\n");
+    return saved;
+}
+
+/* An entry such as key[0-9] has brought a second one along, which is a pattern by its form. */
+static bool remove_entry(struct config *config, const char *entry, struct error *error)
+{
+    AUTO(strings) forms = {0};
+    strings_add(&forms, entry);
+    hidden_sets_add_patterns(&config->host, &forms);
+    json_t *overridden = json_object_get(config->overrides, KEY);
+    for (size_t i = json_array_size(overridden); i-- > 0;) {
+        if (text_equal(json_string_value(json_array_get(overridden, i)), entry))
+            json_array_remove(overridden, i);
+    }
+    for (size_t i = 1; i < forms.count; i++)
+        strings_remove_equal(&config->settings.policy.hide, forms.items[i]);
+    return config_remove_project_item(config, KEY, entry, error);
+}
+
+bool hide_undo(struct shell *shell, const char *words, struct buffer *out, struct error *error)
+{
+    struct config *config = shell->config;
+    const struct strings *hidden = &config->settings.policy.hide;
+    AUTO(strings) entries = {0};
+    AUTO_FREE char *present = strings_join(hidden, " ");
+    bool saves = false;
+    if (!read_entries(words, &entries, &saves) || !strings_include(hidden, &entries))
+        return error_set(error, "Usage: /sandbox unhide ENTRY... The entries of " KEY " are: %s",
+                         hidden->count ? present : "none");
+    bool saved = true;
+    for (size_t i = 0; i < entries.count; i++)
+        saved = remove_entry(config, entries.items[i], error) && saved;
+    agent_apply_policy(shell->agent);
+    AUTO_FREE char *listed = strings_join(&entries, ", ");
+    buffer_format(out,
+                  "Took %s out of " KEY ". What a config.json lists returns at the next launch.\n",
+                  listed);
     return saved;
 }

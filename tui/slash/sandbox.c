@@ -146,6 +146,8 @@ static bool run(struct shell *shell, const char *words, struct buffer *out, stru
         return forget(&shell->config->host, words + strlen(first), out, error);
     if (text_equal_folded(first, "hide"))
         return hide_run(shell, words + strlen(first), out, error);
+    if (text_equal_folded(first, "unhide"))
+        return hide_undo(shell, words + strlen(first), out, error);
     if (text_equal_folded(first, "restore"))
         return restore_run(shell, words + strlen(first), out, error);
     if (text_equal_folded(first, "log"))
@@ -170,7 +172,8 @@ static bool run(struct shell *shell, const char *words, struct buffer *out, stru
 const struct slash_command sandbox_command = {
     "/sandbox",
     "[on | off | read-only | network [on | off] | backend NAME | explain [THING] | log | allow ... "
-    "| port ... | revoke ... | hide PATH... | forget [PATH] | approve [ID] | restore [PATH]]",
+    "| port ... | revoke ... | hide PATH... | unhide PATH... | forget [PATH] | approve [ID] | "
+    "restore [PATH]]",
     "show what the sandbox holds, or change it",
     run,
     (const char *const[]){"on",
@@ -193,6 +196,7 @@ const struct slash_command sandbox_command = {
                           "port publish",
                           "revoke",
                           "hide",
+                          "unhide",
                           "forget",
                           "approve",
                           "restore",

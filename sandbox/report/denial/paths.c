@@ -27,6 +27,8 @@ enum complaint {
     COMPLAINT_READ_ONLY,
     COMPLAINT_DENIED,
     COMPLAINT_NO_COMMAND,
+    /* Git has found a mask in the place of a file that it tracks. */
+    COMPLAINT_FILE_TYPE,
 };
 
 /* The phrases are in lower case, and the first one that a line holds decides. */
@@ -41,6 +43,8 @@ static const struct {
     {"permission denied", COMPLAINT_DENIED},
     {"operation not permitted", COMPLAINT_DENIED},
     {"eacces", COMPLAINT_DENIED},
+    {"unsupported file type", COMPLAINT_FILE_TYPE},
+    {"can only add regular files", COMPLAINT_FILE_TYPE},
     {"command not found", COMPLAINT_NO_COMMAND},
     {"no such file", COMPLAINT_MISSING},
     {"enoent", COMPLAINT_MISSING},
@@ -145,10 +149,20 @@ static bool host_could_write(const char *path)
 /* A missing file says nothing of the sandbox, unless the line shows that it was to be made. */
 static char *judge_new_file(const struct plan *plan, const char *path, struct grant *cure)
 {
-    return !file_mode(path) && explain_visibility(plan, path) == VISIBILITY_ABSENT &&
-                   host_could_write(path)
+    AUTO_FREE char *folder = path_parent(path);
+    bool is_unseen = explain_visibility(plan, path) == VISIBILITY_ABSENT || is_hidden(plan, folder);
+    return !file_mode(path) && is_unseen && host_could_write(path)
                ? explain_denial(plan, path, true, cure)
                : NULL;
+}
+
+/* A shell passes on a wildcard that matched nothing. Returns the folder in which it looked, or else
+ * the name as it is. The caller frees the result. */
+static char *drop_wildcard(const char *name)
+{
+    AUTO_FREE char *lead = xstrndup(name, strcspn(name, "*"));
+    const char *slash = strrchr(lead, '/');
+    return name[strlen(lead)] && slash ? xstrndup(lead, (size_t)(slash - lead)) : xstrdup(name);
 }
 
 /*
@@ -162,6 +176,11 @@ static char *judge(const struct plan *plan, const char *path, enum complaint com
     bool mounted = plan->layout == LAYOUT_MOUNTED || plan->layout == LAYOUT_GUEST;
     bool failed_to_write = complaint == (mounted ? COMPLAINT_READ_ONLY : COMPLAINT_DENIED);
     bool could_be_unseen = complaint == COMPLAINT_MISSING || failed_to_write;
+    if (visibility == VISIBILITY_MASKED && complaint == COMPLAINT_FILE_TYPE)
+        return xformat("%s is hidden by sandbox_hide, so git, which tracks it, cannot diff, add or "
+                       "stash it. Take it out of that setting, or have git pass over it with "
+                       "`git update-index --skip-worktree`.",
+                       path);
     if (visibility == VISIBILITY_MASKED && complaint != COMPLAINT_MISSING)
         return explain_denial(plan, path, false, cure);
     if (visibility == VISIBILITY_READ_ONLY || visibility == VISIBILITY_COPIED)
@@ -197,11 +216,16 @@ static char *judge_line(const struct plan *plan, const char *directory, const ch
     AUTO(strings) names = {0};
     char *note = NULL;
     list_names(line, &names);
+    /* Git names a tracked file from the top of the tree. */
+    if (complaint == COMPLAINT_FILE_TYPE)
+        directory = plan->host->project;
     /* A program that replaces a file complains of its own temporary one. */
     if (strstr(line, "resource busy"))
         strings_split(&names, script, WORD_ENDS);
     for (size_t i = 0; !note && i < names.count && i < MAX_LINES; i++) {
-        AUTO_FREE char *path = locate(plan, directory, names.items[i]);
+        AUTO_FREE char *name = complaint == COMPLAINT_MISSING ? drop_wildcard(names.items[i])
+                                                              : xstrdup(names.items[i]);
+        AUTO_FREE char *path = locate(plan, directory, name);
         if (complaint == COMPLAINT_NO_COMMAND)
             note = judge_command(plan, names.items[i], cure);
         else if (path)

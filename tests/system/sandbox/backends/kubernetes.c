@@ -57,6 +57,23 @@ TEST(dgc_run_brings_changes_back_and_nothing_else_is_reached)
     assert_released();
 }
 
+TEST(a_match_of_a_pattern_is_neither_sent_nor_overwritten)
+{
+    use_cluster(", 'sandbox_hide': ['.env*', '*.pem']");
+    put("test/key.pem", CANARY);
+    put(".env.example", "template\n");
+    on_host("git add -A; git commit -qm more");
+    put("api/.env.local", CANARY);
+    const char *script = "cat .env.example test/key.pem api/.env.local; mkdir -p api test; "
+                         "echo x | tee api/.env.local test/key.pem";
+    struct outcome outcome = dgc("", ARGS("run", "sh", "-c", script));
+    assert_has(outcome.err, "conflicts with the project in api/.env.local, test/key.pem");
+    assert_has(outcome.out, "template");
+    assert_lacks(outcome.all, CANARY);
+    assert_string_equal(get("api/.env.local"), CANARY);
+    assert_string_equal(get("test/key.pem"), CANARY);
+}
+
 TEST(undo_takes_back_what_came_from_the_pod_and_nothing_of_the_hosts)
 {
     use_cluster("");
@@ -245,6 +262,7 @@ int main(void)
         CONFINED(a_turn_uses_every_tool_in_the_pod),
         CONFINED(each_sub_agent_has_a_pod),
         CONFINED(dgc_run_brings_changes_back_and_nothing_else_is_reached),
+        CONFINED(a_match_of_a_pattern_is_neither_sent_nor_overwritten),
         CONFINED(undo_takes_back_what_came_from_the_pod_and_nothing_of_the_hosts),
         CONFINED(edits_on_both_sides_meet),
         CONFINED(what_may_not_come_back_is_kept_as_a_task),

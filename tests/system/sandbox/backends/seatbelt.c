@@ -60,16 +60,18 @@ static bool allows(const char *profile, const char *operation, const char *path)
 TEST(the_profile_denies_by_default_and_follows_the_plan)
 {
     put(".env", CANARY);
+    put("deep/tls.pem", CANARY);
     put_program("~/.tools/bin/tool", "");
     add_to_path("~/.tools/bin");
     set_variable("TMPDIR", scene.root);
     const char *profile =
-        profile_under("'sandbox_hide': ['.env'], 'sandbox_protect': ['file.txt']");
+        profile_under("'sandbox_hide': ['.env', '*.pem'], 'sandbox_protect': ['file.txt']");
     assert_non_null(text_after(profile, "(version 1)\n(deny default)\n"));
     assert_true(READS("new") && WRITES("new") && WRITES(".git/index") && WRITES("/tmp/x"));
     assert_true(READS("/usr/bin/cc") && READS("~/.tools/bin/tool") && READS(".git/config") &&
                 READS("file.txt"));
     assert_false(READS("~/private/notes") || READS("~/.dgc/config.json") || READS(".env"));
+    assert_false(READS("deep/tls.pem"));
     static const char *const sealed[] = {"~/.bashrc",        "~/.tools/bin/tool", "/usr/x",
                                          ".git/config",      ".git/hooks/x",      ".git/commondir",
                                          ".dgc/config.json", "file.txt"};

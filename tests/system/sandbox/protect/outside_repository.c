@@ -185,7 +185,7 @@ TEST(the_first_refusal_offers_commits)
     model_runs(COMMIT "again");
     model_says("all done");
     pane_enter("commit");
-    assert_has(pane_shows("y yes"), "git commits? It will run sandboxed");
+    assert_has(pane_shows("y yes"), "Allow git commits?\n");
     KEYS("y");
     pane_shows("all done");
     assert_has(model_system_prompt(0), "until the user allows that");

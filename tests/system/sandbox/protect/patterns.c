@@ -38,6 +38,50 @@ TEST(a_pattern_hides_its_matches_at_any_depth_and_no_more)
     assert_lacks(model_request(-1), CANARY);
 }
 
+TEST(templates_and_root_certificates_stay_usable)
+{
+    put(".env.example", "NAME=\n");
+    put(".venv/lib/site-packages/certifi/cacert.pem", "roots\n");
+    put(".venv/lib/site-packages/certifi/own.pem", CANARY);
+    put("cacert.pem", CANARY);
+    on_host("git add .env.example; git commit -qm template");
+    configure(PATTERNS);
+    inside("echo MORE= >> .env.example && git diff && git stash && git stash pop && "
+           "git commit -am more && git checkout HEAD~ && cp .env.example .env");
+    assert_string_equal(inside("cat .venv/lib/*/*/cacert.pem"), "roots\n");
+    assert_has(tool_gives(AUTO_MODE, "read_file", "{'path': '.env.example'}"), "NAME=");
+    assert_string_equal(inside("touch .env.sample; git status -s .env .env.sample"),
+                        "?? .env.sample\n");
+    cannot_read("cat cacert.pem .venv/lib/*/*/own.pem");
+}
+
+TEST(a_public_file_is_hidden_by_what_names_it_or_all_of_its_folder)
+{
+    static const char *const entries[] = {
+        "a/.env.example", "**/.env.example", "*.example", "*example*", "a/*", "a/**"};
+    put("a/.env.example", CANARY);
+    for (size_t i = 0; i < COUNT_OF(entries); i++) {
+        configure(fmt("'sandbox_hide': ['.env*', '%s']", entries[i]));
+        cannot_read("cat a/.env.example");
+        assert_string_equal(inside("git status -s"), "");
+    }
+    configure("'permissions': {'deny': ['Read(.env*)']}");
+    assert_has(tool_gives(ARGS("--mode", "plan"), "bash", "{'command': 'grep -r canary a'}"),
+               "Permission denied");
+}
+
+TEST(git_failing_on_a_hidden_file_gets_a_note_whose_fix_works)
+{
+    put("test/key.pem", CANARY);
+    on_host("git add -A; git commit -qm key");
+    configure(PATTERNS);
+    assert_has(in_shell("!cd test; git diff | cat\n"), "--skip-worktree");
+    assert_has(in_shell("!git commit -am all\n"), "key.pem is hidden by sandbox_hide");
+    inside("git update-index --skip-worktree test/key.pem && echo two > file.txt && git diff && "
+           "git stash && git stash pop && git commit -am all");
+    cannot_read("cat test/key.pem");
+}
+
 TEST(a_match_that_appears_during_a_launch_is_hidden)
 {
     configure(PATTERNS);
@@ -140,6 +184,47 @@ TEST(under_read_only_a_path_outside_the_project_can_be_hidden)
                  CANARY);
 }
 
+TEST(a_pattern_that_a_grant_would_defeat_is_refused)
+{
+    configure("'sandbox_hide': ['~/*/no*', '*.pem']");
+    inside("true");
+    configure("'sandbox_hide': ['~/else/*', '*.pem'], 'sandbox_read_allow': ['~/private']");
+    assert_has(inside("cat ~/private/notes"), CANARY);
+    static const char *const settings[] = {
+        "'sandbox_hide': ['~/*/no*'], 'sandbox_write_allow': ['~/private']",
+        "'sandbox_hide': ['~/pri*'], 'sandbox_read_allow': ['~/private/notes']",
+        "'sandbox_hide': ['~/private/*'], 'sandbox_read_allow': ['~/private'], "
+        "'sandbox_read_only': true"};
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        configure(settings[i]);
+        assert_has(dgc("", ARGS("run", "--", "true")).err, "hold only in the project");
+    }
+}
+
+TEST(an_entry_that_matches_nothing_is_named_and_any_can_be_taken_back)
+{
+    put("deep/key1", CANARY);
+    const char *output = in_shell("/sandbox hide key[0-9] .env,.npmrc save\n");
+    assert_has(output, "matches .env,.npmrc at present");
+    assert_lacks(output, "matches key");
+    cannot_read("cat deep/key1");
+    assert_has(in_shell("/sandbox unhide other\n"), "are: key[0-9] .env,.npmrc");
+    assert_has(in_shell("!true\n/sandbox unhide key[0-9]\n!cat deep/key1\n"), CANARY);
+    assert_has(inside("cat deep/key1"), CANARY);
+    configure("'sandbox_hide': ['key*']");
+    assert_has(in_shell("/sandbox unhide key*\n!cat deep/key1\n"), CANARY);
+    cannot_read("cat deep/key1");
+}
+
+TEST(file_tools_do_not_replace_a_match)
+{
+    put("api/.env", CANARY);
+    configure(PATTERNS);
+    assert_has(tool_gives(AUTO_MODE, "write_file", "{'path': 'api/.env', 'content': 'x'}"),
+               "sandbox_hide");
+    assert_string_equal(get("api/.env"), CANARY);
+}
+
 static void count_read(void *data, int directory, const char *name, unsigned kind)
 {
     (void)directory;
@@ -204,6 +289,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CONFINED(a_pattern_hides_its_matches_at_any_depth_and_no_more),
+        CONFINED(templates_and_root_certificates_stay_usable),
+        CONFINED(a_public_file_is_hidden_by_what_names_it_or_all_of_its_folder),
+        CONFINED(git_failing_on_a_hidden_file_gets_a_note_whose_fix_works),
         CONFINED(a_match_that_appears_during_a_launch_is_hidden),
         CONFINED(a_command_cannot_disarm_a_pattern),
         CONFINED(an_entry_without_a_wildcard_or_for_an_existing_path_is_that_path),
@@ -212,6 +300,9 @@ int main(void)
         CONFINED(sub_agents_and_reviews_do_not_see_a_match),
         CONFINED(what_is_hidden_for_a_launch_is_hidden_from_its_reviews),
         CONFINED(under_read_only_a_path_outside_the_project_can_be_hidden),
+        CONFINED(a_pattern_that_a_grant_would_defeat_is_refused),
+        CONFINED(an_entry_that_matches_nothing_is_named_and_any_can_be_taken_back),
+        CONFINED(file_tools_do_not_replace_a_match),
         CASE(a_watched_search_lists_only_what_has_changed),
         CONFINED(the_first_launch_names_a_command_that_hides_the_secrets),
         CONFINED(no_line_comes_for_what_is_hidden_or_tracked),

@@ -76,6 +76,20 @@ TEST(each_kind_of_grant_is_offered_and_cures_the_denial)
     cannot_read("cat ~/private/notes");
 }
 
+TEST(a_new_file_or_a_wildcard_gets_the_offer_for_its_folder)
+{
+    put("~/one/old", "");
+    put("~/two/old", "");
+    put("~/my data/a.csv", "");
+    struct process *shell = open_shell();
+    assert_cured(shell, "echo x > ~/one/new", fmt("sandbox_write_allow %s", at("~/one")));
+    assert_cured(shell, "touch ~/two/new", fmt("sandbox_write_allow %s", at("~/two")));
+    assert_cured(shell, "cat ~/'my data'/*.csv", fmt("sandbox_read_allow %s", at("~/my data")));
+    assert_no_offer(shell, "touch ~/absent/new");
+    assert_no_offer(shell, "cat ~/*.csv ./*.csv");
+    close_shell(shell);
+}
+
 TEST(no_is_asked_once_and_always_is_saved)
 {
     put("~/data/table", "rows\n");
@@ -146,7 +160,7 @@ static const char *result_of(const char *script)
 
 TEST(a_nested_sandbox_gets_a_note)
 {
-    static const char *const scripts[] = {"unshare -U true",
+    static const char *const scripts[] = {"unshare -U true", "unshare -U true; echo $?",
                                           "bwrap --unshare-user --ro-bind / / true"};
     for (size_t i = 0; i < COUNT_OF(scripts); i++) {
         assert_has(result_of(scripts[i]), "A nested sandbox");
@@ -160,6 +174,9 @@ TEST(a_chown_to_another_group_gets_a_note)
 {
     assert_has(result_of("chgrp 4242 file.txt"), "your other groups");
     assert_has(result_of(python("os.chown('file.txt', -1, 4242)")), "your other groups");
+    assert_has(result_of("chgrp 4242 file.txt; ls"), "your other groups");
+    assert_lacks(result_of("echo 'A chown may fail with Invalid argument'"), "your other groups");
+    assert_has(dgc("", ARGS("run", "--", "chgrp", "0", "absent")).err, "If the sandbox is");
     assert_lacks(result_of("chgrp 4242 absent"), "your other groups");
     assert_lacks(unconfined("chgrp 4242 file.txt").all, "Invalid argument");
 }
@@ -173,6 +190,7 @@ TEST(a_32_bit_program_gets_a_note)
     }
     assert_has(result_of("./old"), "32-bit");
     assert_has(result_of("./old || exit 1"), "32-bit");
+    assert_has(result_of("./old; echo $?"), "32-bit");
     assert_has(dgc("", ARGS("run", "--", "./old")).err, "32-bit");
 }
 
@@ -180,6 +198,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CONFINED(each_kind_of_grant_is_offered_and_cures_the_denial),
+        CONFINED(a_new_file_or_a_wildcard_gets_the_offer_for_its_folder),
         CONFINED(no_is_asked_once_and_always_is_saved),
         CONFINED(nothing_is_offered_that_holds_credentials_or_runs_on_the_host),
         CONFINED(a_claim_that_the_plan_does_not_bear_out_brings_no_offer),
