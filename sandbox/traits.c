@@ -1,5 +1,6 @@
 #include "sandbox/traits.h"
 
+#include "base/text.h"
 #include "sandbox/backends/backend.h"
 #include "sandbox/backends/refusals.h"
 #include "sandbox/planning/kept_cache.h"
@@ -12,6 +13,7 @@ struct traits traits_of(const struct policy *policy)
         return traits;
     traits.exists = true;
     traits.is_advisory = backend->judge != NULL;
+    traits.network_is_unverified = text_equal(backend->capabilities[CAPABILITY_NETWORK], "cluster");
     traits.has_own_files = backend->has_own_files;
     traits.asks_about_hosts = backend->layout == LAYOUT_MOUNTED && policy->mode == SANDBOX_ON;
     traits.serves_git = backend->layout == LAYOUT_MOUNTED;

@@ -35,6 +35,8 @@ struct traits {
     /* It only judges a command by its words, so it is no security boundary: reads and the network
      * are open. */
     bool is_advisory;
+    /* Only a cluster can close its network, and dgc cannot see whether that is done. */
+    bool network_is_unverified;
     /* Commands work on a copy of the project, which the caller must fill and bring back. */
     bool has_own_files;
     /* A connection to a host that is not listed can wait for the user's answer. */

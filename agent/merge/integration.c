@@ -111,7 +111,8 @@ struct proposal proposal_read(const json_t *json)
                              json_get_text(json, "diff"),
                              json_get_text(json, "files"),
                              json_get_text(json, "remarks"),
-                             json_is_true(json_object_get(json, "dangerous"))};
+                             json_is_true(json_object_get(json, "dangerous")),
+                             json_is_true(json_object_get(json, "confinable"))};
 }
 
 static bool collect(const struct context *context, const struct worktree *worktree,
@@ -149,6 +150,7 @@ json_t *integration_propose(const struct context *context, const struct worktree
         return NULL;
     json_t *proposal = pack(kinds[decision.verdict], &decision, &work, &merged, error);
     json_object_set_new(proposal, "dangerous", json_boolean(dangers.count));
+    json_object_set_new(proposal, "confinable", json_boolean(decision.offers_confined));
     return proposal;
 }
 

@@ -27,6 +27,8 @@ struct proposal {
     const char *remarks;
     /* The reason names files that a program outside the sandbox obeys. */
     bool is_dangerous;
+    /* Confined mode would spare the question. */
+    bool offers_confined;
 };
 
 /* Merges, decides on permission, and saves the result in the worktree. Returns JSON for

@@ -42,6 +42,8 @@ static void on_answer(void *data, enum answer answer)
     struct offer *offer = data;
     if (answer == ANSWER_ALWAYS && offer->asking.rule)
         context_allow_always(offer->context, offer->asking.rule);
+    if (answer == ANSWER_CONFINED && offer->asking.offers_confined)
+        context_confine(offer->context);
     if (answer == ANSWER_DENY)
         keep(offer, "the user denied it");
     else
@@ -58,6 +60,7 @@ static void ask(struct offer *offer, const struct proposal *proposal)
     }
     offer->asking = (struct call_summary){offer->label, "merge", offer->subject,
                                           .diff = proposal->diff, .rule = proposal->rule};
+    offer->asking.offers_confined = proposal->offers_confined;
     offer->question = (struct question){offer->context, &offer->asking, proposal->reason, on_answer,
                                         .data = offer};
     question_ask(&offer->question);

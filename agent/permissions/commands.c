@@ -75,10 +75,10 @@ static bool may_expand_to(const struct invocation *invocation, const void *data)
 {
     const struct command_pattern *pattern = data;
     const struct shell_command *command = &invocation->command;
-    /* A program in the home is known by its name, under which it is offered as well. */
-    bool is_in_home = command->assignment_count < command->word_count &&
-                      text_after(command->words[command->assignment_count].source, "~/");
-    return !invocation->is_guess && (!is_in_home || strchr(pattern->text, '/')) &&
+    /* A program in a folder is known by its name, under which it is offered as well. */
+    bool is_in_folder = command->assignment_count < command->word_count &&
+                        strchr(command->words[command->assignment_count].text, '/');
+    return !invocation->is_guess && (!is_in_folder || strchr(pattern->text, '/')) &&
            command_pattern_may_cover(pattern, command);
 }
 
@@ -98,12 +98,53 @@ bool commands_may_expand_to(const struct strings *patterns, const struct shell_l
     return false;
 }
 
+/* Returns true when `word` is in the line, or with `as_value` in what the line gives a variable. */
+static bool mentions(const struct shell_line *line, const char *word, bool as_value)
+{
+    for (size_t i = 0; i < line->token_count; i++) {
+        const char *text = line->tokens[i].text;
+        if (as_value && !shell_is_assignment(text))
+            continue;
+        AUTO(strings) parts = {0};
+        strings_split(&parts, text, "={,}'\" \t\n");
+        for (size_t part = 0; part < parts.count; part++) {
+            const char *rest = text_after(parts.items[part], word);
+            if (rest && (!*rest || *word == '-'))
+                return true;
+        }
+    }
+    return false;
+}
+
+/*
+ * An expansion mostly holds names, as in `rm "$file"`. So it is taken for a rule's option only
+ * where the line has that option. In a plain line, it is taken only for what a variable is given
+ * there.
+ */
+static bool could_supply(const struct shell_line *line, const char *pattern)
+{
+    size_t length = strlen(pattern) - (text_ends_with(pattern, ":*") ? 2 : 0);
+    AUTO_FREE char *spelled = xstrndup(pattern, length);
+    AUTO(strings) words = {0};
+    strings_split(&words, spelled, " *");
+    for (size_t i = 1; i < words.count; i++) {
+        const char *word = words.items[i];
+        if (mentions(line, word, true))
+            return true;
+        if (*word == '-' && !strpbrk(word, "?[{\\'\"") && !mentions(line, word, false))
+            return false;
+    }
+    return line->doubt != NULL;
+}
+
 const char *commands_obstacle(const struct strings *patterns, const struct shell_line *line)
 {
     const char *obstacle = patterns->count ? invocations_obstacle(line) : NULL;
-    for (size_t i = 0; !obstacle && line->doubt && i < patterns->count; i++) {
+    for (size_t i = 0; !obstacle && i < patterns->count; i++) {
+        const char *pattern = patterns->items[i];
         /* Any expansion at all might match a pattern that starts with a star. */
-        if (*patterns->items[i] != '*' && any_invocation(patterns->items[i], line, may_expand_to))
+        if (*pattern != '*' && could_supply(line, pattern) &&
+            any_invocation(pattern, line, may_expand_to))
             obstacle = "an expansion where a rule looks";
     }
     return obstacle;

@@ -148,10 +148,12 @@ static void offer_as(struct position position, struct shell_command command, con
     offer(position, command);
 }
 
+/* Rules know a program by its name, so its folder may be computed, as in "$HOME/bin/tool". */
 static bool is_computed(const struct shell_word *program)
 {
+    const char *slash = strrchr(program->text, '/');
     return program->expands && !text_equal(program->text, "[") &&
-           strpbrk(program->text, "$`*?[{") != NULL;
+           strpbrk(slash ? slash : program->text, "$`*?[]{})") != NULL;
 }
 
 /* The words of `command` start with the program. */

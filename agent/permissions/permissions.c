@@ -48,6 +48,8 @@ const char *permissions_boundary_gap(const struct policy *policy)
         return "the backend is no boundary";
     if (policy->network)
         return "the network is open";
+    if (traits.network_is_unverified)
+        return "the network may be open";
     return policy->socket_allow.count ? "a socket is granted" : NULL;
 }
 

@@ -113,11 +113,7 @@ static void run(struct call *call, bool preview, watch_callback *then)
     tool_runner_start(&call->runner);
 }
 
-static void run_declared(void *data)
-{
-    if (!refuse_if_cancelled(data))
-        run(data, false, after_run);
-}
+static void run_declared(void *data);
 
 /* Declares what the tool may change. Returns true if the call has to wait for that. */
 static bool declare_intent(struct call *call)
@@ -142,6 +138,7 @@ static void run_recorded(struct call *call)
         run(call, false, after_run);
 }
 
+static void describe_subject(struct call *call);
 static void on_answer(void *data, enum answer answer);
 
 static bool is_settled(void *data)
@@ -163,12 +160,15 @@ static void ask(void *data)
         return;
     const struct context *context = call->runner.use.context;
     struct strings *rules = &call->decision.rules;
+    /* The user may have changed the sandbox while a checkpoint was taken. */
+    describe_subject(call);
     replace_text(&call->offered_rules, rules->count ? strings_join(rules, ", ") : NULL);
     call->summary.rule = call->offered_rules;
     call->summary.rules = rules->count ? rules : NULL;
     /* A review has settings of its own, which end with it. */
     call->summary.offers_confined = call->decision.offers_confined &&
                                     context->role != ROLE_REVIEW &&
+                                    !permissions_boundary_gap(sandbox_policy(context->sandbox)) &&
                                     sandbox_health(context->sandbox) != SANDBOX_UNAVAILABLE;
     call->question = (struct question){context,    &call->summary, call->decision.reason, on_answer,
                                        is_settled, .data = call,   .rules = rules};
@@ -386,6 +386,30 @@ static void apply_hook_decision(struct decision *decision, const struct hook_out
     } else if (outcome->allows && decision->routine) {
         decision->verdict = VERDICT_ALLOW;
     }
+}
+
+/* A checkpoint takes time, in which the user can change the mode or the sandbox that allowed a
+ * command. */
+static void run_declared(void *data)
+{
+    struct call *call = data;
+    AUTO(error) error = {0};
+    if (refuse_if_cancelled(call))
+        return;
+    if (call->runner.use.tool->action != ACTION_RUN || call->summary.by_user ||
+        call->decision.verdict != VERDICT_ALLOW || call->hooks.outcome.asks) {
+        run(call, false, after_run);
+        return;
+    }
+    if (!examine(call, &error)) {
+        refuse(call, "Error: %s", error.message);
+        return;
+    }
+    apply_hook_decision(&call->decision, &call->hooks.outcome);
+    if (call->decision.verdict == VERDICT_ALLOW)
+        run(call, false, after_run);
+    else
+        obey_decision(call);
 }
 
 static void after_pre_hooks(void *data)

@@ -377,10 +377,25 @@ struct channel *scheduler_spawn(struct scheduler *scheduler, const struct job_sp
     return channel;
 }
 
+/* A command that waits for its boundary was allowed for that one, and not for a more open one. */
+static void refuse_waiting_commands(struct scheduler *scheduler, const struct policy *policy)
+{
+    const struct policy *old = &scheduler->policy;
+    bool opens = policy->mode < old->mode || policy->network > old->network ||
+                 !text_equal(policy->backend, old->backend) ||
+                 !strings_include(&old->socket_allow, &policy->socket_allow);
+    for (struct channel *channel = scheduler->channels; channel; channel = channel->next) {
+        if (opens && channel->state == CHANNEL_WAITING && channel->spec.lane == LANE_COMMANDS)
+            channel_close(channel, JOB_FAILED,
+                          "not run: the sandbox was changed before it started; try again");
+    }
+}
+
 void scheduler_set_policy(struct scheduler *scheduler, const struct policy *policy)
 {
     bool tightens = !policy_covers(policy, &scheduler->policy);
     bool drops_host = !strings_include(&policy->network_allow, &scheduler->policy.network_allow);
+    refuse_waiting_commands(scheduler, policy);
     services_change_policy(&scheduler->services, policy);
     policy_release(&scheduler->policy);
     policy_copy(&scheduler->policy, policy);

@@ -252,6 +252,18 @@ void model_runs(const char *command)
     send_call("bash", keep(json_to_line(arguments)));
 }
 
+void model_runs_each(const char *const *commands)
+{
+    AUTO(buffer) body = {0};
+    for (int i = 0; commands[i]; i++)
+        add_event(&body,
+                  json_pack("{s[{si ss s{ss ss}}]}", "tool_calls", "index", i, "id",
+                            fmt("run%d", i), "function", "name", "bash", "arguments",
+                            js("{'command': '%s'}", commands[i])),
+                  NULL);
+    send_events(&body, "tool_calls");
+}
+
 void model_starts_tasks(const char *const *names)
 {
     AUTO(buffer) body = {0};

@@ -21,6 +21,7 @@ void model_starts_tasks(const char *const *names);
 void model_says(const char *text);
 void model_calls(const char *tool, const char *arguments);
 void model_runs(const char *command);
+void model_runs_each(const char *const *commands);
 /* Has the host run `script` while the model thinks about the reply that is queued next. */
 void model_thinks_during(const char *script);
 /* `body` is sent as it is. With `hold`, the connection then stays open and silent. */

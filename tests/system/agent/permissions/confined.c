@@ -1,4 +1,8 @@
 /* Confined mode and "always", as a user reaches them from a question. */
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
 #include "tests/support/pane.h"
 
 #define OFFER "c confined mode"
@@ -104,6 +108,93 @@ TEST(a_sub_agent_works_and_is_merged_with_no_question)
     assert_string_equal(get("answer"), "42\n");
 }
 
+TEST(the_question_before_a_merge_offers_the_mode)
+{
+    configure("'permissions': {'allow': ['Bash']}");
+    model_select("a");
+    model_runs("touch merged");
+    model_says("done");
+    model_select("");
+    model_starts_tasks(ARGS("a"));
+    model_calls("write_file", "{'path': 'later', 'content': ''}");
+    model_says("finished");
+    struct process *terminal = start_line_mode();
+    type(terminal, "go\n");
+    assert_has(expect(terminal, "[c]onfined mode, [N]o: "), "merge");
+    type(terminal, "c\n");
+    expect(terminal, "finished");
+    assert_true(exists("merged") && exists("later"));
+}
+
+/* This lock holds a command between its decision and its start. The caller closes the result. */
+static int lock_checkpoints(void)
+{
+    int lock = open(on_host("printf %s ~/.dgc/checkpoints/*"), O_RDONLY | O_CLOEXEC);
+    assert_int_equal(flock(lock, LOCK_EX), 0);
+    return lock;
+}
+
+TEST(a_command_asks_if_the_boundary_goes_before_it_starts)
+{
+    tool_gives(AUTO_MODE, "bash", "{'command': 'touch first'}");
+    model_forget();
+    model_runs("touch ran");
+    model_says("finished");
+    pane_start("--mode confined");
+    int lock = lock_checkpoints();
+    pane_enter("go");
+    pane_shows("touch ran");
+    pane_enter("/sandbox off");
+    pane_shows("commands ask: the sandbox is off");
+    close(lock);
+    assert_has(pane_shows("y yes"), "needs a boundary");
+    KEYS("n");
+    pane_shows("finished");
+    assert_false(exists("ran"));
+    pane_finish();
+}
+
+TEST(a_command_that_waits_for_its_boundary_does_not_start_without_it)
+{
+    put_program("~/bin/slow", fmt("#!/bin/sh\nuntil test -e %s; do sleep 0.05; done\n"
+                                  "exec bwrap \"$@\"\n",
+                                  at("~/go")));
+    configure(fmt("'checkpoints': false, 'sandbox_bwrap_path': '%s'", at("~/bin/slow")));
+    model_runs("touch ran");
+    model_says("finished");
+    pane_open(80, 24);
+    pane_launch("--mode confined 'go on'");
+    pane_shows("touch ran");
+    pane_enter("/sandbox off");
+    pane_shows("commands ask: the sandbox is off");
+    put("~/go", "");
+    assert_has(pane_shows("finished"), "changed before it started");
+    assert_false(exists("ran"));
+    pane_finish();
+}
+
+TEST(a_question_names_the_sandbox_as_it_is_by_then)
+{
+    configure("'permissions': {'allow': ['Bash(sh wait)']}");
+    put("wait", "echo began; until test -e go; do sleep 0.05; done");
+    model_runs_each(ARGS("sh wait", "touch ran"));
+    model_says("finished");
+    pane_start("");
+    pane_enter("go");
+    pane_shows("began");
+    int lock = lock_checkpoints();
+    put("go", "");
+    pane_shows("touch ran");
+    pane_enter("/sandbox off");
+    pane_lacks("sandbox on");
+    close(lock);
+    assert_has(pane_shows("y yes"), "Allow bash?  NOT SANDBOXED");
+    assert_lacks(pane_text(), OFFER);
+    KEYS("n");
+    pane_shows("finished");
+    pane_finish();
+}
+
 TEST(always_saves_the_edited_prefix_for_this_project)
 {
     model_runs("touch a && mkdir b");
@@ -158,6 +249,10 @@ int main(void)
         CONFINED(without_a_boundary_the_mode_is_not_offered_and_says_why_it_asks),
         CONFINED(a_mode_is_saved_only_on_request_and_a_project_needs_trust_for_it),
         CONFINED(a_sub_agent_works_and_is_merged_with_no_question),
+        CONFINED(the_question_before_a_merge_offers_the_mode),
+        CONFINED(a_command_asks_if_the_boundary_goes_before_it_starts),
+        CONFINED(a_command_that_waits_for_its_boundary_does_not_start_without_it),
+        CONFINED(a_question_names_the_sandbox_as_it_is_by_then),
         CONFINED(always_saves_the_edited_prefix_for_this_project),
         CONFINED(line_mode_edits_the_prefix_too),
     };

@@ -187,6 +187,19 @@ TEST(a_command_that_cannot_be_known_asks_while_there_is_a_deny_rule)
                          "case a in\nb", "[[ a\nb", "a )", "eval eval eval eval eval a"));
 }
 
+TEST(an_expansion_asks_only_where_it_could_well_be_the_denied_command)
+{
+    expect_commands(denying, "allow",
+                    ARGS("for f in *.tmp; do drop \"$f\"; done", "d=$(mktemp -d); drop $d/x",
+                         "drop $(git ls-files -o)", "v=log; git $v", "$HOME/bin/tool -f",
+                         "\"$(git rev-parse --show-toplevel)/run.sh\"", "$(npm bin)/jest"));
+    expect_commands(denying, "ask",
+                    ARGS("o=-f; drop $o x", "v='push -q'; git -C . $v", "drop $(echo -f)",
+                         "$(echo /bin/drop) -f", "${a:-/bin/drop} -f", "/bin/$a -f",
+                         "$A/git $(cat verb)"));
+    expect_commands(denying, "deny", ARGS("$HOME/bin/drop -f x", "\"$(pwd)/git\" push"));
+}
+
 TEST(a_deny_rule_sees_past_the_options_of_git_but_an_allow_rule_does_not)
 {
     expect_commands(denying, "deny",
@@ -356,7 +369,8 @@ TEST(always_offers_no_prefix_of_what_runs_or_destroys_its_arguments)
 TEST(confined_mode_runs_only_what_a_real_boundary_holds)
 {
     static const char *const gaps[] = {"'sandbox': false", "'sandbox_backend': 'gate'",
-                                       "'sandbox_network': true", "'sandbox_socket_allow': ['/s']"};
+                                       "'sandbox_backend': 'kubernetes'", "'sandbox_network': true",
+                                       "'sandbox_socket_allow': ['/s']"};
     struct permission_request server = {"mcp__a__b", ACTION_RUN, .server = "a", .server_tool = "b"};
     const char *mode = "'mode': 'confined'";
     expect_commands(mode, "allow", ARGS("$CMD x", "echo $(date) > a"));
@@ -449,6 +463,7 @@ int main(void)
         CASE(a_deny_rule_needs_only_one_command_and_sees_through_wrappers),
         CASE(a_deny_rule_looks_inside_whatever_the_real_bash_runs),
         CASE(a_command_that_cannot_be_known_asks_while_there_is_a_deny_rule),
+        CASE(an_expansion_asks_only_where_it_could_well_be_the_denied_command),
         CASE(a_deny_rule_sees_past_the_options_of_git_but_an_allow_rule_does_not),
         CASE(a_deny_rule_catches_each_spelling_that_it_would_allow),
         CASE(everyday_lines_do_not_ask),
