@@ -40,9 +40,9 @@ bool limits_killed_for_memory(struct limits *limits);
  * they could stop every later command.
  */
 bool limits_shared_memory_is_full(const struct limits *limits);
-/* Removes the groups. The boundary's processes must have been ended. */
 /* Keeps one more process of dgc's own in the boundary from counting against the commands. */
 void limits_exempt_process(struct limits *limits);
+/* Removes the groups. The boundary's processes must have been ended. */
 void limits_release(struct limits *limits);
 
 #endif

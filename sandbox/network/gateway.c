@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -15,10 +16,10 @@
 #include "sandbox/report/log.h"
 
 enum {
-    /*
-     * At two descriptors each, this stays below the usual limit. More wait in the kernel's queue.
-     */
-    MAX_CONNECTIONS = 256,
+    /* At two descriptors each, this many stay below the usual limit. More need it raised. */
+    USUAL_CONNECTIONS = 256,
+    MAX_CONNECTIONS = 1024,
+    RAISED_DESCRIPTORS = 4096,
     PAUSE_MS = 50,
     /* While several boundaries are open, their servers are listed this often. */
     MIRROR_MS = 500,
@@ -97,13 +98,27 @@ static void dial_boundary(struct connection *connection, const struct boundary *
         dial_add(&connection->dial, ip, fd);
 }
 
-/* NO_PROXY cannot name every address of a command's own server. It covers the usual ones. */
+static bool serves_usual_loopback(const struct boundary *boundary, int port)
+{
+    AUTO(strings) places = {0};
+    AUTO_FREE char *v4 = xformat("127.0.0.1:%d", port);
+    AUTO_FREE char *v6 = xformat("[::1]:%d", port);
+    inside_list_servers(boundary, &places);
+    return strings_contain(&places, v4) || strings_contain(&places, v6);
+}
+
+/*
+ * NO_PROXY cannot name every address of a command's own server, and lacks a usual one of which a
+ * port is listed. A usual one means the host's, unless there is a server inside.
+ */
 static bool is_for_own_server(const struct gateway *gateway, const struct connection *connection)
 {
-    static const char *const usual[] = {"127.0.0.1", "::1", NULL};
+    static const char *const usual[] = {"localhost", "127.0.0.1", "::1", NULL};
     const struct address *address = &connection->request.address;
-    return connection->origin && address_is_loopback(address) && !text_in(address->host, usual) &&
-           !admission_allows(&gateway->admission, address);
+    if (!connection->origin || admission_allows(&gateway->admission, address))
+        return false;
+    return text_in(address->host, usual) ? serves_usual_loopback(connection->origin, address->port)
+                                         : address_is_loopback(address);
 }
 
 static void on_requested(void *owner, struct connection *connection)
@@ -116,7 +131,12 @@ static void on_requested(void *owner, struct connection *connection)
         return;
     }
     connection->port = address->port;
-    dial_boundary(connection, connection->origin, address->host);
+    if (text_equal(address->host, "localhost")) {
+        dial_boundary(connection, connection->origin, "127.0.0.1");
+        dial_boundary(connection, connection->origin, "::1");
+    } else {
+        dial_boundary(connection, connection->origin, address->host);
+    }
     connection_dial(connection);
 }
 
@@ -147,9 +167,7 @@ static const struct connection_callbacks callbacks = {
 
 static bool is_private(const struct boundary *boundary)
 {
-    const struct plan *plan = &boundary->plan;
-    return boundary->state == BOUNDARY_OPEN && plan->policy.mode != SANDBOX_OFF &&
-           !plan->policy.network && plan->layout == LAYOUT_MOUNTED;
+    return boundary->state == BOUNDARY_OPEN && plan_has_proxy(&boundary->plan);
 }
 
 static bool may_hold_servers(const struct boundary *boundary)
@@ -185,13 +203,36 @@ static void await_connection(void *data)
                    listener);
 }
 
+/* Later commands inherit the limit on descriptors, so it is raised only when it has to be. */
+static bool make_room(const struct gateway *gateway)
+{
+    struct rlimit limit;
+    if (gateway->connection_count < USUAL_CONNECTIONS)
+        return true;
+    if (gateway->connection_count >= MAX_CONNECTIONS || getrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return false;
+    return limit.rlim_cur >= RAISED_DESCRIPTORS ||
+           setrlimit(RLIMIT_NOFILE, &(struct rlimit){RAISED_DESCRIPTORS, limit.rlim_max}) == 0;
+}
+
+/* A redirected program cannot wait for room: while its call is held, it closes no connection. */
+static void turn_away(const struct listener *proxy)
+{
+    AUTO_CLOSE int client = accept(proxy->fd, NULL, NULL);
+    AUTO_FREE char *text = xformat("The sandbox refused a connection: %zu are open, which is the "
+                                   "most that dgc passes on. Open fewer at a time.",
+                                   proxy->gateway->connection_count);
+    announce(proxy->gateway, text);
+}
+
 static void on_connection(void *data)
 {
     struct listener *listener = data;
     struct gateway *gateway = listener->gateway;
-    int client = gateway->connection_count < MAX_CONNECTIONS
-                     ? socket_prepared(accept(listener->fd, NULL, NULL))
-                     : -1;
+    bool has_room = make_room(gateway);
+    if (!has_room && listener->kind == CONNECTION_PROXIED)
+        turn_away(listener);
+    int client = has_room ? socket_prepared(accept(listener->fd, NULL, NULL)) : -1;
     if (client < 0) {
         watch_timer(&listener->watch, gateway->loop, PAUSE_MS, await_connection, listener);
         return;
@@ -312,10 +353,9 @@ static void serve_boundary(struct gateway *gateway, struct boundary *boundary)
         open_port(gateway, CONNECTION_TO_HOST_PORT, boundary,
                   address_parse_port(policy->port_allow.items[i]));
     strings_release(&boundary->variables);
-    const struct listener *proxy =
-        plan_has_proxy(&boundary->plan) ? open_proxy(gateway, boundary) : NULL;
+    const struct listener *proxy = open_proxy(gateway, boundary);
     /* The variables change how programs behave, so they are set only where they are of use. */
-    if (proxy && proxy->fd >= 0 && (policy->network_allow.count || proxy->names_fd < 0))
+    if (proxy->fd >= 0 && (policy->network_allow.count || proxy->names_fd < 0))
         proxy_variables_set(&boundary->variables, policy, proxy->address.port);
 }
 

@@ -118,13 +118,12 @@ bool plan_is_online(const struct plan *plan)
 bool plan_has_proxy(const struct plan *plan)
 {
     const struct policy *policy = &plan->policy;
-    return plan->layout == LAYOUT_MOUNTED && !policy->network &&
-           (policy->mode == SANDBOX_ON || policy->network_allow.count);
+    return plan->layout == LAYOUT_MOUNTED && !policy->network && policy->mode != SANDBOX_OFF;
 }
 
 bool plan_may_go_online(const struct plan *plan)
 {
-    return plan_is_online(plan) || plan_has_proxy(plan);
+    return plan_is_online(plan) || (plan_has_proxy(plan) && plan->policy.mode == SANDBOX_ON);
 }
 
 void plan_release(struct plan *plan)

@@ -30,9 +30,9 @@ bool plan_has_rule_within(const struct plan *plan, const char *directory);
 const char *plan_home(const struct plan *plan);
 /* Returns true when commands can reach some host with no question, directly or through dgc. */
 bool plan_is_online(const struct plan *plan);
-/* Returns true when dgc serves commands the hosts that are listed, or that the user then allows. */
+/* Returns true when connections go to dgc, which passes on those allowed and names the others. */
 bool plan_has_proxy(const struct plan *plan);
-/* Returns true when either of those holds. */
+/* Returns true when commands can reach some host, if need be after a question. */
 bool plan_may_go_online(const struct plan *plan);
 
 void plan_release(struct plan *plan);

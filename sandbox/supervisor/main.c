@@ -1,5 +1,6 @@
 /*
  * The first process of a boundary. It starts already confined, and forks a reaper per command.
+ * If that process becomes the redirector, its child goes on here, and both end together.
  * With arguments it is instead the client of dgc's services.
  */
 #include <stdio.h>
@@ -14,6 +15,8 @@ int main(int count, char **arguments)
 {
     if (count > 1)
         return client_run(arguments + 1);
+    /* When the first process of a namespace exits, the kernel ends all the others. */
+    const bool has_namespace = getpid() == 1;
     os_close_from(PROTOCOL_CONTROL_FD + 1);
     waiting_prepare();
     if (!os_adopt_orphans() || !serving_say_hello()) {
@@ -24,8 +27,7 @@ int main(int count, char **arguments)
         if (waiting_sleep(PROTOCOL_CONTROL_FD) && !serving_take_message(reaper_run, NULL))
             break;
     }
-    /* When the first process of a namespace exits, the kernel ends all the others. */
-    if (getpid() != 1) {
+    if (!has_namespace) {
         waiting_let_children_end();
         waiting_kill_descendants();
     }

@@ -11,8 +11,9 @@
 #include <stdbool.h>
 
 /*
- * Redirects the connections of every process that the caller starts from now on. Returns false,
- * with nothing changed, where the system cannot.
+ * Makes the calling process the redirector, and returns true in a child, which goes on as the
+ * supervisor. The caller must have no child yet, and must block SIGCHLD. Returns false, with
+ * nothing changed, where the system cannot.
  */
 bool redirector_start(void);
 

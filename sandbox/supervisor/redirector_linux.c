@@ -4,8 +4,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <netinet/tcp.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/address.h"
@@ -28,6 +31,9 @@ struct redirector {
     int listener;
     struct watch calls;
     size_t count;
+    pid_t supervisor;
+    int signals;
+    struct watch supervisor_changed;
 };
 
 /* One held call, whose socket is on its way through the proxy. */
@@ -190,14 +196,33 @@ static void on_call(void *data)
         connect_call_pass(&call);
 }
 
-static _Noreturn void serve(int listener)
+/* Exiting closes the boundary, which must happen once the supervisor has ended or is stopped. */
+static void on_child_signal(void *data)
+{
+    const struct redirector *redirector = data;
+    struct signalfd_siginfo received;
+    if (!fd_read_all(redirector->signals, &received, sizeof(received)) ||
+        waitpid(redirector->supervisor, NULL, WNOHANG | WUNTRACED) != 0)
+        _exit(0);
+}
+
+static _Noreturn void serve(int listener, pid_t supervisor)
 {
     /* The listener takes the control socket's place, and nothing else of dgc's stays open. */
     if (dup2(listener, PROTOCOL_CONTROL_FD) < 0)
         _exit(1);
     os_close_from(PROTOCOL_CONTROL_FD + 1);
-    struct redirector redirector = {loop_new(), .listener = PROTOCOL_CONTROL_FD};
+    sigset_t children;
+    sigemptyset(&children);
+    sigaddset(&children, SIGCHLD);
+    struct redirector redirector = {loop_new(), .listener = PROTOCOL_CONTROL_FD,
+                                    .supervisor = supervisor,
+                                    .signals = signalfd(-1, &children, 0)};
+    if (redirector.signals < 0)
+        _exit(1);
     watch_readable(&redirector.calls, redirector.loop, redirector.listener, on_call, &redirector);
+    watch_readable(&redirector.supervisor_changed, redirector.loop, redirector.signals,
+                   on_child_signal, &redirector);
     for (;;)
         loop_step(redirector.loop);
 }
@@ -207,11 +232,12 @@ bool redirector_start(void)
     AUTO_CLOSE int listener = connect_calls_hold();
     if (listener < 0)
         return false;
+    /* Yama's usual setting lets only an ancestor take a process's socket, so the parent serves. */
     pid_t pid = fork();
-    if (pid == 0)
-        serve(listener);
+    if (pid > 0)
+        serve(listener, pid);
     /* The filter cannot be taken back, and with nobody listening no command could connect. */
-    if (pid < 0)
+    if (pid < 0 || !os_adopt_orphans())
         _exit(1);
     return true;
 }

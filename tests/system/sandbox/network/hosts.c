@@ -169,6 +169,20 @@ TEST(a_refused_socket_can_be_used_again)
     assert_string_equal(inside("python3 again.py"), "ENETUNREACH\nNone\nEISCONN\nb'hello'\n");
 }
 
+TEST(many_connections_of_one_thread_go_through_or_fail_but_never_hang)
+{
+    configure("'sandbox_network_allow': ['" SITE "']");
+    put("hold.py", "import socket\n"
+                   "links = []\n"
+                   "while len(links) < 260:\n"
+                   "    links.append(socket.create_connection(('" SITE "', 5432)))\n"
+                   "    links[-1].recv(1)\n"
+                   "print('holds all')\n");
+    const char *hold = fmt("%s run -- python3 hold.py", dgc_argv(NO_ARGS)[0]);
+    assert_has(on_host(fmt("ulimit -Sn 1024; %s", hold)), "holds all");
+    assert_has(unconfined(fmt("ulimit -n 1024; %s", hold)).err, "256 are open");
+}
+
 TEST(a_query_for_the_hosts_name_server_goes_to_dgcs)
 {
     put("ask.py", "import socket\n"
@@ -300,11 +314,47 @@ TEST(a_read_only_launch_is_never_asked)
     assert_lacks(lab_log(), "db");
 }
 
+TEST(read_only_and_a_review_name_the_host_with_none_listed)
+{
+    const char *call = "{'command': '" REACH "db.test:5432 2>/dev/null'}";
+    assert_has(tool_gives(ARGS("--mode", "auto", "--sandbox", "read-only"), "bash", call),
+               "refused a connection: db.test:5432");
+    configure("'mode': 'auto', 'sandbox_network_allow': ['db.test']");
+    model_runs(REACH "db.test:5432 2>/dev/null");
+    model_says(js("{'findings': [], 'summary': 'none'}"));
+    assert_int_equal(dgc("", ARGS("review")).status, 0);
+    assert_has(model_last_message(-1), "refused a connection: db.test:5432");
+    assert_string_equal(lab_log(), "(missing)");
+}
+
+/* This machine may have no Yama, so the test checks what Yama would. */
+TEST(the_redirector_is_an_ancestor_of_commands)
+{
+    put("ancestors.sh", "for ((pid = $$; pid > 0; )); do\n"
+                        "    echo /proc/$pid; read -r _ _ _ pid _ </proc/$pid/stat\n"
+                        "done >ancestors\n"
+                        "printf '%s\\n' /proc/[0-9]* >processes\n");
+    inside("exec bash ancestors.sh");
+    assert_has(get("ancestors"), "/proc/1\n");
+    assert_string_equal(on_host("sort ancestors"), on_host("sort processes"));
+}
+
+TEST(a_stopped_or_killed_supervisor_closes_the_boundary)
+{
+    put("signal.sh", "read -r _ _ _ supervisor _ </proc/$PPID/stat; kill -$1 $supervisor\n"
+                     "sleep 99\n");
+    assert_has(in_shell("!exec bash signal.sh STOP\n"), "sandbox was closed");
+    assert_has(in_shell("!exec bash signal.sh KILL\n"), "sandbox was closed");
+}
+
 TEST(no_grant_cuts_commands_off_from_a_running_server)
 {
-    const char *fetch = "!curl -fsS --retry 9 --retry-connrefused localhost:8123/file.txt\n";
+    const char *fetch = "!curl -fsS --retry 9 --retry-connrefused -o /dev/null 127.0.0.1:8123 && "
+                        "curl -fsS localhost:8123/file.txt\n";
     put("~/data/file", "");
-    const char *const grants[] = {"allow read ~/data", "network allow db.test", "network on"};
+    const char *const grants[] = {"allow read ~/data", "network allow db.test",
+                                  "network allow localhost:5432", "network allow 127.0.0.1:5432",
+                                  "network on"};
     struct process *shell = start(dgc_argv(NO_ARGS));
     type(shell, fmt("!python3 -m http.server 8123 >/dev/null 2>&1 &\n%s", fetch));
     expect(shell, "one\n");
@@ -342,6 +392,7 @@ int main(void)
         IN_LAB(an_address_and_a_name_in_the_hosts_file_can_be_listed),
         IN_LAB(a_failure_beyond_the_proxy_is_told_as_it_is),
         IN_LAB(a_refused_socket_can_be_used_again),
+        IN_LAB(many_connections_of_one_thread_go_through_or_fail_but_never_hang),
         IN_LAB(a_query_for_the_hosts_name_server_goes_to_dgcs),
         IN_LAB(own_servers_start_on_a_listed_port_and_any_address),
         IN_LAB(yes_holds_for_one_command_and_launch_for_all),
@@ -351,6 +402,9 @@ int main(void)
         IN_LAB(a_sub_agent_asks_and_its_parent_has_the_grant),
         IN_LAB(line_mode_asks_too),
         IN_LAB(a_read_only_launch_is_never_asked),
+        IN_LAB(read_only_and_a_review_name_the_host_with_none_listed),
+        IN_LAB(the_redirector_is_an_ancestor_of_commands),
+        IN_LAB(a_stopped_or_killed_supervisor_closes_the_boundary),
         IN_LAB(no_grant_cuts_commands_off_from_a_running_server),
         IN_LAB(without_redirection_the_variables_lead_to_the_proxy),
     };
