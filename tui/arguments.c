@@ -1,6 +1,7 @@
 #include "tui/arguments.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "base/text.h"
 
@@ -314,10 +315,13 @@ bool arguments_parse(struct arguments *arguments, char **argv, struct error *err
         return false;
     if (arguments->help || arguments->version)
         return true;
-    if (arguments->one_turn && arguments->resumption == RESUME_CHOSEN && !arguments->conversation)
-        return error_set(error, "with -p, --resume needs an id; -c takes the last conversation");
     if (arguments->json && arguments->subcommand == SUBCOMMAND_SHELL && !arguments->one_turn)
         return error_set(error, "--output-format json needs -p");
+    /* What is piped in beside a prompt is data, whose lines the shell would obey as commands. */
+    if (arguments->prompt && !isatty(STDIN_FILENO))
+        arguments->one_turn = true;
+    if (arguments->one_turn && arguments->resumption == RESUME_CHOSEN && !arguments->conversation)
+        return error_set(error, "with -p, --resume needs an id; -c takes the last conversation");
     if (arguments->json && arguments->exercise)
         return error_set(error, "--exercise prints only text");
     if (arguments->subcommand == SUBCOMMAND_RUN)

@@ -44,14 +44,31 @@ TEST(what_is_not_clearly_one_prompt_is_an_error)
     assert_has(refusal_of(ARGS("-p")), "the prompt is empty");
 }
 
-TEST(line_mode_starts_with_the_prompt_and_goes_on)
+TEST(what_is_piped_beside_a_prompt_is_data)
 {
     assert_string_equal(prompt_of("", ARGS("--", "word")), "word");
-    model_says("two");
-    model_says("three");
-    assert_has(dgc("next\n", ARGS("fix it", "--mode", "plan")).out, "three");
-    assert_string_equal(model_last_message(1), "fix it");
-    assert_string_equal(model_last_message(2), "next");
+    const char *sent = prompt_of("a log\n!touch obeyed\n", ARGS("explain this"));
+    assert_has(sent, "explain this");
+    assert_has(sent, "!touch obeyed");
+    assert_false(exists("obeyed"));
+    in_shell("!touch obeyed\n");
+    assert_true(exists("obeyed"));
+}
+
+TEST(line_mode_starts_with_the_prompt_and_goes_on)
+{
+    model_says("first answer");
+    model_says("second answer");
+    struct process *shell = start_on_terminal(dgc_argv(ARGS("--classic", "fix it")));
+    expect(shell, "first answer");
+    expect(shell, "dgc>");
+    type(shell, "next\n");
+    expect(shell, "second answer");
+    expect(shell, "dgc>");
+    type(shell, "/exit\n");
+    assert_int_equal(finish(shell).status, 0);
+    assert_string_equal(model_last_message(0), "fix it");
+    assert_string_equal(model_last_message(1), "next");
 }
 
 TEST(the_full_screen_starts_with_the_prompt)
@@ -68,6 +85,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CONFINED(after_p_only_an_exact_name_is_an_option),
         CONFINED(what_is_not_clearly_one_prompt_is_an_error),
+        CONFINED(what_is_piped_beside_a_prompt_is_data),
         CONFINED(line_mode_starts_with_the_prompt_and_goes_on),
         CONFINED(the_full_screen_starts_with_the_prompt),
     };
