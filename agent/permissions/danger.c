@@ -77,16 +77,17 @@ static char *describe_repository(const char *path, const char *project)
     const char *relative = path_below(path, project);
     if (!relative)
         return NULL;
+    const char *shown = text_equal(project, "/") ? path : relative;
     AUTO(strings) names = {0};
     AUTO_FREE char *folder = xstrdup(project);
     strings_split(&names, relative, "/");
     for (size_t i = 0; i < names.count; i++) {
         if (is_repository_entry(folder, names.items[i], i == 0))
-            return xformat("%s is protected: it is part of a repository, " GIT_OBEYS, relative);
+            return xformat("%s is protected: it is part of a repository, " GIT_OBEYS, shown);
         replace_text(&folder, path_join(folder, names.items[i]));
     }
     return text_equal_folded(path_name(path), "HEAD")
-               ? xformat("%s could turn its folder into a repository, " GIT_OBEYS, relative)
+               ? xformat("%s could turn its folder into a repository, " GIT_OBEYS, shown)
                : NULL;
 }
 

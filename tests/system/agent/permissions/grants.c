@@ -43,6 +43,7 @@ TEST(a_write_grant_follows_the_mode_but_not_into_what_other_programs_obey)
     writing("confined", "~/out/new");
     assert_string_equal(get("~/out/new"), "new");
     assert_has(writing("auto", "~/out/other/.git/hooks/pre-commit"), UNASKED);
+    assert_has(model_last_message(-1), fmt("Denied: %s", at("~/out/other/.git")));
     assert_has(writing("auto", "~/out/other/.envrc"), UNASKED);
     assert_false(exists("~/out/other"));
 }
