@@ -17,7 +17,8 @@ enum {
 static void lower_to(size_t *size, const json_t *object, const char *key)
 {
     double number = json_number_value(json_object_get(object, key));
-    if (number >= SMALLEST_SIZE && number <= LARGEST_SIZE && (!*size || (size_t)number < *size))
+    bool is_size = number >= (double)SMALLEST_SIZE && number <= (double)LARGEST_SIZE;
+    if (is_size && (!*size || (size_t)number < *size))
         *size = (size_t)number;
 }
 

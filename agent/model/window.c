@@ -95,13 +95,13 @@ static bool send_probe(struct window *window)
     AUTO(strings) headers = {0};
     wires_choose(endpoint)->add_headers(&headers, endpoint);
     strings_add(&headers, "Accept: application/json");
+    const double usual = TIMEOUT_S;
     double timeout = window->context->config->settings.request_timeout;
     const struct http_request request = {
         .url = url,
         .headers = &headers,
         .body = body,
-        .silence_timeout =
-            probe->posts || (timeout > 0 && timeout < TIMEOUT_S) ? timeout : TIMEOUT_S,
+        .silence_timeout = probe->posts || (timeout > 0 && timeout < usual) ? timeout : usual,
         .received = on_received,
         .finished = on_finished,
         .data = window,
