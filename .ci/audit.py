@@ -28,10 +28,10 @@ NOT_COUNTED: dict[str, tuple[str, ...]] = {
         "sandbox/backends/refusals.h",
         "sandbox/boundary/limits.h",
     ),
-    "It words a failed launch, and picks among the fallbacks that arguments.c has": (
+    "It picks the options that bubblewrap goes without, so arguments.c must hold without any": (
         "sandbox/backends/bwrap/diagnosis.h",
     ),
-    "It changes only the project's kept files, which commands can write anyway": (
+    "The core calls it only to remove kept files; saving them is a promise beyond the check": (
         "sandbox/boundary/tool_store.h",
     ),
     "Only other backends use them": ("sandbox/boundary/home_links.h", "sandbox/guest_settings.h"),

@@ -15,6 +15,8 @@ struct traits traits_of(const struct policy *policy)
     traits.is_advisory = backend->judge != NULL;
     traits.network_is_unverified = text_equal(backend->capabilities[CAPABILITY_NETWORK], "cluster");
     traits.has_own_files = backend->has_own_files;
+    traits.has_private_home =
+        backend->layout == LAYOUT_MOUNTED || backend->layout == LAYOUT_IN_PLACE;
     traits.asks_about_hosts = backend->layout == LAYOUT_MOUNTED && policy->mode == SANDBOX_ON;
     traits.serves_git = backend->layout == LAYOUT_MOUNTED;
     traits.copies_controls = backend->layout == LAYOUT_MOUNTED;

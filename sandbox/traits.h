@@ -39,6 +39,8 @@ struct traits {
     bool network_is_unverified;
     /* Commands work on a copy of the project, which the caller must fill and bring back. */
     bool has_own_files;
+    /* Commands have a home of their own on this machine, which ends with the launch. */
+    bool has_private_home;
     /* A connection to a host that is not listed can wait for the user's answer. */
     bool asks_about_hosts;
     /* dgc can fetch, push and sign for its commands. */

@@ -25,6 +25,17 @@ static void add_remotes(struct buffer *out, const struct policy *policy)
                              "asks.\n");
 }
 
+static void add_what_lasts(struct buffer *out, const struct policy *policy, const struct host *host)
+{
+    if (traits_keep_cache(policy, host))
+        buffer_add_text(out, "- ~/.cache is kept for this project's next launch, as are ~/.local "
+                             "and package managers' downloads. The rest of the home and temporary "
+                             "files are discarded when dgc exits. Look in ~/.cache for what a "
+                             "killed tool put aside, such as pre-commit's patch.\n");
+    else if (traits_of(policy).has_private_home)
+        buffer_add_text(out, "- The home and temporary files are discarded when dgc exits.\n");
+}
+
 static void add_sandbox(struct buffer *out, const struct context *context)
 {
     const struct policy *policy = sandbox_policy(context->sandbox);
@@ -63,10 +74,7 @@ static void add_sandbox(struct buffer *out, const struct context *context)
         buffer_add_text(out, "- The python tool is denied; use bash.\n");
     if (traits.advice)
         buffer_format(out, "- %s\n", traits.advice);
-    if (traits_keep_cache(policy, context->host))
-        buffer_add_text(out, "- Of the home, only ~/.cache is kept for this project's next launch, "
-                             "with ~/.local and package managers' downloads. Look in ~/.cache "
-                             "for what a killed tool put aside, such as pre-commit's patch.\n");
+    add_what_lasts(out, policy, context->host);
     if (traits.is_advisory)
         return;
     AUTO_FREE char *hosts = strings_join(&policy->network_allow, ", ");

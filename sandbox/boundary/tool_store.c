@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/directory.h"
@@ -70,13 +71,14 @@ static void move_entry(int from, int to, const char *name, int depth)
     unlinkat(from, name, AT_REMOVEDIR);
 }
 
-/* Mount points are folders, links and empty files, and so do not count. */
+/* Mount points are folders, links and empty files that only the owner reads, and do not count. */
 static bool holds_data(int parent, const char *name, int depth)
 {
     struct stat status = {0};
     AUTO_CLOSE int folder = open_folder(parent, name, &status);
     if (folder < 0 || depth == MAX_DEPTH)
-        return S_ISREG(status.st_mode) && status.st_size > 0;
+        return S_ISREG(status.st_mode) &&
+               (status.st_size > 0 || (status.st_mode & ALLPERMS) != S_IRUSR);
     AUTO(strings) names = {0};
     directory_list(folder, ".", &names);
     for (size_t i = 0; i < names.count; i++) {
@@ -171,8 +173,20 @@ bool tool_store_prepare(const struct plan *plan, struct error *error)
     return true;
 }
 
-/* An index that a command once changed would otherwise hide all that the user downloads later. */
-static void drop_outdated(int kept, int hosts, int depth)
+/* Most of a cache lies in folders whose files never change, so a launch need not compare them. */
+static bool never_changes(const char *folder)
+{
+    static const char *const by_content[] = {"content-v2", "files", "files-2.1", "archive-v0",
+                                             NULL};
+    /* Go and Bun name a package's folder NAME@VERSION. */
+    return text_in(folder, by_content) || strchr(folder + 1, '@');
+}
+
+/*
+ * An index that a command once changed would otherwise hide all that the user downloads later.
+ * What `covers` hides of the host's cannot take the place of a kept file.
+ */
+static void drop_outdated(int kept, int hosts, int covers, int depth)
 {
     AUTO(strings) names = {0};
     directory_list(kept, ".", &names);
@@ -180,14 +194,18 @@ static void drop_outdated(int kept, int hosts, int depth)
         const char *name = names.items[i];
         struct stat theirs;
         struct stat ours;
-        if (!file_status(hosts, name, &theirs) || !file_status(kept, name, &ours))
+        struct stat cover;
+        if (!file_status(hosts, name, &theirs) || !file_status(kept, name, &ours) ||
+            (covers >= 0 && file_status(covers, name, &cover) && !S_ISDIR(cover.st_mode)))
             continue;
-        if (S_ISDIR(ours.st_mode) && S_ISDIR(theirs.st_mode) && depth < MAX_DEPTH) {
+        if (!S_ISDIR(ours.st_mode) || !S_ISDIR(theirs.st_mode)) {
+            if (time_compare(os_modified(&theirs), os_modified(&ours)) >= 0)
+                unlinkat(kept, name, 0);
+        } else if (depth < MAX_DEPTH && !never_changes(name)) {
             AUTO_CLOSE int kept_below = directory_open_below(kept, name);
             AUTO_CLOSE int hosts_below = directory_open_below(hosts, name);
-            drop_outdated(kept_below, hosts_below, depth + 1);
-        } else if (time_compare(os_modified(&theirs), os_modified(&ours)) >= 0) {
-            unlinkat(kept, name, 0);
+            AUTO_CLOSE int covers_below = covers >= 0 ? directory_open_below(covers, name) : -1;
+            drop_outdated(kept_below, hosts_below, covers_below, depth + 1);
         }
     }
 }
@@ -204,7 +222,9 @@ void tool_store_refresh(const struct plan *plan)
             continue;
         AUTO_CLOSE int kept = directory_open_real(rule->kept);
         AUTO_CLOSE int hosts = directory_open_real(rule->path);
-        drop_outdated(kept, hosts, 0);
+        AUTO_FREE char *covers_path = xformat(LAYER_COVERS, plan->supplies, rule->path);
+        AUTO_CLOSE int covers = directory_open_real(covers_path);
+        drop_outdated(kept, hosts, covers, 0);
     }
 }
 

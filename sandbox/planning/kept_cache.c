@@ -58,6 +58,17 @@ static void add_mounted(struct plan *plan, const char *usual, const char *kept)
         plan_rules_set(&plan->paths, PLAN_PRIVATE, path, kept, reason);
 }
 
+void kept_cache_add_named(struct plan *plan, const char *variable, const char *kept)
+{
+    const char *value = variables_get_filled(&plan->environment, variable);
+    if (plan->layout != LAYOUT_MOUNTED || !value || *value != '/')
+        return;
+    AUTO_FREE char *path = path_tidy(value);
+    const struct plan_rule *over = plan_rules_over(&plan->paths, path);
+    if (over && over->access == PLAN_PRIVATE && !text_equal(over->path, path))
+        plan_rules_set(&plan->paths, PLAN_PRIVATE, path, kept, reason);
+}
+
 static void add_linked(struct plan *plan, const char *usual, const char *kept)
 {
     plan_rules_set(&plan->paths, PLAN_PRIVATE, kept, kept, reason);
@@ -86,5 +97,6 @@ bool kept_cache_add(struct plan *plan, struct error *error)
         add_mounted(plan, usual, kept);
     else
         add_linked(plan, usual, kept);
+    kept_cache_add_named(plan, "XDG_CACHE_HOME", kept);
     return true;
 }

@@ -20,5 +20,7 @@ bool kept_cache_is_possible(const struct host *host, struct error *error);
 /* Adds the cache to a plan that has its other paths. Where it cannot be kept, that is a failure
  * only if the user asked for it. */
 bool kept_cache_add(struct plan *plan, struct error *error);
+/* Also mounts `kept` at the private place that `variable` names, if the user passes that on. */
+void kept_cache_add_named(struct plan *plan, const char *variable, const char *kept);
 
 #endif

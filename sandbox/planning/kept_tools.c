@@ -12,14 +12,24 @@
 #include "sandbox/planning/kept_cache.h"
 
 static const char reason[] = "what the project's tools installed (sandbox_cache)";
+const char kept_tools_shims_reason[] = "a version manager's shims";
 
 /* A tool's own folder is listed only in parts, so that its settings and start-up files stay out. */
 const char *const kept_tool_folders[] = {
-    ".local/share",    ".local/state",   ".local/bin",  ".local/lib",
-    ".cargo/registry", ".cargo/git",     ".cargo/bin",  "go/pkg",
-    "go/bin",          ".npm",           ".yarn/berry", ".bun/install",
-    ".bun/bin",        ".m2/repository", ".m2/wrapper", ".gradle/caches",
-    ".gradle/wrapper", ".gradle/jdks",   NULL};
+    /* These serve any tool. */
+    ".local/share", ".local/state", ".local/bin", ".local/lib", ".local/libexec", ".local/include",
+    /* Rust's and Go's. */
+    ".cargo/registry", ".cargo/git", ".cargo/bin", ".rustup", "go/pkg", "go/bin",
+    /* JavaScript's. */
+    ".npm", ".yarn/berry", ".bun/install", ".bun/bin", ".deno", ".nvm/versions", ".pnpm-store",
+    /* Python's. */
+    ".local/pipx", ".pyenv/versions", ".conda/envs", ".conda/pkgs",
+    /* Those of Java's virtual machine. */
+    ".m2/repository", ".m2/wrapper", ".gradle/caches", ".gradle/wrapper", ".gradle/jdks",
+    ".ivy2/cache", ".ivy2/local", ".sbt/boot",
+    /* Those of Ruby, .NET, Dart, Elixir and Haskell. */
+    ".gem/ruby", ".nuget/packages", ".dotnet/tools", ".pub-cache/hosted", ".pub-cache/git",
+    ".hex/packages", ".mix/archives", ".cabal/packages", ".cabal/store", NULL};
 
 static char *with_replaced(const char *text, char old, char new)
 {
@@ -107,6 +117,10 @@ void kept_tools_add_folders(struct plan *plan)
             add_mounted(plan, usual, entry);
         else
             add_linked(plan, folder, usual, entry);
+        if (text_equal(folder, ".local/share"))
+            kept_cache_add_named(plan, "XDG_DATA_HOME", entry);
+        else if (text_equal(folder, ".local/state"))
+            kept_cache_add_named(plan, "XDG_STATE_HOME", entry);
     }
 }
 
@@ -118,7 +132,8 @@ void kept_tools_add_layers(struct plan *plan)
     for (size_t i = 0; i < plan->paths.count; i++) {
         struct plan_rule *rule = &plan->paths.items[i];
         /* A link that an earlier command left in the layer could lead a mount below it astray. */
-        if (rule->access != PLAN_CACHE || has_rule_below(plan, rule->path))
+        if (rule->access != PLAN_CACHE || rule->reason == kept_tools_shims_reason ||
+            has_rule_below(plan, rule->path))
             continue;
         const char *in_home = path_below(rule->path, plan_home(plan));
         AUTO_FREE char *name = kept_tools_entry_name(in_home ? in_home : rule->path);

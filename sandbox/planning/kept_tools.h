@@ -11,6 +11,8 @@
 
 /* The folders of the private home that are kept, with a closing NULL. */
 extern const char *const kept_tool_folders[];
+/* A cache's rule with this reason gets no kept layer, since its programs come first on PATH. */
+extern const char kept_tools_shims_reason[];
 
 /* Returns the name of the entry for `path`, which is absolute or relative to the home, or NULL if
  * it can have none. The caller frees it. */

@@ -25,7 +25,8 @@ static bool holds_secret(const char *path, bool directories)
 }
 
 /* `base` is a directory, with its wildcards escaped. */
-static void mask_matches(struct plan *plan, const char *base, const char *pattern, bool directories)
+static void find_matches(const char *base, const char *pattern, bool directories,
+                         struct strings *paths)
 {
     AUTO_FREE char *full = path_join(base, pattern);
     glob_t found = {0};
@@ -33,25 +34,42 @@ static void mask_matches(struct plan *plan, const char *base, const char *patter
         return;
     for (size_t i = 0; i < found.gl_pathc; i++) {
         AUTO_FREE char *real = route_real_path(found.gl_pathv[i]);
-        if (real && plan_shows(plan, real) && !path_within(real, plan->host->project) &&
-            holds_secret(real, directories))
-            plan_rules_set(&plan->paths, PLAN_MASKED, real, NULL, "a file of secrets");
+        if (real && holds_secret(real, directories))
+            strings_add(paths, real);
     }
     globfree(&found);
 }
 
+static void mask_shown(struct plan *plan, const struct strings *paths)
+{
+    for (size_t i = 0; i < paths->count; i++) {
+        const char *path = paths->items[i];
+        if (plan_shows(plan, path) && !path_within(path, plan->host->project))
+            plan_rules_set(&plan->paths, PLAN_MASKED, path, NULL, "a file of secrets");
+    }
+}
+
 void secret_files_mask_system(struct plan *plan)
 {
+    AUTO(strings) paths = {0};
     for (size_t i = 0; i < COUNT_OF(system_secrets); i++)
-        mask_matches(plan, "/etc", system_secrets[i], true);
+        find_matches("/etc", system_secrets[i], true, &paths);
+    mask_shown(plan, &paths);
+}
+
+void secret_files_find_tokens(const char *directory, const struct strings *patterns,
+                              struct strings *paths)
+{
+    AUTO_FREE char *base = glob_escape(directory);
+    for (size_t i = 0; i < patterns->count; i++)
+        find_matches(base, patterns->items[i], false, paths);
 }
 
 void secret_files_mask_tokens(struct plan *plan, const struct strings *directories,
                               const struct strings *patterns)
 {
-    for (size_t i = 0; i < directories->count; i++) {
-        AUTO_FREE char *base = glob_escape(directories->items[i]);
-        for (size_t j = 0; j < patterns->count; j++)
-            mask_matches(plan, base, patterns->items[j], false);
-    }
+    AUTO(strings) paths = {0};
+    for (size_t i = 0; i < directories->count; i++)
+        secret_files_find_tokens(directories->items[i], patterns, &paths);
+    mask_shown(plan, &paths);
 }

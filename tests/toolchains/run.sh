@@ -98,6 +98,9 @@ test_python() {
     builds .cache/pip/http .pypirc "password = $token" \
         '. .venv/bin/activate && pytest && python -m venv /tmp/another'
     .venv/bin/pip download -d ~/site/six six
+    .venv/bin/pip download -d wheels six
+    inside 'pip install --user --no-index --ignore-installed wheels/six*'
+    inside 'python3 -c "import six; print(six.__file__)"' | grep "^$HOME/.local/"
     # shellcheck disable=SC2016 # For the shell inside.
     installs '.venv/bin/pip install --isolated --retries 0 -i $site -t got six && ls got/six.py'
 }

@@ -27,9 +27,8 @@ const char *const bwrap_capabilities[CAPABILITY_COUNT] = {
 };
 
 const char bwrap_advice[] =
-    "The home and /tmp are private and writable, and are discarded when dgc exits. With "
-    "the network off, a server that a command starts is reachable on localhost by later "
-    "commands, and not by the user.";
+    "The home and /tmp are private and writable. With the network off, a server that a command "
+    "starts is reachable on localhost by later commands, and not by the user.";
 
 static void describe_network(const struct policy *policy, struct strings *guarantees,
                              struct strings *limits)

@@ -148,8 +148,8 @@ const struct backend landlock_backend = {
         (const char *const[]){"sandbox_hide", "sandbox_protect", "sandbox_socket_allow",
                               "sandbox_network_allow", "sandbox_port_allow", "sandbox_port_publish",
                               "sandbox_git_remotes", "sandbox_git_signing", NULL},
-    .advice = "$HOME and $TMPDIR are private and writable, and are discarded when dgc exits. /tmp "
-              "and /dev/shm are closed. With the network off there is no localhost either.",
+    .advice = "$HOME and $TMPDIR are private and writable. /tmp and /dev/shm are closed. With the "
+              "network off there is no localhost either.",
     .add_system = system_paths_add,
     .open = open_sandbox,
     .describe = describe,

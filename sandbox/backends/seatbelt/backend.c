@@ -132,8 +132,8 @@ const struct backend seatbelt_backend = {
         (const char *const[]){"sandbox_device_allow", "sandbox_network_allow", "sandbox_port_allow",
                               "sandbox_port_publish", "sandbox_limits", "sandbox_git_remotes",
                               "sandbox_git_signing", NULL},
-    .advice = "$HOME and $TMPDIR are private and writable, and are discarded when dgc exits. /tmp "
-              "is the host's. With the network off there is no localhost either.",
+    .advice = "$HOME and $TMPDIR are private and writable. /tmp is the host's. With the network "
+              "off there is no localhost either.",
     .add_system = add_system,
     .open = open_sandbox,
     .show = show,

@@ -9,6 +9,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/variables.h"
+#include "sandbox/planning/secret_files.h"
 #include "sandbox/planning/toolchains/certificates.h"
 #include "sandbox/planning/toolchains/places.h"
 
@@ -45,7 +46,7 @@ static void add_copy(struct plan *plan, const char *place, const char *text)
         plan_supply_file(plan, path, text, "a toolchain's settings, without their secrets");
 }
 
-/* Covers the omitted names with a layer of the overlay, and returns whether there was one. */
+/* Covers tokens and omitted names with a layer of the overlay. Returns whether there was one. */
 static bool cover_omitted(struct plan *plan, const struct toolchain_cache *cache, const char *path)
 {
     AUTO(strings) patterns = {0};
@@ -53,15 +54,24 @@ static bool cover_omitted(struct plan *plan, const struct toolchain_cache *cache
     patterns_expand(&patterns, cache->omitted);
     if (patterns.count && !directory_list(AT_FDCWD, path, &names))
         return true;
+    AUTO(strings) omitted = {0};
+    for (size_t i = 0; i < names.count; i++) {
+        if (patterns_match(&patterns, names.items[i]))
+            strings_push(&omitted, path_join(path, names.items[i]));
+    }
+    AUTO(strings) tokens = {0};
+    patterns_expand(&tokens, toolchain_cache_tokens);
+    patterns_expand(&tokens, cache->tokens);
+    secret_files_find_tokens(path, &tokens, &omitted);
     AUTO_FREE char *covers = xformat(LAYER_COVERS, plan->supplies, path);
     bool has_omitted = false;
-    for (size_t i = 0; i < names.count; i++) {
-        if (!patterns_match(&patterns, names.items[i]))
-            continue;
-        AUTO_FREE char *cover = path_join(covers, names.items[i]);
-        if (plan->layout == LAYOUT_MOUNTED)
+    for (size_t i = 0; i < omitted.count; i++) {
+        /* A link may lead out of the cache, and then shows nothing. */
+        const char *in_cache = path_below(omitted.items[i], path);
+        AUTO_FREE char *cover = in_cache ? path_join(covers, in_cache) : NULL;
+        if (cover && plan->layout == LAYOUT_MOUNTED)
             plan_add_file(plan, cover, "", S_IFCHR);
-        has_omitted = true;
+        has_omitted = has_omitted || cover;
     }
     return has_omitted;
 }
@@ -113,6 +123,16 @@ static void set_variable(struct plan *plan, const struct toolchain_cache *cache,
     variables_set(&plan->environment, variable, place);
 }
 
+/* A tool with no variable of its own follows a general one, which commands do not get. */
+static bool looks_elsewhere(const struct plan *plan, const struct toolchain_cache *cache,
+                            const char *place)
+{
+    AUTO_FREE char *variable = place_variable(cache->place);
+    AUTO_FREE char *inside =
+        place_find(cache->place, &plan->environment, NULL, plan->host->home_as_given);
+    return cache->place[0] == '$' && strchr(variable, '/') && !text_equal(inside, place);
+}
+
 static void add_cache(struct plan *plan, const struct strings *concealed,
                       const struct toolchain_cache *cache, const struct strings *settings)
 {
@@ -132,7 +152,7 @@ static void add_cache(struct plan *plan, const struct strings *concealed,
             !add_part(plan, cache, &route))
             continue;
         /* Without mounts, the variable would lead the tool to settings that it may not read. */
-        if (plan->layout == LAYOUT_MOUNTED)
+        if (plan->layout == LAYOUT_MOUNTED && !looks_elsewhere(plan, cache, place))
             place_set_variable(plan, cache->place, place);
         else if (path_within(link, kept_cache))
             set_variable(plan, cache, place);

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/variables.h"
 #include "sandbox/planning/environment.h"
+#include "sandbox/planning/kept_tools.h"
 #include "sandbox/planning/secret_files.h"
 #include "sandbox/planning/toolchains/downloads.h"
 #include "sandbox/planning/toolchains/places.h"
@@ -190,6 +191,20 @@ static void add_trees(struct search *search, const char *places)
     }
 }
 
+static void cover_shims(struct search *search, const char *place)
+{
+    struct plan *plan = search->plan;
+    AUTO_FREE char *path =
+        place_find(place, &plan->host->environment, NULL, plan->host->home_as_given);
+    AUTO(route) route = {0};
+    if (plan->layout != LAYOUT_MOUNTED || !find_allowed(search, path, &route) ||
+        !S_ISDIR(route.mode))
+        return;
+    const struct plan_rule *over = plan_rules_over(&plan->paths, route.real);
+    if (over && over->access == PLAN_READ)
+        plan_rules_set(&plan->paths, PLAN_CACHE, route.real, route.real, kept_tools_shims_reason);
+}
+
 /* Without the file that picks its version, a shim would quietly run another. */
 static void add_version_files(struct search *search, const char *name)
 {
@@ -215,6 +230,8 @@ static void add_toolchain(struct search *search, const struct toolchain *toolcha
         add_version_files(search, names.items[i]);
     if (search->toolchains_hidden)
         return;
+    if (toolchain->shims)
+        cover_shims(search, toolchain->shims);
     environment_add_cleaned(search->plan, toolchain->variables);
     downloads_add(search->plan, search->concealed, toolchain);
 }

@@ -137,6 +137,7 @@ const struct toolchain toolchains[] = {
                   .certificates = "global.cert"}},
     {.root = "$PYENV_ROOT|~/.pyenv",
      .trees = "$PYENV_ROOT|~/.pyenv",
+     .shims = "$PYENV_ROOT/shims|~/.pyenv/shims",
      .version_files = ".python-version",
      .variables = "PYENV_VERSION",
      .tokens = "versions/*/{pip.conf,conda-meta/state,envs/*/conda-meta/state}"},
@@ -167,7 +168,8 @@ const struct toolchain toolchains[] = {
      .cache = {.place = "$POETRY_VIRTUALENVS_PATH|@virtualenvs.path|$POETRY_CACHE_DIR/virtualenvs|"
                         "@cache-dir/virtualenvs|$XDG_CACHE_HOME/pypoetry/virtualenvs|"
                         "~/.cache/pypoetry/virtualenvs",
-               .parts = "."},
+               .parts = ".",
+               .tokens = "*/{pip.conf,.env}"},
      .settings = {.place = POETRY_SETTINGS, .format = SETTINGS_TOML}},
     /* pre-commit may be in the project's environment. Its patches are any project's edits. */
     {.programs = "pre-commit python3 python",
@@ -250,3 +252,6 @@ const struct toolchain toolchains[] = {
 };
 
 const size_t toolchain_count = COUNT_OF(toolchains);
+
+const char toolchain_cache_tokens[] =
+    "credentials{,.json,.toml} auth.{json,toml} token .env .netrc .npmrc .pypirc .git-credentials";

@@ -18,6 +18,8 @@ struct toolchain_cache {
     bool holds_programs;
     /* Patterns for the names at the top of a part that hold the user's work or logins. */
     const char *omitted;
+    /* Patterns for the files in a part that hold tokens, besides `toolchain_cache_tokens`. */
+    const char *tokens;
     /* A key of the settings that must name the place, because the tool would pick another. */
     const char *key;
 };
@@ -37,6 +39,8 @@ struct toolchain {
     const char *root;
     /* Places to show, read-only. */
     const char *trees;
+    /* A place in those that the tool rewrites after each install, and fails if it cannot. */
+    const char *shims;
     /* The files that pick a version, in the home or a directory above the project. */
     const char *version_files;
     /* Patterns for the variables to pass, without the credentials in their URLs. */
@@ -57,5 +61,7 @@ struct toolchain {
 
 extern const struct toolchain toolchains[];
 extern const size_t toolchain_count;
+/* The files that are taken for tokens at the top of any cache. */
+extern const char toolchain_cache_tokens[];
 
 #endif

@@ -53,7 +53,10 @@ TEST(the_model_is_told_the_sandbox_of_each_request)
     assert_has(model_system_prompt(0), "The sandbox is on, and the network is off");
     assert_has(model_system_prompt(0), "From DGC.md");
     assert_lacks(model_system_prompt(0), CANARY);
+    assert_has(model_system_prompt(0), "The rest of the home and temporary files are discarded");
+    assert_lacks(model_system_prompt(0), "The home and temporary files are discarded");
     assert_has(model_last_message(1), "The sandbox is read-only");
+    assert_has(model_last_message(1), "The home and temporary files are discarded");
     assert_has(model_system_prompt(2), "The sandbox is off");
     assert_has(model_request(1), js("'content':'one'"));
     assert_lacks(model_request(2), js("'content':'one'"));

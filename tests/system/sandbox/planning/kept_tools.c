@@ -205,6 +205,80 @@ TEST(tools_find_their_downloads_and_settings_but_no_token)
     assert_string_equal(inside("grep -rl " CANARY " ~/.[a-z]* || :"), "");
 }
 
+TEST(a_token_file_in_a_cache_is_left_out_and_a_package_of_that_name_is_not)
+{
+    need_overlays();
+    install("poetry bun");
+    put("~/.bun/install/cache/.npmrc", CANARY);
+    put("~/.bun/install/cache/token/index", "package\n");
+    put("~/.cache/pypoetry/virtualenvs/app/pip.conf", CANARY);
+    put("~/.cache/pypoetry/virtualenvs/app/pyvenv.cfg", "environment\n");
+    const char *script = "cd; cat .bun/install/cache/token/* .cache/pypoetry/virtualenvs/app/*; "
+                         "grep -rl " CANARY " .bun .cache || :";
+    assert_has(on_host(script), ".npmrc");
+    assert_string_equal(inside(script), "package\nenvironment\n");
+    inside("echo x > ~/.bun/install/cache/added");
+    inside("test -e ~/.bun/install/cache/added");
+}
+
+TEST(a_file_of_the_hosts_that_is_left_out_outdates_no_kept_one)
+{
+    need_overlays();
+    install("gradle");
+    put("~/.gradle/caches/modules-2/index", "host\n");
+    inside("cd ~/.gradle/caches; mkdir 8.5; echo ours > 8.5/metadata");
+    put("~/.gradle/caches/8.5/metadata", CANARY);
+    assert_string_equal(inside("cat ~/.gradle/caches/8.5/metadata"), "ours\n");
+}
+
+TEST(a_launch_does_not_compare_files_that_are_named_for_their_content)
+{
+    need_overlays();
+    install("npm");
+    on_host("mkdir -p ~/.npm/_cacache");
+    const char *fill = "cd ~/.npm/_cacache; for d in content-v2 index-v5 a@1 @scope; do "
+                       "mkdir $d; echo $who > $d/a; done";
+    inside(fmt("who=ours; %s", fill));
+    on_host(fmt("who=host; %s", fill));
+    assert_string_equal(inside("cd ~/.npm/_cacache; cat content-v2/a a@1/a index-v5/a @scope/a"),
+                        "ours\nours\nhost\nhost\n");
+}
+
+TEST(xdg_variables_are_followed_and_what_they_name_is_kept)
+{
+    install("direnv");
+    put("~/data/direnv/allow/project", "allowed\n");
+    set_variable("XDG_DATA_HOME", at("~/data"));
+    set_variable("XDG_STATE_HOME", at("~/state"));
+    set_variable("XDG_CACHE_HOME", at("~/cache"));
+    const char *read = "cat ${XDG_DATA_HOME:-~/.local/share}/direnv/allow/project";
+    assert_string_equal(inside(read), "allowed\n");
+    configure("'sandbox_env_allow': ['XDG_DATA_HOME', 'XDG_STATE_HOME', 'XDG_CACHE_HOME']");
+    assert_string_equal(inside(read), "allowed\n");
+    inside("cd; for d in data state cache; do mkdir -p $d; echo $d > $d/file; done");
+    assert_string_equal(inside("cd; cat data/file state/file cache/file"), "data\nstate\ncache\n");
+    on_host("cd; test ! -e data/file -a ! -e state -a ! -e cache");
+}
+
+TEST(other_toolchains_folders_and_an_empty_file_are_kept_without_settings)
+{
+    inside("cd; mkdir -p .rustup .nuget/packages .gem/ruby .local/state; "
+           "touch .rustup/a .nuget/packages/a .gem/ruby/a .local/state/a .gem/credentials");
+    inside("cd; ls .rustup/a .nuget/packages/a .gem/ruby/a .local/state/a; "
+           "test ! -e .gem/credentials");
+}
+
+TEST(pyenv_can_rewrite_its_shims_and_that_is_not_kept)
+{
+    need_overlays();
+    put_program("~/.pyenv/shims/pip", "#!/bin/sh\necho host\n");
+    put("~/.pyenv/versions/3/file", "");
+    add_to_path("~/.pyenv/shims");
+    inside("cd ~/.pyenv; echo 'echo changed' >> shims/pip; ! touch versions/3/new");
+    assert_string_equal(inside("pip"), "host\n");
+    assert_string_equal(on_host("~/.pyenv/shims/pip"), "host\n");
+}
+
 TEST(landlock_keeps_them_beside_a_cache_of_the_hosts)
 {
     if (domain_abi() < ABI_TRUNCATE)
@@ -248,6 +322,12 @@ int main(void)
         CONFINED(without_an_overlay_on_disk_what_was_kept_is_still_there),
         CONFINED(without_overlays_downloads_are_kept_and_omitted_names_stay_hidden),
         CONFINED(tools_find_their_downloads_and_settings_but_no_token),
+        CONFINED(a_token_file_in_a_cache_is_left_out_and_a_package_of_that_name_is_not),
+        CONFINED(a_file_of_the_hosts_that_is_left_out_outdates_no_kept_one),
+        CONFINED(a_launch_does_not_compare_files_that_are_named_for_their_content),
+        CONFINED(xdg_variables_are_followed_and_what_they_name_is_kept),
+        CONFINED(other_toolchains_folders_and_an_empty_file_are_kept_without_settings),
+        CONFINED(pyenv_can_rewrite_its_shims_and_that_is_not_kept),
         CONFINED(landlock_keeps_them_beside_a_cache_of_the_hosts),
         CONFINED(the_limit_and_dgc_clean_count_them),
     };
