@@ -94,15 +94,27 @@ static bool find_candidates(struct collection *collection, struct error *error)
     return true;
 }
 
-/* Returns whether there was a path within `folder`. */
-static bool remove_within(struct strings *paths, const char *folder)
+/* A file is also a candidate just for having been made as the manifest was taken. */
+static bool has_change_within(const struct collection *collection, const char *folder)
 {
-    size_t before = paths->count;
+    for (size_t i = 0; i < collection->candidates.count; i++) {
+        const char *path = collection->candidates.items[i];
+        if (!path_within(path, folder))
+            continue;
+        const struct entry *old = manifest_find(&collection->collected->base, path);
+        const struct entry *now = manifest_find(&collection->now, path);
+        if (!old || !now || old->changed_ns != now->changed_ns)
+            return true;
+    }
+    return false;
+}
+
+static void remove_within(struct strings *paths, const char *folder)
+{
     for (size_t i = paths->count; i-- > 0;) {
         if (path_within(paths->items[i], folder))
             strings_remove(paths, i);
     }
-    return paths->count < before;
 }
 
 /*
@@ -117,8 +129,9 @@ static void discard_dependencies(struct collection *collection)
     for (size_t i = 0; i < folders.count; i++) {
         const char *folder = folders.entries[i].path;
         remove_within(&collection->collected->ignored, folder);
-        if (remove_within(&collection->candidates, folder))
+        if (has_change_within(collection, folder))
             strings_add(&collection->collected->ignored, folder);
+        remove_within(&collection->candidates, folder);
     }
 }
 

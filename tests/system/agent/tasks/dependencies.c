@@ -72,7 +72,9 @@ TEST(an_environment_may_have_any_name_and_ignore_itself)
     put("env/.gitignore", "*\n");
     put_program("env/bin/tool", "#!/bin/sh\necho ran\n");
     configure("'sandbox': 'off'");
-    assert_has(run_task("env/bin/tool"), "nothing to change");
+    const char *result = run_task("env/bin/tool");
+    assert_has(result, "nothing to change");
+    assert_lacks(result, "discarded");
     assert_has(task_saw("one"), "ran\n");
 }
 
