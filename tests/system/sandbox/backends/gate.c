@@ -102,6 +102,10 @@ TEST(the_model_can_ask_to_run_one_command_anyway)
         assert_has(question, "\"to install");
         assert_lacks(question, "always");
         KEYS("y");
+        if (strcmp(backends[i], "bwrap") == 0) {
+            pane_shows("Allow writing?");
+            KEYS("n");
+        }
         pane_shows("\nover");
         assert_false(exists("~/private/second"));
         on_host("rm ~/private/copy");
