@@ -103,7 +103,7 @@ TEST(the_model_can_ask_to_run_one_command_anyway)
         assert_lacks(question, "always");
         KEYS("y");
         if (strcmp(backends[i], "bwrap") == 0) {
-            pane_shows("Allow writing?");
+            assert_has(pane_shows("a always"), "Allow writing?");
             KEYS("n");
         }
         pane_shows("\nover");
