@@ -214,7 +214,8 @@ TEST(an_edit_that_is_slow_to_match_can_be_interrupted)
 TEST(a_hooks_input_and_output)
 {
     const char *touch = "{'command': 'touch ran'}";
-    configure("'hooks': {'PostToolUse': [{'command': 'yes | head -c 100M'}]}");
+    configure("'context_size': 100000000, "
+              "'hooks': {'PostToolUse': [{'command': 'yes | head -c 100M'}]}");
     assert_in_range(strlen(tool_gives(AUTO_MODE, "bash", "{'command': 'true'}")), 32 * KIB,
                     65 * KIB);
     configure("'context_size': 100000000, 'hooks': {'PreToolUse': [{'command': 'true'}]}");
