@@ -111,10 +111,7 @@ static json_t *write_request(struct wire_request *request)
     json_t *body =
         json_pack("{so so sb s{sb}}", "model", json_text(request->endpoint->model), "messages",
                   write_messages(request), "stream", true, "stream_options", "include_usage", true);
-    for (size_t i = 0; i < json_array_size(request->tools); i++)
-        json_array_append_new(json_ensure(body, "tools", JSON_ARRAY),
-                              json_pack("{ss sO}", "type", "function", "function",
-                                        json_array_get(request->tools, i)));
+    wire_add_function_tools(body, request);
     wire_add_sampling(body, request);
     add_effort(body, request);
     if (request->settings->prompt_cache_key || http_has_host(request->endpoint->url, OPENAI_HOST))

@@ -14,9 +14,7 @@ static const char *const lasting_faults[] = {"insufficient_quota", "enforced_spe
 enum remedy failure_remedy(enum http_outcome outcome, long status, const struct reply *reply,
                            struct overflow *overflow)
 {
-    AUTO_FREE char *whole =
-        reply->fault ? json_to_line(reply->fault) : xstrdup(reply->error.message);
-    AUTO_FREE char *said = text_lowered(whole);
+    AUTO_FREE char *said = reply_error_lowered(reply);
     /* A stream that has begun can no longer change its status, so the code in its error counts
      * instead. */
     const json_t *code = json_object_get(reply->fault, "code");

@@ -71,10 +71,7 @@ static json_t *write_request(struct wire_request *request)
     json_t *body = json_pack("{so so sb sb sb so}", "model", json_text(request->endpoint->model),
                              "messages", messages, "stream", true, "truncate", false, "shift",
                              false, "options", write_options(request));
-    for (size_t i = 0; i < json_array_size(request->tools); i++)
-        json_array_append_new(json_ensure(body, "tools", JSON_ARRAY),
-                              json_pack("{ss sO}", "type", "function", "function",
-                                        json_array_get(request->tools, i)));
+    wire_add_function_tools(body, request);
     add_effort(body, request);
     return body;
 }

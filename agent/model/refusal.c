@@ -56,9 +56,7 @@ char *refusal_words(long status, const struct reply *reply, const char *model)
 {
     static const char *const marks[] = {"support", "invalid_", "mmproj", "failed to load image",
                                         NULL};
-    AUTO_FREE char *whole =
-        reply->fault ? json_to_line(reply->fault) : xstrdup(reply->error.message);
-    AUTO_FREE char *said = text_lowered(whole);
+    AUTO_FREE char *said = reply_error_lowered(reply);
     AUTO_FREE char *name = text_lowered(model);
     for (char *at = NULL; strlen(name) >= SHORTEST_NAME && (at = strstr(said, name)) && *at != ' ';)
         memset(at, ' ', strlen(name));

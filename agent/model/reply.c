@@ -204,6 +204,13 @@ bool reply_finish(struct reply *reply)
     return true;
 }
 
+char *reply_error_lowered(const struct reply *reply)
+{
+    AUTO_FREE char *whole =
+        reply->fault ? json_to_line(reply->fault) : xstrdup(reply->error.message);
+    return text_lowered(whole);
+}
+
 bool reply_has_text(const struct reply *reply)
 {
     return strspn(buffer_text(&reply->content), " \t\r\n\f\v") < reply->content.length;

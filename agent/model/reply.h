@@ -105,6 +105,8 @@ void reply_set_usage(struct reply *reply, json_int_t prompt, json_int_t cached,
 /* Fails the reply with the server's error, which is an object or a string. */
 void reply_fail(struct reply *reply, const json_t *fault);
 
+/* Returns all that a failed reply says of its error, in lower case. The caller frees it. */
+char *reply_error_lowered(const struct reply *reply);
 /* Returns whether the reply has text other than white space. */
 bool reply_has_text(const struct reply *reply);
 /* Returns the call's arguments, which the caller owns, or NULL when they are not a JSON object. */

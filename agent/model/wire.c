@@ -19,6 +19,14 @@ void wire_add_bearer(struct strings *headers, const struct endpoint *endpoint)
         strings_format(headers, "Authorization: Bearer %s", endpoint->key);
 }
 
+void wire_add_function_tools(json_t *body, const struct wire_request *request)
+{
+    for (size_t i = 0; i < json_array_size(request->tools); i++)
+        json_array_append_new(json_ensure(body, "tools", JSON_ARRAY),
+                              json_pack("{ss sO}", "type", "function", "function",
+                                        json_array_get(request->tools, i)));
+}
+
 void wire_add_sampling(json_t *object, struct wire_request *request)
 {
     const struct settings *settings = request->settings;

@@ -71,6 +71,8 @@ struct wire {
 /* Returns whether the feature may be used, and notes that it is. */
 bool wire_uses(struct wire_request *request, enum feature feature);
 void wire_add_bearer(struct strings *headers, const struct endpoint *endpoint);
+/* Sets `tools` in the form of Chat Completions, if there are any. */
+void wire_add_function_tools(json_t *body, const struct wire_request *request);
 /* Sets `temperature` and `top_p` in `object`, where the settings have them. */
 void wire_add_sampling(json_t *object, struct wire_request *request);
 /* Sets OpenAI's `prompt_cache_key`, unless the settings turn that off. */

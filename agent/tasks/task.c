@@ -137,10 +137,7 @@ static json_t *create(void *data, struct error *error)
     if (!checkout_worktree(&task->worktree, &request, &left_out, &shared, error))
         return NULL;
     AUTO_FREE char *list = strings_summary(&left_out, LISTED);
-    json_t *folders = json_array();
-    for (size_t i = 0; i < shared.count; i++)
-        json_array_append_new(folders, json_text(shared.items[i]));
-    return json_pack("{so so}", "left_out", json_text(list), "shared", folders);
+    return json_pack("{so so}", "left_out", json_text(list), "shared", json_from_strings(&shared));
 }
 
 static json_t *discard(void *data, struct error *error)

@@ -95,13 +95,16 @@ bool plan_shows(const struct plan *plan, const char *path)
            (rule->access == PLAN_READ || rule->access == PLAN_WRITE || rule->access == PLAN_CACHE);
 }
 
+bool plan_has_rule_below(const struct plan *plan, const char *directory)
+{
+    AUTO_FREE char *start = xformat("%s/", directory);
+    size_t index = plan_rules_position(&plan->paths, start);
+    return index < plan->paths.count && text_after(plan->paths.items[index].path, start);
+}
+
 bool plan_has_rule_within(const struct plan *plan, const char *directory)
 {
-    for (size_t i = 0; i < plan->paths.count; i++) {
-        if (path_within(plan->paths.items[i].path, directory))
-            return true;
-    }
-    return false;
+    return plan_rules_at(&plan->paths, directory) || plan_has_rule_below(plan, directory);
 }
 
 const char *plan_home(const struct plan *plan)

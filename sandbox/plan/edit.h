@@ -24,7 +24,9 @@ void plan_supply_file(struct plan *plan, const char *path, const char *text, con
 const struct plan_rule *plan_supply_directory(struct plan *plan, const char *name,
                                               const char *reason);
 
-/* Returns true when a path rule is at or below `directory`. */
+/* These two return true when a path rule is below `directory`, which is not the root, and when one
+ * is at or below it. */
+bool plan_has_rule_below(const struct plan *plan, const char *directory);
 bool plan_has_rule_within(const struct plan *plan, const char *directory);
 /* Returns the real path of the home as commands have it, borrowed until HOME is set again. */
 const char *plan_home(const struct plan *plan);

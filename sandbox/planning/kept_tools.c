@@ -55,13 +55,6 @@ bool kept_tools_apply_to(const struct plan *plan)
            kept_cache_is_possible(plan->host, NULL);
 }
 
-static bool has_rule_below(const struct plan *plan, const char *directory)
-{
-    AUTO_FREE char *start = xformat("%s/", directory);
-    size_t index = plan_rules_position(&plan->paths, start);
-    return index < plan->paths.count && text_after(plan->paths.items[index].path, start);
-}
-
 /* An empty entry is not worth a mount. What commands put in its place is moved to it later. */
 static bool holds_anything(const char *entry)
 {
@@ -133,7 +126,7 @@ void kept_tools_add_layers(struct plan *plan)
         struct plan_rule *rule = &plan->paths.items[i];
         /* A link that an earlier command left in the layer could lead a mount below it astray. */
         if (rule->access != PLAN_CACHE || rule->reason == kept_tools_shims_reason ||
-            has_rule_below(plan, rule->path))
+            plan_has_rule_below(plan, rule->path))
             continue;
         const char *in_home = path_below(rule->path, plan_home(plan));
         AUTO_FREE char *name = kept_tools_entry_name(in_home ? in_home : rule->path);

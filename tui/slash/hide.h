@@ -5,6 +5,6 @@
 #include "tui/slash/command.h"
 
 slash_handler hide_run;
-bool hide_undo(struct shell *shell, const char *words, struct buffer *out, struct error *error);
+slash_handler hide_undo;
 
 #endif
