@@ -269,9 +269,10 @@ const char *permissions_concealment(const struct settings *settings, const struc
     }
     AUTO(hiding) hiding = {0};
     const char *relative = path_below(original, owner->project);
+    if (policy->mode == SANDBOX_OFF || !relative)
+        return NULL;
     hiding_read(&hiding, host, &policy->hide);
-    return policy->mode != SANDBOX_OFF && relative && hiding_covers(&hiding, relative) ? IS_HIDDEN
-                                                                                       : NULL;
+    return hiding_covers(&hiding, relative) ? IS_HIDDEN : NULL;
 }
 
 static bool deny_secret_settings(const struct evaluation *evaluation)
@@ -536,8 +537,9 @@ bool permissions_rule_applies(const struct host *host, const char *rule,
                               const struct permission_request *request)
 {
     AUTO(evaluation) evaluation = {.host = host, .request = request};
-    if (request->command)
-        shell_lex(request->command, &evaluation.line);
+    if (!request->command)
+        return restricts(&evaluation, rule);
+    shell_lex(request->command, &evaluation.line);
     AUTO(rule) parsed = {0};
     AUTO(strings) patterns = {0};
     if (rule_parse(&parsed, rule, NULL) && parsed.pattern && names_tool(&parsed, request))
