@@ -332,3 +332,11 @@ const char *tool_gives(const char *const *options, const char *tool, const char 
     assert_int_equal(outcome.status, 0);
     return model_last_message(-1);
 }
+
+size_t count_in(const char *text, const char *part)
+{
+    size_t count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}

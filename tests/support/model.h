@@ -53,5 +53,6 @@ const char *tool_gives(const char *const *options, const char *tool, const char 
 
 /* A TCP listener on loopback, which the caller closes. */
 int listen_on_loopback(int *port);
+size_t count_in(const char *text, const char *part);
 
 #endif

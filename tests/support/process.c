@@ -260,3 +260,10 @@ const char *sleeper_is_gone(void)
 {
     return fmt("! %s", sleeper_runs());
 }
+
+bool has_overlays(void)
+{
+    return unconfined("bwrap --unshare-user --bind / / --overlay-src ~/private --tmp-overlay "
+                      "~/private true")
+               .status == 0;
+}

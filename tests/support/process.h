@@ -67,5 +67,6 @@ void await(const char *script);
 const char *sleeper(void);
 const char *sleeper_runs(void);
 const char *sleeper_is_gone(void);
+bool has_overlays(void);
 
 #endif

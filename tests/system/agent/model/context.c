@@ -13,14 +13,6 @@ static struct outcome turn(void)
     return dgc("", ARGS("-p", "THE-JOB", "--mode", "auto", "--model", "m"));
 }
 
-static size_t count_in(const char *text, const char *part)
-{
-    size_t count = 0;
-    for (; (text = strstr(text, part)); text++)
-        count++;
-    return count;
-}
-
 /* Each line is about 12 tokens. */
 static void put_long(const char *name, int lines)
 {

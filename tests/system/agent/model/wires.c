@@ -38,14 +38,6 @@ static const char *turn(const char *const *arguments)
     return outcome.err;
 }
 
-static size_t count_in(const char *text, const char *part)
-{
-    size_t count = 0;
-    for (; (text = strstr(text, part)); text++)
-        count++;
-    return count;
-}
-
 static const char *saved_file(void)
 {
     return keep(text_trimmed(on_host("ls ~/.dgc/conversations/*/*.jsonl")));

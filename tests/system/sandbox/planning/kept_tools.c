@@ -33,9 +33,7 @@ static void install(const char *programs)
 
 static void need_overlays(void)
 {
-    if (unconfined("bwrap --unshare-user --bind / / --overlay-src ~/private --tmp-overlay "
-                   "~/private true")
-            .status != 0)
+    if (!has_overlays())
         skip_because("this bubblewrap or kernel has no overlays");
 }
 

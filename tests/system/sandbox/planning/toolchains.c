@@ -38,13 +38,6 @@ static void install_python_tool(const char *environment, const char *interpreter
     add_to_path("~/.local/bin");
 }
 
-static bool has_overlays(void)
-{
-    return unconfined("bwrap --unshare-user --bind / / --overlay-src ~/private --tmp-overlay "
-                      "~/private true")
-               .status == 0;
-}
-
 TEST(uv_brings_its_tools_interpreters_and_cache)
 {
     on_host("cd ~; mkdir -p .local/share/uv/python/3.13/bin; cd .local/share/uv/python;"
