@@ -61,6 +61,32 @@ TEST(unseen_rows_need_a_second_key_for_the_mode_too)
     pane_finish();
 }
 
+TEST(rules_and_paths_beyond_the_boundary_still_win)
+{
+    const char *const *confined = ARGS("--mode", "confined");
+    configure("'permissions': {'deny': ['Bash(mkdir:*)'], 'ask': ['Bash(cp:*)']}");
+    tool_gives(confined, "bash", "{'command': 'touch plain'}");
+    assert_true(exists("plain"));
+    assert_has(tool_gives(confined, "bash", "{'command': 'mkdir denied'}"), "Bash(mkdir:*)");
+    assert_false(exists("denied"));
+    assert_has(tool_gives(confined, "bash", "{'command': 'cp plain asked'}"), "nobody to ask");
+    assert_false(exists("asked"));
+    const char *outside = "{'path': '~/private/new', 'content': 'x'}";
+    assert_has(tool_gives(confined, "write_file", outside), "nobody to ask");
+    assert_false(exists("~/private/new"));
+    tool_gives(ARGS("--mode", "auto", "--sandbox", "off"), "write_file", outside);
+    assert_true(exists("~/private/new"));
+}
+
+TEST(the_status_bar_says_that_the_gate_is_no_boundary)
+{
+    configure("'mode': 'confined', 'sandbox_backend': 'gate'");
+    pane_open(140, 24);
+    pane_launch("");
+    assert_has(pane_shows("commands ask"), "commands ask: the backend is no boundary");
+    pane_finish();
+}
+
 TEST(without_a_boundary_the_mode_is_not_offered_and_says_why_it_asks)
 {
     model_runs("touch ran");
@@ -246,6 +272,8 @@ int main(void)
         CONFINED(a_one_line_fix_takes_one_key_on_the_screen),
         CONFINED(a_one_line_fix_takes_one_answer_in_line_mode),
         CONFINED(unseen_rows_need_a_second_key_for_the_mode_too),
+        CONFINED(rules_and_paths_beyond_the_boundary_still_win),
+        CONFINED(the_status_bar_says_that_the_gate_is_no_boundary),
         CONFINED(without_a_boundary_the_mode_is_not_offered_and_says_why_it_asks),
         CONFINED(a_mode_is_saved_only_on_request_and_a_project_needs_trust_for_it),
         CONFINED(a_sub_agent_works_and_is_merged_with_no_question),

@@ -1,7 +1,7 @@
 /* Each request begins with the one before, and what changes is told in what is added. */
 #include "base/json.h"
 #include "tests/support/cluster.h"
-#include "tests/support/model.h"
+#include "tests/support/wires.h"
 
 #define REPLACES "[From dgc: this replaces what you were told about "
 
@@ -136,6 +136,26 @@ TEST(a_server_that_has_stopped_keeps_its_tools_in_the_list)
     assert_has(added_by(3), "The sandbox is read-only");
 }
 
+TEST(a_request_on_responses_begins_with_the_one_before)
+{
+    wire_configure(RESPONSES, "");
+    wire_replies(RESPONSES, NULL, "echo Use tabs. > AGENTS.md", ENDS_WHOLE);
+    wire_replies(RESPONSES, NULL, "true", ENDS_WHOLE);
+    wire_replies(RESPONSES, "done", NULL, ENDS_WHOLE);
+    assert_int_equal(dgc("", ARGS("-p", "go")).status, 0);
+    assert_has(model_request(1), REPLACES);
+    for (int i = 1; i < 3; i++) {
+        AUTO_JSON json_t *before = json_loads(model_request(i - 1), 0, NULL);
+        AUTO_JSON json_t *now = json_loads(model_request(i), 0, NULL);
+        size_t kept = json_array_size(json_object_get(before, "input"));
+        json_t *input = json_object_get(now, "input");
+        assert_in_range(kept, 1, json_array_size(input) - 1);
+        while (json_array_size(input) > kept)
+            json_array_remove(input, kept);
+        assert_string_equal(keep(json_to_line(now)), keep(json_to_line(before)));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -143,6 +163,7 @@ int main(void)
         CONFINED(an_instruction_file_that_changes_in_a_turn_is_told_after_the_results),
         CONFINED(a_later_launch_keeps_the_prompt_and_a_compaction_takes_a_new_one),
         CONFINED(a_change_that_went_with_a_dropped_prompt_is_told_again),
+        CONFINED(a_request_on_responses_begins_with_the_one_before),
         CONFINED(hooks_empty_replies_and_undo_only_add),
         CONFINED(a_server_that_has_stopped_keeps_its_tools_in_the_list),
     };
