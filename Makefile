@@ -15,7 +15,7 @@ SECCOMP ?= $(shell [ $(SYSTEM) = Linux ] && $(PKG_CONFIG) --exists libseccomp &&
 SECCOMP := $(SECCOMP)
 FRONT_PACKAGES := jansson $(if $(filter Darwin,$(SYSTEM)),,libmd) $(if $(filter yes,$(SECCOMP)),libseccomp)
 SHELL_PACKAGES := $(FRONT_PACKAGES) ncursesw libedit libcurl libgit2 libpcre2-8 libarchive \
-	sqlite3 libzstd
+	sqlite3 libzstd yaml-0.1 libcmark gumbo
 
 # Asked once, and only when something is compiled.
 PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := $$(patsubst -I%,-isystem %,$$(filter -I%,\

@@ -27,6 +27,9 @@ build   library:libpcre2-8         libpcre2-dev         pcre2-devel       pcre2 
 build   library:libarchive         libarchive-dev       libarchive-devel  libarchive      libarchive
 build   library:sqlite3            libsqlite3-dev       sqlite-devel      sqlite          sqlite
 build   library:libzstd            libzstd-dev          libzstd-devel     zstd            zstd
+build   library:yaml-0.1           libyaml-dev          libyaml-devel     libyaml         libyaml
+build   library:libcmark           libcmark-dev         cmark-devel       cmark           cmark
+build   library:gumbo              libgumbo-dev         gumbo-parser-devel gumbo-parser   gumbo-parser
 test    library:cmocka             libcmocka-dev        libcmocka-devel   cmocka          cmocka
 test    system:curl                curl                 curl              curl            -
 test    system:openssl             openssl              openssl           openssl         -
@@ -88,8 +91,8 @@ is_present() {
 
 # Termux has apt, but its own package names, no root, and no use for bubblewrap or libseccomp.
 if [ -n "${TERMUX_VERSION:-}" ]; then
-    pkg-config --exists jansson libmd ncursesw libedit libcurl libgit2 libpcre2-8 libarchive sqlite3 libzstd 2>/dev/null && exit 0
-    echo "Run: pkg install clang make pkg-config libjansson libmd ncurses libedit libcurl libgit2 pcre2 libarchive libsqlite zstd" >&2
+    pkg-config --exists jansson libmd ncursesw libedit libcurl libgit2 libpcre2-8 libarchive sqlite3 libzstd yaml-0.1 libcmark gumbo 2>/dev/null && exit 0
+    echo "Run: pkg install clang make pkg-config libjansson libmd ncurses libedit libcurl libgit2 pcre2 libarchive libsqlite zstd libyaml cmark gumbo-parser" >&2
     exit 1
 fi
 
