@@ -91,6 +91,8 @@ bool mcp_launch(struct mcp_server *server, struct error *error)
     AUTO(strings) argv = {0};
     AUTO(strings) variables = {0};
     AUTO_FREE char *label = xformat("MCP server %s", settings->name);
+    if (settings->url)
+        return error_set(error, "dgc speaks MCP only over stdio");
     unconfined_release(&server->start);
     mcp_make_policy(server, &policy);
     if (traits_of(&policy).is_advisory || workspace_is_remote(&policy))
