@@ -1,0 +1,156 @@
+#include "agent/prompt/imports.h"
+
+#include <cmark.h>
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent/prompt/given_file.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+
+#define BLANKS " \t\r\n"
+#define OPENERS BLANKS "([*_\"'>"
+#define CLOSERS ".,;:!?)]*_\"'"
+/* This stands on both sides of a word's number, in the text that cmark gets. */
+#define MARK "\x01"
+
+enum {
+    MAX_WORDS = 1024,
+    MAX_CLOSERS = 6,
+    MAX_ATTACHED = 32,
+};
+
+/* Reads a word, in which a backslash keeps the next character. The caller frees the result. */
+static char *read_word(const char *at)
+{
+    struct buffer word = {0};
+    for (; *at && !strchr(BLANKS "`<@", *at); at++) {
+        at += at[0] == '\\' && at[1] && at[1] != '\n';
+        buffer_add_char(&word, *at);
+    }
+    return buffer_take(&word);
+}
+
+/*
+ * cmark takes a name such as __init__.md apart, and its positions are not exact. So each word is
+ * read from the source and numbered, and cmark only tells which numbers end up in prose. Tags are
+ * spoilt, since Markdown sees neither prose nor code between them.
+ */
+static bool number_words(const char *text, struct strings *words, struct buffer *numbered)
+{
+    for (const char *at = text; *at; at++) {
+        bool is_spoilt = *at == *MARK || (*at == '<' && !text_after(at, "<!--"));
+        buffer_add(numbered, is_spoilt ? "?" : at, 1);
+        if (*at != '@' || (at > text && !strchr(OPENERS, at[-1])))
+            continue;
+        if (words->count == MAX_WORDS)
+            return false;
+        buffer_format(numbered, MARK "%zu" MARK, words->count);
+        strings_push(words, read_word(at + 1));
+    }
+    return true;
+}
+
+static void add_prose(const struct buffer *markdown, struct buffer *prose)
+{
+    cmark_node *document = cmark_parse_document(markdown->data, markdown->length, 0);
+    cmark_iter *nodes = cmark_iter_new(document);
+    while (cmark_iter_next(nodes) != CMARK_EVENT_DONE) {
+        cmark_node *node = cmark_iter_get_node(nodes);
+        if (cmark_node_get_type(node) == CMARK_NODE_TEXT)
+            buffer_add_text(prose, cmark_node_get_literal(node));
+    }
+    cmark_iter_free(nodes);
+    cmark_node_free(document);
+}
+
+bool imports_scan(const char *text, struct strings *words)
+{
+    AUTO(strings) all = {0};
+    AUTO(buffer) numbered = {0};
+    AUTO(buffer) prose = {0};
+    bool is_whole = !strchr(text, '@') || number_words(text, &all, &numbered);
+    if (all.count)
+        add_prose(&numbered, &prose);
+    for (const char *at = buffer_text(&prose); (at = strstr(at, "@" MARK));) {
+        at += strlen("@" MARK);
+        size_t number = strtoul(at, NULL, 10);
+        if (number < all.count && *all.items[number])
+            strings_add_once(words, all.items[number]);
+    }
+    return is_whole;
+}
+
+/* Returns the path that `name` stands for, which the caller frees, or NULL. What follows a file's
+ * name is cut from `name`: the sentence's punctuation, or a #heading. */
+static char *locate(char *name, const char *base, const char *home)
+{
+    for (int cuts = 0; cuts <= MAX_CLOSERS && name[strspn(name, CLOSERS "/~")]; cuts++) {
+        char *path = path_expand(name, base, home);
+        if (file_mode(path))
+            return path;
+        free(path);
+        char *last = name + strlen(name) - 1;
+        char *cut = strchr(CLOSERS, *last) ? last : strrchr(name, '#');
+        if (!cut)
+            break;
+        *cut = '\0';
+    }
+    return NULL;
+}
+
+/* Any other word may be a person's handle or a package, such as @types/node. */
+static bool looks_like_file(const char *name)
+{
+    const char *dot = strrchr(path_name(name), '.');
+    return text_after(name, "./") || text_after(name, "../") || text_after(name, "~/") ||
+           (dot && isalpha((unsigned char)dot[1]));
+}
+
+void imports_find(const struct context *context, const struct setup_file *from, const char *text,
+                  const char *base, struct setup_files *found)
+{
+    AUTO(strings) words = {0};
+    AUTO(strings) missing = {0};
+    AUTO(strings) reals = {0};
+    if (!imports_scan(text, &words))
+        setup_file_notice(context, from,
+                          "has many words with an @, and only the first %d can import", MAX_WORDS);
+    for (size_t i = 0; i < words.count; i++) {
+        AUTO(setup_file) file = {0};
+        AUTO_FREE char *path = locate(words.items[i], base, context->host->home_as_given);
+        if (!path && looks_like_file(words.items[i]))
+            strings_add_once(&missing, words.items[i]);
+        if (!path || !setup_file_find_import(context, path, from->origin, &file) ||
+            strings_contain(&reals, file.real))
+            continue;
+        strings_add(&reals, file.real);
+        if (file.is_folder)
+            setup_file_notice(context, &file, "is not imported: it is a folder");
+        else
+            setup_files_push(found, &file);
+    }
+    AUTO_FREE char *names = strings_summary(&missing, 8);
+    if (missing.count)
+        setup_file_notice(context, from, "imports what does not exist: %s", names);
+}
+
+void imports_attach(const struct context *context, const struct setup_file *from, const char *text,
+                    const char *base, struct buffer *out)
+{
+    AUTO(setup_files) found = {0};
+    imports_find(context, from, text, base, &found);
+    if (found.count > MAX_ATTACHED)
+        setup_file_notice(context, from, "names many files, and only the first %d are attached",
+                          MAX_ATTACHED);
+    for (size_t i = 0; i < found.count && i < MAX_ATTACHED; i++) {
+        struct setup_file *file = &found.items[i];
+        if (!setup_file_read(context, file, GIVEN_FILE_LIMIT))
+            continue;
+        buffer_format(out, "\n\n[%s attached %s]\n", from->name, file->name);
+        if (!given_file_write(out, buffer_text(&file->text)))
+            setup_file_notice(context, file, "is long, so the model gets only " GIVEN_FILE_KEPT);
+    }
+}
