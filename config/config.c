@@ -59,16 +59,11 @@ static bool accept_project(struct config *config, struct error *error)
 bool config_trust_project(struct config *config, struct error *error)
 {
     const struct host *host = &config->host;
-    if (config->project.trusted || !config->project.directory ||
-        !file_mode(config->project.directory))
+    if (config->project.trusted || !config->project.root ||
+        !trust_has_place(host->project, TRUST_ALL))
         return true;
-    /*
-     * If no setting needs trust, it matters only to reviews, and so no digest has been taken yet.
-     */
-    if (!project_settings_need_trust(&config->project) &&
-        !(config->project.digest = trust_digest(config->project.directory, error)))
-        return false;
-    return project_settings_check(&config->project, error) &&
+    return project_settings_take_digest(&config->project, error) &&
+           project_settings_check_all(&config->project, error) &&
            trust_record(host->state_as_given, host->project, config->project.digest, error) &&
            accept_project(config, error);
 }
@@ -84,13 +79,13 @@ static void announce_untrusted(struct config *config)
     strings_format(
         &config->notices,
         "%s is not trusted, so these are ignored: %s. Review it with /trust, or pass --trust.",
-        config->project.directory, listed);
+        config->project.root, listed);
 }
 
 /* A review needs trust even for settings that tighten, as they could hide a part of the change. */
-static bool is_trusted_for_review(const struct host *host, const char *directory)
+static bool is_trusted_for_review(const struct host *host)
 {
-    AUTO_FREE char *digest = trust_digest(directory, NULL);
+    AUTO_FREE char *digest = trust_digest(host->project, TRUST_ALL, NULL);
     bool trusted = false;
     return digest && trust_look_up(host->state_as_given, host->project, digest, &trusted, NULL) &&
            trusted;
@@ -125,11 +120,17 @@ static bool apply_project(struct config *config, const struct config_flags *flag
     if (!replaced_settings_find(&replaced, host, error) ||
         !settle_checkouts(config, &replaced, error))
         return false;
-    config->ignores_project = flags->for_review && !flags->trust && file_mode(directory) &&
-                              !is_trusted_for_review(host, directory);
+    config->ignores_project = flags->for_review && !flags->trust &&
+                              trust_has_place(host->project, TRUST_SETTINGS) &&
+                              !is_trusted_for_review(host);
     if (config->ignores_project)
         return true;
-    if (!project_settings_read(project, directory, &config->settings, &config->notices, error))
+    if (!project_settings_read(project, host->project, &config->settings, &config->notices, error))
+        return false;
+    /* A digest reads every file, so it is taken only where trust would make a difference. */
+    bool trust_matters =
+        project_settings_need_trust(project) || (flags->needs_key && project->prompt_folders.count);
+    if (trust_matters && !project_settings_take_digest(project, error))
         return false;
     bool trusted = false;
     if (project->digest &&

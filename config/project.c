@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "config/document.h"
 #include "config/trust.h"
@@ -66,6 +67,46 @@ static void sort_keys(json_t *object, const struct settings *current, json_t *ti
     }
 }
 
+static bool read_own_folder(struct project_settings *project, const char *folder,
+                            const struct settings *settings, struct error *error)
+{
+    struct document *config = &project->files[PROJECT_CONFIG];
+    struct document *permissions = &project->files[PROJECT_PERMISSIONS];
+    project->tightening = json_object();
+    project->loosening = json_object();
+    if (!document_read(config, folder, "config.json", error) ||
+        !document_read(permissions, folder, "permissions.json", error))
+        return false;
+    /* People write this file both with and without the key that config.json has. */
+    json_t *wrapped = json_object_get(permissions->root, "permissions");
+    AUTO_JSON json_t *whole = permissions->root;
+    permissions->root =
+        json_pack("{sO}", "permissions", wrapped && json_object_size(whole) == 1 ? wrapped : whole);
+    if (!settings_check_file(config, error) || !settings_check_file(permissions, error))
+        return false;
+    sort_keys(config->root, settings, project->tightening, project->loosening);
+    sort_keys(permissions->root, settings, project->tightening, project->loosening);
+    return true;
+}
+
+bool project_settings_read(struct project_settings *project, const char *root,
+                           struct settings *settings, struct strings *warnings, struct error *error)
+{
+    AUTO_FREE char *folder = path_join(root, ".dgc");
+    project->root = xstrdup(root);
+    trust_list_places(root, TRUST_PROMPTS, &project->prompt_folders);
+    return read_own_folder(project, folder, settings, error) &&
+           settings_apply(settings, project->tightening, warnings, error);
+}
+
+bool project_settings_read_copy(struct project_settings *project, const char *folder,
+                                struct settings *settings, struct error *error)
+{
+    AUTO(strings) warnings = {0};
+    return read_own_folder(project, folder, settings, error) &&
+           settings_apply(settings, project->tightening, &warnings, error);
+}
+
 static bool is_unchanged(const struct document *document)
 {
     AUTO(buffer) now = {0};
@@ -74,32 +115,31 @@ static bool is_unchanged(const struct document *document)
            memcmp(buffer_text(&now), buffer_text(&document->bytes), now.length) == 0;
 }
 
-bool project_settings_read(struct project_settings *project, const char *directory,
-                           struct settings *settings, struct strings *warnings, struct error *error)
+static bool report_change(const struct project_settings *project, struct error *error)
 {
-    AUTO(document) config = {0};
-    AUTO(document) permissions = {0};
-    project->directory = xstrdup(directory);
-    project->loosening = json_object();
-    if (!document_read(&config, directory, "config.json", error) ||
-        !document_read(&permissions, directory, "permissions.json", error))
-        return false;
-    /* People write this file both with and without the key that config.json has. */
-    json_t *wrapped = json_object_get(permissions.root, "permissions");
-    AUTO_JSON json_t *whole = permissions.root;
-    permissions.root =
-        json_pack("{sO}", "permissions", wrapped && json_object_size(whole) == 1 ? wrapped : whole);
-    if (!settings_check_file(&config, error) || !settings_check_file(&permissions, error))
-        return false;
-    json_t *tightening = project->tightening = json_object();
-    sort_keys(config.root, settings, tightening, project->loosening);
-    sort_keys(permissions.root, settings, tightening, project->loosening);
-    if (json_object_size(project->loosening)) {
-        project->digest = trust_digest(directory, &project->refusal);
-        if (!is_unchanged(&config) || !is_unchanged(&permissions))
-            return error_set(error, "%s changed while dgc read it. Try again", directory);
-    }
-    return settings_apply(settings, tightening, warnings, error);
+    return error_set(error,
+                     "the set-up of %s changed since dgc started, which ends any trust in it. "
+                     "Restart dgc to review it",
+                     project->root);
+}
+
+bool project_settings_take_digest(struct project_settings *project, struct error *error)
+{
+    if (project->digest || project->refusal.message)
+        return true;
+    replace_text(&project->scripts_digest,
+                 trust_digest(project->root, TRUST_SCRIPTS, &project->refusal));
+    AUTO_FREE char *digest =
+        project->scripts_digest ? trust_digest(project->root, TRUST_ALL, &project->refusal) : NULL;
+    AUTO(strings) folders = {0};
+    trust_list_places(project->root, TRUST_PROMPTS, &folders);
+    bool is_same = strings_equal(&folders, &project->prompt_folders);
+    for (size_t i = 0; i < PROJECT_FILE_COUNT; i++)
+        is_same = is_same && is_unchanged(&project->files[i]);
+    if (!is_same)
+        return report_change(project, error);
+    project->digest = take_text(&digest);
+    return true;
 }
 
 bool project_settings_need_trust(const struct project_settings *project)
@@ -107,18 +147,33 @@ bool project_settings_need_trust(const struct project_settings *project)
     return !project->trusted && json_object_size(project->loosening) > 0;
 }
 
-bool project_settings_check(const struct project_settings *project, struct error *error)
+static bool check_parts(const struct project_settings *project, enum trust_part parts,
+                        const char *expected, struct error *error)
 {
     if (project->refusal.message)
         return error_set(error, "%s", project->refusal.message);
-    AUTO_FREE char *digest = trust_digest(project->directory, error);
+    AUTO_FREE char *digest = trust_digest(project->root, parts, error);
     if (!digest)
         return false;
-    return text_equal(digest, project->digest) ||
-           error_set(
-               error,
-               "%s changed since dgc started, which ends any trust in it. Restart dgc to review it",
-               project->directory);
+    return text_equal(digest, expected) || report_change(project, error);
+}
+
+bool project_settings_check_all(const struct project_settings *project, struct error *error)
+{
+    return check_parts(project, TRUST_ALL, project->digest, error);
+}
+
+bool project_settings_trusted_now(const struct project_settings *project, struct error *error)
+{
+    if (!project->trusted)
+        return error_set(error,
+                         "the project is not trusted. Review it with /trust, or pass --trust");
+    return project_settings_check_all(project, error);
+}
+
+bool project_settings_check(const struct project_settings *project, struct error *error)
+{
+    return check_parts(project, TRUST_SCRIPTS, project->scripts_digest, error);
 }
 
 bool project_settings_accept(struct project_settings *project, struct settings *settings,
@@ -138,7 +193,11 @@ bool project_settings_accept(struct project_settings *project, struct settings *
 
 void project_settings_release(struct project_settings *project)
 {
-    free_pointer(&project->directory);
+    free_pointer(&project->root);
+    strings_release(&project->prompt_folders);
+    for (size_t i = 0; i < PROJECT_FILE_COUNT; i++)
+        document_release(&project->files[i]);
+    free_pointer(&project->scripts_digest);
     json_release(&project->tightening);
     json_release(&project->loosening);
     free_pointer(&project->digest);

@@ -1,33 +1,58 @@
-/* A project's .dgc/: what tightens applies at once, and the rest waits for the user's trust. */
+/* A project's settings: what tightens applies at once, and the rest waits for the user's trust. */
 #ifndef CONFIG_PROJECT_H
 #define CONFIG_PROJECT_H
 
 #include "config/settings.h"
 
+enum project_file {
+    PROJECT_CONFIG,
+    PROJECT_PERMISSIONS,
+    PROJECT_FILE_COUNT,
+};
+
 /* This owns all its members. */
 struct project_settings {
-    char *directory;
+    /* The project, or NULL if its files were not read. */
+    char *root;
+    struct document files[PROJECT_FILE_COUNT];
+    /* The folders of skills and commands that it had then, relative to it. */
+    struct strings prompt_folders;
     /* The part that applied at once, in the form of a config file. */
     json_t *tightening;
     /* The part that needs trust, in the form of a config file. Empty when there is none. */
     json_t *loosening;
-    /*
-     * The digest of the directory as it was read. It is NULL if nothing loosens, or on `refusal`.
-     */
+    /* The digests of the whole set-up and of its scripts. NULL until taken, and on `refusal`. */
     char *digest;
+    char *scripts_digest;
     struct error refusal;
     bool trusted;
 };
 
-/* Reads `directory`, and applies to `settings` what tightens them. `project` starts zeroed. */
-bool project_settings_read(struct project_settings *project, const char *directory,
+/* Reads the project at `root`, and applies to `settings` what tightens. `project` starts zeroed. */
+bool project_settings_read(struct project_settings *project, const char *root,
                            struct settings *settings, struct strings *warnings,
                            struct error *error);
+/* Reads as above, but only `folder`, which is a copy of a .dgc/. */
+bool project_settings_read_copy(struct project_settings *project, const char *folder,
+                                struct settings *settings, struct error *error);
+/* Sets the digests or `refusal`, once. Fails if a file of settings changed since it was read. */
+bool project_settings_take_digest(struct project_settings *project, struct error *error);
 /* Returns whether setting `key` to `value` would leave `current` at least as tight. */
 bool project_settings_only_tighten(const struct settings *current, const char *key, json_t *value);
 /* Returns whether some settings are ignored until the user trusts the project. */
 bool project_settings_need_trust(const struct project_settings *project);
-/* Fails when the directory no longer holds what was read. */
+/* Fails when any file that trust covers has changed since the digest was taken. */
+bool project_settings_check_all(const struct project_settings *project, struct error *error);
+/*
+ * Returns whether the user trusts the set-up, skills and commands included, as it is on disk at
+ * this moment. The error says why not, and what to do. It reads every file, so ask after reading
+ * the one in question, and only when the answer matters.
+ */
+bool project_settings_trusted_now(const struct project_settings *project, struct error *error);
+/*
+ * Fails when the scripts of hooks and servers have changed. Other edits do not count here, since
+ * the settings in force are those that the user read, and a command could otherwise stop a guard.
+ */
 bool project_settings_check(const struct project_settings *project, struct error *error);
 /* Marks the project as trusted, and applies the settings that loosen. */
 bool project_settings_accept(struct project_settings *project, struct settings *settings,

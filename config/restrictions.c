@@ -229,9 +229,8 @@ bool restrictions_remember(const struct host *host, const char *folder,
 {
     AUTO(project_settings) former = {0};
     AUTO(settings) theirs = as_tight_as(settings);
-    AUTO(strings) warnings = {0};
     /* A file with a fault in it would have stopped a launch, and so never restricted one. */
-    project_settings_read(&former, folder, &theirs, &warnings, NULL);
+    project_settings_read_copy(&former, folder, &theirs, NULL);
     AUTO_JSON json_t *list = split(former.tightening);
     return !json_array_size(list) || save(host, host->project, list, false, error);
 }
@@ -246,7 +245,7 @@ static bool inherit_from(const struct host *host, const struct document *store,
     AUTO(strings) warnings = {0};
     AUTO_FREE char *folder = path_join(directory, ".dgc");
     if (!text_equal(folder, host->state) &&
-        !project_settings_read(&outer, folder, &theirs, &warnings, error))
+        !project_settings_read(&outer, directory, &theirs, &warnings, error))
         return error_wrap(error, "this project lies in %s, and keeps its restrictions", directory);
     AUTO_JSON json_t *all = split(outer.tightening);
     json_array_extend(all, remembered(store, directory));

@@ -6,10 +6,14 @@
 #include "base/directory.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/route.h"
 #include "base/sha256.h"
+#include "base/text.h"
 #include "config/store.h"
 
 #define TRUST_FILE "trust.json"
+
+#define OWN_FOLDER ".dgc"
 
 enum {
     TRUST_VERSION = 1,
@@ -17,11 +21,55 @@ enum {
     MAX_DEPTH = 16,
 };
 
+static const struct place {
+    const char *name;
+    enum trust_part parts;
+} places[] = {
+    {OWN_FOLDER, TRUST_SETTINGS | TRUST_SCRIPTS},
+    {".dgc/commands", TRUST_PROMPTS},
+    {".dgc/skills", TRUST_PROMPTS},
+    {".claude/settings.json", TRUST_SETTINGS},
+    {".claude/settings.local.json", TRUST_SETTINGS},
+    {".mcp.json", TRUST_SETTINGS},
+    {".claude/hooks", TRUST_SCRIPTS},
+    {".claude/commands", TRUST_PROMPTS},
+    {".claude/skills", TRUST_PROMPTS},
+    {".agents/skills", TRUST_PROMPTS},
+};
+
+void trust_list_places(const char *project, enum trust_part parts, struct strings *names)
+{
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        AUTO_FREE char *path = path_join(project, places[i].name);
+        bool is_listed =
+            path_within(places[i].name, OWN_FOLDER) && strings_contain(names, OWN_FOLDER);
+        if (places[i].parts & parts && !is_listed && file_mode(path))
+            strings_add(names, places[i].name);
+    }
+}
+
+bool trust_has_place(const char *project, enum trust_part parts)
+{
+    AUTO(strings) names = {0};
+    trust_list_places(project, parts, &names);
+    return names.count > 0;
+}
+
 struct listing {
     struct buffer text;
     size_t entries;
     size_t bytes;
+    /* The project, or NULL within .dgc/, where every link must lead to something to list. */
+    const char *project;
+    /* The real paths of the folders that links have led to. */
+    struct strings followed;
 };
+
+static void listing_release(struct listing *listing)
+{
+    buffer_release(&listing->text);
+    strings_release(&listing->followed);
+}
 
 static bool list_entry(struct listing *listing, const char *path, int depth, struct error *error);
 
@@ -42,6 +90,26 @@ static bool list_directory(struct listing *listing, const char *path, int depth,
     return true;
 }
 
+/*
+ * Folders of skills link to one another, to the user's own, and to what is gone. Returns whether
+ * `path` is a link whose target needs no listing, and then lists the link instead.
+ */
+static bool list_as_link(struct listing *listing, const char *path)
+{
+    if (!listing->project || !S_ISLNK(file_mode(path)))
+        return false;
+    AUTO_FREE char *real = route_real_path(path);
+    if (real && !file_is_directory(real))
+        return false;
+    if (real && path_within(real, listing->project) && !strings_contain(&listing->followed, real)) {
+        strings_add(&listing->followed, real);
+        return false;
+    }
+    buffer_add_text(&listing->text, "link ");
+    buffer_add_with_nul(&listing->text, real ? real : "");
+    return true;
+}
+
 /* Links are followed, since what runs is their target. */
 static bool list_entry(struct listing *listing, const char *path, int depth, struct error *error)
 {
@@ -49,6 +117,8 @@ static bool list_entry(struct listing *listing, const char *path, int depth, str
     if (++listing->entries > MAX_ENTRIES || depth > MAX_DEPTH || listing->bytes > 64 * MIB)
         return error_set(error, "it is over the limit of %d files, %d levels or 64 MiB",
                          MAX_ENTRIES, MAX_DEPTH);
+    if (list_as_link(listing, path))
+        return true;
     if (stat(path, &status) != 0)
         return error_system(error, "cannot read %s", path);
     if (S_ISDIR(status.st_mode))
@@ -62,14 +132,24 @@ static bool list_entry(struct listing *listing, const char *path, int depth, str
     return true;
 }
 
-char *trust_digest(const char *directory, struct error *error)
+char *trust_digest(const char *project, enum trust_part parts, struct error *error)
 {
-    struct listing listing = {0};
-    bool listed = list_entry(&listing, directory, 0, error) ||
-                  error_wrap(error, "%s cannot be trusted", directory);
-    char *digest = listed ? sha256_hex(listing.text.data, listing.text.length) : NULL;
-    buffer_release(&listing.text);
-    return digest;
+    AUTO(strings) names = {0};
+    AUTO(listing) listing = {0};
+    trust_list_places(project, parts, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *path = path_join(project, names.items[i]);
+        listing.project = text_equal(names.items[i], OWN_FOLDER) ? NULL : project;
+        listing.entries = 0;
+        /* .dgc/ comes first and has no heading, as in the records that cover nothing else. */
+        if (listing.project)
+            buffer_format(&listing.text, "place %s\n", names.items[i]);
+        if (!list_entry(&listing, path, 0, error)) {
+            error_wrap(error, "%s cannot be trusted", path);
+            return NULL;
+        }
+    }
+    return sha256_hex(buffer_text(&listing.text), listing.text.length);
 }
 
 bool trust_look_up(const char *state, const char *project, const char *digest, bool *trusted,

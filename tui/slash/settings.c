@@ -127,7 +127,7 @@ static void show_waiting(const struct project_settings *project, struct buffer *
     buffer_format(out,
                   "%s asks for this:\n%s\nRead any scripts there too. /trust yes accepts it, until "
                   "a file in it changes.\n",
-                  project->directory, text);
+                  project->root, text);
 }
 
 static bool trust(struct shell *shell, const char *words, struct buffer *out, struct error *error)
@@ -152,8 +152,8 @@ static bool trust(struct shell *shell, const char *words, struct buffer *out, st
         show_waiting(project, out);
     else if (!project->trusted)
         buffer_add_text(out, *removed ? "" : "The project has no settings that need trust.\n");
-    else if (project_settings_check(project, error))
-        buffer_format(out, "%s is trusted as it is now.\n", project->directory);
+    else if (project_settings_check_all(project, error))
+        buffer_format(out, "%s is trusted as it is now.\n", project->root);
     return !error->message;
 }
 
