@@ -196,6 +196,11 @@ size_t agent_running_jobs(const struct agent *agent)
     return background_count_alive(&agent->session.background);
 }
 
+bool agent_has_async_hooks(const struct agent *agent)
+{
+    return agent->session.async_hooks.count > 0;
+}
+
 const struct background *agent_background(const struct agent *agent)
 {
     return &agent->session.background;

@@ -52,6 +52,8 @@ const char *agent_conversation_id(const struct agent *agent);
 double agent_context_share(const struct agent *agent);
 /* Counts the background jobs that still have processes. */
 size_t agent_running_jobs(const struct agent *agent);
+/* Returns whether a hook still runs in the background. */
+bool agent_has_async_hooks(const struct agent *agent);
 /* Returns the token counts of its own requests so far. The caller owns the object. */
 json_t *agent_usage(const struct agent *agent);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/shell_words.h"
 #include "base/text.h"
 #include "config/rules.h"
 
@@ -21,58 +22,77 @@ const char *hook_event_name(enum hook_event event)
     return names[event];
 }
 
-static bool is_name_list(const char *matcher)
+bool hook_split_matcher(const char *matcher, struct strings *names)
 {
-    return !matcher[strspn(matcher,
-                           "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-|, ")];
+    if (matcher[strspn(matcher, SHELL_NAME_CHARACTERS "-|, ")])
+        return false;
+    strings_split(names, matcher, "|, ");
+    return true;
 }
 
-/* Returns regcomp's error if there is one, and otherwise regexec's result. */
-static int try_expression(const char *expression, const char *name)
+PRINTF_LIKE(3)
+static void warn(struct strings *warnings, enum hook_event event, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *text = xvformat(format, arguments);
+    va_end(arguments);
+    AUTO_FREE char *warning = xformat("hooks.%s: %s", hook_event_name(event), text);
+    strings_add_once(warnings, warning);
+}
+
+/* `known` ends with NULL. */
+static void name_unknown_members(json_t *object, const char *const *known, enum hook_event event,
+                                 struct strings *warnings)
+{
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (object, name, value) {
+        if (!text_in(name, known))
+            warn(warnings, event, "\"%s\" has no effect there.", name);
+    }
+}
+
+static void check_flat_matcher(const struct hook *hook, struct strings *warnings)
+{
+    AUTO_FREE char *lowered = text_lowered(hook->matcher);
+    bool short_name = text_in(lowered, (const char *const[]){"read", "write", "edit", NULL});
+    if (!text_equal(lowered, hook->matcher) || strchr(lowered, '*') || short_name ||
+        !rules_know_tool(lowered))
+        warn(warnings, hook->event,
+             "the matcher \"%s\" never matches. A flat hook takes one tool name, such as bash or "
+             "edit_file, or *.",
+             hook->matcher);
+}
+
+/* `dgc run` reads the settings too, and does not load PCRE2. So what POSIX lacks is checked only
+ * when the agent compiles it. */
+static bool may_be_expression(const char *text)
 {
     regex_t compiled;
-    int result = regcomp(&compiled, expression, REG_EXTENDED | REG_NOSUB);
-    if (result == 0) {
-        result = regexec(&compiled, name, 0, NULL, 0);
-        regfree(&compiled);
-    }
-    return result;
+    if (regcomp(&compiled, text, REG_EXTENDED | REG_NOSUB) != 0)
+        return strstr(text, "(?") || strchr(text, '\\');
+    regfree(&compiled);
+    return true;
 }
 
-bool hook_matches_name(const struct hook *hook, const char *name)
+static bool check_nested_matcher(const struct hook *hook, struct strings *warnings,
+                                 struct error *error)
 {
-    if (!hook->matcher)
-        return true;
-    if (!is_name_list(hook->matcher))
-        return try_expression(hook->matcher, name) == 0;
     AUTO(strings) names = {0};
-    strings_split(&names, hook->matcher, "|, ");
-    for (size_t i = 0; i < names.count; i++) {
-        if (text_equal_folded(names.items[i], name))
-            return true;
-    }
-    return false;
-}
-
-static bool check_matcher(const struct hook *hook, struct strings *warnings, struct error *error)
-{
-    if (!hook->matcher)
-        return true;
-    if (hook->form == HOOK_FLAT) {
-        AUTO_FREE char *lowered = text_lowered(hook->matcher);
-        bool short_name = text_in(lowered, (const char *const[]){"read", "write", "edit", NULL});
-        if (!text_equal(lowered, hook->matcher) || strchr(lowered, '*') || short_name ||
-            !rules_know_tool(lowered))
-            strings_format(warnings,
-                           "hooks.%s: the matcher \"%s\" never matches. A flat hook takes one "
-                           "tool name, such as bash or edit_file, or *.",
-                           hook_event_name(hook->event), hook->matcher);
+    AUTO(rule) rule = {0};
+    bool is_list = hook_split_matcher(hook->matcher, &names);
+    if (hook->event == HOOK_SESSION_START && strings_contain(&names, "compact"))
+        warn(warnings, hook->event,
+             "no hook runs after a compaction, so \"compact\" never matches.");
+    if (rule_parse(&rule, hook->matcher, NULL) && rule.pattern && strpbrk(rule.pattern, " :/")) {
+        warn(warnings, hook->event,
+             "the matcher \"%s\" is tried on a tool's name alone. Put a rule in \"if\".",
+             hook->matcher);
         return true;
     }
-    int result = is_name_list(hook->matcher) ? 0 : try_expression(hook->matcher, "");
-    return result == 0 || result == REG_NOMATCH ||
-           error_set(error, "the matcher \"%s\" is not an extended regular expression",
-                     hook->matcher);
+    return is_list || may_be_expression(hook->matcher) ||
+           error_set(error, "the matcher \"%s\" is not a regular expression", hook->matcher);
 }
 
 static bool read_timeout_and_condition(struct hook *hook, const json_t *handler,
@@ -92,14 +112,67 @@ static bool read_timeout_and_condition(struct hook *hook, const json_t *handler,
     return rule_parse(&rule, hook->condition, error) || error_wrap(error, "\"if\"");
 }
 
-/* `shared` holds what the handlers of one entry have in common; its matcher is borrowed. */
-static bool read_handler(struct hooks *hooks, struct hook shared, const json_t *handler,
-                         struct error *error)
+static bool read_argv(struct hook *hook, const json_t *arguments, struct error *error)
 {
+    if (!arguments || json_is_null(arguments))
+        return true;
+    if (!json_is_array(arguments))
+        return error_set(error, "\"args\" must be a list, not %s", json_kind(arguments));
+    strings_add(&hook->argv, hook->command);
+    for (size_t i = 0; i < json_array_size(arguments); i++) {
+        const json_t *item = json_array_get(arguments, i);
+        if (!json_is_string(item) && !json_is_number(item))
+            return error_set(error, "\"args\" must hold strings, not %s", json_kind(item));
+        strings_push(&hook->argv, json_as_text(item));
+    }
+    replace_text(&hook->command, shell_join(strings_vector(&hook->argv)));
+    return true;
+}
+
+/* A value that dgc does not know is read in the way that lets the hook guard. */
+static void read_blocking(struct hook *hook, const json_t *handler, struct strings *warnings)
+{
+    const json_t *on_failure = json_object_get(handler, "onFailure");
+    const json_t *async = json_object_get(handler, "async");
+    hook->blocks_on_failure = on_failure && !json_is_null(on_failure) &&
+                              !text_equal(json_string_value(on_failure), "continue");
+    if (hook->blocks_on_failure && !text_equal(json_string_value(on_failure), "block"))
+        warn(warnings, hook->event,
+             "\"onFailure\" is neither \"block\" nor \"continue\", and is taken as \"block\".");
+    if (async && !json_is_boolean(async))
+        warn(warnings, hook->event, "\"async\" is neither true nor false, and is taken as false.");
+    hook->is_async = json_is_true(async);
+    if (hook->blocks_on_failure && (hook->is_async || hook->event == HOOK_SESSION_START))
+        warn(warnings, hook->event, "\"onFailure\" has no effect, because %s hook cannot block.",
+             hook->is_async ? "an async" : "such a");
+}
+
+static bool can_run(json_t *handler, enum hook_event event, struct strings *warnings)
+{
+    static const char *const needs[][2] = {{"type", "command"}, {"shell", "bash"}};
+    for (size_t i = 0; i < COUNT_OF(needs); i++) {
+        const json_t *value = json_object_get(handler, needs[i][0]);
+        if (!value || text_equal(json_string_value(value), needs[i][1]))
+            continue;
+        AUTO_FREE char *shown = json_to_line(value);
+        warn(warnings, event,
+             "a hook whose \"%s\" is %s never runs, and so checks nothing. dgc has only \"%s\".",
+             needs[i][0], shown, needs[i][1]);
+        return false;
+    }
+    return true;
+}
+
+/* `shared` holds what the handlers of one entry have in common; its matcher is borrowed. */
+static bool read_handler(struct hooks *hooks, struct hook shared, json_t *handler,
+                         struct strings *warnings, struct error *error)
+{
+    static const char *const flat_members[] = {"type", "shell", "command", "matcher", NULL};
+    static const char *const nested_members[] = {"type",    "shell", "command",   "args", "if",
+                                                 "timeout", "async", "onFailure", NULL};
     const char *command = json_get_text(handler, "command");
-    const json_t *type = json_object_get(handler, "type");
-    if (type && !text_equal(json_string_value(type), "command"))
-        return error_set(error, "dgc runs only hooks whose \"type\" is \"command\"");
+    if (!can_run(handler, shared.event, warnings))
+        return true;
     if (text_is_empty(command))
         return error_set(error, "each hook must be an object with a \"command\" string");
     hooks->items = array_grow(hooks->items, hooks->count, sizeof(shared));
@@ -107,10 +180,19 @@ static bool read_handler(struct hooks *hooks, struct hook shared, const json_t *
     *hook = shared;
     hook->matcher = xstrdup(shared.matcher);
     hook->command = xstrdup(command);
-    return hook->form == HOOK_FLAT || read_timeout_and_condition(hook, handler, error);
+    name_unknown_members(handler, hook->form == HOOK_FLAT ? flat_members : nested_members,
+                         hook->event, warnings);
+    if (hook->form == HOOK_FLAT)
+        return true;
+    read_blocking(hook, handler, warnings);
+    if (json_object_get(handler, "if") && hook->event != HOOK_PRE_TOOL_USE &&
+        hook->event != HOOK_POST_TOOL_USE)
+        warn(warnings, hook->event, "\"if\" has no effect there.");
+    return read_argv(hook, json_object_get(handler, "args"), error) &&
+           read_timeout_and_condition(hook, handler, error);
 }
 
-static bool read_entry(struct hooks *hooks, enum hook_event event, const json_t *entry,
+static bool read_entry(struct hooks *hooks, enum hook_event event, json_t *entry,
                        struct strings *warnings, struct error *error)
 {
     const json_t *matcher = json_object_get(entry, "matcher");
@@ -120,14 +202,18 @@ static bool read_entry(struct hooks *hooks, enum hook_event event, const json_t 
     const char *text = json_string_value(matcher);
     AUTO_FREE char *pattern = text_is_empty(text) || text_equal(text, "*") ? NULL : xstrdup(text);
     const struct hook shared = {event, handlers ? HOOK_NESTED : HOOK_FLAT, .matcher = pattern};
-    if (!check_matcher(&shared, warnings, error))
+    if (!handlers) {
+        if (pattern)
+            check_flat_matcher(&shared, warnings);
+        return read_handler(hooks, shared, entry, warnings, error);
+    }
+    if (pattern && !check_nested_matcher(&shared, warnings, error))
         return false;
-    if (!handlers)
-        return read_handler(hooks, shared, entry, error);
     if (!json_is_array(handlers) || json_object_get(entry, "command"))
         return error_set(error, "an entry has either a \"command\" or a \"hooks\" list");
+    name_unknown_members(entry, (const char *const[]){"matcher", "hooks", NULL}, event, warnings);
     for (size_t i = 0; i < json_array_size(handlers); i++) {
-        if (!read_handler(hooks, shared, json_array_get(handlers, i), error))
+        if (!read_handler(hooks, shared, json_array_get(handlers, i), warnings, error))
             return false;
     }
     return true;
@@ -162,7 +248,8 @@ static bool read_event(struct hooks *hooks, const char *name, const json_t *entr
             return error_set(error, "\"%s\" is not an event; did you mean \"%s\"?", name,
                              hook_event_name(event));
     }
-    strings_format(warnings, "hooks.%s never runs, because dgc has no such event.", name);
+    AUTO_FREE char *warning = xformat("hooks.%s never runs, because dgc has no such event.", name);
+    strings_add_once(warnings, warning);
     return true;
 }
 
@@ -185,6 +272,7 @@ void hooks_release(struct hooks *hooks)
     for (size_t i = 0; i < hooks->count; i++) {
         free(hooks->items[i].matcher);
         free(hooks->items[i].command);
+        strings_release(&hooks->items[i].argv);
         free(hooks->items[i].condition);
     }
     free_pointer(&hooks->items);

@@ -30,11 +30,17 @@ struct hook {
     enum hook_form form;
     /* A NULL matcher matches everything. */
     char *matcher;
+    /* The script, or for a hook with `argv` the same words as a shell would read them. */
     char *command;
-    /* Only nested hooks have these: a rule that the call must match (or NULL), and a timeout. */
+    bool from_project;
+
+    /* Only nested hooks have the rest. Unless `argv` is empty, it runs without a shell. */
+    struct strings argv;
+    /* A rule that the call must match, or NULL. */
     char *condition;
     double timeout;
-    bool from_project;
+    bool blocks_on_failure;
+    bool is_async;
 };
 
 struct hooks {
@@ -42,10 +48,12 @@ struct hooks {
     size_t count;
 };
 
-/* Adds the hooks in `events`, the value of a `hooks` setting. */
+/* Adds the hooks in `events`, the value of a `hooks` setting. What is malformed is an error. What
+ * dgc cannot do is a warning, and the other hooks are added. */
 bool hooks_read(struct hooks *hooks, json_t *events, struct strings *warnings, struct error *error);
-/* Returns whether the matcher of a nested hook matches `name`. */
-bool hook_matches_name(const struct hook *hook, const char *name);
+/* Returns whether a nested hook's matcher is a list of names, which it then adds to `names`, rather
+ * than an expression. */
+bool hook_split_matcher(const char *matcher, struct strings *names);
 void hooks_release(struct hooks *hooks);
 
 #endif

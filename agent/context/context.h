@@ -25,6 +25,7 @@ struct context {
     struct sandbox **reading_sandbox;
     struct workspaces *workspaces;
     struct background *background;
+    struct async_hooks *async_hooks;
     const struct conversation_file *conversation_file;
     struct seen_files *seen_files;
     const struct git_status *git_status;

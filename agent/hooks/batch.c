@@ -1,24 +1,11 @@
 #include "agent/hooks/batch.h"
 
-#include <string.h>
-
-#include "base/file.h"
-#include "base/path.h"
-#include "base/shell_lexer.h"
-#include "base/text.h"
-#include "base/variables.h"
-#include "sandbox/guest.h"
-#include "sandbox/traits.h"
-
-#define MAX_FLAT_INPUT MIB
-#define MAX_FLAT_OUTPUT (64 * KIB)
-/* A nested hook may answer with a whole file as the new input. */
-#define MAX_NESTED_OUTPUT (16 * MIB)
+#include "agent/hooks/async.h"
+#include "agent/hooks/matcher.h"
+#include "agent/hooks/run.h"
 
 enum {
-    FLAT_BATCH_MS = 20000,
-    /* A script is among the first words, as in `uv run script.py`. */
-    SCRIPT_WORDS = 3,
+    FLAT_BATCH_MS = 20000
 };
 
 enum run_state {
@@ -27,198 +14,37 @@ enum run_state {
     RUN_OVER,
 };
 
-struct hook_run {
+struct batched_run {
     struct hook_batch *batch;
-    /* The hook is known by its index, since the list grows when a project is trusted. */
-    size_t hook;
     enum run_state state;
-    struct command command;
-    struct excerpt output;
-    struct excerpt errors;
+    struct hook_run run;
 };
 
 static void advance(void *data);
 
-static const struct hook *hook_of(const struct hook_run *run)
+static void on_answer(void *data, const struct hook_answer *answer)
 {
-    return &run->batch->context->config->settings.hooks.items[run->hook];
-}
-
-static void on_output(void *data, const char *bytes, size_t length)
-{
-    struct hook_run *run = data;
-    excerpt_add(&run->output, bytes, length);
-}
-
-static void on_errors(void *data, const char *bytes, size_t length)
-{
-    struct hook_run *run = data;
-    excerpt_add(&run->errors, bytes, length);
-}
-
-static bool is_hidden_file(const struct context *context, const char *word)
-{
-    const struct host *host = context->host;
-    const char *in_home =
-        text_after(word, "$HOME/") ? text_after(word, "$HOME/") : text_after(word, "${HOME}/");
-    AUTO_FREE char *path =
-        in_home ? path_join(host->home, in_home) : path_expand(word, host->project, host->home);
-    AUTO_FREE char *scripts = path_join(host->state_as_given, "hooks");
-    AUTO_FREE char *real = route_real_path(path);
-    const struct plan *plan = real && S_ISREG(file_mode(real)) && !path_within(path, scripts)
-                                  ? sandbox_plan(context->sandbox, NULL)
-                                  : NULL;
-    /* A guest has its own interpreters, in the places of the host's. */
-    return plan && plan->policy.mode != SANDBOX_OFF && !plan_shows(plan, real) &&
-           !(traits_of(&plan->policy).guest_project &&
-             (path_within(real, "/usr") || path_within(real, "/bin")));
-}
-
-static bool is_elsewhere_in_guest(const struct context *context, const char *word)
-{
-    AUTO_FREE char *moved = guest_path(sandbox_policy(context->sandbox), context->host, word);
-    return !text_equal(moved, word) && S_ISREG(file_mode(word));
-}
-
-/* An interpreter that misses its script exits with any status, which must not be read as a
- * verdict. */
-static char *find_hidden_script(const struct hook_run *run)
-{
-    AUTO(shell_line) line = {0};
-    shell_lex(hook_of(run)->command, &line);
-    for (size_t i = 0; i < line.count; i++) {
-        const struct shell_command *command = &line.commands[i];
-        for (size_t j = 0; j < command->word_count && j < command->assignment_count + SCRIPT_WORDS;
-             j++) {
-            if (is_elsewhere_in_guest(run->batch->context, command->words[j].text))
-                return xformat("%s has another path in the guest; name it from $DGC_PROJECT_DIR",
-                               command->words[j].text);
-            if (is_hidden_file(run->batch->context, command->words[j].text))
-                return xformat("the sandbox hides %s; move it to ~/.dgc/hooks/, or list it in "
-                               "sandbox_read_allow",
-                               command->words[j].text);
-        }
-    }
-    return NULL;
-}
-
-/* Returns why the hook's result cannot be taken as its answer, or NULL. The caller frees it. */
-static char *find_fault(const struct hook_run *run, const struct job_result *result,
-                        const char *errors)
-{
-    /* Meeting a limit is a fault, or a project could disarm the user's hooks by tightening the
-     * limits. */
-    AUTO(strings) notes = {0};
-    sandbox_add_limit_notes(run->batch->context->sandbox, LANE_HOOKS,
-                            &(struct job_report){.output = errors}, &notes);
-    if (notes.count)
-        return strings_join(&notes, " ");
-    /* JSON that is cut would be read as no objection. */
-    if (command_succeeded(result) && hook_of(run)->form != HOOK_FLAT &&
-        run->output.total > MAX_NESTED_OUTPUT)
-        return xstrdup("its output is over the limit of 16 MiB");
-    return command_ran_and_failed(result) ? find_hidden_script(run) : NULL;
-}
-
-static void on_finished(void *data, const struct job_result *result)
-{
-    struct hook_run *run = data;
-    struct hook_batch *batch = run->batch;
-    AUTO(buffer) output = {0};
-    AUTO(buffer) errors = {0};
-    excerpt_write(&run->output, &output);
-    excerpt_write(&run->errors, &errors);
-    AUTO_FREE char *fault = find_fault(run, result, buffer_text(&errors));
-    const struct job_result not_run = {.outcome = JOB_FAILED, .message = fault};
-    const struct hook_answer answer = {fault ? &not_run : result, buffer_text(&output),
-                                       buffer_text(&errors)};
+    struct batched_run *item = data;
+    struct hook_batch *batch = item->batch;
     if (!batch->cancelled)
-        hook_interpret(batch->context, hook_of(run), &batch->occasion, &answer, &batch->outcome);
-    command_release(&run->command);
-    run->state = RUN_OVER;
+        hook_interpret(batch->context, hook_run_hook(&item->run), &batch->occasion, answer,
+                       &batch->outcome);
+    item->state = RUN_OVER;
     watch_timer(&batch->step, batch->context->loop, 0, advance, batch);
 }
 
-static void translate_path(const struct context *context, json_t *object, const char *key)
+static void start_run(struct batched_run *item)
 {
-    const char *path = json_get_text(object, key);
-    AUTO_FREE char *translated =
-        path ? guest_path(sandbox_policy(context->sandbox), context->host, path) : NULL;
-    if (translated)
-        json_set_text(object, key, translated);
-}
-
-/* A hook in a guest must be able to open the paths that it is told. The caller frees the result. */
-static char *compose_input(const struct hook_batch *batch, enum hook_form form)
-{
-    const struct context *context = batch->context;
-    AUTO_FREE char *text = hook_payload(context, form, &batch->occasion);
-    AUTO_JSON json_t *payload = traits_of(sandbox_policy(context->sandbox)).guest_project
-                                    ? json_loads(text, JSON_ALLOW_NUL, NULL)
-                                    : NULL;
-    if (!payload)
-        return take_text(&text);
-    translate_path(context, payload, "project");
-    translate_path(context, payload, "cwd");
-    translate_path(context, json_object_get(payload, "args"), "path");
-    translate_path(context, json_object_get(payload, "tool_input"), "file_path");
-    translate_path(context, json_object_get(payload, "tool_response"), "filePath");
-    AUTO_FREE char *line = json_to_line(payload);
-    return xformat("%s\n", line);
-}
-
-static bool start_command(struct hook_run *run, struct error *error)
-{
-    const struct hook_batch *batch = run->batch;
-    const struct config *config = batch->context->config;
-    const struct hook *hook = hook_of(run);
-    bool flat = hook->form == HOOK_FLAT;
-    double flat_time_left = (double)(batch->flat_deadline_ms - clock_ms()) / 1000;
-    AUTO_FREE char *payload = compose_input(batch, hook->form);
-    if (hook->from_project && !project_settings_check(&config->project, error))
-        return false;
-    if (flat && strlen(payload) > MAX_FLAT_INPUT)
-        return error_set(error, "its input is over the limit of 1 MiB");
-    if (flat && flat_time_left <= 0)
-        return error_set(error, "the hooks before it used up the 20 seconds that they share");
-    AUTO(strings) variables = {0};
-    const struct host *host = batch->context->host;
-    AUTO_FREE char *project =
-        guest_path(sandbox_policy(batch->context->sandbox), host, host->project);
-    variables_set(&variables, "DGC_PROJECT_DIR", project);
-    variables_set(&variables, "CLAUDE_PROJECT_DIR", project);
-    /* A cache that Python wrote into .dgc/ would end the trust in it. */
-    variables_set(&variables, "PYTHONDONTWRITEBYTECODE", "1");
-    run->output.limit = flat ? MAX_FLAT_OUTPUT : MAX_NESTED_OUTPUT;
-    run->errors.limit = MAX_FLAT_OUTPUT;
-    struct command_spec spec = {
-        .script = hook->command,
-        .pipefail = flat,
-        .lane = LANE_HOOKS,
-        .directory = host->project,
-        .variables = &variables,
-        .input = payload,
-        .timeout = flat ? flat_time_left : hook->timeout,
-        .output = on_output,
-        .errors = flat ? NULL : on_errors,
-        .finished = on_finished,
-        .data = run,
-    };
-    AUTO(unconfined) start = {0};
-    const struct unconfined_spec how = {.origin = UNCONFINED_HOOK,
-                                        .trusts_project_settings = hook->from_project};
-    if (sandbox_policy(batch->context->sandbox)->mode == SANDBOX_OFF &&
-        !command_unconfine(&spec, &start, batch->context, how, error))
-        return false;
-    return command_start(&run->command, batch->context, &spec, error);
-}
-
-static void start_run(struct hook_run *run)
-{
-    AUTO(error) error = {0};
-    run->state = RUN_ACTIVE;
-    if (!start_command(run, &error))
-        on_finished(run, &(struct job_result){.outcome = JOB_FAILED, .message = error.message});
+    const struct hook_batch *batch = item->batch;
+    if (hook_run_hook(&item->run)->is_async) {
+        item->state = RUN_OVER;
+        async_hooks_start(batch->context, item->run.hook, &batch->occasion);
+        return;
+    }
+    item->state = RUN_ACTIVE;
+    item->run.data = item;
+    hook_run_start(&item->run, &batch->occasion,
+                   (double)(batch->flat_deadline_ms - clock_ms()) / 1000);
 }
 
 static void advance(void *data)
@@ -227,13 +53,13 @@ static void advance(void *data)
     bool flat_is_active = false;
     bool any_is_active = false;
     for (size_t i = 0; i < batch->count; i++) {
-        struct hook_run *run = &batch->runs[i];
-        bool flat = hook_of(run)->form == HOOK_FLAT;
+        struct batched_run *item = &batch->runs[i];
+        bool flat = hook_run_hook(&item->run)->form == HOOK_FLAT;
         bool held = batch->cancelled || (flat && (flat_is_active || batch->outcome.blocked));
-        if (run->state == RUN_PENDING && !held)
-            start_run(run);
-        flat_is_active = flat_is_active || (flat && run->state == RUN_ACTIVE);
-        any_is_active = any_is_active || run->state == RUN_ACTIVE;
+        if (item->state == RUN_PENDING && !held)
+            start_run(item);
+        flat_is_active = flat_is_active || (flat && item->state == RUN_ACTIVE);
+        any_is_active = any_is_active || item->state == RUN_ACTIVE;
     }
     if (any_is_active)
         return;
@@ -258,7 +84,8 @@ void hook_batch_start(struct hook_batch *batch, const struct context *context,
     for (size_t i = 0; i < hooks->count; i++) {
         if (hook_applies(context, &hooks->items[i], occasion)) {
             batch->runs = array_grow(batch->runs, batch->count, sizeof(*batch->runs));
-            batch->runs[batch->count++] = (struct hook_run){.batch = batch, .hook = i};
+            batch->runs[batch->count++] =
+                (struct batched_run){batch, RUN_PENDING, {context, i, .answered = on_answer}};
         }
     }
     if (!batch->count || !intend_project(&batch->intent, context, advance, batch))
@@ -269,17 +96,14 @@ void hook_batch_cancel(struct hook_batch *batch)
 {
     batch->cancelled = true;
     for (size_t i = 0; i < batch->count; i++)
-        command_cancel(&batch->runs[i].command);
+        command_cancel(&batch->runs[i].run.command);
 }
 
 void hook_batch_release(struct hook_batch *batch)
 {
-    hook_batch_cancel(batch);
-    for (size_t i = 0; i < batch->count; i++) {
-        command_release(&batch->runs[i].command);
-        excerpt_release(&batch->runs[i].output);
-        excerpt_release(&batch->runs[i].errors);
-    }
+    batch->cancelled = true;
+    for (size_t i = 0; i < batch->count; i++)
+        hook_run_release(&batch->runs[i].run);
     free_pointer(&batch->runs);
     intent_release(&batch->intent);
     batch->count = 0;

@@ -13,7 +13,7 @@ struct hook_batch {
     watch_callback *done;
     void *data;
 
-    struct hook_run *runs;
+    struct batched_run *runs;
     size_t count;
     int64_t flat_deadline_ms;
     bool cancelled;

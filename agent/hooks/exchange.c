@@ -14,28 +14,6 @@ enum {
     NOT_FOUND_STATUS = 127,
 };
 
-bool hook_applies(const struct context *context, const struct hook *hook,
-                  const struct hook_occasion *occasion)
-{
-    const struct tool_use *use = occasion->use;
-    /* A sub-agent's prompt and end are not the user's. */
-    bool of_the_session = !use && occasion->event != HOOK_PRE_COMPACT;
-    if (hook->event != occasion->event || (of_the_session && context->role != ROLE_MAIN))
-        return false;
-    if (hook->form == HOOK_FLAT)
-        return !use || !hook->matcher || text_equal(hook->matcher, use->tool->name);
-    if (hook->event == HOOK_SESSION_START)
-        return hook_matches_name(hook, occasion->resumed ? "resume" : "startup");
-    if (hook->event == HOOK_PRE_COMPACT)
-        return hook_matches_name(hook, occasion->by_user ? "manual" : "auto");
-    if (!use)
-        return true;
-    const struct permission_request request = tool_request(use);
-    return (hook_matches_name(hook, use->tool->rule_name) ||
-            hook_matches_name(hook, use->tool->name)) &&
-           (!hook->condition || permissions_rule_applies(context->host, hook->condition, &request));
-}
-
 static void add_flat_members(json_t *payload, const struct context *context,
                              const struct hook_occasion *occasion)
 {
@@ -201,11 +179,40 @@ static void read_specific(const json_t *specific, const struct tool_use *use,
     }
 }
 
+/* Returns a static clause for why a guard's output is no verdict although it was meant as one, or
+ * NULL. `answer` is the parsed output. */
+static const char *find_flaw(const char *output, const json_t *answer)
+{
+    static const char *const decisions[] = {"allow", "deny", "ask", "defer", NULL};
+    const json_t *specific = json_object_get(answer, "hookSpecificOutput");
+    const char *decision = json_get_text(specific, "permissionDecision");
+    if (!answer && output[strspn(output, " \t\r\n")] == '{')
+        return "its output is not valid JSON";
+    if (json_object_get(answer, "permissionDecision"))
+        return "\"permissionDecision\" belongs inside \"hookSpecificOutput\"";
+    return decision && !text_in(decision, decisions)
+               ? "\"permissionDecision\" is none of allow, deny, ask and defer"
+               : NULL;
+}
+
+static void fail(const struct context *context, const struct hook *hook, const char *failure,
+                 struct hook_outcome *outcome)
+{
+    if (hook->blocks_on_failure && hook->event != HOOK_SESSION_START)
+        block(outcome, failure);
+    else
+        context_notice(context, "A %s hook failed: %s", hook_event_name(hook->event), failure);
+}
+
 static void read_nested_output(const struct context *context, const struct hook *hook,
                                const struct tool_use *use, const char *output,
                                struct hook_outcome *outcome)
 {
     AUTO_JSON json_t *answer = json_loads(output, 0, NULL);
+    const char *flaw = hook->event == HOOK_PRE_TOOL_USE ? find_flaw(output, answer) : NULL;
+    AUTO_FREE char *failure = flaw ? xformat("%s (hook `%s`)", flaw, hook->command) : NULL;
+    if (failure)
+        fail(context, hook, failure, outcome);
     if (!json_is_object(answer)) {
         if (hook->event == HOOK_SESSION_START || hook->event == HOOK_USER_PROMPT_SUBMIT)
             add_paragraph(&outcome->context, output);
@@ -250,7 +257,7 @@ void hook_interpret(const struct context *context, const struct hook *hook,
     if (objects || (guards_an_action(occasion->event) && (flat || could_not_run(result))))
         block(outcome, failure);
     else
-        context_notice(context, "A %s hook failed: %s", hook_event_name(hook->event), failure);
+        fail(context, hook, failure, outcome);
 }
 
 void hook_outcome_release(struct hook_outcome *outcome)

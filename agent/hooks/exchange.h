@@ -41,8 +41,6 @@ struct hook_answer {
     const char *errors;
 };
 
-bool hook_applies(const struct context *context, const struct hook *hook,
-                  const struct hook_occasion *occasion);
 /* Returns the JSON for a hook's standard input. The caller frees it. */
 char *hook_payload(const struct context *context, enum hook_form form,
                    const struct hook_occasion *occasion);

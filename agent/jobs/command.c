@@ -92,7 +92,7 @@ bool command_unconfine(struct command_spec *spec, struct unconfined *start,
     add_shell(&argv, spec);
     how.host = context->host;
     how.policy = &context->config->settings.policy;
-    how.argv = argv.items;
+    how.argv = spec->argv ? spec->argv : argv.items;
     how.directory = spec->directory;
     how.variables = spec->variables;
     spec->unconfined = start;

@@ -56,7 +56,7 @@ struct command {
 
 bool command_start(struct command *command, const struct context *context,
                    const struct command_spec *spec, struct error *error);
-/* Prepares the script of `spec` to run outside the sandbox, and points `spec` to `start`, which the
+/* Prepares what `spec` names to run outside the sandbox, and points `spec` to `start`, which the
  * caller releases. Of `how`, the caller sets only the origin and the trust. */
 bool command_unconfine(struct command_spec *spec, struct unconfined *start,
                        const struct context *context, struct unconfined_spec how,

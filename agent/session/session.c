@@ -15,6 +15,7 @@ void session_open(struct session *session, const struct policy *policy)
     context->reading_sandbox = &session->reading_sandbox;
     context->workspaces = &session->workspaces;
     context->background = &session->background;
+    context->async_hooks = &session->async_hooks;
     context->recorder = context->role == ROLE_MAIN ? &session->turn.recorder : NULL;
     context->remarks = &session->remarks;
     context->conversation_file = &session->conversation.file;
@@ -34,6 +35,7 @@ void session_open(struct session *session, const struct policy *policy)
 void session_release(struct session *session)
 {
     turn_release(&session->turn);
+    async_hooks_release(&session->async_hooks);
     workspaces_release(&session->workspaces);
     client_release(&session->client);
     conversation_release(&session->conversation);

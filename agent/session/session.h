@@ -3,6 +3,7 @@
 #ifndef AGENT_SESSION_SESSION_H
 #define AGENT_SESSION_SESSION_H
 
+#include "agent/hooks/async.h"
 #include "agent/jobs/background.h"
 #include "agent/turn/turn.h"
 
@@ -11,6 +12,7 @@ struct session {
     struct sandbox *reading_sandbox;
     struct workspaces workspaces;
     struct background background;
+    struct async_hooks async_hooks;
     struct buffer remarks;
     struct conversation conversation;
     struct client client;

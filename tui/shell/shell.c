@@ -5,6 +5,10 @@
 
 #include "tui/status.h"
 
+enum {
+    ASYNC_HOOKS_MS = 2000
+};
+
 static const int caught_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH, SIGTSTP, 0};
 
 static void on_signal(void *data, int number)
@@ -114,12 +118,24 @@ void shell_write_status(const struct shell *shell, bool in_full, struct buffer *
         status_write_details(&status, out);
 }
 
+/* Without this wait, an async Stop hook would never get to run under -p. */
+static void await_async_hooks(const struct shell *shell)
+{
+    int64_t deadline = clock_ms() + ASYNC_HOOKS_MS;
+    for (int64_t left = ASYNC_HOOKS_MS;
+         left > 0 && !shell->ending_signal && agent_has_async_hooks(shell->agent);
+         left = deadline - clock_ms())
+        loop_step_within(shell->loop, left);
+}
+
 void shell_close(struct shell *shell)
 {
     struct agent *agent = shell->agent;
     /* The turn is interrupted first, so that the part of a reply that has arrived is saved. */
     if (agent_is_busy(agent))
         agent_interrupt(agent);
+    else
+        await_async_hooks(shell);
     shell->agent = NULL;
     agent_free(agent);
     free_pointer(&shell->last_warning);

@@ -115,7 +115,7 @@ TEST(a_fault_names_the_file_the_place_and_the_cause)
         {"{'Mode': 'plan'}", "did you mean \"mode\""},
         {"{'deny': []}", "belongs inside"},
         {"{'permissions': {'deny': ['Bash(rm\u00A0*)']}}", "no-break space"},
-        {"{'hooks': {'Stop': [{'hooks': [{'type': 'prompt'}]}]}}", "\"type\""},
+        {"{'hooks': {'Stop': [{'hooks': [{'command': 'x', 'args': 'y'}]}]}}", "must be a list"},
         {"{'config_version': 2}", "Upgrade dgc"},
     };
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
@@ -124,6 +124,27 @@ TEST(a_fault_names_the_file_the_place_and_the_cause)
         assert_has(result, faults[i][1]);
     }
     assert_lacks(load_text("{'a': 1 'sk-0123456789abc'}"), "sk-0");
+}
+
+TEST(what_a_hook_cannot_do_is_named_once_and_the_others_stay)
+{
+    static const char *const cases[][2] = {
+        {"{'type': 'prompt'}, {'type': 'prompt'}, {'command': 'x'}", "is \"prompt\" never runs"},
+        {"{'command': 'y', 'shell': 'powershell'}, {'command': 'x'}", "\"powershell\" never runs"},
+        {"{'command': 'x', 'once': true}", "\"once\" has no effect"},
+        {"{'command': 'x', 'onFailure': 'deny'}", "is taken as \"block\""},
+        {"{'command': 'x', 'async': 'yes'}", "is taken as false"},
+        {"{'command': 'x', 'async': true, 'onFailure': 'block'}", "an async hook cannot block"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *result =
+            load_text(fmt("{'hooks': {'PreToolUse': [{'hooks': [%s]}]}}", cases[i][0]));
+        assert_has(result, "hooks=1 ");
+        assert_has(result, cases[i][1]);
+        assert_lacks(strstr(result, cases[i][1]) + 1, cases[i][1]);
+    }
+    assert_has(load_text("{'hooks': {'PreToolUse': [{'matcher': 'Bash(git *)', 'hooks': []}]}}"),
+               "Put a rule in");
 }
 
 TEST(what_can_have_no_effect_is_announced)
@@ -312,6 +333,7 @@ int main(void)
         CASE(a_file_as_people_save_it_reads_like_a_clean_one),
         CASE(files_in_every_encoding_that_was_ever_read_still_load),
         CASE(a_fault_names_the_file_the_place_and_the_cause),
+        CASE(what_a_hook_cannot_do_is_named_once_and_the_others_stay),
         CASE(what_can_have_no_effect_is_announced),
         CASE(size_and_depth_are_limited),
         CASE(a_broken_file_stops_every_command_and_is_left_alone),

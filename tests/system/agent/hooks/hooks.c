@@ -155,6 +155,92 @@ TEST(matchers_follow_their_own_form)
     }
 }
 
+TEST(edit_names_every_edit_and_an_expression_may_exclude)
+{
+    static const char *const entries[][2] = {
+        {"'matcher': 'Edit|Write'", "MultiEdit ApplyPatch "},
+        {"'matcher': '^(Edit|Write)$'", "MultiEdit ApplyPatch "},
+        {"'matcher': '^(?!Read$).*'", "MultiEdit ApplyPatch "},
+        {"'matcher': '^(?!Edit$)'", "Read "},
+        {"'matcher': '\\\\<read_\\\\w+'", "Read "},
+        {"'matcher': '(?!Read'", ""},
+    };
+    AUTO(strings) list = {0};
+    for (size_t i = 0; i < COUNT_OF(entries); i++)
+        strings_format(&list, "{%s, 'hooks': [{'command': 'cat >> log%zu'}]}", entries[i][0], i);
+    configure(fmt("'hooks': {'PreToolUse': [%s, {'matcher': 'edit_file', 'command': 'touch flat'}, "
+                  "{'hooks': [{'if': 'Edit(*.txt)', 'command': 'cat >> ruled'}]}]}",
+                  keep(strings_join(&list, ", "))));
+    model_calls("read_file", "{'path': 'file.txt'}");
+    model_calls("multi_edit",
+                "{'path': 'file.txt', 'edits': [{'old_string': 'one', 'new_string': 'two'}]}");
+    model_calls("apply_patch", "{'path': 'file.txt', 'patch': '@@ -1 +1 @@\\n-two\\n+three\\n'}");
+    model_says("done");
+    struct outcome outcome = dgc("", ARGS("--mode", "auto", "-p", "go"));
+    assert_int_equal(count_in(outcome.err, "\"(?!Read\" cannot be used"), 1);
+    assert_false(exists("flat"));
+    assert_int_equal(count_in(get("ruled"), "tool_name"), 2);
+    for (size_t i = 0; i < COUNT_OF(entries); i++)
+        assert_string_equal(on_host(fmt("touch log%zu; sed 's/.*tool_name...//; s/\".*//' log%zu | "
+                                        "tr '\\n' ' '",
+                                        i, i)),
+                            entries[i][1]);
+}
+
+TEST(args_meet_no_shell)
+{
+    put_program("~/.dgc/hooks/record", "#!/bin/sh\nprintf '[%s]' \"$@\" > recorded\n");
+    configure(fmt("'hooks': {'PreToolUse': [{'hooks': [{'command': 'sh', 'args': ['%s', 'a b', '', "
+                  "'$HOME; *', '${CLAUDE_PROJECT_DIR}/a']}]}]}",
+                  at("~/.dgc/hooks/record")));
+    static const char *const sandboxes[] = {"on", "off"};
+    for (size_t i = 0; i < COUNT_OF(sandboxes); i++) {
+        tool_gives(ARGS("--sandbox", sandboxes[i]), "read_file", "{'path': 'file.txt'}");
+        assert_string_equal(on_host("cat recorded; rm recorded"),
+                            fmt("[a b][][$HOME; *][%s/a]", scene.project));
+    }
+    configure("'hooks': {'PreToolUse': [{'hooks': [{'command': 'true; true', 'args': []}]}]}");
+    assert_has(bash_gives("auto"), "Blocked");
+}
+
+TEST(on_failure_makes_any_failure_block)
+{
+    static const char *const failures[] = {"'command': 'exit 1'", "'command': 'kill $$'",
+                                           "'command': 'sleep 600', 'timeout': 0.05",
+                                           "'command': 'echo {oops'"};
+    for (size_t i = 0; i < COUNT_OF(failures); i++) {
+        configure(
+            fmt("'hooks': {'PreToolUse': [{'hooks': [{%s, 'onFailure': 'block'}]}]}", failures[i]));
+        assert_has(bash_gives("auto"), "Blocked");
+        assert_false(exists("ran"));
+    }
+    configure("'hooks': {'PreToolUse': [{'hooks': [{'command': 'true', 'onFailure': 'block'}, "
+              "{'command': 'echo {oops'}]}]}");
+    model_runs("touch ran");
+    model_says("done");
+    assert_has(dgc("", ARGS("--mode", "auto", "-p", "go")).err, "not valid JSON");
+    assert_true(exists("ran"));
+}
+
+TEST(an_async_hook_holds_nothing_up_and_is_heard_later)
+{
+    put_program("~/.dgc/hooks/late",
+                js("#!/bin/sh\nuntil test -e ran; do sleep 0.02; done\necho `{'decision': 'block', "
+                   "'reason': 'too late', 'hookSpecificOutput': {'additionalContext': 'news'}}`"));
+    configure("'hooks': {'PreToolUse': [{'hooks': [{'command': '~/.dgc/hooks/late', 'async': "
+              "true}]}], 'Stop': [{'hooks': [{'command': 'cat >> stops', 'async': true}]}]}");
+    model_runs("touch ran");
+    model_says("first");
+    model_says("second");
+    struct process *shell = start(dgc_argv(AUTO_MODE));
+    type(shell, "go\n");
+    expect(shell, "cannot stop or change anything, but tried: too late");
+    type(shell, "again\n");
+    finish(shell);
+    assert_has(model_last_message(-1), "news");
+    assert_int_equal(count_in(get("stops"), "stop_hook_active"), 2);
+}
+
 TEST(nested_hooks_run_at_once_add_context_and_send_the_turn_on)
 {
     configure("'hooks': {'UserPromptSubmit': [{'hooks': [{'command': 'until test -e b; do sleep "
@@ -227,6 +313,10 @@ int main(void)
         CONFINED(a_nested_hook_blocks_with_status_two_or_with_json),
         CONFINED(a_nested_hook_may_answer_a_routine_question_but_not_lift_a_rule),
         CONFINED(matchers_follow_their_own_form),
+        CONFINED(edit_names_every_edit_and_an_expression_may_exclude),
+        CONFINED(args_meet_no_shell),
+        CONFINED(on_failure_makes_any_failure_block),
+        CONFINED(an_async_hook_holds_nothing_up_and_is_heard_later),
         CONFINED(nested_hooks_run_at_once_add_context_and_send_the_turn_on),
         CONFINED(a_blocking_hook_that_cannot_run_blocks),
         CONFINED(a_projects_hook_runs_only_while_its_content_is_trusted),

@@ -1,0 +1,11 @@
+/* Which hooks an occasion is for. */
+#ifndef AGENT_HOOKS_MATCHER_H
+#define AGENT_HOOKS_MATCHER_H
+
+#include "agent/hooks/exchange.h"
+
+/* A matcher that cannot be used matches nothing, and the user is told so once. */
+bool hook_applies(const struct context *context, const struct hook *hook,
+                  const struct hook_occasion *occasion);
+
+#endif
