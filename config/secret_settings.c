@@ -45,6 +45,11 @@ static bool is_secret(const char *name, const char *value, bool is_variable)
            (is_variable && strlen(value) >= SHORTEST_TOKEN && !strpbrk(value, "/ "));
 }
 
+bool secret_settings_is_secret(const char *name, const char *value)
+{
+    return is_secret(name, value, true);
+}
+
 static bool holds_secret(const char *name, json_t *value, bool is_variable)
 {
     if (json_is_string(value))

@@ -5,6 +5,8 @@
 #include "config/settings.h"
 #include "sandbox/host.h"
 
+/* Returns whether the value of a variable or a header looks like a secret. */
+bool secret_settings_is_secret(const char *name, const char *value);
 /* Lists those files in `settings`, trusted or not, and withholds the model's keys among them. */
 void secret_settings_find(struct host *host, struct settings *settings);
 /*

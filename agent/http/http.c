@@ -268,6 +268,8 @@ static void configure(struct http *http, const struct http_request *request)
     curl_easy_setopt(transfer, CURLOPT_HEADERFUNCTION, on_header);
     curl_easy_setopt(transfer, CURLOPT_HEADERDATA, http);
     use_certificate_variables(transfer);
+    curl_easy_setopt(transfer, CURLOPT_CUSTOMREQUEST, request->method);
+    curl_easy_setopt(transfer, CURLOPT_TCP_KEEPALIVE, 1L);
     if (request->body)
         curl_easy_setopt(transfer, CURLOPT_COPYPOSTFIELDS, request->body);
 }

@@ -32,6 +32,8 @@ struct http_request {
     /* This is called from the loop. `cause` is borrowed, and NULL when the server answered. */
     void (*finished)(void *data, enum http_outcome outcome, long status, const char *cause);
     void *data;
+    /* Another method than GET or POST, such as "DELETE", or NULL. */
+    const char *method;
 };
 
 /* libcurl is not started before the first request. */

@@ -69,8 +69,8 @@ static void ask_for_page(struct catalog *catalog, const char *after)
         AUTO_FREE char *escaped = http_escape(after);
         buffer_format(&url, "%cafter_id=%s", strchr(catalog->url, '?') ? '&' : '?', escaped);
     }
-    const struct http_request request = {url.data,    &catalog->headers, NULL,   TIMEOUT_S,
-                                         on_received, on_finished,       catalog};
+    const struct http_request request = {url.data,    &catalog->headers, NULL,           TIMEOUT_S,
+                                         on_received, on_finished,       .data = catalog};
     buffer_release(&catalog->body);
     catalog->pages++;
     catalog->done = catalog->unreachable = !http_send(catalog->http, &request, &catalog->error);

@@ -297,8 +297,8 @@ static void send_body(struct client *client)
     AUTO(strings) headers = {0};
     wire->add_headers(&headers, &endpoint);
     const struct http_request request = {
-        url,         &headers,    text,  context->config->settings.request_timeout,
-        on_received, on_finished, client};
+        url,         &headers,    text,          context->config->settings.request_timeout,
+        on_received, on_finished, .data = client};
     if (!client->http)
         client->http = http_new(context->loop);
     if (!http_send(client->http, &request, &client->reply.error))
