@@ -4,6 +4,7 @@
 
 #include "agent/mcp/servers.h"
 #include "agent/permissions/permissions.h"
+#include "agent/prompt/nested.h"
 #include "agent/review/report.h"
 #include "agent/review/review.h"
 #include "agent/session/session.h"
@@ -178,6 +179,11 @@ double agent_context_share(const struct agent *agent)
 {
     return (double)conversation_tokens(&agent->session.conversation) /
            (double)client_context_size(&agent->session.client);
+}
+
+void agent_list_instructions(const struct agent *agent, struct strings *names)
+{
+    nested_list_files(&agent->session.conversation, &agent->session.context, names);
 }
 
 json_t *agent_usage(const struct agent *agent)

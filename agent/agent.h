@@ -50,6 +50,8 @@ const char *agent_saved_id(const struct agent *agent);
 const char *agent_conversation_id(const struct agent *agent);
 /* Returns the share of the model's context that the conversation fills. */
 double agent_context_share(const struct agent *agent);
+/* Adds the name of each instruction file that the next request would carry, in order. */
+void agent_list_instructions(const struct agent *agent, struct strings *names);
 /* Counts the background jobs that still have processes. */
 size_t agent_running_jobs(const struct agent *agent);
 /* Returns whether a hook still runs in the background. */

@@ -16,6 +16,8 @@ struct context {
     enum role role;
     /* The name by which the user knows a task. It is NULL in the other roles. */
     const char *label;
+    /* The context of the agent that started this helper, or NULL. */
+    const struct context *parent;
     struct loop *loop;
     struct config *config;
     /* Where the agent works. For a task, that is not where the config was read. */

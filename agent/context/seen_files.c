@@ -72,6 +72,23 @@ void seen_files_add(struct seen_files *seen, json_t *sightings)
         apply_edit(seen, json_array_get(sightings, i));
 }
 
+void seen_files_add_instructions(struct seen_files *seen, json_t *sightings)
+{
+    for (size_t i = 0; i < json_array_size(sightings); i++)
+        json_object_set_new(json_array_get(sightings, i), "is_instruction", json_true());
+    seen_files_add(seen, sightings);
+}
+
+void seen_files_list_recent(const struct seen_files *seen, struct strings *paths)
+{
+    strings_extend(paths, &seen->summarised);
+    for (size_t i = 0; i < json_array_size(seen->waiting); i++) {
+        const json_t *sighting = json_array_get(seen->waiting, i);
+        if (json_get_text(sighting, "path") && !json_object_get(sighting, "is_instruction"))
+            strings_add(paths, json_get_text(sighting, "path"));
+    }
+}
+
 void seen_files_begin_prompt(struct seen_files *seen)
 {
     seen->before_prompt = json_array_size(seen->waiting);
@@ -86,6 +103,11 @@ void seen_files_retract_prompt(struct seen_files *seen)
 /* Edits count at once. They are applied again here, since one may build on a read before it. */
 void seen_files_settle(struct seen_files *seen, bool was_summarised)
 {
+    struct strings summarised = {0};
+    if (was_summarised)
+        seen_files_list_recent(seen, &summarised);
+    strings_release(&seen->summarised);
+    seen->summarised = summarised;
     for (size_t i = 0; i < json_array_size(seen->waiting); i++) {
         apply_read(seen, json_array_get(seen->waiting, i), was_summarised);
         apply_edit(seen, json_array_get(seen->waiting, i));
@@ -106,6 +128,7 @@ bool seen_files_is_stale(const struct seen_files *seen, const char *path,
 void seen_files_release(struct seen_files *seen)
 {
     json_release(&seen->known);
+    strings_release(&seen->summarised);
     json_release(&seen->waiting);
     seen->before_prompt = 0;
 }

@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/json.h"
+#include "base/strings.h"
 
 /* It starts zeroed, and owns its members. */
 struct seen_files {
@@ -17,6 +18,8 @@ struct seen_files {
     json_t *waiting;
     /* How many of those came before the last prompt. */
     size_t before_prompt;
+    /* The paths of those that a summary or a shortening has settled since that reply. */
+    struct strings summarised;
 };
 
 /* The lines from `first` to `last`, counting from 1, of `total`. */
@@ -32,6 +35,10 @@ json_t *sighting_of_edit(const char *path, const struct buffer *before, const st
 
 /* Borrows a list of sightings, which may be NULL. */
 void seen_files_add(struct seen_files *seen, json_t *sightings);
+/* Adds, and marks, the sightings of instruction files, which the model did not go to. */
+void seen_files_add_instructions(struct seen_files *seen, json_t *sightings);
+/* Adds the path of each file that was read, edited or attached since the model's last reply. */
+void seen_files_list_recent(const struct seen_files *seen, struct strings *paths);
 /* Takes back the sightings from the last `seen_files_begin_prompt` on. */
 void seen_files_retract_prompt(struct seen_files *seen);
 void seen_files_begin_prompt(struct seen_files *seen);

@@ -1,5 +1,6 @@
 #include "agent/prompt/system_prompt.h"
 
+#include "agent/prompt/nested.h"
 #include "agent/prompt/sections.h"
 #include "base/text.h"
 
@@ -30,29 +31,31 @@ static void describe_change(struct buffer *out, const struct section *section, c
                       section->subject);
 }
 
-static void tell_changes(struct conversation *conversation, const struct context *context)
+static void tell_changes(const struct conversation *conversation, const struct context *context,
+                         json_t *changed, struct buffer *message)
 {
-    AUTO_JSON json_t *changed = json_object();
-    AUTO(buffer) message = {0};
     for (const struct section *section = prompt_sections; section->name; section++) {
         AUTO_JSON json_t *now = section->subject ? write_section(section, context) : NULL;
         const char *text = json_string_value(now);
         if (!text || text_equal(text, conversation_section(conversation, section->name)))
             continue;
         json_object_set(changed, section->name, now);
-        describe_change(&message, section, text);
+        describe_change(message, section, text);
     }
-    if (message.length)
-        conversation_add_update(conversation, message.data, changed);
 }
 
 bool system_prompt_update(struct conversation *conversation, const struct context *context)
 {
+    AUTO_JSON json_t *changed = json_object();
+    AUTO(buffer) message = {0};
     bool is_new = !conversation->system;
     if (is_new)
         conversation_set_system(conversation, write_all(context));
     else
-        tell_changes(conversation, context);
+        tell_changes(conversation, context, changed, &message);
+    nested_tell_changes(conversation, context, changed, &message);
+    if (message.length)
+        conversation_add_update(conversation, message.data, changed);
     return is_new;
 }
 

@@ -9,7 +9,8 @@
 #include "agent/history/conversation.h"
 
 /* Comes before each request. It gives the conversation a system prompt if that has none, and then
- * returns true. Otherwise it adds a message on the sections that have changed, if any have. */
+ * returns true. It adds a message on the sections that have changed, and on the instructions that
+ * files have brought, if there are any. */
 bool system_prompt_update(struct conversation *conversation, const struct context *context);
 /* Returns the conversation's system prompt, or else the one that it would get now. The caller frees
  * it. */

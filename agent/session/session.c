@@ -50,6 +50,7 @@ struct session *session_new_helper(const struct context *parent, const struct he
     struct session *session = xcalloc(1, sizeof(*session));
     session->context = (struct context){.role = spec->role,
                                         .label = spec->label,
+                                        .parent = parent,
                                         .loop = parent->loop,
                                         .config = spec->config,
                                         .host = spec->host,

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "agent/mcp/servers.h"
-#include "agent/prompt/project_text.h"
+#include "agent/prompt/attachments.h"
 #include "agent/prompt/system_prompt.h"
 #include "agent/turn/toolbox.h"
 #include "base/text.h"
@@ -398,7 +398,7 @@ static void after_prompt_hooks(void *data)
     take_additions(turn);
     AUTO_JSON json_t *seen = json_array();
     if (turn->attaches)
-        project_text_add_attachments(turn->context, turn->prompt, turn->context->remarks, seen);
+        attachments_add(turn->context, turn->prompt, turn->context->remarks, seen);
     replace_text(&turn->sent_prompt,
                  xformat("%s%s", turn->prompt, buffer_text(turn->context->remarks)));
     buffer_release(turn->context->remarks);
