@@ -13,6 +13,7 @@
 #define BLANKS " \t\r\n"
 #define OPENERS BLANKS "([*_\"'>"
 #define CLOSERS ".,;:!?)]*_\"'"
+#define LETTERS_AND_DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 /* This stands on both sides of a word's number, in the text that cmark gets. */
 #define MARK "\x01"
 
@@ -21,6 +22,12 @@ enum {
     MAX_CLOSERS = 6,
     MAX_ATTACHED = 32,
 };
+
+/* Beyond ASCII there are more blanks and brackets, and scripts that put no blank between words. */
+static bool may_precede_import(char character)
+{
+    return (unsigned char)character > 0x7F || strchr(OPENERS, character);
+}
 
 /* Reads a word, in which a backslash keeps the next character. The caller frees the result. */
 static char *read_word(const char *at)
@@ -43,7 +50,7 @@ static bool number_words(const char *text, struct strings *words, struct buffer 
     for (const char *at = text; *at; at++) {
         bool is_spoilt = *at == *MARK || (*at == '<' && !text_after(at, "<!--"));
         buffer_add(numbered, is_spoilt ? "?" : at, 1);
-        if (*at != '@' || (at > text && !strchr(OPENERS, at[-1])))
+        if (*at != '@' || (at > text && !may_precede_import(at[-1])))
             continue;
         if (words->count == MAX_WORDS)
             return false;
@@ -83,8 +90,19 @@ bool imports_scan(const char *text, struct strings *words)
     return is_whole;
 }
 
+/* Returns the first character after an extension that cannot be part of one, or NULL. */
+static char *find_end_of_extension(char *name)
+{
+    for (char *dot = name; (dot = strchr(dot, '.')); dot++) {
+        char *end = dot + 1 + strspn(dot + 1, LETTERS_AND_DIGITS);
+        if (end > dot + 1 && !strchr("./-_", *end) && dot > name && dot[-1] != '/')
+            return end;
+    }
+    return NULL;
+}
+
 /* Returns the path that `name` stands for, which the caller frees, or NULL. What follows a file's
- * name is cut from `name`: the sentence's punctuation, or a #heading. */
+ * name is cut from `name`: the rest of the sentence, or a #heading. */
 static char *locate(char *name, const char *base, const char *home)
 {
     for (int cuts = 0; cuts <= MAX_CLOSERS && name[strspn(name, CLOSERS "/~")]; cuts++) {
@@ -93,7 +111,7 @@ static char *locate(char *name, const char *base, const char *home)
             return path;
         free(path);
         char *last = name + strlen(name) - 1;
-        char *cut = strchr(CLOSERS, *last) ? last : strrchr(name, '#');
+        char *cut = strchr(CLOSERS, *last) ? last : find_end_of_extension(name);
         if (!cut)
             break;
         *cut = '\0';

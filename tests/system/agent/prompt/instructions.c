@@ -1,4 +1,5 @@
 /* Which instruction files reach the model, when, and which never do. */
+#include "agent/agent.h"
 #include "tests/support/tasks.h"
 
 /* Returns what dgc said during one prompt. */
@@ -56,12 +57,17 @@ TEST(each_kind_comes_once_with_the_nearest_last)
 TEST(imports_start_at_their_file_and_nest_four_deep)
 {
     put("~/.codex/AGENTS.md", CANARY);
-    put("CLAUDE.md", "See (@docs/1.md#top), @types/node, @docs and @gone.md.");
+    put("CLAUDE.md", "See (@docs/1.md#top), @types/node, @docs and @gone.md.\n"
+                     "Or\u00A0@a.md\u00A0too. 詳細は@設計.mdを参照。[@b.md](docs/b.md)");
+    put("a.md", "=blank");
+    put("設計.md", "=japanese");
+    put("b.md", "=linked");
     for (int i = 1; i <= 5; i++)
         put(fmt("docs/%d.md", i), fmt("=depth%d @%d.md @../CLAUDE.md", i, i + 1));
     put("docs/AGENTS.md", "=unmet");
     const char *said = launch();
-    assert_once_in_order(model_request(0), ARGS("See (", "=depth1", "=depth4"));
+    assert_once_in_order(model_request(0),
+                         ARGS("See (", "=depth1", "=blank", "=japanese", "=linked", "=depth4"));
     assert_lacks(model_request(0), "=depth5");
     assert_lacks(model_request(0), "=unmet");
     assert_lacks(model_request(0), CANARY);
@@ -224,6 +230,48 @@ TEST(files_past_the_limits_are_named)
     assert_has(model_request(1), "108\\n108");
 }
 
+static void ignore_event(void *data, const struct event *event)
+{
+    (void)data;
+    (void)event;
+}
+
+TEST(the_agent_lists_the_files_that_a_conversation_carries)
+{
+    put("~/.dgc/AGENTS.md", "Own.");
+    put("CLAUDE.md", "@style.md");
+    put("style.md", "Tabs.");
+    put("api/AGENTS.md", "Met.");
+    put("web/AGENTS.md", "Not met.");
+    model_reads(put("api/a.c", ""));
+    launch();
+    AUTO(config) config = {0};
+    AUTO(strings) names = {0};
+    assert_true(config_load(&config, strings_vector(&scene.environment), scene.project,
+                            &(struct config_flags){0}, NULL));
+    struct loop *loop = loop_new();
+    struct agent *agent = agent_new(loop, &config, false, ignore_event, NULL);
+    assert_true(agent_resume(agent, NULL, false, NULL));
+    agent_list_instructions(agent, &names);
+    agent_free(agent);
+    loop_free(loop);
+    assert_string_equal(keep(strings_join(&names, " ")),
+                        "~/.dgc/AGENTS.md CLAUDE.md style.md api/AGENTS.md");
+}
+
+TEST(what_the_last_results_brought_outlasts_a_summary_within_the_turn)
+{
+    put("api/AGENTS.md", "=api");
+    on_host("seq 3000 > first; seq 3000 > api/a.c");
+    configure("'context_size': 12000");
+    model_reads("first");
+    model_reads("api/a.c");
+    model_says("A summary.");
+    assert_has(launch(), "Compacted");
+    assert_has(model_request(-1), "A summary.");
+    assert_int_equal(count_in(model_request(-1), "=api"), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -235,6 +283,8 @@ int main(void)
         CASE(a_rule_waits_for_a_matching_read_edit_or_attachment),
         CONFINED(a_sub_agent_gets_them_all_and_a_review_none),
         CASE(files_past_the_limits_are_named),
+        CASE(the_agent_lists_the_files_that_a_conversation_carries),
+        CASE(what_the_last_results_brought_outlasts_a_summary_within_the_turn),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
