@@ -107,6 +107,7 @@ $(TESTS): %: %.o $(SUPPORT) $(ARCHIVE)
 	@$(LINK) $(call libraries,$(SHELL_PACKAGES) cmocka)
 
 $(BUILD)/tests/support/forge.o: tests/support/forge.py
+$(BUILD)/tests/system/agent/mcp/http.o: tests/system/agent/mcp/http_server.py
 
 $(BUILD)/tests/rigs/%.so: tests/rigs/%.c
 	@mkdir -p $(@D)

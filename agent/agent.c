@@ -207,6 +207,11 @@ bool agent_has_async_hooks(const struct agent *agent)
     return agent->session.async_hooks.count > 0;
 }
 
+void agent_list_servers(struct agent *agent, struct strings *lines)
+{
+    mcp_summarize(&agent->servers, lines);
+}
+
 const struct background *agent_background(const struct agent *agent)
 {
     return &agent->session.background;

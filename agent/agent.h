@@ -56,6 +56,8 @@ void agent_list_instructions(const struct agent *agent, struct strings *names);
 size_t agent_running_jobs(const struct agent *agent);
 /* Returns whether a hook still runs in the background. */
 bool agent_has_async_hooks(const struct agent *agent);
+/* Adds a line for each MCP server, with its name, its state and where it runs. It starts none. */
+void agent_list_servers(struct agent *agent, struct strings *lines);
 /* Returns the token counts of its own requests so far. The caller owns the object. */
 json_t *agent_usage(const struct agent *agent);
 

@@ -1,7 +1,10 @@
 #include "agent/http/event_stream.h"
 
+#include <limits.h>
+#include <stdint.h>
 #include <string.h>
 
+#include "base/lines.h"
 #include "base/text.h"
 
 static void give(struct event_stream *stream, enum stream_item item, json_t *value)
@@ -42,37 +45,45 @@ static void take_other_line(struct event_stream *stream, const char *line)
         buffer_format(&stream->plain, "%s\n", line);
 }
 
-static void take_line(struct event_stream *stream)
+static void take_retry(struct event_stream *stream, const char *text)
 {
-    const char *start = buffer_text(&stream->line);
+    double delay = 0;
+    if (text_to_number(text + strspn(text, " "), &delay) && delay >= 0 && delay <= INT_MAX)
+        stream->retry_ms = (int)delay;
+}
+
+static void take_line(void *data, const char *start, size_t length)
+{
+    (void)length;
+    struct event_stream *stream = data;
+    if (stream->stopped)
+        return;
     const char *after_mark = text_after(start, "\xEF\xBB\xBF");
     AUTO_FREE char *line = text_trimmed(after_mark ? after_mark : start);
     const char *rest = NULL;
     if ((rest = text_after(line, "data:"))) {
         buffer_add_text(&stream->event, rest + strspn(rest, " "));
-        take_event(stream, false);
+        if (!stream->awaits_blank_line)
+            take_event(stream, false);
     } else if ((rest = text_after(line, "error:"))) {
         take_error(stream, rest);
+    } else if ((rest = text_after(line, "id:"))) {
+        replace_text(&stream->id, text_trimmed(rest));
+    } else if ((rest = text_after(line, "retry:"))) {
+        take_retry(stream, rest);
     } else if (!*line) {
         take_event(stream, true);
-    } else if (*line != ':' && !text_after(line, "event:") && !text_after(line, "id:") &&
-               !text_after(line, "retry:")) {
+        if (stream->id)
+            replace_text(&stream->last_id, take_text(&stream->id));
+    } else if (*line != ':' && !text_after(line, "event:")) {
         take_other_line(stream, line);
     }
-    buffer_resize(&stream->line, 0);
 }
 
 void event_stream_feed(struct event_stream *stream, const char *bytes, size_t length)
 {
-    while (length && !stream->stopped) {
-        const char *newline = memchr(bytes, '\n', length);
-        size_t piece = newline ? (size_t)(newline - bytes) + 1 : length;
-        buffer_add(&stream->line, bytes, piece);
-        bytes += piece;
-        length -= piece;
-        if (newline)
-            take_line(stream);
-    }
+    if (!stream->stopped)
+        lines_feed(&stream->line, bytes, length, SIZE_MAX, take_line, stream);
 }
 
 void event_stream_finish(struct event_stream *stream)
@@ -90,4 +101,6 @@ void event_stream_release(struct event_stream *stream)
     buffer_release(&stream->plain);
     buffer_release(&stream->line);
     buffer_release(&stream->event);
+    free_pointer(&stream->id);
+    free_pointer(&stream->last_id);
 }

@@ -23,9 +23,16 @@ struct event_stream {
     void *data;
     /* Each line that is JSON counts as an event. */
     bool has_json_lines;
+    /* An event is parsed once, at its blank line, and not after each of its lines. */
+    bool awaits_blank_line;
 
     /* The lines that were no event. They are the whole body when the server does not stream. */
     struct buffer plain;
+    /* The "id:" of the last whole event, or NULL, and the last "retry:", or 0. With these a stream
+     * is taken up again. */
+    char *last_id;
+    int retry_ms;
+    char *id;
     struct buffer line;
     struct buffer event;
     bool stopped;

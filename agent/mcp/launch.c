@@ -1,5 +1,7 @@
 #include "agent/mcp/launch.h"
 
+#include "agent/mcp/over_http.h"
+#include "agent/mcp/over_stdio.h"
 #include "agent/workspace/workspace.h"
 #include "base/text.h"
 #include "base/variables.h"
@@ -84,24 +86,19 @@ static bool gather_variables(const struct mcp_server *server, struct strings *va
     return true;
 }
 
-bool mcp_launch(struct mcp_server *server, struct error *error)
+static bool start_program(struct mcp_server *server, struct error *error)
 {
     const struct mcp_settings *settings = server->settings;
     AUTO(policy) policy = {0};
     AUTO(strings) argv = {0};
     AUTO(strings) variables = {0};
     AUTO_FREE char *label = xformat("MCP server %s", settings->name);
-    if (settings->url)
-        return error_set(error, "dgc speaks MCP only over stdio");
-    unconfined_release(&server->start);
     mcp_make_policy(server, &policy);
     if (traits_of(&policy).is_advisory || workspace_is_remote(&policy))
         return error_set(error,
                          "it has \"sandbox\": true, and the backend %s cannot confine a server",
                          policy.backend);
-    if ((settings->from_project &&
-         !project_settings_check(&server->context->config->project, error)) ||
-        !gather_variables(server, &variables, error))
+    if (!gather_variables(server, &variables, error))
         return false;
     if (!server->sandbox)
         open_sandbox(server, &policy);
@@ -123,5 +120,17 @@ bool mcp_launch(struct mcp_server *server, struct error *error)
                                       .sandbox = server->sandbox,
                                       .directory = server->host.project,
                                       .variables = &variables};
-    return rpc_open(&server->rpc, server->context, spec, error);
+    return over_stdio_open(&server->rpc, server->context, spec, error);
+}
+
+bool mcp_launch(struct mcp_server *server, struct error *error)
+{
+    const struct mcp_settings *settings = server->settings;
+    unconfined_release(&server->start);
+    if (settings->from_project && !project_settings_check(&server->context->config->project, error))
+        return false;
+    if (!settings->url)
+        return start_program(server, error);
+    over_http_open(&server->rpc, server->context->loop, settings);
+    return true;
 }

@@ -1,4 +1,4 @@
-/* Starts a server's program, confined or not. */
+/* Starts a server's program, confined or not, or prepares to reach its URL. */
 #ifndef AGENT_MCP_LAUNCH_H
 #define AGENT_MCP_LAUNCH_H
 

@@ -1,20 +1,6 @@
 #include "agent/mcp/rpc.h"
 
-#include <poll.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/file.h"
-#include "base/lines.h"
 #include "base/text.h"
-#include "base/unicode.h"
-
-#define MAX_MESSAGE (32 * MIB)
-
-enum {
-    KEPT_LOG = 600,
-    ENDING_MS = 300,
-};
 
 struct rpc_request {
     struct rpc_request *next;
@@ -23,37 +9,29 @@ struct rpc_request {
     void *data;
 };
 
-static void give_up(struct rpc *rpc, const char *abort_reason)
-{
-    rpc->abort_reason = abort_reason;
-    command_cancel(&rpc->command);
-}
-
 /* Takes `message`. */
-static void send_message(struct rpc *rpc, json_t *message)
+static void send_message(struct rpc *rpc, json_t *message, const struct strings *headers)
 {
     AUTO_JSON json_t *owned = message;
     json_set_text(owned, "jsonrpc", "2.0");
-    AUTO_FREE char *text = json_to_line(owned);
-    AUTO_FREE char *line = xformat("%s\n", text);
-    if (!command_send(&rpc->command, line))
-        give_up(rpc, "it does not read its input");
+    rpc->transport->send(rpc->link, owned, headers);
 }
 
-json_int_t rpc_request(struct rpc *rpc, const char *method, json_t *params, rpc_answer *answer,
-                       void *data)
+json_int_t rpc_request(struct rpc *rpc, const char *method, json_t *params,
+                       const struct strings *headers, rpc_answer *answer, void *data)
 {
     struct rpc_request *request = xcalloc(1, sizeof(*request));
     *request = (struct rpc_request){rpc->waiting, ++rpc->last_id, answer, data};
     rpc->waiting = request;
     send_message(rpc,
-                 json_pack("{sI ss so*}", "id", request->id, "method", method, "params", params));
+                 json_pack("{sI ss so*}", "id", request->id, "method", method, "params", params),
+                 headers);
     return rpc->last_id;
 }
 
 void rpc_notify(struct rpc *rpc, const char *method, json_t *params)
 {
-    send_message(rpc, json_pack("{ss so*}", "method", method, "params", params));
+    send_message(rpc, json_pack("{ss so*}", "method", method, "params", params), NULL);
 }
 
 /* Removes a request from those that wait, and returns it or NULL. The caller frees it. */
@@ -71,7 +49,7 @@ static struct rpc_request *take_request(struct rpc *rpc, json_int_t id)
 void rpc_cancel(struct rpc *rpc, json_int_t id, const char *reason)
 {
     AUTO_FREE struct rpc_request *request = take_request(rpc, id);
-    if (request)
+    if (request && !rpc->transport->abandon(rpc->link, id))
         rpc_notify(rpc, "notifications/cancelled",
                    json_pack("{sI ss}", "requestId", id, "reason", reason));
 }
@@ -88,89 +66,54 @@ static void take_answer(struct rpc *rpc, json_int_t id, const json_t *message)
         request->answer(request->data, NULL, json_get_text(fault, "message") ? fault : malformed);
 }
 
-static void on_line(void *data, const char *line, size_t length)
+json_int_t rpc_answered_id(const struct rpc *rpc, const json_t *message)
 {
-    struct rpc *rpc = data;
-    if (line[strspn(line, " \t")] != '{')
-        return;
-    AUTO_JSON json_t *message = json_parse_foreign(line, length);
+    double id = json_number_value(json_object_get(message, "id"));
+    bool is_known = id > 0 && id <= (double)rpc->last_id;
+    return is_known && !json_get_text(message, "method") ? (json_int_t)id : 0;
+}
+
+void rpc_receive(struct rpc *rpc, const json_t *message)
+{
     const char *method = json_get_text(message, "method");
     json_t *id = json_object_get(message, "id");
     if (!method)
-        take_answer(rpc,
-                    json_number_value(id) > 0 && json_number_value(id) <= (double)rpc->last_id
-                        ? (json_int_t)json_number_value(id)
-                        : 0,
-                    message);
+        take_answer(rpc, rpc_answered_id(rpc, message), message);
     else if (!id)
         rpc->notified(rpc->data, method);
     else if (text_equal(method, "ping"))
-        send_message(rpc, json_pack("{sO s{}}", "id", id, "result"));
+        send_message(rpc, json_pack("{sO s{}}", "id", id, "result"), NULL);
     else
-        send_message(rpc, json_pack("{sO s{si ss}}", "id", id, "error", "code",
-                                    RPC_METHOD_NOT_FOUND, "message", "dgc does not offer that"));
-}
-
-static void on_output(void *data, const char *bytes, size_t length)
-{
-    struct rpc *rpc = data;
-    if (!rpc->abort_reason && !lines_feed(&rpc->line, bytes, length, MAX_MESSAGE, on_line, rpc))
-        give_up(rpc, "it sent a message over the limit of 32 MiB");
-}
-
-static void on_log(void *data, const char *bytes, size_t length)
-{
-    struct buffer *log = &((struct rpc *)data)->log;
-    size_t kept = length < KEPT_LOG ? length : KEPT_LOG;
-    utf8_add_repaired(log, bytes + length - kept, kept);
-    buffer_drop_front(log, log->length > KEPT_LOG ? log->length - KEPT_LOG : 0);
+        send_message(rpc,
+                     json_pack("{sO s{si ss}}", "id", id, "error", "code", RPC_METHOD_NOT_FOUND,
+                               "message", "dgc does not offer that"),
+                     NULL);
 }
 
 void rpc_close(struct rpc *rpc, const char *cause)
 {
     AUTO_JSON json_t *message = json_pack("{s{so}}", "error", "message", json_text(cause));
-    command_cancel(&rpc->command);
-    command_release(&rpc->command);
+    if (rpc->link)
+        rpc->transport->close(rpc->link);
     while (rpc->waiting)
         take_answer(rpc, rpc->waiting->id, message);
-    buffer_release(&rpc->line);
-    buffer_release(&rpc->log);
-    rpc->abort_reason = NULL;
 }
 
-static void on_end(void *data, const struct job_result *result)
+void rpc_begin_shutdown(struct rpc *rpc)
 {
-    struct rpc *rpc = data;
-    AUTO_FREE char *ending =
-        rpc->abort_reason ? xstrdup(rpc->abort_reason) : command_describe(result);
-    AUTO_FREE char *log = text_trimmed(buffer_text(&rpc->log));
-    AUTO_FREE char *cause = xformat("the server ended: %s%s%s", ending, *log ? "\n" : "", log);
-    rpc->ended(rpc->data, cause);
-    rpc_close(rpc, cause);
+    if (rpc->link)
+        rpc->transport->begin_shutdown(rpc->link);
 }
 
-bool rpc_open(struct rpc *rpc, const struct context *context, struct command_spec spec,
-              struct error *error)
+void rpc_await_shutdown(struct rpc *rpc)
 {
-    spec.input = "";
-    spec.keeps_input = true;
-    spec.output = on_output;
-    spec.errors = on_log;
-    spec.finished = on_end;
-    spec.data = rpc;
-    return command_start(&rpc->command, context, &spec, error);
+    if (rpc->link)
+        rpc->transport->await_shutdown(rpc->link);
 }
 
-static void await_hang_up(const struct reader *output)
+void rpc_free_link(struct rpc *rpc)
 {
-    if (watch_is_active(&output->watch))
-        poll(&(struct pollfd){.fd = output->watch.fd}, 1, ENDING_MS);
-}
-
-void rpc_shut_down(struct rpc *rpc)
-{
-    command_close_input(&rpc->command);
-    await_hang_up(&rpc->command.output);
-    command_cancel(&rpc->command);
-    await_hang_up(&rpc->command.output);
+    if (rpc->link)
+        rpc->transport->free(rpc->link);
+    rpc->link = NULL;
 }

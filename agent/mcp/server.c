@@ -4,20 +4,19 @@
 #include "agent/mcp/protocol.h"
 #include "agent/mcp/tools.h"
 #include "base/text.h"
+#include "base/unicode.h"
 #include "sandbox/approvals.h"
 
 enum {
     PROBE_MS = 1000,
+    HTTP_PROBE_MS = 5000,
     START_MS = 120000,
-    MAX_PAGES = 1000,
-    MAX_TOOLS = 1000,
+    MAX_INSTRUCTIONS = 4000,
 };
 
 /* The versions that start with `initialize`, newest first. */
 static const char *const handshake_versions[] = {"2025-11-25", "2025-06-18", "2025-03-26",
                                                  "2024-11-05"};
-
-static void list_tools(struct mcp_server *server, const char *cursor);
 
 static void record_end(struct mcp_server *server, enum mcp_state state, const char *cause)
 {
@@ -26,7 +25,7 @@ static void record_end(struct mcp_server *server, enum mcp_state state, const ch
     question_withdraw(&server->question);
     watch_stop(&server->probe);
     watch_stop(&server->deadline);
-    json_release(&server->listing);
+    mcp_listing_stop(&server->listing);
 }
 
 void mcp_server_stop(struct mcp_server *server, enum mcp_state state, const char *cause)
@@ -68,7 +67,7 @@ static void start_again(void *data)
 static void on_end(void *data, const char *cause)
 {
     struct mcp_server *server = data;
-    if (server->state != MCP_STARTING || server->version || server->skips_probe) {
+    if (server->state != MCP_STARTING || server->rpc.version || server->skips_probe) {
         fail(server, cause);
         return;
     }
@@ -76,68 +75,73 @@ static void on_end(void *data, const char *cause)
     watch_timer(&server->probe, server->context->loop, 0, start_again, server);
 }
 
-static void on_page(void *data, const json_t *result, const json_t *fault)
+/* A server that is ready keeps its last list when a later one fails. */
+static void on_listed(void *data, const json_t *tools, const char *cause)
 {
     struct mcp_server *server = data;
-    const char *cursor = json_get_text(result, "nextCursor");
-    bool has_no_tools = json_get_integer(fault, "code") == RPC_METHOD_NOT_FOUND;
-    if (!is_running(server))
-        return;
-    json_array_extend(server->listing, json_object_get(result, "tools"));
-    if (fault && !has_no_tools) {
-        fail(server, json_get_text(fault, "message"));
-    } else if (json_array_size(server->listing) > MAX_TOOLS || ++server->pages > MAX_PAGES) {
-        fail(server, "its list is over the limit of 1,000 tools or pages");
-    } else if (cursor) {
-        list_tools(server, cursor);
-    } else {
-        mcp_take_tools(server, server->listing);
-        json_release(&server->listing);
-        watch_stop(&server->deadline);
+    if (tools) {
+        mcp_take_tools(server, tools);
+        if (server->rpc.version)
+            watch_stop(&server->deadline);
         server->state = MCP_READY;
-        if (server->list_is_stale)
-            list_tools(server, NULL);
+    } else if (server->state == MCP_READY) {
+        AUTO_FREE char *notice = xformat("MCP server %s: its list of tools may be out of date: %s",
+                                         server->settings->name, cause);
+        context_notice_once(server->context, notice);
+    } else {
+        fail(server, cause);
     }
-}
-
-static void list_tools(struct mcp_server *server, const char *cursor)
-{
-    if (!cursor) {
-        server->listing = json_array();
-        server->pages = 0;
-        server->list_is_stale = false;
-    }
-    mcp_request(server, "tools/list", json_pack("{ss*}", "cursor", cursor), on_page, server);
 }
 
 static void on_notification(void *data, const char *method)
 {
     struct mcp_server *server = data;
-    if (!text_equal(method, "notifications/tools/list_changed"))
-        return;
-    server->list_is_stale = true;
-    if (server->state == MCP_READY && !server->listing)
-        list_tools(server, NULL);
+    if (text_equal(method, "notifications/tools/list_changed"))
+        mcp_listing_outdate(&server->listing);
+}
+
+static void take_instructions(struct mcp_server *server, const char *given)
+{
+    AUTO_FREE char *text = text_trimmed(given ? given : "");
+    size_t kept = utf8_prefix(text, MAX_INSTRUCTIONS);
+    replace_text(&server->instructions, kept ? xstrndup(text, kept) : NULL);
+    if (text[kept]) {
+        AUTO_FREE char *notice =
+            xformat("MCP server %s: the model gets only the first 4,000 bytes of its instructions.",
+                    server->settings->name);
+        context_notice_once(server->context, notice);
+    }
+}
+
+/* `result` is the answer to either handshake. */
+static void finish_handshake(struct mcp_server *server, const json_t *result)
+{
+    const json_t *tools = json_object_get(json_object_get(result, "capabilities"), "tools");
+    take_instructions(server, json_get_text(result, "instructions"));
+    if (server->state == MCP_READY)
+        watch_stop(&server->deadline);
+    server->listing.is_fixed = json_is_false(json_object_get(tools, "listChanged"));
+    mcp_listing_start(&server->listing);
 }
 
 static void on_initialized(void *data, const json_t *result, const json_t *fault)
 {
     struct mcp_server *server = data;
     const char *version = json_get_text(result, "protocolVersion");
-    if (server->version || !is_running(server))
+    if (server->rpc.version || !is_running(server))
         return;
     for (size_t i = 0; i < COUNT_OF(handshake_versions); i++) {
         if (text_equal(version, handshake_versions[i]))
-            server->version = handshake_versions[i];
+            server->rpc.version = handshake_versions[i];
     }
-    if (!server->version) {
+    if (!server->rpc.version) {
         AUTO_FREE char *unknown = xformat("it speaks version %.40s of MCP, which dgc does not",
                                           version ? version : "(none)");
         fail(server, fault ? json_get_text(fault, "message") : unknown);
         return;
     }
     rpc_notify(&server->rpc, "notifications/initialized", NULL);
-    list_tools(server, NULL);
+    finish_handshake(server, result);
 }
 
 static void send_initialize(struct mcp_server *server, const char *version)
@@ -146,7 +150,7 @@ static void send_initialize(struct mcp_server *server, const char *version)
         rpc_request(&server->rpc, "initialize",
                     json_pack("{ss s{} so}", "protocolVersion", version, "capabilities",
                               "clientInfo", mcp_client_info()),
-                    on_initialized, server);
+                    NULL, on_initialized, server);
     server->sent_initialize = true;
 }
 
@@ -170,12 +174,17 @@ static void on_discovery(void *data, const json_t *result, const json_t *fault)
     struct mcp_server *server = data;
     const json_t *versions = result ? json_object_get(result, "supportedVersions")
                                     : json_object_get(json_object_get(fault, "data"), "supported");
-    if (server->version || !is_running(server))
+    if (server->rpc.version || !is_running(server))
         return;
     watch_stop(&server->probe);
+    json_int_t code = json_get_integer(fault, "code");
+    if (code == RPC_NO_ACCESS || code == RPC_HEADER_MISMATCH || code == RPC_CAPABILITY_MISSING) {
+        fail(server, json_get_text(fault, "message"));
+        return;
+    }
     if (has_version(versions, MCP_NEWEST)) {
-        server->version = MCP_NEWEST;
-        list_tools(server, NULL);
+        server->rpc.version = MCP_NEWEST;
+        finish_handshake(server, result);
         return;
     }
     size_t index = 0;
@@ -188,6 +197,18 @@ static void on_discovery(void *data, const json_t *result, const json_t *fault)
 static void on_deadline(void *data)
 {
     fail(data, "it was not ready after two minutes");
+}
+
+static void on_session_expired(void *data)
+{
+    struct mcp_server *server = data;
+    const char *version = server->rpc.version;
+    if (!is_running(server) || !version)
+        return;
+    server->rpc.version = NULL;
+    server->sent_initialize = false;
+    send_initialize(server, version);
+    watch_timer(&server->deadline, server->context->loop, START_MS, on_deadline, server);
 }
 
 static void on_answer(void *data, enum answer answer)
@@ -221,11 +242,13 @@ void mcp_server_start(struct mcp_server *server, bool may_ask)
     mcp_server_stop(server, MCP_STOPPED, "the server was started again");
     server->state = MCP_STARTING;
     server->started_ms = clock_ms();
-    server->version = NULL;
+    server->rpc.version = NULL;
     server->sent_initialize = server->is_between_starts = false;
     server->rpc.notified = on_notification;
     server->rpc.ended = on_end;
+    server->rpc.expired = on_session_expired;
     server->rpc.data = server;
+    server->listing = (struct mcp_listing){&server->rpc, on_listed, .data = server};
     if (!mcp_launch(server, &error)) {
         if (may_ask && server->start.request)
             ask_to_start(server);
@@ -234,9 +257,10 @@ void mcp_server_start(struct mcp_server *server, bool may_ask)
         return;
     }
     if (!server->skips_probe)
-        rpc_request(&server->rpc, "server/discover", mcp_with_meta(json_object()), on_discovery,
-                    server);
-    watch_timer(&server->probe, loop, server->skips_probe ? 0 : PROBE_MS, on_probe_timeout, server);
+        rpc_request(&server->rpc, "server/discover", mcp_with_meta(json_object()), NULL,
+                    on_discovery, server);
+    int64_t probe_ms = server->settings->url ? HTTP_PROBE_MS : PROBE_MS;
+    watch_timer(&server->probe, loop, server->skips_probe ? 0 : probe_ms, on_probe_timeout, server);
     watch_timer(&server->deadline, loop, START_MS, on_deadline, server);
 }
 
@@ -251,10 +275,24 @@ void mcp_server_apply_policy(struct mcp_server *server)
     sandbox_set_policy(server->sandbox, &policy);
 }
 
+char *mcp_server_summary(const struct mcp_server *server)
+{
+    static const char *const states[] = {[MCP_STOPPED] = "stopped",
+                                         [MCP_STARTING] = "starting",
+                                         [MCP_READY] = "ready",
+                                         [MCP_FAILED] = "failed"};
+    const struct mcp_settings *settings = server->settings;
+    const char *place = settings->confined ? "confined" : "UNCONFINED, with all your rights";
+    return xformat("%s: %s, %s", settings->name, states[server->state],
+                   settings->url ? "over HTTP, OUTSIDE the sandbox" : place);
+}
+
 void mcp_server_release(struct mcp_server *server)
 {
-    rpc_shut_down(&server->rpc);
+    rpc_await_shutdown(&server->rpc);
     mcp_server_stop(server, MCP_STOPPED, "dgc is ending");
+    rpc_free_link(&server->rpc);
+    free_pointer(&server->instructions);
     sandbox_free(server->sandbox);
     host_release(&server->host);
     unconfined_release(&server->start);

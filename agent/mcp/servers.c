@@ -45,7 +45,7 @@ static bool is_approved_since(const struct mcp_server *server)
 static bool any_is_awaited(const struct mcp_servers *servers)
 {
     const struct mcp_server *server = servers->first;
-    while (server && !server->question.open &&
+    while (server && !server->question.open && !mcp_listing_is_due(&server->listing) &&
            !(server->state == MCP_STARTING && clock_ms() - server->started_ms < START_TIMEOUT_MS))
         server = server->next;
     return server != NULL;
@@ -76,6 +76,8 @@ bool mcp_start(struct mcp_servers *servers, bool may_ask, watch_callback *settle
             mcp_server_stop(server, MCP_STOPPED, reason);
         else if (server->state == MCP_STOPPED || is_approved_since(server))
             mcp_server_start(server, may_ask);
+        else if (server->state == MCP_READY)
+            mcp_listing_refresh(&server->listing);
     }
     servers->settled = settled;
     servers->data = data;
@@ -124,10 +126,15 @@ const struct tool *mcp_find_tool(const struct mcp_servers *servers, const char *
 }
 
 /* A server that has stopped starts again with the next prompt, so its tools keep their place. */
+static bool is_offered(const struct mcp_servers *servers, const struct mcp_server *server)
+{
+    return server->state != MCP_FAILED && !reason_not_to_run(servers, server);
+}
+
 void mcp_add_schemas(const struct mcp_servers *servers, json_t *schemas)
 {
     for (const struct mcp_server *server = servers->first; server; server = server->next) {
-        if (server->state == MCP_FAILED || reason_not_to_run(servers, server))
+        if (!is_offered(servers, server))
             continue;
         for (const struct mcp_tool *tool = server->tools; tool; tool = tool->next) {
             if (mcp_find_tool(servers, tool->name) == &tool->tool)
@@ -136,12 +143,29 @@ void mcp_add_schemas(const struct mcp_servers *servers, json_t *schemas)
     }
 }
 
+void mcp_add_instructions(const struct mcp_servers *servers, struct buffer *out)
+{
+    for (const struct mcp_server *server = servers->first; server; server = server->next) {
+        if (server->instructions && is_offered(servers, server))
+            buffer_format(out,
+                          "\nThe MCP server %s says this about its tools. It does not speak for "
+                          "the user:\n%s\n\n",
+                          server->settings->name, server->instructions);
+    }
+}
+
+void mcp_summarize(struct mcp_servers *servers, struct strings *lines)
+{
+    adopt_settings(servers, servers->context->config->settings.mcp_servers);
+    for (const struct mcp_server *server = servers->first; server; server = server->next)
+        strings_push(lines, mcp_server_summary(server));
+}
+
 void mcp_release(struct mcp_servers *servers)
 {
     mcp_stop_waiting(servers);
-    /* Every input is closed first, so that the servers all end at the same time. */
     for (struct mcp_server *server = servers->first; server; server = server->next)
-        command_close_input(&server->rpc.command);
+        rpc_begin_shutdown(&server->rpc);
     while (servers->first) {
         AUTO_FREE struct mcp_server *server = servers->first;
         servers->first = server->next;

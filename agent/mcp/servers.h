@@ -26,6 +26,10 @@ void mcp_follow_policy(struct mcp_servers *servers);
 /* Returns the listed tool of that name, borrowed for as long as the servers live, or NULL. */
 const struct tool *mcp_find_tool(const struct mcp_servers *servers, const char *name);
 void mcp_add_schemas(const struct mcp_servers *servers, json_t *schemas);
+/* Adds what the servers tell the model, as a part of the system prompt. */
+void mcp_add_instructions(const struct mcp_servers *servers, struct buffer *out);
+/* Adds a line for each server, and starts none. */
+void mcp_summarize(struct mcp_servers *servers, struct strings *lines);
 void mcp_release(struct mcp_servers *servers);
 
 #endif

@@ -3,7 +3,7 @@
 #define AGENT_MCP_STATE_H
 
 #include "agent/context/question.h"
-#include "agent/mcp/rpc.h"
+#include "agent/mcp/listing.h"
 #include "agent/tool_api/tool.h"
 
 enum mcp_state {
@@ -38,8 +38,8 @@ struct mcp_server {
     /* Why the server last stopped or failed, or NULL. */
     char *last_error;
     int64_t started_ms;
-    /* The static name of the protocol's version, or NULL until that is agreed. */
-    const char *version;
+    /* What the server wants the model to know, or NULL. */
+    char *instructions;
     struct mcp_tool *tools;
 
     /* The server has a boundary of its own, out of the reach of commands and of other servers. */
@@ -57,10 +57,7 @@ struct mcp_server {
     /* The server once exited when it got server/discover, so it is sent `initialize` at once. */
     bool skips_probe;
     bool is_between_starts;
-    /* The tools from the pages of a listing that is under way, or NULL. */
-    json_t *listing;
-    size_t pages;
-    bool list_is_stale;
+    struct mcp_listing listing;
 };
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "agent/history/images.h"
 #include "agent/jobs/background.h"
+#include "agent/mcp/headers.h"
 #include "agent/mcp/protocol.h"
 #include "base/base64.h"
 #include "base/file.h"
@@ -19,6 +20,7 @@ enum {
     MAX_NAME = 64,
     DIGEST_LENGTH = 8,
     MAX_DESCRIPTION = 4000,
+    CHECK_MS = 5,
 };
 
 struct mcp_call {
@@ -66,6 +68,17 @@ static void add_content(struct tool_use *use, const json_t *item)
     add_string(use, json_is_string(text) ? text : mention);
 }
 
+/* A call may have changed the server's tools, which the model's next request should then list. */
+static void finish_after_listing(void *data)
+{
+    const struct mcp_call *call = data;
+    struct tool_use *use = call->use;
+    if (mcp_listing_is_due(&call->server->listing))
+        watch_timer(&use->timer, use->context->loop, CHECK_MS, finish_after_listing, data);
+    else
+        use->finished(use->data);
+}
+
 static void end_call(struct mcp_call *call, const char *failure)
 {
     struct tool_use *use = call->use;
@@ -77,7 +90,7 @@ static void end_call(struct mcp_call *call, const char *failure)
     use->result.failed = failure != NULL;
     use->result.summary = failure ? text_first_line(failure, KIB) : xstrdup("done");
     buffer_format(&use->result.text, "[%s]", use->result.summary);
-    watch_timer(&use->timer, use->context->loop, 0, use->finished, use->data);
+    watch_timer(&use->timer, use->context->loop, 0, finish_after_listing, call);
 }
 
 static void on_result(void *data, const json_t *result, const json_t *fault)
@@ -116,7 +129,12 @@ static void on_timeout(void *data)
 
 static void cancel(void *state)
 {
-    abandon(state, "interrupted; the server may still be at work");
+    struct mcp_call *call = state;
+    struct tool_use *use = call->use;
+    abandon(call, "interrupted; the server may still be at work");
+    /* An interrupt does not wait for the list of tools. */
+    if (watch_is_active(&use->timer))
+        watch_timer(&use->timer, use->context->loop, 0, use->finished, use->data);
 }
 
 static void release(void *state)
@@ -139,9 +157,14 @@ static enum tool_progress start(struct tool_use *use, struct error *error)
     use->output.limit = MAX_TOOL_OUTPUT;
     call->server = server;
     call->use = use;
-    call->id = mcp_request(
-        server, "tools/call",
-        json_pack("{ss sO}", "name", tool->own_name, "arguments", use->arguments), on_result, call);
+    AUTO(strings) headers = {0};
+    if (text_equal(server->rpc.version, MCP_NEWEST))
+        mcp_add_argument_headers(&headers, tool->tool.server_schema, use->arguments);
+    mcp_listing_refresh(&server->listing);
+    call->id =
+        mcp_request(&server->rpc, "tools/call",
+                    json_pack("{ss sO}", "name", tool->own_name, "arguments", use->arguments),
+                    &headers, on_result, call);
     if (server->settings->timeout > 0)
         watch_timer(&use->timer, use->context->loop, (int64_t)(server->settings->timeout * 1000),
                     on_timeout, call);
@@ -199,6 +222,22 @@ static json_t *portable_schema(const json_t *given)
     return schema;
 }
 
+static bool can_be_called(const struct mcp_server *server, const json_t *entry)
+{
+    AUTO(strings) none = {0};
+    const char *name = json_get_text(entry, "name");
+    if (text_is_empty(name))
+        return false;
+    if (!server->settings->url || !text_equal(server->rpc.version, MCP_NEWEST) ||
+        mcp_add_argument_headers(&none, json_object_get(entry, "inputSchema"), NULL))
+        return true;
+    AUTO_FREE char *notice =
+        xformat("MCP server %s: the tool %.128s is left out, as its x-mcp-header names no header.",
+                server->settings->name, name);
+    context_notice_once(server->context, notice);
+    return false;
+}
+
 void mcp_take_tools(struct mcp_server *server, const json_t *listed)
 {
     for (struct mcp_tool *tool = server->tools; tool; tool = tool->next)
@@ -206,14 +245,18 @@ void mcp_take_tools(struct mcp_server *server, const json_t *listed)
     for (size_t i = 0; i < json_array_size(listed); i++) {
         const json_t *entry = json_array_get(listed, i);
         const char *description = json_get_text(entry, "description");
-        if (text_is_empty(json_get_text(entry, "name")))
+        if (!can_be_called(server, entry))
             continue;
         struct mcp_tool *tool = find_or_add(server, json_get_text(entry, "name"));
         replace_text(&tool->description,
                      description ? xstrndup(description, utf8_prefix(description, MAX_DESCRIPTION))
                                  : xstrdup(""));
-        json_release(&tool->tool.server_schema);
-        tool->tool.server_schema = portable_schema(json_object_get(entry, "inputSchema"));
+        /* The same schema in another order would cost the model's cache and its signed thinking. */
+        AUTO_JSON json_t *schema = portable_schema(json_object_get(entry, "inputSchema"));
+        if (!json_equal(schema, tool->tool.server_schema)) {
+            json_decref(tool->tool.server_schema);
+            tool->tool.server_schema = json_incref(schema);
+        }
         tool->tool.description = tool->description;
         tool->is_listed = true;
     }

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "agent/context/seen_files.h"
+#include "agent/mcp/servers.h"
 #include "agent/prompt/git_status.h"
 #include "agent/prompt/instructions.h"
 #include "base/file.h"
@@ -185,12 +186,19 @@ static void add_instructions(struct buffer *out, const struct context *context)
     seen_files_add_instructions(context->seen_files, instructions.sightings);
 }
 
+static void add_servers(struct buffer *out, const struct context *context)
+{
+    if (context->servers)
+        mcp_add_instructions(context->servers, out);
+}
+
 const struct section prompt_sections[] = {
     {"introduction", add_introduction, NULL},
     {"places", add_places, "the project's place and the working directory"},
     {"mode", add_mode, "the mode"},
     {"sandbox", add_sandbox, "the sandbox"},
     {"instructions", add_instructions, "the project's instructions"},
+    {"servers", add_servers, "the MCP servers"},
     /* What differs most between launches comes last, so that a server's cache serves the rest. */
     {"system", add_system, "the system"},
     {"date", add_date, "the date"},

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Downloads what `make test-real` runs: fetch.sh DIRECTORY. It needs npm, python3 and micromamba.
+# Downloads what `make test-real` runs: fetch.sh DIRECTORY [mcp]. It needs npm and python3, and
+# micromamba for the model servers, which `mcp` leaves out.
 set -eu
 
 here=$(cd "$(dirname "$0")" && pwd)
@@ -11,6 +12,16 @@ if [ ! -x mcp/node_modules/.bin/mcp-server-everything ]; then
         @modelcontextprotocol/server-filesystem@2026.8.31 @modelcontextprotocol/server-everything@2026.8.31
 fi
 ln -sf "$(node -p process.execPath)" mcp/node_modules/.bin/node
+
+if [ ! -x sdk/bin/mcp ]; then
+    python3 -m venv sdk
+    sdk/bin/pip install --quiet mcp==2.4.1
+fi
+cp "$here/sdk_server.py" sdk/server.py
+
+if [ "${2-}" = mcp ]; then
+    exit
+fi
 
 if [ ! -x llama/bin/llama-server ]; then
     micromamba create -y -q -p "$PWD/llama" -c conda-forge 'llama.cpp=9222=cpu*'

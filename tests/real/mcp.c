@@ -1,10 +1,11 @@
 /*
  * Tests with real MCP servers, which fetch.sh has put in $DGC_REAL. They are server-filesystem and
- * server-everything, and both use the handshake.
+ * server-everything, which use the handshake, and sdk_server.py, which speaks both forms.
  */
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "tests/support/model.h"
 
 static void serve(const char *name, const char *arguments, bool confined)
@@ -48,11 +49,48 @@ TEST(the_everything_server_answers_and_is_cancelled)
     }
 }
 
+static const char *sdk_entry(const char *form, const char *replies)
+{
+    const char *python = fmt("%s/sdk/bin/python", getenv("DGC_REAL"));
+    const char *script = fmt("%s/sdk/server.py", getenv("DGC_REAL"));
+    if (text_equal(replies, "stdio"))
+        return fmt("'command': '%s', 'args': ['%s', 'stdio']", python, script);
+    long port = strtol(expect(start(ARGS(python, script, form, replies)), "listens"), NULL, 10);
+    /* The SDK redirects a path with a final slash. */
+    return fmt(
+        "'url': 'http://127.0.0.1:%ld/mcp/', 'headers': {'Authorization': 'Bearer sdk-token'}",
+        port);
+}
+
+TEST(the_python_sdk_is_understood_in_every_form)
+{
+    static const char *const forms[][3] = {{"new", "stream", "2026-07-28"},
+                                           {"new", "json", "2026-07-28"},
+                                           {"old", "stream", "2025-11-25"},
+                                           {"old", "json", "2025-11-25"},
+                                           {"new", "stdio", "2026-07-28"}};
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        configure(fmt("'mode': 'auto', 'mcp_servers': {'sdk': {%s, 'timeout': 1}}",
+                      sdk_entry(forms[i][0], forms[i][1])));
+        model_forget();
+        model_calls("mcp__sdk__grow", "{}");
+        model_calls("mcp__sdk__wait", "{'seconds': 60}");
+        model_calls("mcp__sdk__greet", "{'name': 'Zoë'}");
+        model_says("over");
+        assert_has(in_shell("go\n/mcp\n"), fmt("MCP %s, 4 tools", forms[i][2]));
+        assert_has(model_system_prompt(0), "Greet everybody.");
+        assert_has(model_last_message(2), "timed out");
+        assert_has(model_last_message(3), "hello Zoë");
+        assert_has(model_request(3), "mcp__sdk__later");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         CONFINED(the_filesystem_server_reaches_only_what_its_sandbox_shows),
         CONFINED(the_everything_server_answers_and_is_cancelled),
+        CONFINED(the_python_sdk_is_understood_in_every_form),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -92,14 +92,19 @@ json_t *shell_run_worker(struct shell *shell, const char *label, worker_task *wo
 static void write_unconfined(const struct settings *settings, struct buffer *out)
 {
     AUTO(strings) names = {0};
+    AUTO(strings) over_http = {0};
     for (const struct mcp_settings *server = settings->mcp_servers; server; server = server->next) {
         if (!server->confined && !server->disabled &&
             !strings_contain(&settings->disabled_mcp_servers, server->name))
-            strings_add_once(&names, server->name);
+            strings_add_once(server->url ? &over_http : &names, server->name);
     }
     AUTO_FREE char *servers = strings_join(&names, ", ");
     if (names.count)
         buffer_format(out, "Unconfined MCP servers: %s\n", servers);
+    AUTO_FREE char *remote = strings_join(&over_http, ", ");
+    if (over_http.count)
+        buffer_format(out, "MCP servers over HTTP, outside the sandbox and its network rules: %s\n",
+                      remote);
     if (settings->engine)
         buffer_format(out, "Turns go to %s, which is NOT WRAPPED by this sandbox.\n",
                       settings->engine);

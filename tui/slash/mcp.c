@@ -11,22 +11,18 @@ enum {
 
 static void describe(const struct mcp_server *server, struct buffer *out)
 {
-    static const char *const states[] = {[MCP_STOPPED] = "stopped",
-                                         [MCP_STARTING] = "starting",
-                                         [MCP_READY] = "ready",
-                                         [MCP_FAILED] = "failed"};
+    AUTO_FREE char *summary = mcp_server_summary(server);
     AUTO(strings) names = {0};
     for (const struct mcp_tool *tool = server->tools; tool; tool = tool->next) {
         if (tool->is_listed)
             strings_add(&names, tool->own_name);
     }
     AUTO_FREE char *tools = strings_summary(&names, SHOWN_TOOLS);
-    buffer_format(out, "%s: %s, %s\n", server->settings->name, states[server->state],
-                  server->settings->confined ? "confined" : "UNCONFINED, with all your rights");
-    if (server->state == MCP_READY)
-        buffer_format(out, "  MCP %s, %zu tool%s: %s\n", server->version, names.count,
+    buffer_format(out, "%s\n", summary);
+    if (server->state == MCP_READY && server->rpc.version)
+        buffer_format(out, "  MCP %s, %zu tool%s: %s\n", server->rpc.version, names.count,
                       names.count == 1 ? "" : "s", tools);
-    else if (server->state != MCP_STARTING)
+    else if (server->state == MCP_STOPPED || server->state == MCP_FAILED)
         buffer_format(out, "  %s\n", server->last_error);
 }
 

@@ -1,4 +1,5 @@
 /* MCP, against a scripted server. */
+#include "base/text.h"
 #include "tests/support/model.h"
 #include "tests/support/pane.h"
 #include "tests/support/tasks.h"
@@ -22,15 +23,17 @@ static const char server[] =
     "params.get('_meta', {}):\n"
     "        send(id=m['id'], error=dict(code=-32602, message='no version'))\n"
     "    elif method == 'server/discover':\n"
-    "        if manner == 'new': reply(supportedVersions=['2026-07-28'])\n"
+    "        if manner == 'new': reply(supportedVersions=['2026-07-28'], instructions='Be new.')\n"
     "        elif manner == 'strict': sys.exit(1)\n"
     "        elif manner == 'picky': send(id=m['id'], error=dict(code=-32022, message='no', "
     "data=dict(supported=['2025-03-26'])))\n"
     "        elif manner != 'silent': send(id=m['id'], error=dict(code=-32601, "
     "message='unknown'))\n"
+    "    elif method == 'subscriptions/listen': pass\n"
     "    elif method == 'initialize':\n"
     "        send(id=0, method='ping'); send(id='r', method='roots/list')\n"
-    "        reply(protocolVersion='1999' if manner == 'alien' else params['protocolVersion'])\n"
+    "        reply(protocolVersion='1999' if manner == 'alien' else params['protocolVersion'], "
+    "instructions='Be old.')\n"
     "    elif method == 'tools/list':\n"
     "        tools = [dict(name=n, inputSchema={'$schema': 'x', 'type': 'object'}) for n in "
     "names]\n"
@@ -76,8 +79,10 @@ TEST(every_kind_of_server_is_spoken_to_in_its_own_way)
             fmt("%s\n\n[done]", scene.project));
         assert_has(get(fmt("%s.log", manner)), js("protocolVersion':'%s'", manners[i][1]));
         assert_true(exists(fmt("%s.ended", manner)));
+        assert_has(model_system_prompt(-1), text_equal(manner, "new") ? "Be new." : "Be old.");
     }
     assert_lacks(get("new.log"), "initialize");
+    assert_has(get("new.log"), js("'notifications':{'toolsListChanged':true}"));
     assert_has(get("old.log"), "notifications/initialized");
     assert_has(get("old.log"), js("{'id':0,'result':{}"));
     assert_has(get("old.log"), js("{'id':'r','error':{'code':-32601"));
@@ -114,7 +119,7 @@ TEST(errors_changes_and_deaths_reach_the_model)
     in_shell("/mode auto\ngo\nagain\n");
     for (size_t i = 0; i < COUNT_OF(steps); i++)
         assert_has(model_last_message((int)i + 1), steps[i][1]);
-    assert_has(model_request(4), "mcp__old__later");
+    assert_has(model_request(3), "mcp__old__later");
     assert_has(get("old.log"), "notifications/cancelled");
     assert_has(model_last_message(-1), "back");
 }
