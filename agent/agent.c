@@ -138,6 +138,11 @@ void agent_answer_with_rules(struct agent *agent, const struct strings *rules)
     questions_answer_with_rules(agent->session.context.questions, rules);
 }
 
+void agent_pick(struct agent *agent, const struct pick *pick)
+{
+    questions_pick(agent->session.context.questions, pick);
+}
+
 void agent_interrupt(struct agent *agent)
 {
     if (agent->review)

@@ -36,6 +36,8 @@ bool agent_is_busy(const struct agent *agent);
 void agent_answer(struct agent *agent, enum answer answer);
 /* Answers "always" with the rules as the user has edited them, which it copies. */
 void agent_answer_with_rules(struct agent *agent, const struct strings *rules);
+/* Answers a choice. ANSWER_DENY declines one. */
+void agent_pick(struct agent *agent, const struct pick *pick);
 void agent_interrupt(struct agent *agent);
 /* Says in a word or two what a busy agent is doing. The text is borrowed until the loop turns. */
 const char *agent_activity(const struct agent *agent);

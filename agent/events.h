@@ -25,13 +25,40 @@ enum event_kind {
     EVENT_CALL_PROGRESS,
     /* The text says in a few words how it ended, or why it failed. */
     EVENT_CALL_END,
-    /* The text says why the agent asks. The turn waits for `agent_answer`. */
+    /* The text is a whole plan that the model hands over, in Markdown. */
+    EVENT_PLAN,
+    /* The text says why the agent asks. The turn waits for `agent_answer`, or for `agent_pick` if
+     * the call has a `choice`. */
     EVENT_QUESTION,
     /* The question was answered or withdrawn. Only then does another come. */
     EVENT_QUESTION_END,
     EVENT_NOTICE,
     /* The agent is idle again. The text says why, if it failed. */
     EVENT_DONE,
+};
+
+/* A question that is answered by picking from a list. It owns its two lists, and borrows the rest.
+ */
+struct choice_list {
+    const char *question;
+    struct strings labels;
+    /* There is one for each label, which may be empty. */
+    struct strings descriptions;
+    /* The index of the label that is selected at first. */
+    size_t suggested;
+    bool allows_several;
+    /* The label of a last row, for words of the user's own, or NULL if there is none. */
+    const char *own_label;
+    /* A pick loosens permissions, so one stray key must not make it. */
+    bool needs_enter;
+};
+
+/* The answer to a choice, with at least one label or some words. Everything is borrowed. */
+struct pick {
+    /* There is one for each label. */
+    const bool *chosen;
+    /* What the user typed, which may be empty. */
+    const char *words;
 };
 
 /* What a view shows of a tool call. Its address is the same in all events of one call. */
@@ -59,6 +86,10 @@ struct call_summary {
     const struct strings *rules;
     /* The question may be answered with ANSWER_CONFINED. */
     bool offers_confined;
+    /* What the call's question offers in place of yes and no, or NULL. */
+    const struct choice_list *choice;
+    /* The plan that the call has shown, or NULL. */
+    const char *plan;
 };
 
 struct event {

@@ -12,6 +12,18 @@ const char *permission_mode_name(enum permission_mode mode)
     return names[mode];
 }
 
+const char *permission_mode_meaning(enum permission_mode mode)
+{
+    static const char *const meanings[MODE_COUNT] = {
+        [MODE_PLAN] = "reads only; edits and commands that do more are denied",
+        [MODE_DEFAULT] = "asks before edits and commands",
+        [MODE_ACCEPT_EDITS] = "edits the project freely; asks before commands",
+        [MODE_CONFINED] = "edits the project and runs sandboxed commands freely",
+        [MODE_AUTO] = "asks only where a rule or the sandbox says so",
+    };
+    return meanings[mode];
+}
+
 bool permission_mode_parse(const char *text, enum permission_mode *mode)
 {
     AUTO(strings) words = {0};
@@ -76,15 +88,15 @@ bool rules_name_tool(const char *name, const char *tool)
 
 bool rules_know_tool(const char *name)
 {
-    static const char *const tools[] = {"Bash",         "BashOutput",  "BashKill",
-                                        "Read",         "Write",       "Edit",
-                                        "Glob",         "Grep",        "ExternalDirectory",
-                                        "Python",       "MultiEdit",   "ApplyPatch",
-                                        "GitDiff",      "Task",        "Agent",
-                                        "Todo",         "TodoWrite",   "WebFetch",
-                                        "WebSearch",    "PresentPlan", "MCPCall",
-                                        "NotebookEdit", "ListDir",     "DownloadFile",
-                                        "GitPush"};
+    static const char *const tools[] = {"Bash",         "BashOutput",    "BashKill",
+                                        "Read",         "Write",         "Edit",
+                                        "Glob",         "Grep",          "ExternalDirectory",
+                                        "Python",       "MultiEdit",     "ApplyPatch",
+                                        "GitDiff",      "Task",          "Agent",
+                                        "Todo",         "TodoWrite",     "WebFetch",
+                                        "WebSearch",    "PresentPlan",   "MCPCall",
+                                        "NotebookEdit", "ListDir",       "DownloadFile",
+                                        "GitPush",      "ProposeOptions"};
     for (size_t i = 0; i < COUNT_OF(tools); i++) {
         if (rules_name_tool(name, tools[i]))
             return true;

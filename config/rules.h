@@ -19,6 +19,8 @@ enum permission_mode {
 };
 
 const char *permission_mode_name(enum permission_mode mode);
+/* Returns a static clause on what dgc does in the mode. */
+const char *permission_mode_meaning(enum permission_mode mode);
 bool permission_mode_parse(const char *text, enum permission_mode *mode);
 
 enum verdict {

@@ -74,3 +74,18 @@ void questions_answer_with_rules(struct questions *questions, const struct strin
     strings_extend(questions->first->rules, rules);
     conclude(questions->first, ANSWER_ALWAYS);
 }
+
+void questions_pick(struct questions *questions, const struct pick *pick)
+{
+    struct question *question = questions->first;
+    if (!questions->first_is_shown || !question->picked)
+        return;
+    question_withdraw(question);
+    question->picked(question->data, pick);
+}
+
+void choice_list_release(struct choice_list *choice)
+{
+    strings_release(&choice->labels);
+    strings_release(&choice->descriptions);
+}

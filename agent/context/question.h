@@ -17,6 +17,8 @@ struct question {
     void *data;
     /* This is optional. It is the list that `call` shows as `rules`, which an edit replaces. */
     struct strings *rules;
+    /* A question whose call has a `choice` needs this. It is `answered` only if it is declined. */
+    void (*picked)(void *data, const struct pick *pick);
     struct question *next;
     bool open;
 };
@@ -36,5 +38,9 @@ bool question_withdraw(struct question *question);
 void questions_answer(struct questions *questions, enum answer answer);
 /* Answers "always", with a copy of `rules` in the place of those that were offered. */
 void questions_answer_with_rules(struct questions *questions, const struct strings *rules);
+/* Answers the question that is shown, if that is a choice. */
+void questions_pick(struct questions *questions, const struct pick *pick);
+
+void choice_list_release(struct choice_list *choice);
 
 #endif

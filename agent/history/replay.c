@@ -6,11 +6,10 @@
 
 json_t *replay_describe_call(const struct call_summary *summary, const char *ending, bool failed)
 {
-
-    return json_pack("{so so ss* so* so sb}", "tool", json_text(summary->tool), "subject",
+    return json_pack("{so so ss* so* so sb so*}", "tool", json_text(summary->tool), "subject",
                      json_text(summary->subject), "where", summary->where, "diff",
                      summary->diff ? json_text(summary->diff) : NULL, "ending", json_text(ending),
-                     "failed", failed);
+                     "failed", failed, "plan", summary->plan ? json_text(summary->plan) : NULL);
 }
 
 static void replay_call(const struct context *context, const json_t *shown, const char *result)
@@ -26,6 +25,8 @@ static void replay_call(const struct context *context, const json_t *shown, cons
     if (!call.tool || !call.subject || !ending)
         return;
     context_emit(context, (struct event){EVENT_CALL_START, .call = &call});
+    if (json_get_text(shown, "plan"))
+        context_emit(context, (struct event){EVENT_PLAN, .text = json_get_text(shown, "plan")});
     /* A command's result is its output, and then its ending in brackets. */
     AUTO_FREE char *last_line = xformat("\n[%s]", ending);
     const char *end = call.where ? strstr(result, last_line) : NULL;

@@ -24,10 +24,12 @@ static json_t *object_schema(const struct parameter *parameter)
     json_t *properties = json_object();
     json_t *required = json_array();
     for (; parameter->name; parameter++) {
+        json_t *items = parameter->items ? object_schema(parameter->items) : NULL;
+        if (!items && parameter->type == JSON_ARRAY)
+            items = json_pack("{ss}", "type", "string");
         json_object_set_new(properties, parameter->name,
                             json_pack("{ss ss so*}", "type", type_name(parameter->type),
-                                      "description", parameter->description, "items",
-                                      parameter->items ? object_schema(parameter->items) : NULL));
+                                      "description", parameter->description, "items", items));
         if (parameter->required)
             json_array_append_new(required, json_string(parameter->name));
     }
@@ -76,7 +78,7 @@ static bool check_members(const struct tool *tool, const struct parameter *param
         json_t *converted = convert(value, parameter->type);
         if (!converted)
             return error_set(error, "the argument \"%s\" must be a%s %s%s", parameter->name,
-                             parameter->items ? "n" : "", type_name(parameter->type),
+                             parameter->type == JSON_ARRAY ? "n" : "", type_name(parameter->type),
                              parameter->type == JSON_REAL ? " from 0 to 1000000000" : "");
         json_object_set_new(object, parameter->name, converted);
         for (size_t i = 0; parameter->items && i < json_array_size(converted); i++) {

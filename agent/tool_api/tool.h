@@ -18,7 +18,7 @@ struct parameter {
     json_type type;
     bool required;
     const char *description;
-    /* A list has these members in each of its objects. */
+    /* A list has these members in each of its objects. Without them, it holds strings. */
     const struct parameter *items;
 };
 
@@ -57,7 +57,7 @@ struct tool_use {
     /* A tool that waits calls `finished` from the loop, with `result` filled in. */
     watch_callback *finished;
     void *data;
-    const struct call_summary *summary;
+    struct call_summary *summary;
     /* The files that the call may change, for /undo. */
     struct intent intent;
     struct command command;
@@ -99,6 +99,8 @@ struct tool {
     /* The tool is not ACTION_RUN, but leads to commands, so the user is shown what confines
      * those. */
     bool runs_commands;
+    /* The tool shows its first argument itself, so that is not the subject of its calls. */
+    bool shows_argument;
 
     /* Only the tool of an MCP server has these, all borrowed: the server, its own name for the
      * tool, and its schema for the arguments, which dgc does not check. */

@@ -16,6 +16,8 @@
     TOOL(glob_tool)                                                                                \
     TOOL(grep_tool)                                                                                \
     TOOL(todo_tool)                                                                                \
+    TOOL(present_plan_tool)                                                                        \
+    TOOL(propose_options_tool)                                                                     \
     TOOL(task_tool)                                                                                \
     TOOL(python_tool)
 

@@ -270,7 +270,7 @@ static void describe_subject(struct call *call)
     const char *subject = json_get_text(use->arguments, first);
     if (use->place.path && text_equal(first, "path"))
         subject = tool_shown_path(use, use->place.path);
-    call->summary.subject = subject ? subject : "";
+    call->summary.subject = subject && !use->tool->shows_argument ? subject : "";
     if (use->tool->action == ACTION_RUN || use->tool->runs_commands)
         replace_text(&call->confinement, describe_confinement(tool_sandbox(use)));
     call->summary.where = call->confinement;

@@ -87,6 +87,9 @@ void event_lines_take(struct event_lines *lines, const struct event *event)
     case EVENT_NOTICE:
         write_text(lines, event->kind == EVENT_NOTICE ? "notice" : "reasoning", event);
         break;
+    case EVENT_PLAN:
+        write_text(lines, "plan", event);
+        break;
     case EVENT_MESSAGE_END:
         lines->message_is_whole = true;
         if (event->failed)

@@ -1,6 +1,8 @@
 #include "tui/lines/line_mode.h"
 
 #include <signal.h>
+#include <stdlib.h>
+#include <string.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -22,6 +24,8 @@ struct line_mode {
     bool always_is_offered;
     bool launch_is_offered;
     bool confined_is_offered;
+    /* What the open question offers to pick from, borrowed until it ends, or NULL. */
+    const struct choice_list *choice;
     /* The rules that the open question lets the user edit. */
     struct strings rules;
     /* The user pressed Ctrl-C during a slash command. */
@@ -30,6 +34,7 @@ struct line_mode {
 
 static void note_offers(struct line_mode *mode, const struct call_summary *call)
 {
+    mode->choice = call->choice;
     mode->always_is_offered = call->rule != NULL;
     mode->launch_is_offered = call->is_about_hosts;
     mode->confined_is_offered = call->offers_confined;
@@ -150,6 +155,55 @@ static void ask_permission(struct line_mode *mode)
     shell_show_notices(mode->shell);
 }
 
+/* Marks in `chosen`, which has room for `count`, the items that a line of numbers names. Returns
+ * false unless it names one, or several where that is allowed. */
+static bool read_numbers(const char *line, const struct choice_list *choice, bool *chosen,
+                         size_t count)
+{
+    AUTO(strings) numbers = {0};
+    strings_split(&numbers, line, ", ");
+    for (size_t i = 0; i < numbers.count; i++) {
+        unsigned long number = strtoul(numbers.items[i], NULL, 10);
+        if (!number || number > count)
+            return false;
+        chosen[number - 1] = true;
+    }
+    return numbers.count == 1 || (numbers.count && choice->allows_several);
+}
+
+/* An answer that cannot be used leaves the question open, and so is asked for again. */
+static void ask_choice(struct line_mode *mode)
+{
+    const struct choice_list *choice = mode->choice;
+    size_t own = choice->labels.count;
+    size_t count = own + (choice->own_label != NULL);
+    AUTO_FREE char *prompt = xformat(
+        "  %s from 1 to %zu%s; Enter declines: ", choice->allows_several ? "Numbers" : "A number",
+        count, choice->own_label ? ", or your own words" : "");
+    AUTO_FREE char *line = read_answer(mode, prompt, &mode->question_is_open);
+    AUTO_FREE char *words = text_trimmed(line ? line : "");
+    AUTO_FREE bool *chosen = xcalloc(own + 1, sizeof(*chosen));
+    if (!mode->question_is_open)
+        return;
+    if (!*words) {
+        agent_answer(mode->shell->agent, ANSWER_DENY);
+        return;
+    }
+    bool is_numbers = !words[strspn(words, "0123456789, ")];
+    if (is_numbers ? !read_numbers(words, choice, chosen, count) : !choice->own_label)
+        return;
+    if (is_numbers)
+        *words = '\0';
+    if (chosen[own]) {
+        replace_text(&line, read_answer(mode, "  Your words: ", &mode->question_is_open));
+        replace_text(&words, text_trimmed(line ? line : ""));
+        if (!*words || !mode->question_is_open)
+            return;
+    }
+    agent_pick(mode->shell->agent, &(struct pick){chosen, words});
+    shell_show_notices(mode->shell);
+}
+
 static char *ask(void *data, const char *title, const char *suggestion, bool secret)
 {
     AUTO_FREE char *prompt =
@@ -220,7 +274,9 @@ static void serve(struct line_mode *mode)
 {
     struct shell *shell = mode->shell;
     while (!shell->exiting) {
-        if (mode->question_is_open) {
+        if (mode->question_is_open && mode->choice) {
+            ask_choice(mode);
+        } else if (mode->question_is_open) {
             ask_permission(mode);
         } else if (agent_is_busy(shell->agent)) {
             loop_step(shell->loop);

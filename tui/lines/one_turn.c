@@ -54,6 +54,8 @@ static void on_event(void *data, const struct event *event)
         event_lines_take(turn->lines, event);
     } else if (event->kind == EVENT_TEXT) {
         on_text(turn, event);
+    } else if (event->kind == EVENT_PLAN) {
+        printer_show(&turn->answer, event);
     } else if (event->kind == EVENT_DONE) {
         pass_held_text(turn, event->failed ? &turn->progress : &turn->answer);
         turn->done = !event->failed || error_set(&turn->failure, "%s", event->text);

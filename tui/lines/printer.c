@@ -174,6 +174,30 @@ static void show_question(struct printer *printer, const struct event *event)
         printer_lines(printer, STYLE_DIM, "  " CONFINED_OFFER);
 }
 
+/* A model's words are put on one line, so that none can pass for another option. */
+static void show_on_one_line(struct printer *printer, enum style style, const char *text)
+{
+    AUTO(strings) lines = {0};
+    strings_split(&lines, text, "\n");
+    AUTO_FREE char *line = strings_join(&lines, " ");
+    printer_lines(printer, style, line);
+}
+
+static void show_choice(struct printer *printer, const struct choice_list *choice)
+{
+    show_on_one_line(printer, STYLE_BOLD, choice->question);
+    for (size_t i = 0; i < choice->labels.count; i++) {
+        const char *description = choice->descriptions.items[i];
+        AUTO_FREE char *row = xformat("%3zu  %s%s%s", i + 1, choice->labels.items[i],
+                                      *description ? " - " : "", description);
+        show_on_one_line(printer, STYLE_PLAIN, row);
+    }
+    AUTO_FREE char *own =
+        choice->own_label ? xformat("%3zu  %s", choice->labels.count + 1, choice->own_label) : NULL;
+    if (own)
+        printer_lines(printer, STYLE_PLAIN, own);
+}
+
 void printer_show(struct printer *printer, const struct event *event)
 {
     switch (event->kind) {
@@ -202,7 +226,13 @@ void printer_show(struct printer *printer, const struct event *event)
         free_pointer(&printer->shown_diff);
         break;
     case EVENT_QUESTION:
-        show_question(printer, event);
+        if (event->call->choice)
+            show_choice(printer, event->call->choice);
+        else
+            show_question(printer, event);
+        break;
+    case EVENT_PLAN:
+        printer_lines(printer, STYLE_PLAIN, event->text);
         break;
     case EVENT_MESSAGE_END:
     case EVENT_NOTICE:

@@ -64,6 +64,7 @@ static void cancel(struct screen *screen, bool clears, const char *last_hint)
     if (!screen->approval.open && composer_dismiss(&screen->composer))
         return;
     if (agent_is_busy(screen->shell->agent)) {
+        screen->viewport.scrolled = screen->viewport.scrolled && !screen->approval.picker.question;
         screen_return_queued(screen);
         agent_interrupt(screen->shell->agent);
         return;
@@ -172,6 +173,24 @@ static void press_in_approval(struct screen *screen, const struct press *press)
     }
 }
 
+static void press_in_picker(struct screen *screen, const struct press *press)
+{
+    struct picker *picker = &screen->approval.picker;
+    picker_press(picker, press);
+    if (picker->state == FORM_OPEN)
+        return;
+    screen->viewport.scrolled = false;
+    /* The answer closes the dialog before it is read, so the picker is moved out of that. */
+    AUTO(picker) answered = *picker;
+    *picker = (struct picker){0};
+    if (answered.state == FORM_ACCEPTED)
+        agent_pick(screen->shell->agent,
+                   &(struct pick){answered.chosen, buffer_text(&answered.words.typed)});
+    else
+        agent_answer(screen->shell->agent, ANSWER_DENY);
+    shell_show_notices(screen->shell);
+}
+
 void screen_press(struct screen *screen, const struct press *press)
 {
     const char *last_hint = screen->hint;
@@ -186,6 +205,9 @@ void screen_press(struct screen *screen, const struct press *press)
         return;
     if (screen->form)
         form_press(screen->form, press);
+    else if (screen->approval.picker.question && screen->approval.armed &&
+             !press_is_control(press, 'C'))
+        press_in_picker(screen, press);
     else if (screen->awaited && cancels)
         screen->wait_cancelled = true;
     else if (cancels)

@@ -34,12 +34,16 @@ void approval_open(struct approval *approval, const struct event *question)
         .always = always ? safe_text(always) : NULL,
         .offers_confined = call->offers_confined,
     };
+    if (call->choice)
+        picker_open(&approval->picker, call->choice);
     if (offers_are_editable(call->rules))
         strings_extend(&approval->rules, call->rules);
 }
 
 bool approval_scroll(struct approval *approval, const struct press *press)
 {
+    if (approval->picker.question)
+        return picker_scroll(&approval->picker, press);
     const struct {
         enum press_kind up;
         enum press_kind down;
@@ -189,10 +193,7 @@ static void render_choices(const struct approval *approval, int width, struct st
     else if (text_equal(approval->confirming, "c"))
         buffer_add_text(&choices, ", in confined mode");
 #undef CHOICE
-    strings_push(rows,
-                 styled_fit(approval->armed ? choices.data
-                                            : SGR_DIM "Keys go to your draft until you pause.",
-                            width));
+    strings_push(rows, styled_fit(approval->armed ? choices.data : NOT_ARMED_HINT, width));
 }
 
 void approval_render(struct approval *approval, int width, int height, struct strings *rows)
@@ -233,6 +234,7 @@ void approval_release(struct approval *approval)
     free_pointer(&approval->diff);
     free_pointer(&approval->reason);
     free_pointer(&approval->always);
+    picker_release(&approval->picker);
     rule_editor_release(&approval->editor);
     strings_release(&approval->rules);
     free(approval->seen);

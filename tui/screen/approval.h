@@ -4,13 +4,18 @@
 
 #include "agent/events.h"
 #include "base/strings.h"
+#include "tui/screen/picker.h"
 #include "tui/screen/rule_editor.h"
+
+#define NOT_ARMED_HINT SGR_DIM "Keys go to your draft until you pause."
 
 /* A zeroed approval is closed. It owns its text. */
 struct approval {
     bool open;
     /* Until the dialog is armed, keys go to the draft, since they were meant for that. */
     bool armed;
+    /* If this has a question, it stands in for all that follows. */
+    struct picker picker;
     bool is_about_hosts;
     bool is_grant;
     /* The last key, if Enter must follow it, or NULL. That is "a", since a rule lasts, and "y"

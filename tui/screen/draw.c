@@ -46,7 +46,8 @@ static void add_top_rule(const struct screen *screen, int width, struct strings 
     else if (is_working(screen))
         describe_work(screen, &label);
     if (screen->viewport.scrolled)
-        buffer_format(&label, "%s" SGR_RESET SGR_BOLD "↓ more below", label.length ? " · " : "");
+        buffer_format(&label, "%s" SGR_RESET SGR_BOLD "↓ more below%s", label.length ? " · " : "",
+                      screen->approval.picker.question ? ": PgDn" : "");
     add_rule(rows, buffer_text(&label), width);
 }
 
@@ -66,10 +67,14 @@ static void add_queue(const struct screen *screen, int width, int height, struct
 /* Lays out what lies between the two rules. */
 static void lay_out_panel(struct screen *screen, int width, int room, struct frame *panel)
 {
+    int dialog_room = room >= ROOMY ? room - 4 : room;
     if (screen->approval.editor.rules) {
         form_render(&screen->approval.editor.form, width, room, panel);
+    } else if (screen->approval.picker.question) {
+        picker_render(&screen->approval.picker, screen->approval.armed ? NULL : NOT_ARMED_HINT,
+                      width, dialog_room, panel);
     } else if (screen->approval.open) {
-        approval_render(&screen->approval, width, room >= ROOMY ? room - 4 : room, &panel->rows);
+        approval_render(&screen->approval, width, dialog_room, &panel->rows);
     } else if (screen->form) {
         form_render(screen->form, width, room, panel);
     } else {

@@ -79,7 +79,7 @@ void form_press(struct form *form, const struct press *press)
         edit(form, press);
 }
 
-static void render_line(const struct form *form, int width, struct frame *frame)
+void form_render_line(const struct form *form, int width, struct frame *frame)
 {
     AUTO_FREE char *text = form->secret ? styled_repeat("•", form->typed.length ? 8 : 0)
                                         : styled_one_line(buffer_text(&form->typed));
@@ -101,7 +101,7 @@ void form_render(const struct form *form, int width, int height, struct frame *f
     AUTO_FREE char *safe = styled_one_line(form->title);
     AUTO_FREE char *title = xformat(SGR_BOLD "%s" SGR_RESET SGR_DIM "  Esc cancels", safe);
     styled_wrap(&frame->rows, title, (struct wrapping){width, NULL, NULL, true});
-    render_line(form, width, frame);
+    form_render_line(form, width, frame);
     AUTO(strings) items = {0};
     list_matching(form, &items);
     int left = height - (int)(frame->rows.count - before);

@@ -31,6 +31,8 @@ void form_press(struct form *form, const struct press *press);
 /* Returns the index in `choices` of the one selected, or -1 when none matches. */
 long form_choice(const struct form *form);
 void form_render(const struct form *form, int width, int height, struct frame *frame);
+/* Adds only the row that is typed in, and puts the cursor there. */
+void form_render_line(const struct form *form, int width, struct frame *frame);
 void form_release(struct form *form);
 
 #endif

@@ -44,6 +44,10 @@ static void on_event(void *data, const struct event *event)
 {
     struct screen *screen = data;
     screen->stale = true;
+    /* A plan is read from its top. The viewport follows the end again if all of it fits. */
+    if (event->kind == EVENT_PLAN && agent_is_busy(screen->shell->agent))
+        screen->viewport =
+            (struct viewport){.scrolled = true, .item = transcript_length(&screen->transcript)};
     transcript_take(&screen->transcript, event);
     if (event->kind == EVENT_QUESTION) {
         approval_open(&screen->approval, event);

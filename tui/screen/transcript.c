@@ -213,6 +213,10 @@ void transcript_take(struct transcript *transcript, const struct event *event)
     case EVENT_REASONING:
         stream(transcript, event);
         break;
+    case EVENT_PLAN:
+        stream(transcript, &(struct event){EVENT_TEXT, event->text, .length = event->length});
+        end_stream(transcript);
+        break;
     case EVENT_CALL_START:
     case EVENT_CALL_OUTPUT:
     case EVENT_CALL_PROGRESS:

@@ -10,13 +10,6 @@
 static bool set_mode(struct shell *shell, const char *words, struct buffer *out,
                      struct error *error)
 {
-    static const char *const meanings[MODE_COUNT] = {
-        [MODE_PLAN] = "reads only; edits and commands that do more are denied",
-        [MODE_DEFAULT] = "asks before edits and commands",
-        [MODE_ACCEPT_EDITS] = "edits the project freely; asks before commands",
-        [MODE_CONFINED] = "edits the project and runs sandboxed commands freely",
-        [MODE_AUTO] = "asks only where a rule or the sandbox says so",
-    };
     const struct settings *settings = &shell->config->settings;
     enum permission_mode mode = settings->mode;
     AUTO_FREE char *name = slash_without_save(words);
@@ -28,8 +21,8 @@ static bool set_mode(struct shell *shell, const char *words, struct buffer *out,
     bool is_done = !*words || (saves ? slash_set_and_save(shell, json_incref(changes), error)
                                      : config_set(shell->config, changes, error));
     agent_apply_mode(shell->agent);
-    buffer_format(out, "Mode: %s (%s)%s\n", permission_mode_name(mode), meanings[mode],
-                  saves && is_done ? ". That is saved." : "");
+    buffer_format(out, "Mode: %s (%s)%s\n", permission_mode_name(mode),
+                  permission_mode_meaning(mode), saves && is_done ? ". That is saved." : "");
     const char *gap = permissions_boundary_gap(&settings->policy);
     if (mode == MODE_CONFINED && settings->engine)
         buffer_add_text(out,

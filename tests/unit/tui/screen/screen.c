@@ -5,6 +5,7 @@
 #include "tests/support/scene.h"
 #include "tui/screen/keys.h"
 #include "tui/screen/pen.h"
+#include "tui/screen/picker.h"
 #include "tui/screen/styled.h"
 #include "tui/screen/viewport.h"
 
@@ -167,6 +168,69 @@ TEST(the_oldest_cards_give_up_their_output)
     assert_has(rows.items[2], "exit code 0");
 }
 
+/* Returns the marks and the words that the keys give, or the state if they give no answer. */
+static const char *pick_with(struct choice_list choice, size_t count, const char *bytes)
+{
+    AUTO(picker) picker = {0};
+    AUTO(keys) keys = {0};
+    AUTO(buffer) answer = {0};
+    struct press press;
+    choice.question = "Which\n\033[2Jone?";
+    choice.own_label = "Other";
+    for (size_t i = 0; i < count; i++) {
+        strings_format(&choice.labels, "a label that is wider than the screen, %zu", i);
+        strings_add(&choice.descriptions, "");
+    }
+    picker_open(&picker, &choice);
+    strings_release(&choice.labels);
+    strings_release(&choice.descriptions);
+    for (const char *at = bytes; picker.state == FORM_OPEN; at++) {
+        AUTO(frame) frame = {.cursor_row = -1};
+        picker_render(&picker, NULL, 30, 6, &frame);
+        assert_true(frame.rows.count <= 6 && frame.cursor_row < 5);
+        assert_true(picker.selection_is_shown || !picker.follows);
+        for (size_t i = 0; i < frame.rows.count; i++) {
+            assert_true(styled_width(frame.rows.items[i]) <= 30);
+            assert_lacks(frame.rows.items[i], "\033[2J");
+        }
+        if (!*at)
+            return "open";
+        keys_feed(&keys, at, 1);
+        if (keys_next(&keys, !at[1], &press))
+            picker_press(&picker, &press);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (picker.chosen[i])
+            buffer_format(&answer, "%zu ", i + 1);
+    }
+    buffer_add_text(&answer, buffer_text(&picker.words.typed));
+    return picker.state == FORM_ACCEPTED ? keep(buffer_take(&answer)) : "declined";
+}
+
+TEST(a_picker_takes_arrows_numbers_and_words)
+{
+    const struct choice_list one = {0};
+    const struct choice_list careful = {.needs_enter = true};
+    const struct choice_list several = {.allows_several = true};
+    assert_string_equal(pick_with(one, 3, "2"), "2 ");
+    assert_string_equal(pick_with(one, 3, "\033[B\033[B\r"), "3 ");
+    assert_string_equal(pick_with(one, 3, "\033"), "declined");
+    assert_string_equal(pick_with(one, 3, "8080\r"), "8080");
+    assert_string_equal(pick_with(one, 3, "4\r"), "open");
+    assert_string_equal(pick_with(one, 3, "no\033[A\r"), "3 ");
+    assert_string_equal(pick_with(one, 3, "\033[200~a\nb\033[201~\r"), "a b");
+    assert_string_equal(pick_with(one, 12, "1"), "open");
+    assert_string_equal(pick_with(one, 12, "12"), "12 ");
+    assert_string_equal(pick_with(careful, 4, "4"), "open");
+    assert_string_equal(pick_with(careful, 4, "4 steps\r"), "4 steps");
+    assert_string_equal(pick_with(careful, 4, "42\r"), "42");
+    assert_string_equal(pick_with(several, 3, " 322more\r"), "1 3 more");
+    assert_string_equal(pick_with(several, 3, "\r"), "1 ");
+    /* The suggestion is out of view, so the first Enter only shows it. */
+    assert_string_equal(pick_with((struct choice_list){.suggested = 8}, 9, "\r"), "open");
+    assert_string_equal(pick_with((struct choice_list){.suggested = 8}, 9, "\r\r"), "9 ");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -177,6 +241,7 @@ int main(void)
         CASE(no_row_is_wider_than_the_screen_and_nothing_is_cut),
         CASE(a_scrolled_view_stays_while_text_arrives),
         CASE(colours_are_read_in_every_form_and_text_cannot_be_concealed),
+        CASE(a_picker_takes_arrows_numbers_and_words),
         CASE(the_oldest_cards_give_up_their_output),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
