@@ -54,7 +54,7 @@ ORDER: dict[str, tuple[str, ...]] = {
         "private_changes",
         "copies/",
         "project project_record",
-        "git/ obeyed_files set_aside",
+        "git/ obeyed_files set_aside skill_folders",
         "plan/",
         "host_question job obeyed service_question",
         "hidden_files",

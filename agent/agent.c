@@ -5,6 +5,7 @@
 #include "agent/mcp/servers.h"
 #include "agent/permissions/permissions.h"
 #include "agent/prompt/nested.h"
+#include "agent/prompt/skill_list.h"
 #include "agent/review/report.h"
 #include "agent/review/review.h"
 #include "agent/session/session.h"
@@ -67,6 +68,31 @@ void agent_free(struct agent *agent)
 void agent_prompt(struct agent *agent, const char *prompt, bool attach_mentioned_files)
 {
     turn_start_prompt(&agent->session.turn, prompt, attach_mentioned_files);
+}
+
+void agent_run_skill(struct agent *agent, const char *line, bool attach_mentioned_files)
+{
+    turn_start_skill(&agent->session.turn, line, attach_mentioned_files);
+}
+
+json_t *agent_list_skills(struct agent *agent, bool anew)
+{
+    agent->session.skills.is_current &= !anew;
+    return skill_list_describe(&agent->session.skills);
+}
+
+bool agent_has_skill(struct agent *agent, const char *line)
+{
+    struct skills *skills = &agent->session.skills;
+    if (skills->is_current && skills_find_line(skills, line, NULL))
+        return true;
+    skills->is_current = false;
+    return skills_find_line(skills, line, NULL) != NULL;
+}
+
+void agent_reserve_name(struct agent *agent, const char *name)
+{
+    strings_add(&agent->session.skills.reserved, name);
 }
 
 void agent_run_command(struct agent *agent, const char *script)

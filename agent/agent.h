@@ -18,6 +18,8 @@ void agent_free(struct agent *agent);
 
 /* Each of these needs an idle agent, copies its text, and ends with EVENT_DONE. */
 void agent_prompt(struct agent *agent, const char *prompt, bool attach_mentioned_files);
+/* `line` is "/NAME ARGUMENTS", and names a skill or a custom command. */
+void agent_run_skill(struct agent *agent, const char *line, bool attach_mentioned_files);
 void agent_run_command(struct agent *agent, const char *script);
 void agent_compact(struct agent *agent);
 /* Runs a tool as if the model had called it. From then on the conversation is not saved. */
@@ -31,6 +33,18 @@ const char *agent_last_result(const struct agent *agent);
 const json_t *agent_review_report(const struct agent *agent);
 /* Tells the model, along with the next prompt, of something that happened outside its turns. */
 void agent_remark(struct agent *agent, const char *title, const char *text);
+
+/*
+ * Returns the skills and custom commands, as a list that the caller owns. Each has the strings
+ * `name`, `description`, `argument_hint` and `file`, the switches `is_command`, `is_projects`,
+ * `is_for_model` and `is_for_user`, and the lists `runs` and `allows`. Unless `anew`, the folders
+ * are searched at most once in a turn.
+ */
+json_t *agent_list_skills(struct agent *agent, bool anew);
+/* Returns whether a line such as "/NAME ARGUMENTS" names one of them. */
+bool agent_has_skill(struct agent *agent, const char *line);
+/* Has the user told of a skill that is called `name`, which the view keeps for itself. */
+void agent_reserve_name(struct agent *agent, const char *name);
 
 bool agent_is_busy(const struct agent *agent);
 void agent_answer(struct agent *agent, enum answer answer);

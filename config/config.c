@@ -174,6 +174,7 @@ bool config_confirm_removals(struct config *config, struct error *error)
         !restrictions_confirm(&config->host, &config->project, error))
         return false;
     strings_release(&config->removed_restrictions);
+    rules_release(&config->turn_rules);
     return true;
 }
 

@@ -31,6 +31,8 @@ struct config {
     bool has_trust_flag;
     /* What the project's settings no longer restrict, which stays in force for now. */
     struct strings removed_restrictions;
+    /* Those of the settings' rules that only a skill has added, for the turn under way. */
+    struct rules turn_rules;
     /* The flags and what the user has set since. They outrank a project that is trusted later. */
     json_t *overrides;
     /* The base_url in the user's own file. */
@@ -63,6 +65,9 @@ bool config_save(struct config *config, json_t *changes, struct error *error);
 bool config_add_rule(struct config *config, enum verdict verdict, const char *rule,
                      struct error *error);
 bool config_remove_rule(struct config *config, const char *rule, struct error *error);
+/* Adds a valid rule until `config_end_turn_rules`. It is never saved. */
+void config_add_turn_rule(struct config *config, enum verdict verdict, const char *rule);
+void config_end_turn_rules(struct config *config);
 /* Adds to a setting that holds a list. It takes effect even when it then fails to save. */
 bool config_add_item(struct config *config, const char *key, const char *item, bool saves,
                      struct error *error);

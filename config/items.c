@@ -165,6 +165,7 @@ static bool add_rule(struct config *config, const char *directory, enum verdict 
         return error_set(error, "no tool is called %s; for a command, write Bash(%s *)",
                          parsed.tool, parsed.tool);
     strings_add_once(&config->settings.rules.lists[verdict], rule);
+    strings_remove_equal(&config->turn_rules.lists[verdict], rule);
     rules_update_policy(&config->settings.rules, &config->settings.policy);
     return save_rule(config, directory, (struct rule_change){rule, verdict, &(bool){false}}, error);
 }
@@ -180,6 +181,24 @@ bool config_add_project_rule(struct config *config, enum verdict verdict, const 
 {
     AUTO_FREE char *directory = personal_directory(&config->host);
     return add_rule(config, directory, verdict, rule, error);
+}
+
+void config_add_turn_rule(struct config *config, enum verdict verdict, const char *rule)
+{
+    if (strings_contain(&config->settings.rules.lists[verdict], rule))
+        return;
+    strings_add(&config->settings.rules.lists[verdict], rule);
+    strings_add(&config->turn_rules.lists[verdict], rule);
+}
+
+void config_end_turn_rules(struct config *config)
+{
+    for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+        const struct strings *rules = &config->turn_rules.lists[verdict];
+        for (size_t i = 0; i < rules->count; i++)
+            strings_remove_equal(&config->settings.rules.lists[verdict], rules->items[i]);
+    }
+    rules_release(&config->turn_rules);
 }
 
 bool config_remove_rule(struct config *config, const char *rule, struct error *error)

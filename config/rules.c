@@ -88,15 +88,15 @@ bool rules_name_tool(const char *name, const char *tool)
 
 bool rules_know_tool(const char *name)
 {
-    static const char *const tools[] = {"Bash",         "BashOutput",    "BashKill",
-                                        "Read",         "Write",         "Edit",
-                                        "Glob",         "Grep",          "ExternalDirectory",
-                                        "Python",       "MultiEdit",     "ApplyPatch",
-                                        "GitDiff",      "Task",          "Agent",
-                                        "Todo",         "TodoWrite",     "WebFetch",
-                                        "WebSearch",    "PresentPlan",   "MCPCall",
-                                        "NotebookEdit", "ListDir",       "DownloadFile",
-                                        "GitPush",      "ProposeOptions"};
+    static const char *const tools[] = {"Bash",         "BashOutput",     "BashKill",
+                                        "Read",         "Write",          "Edit",
+                                        "Glob",         "Grep",           "ExternalDirectory",
+                                        "Python",       "MultiEdit",      "ApplyPatch",
+                                        "GitDiff",      "Task",           "Agent",
+                                        "Todo",         "TodoWrite",      "WebFetch",
+                                        "WebSearch",    "PresentPlan",    "MCPCall",
+                                        "NotebookEdit", "ListDir",        "DownloadFile",
+                                        "GitPush",      "ProposeOptions", "Skill"};
     for (size_t i = 0; i < COUNT_OF(tools); i++) {
         if (rules_name_tool(name, tools[i]))
             return true;

@@ -31,6 +31,7 @@ struct context {
     const struct conversation_file *conversation_file;
     struct seen_files *seen_files;
     const struct git_status *git_status;
+    struct skills *skills;
     /* The built-in tools, ending with NULL. */
     const struct tool *const *tools;
     /* These four are NULL for a helper, since they reach beyond its worktree. */

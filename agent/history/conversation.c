@@ -144,6 +144,10 @@ static void apply(struct conversation *conversation, const json_t *record)
         json_release(&conversation->session);
         conversation->session = json_incref(json_object_get(record, "shown"));
     }
+    if (text_equal(type, "skill")) {
+        conversation->skills = conversation->skills ? conversation->skills : json_array();
+        json_array_append(conversation->skills, json_object_get(record, "shown"));
+    }
     if (text_equal(type, "shorten"))
         apply_shortening(conversation, json_object_get(record, "shown"));
     if (!is_message(message))
@@ -201,6 +205,12 @@ const char *conversation_section(const struct conversation *conversation, const 
     if (!text)
         text = json_get_text(conversation->system, name);
     return text ? text : "";
+}
+
+void conversation_add_skill(struct conversation *conversation, const char *name, const char *text)
+{
+    record(conversation, "skill", NULL,
+           json_pack("{so so}", "name", json_text(name), "text", json_text(text)));
 }
 
 void conversation_set_session(struct conversation *conversation, json_t *session)
@@ -380,6 +390,7 @@ void conversation_begin(struct conversation *conversation)
 {
     forget_messages(conversation);
     seen_files_release(&conversation->seen_files);
+    json_release(&conversation->skills);
     conversation_file_begin(&conversation->file);
 }
 
@@ -387,6 +398,7 @@ void conversation_restore(struct conversation *conversation, const json_t *recor
 {
     forget_messages(conversation);
     seen_files_release(&conversation->seen_files);
+    json_release(&conversation->skills);
     for (size_t i = 0; i < json_array_size(records); i++)
         apply(conversation, json_array_get(records, i));
 }
@@ -397,5 +409,6 @@ void conversation_release(struct conversation *conversation)
     json_release(&conversation->messages);
     json_release(&conversation->session);
     seen_files_release(&conversation->seen_files);
+    json_release(&conversation->skills);
     conversation_file_release(&conversation->file);
 }

@@ -21,6 +21,8 @@ struct conversation {
     json_t *session;
     /* What the sightings under `seen` in each `shown` add up to. It outlasts a compaction. */
     struct seen_files seen_files;
+    /* The `name` and `text` of each skill that was loaded, or NULL. They outlast it too. */
+    json_t *skills;
 };
 
 /* Takes `message` and `shown`. `shown` is what else a view needs to replay the message, and
@@ -36,6 +38,8 @@ void conversation_set_system(struct conversation *conversation, json_t *sections
 void conversation_add_update(struct conversation *conversation, const char *text, json_t *sections);
 /* Returns what the model was last told under that section's name, borrowed, or "". */
 const char *conversation_section(const struct conversation *conversation, const char *name);
+/* Notes a skill whose text a message holds. */
+void conversation_add_skill(struct conversation *conversation, const char *name, const char *text);
 /* Takes `session`. */
 void conversation_set_session(struct conversation *conversation, json_t *session);
 /* Returns the text of the last message, borrowed, or NULL when there is none. */

@@ -30,7 +30,7 @@ struct permission_request {
      */
     bool only_reads;
     const char *reading_obstacle;
-    /* The code that the python tool is to run, or NULL. */
+    /* The code that the python tool is to run, the name of a skill, or NULL. */
     const char *code;
     /* An MCP call has the server's name, and the server's own name for the tool. */
     const char *server;

@@ -8,6 +8,7 @@
 #include "agent/mcp/servers.h"
 #include "agent/prompt/git_status.h"
 #include "agent/prompt/instructions.h"
+#include "agent/prompt/skill_list.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/variables.h"
@@ -199,6 +200,7 @@ const struct section prompt_sections[] = {
     {"sandbox", add_sandbox, "the sandbox"},
     {"instructions", add_instructions, "the project's instructions"},
     {"servers", add_servers, "the MCP servers"},
+    {"skills", skill_list_write, "skills"},
     /* What differs most between launches comes last, so that a server's cache serves the rest. */
     {"system", add_system, "the system"},
     {"date", add_date, "the date"},

@@ -21,10 +21,12 @@ void session_open(struct session *session, const struct policy *policy)
     context->conversation_file = &session->conversation.file;
     context->seen_files = &session->conversation.seen_files;
     context->git_status = &session->turn.git_status;
+    context->skills = &session->skills;
     context->sandbox =
         sandbox_new(context->loop, context->host, policy, on_sandbox_notice, context);
     workspaces_open(&session->workspaces, context);
     session->client = (struct client){.context = context};
+    session->skills = (struct skills){context, &session->conversation, .client = &session->client};
     turn_init(&session->turn, context, &session->conversation, &session->client);
     session->conversation.file =
         (struct conversation_file){context->host, .abandoned = context->role != ROLE_MAIN};
@@ -37,6 +39,7 @@ void session_release(struct session *session)
     turn_release(&session->turn);
     async_hooks_release(&session->async_hooks);
     workspaces_release(&session->workspaces);
+    skills_release(&session->skills);
     client_release(&session->client);
     conversation_release(&session->conversation);
     background_release(&session->background);

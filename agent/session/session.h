@@ -5,6 +5,7 @@
 
 #include "agent/hooks/async.h"
 #include "agent/jobs/background.h"
+#include "agent/prompt/skills.h"
 #include "agent/turn/turn.h"
 
 struct session {
@@ -16,6 +17,7 @@ struct session {
     struct buffer remarks;
     struct conversation conversation;
     struct client client;
+    struct skills skills;
     struct turn turn;
 };
 

@@ -48,6 +48,8 @@ struct tool_use {
     /* For a command that only reads (reading.h): where it runs, borrowed, or why it cannot. */
     struct sandbox *reading_sandbox;
     struct error reading_obstacle;
+    /* The command stands in a skill. It is never asked about, and runs as in a plain shell. */
+    bool is_from_skill;
     /* An edit only works out its diff, and changes nothing. */
     bool preview;
     /* The `basis` of the diff that the user approved, or NULL. The use owns it. */

@@ -5,7 +5,10 @@
 #include "agent/jobs/unattended.h"
 #include "agent/tool_api/tool.h"
 #include "agent/tools/grant_offer.h"
+#include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
+#include "sandbox/skill_folders.h"
 #include "sandbox/traits.h"
 
 enum {
@@ -80,7 +83,7 @@ static void on_finished(void *data, const struct job_result *result)
     buffer_format(&use->result.text, "[%s]", use->result.summary);
     int status = result->outcome == JOB_SIGNALLED ? 128 + result->code : result->code;
     add_notes(use, output, command_ran_and_failed(result), status);
-    if (result->outcome != JOB_EXITED || !grant_offer_start(use))
+    if (result->outcome != JOB_EXITED || use->is_from_skill || !grant_offer_start(use))
         use->finished(use->data);
 }
 
@@ -124,6 +127,15 @@ static double timeout_of(const struct tool_use *use, bool unlimited)
     return json_is_number(given) || unlimited ? json_number_value(given) : traits.timeout;
 }
 
+static void update_skills(const struct tool_use *use)
+{
+    AUTO(error) error = {0};
+    AUTO_FREE char *own = path_join(use->context->host->state, "skills");
+    const struct plan *plan = file_mode(own) ? sandbox_plan(tool_sandbox(use), NULL) : NULL;
+    if (plan && !skill_folders_update_copy(plan, &error))
+        context_notice_once(use->context, error.message);
+}
+
 static enum tool_progress start_bash(struct tool_use *use, struct error *error)
 {
     const struct config *config = use->context->config;
@@ -131,12 +143,14 @@ static enum tool_progress start_bash(struct tool_use *use, struct error *error)
     bool leaves_sandbox = outside_reason(use) != NULL;
     bool is_advisory = traits_of(&config->settings.policy).is_advisory;
     bool unlimited = background || use->summary->by_user;
+    bool is_by_model = !use->summary->by_user && !use->is_from_skill;
+    update_skills(use);
     AUTO(strings) variables = {0};
     unattended_set_variables(&variables);
     struct command_spec spec = {
         .script = json_get_text(use->arguments, "command"),
-        .pipefail = !use->summary->by_user,
-        .excuses_writers = !use->summary->by_user,
+        .pipefail = is_by_model,
+        .excuses_writers = is_by_model,
         .sandbox = tool_sandbox(use),
         .lane = leaves_sandbox && !is_advisory ? LANE_OUTSIDE : LANE_COMMANDS,
         .is_judged = true,

@@ -18,6 +18,7 @@
     TOOL(todo_tool)                                                                                \
     TOOL(present_plan_tool)                                                                        \
     TOOL(propose_options_tool)                                                                     \
+    TOOL(skill_tool)                                                                               \
     TOOL(task_tool)                                                                                \
     TOOL(python_tool)
 

@@ -232,6 +232,9 @@ static void obey_decision(struct call *call)
         run_recorded(call);
     else if (call->decision.verdict == VERDICT_DENY)
         refuse(call, "Denied: %s.", call->decision.reason);
+    else if (use->is_from_skill)
+        refuse(call, "Denied: %s, and a skill's command never asks.%s", call->decision.reason,
+               call->decision.routine ? " List it in allowed-tools, or add an allow rule." : "");
     else if (!use->context->can_ask)
         refuse_unasked(call);
     else if (use->tool->action == ACTION_EDIT)
@@ -464,6 +467,22 @@ static void begin(struct call *call, const struct context *context, const char *
                                          .summary = &call->summary};
 }
 
+/* `error` says why the call has no arguments, if it has none. */
+static void judge(struct call *call, struct error *error)
+{
+    const struct tool_use *use = &call->runner.use;
+    bool valid = use->tool && use->arguments && examine(call, error);
+    emit(call, EVENT_CALL_START, NULL);
+    if (!use->tool)
+        refuse_unknown(call);
+    else if (!valid)
+        refuse(call, "Error: %s", error->message);
+    else if (call->decision.verdict == VERDICT_DENY)
+        obey_decision(call);
+    else
+        run_hooks(call, HOOK_PRE_TOOL_USE, after_pre_hooks);
+}
+
 void call_start(struct call *call, const struct context *context,
                 const struct reply_call *requested, watch_callback *done, void *data)
 {
@@ -472,16 +491,18 @@ void call_start(struct call *call, const struct context *context,
     begin(call, context, requested->name, done, data);
     call->id = xstrdup(requested->id);
     use->arguments = reply_call_arguments(requested, &error);
-    bool valid = use->tool && use->arguments && examine(call, &error);
-    emit(call, EVENT_CALL_START, NULL);
-    if (!use->tool)
-        refuse_unknown(call);
-    else if (!valid)
-        refuse(call, "Error: %s", error.message);
-    else if (call->decision.verdict == VERDICT_DENY)
-        obey_decision(call);
-    else
-        run_hooks(call, HOOK_PRE_TOOL_USE, after_pre_hooks);
+    judge(call, &error);
+}
+
+void call_start_for_skill(struct call *call, const struct context *context, const char *script,
+                          watch_callback *done, void *data)
+{
+    AUTO(error) error = {0};
+    begin(call, context, BASH_TOOL, done, data);
+    call->id = xstrdup("skill");
+    call->runner.use.is_from_skill = true;
+    call->runner.use.arguments = json_pack("{so}", "command", json_text(script));
+    judge(call, &error);
 }
 
 void call_start_for_user(struct call *call, const struct context *context, const char *script,

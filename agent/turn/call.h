@@ -37,6 +37,9 @@ void call_start(struct call *call, const struct context *context,
 /* Starts a call for the user's own command, which needs no permission and runs no hook. */
 void call_start_for_user(struct call *call, const struct context *context, const char *script,
                          watch_callback *done, void *data);
+/* Starts a call for a command in a skill. It is judged as the model's is, but never asks. */
+void call_start_for_skill(struct call *call, const struct context *context, const char *script,
+                          watch_callback *done, void *data);
 
 /* Ends the hooks, the question or the tool early. `done` still follows. */
 void call_cancel(struct call *call);

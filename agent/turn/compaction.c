@@ -1,6 +1,7 @@
 #include "agent/turn/compaction.h"
 
 #include "agent/history/tokens.h"
+#include "agent/turn/loaded_skills.h"
 #include "agent/turn/unseen.h"
 #include "base/text.h"
 
@@ -150,7 +151,14 @@ static void replace_by_summary(struct compaction *compaction, const char *summar
                    prompt && !text_equal(prompt, whole)
                        ? " Of your long prompt, the model keeps only the start and the end."
                        : "");
-    conversation_compact(conversation, summary, prompt, kept);
+    AUTO(buffer) text = {0};
+    size_t used = conversation->overhead + tokens_in_text(summary) +
+                  tokens_in_text(prompt ? prompt : "") + tokens_in_json(kept);
+    buffer_add_text(&text, summary);
+    /* Skills get half of what is left, so that the next summary is not due at once. */
+    loaded_skills_write(&text, conversation, prompt, kept,
+                        less(threshold_of(compaction), used) / 2);
+    conversation_compact(conversation, text.data, prompt, kept);
 }
 
 static void after_summary(void *data)

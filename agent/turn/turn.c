@@ -4,6 +4,7 @@
 
 #include "agent/mcp/servers.h"
 #include "agent/prompt/attachments.h"
+#include "agent/prompt/skills.h"
 #include "agent/prompt/system_prompt.h"
 #include "agent/turn/toolbox.h"
 #include "base/text.h"
@@ -55,6 +56,8 @@ static void become_idle(void *data)
 {
     struct turn *turn = data;
     turn->phase = TURN_IDLE;
+    if (turn->context->role == ROLE_MAIN)
+        config_end_turn_rules(turn->context->config);
     context_emit(turn->context, (struct event){EVENT_DONE, .text = turn->failure,
                                                .failed = turn->failure != NULL});
 }
@@ -386,6 +389,49 @@ static void after_servers(void *data)
     request_reply(data);
 }
 
+static void add_prompt(struct turn *turn, const char *text)
+{
+    AUTO_JSON json_t *seen = json_array();
+    if (turn->attaches)
+        attachments_add(turn->context, turn->prompt, turn->context->remarks, seen);
+    replace_text(&turn->sent_prompt, xformat("%s%s", text, buffer_text(turn->context->remarks)));
+    buffer_release(turn->context->remarks);
+    conversation_add_user(turn->conversation, turn->sent_prompt, turn->prompt, seen);
+    if (turn->names_skill)
+        skill_run_remember(&turn->skill);
+    turn->phase = TURN_SERVERS;
+    if (!turn->context->servers || delegates(turn) ||
+        !mcp_start(turn->context->servers, turn->context->can_ask, after_servers, turn))
+        after_servers(turn);
+}
+
+static void after_skill(void *data)
+{
+    struct turn *turn = data;
+    if (finish_if_interrupted(turn))
+        return;
+    if (turn->skill.result)
+        add_prompt(turn, turn->skill.result);
+    else
+        finish(turn, turn->skill.failure.message);
+}
+
+static void load_skill(void *data)
+{
+    struct turn *turn = data;
+    if (finish_if_interrupted(turn))
+        return;
+    AUTO_FREE char *arguments = NULL;
+    const struct skill *skill = skills_find_line(turn->context->skills, turn->prompt, &arguments);
+    turn->phase = TURN_SKILL;
+    if (!skill)
+        finish(turn, "that skill or command is gone; /skills lists the others");
+    else if (!skill->is_for_user)
+        finish(turn, "that skill has user-invocable: false, so only the model can load it");
+    else
+        skill_run_start(&turn->skill, turn->context, skill, arguments, after_skill, turn);
+}
+
 static void after_prompt_hooks(void *data)
 {
     struct turn *turn = data;
@@ -396,17 +442,10 @@ static void after_prompt_hooks(void *data)
         return;
     }
     take_additions(turn);
-    AUTO_JSON json_t *seen = json_array();
-    if (turn->attaches)
-        attachments_add(turn->context, turn->prompt, turn->context->remarks, seen);
-    replace_text(&turn->sent_prompt,
-                 xformat("%s%s", turn->prompt, buffer_text(turn->context->remarks)));
-    buffer_release(turn->context->remarks);
-    conversation_add_user(turn->conversation, turn->sent_prompt, turn->prompt, seen);
-    turn->phase = TURN_SERVERS;
-    if (!turn->context->servers || delegates(turn) ||
-        !mcp_start(turn->context->servers, turn->context->can_ask, after_servers, turn))
-        after_servers(turn);
+    if (turn->names_skill)
+        get_ready(turn, load_skill);
+    else
+        add_prompt(turn, turn->prompt);
 }
 
 static void after_session_hooks(void *data)
@@ -428,6 +467,7 @@ static void begin(struct turn *turn, const char *prompt)
     intent_release(&turn->intent);
     recorder_begin(&turn->recorder, prompt);
     free_pointer(&turn->sent_prompt);
+    turn->context->skills->is_current = false;
     turn->requests = 0;
     turn->continuations = turn->unfinished_replies = 0;
     compaction_begin_turn(&turn->compaction);
@@ -447,15 +487,27 @@ static void run_first_hooks(void *data)
         run_hooks(turn, HOOK_SESSION_START, after_session_hooks);
 }
 
-void turn_start_prompt(struct turn *turn, const char *prompt, bool attach_mentioned_files)
+static void start_prompt(struct turn *turn, const char *prompt, bool names_skill,
+                         bool attach_mentioned_files)
 {
     begin(turn, prompt);
+    turn->names_skill = names_skill;
     turn->attaches = attach_mentioned_files;
     context_emit(turn->context, (struct event){EVENT_PROMPT, .text = prompt});
     if (turn->context->config->settings.hooks.count)
         get_ready(turn, run_first_hooks);
     else
         run_first_hooks(turn);
+}
+
+void turn_start_prompt(struct turn *turn, const char *prompt, bool attach_mentioned_files)
+{
+    start_prompt(turn, prompt, false, attach_mentioned_files);
+}
+
+void turn_start_skill(struct turn *turn, const char *line, bool attach_mentioned_files)
+{
+    start_prompt(turn, line, true, attach_mentioned_files);
 }
 
 static void after_user_command(void *data)
@@ -506,6 +558,9 @@ void turn_interrupt(struct turn *turn)
     switch (turn->phase) {
     case TURN_HOOKS:
         hook_batch_cancel(&turn->hooks);
+        break;
+    case TURN_SKILL:
+        skill_run_cancel(&turn->skill);
         break;
     case TURN_CALLS:
         round_cancel(&turn->round);
@@ -587,6 +642,7 @@ void turn_release(struct turn *turn)
     compaction_release(&turn->compaction);
     delegation_release(&turn->delegation);
     call_release(&turn->user_command);
+    skill_run_release(&turn->skill);
     hook_batch_release(&turn->hooks);
     prefetch_release(&turn->prefetch);
     git_status_release(&turn->git_status);

@@ -12,11 +12,13 @@
 #include "agent/turn/host_questions.h"
 #include "agent/turn/round.h"
 #include "agent/turn/service_questions.h"
+#include "agent/turn/skill_run.h"
 #include "agent/workspace/workspaces.h"
 
 enum turn_phase {
     TURN_IDLE,
     TURN_HOOKS,
+    TURN_SKILL,
     TURN_SERVERS,
     TURN_PROBES,
     TURN_GIT_STATUS,
@@ -36,6 +38,8 @@ struct turn {
     bool session_has_started;
     bool session_was_saved;
     bool attaches;
+    /* The prompt is a line such as "/name words", and stands for that skill's text. */
+    bool names_skill;
 
     enum turn_phase phase;
     /* The prompt is NULL when the user only asked for a summary, a command or one call. */
@@ -48,6 +52,7 @@ struct turn {
     struct compaction compaction;
     struct delegation delegation;
     struct call user_command;
+    struct skill_run skill;
     struct prefetch prefetch;
     struct git_status git_status;
     struct recorder recorder;
@@ -76,6 +81,7 @@ void turn_init(struct turn *turn, const struct context *context, struct conversa
                struct client *client);
 /* These copy their text, and need an idle turn. */
 void turn_start_prompt(struct turn *turn, const char *prompt, bool attach_mentioned_files);
+void turn_start_skill(struct turn *turn, const char *line, bool attach_mentioned_files);
 void turn_start_command(struct turn *turn, const char *script);
 void turn_start_call(struct turn *turn, const char *tool, const char *arguments);
 void turn_start_compaction(struct turn *turn);

@@ -11,6 +11,7 @@
 #include "base/os.h"
 #include "base/path.h"
 #include "sandbox/guest.h"
+#include "sandbox/skill_folders.h"
 #include "sandbox/traits.h"
 
 struct local_workspace {
@@ -54,6 +55,9 @@ static bool resolve(struct workspace *workspace, const char *path, struct place 
         .is_hook = zone_is_copied_hook(plan, route.real),
         .grant = grant_of(plan, route.real),
     };
+    bool is_beyond = place->zone == ZONE_OUTSIDE || place->zone == ZONE_FORBIDDEN;
+    if (is_beyond && !place->grant && skill_folders_hold(plan, place->path))
+        place->grant = GRANT_READ;
     place->backend_denies_write = traits_of(&plan->policy).is_advisory &&
                                   place->zone == ZONE_OUTSIDE &&
                                   plan_verdict(plan, place->path)->access != PLAN_WRITE;

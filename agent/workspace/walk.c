@@ -103,7 +103,9 @@ bool walk_local(const struct plan *plan, const struct place *place, file_visitor
     AUTO_FREE char *top = place->is_directory ? xstrdup(place->path) : path_parent(place->path);
     AUTO_FREE char *stored =
         place->is_directory ? xstrdup(place->stored) : path_parent(place->stored);
-    const struct walk walk = {plan, top, visit, data, place->grant != GRANT_NONE};
+    /* A personal skill may be granted where the plan shows only a copy, or nothing. */
+    bool keeps_to_grant = place->grant != GRANT_NONE && plan_shows(plan, place->path);
+    const struct walk walk = {plan, top, visit, data, keeps_to_grant};
     AUTO_CLOSE int fd = directory_open_real(stored);
     if (!place->exists)
         return error_set(error, "%s does not exist", place->path);

@@ -25,6 +25,7 @@
 #include "sandbox/planning/workspace_links.h"
 #include "sandbox/project.h"
 #include "sandbox/protect/controls.h"
+#include "sandbox/skill_folders.h"
 #include "sandbox/supervisor/client.h"
 
 static void add_stored(struct plan *plan, const char *path, const char *name, const char *reason)
@@ -196,6 +197,7 @@ static bool add_paths(struct plan *plan, struct error *error)
     }
     if (!add_for_git(plan, &concealed, error))
         return false;
+    skill_folders_add(plan);
     if (plan->lane == LANE_HOOKS)
         toolchains_add_hook_scripts(plan, &stores);
     /* This comes late, so that no file of the plan lies among what earlier commands left. */

@@ -8,6 +8,7 @@
 
 enum {
     STARTS = 50,
+    SKILLS = 100,
     IDLE_MS = 3000,
     FLOODS = 10,
     MAX_KEYS = 10000,
@@ -28,7 +29,7 @@ static void close_screen(struct process *screen)
     assert_int_equal(finish(screen).status, 0);
 }
 
-static void measure_start(void)
+static void measure_start(const char *label)
 {
     double times[STARTS];
     for (size_t i = 0; i < STARTS; i++) {
@@ -37,7 +38,17 @@ static void measure_start(void)
         times[i] = now_ms() - start;
         close_screen(screen);
     }
-    report_figure("from start to the first prompt", quantile(times, STARTS, 0.5), "ms", 40);
+    report_figure(label, quantile(times, STARTS, 0.5), "ms", 40);
+}
+
+/* Half are the project's, which trust reads, and half the user's, which the sandbox shows. */
+static void measure_start_with_skills(void)
+{
+    for (int i = 0; i < SKILLS; i++)
+        put(fmt("%s.agents/skills/skill-%d/SKILL.md", i % 2 ? "~/" : "", i),
+            fmt("---\ndescription: Does task %d\n---\n%4000s\n", i, "Steps."));
+    measure_start("from start to the first prompt, with 100 skills");
+    on_host("rm -r .agents ~/.agents");
 }
 
 /* Summed over dgc and all that descends from it. */
@@ -135,7 +146,8 @@ static void redraw(const void *subject)
 
 void bench_screen(void)
 {
-    measure_start();
+    measure_start("from start to the first prompt");
+    measure_start_with_skills();
     measure_rest();
     measure_flood();
     measure_growth();

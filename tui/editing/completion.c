@@ -98,14 +98,16 @@ bool completion_offers_itself(const char *typed)
     return slash_is_command(typed) || (typed[0] != '!' && last_word(typed)[0] == '@');
 }
 
-void completion_find(struct completion *completion, const struct host *host, const char *typed)
+void completion_find(struct completion *completion, const struct shell *shell, const char *typed)
 {
+    const struct host *host = &shell->config->host;
     const char *word = last_word(typed);
     bool attaches = typed[0] != '!' && word[0] == '@';
     word += attaches;
-    completion->replaced = strlen(slash_is_command(typed) ? typed : word);
-    if (slash_is_command(typed))
-        slash_complete(typed, &completion->choices);
+    bool is_command = slash_is_command(typed) && !attaches;
+    completion->replaced = strlen(is_command ? typed : word);
+    if (is_command)
+        slash_complete(shell, typed, &completion->choices, &completion->helps);
     else
         find_files(completion, host, word, typed[0] == '!');
     completion->searched = attaches && !completion->choices.count &&
@@ -138,4 +140,5 @@ char *completion_common(const struct completion *completion)
 void completion_release(struct completion *completion)
 {
     strings_release(&completion->choices);
+    strings_release(&completion->helps);
 }

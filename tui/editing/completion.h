@@ -3,19 +3,21 @@
 #define TUI_EDITING_COMPLETION_H
 
 #include "base/strings.h"
-#include "sandbox/host.h"
+#include "tui/shell/shell.h"
 
 struct completion {
     /* How many bytes before the cursor each choice replaces. */
     size_t replaced;
     struct strings choices;
+    /* Slash commands have a help for each choice, which may be empty. */
+    struct strings helps;
     /* The choices come from a search: they hold what was typed somewhere, and need not start with
      * it. */
     bool searched;
 };
 
 /* `typed` is the line up to the cursor. `completion` starts zeroed. */
-void completion_find(struct completion *completion, const struct host *host, const char *typed);
+void completion_find(struct completion *completion, const struct shell *shell, const char *typed);
 /* True for a slash command and for an attachment, whose choices are shown without Tab. */
 bool completion_offers_itself(const char *typed);
 /* Returns `choice`, with a space after it unless it is a directory. The caller frees the result. */

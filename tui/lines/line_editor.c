@@ -97,7 +97,7 @@ static unsigned char complete(EditLine *line, int key)
     const LineInfo *info = el_line(line);
     AUTO_FREE char *typed = xstrndup(info->buffer, (size_t)(info->cursor - info->buffer));
     AUTO(completion) completion = {0};
-    completion_find(&completion, &editor_of(line)->shell->config->host, typed);
+    completion_find(&completion, editor_of(line)->shell, typed);
     AUTO_FREE char *common = completion_common(&completion);
     if (!completion.choices.count)
         return CC_REFRESH_BEEP;

@@ -2,10 +2,12 @@
 
 #include <unistd.h>
 
+#include "base/text.h"
 #include "tui/lines/event_lines.h"
 #include "tui/lines/piped_prompt.h"
 #include "tui/lines/printer.h"
 #include "tui/slash/dispatch.h"
+#include "tui/slash/slash.h"
 #include "tui/status.h"
 
 enum {
@@ -96,7 +98,12 @@ static void start_work(const struct shell *shell, const char *prompt)
     } else {
         warn_if_unavailable(shell);
     }
-    agent_prompt(shell->agent, prompt, false);
+    const char *by_skills = text_after(prompt, "/skills ");
+    AUTO_FREE char *line = by_skills ? xformat("/%s", by_skills) : xstrdup(prompt);
+    if (by_skills ? agent_has_skill(shell->agent, line) : slash_is_custom(shell, line))
+        agent_run_skill(shell->agent, line, false);
+    else
+        agent_prompt(shell->agent, prompt, false);
 }
 
 static json_t *describe_start(const struct settings *settings)

@@ -15,7 +15,7 @@ static void run_line(struct screen *screen, const char *line)
 {
     if (!agent_is_busy(screen->shell->agent))
         screen->busy_since_ms = clock_ms();
-    if (slash_is_command(line))
+    if (slash_is_command(line) && !slash_is_custom(screen->shell, line))
         transcript_take(&screen->transcript,
                         &(struct event){EVENT_PROMPT, line, strlen(line), NULL, false});
     dispatch_line(screen->shell, line);
@@ -40,7 +40,7 @@ static void submit(struct screen *screen, const char *typed)
     screen->viewport.scrolled = false;
     screen->quiet_until_ms = 0;
     if (!screen->queue.count && !screen->awaited && slash_is_command(line) &&
-        !slash_needs_idle_agent(line))
+        !slash_needs_idle_agent(screen->shell, line))
         run_line(screen, line);
     else if (line[0])
         strings_add(&screen->queue, line);

@@ -6,7 +6,6 @@
 #include "base/unicode.h"
 #include "tui/screen/list.h"
 #include "tui/screen/styled.h"
-#include "tui/slash/slash.h"
 
 enum {
     MENU_ROWS = 12,
@@ -31,7 +30,7 @@ static void open_menu(struct composer *composer, bool asked)
     AUTO_FREE char *typed = input_before_cursor(composer->input);
     close_menu(composer);
     if (asked || completion_offers_itself(typed))
-        completion_find(&composer->menu, composer->host, typed);
+        completion_find(&composer->menu, composer->shell, typed);
 }
 
 static void accept_selected(struct composer *composer)
@@ -197,8 +196,8 @@ static void render_menu(const struct composer *composer, int width, int height,
     AUTO(strings) items = {0};
     for (size_t i = 0; i < composer->menu.choices.count; i++) {
         const char *choice = composer->menu.choices.items[i];
-        const char *help = slash_help(choice);
-        if (help)
+        const char *help = i < composer->menu.helps.count ? composer->menu.helps.items[i] : "";
+        if (*help)
             strings_format(&items, "%-13s" SGR_RESET SGR_DIM " %s", choice, help);
         else
             strings_add(&items, choice);

@@ -8,7 +8,7 @@
 
 /* The owner sets the first three members, which are borrowed. */
 struct composer {
-    const struct host *host;
+    const struct shell *shell;
     struct input *input;
     struct history *history;
 

@@ -298,7 +298,7 @@ enum screen_outcome screen_run(struct shell *shell, struct error *error)
         shell_close(shell);
         return opened ? SCREEN_IMPOSSIBLE : SCREEN_FAILED;
     }
-    screen.composer.host = &shell->config->host;
+    screen.composer.shell = shell;
     screen.composer.history = &screen.history;
     bool served = serve(&screen, error);
     terminal_close();

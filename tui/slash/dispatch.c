@@ -22,6 +22,7 @@ static void look_for_leftovers(struct config *config)
 bool dispatch_start(struct shell *shell, struct error *error)
 {
     const struct arguments *arguments = shell->arguments;
+    slash_reserve_names(shell);
     /* A review leaves the project as it is, even with a merge half done. */
     if (arguments->subcommand != SUBCOMMAND_REVIEW)
         look_for_leftovers(shell->config);
@@ -37,7 +38,9 @@ bool dispatch_start(struct shell *shell, struct error *error)
 void dispatch_line(struct shell *shell, const char *line)
 {
     AUTO_FREE char *text = text_trimmed(line);
-    if (slash_is_command(text))
+    if (slash_is_custom(shell, text))
+        agent_run_skill(shell->agent, text, true);
+    else if (slash_is_command(text))
         slash_run(shell, text);
     else if (text_equal(text, "!"))
         shell->view.say(shell->view.data, "Usage: !COMMAND", true);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "config/personal.h"
 #include "tui/slash/command.h"
+#include "tui/slash/skills.h"
 
 static bool set_mode(struct shell *shell, const char *words, struct buffer *out,
                      struct error *error)
@@ -141,8 +142,14 @@ static bool trust(struct shell *shell, const char *words, struct buffer *out, st
                       "The project's settings no longer have this: %s\nIt stays in force until "
                       "/trust yes confirms that.\n",
                       removed);
+    AUTO(buffer) powers = {0};
+    if (!project->trusted)
+        slash_write_skill_powers(shell, &powers);
+    buffer_add_text(out, buffer_text(&powers));
     if (project_settings_need_trust(project))
         show_waiting(project, out);
+    else if (powers.length)
+        buffer_add_text(out, "/trust yes accepts that, until a file of the set-up changes.\n");
     else if (!project->trusted)
         buffer_add_text(out, *removed ? "" : "The project has no settings that need trust.\n");
     else if (project_settings_check_all(project, error))

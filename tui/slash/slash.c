@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "tui/safe_text.h"
 #include "tui/slash/command.h"
+#include "tui/slash/skills.h"
 
 #define BLANKS " \t\n"
 
@@ -45,31 +47,12 @@ static const struct slash_command exit_command = {"/exit", "",   "end every job 
                                                   leave,   NULL, false};
 
 static const struct slash_command *const commands[] = {
-    &sandbox_command, &mode_command,   &permissions_command, &diff_command,   &undo_command,
-    &redo_command,    &git_command,    &review_command,      &tasks_command,  &jobs_command,
-    &connect_command, &model_command,  &effort_command,      &engine_command, &mcp_command,
-    &trust_command,   &resume_command, &compact_command,     &clear_command,  &help_command,
-    &exit_command,
+    &sandbox_command, &mode_command,  &permissions_command, &diff_command,    &undo_command,
+    &redo_command,    &git_command,   &review_command,      &tasks_command,   &jobs_command,
+    &connect_command, &model_command, &effort_command,      &engine_command,  &mcp_command,
+    &skills_command,  &trust_command, &resume_command,      &compact_command, &clear_command,
+    &help_command,    &exit_command,
 };
-
-static bool show_help(struct shell *shell, const char *words, struct buffer *out,
-                      struct error *error)
-{
-    (void)words;
-    (void)error;
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        const struct slash_command *command = commands[i];
-        buffer_format(out, "%-13s %s\n", command->name, command->help);
-        if (*command->usage)
-            buffer_format(out, "%-13s   %s\n", "", command->usage);
-    }
-    buffer_add_text(
-        out, "!COMMAND      run it under the current sandbox, with no model and no terminal\n"
-             "@PATH         attach that file to the prompt\n");
-    buffer_add_text(out, shell->view.keys ? shell->view.keys
-                                          : "Ctrl-C ends the turn and its command.\n");
-    return true;
-}
 
 static const struct slash_command *find_command(const char *line)
 {
@@ -83,21 +66,68 @@ static const struct slash_command *find_command(const char *line)
     return text_equal_folded(name, "/quit") ? &exit_command : NULL;
 }
 
+/* Adds the name, with its slash, and the help of each skill that the user can run by that name. */
+static void list_custom(const struct shell *shell, bool anew, struct strings *names,
+                        struct strings *helps)
+{
+    AUTO_JSON json_t *skills = agent_list_skills(shell->agent, anew);
+    for (size_t i = 0; i < json_array_size(skills); i++) {
+        const json_t *skill = json_array_get(skills, i);
+        AUTO_FREE char *name = xformat("/%s", json_get_text(skill, "name"));
+        if (json_is_false(json_object_get(skill, "is_for_user")) || find_command(name))
+            continue;
+        AUTO_FREE char *help = slash_describe_skill(skill);
+        strings_push(names, safe_text(name));
+        strings_push(helps, safe_text(help));
+    }
+}
+
+static bool show_help(struct shell *shell, const char *words, struct buffer *out,
+                      struct error *error)
+{
+    (void)words;
+    (void)error;
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        const struct slash_command *command = commands[i];
+        buffer_format(out, "%-13s %s\n", command->name, command->help);
+        if (*command->usage)
+            buffer_format(out, "%-13s   %s\n", "", command->usage);
+    }
+    AUTO(strings) names = {0};
+    AUTO(strings) helps = {0};
+    list_custom(shell, true, &names, &helps);
+    for (size_t i = 0; i < names.count; i++)
+        buffer_format(out, "%-13s %s\n", names.items[i], helps.items[i]);
+    buffer_add_text(
+        out, "!COMMAND      run it under the current sandbox, with no model and no terminal\n"
+             "@PATH         attach that file to the prompt\n");
+    buffer_add_text(out, shell->view.keys ? shell->view.keys
+                                          : "Ctrl-C ends the turn and its command.\n");
+    return true;
+}
+
 bool slash_is_command(const char *line)
 {
     return line[0] == '/' && line[1 + strcspn(line + 1, "/" BLANKS)] != '/';
 }
 
-bool slash_needs_idle_agent(const char *line)
+bool slash_is_custom(const struct shell *shell, const char *line)
 {
-    const struct slash_command *command = find_command(line);
-    return command && command->needs_idle_agent;
+    return slash_is_command(line) && !find_command(line) && agent_has_skill(shell->agent, line);
 }
 
-const char *slash_help(const char *name)
+bool slash_needs_idle_agent(const struct shell *shell, const char *line)
 {
-    const struct slash_command *command = find_command(name);
-    return command && text_equal(command->name, name) ? command->help : NULL;
+    const struct slash_command *command = find_command(line);
+    return command ? command->needs_idle_agent : slash_is_custom(shell, line);
+}
+
+void slash_reserve_names(const struct shell *shell)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        agent_reserve_name(shell->agent, commands[i]->name + 1);
+    agent_reserve_name(shell->agent, "think");
+    agent_reserve_name(shell->agent, "quit");
 }
 
 static bool run_command(struct shell *shell, const char *line, struct buffer *out,
@@ -125,19 +155,35 @@ void slash_run(struct shell *shell, const char *line)
     shell_show_notices(shell);
 }
 
-void slash_complete(const char *typed, struct strings *lines)
+static void offer(const char *start, const char *line, const char *help, struct strings *lines,
+                  struct strings *helps)
+{
+    AUTO_FREE char *lowered = text_lowered(line);
+    if (text_after(lowered, start)) {
+        strings_add(lines, line);
+        strings_add(helps, help);
+    }
+}
+
+void slash_complete(const struct shell *shell, const char *typed, struct strings *lines,
+                    struct strings *helps)
 {
     AUTO_FREE char *start = text_lowered(typed);
+    bool has_words = strchr(start, ' ') != NULL;
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         const struct slash_command *command = commands[i];
-        if (text_after(command->name, start))
-            strings_add(lines, command->name);
-        for (const char *const *choice = command->choices; strchr(start, ' ') && choice && *choice;
+        offer(start, command->name, command->help, lines, helps);
+        for (const char *const *choice = command->choices; has_words && choice && *choice;
              choice++) {
             AUTO_FREE char *line = xformat("%s %s", command->name, *choice);
-            AUTO_FREE char *lowered = text_lowered(line);
-            if (text_after(lowered, start))
-                strings_add(lines, line);
+            offer(start, line, "", lines, helps);
         }
     }
+    AUTO(strings) names = {0};
+    AUTO(strings) descriptions = {0};
+    /* The folders are searched when the menu opens, and not again for each key. */
+    if (!has_words)
+        list_custom(shell, text_equal(typed, "/"), &names, &descriptions);
+    for (size_t i = 0; i < names.count; i++)
+        offer(start, names.items[i], descriptions.items[i], lines, helps);
 }

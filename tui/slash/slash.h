@@ -6,12 +6,16 @@
 
 /* This is false for a line that starts with a path, such as /etc/hosts, which is a prompt. */
 bool slash_is_command(const char *line);
-bool slash_needs_idle_agent(const char *line);
-/* Returns the static help of the command called exactly `name`, or NULL. */
-const char *slash_help(const char *name);
+/* Returns whether `line` runs a skill or a custom command. A built-in one keeps its name. */
+bool slash_is_custom(const struct shell *shell, const char *line);
+bool slash_needs_idle_agent(const struct shell *shell, const char *line);
+/* Tells the agent the names of the built-in commands. */
+void slash_reserve_names(const struct shell *shell);
 /* Runs the command on `line`, which starts with the slash, and gives its answer to the view. */
 void slash_run(struct shell *shell, const char *line);
-/* Adds every whole line that starts as `typed` does. */
-void slash_complete(const char *typed, struct strings *lines);
+/* Adds every whole line that starts as `typed` does, and for each its help, which may be empty.
+ * Both are safe for a terminal. */
+void slash_complete(const struct shell *shell, const char *typed, struct strings *lines,
+                    struct strings *helps);
 
 #endif
