@@ -16,6 +16,7 @@ ORDER: dict[str, tuple[str, ...]] = {
     "agent/": (
         "agent",
         "tools/",
+        "web/",
         "review/ tasks/",
         "session/",
         "turn/",
@@ -37,7 +38,7 @@ ORDER: dict[str, tuple[str, ...]] = {
     ),
     "worktree/": ("remote/", "*"),
     "sandbox/": (
-        "sandbox",
+        "sandbox outbound",
         "scheduler/",
         "services/",
         "network/",

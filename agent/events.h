@@ -76,6 +76,8 @@ struct call_summary {
     const char *rule;
     /* The subject lists hosts, which can also be allowed for the launch or for the project. */
     bool is_about_hosts;
+    /* Those hosts are wanted by web_fetch, and not by a command. */
+    bool is_for_fetch;
     /* The subject is a grant, and nothing runs upon the answer. */
     bool is_grant;
     /* The user typed the command after `!`. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/address.h"
 #include "base/glob.h"
 #include "base/text.h"
 
@@ -104,6 +105,30 @@ bool rules_know_tool(const char *name)
     return text_after(name, "mcp__") != NULL;
 }
 
+char *rules_domain(const char *pattern)
+{
+    AUTO_FREE char *lowered = text_lowered(pattern);
+    const char *rest = text_after(lowered, "domain:");
+    return rest ? text_trimmed(rest) : NULL;
+}
+
+/* A pattern that no URL's host could match must not pass for a rule that works. */
+static void check_fetch_rule(const struct rule *rule, enum verdict verdict, const char *text,
+                             struct strings *warnings)
+{
+    if (!rule->pattern || !rules_name_tool("WebFetch", rule->tool))
+        return;
+    AUTO_FREE char *domain = rules_domain(rule->pattern);
+    for (char *star = domain; star && (star = strchr(star, '*'));)
+        *star = 'x';
+    AUTO(address) address = {0};
+    if (domain ? !address_parse(&address, domain) : verdict == VERDICT_ALLOW)
+        strings_format(warnings,
+                       "permissions.%s: %s %s nothing; write WebFetch(domain:HOST), with only a "
+                       "host's name, in ASCII.",
+                       verdict_name(verdict), text, verdict == VERDICT_ALLOW ? "allows" : "stops");
+}
+
 static bool read_rule(struct rules *rules, enum verdict verdict, const json_t *item,
                       struct strings *warnings, struct error *error)
 {
@@ -118,6 +143,7 @@ static bool read_rule(struct rules *rules, enum verdict verdict, const json_t *i
         strings_format(warnings, "permissions.allow: %s. It allows nothing.", fault.message);
     else
         return error_set(error, "\"%s\": %s", verdict_name(verdict), fault.message);
+    check_fetch_rule(&rule, verdict, json_string_value(item), warnings);
     if (rule.tool && verdict != VERDICT_ALLOW && !rules_know_tool(rule.tool))
         strings_format(warnings, "permissions.%s: %s stops nothing, because no tool is called %s.",
                        verdict_name(verdict), json_string_value(item), rule.tool);

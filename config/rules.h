@@ -47,6 +47,8 @@ void rule_release(struct rule *rule);
 bool rules_name_tool(const char *name, const char *tool);
 /* Returns whether `name` means a tool of dgc, of the original DGC or of Claude Code. */
 bool rules_know_tool(const char *name);
+/* Returns the host of a pattern `domain:HOST` in lower case, or NULL. The caller frees it. */
+char *rules_domain(const char *pattern);
 
 /* The text of each valid rule, in a list for each verdict. */
 struct rules {

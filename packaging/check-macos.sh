@@ -18,7 +18,8 @@ fi
 mkdir -p "$out/include"
 for header in archive.h archive_entry.h sqlite3.h zstd.h zstd_errors.h \
     jansson.h jansson_config.h histedit.h pcre2.h git2.h git2/common.h curl/curl.h \
-    curses.h ncurses_dll.h unctrl.h cmocka.h; do
+    curses.h ncurses_dll.h unctrl.h cmocka.h gumbo.h tag_enum.h yaml.h \
+    cmark.h cmark_export.h cmark_version.h; do
     # shellcheck disable=SC2086 # Several flags.
     path=$(echo "#include <$header>" | ${CC:-cc} $includes -DPCRE2_CODE_UNIT_WIDTH=8 -M -x c - |
         tr ' ' '\n' | grep "/$header\$" | head -n 1)

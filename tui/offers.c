@@ -12,7 +12,8 @@ enum {
 char *offers_describe_always(const struct call_summary *call)
 {
     if (call->is_about_hosts)
-        return xstrdup("Yes holds while this command runs, and always is for this project.");
+        return xformat("Yes holds %s, and always is for this project.",
+                       call->is_for_fetch ? "for this page" : "while this command runs");
     if (!call->rules)
         return call->rule ? xformat("Always saves the rule %s.", call->rule) : NULL;
     AUTO_FREE char *trimmed = text_trimmed(call->subject);

@@ -41,6 +41,8 @@ struct context {
     struct interpreter *interpreter;
     /* All agents share one queue of questions, since there is one user. */
     struct questions *questions;
+    /* This agent's questions about hosts, which remember a no until the turn ends. */
+    struct host_questions *host_questions;
     /* What `context_notice_once` has said, for all agents. */
     struct strings *said_once;
     /* What each model has refused in this launch, for all agents (agent/model/refusal.h). */

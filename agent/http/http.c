@@ -4,11 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/buffer.h"
 #include "base/program.h"
 #include "base/text.h"
 
 enum {
-    CONNECT_TIMEOUT_S = 20
+    CONNECT_TIMEOUT_S = 20,
+    MAX_HEADERS = 1000,
 };
 
 struct http {
@@ -19,6 +21,8 @@ struct http {
 
     CURL *transfer;
     struct curl_slist *headers;
+    struct curl_slist *proxy_headers;
+    struct curl_slist *addresses;
     struct http_request request;
     char *cause;
     struct watch silence;
@@ -69,6 +73,11 @@ static enum http_outcome outcome_of(CURLcode code)
     }
 }
 
+static bool has_too_many_headers(const struct http *http)
+{
+    return http->answer_headers.count / 2 > MAX_HEADERS;
+}
+
 static void drive(struct http *http, curl_socket_t fd, int events)
 {
     int count = 0;
@@ -77,8 +86,10 @@ static void drive(struct http *http, curl_socket_t fd, int events)
     if (!message || message->msg != CURLMSG_DONE)
         return;
     CURLcode code = message->data.result;
-    /* A write error is the receiver's own wish to stop. */
-    if (code == CURLE_OK || code == CURLE_WRITE_ERROR)
+    /* Any other write error is the receiver's own wish to stop. */
+    if (has_too_many_headers(http))
+        finish(http, HTTP_BROKEN, "its answer has over 1,000 headers");
+    else if (code == CURLE_OK || code == CURLE_WRITE_ERROR)
         finish(http, HTTP_ANSWERED, NULL);
     else
         finish(http, outcome_of(code), *http->cause ? http->cause : curl_easy_strerror(code));
@@ -175,7 +186,7 @@ static size_t on_header(char *bytes, size_t size, size_t count, void *data)
     strings_push(&http->answer_headers, text_lowered(name));
     strings_push(&http->answer_headers,
                  text_trimmed(line + strlen(name) + (line[strlen(name)] == ':')));
-    return size * count;
+    return has_too_many_headers(http) ? 0 : size * count;
 }
 
 const char *http_header(const struct http *http, const char *name)
@@ -238,7 +249,8 @@ static bool is_printable(const char *text)
 
 static bool add_headers(struct http *http, const struct http_request *request, struct error *error)
 {
-    http->headers = curl_slist_append(NULL, "Content-Type: application/json");
+    if (request->body)
+        http->headers = curl_slist_append(NULL, "Content-Type: application/json");
     /* Many local servers never answer "Expect: 100-continue", which costs a second each time. */
     http->headers = curl_slist_append(http->headers, "Expect:");
     for (size_t i = 0; request->headers && i < request->headers->count; i++) {
@@ -251,6 +263,28 @@ static bool add_headers(struct http *http, const struct http_request *request, s
         http->headers = curl_slist_append(http->headers, line);
     }
     return true;
+}
+
+/* Every name resolves to the route's addresses, so libcurl makes no lookup of its own. */
+static void follow_route(struct http *http, const struct http_route *route)
+{
+    AUTO(buffer) entry = {0};
+    buffer_format(&entry, "*:%d:", route->port);
+    for (size_t i = 0; i < route->ips->count; i++) {
+        const char *ip = route->ips->items[i];
+        buffer_format(&entry, strchr(ip, ':') ? "%s[%s]" : "%s%s", i ? "," : "", ip);
+    }
+    http->addresses = curl_slist_append(NULL, entry.data);
+    AUTO(strings) lines = {0};
+    strings_split(&lines, route->proxy_headers ? route->proxy_headers : "", "\r\n");
+    for (size_t i = 0; i < lines.count; i++)
+        http->proxy_headers = curl_slist_append(http->proxy_headers, lines.items[i]);
+    AUTO_FREE char *proxy = xformat("http://proxy.invalid:%d", route->port);
+    curl_easy_setopt(http->transfer, CURLOPT_RESOLVE, http->addresses);
+    curl_easy_setopt(http->transfer, CURLOPT_PROXY, route->proxy_headers ? proxy : "");
+    curl_easy_setopt(http->transfer, CURLOPT_NOPROXY, "");
+    curl_easy_setopt(http->transfer, CURLOPT_PROXYHEADER, http->proxy_headers);
+    curl_easy_setopt(http->transfer, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
 }
 
 /* Redirects are not followed, so the key goes to no other host than the one that was named. */
@@ -270,6 +304,10 @@ static void configure(struct http *http, const struct http_request *request)
     use_certificate_variables(transfer);
     curl_easy_setopt(transfer, CURLOPT_CUSTOMREQUEST, request->method);
     curl_easy_setopt(transfer, CURLOPT_TCP_KEEPALIVE, 1L);
+    if (request->route)
+        follow_route(http, request->route);
+    if (request->decompresses)
+        curl_easy_setopt(transfer, CURLOPT_ACCEPT_ENCODING, "");
     if (request->body)
         curl_easy_setopt(transfer, CURLOPT_COPYPOSTFIELDS, request->body);
 }
@@ -307,8 +345,10 @@ void http_cancel(struct http *http)
         curl_easy_cleanup(http->transfer);
     }
     curl_slist_free_all(http->headers);
+    curl_slist_free_all(http->proxy_headers);
+    curl_slist_free_all(http->addresses);
     http->transfer = NULL;
-    http->headers = NULL;
+    http->headers = http->proxy_headers = http->addresses = NULL;
     watch_stop(&http->silence);
 }
 

@@ -17,6 +17,15 @@ enum http_outcome {
     HTTP_BROKEN,
 };
 
+/* Where a request connects, whatever its URL and the proxy variables say. */
+struct http_route {
+    /* The only IP addresses to try, and their port. */
+    const struct strings *ips;
+    int port;
+    /* If those are a proxy's, this has its header lines, each with CRLF. Otherwise it is NULL. */
+    const char *proxy_headers;
+};
+
 /* Everything is copied. */
 struct http_request {
     const char *url;
@@ -34,6 +43,10 @@ struct http_request {
     void *data;
     /* Another method than GET or POST, such as "DELETE", or NULL. */
     const char *method;
+    /* This is optional, and only for the first request of an `http`, which keeps connections. */
+    const struct http_route *route;
+    /* The body may be compressed. Unpacking it can take long, so only a worker sets this. */
+    bool decompresses;
 };
 
 /* libcurl is not started before the first request. */

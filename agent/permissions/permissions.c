@@ -5,6 +5,7 @@
 #include "agent/permissions/commands.h"
 #include "agent/permissions/paths.h"
 #include "agent/permissions/prefix.h"
+#include "agent/permissions/urls.h"
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -104,6 +105,8 @@ static bool restricts(const struct evaluation *evaluation, const char *text)
         return false;
     if (!rule.pattern)
         return true;
+    if (request->url)
+        return urls_may_match(rule.pattern, request->url);
     if (request->code)
         return glob_match_text(rule.pattern, request->code);
     if (request->command)
@@ -188,6 +191,8 @@ static bool is_allowed(const struct evaluation *evaluation, const char *tool)
         return true;
     if (request->command)
         return allows_command(evaluation, &patterns);
+    if (request->url)
+        return urls_any_domain_matches(&patterns, request->url);
     /* Only the real path counts, since a link must not carry a grant to another file. */
     return request->place && any_path_matches(evaluation->host, &patterns, request->place->path);
 }
@@ -433,6 +438,8 @@ static void suggest_rules(const struct evaluation *evaluation)
         strings_push(rules, path_rule("Edit", request->place->path, ""));
     else if (request->command)
         suggest_for_command(evaluation);
+    else if (request->url)
+        urls_suggest_rule(request->url, rules);
     else
         strings_add(rules, request->tool);
 }
@@ -458,6 +465,8 @@ static bool ask_if_unknown(const struct evaluation *evaluation)
 static bool mode_asks(const struct evaluation *evaluation, enum permission_mode mode)
 {
     const struct permission_request *request = evaluation->request;
+    if (request->action == ACTION_FETCH)
+        return request->host_is_open && mode != MODE_AUTO;
     if (request->action != ACTION_RUN)
         return request->action == ACTION_EDIT && mode < MODE_ACCEPT_EDITS;
     if (mode != MODE_CONFINED)
@@ -472,6 +481,9 @@ static char *explain_mode(const struct evaluation *evaluation)
     const struct permission_request *request = evaluation->request;
     enum permission_mode mode = evaluation->settings->mode;
     const char *gap = permissions_boundary_gap(&evaluation->settings->policy);
+    if (request->action == ACTION_FETCH)
+        return xformat("%s mode asks before a page from a host that is not listed",
+                       permission_mode_name(mode));
     if (mode == MODE_CONFINED && gap)
         return xformat("confined mode needs a boundary, and %s", gap);
     if (mode == MODE_CONFINED)

@@ -14,6 +14,7 @@ enum action {
     /* The tool looks after what the model started itself, or starts a sub-agent, whose calls are
      * decided in turn. */
     ACTION_MANAGE,
+    ACTION_FETCH,
 };
 
 /* Everything is borrowed. */
@@ -32,6 +33,10 @@ struct permission_request {
     const char *reading_obstacle;
     /* The code that the python tool is to run, the name of a skill, or NULL. */
     const char *code;
+    /* The page to fetch, or NULL. */
+    const char *url;
+    /* The page's host is not listed, and the open network would let it pass with no question. */
+    bool host_is_open;
     /* An MCP call has the server's name, and the server's own name for the tool. */
     const char *server;
     const char *server_tool;

@@ -28,6 +28,7 @@ void session_open(struct session *session, const struct policy *policy)
     session->client = (struct client){.context = context};
     session->skills = (struct skills){context, &session->conversation, .client = &session->client};
     turn_init(&session->turn, context, &session->conversation, &session->client);
+    context->host_questions = &session->turn.host_questions;
     session->conversation.file =
         (struct conversation_file){context->host, .abandoned = context->role != ROLE_MAIN};
     conversation_begin(&session->conversation);

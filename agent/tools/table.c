@@ -15,6 +15,7 @@
     TOOL(download_tool)                                                                            \
     TOOL(glob_tool)                                                                                \
     TOOL(grep_tool)                                                                                \
+    TOOL(web_fetch_tool)                                                                           \
     TOOL(todo_tool)                                                                                \
     TOOL(present_plan_tool)                                                                        \
     TOOL(propose_options_tool)                                                                     \

@@ -40,15 +40,20 @@ static void grant(const struct context *context, const char *place, enum answer 
     add_to_policy(context, place);
 }
 
+static void record_answer(struct host_questions *questions, const char *place, enum answer answer)
+{
+    if (answer == ANSWER_DENY)
+        strings_add(&questions->denied, place);
+    else
+        grant(questions->context, place, answer);
+}
+
 static void on_answer(void *data, enum answer answer)
 {
     struct host_questions *questions = data;
     for (size_t i = 0; i < questions->asked.count; i++) {
         const char *place = questions->asked.items[i];
-        if (answer == ANSWER_DENY)
-            strings_add(&questions->denied, place);
-        else
-            grant(questions->context, place, answer);
+        record_answer(questions, place, answer);
         strings_remove_equal(&questions->waiting, place);
         sandbox_answer_host(questions->context->sandbox, place, answer != ANSWER_DENY);
     }
@@ -90,11 +95,16 @@ static void renew(void *data)
     question_ask(&questions->question);
 }
 
+static bool may_ask_about(const struct host_questions *questions, const char *place)
+{
+    return questions->may_ask && questions->context->can_ask &&
+           !strings_contain(&questions->denied, place);
+}
+
 static bool ask(void *data, const char *place)
 {
     struct host_questions *questions = data;
-    if (!questions->may_ask || !questions->context->can_ask ||
-        questions->waiting.count == MAX_WAITING || strings_contain(&questions->denied, place))
+    if (!may_ask_about(questions, place) || questions->waiting.count == MAX_WAITING)
         return false;
     strings_add(&questions->waiting, place);
     renew_soon(questions);
@@ -106,6 +116,51 @@ static void withdraw(void *data, const char *place)
     struct host_questions *questions = data;
     strings_remove_equal(&questions->waiting, place);
     renew_soon(questions);
+}
+
+static void on_fetch_answer(void *data, enum answer answer)
+{
+    const struct fetch_question *question = data;
+    for (size_t i = 0; i < question->places.count; i++)
+        record_answer(question->questions, question->places.items[i], answer);
+    question->answered(question->data, answer != ANSWER_DENY);
+}
+
+static bool is_fetch_granted(void *data)
+{
+    const struct fetch_question *question = data;
+    return strings_include(&question->questions->context->config->settings.policy.network_allow,
+                           &question->places);
+}
+
+bool fetch_question_ask(struct fetch_question *question, const struct strings *places,
+                        const char *reason)
+{
+    const struct context *context = question->questions->context;
+    fetch_question_release(question);
+    for (size_t i = 0; i < places->count && question->places.count < MAX_WAITING; i++) {
+        if (may_ask_about(question->questions, places->items[i]))
+            strings_add(&question->places, places->items[i]);
+    }
+    if (!question->places.count)
+        return false;
+    question->subject = strings_join(&question->places, ", ");
+    question->reason = xstrdup(reason);
+    question->summary = (struct call_summary){context->label,         "network",
+                                              question->subject,      .rule = KEY,
+                                              .is_about_hosts = true, .is_for_fetch = true};
+    question->question = (struct question){context,         &question->summary, question->reason,
+                                           on_fetch_answer, is_fetch_granted,   .data = question};
+    question_ask(&question->question);
+    return true;
+}
+
+void fetch_question_release(struct fetch_question *question)
+{
+    question_withdraw(&question->question);
+    strings_release(&question->places);
+    free_pointer(&question->subject);
+    free_pointer(&question->reason);
 }
 
 void host_questions_init(struct host_questions *questions, const struct context *context)

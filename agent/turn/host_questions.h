@@ -21,6 +21,25 @@ struct host_questions {
     struct question question;
 };
 
+/* A question about the places that one call of web_fetch wants. A yes is for that call alone. */
+struct fetch_question {
+    /* The owner sets these three. */
+    struct host_questions *questions;
+    void (*answered)(void *data, bool allowed);
+    void *data;
+    struct strings places;
+    char *subject;
+    char *reason;
+    struct call_summary summary;
+    struct question question;
+};
+
+/* Copies `places` and `reason`. Returns false when nobody can be asked, or the user has said no. */
+bool fetch_question_ask(struct fetch_question *question, const struct strings *places,
+                        const char *reason);
+/* Withdraws the question, and no callback follows. */
+void fetch_question_release(struct fetch_question *question);
+
 /* Has the context's sandbox ask through `questions`, which must not move. Borrows `context`. */
 void host_questions_init(struct host_questions *questions, const struct context *context);
 /* Withdraws the question, and refuses the connections that waited. */

@@ -1,13 +1,13 @@
 #include "sandbox/network/connection.h"
 
 #include <errno.h>
-#include <netdb.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "sandbox/network/lookup.h"
 #include "sandbox/supervisor/protocol.h"
 
 #define MAX_HEAD (64 * KIB)
@@ -197,60 +197,33 @@ void connection_dial(struct connection *connection)
     dial_start(&connection->dial, connection->loop, connection->port, on_dialled, connection);
 }
 
-static json_t *look_up_name(const char *name)
-{
-    json_t *ips = json_array();
-    struct addrinfo *found = NULL;
-    if (!name ||
-        getaddrinfo(name, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found) != 0)
-        return ips;
-    AUTO_FREE char *text = xcalloc(NI_MAXHOST, 1);
-    for (const struct addrinfo *one = found; one; one = one->ai_next) {
-        if (getnameinfo(one->ai_addr, one->ai_addrlen, text, NI_MAXHOST, NULL, 0, NI_NUMERICHOST) ==
-            0)
-            json_array_append_new(ips, json_text(text));
-    }
-    freeaddrinfo(found);
-    return ips;
-}
-
 static json_t *look_up(void *data, struct error *error)
 {
     const struct connection *connection = data;
     (void)error;
-    return json_pack("{so so}", "target", look_up_name(connection->request.address.host),
-                     "upstream", look_up_name(connection->upstream.address.host));
+    return lookup_run(&connection->request.address, &connection->upstream);
 }
 
-/* The addresses that were checked are the ones dialled, so a second lookup cannot change them. */
 static void after_lookup(void *data, json_t *found, const char *failure)
 {
     struct connection *connection = data;
     const struct address *address = &connection->request.address;
-    const json_t *ips = json_object_get(found, "target");
-    const json_t *proxy_ips = json_object_get(found, "upstream");
     bool chains = connection->upstream.headers != NULL;
-    size_t allowed = 0;
-    for (size_t i = 0; i < json_array_size(ips); i++) {
-        const char *ip = json_string_value(json_array_get(ips, i));
-        if (!connection->callbacks->allows_ip(connection->owner, ip, address->port))
-            continue;
-        allowed++;
-        if (!chains)
-            dial_add(&connection->dial, ip, -1);
-    }
-    for (size_t i = 0; i < json_array_size(proxy_ips); i++)
-        dial_add(&connection->dial, json_string_value(json_array_get(proxy_ips, i)), -1);
-    if (chains ? allowed < json_array_size(ips) : json_array_size(ips) && !allowed) {
+    AUTO(lookup_choice) choice = {0};
+    lookup_choose(&choice, found, address, &connection->upstream, connection->callbacks->allows_ip,
+                  connection->owner);
+    if (choice.refused.count) {
         AUTO_FREE char *why = xformat("%s leads to %s, an address of this machine or its link, "
                                       "which sandbox_network_allow must list itself",
-                                      address->host, json_string_value(json_array_get(ips, 0)));
+                                      address->host, choice.refused.items[0]);
         refuse(connection, why);
-    } else if (!connection->dial.count) {
+    } else if (!choice.usable.count) {
         AUTO_FREE char *why =
             xformat("cannot look up %s", chains ? "the user's own proxy" : address->host);
         fail(connection, failure ? failure : why);
     } else {
+        for (size_t i = 0; i < choice.usable.count; i++)
+            dial_add(&connection->dial, choice.usable.items[i], -1);
         connection->port = chains ? connection->upstream.address.port : address->port;
         connection_dial(connection);
     }
@@ -258,9 +231,7 @@ static void after_lookup(void *data, json_t *found, const char *failure)
 
 void connection_deny(struct connection *connection)
 {
-    AUTO_FREE char *place = address_text(&connection->request.address);
-    AUTO_FREE char *why = xformat(
-        "%s is not in sandbox_network_allow; /sandbox network allow %s adds it", place, place);
+    AUTO_FREE char *why = rules_explain_unlisted(&connection->request.address);
     refuse(connection, why);
 }
 

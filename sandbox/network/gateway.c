@@ -57,9 +57,8 @@ static void announce(struct gateway *gateway, const char *text)
 static void on_refused(void *owner, const struct address *address, const char *why)
 {
     struct gateway *gateway = owner;
-    AUTO_FREE char *place = address_text(address);
     AUTO_FREE char *text = xformat("The sandbox refused a connection: %s.", why);
-    log_event(gateway->host, "refused_host", json_pack("{so}", "host", json_text(place)));
+    log_refused_host(gateway->host, address);
     announce(gateway, text);
 }
 

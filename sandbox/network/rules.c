@@ -18,10 +18,12 @@ enum {
 };
 
 /* IPv4 is written as IPv6 maps it, which is also how a resolver may give it. */
-static const struct {
+struct range {
     const char *start;
     unsigned bits;
-} local_ranges[] = {
+};
+
+static const struct range local_ranges[] = {
     {"::ffff:127.0.0.0", 104},
     {"::ffff:0.0.0.0", 104},
     {"::ffff:169.254.0.0", 112},
@@ -34,6 +36,20 @@ static const struct {
     {"64:ff9b::169.254.0.0", 112},
     {"fd00:ec2::", 32},
     {"::ffff:100.100.100.200", 128},
+};
+
+static const struct range private_ranges[] = {
+    {"::ffff:10.0.0.0", 104},
+    {"::ffff:100.64.0.0", 106},
+    {"::ffff:172.16.0.0", 108},
+    {"::ffff:192.0.0.0", 120},
+    {"::ffff:192.168.0.0", 112},
+    {"::ffff:198.18.0.0", 111},
+    {"fc00::", 7},
+    {"fec0::", 10},
+    {"64:ff9b:1::", 48},
+    /* Azure serves each of its machines at this address, which looks public. */
+    {"::ffff:168.63.129.16", 128},
 };
 
 bool rules_list_host(const struct strings *patterns, const struct address *address)
@@ -63,17 +79,54 @@ static bool is_in_range(const struct in6_addr *ip, const char *start, unsigned b
     return true;
 }
 
+static bool is_in_any(const struct in6_addr *ip, const struct range *ranges, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (is_in_range(ip, ranges[i].start, ranges[i].bits))
+            return true;
+    }
+    return false;
+}
+
 /* Returns true for an IP address that leads back to this machine, or to what only it can reach. */
 static bool is_local(const char *ip)
 {
     struct in6_addr parsed;
+    return !parse_ip(ip, &parsed) || is_in_any(&parsed, local_ranges, COUNT_OF(local_ranges));
+}
+
+/* An address of NAT64 or 6to4 leads to the IPv4 address that it holds. */
+static struct in6_addr final_address(const struct in6_addr *ip)
+{
+    bool is_6to4 = is_in_range(ip, "2002::", 16);
+    if (!is_6to4 && !is_in_range(ip, "64:ff9b::", 96))
+        return *ip;
+    struct in6_addr mapped = {.s6_addr = {[V4_OFFSET - 2] = 0xFF, 0xFF}};
+    memcpy(mapped.s6_addr + V4_OFFSET, ip->s6_addr + (is_6to4 ? 2 : V4_OFFSET),
+           sizeof(struct in_addr));
+    return mapped;
+}
+
+bool rules_is_ip(const char *host)
+{
+    return parse_ip(host, &(struct in6_addr){0});
+}
+
+bool rules_is_public(const char *ip)
+{
+    struct in6_addr parsed;
     if (!parse_ip(ip, &parsed))
-        return true;
-    for (size_t i = 0; i < COUNT_OF(local_ranges); i++) {
-        if (is_in_range(&parsed, local_ranges[i].start, local_ranges[i].bits))
-            return true;
-    }
-    return false;
+        return false;
+    parsed = final_address(&parsed);
+    return !is_in_any(&parsed, local_ranges, COUNT_OF(local_ranges)) &&
+           !is_in_any(&parsed, private_ranges, COUNT_OF(private_ranges));
+}
+
+char *rules_explain_unlisted(const struct address *address)
+{
+    AUTO_FREE char *place = address_text(address);
+    return xformat("%s is not in sandbox_network_allow; /sandbox network allow %s adds it", place,
+                   place);
 }
 
 bool rules_allow_ip(const struct strings *patterns, const char *ip, int port)
@@ -84,8 +137,7 @@ bool rules_allow_ip(const struct strings *patterns, const char *ip, int port)
 
 bool rules_may_ask(const struct address *address)
 {
-    return !parse_ip(address->host, &(struct in6_addr){0}) || address_is_loopback(address) ||
-           !is_local(address->host);
+    return !rules_is_ip(address->host) || address_is_loopback(address) || !is_local(address->host);
 }
 
 static const char *find_variable(const struct strings *environment, const char *name)

@@ -188,6 +188,12 @@ void log_command(const struct host *host, const struct policy *policy, const str
                         "outcome", outcomes[result->outcome], "code", result->code));
 }
 
+void log_refused_host(const struct host *host, const struct address *address)
+{
+    AUTO_FREE char *place = address_text(address);
+    log_event(host, "refused_host", json_pack("{so}", "host", json_text(place)));
+}
+
 void log_grant(const struct host *host, bool granted, const char *key, const char *value)
 {
     log_event(host, granted ? "grant" : "revocation",
