@@ -85,7 +85,7 @@ EXCEPTIONS: dict[str, tuple[str, ...]] = {
     "sandbox/plan/plan.h": ("agent/",),
     "sandbox/copies/replaced_settings.h": ("config/",),
     "sandbox/plan/stores.h": ("tui/slash/",),
-    "sandbox/plan/sensitive.h": ("agent/mcp/", "agent/permissions/"),
+    "sandbox/plan/sensitive.h": ("agent/mcp/", "agent/permissions/", "config/"),
     "sandbox/git/": ("worktree/", "agent/workspace/"),
     "sandbox/report/": ("tui/",),
     "sandbox/network/dial.h": ("agent/workspace/",),

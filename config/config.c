@@ -7,12 +7,14 @@
 #include "base/text.h"
 #include "base/variables.h"
 #include "config/api_keys.h"
+#include "config/claude_personal.h"
 #include "config/hidden_sets.h"
 #include "config/personal.h"
 #include "config/restrictions.h"
 #include "config/secret_settings.h"
 #include "config/store.h"
 #include "config/trust.h"
+#include "config/unused.h"
 #include "sandbox/copies/replaced_settings.h"
 #include "sandbox/project.h"
 
@@ -46,9 +48,16 @@ static bool apply_secrets(struct config *config, struct error *error)
  */
 static bool accept_project(struct config *config, struct error *error)
 {
+    AUTO(document) secrets = {0};
+    if (!api_keys_read_secrets(&secrets, &config->host, error))
+        return false;
+    /* Every key is withheld first, so that no server's ${NAME} can stand for one. */
+    api_keys_withhold_stored(&config->host, secrets.root);
+    api_keys_withhold_stored(&config->host, config->project.loosening);
     if (config->key_is_bound)
         free_pointer(&config->settings.api_key);
-    if (!project_settings_accept(&config->project, &config->settings, &config->notices, error) ||
+    if (!project_settings_accept(&config->project, &config->host, &config->settings,
+                                 &config->notices, error) ||
         !settings_apply(&config->settings, config->overrides, &config->notices, error))
         return false;
     hidden_sets_add_patterns(&config->host, &config->settings.policy.hide);
@@ -68,13 +77,20 @@ bool config_trust_project(struct config *config, struct error *error)
            accept_project(config, error);
 }
 
+static const char *name_waiting(const char *key)
+{
+    if (text_equal(key, "permissions"))
+        return "allow rules";
+    return text_equal(key, CLAUDE_SERVERS) ? "the servers of .mcp.json" : key;
+}
+
 static void announce_untrusted(struct config *config)
 {
     AUTO(strings) names = {0};
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach (config->project.loosening, key, value)
-        strings_add(&names, text_equal(key, "permissions") ? "allow rules" : key);
+        strings_add(&names, name_waiting(key));
     AUTO_FREE char *listed = strings_join(&names, ", ");
     strings_format(
         &config->notices,
@@ -107,6 +123,72 @@ static bool settle_checkouts(const struct config *config, const struct replaced_
     return true;
 }
 
+static bool serves_agent(const struct config_flags *flags)
+{
+    return flags->needs_key || flags->for_review;
+}
+
+/*
+ * Without an agent, only a grant in Claude Code's files has an effect. They are read all the same,
+ * so that their restrictions are remembered before a command can delete them.
+ */
+static void read_others_for_commands(struct config *config)
+{
+    struct project_settings *project = &config->project;
+    AUTO(strings) unshown = {0};
+    AUTO_JSON json_t *own = json_deep_copy(project->loosening);
+    project_settings_read_others(project, config->host.project, &config->host, &config->settings,
+                                 &unshown, NULL);
+    json_t *grants = json_object_get(project->loosening, "sandbox_write_allow");
+    if (grants)
+        json_object_set(own, "sandbox_write_allow", grants);
+    json_decref(project->loosening);
+    project->loosening = json_incref(own);
+}
+
+static bool read_others(struct config *config, const struct config_flags *flags,
+                        struct error *error)
+{
+    if (!serves_agent(flags)) {
+        read_others_for_commands(config);
+        return true;
+    }
+    if (!project_settings_read_others(&config->project, config->host.project, &config->host,
+                                      &config->settings, &config->notices, error))
+        return false;
+    if (!flags->for_review)
+        unused_announce(&config->host, &config->project.unused, &config->notices);
+    return true;
+}
+
+/* What .dgc/ asks for applies, as the user once agreed, and only the other files wait. */
+static bool read_others_under_early_trust(struct config *config, const struct config_flags *flags,
+                                          struct error *error)
+{
+    struct project_settings *project = &config->project;
+    AUTO_JSON json_t *own = project->loosening;
+    project->loosening = json_object();
+    if (!read_others(config, flags, error) || !project_settings_take_digest(project, error))
+        return false;
+    if (json_object_get(own, "mode"))
+        json_object_del(project->loosening, "mode");
+    api_keys_withhold_stored(&config->host, own);
+    return project_settings_apply(own, &config->settings, &config->notices, error);
+}
+
+static bool read_project(struct config *config, const struct config_flags *flags,
+                         const char *folder, struct error *error)
+{
+    const struct host *host = &config->host;
+    if (!project_settings_read(&config->project, folder, &config->settings, &config->notices,
+                               error))
+        return false;
+    if (!flags->trust && project_settings_need_trust(&config->project) &&
+        trust_covers_own_folder_only(host->state_as_given, host->project))
+        return read_others_under_early_trust(config, flags, error);
+    return read_others(config, flags, error);
+}
+
 static bool apply_project(struct config *config, const struct config_flags *flags,
                           struct error *error)
 {
@@ -125,13 +207,15 @@ static bool apply_project(struct config *config, const struct config_flags *flag
                               !is_trusted_for_review(host);
     if (config->ignores_project)
         return true;
-    if (!project_settings_read(project, host->project, &config->settings, &config->notices, error))
+    if (!read_project(config, flags, directory, error))
         return false;
     /* A digest reads every file, so it is taken only where trust would make a difference. */
     bool trust_matters =
         project_settings_need_trust(project) || (flags->needs_key && project->prompt_folders.count);
     if (trust_matters && !project_settings_take_digest(project, error))
         return false;
+    if (flags->needs_key || project_settings_have_others(project))
+        trust_expire(host->state_as_given, host->project, project->digest);
     bool trusted = false;
     if (project->digest &&
         !trust_look_up(host->state_as_given, host->project, project->digest, &trusted, error))
@@ -152,7 +236,8 @@ static bool keep_restrictions(struct config *config, const struct config_flags *
     struct strings *removed = &config->removed_restrictions;
     if (config->ignores_project)
         return true;
-    if (flags->trust) {
+    /* A slip in a file is not the removal of its rules. */
+    if (flags->trust && !config->project.is_damaged) {
         /* The flag holds for this launch even where the confirmation cannot be saved. */
         restrictions_confirm(host, &config->project, NULL);
         return true;
@@ -161,10 +246,11 @@ static bool keep_restrictions(struct config *config, const struct config_flags *
         return false;
     AUTO_FREE char *listed = strings_join(removed, ", ");
     if (removed->count)
-        strings_format(&config->notices,
-                       "%s/.dgc no longer has %s. That stays in force until you confirm its "
-                       "removal with /trust yes, or pass --trust.",
-                       host->project, listed);
+        strings_format(
+            &config->notices,
+            "The set-up of %s no longer has %s. That stays in force until you confirm its "
+            "removal with /trust yes, or pass --trust.",
+            host->project, listed);
     return true;
 }
 
@@ -174,7 +260,6 @@ bool config_confirm_removals(struct config *config, struct error *error)
         !restrictions_confirm(&config->host, &config->project, error))
         return false;
     strings_release(&config->removed_restrictions);
-    rules_release(&config->turn_rules);
     return true;
 }
 
@@ -192,6 +277,9 @@ bool config_load(struct config *config, char *const *environment, const char *di
         return false;
     config->saved_endpoint = xstrdup(config->settings.base_url);
     if (!personal_apply(&config->host, &config->settings, &config->notices, error) ||
+        (serves_agent(flags) &&
+         !claude_personal_apply(&config->host, &config->settings,
+                                flags->for_review ? NULL : &config->notices, error)) ||
         !restrictions_inherit(&config->host, &config->settings, error) ||
         !apply_project(config, flags, error) || !keep_restrictions(config, flags, error) ||
         !settings_apply(&config->settings, config->overrides, &config->notices, error) ||
@@ -230,6 +318,7 @@ void config_release(struct config *config)
     json_release(&config->overrides);
     free_pointer(&config->saved_endpoint);
     strings_release(&config->removed_restrictions);
+    rules_release(&config->turn_rules);
     strings_release(&config->notices);
 }
 

@@ -16,7 +16,7 @@ struct config_flags {
     bool trust;
     /* This is false where no model is called, so that a key file is left for a later launch. */
     bool needs_key;
-    /* A review reads nothing of a .dgc/ that is not trusted. */
+    /* A review reads no settings of a project that is not trusted. */
     bool for_review;
 };
 
@@ -25,9 +25,9 @@ struct config {
     struct host host;
     struct settings settings;
     struct project_settings project;
-    /* This is set when there is a .dgc/ that a review did not read. */
+    /* This is set when the project has settings that a review did not read. */
     bool ignores_project;
-    /* The user passed --trust, which `project` records only where there is a .dgc/. */
+    /* The user passed --trust, which `project` records only where there is a set-up. */
     bool has_trust_flag;
     /* What the project's settings no longer restrict, which stays in force for now. */
     struct strings removed_restrictions;
@@ -51,7 +51,7 @@ bool config_load_for_review(struct config *review, const struct config *config,
                             struct error *error);
 void config_release(struct config *config);
 
-/* Records trust in the project's .dgc/ as it was read, and applies it. */
+/* Records trust in the project's set-up as it was read, and applies it. */
 bool config_trust_project(struct config *config, struct error *error);
 
 /* Records that the user agrees to `removed_restrictions`, which the next launch then lacks. */

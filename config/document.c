@@ -76,7 +76,7 @@ static bool clean(struct cleaner *cleaner, struct error *error)
         if (cleaner->depth > MAX_LEVELS)
             return error_set(error, "it is nested deeper than the limit of %d levels", MAX_LEVELS);
     }
-    return cleaner->previous || error_set(error, "the file is empty; write {} for no settings");
+    return true;
 }
 
 /* jansson quotes the text near a fault, and that may be a key of the model. */
@@ -128,6 +128,10 @@ static bool parse(struct document *document, struct error *error)
     struct cleaner cleaner = {.at = text.data, .line = 1};
     if (!clean(&cleaner, error))
         return error_wrap(error, "%s, line %d", document->path, cleaner.line);
+    document->is_blank = !cleaner.previous;
+    if (document->is_blank)
+        return error_set(error, "%s, line %d: the file is empty; write {} for no settings",
+                         document->path, cleaner.line);
     document->has_comments = cleaner.found_comment;
     json_error_t fault;
     document->root =

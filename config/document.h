@@ -17,6 +17,8 @@ struct document {
     /* The file, byte for byte. */
     struct buffer bytes;
     bool has_comments;
+    /* The file exists, and has nothing but blanks and comments. That is an error. */
+    bool is_blank;
 };
 
 /* Reads into the zeroed `document`. Errors name the file, and the line where there is one. */

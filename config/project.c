@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/variables.h"
 #include "config/document.h"
 #include "config/trust.h"
 
@@ -67,8 +68,8 @@ static void sort_keys(json_t *object, const struct settings *current, json_t *ti
     }
 }
 
-static bool read_own_folder(struct project_settings *project, const char *folder,
-                            const struct settings *settings, struct error *error)
+bool project_settings_read(struct project_settings *project, const char *folder,
+                           struct settings *settings, struct strings *warnings, struct error *error)
 {
     struct document *config = &project->files[PROJECT_CONFIG];
     struct document *permissions = &project->files[PROJECT_PERMISSIONS];
@@ -86,25 +87,99 @@ static bool read_own_folder(struct project_settings *project, const char *folder
         return false;
     sort_keys(config->root, settings, project->tightening, project->loosening);
     sort_keys(permissions->root, settings, project->tightening, project->loosening);
-    return true;
+    return settings_apply(settings, project->tightening, warnings, error);
 }
 
-bool project_settings_read(struct project_settings *project, const char *root,
-                           struct settings *settings, struct strings *warnings, struct error *error)
+/* Lists add up, and what `own` has stays. */
+static void merge_beneath(json_t *own, json_t *other)
 {
-    AUTO_FREE char *folder = path_join(root, ".dgc");
+    json_array_extend(own, other);
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (other, key, value) {
+        json_t *present = json_object_get(own, key);
+        /* A config file may give a list of one as a string. */
+        if (json_string_length(present) && json_is_array(value))
+            json_object_set_new(own, key, json_pack("[O]", present));
+        present = json_object_get(own, key);
+        if (present && json_typeof(present) == json_typeof(value))
+            merge_beneath(present, value);
+        else
+            json_object_set_new(own, key, json_deep_copy(value));
+    }
+}
+
+/* The tightest mode of any file applies at once, so that a second file cannot undo the first. */
+static void sort_modes(const struct project_settings *project, const struct strings *modes,
+                       enum permission_mode current, json_t *tightening, json_t *loosening)
+{
+    const json_t *own = json_object_get(project->files[PROJECT_CONFIG].root, "mode");
+    bool has_own = json_string_length(own);
+    enum permission_mode mode = current;
+    for (size_t i = 0; i < modes->count; i++) {
+        permission_mode_parse(modes->items[i], &mode);
+        if (mode > current)
+            continue;
+        current = mode;
+        json_set_text(tightening, "mode", modes->items[i]);
+    }
+    if (has_own)
+        permission_mode_parse(json_string_value(own), &mode);
+    if (mode > current)
+        json_set_text(loosening, "mode", permission_mode_name(mode));
+}
+
+static void read_claude_files(struct project_settings *project, const struct host *host,
+                              struct claude_settings *claude, struct strings *warnings)
+{
+    claude_settings_add(claude, &project->files[PROJECT_CLAUDE_SHARED], project->root,
+                        ".claude/settings.json", host, warnings);
+    claude_settings_add(claude, &project->files[PROJECT_CLAUDE_LOCAL], project->root,
+                        ".claude/settings.local.json", host, warnings);
+    /* Only hooks of the same files are meant. The user's own may be guards. */
+    if (claude->disables_hooks) {
+        json_object_del(claude->translation, "hooks");
+        strings_add(warnings, "disableAllHooks stops the hooks in the project's .claude/. Those in "
+                              "dgc's own settings still run.");
+    }
+    claude_settings_add_servers(claude, &project->files[PROJECT_CLAUDE_SERVERS], project->root,
+                                warnings);
+    strings_extend(&project->unused, &claude->unused);
+    project->is_damaged = claude->is_damaged;
+}
+
+bool project_settings_read_others(struct project_settings *project, const char *root,
+                                  const struct host *host, struct settings *settings,
+                                  struct strings *warnings, struct error *error)
+{
+    AUTO(claude_settings) claude = {0};
     project->root = xstrdup(root);
     trust_list_places(root, TRUST_PROMPTS, &project->prompt_folders);
-    return read_own_folder(project, folder, settings, error) &&
-           settings_apply(settings, project->tightening, warnings, error);
+    read_claude_files(project, host, &claude, warnings);
+    if (!claude.translation && !claude.modes.count)
+        return true;
+    AUTO_JSON json_t *tightening = json_object();
+    AUTO_JSON json_t *loosening =
+        claude.translation ? json_copy(claude.translation) : json_object();
+    json_object_del(loosening, "permissions");
+    sort_rules(json_object_get(claude.translation, "permissions"), tightening, loosening);
+    sort_modes(project, &claude.modes, settings->mode, tightening, loosening);
+    if (json_object_get(tightening, "mode"))
+        json_object_del(project->tightening, "mode");
+    merge_beneath(project->tightening, tightening);
+    merge_beneath(project->loosening, loosening);
+    /* Together the files may pass a limit that each of them keeps. */
+    if (!settings_check(project->loosening, &project->refusal))
+        error_wrap(&project->refusal, "%s cannot be trusted", root);
+    return settings_apply(settings, tightening, warnings, error);
 }
 
-bool project_settings_read_copy(struct project_settings *project, const char *folder,
-                                struct settings *settings, struct error *error)
+bool project_settings_have_others(const struct project_settings *project)
 {
-    AUTO(strings) warnings = {0};
-    return read_own_folder(project, folder, settings, error) &&
-           settings_apply(settings, project->tightening, &warnings, error);
+    bool found = project->prompt_folders.count > 0;
+    for (enum project_file i = PROJECT_CLAUDE_SHARED; i < PROJECT_FILE_COUNT; i++)
+        found = found || project->files[i].bytes.length;
+    return found;
 }
 
 static bool is_unchanged(const struct document *document)
@@ -176,18 +251,90 @@ bool project_settings_check(const struct project_settings *project, struct error
     return check_parts(project, TRUST_SCRIPTS, project->scripts_digest, error);
 }
 
-bool project_settings_accept(struct project_settings *project, struct settings *settings,
-                             struct strings *warnings, struct error *error)
+static void add_own_variables(const struct project_settings *project, const struct host *host,
+                              struct strings *variables)
 {
-    size_t own_hooks = settings->hooks.count;
-    const struct mcp_settings *own_servers = settings->mcp_servers;
-    project->trusted = true;
-    bool applied = settings_apply(settings, project->loosening, warnings, error);
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (json_object_get(project->loosening, CLAUDE_VARIABLES), name, value) {
+        AUTO_FREE char *entry = xformat("%s=%s", name, json_string_value(value));
+        if (!host_variable_holds_key(host, entry))
+            variables_set(variables, name, json_string_value(value));
+    }
+}
+
+void project_settings_list_variables(const struct project_settings *project,
+                                     const struct host *host, struct strings *variables)
+{
+    variables_set_all(variables, &host->environment);
+    add_own_variables(project, host, variables);
+    variables_set(variables, "CLAUDE_PROJECT_DIR", project->root);
+}
+
+static void warn_of_unset(const char *server, const struct strings *names, const struct host *host,
+                          struct strings *warnings)
+{
+    for (size_t i = 0; i < names->count; i++)
+        strings_format(
+            warnings, "MCP server %s: ${%s} stays as written, since %s.", server, names->items[i],
+            strings_contain(&host->secret_names, names->items[i]) ? "no server gets the model's key"
+                                                                  : "it is not set");
+}
+
+/* A faulty server is left out, and the others start. */
+static void accept_servers(const struct project_settings *project, const struct host *host,
+                           struct settings *settings, struct strings *warnings)
+{
+    AUTO(strings) variables = {0};
+    project_settings_list_variables(project, host, &variables);
+    const json_t *own = json_object_get(project->loosening, "mcp_servers");
+    const char *name = NULL;
+    json_t *entry = NULL;
+    json_object_foreach (json_object_get(project->loosening, CLAUDE_SERVERS), name, entry) {
+        AUTO(expansion) expansion = {.variables = &variables};
+        AUTO(error) fault = {0};
+        AUTO_JSON json_t *single =
+            json_pack("{s{so}}", "mcp_servers", name, expansion_of_server(&expansion, entry));
+        if (json_object_get(own, name)) {
+            strings_format(warnings, "MCP server %s: .dgc/config.json outranks .mcp.json.", name);
+        } else if (!settings_check(single, &fault)) {
+            strings_format(warnings, "A server of .mcp.json is left out: %s.", fault.message);
+        } else {
+            warn_of_unset(name, &expansion.unset, host, warnings);
+            settings_apply(settings, single, warnings, NULL);
+        }
+    }
+}
+
+static void mark_as_projects(struct settings *settings, size_t own_hooks,
+                             const struct mcp_settings *own_servers)
+{
     for (size_t i = own_hooks; i < settings->hooks.count; i++)
         settings->hooks.items[i].from_project = true;
     for (struct mcp_settings *server = settings->mcp_servers; server != own_servers;
          server = server->next)
         server->from_project = true;
+}
+
+bool project_settings_accept(struct project_settings *project, const struct host *host,
+                             struct settings *settings, struct strings *warnings,
+                             struct error *error)
+{
+    const struct mcp_settings *own_servers = settings->mcp_servers;
+    project->trusted = true;
+    add_own_variables(project, host, &settings->variables);
+    accept_servers(project, host, settings, warnings);
+    mark_as_projects(settings, settings->hooks.count, own_servers);
+    return project_settings_apply(project->loosening, settings, warnings, error);
+}
+
+bool project_settings_apply(json_t *loosening, struct settings *settings, struct strings *warnings,
+                            struct error *error)
+{
+    size_t own_hooks = settings->hooks.count;
+    const struct mcp_settings *own_servers = settings->mcp_servers;
+    bool applied = settings_apply(settings, loosening, warnings, error);
+    mark_as_projects(settings, own_hooks, own_servers);
     return applied;
 }
 
@@ -195,6 +342,7 @@ void project_settings_release(struct project_settings *project)
 {
     free_pointer(&project->root);
     strings_release(&project->prompt_folders);
+    strings_release(&project->unused);
     for (size_t i = 0; i < PROJECT_FILE_COUNT; i++)
         document_release(&project->files[i]);
     free_pointer(&project->scripts_digest);

@@ -2,11 +2,16 @@
 #ifndef CONFIG_PROJECT_H
 #define CONFIG_PROJECT_H
 
+#include "config/claude_settings.h"
+#include "config/expansion.h"
 #include "config/settings.h"
 
 enum project_file {
     PROJECT_CONFIG,
     PROJECT_PERMISSIONS,
+    PROJECT_CLAUDE_SHARED,
+    PROJECT_CLAUDE_LOCAL,
+    PROJECT_CLAUDE_SERVERS,
     PROJECT_FILE_COUNT,
 };
 
@@ -19,22 +24,28 @@ struct project_settings {
     struct strings prompt_folders;
     /* The part that applied at once, in the form of a config file. */
     json_t *tightening;
-    /* The part that needs trust, in the form of a config file. Empty when there is none. */
+    /* The part that needs trust, in the form of claude_settings.h. Empty when there is none. */
     json_t *loosening;
     /* The digests of the whole set-up and of its scripts. NULL until taken, and on `refusal`. */
     char *digest;
     char *scripts_digest;
     struct error refusal;
+    /* What dgc skips in Claude Code's files, and whether one of them does not parse. */
+    struct strings unused;
+    bool is_damaged;
     bool trusted;
 };
 
-/* Reads the project at `root`, and applies to `settings` what tightens. `project` starts zeroed. */
-bool project_settings_read(struct project_settings *project, const char *root,
+/* Reads `folder` as a .dgc/, and applies to `settings` what tightens. `project` starts zeroed. */
+bool project_settings_read(struct project_settings *project, const char *folder,
                            struct settings *settings, struct strings *warnings,
                            struct error *error);
-/* Reads as above, but only `folder`, which is a copy of a .dgc/. */
-bool project_settings_read_copy(struct project_settings *project, const char *folder,
-                                struct settings *settings, struct error *error);
+/* Then adds the rest of the set-up at `root`, which .dgc/ outranks, in the same way. */
+bool project_settings_read_others(struct project_settings *project, const char *root,
+                                  const struct host *host, struct settings *settings,
+                                  struct strings *warnings, struct error *error);
+/* Returns whether that found skills, commands or a file of Claude Code. */
+bool project_settings_have_others(const struct project_settings *project);
 /* Sets the digests or `refusal`, once. Fails if a file of settings changed since it was read. */
 bool project_settings_take_digest(struct project_settings *project, struct error *error);
 /* Returns whether setting `key` to `value` would leave `current` at least as tight. */
@@ -54,9 +65,17 @@ bool project_settings_trusted_now(const struct project_settings *project, struct
  * the settings in force are those that the user read, and a command could otherwise stop a guard.
  */
 bool project_settings_check(const struct project_settings *project, struct error *error);
+/* Adds to `variables` all that a server of .mcp.json can name, which is none of the model's keys.
+ */
+void project_settings_list_variables(const struct project_settings *project,
+                                     const struct host *host, struct strings *variables);
 /* Marks the project as trusted, and applies the settings that loosen. */
-bool project_settings_accept(struct project_settings *project, struct settings *settings,
-                             struct strings *warnings, struct error *error);
+bool project_settings_accept(struct project_settings *project, const struct host *host,
+                             struct settings *settings, struct strings *warnings,
+                             struct error *error);
+/* Applies settings that the user trusts, and marks their hooks and servers as the project's. */
+bool project_settings_apply(json_t *loosening, struct settings *settings, struct strings *warnings,
+                            struct error *error);
 void project_settings_release(struct project_settings *project);
 
 #endif

@@ -144,7 +144,7 @@ static void describe_former(const struct document *store, const struct host *hos
         const json_t *past = left_by(store, host, directory);
         for (size_t j = 0; j < json_array_size(past); j++) {
             AUTO_FREE char *text = json_dumps(json_array_get(past, j), 0);
-            strings_format(removed, "%s (from %s/.dgc)", text, directory);
+            strings_format(removed, "%s (from %s)", text, directory);
         }
     }
 }
@@ -229,8 +229,9 @@ bool restrictions_remember(const struct host *host, const char *folder,
 {
     AUTO(project_settings) former = {0};
     AUTO(settings) theirs = as_tight_as(settings);
+    AUTO(strings) warnings = {0};
     /* A file with a fault in it would have stopped a launch, and so never restricted one. */
-    project_settings_read_copy(&former, folder, &theirs, NULL);
+    project_settings_read(&former, folder, &theirs, &warnings, NULL);
     AUTO_JSON json_t *list = split(former.tightening);
     return !json_array_size(list) || save(host, host->project, list, false, error);
 }
@@ -245,8 +246,11 @@ static bool inherit_from(const struct host *host, const struct document *store,
     AUTO(strings) warnings = {0};
     AUTO_FREE char *folder = path_join(directory, ".dgc");
     if (!text_equal(folder, host->state) &&
-        !project_settings_read(&outer, directory, &theirs, &warnings, error))
+        !project_settings_read(&outer, folder, &theirs, &warnings, error))
         return error_wrap(error, "this project lies in %s, and keeps its restrictions", directory);
+    /* What a broken file there had at an earlier launch is remembered. */
+    if (outer.tightening)
+        project_settings_read_others(&outer, directory, host, &theirs, &warnings, NULL);
     AUTO_JSON json_t *all = split(outer.tightening);
     json_array_extend(all, remembered(store, directory));
     for (size_t i = 0; i < json_array_size(all); i++) {

@@ -17,7 +17,7 @@ enum {
     SHORTEST_TOKEN = 16
 };
 
-static bool names_secret(const char *name)
+bool secret_settings_names_secret(const char *name)
 {
     static const char *const parts[] = {"key",    "token", "secret",     "password",
                                         "passwd", "auth",  "credential", NULL};
@@ -40,7 +40,7 @@ static bool is_secret(const char *name, const char *value, bool is_variable)
         return false;
     const char *equals = strchr(value, '=');
     AUTO_FREE char *option = equals ? xstrndup(value, (size_t)(equals - value)) : NULL;
-    return names_secret(name) || is_url_with_password(value) ||
+    return secret_settings_names_secret(name) || is_url_with_password(value) ||
            (option && !strpbrk(option, " (") && is_secret(option, equals + 1, false)) ||
            (is_variable && strlen(value) >= SHORTEST_TOKEN && !strpbrk(value, "/ "));
 }

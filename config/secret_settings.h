@@ -7,6 +7,8 @@
 
 /* Returns whether the value of a variable or a header looks like a secret. */
 bool secret_settings_is_secret(const char *name, const char *value);
+/* Returns whether a member or a variable with this name usually holds a secret. */
+bool secret_settings_names_secret(const char *name);
 /* Lists those files in `settings`, trusted or not, and withholds the model's keys among them. */
 void secret_settings_find(struct host *host, struct settings *settings);
 /*

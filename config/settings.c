@@ -437,5 +437,6 @@ void settings_release(struct settings *settings)
     free_pointer(&settings->engine_effort);
     rules_release(&settings->rules);
     strings_release(&settings->secret_files);
+    strings_release(&settings->variables);
     hooks_release(&settings->hooks);
 }

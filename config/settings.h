@@ -62,6 +62,8 @@ struct settings {
     struct rules rules;
     /* The real paths of the project's settings files that hold a secret. No key sets this. */
     struct strings secret_files;
+    /* NAME=value for commands and hooks, from the project's .claude/. No key sets this. */
+    struct strings variables;
     struct hooks hooks;
     /* 0 is no limit, for these three. */
     double max_turns;

@@ -1,7 +1,6 @@
 #include "config/trust.h"
 
 #include <fcntl.h>
-#include <string.h>
 
 #include "base/directory.h"
 #include "base/file.h"
@@ -14,6 +13,10 @@
 #define TRUST_FILE "trust.json"
 
 #define OWN_FOLDER ".dgc"
+/* This starts a digest that covers files outside .dgc/, which commands can write. */
+#define EXPOSED_MARK "setup-"
+/* This repeats each record that was made for the whole set-up, and not just for .dgc/. */
+#define WHOLE_RECORDS "setups"
 
 enum {
     TRUST_VERSION = 1,
@@ -25,7 +28,7 @@ static const struct place {
     const char *name;
     enum trust_part parts;
 } places[] = {
-    {OWN_FOLDER, TRUST_SETTINGS | TRUST_SCRIPTS},
+    {OWN_FOLDER, TRUST_SETTINGS | TRUST_SCRIPTS | TRUST_OWN_FOLDER},
     {".dgc/commands", TRUST_PROMPTS},
     {".dgc/skills", TRUST_PROMPTS},
     {".claude/settings.json", TRUST_SETTINGS},
@@ -149,21 +152,63 @@ char *trust_digest(const char *project, enum trust_part parts, struct error *err
             return NULL;
         }
     }
-    return sha256_hex(buffer_text(&listing.text), listing.text.length);
+    AUTO_FREE char *digest = sha256_hex(buffer_text(&listing.text), listing.text.length);
+    return xformat("%s%s", listing.project ? EXPOSED_MARK : "", digest);
 }
 
-bool trust_look_up(const char *state, const char *project, const char *digest, bool *trusted,
-                   struct error *error)
+/* Returns the project's digest under `member`, borrowed, or NULL. */
+static const char *find_record(const struct document *document, const char *member,
+                               const char *project)
+{
+    AUTO_JSON json_t *key = json_text(project);
+    return json_get_text(json_object_get(document->root, member), json_string_value(key));
+}
+
+/* Sets `*recorded` to the project's digest, which the caller frees, if there is one. */
+static bool read_record(const char *state, const char *project, char **recorded,
+                        struct error *error)
 {
     AUTO(document) document = {0};
     if (!document_read(&document, state, TRUST_FILE, error) ||
         !document_check_version(&document, "version", TRUST_VERSION, error))
         return false;
-    AUTO_JSON json_t *key = json_text(project);
-    const char *recorded =
-        json_get_text(json_object_get(document.root, "projects"), json_string_value(key));
-    *trusted = recorded && strcmp(recorded, digest) == 0;
+    *recorded = xstrdup(find_record(&document, "projects", project));
     return true;
+}
+
+bool trust_look_up(const char *state, const char *project, const char *digest, bool *trusted,
+                   struct error *error)
+{
+    AUTO_FREE char *recorded = NULL;
+    if (!read_record(state, project, &recorded, error))
+        return false;
+    *trusted = recorded && text_equal(recorded, digest);
+    return true;
+}
+
+bool trust_covers_own_folder_only(const char *state, const char *project)
+{
+    AUTO(document) document = {0};
+    AUTO(strings) names = {0};
+    trust_list_places(project, TRUST_ALL, &names);
+    if (names.count < 2 || !document_read(&document, state, TRUST_FILE, NULL))
+        return false;
+    const char *recorded = find_record(&document, "projects", project);
+    if (!recorded || text_equal(recorded, find_record(&document, WHOLE_RECORDS, project)))
+        return false;
+    AUTO_FREE char *digest = trust_digest(project, TRUST_OWN_FOLDER, NULL);
+    return text_equal(recorded, digest);
+}
+
+void trust_expire(const char *state, const char *project, const char *digest)
+{
+    AUTO_FREE char *recorded = NULL;
+    read_record(state, project, &recorded, NULL);
+    if (!recorded || !text_after(recorded, EXPOSED_MARK))
+        return;
+    AUTO_FREE char *present = digest ? xstrdup(digest) : trust_digest(project, TRUST_ALL, NULL);
+    if (!text_equal(recorded, present))
+        trust_forget(state, project, NULL);
 }
 
 struct record {
@@ -178,11 +223,14 @@ static bool add_record(struct document *document, const void *data, struct error
         return false;
     json_object_set_new(document->root, "version", json_integer(TRUST_VERSION));
     AUTO_JSON json_t *key = json_text(record->project);
-    json_t *projects = json_ensure(document->root, "projects", JSON_OBJECT);
-    if (record->digest)
-        json_set_text(projects, json_string_value(key), record->digest);
-    else
-        json_object_del(projects, json_string_value(key));
+    static const char *const members[] = {"projects", WHOLE_RECORDS};
+    for (size_t i = 0; i < COUNT_OF(members); i++) {
+        json_t *projects = json_ensure(document->root, members[i], JSON_OBJECT);
+        if (record->digest)
+            json_set_text(projects, json_string_value(key), record->digest);
+        else
+            json_object_del(projects, json_string_value(key));
+    }
     return true;
 }
 

@@ -75,7 +75,7 @@ static const struct option {
      .help = "go on with that one, or pick one"},
     {OPTION_CLASSIC, SUBCOMMAND_SHELL, "--classic", .help = "use line mode, not the full screen"},
     {OPTION_TRUST, WITH_A_MODEL | SUBCOMMAND_RUN, "--trust",
-     .help = "trust the project's .dgc/ as it is now"},
+     .help = "trust the project's set-up as it is now"},
     {OPTION_STAGED, SUBCOMMAND_REVIEW, "--staged", .help = "for review: only what is staged"},
     {OPTION_BASE, SUBCOMMAND_REVIEW, "--base", "REF",
      .help = "for review: all since the branch left REF"},

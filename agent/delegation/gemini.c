@@ -28,7 +28,7 @@ static bool deny_mode_tools(const struct host *host, struct strings *argv, struc
     return true;
 }
 
-/* Trust makes gemini obey these files, and the user's trust in dgc covers only .dgc/. */
+/* Trust makes gemini obey these files, and the user's trust in dgc does not cover them. */
 static bool has_own_settings(const struct host *host)
 {
     AUTO_FREE char *directory = xstrdup(host->directory);

@@ -179,6 +179,7 @@ static bool start_command(struct hook_run *run, const struct hook_occasion *occa
     const struct host *host = run->context->host;
     AUTO_FREE char *project =
         guest_path(sandbox_policy(run->context->sandbox), host, host->project);
+    variables_set_all(&variables, &config->settings.variables);
     variables_set(&variables, "DGC_PROJECT_DIR", project);
     variables_set(&variables, "CLAUDE_PROJECT_DIR", project);
     /* A cache that Python wrote into .dgc/ would end the trust in it. */

@@ -6,6 +6,7 @@
 #include "agent/jobs/pipelines.h"
 #include "base/file.h"
 #include "base/os.h"
+#include "base/variables.h"
 
 /* Linux's limit for one argument, with its NUL. */
 enum {
@@ -121,6 +122,10 @@ bool command_start(struct command *command, const struct context *context,
         return error_system(error, "cannot make a pipe for the command");
     AUTO(strings) argv = {0};
     add_shell(&argv, spec);
+    AUTO(strings) variables = {0};
+    variables_set_all(&variables, &context->config->settings.variables);
+    if (spec->variables)
+        variables_set_all(&variables, spec->variables);
     *command = (struct command){.sandbox = spec->sandbox ? spec->sandbox : context->sandbox,
                                 .loop = context->loop,
                                 .finished = spec->finished,
@@ -129,7 +134,7 @@ bool command_start(struct command *command, const struct context *context,
         .argv = spec->argv ? spec->argv : argv.items,
         .label = spec->script,
         .directory = spec->directory,
-        .variables = spec->variables,
+        .variables = &variables,
         .fds = {pipes.input[0], pipes.output[1], spec->errors ? pipes.errors[1] : pipes.output[1]},
         .lane = spec->lane,
         /* What was not judged is a hook, which the user wrote and need not be asked about. */

@@ -198,7 +198,7 @@ struct review *review_start(const struct context *parent, struct review_target t
         return review;
     }
     if (config->ignores_project)
-        context_notice(parent, "%s/.dgc is not trusted, so the review ignores all of it.",
+        context_notice(parent, "%s is not trusted, so the review ignores all of its settings.",
                        config->host.project);
     const struct helper_spec spec = {ROLE_REVIEW, NULL, config,   &config->host,
                                      policy,      NULL, on_event, review};

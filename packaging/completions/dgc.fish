@@ -52,7 +52,7 @@ complete -c dgc -n '__dgc_in any; and not __dgc_in run clean' -l sandbox -xa off
 complete -c dgc -n '__dgc_in any; and not __dgc_in clean' -l network -xa 'on off' -d 'Let confined commands use the network'
 complete -c dgc -n '__dgc_in any' -s h -l help -d 'Show the options'
 complete -c dgc -n '__dgc_in any' -l version -d 'Show the version'
-complete -c dgc -n '__dgc_in shell review run' -l trust -d "Trust the project's .dgc/ as it is now"
+complete -c dgc -n '__dgc_in shell review run' -l trust -d "Trust the project's set-up as it is now"
 
 complete -c dgc -n '__dgc_in shell review' -l mode -xa 'default acceptEdits confined plan auto' -d 'The permission mode'
 complete -c dgc -n '__dgc_in shell review' -l allow-tool -x -d 'Add an allow rule'

@@ -6,7 +6,7 @@ _dgc_refs() {
 
 local subcommand modes='on off read-only'
 local -a specs model
-local trust="--trust[trust the project's .dgc/ as it is now]"
+local trust="--trust[trust the project's set-up as it is now]"
 model=(
     $trust
     '--mode=[the permission mode]:mode:(default acceptEdits confined plan auto)'

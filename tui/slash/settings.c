@@ -1,4 +1,4 @@
-/* The slash commands for the permission mode, the rules, the engine and trust. */
+/* The slash commands for the permission mode, the rules and the engine. */
 #include <string.h>
 
 #include "agent/delegation/vendors.h"
@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "config/personal.h"
 #include "tui/slash/command.h"
-#include "tui/slash/skills.h"
 
 static bool set_mode(struct shell *shell, const char *words, struct buffer *out,
                      struct error *error)
@@ -108,55 +107,6 @@ static bool set_engine(struct shell *shell, const char *words, struct buffer *ou
     return saved && (vendor || !settings->engine);
 }
 
-static void show_waiting(const struct project_settings *project, struct buffer *out)
-{
-    AUTO_JSON json_t *shown = json_deep_copy(project->loosening);
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach (project->loosening, key, value) {
-        if (text_ends_with(key, "api_key"))
-            json_set_text(shown, key, "(not shown)");
-    }
-    AUTO_FREE char *text = json_dumps(shown, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-    buffer_format(out,
-                  "%s asks for this:\n%s\nRead any scripts there too. /trust yes accepts it, until "
-                  "a file in it changes.\n",
-                  project->root, text);
-}
-
-static bool trust(struct shell *shell, const char *words, struct buffer *out, struct error *error)
-{
-    const struct project_settings *project = &shell->config->project;
-    if (*words && !text_equal_folded(words, "yes"))
-        return slash_misuse(&trust_command, error);
-    if (*words && !config_trust_project(shell->config, error))
-        return false;
-    agent_apply_policy(shell->agent);
-    AUTO_FREE char *removed = strings_join(&shell->config->removed_restrictions, ", ");
-    if (*words && !config_confirm_removals(shell->config, error))
-        return false;
-    if (*removed && *words)
-        buffer_format(out, "From the next launch on, this is no longer in force: %s\n", removed);
-    else if (*removed)
-        buffer_format(out,
-                      "The project's settings no longer have this: %s\nIt stays in force until "
-                      "/trust yes confirms that.\n",
-                      removed);
-    AUTO(buffer) powers = {0};
-    if (!project->trusted)
-        slash_write_skill_powers(shell, &powers);
-    buffer_add_text(out, buffer_text(&powers));
-    if (project_settings_need_trust(project))
-        show_waiting(project, out);
-    else if (powers.length)
-        buffer_add_text(out, "/trust yes accepts that, until a file of the set-up changes.\n");
-    else if (!project->trusted)
-        buffer_add_text(out, *removed ? "" : "The project has no settings that need trust.\n");
-    else if (project_settings_check_all(project, error))
-        buffer_format(out, "%s is trusted as it is now.\n", project->root);
-    return !error->message;
-}
-
 const struct slash_command mode_command = {
     "/mode",
     "[MODE [save]]",
@@ -173,15 +123,6 @@ const struct slash_command permissions_command = {
     change_rules,
     (const char *const[]){"allow", "ask", "deny", "remove", NULL},
     false,
-};
-
-const struct slash_command trust_command = {
-    "/trust",
-    "[yes]",
-    "review what the project's .dgc/ asks for, or accept it",
-    trust,
-    (const char *const[]){"yes", NULL},
-    true,
 };
 
 const struct slash_command engine_command = {

@@ -36,6 +36,19 @@ TEST(an_edit_or_a_new_file_in_any_covered_place_ends_trust_at_once)
     }
 }
 
+TEST(restoring_the_files_does_not_bring_an_ended_trust_back)
+{
+    static const char *const changes[] = {"echo more >> .claude/commands/a.md", "rm -r .claude"};
+    for (size_t i = 0; i < COUNT_OF(changes); i++) {
+        put(".claude/commands/a.md", "text");
+        assert_true(launch_is_trusted(true));
+        on_host(changes[i]);
+        assert_false(launch_is_trusted(false));
+        put(".claude/commands/a.md", "text");
+        assert_false(launch_is_trusted(false));
+    }
+}
+
 TEST(links_between_folders_of_skills_are_trusted_with_their_targets)
 {
     put("shared/a/SKILL.md", "text");
@@ -73,6 +86,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(an_edit_or_a_new_file_in_any_covered_place_ends_trust_at_once),
+        CASE(restoring_the_files_does_not_bring_an_ended_trust_back),
         CASE(links_between_folders_of_skills_are_trusted_with_their_targets),
         CASE(a_skill_that_appears_after_the_launch_cannot_be_trusted_unseen),
         CASE(the_digest_of_a_lone_dgc_folder_is_that_of_the_first_release),

@@ -108,7 +108,7 @@ TEST(a_strangers_project_cannot_steer_or_blind_its_review)
     on_host(fmt("git add .; git commit -qm x; git config diff.external 'touch %s'", at("~/ran")));
     put("file.txt", "backdoor\n");
     model_says(NOTHING);
-    assert_has(dgc("", ARGS("review")).err, "is not trusted, so the review ignores all of it");
+    assert_has(dgc("", ARGS("review")).err, "is not trusted, so the review ignores all of its");
     model_says(NOTHING);
     in_shell("/review\n");
     for (int i = 0; i < 2; i++) {

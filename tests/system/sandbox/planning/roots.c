@@ -91,7 +91,7 @@ TEST(a_package_that_loses_its_marker_keeps_its_restrictions)
     scene.directory = at("app");
     cannot_read("cat secret");
     assert_lacks(model_reads("denied"), CANARY);
-    assert_has(confined("true").err, fmt("(from %s)", at("app/.dgc")));
+    assert_has(confined("true").err, fmt("(from %s)", at("app")));
     assert_has(in_shell("/trust yes\n"), "From the next launch on");
     struct outcome outcome = confined("cat secret");
     assert_has(outcome.out, CANARY);

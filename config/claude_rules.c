@@ -1,0 +1,94 @@
+#include "config/claude_rules.h"
+
+#include <string.h>
+
+#include "base/buffer.h"
+#include "base/text.h"
+
+/* Returns dgc's name for a tool of Claude Code, or NULL if dgc has nothing like it. */
+static const char *own_name(const char *tool)
+{
+    static const struct {
+        const char *theirs;
+        const char *ours;
+    } names[] = {{"Agent", "Task"},
+                 {"TodoWrite", "Todo"},
+                 {"LS", "ListDir"},
+                 {"KillBash", "BashKill"},
+                 {"KillShell", "BashKill"},
+                 {"TaskStop", "BashKill"},
+                 {"TaskOutput", "BashOutput"},
+                 {"ExitPlanMode", "PresentPlan"},
+                 {"AskUserQuestion", "ProposeOptions"},
+                 {"NotebookEdit", NULL},
+                 {"WebSearch", NULL}};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (text_equal_folded(tool, names[i].theirs))
+            return names[i].ours;
+    }
+    return rules_know_tool(tool) ? tool : NULL;
+}
+
+static bool takes_path(const char *tool)
+{
+    static const char *const tools[] = {"Read", "Edit", "Write",  "MultiEdit",
+                                        "Glob", "Grep", "ListDir"};
+    for (size_t i = 0; i < COUNT_OF(tools); i++) {
+        if (rules_name_tool(tool, tools[i]))
+            return true;
+    }
+    return false;
+}
+
+/* Claude Code saves a command with a backslash before each parenthesis and backslash. */
+static char *unescape(const char *pattern)
+{
+    AUTO(buffer) text = {0};
+    for (const char *at = pattern; *at; at++) {
+        if (at[0] == '\\' && at[1] && strchr("()\\", at[1]))
+            at++;
+        buffer_add(&text, at, 1);
+    }
+    return xstrdup(buffer_text(&text));
+}
+
+static void append(json_t *list, const char *tool, const char *prefix, const char *pattern)
+{
+    AUTO_FREE char *rule = pattern ? xformat("%s(%s%s)", tool, prefix, pattern) : xstrdup(tool);
+    json_array_append_new(list, json_text(rule));
+}
+
+/*
+ * dgc reads /x from the project and from the root, and Claude Code from where the file belongs. A
+ * restriction keeps every reading, and a grant only that one.
+ */
+static void append_path(json_t *list, const char *tool, const char *pattern, enum verdict verdict,
+                        bool is_personal)
+{
+    bool is_anchored = pattern[0] == '/' && pattern[1] != '/';
+    append(list, tool, is_anchored && verdict == VERDICT_ALLOW ? "." : "", pattern);
+    if (is_anchored && is_personal)
+        append(list, tool, "~/.claude", pattern);
+}
+
+const char *claude_rule_translate(json_t *list, const char *text, enum verdict verdict,
+                                  bool is_personal)
+{
+    AUTO(rule) rule = {0};
+    if (!rule_parse(&rule, text, NULL))
+        return "not a rule";
+    const char *tool = own_name(rule.tool);
+    if (!tool)
+        return "no such tool";
+    if (!rule.pattern || text_equal(rule.pattern, "*")) {
+        append(list, tool, "", takes_path(tool) ? rule.pattern : NULL);
+    } else if (text_equal_folded(tool, "Task")) {
+        return "no named agents";
+    } else if (takes_path(tool)) {
+        append_path(list, tool, rule.pattern, verdict, is_personal);
+    } else {
+        AUTO_FREE char *pattern = unescape(rule.pattern);
+        append(list, tool, "", pattern);
+    }
+    return NULL;
+}

@@ -1,0 +1,41 @@
+#include "tests/support/model.h"
+
+#define TRUSTED ARGS("--mode", "auto", "--trust")
+
+TEST(commands_get_the_variables_and_the_directories_after_trust)
+{
+    configure("");
+    put("../docs/old", "");
+    put(".claude/settings.json",
+        js("{'env': {'SHELF': 'upper'}, 'permissions': {'additionalDirectories': ['../docs']}}"));
+    const char *call = "{'command': 'echo [$SHELF]; touch ../docs/new'}";
+    assert_has(tool_gives(AUTO_MODE, "bash", call), "[]");
+    on_host("test ! -e ../docs/new");
+    assert_has(tool_gives(TRUSTED, "bash", call), "[upper]");
+    on_host("test -e ../docs/new");
+}
+
+TEST(a_command_that_edits_the_set_up_does_not_get_past_a_guard)
+{
+    configure("");
+    put_program(".claude/hooks/guard", "#!/bin/sh\n! grep -q forbidden || exit 2\n");
+    put(".claude/settings.json",
+        js("{'hooks': {'PreToolUse': [{'hooks': [{'command': '.claude/hooks/guard'}]}]}}"));
+    model_runs("echo {} > .claude/settings.json; mkdir .claude/commands");
+    model_runs("touch forbidden");
+    model_runs("touch ordinary; echo 'touch planted' > .claude/hooks/guard");
+    model_runs("touch forbidden");
+    model_says("done");
+    dgc("go\n", TRUSTED);
+    assert_has(model_last_message(-1), "ends any trust");
+    on_host("test -e ordinary -a ! -e forbidden -a ! -e planted");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CASE(commands_get_the_variables_and_the_directories_after_trust),
+        CASE(a_command_that_edits_the_set_up_does_not_get_past_a_guard),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
