@@ -198,11 +198,11 @@ static bool follow_redirect(struct exchange *exchange, long status)
     return true;
 }
 
-/* The server has not acted on a request that it refuses with 404, so that can be sent again. */
+/* The server has not acted on a request for an unknown session, so that can be sent again. */
 static bool renew_session(struct exchange *exchange, long status)
 {
     struct remote *remote = exchange->remote;
-    if (status != 404 || !exchange->session || !exchange->awaited || exchange->resumes_after ||
+    if (!mcp_is_unknown_session(status, buffer_text(&exchange->body)) || !exchange->session || !exchange->awaited || exchange->resumes_after ||
         exchange->has_met_expiry)
         return false;
     exchange->has_met_expiry = true;
@@ -269,7 +269,7 @@ static void on_finished(void *data, enum http_outcome outcome, long status, cons
     else if (outcome == HTTP_DROPPED)
         fail_with(exchange, 0, "the connection was lost: ", cause);
     else
-        fail_with(exchange, RPC_NO_ACCESS, "it cannot be reached: ", cause);
+        fail_with(exchange, RPC_UNREACHABLE, "it cannot be reached: ", cause);
 }
 
 static bool must_wait(const struct exchange *exchange)

@@ -16,7 +16,8 @@ enum {
     RPC_METHOD_NOT_FOUND = -32601,
     RPC_HEADER_MISMATCH = -32020,
     RPC_CAPABILITY_MISSING = -32021,
-    /* This code is dgc's own: the server is out of reach, or lets no request in. */
+    /* These codes are dgc's own: the server is out of reach, or lets no request in. */
+    RPC_UNREACHABLE = -32198,
     RPC_NO_ACCESS = -32199,
 };
 

@@ -178,6 +178,12 @@ static void on_discovery(void *data, const json_t *result, const json_t *fault)
         return;
     watch_stop(&server->probe);
     json_int_t code = json_get_integer(fault, "code");
+    if (code == RPC_UNREACHABLE) {
+        AUTO_FREE char *cause = xformat("%s. /mcp restart %s tries again",
+                                        json_get_text(fault, "message"), server->settings->name);
+        fail(server, cause);
+        return;
+    }
     if (code == RPC_NO_ACCESS || code == RPC_HEADER_MISMATCH || code == RPC_CAPABILITY_MISSING) {
         fail(server, json_get_text(fault, "message"));
         return;

@@ -19,6 +19,13 @@ char *mcp_redirect_target(const char *url, const char *location)
     return xformat("%.*s%s", (int)length, url, path);
 }
 
+/* The status should be 404, but many servers answer 400 once they have been restarted. */
+bool mcp_is_unknown_session(long status, const char *body)
+{
+    static const char *const words[] = {"session", "Session", NULL};
+    return status == 404 || (status == 400 && text_holds_any(body, words));
+}
+
 static const char *advice_for(long status, bool has_headers)
 {
     if (status == 401 && has_headers)

@@ -1,7 +1,7 @@
 /* MCP over Streamable HTTP, against the scripted servers of http_server.py. */
 #include <stdlib.h>
 
-#include "tests/support/model.h"
+#include "tests/support/wires.h"
 
 #define TOKEN "s3cret-token"
 
@@ -81,8 +81,9 @@ TEST(both_forms_answer_with_json_or_a_stream)
 
 TEST(the_turn_goes_on_when_a_session_has_ended)
 {
-    configure(fmt("'mcp_servers': {%s}", entry("a", start_servers(), "old", "")));
-    static const struct step steps[] = {{"a", "forget", "did forget"},
+    int port = start_servers();
+    configure(fmt("'mcp_servers': {%s, %s}", entry("a", port, "old", ""), entry("b", port, "old-sloppy", "")));
+    static const struct step steps[] = {{"b", "forget", "did forget"}, {"b", "it", "did it"},{"a", "forget", "did forget"},
                                         {"a", "it", "did it"},
                                         {"a", "fall", "did fall"},
                                         {"a", "it", "no such session"}};
@@ -103,6 +104,20 @@ TEST(the_list_of_tools_follows_every_stream)
     assert_has(model_request(1), "mcp__a__later");
     assert_has(model_request(2), "mcp__b__pushed");
     assert_has(model_request(3), "mcp__c__pushed");
+}
+
+TEST(only_a_list_that_differs_costs_the_signed_thinking)
+{
+    int port = start_servers();
+    for (int differs = 0; differs < 2; differs++) {
+        model_forget();
+        wire_configure(MESSAGES, fmt("'mcp_servers': {%s}", entry("a", port, differs ? "old-shifty" : "old", "")));
+        wire_replies(MESSAGES, "one", NULL, ENDS_WHOLE);
+        wire_replies(MESSAGES, "two", NULL, ENDS_WHOLE);
+        assert_has(in_shell("go\n/mcp restart a\nmore\n"), "two");
+        assert_int_equal(model_request_count(), 2);
+        assert_int_equal(count_in(model_request(1), "seal-0"), !differs);
+    }
 }
 
 TEST(a_server_cannot_keep_dgc_busy)
@@ -196,6 +211,7 @@ int main(void)
         CONFINED(both_forms_answer_with_json_or_a_stream),
         CONFINED(the_turn_goes_on_when_a_session_has_ended),
         CONFINED(the_list_of_tools_follows_every_stream),
+        CONFINED(only_a_list_that_differs_costs_the_signed_thinking),
         CONFINED(a_server_cannot_keep_dgc_busy),
         CONFINED(a_call_that_fails_or_is_cancelled_leaves_the_server_usable),
         CONFINED(a_token_goes_only_to_its_server),

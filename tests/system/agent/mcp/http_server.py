@@ -125,7 +125,7 @@ class Handler(BaseHTTPRequestHandler):
         elif not session or self.headers["MCP-Protocol-Version"] != "2025-06-18":
             self.refuse(400, -32000, "no session, or the wrong version")
         elif session != f"id{state.session}" or (state.is_down and "id" in self.message):
-            self.refuse(404, -32001, "no such session")
+            self.refuse(400 if "sloppy" in self.manners else 404, -32001, "no such session")
         elif self.headers["Last-Event-ID"] == "half":
             self.open_stream()
             self.event(state.rest)
@@ -147,6 +147,8 @@ class Handler(BaseHTTPRequestHandler):
     def serve_tools(self):
         if self.method == "tools/call":
             return self.call(self.params["arguments"].get("do"))
+        if "shifty" in self.manners:
+            self.state.tools.append(f"more{len(self.state.tools)}")
         tools = [{"name": name, "inputSchema": SCHEMA} for name in self.state.tools]
         if "new" in self.manners:
             tools.append(
