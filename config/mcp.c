@@ -161,7 +161,8 @@ static bool read_http_server(const struct reading *reading, struct mcp_settings 
     const char *type = json_get_text(entry, "type");
     if (type && !is_http_type(type))
         return error_set(reading->error,
-                         "its \"type\" is \"%.20s\", and with a \"url\" dgc speaks only \"http\"",
+                         "its \"type\" is \"%.20s\", and with a \"url\" dgc speaks only \"http\". "
+                         "Give it that type and its address for Streamable HTTP, often /mcp",
                          type);
     return read_members(reading, server, entry, http_keys);
 }

@@ -49,12 +49,15 @@ static void on_page(void *data, const json_t *result, const json_t *fault)
 {
     struct mcp_listing *listing = data;
     const char *cursor = json_get_text(result, "nextCursor");
+    json_t *page = json_object_get(result, "tools");
     bool has_no_tools = json_get_integer(fault, "code") == RPC_METHOD_NOT_FOUND;
     if (!listing->tools)
         return;
-    json_array_extend(listing->tools, json_object_get(result, "tools"));
+    json_array_extend(listing->tools, page);
     if (fault && !has_no_tools)
         finish(listing, json_get_text(fault, "message"));
+    else if (page && !json_is_null(page) && !json_is_array(page))
+        finish(listing, "its answer to tools/list holds no list");
     else if (json_array_size(listing->tools) > MAX_TOOLS || ++listing->pages > MAX_PAGES)
         finish(listing, "its list is over the limit of 1,000 tools or pages");
     else if (cursor)
@@ -110,6 +113,12 @@ void mcp_listing_refresh(struct mcp_listing *listing)
     if (listen_for_changes(listing))
         listing->is_stale = true;
     list_if_stale(listing);
+}
+
+bool mcp_listing_hears_changes(const struct mcp_listing *listing)
+{
+    const struct rpc *rpc = listing->rpc;
+    return text_equal(rpc->version, MCP_NEWEST) ? !listing->is_fixed : !rpc->offers_no_stream;
 }
 
 bool mcp_listing_is_due(const struct mcp_listing *listing)

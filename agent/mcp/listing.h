@@ -34,6 +34,8 @@ void mcp_listing_start(struct mcp_listing *listing);
 void mcp_listing_outdate(struct mcp_listing *listing);
 /* Catches up with what was missed or put off. Call it whenever the server is used. */
 void mcp_listing_refresh(struct mcp_listing *listing);
+/* Returns whether the server has a stream on which it can tell of a change. */
+bool mcp_listing_hears_changes(const struct mcp_listing *listing);
 /* Returns whether a listing began a moment ago, so that the model's next request should wait. */
 bool mcp_listing_is_due(const struct mcp_listing *listing);
 /* No callback follows. */

@@ -32,6 +32,7 @@ struct exchange {
     /* The session in which it was last sent, or NULL. */
     char *session;
     bool has_met_expiry;
+    char *url;
     int redirects;
     /* The event after which a GET takes up a stream that ended too soon, or NULL. */
     char *resumes_after;
@@ -49,12 +50,12 @@ struct remote {
     struct loop *loop;
     const struct mcp_settings *settings;
     struct strings tokens;
-    /* The URL after redirects. */
+    /* The URL at which a request was last answered. A redirect that leads to no answer, such as
+     * that of a GET to a page for people, holds only for its own exchange. */
     char *url;
     char *session;
     /* Only the handshake's messages go out, since nothing orders one POST after another. */
     bool is_in_handshake;
-    bool offers_no_stream;
     struct exchange *exchanges;
     /* The connection of the last exchange, kept for the next, and the one that ends a session. */
     struct http *spare;
@@ -104,6 +105,7 @@ static void discard(struct exchange *exchange)
     strings_release(&exchange->headers);
     event_stream_release(&exchange->events);
     buffer_release(&exchange->body);
+    free(exchange->url);
     free(exchange->session);
     free(exchange->resumes_after);
     free(exchange);
@@ -147,6 +149,8 @@ static void take_message(struct exchange *exchange, json_t *message)
     struct remote *remote = exchange->remote;
     if (exchange->awaited && rpc_answered_id(remote->rpc, message) == exchange->awaited) {
         exchange->awaited = 0;
+        if (!exchange->resumes_after)
+            replace_text(&remote->url, xstrdup(exchange->url));
         watch_timer(&exchange->timer, remote->loop, LINGER_MS, conclude, exchange);
     }
     add_to_inbox(remote, mcp_redact(&remote->tokens, message));
@@ -190,10 +194,10 @@ static bool follow_redirect(struct exchange *exchange, long status)
     const char *location = http_header(exchange->http, "location");
     if (status / 100 != 3 || !location || exchange->redirects++ >= MAX_REDIRECTS)
         return false;
-    char *target = mcp_redirect_target(exchange->remote->url, location);
+    char *target = mcp_redirect_target(exchange->url, location);
     if (!target)
         return false;
-    replace_text(&exchange->remote->url, target);
+    replace_text(&exchange->url, target);
     transmit(exchange);
     return true;
 }
@@ -202,14 +206,14 @@ static bool follow_redirect(struct exchange *exchange, long status)
 static bool renew_session(struct exchange *exchange, long status)
 {
     struct remote *remote = exchange->remote;
-    if (!mcp_is_unknown_session(status, buffer_text(&exchange->body)) || !exchange->session || !exchange->awaited || exchange->resumes_after ||
-        exchange->has_met_expiry)
+    if (!mcp_is_unknown_session(status, buffer_text(&exchange->body)) || !exchange->session ||
+        !exchange->awaited || exchange->resumes_after || exchange->has_met_expiry)
         return false;
     exchange->has_met_expiry = true;
     if (text_equal(exchange->session, remote->session)) {
         free_pointer(&remote->session);
         remote->is_in_handshake = true;
-        remote->offers_no_stream = false;
+        remote->rpc->offers_no_stream = false;
         remote->rpc->expired(remote->rpc->data);
     }
     transmit(exchange);
@@ -238,8 +242,9 @@ static void take_reply(struct exchange *exchange, long status)
     AUTO_JSON json_t *body = json_parse_foreign(bytes, exchange->body.length);
     if (status / 100 == 2)
         take_messages(exchange, STREAM_EVENT, body);
-    if (!exchange->message && !is_stream(exchange, status) && status < 500)
-        remote->offers_no_stream = true;
+    if (!exchange->message && !is_stream(exchange, status) && status < 500 &&
+        text_equal(exchange->session, remote->session))
+        remote->rpc->offers_no_stream = true;
     if (!exchange->awaited) {
         conclude(exchange);
     } else if (is_stream(exchange, status) || exchange->resumes_after) {
@@ -298,7 +303,7 @@ static void transmit(void *data)
         strings_format(&headers, "Last-Event-ID: %s", exchange->resumes_after);
     buffer_release(&exchange->body);
     event_stream_release(&exchange->events);
-    const struct http_request request = {.url = remote->url,
+    const struct http_request request = {.url = exchange->url,
                                          .headers = &headers,
                                          .body = body,
                                          .received = on_received,
@@ -330,6 +335,7 @@ static void send_message(void *link, json_t *message, const struct strings *head
         .next = remote->exchanges,
         .remote = remote,
         .message = json_incref(message),
+        .url = xstrdup(remote->url),
         .awaited = is_answer ? 0 : json_get_integer(message, "id"),
         .http = remote->spare ? remote->spare : http_new(remote->loop),
         .events = {.take = take_messages, .data = exchange, .awaits_blank_line = true},
@@ -362,7 +368,7 @@ static bool open_stream(void *link)
     struct exchange *stream = remote->exchanges;
     while (stream && stream->message)
         stream = stream->next;
-    if (remote->offers_no_stream ||
+    if (remote->rpc->offers_no_stream ||
         (stream && (stream->is_held || text_equal(stream->session, remote->session))))
         return false;
     if (stream)
@@ -423,7 +429,7 @@ static void close_session(void *link)
     struct remote *remote = link;
     drop_exchanges(remote);
     end_session(remote, remote->loop);
-    remote->is_in_handshake = remote->offers_no_stream = false;
+    remote->is_in_handshake = remote->rpc->offers_no_stream = false;
 }
 
 /* This uses a loop of its own, since the owners of the main loop's watches are being released. */

@@ -16,6 +16,7 @@ enum {
     RPC_METHOD_NOT_FOUND = -32601,
     RPC_HEADER_MISMATCH = -32020,
     RPC_CAPABILITY_MISSING = -32021,
+    RPC_UNSUPPORTED_VERSION = -32022,
     /* These codes are dgc's own: the server is out of reach, or lets no request in. */
     RPC_UNREACHABLE = -32198,
     RPC_NO_ACCESS = -32199,
@@ -56,6 +57,8 @@ struct rpc {
 
     const struct transport *transport;
     void *link;
+    /* The server has refused the stream that `listen` opens. */
+    bool offers_no_stream;
 
     struct rpc_request *waiting;
     json_int_t last_id;

@@ -81,12 +81,15 @@ static void on_listed(void *data, const json_t *tools, const char *cause)
     struct mcp_server *server = data;
     if (tools) {
         mcp_take_tools(server, tools);
+        free_pointer(&server->last_error);
         if (server->rpc.version)
             watch_stop(&server->deadline);
         server->state = MCP_READY;
     } else if (server->state == MCP_READY) {
-        AUTO_FREE char *notice = xformat("MCP server %s: its list of tools may be out of date: %s",
-                                         server->settings->name, cause);
+        replace_text(&server->last_error,
+                     xformat("its list of tools may be out of date: %s", cause));
+        AUTO_FREE char *notice =
+            xformat("MCP server %s: %s", server->settings->name, server->last_error);
         context_notice_once(server->context, notice);
     } else {
         fail(server, cause);
@@ -124,12 +127,24 @@ static void finish_handshake(struct mcp_server *server, const json_t *result)
     mcp_listing_start(&server->listing);
 }
 
+/* These are the errors with which a server that has only the newest version meets `initialize`. */
+static bool refuses_handshakes(const json_t *fault)
+{
+    json_int_t code = json_get_integer(fault, "code");
+    return code == RPC_METHOD_NOT_FOUND || code == RPC_HEADER_MISMATCH ||
+           code == RPC_UNSUPPORTED_VERSION;
+}
+
 static void on_initialized(void *data, const json_t *result, const json_t *fault)
 {
     struct mcp_server *server = data;
     const char *version = json_get_text(result, "protocolVersion");
     if (server->rpc.version || !is_running(server))
         return;
+    if (server->awaits_discovery && refuses_handshakes(fault)) {
+        server->sent_initialize = false;
+        return;
+    }
     for (size_t i = 0; i < COUNT_OF(handshake_versions); i++) {
         if (text_equal(version, handshake_versions[i]))
             server->rpc.version = handshake_versions[i];
@@ -154,7 +169,7 @@ static void send_initialize(struct mcp_server *server, const char *version)
     server->sent_initialize = true;
 }
 
-/* An older server may ignore the probe. A newer one that is only slow still answers it first. */
+/* An older server may ignore the probe. A newer one that is only slow still answers it. */
 static void on_probe_timeout(void *data)
 {
     send_initialize(data, handshake_versions[0]);
@@ -174,6 +189,7 @@ static void on_discovery(void *data, const json_t *result, const json_t *fault)
     struct mcp_server *server = data;
     const json_t *versions = result ? json_object_get(result, "supportedVersions")
                                     : json_object_get(json_object_get(fault, "data"), "supported");
+    server->awaits_discovery = false;
     if (server->rpc.version || !is_running(server))
         return;
     watch_stop(&server->probe);
@@ -262,7 +278,8 @@ void mcp_server_start(struct mcp_server *server, bool may_ask)
             fail(server, error.message);
         return;
     }
-    if (!server->skips_probe)
+    server->awaits_discovery = !server->skips_probe;
+    if (server->awaits_discovery)
         rpc_request(&server->rpc, "server/discover", mcp_with_meta(json_object()), NULL,
                     on_discovery, server);
     int64_t probe_ms = server->settings->url ? HTTP_PROBE_MS : PROBE_MS;

@@ -67,6 +67,14 @@ static void check(void *data)
     servers->settled(servers->data);
 }
 
+/* A server over HTTP may be replaced or go down at any time. One with no stream has to be asked. */
+static void catch_up(struct mcp_server *server)
+{
+    if (server->settings->url && !mcp_listing_hears_changes(&server->listing))
+        server->listing.is_stale = true;
+    mcp_listing_refresh(&server->listing);
+}
+
 bool mcp_start(struct mcp_servers *servers, bool may_ask, watch_callback *settled, void *data)
 {
     adopt_settings(servers, servers->context->config->settings.mcp_servers);
@@ -77,7 +85,7 @@ bool mcp_start(struct mcp_servers *servers, bool may_ask, watch_callback *settle
         else if (server->state == MCP_STOPPED || is_approved_since(server))
             mcp_server_start(server, may_ask);
         else if (server->state == MCP_READY)
-            mcp_listing_refresh(&server->listing);
+            catch_up(server);
     }
     servers->settled = settled;
     servers->data = data;

@@ -35,7 +35,7 @@ struct mcp_server {
     const struct mcp_settings *settings;
 
     enum mcp_state state;
-    /* Why the server last stopped or failed, or NULL. */
+    /* Why the server stopped or failed. While it is ready, why its last listing failed, or NULL. */
     char *last_error;
     int64_t started_ms;
     /* What the server wants the model to know, or NULL. */
@@ -53,6 +53,7 @@ struct mcp_server {
     struct rpc rpc;
     struct watch probe;
     struct watch deadline;
+    bool awaits_discovery;
     bool sent_initialize;
     /* The server once exited when it got server/discover, so it is sent `initialize` at once. */
     bool skips_probe;

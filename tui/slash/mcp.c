@@ -22,7 +22,7 @@ static void describe(const struct mcp_server *server, struct buffer *out)
     if (server->state == MCP_READY && server->rpc.version)
         buffer_format(out, "  MCP %s, %zu tool%s: %s\n", server->rpc.version, names.count,
                       names.count == 1 ? "" : "s", tools);
-    else if (server->state == MCP_STOPPED || server->state == MCP_FAILED)
+    if (server->state != MCP_STARTING && server->last_error)
         buffer_format(out, "  %s\n", server->last_error);
 }
 

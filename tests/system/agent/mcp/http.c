@@ -82,11 +82,11 @@ TEST(both_forms_answer_with_json_or_a_stream)
 TEST(the_turn_goes_on_when_a_session_has_ended)
 {
     int port = start_servers();
-    configure(fmt("'mcp_servers': {%s, %s}", entry("a", port, "old", ""), entry("b", port, "old-sloppy", "")));
-    static const struct step steps[] = {{"b", "forget", "did forget"}, {"b", "it", "did it"},{"a", "forget", "did forget"},
-                                        {"a", "it", "did it"},
-                                        {"a", "fall", "did fall"},
-                                        {"a", "it", "no such session"}};
+    configure(fmt("'mcp_servers': {%s, %s}", entry("a", port, "old", ""),
+                  entry("b", port, "old-sloppy", "")));
+    static const struct step steps[] = {
+        {"b", "forget", "did forget"}, {"b", "it", "did it"},     {"a", "forget", "did forget"},
+        {"a", "it", "did it"},         {"a", "fall", "did fall"}, {"a", "it", "no such session"}};
     take_steps(steps, COUNT_OF(steps));
     assert_has(requests(), "tools/call id3");
     assert_in_range(count_in(requests(), "POST initialize"), 3, 20);
@@ -106,12 +106,30 @@ TEST(the_list_of_tools_follows_every_stream)
     assert_has(model_request(3), "mcp__c__pushed");
 }
 
+TEST(a_server_with_no_stream_is_asked_with_each_prompt)
+{
+    configure(fmt("'mode': 'auto', 'mcp_servers': {%s}",
+                  entry("a", start_servers(), "old-touristy", "")));
+    model_calls("mcp__a__run", "{'do': 'redeploy'}");
+    model_says("one");
+    model_calls("mcp__a__run", "{'do': 'break'}");
+    model_says("two");
+    const char *shown = in_shell("go\nmore\n/mcp\n");
+    assert_has(requests(), "/page GET");
+    assert_lacks(requests(), "/page POST");
+    assert_has(model_request(2), "mcp__a__unannounced");
+    assert_has(
+        shown,
+        "2 tools: run, unannounced\n  its list of tools may be out of date: it answered HTTP 503");
+}
+
 TEST(only_a_list_that_differs_costs_the_signed_thinking)
 {
     int port = start_servers();
     for (int differs = 0; differs < 2; differs++) {
         model_forget();
-        wire_configure(MESSAGES, fmt("'mcp_servers': {%s}", entry("a", port, differs ? "old-shifty" : "old", "")));
+        wire_configure(MESSAGES, fmt("'mcp_servers': {%s}",
+                                     entry("a", port, differs ? "old-shifty" : "old", "")));
         wire_replies(MESSAGES, "one", NULL, ENDS_WHOLE);
         wire_replies(MESSAGES, "two", NULL, ENDS_WHOLE);
         assert_has(in_shell("go\n/mcp restart a\nmore\n"), "two");
@@ -170,12 +188,14 @@ TEST(what_cannot_be_used_is_named_and_the_rest_works)
 {
     int port = start_servers();
     const char *url = fmt("'url': 'http://127.0.0.1:%d/old'", port);
-    configure(fmt("'mcp_servers': {'none': {%s}, 'wrong': {%s, 'headers': {'Authorization': "
-                  "'Bearer wrong-" TOKEN "'}}, 'split': {%s, 'headers': {'A': 'b\\r\\nC: d'}}, "
-                  "'file': {'url': 'file:///'}, %s, %s, %s, %s}",
-                  url, url, url, entry("sse", port, "old", ", 'type': 'sse'"),
-                  entry("ws", port, "old", ", 'type': 'ws'"), entry("page", port, "page", ""),
-                  entry("good", port, "old", ", 'headersHelper': 'touch ran', 'sandbox': true")));
+    configure(fmt(
+        "'mcp_servers': {'none': {%s}, 'wrong': {%s, 'headers': {'Authorization': "
+        "'Bearer wrong-" TOKEN "'}}, 'split': {%s, 'headers': {'A': 'b\\r\\nC: d'}}, "
+        "'file': {'url': 'file:///'}, %s, %s, %s, %s, %s}",
+        url, url, url, entry("sse", port, "old", ", 'type': 'sse'"),
+        entry("ws", port, "old", ", 'type': 'ws'"), entry("page", port, "page", ""),
+        entry("garbled", port, "old-garbled", ""),
+        entry("good", port, "old-nameless", ", 'headersHelper': 'touch ran', 'sandbox': true")));
     const char *shown = dgc("/mcp\n/sandbox\n", NO_ARGS).all;
     static const char *const parts[] = {"It wants a token",
                                         "HTTP 401 ([redacted] is no good). The token is",
@@ -183,6 +203,8 @@ TEST(what_cannot_be_used_is_named_and_the_rest_works)
                                         "file is left out",
                                         "sse is left out",
                                         "ws is left out",
+                                        "garbled: its answer to tools/list holds no list",
+                                        "good: a tool with no name is left out",
                                         "is for Streamable HTTP",
                                         "\"headersHelper\", \"sandbox\" have no effect",
                                         "good: ready, over HTTP, OUTSIDE the sandbox",
@@ -211,6 +233,7 @@ int main(void)
         CONFINED(both_forms_answer_with_json_or_a_stream),
         CONFINED(the_turn_goes_on_when_a_session_has_ended),
         CONFINED(the_list_of_tools_follows_every_stream),
+        CONFINED(a_server_with_no_stream_is_asked_with_each_prompt),
         CONFINED(only_a_list_that_differs_costs_the_signed_thinking),
         CONFINED(a_server_cannot_keep_dgc_busy),
         CONFINED(a_call_that_fails_or_is_cancelled_leaves_the_server_usable),

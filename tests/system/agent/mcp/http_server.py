@@ -23,7 +23,7 @@ class State:
         self.session, self.initialized, self.is_down = 0, False, False
         self.tools = ["run"]
         self.pushes, self.answers, self.listings = queue.Queue(), queue.Queue(), queue.Queue()
-        self.rest = None
+        self.rest, self.is_broken = None, False
 
 
 def log(*words):
@@ -85,6 +85,8 @@ class Handler(BaseHTTPRequestHandler):
             self.reply(307, Location=f"http://localhost:{self.server.server_port}/elsewhere")
         elif "circle" in self.manners:
             self.reply(307, Location=self.path)
+        elif "touristy" in self.manners and self.command == "GET":
+            self.reply(302, Location="/page")
         elif "page" in self.manners:
             self.reply(200, "<html>Welcome</html>", "text/html")
         elif self.headers["Accept"] != "application/json, text/event-stream":
@@ -147,9 +149,15 @@ class Handler(BaseHTTPRequestHandler):
     def serve_tools(self):
         if self.method == "tools/call":
             return self.call(self.params["arguments"].get("do"))
+        if self.state.is_broken:
+            return self.reply(503)
         if "shifty" in self.manners:
             self.state.tools.append(f"more{len(self.state.tools)}")
         tools = [{"name": name, "inputSchema": SCHEMA} for name in self.state.tools]
+        if "nameless" in self.manners:
+            tools.append(7)
+        if "garbled" in self.manners:
+            tools = "none"
         if "new" in self.manners:
             tools.append(
                 {"name": "bad", "inputSchema": {"properties": {"a": {"x-mcp-header": "A: b"}}}}
@@ -202,7 +210,8 @@ class Handler(BaseHTTPRequestHandler):
             self.reply(200, says(f"{TOKEN} at {self.path}"))
         else:
             state.session += act in ("forget", "fall")
-            state.is_down = act == "fall"
+            state.is_down, state.is_broken = act == "fall", act == "break"
+            state.tools += ["unannounced"] * (act == "redeploy")
             self.answer(says(f"did {act}")["result"])
 
 

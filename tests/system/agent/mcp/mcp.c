@@ -22,12 +22,15 @@ static const char server[] =
     "    if manner == 'new' and 'io.modelcontextprotocol/protocolVersion' not in "
     "params.get('_meta', {}):\n"
     "        send(id=m['id'], error=dict(code=-32602, message='no version'))\n"
+    "    elif manner == 'late' and method == 'initialize':\n"
+    "        send(id=m['id'], error=dict(code=-32022, message='no'))\n"
+    "        send(id=1, result=dict(supportedVersions=['2026-07-28'], instructions='Be new.'))\n"
     "    elif method == 'server/discover':\n"
     "        if manner == 'new': reply(supportedVersions=['2026-07-28'], instructions='Be new.')\n"
     "        elif manner == 'strict': sys.exit(1)\n"
     "        elif manner == 'picky': send(id=m['id'], error=dict(code=-32022, message='no', "
     "data=dict(supported=['2025-03-26'])))\n"
-    "        elif manner != 'silent': send(id=m['id'], error=dict(code=-32601, "
+    "        elif manner not in ('silent', 'late'): send(id=m['id'], error=dict(code=-32601, "
     "message='unknown'))\n"
     "    elif method == 'subscriptions/listen': pass\n"
     "    elif method == 'initialize':\n"
@@ -70,7 +73,8 @@ TEST(every_kind_of_server_is_spoken_to_in_its_own_way)
 {
     static const char *const manners[][2] = {{"old", "2025-11-25"},    {"new", "2026-07-28"},
                                              {"silent", "2025-11-25"}, {"picky", "2025-03-26"},
-                                             {"strict", "2025-11-25"}, {"noisy", "2025-11-25"}};
+                                             {"strict", "2025-11-25"}, {"noisy", "2025-11-25"},
+                                             {"late", "2026-07-28"}};
     for (size_t i = 0; i < COUNT_OF(manners); i++) {
         const char *manner = manners[i][0];
         serve(manner, "");
@@ -79,7 +83,8 @@ TEST(every_kind_of_server_is_spoken_to_in_its_own_way)
             fmt("%s\n\n[done]", scene.project));
         assert_has(get(fmt("%s.log", manner)), js("protocolVersion':'%s'", manners[i][1]));
         assert_true(exists(fmt("%s.ended", manner)));
-        assert_has(model_system_prompt(-1), text_equal(manner, "new") ? "Be new." : "Be old.");
+        assert_has(model_system_prompt(-1),
+                   text_equal(manners[i][1], "2026-07-28") ? "Be new." : "Be old.");
     }
     assert_lacks(get("new.log"), "initialize");
     assert_has(get("new.log"), js("'notifications':{'toolsListChanged':true}"));
