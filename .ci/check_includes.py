@@ -99,6 +99,7 @@ EXCEPTIONS: dict[str, tuple[str, ...]] = {
 # Settings are read before there is a sandbox, so they need only its inputs and a backend's traits.
 FOR_CONFIG = (
     "sandbox/copies/replaced_settings.h",
+    "sandbox/plan/sensitive.h",
     "sandbox/policy.h",
     "sandbox/hiding.h",
     "sandbox/host.h",
