@@ -76,16 +76,27 @@ static bool may_be_expression(const char *text)
     return true;
 }
 
+/* Tells Bash(git *) and Edit(*.ts) from an expression with a group, such as Web(Fetch|Search). */
+static bool is_rule(const char *matcher)
+{
+    AUTO(rule) rule = {0};
+    if (!rule_parse(&rule, matcher, NULL) || !rule.pattern || *rule.pattern == '?')
+        return false;
+    return *rule.pattern == '*' || strpbrk(rule.pattern, " :/");
+}
+
 static bool check_nested_matcher(const struct hook *hook, struct strings *warnings,
                                  struct error *error)
 {
     AUTO(strings) names = {0};
-    AUTO(rule) rule = {0};
     bool is_list = hook_split_matcher(hook->matcher, &names);
     if (hook->event == HOOK_SESSION_START && strings_contain(&names, "compact"))
         warn(warnings, hook->event,
              "no hook runs after a compaction, so \"compact\" never matches.");
-    if (rule_parse(&rule, hook->matcher, NULL) && rule.pattern && strpbrk(rule.pattern, " :/")) {
+    if (hook->event == HOOK_SESSION_START && strings_contain(&names, "clear") &&
+        !strings_contain(&names, "startup"))
+        warn(warnings, hook->event, "/clear counts as \"startup\", so \"clear\" never matches.");
+    if (is_rule(hook->matcher)) {
         warn(warnings, hook->event,
              "the matcher \"%s\" is tried on a tool's name alone. Put a rule in \"if\".",
              hook->matcher);
@@ -96,15 +107,20 @@ static bool check_nested_matcher(const struct hook *hook, struct strings *warnin
 }
 
 static bool read_timeout_and_condition(struct hook *hook, const json_t *handler,
-                                       struct error *error)
+                                       struct strings *warnings, struct error *error)
 {
     const json_t *timeout = json_object_get(handler, "timeout");
     const json_t *condition = json_object_get(handler, "if");
     hook->timeout = hook->event == HOOK_USER_PROMPT_SUBMIT ? PROMPT_TIMEOUT : USUAL_TIMEOUT;
-    if (timeout)
+    if (timeout && !json_is_null(timeout))
         hook->timeout = json_number_value(timeout);
-    if (hook->timeout <= 0 || hook->timeout > (double)MAX_TIMEOUT)
-        return error_set(error, "\"timeout\" must be a number of seconds, at most %d", MAX_TIMEOUT);
+    if (hook->timeout <= 0)
+        return error_set(error, "\"timeout\" must be a number of seconds above 0");
+    /* People write milliseconds here, and Claude Code runs such a hook. */
+    if (hook->timeout > (double)MAX_TIMEOUT) {
+        hook->timeout = MAX_TIMEOUT;
+        warn(warnings, hook->event, "\"timeout\" counts seconds, and is cut to %d.", MAX_TIMEOUT);
+    }
     if (!condition)
         return true;
     AUTO(rule) rule = {0};
@@ -189,7 +205,7 @@ static bool read_handler(struct hooks *hooks, struct hook shared, json_t *handle
         hook->event != HOOK_POST_TOOL_USE)
         warn(warnings, hook->event, "\"if\" has no effect there.");
     return read_argv(hook, json_object_get(handler, "args"), error) &&
-           read_timeout_and_condition(hook, handler, error);
+           read_timeout_and_condition(hook, handler, warnings, error);
 }
 
 static bool read_entry(struct hooks *hooks, enum hook_event event, json_t *entry,

@@ -3,6 +3,7 @@
 #include "agent/hooks/async.h"
 #include "agent/hooks/matcher.h"
 #include "agent/hooks/run.h"
+#include "base/text.h"
 
 enum {
     FLAT_BATCH_MS = 20000
@@ -71,6 +72,21 @@ static void advance(void *data)
     batch->done(batch->data);
 }
 
+/* Claude Code runs a hook once, however many entries with it match. Set-ups rely on that when they
+ * list one formatter under both Edit and MultiEdit. */
+static bool repeats_a_run(const struct hook_batch *batch, const struct hook *hook)
+{
+    for (size_t i = 0; hook->form == HOOK_NESTED && i < batch->count; i++) {
+        const struct hook *other = hook_run_hook(&batch->runs[i].run);
+        if (other->form == HOOK_NESTED && text_equal(other->command, hook->command) &&
+            strings_equal(&other->argv, &hook->argv) && other->timeout >= hook->timeout &&
+            other->is_async == hook->is_async &&
+            other->blocks_on_failure == hook->blocks_on_failure)
+            return true;
+    }
+    return false;
+}
+
 void hook_batch_start(struct hook_batch *batch, const struct context *context,
                       const struct hook_occasion *occasion, watch_callback *done, void *data)
 {
@@ -82,7 +98,8 @@ void hook_batch_start(struct hook_batch *batch, const struct context *context,
                                  .data = data,
                                  .flat_deadline_ms = clock_ms() + FLAT_BATCH_MS};
     for (size_t i = 0; i < hooks->count; i++) {
-        if (hook_applies(context, &hooks->items[i], occasion)) {
+        const struct hook *hook = &hooks->items[i];
+        if (hook_applies(context, hook, occasion) && !repeats_a_run(batch, hook)) {
             batch->runs = array_grow(batch->runs, batch->count, sizeof(*batch->runs));
             batch->runs[batch->count++] =
                 (struct batched_run){batch, RUN_PENDING, {context, i, .answered = on_answer}};

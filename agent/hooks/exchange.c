@@ -66,6 +66,8 @@ static json_t *to_nested_input(const struct tool_use *use)
         json_object_del(input, "path");
         json_set_text(input, "file_path", use->place.path);
     }
+    if (text_equal(use->tool->rule_name, "Skill"))
+        rename_member(input, "name", "skill");
     rename_member(input, "background", "run_in_background");
     scale_timeout(input, 1000);
     return input;
@@ -75,6 +77,7 @@ static json_t *from_nested_input(const json_t *input)
 {
     json_t *arguments = json_deep_copy(input);
     rename_member(arguments, "file_path", "path");
+    rename_member(arguments, "skill", "name");
     rename_member(arguments, "run_in_background", "background");
     scale_timeout(arguments, 0.001);
     return arguments;

@@ -2,44 +2,63 @@
 
 #include <string.h>
 
+#include "base/shell_words.h"
 #include "base/text.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-/* Returns the name of the tool that does the same work in Claude Code. */
-static const char *counterpart_of(const struct tool *tool)
+/* Adds the names of the tools that do the call's work in Claude Code, the usual one first. */
+static void add_counterparts(struct strings *names, const struct tool_use *use)
 {
-    static const char *const names[][2] = {
+    static const char *const counterparts[][2] = {
         {"MultiEdit", "Edit"},
         {"ApplyPatch", "Edit"},
         {"Task", "Agent"},
         {"Todo", "TodoWrite"},
+        {"ListDir", "LS"},
+        {"BashOutput", "BashOutput"},
+        {"BashOutput", "TaskOutput"},
+        {"BashKill", "KillShell"},
+        {"BashKill", "TaskStop"},
         {"PresentPlan", "ExitPlanMode"},
         {"ProposeOptions", "AskUserQuestion"},
     };
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (text_equal(tool->rule_name, names[i][0]))
-            return names[i][1];
+    const struct tool *tool = use->tool;
+    for (size_t i = 0; i < COUNT_OF(counterparts); i++) {
+        if (text_equal(tool->rule_name, counterparts[i][0]))
+            strings_add(names, counterparts[i][1]);
     }
-    return tool->rule_name;
+    /* A guard on new files must also see a patch that makes one. */
+    if (text_equal(tool->rule_name, "ApplyPatch") && !use->place.exists)
+        strings_add(names, "Write");
+    if (!tool->server)
+        return;
+    /* dgc ends a long or unusual name in a digest, which no matcher from elsewhere expects. */
+    char *name = xformat("mcp__%s__%s", tool->server->name, tool->server_tool);
+    for (char *at = name; *(at += strspn(at, SHELL_NAME_CHARACTERS "-"));)
+        *at = '_';
+    strings_push(names, name);
 }
 
-static void add_tool_names(struct strings *names, const struct tool *tool, const char *matcher)
+static void add_tool_names(struct strings *names, const struct tool_use *use, const char *matcher)
 {
-    const char *const all[] = {counterpart_of(tool), tool->rule_name, tool->name};
+    AUTO(strings) all = {0};
+    add_counterparts(&all, use);
+    strings_add_each(&all, use->tool->rule_name, use->tool->name, NULL);
     if (!text_holds_any(matcher, (const char *const[]){"(?!", "(?<!", NULL})) {
-        strings_add_each(names, all[0], all[1], all[2], NULL);
+        strings_extend(names, &all);
         return;
     }
     /* An expression that excludes one name would still match the others. So it is tried on only
      * the longest that it mentions, since Edit is a part of MultiEdit. */
     const char *meant = NULL;
-    for (size_t i = 0; i < COUNT_OF(all); i++) {
-        if (strstr(matcher, all[i]) && (!meant || strlen(all[i]) > strlen(meant)))
-            meant = all[i];
+    for (size_t i = 0; i < all.count; i++) {
+        const char *name = all.items[i];
+        if (strstr(matcher, name) && (!meant || strlen(name) > strlen(meant)))
+            meant = name;
     }
-    strings_add(names, meant ? meant : all[0]);
+    strings_add(names, meant ? meant : all.items[0]);
 }
 
 static bool expression_matches(const struct context *context, const struct hook *hook,
@@ -80,7 +99,7 @@ static bool nested_matcher_matches(const struct context *context, const struct h
 {
     AUTO(strings) names = {0};
     if (occasion->use)
-        add_tool_names(&names, occasion->use->tool, hook->matcher);
+        add_tool_names(&names, occasion->use, hook->matcher);
     else if (hook->event == HOOK_SESSION_START)
         strings_add(&names, occasion->resumed ? "resume" : "startup");
     else if (hook->event == HOOK_PRE_COMPACT)

@@ -131,6 +131,7 @@ TEST(what_a_hook_cannot_do_is_named_once_and_the_others_stay)
     static const char *const cases[][2] = {
         {"{'type': 'prompt'}, {'type': 'prompt'}, {'command': 'x'}", "is \"prompt\" never runs"},
         {"{'command': 'y', 'shell': 'powershell'}, {'command': 'x'}", "\"powershell\" never runs"},
+        {"{'command': 'x', 'timeout': 120000}", "counts seconds, and is cut"},
         {"{'command': 'x', 'once': true}", "\"once\" has no effect"},
         {"{'command': 'x', 'onFailure': 'deny'}", "is taken as \"block\""},
         {"{'command': 'x', 'async': 'yes'}", "is taken as false"},
@@ -145,6 +146,12 @@ TEST(what_a_hook_cannot_do_is_named_once_and_the_others_stay)
     }
     assert_has(load_text("{'hooks': {'PreToolUse': [{'matcher': 'Bash(git *)', 'hooks': []}]}}"),
                "Put a rule in");
+    assert_has(load_text("{'hooks': {'PreToolUse': [{'matcher': 'Edit(*.ts)', 'hooks': []}]}}"),
+               "Put a rule in");
+    assert_lacks(load_text("{'hooks': {'PreToolUse': [{'matcher': 'Web(?:A|B)', 'hooks': []}]}}"),
+                 "matcher");
+    assert_has(load_text("{'hooks': {'SessionStart': [{'matcher': 'clear', 'hooks': []}]}}"),
+               "\"clear\" never matches");
 }
 
 TEST(what_can_have_no_effect_is_announced)

@@ -187,6 +187,31 @@ TEST(edit_names_every_edit_and_an_expression_may_exclude)
                             entries[i][1]);
 }
 
+TEST(a_call_has_claude_codes_names_and_meets_each_hook_once)
+{
+    static const char *const matchers[] = {"Write", "Edit", "MultiEdit", "LS|Skill"};
+    AUTO(strings) list = {0};
+    for (size_t i = 0; i < COUNT_OF(matchers); i++)
+        strings_format(&list, "{'matcher': '%s', 'hooks': [{'command': 'cat >> log'}]}",
+                       matchers[i]);
+    configure(fmt("'hooks': {'PreToolUse': [%s], 'PostToolUse': [{'matcher': 'Write', 'hooks': "
+                  "[{'command': 'cat >> written'}]}]}",
+                  keep(strings_join(&list, ", "))));
+    model_calls("apply_patch", "{'path': 'new', 'patch': '--- /dev/null\\n+++ b/new\\n@@ -0,0 +1 "
+                               "@@\\n+one\\n'}");
+    model_calls("apply_patch", "{'path': 'new', 'patch': '@@ -1 +1 @@\\n-one\\n+two\\n'}");
+    model_calls("multi_edit",
+                "{'path': 'new', 'edits': [{'old_string': 'two', 'new_string': 'three'}]}");
+    model_calls("list_dir", "{'path': '.'}");
+    model_calls("skill", "{'name': 'deploy'}");
+    model_says("done");
+    dgc("", ARGS("--mode", "auto", "-p", "go"));
+    assert_string_equal(on_host("sed 's/.*tool_name...//; s/\".*//' log written | tr '\\n' ' '"),
+                        "ApplyPatch ApplyPatch MultiEdit ListDir Skill ApplyPatch ");
+    assert_has(get("written"), "/dev/null\\n");
+    assert_has(get("log"), js("{'skill':'deploy'}"));
+}
+
 TEST(args_meet_no_shell)
 {
     put_program("~/.dgc/hooks/record", "#!/bin/sh\nprintf '[%s]' \"$@\" > recorded\n");
@@ -314,6 +339,7 @@ int main(void)
         CONFINED(a_nested_hook_may_answer_a_routine_question_but_not_lift_a_rule),
         CONFINED(matchers_follow_their_own_form),
         CONFINED(edit_names_every_edit_and_an_expression_may_exclude),
+        CONFINED(a_call_has_claude_codes_names_and_meets_each_hook_once),
         CONFINED(args_meet_no_shell),
         CONFINED(on_failure_makes_any_failure_block),
         CONFINED(an_async_hook_holds_nothing_up_and_is_heard_later),

@@ -105,6 +105,11 @@ TEST(names_are_valid_and_never_collide)
     assert_has(tool_gives(AUTO_MODE, fmt("%.22s", strstr(request, "mcp__old__a_b_")), "{}"),
                "I am a.b");
     assert_int_equal(strcspn(strstr(request, "mcp__old__xxx"), "\""), 64);
+    const char *renamed = fmt("%.22s", strstr(request, "mcp__old__a_b_"));
+    configure(fmt("'mcp_servers': {%s}, 'hooks': {'PreToolUse': [{'matcher': 'mcp__old__a_b', "
+                  "'hooks': [{'command': 'exit 2'}]}]}",
+                  entry("old", "")));
+    assert_has(tool_gives(AUTO_MODE, renamed, "{}"), "Blocked by a PreToolUse hook");
 }
 
 TEST(errors_changes_and_deaths_reach_the_model)
