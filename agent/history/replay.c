@@ -56,8 +56,21 @@ static void replay_record(const struct context *context, const json_t *record)
     }
 }
 
-static void report_open_calls(const struct context *context, size_t count)
+/* A plan that still waited for its answer has no result to be shown with. */
+static void replay_waiting_plan(const struct context *context, const json_t *call)
 {
+    const char *text = json_get_text(call, "arguments");
+    if (!text || !text_equal(json_get_text(call, "name"), "present_plan"))
+        return;
+    AUTO_JSON json_t *arguments = json_loads(text, 0, NULL);
+    if (json_get_text(arguments, "plan"))
+        context_emit(context, (struct event){EVENT_PLAN, .text = json_get_text(arguments, "plan")});
+}
+
+/* The last `count` of `calls` have no result. */
+static void report_open_calls(const struct context *context, const json_t *calls, size_t count)
+{
+    replay_waiting_plan(context, json_array_get(calls, json_array_size(calls) - count));
     if (count)
         context_notice(context, "dgc ended here with %zu call%s unfinished, which may have run.",
                        count, count == 1 ? "" : "s");
@@ -65,16 +78,18 @@ static void report_open_calls(const struct context *context, size_t count)
 
 void replay_records(const struct context *context, const json_t *records)
 {
+    const json_t *calls = NULL;
     size_t open_calls = 0;
     for (size_t i = 0; i < json_array_size(records); i++) {
         const json_t *message = json_object_get(json_array_get(records, i), "message");
         if (json_object_get(message, "call_id")) {
             open_calls -= open_calls > 0;
         } else {
-            report_open_calls(context, open_calls);
-            open_calls = json_array_size(json_object_get(message, "calls"));
+            report_open_calls(context, calls, open_calls);
+            calls = json_object_get(message, "calls");
+            open_calls = json_array_size(calls);
         }
         replay_record(context, json_array_get(records, i));
     }
-    report_open_calls(context, open_calls);
+    report_open_calls(context, calls, open_calls);
 }

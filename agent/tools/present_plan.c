@@ -32,8 +32,21 @@ static void accept_plan(struct tool_use *use, const char *mode)
     context_notice(use->context, "The plan is accepted. The mode is now %s.", mode);
 }
 
+/* Such a remark means acceptance, but does not say in which mode. */
+static bool is_bare_assent(const char *words)
+{
+    AUTO_FREE char *lowered = text_lowered(words);
+    return text_in(lowered, (const char *const[]){"y", "yes", "ok", "okay", "accept", NULL});
+}
+
+static void offer_modes(struct tool_use *use, const char *question);
+
 static void after_pick(struct tool_use *use, const struct pick *pick)
 {
+    if (pick && is_bare_assent(pick->words)) {
+        offer_modes(use, "To accept the plan, pick the mode to carry it out in.");
+        return;
+    }
     const struct asking *asking = use->state;
     const struct strings *modes = &asking->choice.labels;
     size_t index = 0;
@@ -41,6 +54,7 @@ static void after_pick(struct tool_use *use, const struct pick *pick)
         index++;
     if (!pick) {
         use->result.summary = xstrdup("not accepted");
+        context_notice(use->context, "The plan is not accepted. Plan mode stays on.");
         buffer_add_text(&use->result.text, "The user did not accept the plan, and gave no reason. "
                                            "Plan mode stays on. Stop, and wait for their word.");
     } else if (index == modes->count) {
@@ -56,14 +70,14 @@ static void after_pick(struct tool_use *use, const struct pick *pick)
     use->finished(use->data);
 }
 
-static void offer_modes(struct tool_use *use)
+static void offer_modes(struct tool_use *use, const char *question)
 {
     const struct sandbox *sandbox = use->context->sandbox;
     const struct policy *policy = sandbox_policy(sandbox);
     bool confines =
         !permissions_boundary_gap(policy) && sandbox_health(sandbox) != SANDBOX_UNAVAILABLE;
-    struct choice_list choice = {"Accept this plan, and carry it out in which mode?",
-                                 .own_label = "Send it back with a remark", .needs_enter = true};
+    struct choice_list choice = {question, .own_label = "Send it back with a remark",
+                                 .needs_enter = true};
     for (enum permission_mode mode = MODE_DEFAULT; mode < MODE_COUNT; mode++) {
         if (mode == MODE_CONFINED && !confines)
             continue;
@@ -90,7 +104,7 @@ static enum tool_progress start(struct tool_use *use, struct error *error)
     else
         context_notice(context, "Its plan:\n%s", plan);
     if (asking_is_possible(context)) {
-        offer_modes(use);
+        offer_modes(use, "Accept this plan, and carry it out in which mode?");
         return TOOL_WAITING;
     }
     use->result.summary = xstrdup("shown; there is nobody to accept it");

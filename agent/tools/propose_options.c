@@ -177,6 +177,8 @@ const struct tool propose_options_tool = {
         (const struct parameter[]){
             {"question", JSON_STRING, false, .description = "One question."},
             {"options", JSON_ARRAY, false, .description = "Its choices."},
+            {"header", JSON_STRING, false, .description = "Its topic."},
+            {"multi_select", JSON_TRUE, false, .description = "Allow several."},
             {"questions", JSON_ARRAY, false, "One to four.", question_members},
             {0},
         },

@@ -190,8 +190,13 @@ static void ask_choice(struct line_mode *mode)
         return;
     }
     bool is_numbers = !words[strspn(words, "0123456789, ")];
-    if (is_numbers ? !read_numbers(words, choice, chosen, count) : !choice->own_label)
+    if (is_numbers ? !read_numbers(words, choice, chosen, count) : !choice->own_label) {
+        AUTO_FREE char *hint = xformat(" To send it as your own words, type %zu first.", count);
+        AUTO_FREE char *why =
+            xformat("  That is not one of the listed numbers.%s", choice->own_label ? hint : "");
+        printer_lines(&mode->printer, STYLE_BAD, why);
         return;
+    }
     if (is_numbers)
         *words = '\0';
     if (chosen[own]) {

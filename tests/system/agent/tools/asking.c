@@ -1,4 +1,6 @@
 /* present_plan and propose_options, with nobody to ask, in line mode and on the screen. */
+#include <signal.h>
+
 #include "tests/support/pane.h"
 
 #define PLAN "{'plan': '# Steps\\n\\n1. touch \\u001b[2Jit'}"
@@ -68,6 +70,9 @@ TEST(malformed_options_are_explained)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_has(tool_gives(NO_ARGS, "propose_options", cases[i][0]), cases[i][1]);
+    assert_lacks(tool_gives(NO_ARGS, "propose_options",
+                            "{'question': 'q', 'options': ['a'], 'multi_select': true}"),
+                 "Ignored");
 }
 
 static void answer(struct process *shell, const char *line)
@@ -88,6 +93,7 @@ TEST(line_mode_takes_numbers_words_or_nothing)
         start_on_terminal(dgc_argv(ARGS("--classic", "--mode", "plan", "go on")));
     expect(shell, "2  sqlite - (recommended) one file");
     answer(shell, "1 2\n");
+    expect(shell, "not one of the listed numbers. To send it as your own words, type 3 first.");
     answer(shell, "9\n");
     answer(shell, "2\n");
     answer(shell, "1, 3, 4\n");
@@ -95,6 +101,8 @@ TEST(line_mode_takes_numbers_words_or_nothing)
     type(shell, "42\n");
     answer(shell, "\n");
     answer(shell, "shorter please\n");
+    answer(shell, "Yes\n");
+    expect(shell, "To accept the plan, pick the mode");
     answer(shell, "3\n");
     expect(shell, "finished");
     assert_string_equal(model_last_message(1),
@@ -143,6 +151,19 @@ TEST(a_long_plan_is_read_from_its_top_and_accepted_with_enter)
     pane_finish();
 }
 
+TEST(a_plan_that_waited_when_dgc_ended_is_shown_on_resume)
+{
+    model_calls("present_plan", PLAN);
+    struct process *shell =
+        start_on_terminal(dgc_argv(ARGS("--classic", "--mode", "plan", "go on")));
+    expect(shell, "Enter declines: ");
+    kill(shell->pid, SIGHUP);
+    finish(shell);
+    pane_start("--continue");
+    assert_has(pane_shows("Resumed"), "1. touch");
+    pane_finish();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -152,6 +173,7 @@ int main(void)
         CONFINED(malformed_options_are_explained),
         CONFINED(line_mode_takes_numbers_words_or_nothing),
         CONFINED(a_long_plan_is_read_from_its_top_and_accepted_with_enter),
+        CONFINED(a_plan_that_waited_when_dgc_ended_is_shown_on_resume),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
