@@ -9,7 +9,8 @@
 #include "config/rules.h"
 
 enum {
-    MAX_HOOKS_PER_EVENT = 32,
+    MAX_FLAT_PER_EVENT = 32,
+    MAX_HOOKS_PER_EVENT = 256,
     USUAL_TIMEOUT = 600,
     PROMPT_TIMEOUT = 30,
     MAX_TIMEOUT = 86400,
@@ -246,6 +247,12 @@ static bool read_entries(struct hooks *hooks, enum hook_event event, const json_
         if (!read_entry(hooks, event, json_array_get(entries, i), warnings, error))
             return error_wrap(error, "%s, entry %zu", hook_event_name(event), i + 1);
     }
+    size_t flat = 0;
+    for (size_t i = before; i < hooks->count; i++)
+        flat += hooks->items[i].form == HOOK_FLAT;
+    if (flat > MAX_FLAT_PER_EVENT)
+        return error_set(error, "%s has more than the limit of %d hooks in the flat form",
+                         hook_event_name(event), MAX_FLAT_PER_EVENT);
     return hooks->count - before <= MAX_HOOKS_PER_EVENT ||
            error_set(error, "%s has more than the limit of %d hooks", hook_event_name(event),
                      MAX_HOOKS_PER_EVENT);

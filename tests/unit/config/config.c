@@ -154,6 +154,22 @@ TEST(what_a_hook_cannot_do_is_named_once_and_the_others_stay)
                "\"clear\" never matches");
 }
 
+static const char *load_stop_hooks(const char *entry, size_t count)
+{
+    AUTO(strings) entries = {0};
+    while (entries.count < count)
+        strings_add(&entries, entry);
+    return load_text(fmt("{'hooks': {'Stop': [%s]}}", keep(strings_join(&entries, ", "))));
+}
+
+TEST(an_event_takes_more_nested_hooks_than_flat_ones)
+{
+    assert_has(load_stop_hooks("{'command': 'x'}", 32), "hooks=32 ");
+    assert_has(load_stop_hooks("{'command': 'x'}", 33), "limit of 32 hooks");
+    assert_has(load_stop_hooks("{'hooks': [{'command': 'x'}]}", 256), "hooks=256 ");
+    assert_has(load_stop_hooks("{'hooks': [{'command': 'x'}]}", 257), "limit of 256 hooks");
+}
+
 TEST(what_can_have_no_effect_is_announced)
 {
     assert_has(load_text("{'permissions': {'deny': ['Shell(rm *)']}}"), "no tool is called Shell");
@@ -341,6 +357,7 @@ int main(void)
         CASE(files_in_every_encoding_that_was_ever_read_still_load),
         CASE(a_fault_names_the_file_the_place_and_the_cause),
         CASE(what_a_hook_cannot_do_is_named_once_and_the_others_stay),
+        CASE(an_event_takes_more_nested_hooks_than_flat_ones),
         CASE(what_can_have_no_effect_is_announced),
         CASE(size_and_depth_are_limited),
         CASE(a_broken_file_stops_every_command_and_is_left_alone),
