@@ -253,7 +253,7 @@ static void take_reply(struct exchange *exchange, long status)
         /* Tokens are removed before the text is cut, so that no half of one stays. */
         AUTO_JSON json_t *said = body ? json_incref(body) : json_text(bytes);
         AUTO_JSON json_t *redacted = mcp_redact(&remote->tokens, said);
-        fail(exchange, mcp_status_fault(status, redacted, remote->settings->headers.count > 0));
+        fail(exchange, mcp_status_fault(status, redacted, &remote->settings->headers));
     }
 }
 

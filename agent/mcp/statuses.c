@@ -26,9 +26,13 @@ bool mcp_is_unknown_session(long status, const char *body)
     return status == 404 || (status == 400 && text_holds_any(body, words));
 }
 
-static const char *advice_for(long status, bool has_headers)
+static const char *advice_for(long status, const struct strings *headers)
 {
-    if (status == 401 && has_headers)
+    AUTO_FREE char *sent = strings_join(headers, "\n");
+    if (status == 401 && strstr(sent, "${"))
+        return "A ${VARIABLE} in its \"headers\" was sent as written. Only .mcp.json takes "
+               "those, and only one that is set when dgc starts";
+    if (status == 401 && headers->count)
         return "The token is missing or refused. Correct it in the server's \"headers\", and "
                "restart dgc";
     if (status == 401)
@@ -44,7 +48,7 @@ static const char *advice_for(long status, bool has_headers)
     return NULL;
 }
 
-json_t *mcp_status_fault(long status, const json_t *body, bool has_headers)
+json_t *mcp_status_fault(long status, const json_t *body, const struct strings *headers)
 {
     json_t *given = json_object_get(body, "error");
     bool is_shut_out = status == 401 || status == 403 || status / 100 == 3;
@@ -54,7 +58,7 @@ json_t *mcp_status_fault(long status, const json_t *body, bool has_headers)
                        : json_is_string(given) ? json_string_value(given)
                                                : json_get_text(given, "message");
     AUTO_FREE char *quote = text_first_line(said && *said != '<' ? said : "", SHOWN_BODY);
-    const char *advice = advice_for(status, has_headers);
+    const char *advice = advice_for(status, headers);
     AUTO_FREE char *message = xformat(
         "it %s HTTP %ld%s%s%s%s%s", status / 100 == 2 ? "sent no answer after" : "answered", status,
         *quote ? " (" : "", quote, *quote ? ")" : "", advice ? ". " : "", advice ? advice : "");

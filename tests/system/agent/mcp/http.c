@@ -215,6 +215,14 @@ TEST(what_cannot_be_used_is_named_and_the_rest_works)
     assert_false(exists("ran"));
 }
 
+TEST(a_variable_that_was_not_replaced_is_named_as_the_cause)
+{
+    configure(fmt("'mcp_servers': {'a': {'url': 'http://127.0.0.1:%d/old', 'headers': "
+                  "{'Authorization': 'Bearer ${TICKETS}'}}}",
+                  start_servers()));
+    assert_has(dgc("/mcp\n", NO_ARGS).all, "was sent as written");
+}
+
 TEST(no_request_goes_out_before_need_and_trust)
 {
     int port = start_servers();
@@ -239,6 +247,7 @@ int main(void)
         CONFINED(a_call_that_fails_or_is_cancelled_leaves_the_server_usable),
         CONFINED(a_token_goes_only_to_its_server),
         CONFINED(what_cannot_be_used_is_named_and_the_rest_works),
+        CONFINED(a_variable_that_was_not_replaced_is_named_as_the_cause),
         CONFINED(no_request_goes_out_before_need_and_trust),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
