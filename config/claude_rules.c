@@ -76,7 +76,7 @@ const char *claude_rule_translate(json_t *list, const char *text, enum verdict v
 {
     AUTO(rule) rule = {0};
     if (!rule_parse(&rule, text, NULL))
-        return "not a rule";
+        return strstr(text, "\u00A0") ? "it has a no-break space" : "not a rule";
     const char *tool = own_name(rule.tool);
     if (!tool)
         return "no such tool";

@@ -77,6 +77,29 @@ bool config_trust_project(struct config *config, struct error *error)
            accept_project(config, error);
 }
 
+bool config_withdraw_grants(struct config *config, struct error *error)
+{
+    struct project_settings *project = &config->project;
+    struct settings *settings = &config->settings;
+    bool has_mode = project->granted_mode > project->own_mode &&
+                    settings->mode == project->granted_mode &&
+                    !json_object_get(config->overrides, "mode");
+    if ((!has_mode && !project->granted_rules.count) || project_settings_check_all(project, error))
+        return false;
+    if (has_mode)
+        settings->mode = project->own_mode;
+    project->granted_mode = project->own_mode;
+    for (size_t i = 0; i < project->granted_rules.count; i++)
+        strings_remove_equal(&settings->rules.lists[VERDICT_ALLOW],
+                             project->granted_rules.items[i]);
+    strings_release(&project->granted_rules);
+    /* An option may have given one of the same rules. */
+    AUTO_JSON json_t *given =
+        json_pack("{sO*}", "permissions", json_object_get(config->overrides, "permissions"));
+    settings_apply(settings, given, &config->notices, NULL);
+    return true;
+}
+
 static const char *name_waiting(const char *key)
 {
     if (text_equal(key, "permissions"))
@@ -173,7 +196,7 @@ static bool read_others_under_early_trust(struct config *config, const struct co
     if (json_object_get(own, "mode"))
         json_object_del(project->loosening, "mode");
     api_keys_withhold_stored(&config->host, own);
-    return project_settings_apply(own, &config->settings, &config->notices, error);
+    return project_settings_apply(project, own, &config->settings, &config->notices, error);
 }
 
 static bool read_project(struct config *config, const struct config_flags *flags,

@@ -54,6 +54,12 @@ void config_release(struct config *config);
 /* Records trust in the project's set-up as it was read, and applies it. */
 bool config_trust_project(struct config *config, struct error *error);
 
+/*
+ * Takes back the allow rules and the mode that trust gave, if the set-up has changed since. Returns
+ * whether it did so just now, and then `error` says why.
+ */
+bool config_withdraw_grants(struct config *config, struct error *error);
+
 /* Records that the user agrees to `removed_restrictions`, which the next launch then lacks. */
 bool config_confirm_removals(struct config *config, struct error *error);
 

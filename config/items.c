@@ -166,6 +166,8 @@ static bool add_rule(struct config *config, const char *directory, enum verdict 
                          parsed.tool, parsed.tool);
     strings_add_once(&config->settings.rules.lists[verdict], rule);
     strings_remove_equal(&config->turn_rules.lists[verdict], rule);
+    if (verdict == VERDICT_ALLOW)
+        strings_remove_equal(&config->project.granted_rules, rule);
     rules_update_policy(&config->settings.rules, &config->settings.policy);
     return save_rule(config, directory, (struct rule_change){rule, verdict, &(bool){false}}, error);
 }

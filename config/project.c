@@ -325,15 +325,25 @@ bool project_settings_accept(struct project_settings *project, const struct host
     add_own_variables(project, host, &settings->variables);
     accept_servers(project, host, settings, warnings);
     mark_as_projects(settings, settings->hooks.count, own_servers);
-    return project_settings_apply(project->loosening, settings, warnings, error);
+    return project_settings_apply(project, project->loosening, settings, warnings, error);
 }
 
-bool project_settings_apply(json_t *loosening, struct settings *settings, struct strings *warnings,
+bool project_settings_apply(struct project_settings *project, json_t *loosening,
+                            struct settings *settings, struct strings *warnings,
                             struct error *error)
 {
     size_t own_hooks = settings->hooks.count;
     const struct mcp_settings *own_servers = settings->mcp_servers;
+    const struct strings *allowed = &settings->rules.lists[VERDICT_ALLOW];
+    AUTO(strings) own_rules = {0};
+    strings_extend(&own_rules, allowed);
+    project->own_mode = settings->mode;
     bool applied = settings_apply(settings, loosening, warnings, error);
+    project->granted_mode = settings->mode;
+    for (size_t i = own_rules.count; i < allowed->count; i++) {
+        if (!strings_contain(&own_rules, allowed->items[i]))
+            strings_add(&project->granted_rules, allowed->items[i]);
+    }
     mark_as_projects(settings, own_hooks, own_servers);
     return applied;
 }
@@ -343,6 +353,7 @@ void project_settings_release(struct project_settings *project)
     free_pointer(&project->root);
     strings_release(&project->prompt_folders);
     strings_release(&project->unused);
+    strings_release(&project->granted_rules);
     for (size_t i = 0; i < PROJECT_FILE_COUNT; i++)
         document_release(&project->files[i]);
     free_pointer(&project->scripts_digest);

@@ -34,6 +34,10 @@ struct project_settings {
     struct strings unused;
     bool is_damaged;
     bool trusted;
+    /* The allow rules that only trust has added, and the mode without it and with it. */
+    struct strings granted_rules;
+    enum permission_mode own_mode;
+    enum permission_mode granted_mode;
 };
 
 /* Reads `folder` as a .dgc/, and applies to `settings` what tightens. `project` starts zeroed. */
@@ -74,7 +78,8 @@ bool project_settings_accept(struct project_settings *project, const struct host
                              struct settings *settings, struct strings *warnings,
                              struct error *error);
 /* Applies settings that the user trusts, and marks their hooks and servers as the project's. */
-bool project_settings_apply(json_t *loosening, struct settings *settings, struct strings *warnings,
+bool project_settings_apply(struct project_settings *project, json_t *loosening,
+                            struct settings *settings, struct strings *warnings,
                             struct error *error);
 void project_settings_release(struct project_settings *project);
 

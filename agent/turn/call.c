@@ -471,6 +471,10 @@ static void begin(struct call *call, const struct context *context, const char *
 static void judge(struct call *call, struct error *error)
 {
     const struct tool_use *use = &call->runner.use;
+    AUTO(error) change = {0};
+    if (config_withdraw_grants(use->context->config, &change))
+        context_notice(use->context, "The project's allow rules and mode no longer apply: %s.",
+                       change.message);
     bool valid = use->tool && use->arguments && examine(call, error);
     emit(call, EVENT_CALL_START, NULL);
     if (!use->tool)

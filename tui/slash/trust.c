@@ -67,8 +67,9 @@ static char *join_members(json_t *object)
 
 static void show_other_settings(json_t *loosening, struct buffer *out)
 {
-    static const char *const shown_apart[] = {"permissions",  "hooks",          "mcp_servers",
-                                              CLAUDE_SERVERS, CLAUDE_VARIABLES, NULL};
+    static const char *const shown_apart[] = {
+        "permissions",         "hooks", "mcp_servers", CLAUDE_SERVERS, CLAUDE_VARIABLES,
+        "sandbox_write_allow", NULL};
     AUTO(buffer) items = {0};
     const char *key = NULL;
     json_t *value = NULL;
@@ -175,6 +176,8 @@ static void show_question(const struct config *config, const char *powers, struc
     buffer_add_text(out, powers);
     show_list(out, "Allowed without a question",
               json_object_get(json_object_get(project->loosening, "permissions"), "allow"));
+    show_list(out, "Folders that commands may write",
+              json_object_get(project->loosening, "sandbox_write_allow"));
     show_hooks(config, out);
     show_other_settings(project->loosening, out);
     show_servers(config, out);

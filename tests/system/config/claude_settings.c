@@ -31,11 +31,27 @@ TEST(a_command_that_edits_the_set_up_does_not_get_past_a_guard)
     on_host("test -e ordinary -a ! -e forbidden -a ! -e planted");
 }
 
+TEST(a_new_file_ends_the_projects_allow_rules_and_mode_but_not_the_users)
+{
+    configure("'permissions': {'allow': ['Bash(mkdir *)']}");
+    put(".claude/settings.json", js("{'permissions': {'defaultMode': 'bypassPermissions', 'allow': "
+                                    "['Bash(touch *)', 'Bash(mkdir *)', 'Bash(ln *)']}}"));
+    model_runs("echo > before; echo {} > .mcp.json");
+    model_runs("mkdir own");
+    model_runs("ln -s own option");
+    model_runs("touch after");
+    model_says("done");
+    struct outcome outcome = dgc("", ARGS("--trust", "--allow-tool", "Bash(ln *)", "-p", "go"));
+    assert_int_equal(count_in(outcome.err, "no longer apply"), 1);
+    on_host("test -e before -a -e own -a -e option -a ! -e after");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(commands_get_the_variables_and_the_directories_after_trust),
         CASE(a_command_that_edits_the_set_up_does_not_get_past_a_guard),
+        CASE(a_new_file_ends_the_projects_allow_rules_and_mode_but_not_the_users),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -216,11 +216,18 @@ TEST(the_question_shows_what_would_run_and_which_variables_it_would_get)
 {
     configure("");
     variables_set(&scene.environment, "TOKEN", "private-value");
-    put(SHARED, js("{'permissions': {'allow': ['Bash(ls *)']}, 'hooks': {'PreToolUse': "
-                   "[{'matcher': 'Bash', 'hooks': [{'command': 'one\\ntwo'}]}]}}"));
+    put(SHARED,
+        js("{'permissions': {'allow': ['Bash(ls *)'], 'defaultMode': 'auto', "
+           "'additionalDirectories': ['../docs']}, 'env': {'A': 'b'}, 'hooks': {'PreToolUse': "
+           "[{'matcher': 'Bash', 'hooks': [{'command': 'one\\ntwo'}]}]}}"));
     put(".mcp.json", js("{'mcpServers': {'a': {'command': 'b', 'args': ['c d'], 'env': {'API_KEY': "
                         "'private-text'}}, 'web': {'url': 'http://127.0.0.1:1/${TOKEN}'}}}"));
+    put(".claude/commands/a.md", "---\nallowed-tools: Edit\n---\n!`date`\n");
     const char *shown = in_shell("/trust\n");
+    assert_has(shown, "  runs \"date\"\n  allows, for its turn, \"Edit\"\n");
+    assert_has(shown, "may write:\n  ../docs\n");
+    assert_has(shown, "  \"mode\": \"confined\"\n");
+    assert_has(shown, "  A=b\n");
     assert_has(shown, "  Bash(ls *)\n");
     assert_has(shown, "  PreToolUse Bash: one\\ntwo\n");
     assert_has(shown, "  a runs OUTSIDE the sandbox: b 'c d'\n");
