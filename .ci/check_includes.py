@@ -119,6 +119,9 @@ LIBRARIES: dict[str, tuple[str, ...]] = {
     "<curl/": ("agent/http/", "sandbox/backends/kubernetes/"),
     "<archive": ("sandbox/backends/kubernetes/",),
     "<pcre2.h": ("agent/",),
+    "<yaml.h": ("agent/prompt/",),
+    "<cmark.h": ("agent/prompt/",),
+    "<gumbo.h": ("agent/web/",),
     "<histedit.h": ("tui/",),
     "<curses.h": ("tui/",),
 }

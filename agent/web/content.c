@@ -45,15 +45,24 @@ static char *find_charset(const char *text)
     return length && length < MAX_TYPE ? xstrndup(name, length) : NULL;
 }
 
+/* Returns the charset that an early meta tag declares, or NULL. The caller frees it. */
+static char *find_declared_charset(const char *html)
+{
+    AUTO_FREE char *start = xstrndup(html, strnlen(html, DECLARATION_LENGTH));
+    char *charset = NULL;
+    for (const char *at = start; !charset && (at = strcasestr(at, "<meta")); at++) {
+        AUTO_FREE char *tag = xstrndup(at, strcspn(at, ">"));
+        charset = find_charset(tag);
+    }
+    return charset;
+}
+
 static bool decode(const char *type, bool is_html, const struct buffer *body, struct buffer *text,
                    struct error *error)
 {
     AUTO_FREE char *charset = find_charset(type);
-    if (!charset && is_html) {
-        AUTO_FREE char *start =
-            xstrndup(buffer_text(body), strnlen(buffer_text(body), DECLARATION_LENGTH));
-        charset = find_charset(strcasestr(start, "<meta"));
-    }
+    if (!charset && is_html)
+        charset = find_declared_charset(buffer_text(body));
     struct encoding encoding = encoding_of(body);
     if (!encoding.mark && !text_equal(charset, "utf-8"))
         encoding.name = charset;

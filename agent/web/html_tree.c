@@ -2,11 +2,13 @@
 
 #include <setjmp.h>
 #include <stdlib.h>
-
-#include "base/loop.h"
+#include <time.h>
 
 enum {
-    ALLOCATIONS_PER_CLOCK_CHECK = 256
+    BYTES_PER_CLOCK_CHECK = 65536,
+    /* Ordinary markup allocates several times this fast. Deep nesting makes each token slower. */
+    SLOWEST_BYTES_PER_MS = 20000,
+    GRACE_MS = 250,
 };
 
 /* This header stands before each allocation. */
@@ -22,11 +24,24 @@ union html_block {
 /* gumbo cannot be told to stop, but allocates for each token. So its allocator jumps out. */
 struct budget {
     struct html_tree *tree;
-    int64_t deadline_ms;
+    clock_t start;
     size_t bytes;
-    size_t allocations;
+    /* These two also count what has been freed since. */
+    size_t total_bytes;
+    size_t checked_bytes;
     jmp_buf exhausted;
 };
+
+/* The clock counts processor time, so that a busy machine refuses no page. */
+static bool is_too_slow(struct budget *budget)
+{
+    if (budget->total_bytes - budget->checked_bytes < BYTES_PER_CLOCK_CHECK)
+        return false;
+    budget->checked_bytes = budget->total_bytes;
+    int64_t spent_ms = (int64_t)(clock() - budget->start) * 1000 / CLOCKS_PER_SEC;
+    int64_t earned_ms = GRACE_MS + (int64_t)(budget->total_bytes / SLOWEST_BYTES_PER_MS);
+    return spent_ms > earned_ms || spent_ms > budget->tree->max_ms;
+}
 
 static void *allocate(void *data, size_t size)
 {
@@ -34,8 +49,8 @@ static void *allocate(void *data, size_t size)
     struct html_tree *tree = budget->tree;
     size += sizeof(union html_block);
     budget->bytes += size;
-    bool checks_clock = ++budget->allocations % ALLOCATIONS_PER_CLOCK_CHECK == 0;
-    if (budget->bytes > tree->max_bytes || (checks_clock && clock_ms() > budget->deadline_ms))
+    budget->total_bytes += size;
+    if (budget->bytes > tree->max_bytes || is_too_slow(budget))
         longjmp(budget->exhausted, 1);
     union html_block *block = xcalloc(1, size);
     *block = (union html_block){.next = tree->blocks, .link = &tree->blocks, .size = size};
@@ -60,7 +75,7 @@ static void deallocate(void *data, void *memory)
 
 bool html_tree_parse(struct html_tree *tree, const struct buffer *html, struct error *error)
 {
-    struct budget budget = {tree, .deadline_ms = clock_ms() + tree->max_ms};
+    struct budget budget = {tree, .start = clock()};
     if (setjmp(budget.exhausted))
         return error_set(error, "its HTML is too deeply nested or too large to parse");
     GumboOptions options = kGumboDefaultOptions;

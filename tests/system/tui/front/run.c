@@ -213,6 +213,15 @@ TEST(doctor_recognises_a_real_refusal)
     assert_has(outcome.out, "user namespaces are turned off");
 }
 
+TEST(a_run_loads_none_of_the_shells_parsers)
+{
+    const char *loaded = unconfined(fmt("LD_DEBUG=libs %s run -- true", dgc_path())).all;
+    assert_has(loaded, "libjansson");
+    assert_lacks(loaded, "libgumbo");
+    assert_lacks(loaded, "libyaml");
+    assert_lacks(loaded, "libcmark");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -220,6 +229,7 @@ int main(void)
         CONFINED(arguments_pipes_and_files_pass_untouched),
         CONFINED(the_reader_sees_the_end_when_the_command_closes_its_output),
         CONFINED(it_confines_even_when_the_sandbox_is_saved_as_off),
+        CONFINED(a_run_loads_none_of_the_shells_parsers),
         CONFINED(signals_are_forwarded),
         CONFINED(nothing_outlives_the_run),
         CONFINED(a_command_that_ends_or_stops_its_parent_closes_the_boundary),

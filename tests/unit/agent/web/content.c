@@ -56,6 +56,8 @@ TEST(the_type_and_charset_are_heeded)
     assert_string_equal(text_of("Text/HTML; Charset=\"ISO-8859-1\"", "<p>caf\xE9"), "café");
     assert_string_equal(text_of("text/html", "<meta charset=shift_jis><p>\x93\xFA"), "日");
     assert_string_equal(text_of("text/html;charset=utf-8", "<meta charset=latin1>é"), "é");
+    assert_string_equal(text_of("text/html", "<meta name=a><link charset=latin1>é"), "é");
+    assert_string_equal(text_of("text/html", "<meta name=a><meta charset=latin1>\xE9"), "é");
     assert_string_equal(text_of("application/ld+json", "{\"a\":  \"<b>\"}"), "{\"a\":  \"<b>\"}");
     assert_string_equal(text_of(NULL, "<b>\n\n"), "<b>\n\n");
     assert_has(text_of("text/plain; charset=klingon", "a"), "cannot convert klingon");
@@ -77,6 +79,16 @@ TEST(parsing_stops_at_its_limits)
     assert_true(html_tree_parse(&roomy, &html, NULL));
     assert_false(html_tree_parse(&small, &html, NULL));
     assert_false(html_tree_parse(&late, &html, NULL));
+}
+
+TEST(markup_that_stalls_the_parser_is_refused_before_the_time_limit)
+{
+    AUTO(buffer) html = {0};
+    buffer_add_text(&html, repeated("<div>", 100000));
+    AUTO(html_tree) tree = {.max_ms = INT64_MAX, .max_bytes = SIZE_MAX};
+    AUTO(error) error = {0};
+    assert_false(html_tree_parse(&tree, &html, &error));
+    assert_has(error.message, "too deeply nested");
 }
 
 static const char *parsed(const char *base, const char *text)
@@ -145,6 +157,7 @@ int main(void)
         CASE(the_type_and_charset_are_heeded),
         CASE(deep_markup_keeps_its_text),
         CASE(parsing_stops_at_its_limits),
+        CASE(markup_that_stalls_the_parser_is_refused_before_the_time_limit),
         CASE(a_url_has_one_form),
         CASE(rules_match_the_parsed_host),
         CASE(a_rule_that_cannot_match_is_named),
