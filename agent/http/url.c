@@ -69,16 +69,19 @@ bool url_parse(struct url *url, const char *base, const char *text, struct error
     AUTO_FREE char *port = get_part(parts, CURLUPART_PORT, CURLU_NO_DEFAULT_PORT);
     AUTO_FREE char *place =
         address_text(&(struct address){url->address.host, port ? url->address.port : 0});
+    AUTO_FREE char *plain_path = get_part(parts, CURLUPART_PATH, CURLU_URLDECODE);
     AUTO_FREE char *path = get_part(parts, CURLUPART_PATH, 0);
     AUTO_FREE char *query = get_part(parts, CURLUPART_QUERY, 0);
     url->text = xformat("%s://%s/%s%s%s", scheme, place, path ? path + (*path == '/') : "",
                         query ? "?" : "", query ? query : "");
+    url->plain = plain_path ? xformat("%s://%s%s", scheme, place, plain_path) : xstrdup(url->text);
     return true;
 }
 
 void url_release(struct url *url)
 {
     free_pointer(&url->text);
+    free_pointer(&url->plain);
     address_release(&url->address);
 }
 

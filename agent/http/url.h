@@ -9,6 +9,8 @@
 struct url {
     /* The text is written anew from the parts, and has no fragment. */
     char *text;
+    /* This form is only for rules to match: it has no query, and its path no % escapes. */
+    char *plain;
     /* The address always has a port. */
     struct address address;
     bool uses_tls;

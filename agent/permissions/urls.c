@@ -35,8 +35,8 @@ bool urls_may_match(const char *pattern, const char *text)
     AUTO_FREE char *domain = rules_domain(pattern);
     if (domain)
         return domain_matches(domain, &url.address);
-    return glob_match_text(pattern, url.text) || glob_match_text(pattern, text) ||
-           domain_matches(pattern, &url.address);
+    return glob_match_text(pattern, url.text) || glob_match_text(pattern, url.plain) ||
+           glob_match_text(pattern, text) || domain_matches(pattern, &url.address);
 }
 
 void urls_suggest_rule(const char *text, struct strings *rules)

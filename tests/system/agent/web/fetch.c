@@ -176,6 +176,18 @@ TEST(a_sub_agent_keeps_to_the_same_hosts)
     assert_string_equal(visits(), fmt("%ld / None\n", sites.listed));
 }
 
+TEST(a_review_fetches_nothing)
+{
+    long port = open_sites("").listed;
+    put("file.txt", "changed\n");
+    model_calls("web_fetch", to(url(port, "")));
+    model_says("No findings.");
+    dgc("", ARGS("review"));
+    assert_has(model_last_message(1), "a review has no network");
+    assert_lacks(model_request(0), "web_fetch");
+    assert_string_equal(visits(), "(missing)");
+}
+
 static void answer(const char *key)
 {
     pane_shows("y yes");
@@ -217,6 +229,7 @@ int main(void)
         CONFINED(an_open_network_leaves_the_question_to_the_mode),
         CONFINED(the_users_proxy_carries_only_what_is_allowed),
         CONFINED(a_sub_agent_keeps_to_the_same_hosts),
+        CONFINED(a_review_fetches_nothing),
         CASE(a_hook_sees_the_call_as_webfetch),
         CONFINED(yes_is_for_one_call_and_no_for_the_turn_and_escape_cancels),
     };

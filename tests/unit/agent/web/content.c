@@ -131,6 +131,9 @@ TEST(rules_match_the_parsed_host)
     assert_false(urls_any_domain_matches(&allowed, "https://a.test.d.test/a.test"));
     assert_false(urls_any_domain_matches(&allowed, "https://d.test/.c.test/"));
     assert_true(urls_may_match("https://c.test/in/*", "HTTPS://C.test/x/../in/a"));
+    assert_true(urls_may_match("*/private", "https://c.test/%70rivate"));
+    assert_true(urls_may_match("https://c.test/private", "https://c.test/private?x"));
+    assert_false(urls_may_match("*/private", "https://c.test/privateer?x"));
     assert_true(urls_may_match("c.test", "https://c.test/a"));
     assert_true(urls_may_match("domain:127.0.0.1", "http://[::ffff:127.0.0.1]/"));
     assert_false(urls_may_match("domain:c.test", "https://cc.test/"));
