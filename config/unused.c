@@ -36,6 +36,7 @@ static void list_foreign(const char *project, struct strings *names)
                                           ".codex/prompts",
                                           ".codex/skills",
                                           ".codex-plugin",
+                                          ".cursor-plugin",
                                           ".cursor/rules",
                                           ".cursor/commands",
                                           ".cursor/skills",
