@@ -127,48 +127,75 @@ static bool looks_like_file(const char *name)
            (dot && isalpha((unsigned char)dot[1]));
 }
 
+static bool holds(const struct setup_files *files, const char *real)
+{
+    for (size_t i = 0; i < files->count; i++) {
+        if (text_equal(files->items[i].real, real))
+            return true;
+    }
+    return false;
+}
+
+void imports_add_word(struct imports *imports, const char *word, const char *base,
+                      enum setup_origin origin)
+{
+    const struct context *context = imports->context;
+    AUTO(setup_file) file = {0};
+    AUTO_FREE char *name = xstrdup(word);
+    AUTO_FREE char *path = locate(name, base, context->host->home_as_given);
+    if (!path && looks_like_file(name))
+        strings_add_once(&imports->missing, name);
+    if (!path || !setup_file_find_import(context, path, origin, &file) ||
+        holds(&imports->found, file.real))
+        return;
+    if (file.is_folder)
+        setup_file_notice(context, &file, "is not imported: it is a folder");
+    else
+        setup_files_push(&imports->found, &file);
+}
+
+static void name_missing(const struct imports *imports)
+{
+    AUTO_FREE char *names = strings_summary(&imports->missing, 8);
+    if (imports->missing.count)
+        setup_file_notice(imports->context, imports->from, "imports what does not exist: %s",
+                          names);
+}
+
 void imports_find(const struct context *context, const struct setup_file *from, const char *text,
                   const char *base, struct setup_files *found)
 {
     AUTO(strings) words = {0};
-    AUTO(strings) missing = {0};
-    AUTO(strings) reals = {0};
+    AUTO(imports) imports = {.context = context, .from = from};
     if (!imports_scan(text, &words))
         setup_file_notice(context, from,
                           "has many words with an @, and only the first %d can import", MAX_WORDS);
-    for (size_t i = 0; i < words.count; i++) {
-        AUTO(setup_file) file = {0};
-        AUTO_FREE char *path = locate(words.items[i], base, context->host->home_as_given);
-        if (!path && looks_like_file(words.items[i]))
-            strings_add_once(&missing, words.items[i]);
-        if (!path || !setup_file_find_import(context, path, from->origin, &file) ||
-            strings_contain(&reals, file.real))
-            continue;
-        strings_add(&reals, file.real);
-        if (file.is_folder)
-            setup_file_notice(context, &file, "is not imported: it is a folder");
-        else
-            setup_files_push(found, &file);
-    }
-    AUTO_FREE char *names = strings_summary(&missing, 8);
-    if (missing.count)
-        setup_file_notice(context, from, "imports what does not exist: %s", names);
+    for (size_t i = 0; i < words.count; i++)
+        imports_add_word(&imports, words.items[i], base, from->origin);
+    name_missing(&imports);
+    for (size_t i = 0; i < imports.found.count; i++)
+        setup_files_push(found, &imports.found.items[i]);
 }
 
-void imports_attach(const struct context *context, const struct setup_file *from, const char *text,
-                    const char *base, struct buffer *out)
+void imports_attach(struct imports *imports, struct buffer *out)
 {
-    AUTO(setup_files) found = {0};
-    imports_find(context, from, text, base, &found);
-    if (found.count > MAX_ATTACHED)
-        setup_file_notice(context, from, "names many files, and only the first %d are attached",
-                          MAX_ATTACHED);
-    for (size_t i = 0; i < found.count && i < MAX_ATTACHED; i++) {
-        struct setup_file *file = &found.items[i];
+    const struct context *context = imports->context;
+    name_missing(imports);
+    if (imports->found.count > MAX_ATTACHED)
+        setup_file_notice(context, imports->from,
+                          "names many files, and only the first %d are attached", MAX_ATTACHED);
+    for (size_t i = 0; i < imports->found.count && i < MAX_ATTACHED; i++) {
+        struct setup_file *file = &imports->found.items[i];
         if (!setup_file_read(context, file, GIVEN_FILE_LIMIT))
             continue;
-        buffer_format(out, "\n\n[%s attached %s]\n", from->name, file->name);
+        buffer_format(out, "\n\n[%s attached %s]\n", imports->from->name, file->name);
         if (!given_file_write(out, buffer_text(&file->text)))
             setup_file_notice(context, file, "is long, so the model gets only " GIVEN_FILE_KEPT);
     }
+}
+
+void imports_release(struct imports *imports)
+{
+    setup_files_release(&imports->found);
+    strings_release(&imports->missing);
 }

@@ -14,8 +14,20 @@ bool imports_scan(const char *text, struct strings *words);
  */
 void imports_find(const struct context *context, const struct setup_file *from, const char *text,
                   const char *base, struct setup_files *found);
-/* Finds those files, and appends each one's name and text, for a prompt. It does not scan them. */
-void imports_attach(const struct context *context, const struct setup_file *from, const char *text,
-                    const char *base, struct buffer *out);
+
+/* The imports of one file. It starts zeroed but for its first two members, which it borrows. */
+struct imports {
+    const struct context *context;
+    const struct setup_file *from;
+    struct setup_files found;
+    struct strings missing;
+};
+
+/* Finds the file that one `word` names, with the rights of `origin`, unless it was found before. */
+void imports_add_word(struct imports *imports, const char *word, const char *base,
+                      enum setup_origin origin);
+/* Appends each found file's name and text, for a prompt. It does not scan them. */
+void imports_attach(struct imports *imports, struct buffer *out);
+void imports_release(struct imports *imports);
 
 #endif

@@ -5,6 +5,7 @@
 #include "agent/permissions/paths.h"
 #include "agent/prompt/given_file.h"
 #include "agent/prompt/imports.h"
+#include "agent/prompt/skills.h"
 #include "base/path.h"
 #include "base/sha256.h"
 #include "base/text.h"
@@ -172,6 +173,8 @@ static void add_folder(struct instructions *instructions, const char *folder, st
     add_local_file(instructions, folder, title, out);
     if (is_overridden)
         name_overridden(instructions, folder);
+    if (!text_is_empty(relative))
+        skills_name_nested(instructions->context, relative);
 }
 
 /* Adds each folder from the project's root down to `last`. */
@@ -193,7 +196,7 @@ static void add_folders(struct instructions *instructions, const char *last, str
 static void add_personal(struct instructions *instructions, struct buffer *out)
 {
     static const char *const own[] = {"AGENTS.md", "DGC.md"};
-    static const char *const others[] = {".claude/CLAUDE.md", ".codex/AGENTS.md"};
+    static const char *const others[] = {".claude/CLAUDE.md", ".claude/rules", ".codex/AGENTS.md", ".codex/AGENTS.override.md"};
     const struct host *host = instructions->context->host;
     bool has_own = false;
     for (size_t i = 0; i < COUNT_OF(own); i++) {
@@ -205,11 +208,32 @@ static void add_personal(struct instructions *instructions, struct buffer *out)
     for (size_t i = 0; !has_own && i < COUNT_OF(others); i++) {
         AUTO_FREE char *path = path_join(host->home, others[i]);
         AUTO_FREE char *notice =
-            xformat("~/%s is not read. To use it, put the line @~/%s in %s/AGENTS.md; an empty "
+            xformat("~/%s is not read. To use it, put the line @~/%s%s in %s/AGENTS.md; an empty "
                     "file there ends this notice.",
-                    others[i], others[i], host->state_as_given);
+                    others[i], others[i], file_is_directory(path) ? "/NAME.md" : "", host->state_as_given);
         if (file_mode(path) && !text_equal(host->home, host->project))
             context_notice_once(instructions->context, notice);
+    }
+}
+
+/* Claude Code reads the folders above a project too. A personal file may have imported them. */
+static void name_files_above(const struct instructions *instructions)
+{
+    static const char *const names[] = {"AGENTS.md", "CLAUDE.md", "CLAUDE.local.md"};
+    const struct host *host = instructions->context->host;
+    AUTO_FREE char *folder = xstrdup(host->project);
+    while (!host->parent && !text_equal(folder, "/")) {
+        replace_text(&folder, path_parent(folder));
+        for (size_t i = 0; i < COUNT_OF(names); i++) {
+            AUTO_FREE char *path = path_join(folder, names[i]);
+            AUTO_FREE char *real = file_mode(path) ? route_real_path(path) : NULL;
+            if (!real || strings_contain(&instructions->tried, real))
+                continue;
+            AUTO_FREE char *notice = xformat("%s is not read: it is above the project. To use it "
+                                             "everywhere, put the line @%s in %s/AGENTS.md.",
+                                             path, path, host->state_as_given);
+            context_notice_once(instructions->context, notice);
+        }
     }
 }
 
@@ -219,6 +243,7 @@ void instructions_add_start(struct instructions *instructions, struct buffer *ou
         return;
     add_personal(instructions, out);
     add_folders(instructions, instructions->context->host->directory, out);
+    name_files_above(instructions);
     if (instructions->names.count > 1)
         buffer_add_text(out, "\nWhere these instructions differ, the project's outweigh the "
                              "user's own, and a deeper folder's outweigh those above it.\n");

@@ -99,37 +99,38 @@ static bool starts_in(const char *word, const char *folder)
     return file_mode(path) != 0;
 }
 
-/* The paths come from the body alone. One that holds an argument may be the model's choice, and so
- * must lie in the project, even for a personal skill. */
+/* A path that holds an argument may be the model's choice, and so must lie in the project, even
+ * for a personal skill. */
+static void add_import(struct imports *imports, const struct skill *skill, const char *written,
+                       struct template_values values)
+{
+    const struct host *host = imports->context->host;
+    AUTO(buffer) filled = {0};
+    /* A path ends with the first word, whatever follows that in the line. */
+    values.arguments = values.words->count ? values.words->items[0] : "";
+    values.has_used_arguments = false;
+    template_fill(&filled, written, &values);
+    /* People often type an @ of their own before the argument. */
+    const char *word = buffer_text(&filled) + strspn(buffer_text(&filled), "@");
+    AUTO_FREE char *folder = path_parent(skill->file.path);
+    const char *base = values.has_used_arguments ? host->directory : host->project;
+    imports_add_word(imports, word, !skill->is_command && starts_in(word, folder) ? folder : base,
+                     values.has_used_arguments ? SETUP_PROJECT : skill->file.origin);
+}
+
+/* Only the body is searched for paths, and not what is put into it. */
 static void attach_files(struct skill_text *text, const struct template *template,
                          const struct template_values *values, const struct context *context)
 {
     const struct skill *skill = &text->skill;
     AUTO_FREE char *prose = strings_join(&template->texts, " ");
-    AUTO_FREE char *folder = path_parent(skill->file.path);
     AUTO(strings) words = {0};
+    AUTO(imports) imports = {.context = context, .from = &skill->file};
     if (!imports_scan(prose, &words))
         setup_file_notice(context, &skill->file, "has too many words with an @ to attach them all");
-    AUTO(buffer) in_folder = {0};
-    AUTO(buffer) in_project = {0};
-    AUTO(buffer) given = {0};
-    for (size_t i = 0; i < words.count; i++) {
-        struct template_values use = *values;
-        AUTO(buffer) word = {0};
-        use.has_used_arguments = false;
-        template_fill(&word, words.items[i], &use);
-        bool is_own = !skill->is_command && starts_in(buffer_text(&word), folder);
-        buffer_format(use.has_used_arguments ? &given
-                      : is_own               ? &in_folder
-                                             : &in_project,
-                      "@%s\n", buffer_text(&word));
-    }
-    struct setup_file as_projects = skill->file;
-    as_projects.origin = SETUP_PROJECT;
-    const struct host *host = context->host;
-    imports_attach(context, &skill->file, buffer_text(&in_folder), folder, &text->ending);
-    imports_attach(context, &skill->file, buffer_text(&in_project), host->project, &text->ending);
-    imports_attach(context, &as_projects, buffer_text(&given), host->directory, &text->ending);
+    for (size_t i = 0; i < words.count; i++)
+        add_import(&imports, skill, words.items[i], *values);
+    imports_attach(&imports, &text->ending);
 }
 
 bool skill_text_prepare(struct skill_text *text, const struct skill *known, const char *arguments,

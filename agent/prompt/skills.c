@@ -127,17 +127,29 @@ static void add_commands(struct search *search, const char *path, enum setup_ori
 static void add_projects(struct search *search, const char *const *places,
                          void (*add_place)(struct search *, const char *, enum setup_origin))
 {
-    const struct host *host = search->context->host;
     for (; *places; places++) {
-        AUTO_FREE char *path = path_join(host->project, *places);
-        AUTO_FREE char *nearer = path_join(host->directory, *places);
+        AUTO_FREE char *path = path_join(search->context->host->project, *places);
         add_place(search, path, SETUP_PROJECT);
-        if (text_equal(path, nearer) || !file_mode(nearer))
-            continue;
-        AUTO_FREE char *notice = xformat(
-            "%s is not used: dgc reads skills and commands at the project's root only.", nearer);
-        context_notice_once(search->context, notice);
     }
+}
+
+static void name_places(const struct context *context, const char *relative,
+                        const char *const *places)
+{
+    for (; *places; places++) {
+        AUTO_FREE char *name = path_join(relative, *places);
+        AUTO_FREE char *path = path_join(context->host->project, name);
+        AUTO_FREE char *notice = xformat(
+            "%s is not used: dgc reads skills and commands at the project's root only.", name);
+        if (file_mode(path))
+            context_notice_once(context, notice);
+    }
+}
+
+void skills_name_nested(const struct context *context, const char *relative)
+{
+    name_places(context, relative, skill_places);
+    name_places(context, relative, command_places);
 }
 
 static void add_all(struct search *search)

@@ -203,7 +203,7 @@ struct quoting {
 /* Copies one character, or two after a backslash. Returns what follows. */
 static const char *copy_shell_text(struct buffer *out, const char *at, struct quoting *quoting)
 {
-    static const char *const nestings[] = {"$(", "`", "<<", "$'", "((", "$[", "${", "[["};
+    static const char *const nestings[] = {"$(", "`", "<<", "$'", "$$", "((", "$[", "${", "[["};
     size_t length = *at == '\\' && at[1] && quoting->quote != '\'' ? 2 : 1;
     for (size_t i = 0; quoting->quote != '\'' && i < COUNT_OF(nestings); i++)
         quoting->is_unsure |= text_after(at, nestings[i]) != NULL;

@@ -100,10 +100,14 @@ static void start_work(const struct shell *shell, const char *prompt)
     }
     const char *by_skills = text_after(prompt, "/skills ");
     AUTO_FREE char *line = by_skills ? xformat("/%s", by_skills) : xstrdup(prompt);
-    if (by_skills ? agent_has_skill(shell->agent, line) : slash_is_custom(shell, line))
+    if (by_skills ? agent_has_skill(shell->agent, line) : slash_is_custom(shell, line)) {
         agent_run_skill(shell->agent, line, false);
-    else
-        agent_prompt(shell->agent, prompt, false);
+        return;
+    }
+    if (slash_is_command(line))
+        shell_notice(shell, "The prompt names no skill or custom command that can be used, so the "
+                            "model gets it as it is.");
+    agent_prompt(shell->agent, prompt, false);
 }
 
 static json_t *describe_start(const struct settings *settings)

@@ -218,6 +218,28 @@ TEST(a_sub_agent_gets_them_all_and_a_review_none)
     assert_lacks(model_request(-1), "=root");
 }
 
+TEST(what_only_other_agents_read_is_named_once)
+{
+    static const char *const files[] = {"../CLAUDE.md", "~/.claude/rules/a.md",
+                                        "~/.codex/AGENTS.override.md",
+                                        "web/.claude/skills/s/SKILL.md"};
+    static const char *const told[] = {"CLAUDE.md is not read: it is above the project",
+                                       "@~/.claude/rules/NAME.md", "override.md is not read",
+                                       "web/.claude/skills is not used"};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        put(files[i], CANARY);
+    put("web/src/a.c", "text");
+    model_reads("web/src/a.c");
+    model_reads("web/src/a.c");
+    const char *said = launch();
+    for (size_t i = 0; i < COUNT_OF(told); i++)
+        assert_int_equal(count_in(said, told[i]), 1);
+    assert_lacks(model_request(-1), CANARY);
+    put("~/.dgc/AGENTS.md", fmt("@%s", at("../CLAUDE.md")));
+    assert_lacks(launch(), "is not read");
+    assert_has(model_request(-1), CANARY);
+}
+
 TEST(files_past_the_limits_are_named)
 {
     on_host("mkdir -p .claude/rules; for i in $(seq 101 357); do echo =$i > .claude/rules/$i.md; "
@@ -282,6 +304,7 @@ int main(void)
         CONFINED(a_folders_file_comes_with_the_first_file_beneath_it_and_again_after_a_summary),
         CASE(a_rule_waits_for_a_matching_read_edit_or_attachment),
         CONFINED(a_sub_agent_gets_them_all_and_a_review_none),
+        CASE(what_only_other_agents_read_is_named_once),
         CASE(files_past_the_limits_are_named),
         CASE(the_agent_lists_the_files_that_a_conversation_carries),
         CASE(what_the_last_results_brought_outlasts_a_summary_within_the_turn),

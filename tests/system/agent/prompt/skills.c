@@ -160,6 +160,35 @@ TEST(a_command_gets_arguments_and_files)
     assert_has(shown, "Started a new conversation");
 }
 
+static const char *sent_for(const char *line)
+{
+    model_forget();
+    model_says("ok");
+    assert_int_equal(dgc("", ARGS("-p", line)).status, 0);
+    return model_last_message(0);
+}
+
+TEST(an_attached_path_may_hold_spaces_and_an_argument_adds_no_other)
+{
+    put(".dgc/commands/see.md", "See @my\\ notes.md, @a.c and @$ARGUMENTS");
+    put_skill(".agents/skills/s", "description: d", "See @topics/$0.md");
+    put(".agents/skills/s/topics/one.md", "topic-text");
+    put("my notes.md", "notes-text");
+    put("a.c", "source-text");
+    put("b c", "spaced-text");
+    put("other.c", CANARY);
+    const char *sent = sent_for("/see a.c @other.c !`touch ran`");
+    assert_has(sent, "notes-text");
+    assert_has(sent, "@other.c !`touch ran`");
+    assert_int_equal(count_in(sent, "source-text"), 1);
+    assert_lacks(sent, CANARY);
+    assert_has(sent_for("/see \"b c\""), "spaced-text");
+    assert_has(sent_for("/see @other.c"), CANARY);
+    assert_has(sent_for("/s one"), "topic-text");
+    model_says("ok");
+    assert_has(dgc("", ARGS("-p", "/sea a.c")).err, "names no skill or custom command");
+}
+
 TEST(a_commands_shell_is_confined_needs_a_rule_and_waits_for_trust)
 {
     const char *script = "cat ~/key; cat output; touch ran";
@@ -227,6 +256,7 @@ int main(void)
         CONFINED(a_link_that_commands_could_change_shows_nothing),
         CONFINED(rules_last_one_turn_and_only_those_that_tighten_need_no_trust),
         CONFINED(a_command_gets_arguments_and_files),
+        CONFINED(an_attached_path_may_hold_spaces_and_an_argument_adds_no_other),
         CONFINED(a_commands_shell_is_confined_needs_a_rule_and_waits_for_trust),
         CONFINED(compaction_keeps_loaded_skills_also_after_resuming),
         CONFINED(the_screen_completes_and_runs_a_command),

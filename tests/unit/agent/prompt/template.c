@@ -47,6 +47,7 @@ TEST(arguments_stay_text_in_a_command)
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(filled(cases[i][0], cases[i][1], true), cases[i][2]);
     assert_has(filled("echo \"$(ls $0)\"", "a;b", true), "cannot quote");
+    assert_has(filled("echo $$0", "a;b", true), "cannot quote");
     assert_has(filled("cat <<E\n$0\nE", "a;b", true), "cannot quote");
 }
 
