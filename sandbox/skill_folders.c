@@ -145,35 +145,49 @@ static void add_whole_places(struct plan *plan, const struct strings *folders)
     }
 }
 
-/* The copy starts empty, so that it costs nothing until a command may need it. */
-static void add_copy(struct plan *plan, const char *own)
+/* Returns where commands find the copy, which the caller frees. Only a mount can put it at the
+ * original's path. */
+static char *path_of_copy(const struct plan *plan)
 {
+    return path_join(plan->layout == LAYOUT_MOUNTED ? plan->host->state : plan->storage, "skills");
+}
+
+static const struct plan_rule *find_copy(const struct plan *plan)
+{
+    AUTO_FREE char *path = plan->storage ? path_of_copy(plan) : NULL;
+    const struct plan_rule *rule = path ? plan_rules_at(&plan->paths, path) : NULL;
+    return rule && rule->access == PLAN_SUPPLIED ? rule : NULL;
+}
+
+/* The copy starts empty, so that it costs nothing until a command may need it. */
+static void add_copy(struct plan *plan)
+{
+    AUTO_FREE char *path = path_of_copy(plan);
     AUTO_FREE char *source = path_join(plan->storage, "skills");
     AUTO_FREE char *marker = path_join(source, ".copy");
+    if (plan_rules_at(&plan->paths, path))
+        return;
     plan_add_file(plan, marker, "", 0400);
-    plan_rules_set(&plan->paths, PLAN_SUPPLIED, own, source, "a copy of your skills");
+    plan_rules_set(&plan->paths, PLAN_SUPPLIED, path, source, "a copy of your skills");
 }
 
 static void add_skill(struct plan *plan, const struct route *route)
 {
     AUTO_FREE char *own = path_join(plan->host->state, "skills");
     bool is_own = path_within(route->real, own);
-    if (is_own && plan->layout != LAYOUT_MOUNTED)
-        return;
     if (!is_own && !plan_shows(plan, route->real))
         plan_add_route(plan, PLAN_READ, route, reason);
-    else
+    else if (!is_own || plan->layout == LAYOUT_MOUNTED)
         plan_add_links(plan, route, reason);
-    if (is_own && !plan_rules_at(&plan->paths, own))
-        add_copy(plan, own);
+    if (is_own)
+        add_copy(plan);
 }
 
 /* No link can be made in the copy, which is read-only. It brings its own. */
 static void drop_links_in_copy(struct plan *plan)
 {
     AUTO_FREE char *own = path_join(plan->host->state, "skills");
-    const struct plan_rule *copy = plan_rules_at(&plan->paths, own);
-    if (!copy || copy->access != PLAN_SUPPLIED)
+    if (plan->layout != LAYOUT_MOUNTED || !find_copy(plan))
         return;
     for (size_t i = plan->paths.count; i-- > 0;) {
         if (!text_is_empty(path_below(plan->paths.items[i].path, own)))
@@ -197,11 +211,19 @@ void skill_folders_add(struct plan *plan)
     drop_links_in_copy(plan);
 }
 
+char *skill_folders_locate_copy(const struct plan *plan, const char *folder)
+{
+    AUTO_FREE char *own = path_join(plan->host->state, "skills");
+    const char *name = path_below(folder, own);
+    const struct plan_rule *copy = find_copy(plan);
+    return copy && name && skill_folders_hold(plan, folder) ? path_join(copy->path, name) : NULL;
+}
+
 bool skill_folders_update_copy(const struct plan *plan, struct error *error)
 {
     AUTO_FREE char *own = path_join(plan->host->state, "skills");
-    const struct plan_rule *rule = plan_rules_at(&plan->paths, own);
-    if (!rule || rule->access != PLAN_SUPPLIED)
+    const struct plan_rule *rule = find_copy(plan);
+    if (!rule)
         return true;
     AUTO(found_skills) found = {0};
     AUTO(strings) names = {0};

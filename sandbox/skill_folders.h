@@ -17,5 +17,7 @@ void skill_folders_add(struct plan *plan);
  * brings that copy up to date, and does nothing where the plan has none.
  */
 bool skill_folders_update_copy(const struct plan *plan, struct error *error);
+/* Returns where commands find the copy of the real `folder`, or NULL. The caller frees it. */
+char *skill_folders_locate_copy(const struct plan *plan, const char *folder);
 
 #endif

@@ -196,7 +196,8 @@ static void add_folders(struct instructions *instructions, const char *last, str
 static void add_personal(struct instructions *instructions, struct buffer *out)
 {
     static const char *const own[] = {"AGENTS.md", "DGC.md"};
-    static const char *const others[] = {".claude/CLAUDE.md", ".claude/rules", ".codex/AGENTS.md", ".codex/AGENTS.override.md"};
+    static const char *const others[] = {".claude/CLAUDE.md", ".claude/rules", ".codex/AGENTS.md",
+                                         ".codex/AGENTS.override.md"};
     const struct host *host = instructions->context->host;
     bool has_own = false;
     for (size_t i = 0; i < COUNT_OF(own); i++) {
@@ -207,10 +208,10 @@ static void add_personal(struct instructions *instructions, struct buffer *out)
     }
     for (size_t i = 0; !has_own && i < COUNT_OF(others); i++) {
         AUTO_FREE char *path = path_join(host->home, others[i]);
-        AUTO_FREE char *notice =
-            xformat("~/%s is not read. To use it, put the line @~/%s%s in %s/AGENTS.md; an empty "
-                    "file there ends this notice.",
-                    others[i], others[i], file_is_directory(path) ? "/NAME.md" : "", host->state_as_given);
+        AUTO_FREE char *notice = xformat(
+            "~/%s is not read. To use it, put the line @~/%s%s in %s/AGENTS.md; an empty "
+            "file there ends this notice.",
+            others[i], others[i], file_is_directory(path) ? "/NAME.md" : "", host->state_as_given);
         if (file_mode(path) && !text_equal(host->home, host->project))
             context_notice_once(instructions->context, notice);
     }

@@ -12,6 +12,7 @@
 #include "base/variables.h"
 #include "sandbox/guest.h"
 #include "sandbox/plan/plan.h"
+#include "sandbox/skill_folders.h"
 
 enum {
     MAX_COMMANDS = 32
@@ -22,6 +23,14 @@ static char *folder_of(const struct skill *skill)
 {
     AUTO_FREE char *named = path_parent(skill->file.path);
     return route_locate(named);
+}
+
+/* Returns where commands find a copy of the skill's folder, or NULL. The caller frees it. */
+static char *copy_of(const struct skill *skill, const struct context *context)
+{
+    const struct plan *plan = sandbox_plan(context->sandbox, NULL);
+    AUTO_FREE char *real = folder_of(skill);
+    return plan ? skill_folders_locate_copy(plan, real) : NULL;
 }
 
 static void list_variables(const struct skill *skill, const struct context *context,
@@ -74,18 +83,23 @@ static bool apply_rules(const struct skill *skill, bool runs_commands,
 }
 
 static bool fill(struct template *filled, const struct template *template,
-                 struct template_values *values, struct error *error)
+                 struct template_values *values, const struct strings *command_variables,
+                 struct error *error)
 {
     for (size_t i = 0; i < template->texts.count; i++) {
         AUTO(buffer) text = {0};
         template_fill(&text, template->texts.items[i], values);
         strings_push(&filled->texts, buffer_take(&text));
-        if (i == template->commands.count)
-            break;
-        if (!template_fill_command(&text, template->commands.items[i], values, error))
-            return false;
-        strings_push(&filled->commands, buffer_take(&text));
     }
+    const struct strings *text_variables = values->variables;
+    values->variables = command_variables;
+    for (size_t i = 0; i < template->commands.count; i++) {
+        AUTO(buffer) command = {0};
+        if (!template_fill_command(&command, template->commands.items[i], values, error))
+            return false;
+        strings_push(&filled->commands, buffer_take(&command));
+    }
+    values->variables = text_variables;
     return true;
 }
 
@@ -142,17 +156,22 @@ bool skill_text_prepare(struct skill_text *text, const struct skill *known, cons
     AUTO(template) template = {0};
     AUTO(strings) words = {0};
     AUTO(strings) variables = {0};
+    AUTO(strings) command_variables = {0};
+    AUTO_FREE char *copy = copy_of(skill, context);
     template_parse(&template, skill->body);
     if (template.commands.count > MAX_COMMANDS)
         return error_set(error, "%s is over the limit of %d commands", skill->file.name,
                          MAX_COMMANDS);
     template_split_words(arguments, &words);
     list_variables(skill, context, &variables);
+    strings_extend(&command_variables, &variables);
+    if (copy)
+        variables_set(&command_variables, "CLAUDE_SKILL_DIR", copy);
     struct template_values values = {arguments, &words, &skill->argument_names, &variables,
                                      .counts_from_one = skill->is_command &&
                                                         template_counts_from_one(skill->body)};
-    if (!apply_rules(skill, template.commands.count > 0, &variables, context, error) ||
-        !fill(&text->filled, &template, &values, error))
+    if (!apply_rules(skill, template.commands.count > 0, &command_variables, context, error) ||
+        !fill(&text->filled, &template, &values, &command_variables, error))
         return false;
     if (values.counts_from_one && values.has_used_number)
         setup_file_notice(context, &skill->file,
@@ -167,9 +186,7 @@ bool skill_text_prepare(struct skill_text *text, const struct skill *known, cons
 static bool commands_can_read(const struct context *context, const char *folder)
 {
     const struct plan *plan = sandbox_plan(context->sandbox, NULL);
-    const struct plan_rule *rule = plan ? plan_verdict(plan, folder) : NULL;
-    return !plan || plan->policy.mode == SANDBOX_OFF || plan_shows(plan, folder) ||
-           (rule && rule->access == PLAN_SUPPLIED);
+    return !plan || plan->policy.mode == SANDBOX_OFF || plan_shows(plan, folder);
 }
 
 static void add_heading(struct buffer *out, const struct skill *skill,
@@ -180,7 +197,10 @@ static void add_heading(struct buffer *out, const struct skill *skill,
     AUTO(strings) names = {0};
     directory_list(AT_FDCWD, real, &names);
     buffer_format(out, "[Follow the skill %s. Its relative paths start at %s", skill->name, folder);
-    if (names.count > 1 && !commands_can_read(context, real)) {
+    AUTO_FREE char *copy = copy_of(skill, context);
+    if (copy && !text_equal(copy, real))
+        buffer_format(out, ". Commands cannot read that, so in a command write %s instead", copy);
+    if (!copy && names.count > 1 && !commands_can_read(context, real)) {
         buffer_add_text(out, ", which commands cannot read");
         setup_file_notice(context, &skill->file,
                           "is loaded, but this sandbox does not show its folder to commands. If "

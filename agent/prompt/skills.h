@@ -26,7 +26,8 @@ const struct skill *skills_find(struct skills *skills, const char *name);
 /* Finds the skill of a line such as "/name words". Unless `arguments` is NULL, it gets the words,
  * which the caller frees. */
 const struct skill *skills_find_line(struct skills *skills, const char *line, char **arguments);
-/* Names the skills and commands of a folder below the project's root, since none of them is used. */
+/* Names the skills and commands of a folder below the project's root, since none of them is used.
+ */
 void skills_name_nested(const struct context *context, const char *relative);
 void skills_release(struct skills *skills);
 

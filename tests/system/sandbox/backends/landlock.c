@@ -151,6 +151,29 @@ TEST(a_task_cannot_read_its_parent_and_still_lands)
     assert_string_equal(get("file.txt"), "two\n");
 }
 
+TEST(a_personal_skills_scripts_run_and_see_nothing_beside_it)
+{
+    static const char *const places[] = {"dgc", "claude"};
+    use_landlock("");
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        const char *folder = fmt("~/.%s/skills/%s", places[i], places[i]);
+        put(fmt("%s/SKILL.md", folder),
+            "---\nallowed-tools: Bash(${CLAUDE_SKILL_DIR}/run)\n---\n!`${CLAUDE_SKILL_DIR}/run`");
+        put_program(fmt("%s/run", folder),
+                    fmt("#!/bin/sh\ncat ${0%%/*}/../beside %s/../beside\n"
+                        "touch ${0%%/*}/new && echo wrote\necho script-ran\n",
+                        at(folder)));
+        put(fmt("%s/../beside", folder), CANARY);
+        model_says("ok");
+        assert_int_equal(dgc("", ARGS("-p", fmt("/%s", places[i]))).status, 0);
+        assert_has(model_last_message(-1), "script-ran");
+        assert_lacks(model_last_message(-1), CANARY);
+        assert_lacks(model_last_message(-1), "wrote");
+        assert_int_equal(count_in(model_last_message(-1), "in a command write"), i == 0);
+        assert_has(on_host(fmt("%s/run", folder)), CANARY CANARY "wrote");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -162,6 +185,7 @@ int main(void)
         CONFINED(killing_the_supervisor_frees_nothing),
         CONFINED(what_landlock_leaves_open_is_filtered),
         CONFINED(a_task_cannot_read_its_parent_and_still_lands),
+        CONFINED(a_personal_skills_scripts_run_and_see_nothing_beside_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

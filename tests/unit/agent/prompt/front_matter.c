@@ -28,6 +28,7 @@ TEST(values_that_yaml_refuses_are_text)
         {"a: [x] [y]\nb: >-\n  p: q\n  r", "{'a':'[x] [y]','b':'p: q r'}"},
         {"a: **/*.ts\nb:\n\t- **/*.c\n\t- x", "{'a':'**/*.ts','b':['**/*.c','x']}"},
         {"a: Fix #12 now\nb: x # why", "{'a':'Fix #12 now','b':'x'}"},
+        {"a:\u00a0x\u00a0y\nb:\n\u00a0-\u00a0z", "{'a':'x y','b':['z']}"},
         {"a:x", "{'a':'x'}"},
         {"a: &n [x]\nb: *n\nc:\n  d: 1", "{'a':['x'],'b':['x'],'c':{'d':'1'}}"},
     };
