@@ -98,14 +98,30 @@ static bool check_place(const struct plan *plan, struct setup_file *file, const 
     return error_set(error, "it is a link to %s, outside the project", file->real);
 }
 
+/* What sandbox_hide lists is never sent unasked, even while the sandbox is off. */
+static const char *find_concealment(const struct context *context, const char *real)
+{
+    struct settings settings = context->config->settings;
+    settings.policy.mode = SANDBOX_ON;
+    return permissions_concealment(&settings, context->host, real);
+}
+
+/* A skill's disallowed-tools restrict the model, and do not take its instructions away. */
+static void list_lasting_denials(const struct config *config, struct strings *denials)
+{
+    const struct strings *all = &config->settings.rules.lists[VERDICT_DENY];
+    for (size_t i = 0; i < all->count; i++) {
+        if (!strings_contain(&config->turn_rules.lists[VERDICT_DENY], all->items[i]))
+            strings_add(denials, all->items[i]);
+    }
+}
+
 /* The place has been judged, so it is given as the project's, and only rules and hiding decide. */
 static bool check_rules(const struct context *context, const struct plan *plan,
                         const struct setup_file *file, bool is_import, struct error *error)
 {
-    const struct settings *settings = &context->config->settings;
     bool is_inside = path_within(file->real, context->host->project);
-    const char *concealment =
-        is_inside ? NULL : permissions_concealment(settings, context->host, file->real);
+    const char *concealment = find_concealment(context, file->real);
     if (concealment)
         return error_set(error, "%s", concealment);
     bool is_hidden = is_inside && zone_of(plan, file->real) == ZONE_HIDDEN;
@@ -116,7 +132,12 @@ static bool check_rules(const struct context *context, const struct plan *plan,
     };
     const struct permission_request request = {"Read", ACTION_READ, .place = &place};
     AUTO(decision) decision = {0};
-    permissions_decide(settings, context->host, &request, &decision);
+    AUTO(strings) denials = {0};
+    struct settings settings = context->config->settings;
+    list_lasting_denials(context->config, &denials);
+    if (!is_import)
+        settings.rules.lists[VERDICT_DENY] = denials;
+    permissions_decide(&settings, context->host, &request, &decision);
     bool is_indirect = is_import || (is_inside && !text_equal(file->path, file->real));
     if (decision.verdict == VERDICT_DENY || (decision.verdict == VERDICT_ASK && is_indirect))
         return error_set(error, "%s", decision.reason);

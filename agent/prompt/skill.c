@@ -51,10 +51,15 @@ static bool read_name(struct skill *skill, const struct front_matter *front,
     skill->name = xstrdup(takes_given ? given : skill->default_name);
     if (!is_name(skill->name))
         return error_set(error, "its name must be one word of at most %d bytes", MAX_NAME);
-    if (!takes_given && json_object_get(front->members, "name") && !text_equal(given, skill->name))
-        setup_file_notice(context, &skill->file, "is called %s, since %s", skill->name,
-                          skill->is_command ? "a command is named after its file"
-                                            : "its name is not one word of at most 64 bytes");
+    if (takes_given || !json_object_get(front->members, "name") || text_equal(given, skill->name))
+        return true;
+    /* Generators give each of their commands a title as its name, and one notice serves for all. */
+    if (skill->is_command)
+        strings_add(&skill->unused, "name");
+    else
+        setup_file_notice(context, &skill->file,
+                          "is called %s, since its name is not one word of at most %d bytes",
+                          skill->name, MAX_NAME);
     return true;
 }
 

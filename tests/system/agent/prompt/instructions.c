@@ -240,6 +240,22 @@ TEST(what_only_other_agents_read_is_named_once)
     assert_has(model_request(-1), CANARY);
 }
 
+TEST(hiding_holds_for_a_new_file_and_with_the_sandbox_off)
+{
+    put("AGENTS.md", "@key.pem");
+    configure("'sandbox_hide': ['*.pem']");
+    model_thinks_during("echo " CANARY " >key.pem");
+    model_says("ok");
+    model_says("ok");
+    assert_has(in_shell("one\ntwo\n"), "key.pem is not read: the sandbox hides");
+    assert_lacks(model_request(-1), CANARY);
+    for (int is_hidden = 1; is_hidden >= 0; is_hidden--) {
+        configure(fmt("'sandbox': 'off', 'sandbox_hide': [%s]", is_hidden ? "'*.pem'" : ""));
+        launch();
+        assert_int_equal(count_in(model_request(-1), CANARY), !is_hidden);
+    }
+}
+
 TEST(files_past_the_limits_are_named)
 {
     on_host("mkdir -p .claude/rules; for i in $(seq 101 357); do echo =$i > .claude/rules/$i.md; "
@@ -305,6 +321,7 @@ int main(void)
         CASE(a_rule_waits_for_a_matching_read_edit_or_attachment),
         CONFINED(a_sub_agent_gets_them_all_and_a_review_none),
         CASE(what_only_other_agents_read_is_named_once),
+        CASE(hiding_holds_for_a_new_file_and_with_the_sandbox_off),
         CASE(files_past_the_limits_are_named),
         CASE(the_agent_lists_the_files_that_a_conversation_carries),
         CASE(what_the_last_results_brought_outlasts_a_summary_within_the_turn),

@@ -20,6 +20,8 @@ TEST(each_skill_is_listed_once_and_each_fault_named_once)
     put_skill(".claude/skills/its", "description: d\nuser-invocable: false", "x");
     put_skill("~/private", "description: " CANARY, "x");
     put(".claude/skills/empty/notes", "");
+    put(".claude/commands/a.md", "---\nname: First Title\n---\nx");
+    put(".claude/commands/b.md", "---\nname: Second Title\n---\nx");
     on_host(
         "ln -s ../../.agents/skills/s1 .claude/skills/linked; ln -s ~/private .claude/skills/out");
     model_calls("skill", "{'name': 'mine'}");
@@ -35,6 +37,7 @@ TEST(each_skill_is_listed_once_and_each_fault_named_once)
     static const char *const told[] = {"has the name s1",
                                        "must be true or false",
                                        "\"model\" has no effect",
+                                       "\"name\" has no effect",
                                        "empty is not used",
                                        "outside the project",
                                        "only the model can load it",
@@ -116,6 +119,7 @@ TEST(a_link_that_commands_could_change_shows_nothing)
 TEST(rules_last_one_turn_and_only_those_that_tighten_need_no_trust)
 {
     put_skill(".claude/skills/s", "allowed-tools: Bash(touch *)\ndisallowed-tools: Read", "steps");
+    put("AGENTS.md", "Be brief.");
     for (int is_trusted = 0; is_trusted < 2; is_trusted++) {
         model_forget();
         model_calls("skill", "{'name': 's'}");
@@ -129,6 +133,7 @@ TEST(rules_last_one_turn_and_only_those_that_tighten_need_no_trust)
         assert_false(exists("made-1"));
         assert_has(model_last_message(3), "the deny rule Read");
         assert_lacks(model_last_message(6), "Denied");
+        assert_lacks(model_request(-1), "no longer holds");
         assert_int_equal(count_in(shown, "wait for trust"), !is_trusted);
         assert_int_equal(count_in(shown, "for its turn, \"Bash(touch *)\""), !is_trusted);
     }
