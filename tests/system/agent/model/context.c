@@ -387,7 +387,7 @@ TEST(an_overflow_shortens_unseen_results_and_teaches_the_size)
     model_reads(ARGS("left"));
     model_sends(200,
                 js("event: error\ndata: {'error': {'message': 'Cannot truncate prompt with "
-                   "n_keep (15000) >= n_ctx (9000)'}}\n\n"),
+                   "n_keep (15000) >= n_ctx (12000)'}}\n\n"),
                 false);
     model_sends(413, "", false);
     model_reads(ARGS("left"));
@@ -398,7 +398,7 @@ TEST(an_overflow_shortens_unseen_results_and_teaches_the_size)
     assert_true(strlen(model_request(3)) < strlen(model_request(2)));
     assert_true(strlen(model_request(2)) < strlen(model_request(1)));
     assert_has(model_last_message(3), "TOP-left");
-    assert_int_equal(count_in(outcome.err, "the context of 9000 tokens"), 2);
+    assert_int_equal(count_in(outcome.err, "the context of 12000 tokens"), 2);
 }
 
 TEST(an_overflow_of_what_was_seen_is_summarised_in_a_request_that_fits)
