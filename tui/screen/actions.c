@@ -201,6 +201,9 @@ void screen_press(struct screen *screen, const struct press *press)
         return;
     screen->hint = NULL;
     screen->urgent = true;
+    if (screen->pager && !press_is_control(press, 'Z') && !press_is_control(press, 'L') &&
+        pager_press(screen->pager, press))
+        return;
     if (press_anywhere(screen, press))
         return;
     if (screen->form)

@@ -107,6 +107,16 @@ static void draw(struct screen *screen, const struct strings *status, int width,
     terminal_draw(&frame);
 }
 
+static void draw_pager(struct screen *screen, const struct strings *status, int width, int height)
+{
+    AUTO(frame) frame = {.cursor_row = -1};
+    pager_render(screen->pager,
+                 screen->approval.open ? SGR_BOLD SGR_MAGENTA "A question waits" : NULL, width,
+                 height - (int)status->count, &frame.rows);
+    strings_extend(&frame.rows, status);
+    terminal_draw(&frame);
+}
+
 static void on_frame_due(void *data)
 {
     struct screen *screen = data;
@@ -128,7 +138,10 @@ void screen_refresh(struct screen *screen)
         watch_timer(&screen->frame_timer, screen->shell->loop, wait, on_frame_due, screen);
         return;
     }
-    draw(screen, &status, width, height);
+    if (screen->pager)
+        draw_pager(screen, &status, width, height);
+    else
+        draw(screen, &status, width, height);
     replace_text(&screen->drawn_status, take_text(&whole_status));
     screen->drawn_ms = clock_ms();
     screen->stale = screen->urgent = false;

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -12,6 +13,7 @@
 #include "base/program.h"
 #include "base/text.h"
 #include "sandbox/traits.h"
+#include "tui/safe_text.h"
 #include "tui/screen/actions.h"
 #include "tui/screen/draw.h"
 #include "tui/screen/styled.h"
@@ -22,6 +24,8 @@ enum {
     SEQUENCE_MS = 40,
     /* How often dgc in the background looks whether it has the terminal again. */
     BACKGROUND_MS = 100,
+    /* The command, the gaps around its answer, the input with its rules, and the status bar. */
+    ROWS_AROUND_ANSWER = 7,
 };
 
 static const char key_help[] = "\nEnter         send; during a turn, queue\n"
@@ -118,7 +122,7 @@ static void on_pause_over(void *data)
  * been read. */
 static void arm_approval(struct screen *screen)
 {
-    if (!screen->approval.open || screen->approval.armed)
+    if (!screen->approval.open || screen->approval.armed || screen->pager)
         return;
     int64_t wait = screen->quiet_until_ms - clock_ms();
     bool unread = poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) > 0;
@@ -216,6 +220,39 @@ static bool await(void *data, const char *activity, const bool *done)
     return *done;
 }
 
+/* Returns false, having shown nothing, if the pages fit in the transcript's part of the screen. */
+static bool page_if_long(struct screen *screen, const struct pages *pages)
+{
+    struct pager pager = {.pages = pages};
+    terminal_size(&pager.width, &pager.height);
+    if (pages_fit(pages, pager.width, pager.height - ROWS_AROUND_ANSWER))
+        return false;
+    screen->pager = &pager;
+    screen->urgent = true;
+    screen->approval.armed = false;
+    while (!pager.closed && !screen->shell->exiting)
+        step(screen);
+    screen->pager = NULL;
+    /* A key that was still meant for the pager must not answer a question that waited behind it. */
+    screen->quiet_until_ms = clock_ms() + PAUSE_MS;
+    return true;
+}
+
+static void page(void *data, const char *title, const char *text)
+{
+    AUTO_FREE char *safe_title = styled_one_line(title);
+    AUTO_FREE char *safe = safe_text(text);
+    AUTO(strings) lines = {0};
+    for (const char *at = safe; *at; at += *at == '\n') {
+        size_t length = strcspn(at, "\n");
+        strings_push(&lines, xstrndup(at, length));
+        at += length;
+    }
+    const struct pages pages = pages_of_lines(safe_title, &lines);
+    if (!page_if_long(data, &pages))
+        say(data, text, false);
+}
+
 static void greet(struct screen *screen)
 {
     const struct host *host = &screen->shell->config->host;
@@ -290,7 +327,7 @@ enum screen_outcome screen_run(struct shell *shell, struct error *error)
         return SCREEN_IMPOSSIBLE;
     AUTO(screen) screen = {.shell = shell, .history.directory = shell->config->host.state};
     const struct view view = {on_event, say,   show_diff, on_signal, choose,
-                              ask,      await, &screen,   true,      key_help};
+                              ask,      await, &screen,   true,      key_help, page};
     /* The shell catches its signals first, since ncurses takes those that nobody has. */
     bool opened = shell_open(shell, &view, error);
     if (!opened || !terminal_open() || !(screen.composer.input = input_new())) {

@@ -5,6 +5,7 @@
 #include "tui/screen/approval.h"
 #include "tui/screen/composer.h"
 #include "tui/screen/form.h"
+#include "tui/screen/pager.h"
 #include "tui/screen/viewport.h"
 #include "tui/shell/shell.h"
 
@@ -24,6 +25,8 @@ struct screen {
     struct approval approval;
     /* The form of the slash command that is asking, borrowed, or NULL. */
     struct form *form;
+    /* The pager that covers the screen, borrowed, or NULL. */
+    struct pager *pager;
     /* Lines that wait for the agent to be idle. */
     struct strings queue;
     /* What a slash command is waiting for, borrowed, or NULL. */

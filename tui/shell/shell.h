@@ -27,6 +27,8 @@ struct view {
     bool replays;
     /* The lines about keys for /help, or NULL. */
     const char *keys;
+    /* This is optional. It shows an answer as `say` does, but in a pager if it is long. */
+    void (*page)(void *data, const char *title, const char *text);
 };
 
 /* The owner zeroes it, and sets the first two members, which are borrowed. */

@@ -9,6 +9,14 @@ bool slash_misuse(const struct slash_command *command, struct error *error)
     return error_set(error, "Usage: %s %s", command->name, command->usage);
 }
 
+void slash_page(struct shell *shell, const char *title, struct buffer *out)
+{
+    if (!shell->view.page)
+        return;
+    shell->view.page(shell->view.data, title, buffer_text(out));
+    buffer_resize(out, 0);
+}
+
 char *slash_without_save(const char *words)
 {
     const char *last = strrchr(words, ' ');

@@ -32,6 +32,9 @@ bool slash_misuse(const struct slash_command *command, struct error *error);
  * there is nobody to ask, giving the same command again confirms it.
  */
 bool slash_confirm(struct shell *shell, const char *warning, const char *act, struct error *error);
+/* Shows the answer in `out` in a pager and empties `out`, if the view has a pager and the answer
+ * needs one. Call it last: it returns when the user has closed the pager. */
+void slash_page(struct shell *shell, const char *title, struct buffer *out);
 /* Returns `words` without the word "save" after them, if it is there. The caller frees the result.
  */
 char *slash_without_save(const char *words);
