@@ -27,9 +27,10 @@ static void replay_call(const struct context *context, const json_t *shown, cons
     context_emit(context, (struct event){EVENT_CALL_START, .call = &call});
     if (json_get_text(shown, "plan"))
         context_emit(context, (struct event){EVENT_PLAN, .text = json_get_text(shown, "plan")});
-    /* A command's result is its output, and then its ending in brackets. */
+    /* The result of a command or a to-do list is its output, and then its ending in brackets. */
     AUTO_FREE char *last_line = xformat("\n[%s]", ending);
-    const char *end = call.where ? strstr(result, last_line) : NULL;
+    bool has_output = call.where || text_equal(call.tool, "todo");
+    const char *end = has_output ? strstr(result, last_line) : NULL;
     if (end && end > result)
         context_emit(context, (struct event){EVENT_CALL_OUTPUT, result, (size_t)(end - result),
                                              &call, false});

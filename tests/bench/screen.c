@@ -65,7 +65,7 @@ static void measure_rest(void)
 {
     struct process *screen = open_screen();
     type(screen, "!true\r");
-    expect(screen, "exit code 0");
+    expect(screen, "done");
     poll(NULL, 0, 500);
     double before = status_field(screen, "ctxt_switches");
     poll(NULL, 0, IDLE_MS);

@@ -8,6 +8,7 @@
 #include "base/loop.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "tui/call_words.h"
 #include "tui/safe_text.h"
 #include "tui/screen/diff.h"
 #include "tui/screen/styled.h"
@@ -39,7 +40,8 @@ static void end_card(struct card *card, const struct event *event)
 {
     const char *diff = event->call->diff;
     card->diff = diff ? xstrndup(diff, utf8_prefix(diff, KEPT_DIFF)) : NULL;
-    card->ending = xstrndup(event->text, utf8_prefix(event->text, 4 * KIB));
+    AUTO_FREE char *ending = xstrndup(event->text, utf8_prefix(event->text, 4 * KIB));
+    card->ending = call_words_ending(ending);
     card->failed = event->failed;
     card->ended_ms = clock_ms();
     trim_output(card);
@@ -49,14 +51,21 @@ static void end_card(struct card *card, const struct event *event)
     buffer_resize(&card->output, card->output.length);
 }
 
+/* A sub-agent's line starts with the name of the tool that it calls. */
+static void add_progress(struct card *card, const char *text)
+{
+    AUTO_FREE char *line = styled_one_line(text);
+    AUTO_FREE char *tool = xstrndup(line, strcspn(line, " "));
+    AUTO_FREE char *verb = call_words_verb(tool);
+    buffer_format(&card->output, "%s%s\n", verb, line + strlen(tool));
+}
+
 void card_update(struct card *card, const struct event *event)
 {
     const struct call_summary *call = event->call;
     if (event->kind == EVENT_CALL_OUTPUT || event->kind == EVENT_CALL_PROGRESS) {
-        AUTO_FREE char *line =
-            event->kind == EVENT_CALL_PROGRESS ? styled_one_line(event->text) : NULL;
-        if (line)
-            buffer_format(&card->output, "%s\n", line);
+        if (event->kind == EVENT_CALL_PROGRESS)
+            add_progress(card, event->text);
         else
             buffer_add(&card->output, event->text, event->length);
         if (card->output.length > 4 * KEPT_OUTPUT)
@@ -74,14 +83,27 @@ void card_update(struct card *card, const struct event *event)
         card->started_ms = call->replayed ? 0 : clock_ms();
 }
 
-/* Returns text such as "0.4s" or "2m 05s". The caller frees it. */
-static char *duration_text(int64_t milliseconds)
+/* Appends a time such as " · 4s" or " · 2m 05s", if it is long enough to be felt. */
+static void add_duration(const struct card *card, struct buffer *line)
 {
-    int seconds = (int)(milliseconds / 1000);
+    int64_t end = card->ending ? card->ended_ms : clock_ms();
+    int seconds = card->started_ms && !card->waiting ? (int)((end - card->started_ms) / 1000) : 0;
     if (seconds >= 60)
-        return xformat("%dm %02ds", seconds / 60, seconds % 60);
-    return seconds >= 10 ? xformat("%ds", seconds)
-                         : xformat("%d.%ds", seconds, (int)(milliseconds / 100 % 10));
+        buffer_format(line, " · %dm %02ds", seconds / 60, seconds % 60);
+    else if (seconds)
+        buffer_format(line, " · %ds", seconds);
+}
+
+/* Returns the verb for an edit whose ending says no more than that, or else NULL. */
+static const char *verb_of_plain_edit(const struct card *card)
+{
+    static const char *const verbs[][2] = {
+        {"changed", "Edit"}, {"created", "Create"}, {"removed", "Delete"}};
+    for (size_t i = 0; card->diff && !card->where && !card->failed && i < COUNT_OF(verbs); i++) {
+        if (text_equal(card->ending, verbs[i][0]))
+            return verbs[i][1];
+    }
+    return NULL;
 }
 
 static void render_title(const struct card *card, int width, size_t limit, struct strings *rows)
@@ -89,7 +111,9 @@ static void render_title(const struct card *card, int width, size_t limit, struc
     const char *mark = SGR_DIM "○";
     if (card->ending)
         mark = card->failed ? SGR_RED "✗" : SGR_GREEN "●";
-    AUTO_FREE char *tool = styled_one_line(card->by_user ? "!" : card->tool);
+    const char *edit = verb_of_plain_edit(card);
+    AUTO_FREE char *verb = edit ? xstrdup(edit) : call_words_verb(card->tool);
+    AUTO_FREE char *tool = styled_one_line(card->by_user ? "!" : verb);
     AUTO_FREE char *start =
         xstrndup(card->subject, utf8_prefix(card->subject, (limit + 1) * (size_t)width * 4));
     AUTO_FREE char *subject = safe_text(start);
@@ -157,14 +181,12 @@ static void render_ending(const struct card *card, int width, struct strings *ro
                                  ? safe_text(card->ending)
                                  : xstrdup(card->waiting ? "waiting for your answer" : "running");
     buffer_format(&line, "%s%s" SGR_RESET SGR_DIM, card->failed ? SGR_RED : SGR_DIM, ending);
-    if (card->where && text_after(card->where, "sandbox"))
+    if (card->where && text_after(card->where, "sandboxed"))
         buffer_format(&line, " · %s", card->where);
     else if (card->where)
         buffer_format(&line, " · " SGR_RESET SGR_BOLD SGR_RED "%s" SGR_RESET SGR_DIM, card->where);
-    AUTO_FREE char *time =
-        duration_text((card->ending ? card->ended_ms : clock_ms()) - card->started_ms);
-    if (card->started_ms && !card->waiting)
-        buffer_format(&line, " · %s", time);
+    if (card->where || !card->ending)
+        add_duration(card, &line);
     styled_wrap(rows, line.data, (struct wrapping){width, SGR_DIM "  └ ", "    ", true});
 }
 
@@ -181,7 +203,8 @@ void card_render(const struct card *card, int width, bool expanded, struct strin
     size_t left_out = card->diff ? diff_render(card->diff, fold->diff, width, MARGIN, rows) : 0;
     if (left_out)
         strings_format(rows, MARGIN "… %zu more lines%s", left_out, expanded ? "" : " (Ctrl-O)");
-    render_ending(card, width, rows);
+    if (!verb_of_plain_edit(card))
+        render_ending(card, width, rows);
 }
 
 size_t card_size(const struct card *card)

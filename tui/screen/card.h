@@ -15,6 +15,8 @@ struct card {
      * `next_open` is the next such card. */
     const struct call_summary *call;
     struct card *next_open;
+    /* The next card of a run of reads and searches. The item owns them all. */
+    struct card *next_in_run;
     char *tool;
     char *subject;
     char *where;

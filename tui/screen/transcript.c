@@ -7,6 +7,7 @@
 #include "base/loop.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "tui/screen/card_run.h"
 #include "tui/screen/diff.h"
 #include "tui/screen/styled.h"
 #include "tui/screen/table.h"
@@ -178,18 +179,28 @@ static void drop_oldest_output(struct transcript *transcript)
     }
 }
 
+/* A read or a search joins those just before it in one item. */
+static struct card *add_card(struct transcript *transcript, const struct call_summary *call)
+{
+    end_stream(transcript);
+    struct card *last = transcript->count ? transcript->items[transcript->count - 1].card : NULL;
+    struct card **place = last ? card_run_place(last, call->tool) : NULL;
+    transcript->wants_gap = !place;
+    if (!place)
+        place = &add_item(transcript)->card;
+    *place = xcalloc(1, sizeof(struct card));
+    (*place)->call = call;
+    return *place;
+}
+
 /* A sub-agent's own calls have no card, so their questions find none. */
 static void update_card(struct transcript *transcript, const struct event *event)
 {
     struct card **link = &transcript->open_cards;
     while (*link && (*link)->call != event->call)
         link = &(*link)->next_open;
-    if (event->kind == EVENT_CALL_START) {
-        end_stream(transcript);
-        transcript->wants_gap = true;
-        *link = add_item(transcript)->card = xcalloc(1, sizeof(struct card));
-        (*link)->call = event->call;
-    }
+    if (event->kind == EVENT_CALL_START)
+        *link = add_card(transcript, event->call);
     if (!*link)
         return;
     card_update(*link, event);
@@ -267,7 +278,7 @@ void transcript_render(const struct transcript *transcript, size_t index, int wi
     }
     const struct item *item = &transcript->items[index];
     if (item->card)
-        card_render(item->card, width, transcript->expanded, rows);
+        card_run_render(item->card, width, transcript->expanded, rows);
     else if (item->table.count)
         table_render(&item->table, width, rows);
     else
@@ -280,9 +291,7 @@ void transcript_release(struct transcript *transcript)
         struct item *item = &transcript->items[i];
         markdown_line_release(&item->line);
         strings_release(&item->table);
-        if (item->card)
-            card_release(item->card);
-        free(item->card);
+        card_run_free(item->card);
     }
     free(transcript->items);
     buffer_release(&transcript->filter.pending);

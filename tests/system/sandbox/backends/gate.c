@@ -73,7 +73,7 @@ TEST(what_it_cannot_see_asks_in_every_mode)
     pane_enter("!f=made; touch $f");
     assert_lacks(pane_shows("y yes"), "always");
     KEYS("y");
-    pane_shows("exit code 0");
+    pane_shows("└ done");
     assert_true(exists("made"));
     pane_finish();
 }

@@ -213,7 +213,7 @@ TEST(yes_holds_for_one_command_and_launch_for_all)
     assert_string_equal(lab_log(), "(missing)");
     answer("db.test:5432", "y");
     pane_shows("TSET.BD olleh");
-    pane_shows("exit code 0");
+    pane_shows("└ done");
     pane_enter("!" REACH "db.test:5432 | tr a-z A-Z");
     answer("db.test:5432", "l");
     pane_shows("HELLO DB.TEST");

@@ -117,7 +117,7 @@ TEST(an_unlisted_host_asks_the_user)
     pane_enter(fetch);
     assert_has(pane_shows("y yes"), "not listed");
     KEYS("n");
-    pane_shows("exit code 0");
+    pane_shows("└ done");
     assert_string_equal(web_log(), "(missing)");
     pane_enter(fetch);
     pane_shows("y yes");

@@ -260,9 +260,9 @@ TEST(a_resumed_conversation_is_shown_again)
     pane_shows("the question");
     KEYS("Enter");
     pane_shows("› the question\n\n"
-               "● bash cat file.txt\n"
+               "● $ cat file.txt\n"
                "  │ one\n"
-               "  └ exit code 0 · sandboxed\n\n"
+               "  └ done · sandboxed\n\n"
                "the answer\n");
     pane_finish();
     pane_shows("dgc --resume ");

@@ -28,7 +28,7 @@ TEST(a_whole_turn_with_approvals)
     pane_enter("change it");
     pane_is(GREETING
             "› change it\n"
-            "○ bash cat file.txt ~/private/notes 2>&-\n"
+            "○ $ cat file.txt ~/private/notes 2>&-\n"
             "  └ waiting for your answer · sandboxed\n" RULE "Allow bash? It will run sandboxed\n"
             "  │ cat file.txt ~/private/notes 2>&-\n"
             "  Why: default mode asks before a command. Always allows exactly this command,\n"
@@ -47,15 +47,14 @@ TEST(a_whole_turn_with_approvals)
 
     KEYS("y");
     pane_is(GREETING "› change it\n"
-                     "✗ bash cat file.txt ~/private/notes 2>&-\n"
+                     "✗ $ cat file.txt ~/private/notes 2>&-\n"
                      "  │ one\n"
 
-                     "  └ exit code 1 · sandboxed · *s\n"
-                     "● edit_file file.txt\n"
+                     "  └ exit code 1 · sandboxed*\n"
+                     "● Edit file.txt\n"
                      "  │ @@ -1 +1 @@\n"
                      "  │ -one\n"
                      "  │ +two\n"
-                     "  └ changed · *s\n"
                      "It says two now.\n" AT_REST);
     assert_string_equal(get("file.txt"), "two\n");
     pane_finish();
@@ -96,7 +95,7 @@ TEST(an_unavailable_sandbox_is_unmistakable_without_colour)
     assert_lacks(pane_shows("\n !! SANDBOX UNAVAILABLE !!  · default"), "sandbox on");
     pane_enter("/sandbox off");
     pane_enter("!printf '\\033[31mred\\033[0m\\n'");
-    pane_shows("exit code 0 · NOT SANDBOXED");
+    pane_shows("done · NOT SANDBOXED");
     assert_true(pane_pen("SANDBOX OFF").effects & PEN_REVERSE);
     assert_int_equal(pane_pen("SANDBOX OFF").foreground, PEN_DEFAULT);
     assert_int_equal(pane_pen("red\n").foreground, PEN_DEFAULT);
@@ -194,7 +193,7 @@ TEST(control_sequences_are_shown_and_a_commands_colours_are_kept)
                "c");
     pane_start("");
     pane_enter("go");
-    pane_shows("glob odd^[[2J<U+202E>name\n");
+    pane_shows("Find odd^[[2J<U+202E>name · 1 found\n");
     pane_shows("a^[]2;title^Gb<U+202E>c\n");
     pane_enter("!printf '\\033]2;title\\007\\033[2J\\033[35mke%s\\033[0m\\n' pt; ls odd*");
     assert_has(pane_shows("  │ kept\n  │ odd<U+202E>name\n"), "› go");

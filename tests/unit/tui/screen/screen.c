@@ -165,7 +165,7 @@ TEST(the_oldest_cards_give_up_their_output)
     transcript_render(&transcript, 0, 80, &rows);
     assert_int_equal(rows.count, 3);
     assert_has(rows.items[1], "no longer kept");
-    assert_has(rows.items[2], "exit code 0");
+    assert_has(rows.items[2], "done");
 }
 
 /* Returns the marks and the words that the keys give, or the state if they give no answer. */
