@@ -111,9 +111,9 @@ const char *agent_last_result(const struct agent *agent)
     return conversation_last_text(&agent->session.conversation);
 }
 
-void agent_compact(struct agent *agent)
+void agent_compact(struct agent *agent, const char *focus)
 {
-    turn_start_compaction(&agent->session.turn);
+    turn_start_compaction(&agent->session.turn, focus);
 }
 
 static void after_review(void *data, json_t *report)
@@ -210,6 +210,21 @@ double agent_context_share(const struct agent *agent)
 {
     return (double)conversation_tokens(&agent->session.conversation) /
            (double)client_context_size(&agent->session.client);
+}
+
+struct context_use agent_context_use(const struct agent *agent)
+{
+    const struct session *session = &agent->session;
+    return (struct context_use){conversation_tokens(&session->conversation),
+                                client_context_size(&session->client),
+                                client_knows_context(&session->client)};
+}
+
+bool agent_take_missing_model(struct agent *agent)
+{
+    bool was_missing = agent->session.client.found_no_model;
+    agent->session.client.found_no_model = false;
+    return was_missing && !agent->session.context.config->settings.has_model;
 }
 
 void agent_list_instructions(const struct agent *agent, struct strings *names)

@@ -10,6 +10,13 @@
 
 struct agent;
 
+struct context_use {
+    size_t tokens;
+    size_t size;
+    /* The server has said how large the context is. */
+    bool is_served;
+};
+
 /* Borrows `loop` and `config`. Without `can_ask`, every question is a denial. */
 struct agent *agent_new(struct loop *loop, struct config *config, bool can_ask,
                         event_listener *listener, void *data);
@@ -21,7 +28,8 @@ void agent_prompt(struct agent *agent, const char *prompt, bool attach_mentioned
 /* `line` is "/NAME ARGUMENTS", and names a skill or a custom command. */
 void agent_run_skill(struct agent *agent, const char *line, bool attach_mentioned_files);
 void agent_run_command(struct agent *agent, const char *script);
-void agent_compact(struct agent *agent);
+/* `focus` says what the summary must keep, and may be empty. */
+void agent_compact(struct agent *agent, const char *focus);
 /* Runs a tool as if the model had called it. From then on the conversation is not saved. */
 void agent_call_tool(struct agent *agent, const char *tool, const char *arguments);
 /* Starts a review, which is read-only whatever the settings say. The findings come as EVENT_TEXT.
@@ -66,6 +74,10 @@ const char *agent_saved_id(const struct agent *agent);
 const char *agent_conversation_id(const struct agent *agent);
 /* Returns the share of the model's context that the conversation fills. */
 double agent_context_share(const struct agent *agent);
+struct context_use agent_context_use(const struct agent *agent);
+/* Returns true, once, after a turn that found no model while none is set. It needs an idle agent.
+ */
+bool agent_take_missing_model(struct agent *agent);
 /* Adds the name of each instruction file that the next request would carry, in order. */
 void agent_list_instructions(const struct agent *agent, struct strings *names);
 /* Counts the background jobs that still have processes. */

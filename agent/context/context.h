@@ -47,6 +47,8 @@ struct context {
     struct strings *said_once;
     /* What each model has refused in this launch, for all agents (agent/model/refusal.h). */
     struct strings *refusals;
+    /* What the main conversation has used. Helpers add to it too. */
+    struct spending *spending;
     /* What the model is told along with the next prompt, or NULL where there is no model. */
     struct buffer *remarks;
     /* False when there is nobody to answer a question. */

@@ -378,6 +378,10 @@ bool conversation_save(struct conversation *conversation, const struct context *
                        struct error *error)
 {
     struct conversation_file *file = &conversation->file;
+    if (conversation->spending.is_unsaved && conversation_length(conversation)) {
+        record(conversation, "usage", NULL, spending_to_json(&conversation->spending));
+        conversation->spending.is_unsaved = false;
+    }
     if (conversation_file_flush(file, error))
         return true;
     if (file->abandoned)
@@ -391,7 +395,22 @@ void conversation_begin(struct conversation *conversation)
     forget_messages(conversation);
     seen_files_release(&conversation->seen_files);
     json_release(&conversation->skills);
+    conversation->spending = (struct spending){0};
     conversation_file_begin(&conversation->file);
+}
+
+/* A reply that no totals follow was a request of which nothing is known. */
+static struct spending recorded_spending(const json_t *records)
+{
+    struct spending spending = {0};
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        const json_t *entry = json_array_get(records, i);
+        if (text_equal(json_get_text(entry, "type"), "usage"))
+            spending = spending_from_json(json_object_get(entry, "shown"));
+        else if (message_has_role(json_object_get(entry, "message"), "assistant"))
+            spending.requests++;
+    }
+    return spending;
 }
 
 void conversation_restore(struct conversation *conversation, const json_t *records)
@@ -401,6 +420,7 @@ void conversation_restore(struct conversation *conversation, const json_t *recor
     json_release(&conversation->skills);
     for (size_t i = 0; i < json_array_size(records); i++)
         apply(conversation, json_array_get(records, i));
+    conversation->spending = recorded_spending(records);
 }
 
 void conversation_release(struct conversation *conversation)

@@ -6,6 +6,7 @@
 #include "agent/context/seen_files.h"
 #include "agent/history/conversation_file.h"
 #include "agent/history/message.h"
+#include "agent/history/spending.h"
 
 struct conversation {
     struct conversation_file file;
@@ -23,6 +24,7 @@ struct conversation {
     struct seen_files seen_files;
     /* The `name` and `text` of each skill that was loaded, or NULL. They outlast it too. */
     json_t *skills;
+    struct spending spending;
 };
 
 /* Takes `message` and `shown`. `shown` is what else a view needs to replay the message, and

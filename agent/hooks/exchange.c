@@ -99,6 +99,12 @@ static void add_nested_tool(json_t *payload, const struct hook_occasion *occasio
         json_set_text(response, "filePath", use->place.path);
 }
 
+static void add_nested_compaction(json_t *payload, const struct hook_occasion *occasion)
+{
+    json_set_text(payload, "trigger", occasion->by_user ? "manual" : "auto");
+    json_set_text(payload, "custom_instructions", occasion->prompt ? occasion->prompt : "");
+}
+
 static void add_nested_members(json_t *payload, const struct context *context,
                                const struct hook_occasion *occasion)
 {
@@ -114,7 +120,7 @@ static void add_nested_members(json_t *payload, const struct context *context,
     else if (occasion->event == HOOK_SESSION_START)
         json_set_text(payload, "source", occasion->resumed ? "resume" : "startup");
     else if (occasion->event == HOOK_PRE_COMPACT)
-        json_set_text(payload, "trigger", occasion->by_user ? "manual" : "auto");
+        add_nested_compaction(payload, occasion);
     else if (occasion->event == HOOK_STOP)
         json_object_set_new(payload, "stop_hook_active", json_boolean(occasion->resumed));
     else

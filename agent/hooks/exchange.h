@@ -7,6 +7,7 @@
 /* The event that hooks run for. Everything is borrowed until they are done. */
 struct hook_occasion {
     enum hook_event event;
+    /* For PreCompact, this is what the user wants kept, or NULL. */
     const char *prompt;
     /* These two are set for PreToolUse and PostToolUse. */
     const struct tool_use *use;

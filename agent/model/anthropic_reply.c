@@ -91,6 +91,7 @@ static void read_usage(struct reply *reply, json_t *news)
     }
     json_int_t cached = json_get_integer(usage, "cache_read_input_tokens");
     json_int_t written = json_get_integer(usage, "cache_creation_input_tokens");
+    reply_read_cost(reply, news);
     reply_set_usage(reply, json_get_integer(usage, "input_tokens") + cached + written, cached,
                     json_get_integer(usage, "output_tokens"));
 }

@@ -163,6 +163,7 @@ static void read_usage(struct reply *reply, const json_t *usage)
     json_int_t prompt = json_get_integer(usage, "prompt_tokens");
     json_int_t total = json_get_integer(usage, "total_tokens");
     const json_t *details = json_object_get(usage, "prompt_tokens_details");
+    reply_read_cost(reply, usage);
     if (prompt >= 0 && total >= 0)
         reply_set_usage(reply, prompt, json_get_integer(details, "cached_tokens"),
                         total ? total - prompt : json_get_integer(usage, "completion_tokens"));

@@ -53,6 +53,11 @@ size_t client_context_size(const struct client *client)
     return window_size(window_of(client), &client->context->config->settings);
 }
 
+bool client_knows_context(const struct client *client)
+{
+    return window_served_size(window_of(client), &client->context->config->settings) > 0;
+}
+
 bool client_learn_context(struct client *client, watch_callback *done, void *data)
 {
     const struct endpoint endpoint = configured_endpoint(client);
@@ -74,6 +79,11 @@ static const char *advice_for(long status)
 static void explain_unreachable(struct client *client, const char *cause)
 {
     const struct config *config = client->context->config;
+    if (client->context->can_ask && !config->settings.has_model) {
+        error_set(&client->reply.error, "no model is set, and none answers at %s",
+                  client_endpoint(client).url);
+        return;
+    }
     error_set(&client->reply.error,
               "cannot reach a model at %s: %s\n"
               "To connect one, start a server such as Ollama or llama.cpp, and type /connect. Or:\n"
@@ -214,6 +224,8 @@ static void on_finished(void *data, enum http_outcome outcome, long status, cons
     watch_stop(&client->timer);
     if (reply_finish(reply) && (status != 200 || (outcome != HTTP_ANSWERED && !reply->done)))
         error_set(&reply->error, "it gave no reason");
+    if (status == 200)
+        spending_add(client->context->spending, &reply->usage);
     if (reply->error.message) {
         enum remedy remedy = find_remedy(client, outcome, status);
         AUTO_FREE char *said = refusal_words(status, reply, client_endpoint(client).model);
@@ -230,9 +242,8 @@ static void on_finished(void *data, enum http_outcome outcome, long status, cons
     } else if (!reply->call_count) {
         text_calls_take(reply, client->tools);
     }
-    client->usage.prompt += reply->usage.prompt;
-    client->usage.cached += reply->usage.cached;
-    client->usage.completion += reply->usage.completion;
+    usage_add(&client->usage, &reply->usage);
+    client->found_no_model = outcome == HTTP_UNREACHABLE || status == 404;
     forget_request(client);
     client->done(client->data);
 }
@@ -341,6 +352,9 @@ void client_ask(struct client *client, const char *system, json_t *messages, jso
 
 void client_cancel(struct client *client)
 {
+    /* A reply that had begun is paid for, though its report may never come. */
+    if (client->messages && client->reply.size)
+        spending_add(client->context->spending, &client->reply.usage);
     if (client->http)
         http_cancel(client->http);
     window_cancel(&client->window);

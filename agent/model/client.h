@@ -22,6 +22,8 @@ struct client {
     struct reply reply;
     /* The error is that the request did not fit the model's context. */
     bool overflowed;
+    /* The error is that no server, or no such model, is there. The owner may clear this. */
+    bool found_no_model;
     /* While the client waits to ask again, this tells the user how long. Otherwise it is NULL. */
     char *countdown;
     /* This counts all its requests. */
@@ -50,6 +52,8 @@ struct client {
 bool client_learn_context(struct client *client, watch_callback *done, void *data);
 /* Returns the tokens that a request and its reply may have, as far as that is known by now. */
 size_t client_context_size(const struct client *client);
+/* Returns whether the server has said how large the context is. */
+bool client_knows_context(const struct client *client);
 
 /* Copies `system`, and takes `messages` and `tools` (agent/history/message.h). `tools` may be NULL.
  * `done` follows from the loop. */

@@ -109,9 +109,18 @@ void reply_set_usage(struct reply *reply, json_int_t prompt, json_int_t cached,
     if (prompt < 0 || prompt > INT32_MAX || completion < 0 || completion > INT32_MAX ||
         prompt + completion == 0)
         return;
-    reply->usage = (struct usage){(size_t)prompt, 0, (size_t)completion};
-    if (cached > 0 && cached <= prompt)
-        reply->usage.cached = (size_t)cached;
+    reply->usage.prompt = (size_t)prompt;
+    reply->usage.cached = cached > 0 && cached <= prompt ? (size_t)cached : 0;
+    reply->usage.completion = (size_t)completion;
+}
+
+void reply_read_cost(struct reply *reply, const json_t *usage)
+{
+    const json_t *cost = json_object_get(usage, "cost");
+    if (!json_is_number(cost) || json_number_value(cost) < 0 || json_number_value(cost) > INT32_MAX)
+        return;
+    reply->usage.cost = json_number_value(cost);
+    reply->usage.has_cost = true;
 }
 
 /* Returns the error that an event or a body holds, borrowed, or NULL. */

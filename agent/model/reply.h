@@ -2,6 +2,7 @@
 #ifndef AGENT_MODEL_REPLY_H
 #define AGENT_MODEL_REPLY_H
 
+#include "agent/history/spending.h"
 #include "agent/http/event_stream.h"
 #include "base/error.h"
 
@@ -40,14 +41,6 @@ struct reply_call {
     json_int_t index;
     /* Some servers want this sent back with the call. It may be NULL. */
     json_t *extra_content;
-};
-
-/* Tokens, as far as the server reports them. */
-struct usage {
-    size_t prompt;
-    /* The part of `prompt` that came from the server's cache. */
-    size_t cached;
-    size_t completion;
 };
 
 /* A reply owns everything in it, and must not move while it is fed. */
@@ -102,6 +95,8 @@ struct reply_call *reply_open_call(struct reply *reply, json_int_t index);
 /* Sets the usage, unless the server's numbers make no sense. */
 void reply_set_usage(struct reply *reply, json_int_t prompt, json_int_t cached,
                      json_int_t completion);
+/* Takes the cost from the server's `usage` object, if that has one, as OpenRouter's does. */
+void reply_read_cost(struct reply *reply, const json_t *usage);
 /* Fails the reply with the server's error, which is an object or a string. */
 void reply_fail(struct reply *reply, const json_t *fault);
 

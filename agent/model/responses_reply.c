@@ -86,6 +86,7 @@ static void read_response(struct reply *reply, const json_t *response, const cha
         take_item(reply, json_array_get(output, i));
     const json_t *usage = json_object_get(response, "usage");
     const json_t *details = json_object_get(usage, "input_tokens_details");
+    reply_read_cost(reply, usage);
     reply_set_usage(reply, json_get_integer(usage, "input_tokens"),
                     json_get_integer(details, "cached_tokens"),
                     json_get_integer(usage, "output_tokens"));

@@ -20,6 +20,8 @@ void session_open(struct session *session, const struct policy *policy)
     context->remarks = &session->remarks;
     context->conversation_file = &session->conversation.file;
     context->seen_files = &session->conversation.seen_files;
+    context->spending =
+        context->parent ? context->parent->spending : &session->conversation.spending;
     context->git_status = &session->turn.git_status;
     context->skills = &session->skills;
     context->sandbox =

@@ -194,7 +194,12 @@ static void ask_for_summary(struct compaction *compaction)
     json_t *messages = conversation_summary_request(
         conversation, count + (count < conversation_length(conversation)),
         usable_context(compaction) / 2);
-    client_ask(compaction->client, task, messages, NULL, after_summary, compaction);
+    AUTO(buffer) system = {0};
+    buffer_add_text(&system, task);
+    if (!text_is_empty(compaction->focus))
+        buffer_format(&system, "\n\nThe user says what the summary must keep above all:\n%s",
+                      compaction->focus);
+    client_ask(compaction->client, system.data, messages, NULL, after_summary, compaction);
 }
 
 static void ask_once_context_is_known(void *data)
@@ -224,6 +229,7 @@ void compaction_begin_turn(struct compaction *compaction)
 {
     compaction->overflows = 0;
     compaction->gave_up = compaction->has_run = false;
+    free_pointer(&compaction->focus);
 }
 
 bool compaction_is_needed(const struct compaction *compaction, const char *open_prompt)
@@ -294,6 +300,7 @@ void compaction_start(struct compaction *compaction, const char *open_prompt, wa
         .event = HOOK_PRE_COMPACT,
         .message_count = conversation_length(compaction->conversation),
         .by_user = !open_prompt,
+        .prompt = compaction->focus,
     };
     error_release(&compaction->failure);
     compaction->is_summarising = false;
@@ -316,5 +323,6 @@ void compaction_release(struct compaction *compaction)
 {
     hook_batch_release(&compaction->hooks);
     json_release(&compaction->sent_calls);
+    free_pointer(&compaction->focus);
     error_release(&compaction->failure);
 }

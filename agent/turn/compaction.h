@@ -29,6 +29,9 @@ struct compaction {
     /* The hooks are done, and the model is being asked. */
     bool is_summarising;
 
+    /* What the user wants kept, or NULL. The owner may set it after `compaction_begin_turn`, and
+     * the compaction frees it. */
+    char *focus;
     const char *open_prompt;
     watch_callback *done;
     struct hook_batch hooks;

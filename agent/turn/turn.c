@@ -539,9 +539,10 @@ void turn_start_call(struct turn *turn, const char *tool, const char *arguments)
     get_ready(turn, run_calls);
 }
 
-void turn_start_compaction(struct turn *turn)
+void turn_start_compaction(struct turn *turn, const char *focus)
 {
     begin(turn, NULL);
+    turn->compaction.focus = xstrdup(focus);
     if (delegates(turn))
         finish(turn, "the engine keeps its own context; /clear starts a new session");
     else if (conversation_length(turn->conversation) < 2)

@@ -84,7 +84,7 @@ void turn_start_prompt(struct turn *turn, const char *prompt, bool attach_mentio
 void turn_start_skill(struct turn *turn, const char *line, bool attach_mentioned_files);
 void turn_start_command(struct turn *turn, const char *script);
 void turn_start_call(struct turn *turn, const char *tool, const char *arguments);
-void turn_start_compaction(struct turn *turn);
+void turn_start_compaction(struct turn *turn, const char *focus);
 
 /* Ends the command or request under way. EVENT_DONE follows, perhaps before this returns. */
 void turn_interrupt(struct turn *turn);

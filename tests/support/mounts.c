@@ -4,7 +4,9 @@
 
 #ifdef __linux__
 #include <fcntl.h>
+#include <net/if.h>
 #include <sched.h>
+#include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <unistd.h>
 
@@ -14,14 +16,31 @@ static bool write_own(const char *file, const char *text)
     return fd >= 0 && fd_write_all(fd, text, strlen(text));
 }
 
-/* For the rest of this program. */
-bool make_mounts_private(void)
+static bool enter_own(int kind)
 {
     const char *user = fmt("%u %u 1", geteuid(), geteuid());
     const char *group = fmt("%u %u 1", getegid(), getegid());
-    bool apart = unshare(CLONE_NEWNS) == 0 ||
-                 (unshare(CLONE_NEWUSER | CLONE_NEWNS) == 0 && write_own("setgroups", "deny") &&
-                  write_own("uid_map", user) && write_own("gid_map", group));
-    return apart && mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) == 0;
+    return unshare(kind) == 0 ||
+           (unshare(CLONE_NEWUSER | kind) == 0 && write_own("setgroups", "deny") &&
+            write_own("uid_map", user) && write_own("gid_map", group));
+}
+
+/* For the rest of this program. */
+bool make_mounts_private(void)
+{
+    return enter_own(CLONE_NEWNS) && mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) == 0;
+}
+
+bool make_network_private(void)
+{
+    if (!enter_own(CLONE_NEWNET))
+        return false;
+    AUTO_CLOSE int fd = socket(AF_INET, SOCK_DGRAM, 0);
+    return ioctl(fd, SIOCSIFFLAGS, &(struct ifreq){.ifr_name = "lo", .ifr_flags = IFF_UP}) == 0;
+}
+#else
+bool make_network_private(void)
+{
+    return false;
 }
 #endif

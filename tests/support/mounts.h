@@ -6,5 +6,7 @@
 
 /* Moves the test program into a mount namespace of its own. Returns false where it cannot. */
 bool make_mounts_private(void);
+/* Gives the rest of this program a network that has nothing but a loopback of its own. */
+bool make_network_private(void);
 
 #endif

@@ -171,6 +171,14 @@ char *line_editor_read(struct line_editor *editor)
     return text;
 }
 
+/* Pushed text would act as keys, so it is recalled from the history with Ctrl-P. */
+void line_editor_suggest(struct line_editor *editor, const char *text)
+{
+    HistEvent event;
+    history(editor->history, &event, H_ENTER, text);
+    el_push(editor->line, "\020");
+}
+
 void line_editor_hide(struct line_editor *editor)
 {
     if (editor->editing) {

@@ -251,6 +251,9 @@ static bool await(void *data, const char *activity, const bool *done)
 
 static char *next_line(struct line_mode *mode)
 {
+    AUTO_FREE char *draft = dispatch_offer_connect(mode->shell);
+    if (draft && mode->editor)
+        line_editor_suggest(mode->editor, draft);
     if (mode->editor)
         return line_editor_read(mode->editor);
     char *line = NULL;

@@ -105,7 +105,9 @@ void form_render(const struct form *form, int width, int height, struct frame *f
     AUTO(strings) items = {0};
     list_matching(form, &items);
     int left = height - (int)(frame->rows.count - before);
-    if (left > 0)
+    if (left > 0 && form->choices && !items.count)
+        strings_add(&frame->rows, SGR_DIM "  Nothing matches");
+    else if (left > 0)
         list_render(&items, form->selected, width, left < LIST_ROWS ? left : LIST_ROWS,
                     &frame->rows);
 }

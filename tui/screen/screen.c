@@ -288,6 +288,18 @@ static void announce_status(struct screen *screen)
                                                    "/connect" SGR_RESET " to choose one.");
 }
 
+/* The draft goes before whatever has been typed since. */
+static void offer_connect(struct screen *screen)
+{
+    char *draft = dispatch_offer_connect(screen->shell);
+    if (!draft)
+        return;
+    screen_return_queued(screen);
+    strings_push(&screen->queue, draft);
+    screen_return_queued(screen);
+    screen->urgent = true;
+}
+
 static bool serve(struct screen *screen, struct error *error)
 {
     struct shell *shell = screen->shell;
@@ -302,6 +314,7 @@ static bool serve(struct screen *screen, struct error *error)
     screen_refresh(screen);
     while (!shell->exiting) {
         announce_status(screen);
+        offer_connect(screen);
         screen_run_queued(screen);
         if (!shell->exiting)
             step(screen);

@@ -144,6 +144,7 @@ void shell_close(struct shell *shell)
     shell->agent = NULL;
     agent_free(agent);
     free_pointer(&shell->last_warning);
+    free_pointer(&shell->last_line);
     signals_release(&shell->signals);
     loop_free(shell->loop);
     shell->loop = NULL;

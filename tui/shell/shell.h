@@ -44,6 +44,8 @@ struct shell {
     bool exiting;
     /* What `slash_confirm` last warned of, where there is nobody to ask. The shell owns it. */
     char *last_warning;
+    /* The line that began the last turn. The shell owns it. */
+    char *last_line;
     /* The signal that made the shell exit, or 0. */
     int ending_signal;
     /* The shell failed over what the options asked for, so the exit status is that of a usage

@@ -38,6 +38,8 @@ bool dispatch_start(struct shell *shell, struct error *error)
 void dispatch_line(struct shell *shell, const char *line)
 {
     AUTO_FREE char *text = text_trimmed(line);
+    if (!agent_is_busy(shell->agent))
+        replace_text(&shell->last_line, xstrdup(text));
     if (slash_is_custom(shell, text))
         agent_run_skill(shell->agent, text, true);
     else if (slash_is_command(text))
@@ -48,4 +50,14 @@ void dispatch_line(struct shell *shell, const char *line)
         agent_run_command(shell->agent, text + 1);
     else if (text[0])
         agent_prompt(shell->agent, text, true);
+}
+
+char *dispatch_offer_connect(struct shell *shell)
+{
+    if (!shell->view.choose || agent_is_busy(shell->agent) ||
+        !agent_take_missing_model(shell->agent))
+        return NULL;
+    shell_notice(shell, "Your prompt is kept. Choose a model, then send it with Enter.");
+    slash_run(shell, "/connect");
+    return take_text(&shell->last_line);
 }

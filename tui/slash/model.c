@@ -1,6 +1,44 @@
 /* /model and /effort: which model is asked, through which API, and how hard it thinks. */
+#include "agent/model/catalog.h"
 #include "agent/model/wires.h"
+#include "base/text.h"
 #include "tui/slash/command.h"
+
+static bool explain_no_list(const struct catalog *catalog, struct error *error)
+{
+    const char *next = "Type /model NAME to set one by name, or /connect for another endpoint.";
+    if (catalog->unreachable)
+        next = "Start the server and type /model again, or /connect for another endpoint.";
+    else if (catalog->refused)
+        next = "Type /connect to give it a key.";
+    return error_set(error, "The endpoint gave no list of models: %s\n%s", catalog->error.message,
+                     next);
+}
+
+/* The current model comes first, so that it is selected and Enter changes nothing. */
+static bool pick_model(struct shell *shell, struct error *error)
+{
+    const struct view *view = &shell->view;
+    const struct endpoint endpoint = agent_endpoint(shell->agent);
+    AUTO(catalog) catalog = {0};
+    catalog_request(&catalog, shell->loop, &endpoint);
+    if (!view->await(view->data, "Asking for the models", &catalog.done))
+        return true;
+    if (!catalog.models.count)
+        return explain_no_list(&catalog, error);
+    AUTO(strings) choices = {0};
+    strings_format(&choices, "%s  (current%s)", endpoint.model,
+                   strings_contain(&catalog.models, endpoint.model) ? "" : ", but not listed");
+    for (size_t i = 0; i < catalog.models.count; i++) {
+        if (!text_equal(catalog.models.items[i], endpoint.model))
+            strings_add(&choices, catalog.models.items[i]);
+    }
+    long choice = view->choose(view->data, "Which model?", &choices);
+    if (choice <= 0)
+        return true;
+    return slash_set_and_save(shell, json_pack("{so}", "model", json_text(choices.items[choice])),
+                              error);
+}
 
 static bool set_model(struct shell *shell, const char *words, struct buffer *out,
                       struct error *error)
@@ -10,11 +48,14 @@ static bool set_model(struct shell *shell, const char *words, struct buffer *out
     enum api_mode mode = API_UNSET;
     if (given.count > 2 || (given.count == 2 && !api_mode_parse(given.items[1], &mode)))
         return slash_misuse(&model_command, error);
-    bool saved =
-        !given.count || slash_set_and_save(shell,
-                                           json_pack("{so ss*}", "model", json_text(given.items[0]),
-                                                     "api_mode", mode ? api_mode_name(mode) : NULL),
-                                           error);
+    bool saved = true;
+    if (given.count)
+        saved = slash_set_and_save(shell,
+                                   json_pack("{so ss*}", "model", json_text(given.items[0]),
+                                             "api_mode", mode ? api_mode_name(mode) : NULL),
+                                   error);
+    else if (shell->view.choose)
+        saved = pick_model(shell, error);
     const struct endpoint endpoint = agent_endpoint(shell->agent);
     buffer_format(out, "Model: %s at %s (API: %s%s)\n", endpoint.model, endpoint.url,
                   wires_choose(&endpoint)->name,
@@ -45,7 +86,7 @@ static bool set_effort(struct shell *shell, const char *words, struct buffer *ou
 const struct slash_command model_command = {
     "/model",
     "[NAME [auto | chat_completions | responses | anthropic | ollama]]",
-    "show the model and its API, or set and save them",
+    "choose one of the endpoint's models, or set it by name",
     set_model,
     NULL,
     true,

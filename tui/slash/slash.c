@@ -22,10 +22,9 @@ static bool clear(struct shell *shell, const char *words, struct buffer *out, st
 
 static bool compact(struct shell *shell, const char *words, struct buffer *out, struct error *error)
 {
-    (void)words;
     (void)out;
     (void)error;
-    agent_compact(shell->agent);
+    agent_compact(shell->agent, words);
     return true;
 }
 
@@ -42,16 +41,17 @@ static const struct slash_command help_command = {"/help", "", "show this", show
 static const struct slash_command clear_command = {"/clear", "",   "start a new conversation",
                                                    clear,    NULL, true};
 static const struct slash_command compact_command = {
-    "/compact", "", "replace the conversation by a summary", compact, NULL, true};
+    "/compact", "[FOCUS]", "replace the conversation by a summary that keeps FOCUS",
+    compact,    NULL,      true};
 static const struct slash_command exit_command = {"/exit", "",   "end every job and leave",
                                                   leave,   NULL, false};
 
 static const struct slash_command *const commands[] = {
-    &sandbox_command, &mode_command,  &permissions_command, &diff_command,    &undo_command,
-    &redo_command,    &git_command,   &review_command,      &tasks_command,   &jobs_command,
-    &connect_command, &model_command, &effort_command,      &engine_command,  &mcp_command,
-    &skills_command,  &trust_command, &resume_command,      &compact_command, &clear_command,
-    &help_command,    &exit_command,
+    &sandbox_command, &mode_command,  &permissions_command, &diff_command,   &undo_command,
+    &redo_command,    &git_command,   &review_command,      &tasks_command,  &jobs_command,
+    &connect_command, &model_command, &effort_command,      &engine_command, &mcp_command,
+    &skills_command,  &trust_command, &resume_command,      &status_command, &init_command,
+    &compact_command, &clear_command, &help_command,        &exit_command,
 };
 
 static const struct slash_command *find_command(const char *line)

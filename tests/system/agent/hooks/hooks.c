@@ -77,7 +77,7 @@ TEST(nested_hooks_get_claude_codes_payloads_at_all_six_events)
         "{'hooks': [{'type': 'command', 'command': 'cat >> $CLAUDE_PROJECT_DIR/log'}]}");
     const char *const parts[] = {"'SessionStart','source':'startup'",
                                  "'UserPromptSubmit','prompt':'first'",
-                                 "'PreCompact','trigger':'manual'",
+                                 "'PreCompact','trigger':'manual','custom_instructions':''",
                                  fmt("'PreToolUse','tool_name':'Read','tool_input':{'file_path':'%"
                                      "s'},'tool_use_id':'call-0'",
                                      at("file.txt")),
