@@ -4,6 +4,9 @@
 #include "sandbox/report/capabilities.h"
 #include "sandbox/traits.h"
 
+const char status_nothing_runs[] =
+    "No command or hook runs until that is fixed, or you type /sandbox off.\n";
+
 static const char landlock_offer[] =
     "The landlock backend works here, but it is weaker: a change to git's config or hooks is "
     "detected, not prevented; commands can chmod your files and see your processes; and local "
@@ -120,7 +123,7 @@ static void write_list(const char *title, const struct strings *lines, struct bu
         buffer_format(out, "  - %s\n", lines->items[i]);
 }
 
-void status_write_details(const struct status *status, struct buffer *out)
+void status_write_guarantees(const struct status *status, struct buffer *out)
 {
     if (text_equal(status->state, "off"))
         buffer_format(out, "Once enabled, it would use the backend %s, with the network %s.\n",
@@ -128,8 +131,18 @@ void status_write_details(const struct status *status, struct buffer *out)
     buffer_format(out, "Project: %s\n", status->project);
     write_list("Guarantees", &status->guarantees, out);
     write_list("Not covered", &status->limits, out);
+}
+
+void status_write_backends(struct buffer *out)
+{
     buffer_add_text(out, "Backends, which /sandbox backend NAME chooses:\n");
     capabilities_write(out);
+}
+
+void status_write_details(const struct status *status, struct buffer *out)
+{
+    status_write_guarantees(status, out);
+    status_write_backends(out);
 }
 
 void status_release(struct status *status)

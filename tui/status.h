@@ -24,11 +24,17 @@ struct status {
     struct strings limits;
 };
 
+/* The line that follows the summary in the shell when the sandbox is unavailable. */
+extern const char status_nothing_runs[];
+
 /* Turns the loop until the sandbox has opened or failed, since only a real launch tells. */
 void status_gather(struct status *status, struct loop *loop, struct sandbox *sandbox,
                    const struct host *host);
 /* Appends one line, and the failure if there is one. */
 void status_write_summary(const struct status *status, struct buffer *out);
+/* The details are the guarantees, with what is not covered, and then the table of backends. */
+void status_write_guarantees(const struct status *status, struct buffer *out);
+void status_write_backends(struct buffer *out);
 void status_write_details(const struct status *status, struct buffer *out);
 void status_release(struct status *status);
 

@@ -28,15 +28,19 @@ enum {
     ROWS_AROUND_ANSWER = 7,
 };
 
-static const char key_help[] = "\nEnter         send; during a turn, queue\n"
-                               "Ctrl-J        new line; also Alt-Enter, or \\ and Enter\n"
-                               "Esc, Ctrl-C   stop the turn and its command\n"
-                               "Tab           complete\n"
-                               "Up, Ctrl-R    history, and its search\n"
-                               "Ctrl-G        write the prompt in $EDITOR\n"
-                               "PgUp, wheel   scroll; Shift and the mouse select text\n"
-                               "Ctrl-O        unfold or fold the output and diffs\n"
-                               "Ctrl-D        leave\n";
+static const char key_help[] =
+    "Enter         send; during a turn, the model gets it with its next request\n"
+    "Ctrl-J        new line; also Alt-Enter, or \\ and Enter\n"
+    "Esc, Ctrl-C   stop the turn and its command\n"
+    "Shift-Tab     change the mode: default, acceptEdits, confined, plan\n"
+    "y, a, n, r    at a question: yes, always, no, or no with a reason\n"
+    "Tab           complete\n"
+    "Up, Ctrl-R    history, and its search\n"
+    "Ctrl-G        write the prompt in $EDITOR\n"
+    "A long paste  shows as a placeholder, and is sent whole\n"
+    "PgUp, wheel   scroll; Shift and the mouse select text\n"
+    "Ctrl-O        unfold or fold the output and diffs\n"
+    "Ctrl-D        leave\n";
 
 static void leave_time_to_read(struct screen *screen)
 {
@@ -339,8 +343,8 @@ enum screen_outcome screen_run(struct shell *shell, struct error *error)
     if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO) || text_equal(getenv("TERM"), "dumb"))
         return SCREEN_IMPOSSIBLE;
     AUTO(screen) screen = {.shell = shell, .history.directory = shell->config->host.state};
-    const struct view view = {on_event, say,   show_diff, on_signal, choose,
-                              ask,      await, &screen,   true,      key_help, page};
+    const struct view view = {on_event, say,     show_diff, on_signal, choose, ask,
+                              await,    &screen, true,      key_help,  page};
     /* The shell catches its signals first, since ncurses takes those that nobody has. */
     bool opened = shell_open(shell, &view, error);
     if (!opened || !terminal_open() || !(screen.composer.input = input_new())) {

@@ -89,15 +89,21 @@ json_t *shell_run_worker(struct shell *shell, const char *label, worker_task *wo
     return waiting.result;
 }
 
+void shell_list_unconfined(const struct settings *settings, struct strings *local,
+                           struct strings *over_http)
+{
+    for (const struct mcp_settings *server = settings->mcp_servers; server; server = server->next) {
+        if (!server->confined && !server->disabled &&
+            !strings_contain(&settings->disabled_mcp_servers, server->name))
+            strings_add_once(server->url ? over_http : local, server->name);
+    }
+}
+
 static void write_unconfined(const struct settings *settings, struct buffer *out)
 {
     AUTO(strings) names = {0};
     AUTO(strings) over_http = {0};
-    for (const struct mcp_settings *server = settings->mcp_servers; server; server = server->next) {
-        if (!server->confined && !server->disabled &&
-            !strings_contain(&settings->disabled_mcp_servers, server->name))
-            strings_add_once(server->url ? &over_http : &names, server->name);
-    }
+    shell_list_unconfined(settings, &names, &over_http);
     AUTO_FREE char *servers = strings_join(&names, ", ");
     if (names.count)
         buffer_format(out, "Unconfined MCP servers: %s\n", servers);
@@ -116,8 +122,7 @@ void shell_write_status(const struct shell *shell, bool in_full, struct buffer *
     status_gather(&status, shell->loop, agent_sandbox(shell->agent), &shell->config->host);
     status_write_summary(&status, out);
     if (status.failure)
-        buffer_add_text(out,
-                        "No command or hook runs until that is fixed, or you type /sandbox off.\n");
+        buffer_add_text(out, status_nothing_runs);
     write_unconfined(&shell->config->settings, out);
     if (in_full)
         status_write_details(&status, out);

@@ -62,6 +62,9 @@ json_t *shell_run_worker(struct shell *shell, const char *label, worker_task *wo
 void shell_notice(const struct shell *shell, const char *text);
 /* Passes what the config has to say on to the view. */
 void shell_show_notices(const struct shell *shell);
+/* Adds the names of the MCP servers that no sandbox holds. The two lists may be the same. */
+void shell_list_unconfined(const struct settings *settings, struct strings *local,
+                           struct strings *over_http);
 /* Tries the sandbox, and appends its state in one line or in full. */
 void shell_write_status(const struct shell *shell, bool in_full, struct buffer *out);
 /* Ends every job. The view may get last notices. */

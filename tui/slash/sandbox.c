@@ -1,4 +1,4 @@
-/* /sandbox, except for the forms in grants.c. */
+/* /sandbox, except for the forms that have a file of their own. */
 #include <string.h>
 
 #include "base/path.h"
@@ -14,6 +14,8 @@
 #include "tui/slash/grants.h"
 #include "tui/slash/hide.h"
 #include "tui/slash/restore.h"
+#include "tui/slash/sandbox_status.h"
+#include "tui/status.h"
 
 static bool set_network(struct shell *shell, const char *word, struct buffer *out,
                         struct error *error)
@@ -42,31 +44,40 @@ static bool set_backend(struct shell *shell, const char *words, struct buffer *o
     AUTO_FREE char *name = text_lowered(trimmed);
     if (*name && !traits_of(&(struct policy){SANDBOX_ON, .backend = name}).exists &&
         !text_equal(name, "auto"))
-        return error_set(error, "This dgc has no backend called \"%s\". /sandbox lists them.",
-                         trimmed);
+        return error_set(
+            error, "This dgc has no backend called \"%s\". /sandbox backend lists them.", trimmed);
     bool saved =
         !*name || slash_set_and_save(shell, json_pack("{ss}", "sandbox_backend", name), error);
     shell_write_status(shell, false, out);
     if (shell->config->settings.policy.mode == SANDBOX_OFF)
         buffer_format(out, "Once it is on, its backend is %s.\n",
                       traits_of(&shell->config->settings.policy).backend);
+    if (!*name) {
+        status_write_backends(out);
+        slash_page(shell, "/sandbox backend", out);
+    }
     return saved;
 }
 
-static bool explain(const struct config *config, const char *words, struct buffer *out,
-                    struct error *error)
+static bool explain(struct shell *shell, const char *words, struct buffer *out, struct error *error)
 {
+    const struct config *config = shell->config;
     AUTO(plan) plan = {0};
     AUTO_FREE char *thing = text_trimmed(words);
+    if (!*thing)
+        sandbox_status_write_guarantees(shell, out);
     if (config->settings.policy.mode == SANDBOX_OFF)
         buffer_add_text(out,
                         "The sandbox is off, so nothing is kept from commands. If it were on:\n");
     if (!preview_plan(&plan, &config->host, &config->settings.policy, error))
         return false;
+    if (!*thing && sandbox_health(agent_sandbox(shell->agent)) == SANDBOX_UNAVAILABLE)
+        buffer_add_text(out, "If it were available:\n");
     if (*thing)
         explain_thing(&plan, thing, out);
     else
         explain_plan(&plan, out);
+    slash_page(shell, "/sandbox explain", out);
     return true;
 }
 
@@ -139,7 +150,7 @@ static bool run(struct shell *shell, const char *words, struct buffer *out, stru
     if (grants_recognise(words))
         return grants_run(shell, words, out, error);
     if (text_equal_folded(first, "explain"))
-        return explain(shell->config, words + strlen(first), out, error);
+        return explain(shell, words + strlen(first), out, error);
     if (text_equal_folded(first, "approve"))
         return approve(&shell->config->host, words + strlen(first), out, error);
     if (text_equal_folded(first, "forget"))
@@ -157,7 +168,7 @@ static bool run(struct shell *shell, const char *words, struct buffer *out, stru
     if (text_equal_folded(first, "backend"))
         return set_backend(shell, words + strlen(first), out, error);
     if (!*words || text_equal_folded(words, "status")) {
-        shell_write_status(shell, true, out);
+        sandbox_status_write(shell, out);
         return true;
     }
     if (!sandbox_mode_parse(words, &mode))
@@ -200,6 +211,7 @@ const struct slash_command sandbox_command = {
                           "forget",
                           "approve",
                           "restore",
+                          "backend",
                           "backend auto",
                           "backend bwrap",
                           "backend landlock",

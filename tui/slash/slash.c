@@ -5,11 +5,10 @@
 #include "base/text.h"
 #include "tui/safe_text.h"
 #include "tui/slash/command.h"
+#include "tui/slash/help.h"
 #include "tui/slash/skills.h"
 
 #define BLANKS " \t\n"
-
-static slash_handler show_help;
 
 static bool clear(struct shell *shell, const char *words, struct buffer *out, struct error *error)
 {
@@ -37,7 +36,6 @@ static bool leave(struct shell *shell, const char *words, struct buffer *out, st
     return true;
 }
 
-static const struct slash_command help_command = {"/help", "", "show this", show_help, NULL, false};
 static const struct slash_command clear_command = {"/clear", "",   "start a new conversation",
                                                    clear,    NULL, true};
 static const struct slash_command compact_command = {
@@ -54,7 +52,12 @@ static const struct slash_command *const commands[] = {
     &compact_command, &clear_command, &help_command,        &exit_command,
 };
 
-static const struct slash_command *find_command(const char *line)
+const struct slash_command *slash_command_at(size_t index)
+{
+    return index < COUNT_OF(commands) ? commands[index] : NULL;
+}
+
+const struct slash_command *slash_find(const char *line)
 {
     AUTO_FREE char *name = xstrndup(line, strcspn(line, BLANKS));
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
@@ -66,44 +69,19 @@ static const struct slash_command *find_command(const char *line)
     return text_equal_folded(name, "/quit") ? &exit_command : NULL;
 }
 
-/* Adds the name, with its slash, and the help of each skill that the user can run by that name. */
-static void list_custom(const struct shell *shell, bool anew, struct strings *names,
-                        struct strings *helps)
+void slash_list_custom(const struct shell *shell, bool anew, struct strings *names,
+                       struct strings *helps)
 {
     AUTO_JSON json_t *skills = agent_list_skills(shell->agent, anew);
     for (size_t i = 0; i < json_array_size(skills); i++) {
         const json_t *skill = json_array_get(skills, i);
         AUTO_FREE char *name = xformat("/%s", json_get_text(skill, "name"));
-        if (json_is_false(json_object_get(skill, "is_for_user")) || find_command(name))
+        if (json_is_false(json_object_get(skill, "is_for_user")) || slash_find(name))
             continue;
         AUTO_FREE char *help = slash_describe_skill(skill);
         strings_push(names, safe_text(name));
         strings_push(helps, safe_text(help));
     }
-}
-
-static bool show_help(struct shell *shell, const char *words, struct buffer *out,
-                      struct error *error)
-{
-    (void)words;
-    (void)error;
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        const struct slash_command *command = commands[i];
-        buffer_format(out, "%-13s %s\n", command->name, command->help);
-        if (*command->usage)
-            buffer_format(out, "%-13s   %s\n", "", command->usage);
-    }
-    AUTO(strings) names = {0};
-    AUTO(strings) helps = {0};
-    list_custom(shell, true, &names, &helps);
-    for (size_t i = 0; i < names.count; i++)
-        buffer_format(out, "%-13s %s\n", names.items[i], helps.items[i]);
-    buffer_add_text(
-        out, "!COMMAND      run it under the current sandbox, with no model and no terminal\n"
-             "@PATH         attach that file to the prompt\n");
-    buffer_add_text(out, shell->view.keys ? shell->view.keys
-                                          : "Ctrl-C ends the turn and its command.\n");
-    return true;
 }
 
 bool slash_is_command(const char *line)
@@ -113,12 +91,12 @@ bool slash_is_command(const char *line)
 
 bool slash_is_custom(const struct shell *shell, const char *line)
 {
-    return slash_is_command(line) && !find_command(line) && agent_has_skill(shell->agent, line);
+    return slash_is_command(line) && !slash_find(line) && agent_has_skill(shell->agent, line);
 }
 
 bool slash_needs_idle_agent(const struct shell *shell, const char *line)
 {
-    const struct slash_command *command = find_command(line);
+    const struct slash_command *command = slash_find(line);
     return command ? command->needs_idle_agent : slash_is_custom(shell, line);
 }
 
@@ -133,7 +111,7 @@ void slash_reserve_names(const struct shell *shell)
 static bool run_command(struct shell *shell, const char *line, struct buffer *out,
                         struct error *error)
 {
-    const struct slash_command *command = find_command(line);
+    const struct slash_command *command = slash_find(line);
     size_t length = strcspn(line, BLANKS);
     AUTO_FREE char *words = text_trimmed(line + length);
     if (!command)
@@ -165,6 +143,18 @@ static void offer(const char *start, const char *line, const char *help, struct 
     }
 }
 
+static void offer_topics(const struct shell *shell, const char *start, struct strings *lines,
+                         struct strings *helps)
+{
+    AUTO(strings) topics = {0};
+    help_list_topics(shell, &topics);
+    for (size_t i = 0; i < topics.count; i++) {
+        AUTO_FREE char *line =
+            xformat("/help %s%s", text_after(start, "/help /") ? "/" : "", topics.items[i]);
+        offer(start, line, "", lines, helps);
+    }
+}
+
 void slash_complete(const struct shell *shell, const char *typed, struct strings *lines,
                     struct strings *helps)
 {
@@ -179,11 +169,13 @@ void slash_complete(const struct shell *shell, const char *typed, struct strings
             offer(start, line, "", lines, helps);
         }
     }
+    if (text_after(start, "/help "))
+        offer_topics(shell, start, lines, helps);
     AUTO(strings) names = {0};
     AUTO(strings) descriptions = {0};
     /* The folders are searched when the menu opens, and not again for each key. */
     if (!has_words)
-        list_custom(shell, text_equal(typed, "/"), &names, &descriptions);
+        slash_list_custom(shell, text_equal(typed, "/"), &names, &descriptions);
     for (size_t i = 0; i < names.count; i++)
         offer(start, names.items[i], descriptions.items[i], lines, helps);
 }

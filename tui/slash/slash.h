@@ -4,6 +4,16 @@
 
 #include "tui/shell/shell.h"
 
+struct slash_command;
+
+/* Returns a built-in command, or NULL past the last. */
+const struct slash_command *slash_command_at(size_t index);
+/* Returns the built-in command that the first word of `line` names, by an alias too, or NULL. */
+const struct slash_command *slash_find(const char *line);
+/* Adds the name, with its slash, and the help of each skill that the user can run by that name.
+ * Both are safe for a terminal. Unless `anew`, the folders are searched at most once in a turn. */
+void slash_list_custom(const struct shell *shell, bool anew, struct strings *names,
+                       struct strings *helps);
 /* This is false for a line that starts with a path, such as /etc/hosts, which is a prompt. */
 bool slash_is_command(const char *line);
 /* Returns whether `line` runs a skill or a custom command. A built-in one keeps its name. */
