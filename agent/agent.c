@@ -222,7 +222,9 @@ struct context_use agent_context_use(const struct agent *agent)
 
 bool agent_take_missing_model(struct agent *agent)
 {
-    bool was_missing = agent->session.client.found_no_model;
+    const struct turn *turn = &agent->session.turn;
+    /* After a first reply the prompt stays in the conversation, so it is not to be sent again. */
+    bool was_missing = agent->session.client.found_no_model && turn->prompt && turn->requests <= 1;
     agent->session.client.found_no_model = false;
     return was_missing && !agent->session.context.config->settings.has_model;
 }

@@ -75,7 +75,7 @@ const char *agent_conversation_id(const struct agent *agent);
 /* Returns the share of the model's context that the conversation fills. */
 double agent_context_share(const struct agent *agent);
 struct context_use agent_context_use(const struct agent *agent);
-/* Returns true, once, after a turn that found no model while none is set. It needs an idle agent.
+/* Returns true, once, after a prompt that found no model while none is set. It needs an idle agent.
  */
 bool agent_take_missing_model(struct agent *agent);
 /* Adds the name of each instruction file that the next request would carry, in order. */

@@ -79,11 +79,6 @@ static const char *advice_for(long status)
 static void explain_unreachable(struct client *client, const char *cause)
 {
     const struct config *config = client->context->config;
-    if (client->context->can_ask && !config->settings.has_model) {
-        error_set(&client->reply.error, "no model is set, and none answers at %s",
-                  client_endpoint(client).url);
-        return;
-    }
     error_set(&client->reply.error,
               "cannot reach a model at %s: %s\n"
               "To connect one, start a server such as Ollama or llama.cpp, and type /connect. Or:\n"
@@ -101,11 +96,21 @@ static void hide_key(struct error *error, const char *key)
         memset(found, '*', strlen(key));
 }
 
+static bool finds_no_model(enum http_outcome outcome, long status)
+{
+    return outcome == HTTP_UNREACHABLE || status == 404;
+}
+
 static void explain(struct client *client, enum http_outcome outcome, long status,
                     const char *cause)
 {
     struct error *error = &client->reply.error;
-    if (outcome == HTTP_UNREACHABLE)
+    const struct context *context = client->context;
+    if (finds_no_model(outcome, status) && context->can_ask && !client->endpoint &&
+        !context->config->settings.has_model)
+        error_set(error, "No model is set, and %s was not found at %s. /connect chooses one.",
+                  client_endpoint(client).model, client_endpoint(client).url);
+    else if (outcome == HTTP_UNREACHABLE)
         explain_unreachable(client, cause);
     else if (outcome != HTTP_ANSWERED)
         error_set(error, "the connection to the model failed: %s", cause);
@@ -243,7 +248,7 @@ static void on_finished(void *data, enum http_outcome outcome, long status, cons
         text_calls_take(reply, client->tools);
     }
     usage_add(&client->usage, &reply->usage);
-    client->found_no_model = outcome == HTTP_UNREACHABLE || status == 404;
+    client->found_no_model = finds_no_model(outcome, status);
     forget_request(client);
     client->done(client->data);
 }

@@ -52,9 +52,9 @@ static void write_context(const struct shell *shell, struct buffer *out)
     const struct context_use use = agent_context_use(shell->agent);
     AUTO_FREE char *used = abbreviate(use.tokens);
     AUTO_FREE char *size = abbreviate(use.size);
-    AUTO_FREE char *text = xformat("%s of %s tokens (%d%%)%s", used, size,
-                                   (int)(100 * agent_context_share(shell->agent)),
-                                   use.is_served ? "" : "; no size from the endpoint yet");
+    AUTO_FREE char *text = xformat("%s%s of %s tokens (%d%%)%s", use.tokens ? "about " : "", used,
+                                   size, (int)(100 * agent_context_share(shell->agent)),
+                                   use.is_served ? "" : "; the size is assumed");
     write_row(out, "Context", text);
 }
 
