@@ -50,11 +50,12 @@ static void write_model(const struct shell *shell, struct buffer *out)
 static void write_context(const struct shell *shell, struct buffer *out)
 {
     const struct context_use use = agent_context_use(shell->agent);
+    bool is_known = use.is_served || shell->config->settings.has_context_size;
     AUTO_FREE char *used = abbreviate(use.tokens);
     AUTO_FREE char *size = abbreviate(use.size);
     AUTO_FREE char *text = xformat("%s%s of %s tokens (%d%%)%s", use.tokens ? "about " : "", used,
                                    size, (int)(100 * agent_context_share(shell->agent)),
-                                   use.is_served ? "" : "; the size is assumed");
+                                   is_known ? "" : "; the size is assumed");
     write_row(out, "Context", text);
 }
 
