@@ -3,6 +3,7 @@
 #include "base/unicode.h"
 #include "tests/fuzz/support/fuzz.h"
 #include "tui/safe_text.h"
+#include "tui/screen/diff.h"
 #include "tui/screen/keys.h"
 #include "tui/screen/markdown.h"
 #include "tui/screen/pen.h"
@@ -72,6 +73,20 @@ static void check_markdown(const char *safe, int width)
     check_rows(&rows, width);
 }
 
+/* The text is read as a diff, and as a hunk of a file in one of the languages. */
+static void check_diff(const char *text, int width)
+{
+    static const char *const paths[] = {"a.c", "a.sh", "a.py", "a.ts", "a.go", "a.rs", "a.yml"};
+    AUTO(strings) rows = {0};
+    AUTO_FREE char *hunk = xformat("@@ -1 +1 @@\n+%s", text);
+    diff_render(hunk, paths[(size_t)width % COUNT_OF(paths)], (size_t)width, width, "", &rows);
+    AUTO(diff_listing) listing = diff_listing_read(text);
+    const struct pages pages = diff_listing_pages(&listing);
+    for (size_t i = 0; i < pages.line_count; i++)
+        pages.render(pages.data, i, width, &rows);
+    check_rows(&rows, width);
+}
+
 static void check_output(const char *coloured, int width)
 {
     AUTO(strings) lines = {0};
@@ -120,4 +135,5 @@ void fuzz(struct input input)
     AUTO_FREE char *text = input_text(&input, '\0');
     AUTO_FREE char *one_line = styled_one_line(text);
     check_safe(one_line, "");
+    check_diff(text, size);
 }

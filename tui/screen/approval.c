@@ -146,7 +146,7 @@ static void lay_out(struct approval *approval, int width)
     AUTO_FREE char *subject = xformat(SGR_BOLD "%s", approval->subject);
     styled_wrap(rows, subject, (struct wrapping){width, MARGIN, MARGIN, false});
     if (approval->diff)
-        diff_render(approval->diff, SIZE_MAX, width, MARGIN, rows);
+        diff_render(approval->diff, approval->subject, SIZE_MAX, width, MARGIN, rows);
     AUTO(buffer) note = {0};
     buffer_format(&note, SGR_DIM "Why: %s.", approval->reason);
     if (approval->always)

@@ -142,6 +142,14 @@ static struct markdown_line prose(const char *text, const char *style, char *fir
     return (struct markdown_line){MARKDOWN_PROSE, styled_inline(text, style), first, rest};
 }
 
+static char *styled_code(struct markdown *state, const char *code)
+{
+    const char *base = state->syntax.language || state->is_diff ? "" : SGR_ACCENT;
+    if (state->is_diff && (*code == '+' || *code == '-'))
+        base = *code == '+' ? SGR_GREEN : SGR_RED;
+    return syntax_colour(&state->syntax, code, base, NULL);
+}
+
 static struct markdown_line read_in_fence(struct markdown *state, const char *line, size_t indent)
 {
     const char *text = line + indent;
@@ -153,7 +161,7 @@ static struct markdown_line read_in_fence(struct markdown *state, const char *li
     size_t dropped = indent < state->fence_indent ? indent : state->fence_indent;
     char *margin = xformat(
         "%*s", (int)(state->fence_indent < MAX_INDENT ? state->fence_indent : MAX_INDENT) + 2, "");
-    return (struct markdown_line){MARKDOWN_CODE, xformat(SGR_ACCENT "%s", line + dropped), margin,
+    return (struct markdown_line){MARKDOWN_CODE, styled_code(state, line + dropped), margin,
                                   xstrdup(margin)};
 }
 
@@ -169,7 +177,9 @@ static bool open_fence(struct markdown *state, const char *text, size_t indent)
     size_t marks = run_length(text, text + strlen(text));
     if (marks < 3 || !(*text == '~' || (*text == '`' && !strchr(text + marks, '`'))))
         return false;
-    *state = (struct markdown){*text, marks, indent};
+    const char *name = text + marks + strspn(text + marks, " ");
+    *state = (struct markdown){*text, marks, indent, {language_named(name), NULL},
+                               language_lists("diff patch", name, strcspn(name, " "))};
     return true;
 }
 

@@ -5,11 +5,15 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "tui/screen/syntax.h"
+
 /* The state between lines. A zeroed one is outside any block. */
 struct markdown {
     char fence;
     size_t fence_length;
     size_t fence_indent;
+    struct syntax syntax;
+    bool is_diff;
 };
 
 enum markdown_kind {

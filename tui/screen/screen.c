@@ -79,12 +79,6 @@ static void say(void *data, const char *text, bool failed)
     transcript_say(&screen->transcript, failed ? SGR_RED : "", text);
 }
 
-static void show_diff(void *data, const char *diff)
-{
-    struct screen *screen = data;
-    transcript_add_diff(&screen->transcript, diff);
-}
-
 static void on_signal(void *data, int number)
 {
     struct screen *screen = data;
@@ -255,6 +249,17 @@ static void page(void *data, const char *title, const char *text)
     const struct pages pages = pages_of_lines(safe_title, &lines);
     if (!page_if_long(data, &pages))
         say(data, text, false);
+}
+
+static void show_diff(void *data, const char *diff)
+{
+    struct screen *screen = data;
+    AUTO(diff_listing) listing = diff_listing_read(diff);
+    const struct pages pages = diff_listing_pages(&listing);
+    if (page_if_long(screen, &pages))
+        transcript_add_styled(&screen->transcript, listing.summary);
+    else
+        transcript_add_diff(&screen->transcript, &listing);
 }
 
 static void greet(struct screen *screen)

@@ -157,12 +157,11 @@ static void add_prompt(struct transcript *transcript, const char *text)
     transcript->wants_gap = true;
 }
 
-void transcript_add_diff(struct transcript *transcript, const char *diff)
+void transcript_add_diff(struct transcript *transcript, const struct diff_listing *listing)
 {
     transcript->wants_gap = true;
-    while (*diff)
-        add_item(transcript)->line =
-            (struct markdown_line){MARKDOWN_CODE, diff_next_line(&diff), NULL, xstrdup(" ")};
+    for (size_t i = 0; i < diff_listing_length(listing); i++)
+        add_item(transcript)->line = diff_listing_line(listing, i);
     transcript->wants_gap = true;
 }
 

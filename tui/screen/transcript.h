@@ -4,6 +4,7 @@
 
 #include "tui/safe_text.h"
 #include "tui/screen/card.h"
+#include "tui/screen/diff.h"
 #include "tui/screen/markdown.h"
 
 /* One of an item's three members is set. */
@@ -40,7 +41,7 @@ void transcript_take(struct transcript *transcript, const struct event *event);
 void transcript_add_styled(struct transcript *transcript, const char *text);
 /* Adds a paragraph of any text, which is made safe, in one style. */
 void transcript_say(struct transcript *transcript, const char *style, const char *text);
-void transcript_add_diff(struct transcript *transcript, const char *diff);
+void transcript_add_diff(struct transcript *transcript, const struct diff_listing *listing);
 
 /* Returns the number of items, which includes the unfinished line. */
 size_t transcript_length(const struct transcript *transcript);
