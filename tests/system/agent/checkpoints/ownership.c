@@ -246,7 +246,7 @@ TEST(a_call_that_is_interrupted_while_it_waits_for_its_checkpoint_never_runs)
     fd_close(&lock);
     pane_lacks("Stopping");
     pane_enter("/diff");
-    pane_shows("=== added first");
+    pane_shows("added first");
     assert_false(exists("second"));
     pane_finish();
 }

@@ -64,7 +64,7 @@ TEST(a_later_edit_is_not_overwritten_unasked)
     put("file.txt", "latest\n");
     pane_start("");
     pane_enter("/diff");
-    pane_shows("-later\n+turn\n");
+    pane_shows("1 -later\n1 +turn\n");
     assert_int_equal(pane_pen("+turn").foreground, 2);
     pane_enter("/undo");
     pane_shows("▸ Cancel");
@@ -272,7 +272,7 @@ TEST(an_edits_question_and_the_diff_on_the_screen_show_source_with_a_nul)
     KEYS("y");
     pane_shows("finished");
     pane_enter("/diff");
-    pane_shows("=== changed a.js");
+    pane_shows("changed a.js");
     pane_finish();
 }
 

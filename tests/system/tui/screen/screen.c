@@ -37,9 +37,8 @@ TEST(a_whole_turn_with_approvals)
 
     KEYS("y");
     pane_shows("  │ file.txt\n"
-               "  │ @@ -1 +1 @@\n"
-               "  │ -one\n"
-               "  │ +two\n");
+               "  │ 1 -one\n"
+               "  │ 1 +two\n");
     pane_shows(CHOICES);
     assert_int_equal(pane_pen("+two").foreground, GREEN);
     assert_int_equal(pane_pen("-one").foreground, RED);
@@ -52,9 +51,8 @@ TEST(a_whole_turn_with_approvals)
 
                      "  └ exit code 1 · sandboxed*\n"
                      "● Edit file.txt\n"
-                     "  │ @@ -1 +1 @@\n"
-                     "  │ -one\n"
-                     "  │ +two\n"
+                     "  │ 1 -one\n"
+                     "  │ 1 +two\n"
                      "It says two now.\n" AT_REST);
     assert_string_equal(get("file.txt"), "two\n");
     pane_finish();
