@@ -200,7 +200,8 @@ void card_render(const struct card *card, int width, bool expanded, struct strin
         strings_add(rows, MARGIN "… no longer kept");
     if (card->output.length)
         render_output(card, width, fold->output, rows);
-    size_t left_out = card->diff ? diff_render(card->diff, card->subject, fold->diff, width, MARGIN, rows) : 0;
+    size_t left_out =
+        card->diff ? diff_render(card->diff, card->subject, fold->diff, width, MARGIN, rows) : 0;
     if (left_out)
         strings_format(rows, MARGIN "… %zu more lines%s", left_out, expanded ? "" : " (Ctrl-O)");
     if (!verb_of_plain_edit(card))

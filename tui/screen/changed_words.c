@@ -33,7 +33,8 @@ static void words_release(struct words *words)
 /* Scripts with wide characters have no spaces, so each of those characters is a word. */
 static bool continues_word(const char *at)
 {
-    return isalnum((unsigned char)*at) || *at == '_' || ((*at & 0x80) && styled_token(at).width < 2);
+    return isalnum((unsigned char)*at) || *at == '_' ||
+           ((*at & 0x80) && styled_token(at).width < 2);
 }
 
 static struct words split(const char *line)

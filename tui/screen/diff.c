@@ -65,7 +65,8 @@ static void add_rows(const struct markdown_line *line, int width, const char *ma
 size_t diff_render(const char *text, const char *path, size_t limit, int width, const char *margin,
                    struct strings *rows)
 {
-    AUTO(diff) diff = diff_read(text, path, limit < SIZE_MAX - LOOKAHEAD ? limit + LOOKAHEAD : limit);
+    AUTO(diff) diff =
+        diff_read(text, path, limit < SIZE_MAX - LOOKAHEAD ? limit + LOOKAHEAD : limit);
     int room = width - styled_width(margin) - MIN_CODE_WIDTH;
     for (size_t i = 0; i < diff.count && i < limit; i++) {
         AUTO(markdown_line) line = styled_line(&diff.lines[i], diff.lines[i].digits < room);

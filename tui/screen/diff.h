@@ -1,4 +1,5 @@
-/* Diffs as styled text: with line numbers, the colours of the language, and changed words marked. */
+/* Diffs as styled text: with line numbers, the colours of the language, and changed words marked.
+ */
 #ifndef TUI_SCREEN_DIFF_H
 #define TUI_SCREEN_DIFF_H
 

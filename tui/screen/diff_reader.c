@@ -54,7 +54,8 @@ static size_t likeness(const char *left, const char *right)
     right += strspn(right, " \t");
     for (; *left && *left == *right; left++, right++)
         shared++;
-    for (size_t i = strlen(left), j = strlen(right); i && j && left[i - 1] == right[j - 1]; i--, j--)
+    for (size_t i = strlen(left), j = strlen(right); i && j && left[i - 1] == right[j - 1];
+         i--, j--)
         shared++;
     return shared;
 }
@@ -230,7 +231,8 @@ static bool ends_in_return(const char *line, size_t length)
 
 struct diff diff_read(const char *text, const char *path, size_t limit)
 {
-    struct reader reader = {.limit = limit, .syntax.language = path ? language_of_file(path) : NULL};
+    struct reader reader = {.limit = limit,
+                            .syntax.language = path ? language_of_file(path) : NULL};
     for (const char *at = text; *at && reader.diff.count < limit; at += *at == '\n') {
         size_t length = strcspn(at, "\n");
         const struct diff_line line = {.offset = (size_t)(at - text),

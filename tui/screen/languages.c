@@ -68,14 +68,14 @@ static const struct region yaml_regions[] = {
     {0},
 };
 
-#define C_KEYWORDS \
-    "#define #elif #else #endif #error #if #ifdef #ifndef #include #pragma #undef auto bool " \
-    "break case char const continue default do double else enum extern float for goto if inline " \
-    "int long register restrict return short signed sizeof static struct switch typedef union " \
+#define C_KEYWORDS                                                                                 \
+    "#define #elif #else #endif #error #if #ifdef #ifndef #include #pragma #undef auto bool "      \
+    "break case char const continue default do double else enum extern float for goto if inline "  \
+    "int long register restrict return short signed sizeof static struct switch typedef union "    \
     "unsigned void volatile while"
-#define JAVASCRIPT_KEYWORDS \
-    "as async await break case catch class const continue debugger default delete do else " \
-    "export extends finally for from function if import in instanceof let new of return static " \
+#define JAVASCRIPT_KEYWORDS                                                                        \
+    "as async await break case catch class const continue debugger default delete do else "        \
+    "export extends finally for from function if import in instanceof let new of return static "   \
     "super switch this throw try typeof var void while yield"
 #define JAVASCRIPT_CONSTANTS "true false null undefined NaN Infinity"
 

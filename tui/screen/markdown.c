@@ -178,7 +178,10 @@ static bool open_fence(struct markdown *state, const char *text, size_t indent)
     if (marks < 3 || !(*text == '~' || (*text == '`' && !strchr(text + marks, '`'))))
         return false;
     const char *name = text + marks + strspn(text + marks, " ");
-    *state = (struct markdown){*text, marks, indent, {language_named(name), NULL},
+    *state = (struct markdown){*text,
+                               marks,
+                               indent,
+                               {language_named(name), NULL},
                                language_lists("diff patch", name, strcspn(name, " "))};
     return true;
 }

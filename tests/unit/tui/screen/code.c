@@ -130,13 +130,12 @@ TEST(a_diff_has_line_numbers_and_marks_the_changed_words)
 
 TEST(a_diff_takes_its_language_from_the_name_of_each_file)
 {
-    assert_string_equal(
-        drawn("@@ -1 +1,2 @@\n-if /*\n+if /*\n+if\n@@ -7 +8 @@\n if\n"
-              "=== added b.py (executable)\n@@ -0,0 +1 @@\n+def\n"
-              "=== added c.py/d\n@@ -0,0 +1 @@\n+def\n",
-              "a.c", 40),
-        "1 -if /*\n1 +k<if> c</*>\n2 +c<if>\n  ⋮\n8  k<if>\n"
-        "added b.py (executable)\n1 +k<def>\nadded c.py/d\n1 +def\n");
+    assert_string_equal(drawn("@@ -1 +1,2 @@\n-if /*\n+if /*\n+if\n@@ -7 +8 @@\n if\n"
+                              "=== added b.py (executable)\n@@ -0,0 +1 @@\n+def\n"
+                              "=== added c.py/d\n@@ -0,0 +1 @@\n+def\n",
+                              "a.c", 40),
+                        "1 -if /*\n1 +k<if> c</*>\n2 +c<if>\n  ⋮\n8  k<if>\n"
+                        "added b.py (executable)\n1 +k<def>\nadded c.py/d\n1 +def\n");
 }
 
 TEST(a_long_line_is_wrapped_whole_at_any_width)
@@ -179,7 +178,8 @@ TEST(a_listing_opens_with_its_files_and_is_walked_by_them)
                "\n5 files  +2 -1\n  changed a  +2 -1\n  changed b (mode 644 to 755)\n");
     assert_has(paged(&pager, "n", 60), "\n\nchanged a  +2 -1\nShown first\n");
     assert_has(paged(&pager, "nn", 60), "─ file 3 of 5: added c, moved from d ─");
-    assert_has(paged(&pager, "nnnnj", 60), "\nadded e\n  \\ Not text: 0 bytes before, 4 after\nEnd");
+    assert_has(paged(&pager, "nnnnj", 60),
+               "\nadded e\n  \\ Not text: 0 bytes before, 4 after\nEnd");
     assert_has(paged(&pager, "p", 60), "file 4 of 5");
     assert_has(paged(&pager, "pppp", 60), "\n5 files");
 }
