@@ -147,12 +147,26 @@ static bool read_argv(struct hook *hook, const json_t *arguments, struct error *
 }
 
 /* A value that dgc does not know is read in the way that lets the hook guard. */
+static bool blocks_on_failure(const json_t *handler)
+{
+    const json_t *value = json_object_get(handler, "onFailure");
+    return value && !json_is_null(value) && !text_equal(json_string_value(value), "continue");
+}
+
+static bool has_only_guards(const json_t *handlers)
+{
+    for (size_t i = 0; i < json_array_size(handlers); i++) {
+        if (!blocks_on_failure(json_array_get(handlers, i)))
+            return false;
+    }
+    return json_array_size(handlers) > 0;
+}
+
 static void read_blocking(struct hook *hook, const json_t *handler, struct strings *warnings)
 {
     const json_t *on_failure = json_object_get(handler, "onFailure");
     const json_t *async = json_object_get(handler, "async");
-    hook->blocks_on_failure = on_failure && !json_is_null(on_failure) &&
-                              !text_equal(json_string_value(on_failure), "continue");
+    hook->blocks_on_failure = blocks_on_failure(handler);
     if (hook->blocks_on_failure && !text_equal(json_string_value(on_failure), "block"))
         warn(warnings, hook->event,
              "\"onFailure\" is neither \"block\" nor \"continue\", and is taken as \"block\".");
@@ -224,7 +238,9 @@ static bool read_entry(struct hooks *hooks, enum hook_event event, json_t *entry
             check_flat_matcher(&shared, warnings);
         return read_handler(hooks, shared, entry, warnings, error);
     }
-    if (pattern && !check_nested_matcher(&shared, warnings, error))
+    /* A guard that was left out would let every call pass. It blocks when its matcher is tried. */
+    bool is_guard = has_only_guards(handlers);
+    if (pattern && !check_nested_matcher(&shared, warnings, is_guard ? NULL : error) && !is_guard)
         return false;
     if (!json_is_array(handlers) || json_object_get(entry, "command"))
         return error_set(error, "an entry has either a \"command\" or a \"hooks\" list");

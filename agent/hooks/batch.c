@@ -99,7 +99,14 @@ void hook_batch_start(struct hook_batch *batch, const struct context *context,
                                  .flat_deadline_ms = clock_ms() + FLAT_BATCH_MS};
     for (size_t i = 0; i < hooks->count; i++) {
         const struct hook *hook = &hooks->items[i];
-        if (hook_applies(context, hook, occasion) && !repeats_a_run(batch, hook)) {
+        AUTO(error) fault = {0};
+        if (!hook_applies(context, hook, occasion, &fault))
+            continue;
+        if (fault.message) {
+            const struct job_result not_run = {.outcome = JOB_FAILED, .message = fault.message};
+            hook_interpret(context, hook, occasion, &(struct hook_answer){&not_run, "", ""},
+                           &batch->outcome);
+        } else if (!repeats_a_run(batch, hook)) {
             batch->runs = array_grow(batch->runs, batch->count, sizeof(*batch->runs));
             batch->runs[batch->count++] =
                 (struct batched_run){batch, RUN_PENDING, {context, i, .answered = on_answer}};

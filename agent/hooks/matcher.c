@@ -62,7 +62,7 @@ static void add_tool_names(struct strings *names, const struct tool_use *use, co
 }
 
 static bool expression_matches(const struct context *context, const struct hook *hook,
-                               const struct strings *names)
+                               const struct strings *names, struct error *fault)
 {
     /* PCRE2 would take POSIX's marks for the edges of a word as plain characters. */
     AUTO_FREE char *expression = xstrdup(hook->matcher);
@@ -87,6 +87,11 @@ static bool expression_matches(const struct context *context, const struct hook 
         return matches;
     AUTO_FREE PCRE2_UCHAR *cause = xcalloc(KIB, 1);
     pcre2_get_error_message(code, cause, KIB);
+    if (hook->blocks_on_failure && !hook->is_async) {
+        error_set(fault, "its matcher \"%s\" cannot be used (%s)", hook->matcher,
+                  (const char *)cause);
+        return true;
+    }
     AUTO_FREE char *warning =
         xformat("hooks.%s: the matcher \"%s\" cannot be used (%s), so its hooks do not run.",
                 hook_event_name(hook->event), hook->matcher, (const char *)cause);
@@ -95,7 +100,7 @@ static bool expression_matches(const struct context *context, const struct hook 
 }
 
 static bool nested_matcher_matches(const struct context *context, const struct hook *hook,
-                                   const struct hook_occasion *occasion)
+                                   const struct hook_occasion *occasion, struct error *fault)
 {
     AUTO(strings) names = {0};
     if (occasion->use)
@@ -108,7 +113,7 @@ static bool nested_matcher_matches(const struct context *context, const struct h
         return true;
     AUTO(strings) listed = {0};
     if (!hook_split_matcher(hook->matcher, &listed))
-        return expression_matches(context, hook, &names);
+        return expression_matches(context, hook, &names, fault);
     for (size_t i = 0; i < listed.count; i++) {
         for (size_t j = 0; j < names.count; j++) {
             if (text_equal_folded(listed.items[i], names.items[j]))
@@ -119,7 +124,7 @@ static bool nested_matcher_matches(const struct context *context, const struct h
 }
 
 bool hook_applies(const struct context *context, const struct hook *hook,
-                  const struct hook_occasion *occasion)
+                  const struct hook_occasion *occasion, struct error *fault)
 {
     const struct tool_use *use = occasion->use;
     /* A sub-agent's prompt and end are not the user's. */
@@ -128,7 +133,7 @@ bool hook_applies(const struct context *context, const struct hook *hook,
         return false;
     if (hook->form == HOOK_FLAT)
         return !use || !hook->matcher || text_equal(hook->matcher, use->tool->name);
-    if (hook->matcher && !nested_matcher_matches(context, hook, occasion))
+    if (hook->matcher && !nested_matcher_matches(context, hook, occasion, fault))
         return false;
     if (!use || !hook->condition)
         return true;

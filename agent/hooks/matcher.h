@@ -4,8 +4,9 @@
 
 #include "agent/hooks/exchange.h"
 
-/* A matcher that cannot be used matches nothing, and the user is told so once. */
+/* A matcher that cannot be used matches nothing, and the user is told so once. For a hook
+ * that blocks on failure it matches everything instead, and sets `fault`. */
 bool hook_applies(const struct context *context, const struct hook *hook,
-                  const struct hook_occasion *occasion);
+                  const struct hook_occasion *occasion, struct error *fault);
 
 #endif

@@ -239,6 +239,16 @@ TEST(on_failure_makes_any_failure_block)
         assert_has(bash_gives("auto"), "Blocked");
         assert_false(exists("ran"));
     }
+    static const char *const matchers[] = {"(?!Read", "Bash("};
+    for (size_t i = 0; i < COUNT_OF(matchers); i++) {
+        configure(fmt("'hooks': {'PreToolUse': [{'matcher': '%s', 'hooks': [{'command': 'true', "
+                      "'onFailure': 'block'}]}]}",
+                      matchers[i]));
+        const char *result = bash_gives("auto");
+        assert_has(result, "Blocked");
+        assert_has(result, "cannot be used");
+        assert_false(exists("ran"));
+    }
     configure("'hooks': {'PreToolUse': [{'hooks': [{'command': 'true', 'onFailure': 'block'}, "
               "{'command': 'echo {oops'}]}]}");
     model_runs("touch ran");
