@@ -45,8 +45,8 @@ void agent_remark(struct agent *agent, const char *title, const char *text);
 /*
  * Returns the skills and custom commands, as a list that the caller owns. Each has the strings
  * `name`, `description`, `argument_hint` and `file`, the switches `is_command`, `is_projects`,
- * `is_for_model` and `is_for_user`, and the lists `runs` and `allows`. Unless `anew`, the folders
- * are searched at most once in a turn.
+ * `is_for_model` and `is_for_user`, and the lists `runs`, `allows` and `unused`. Unless `anew`, the
+ * folders are searched at most once in a turn.
  */
 json_t *agent_list_skills(struct agent *agent, bool anew);
 /* Returns whether a line such as "/NAME ARGUMENTS" names one of them. */

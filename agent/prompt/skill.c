@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "agent/prompt/front_matter.h"
+#include "agent/prompt/yaml_json.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -164,6 +165,30 @@ static void list_unused(struct skill *skill, const struct front_matter *front)
     }
 }
 
+/* Codex has this switch in a file beside the skill. One that cannot be read may have had it. */
+static bool codex_hides(const struct skill *skill, const struct context *context)
+{
+    AUTO_FREE char *folder = path_parent(skill->file.path);
+    AUTO_FREE char *path = path_join(folder, "agents/openai.yaml");
+    AUTO(setup_file) file = {0};
+    if (skill->is_command || !file_mode(path))
+        return false;
+    if (!setup_file_find(context, path, skill->file.origin, &file) ||
+        !setup_file_read(context, &file, MAX_FILE))
+        return true;
+    AUTO(error) fault = {0};
+    bool is_too_big = false;
+    AUTO_JSON json_t *root = yaml_json_parse(buffer_text(&file.text), &is_too_big, &fault);
+    if (fault.message) {
+        setup_file_notice(context, &file, "cannot be read, so only you can run its skill: %s",
+                          fault.message);
+        return true;
+    }
+    const char *value = json_get_text(json_object_get(root, "policy"), "allow_implicit_invocation");
+    bool is_offered = true;
+    return value && (!text_to_switch(value, &is_offered) || !is_offered);
+}
+
 static bool parse(struct skill *skill, const struct context *context, struct error *error)
 {
     AUTO(front_matter) front = {0};
@@ -177,7 +202,7 @@ static bool parse(struct skill *skill, const struct context *context, struct err
         !read_rules(skill, &front, context, error))
         return false;
     skill->body = front.body;
-    skill->is_for_model = !is_hidden;
+    skill->is_for_model = !is_hidden && !codex_hides(skill, context);
     read_description(skill, &front);
     list_unused(skill, &front);
     return *skill->description || error_set(error, "it is empty");

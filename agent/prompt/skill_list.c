@@ -88,13 +88,13 @@ static json_t *describe(const struct skill *skill)
 {
     AUTO(template) template = {0};
     template_parse(&template, skill->body);
-    return json_pack("{so so so so sb sb sb sb so so}", "name", json_text(skill->name),
-                     "description", json_text(skill->description), "argument_hint",
-                     json_text(skill->argument_hint), "file", json_text(skill->file.name),
-                     "is_command", skill->is_command, "is_projects", skill->is_projects,
-                     "is_for_model", skill->is_for_model, "is_for_user", skill->is_for_user,
-                     "allows", json_from_strings(&skill->allowed), "runs",
-                     json_from_strings(&template.commands));
+    return json_pack(
+        "{so so so so sb sb sb sb so so so}", "name", json_text(skill->name), "description",
+        json_text(skill->description), "argument_hint", json_text(skill->argument_hint), "file",
+        json_text(skill->file.name), "is_command", skill->is_command, "is_projects",
+        skill->is_projects, "is_for_model", skill->is_for_model, "is_for_user", skill->is_for_user,
+        "allows", json_from_strings(&skill->allowed), "runs", json_from_strings(&template.commands),
+        "unused", json_from_strings(&skill->unused));
 }
 
 json_t *skill_list_describe(struct skills *skills)

@@ -11,7 +11,7 @@
 enum {
     /* How many entries of one folder of skills are looked at. */
     MAX_ENTRIES = 500,
-    MAX_NAMED = 4,
+    MAX_NAMED = 12,
 };
 
 /* These are in the order of their precedence. */
@@ -167,26 +167,24 @@ static void add_all(struct search *search)
     add_commands(search, claudes, SETUP_PERSONAL);
 }
 
-/* One notice for each member serves for all the files that have it. */
+/* One notice serves for all the files, and /skills tells them apart. */
 static void name_unused_members(const struct skills *skills)
 {
-    AUTO_JSON json_t *owners = json_object();
+    AUTO(strings) members = {0};
+    AUTO(strings) files = {0};
     for (size_t i = 0; i < skills->count; i++) {
         const struct skill *skill = &skills->items[i];
         for (size_t j = 0; j < skill->unused.count; j++)
-            json_array_append_new(json_ensure(owners, skill->unused.items[j], JSON_ARRAY),
-                                  json_text(skill->file.name));
+            strings_add_once(&members, skill->unused.items[j]);
+        if (skill->unused.count)
+            strings_add(&files, skill->file.name);
     }
-    const char *member = NULL;
-    json_t *files = NULL;
-    json_object_foreach (owners, member, files) {
-        AUTO(strings) names = {0};
-        for (size_t i = 0; i < json_array_size(files); i++)
-            strings_add(&names, json_string_value(json_array_get(files, i)));
-        AUTO_FREE char *listed = strings_summary(&names, MAX_NAMED);
-        AUTO_FREE char *notice = xformat("\"%s\" has no effect in dgc, in %s.", member, listed);
+    AUTO_FREE char *what = strings_summary(&members, MAX_NAMED);
+    AUTO_FREE char *where = strings_summary(&files, 1);
+    AUTO_FREE char *notice =
+        xformat("Not used: %s in %s%s.", what, where, files.count > 1 ? " (see /skills)" : "");
+    if (files.count)
         context_notice_once(skills->context, notice);
-    }
 }
 
 static void forget(struct skills *skills)

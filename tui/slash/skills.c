@@ -8,7 +8,9 @@
 #define BLANKS " \t\n"
 
 enum {
-    MAX_DESCRIPTION = 100
+    MAX_DESCRIPTION = 100,
+    /* With its indent and three dots, this much fits a row of 80 columns. */
+    MAX_LISTED = 72,
 };
 
 static bool has(const json_t *skill, const char *key)
@@ -24,12 +26,20 @@ char *slash_describe_skill(const json_t *skill)
     return xformat("%s%s%s", hint, *hint ? "  " : "", description);
 }
 
+/* Each item is quoted, since the project wrote it. The caller frees the result. */
+static char *join_quoted(const json_t *items)
+{
+    AUTO(strings) quoted = {0};
+    for (size_t i = 0; i < json_array_size(items); i++)
+        strings_push(&quoted, json_to_line(json_array_get(items, i)));
+    return strings_join(&quoted, ", ");
+}
+
 static void write_items(struct buffer *out, const char *verb, const json_t *items)
 {
-    for (size_t i = 0; i < json_array_size(items); i++) {
-        AUTO_FREE char *item = json_to_line(json_array_get(items, i));
-        buffer_format(out, "  %s %s\n", verb, item);
-    }
+    AUTO_FREE char *line = join_quoted(items);
+    if (*line)
+        buffer_format(out, "  %s %s\n", verb, line);
 }
 
 void slash_write_skill_powers(const struct shell *shell, struct buffer *out)
@@ -58,9 +68,13 @@ static void list(const struct shell *shell, struct buffer *out)
     AUTO_JSON json_t *skills = agent_list_skills(shell->agent, true);
     for (size_t i = 0; i < json_array_size(skills); i++) {
         const json_t *skill = json_array_get(skills, i);
-        AUTO_FREE char *description = slash_describe_skill(skill);
-        buffer_format(out, "%-13s %s\n%-13s   %s%s\n", json_get_text(skill, "name"), description,
-                      "", json_get_text(skill, "file"), describe_audience(skill));
+        const char *hint = json_get_text(skill, "argument_hint");
+        AUTO_FREE char *description =
+            text_first_line(json_get_text(skill, "description"), MAX_LISTED);
+        buffer_format(out, "%s%s%s%s\n  %s\n  %s%s\n", has(skill, "is_for_user") ? "/" : "",
+                      json_get_text(skill, "name"), *hint ? " " : "", hint, description,
+                      json_get_text(skill, "file"), describe_audience(skill));
+        write_items(out, "not used:", json_object_get(skill, "unused"));
     }
     if (!json_array_size(skills))
         buffer_add_text(out, "There are no skills or custom commands. A skill is "

@@ -19,6 +19,9 @@ TEST(each_skill_is_listed_once_and_each_fault_named_once)
               "x");
     put_skill(".claude/skills/its", "description: d\nuser-invocable: false", "x");
     put_skill("~/private", "description: " CANARY, "x");
+    put_skill(".agents/skills/codex", "description: for-codex", "x");
+    put(".agents/skills/codex/agents/openai.yaml", "policy:\n  allow_implicit_invocation: false\n");
+    put(".agents/skills/s1/agents/openai.yaml", "interface:\n  display_name: One\n");
     put(".claude/skills/empty/notes", "");
     put(".claude/commands/a.md", "---\nname: First Title\n---\nx");
     put(".claude/commands/b.md", "---\nname: Second Title\n---\nx");
@@ -31,17 +34,20 @@ TEST(each_skill_is_listed_once_and_each_fault_named_once)
     const char *prompt = model_system_prompt(0);
     for (size_t i = 0; i < COUNT_OF(places); i++)
         assert_int_equal(count_in(prompt, fmt("- s%zu: about-%zu\n", i, i)), 1);
-    static const char *const absent[] = {"body-text", "the-loser", "hidden-one", "linked", CANARY};
+    static const char *const absent[] = {"body-text", "the-loser", "hidden-one",
+                                         "for-codex", "linked",    CANARY};
     for (size_t i = 0; i < COUNT_OF(absent); i++)
         assert_lacks(prompt, absent[i]);
-    static const char *const told[] = {"has the name s1",
-                                       "must be true or false",
-                                       "\"model\" has no effect",
-                                       "\"name\" has no effect",
-                                       "empty is not used",
-                                       "outside the project",
-                                       "only the model can load it",
-                                       "mine/SKILL.md, for you only"};
+    static const char *const told[] = {
+        "has the name s1",
+        "must be true or false",
+        "Not used: model, name in ",
+        "/a.md, for you only\n  not used: \"name\"\n",
+        "/codex\n  for-codex\n  .agents/skills/codex/SKILL.md, for you only\n",
+        "empty is not used",
+        "outside the project",
+        "only the model can load it",
+        "mine/SKILL.md, for you only"};
     for (size_t i = 0; i < COUNT_OF(told); i++)
         assert_int_equal(count_in(shown, told[i]), 1);
     assert_has(model_last_message(1), "only the user can run mine");
