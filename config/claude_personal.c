@@ -33,7 +33,7 @@ bool claude_personal_apply(const struct host *host, struct settings *settings,
         return true;
     claude_settings_add_personal(&claude, host->home, notices ? notices : &unshown);
     if (notices && claude.unused.count && is_news(host, claude.unused.items[0]))
-        strings_format(notices, "dgc does not use %s. It takes only deny and ask rules from there.",
+        strings_format(notices, "Not used: %s. Only its deny and ask rules count.",
                        claude.unused.items[0]);
     return !claude.translation || settings_apply(settings, claude.translation, &unshown, error);
 }

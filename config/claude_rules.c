@@ -58,21 +58,44 @@ static void append(json_t *list, const char *tool, const char *prefix, const cha
     json_array_append_new(list, json_text(rule));
 }
 
+/* A bare name is not relative, since it holds at any depth. */
+static bool is_relative(const char *pattern)
+{
+    const char *slash = strchr(pattern, '/');
+    return slash && slash[1] && !strchr("/~", *pattern) && !text_after(pattern, "**/");
+}
+
+static void append_below(json_t *list, const char *tool, const char *base, const char *pattern)
+{
+    AUTO_FREE char *folder = xformat("%s/", base);
+    if (text_after(pattern, "./"))
+        pattern += strlen("./");
+    for (; text_after(pattern, "../") && !text_equal(folder, "./"); pattern += strlen("../")) {
+        folder[strlen(folder) - 1] = '\0';
+        strrchr(folder, '/')[1] = '\0';
+    }
+    append(list, tool, folder, pattern);
+}
+
 /*
  * dgc reads /x from the project and from the root, and Claude Code from where the file belongs. A
  * restriction keeps every reading, and a grant only that one.
  */
 static void append_path(json_t *list, const char *tool, const char *pattern, enum verdict verdict,
-                        bool is_personal)
+                        const char *base)
 {
     bool is_anchored = pattern[0] == '/' && pattern[1] != '/';
+    if (text_after(base ? base : "", "./") && is_relative(pattern)) {
+        append_below(list, tool, base, pattern);
+        return;
+    }
     append(list, tool, is_anchored && verdict == VERDICT_ALLOW ? "." : "", pattern);
-    if (is_anchored && is_personal)
-        append(list, tool, "~/.claude", pattern);
+    if (is_anchored && base)
+        append(list, tool, base, pattern);
 }
 
 const char *claude_rule_translate(json_t *list, const char *text, enum verdict verdict,
-                                  bool is_personal)
+                                  const char *base)
 {
     AUTO(rule) rule = {0};
     if (!rule_parse(&rule, text, NULL))
@@ -85,7 +108,7 @@ const char *claude_rule_translate(json_t *list, const char *text, enum verdict v
     } else if (text_equal_folded(tool, "Task")) {
         return "no named agents";
     } else if (takes_path(tool)) {
-        append_path(list, tool, rule.pattern, verdict, is_personal);
+        append_path(list, tool, rule.pattern, verdict, base);
     } else {
         AUTO_FREE char *pattern = unescape(rule.pattern);
         append(list, tool, "", pattern);

@@ -6,9 +6,10 @@
 
 /*
  * Appends to `list` the rules that mean in dgc what `text` does in Claude Code. Returns NULL, or a
- * static reason why there are none. `is_personal` says that it comes from ~/.claude/.
+ * static reason why there are none. `base` is the pattern of the folder that the file belongs
+ * to: NULL for the top of the project, "./web" for a folder in it, or "~/.claude".
  */
 const char *claude_rule_translate(json_t *list, const char *text, enum verdict verdict,
-                                  bool is_personal);
+                                  const char *base);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/glob.h"
 #include "base/path.h"
 #include "base/route.h"
 #include "base/shell_words.h"
@@ -19,8 +20,10 @@ enum {
 /* The reading of one file. */
 struct source {
     struct claude_settings *claude;
-    /* The host is NULL for the user's own file. */
+    /* The host is NULL for a file of which only the restrictions count. */
     const struct host *host;
+    /* Where its paths start, as `claude_rule_translate` takes it. */
+    const char *base;
     struct strings unused;
 };
 
@@ -53,7 +56,7 @@ static void add_rules(struct source *source, enum verdict verdict, json_t *given
         const json_t *rule = json_array_get(rules, i);
         AUTO_FREE char *text = json_as_text(rule);
         const char *reason = json_is_string(rule)
-                                 ? claude_rule_translate(list, text, verdict, !source->host)
+                                 ? claude_rule_translate(list, text, verdict, source->base)
                                  : "not a rule";
         if (!reason)
             continue;
@@ -189,6 +192,20 @@ static void add_hooks(struct source *source, json_t *events)
     }
 }
 
+/* Such a variable sets up Claude Code itself, and would pass for a setting that works. */
+static bool is_for_claude(const char *variable)
+{
+    static const char *const names[] = {"BASH_DEFAULT_TIMEOUT_MS",
+                                        "BASH_MAX_TIMEOUT_MS",
+                                        "BASH_MAX_OUTPUT_LENGTH",
+                                        "MCP_TIMEOUT",
+                                        "MCP_TOOL_TIMEOUT",
+                                        "MAX_THINKING_TOKENS",
+                                        NULL};
+    return text_after(variable, "ANTHROPIC_") || text_after(variable, "CLAUDE_CODE_") ||
+           text_in(variable, names);
+}
+
 static void add_variables(struct source *source, json_t *variables)
 {
     const char *key = NULL;
@@ -197,7 +214,7 @@ static void add_variables(struct source *source, json_t *variables)
         AUTO_FREE char *name = xformat("env.%s", key);
         AUTO_FREE char *text = json_as_text(value);
         bool is_plain = json_is_string(value) || json_is_number(value) || json_is_boolean(value);
-        if (text_after(key, "ANTHROPIC_") || text_after(key, "CLAUDE_CODE_"))
+        if (is_for_claude(key))
             leave_out(source, name, NULL);
         else if (!is_plain || !*key || key[strspn(key, SHELL_NAME_CHARACTERS)])
             leave_out(source, name, "not a variable");
@@ -258,37 +275,60 @@ static void name_unused(const struct source *source, const char *name)
 {
     AUTO_FREE char *names = strings_join(&source->unused, ", ");
     if (source->unused.count)
-        strings_format(&source->claude->unused, "these in %s: %s", name, names);
+        strings_format(&source->claude->unused, "%s in %s", names, name);
 }
 
-void claude_settings_add(struct claude_settings *claude, struct document *file, const char *root,
-                         const char *name, const struct host *host, struct strings *notices)
+static void add_file(struct source *source, struct document *file, const char *root,
+                     const char *name, struct strings *notices)
 {
     AUTO(error) fault = {0};
     if (!read_file(file, root, name, &fault)) {
         size_t count = 0;
         json_decref(file->root);
         file->root = claude_salvage(buffer_text(&file->bytes), MAX_VALUES, &count);
-        claude->is_damaged = true;
+        source->claude->is_damaged = true;
         strings_format(notices,
                        "%s. Until you correct it, dgc uses only the deny and ask rules that it can "
                        "make out there (%zu), and some may be missing.",
                        fault.message, count);
     }
-    AUTO(source) source = {claude, host, {0}};
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach (file->root, key, value)
-        add_member(&source, key, value);
-    AUTO_FREE char *shown = xformat("%s%s", host ? "" : "~/", name);
-    name_unused(&source, shown);
+        add_member(source, key, value);
+}
+
+void claude_settings_add(struct claude_settings *claude, struct document *file, const char *root,
+                         const char *name, const struct host *host, struct strings *notices)
+{
+    AUTO(source) source = {.claude = claude, .host = host};
+    add_file(&source, file, root, name, notices);
+    name_unused(&source, name);
+}
+
+void claude_settings_add_nested(struct claude_settings *claude, const char *root,
+                                const char *folder, struct strings *notices)
+{
+    static const char *const names[] = {".claude/settings.json", ".claude/settings.local.json"};
+    AUTO_FREE char *escaped = glob_escape(folder);
+    AUTO_FREE char *base = xformat("./%s", escaped);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        AUTO(document) file = {0};
+        AUTO(source) source = {.claude = claude, .base = base};
+        AUTO_FREE char *name = path_join(folder, names[i]);
+        AUTO_FREE char *shown = xformat("%s (below the top, only deny and ask rules count)", name);
+        add_file(&source, &file, root, name, notices);
+        name_unused(&source, shown);
+    }
 }
 
 void claude_settings_add_personal(struct claude_settings *claude, const char *home,
                                   struct strings *notices)
 {
     AUTO(document) file = {0};
-    claude_settings_add(claude, &file, home, ".claude/settings.json", NULL, notices);
+    AUTO(source) source = {.claude = claude, .base = "~/.claude"};
+    add_file(&source, &file, home, ".claude/settings.json", notices);
+    name_unused(&source, "~/.claude/settings.json");
 }
 
 /* Claude Code counts a server's timeout in milliseconds, and ignores one below a second. */
@@ -312,7 +352,7 @@ void claude_settings_add_servers(struct claude_settings *claude, struct document
     AUTO(error) fault = {0};
     if (!read_file(file, root, ".mcp.json", &fault))
         strings_format(notices, "%s. None of its servers starts.", fault.message);
-    AUTO(source) source = {claude, NULL, {0}};
+    AUTO(source) source = {.claude = claude};
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach (file->root, key, value) {

@@ -35,6 +35,9 @@ void claude_settings_add(struct claude_settings *claude, struct document *file, 
 /* Does so for .mcp.json, after the files that may disable its servers. */
 void claude_settings_add_servers(struct claude_settings *claude, struct document *file,
                                  const char *root, struct strings *notices);
+/* Adds only the deny and ask rules of both files in `folder`, which is relative to `root`. */
+void claude_settings_add_nested(struct claude_settings *claude, const char *root,
+                                const char *folder, struct strings *notices);
 /* Adds only the deny and ask rules of the user's own file. */
 void claude_settings_add_personal(struct claude_settings *claude, const char *home,
                                   struct strings *notices);

@@ -148,6 +148,29 @@ static void read_claude_files(struct project_settings *project, const struct hos
     project->is_damaged = claude->is_damaged;
 }
 
+/* A folder without the files gets an entry too, since a command may have deleted them. */
+static bool apply_nested(struct project_settings *project, const struct host *host,
+                         struct settings *settings, struct strings *warnings, struct error *error)
+{
+    project->nested = json_object();
+    AUTO_FREE char *directory = xstrdup(host->directory);
+    for (; !text_is_empty(path_below(directory, host->project));
+         replace_text(&directory, path_parent(directory))) {
+        AUTO(claude_settings) claude = {0};
+        claude_settings_add_nested(&claude, host->project, path_below(directory, host->project),
+                                   warnings);
+        strings_extend(&project->unused, &claude.unused);
+        project->is_damaged |= claude.is_damaged;
+        AUTO_FREE char *folder = path_join(directory, ".claude");
+        AUTO_JSON json_t *key = json_text(folder);
+        json_t *tightening = json_ensure(project->nested, json_string_value(key), JSON_OBJECT);
+        json_object_update(tightening, claude.translation);
+        if (claude.translation && !settings_apply(settings, tightening, warnings, error))
+            return false;
+    }
+    return true;
+}
+
 bool project_settings_read_others(struct project_settings *project, const char *root,
                                   const struct host *host, struct settings *settings,
                                   struct strings *warnings, struct error *error)
@@ -156,6 +179,8 @@ bool project_settings_read_others(struct project_settings *project, const char *
     project->root = xstrdup(root);
     trust_list_places(root, TRUST_PROMPTS, &project->prompt_folders);
     read_claude_files(project, host, &claude, warnings);
+    if (text_equal(root, host->project) && !apply_nested(project, host, settings, warnings, error))
+        return false;
     if (!claude.translation && !claude.modes.count)
         return true;
     AUTO_JSON json_t *tightening = json_object();
@@ -358,6 +383,7 @@ void project_settings_release(struct project_settings *project)
         document_release(&project->files[i]);
     free_pointer(&project->scripts_digest);
     json_release(&project->tightening);
+    json_release(&project->nested);
     json_release(&project->loosening);
     free_pointer(&project->digest);
     error_release(&project->refusal);

@@ -24,6 +24,8 @@ struct project_settings {
     struct strings prompt_folders;
     /* The part that applied at once, in the form of a config file. */
     json_t *tightening;
+    /* The same for each .claude/ from the working directory up to below the root, by its path. */
+    json_t *nested;
     /* The part that needs trust, in the form of claude_settings.h. Empty when there is none. */
     json_t *loosening;
     /* The digests of the whole set-up and of its scripts. NULL until taken, and on `refusal`. */

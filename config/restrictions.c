@@ -149,34 +149,53 @@ static void describe_former(const struct document *store, const struct host *hos
     }
 }
 
+/* `place` is the key in the store: the project, or a .claude/ in one of its folders. */
+static void keep_place(const struct host *host, const struct document *store, const char *place,
+                       json_t *tightening, struct settings *settings, struct strings *removed)
+{
+    AUTO_JSON json_t *present = split(tightening);
+    const json_t *past = remembered(store, place);
+    for (size_t i = 0; i < json_array_size(past); i++) {
+        json_t *restriction = json_array_get(past, i);
+        if (!list_has(present, restriction) && apply(restriction, settings))
+            strings_push(removed, json_dumps(restriction, 0));
+    }
+    for (size_t i = 0; i < json_array_size(present); i++) {
+        if (list_has(past, json_array_get(present, i)))
+            continue;
+        /* Where dgc's state cannot be written, it runs without remembering anything. */
+        save(host, place, present, false, NULL);
+        break;
+    }
+}
+
 bool restrictions_keep(const struct host *host, const struct project_settings *project,
                        struct settings *settings, struct strings *removed, struct error *error)
 {
     AUTO(document) store = {0};
     if (!read_store(&store, host, error))
         return false;
-    AUTO_JSON json_t *present = split(project->tightening);
-    const json_t *past = remembered(&store, host->project);
-    for (size_t i = 0; i < json_array_size(past); i++) {
-        json_t *restriction = json_array_get(past, i);
-        if (!list_has(present, restriction) && apply(restriction, settings))
-            strings_push(removed, json_dumps(restriction, 0));
-    }
+    keep_place(host, &store, host->project, project->tightening, settings, removed);
+    const char *place = NULL;
+    json_t *tightening = NULL;
+    json_object_foreach (project->nested, place, tightening)
+        keep_place(host, &store, place, tightening, settings, removed);
     describe_former(&store, host, removed);
-    for (size_t i = 0; i < json_array_size(present); i++) {
-        if (list_has(past, json_array_get(present, i)))
-            continue;
-        /* Where dgc's state cannot be written, it runs without remembering anything. */
-        save(host, host->project, present, false, NULL);
-        break;
-    }
     return true;
+}
+
+static bool confirm_place(const struct host *host, const struct document *store, const char *place,
+                          json_t *tightening, struct error *error)
+{
+    AUTO_JSON json_t *present = split(tightening);
+    const json_t *past = remembered(store, place);
+    bool is_same = past ? json_equal(past, present) : !json_array_size(present);
+    return is_same || save(host, place, present, true, error);
 }
 
 bool restrictions_confirm(const struct host *host, const struct project_settings *project,
                           struct error *error)
 {
-    AUTO_JSON json_t *present = split(project->tightening);
     AUTO(document) store = {0};
     if (!read_store(&store, host, error))
         return false;
@@ -186,9 +205,13 @@ bool restrictions_confirm(const struct host *host, const struct project_settings
             !save(host, directory, NULL, true, error))
             return false;
     }
-    const json_t *past = remembered(&store, host->project);
-    bool is_same = past ? json_equal(past, present) : !json_array_size(present);
-    return is_same || save(host, host->project, present, true, error);
+    const char *place = NULL;
+    json_t *tightening = NULL;
+    json_object_foreach (project->nested, place, tightening) {
+        if (!confirm_place(host, &store, place, tightening, error))
+            return false;
+    }
+    return confirm_place(host, &store, host->project, project->tightening, error);
 }
 
 /*

@@ -77,17 +77,13 @@ static void list_foreign(const char *project, struct strings *names)
 /* Claude Code reads the folder that it starts in, and dgc the top of the project. */
 static void list_nested(const struct host *host, struct strings *names)
 {
-    static const char *const files[] = {".claude/settings.json", ".claude/settings.local.json",
-                                        ".mcp.json"};
     AUTO_FREE char *directory = xstrdup(host->directory);
     for (; !text_is_empty(path_below(directory, host->project));
          replace_text(&directory, path_parent(directory))) {
-        for (size_t i = 0; i < COUNT_OF(files); i++) {
-            AUTO_FREE char *path = path_join(directory, files[i]);
-            if (file_mode(path))
-                strings_format(names, "%s (not at the top of the project)",
-                               path_below(path, host->project));
-        }
+        AUTO_FREE char *path = path_join(directory, ".mcp.json");
+        if (file_mode(path))
+            strings_format(names, "%s (not at the top of the project)",
+                           path_below(path, host->project));
     }
 }
 
@@ -103,5 +99,5 @@ void unused_announce(const struct host *host, const struct strings *in_files,
     strings_extend(&parts, in_files);
     AUTO_FREE char *listed = strings_join(&parts, "; ");
     if (parts.count)
-        strings_format(notices, "dgc does not use %s.", listed);
+        strings_format(notices, "Not used: %s.", listed);
 }

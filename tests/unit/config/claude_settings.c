@@ -73,7 +73,8 @@ TEST(what_dgc_cannot_use_is_named_once_and_the_rest_works)
 {
     put(SHARED,
         js("{'$schema': 'x', 'model': 'opus', 'sandbox': false, 'sandbox_network': true, "
-           "'statusLine': {}, 'env': {'PATH': 'x', 'ANTHROPIC_MODEL': 'y', 'OK': '1'}, "
+           "'statusLine': {}, 'env': {'PATH': 'x', 'ANTHROPIC_MODEL': 'y', 'MCP_TIMEOUT': 1, 'OK': "
+           "'1'}, "
            "'permissions': {'deny': ['Bash(rm', 7, 'WebSearch', 'Read(a)'], 'allow': ['Nope'], "
            "'Deny': ['Read'], 'additionalDirectories': ['~', '/']}, "
            "'hooks': {'Stop': [{'hooks': [{'type': 'command'}, {'command': 'x'}, {'type': "
@@ -88,16 +89,27 @@ TEST(what_dgc_cannot_use_is_named_once_and_the_rest_works)
     const char *loaded = load_trusted();
     assert_has(loaded, "deny=Read(a); hooks=1 write=; env=OK=1; servers=good[x  300]; "
                        "model=qwen3:8b sandbox=on ");
-    static const char *const named[] = {": model,",           " sandbox,",
-                                        "sandbox_network",    "statusLine",
-                                        "env.PATH",           "deny 7",
-                                        "deny Bash(rm (",     "env.ANTHROPIC_MODEL",
-                                        "deny WebSearch",     "allow Nope",
-                                        "permissions.Deny",   "additionalDirectories ~",
-                                        "a Stop hook",        "hooks.Stop (type prompt)",
-                                        "hooks.Notification", ".claude/agents/",
-                                        ".codex/config.toml", "does not use",
-                                        ": servers ",         "odd (",
+    static const char *const named[] = {"; model,",
+                                        " sandbox,",
+                                        "sandbox_network",
+                                        "statusLine",
+                                        "env.PATH",
+                                        "env.MCP_TIMEOUT",
+                                        "deny 7",
+                                        "deny Bash(rm (",
+                                        "env.ANTHROPIC_MODEL",
+                                        "deny WebSearch",
+                                        "allow Nope",
+                                        "permissions.Deny",
+                                        "additionalDirectories ~",
+                                        "a Stop hook",
+                                        "hooks.Stop (type prompt)",
+                                        "hooks.Notification",
+                                        ".claude/agents/",
+                                        ".codex/config.toml",
+                                        "Not used: ",
+                                        "; servers ",
+                                        "odd (",
                                         "\"empty\""};
     for (size_t i = 0; i < COUNT_OF(named); i++)
         assert_int_equal(count_in(loaded, named[i]), 1);
@@ -143,6 +155,31 @@ TEST(restrictions_outlast_their_file_even_if_only_a_command_was_run)
         assert_has(load(), "no longer has");
         assert_has(load_trusted(), "deny=;");
     }
+}
+
+TEST(restrictions_below_the_top_apply_from_their_folder_and_outlast_their_file)
+{
+    on_host("git init -q .");
+    put("apps/" SHARED, js("{'permissions': {'ask': ['Edit(/gen)'], 'allow': ['Bash']}}"));
+    put("apps/web/" LOCAL, js("{'permissions': {'deny': ['Read(./.env)', 'Edit(src/**)', "
+                              "'Read(../key)', 'Read(*.pem)', 'Bash(rm *)']}}"));
+    const char *rules = "allow=; ask=Edit(/gen) Edit(./apps/gen); deny=Read(./apps/web/.env) "
+                        "Edit(./apps/web/src/**) Read(./apps/key) Read(*.pem) Bash(rm *);";
+    const char *top = scene.directory;
+    const char *web = at("apps/web");
+    scene.directory = web;
+    assert_has(load(), rules);
+    assert_has(load_trusted(), rules);
+    assert_has(load(), "permissions.allow in apps/" SHARED);
+    scene.directory = top;
+    assert_has(load(), "ask=; deny=;");
+    assert_lacks(load(), "no longer has");
+    on_host("rm -r apps/.claude apps/web/.claude");
+    scene.directory = web;
+    assert_has(load(), rules);
+    assert_has(load(), "no longer has");
+    load_trusted();
+    assert_has(load(), "ask=; deny=;");
 }
 
 TEST(a_broken_file_is_named_and_keeps_its_restrictions)
@@ -207,9 +244,9 @@ TEST(only_the_restrictions_of_the_users_own_file_carry_over)
     put("~/" SHARED, js("{'model': 'opus', 'permissions': {'deny': ['Read(/a)'], 'allow': "
                         "['Bash'], 'defaultMode': 'bypassPermissions'}}"));
     assert_has(load(),
-               "~/.claude/settings.json: model, permissions.allow, permissions.defaultMode.");
+               "model, permissions.allow, permissions.defaultMode in ~/.claude/settings.json.");
     assert_has(load(), "mode=default allow=; ask=; deny=Read(/a) Read(~/.claude/a);");
-    assert_lacks(load(), "does not use");
+    assert_lacks(load(), "Not used");
 }
 
 TEST(the_question_shows_what_would_run_and_which_variables_it_would_get)
@@ -222,9 +259,9 @@ TEST(the_question_shows_what_would_run_and_which_variables_it_would_get)
            "[{'matcher': 'Bash', 'hooks': [{'command': 'one\\ntwo'}]}]}}"));
     put(".mcp.json", js("{'mcpServers': {'a': {'command': 'b', 'args': ['c d'], 'env': {'API_KEY': "
                         "'private-text'}}, 'web': {'url': 'http://127.0.0.1:1/${TOKEN}'}}}"));
-    put(".claude/commands/a.md", "---\nallowed-tools: Edit\n---\n!`date`\n");
+    put(".claude/commands/a.md", "---\nallowed-tools: Edit, Read\n---\n!`date`\n");
     const char *shown = in_shell("/trust\n");
-    assert_has(shown, "  runs \"date\"\n  allows, for its turn, \"Edit\"\n");
+    assert_has(shown, "  runs \"date\"\n  allows, for its turn, \"Edit\", \"Read\"\n");
     assert_has(shown, "may write:\n  ../docs\n");
     assert_has(shown, "  \"mode\": \"confined\"\n");
     assert_has(shown, "  A=b\n");
@@ -243,6 +280,7 @@ int main(void)
         CASE(rules_keep_their_meaning),
         CASE(a_second_file_undoes_no_restriction_before_trust),
         CASE(restrictions_outlast_their_file_even_if_only_a_command_was_run),
+        CASE(restrictions_below_the_top_apply_from_their_folder_and_outlast_their_file),
         CASE(a_broken_file_is_named_and_keeps_its_restrictions),
         CASE(a_record_from_before_other_files_were_read_holds_for_the_dgc_folder),
         CASE(variables_expand_once_and_never_to_the_models_key),
