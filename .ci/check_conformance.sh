@@ -5,7 +5,7 @@ set -euo pipefail
 
 conformance=$1
 build=$2
-groups=(holds works leftovers git_inside keeps models daily)
+groups=(holds works leftovers git_inside keeps models daily setups)
 work=$(mktemp -d)
 scenes=
 trap 'wait; rm -rf "$work" "$scenes"' EXIT
