@@ -23,7 +23,7 @@ struct slash_command {
 extern const struct slash_command sandbox_command, mode_command, permissions_command, model_command,
     effort_command, trust_command, jobs_command, resume_command, connect_command, tasks_command,
     review_command, diff_command, undo_command, redo_command, mcp_command, engine_command,
-    git_command, skills_command, status_command, init_command;
+    git_command, help_command, skills_command, status_command, init_command;
 
 /* Sets the command's usage as the error, and returns false. */
 bool slash_misuse(const struct slash_command *command, struct error *error);

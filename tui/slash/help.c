@@ -1,8 +1,8 @@
-#include "tui/slash/help.h"
-
+/* /help, which lists the commands in groups or explains one. */
 #include <string.h>
 
 #include "base/text.h"
+#include "tui/slash/command.h"
 #include "tui/slash/help_pages.h"
 #include "tui/slash/slash.h"
 
@@ -64,23 +64,11 @@ static bool write_skill(const struct shell *shell, const char *name, struct buff
     return false;
 }
 
-void help_list_topics(const struct shell *shell, struct strings *topics)
-{
-    AUTO(strings) names = {0};
-    AUTO(strings) helps = {0};
-    for (const struct help_page *page = help_pages; page->name; page++)
-        strings_add(topics, page->name + 1);
-    strings_add(topics, "keys");
-    slash_list_custom(shell, false, &names, &helps);
-    for (size_t i = 0; i < names.count; i++)
-        strings_add(topics, names.items[i] + 1);
-}
-
 static bool refuse_unknown(const struct shell *shell, const char *name, struct error *error)
 {
     AUTO(strings) topics = {0};
     AUTO_FREE char *lowered = text_lowered(name);
-    help_list_topics(shell, &topics);
+    slash_list_topics(shell, &topics);
     const char *nearest = NULL;
     size_t least = MOST_TYPOS + 1;
     for (size_t i = 0; i < topics.count; i++) {

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "tui/safe_text.h"
 #include "tui/slash/command.h"
-#include "tui/slash/help.h"
 #include "tui/slash/skills.h"
 
 #define BLANKS " \t\n"
@@ -84,6 +83,18 @@ void slash_list_custom(const struct shell *shell, bool anew, struct strings *nam
     }
 }
 
+void slash_list_topics(const struct shell *shell, struct strings *topics)
+{
+    AUTO(strings) names = {0};
+    AUTO(strings) helps = {0};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        strings_add(topics, commands[i]->name + 1);
+    strings_add(topics, "keys");
+    slash_list_custom(shell, false, &names, &helps);
+    for (size_t i = 0; i < names.count; i++)
+        strings_add(topics, names.items[i] + 1);
+}
+
 bool slash_is_command(const char *line)
 {
     return line[0] == '/' && line[1 + strcspn(line + 1, "/" BLANKS)] != '/';
@@ -147,7 +158,7 @@ static void offer_topics(const struct shell *shell, const char *start, struct st
                          struct strings *helps)
 {
     AUTO(strings) topics = {0};
-    help_list_topics(shell, &topics);
+    slash_list_topics(shell, &topics);
     for (size_t i = 0; i < topics.count; i++) {
         AUTO_FREE char *line =
             xformat("/help %s%s", text_after(start, "/help /") ? "/" : "", topics.items[i]);

@@ -14,6 +14,8 @@ const struct slash_command *slash_find(const char *line);
  * Both are safe for a terminal. Unless `anew`, the folders are searched at most once in a turn. */
 void slash_list_custom(const struct shell *shell, bool anew, struct strings *names,
                        struct strings *helps);
+/* Adds every name that may follow /help, without a slash. They are safe for a terminal. */
+void slash_list_topics(const struct shell *shell, struct strings *topics);
 /* This is false for a line that starts with a path, such as /etc/hosts, which is a prompt. */
 bool slash_is_command(const char *line);
 /* Returns whether `line` runs a skill or a custom command. A built-in one keeps its name. */

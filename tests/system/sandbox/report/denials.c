@@ -123,7 +123,8 @@ TEST(explain_gives_the_plan_and_single_verdicts)
     configure("'sandbox_network_allow': ['*.example.org']");
     const char *plan = in_shell("/sandbox explain\n");
     assert_has(plan, fmt("write    %s (", scene.project));
-    assert_has(plan, fmt("read     %s/.git/config", scene.project));
+    assert_has(plan, fmt("private  %s/.git/config (", scene.project));
+    assert_has(plan, "\nGuarantees:\n");
     assert_has(strstr(plan, "Variables withheld"), "DATABASE_URL");
     assert_lacks(plan, CANARY);
     static const char *const verdicts[][2] = {

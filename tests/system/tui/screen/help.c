@@ -9,15 +9,16 @@ TEST(every_command_has_a_page_that_names_its_forms_in_78_columns)
     for (size_t i = 0; slash_command_at(i); i++) {
         const struct slash_command *command = slash_command_at(i);
         const struct help_page *page = help_page_find(command->name);
-        assert_has(page ? page->text : "no page", command->name);
+        const char *text = page ? page->text : "no page";
+        assert_has(text, command->name);
         AUTO(strings) words = {0};
         strings_split(&words, command->usage, " []|");
         for (size_t word = 0; word < words.count; word++) {
             if (strpbrk(words.items[word], "aeiou"))
-                assert_has(page->text, words.items[word]);
+                assert_has(text, words.items[word]);
         }
         AUTO(strings) rows = {0};
-        strings_split(&rows, fmt("%s%-13s %s", page->text, command->name, command->help), "\n");
+        strings_split(&rows, fmt("%s%-13s %s", text, command->name, command->help), "\n");
         for (size_t row = 0; row < rows.count; row++)
             assert_in_range(strlen(rows.items[row]), 1, 78);
     }
