@@ -90,6 +90,8 @@ static void list_reachable(const struct policy *policy, struct strings *rows)
     else
         strings_format(rows, "%s%s", has_grants ? "only the granted hosts and ports" : "no network",
                        traits.asks_about_hosts ? ", unless you allow a host" : "");
+    if (traits.serves_git && policy->mode == SANDBOX_ON && policy->git_remotes.count)
+        strings_add(rows, "the granted git remotes, through dgc and with your credentials");
 }
 
 static void add_grants(const char *kind, const struct strings *items, const struct host *host,
@@ -144,8 +146,10 @@ void brief_list_gaps(const struct policy *policy, const struct host *host, struc
 {
     const struct traits traits = traits_of(policy);
     bool writes = policy->mode == SANDBOX_ON;
-    if (traits.is_advisory)
+    if (traits.is_advisory) {
+        strings_add(gaps, "whatever a program or a script does");
         return;
+    }
     if (writes && backend_says(policy, CAPABILITY_GIT_CONTROLS, "detected"))
         strings_add(gaps, "changes to git's config and hooks: taken back, not prevented");
     if (backend_says(policy, CAPABILITY_MODES, "no"))

@@ -14,7 +14,7 @@ static void render_line(const void *data, size_t line, int width, struct strings
 {
     const struct strings *lines = data;
     const char *text = lines->items[line];
-    int indent = (int)strspn(text, " ");
+    int indent = (int)strspn(text, " -");
     AUTO_FREE char *margin = styled_repeat(" ", indent < width / 2 ? indent : 0);
     styled_wrap(rows, text, (struct wrapping){width, NULL, margin, true});
 }
@@ -64,8 +64,8 @@ static void move_down(struct pager *pager, size_t rows)
     struct pager end = *pager;
     move_to_end(&end);
     while (rows && (pager->line < end.line || (pager->line == end.line && pager->row < end.row))) {
-        size_t last = pager->line == end.line ? end.row
-                                              : height_of(pager->pages, pager->line, pager->width);
+        size_t last =
+            pager->line == end.line ? end.row : height_of(pager->pages, pager->line, pager->width);
         size_t step = last - pager->row < rows ? last - pager->row : rows;
         rows -= step;
         pager->row += step;

@@ -30,8 +30,7 @@ static void write_overview(const struct shell *shell, struct buffer *out)
         if (page->group != group)
             buffer_format(out, "\n%s\n", page->group);
         group = page->group;
-        if (command)
-            buffer_format(out, "%-13s %s\n", command->name, command->help);
+        buffer_format(out, "%-13s %s\n", command->name, command->help);
     }
     AUTO(strings) names = {0};
     AUTO(strings) helps = {0};
@@ -101,7 +100,7 @@ static bool run(struct shell *shell, const char *words, struct buffer *out, stru
         write_keys(shell, out);
     else if (!write_skill(shell, name, out))
         return refuse_unknown(shell, name, error);
-    AUTO_FREE char *title = xformat("/help %s", name);
+    AUTO_FREE char *title = xformat("/help%s%s", *name ? " " : "", name);
     slash_page(shell, title, out);
     return true;
 }

@@ -28,10 +28,14 @@ TEST(the_answer_fits_and_the_rest_is_paged)
     pane_shows("\nA security boundary    yes       yes      yes       yes      yes        NO\n");
     KEYS("q");
     pane_enter("/sandbox explain");
-    pane_shows("\nGuarantees:\n");
+    assert_has(pane_shows("\nGuarantees:\n"), " Of a private copy,\n    only harmless settings");
     KEYS("End");
     pane_shows("Variables passed or set");
     KEYS("q");
+
+    pane_resize(200, 50);
+    pane_enter("/sandbox backend");
+    pane_shows("\n› /sandbox backend\n\nSandbox: on (backend bwrap, network off)\nBackends, ");
     pane_finish();
 }
 
@@ -120,7 +124,10 @@ TEST(the_grants_in_force_are_named_or_counted)
     strings_add(&policy.network_allow, "example.test");
     assert_has(brief_of(&policy), "Grants       write ~/out, host example.test, signing\n");
     assert_has(brief_of(&policy), "only the granted hosts and ports");
+    strings_add(&policy.git_remotes, "origin");
+    assert_has(brief_of(&policy), "the granted git remotes, through dgc");
     policy.mode = SANDBOX_READ_ONLY;
+    assert_lacks(brief_of(&policy), "remote");
     assert_has(brief_of(&policy), "Grants       read ~/out, host example.test\n");
     for (int i = 0; i < 20; i++) {
         strings_format(&policy.port_allow, "%d", 8000 + i);
