@@ -159,6 +159,11 @@ void agent_answer(struct agent *agent, enum answer answer)
     questions_answer(agent->session.context.questions, answer);
 }
 
+void agent_deny(struct agent *agent, const char *reason)
+{
+    questions_deny(agent->session.context.questions, reason);
+}
+
 void agent_answer_with_rules(struct agent *agent, const struct strings *rules)
 {
     questions_answer_with_rules(agent->session.context.questions, rules);

@@ -56,6 +56,8 @@ void agent_reserve_name(struct agent *agent, const char *name);
 
 bool agent_is_busy(const struct agent *agent);
 void agent_answer(struct agent *agent, enum answer answer);
+/* Answers no, and has the model told why. It copies `reason`. */
+void agent_deny(struct agent *agent, const char *reason);
 /* Answers "always" with the rules as the user has edited them, which it copies. */
 void agent_answer_with_rules(struct agent *agent, const struct strings *rules);
 /* Answers a choice. ANSWER_DENY declines one. */

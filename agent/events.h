@@ -92,6 +92,8 @@ struct call_summary {
     const struct choice_list *choice;
     /* The plan that the call has shown, or NULL. */
     const char *plan;
+    /* What the call's question asks, such as "Edit app.py?". Only a choice has none. */
+    const char *title;
 };
 
 struct event {

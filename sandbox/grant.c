@@ -6,20 +6,26 @@
 
 static const struct grant_form forms[] = {
     [GRANT_READ] = {"sandbox_read_allow", AT(read_allow), "allow read", "reading",
-                    "read it with all that it holds, and show that to the model"},
+                    "read it with all that it holds, and show that to the model",
+                    "Let commands read this?"},
     [GRANT_WRITE] = {"sandbox_write_allow", AT(write_allow), "allow write", "writing",
-                     "read, change and remove it with all that it holds"},
+                     "read, change and remove it with all that it holds",
+                     "Let commands write here?"},
     [GRANT_SOCKET] = {"sandbox_socket_allow", AT(socket_allow), "allow socket", "a socket",
-                      "have its server do whatever that can, outside the sandbox"},
+                      "have its server do whatever that can, outside the sandbox",
+                      "Let commands use this socket?"},
     [GRANT_DEVICE] = {"sandbox_device_allow", AT(device_allow), "allow device", "a device",
-                      "use it"},
+                      "use it", "Let commands use this device?"},
     [GRANT_VARIABLE] = {"sandbox_env_allow", AT(env_allow), "allow env", "a variable",
-                        "read its value, and show that to the model"},
+                        "read its value, and show that to the model",
+                        "Let commands read this variable?"},
     [GRANT_PORT] = {"sandbox_port_allow", AT(port_allow), "port allow", "a port of the host",
-                    "have its server do whatever that can, outside the sandbox"},
+                    "have its server do whatever that can, outside the sandbox",
+                    "Let commands reach this port of the host?"},
     [GRANT_COMMITS] = {"sandbox_worktree_commit", 0, "allow commits", "git commits",
                        "commit and change any branch, but not the repository's config, hooks or "
-                       "other worktrees"},
+                       "other worktrees",
+                       "Let commands commit to this repository?"},
 };
 
 const struct grant_form *grant_form(enum grant_kind kind)

@@ -25,11 +25,13 @@ struct grant_form {
     /* The setting, and where a policy has its list. The offset is 0 for a switch. */
     const char *key;
     size_t list;
-    /* What follows "/sandbox" to give it, and what follows "Allow" in a question. */
+    /* What follows "/sandbox" to give it, and its name in a sentence. */
     const char *command;
     const char *title;
     /* What commands can then do. */
     const char *effect;
+    /* How the user is asked for it. */
+    const char *question;
 };
 
 /* The result is static. */

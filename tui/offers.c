@@ -9,11 +9,18 @@ enum {
     MAX_SHOWN_RULE = 200
 };
 
+const char *offers_warning(const struct call_summary *call)
+{
+    return call->where && !text_after(call->where, "sandboxed") ? call->where : NULL;
+}
+
 char *offers_describe_always(const struct call_summary *call)
 {
     if (call->is_about_hosts)
         return xformat("Yes holds %s, and always is for this project.",
                        call->is_for_fetch ? "for this page" : "while this command runs");
+    if (call->is_grant)
+        return xformat("Always keeps it, as `%s save` does.", call->rule);
     if (!call->rules)
         return call->rule ? xformat("Always saves the rule %s.", call->rule) : NULL;
     AUTO_FREE char *trimmed = text_trimmed(call->subject);

@@ -6,6 +6,9 @@
 
 #define CONFINED_OFFER "Confined mode runs this, and later edits and sandboxed commands, unasked."
 
+/* Returns what must be said before the question, because no sandbox will hold the call, or NULL.
+ * The result is borrowed from `call`. */
+const char *offers_warning(const struct call_summary *call);
 /* Returns a sentence on what "always" saves, or NULL if that is not offered. The caller frees it.
  */
 char *offers_describe_always(const struct call_summary *call);

@@ -70,5 +70,5 @@ void context_grant(const struct context *context, const char *key, const char *i
     if (!is_done)
         context_notice(context, "%s: %s", name, error.message);
     else if (saves)
-        context_notice(context, "Saved %s.", name);
+        context_notice(context, "Saved: %s", name);
 }

@@ -51,6 +51,8 @@ struct context {
     struct spending *spending;
     /* What the model is told along with the next prompt, or NULL where there is no model. */
     struct buffer *remarks;
+    /* The reasons for the user's denials that the model has yet to hear, or NULL likewise. */
+    struct buffer *denial_reasons;
     /* False when there is nobody to answer a question. */
     bool can_ask;
     event_listener *listener;

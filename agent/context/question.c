@@ -1,5 +1,11 @@
 #include "agent/context/question.h"
 
+#include "base/text.h"
+
+enum {
+    MAX_QUOTED = 200
+};
+
 static void conclude(struct question *question, enum answer answer)
 {
     question_withdraw(question);
@@ -64,6 +70,33 @@ void questions_answer(struct questions *questions, enum answer answer)
 {
     if (questions->first_is_shown)
         conclude(questions->first, answer);
+}
+
+static void keep_reason(const struct question *question, const char *reason)
+{
+    struct buffer *reasons = question->context->denial_reasons;
+    AUTO_FREE char *subject = text_first_line(question->call->subject, MAX_QUOTED);
+    AUTO_FREE char *start = text_first_line(reason, MAX_QUOTED);
+    buffer_end_line(reasons);
+    buffer_format(reasons, "[The user answered no to \"%s\" (%s), and gave this reason]\n%s",
+                  question->call->title, subject, reason);
+    context_notice(question->context, "Your reason: %s", start);
+}
+
+void questions_deny(struct questions *questions, const char *reason)
+{
+    if (!questions->first_is_shown)
+        return;
+    AUTO_FREE char *trimmed = text_trimmed(reason);
+    if (*trimmed && questions->first->context->denial_reasons)
+        keep_reason(questions->first, trimmed);
+    conclude(questions->first, ANSWER_DENY);
+}
+
+char *questions_take_reasons(const struct context *context)
+{
+    struct buffer *reasons = context->denial_reasons;
+    return reasons && reasons->length ? buffer_take(reasons) : NULL;
 }
 
 void questions_answer_with_rules(struct questions *questions, const struct strings *rules)

@@ -36,6 +36,12 @@ void question_ask(struct question *question);
 bool question_withdraw(struct question *question);
 /* Answers the question that is shown, if there is one. */
 void questions_answer(struct questions *questions, enum answer answer);
+/* Denies it, and keeps a copy of the user's `reason` for the model of the agent that asked. A blank
+ * reason is none. */
+void questions_deny(struct questions *questions, const char *reason);
+/* Returns the reasons that this agent's model has yet to hear, or NULL. The caller frees them, and
+ * passes them on: with the next result of a call, or else ahead of the next request. */
+char *questions_take_reasons(const struct context *context);
 /* Answers "always", with a copy of `rules` in the place of those that were offered. */
 void questions_answer_with_rules(struct questions *questions, const struct strings *rules);
 /* Answers the question that is shown, if that is a choice. */

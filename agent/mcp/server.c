@@ -252,6 +252,8 @@ static void ask_to_start(struct mcp_server *server)
                          server->start.doubt));
     server->summary =
         (struct call_summary){.tool = "MCP server", .subject = server->settings->name};
+    server->summary.title = "Start this MCP server?";
+    server->summary.where = "OUTSIDE THE SANDBOX";
     server->question = (struct question){server->context, &server->summary, server->reason,
                                          on_answer, .data = server};
     question_ask(&server->question);

@@ -60,6 +60,7 @@ static void ask(struct offer *offer, const struct proposal *proposal)
     }
     offer->asking = (struct call_summary){offer->label, "merge", offer->subject,
                                           .diff = proposal->diff, .rule = proposal->rule};
+    offer->asking.title = "Apply these changes to the project?";
     offer->asking.offers_confined = proposal->offers_confined;
     offer->question = (struct question){offer->context, &offer->asking, proposal->reason, on_answer,
                                         .data = offer};

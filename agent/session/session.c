@@ -18,6 +18,7 @@ void session_open(struct session *session, const struct policy *policy)
     context->async_hooks = &session->async_hooks;
     context->recorder = context->role == ROLE_MAIN ? &session->turn.recorder : NULL;
     context->remarks = &session->remarks;
+    context->denial_reasons = &session->denial_reasons;
     context->conversation_file = &session->conversation.file;
     context->seen_files = &session->conversation.seen_files;
     context->spending =
@@ -49,6 +50,7 @@ void session_release(struct session *session)
     sandbox_free(session->reading_sandbox);
     sandbox_free(session->context.sandbox);
     buffer_release(&session->remarks);
+    buffer_release(&session->denial_reasons);
 }
 
 struct session *session_new_helper(const struct context *parent, const struct helper_spec *spec)
@@ -89,6 +91,7 @@ static void start_over(struct session *session, bool was_saved)
     session->turn.session_has_started = false;
     session->turn.session_was_saved = was_saved;
     buffer_release(&session->remarks);
+    buffer_release(&session->denial_reasons);
     context_emit(context, (struct event){.kind = EVENT_RESET});
 }
 

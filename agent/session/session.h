@@ -15,6 +15,7 @@ struct session {
     struct background background;
     struct async_hooks async_hooks;
     struct buffer remarks;
+    struct buffer denial_reasons;
     struct conversation conversation;
     struct client client;
     struct skills skills;

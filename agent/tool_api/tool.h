@@ -35,6 +35,8 @@ struct tool_result {
     char *basis;
     /* What the model now knows of a file (seen_files.h), or NULL. */
     json_t *sighting;
+    /* The hunks remove the whole file. */
+    bool removes_file;
     bool failed;
 };
 

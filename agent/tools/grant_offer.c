@@ -7,7 +7,7 @@
 struct grant_offer {
     struct tool_use *use;
     struct grant grant;
-    /* The grant as the settings would have it, and why it is offered. */
+    /* The command that gives the grant, and why it is offered. */
     char *rule;
     char *reason;
     struct call_summary summary;
@@ -47,12 +47,17 @@ bool grant_offer_start(struct tool_use *use)
     struct grant_offer *offer = xcalloc(1, sizeof(*offer));
     *offer = (struct grant_offer){
         use, grant,
-        .rule = form->list ? xformat("%s %s", form->key, grant.subject) : xstrdup(form->key),
+        .rule = form->list ? xformat("/sandbox %s %s", form->command, grant.subject)
+                           : xformat("/sandbox %s", form->command),
         .reason = xformat("the sandbox keeps this from commands, and this one says that it needs "
                           "it; for this launch, yes lets every command %s",
                           form->effect)};
-    offer->summary = (struct call_summary){NULL, form->title, grant.subject, .rule = offer->rule,
-                                           .is_grant = true};
+    offer->summary = (struct call_summary){NULL,
+                                           form->title,
+                                           grant.subject,
+                                           .rule = offer->rule,
+                                           .is_grant = true,
+                                           .title = form->question};
     offer->question =
         (struct question){context, &offer->summary, offer->reason, on_answer, .data = offer};
     use->state = offer;

@@ -129,6 +129,7 @@ bool revision_commit(struct tool_use *use, const struct revision *revision, stru
     const char *path = tool_shown_path(use, use->place.path);
     AUTO(buffer) bytes = {0};
     AUTO(strings) twins = {0};
+    use->result.removes_file = revision->removes;
     if (!check_approval(use, revision, error) || !revision_check_size(revision, path, error))
         return false;
     if (!encoding_encode(revision->encoding, &revision->after, &bytes, error))

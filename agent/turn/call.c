@@ -6,6 +6,7 @@
 #include "agent/jobs/background.h"
 #include "agent/permissions/danger.h"
 #include "agent/tool_api/reading.h"
+#include "agent/turn/call_title.h"
 #include "agent/turn/toolbox.h"
 #include "agent/workspace/workspaces.h"
 #include "base/file.h"
@@ -42,6 +43,9 @@ static void end(struct call *call)
                                     &result->text);
     if (call->additions.length)
         buffer_format(&result->text, "\n[From a hook]\n%s", call->additions.data);
+    AUTO_FREE char *reasons = questions_take_reasons(call->runner.use.context);
+    if (reasons)
+        buffer_format(&result->text, "\n%s", reasons);
     call->summary.diff = result->diff.length ? result->diff.data : NULL;
     intent_release(&call->runner.use.intent);
     emit(call, EVENT_CALL_END, result->summary);
@@ -163,6 +167,8 @@ static void ask(void *data)
     /* The user may have changed the sandbox while a checkpoint was taken. */
     describe_subject(call);
     replace_text(&call->offered_rules, rules->count ? strings_join(rules, ", ") : NULL);
+    replace_text(&call->title, call_title(&call->runner.use));
+    call->summary.title = call->title;
     call->summary.rule = call->offered_rules;
     call->summary.rules = rules->count ? rules : NULL;
     /* A review has settings of its own, which end with it. */
@@ -545,5 +551,6 @@ void call_release(struct call *call)
     free_pointer(&call->shown_arguments);
     free_pointer(&call->confinement);
     free_pointer(&call->offered_rules);
+    free_pointer(&call->title);
     free_pointer(&call->name);
 }

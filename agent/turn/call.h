@@ -21,6 +21,7 @@ struct call {
     char *shown_arguments;
     char *confinement;
     char *offered_rules;
+    char *title;
     struct call_summary summary;
     struct decision decision;
     struct hook_batch hooks;

@@ -36,7 +36,9 @@ static void grant(const struct context *context, const char *place, enum answer 
                                 : !config_add_project_item(context->config, KEY, place, &error))
         context_notice(context, "%s is %s", place, error.message);
     else if (answer == ANSWER_ALWAYS)
-        context_notice(context, "Saved %s in " KEY " for this project.", place);
+        context_notice(context,
+                       "Saved %s for this project; /sandbox revoke network %s takes it back.",
+                       place, place);
     add_to_policy(context, place);
 }
 
@@ -68,6 +70,11 @@ static bool is_granted(void *data)
                            &questions->asked);
 }
 
+static const char *title_for(const struct strings *places)
+{
+    return places->count == 1 ? "Connect to this host?" : "Connect to these hosts?";
+}
+
 /* The question is put anew and never edited, so that no key answers for a host that was not read.
  */
 static void renew(void *data)
@@ -84,6 +91,7 @@ static void renew(void *data)
     questions->summary =
         (struct call_summary){questions->context->label, "network", questions->subject, .rule = KEY,
                               .is_about_hosts = true};
+    questions->summary.title = title_for(&questions->asked);
     questions->question = (struct question){
         questions->context,
         &questions->summary,
@@ -149,6 +157,7 @@ bool fetch_question_ask(struct fetch_question *question, const struct strings *p
     question->summary = (struct call_summary){context->label,         "network",
                                               question->subject,      .rule = KEY,
                                               .is_about_hosts = true, .is_for_fetch = true};
+    question->summary.title = title_for(&question->places);
     question->question = (struct question){context,         &question->summary, question->reason,
                                            on_fetch_answer, is_fetch_granted,   .data = question};
     question_ask(&question->question);

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#include "base/text.h"
+#include "sandbox/report/remedy.h"
+
 struct open_service_question {
     struct open_service_question *next;
     struct service_questions *owner;
@@ -12,7 +15,7 @@ struct open_service_question {
     char *reason;
     char *key;
     char *item;
-    /* What "always" saves: the rule, or the grant in words. */
+    /* What "always" saves: the rule, or the command that gives the grant. */
     char *saved;
     struct call_summary summary;
     struct question question;
@@ -55,9 +58,27 @@ static void on_answer(void *data, enum answer answer)
 /* The caller frees the result, which may be NULL. */
 static char *describe_saving(const struct service_question *question)
 {
-    if (question->item)
-        return xformat("%s in %s", question->item, question->key);
-    return xstrdup(question->key ? question->key : question->rule);
+    if (!question->key)
+        return xstrdup(question->rule);
+    const char *command = remedy_command(question->key);
+    return question->item ? xformat("%s %s", command, question->item) : xstrdup(command);
+}
+
+static const char *title_for(const char *act)
+{
+    static const struct {
+        const char *act;
+        const char *title;
+    } titles[] = {
+        {"sign", "Sign with your key?"},
+        {"git remote", "Let git reach this remote?"},
+        {"git push", "Push to this remote?"},
+    };
+    for (size_t i = 0; i < COUNT_OF(titles); i++) {
+        if (text_equal(act, titles[i].act))
+            return titles[i].title;
+    }
+    return "Do this for the command?";
 }
 
 static bool ask(void *data, unsigned id, const struct service_question *question)
@@ -80,6 +101,8 @@ static bool ask(void *data, unsigned id, const struct service_question *question
                                             .saved = take_text(&saved)};
     questions->first = asked;
     asked->summary = (struct call_summary){NULL, asked->act, asked->subject, .rule = asked->saved};
+    asked->summary.title = title_for(asked->act);
+    asked->summary.is_grant = asked->key != NULL;
     asked->question =
         (struct question){context, &asked->summary, asked->reason, on_answer, .data = asked};
     question_ask(&asked->question);

@@ -334,6 +334,9 @@ static void send_request(void *data)
     AUTO(error) error = {0};
     if (!delegates(turn) && system_prompt_update(turn->conversation, turn->context))
         turn_measure_overhead(turn);
+    AUTO_FREE char *reasons = questions_take_reasons(turn->context);
+    if (reasons)
+        conversation_add_user(turn->conversation, reasons, NULL, NULL);
     if (!conversation_save(turn->conversation, turn->context, &error)) {
         finish(turn, error.message);
     } else if (settings->max_turns >= 1 && turn->requests >= settings->max_turns) {

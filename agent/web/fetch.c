@@ -149,6 +149,7 @@ static void ask_about_redirect(struct fetch *fetch)
     fetch->summary =
         (struct call_summary){context->label, fetch->use->tool->name, fetch->url.text,
                               .rule = decision->rules.count ? decision->rules.items[0] : NULL};
+    fetch->summary.title = "Follow the redirect to this page?";
     fetch->rule_question = (struct question){context, &fetch->summary, decision->reason,
                                              on_rule_answer, .data = fetch};
     question_ask(&fetch->rule_question);

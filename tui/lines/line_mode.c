@@ -1,5 +1,6 @@
 #include "tui/lines/line_mode.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,8 @@ struct line_mode {
     /* The editor is NULL unless both input and output are a terminal. */
     struct line_editor *editor;
     bool question_is_open;
+    /* What the open question asks, on one line. */
+    char *title;
     bool always_is_offered;
     bool launch_is_offered;
     bool confined_is_offered;
@@ -34,6 +37,9 @@ struct line_mode {
 
 static void note_offers(struct line_mode *mode, const struct call_summary *call)
 {
+    const char *warning = offers_warning(call);
+    replace_text(&mode->title, warning && call->title ? xformat("%s: %s", warning, call->title)
+                                                      : xstrdup(call->title));
     mode->choice = call->choice;
     mode->always_is_offered = call->rule != NULL;
     mode->launch_is_offered = call->is_about_hosts;
@@ -100,13 +106,8 @@ static bool understand(const struct line_mode *mode, const char *line, enum answ
 
 /* Returns the line, which the caller frees, or NULL when it was cancelled or `*open` became
  * false. */
-static char *read_answer(struct line_mode *mode, const char *prompt, const bool *open)
+static char *read_line(struct line_mode *mode, const bool *open)
 {
-    /* What was typed before the question appeared was not meant for it. */
-    tcflush(STDIN_FILENO, TCIFLUSH);
-    line_reader_discard(&mode->reader);
-    printer_prompt(&mode->printer, prompt);
-    mode->cancelled = false;
     char *line = NULL;
     while (*open && !mode->cancelled && !mode->shell->exiting && !mode->reader.ended &&
            !(line = line_reader_take(&mode->reader)))
@@ -115,6 +116,67 @@ static char *read_answer(struct line_mode *mode, const char *prompt, const bool 
     mode->printer.mid_line = mode->printer.mid_line && !line;
     mode->reader.ended = false;
     return line;
+}
+
+/* Prompts, and then reads as `read_line` does. */
+static char *read_answer(struct line_mode *mode, const char *prompt, const bool *open)
+{
+    /* What was typed before the question appeared was not meant for it. */
+    tcflush(STDIN_FILENO, TCIFLUSH);
+    line_reader_discard(&mode->reader);
+    printer_prompt(&mode->printer, prompt);
+    mode->cancelled = false;
+    return read_line(mode, open);
+}
+
+/* The terminal reports an unfinished line only outside of its canonical mode. */
+static bool more_is_typed(const struct line_mode *mode)
+{
+    struct termios modes;
+    if (mode->reader.pending.length || tcgetattr(STDIN_FILENO, &modes) != 0)
+        return mode->reader.pending.length > 0;
+    struct termios by_bytes = modes;
+    by_bytes.c_lflag &= ~(tcflag_t)ICANON;
+    by_bytes.c_cc[VMIN] = 1;
+    tcsetattr(STDIN_FILENO, TCSANOW, &by_bytes);
+    bool is_waiting = poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) > 0;
+    tcsetattr(STDIN_FILENO, TCSANOW, &modes);
+    return is_waiting;
+}
+
+/* Denies with a reason, which begins with `start` unless that is empty. The reason goes on after a
+ * backslash and to the end of a paste. An empty one leaves the question open. */
+static void explain_denial(struct line_mode *mode, const char *start)
+{
+    const bool *open = &mode->question_is_open;
+    AUTO(buffer) reason = {0};
+    AUTO_FREE char *line = *start
+                               ? xstrdup(start)
+                               : read_answer(mode, "  Your reason (Enter alone goes back): ", open);
+    while (line && *open) {
+        bool continues = text_ends_with(line, "\\");
+        buffer_add(&reason, line, strlen(line) - continues);
+        if (!continues && !more_is_typed(mode))
+            break;
+        buffer_add_text(&reason, "\n");
+        replace_text(&line, read_line(mode, open));
+    }
+    AUTO_FREE char *trimmed = text_trimmed(buffer_text(&reason));
+    if (!line || !*open || !*trimmed || text_equal(trimmed, "\033"))
+        return;
+    mode->question_is_open = false;
+    agent_deny(mode->shell->agent, trimmed);
+    shell_show_notices(mode->shell);
+}
+
+/* Returns what follows the answer "r" or "reason" in `line`, or NULL for another answer. */
+static const char *after_reason_key(const char *line)
+{
+    line += strspn(line, " ");
+    size_t length = strcspn(line, " ");
+    AUTO_FREE char *word = xstrndup(line, length);
+    bool is_key = text_equal_folded(word, "r") || text_equal_folded(word, "reason");
+    return is_key ? line + length + strspn(line + length, " ") : NULL;
 }
 
 /* Answers "always" with patterns that the user types. Cancelling leaves the question open. */
@@ -138,13 +200,19 @@ static void edit_rules(struct line_mode *mode)
 static void ask_permission(struct line_mode *mode)
 {
     AUTO_FREE char *prompt = xformat(
-        "  Allow? [y]es once, %s%s%s%s[N]o: ", mode->launch_is_offered ? "this [l]aunch, " : "",
+        "  %s [y]es once, %s%s%s%sno with a [r]eason, [N]o: ", mode->title,
+        mode->launch_is_offered ? "this [l]aunch, " : "",
         mode->always_is_offered ? "[a]lways, " : "", mode->rules.count ? "[e]dit the rule, " : "",
         mode->confined_is_offered ? "[c]onfined mode, " : "");
     AUTO_FREE char *line = read_answer(mode, prompt, &mode->question_is_open);
     if (line && mode->rules.count &&
         (text_equal_folded(line, "e") || text_equal_folded(line, "edit"))) {
         edit_rules(mode);
+        return;
+    }
+    const char *reason = line ? after_reason_key(line) : NULL;
+    if (reason) {
+        explain_denial(mode, reason);
         return;
     }
     enum answer answer = ANSWER_DENY;
@@ -319,6 +387,7 @@ bool line_mode_run(struct shell *shell, struct error *error)
     shell_close(shell);
     printer_release(&mode.printer);
     strings_release(&mode.rules);
+    free(mode.title);
     if (mode.reader.error.message)
         served = error_set(error, "%s", mode.reader.error.message);
     line_reader_release(&mode.reader);

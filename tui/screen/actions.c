@@ -162,10 +162,12 @@ static void press_in_approval(struct screen *screen, const struct press *press)
     if (approval_answer(&screen->approval, press, &answer)) {
         if (answer == ANSWER_ALWAYS && screen->approval.is_edited)
             agent_answer_with_rules(screen->shell->agent, &screen->approval.rules);
+        else if (screen->approval.explanation.state == FORM_ACCEPTED)
+            agent_deny(screen->shell->agent, buffer_text(&screen->approval.explanation.typed));
         else
             agent_answer(screen->shell->agent, answer);
         shell_show_notices(screen->shell);
-    } else if (!screen->approval.confirming && !screen->approval.editor.rules &&
+    } else if (!screen->approval.confirming && !approval_is_typing(&screen->approval) &&
                (press->kind == PRESS_TEXT || press->kind == PRESS_PASTE ||
                 press->kind == PRESS_BACKSPACE)) {
         screen->approval.armed = false;
@@ -194,9 +196,9 @@ static void press_in_picker(struct screen *screen, const struct press *press)
 void screen_press(struct screen *screen, const struct press *press)
 {
     const char *last_hint = screen->hint;
-    /* While a rule is being edited, these keys only close its editor. */
+    /* While a rule or a reason is being typed, these keys only go back to the question. */
     bool cancels = (press->kind == PRESS_ESCAPE || press_is_control(press, 'C')) &&
-                   !screen->approval.editor.rules;
+                   !approval_is_typing(&screen->approval);
     if (press->kind == PRESS_IGNORED)
         return;
     screen->hint = NULL;

@@ -13,7 +13,9 @@
 
 enum {
     /* A narrower terminal has no room for a wide character after a diff's margin. */
-    MIN_WIDTH = 7
+    MIN_WIDTH = 7,
+    /* On a narrower one, naming the key for a reason would push Esc off the row. */
+    ROOM_FOR_REASON = 62
 };
 
 void approval_open(struct approval *approval, const struct event *question)
@@ -24,11 +26,12 @@ void approval_open(struct approval *approval, const struct event *question)
     *approval = (struct approval){
         .open = true,
         .is_about_hosts = call->is_about_hosts,
-        .is_grant = call->is_grant,
         .task = call->task ? styled_one_line(call->task) : NULL,
-        .tool = styled_one_line(call->tool),
+        .title = call->title ? styled_one_line(call->title) : NULL,
         .subject = safe_text(call->subject),
         .where = xstrdup(call->where),
+        .is_unconfined = offers_warning(call) != NULL,
+        .explanation.keeps_newlines = true,
         .diff = xstrdup(call->diff),
         .reason = safe_text(question->text),
         .always = always ? safe_text(always) : NULL,
@@ -40,10 +43,17 @@ void approval_open(struct approval *approval, const struct event *question)
         strings_extend(&approval->rules, call->rules);
 }
 
+bool approval_is_typing(const struct approval *approval)
+{
+    return approval->editor.rules || approval->is_explaining;
+}
+
 bool approval_scroll(struct approval *approval, const struct press *press)
 {
     if (approval->picker.question)
         return picker_scroll(&approval->picker, press);
+    if (approval->is_explaining && (press->kind == PRESS_HOME || press->kind == PRESS_END))
+        return false;
     const struct {
         enum press_kind up;
         enum press_kind down;
@@ -78,6 +88,15 @@ static bool answer_by_editing(struct approval *approval, const struct press *pre
     return !approval->unseen;
 }
 
+static bool answer_by_explaining(struct approval *approval, const struct press *press)
+{
+    struct form *form = &approval->explanation;
+    form->state = FORM_OPEN;
+    form_press(form, press);
+    approval->is_explaining = form->state == FORM_OPEN;
+    return form->state == FORM_ACCEPTED;
+}
+
 static const char *const keys[] = {
     [ANSWER_DENY] = "n",   [ANSWER_ONCE] = "y",     [ANSWER_LAUNCH] = "l",
     [ANSWER_ALWAYS] = "a", [ANSWER_CONFINED] = "c",
@@ -100,6 +119,10 @@ bool approval_answer(struct approval *approval, const struct press *press, enum 
         *answer = ANSWER_ALWAYS;
         return answer_by_editing(approval, press);
     }
+    if (approval->is_explaining) {
+        *answer = ANSWER_DENY;
+        return answer_by_explaining(approval, press);
+    }
     if (confirming) {
         *answer = answer_of(confirming);
         if (*answer == ANSWER_ALWAYS && press->kind == PRESS_TAB && approval->rules.count)
@@ -108,6 +131,7 @@ bool approval_answer(struct approval *approval, const struct press *press, enum 
     }
     if (!approval->armed || press->kind != PRESS_TEXT || !press->alone)
         return false;
+    approval->is_explaining = text_equal_folded(press->text, "r");
     *answer = answer_of(press->text);
     bool allows = *answer == ANSWER_ONCE ||
                   (*answer == ANSWER_LAUNCH && approval->is_about_hosts) ||
@@ -160,15 +184,11 @@ static void lay_out(struct approval *approval, int width)
 static void render_title(const struct approval *approval, int width, struct strings *rows)
 {
     AUTO(buffer) title = {0};
-    buffer_format(&title, SGR_BOLD "Allow %s?" SGR_RESET " ", approval->tool);
-    if (!approval->where)
-        buffer_add_text(&title, approval->is_about_hosts || approval->is_grant ? ""
-                                                                               : SGR_DIM
-                                    "dgc does this itself, unconfined");
-    else if (text_after(approval->where, "sandboxed"))
-        buffer_format(&title, SGR_GREEN "It will run %s", approval->where);
-    else
-        buffer_format(&title, SGR_BOLD SGR_RED SGR_REVERSE " %s ", approval->where);
+    if (approval->is_unconfined)
+        buffer_format(&title, SGR_BOLD SGR_RED SGR_REVERSE " %s " SGR_RESET " ", approval->where);
+    buffer_format(&title, SGR_BOLD "%s" SGR_RESET, approval->title);
+    if (approval->where && !approval->is_unconfined)
+        buffer_format(&title, " " SGR_GREEN "It will run %s", approval->where);
     styled_wrap(rows, title.data, (struct wrapping){width, NULL, NULL, true});
 }
 
@@ -176,12 +196,17 @@ static void render_choices(const struct approval *approval, int width, struct st
 {
 #define CHOICE(key, meaning) SGR_BOLD SGR_ACCENT key SGR_RESET " " meaning
     AUTO(buffer) choices = {0};
-    if (!approval->confirming)
-        buffer_format(&choices,
-                      CHOICE("y", "yes") "  %s%s" CHOICE("n", "no") "  " CHOICE("Esc", "stop") "%s",
-                      approval->is_about_hosts ? CHOICE("l", "this launch") "  " : "",
-                      approval->always ? CHOICE("a", "always") "  " : "",
-                      approval->offers_confined ? "  " CHOICE("c", "confined mode") : "");
+    if (approval->is_explaining)
+        buffer_add_text(&choices,
+                        CHOICE("Enter", "no, with this reason") "  " CHOICE("Esc", "back"));
+    else if (!approval->confirming)
+        buffer_format(
+            &choices,
+            CHOICE("y", "yes") "  %s%s" CHOICE("n", "no") "  %s" CHOICE("Esc", "stop") "%s",
+            approval->is_about_hosts ? CHOICE("l", "this launch") "  " : "",
+            approval->always ? CHOICE("a", "always") "  " : "",
+            width >= ROOM_FOR_REASON ? CHOICE("r", "no, say why") "  " : "",
+            approval->offers_confined ? "  " CHOICE("c", "confined mode") : "");
     else if (approval->unseen)
         buffer_format(&choices, CHOICE("Enter", "allow with %zu row%s unseen"), approval->unseen,
                       approval->unseen == 1 ? "" : "s");
@@ -193,17 +218,19 @@ static void render_choices(const struct approval *approval, int width, struct st
     else if (text_equal(approval->confirming, "c"))
         buffer_add_text(&choices, ", in confined mode");
 #undef CHOICE
-    strings_push(rows, styled_fit(approval->armed ? choices.data : NOT_ARMED_HINT, width));
+    bool takes_keys = approval->armed || approval->is_explaining;
+    strings_push(rows, styled_fit(takes_keys ? choices.data : NOT_ARMED_HINT, width));
 }
 
-void approval_render(struct approval *approval, int width, int height, struct strings *rows)
+void approval_render(struct approval *approval, int width, int height, struct frame *frame)
 {
+    struct strings *rows = &frame->rows;
     size_t before = rows->count;
     if (approval->width != width)
         lay_out(approval, width);
     render_title(approval, width, rows);
     size_t total = approval->rows.count;
-    int room = height - (int)(rows->count - before) - 1;
+    int room = height - (int)(rows->count - before) - 1 - approval->is_explaining;
     bool scrolls = room < 0 || total > (size_t)room;
     approval->page = total;
     if (scrolls)
@@ -222,13 +249,15 @@ void approval_render(struct approval *approval, int width, int height, struct st
         strings_format(rows, SGR_REVERSE " %s rows %zu-%zu of %zu%s ",
                        end < total ? "↓ MORE BELOW:" : "↑", approval->first + 1, end, total,
                        approval->unseen ? unseen : "");
+    if (approval->is_explaining)
+        form_render_line(&approval->explanation, width, frame);
     render_choices(approval, width, rows);
 }
 
 void approval_release(struct approval *approval)
 {
     free_pointer(&approval->task);
-    free_pointer(&approval->tool);
+    free_pointer(&approval->title);
     free_pointer(&approval->subject);
     free_pointer(&approval->where);
     free_pointer(&approval->diff);
@@ -236,6 +265,7 @@ void approval_release(struct approval *approval)
     free_pointer(&approval->always);
     picker_release(&approval->picker);
     rule_editor_release(&approval->editor);
+    form_release(&approval->explanation);
     strings_release(&approval->rules);
     free(approval->seen);
     strings_release(&approval->rows);

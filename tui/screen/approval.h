@@ -17,13 +17,14 @@ struct approval {
     /* If this has a question, it stands in for all that follows. */
     struct picker picker;
     bool is_about_hosts;
-    bool is_grant;
+    /* `where` is a warning, because no sandbox holds the call. */
+    bool is_unconfined;
     /* The last key, if Enter must follow it, or NULL. That is "a", since a rule lasts, and "y"
      * or "c" while rows are unseen. The text is static. */
     const char *confirming;
     /* The task that asks, or NULL for the main agent. */
     char *task;
-    char *tool;
+    char *title;
     char *subject;
     char *where;
     char *diff;
@@ -35,6 +36,9 @@ struct approval {
     struct strings rules;
     struct rule_editor editor;
     bool is_edited;
+    /* The user is typing why the answer is no. The text outlasts an Esc. */
+    bool is_explaining;
+    struct form explanation;
 
     /* The body, laid out for `width`. */
     struct strings rows;
@@ -47,12 +51,14 @@ struct approval {
 };
 
 void approval_open(struct approval *approval, const struct event *question);
+/* True while all keys, Esc too, belong to a line of the question: a rule or a reason. */
+bool approval_is_typing(const struct approval *approval);
 /* True when the key scrolled the body. */
 bool approval_scroll(struct approval *approval, const struct press *press);
-/* True when the key is an answer. It may also set `confirming`, or open `editor`. */
+/* True when the key is an answer. It may also set `confirming`, or begin some typing. */
 bool approval_answer(struct approval *approval, const struct press *press, enum answer *answer);
 /* Adds at most `height` rows. */
-void approval_render(struct approval *approval, int width, int height, struct strings *rows);
+void approval_render(struct approval *approval, int width, int height, struct frame *frame);
 void approval_release(struct approval *approval);
 
 #endif

@@ -74,7 +74,7 @@ static void lay_out_panel(struct screen *screen, int width, int room, struct fra
         picker_render(&screen->approval.picker, screen->approval.armed ? NULL : NOT_ARMED_HINT,
                       width, dialog_room, panel);
     } else if (screen->approval.open) {
-        approval_render(&screen->approval, width, dialog_room, &panel->rows);
+        approval_render(&screen->approval, width, dialog_room, panel);
     } else if (screen->form) {
         form_render(screen->form, width, room, panel);
     } else {

@@ -8,7 +8,9 @@
 #include "tui/screen/styled.h"
 
 enum {
-    LIST_ROWS = 12
+    LIST_ROWS = 12,
+    /* The end of a longer text fills any row. */
+    SHOWN_BYTES = 1000
 };
 
 static bool matches(const struct form *form, size_t index)
@@ -39,7 +41,7 @@ static void replace(struct form *form, size_t start, const char *text)
     struct buffer *typed = &form->typed;
     AUTO_FREE char *rest = xstrdup(buffer_text(typed) + typed->length - form->after_cursor);
     buffer_resize(typed, start);
-    buffer_add(typed, text, strcspn(text, "\n"));
+    buffer_add(typed, text, strcspn(text, form->keeps_newlines ? "" : "\n"));
     buffer_add_text(typed, rest);
     form->selected = 0;
 }
@@ -69,7 +71,12 @@ void form_press(struct form *form, const struct press *press)
 {
     AUTO(strings) items = {0};
     list_matching(form, &items);
-    if (press->kind == PRESS_ESCAPE || press_is_control(press, 'C') || press_is_control(press, 'D'))
+    /* An Enter with more keys behind it is part of a paste that is not bracketed. */
+    bool breaks_line = press->kind == PRESS_NEWLINE || (press->kind == PRESS_ENTER && !press->last);
+    if (form->keeps_newlines && breaks_line)
+        replace(form, form->typed.length - form->after_cursor, "\n");
+    else if (press->kind == PRESS_ESCAPE || press_is_control(press, 'C') ||
+             press_is_control(press, 'D'))
         form->state = FORM_CANCELLED;
     else if (press->kind == PRESS_ENTER && (!form->choices || items.count))
         form->state = FORM_ACCEPTED;
@@ -81,8 +88,11 @@ void form_press(struct form *form, const struct press *press)
 
 void form_render_line(const struct form *form, int width, struct frame *frame)
 {
-    AUTO_FREE char *text = form->secret ? styled_repeat("•", form->typed.length ? 8 : 0)
-                                        : styled_one_line(buffer_text(&form->typed));
+    const char *typed = buffer_text(&form->typed);
+    if (form->typed.length > SHOWN_BYTES)
+        typed += utf8_prefix(typed, form->typed.length - SHOWN_BYTES);
+    AUTO_FREE char *text =
+        form->secret ? styled_repeat("•", form->typed.length ? 8 : 0) : styled_one_line(typed);
     const char *end = text;
     while (*end && styled_width(end) > width - 3)
         end += styled_token(end).length;

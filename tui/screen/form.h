@@ -18,6 +18,8 @@ struct form {
     const char *title;
     const struct strings *choices;
     bool secret;
+    /* The answer may have several lines, which are shown on one row. */
+    bool keeps_newlines;
 
     struct buffer typed;
     /* How many bytes of `typed` follow the cursor. */

@@ -62,6 +62,11 @@ static void on_event(void *data, const struct event *event)
         leave_time_to_read(screen);
         screen->urgent = true;
     } else if (event->kind == EVENT_QUESTION_END) {
+        /* A question can be withdrawn while its reason is being typed, which then joins the draft.
+         */
+        if (screen->approval.is_explaining)
+            input_replace(screen->composer.input, 0,
+                          buffer_text(&screen->approval.explanation.typed));
         approval_release(&screen->approval);
     } else if (event->kind == EVENT_DONE && event->failed) {
         screen_return_queued(screen);

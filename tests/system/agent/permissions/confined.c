@@ -40,7 +40,7 @@ TEST(a_one_line_fix_takes_one_answer_in_line_mode)
     model_fixes_one_line();
     struct process *terminal = start_line_mode();
     type(terminal, "go\n");
-    expect(terminal, "[c]onfined mode, [N]o: ");
+    expect(terminal, "[c]onfined mode, no with a [r]eason, [N]o: ");
     type(terminal, "c\n");
     expect(terminal, "finished");
     assert_string_equal(get("tested"), "two\n");
@@ -146,7 +146,7 @@ TEST(the_question_before_a_merge_offers_the_mode)
     model_says("finished");
     struct process *terminal = start_line_mode();
     type(terminal, "go\n");
-    assert_has(expect(terminal, "[c]onfined mode, [N]o: "), "merge");
+    assert_has(expect(terminal, "[c]onfined mode, no with a [r]eason, [N]o: "), "merge");
     type(terminal, "c\n");
     expect(terminal, "finished");
     assert_true(exists("merged") && exists("later"));
@@ -214,7 +214,7 @@ TEST(a_question_names_the_sandbox_as_it_is_by_then)
     pane_enter("/sandbox off");
     pane_lacks("sandbox on");
     close(lock);
-    assert_has(pane_shows("y yes"), "Allow bash?  NOT SANDBOXED");
+    assert_has(pane_shows("y yes"), "NOT SANDBOXED  Run this command?");
     assert_lacks(pane_text(), OFFER);
     KEYS("n");
     pane_shows("finished");

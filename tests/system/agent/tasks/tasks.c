@@ -327,7 +327,7 @@ TEST(each_task_has_a_card_and_its_questions_are_labelled)
     put("~/go/a", "");
     pane_start("");
     pane_enter("go");
-    answer("Allow bash? It will run sandboxed\n  For the task \"a\"\n", "y");
+    answer("Run this command? It will run sandboxed\n  For the task \"a\"\n", "y");
     answer("  For the task \"a\"\n  │ Its changes, into the project\n  │ added from-a\n", "y");
     pane_shows("  └ applied · sandboxed");
     pane_shows("○ Task b\n  │ Read file.txt\n  └ running · sandboxed");

@@ -99,7 +99,7 @@ TEST(a_hard_link_needs_the_permission_of_an_edit)
     expect(shell, "dgc> ");
     type(shell, "go\n");
     expect(shell, "Also changes its hard link d");
-    expect(shell, "Allow?");
+    expect(shell, "[N]o: ");
     assert_string_equal(get("d"), "one\n");
     type(shell, "y\n");
     expect(shell, "over");

@@ -205,7 +205,7 @@ TEST(yes_is_for_one_call_and_no_for_the_turn_and_escape_cancels)
     model_calls("web_fetch", to(url(sites.listed, "hang")));
     pane_start("");
     pane_enter("go");
-    assert_has(pane_shows("Allow network?"), "a redirect leads");
+    assert_has(pane_shows("Connect to this host?"), "a redirect leads");
     answer("y");
     pane_shows("first done");
     assert_has(model_last_message(-1), "# Menu");

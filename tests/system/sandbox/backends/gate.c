@@ -103,7 +103,7 @@ TEST(the_model_can_ask_to_run_one_command_anyway)
         assert_lacks(question, "always");
         KEYS("y");
         if (strcmp(backends[i], "bwrap") == 0) {
-            assert_has(pane_shows("a always"), "Allow writing?");
+            assert_has(pane_shows("a always"), "Let commands write here?");
             KEYS("n");
         }
         pane_shows("\nover");
@@ -129,7 +129,7 @@ TEST(it_says_everywhere_that_it_is_no_boundary)
     pane_start("");
     pane_shows(" gate: " NO_BOUNDARY "  · reads and net open");
     pane_enter("go");
-    pane_shows("Allow bash?  gate: " NO_BOUNDARY);
+    pane_shows("gate: " NO_BOUNDARY "  Run this command?");
     assert_has(model_system_prompt(0), NO_BOUNDARY);
     assert_lacks(model_system_prompt(0), "network is off");
     KEYS("Escape");

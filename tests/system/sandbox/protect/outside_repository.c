@@ -185,7 +185,7 @@ TEST(the_first_refusal_offers_commits)
     model_runs(COMMIT "again");
     model_says("all done");
     pane_enter("commit");
-    assert_has(pane_shows("y yes"), "Allow git commits?\n");
+    assert_has(pane_shows("y yes"), "Let commands commit to this repository?\n");
     KEYS("y");
     pane_shows("all done");
     assert_has(model_system_prompt(0), "until the user allows that");

@@ -3,7 +3,7 @@
 
 #include "tests/support/acts.h"
 
-#define QUESTION "Allow? "
+#define QUESTION "[N]o: "
 
 static struct process *open_shell(void)
 {
@@ -64,12 +64,14 @@ TEST(each_kind_of_grant_is_offered_and_cures_the_denial)
     set_variable("BUILD_FLAVOUR", "sweet");
     const char *socket_user = use_socket("db.sock");
     struct process *shell = open_shell();
-    assert_cured(shell, "cat ~/private/notes", fmt("sandbox_read_allow %s", at("~/private/notes")));
-    assert_cured(shell, "cat ~/.config/tool/settings", "sandbox_read_allow");
-    assert_cured(shell, "cp file.txt ~/out/", fmt("sandbox_write_allow %s", at("~/out")));
-    assert_cured(shell, "set -u; echo $BUILD_FLAVOUR", "sandbox_env_allow BUILD_FLAVOUR");
-    assert_cured(shell, socket_user, "sandbox_socket_allow");
-    assert_cured(shell, fmt(": < /dev/tcp/127.0.0.1/%d", port), fmt("sandbox_port_allow %d", port));
+    assert_cured(shell, "cat ~/private/notes",
+                 fmt("/sandbox allow read %s", at("~/private/notes")));
+    assert_cured(shell, "cat ~/.config/tool/settings", "/sandbox allow read");
+    assert_cured(shell, "cp file.txt ~/out/", fmt("/sandbox allow write %s", at("~/out")));
+    assert_cured(shell, "set -u; echo $BUILD_FLAVOUR", "/sandbox allow env BUILD_FLAVOUR");
+    assert_cured(shell, socket_user, "/sandbox allow socket");
+    assert_cured(shell, fmt(": < /dev/tcp/127.0.0.1/%d", port),
+                 fmt("/sandbox port allow %d", port));
     close_shell(shell);
     close(listener);
     assert_true(exists("~/out/file.txt"));
@@ -82,9 +84,9 @@ TEST(a_new_file_or_a_wildcard_gets_the_offer_for_its_folder)
     put("~/two/old", "");
     put("~/my data/a.csv", "");
     struct process *shell = open_shell();
-    assert_cured(shell, "echo x > ~/one/new", fmt("sandbox_write_allow %s", at("~/one")));
-    assert_cured(shell, "touch ~/two/new", fmt("sandbox_write_allow %s", at("~/two")));
-    assert_cured(shell, "cat ~/'my data'/*.csv", fmt("sandbox_read_allow %s", at("~/my data")));
+    assert_cured(shell, "echo x > ~/one/new", fmt("/sandbox allow write %s", at("~/one")));
+    assert_cured(shell, "touch ~/two/new", fmt("/sandbox allow write %s", at("~/two")));
+    assert_cured(shell, "cat ~/'my data'/*.csv", fmt("/sandbox allow read %s", at("~/my data")));
     assert_no_offer(shell, "touch ~/absent/new");
     assert_no_offer(shell, "cat ~/*.csv ./*.csv");
     close_shell(shell);

@@ -182,7 +182,7 @@ TEST(a_question_says_when_the_command_will_not_be_confined)
     pane_start("");
     pane_enter("/sandbox off");
     pane_enter("go");
-    assert_has(pane_shows(CHOICES), "Allow bash?  NOT SANDBOXED");
+    assert_has(pane_shows(CHOICES), "NOT SANDBOXED  Run this command?");
     KEYS("a", "n", "d");
     pane_shows("Keys go to your draft");
     pane_shows(CHOICES);

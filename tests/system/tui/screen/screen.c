@@ -9,7 +9,7 @@
 #define RULE "────*\n"
 #define BAR "sandbox on (bwrap) · net off · default · qwen3:8b · ctx *%\n"
 #define AT_REST RULE "›\n" RULE BAR
-#define CHOICES "y yes  a always  n no  Esc stop"
+#define CHOICES "y yes  a always  n no  r no, say why  Esc stop"
 
 enum {
     RED = 1,
@@ -29,7 +29,7 @@ TEST(a_whole_turn_with_approvals)
     pane_is(GREETING
             "› change it\n"
             "○ $ cat file.txt ~/private/notes 2>&-\n"
-            "  └ waiting for your answer · sandboxed\n" RULE "Allow bash? It will run sandboxed\n"
+            "  └ waiting for your answer · sandboxed\n" RULE "Run this command? It will run sandboxed\n"
             "  │ cat file.txt ~/private/notes 2>&-\n"
             "  Why: default mode asks before a command. Always allows exactly this command,\n"
             "  in this project. Confined mode runs this, and later edits and sandboxed\n"
@@ -148,9 +148,10 @@ TEST(it_shrinks_to_40_by_10_and_back)
 
     pane_resize(40, 10);
     pane_enter("more");
-    pane_is(RULE "Allow bash? It will run sandboxed\n"
+    pane_is(RULE "Run this command? It will run sandboxed\n"
                  "  │ seq 1\n  │ seq 2\n  │ seq 3\n  │ seq 4\n"
-                 " ↓ MORE BELOW: rows 1-4 of *\n" CHOICES "  c conf*\n"
+                 " ↓ MORE BELOW: rows 1-4 of *\n"
+                 "y yes  a always  n no  Esc stop  c conf*\n"
                  "sandbox on (bwrap) · net off · default\n"
                  "qwen3:8b · ctx *%\n");
     KEYS("PageDown");

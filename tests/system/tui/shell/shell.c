@@ -214,13 +214,13 @@ TEST(a_question_takes_once_always_or_no_but_not_what_was_typed_ahead)
         model_runs("echo x >> count");
         model_says("over");
         type(terminal, "go\ny\n");
-        assert_has(expect(terminal, "Allow?"), "bash (sandboxed): echo x >> count");
+        assert_has(expect(terminal, "[N]o: "), "bash (sandboxed): echo x >> count");
         enter(terminal, answers[i], "over");
     }
     model_runs("echo x >> count");
     model_calls("edit_file", "{'path': 'file.txt', 'old_string': 'one', 'new_string': 'two'}");
     type(terminal, "go\n");
-    assert_has(expect(terminal, "Allow?"), "| -one\r\n  | +two");
+    assert_has(expect(terminal, "[N]o: "), "| -one\r\n  | +two");
     enter(terminal, "\003", "interrupted");
     assert_string_equal(get("count"), "x\nx\nx\n");
     assert_string_equal(get("file.txt"), "one\n");
@@ -236,7 +236,7 @@ TEST(an_approval_does_not_cover_what_changed_while_it_was_asked)
         model_calls("write_file", fmt("{'path': '%s', 'content': 'theirs'}", paths[i]));
         model_says("over");
         type(terminal, "go\n");
-        expect(terminal, "Allow?");
+        expect(terminal, "[N]o: ");
         put(paths[i], "mine");
         enter(terminal, "y\n", "changed while the user was being asked");
         assert_string_equal(get(paths[i]), "mine");
