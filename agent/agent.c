@@ -149,6 +149,17 @@ void agent_remark(struct agent *agent, const char *title, const char *text)
     context_remark(&agent->session.context, title, text);
 }
 
+void agent_follow_typing(struct agent *agent, struct strings *waiting, const struct strings *pastes)
+{
+    agent->session.turn.steering.waiting = waiting;
+    agent->session.turn.pastes = pastes;
+}
+
+bool agent_can_be_steered(const struct agent *agent)
+{
+    return turn_can_be_steered(&agent->session.turn);
+}
+
 bool agent_is_busy(const struct agent *agent)
 {
     return agent->review || turn_is_busy(&agent->session.turn);
@@ -295,6 +306,16 @@ const char *agent_boundary_gap(const struct agent *agent)
     return agent->session.context.config->settings.mode == MODE_CONFINED
                ? permissions_boundary_gap(sandbox_policy(agent_sandbox(agent)))
                : NULL;
+}
+
+const char *agent_obstacle_to_confined(const struct agent *agent)
+{
+    const struct context *context = &agent->session.context;
+    if (context->config->settings.engine)
+        return "dgc cannot confine a vendor's CLI";
+    if (sandbox_health(context->sandbox) == SANDBOX_UNAVAILABLE)
+        return "the sandbox is unavailable";
+    return permissions_boundary_gap(sandbox_policy(context->sandbox));
 }
 
 struct sandbox *agent_sandbox(const struct agent *agent)

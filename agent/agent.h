@@ -54,6 +54,14 @@ bool agent_has_skill(struct agent *agent, const char *line);
 /* Has the user told of a skill that is called `name`, which the view keeps for itself. */
 void agent_reserve_name(struct agent *agent, const char *name);
 
+/* Lends the agent two lists of the view's. Before each request, a turn takes the lines in `waiting`
+ * from the front, with an EVENT_PROMPT for each. By EVENT_DONE it has put back those that got no
+ * reply. `pastes` holds texts in which an @ attaches nothing. */
+void agent_follow_typing(struct agent *agent, struct strings *waiting,
+                         const struct strings *pastes);
+/* Returns whether the work under way takes such lines. */
+bool agent_can_be_steered(const struct agent *agent);
+
 bool agent_is_busy(const struct agent *agent);
 void agent_answer(struct agent *agent, enum answer answer);
 /* Answers no, and has the model told why. It copies `reason`. */
@@ -101,6 +109,8 @@ void agent_apply_policy(struct agent *agent);
 void agent_apply_mode(struct agent *agent);
 /* Returns a static clause for why commands ask although the mode is confined, or NULL. */
 const char *agent_boundary_gap(const struct agent *agent);
+/* Returns a static clause for why confined mode would not hold if it were chosen, or NULL. */
+const char *agent_obstacle_to_confined(const struct agent *agent);
 /* Returns the sandbox, borrowed. During a review it is the reviewer's. */
 struct sandbox *agent_sandbox(const struct agent *agent);
 /* These two give borrowed handles, for a slash command that works with one part of the agent. */

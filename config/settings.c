@@ -264,6 +264,8 @@ static const struct key keys[] = {
     {"request_timeout", read_number, AT(request_timeout), 0, 1e9},
     {"compact_threshold", read_number, AT(compact_threshold), 0.05, 1},
     {"checkpoints", read_switch, AT(checkpoints)},
+    {"notify", read_switch, AT(notify)},
+    {"notify_after", read_number, AT(notify_after), 0, 1e9},
     {"code_action", read_switch, AT(code_action)},
     {"mcp_servers", read_mcp_servers, AT(mcp_servers)},
     {"disabled_mcp_servers", read_paths, AT(disabled_mcp_servers)},
@@ -300,6 +302,8 @@ void settings_set_defaults(struct settings *settings)
         .request_timeout = 1800,
         .compact_threshold = 0.85,
         .checkpoints = true,
+        .notify = true,
+        .notify_after = 10,
         .subagent = {.max_parallel = 4, .max_depth = 1},
     };
 }

@@ -71,6 +71,10 @@ struct settings {
     double request_timeout;
     double compact_threshold;
     bool checkpoints;
+    /* The bell and the title call the user to a question, and to a turn that ends this many seconds
+     * after their last key. */
+    bool notify;
+    double notify_after;
     struct subagent_settings subagent;
 
     bool code_action;

@@ -98,6 +98,8 @@ void seen_files_retract_prompt(struct seen_files *seen)
 {
     while (json_array_size(seen->waiting) > seen->before_prompt)
         json_array_remove(seen->waiting, json_array_size(seen->waiting) - 1);
+    /* Where the prompt before this one began is not known, so taking that back drops all. */
+    seen->before_prompt = 0;
 }
 
 /* Edits count at once. They are applied again here, since one may build on a read before it. */

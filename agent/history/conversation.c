@@ -174,13 +174,19 @@ void conversation_add(struct conversation *conversation, json_t *message, json_t
     record(conversation, "message", message, shown);
 }
 
-void conversation_add_user(struct conversation *conversation, const char *text, const char *typed,
-                           json_t *seen)
+void conversation_add_prompt(struct conversation *conversation, json_t *message, const char *typed,
+                             json_t *seen)
 {
-    conversation_add(conversation, message_new("user", text),
+    conversation_add(conversation, message,
                      typed ? json_pack("{so sO*}", "typed", json_text(typed), "seen",
                                        json_array_size(seen) ? seen : NULL)
                            : NULL);
+}
+
+void conversation_add_user(struct conversation *conversation, const char *text, const char *typed,
+                           json_t *seen)
+{
+    conversation_add_prompt(conversation, message_new("user", text), typed, seen);
 }
 
 void conversation_set_system(struct conversation *conversation, json_t *sections)
@@ -240,6 +246,22 @@ void conversation_shorten(struct conversation *conversation, const char *call_id
                      "images", (json_int_t)images));
 }
 
+/* Returns a message with the images that the user has attached since the last reply, which no
+ * summary can stand for. The caller owns it. */
+static json_t *with_new_images(const struct conversation *conversation, const char *text)
+{
+    json_t *message = message_new("user", text);
+    size_t first = conversation_length(conversation);
+    while (message_has_role(json_array_get(conversation->messages, first - 1), "user"))
+        first--;
+    for (size_t i = first; i < conversation_length(conversation); i++) {
+        json_t *images = json_object_get(json_array_get(conversation->messages, i), "images");
+        if (images)
+            json_array_extend(json_ensure(message, "images", JSON_ARRAY), images);
+    }
+    return message;
+}
+
 void conversation_compact(struct conversation *conversation, const char *summary,
                           const char *open_prompt, json_t *kept)
 {
@@ -247,12 +269,13 @@ void conversation_compact(struct conversation *conversation, const char *summary
     AUTO_FREE char *prompt =
         open_prompt ? xformat("Go on with my latest request, which was:\n\n%s", open_prompt) : NULL;
     bool keeps = json_array_size(kept) > 0;
+    json_t *reopened = !keeps && prompt ? with_new_images(conversation, prompt) : NULL;
     if (keeps && prompt)
         json_array_insert_new(kept, 0, message_new("user", prompt));
     record(conversation, "compact", message_new("user", text),
            keeps ? json_pack("{sO}", "kept", kept) : NULL);
-    if (!keeps && prompt)
-        conversation_add_user(conversation, prompt, NULL, NULL);
+    if (reopened)
+        conversation_add(conversation, reopened, NULL);
 }
 
 /* Results are found by id, since calls that ran at the same time are recorded as they end. The

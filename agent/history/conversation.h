@@ -34,6 +34,9 @@ void conversation_add(struct conversation *conversation, json_t *message, json_t
  * borrowed list of the sightings of its attachments, or NULL. */
 void conversation_add_user(struct conversation *conversation, const char *text, const char *typed,
                            json_t *seen);
+/* Does the same for a user's `message` that may have images, which it takes. */
+void conversation_add_prompt(struct conversation *conversation, json_t *message, const char *typed,
+                             json_t *seen);
 /* Takes `sections`. */
 void conversation_set_system(struct conversation *conversation, json_t *sections);
 /* Adds dgc's message `text`, which tells the model the new texts of the borrowed `sections`. */

@@ -2,10 +2,12 @@
 
 #include <string.h>
 
+#include "agent/history/images.h"
 #include "agent/permissions/permissions.h"
 #include "agent/prompt/given_file.h"
 #include "agent/workspace/workspaces.h"
 #include "base/encoding.h"
+#include "base/image_format.h"
 #include "base/text.h"
 
 #define ESCAPED "is not UTF-8, so the model gets its other bytes as \\xNN"
@@ -22,6 +24,8 @@ enum {
 struct attachment {
     struct buffer text;
     json_t *sighting;
+    /* A list of one, if the file is an image. The text then describes it. */
+    json_t *images;
     bool was_cut;
     bool has_escapes;
 };
@@ -30,6 +34,27 @@ static void attachment_release(struct attachment *file)
 {
     buffer_release(&file->text);
     json_release(&file->sighting);
+    json_release(&file->images);
+}
+
+static bool take_image(const struct context *context, const struct buffer *bytes,
+                       struct attachment *file, struct error *error)
+{
+    if (context->config->settings.engine)
+        return error_set(error, "a vendor's CLI gets only text, so ask it to read the image");
+    AUTO_FREE char *words = images_add(&file->images, bytes, error);
+    if (words)
+        buffer_add_text(&file->text, words);
+    return words != NULL;
+}
+
+static bool take_lines(const struct buffer *bytes, struct attachment *file, struct error *error)
+{
+    AUTO(buffer) text = {0};
+    if (!encoding_show(bytes, &text, &file->has_escapes, error))
+        return false;
+    file->was_cut = !given_file_write(&file->text, buffer_text(&text));
+    return true;
 }
 
 /* A command could have made a file of the project a link to something that the model must not
@@ -48,19 +73,26 @@ static bool load_file(const struct context *context, const struct place *place,
                          "it is a link to %s, outside the project; name that path to attach it",
                          place->path);
     AUTO(buffer) bytes = {0};
-    AUTO(buffer) text = {0};
     struct workspace *local = context->workspaces->local;
-    if (!local->read(local, place, GIVEN_FILE_LIMIT, &bytes, error) ||
-        !encoding_show(&bytes, &text, &file->has_escapes, error))
+    if (!local->read(local, place, GIVEN_FILE_LIMIT, &bytes, error))
         return false;
-    file->was_cut = !given_file_write(&file->text, buffer_text(&text));
+    bool is_image = image_format_find(&(struct image_format){0}, &bytes);
+    if (is_image ? !take_image(context, &bytes, file, error) : !take_lines(&bytes, file, error))
+        return false;
     file->sighting = given_file_sighting(place->path, &bytes, !file->was_cut);
     return true;
 }
 
-/* Reads a name, in which a backslash keeps a space. Returns where the word ends. */
+/* Reads a name, in which a backslash keeps a space. A terminal may instead put quotes around a file
+ * that is dragged in. Returns where the word ends. */
 static const char *read_mention(const char *at, struct buffer *name)
 {
+    bool is_quoted = *at == '\'' || *at == '"';
+    const char *end = is_quoted ? strpbrk(at + 1, *at == '"' ? "\"\n" : "'\n") : NULL;
+    if (end && *end == *at) {
+        buffer_add(name, at + 1, (size_t)(end - at - 1));
+        return end + 1;
+    }
     for (; *at && !strchr(BLANKS, *at); at++) {
         at += at[0] == '\\' && at[1];
         buffer_add_char(name, *at);
@@ -84,7 +116,7 @@ static bool find_mentioned(const struct context *context, struct buffer *name, s
 }
 
 static void attach(const struct context *context, const char *name, const struct place *place,
-                   struct buffer *out, json_t *sightings)
+                   struct attachments *out)
 {
     AUTO(attachment) file = {0};
     AUTO(error) error = {0};
@@ -92,19 +124,39 @@ static void attach(const struct context *context, const char *name, const struct
         context_notice(context, "%s is not attached: %s.", name, error.message);
         return;
     }
-    buffer_format(out, "\n\n[The user attached %s]\n%s", name, buffer_text(&file.text));
-    json_array_append(sightings, file.sighting);
+    buffer_format(&out->text, "\n\n[The user attached %s]\n%s", name, buffer_text(&file.text));
+    out->sightings = out->sightings ? out->sightings : json_array();
+    json_array_append(out->sightings, file.sighting);
+    if (file.images) {
+        out->images = out->images ? out->images : json_array();
+        json_array_extend(out->images, file.images);
+        context_notice(context, "Attached %s (%s).", name, buffer_text(&file.text));
+        return;
+    }
     context_notice(context, "Attached %s%s.%s", name, file.was_cut ? ", " GIVEN_FILE_KEPT : "",
                    file.has_escapes ? " It " ESCAPED "." : "");
 }
 
-void attachments_add(const struct context *context, const char *prompt, struct buffer *out,
-                     json_t *sightings)
+/* Returns `prompt` with newlines in the place of each paste. The caller frees the result. */
+static char *without_pastes(const char *prompt, const struct strings *pastes)
+{
+    char *words = xstrdup(prompt);
+    for (size_t i = 0; pastes && i < pastes->count; i++) {
+        size_t length = strlen(pastes->items[i]);
+        for (const char *at = prompt; (at = strstr(at, pastes->items[i])); at += length)
+            memset(words + (at - prompt), '\n', length);
+    }
+    return words;
+}
+
+void attachments_add(const struct context *context, const char *prompt,
+                     const struct strings *pastes, struct attachments *out)
 {
     AUTO(strings) seen = {0};
-    const char *at = prompt;
+    AUTO_FREE char *words = without_pastes(prompt, pastes);
+    const char *at = words;
     for (int mentions = 0; (at = strchr(at, '@'));) {
-        bool starts_word = at == prompt || strchr(BLANKS "(", at[-1]);
+        bool starts_word = at == words || strchr(BLANKS "(", at[-1]);
         AUTO(buffer) name = {0};
         AUTO(place) place = {0};
         at = read_mention(at + 1, &name);
@@ -129,6 +181,13 @@ void attachments_add(const struct context *context, const char *prompt, struct b
             return;
         }
         strings_add(&seen, place.path);
-        attach(context, name.data, &place, out, sightings);
+        attach(context, name.data, &place, out);
     }
+}
+
+void attachments_release(struct attachments *attachments)
+{
+    buffer_release(&attachments->text);
+    json_release(&attachments->images);
+    json_release(&attachments->sightings);
 }

@@ -6,8 +6,17 @@
 #include "base/buffer.h"
 #include "base/json.h"
 
-/* Appends each file, and tells the user which. Adds their sightings to the list `sightings`. */
-void attachments_add(const struct context *context, const char *prompt, struct buffer *out,
-                     json_t *sightings);
+/* What goes to the model with a prompt. It owns its members, and each list may be NULL. */
+struct attachments {
+    struct buffer text;
+    json_t *images;
+    json_t *sightings;
+};
+
+/* Adds each file, and tells the user which. An @ inside one of `pastes`, which may be NULL, names
+ * nothing: the user has not seen it, and it may be a stranger's. */
+void attachments_add(const struct context *context, const char *prompt,
+                     const struct strings *pastes, struct attachments *out);
+void attachments_release(struct attachments *attachments);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "agent/history/images.h"
 #include "agent/mcp/servers.h"
 #include "agent/prompt/attachments.h"
 #include "agent/prompt/skills.h"
@@ -19,6 +20,7 @@ enum {
 
 static void run_calls(void *data);
 static void request_reply(struct turn *turn);
+static void steer(struct turn *turn);
 
 static void on_piece(void *data, bool reasoning, const char *text)
 {
@@ -96,6 +98,7 @@ static void finish_workspace(void *data)
 
 static void finish(struct turn *turn, const char *failure)
 {
+    steering_give_back(&turn->steering, turn->conversation);
     /* A prompt that was cancelled or refused is taken back, or it would go along with the next
      * one. */
     if (failure && turn->sent_prompt)
@@ -152,8 +155,7 @@ static void run_hooks(struct turn *turn, enum hook_event event, watch_callback *
 {
     const struct hook_occasion occasion = {
         .event = event,
-        .prompt = turn->prompt,
-
+        .prompt = turn->steering.line ? turn->steering.line : turn->prompt,
         .resumed = event == HOOK_SESSION_START ? turn->session_was_saved : turn->continuations > 0,
     };
     turn->phase = TURN_HOOKS;
@@ -217,20 +219,33 @@ static void after_compaction(void *data)
     request_reply(turn);
 }
 
+/* Returns the request that is being worked on, or NULL. It is borrowed until the next call. */
+static const char *open_prompt(struct turn *turn)
+{
+    if (!turn->sent_prompt)
+        return NULL;
+    replace_text(&turn->open_prompt,
+                 steering_open_prompt(&turn->steering, turn->conversation, turn->sent_prompt));
+    return turn->open_prompt;
+}
+
 static void compact(struct turn *turn)
 {
     turn->phase = TURN_COMPACTION;
-    compaction_start(&turn->compaction, turn->sent_prompt, after_compaction);
+    compaction_start(&turn->compaction, open_prompt(turn), after_compaction);
 }
 
 static void keep_message(struct turn *turn, bool with_calls)
 {
     const struct reply *reply = &turn->client->reply;
+    size_t length = conversation_length(turn->conversation);
     if (reply_has_text(reply) || (with_calls && reply->call_count))
         conversation_add(turn->conversation, reply_to_message(reply, with_calls), NULL);
     /* What follows an empty reply would otherwise be joined to a message that has been sent. */
     else if (with_calls && (turn->requests > 1 || reply->stop == STOP_PAUSED))
         conversation_add(turn->conversation, message_new("assistant", "[No reply.]"), NULL);
+    if (conversation_length(turn->conversation) > length)
+        turn->steering.answered = turn->steering.sent.count;
     if (reply->usage.prompt)
         conversation_set_tokens(turn->conversation, reply->usage.prompt + reply->usage.completion);
     context_emit(turn->context, (struct event){.kind = EVENT_MESSAGE_END});
@@ -259,12 +274,27 @@ static void ask_to_go_on(struct turn *turn)
     request_reply(turn);
 }
 
+static bool has_requests_left(const struct turn *turn)
+{
+    double limit = turn->context->config->settings.max_turns;
+    return limit < 1 || turn->requests < limit;
+}
+
+/* A line that waits makes the turn go on. One that it has no request for is left to the next. */
+static void end_unless_steered(struct turn *turn)
+{
+    if (steering_waits(&turn->steering) && has_requests_left(turn))
+        steer(turn);
+    else
+        run_hooks(turn, HOOK_STOP, after_stop_hooks);
+}
+
 static void after_reply(void *data)
 {
     struct turn *turn = data;
     const struct reply *reply = &turn->client->reply;
     bool cut = reply->stop == STOP_LIMIT || reply->stop == STOP_FILTER;
-    if (compaction_answers_overflow(&turn->compaction, turn->sent_prompt)) {
+    if (compaction_answers_overflow(&turn->compaction, open_prompt(turn))) {
         on_retry(turn, "The conversation no longer fits the model's context, so dgc makes room.");
         /* The next request takes this one's place, also as the first of the turn. */
         turn->requests--;
@@ -288,7 +318,7 @@ static void after_reply(void *data)
     else if (!is_finished)
         ask_to_go_on(turn);
     else
-        run_hooks(turn, HOOK_STOP, after_stop_hooks);
+        end_unless_steered(turn);
 }
 
 void turn_measure_overhead(struct turn *turn)
@@ -330,7 +360,6 @@ static void send_request(void *data)
     struct turn *turn = data;
     if (finish_if_interrupted(turn))
         return;
-    const struct settings *settings = &turn->context->config->settings;
     AUTO(error) error = {0};
     if (!delegates(turn) && system_prompt_update(turn->conversation, turn->context))
         turn_measure_overhead(turn);
@@ -339,12 +368,14 @@ static void send_request(void *data)
         conversation_add_user(turn->conversation, reasons, NULL, NULL);
     if (!conversation_save(turn->conversation, turn->context, &error)) {
         finish(turn, error.message);
-    } else if (settings->max_turns >= 1 && turn->requests >= settings->max_turns) {
+    } else if (!has_requests_left(turn)) {
         finish(turn, "the turn reached the max_turns limit on requests to the model");
     } else if (delegates(turn)) {
         if (!intend_project(&turn->intent, turn->context, delegate, turn))
             delegate(turn);
-    } else if (compaction_is_needed(&turn->compaction, turn->sent_prompt)) {
+    } else if (steering_waits(&turn->steering)) {
+        steer(turn);
+    } else if (compaction_is_needed(&turn->compaction, open_prompt(turn))) {
         compact(turn);
     } else {
         AUTO_FREE char *system = system_prompt(turn->conversation, turn->context);
@@ -392,14 +423,61 @@ static void after_servers(void *data)
     request_reply(data);
 }
 
+/* Adds the user's message: `text`, the remarks that wait, and the files that `typed` names. */
+static void add_message(struct turn *turn, const char *text, const char *typed)
+{
+    const struct context *context = turn->context;
+    AUTO(attachments) files = {0};
+    AUTO(error) error = {0};
+    if (turn->attaches)
+        attachments_add(context, typed, turn->pastes, &files);
+    AUTO_FREE char *whole =
+        xformat("%s%s%s", text, buffer_text(context->remarks), buffer_text(&files.text));
+    buffer_release(context->remarks);
+    json_t *message = message_new("user", whole);
+    if (!images_attach(message, files.images, turn->conversation->messages, &error))
+        context_notice(context, "%s", error.message);
+    conversation_add_prompt(turn->conversation, message, typed, files.sightings);
+}
+
+static void after_steering_hooks(void *data)
+{
+    struct turn *turn = data;
+    struct steering *steering = &turn->steering;
+    const struct hook_outcome *outcome = &turn->hooks.outcome;
+    if (finish_if_interrupted(turn))
+        return;
+    if (outcome->halted) {
+        finish_by_hook(turn, "a UserPromptSubmit hook ended the turn");
+        return;
+    }
+    context_emit(turn->context, (struct event){EVENT_PROMPT, .text = steering->line});
+    if (outcome->blocked) {
+        context_notice(turn->context, "Not sent, because a UserPromptSubmit hook blocked it: %s",
+                       buffer_text(&outcome->reason));
+        free_pointer(&steering->line);
+    } else {
+        take_additions(turn);
+        add_message(turn, steering->line, steering->line);
+        steering_note_sent(steering, conversation_last_text(turn->conversation));
+    }
+    const json_t *messages = turn->conversation->messages;
+    if (message_has_role(json_array_get(messages, json_array_size(messages) - 1), "assistant"))
+        end_unless_steered(turn);
+    else
+        request_reply(turn);
+}
+
+static void steer(struct turn *turn)
+{
+    steering_take(&turn->steering);
+    run_hooks(turn, HOOK_USER_PROMPT_SUBMIT, after_steering_hooks);
+}
+
 static void add_prompt(struct turn *turn, const char *text)
 {
-    AUTO_JSON json_t *seen = json_array();
-    if (turn->attaches)
-        attachments_add(turn->context, turn->prompt, turn->context->remarks, seen);
-    replace_text(&turn->sent_prompt, xformat("%s%s", text, buffer_text(turn->context->remarks)));
-    buffer_release(turn->context->remarks);
-    conversation_add_user(turn->conversation, turn->sent_prompt, turn->prompt, seen);
+    add_message(turn, text, turn->prompt);
+    replace_text(&turn->sent_prompt, xstrdup(conversation_last_text(turn->conversation)));
     if (turn->names_skill)
         skill_run_remember(&turn->skill);
     turn->phase = TURN_SERVERS;
@@ -608,6 +686,11 @@ bool turn_is_busy(const struct turn *turn)
     return turn->phase != TURN_IDLE;
 }
 
+bool turn_can_be_steered(const struct turn *turn)
+{
+    return turn_is_busy(turn) && turn->prompt && !delegates(turn);
+}
+
 const char *turn_activity(const struct turn *turn)
 {
     const struct reply *reply = &turn->client->reply;
@@ -655,5 +738,7 @@ void turn_release(struct turn *turn)
     free_pointer(&turn->script);
     free_pointer(&turn->prompt);
     free_pointer(&turn->sent_prompt);
+    free_pointer(&turn->open_prompt);
+    steering_release(&turn->steering);
     free_pointer(&turn->failure);
 }

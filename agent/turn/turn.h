@@ -13,6 +13,7 @@
 #include "agent/turn/round.h"
 #include "agent/turn/service_questions.h"
 #include "agent/turn/skill_run.h"
+#include "agent/turn/steering.h"
 #include "agent/workspace/workspaces.h"
 
 enum turn_phase {
@@ -46,6 +47,11 @@ struct turn {
     char *prompt;
     /* The prompt with its attachments, once it is in the conversation. */
     char *sent_prompt;
+    /* That with the lines which the user has added, as a summary must leave it. */
+    char *open_prompt;
+    struct steering steering;
+    /* The view's list of the long texts that the user has pasted, borrowed, or NULL. */
+    const struct strings *pastes;
 
     struct hook_batch hooks;
     struct round round;
@@ -89,6 +95,8 @@ void turn_start_compaction(struct turn *turn, const char *focus);
 /* Ends the command or request under way. EVENT_DONE follows, perhaps before this returns. */
 void turn_interrupt(struct turn *turn);
 bool turn_is_busy(const struct turn *turn);
+/* Returns whether the turn under way takes lines from `steering.waiting`. */
+bool turn_can_be_steered(const struct turn *turn);
 /* Says in a word or two what a busy turn is doing. The text is borrowed until the loop turns. */
 const char *turn_activity(const struct turn *turn);
 /* Estimates what each request holds besides the messages. */

@@ -5,16 +5,29 @@
 
 #include "base/text.h"
 #include "tui/screen/external_editor.h"
+#include "tui/screen/mode_key.h"
 #include "tui/screen/styled.h"
 #include "tui/slash/dispatch.h"
 #include "tui/slash/slash.h"
 
 static const char exit_hint[] = "Ctrl-C again, or Ctrl-D, exits";
 
+/* A placeholder hides how its paste starts, so that must not make a command of it. */
+static bool is_prompt(const struct screen *screen, const char *line)
+{
+    return (line[0] != '!' && !slash_is_command(line)) ||
+           pastes_start(input_pastes(screen->composer.input), line);
+}
+
 static void run_line(struct screen *screen, const char *line)
 {
     if (!agent_is_busy(screen->shell->agent))
         screen->busy_since_ms = clock_ms();
+    screen->urgent = true;
+    if (line[0] && is_prompt(screen, line)) {
+        agent_prompt(screen->shell->agent, line, true);
+        return;
+    }
     if (slash_is_command(line) && !slash_is_custom(screen->shell, line))
         transcript_take(&screen->transcript,
                         &(struct event){EVENT_PROMPT, line, strlen(line), NULL, false});
@@ -30,6 +43,19 @@ void screen_run_queued(struct screen *screen)
         strings_remove(&screen->queue, 0);
         run_line(screen, line);
     }
+    while (screen->queue.count && agent_can_be_steered(screen->shell->agent) &&
+           is_prompt(screen, screen->queue.items[0])) {
+        strings_add(&screen->steering, screen->queue.items[0]);
+        strings_remove(&screen->queue, 0);
+    }
+}
+
+void screen_stop_steering(struct screen *screen)
+{
+    strings_extend(&screen->steering, &screen->queue);
+    strings_release(&screen->queue);
+    screen->queue = screen->steering;
+    screen->steering = (struct strings){0};
 }
 
 /* Some slash commands run at once, since tightening the sandbox must not wait for the turn that
@@ -37,9 +63,14 @@ void screen_run_queued(struct screen *screen)
 static void submit(struct screen *screen, const char *typed)
 {
     AUTO_FREE char *line = text_trimmed(typed);
+    size_t index = 0;
+    /* A paste keeps the space at its ends, which may be its indentation. */
+    if (is_prompt(screen, line) && pastes_find(input_pastes(screen->composer.input), typed, &index))
+        replace_text(&line, xstrdup(typed));
     screen->viewport.scrolled = false;
     screen->quiet_until_ms = 0;
-    if (!screen->queue.count && !screen->awaited && slash_is_command(line) &&
+    bool is_first = !screen->steering.count && !screen->queue.count && !screen->awaited;
+    if (is_first && slash_is_command(line) && !is_prompt(screen, line) &&
         !slash_needs_idle_agent(screen->shell, line))
         run_line(screen, line);
     else if (line[0])
@@ -50,6 +81,7 @@ static void submit(struct screen *screen, const char *typed)
 void screen_return_queued(struct screen *screen)
 {
     struct strings *queue = &screen->queue;
+    screen_stop_steering(screen);
     if (!queue->count)
         return;
     if (!input_is_empty(screen->composer.input))
@@ -104,6 +136,15 @@ static void edit_externally(struct screen *screen)
         input_set(screen->composer.input, edited);
     else
         transcript_say(&screen->transcript, SGR_RED, error.message);
+}
+
+static void cycle_mode(struct screen *screen)
+{
+    bool skipped = false;
+    replace_text(&screen->mode_hint, mode_key_press(screen->shell, &skipped));
+    /* A hint would hide what a turn is doing, and the status bar has the mode. */
+    if (skipped || !agent_is_busy(screen->shell->agent))
+        screen->hint = screen->mode_hint;
 }
 
 static bool scroll(struct screen *screen, const struct press *press)
@@ -201,6 +242,7 @@ void screen_press(struct screen *screen, const struct press *press)
                    !approval_is_typing(&screen->approval);
     if (press->kind == PRESS_IGNORED)
         return;
+    attention_note_key(&screen->attention);
     screen->hint = NULL;
     screen->urgent = true;
     if (screen->pager && !press_is_control(press, 'Z') && !press_is_control(press, 'L') &&
@@ -219,6 +261,8 @@ void screen_press(struct screen *screen, const struct press *press)
         cancel(screen, press->kind != PRESS_ESCAPE, last_hint);
     else if (screen->approval.open)
         press_in_approval(screen, press);
+    else if (press->kind == PRESS_BACK_TAB && !composer_is_choosing(&screen->composer))
+        cycle_mode(screen);
     else if (press_is_control(press, 'G'))
         edit_externally(screen);
     else if (press_is_control(press, 'D') && input_is_empty(screen->composer.input))

@@ -17,6 +17,11 @@ static bool menu_is_open(const struct composer *composer)
     return composer->menu.choices.count > 0;
 }
 
+bool composer_is_choosing(const struct composer *composer)
+{
+    return menu_is_open(composer) && composer->selecting;
+}
+
 static void close_menu(struct composer *composer)
 {
     completion_release(&composer->menu);

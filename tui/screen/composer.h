@@ -27,6 +27,8 @@ struct composer {
 
 /* Returns the text to submit, which the caller frees, or NULL if there is none yet. */
 char *composer_press(struct composer *composer, const struct press *press);
+/* Returns whether the user is moving through the menu. */
+bool composer_is_choosing(const struct composer *composer);
 /* Closes the menu or the search. Returns false when neither is open. */
 bool composer_dismiss(struct composer *composer);
 /* Empties the input, keeping its text in this launch's history. */

@@ -53,13 +53,18 @@ static void add_top_rule(const struct screen *screen, int width, struct strings 
 
 static void add_queue(const struct screen *screen, int width, int height, struct strings *rows)
 {
-    const struct strings *queue = &screen->queue;
+    const struct strings *steering = &screen->steering;
+    size_t count = steering->count + screen->queue.count;
     size_t shown = height < ROOMY ? 1 : SHOWN_QUEUE;
-    for (size_t i = 0; i < queue->count && i < shown; i++) {
-        AUTO_FREE char *text = styled_one_line(queue->items[i]);
-        AUTO_FREE char *row = i + 1 == shown && queue->count > shown
-                                  ? xformat(SGR_DIM "  %zu queued: %s", queue->count - i, text)
-                                  : xformat(SGR_DIM "  queued: %s", text);
+    for (size_t i = 0; i < count && i < shown; i++) {
+        bool steers = i < steering->count;
+        const char *line = steers ? steering->items[i] : screen->queue.items[i - steering->count];
+        AUTO_FREE char *folded = pastes_fold(input_pastes(screen->composer.input), line);
+        AUTO_FREE char *text = styled_one_line(folded);
+        AUTO_FREE char *row =
+            i + 1 == shown && count > shown
+                ? xformat(SGR_DIM "  %zu queued: %s", count - i, text)
+                : xformat(SGR_DIM "  queued%s: %s", steers ? " for the next request" : "", text);
         strings_push(rows, styled_fit(row, width));
     }
 }

@@ -16,6 +16,8 @@ enum {
     PROMPT_WIDTH = 2,
     TAB_WIDTH = 4,
     MAX_CHARACTERS = 8000000,
+    /* The characters that stand for pastes lie beyond Unicode, where no text can have one. */
+    FIRST_PASTE = 0x110000,
 };
 
 struct input {
@@ -26,6 +28,7 @@ struct input {
     /* What is left of the key that libedit is reading. */
     const char *feed;
     size_t first_row;
+    struct pastes pastes;
 };
 
 static int next_character(EditLine *line, wchar_t *character)
@@ -140,6 +143,8 @@ void input_edit(struct input *input, const struct press *press)
         if (press->kind == aliases[i].kind)
             edit_with_control(input, CONTROL(aliases[i].letter));
     }
+    if (press->kind == PRESS_PASTE)
+        pastes_add(&input->pastes, press->text);
     if (press->kind == PRESS_TEXT || press->kind == PRESS_PASTE || press->kind == PRESS_NEWLINE)
         input_replace(input, 0, press->text ? press->text : "\n");
     else if (press->kind == PRESS_CONTROL)
@@ -167,11 +172,16 @@ bool input_move_line(struct input *input, int direction)
     return true;
 }
 
-static char *narrow(const wchar_t *start, const wchar_t *end)
+/* Without `pastes`, each paste becomes one character. */
+static char *narrow(const struct pastes *pastes, const wchar_t *start, const wchar_t *end)
 {
     struct buffer text = {0};
-    for (; start < end; start++)
-        utf8_encode(&text, (uint32_t)*start);
+    for (; start < end; start++) {
+        if (*start >= FIRST_PASTE && pastes)
+            buffer_add_text(&text, pastes->texts.items[*start - FIRST_PASTE]);
+        else
+            utf8_encode(&text, *start >= FIRST_PASTE ? UNICODE_REPLACEMENT : (uint32_t)*start);
+    }
     return buffer_take(&text);
 }
 
@@ -179,7 +189,15 @@ static void insert(struct input *input, const char *text)
 {
     size_t length = strlen(text);
     AUTO_FREE wchar_t *wide = xcalloc(length + 1, sizeof(wchar_t));
+    size_t index = 0;
+    const char *paste = pastes_find(&input->pastes, text, &index);
     for (size_t at = 0, count = 0; at < length; count++) {
+        if (text + at == paste) {
+            wide[count] = (wchar_t)(FIRST_PASTE + index);
+            at += strlen(input->pastes.texts.items[index]);
+            paste = pastes_find(&input->pastes, text + at, &index);
+            continue;
+        }
         uint32_t code = UNICODE_REPLACEMENT;
         size_t size = utf8_decode(text + at, length - at, &code);
         wide[count] = (wchar_t)code;
@@ -206,11 +224,23 @@ void input_set(struct input *input, const char *text)
     insert(input, text);
 }
 
-bool input_has_room(const struct input *input, const char *text)
+static size_t count_characters(const char *text)
 {
-    ptrdiff_t count = el_wline(input->line)->lastchar - el_wline(input->line)->buffer;
+    size_t count = 0;
     for (; *text; text++)
         count += (*text & 0xC0) != 0x80;
+    return count;
+}
+
+bool input_has_room(const struct input *input, const char *text)
+{
+    const LineInfoW *info = el_wline(input->line);
+    const struct strings *pastes = &input->pastes.texts;
+    size_t count = (size_t)(info->lastchar - info->buffer) + count_characters(text);
+    for (const wchar_t *at = info->buffer; pastes->count && at < info->lastchar; at++) {
+        if (*at >= FIRST_PASTE)
+            count += count_characters(pastes->items[*at - FIRST_PASTE]) - 1;
+    }
     return count <= MAX_CHARACTERS;
 }
 
@@ -221,29 +251,36 @@ bool input_is_empty(const struct input *input)
 
 char *input_text(const struct input *input)
 {
-    return narrow(el_wline(input->line)->buffer, el_wline(input->line)->lastchar);
+    return narrow(&input->pastes, el_wline(input->line)->buffer, el_wline(input->line)->lastchar);
 }
 
 char *input_before_cursor(const struct input *input)
 {
-    return narrow(el_wline(input->line)->buffer, el_wline(input->line)->cursor);
+    return narrow(NULL, el_wline(input->line)->buffer, el_wline(input->line)->cursor);
 }
 
-static char *shown_form(const wchar_t *character)
+const struct pastes *input_pastes(const struct input *input)
 {
+    return &input->pastes;
+}
+
+static char *shown_form(const struct pastes *pastes, const wchar_t *character)
+{
+    if (*character >= FIRST_PASTE)
+        return xformat(SGR_REVERSE "%s" SGR_RESET, pastes->labels.items[*character - FIRST_PASTE]);
     if (*character == L'\t' || *character == L'\n')
         return styled_repeat(" ", *character == L'\t' ? TAB_WIDTH : 0);
-    AUTO_FREE char *text = narrow(character, character + 1);
+    AUTO_FREE char *text = narrow(NULL, character, character + 1);
     return safe_text(text);
 }
 
-static int shown_width(const wchar_t *character)
+static int shown_width(const struct pastes *pastes, const wchar_t *character)
 {
     if (*character >= L' ' && *character <= L'~')
         return 1;
-    if (wcwidth(*character) > 0 && *character > 0x2FFF)
+    if (*character > 0x2FFF && *character < FIRST_PASTE && wcwidth(*character) > 0)
         return wcwidth(*character);
-    AUTO_FREE char *form = shown_form(character);
+    AUTO_FREE char *form = shown_form(pastes, character);
     return styled_width(form);
 }
 
@@ -262,24 +299,26 @@ static void add_start(struct layout *layout, const wchar_t *start)
 }
 
 /* Returns the width of the word, or of its first character only if no row could hold the word. */
-static int word_width(const wchar_t *start, const wchar_t *end, int room)
+static int word_width(const struct pastes *pastes, const wchar_t *start, const wchar_t *end, int room)
 {
     int width = 0;
     for (const wchar_t *at = start; at < end && *at != L' ' && *at != L'\n' && width <= room; at++)
-        width += shown_width(at);
-    return width && width <= room ? width : shown_width(start);
+        width += shown_width(pastes, at);
+    return width && width <= room ? width : shown_width(pastes, start);
 }
 
-static void lay_out(struct layout *layout, const LineInfoW *info, int room)
+static void lay_out(struct layout *layout, const struct input *input, int room)
 {
+    const LineInfoW *info = el_wline(input->line);
+    const struct pastes *pastes = &input->pastes;
     int column = 0;
     add_start(layout, info->buffer);
     for (const wchar_t *at = info->buffer; at <= info->lastchar; at++) {
         bool ends_line = at == info->lastchar || *at == L'\n';
-        int width = ends_line ? 0 : shown_width(at);
+        int width = ends_line ? 0 : shown_width(pastes, at);
         bool starts_word = at > info->buffer && at[-1] == L' ' && !ends_line;
         if (column &&
-            column + (starts_word ? word_width(at, info->lastchar, room) : width) > room) {
+            column + (starts_word ? word_width(pastes, at, info->lastchar, room) : width) > room) {
             add_start(layout, at);
             column = 0;
         }
@@ -306,7 +345,7 @@ void input_render(struct input *input, int width, int height, struct frame *fram
 {
     struct layout layout = {0};
     /* The last column is left for the cursor. */
-    lay_out(&layout, el_wline(input->line), width - PROMPT_WIDTH - 1);
+    lay_out(&layout, input, width - PROMPT_WIDTH - 1);
     size_t count = layout.count - 1;
     size_t shown = count < (size_t)height ? count : (size_t)height;
     size_t first = input->first_row + shown > count ? count - shown : input->first_row;
@@ -321,7 +360,7 @@ void input_render(struct input *input, int width, int height, struct frame *fram
         struct buffer text = {0};
         buffer_format(&text, "%s" SGR_RESET, margin_for(row, first, first + shown, count));
         for (const wchar_t *at = layout.starts[row]; at < layout.starts[row + 1]; at++) {
-            AUTO_FREE char *form = shown_form(at);
+            AUTO_FREE char *form = shown_form(&input->pastes, at);
             buffer_add_text(&text, form);
         }
         strings_push(&frame->rows, buffer_take(&text));
@@ -339,5 +378,6 @@ void input_free(struct input *input)
         fclose(input->nowhere);
     fd_close(&input->terminal[0]);
     fd_close(&input->terminal[1]);
+    pastes_release(&input->pastes);
     free(input);
 }

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -48,6 +49,13 @@ static void leave_time_to_read(struct screen *screen)
         screen->quiet_until_ms = clock_ms() + READING_MS;
 }
 
+static void show_prompt(struct screen *screen, const char *prompt)
+{
+    AUTO_FREE char *folded = pastes_fold(input_pastes(screen->composer.input), prompt);
+    transcript_take(&screen->transcript,
+                    &(struct event){EVENT_PROMPT, folded, .length = strlen(folded)});
+}
+
 static void on_event(void *data, const struct event *event)
 {
     struct screen *screen = data;
@@ -56,7 +64,11 @@ static void on_event(void *data, const struct event *event)
     if (event->kind == EVENT_PLAN && agent_is_busy(screen->shell->agent))
         screen->viewport =
             (struct viewport){.scrolled = true, .item = transcript_length(&screen->transcript)};
-    transcript_take(&screen->transcript, event);
+    if (event->kind == EVENT_PROMPT)
+        show_prompt(screen, event->text);
+    else
+        transcript_take(&screen->transcript, event);
+    attention_take(&screen->attention, &screen->shell->config->settings, event);
     if (event->kind == EVENT_QUESTION) {
         approval_open(&screen->approval, event);
         leave_time_to_read(screen);
@@ -70,6 +82,8 @@ static void on_event(void *data, const struct event *event)
         approval_release(&screen->approval);
     } else if (event->kind == EVENT_DONE && event->failed) {
         screen_return_queued(screen);
+    } else if (event->kind == EVENT_DONE) {
+        screen_stop_steering(screen);
     } else if (event->kind == EVENT_RESET) {
         screen->viewport = (struct viewport){0};
     } else if (event->kind == EVENT_NOTICE && !screen->shell->agent) {
@@ -168,6 +182,8 @@ static void wait_for_something(struct screen *screen)
         return;
     }
     screen_refresh(screen);
+    attention_show(&screen->attention, &screen->shell->config->settings,
+                   agent_is_busy(screen->shell->agent));
     probe_sandbox(screen);
     arm_approval(screen);
     if (keys_are_waiting(&screen->keys) && !watch_is_active(&screen->key_timer))
@@ -343,7 +359,9 @@ static void screen_release(struct screen *screen)
     history_release(&screen->history);
     transcript_release(&screen->transcript);
     approval_release(&screen->approval);
+    strings_release(&screen->steering);
     strings_release(&screen->queue);
+    free(screen->mode_hint);
     keys_release(&screen->keys);
     free(screen->drawn_status);
 }
@@ -364,6 +382,8 @@ enum screen_outcome screen_run(struct shell *shell, struct error *error)
     }
     screen.composer.shell = shell;
     screen.composer.history = &screen.history;
+    agent_follow_typing(shell->agent, &screen.steering, &input_pastes(screen.composer.input)->texts);
+    attention_note_key(&screen.attention);
     bool served = serve(&screen, error);
     terminal_close();
     const char *saved_as = agent_saved_id(shell->agent);

@@ -3,6 +3,7 @@
 #define TUI_SCREEN_STATE_H
 
 #include "tui/screen/approval.h"
+#include "tui/screen/attention.h"
 #include "tui/screen/composer.h"
 #include "tui/screen/form.h"
 #include "tui/screen/pager.h"
@@ -27,13 +28,17 @@ struct screen {
     struct form *form;
     /* The pager that covers the screen, borrowed, or NULL. */
     struct pager *pager;
+    /* Lines that wait for the turn's next request. They come before all of the queue. */
+    struct strings steering;
     /* Lines that wait for the agent to be idle. */
     struct strings queue;
     /* What a slash command is waiting for, borrowed, or NULL. */
     const char *awaited;
     bool wait_cancelled;
-    /* A static hint, which is shown until the next key. */
+    /* A hint, which is shown until the next key. It is static, or `mode_hint`. */
     const char *hint;
+    char *mode_hint;
+    struct attention attention;
     int64_t busy_since_ms;
     /* No key is an answer before this time. */
     int64_t quiet_until_ms;

@@ -18,6 +18,9 @@
 /* These switch bracketed paste, and mouse reports for the wheel. */
 #define MODES_ON "\033[?2004h\033[?1000h\033[?1006h"
 #define MODES_OFF "\033[?1006l\033[?1000l\033[?2004l"
+/* A terminal that keeps no stack of titles is left with an empty one, and shows its default. */
+#define SAVE_TITLE "\033[22;2t"
+#define RESTORE_TITLE "\033]2;\033\\\033[23;2t"
 
 static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
 
@@ -27,6 +30,7 @@ static struct {
     SCREEN *screen;
     bool colour;
     volatile sig_atomic_t entered;
+    const char *title;
     struct termios original;
     struct buffer restore_sequence;
     struct sigaction previous[COUNT_OF(fatal_signals)];
@@ -46,6 +50,8 @@ static void put_back_handlers(void)
 /* ncurses may be what crashed, so this uses only what was prepared. */
 static void on_crash(int number)
 {
+    if (terminal.title)
+        fd_write_all(STDOUT_FILENO, RESTORE_TITLE, strlen(RESTORE_TITLE));
     if (terminal.entered) {
         fd_write_all(STDOUT_FILENO, terminal.restore_sequence.data,
                      terminal.restore_sequence.length);
@@ -129,10 +135,28 @@ bool terminal_enter(void)
     return true;
 }
 
+void terminal_set_title(const char *title)
+{
+    if (!terminal.entered || title == terminal.title)
+        return;
+    AUTO_FREE char *sequence =
+        title ? xformat("%s\033]2;%s\033\\", terminal.title ? "" : SAVE_TITLE, title)
+              : xstrdup(RESTORE_TITLE);
+    fd_write_all(STDOUT_FILENO, sequence, strlen(sequence));
+    terminal.title = title;
+}
+
+void terminal_ring(void)
+{
+    if (terminal.entered)
+        fd_write_all(STDOUT_FILENO, "\a", 1);
+}
+
 void terminal_leave(void)
 {
     if (!terminal.entered)
         return;
+    terminal_set_title(NULL);
     fd_write_all(STDOUT_FILENO, MODES_OFF, strlen(MODES_OFF));
     endwin();
     tcsetattr(STDIN_FILENO, TCSADRAIN, &terminal.original);

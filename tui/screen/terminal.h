@@ -21,6 +21,10 @@ void terminal_size(int *width, int *height);
 void terminal_draw(const struct frame *frame);
 /* Takes in a new size, and makes the next drawing a complete one. */
 void terminal_refresh(void);
+/* Shows the static `title`, which needs no escaping. NULL brings back the user's own, as leaving
+ * does. */
+void terminal_set_title(const char *title);
+void terminal_ring(void);
 /* Gives the terminal back as it was, for another program. */
 void terminal_leave(void);
 /* Takes the terminal again. Returns false while dgc is in the background. */

@@ -34,7 +34,7 @@ TEST(a_paste_of_200000_characters_is_one_prompt)
     pane_start("");
     KEYS("see ");
     pane_paste(text.data);
-    pane_shows("ran-09999");
+    pane_shows("› see [Pasted 10000 lines]\n");
     assert_int_equal(model_request_count(), 0);
     ask_and_wait("end");
     assert_string_equal(model_last_message(0), fmt("see %send", text.data));
@@ -116,21 +116,21 @@ TEST(the_users_editor_writes_the_prompt)
 TEST(typing_during_a_turn_is_queued_and_esc_gives_it_back)
 {
     model_runs(UNTIL_TOLD);
-    model_says("first done");
     model_runs(sleeper());
     pane_start("--mode auto");
     pane_enter("first");
+    pane_shows("until test");
     pane_enter("second");
-    pane_shows("  queued: second\n");
+    pane_shows("  queued for the next request: second\n");
     put("go-on", "");
     await(sleeper_runs());
-    assert_string_equal(model_last_message(2), "second");
+    assert_string_equal(model_last_message(1), "second");
     pane_enter("third");
-    pane_shows("  queued: third\n");
+    pane_shows("  queued for the next request: third\n");
     KEYS("Escape");
     assert_has(pane_lacks("Esc stops"), "\n› third\n");
     assert_int_equal(unconfined(sleeper_is_gone()).status, 0);
-    assert_int_equal(model_request_count(), 3);
+    assert_int_equal(model_request_count(), 2);
     pane_finish();
 }
 
