@@ -293,6 +293,11 @@ void agent_apply_mode(struct agent *agent)
         delegation_follow_settings(&turn->delegation);
 }
 
+void agent_count_lines(struct agent *agent)
+{
+    agent->session.turn.recorder.tally.is_wanted = true;
+}
+
 void agent_apply_policy(struct agent *agent)
 {
     agent_apply_mode(agent);

@@ -105,6 +105,8 @@ struct endpoint agent_endpoint(const struct agent *agent);
 /* Passes a change of the config's policy on to the sandbox, the tasks, the MCP servers and a
  * vendor's CLI. */
 void agent_apply_policy(struct agent *agent);
+/* From now on, EVENT_LINES_COUNTED follows each turn that changed files. */
+void agent_count_lines(struct agent *agent);
 /* Passes a change of the permission mode on to a vendor's CLI. All else reads it as it goes. */
 void agent_apply_mode(struct agent *agent);
 /* Returns a static clause for why commands ask although the mode is confined, or NULL. */

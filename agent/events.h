@@ -35,6 +35,8 @@ enum event_kind {
     EVENT_NOTICE,
     /* The agent is idle again. The text says why, if it failed. */
     EVENT_DONE,
+    /* The lines of the last turn that changed files are known. It may come at any time after. */
+    EVENT_LINES_COUNTED,
 };
 
 /* A question that is answered by picking from a list. It owns its two lists, and borrows the rest.
@@ -96,6 +98,19 @@ struct call_summary {
     const char *title;
 };
 
+/* What a turn changed in the project, with its commands. */
+struct turn_changes {
+    size_t files;
+    /* These are the folders that /diff shows in place of files. */
+    size_t folders;
+    /* Both are 0 until the lines are counted. */
+    size_t added;
+    size_t removed;
+    /* Something that changed, or may have, is not recorded. */
+    bool is_partial;
+    bool checkpoints_were_off;
+};
+
 struct event {
     enum event_kind kind;
     const char *text;
@@ -103,6 +118,8 @@ struct event {
     /* This is set in the events of a call, and in a question. */
     const struct call_summary *call;
     bool failed;
+    /* This is set in EVENT_LINES_COUNTED, and in the EVENT_DONE of a turn. */
+    const struct turn_changes *changes;
 };
 
 /* A listener must not call into the agent until it has returned to the loop. */

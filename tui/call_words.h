@@ -1,4 +1,4 @@
-/* How the full screen words a tool call for a person, who knows no tool's name. */
+/* How a tool call is worded for a person, who knows no tool's name. */
 #ifndef TUI_CALL_WORDS_H
 #define TUI_CALL_WORDS_H
 

@@ -4,7 +4,6 @@
 #include "base/route.h"
 #include "sandbox/obeyed.h"
 #include "worktree/bulk.h"
-#include "worktree/changes.h"
 
 enum {
     LISTED = 20
@@ -49,19 +48,27 @@ static bool read_changes(struct snapshots *snapshots, const struct step *step,
     return true;
 }
 
+bool step_read_changes(struct snapshots *snapshots, const struct step *step,
+                       struct changes *changes, struct strings *unrecorded, struct error *error)
+{
+    const struct host *host = snapshots->host;
+    AUTO(manifest) project = {0};
+    if (!read_changes(snapshots, step, changes, unrecorded, error))
+        return false;
+    scan_tree(
+        &(struct scan){host, host->project, .hidden = snapshots->hidden, .includes_obeyed = true},
+        &project, NULL);
+    mark_link_targets(host->project, &project, changes);
+    return true;
+}
+
 bool step_write_diff(struct snapshots *snapshots, const struct step *step, struct buffer *out,
                      struct strings *unrecorded, struct error *error)
 {
     const struct host *host = snapshots->host;
     AUTO(changes) changes = {0};
-    AUTO(manifest) project = {0};
-    if (!read_changes(snapshots, step, &changes, unrecorded, error))
-        return false;
-    scan_tree(
-        &(struct scan){host, host->project, .hidden = snapshots->hidden, .includes_obeyed = true},
-        &project, NULL);
-    mark_link_targets(host->project, &project, &changes);
-    if (!changes_write_diff(&changes, out, error))
+    if (!step_read_changes(snapshots, step, &changes, unrecorded, error) ||
+        !changes_write_diff(&changes, out, error))
         return false;
     for (size_t i = 0; i < step->after.count; i++) {
         if (entry_is_bulk(&step->after.entries[i]))

@@ -39,6 +39,7 @@ struct author recorder_author(const struct recorder *recorder)
 
 static void add_gap(struct recorder *recorder, const char *cause)
 {
+    recorder->changes.is_partial = true;
     if (!recorder->gaps)
         recorder->gaps = json_object();
     if (!json_object_get(recorder->gaps, recorder->id))
@@ -93,7 +94,9 @@ static json_t *record(void *data, struct error *error)
     bool done = recorder_open_store(recorder, &snapshots, error) &&
                 (recorder->is_ending ? checkpoint_end(&snapshots, &turn, recorder->had_jobs, error)
                                      : checkpoint_switch(&snapshots, &turn, &coverage, error));
-    return done ? json_true() : NULL;
+    if (!done)
+        return NULL;
+    return recorder->is_ending ? tally_files(&snapshots, turn.id) : json_true();
 }
 
 static void note_failure(struct recorder *recorder, const char *failure)
@@ -128,6 +131,8 @@ static void on_recorded(void *data, json_t *result, const char *failure)
         note_failure(recorder, failure);
     if (result && recorder->coverage.whole)
         free_pointer(&recorder->last_failure);
+    if (result && recorder->is_ending)
+        recorder->changes = tally_start(&recorder->tally, recorder->context, recorder->id, result);
     if (recorder->is_ending)
         leave_turn(recorder);
     advance(recorder);
@@ -196,8 +201,10 @@ static bool declare(struct intent *intent, struct recorder *recorder, bool whole
         return false;
     const struct context *context = recorder->context;
     if (!recorder->has_record && !recorder_is_on(context)) {
-        if ((whole || path) && context->config->settings.policy.mode != SANDBOX_READ_ONLY)
+        if ((whole || path) && context->config->settings.policy.mode != SANDBOX_READ_ONLY) {
             add_gap(recorder, "checkpoints are off");
+            recorder->changes.checkpoints_were_off = true;
+        }
         return false;
     }
     if (!recorder->launch)
@@ -236,6 +243,7 @@ void recorder_begin(struct recorder *recorder, const char *prompt)
 {
     const struct background *background = recorder->context->background;
     leave_turn(recorder);
+    recorder->changes = (struct turn_changes){0};
     if (!prompt || recorder->context->role != ROLE_MAIN)
         return;
     recorder->id = random_hex(ID_BYTES);
@@ -275,6 +283,7 @@ void recorder_interrupt(struct recorder *recorder)
 void recorder_release(struct recorder *recorder)
 {
     worker_release(&recorder->worker);
+    tally_release(&recorder->tally);
     leave_turn(recorder);
     if (recorder->launch)
         timeline_leave(recorder->context->host, recorder->launch, &recorder->launch_lock);

@@ -6,8 +6,7 @@
 #ifndef AGENT_CHECKPOINTS_RECORDER_H
 #define AGENT_CHECKPOINTS_RECORDER_H
 
-#include "agent/context/context.h"
-#include "base/worker.h"
+#include "agent/checkpoints/tally.h"
 #include "worktree/checkpoint.h"
 
 /* The owner zeroes it, and sets `context`, which is borrowed. */
@@ -37,6 +36,9 @@ struct recorder {
     /* The last failure is kept, so that the user hears of one cause only once. */
     char *last_failure;
     struct worker worker;
+    /* What the last turn changed, once it has ended. */
+    struct turn_changes changes;
+    struct tally tally;
 };
 
 /* A zeroed intent is idle. */

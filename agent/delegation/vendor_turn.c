@@ -117,7 +117,7 @@ void vendor_turn_end_call(struct vendor_turn *turn, const char *id, const char *
         context_emit(turn->context,
                      (struct event){EVENT_CALL_OUTPUT, output, .call = &(*place)->summary});
     context_emit(turn->context, (struct event){EVENT_CALL_END, failure ? failure : "done", 0,
-                                               &(*place)->summary, failure != NULL});
+                                               &(*place)->summary, .failed = failure != NULL});
     remove_call(place);
 }
 

@@ -33,9 +33,9 @@ static void replay_call(const struct context *context, const json_t *shown, cons
     const char *end = has_output ? strstr(result, last_line) : NULL;
     if (end && end > result)
         context_emit(context, (struct event){EVENT_CALL_OUTPUT, result, (size_t)(end - result),
-                                             &call, false});
+                                             .call = &call});
     context_emit(context, (struct event){EVENT_CALL_END, ending, 0, &call,
-                                         json_is_true(json_object_get(shown, "failed"))});
+                                         .failed = json_is_true(json_object_get(shown, "failed"))});
 }
 
 static void replay_record(const struct context *context, const json_t *record)

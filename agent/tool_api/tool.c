@@ -169,7 +169,7 @@ void tool_add_output(struct tool_use *use, const char *bytes, size_t length)
         return;
     excerpt_add(&use->output, bytes, length);
     context_emit(use->context,
-                 (struct event){EVENT_CALL_OUTPUT, bytes, length, use->summary, false});
+                 (struct event){EVENT_CALL_OUTPUT, bytes, length, .call = use->summary});
 }
 
 void tool_result_release(struct tool_result *result)

@@ -100,6 +100,9 @@ struct tool {
     const char *(*refusal)(const struct context *context);
     /* This is optional. It adds to a request what permission rules are matched against. */
     void (*fill_request)(const struct tool_use *use, struct permission_request *request);
+    /* This is optional. It returns what the user is shown in place of the first argument, which the
+     * caller frees. */
+    char *(*describe)(const struct tool_use *use);
     /* The tool is not ACTION_RUN, but leads to commands, so the user is shown what confines
      * those. */
     bool runs_commands;

@@ -24,6 +24,17 @@ static const json_t *question_at(const struct tool_use *use, size_t index)
     return question ? question : use->arguments;
 }
 
+static char *describe(const struct tool_use *use)
+{
+    AUTO(strings) questions = {0};
+    for (size_t i = 0; i < count_questions(use); i++) {
+        const char *question = json_get_text(question_at(use, i), "question");
+        if (question)
+            strings_add(&questions, question);
+    }
+    return strings_join(&questions, " ");
+}
+
 /* Models write an option as a string, a number or an object, in either form. Returns NULL if it has
  * no label. The caller frees the result. */
 static char *label_of(const json_t *option)
@@ -183,6 +194,7 @@ const struct tool propose_options_tool = {
             {0},
         },
     .start = start,
+    .describe = describe,
     .cancel = asking_cancel,
     .release = asking_release,
     .is_offered = asking_is_offered,

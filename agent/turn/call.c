@@ -19,7 +19,8 @@
 static void emit(const struct call *call, enum event_kind kind, const char *text)
 {
     const struct tool_use *use = &call->runner.use;
-    context_emit(use->context, (struct event){kind, text, 0, &call->summary, use->result.failed});
+    context_emit(use->context,
+                 (struct event){kind, text, 0, &call->summary, .failed = use->result.failed});
 }
 
 /* An error quotes what was wrong, which can be of any size. */
@@ -279,6 +280,10 @@ static void describe_subject(struct call *call)
     const char *subject = json_get_text(use->arguments, first);
     if (use->place.path && text_equal(first, "path"))
         subject = tool_shown_path(use, use->place.path);
+    if (use->tool->describe) {
+        replace_text(&call->shown_arguments, use->tool->describe(use));
+        subject = call->shown_arguments;
+    }
     call->summary.subject = subject && !use->tool->shows_argument ? subject : "";
     if (use->tool->action == ACTION_RUN || use->tool->runs_commands)
         replace_text(&call->confinement, describe_confinement(tool_sandbox(use)));

@@ -60,8 +60,9 @@ static void become_idle(void *data)
     turn->phase = TURN_IDLE;
     if (turn->context->role == ROLE_MAIN)
         config_end_turn_rules(turn->context->config);
-    context_emit(turn->context, (struct event){EVENT_DONE, .text = turn->failure,
-                                               .failed = turn->failure != NULL});
+    context_emit(turn->context,
+                 (struct event){EVENT_DONE, .text = turn->failure, .failed = turn->failure != NULL,
+                                .changes = &turn->recorder.changes});
 }
 
 static void take_last_checkpoint(void *data)

@@ -116,7 +116,7 @@ static double resident_after(struct process *screen, int commands)
     return status_field(screen, "VmRSS");
 }
 
-/* Unlike line mode, the screen keeps a card for each command. */
+/* Unlike line mode, the screen keeps a card for each command, to scroll back to. */
 static void measure_growth(void)
 {
     struct process *screen = open_screen();

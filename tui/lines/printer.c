@@ -204,6 +204,7 @@ void printer_show(struct printer *printer, const struct event *event)
     case EVENT_RESET:
     case EVENT_PROMPT:
     case EVENT_QUESTION_END:
+    case EVENT_LINES_COUNTED:
         break;
     case EVENT_CALL_PROGRESS:
         printer->last_call = NULL;

@@ -30,7 +30,7 @@ static void run_line(struct screen *screen, const char *line)
     }
     if (slash_is_command(line) && !slash_is_custom(screen->shell, line))
         transcript_take(&screen->transcript,
-                        &(struct event){EVENT_PROMPT, line, strlen(line), NULL, false});
+                        &(struct event){EVENT_PROMPT, line, .length = strlen(line)});
     dispatch_line(screen->shell, line);
     screen->urgent = true;
 }

@@ -45,10 +45,6 @@ static void end_card(struct card *card, const struct event *event)
     card->failed = event->failed;
     card->ended_ms = clock_ms();
     trim_output(card);
-    /* A long session has many cards, so none keeps room to grow. */
-    card->output.capacity = card->output.length + 1;
-    card->output.data = xrealloc(card->output.data, card->output.capacity, 1);
-    buffer_resize(&card->output, card->output.length);
 }
 
 /* A sub-agent's line starts with the name of the tool that it calls. */
@@ -196,8 +192,6 @@ void card_render(const struct card *card, int width, bool expanded, struct strin
     if (expanded)
         fold = &unfolded;
     render_title(card, width, fold->subject, rows);
-    if (card->output_was_dropped)
-        strings_add(rows, MARGIN "… no longer kept");
     if (card->output.length)
         render_output(card, width, fold->output, rows);
     size_t left_out =
@@ -206,18 +200,6 @@ void card_render(const struct card *card, int width, bool expanded, struct strin
         strings_format(rows, MARGIN "… %zu more lines%s", left_out, expanded ? "" : " (Ctrl-O)");
     if (!verb_of_plain_edit(card))
         render_ending(card, width, rows);
-}
-
-size_t card_size(const struct card *card)
-{
-    return card->output.length + (card->diff ? strlen(card->diff) : 0);
-}
-
-void card_drop_output(struct card *card)
-{
-    card->output_was_dropped = card_size(card) > 0;
-    free_pointer(&card->diff);
-    buffer_release(&card->output);
 }
 
 void card_release(struct card *card)

@@ -25,8 +25,6 @@ struct card {
     /* The end of the output, and how many lines came before it. */
     struct buffer output;
     uint64_t lines_dropped;
-    /* The output and the diff were dropped, to save memory. */
-    bool output_was_dropped;
     bool waiting;
     /* How the call ended, or NULL while it runs. */
     char *ending;
@@ -39,10 +37,6 @@ struct card {
 /* Takes any event of its call, the start included. */
 void card_update(struct card *card, const struct event *event);
 void card_render(const struct card *card, int width, bool expanded, struct strings *rows);
-/* Returns the bytes of output and diff that `card_drop_output` frees. Both functions are for a card
- * that has ended. */
-size_t card_size(const struct card *card);
-void card_drop_output(struct card *card);
 void card_release(struct card *card);
 
 #endif

@@ -333,6 +333,9 @@ static void offer_connect(struct screen *screen)
 static bool serve(struct screen *screen, struct error *error)
 {
     struct shell *shell = screen->shell;
+    screen->transcript.directory = shell->config->host.state;
+    screen->transcript.working_directory = shell->config->host.directory;
+    agent_count_lines(shell->agent);
     greet(screen);
     if (!dispatch_start(shell, error))
         return false;

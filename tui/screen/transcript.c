@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/loop.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -11,8 +10,7 @@
 #include "tui/screen/diff.h"
 #include "tui/screen/styled.h"
 #include "tui/screen/table.h"
-
-#define MAX_CARDS_SIZE (8 * MIB)
+#include "tui/screen/turn_summary.h"
 
 /* These limits keep every item small, and so cheap to draw. */
 enum {
@@ -22,8 +20,35 @@ enum {
     SHOWN_PROMPT_BYTES = 2000,
 };
 
+enum {
+    /* This many items, and up to as many again, stay in memory. */
+    RECENT_ITEMS = 32
+};
+
+/* What the archive does not take, as on a full disk, stays in memory until the next attempt. */
+static void archive_old_items(struct transcript *transcript)
+{
+    size_t moved = 0;
+    for (; moved + RECENT_ITEMS < transcript->count; moved++) {
+        struct item *item = &transcript->items[moved];
+        AUTO(buffer) bytes = {0};
+        if (!item_is_settled(item))
+            break;
+        item_pack(item, &bytes);
+        if (!archive_add(&transcript->archive, transcript->directory, &bytes))
+            break;
+        item_release(item);
+    }
+    transcript->count -= moved;
+    if (moved)
+        memmove(transcript->items, transcript->items + moved,
+                transcript->count * sizeof(struct item));
+}
+
 static struct item *append(struct transcript *transcript)
 {
+    if (transcript->directory && transcript->count % RECENT_ITEMS == 0)
+        archive_old_items(transcript);
     transcript->items = array_grow(transcript->items, transcript->count, sizeof(struct item));
     return &transcript->items[transcript->count++];
 }
@@ -165,17 +190,35 @@ void transcript_add_diff(struct transcript *transcript, const struct diff_listin
     transcript->wants_gap = true;
 }
 
-static void drop_oldest_output(struct transcript *transcript)
+/* Only the last turn that changed files has its lines counted. */
+static struct item *take_uncounted(struct transcript *transcript)
 {
-    for (; transcript->cards_size > MAX_CARDS_SIZE; transcript->oldest_whole++) {
-        struct card *card = transcript->items[transcript->oldest_whole].card;
-        if (!card)
-            continue;
-        if (!card->ending)
-            return;
-        transcript->cards_size -= card_size(card);
-        card_drop_output(card);
+    for (size_t i = transcript->count; i-- > 0;) {
+        if (transcript->items[i].awaits_count) {
+            transcript->items[i].awaits_count = false;
+            return &transcript->items[i];
+        }
     }
+    return NULL;
+}
+
+static void add_summary(struct transcript *transcript, const struct turn_changes *changes)
+{
+    AUTO_FREE char *line = turn_summary(changes);
+    if (!line)
+        return;
+    transcript_add_styled(transcript, line);
+    if (!changes->files)
+        return;
+    take_uncounted(transcript);
+    transcript->items[transcript->count - 1].awaits_count = true;
+}
+
+static void complete_summary(struct transcript *transcript, const struct turn_changes *changes)
+{
+    struct item *item = take_uncounted(transcript);
+    if (item)
+        replace_text(&item->line.text, turn_summary(changes));
 }
 
 /* A read or a search joins those just before it in one item. */
@@ -203,11 +246,10 @@ static void update_card(struct transcript *transcript, const struct event *event
     if (!*link)
         return;
     card_update(*link, event);
-    if (event->kind != EVENT_CALL_END)
-        return;
-    transcript->cards_size += card_size(*link);
-    *link = (*link)->next_open;
-    drop_oldest_output(transcript);
+    if (!(*link)->where && text_equal((*link)->subject, transcript->working_directory))
+        replace_text(&(*link)->subject, xstrdup("."));
+    if (event->kind == EVENT_CALL_END)
+        *link = (*link)->next_open;
 }
 
 void transcript_take(struct transcript *transcript, const struct event *event)
@@ -243,13 +285,18 @@ void transcript_take(struct transcript *transcript, const struct event *event)
         end_stream(transcript);
         if (event->length)
             transcript_say(transcript, SGR_RED, event->text);
+        if (event->changes)
+            add_summary(transcript, event->changes);
+        break;
+    case EVENT_LINES_COUNTED:
+        complete_summary(transcript, event->changes);
         break;
     }
 }
 
 size_t transcript_length(const struct transcript *transcript)
 {
-    return transcript->count + (transcript->partial.length ? 1 : 0);
+    return transcript->archive.count + transcript->count + (transcript->partial.length ? 1 : 0);
 }
 
 static void render_line(const struct markdown_line *line, int width, struct strings *rows)
@@ -263,19 +310,9 @@ static void render_line(const struct markdown_line *line, int width, struct stri
     }
 }
 
-void transcript_render(const struct transcript *transcript, size_t index, int width,
-                       struct strings *rows)
+static void render_item(const struct transcript *transcript, const struct item *item, int width,
+                        struct strings *rows)
 {
-    if (index == transcript->count) {
-        struct markdown state = transcript->markdown;
-        AUTO(markdown_line) line =
-            read_streamed(transcript, &state, buffer_text(&transcript->partial));
-        if (transcript->wants_gap && transcript->count)
-            strings_add(rows, "");
-        render_line(&line, width, rows);
-        return;
-    }
-    const struct item *item = &transcript->items[index];
     if (item->card)
         card_run_render(item->card, width, transcript->expanded, rows);
     else if (item->table.count)
@@ -284,16 +321,46 @@ void transcript_render(const struct transcript *transcript, size_t index, int wi
         render_line(&item->line, width, rows);
 }
 
+static void render_archived(const struct transcript *transcript, size_t index, int width,
+                            struct strings *rows)
+{
+    AUTO(buffer) bytes = {0};
+    AUTO(item) item = {0};
+    if (archive_get(&transcript->archive, index, &bytes))
+        item_unpack(&item, &bytes);
+    else
+        item.line.text = xstrdup(SGR_DIM "… this could not be read back from the disk");
+    render_item(transcript, &item, width, rows);
+}
+
+void transcript_render(const struct transcript *transcript, size_t index, int width,
+                       struct strings *rows)
+{
+    if (index < transcript->archive.count) {
+        render_archived(transcript, index, width, rows);
+        return;
+    }
+    if (index == transcript->archive.count + transcript->count) {
+        struct markdown state = transcript->markdown;
+        AUTO(markdown_line) line =
+            read_streamed(transcript, &state, buffer_text(&transcript->partial));
+        if (transcript->wants_gap && transcript->count)
+            strings_add(rows, "");
+        render_line(&line, width, rows);
+        return;
+    }
+    render_item(transcript, &transcript->items[index - transcript->archive.count], width, rows);
+}
+
 void transcript_release(struct transcript *transcript)
 {
-    for (size_t i = 0; i < transcript->count; i++) {
-        struct item *item = &transcript->items[i];
-        markdown_line_release(&item->line);
-        strings_release(&item->table);
-        card_run_free(item->card);
-    }
+    for (size_t i = 0; i < transcript->count; i++)
+        item_release(&transcript->items[i]);
+    archive_release(&transcript->archive);
     free(transcript->items);
     buffer_release(&transcript->filter.pending);
     buffer_release(&transcript->partial);
-    *transcript = (struct transcript){.expanded = transcript->expanded};
+    *transcript = (struct transcript){.directory = transcript->directory,
+                                      .working_directory = transcript->working_directory,
+                                      .expanded = transcript->expanded};
 }

@@ -3,29 +3,24 @@
 #define TUI_SCREEN_TRANSCRIPT_H
 
 #include "tui/safe_text.h"
-#include "tui/screen/card.h"
+#include "tui/screen/archive.h"
 #include "tui/screen/diff.h"
-#include "tui/screen/markdown.h"
-
-/* One of an item's three members is set. */
-struct item {
-    struct markdown_line line;
-    struct strings table;
-    struct card *card;
-};
+#include "tui/screen/item.h"
 
 /* A zeroed transcript is empty. */
 struct transcript {
+    /* The older items are in the archive, and only the `count` newest in memory. */
+    struct archive archive;
     struct item *items;
     size_t count;
+    /* Where the archive's files are made, borrowed. With NULL, every item stays in memory. */
+    const char *directory;
+    /* A call on this folder, which is borrowed and may be NULL, is shown as one on ".". */
+    const char *working_directory;
     /* Each card shows more of its output and diff. */
     bool expanded;
     /* The calls under way, owned by their items. */
     struct card *open_cards;
-    /* The bytes that the ended cards hold together, and the first item whose output may still be
-     * there. */
-    size_t cards_size;
-    size_t oldest_whole;
 
     /* The message that is streaming in, and its unfinished line. */
     bool streaming;

@@ -40,7 +40,7 @@ bool shell_open(struct shell *shell, const struct view *view, struct error *erro
 
 void shell_notice(const struct shell *shell, const char *text)
 {
-    const struct event event = {EVENT_NOTICE, text, strlen(text), NULL, false};
+    const struct event event = {EVENT_NOTICE, text, .length = strlen(text)};
     shell->view.event(shell->view.data, &event);
 }
 

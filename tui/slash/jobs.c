@@ -2,6 +2,7 @@
 #include "agent/jobs/background.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "tui/call_words.h"
 #include "tui/safe_text.h"
 #include "tui/slash/command.h"
 
@@ -10,20 +11,24 @@ enum {
     SHOWN_OUTPUT = 8000,
 };
 
-static void describe(const struct background_job *job, struct buffer *out)
+static void describe(const struct shell *shell, const struct background_job *job,
+                     struct buffer *out)
 {
     AUTO_FREE char *state = background_job_state(job);
+    /* A script that reads the list keeps its exit codes. */
+    if (shell->view.choose)
+        replace_text(&state, call_words_ending(state));
     AUTO_FREE char *command = text_first_line(job->script, SHOWN_COMMAND);
     buffer_format(out, "%u  %s  [%s]\n", job->number, command, state);
 }
 
-static void show(const struct background_job *job, struct buffer *out)
+static void show(const struct shell *shell, const struct background_job *job, struct buffer *out)
 {
     AUTO(buffer) all = {0};
     excerpt_write(&job->output, &all);
     size_t skipped =
         all.length > SHOWN_OUTPUT ? utf8_prefix(all.data, all.length - SHOWN_OUTPUT) : 0;
-    describe(job, out);
+    describe(shell, job, out);
     buffer_add_text(out, skipped ? "..." : "");
     struct text_filter filter = {TEXT_COMMAND, {0}};
     text_filter_add(&filter, buffer_text(&all) + skipped, all.length - skipped, out);
@@ -53,12 +58,12 @@ static bool run(struct shell *shell, const char *words, struct buffer *out, stru
         if (job && stops)
             stop(job, out);
         else if (job)
-            show(job, out);
+            show(shell, job, out);
         return job != NULL;
     }
     for (const struct background_job *job = background->first; job; job = job->next) {
         if (!stops)
-            describe(job, out);
+            describe(shell, job, out);
         else if (background_job_is_alive(job))
             stop(job, out);
     }

@@ -204,8 +204,7 @@ TEST(jobs_are_counted_listed_shown_and_stopped)
     pane_enter("!sleep 600 &");
     pane_shows("· 2 jobs\n");
     pane_enter("/jobs");
-    pane_shows(
-        fmt("1  echo serving; %s  [running]\n2  sleep 600 &  [exit code 0; what", sleeper()));
+    pane_shows(fmt("1  echo serving; %s  [running]\n2  sleep 600 &  [done; what", sleeper()));
     pane_enter("/jobs show 1");
     pane_shows("[running]\nserving\n");
     pane_enter("/jobs stop 1");

@@ -53,7 +53,8 @@ TEST(a_whole_turn_with_approvals)
                      "● Edit file.txt\n"
                      "  │ 1 -one\n"
                      "  │ 1 +two\n"
-                     "It says two now.\n" AT_REST);
+                     "It says two now.\n"
+                     "Changed 1 file +1 -1 · /diff to see · /undo to take back\n" AT_REST);
     assert_string_equal(get("file.txt"), "two\n");
     pane_finish();
 }
@@ -203,7 +204,7 @@ TEST(control_sequences_are_shown_and_a_commands_colours_are_kept)
 
 TEST(output_is_folded_to_its_tail_and_can_be_scrolled)
 {
-    model_runs("seq 1000 1099; until test -e stop; do sleep 0.02; done");
+    model_runs("seq 1000 1099; until test -e stop; do sleep 0.02; done; rm stop");
     model_says("over");
     pane_start("--mode auto");
     pane_enter("go");

@@ -144,30 +144,6 @@ TEST(colours_are_read_in_every_form_and_text_cannot_be_concealed)
     assert_int_equal(pen.foreground, PEN_DEFAULT);
 }
 
-TEST(the_oldest_cards_give_up_their_output)
-{
-    AUTO(transcript) transcript = {0};
-    struct viewport viewport = {0};
-    const struct call_summary call = {.tool = "bash", .subject = "seq", .where = "sandboxed"};
-    const char *output = fmt("%065000d\nlast line\n", 0);
-    for (int i = 0; i < 300; i++) {
-        transcript_take(&transcript, &(struct event){EVENT_CALL_START, "", .call = &call});
-        transcript_take(&transcript, &(struct event){EVENT_CALL_OUTPUT, output,
-                                                     .length = strlen(output), .call = &call});
-        transcript_take(&transcript, &(struct event){EVENT_CALL_END, "exit code 0", .call = &call});
-    }
-    size_t kept = 0;
-    for (size_t i = 0; i < transcript.count; i++)
-        kept += transcript.items[i].card ? transcript.items[i].card->output.length : 0;
-    assert_in_range(kept, 7 << 20, 8 << 20);
-    assert_has(view(&viewport, &transcript, 80, 10), "last line");
-    AUTO(strings) rows = {0};
-    transcript_render(&transcript, 0, 80, &rows);
-    assert_int_equal(rows.count, 3);
-    assert_has(rows.items[1], "no longer kept");
-    assert_has(rows.items[2], "done");
-}
-
 /* Returns the marks and the words that the keys give, or the state if they give no answer. */
 static const char *pick_with(struct choice_list choice, size_t count, const char *bytes)
 {
@@ -242,7 +218,6 @@ int main(void)
         CASE(a_scrolled_view_stays_while_text_arrives),
         CASE(colours_are_read_in_every_form_and_text_cannot_be_concealed),
         CASE(a_picker_takes_arrows_numbers_and_words),
-        CASE(the_oldest_cards_give_up_their_output),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
