@@ -80,12 +80,16 @@ TEST(a_question_waits_behind_the_pager_and_takes_none_of_its_keys)
     pane_shows("q closes");
     put("paging", "");
     pane_shows("A question waits");
-    KEYS("Enter", "Space", "Escape");
+    KEYS("Enter", "Space");
+    pane_shows("A question waits");
+    KEYS("y");
     pane_shows("y yes");
     assert_false(exists("made"));
     KEYS("y");
     pane_shows("finished");
     assert_true(exists("made"));
+    pane_shows("\n› y\n");
+    KEYS("BSpace");
     pane_finish();
 }
 
