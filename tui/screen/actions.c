@@ -25,7 +25,7 @@ static void run_line(struct screen *screen, const char *line)
         screen->busy_since_ms = clock_ms();
     screen->urgent = true;
     if (line[0] && is_prompt(screen, line)) {
-        agent_prompt(screen->shell->agent, line, true);
+        dispatch_prompt(screen->shell, line);
         return;
     }
     if (slash_is_command(line) && !slash_is_custom(screen->shell, line))

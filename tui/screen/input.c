@@ -299,7 +299,8 @@ static void add_start(struct layout *layout, const wchar_t *start)
 }
 
 /* Returns the width of the word, or of its first character only if no row could hold the word. */
-static int word_width(const struct pastes *pastes, const wchar_t *start, const wchar_t *end, int room)
+static int word_width(const struct pastes *pastes, const wchar_t *start, const wchar_t *end,
+                      int room)
 {
     int width = 0;
     for (const wchar_t *at = start; at < end && *at != L' ' && *at != L'\n' && width <= room; at++)

@@ -6,7 +6,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -385,7 +384,8 @@ enum screen_outcome screen_run(struct shell *shell, struct error *error)
     }
     screen.composer.shell = shell;
     screen.composer.history = &screen.history;
-    agent_follow_typing(shell->agent, &screen.steering, &input_pastes(screen.composer.input)->texts);
+    agent_follow_typing(shell->agent, &screen.steering,
+                        &input_pastes(screen.composer.input)->texts);
     attention_note_key(&screen.attention);
     bool served = serve(&screen, error);
     terminal_close();

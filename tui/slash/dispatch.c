@@ -35,6 +35,12 @@ bool dispatch_start(struct shell *shell, struct error *error)
     return !shell->misused;
 }
 
+void dispatch_prompt(struct shell *shell, const char *text)
+{
+    replace_text(&shell->last_line, xstrdup(text));
+    agent_prompt(shell->agent, text, true);
+}
+
 void dispatch_line(struct shell *shell, const char *line)
 {
     AUTO_FREE char *text = text_trimmed(line);
@@ -49,7 +55,7 @@ void dispatch_line(struct shell *shell, const char *line)
     else if (text[0] == '!')
         agent_run_command(shell->agent, text + 1);
     else if (text[0])
-        agent_prompt(shell->agent, text, true);
+        dispatch_prompt(shell, text);
 }
 
 char *dispatch_offer_connect(struct shell *shell)

@@ -93,7 +93,7 @@ TEST(lines_that_got_no_reply_return_and_are_sent_once)
 {
     model_runs(UNTIL_TOLD);
     model_sends(400, "refused", false);
-    model_sends(200, "", true);
+    model_says("the end");
     pane_start("--mode auto");
     pane_enter("go");
     pane_shows("until test");
@@ -103,11 +103,73 @@ TEST(lines_that_got_no_reply_return_and_are_sent_once)
     pane_shows("─\n› line-a\n  line-b\n  !true\n");
     assert_string_equal(model_last_message(1), "line-a\n\nline-b");
     KEYS("Enter");
-    while (model_request_count() < 3)
-        pane_shows("Esc stops");
+    await_answer("the end");
     assert_int_equal(count_in(model_request(2), "line-a"), 1);
-    KEYS("Escape");
-    pane_lacks("Esc stops");
+    pane_finish();
+}
+
+TEST(esc_takes_back_a_line_whose_request_is_under_way)
+{
+    model_runs(UNTIL_TOLD);
+    model_sends(200, "", true);
+    model_says("the end");
+    pane_start("--mode auto");
+    pane_enter("go");
+    pane_shows("until test");
+    pane_enter("line-a");
+    pane_shows(WAITS);
+    put("go-on", "");
+    while (model_request_count() < 2)
+        pane_shows("Esc stops");
+    pane_enter("line-b");
+    KEYS("draft", "Escape");
+    pane_shows("─\n› line-a\n  line-b\n  draft\n");
+    KEYS("Enter");
+    await_answer("the end");
+    assert_string_equal(model_last_message(2), "line-a\nline-b\ndraft");
+    assert_int_equal(count_in(model_request(2), "line-a"), 1);
+    pane_finish();
+}
+
+TEST(a_sub_agent_does_not_get_the_line)
+{
+    on_host("git init -q; git add -A; git -c user.name=n -c user.email=e commit -qm first || :");
+    model_starts_tasks(ARGS("one"));
+    model_says("the end");
+    model_select("one");
+    model_thinks_during(fmt("touch %s; cd %s; " UNTIL_TOLD, at("~/asked"), at("~/.")));
+    model_calls("read_file", "{'path': 'file.txt'}");
+    model_says("read");
+    pane_start("--mode auto");
+    pane_enter("go");
+    await("test -e ~/asked");
+    pane_enter("line-a");
+    pane_shows(WAITS);
+    put("~/go-on", "");
+    await_answer("the end");
+    assert_lacks(model_request(1), "line-a");
+    model_select("");
+    assert_string_equal(model_last_message(1), "line-a");
+    pane_finish();
+}
+
+TEST(a_line_waits_for_a_vendors_cli_to_end)
+{
+    put_program("~/bin/claude",
+                "#!/bin/sh\ncat >> ~/input; echo \"[$*]\" >> ~/input\n" UNTIL_TOLD "\n"
+                "echo '{\"type\": \"result\", \"result\": \"ok\", \"is_error\": false}'\n");
+    configure("'subscription_engine': 'claude'");
+    pane_open(200, 50);
+    pane_enter("PATH=~/bin:$PATH");
+    pane_launch("");
+    pane_shows("NOT WRAPPED");
+    pane_enter("line-a\rline-b");
+    pane_shows("  queued: line-b\n");
+    put("go-on", "");
+    await_answer("› line-b\n");
+    assert_int_equal(count_in(get("~/input"), "line-b"), 1);
+    KEYS("BTab", "BTab");
+    pane_shows("confined is skipped, because dgc cannot confine a vendor's CLI");
     pane_finish();
 }
 
@@ -200,6 +262,17 @@ TEST(an_image_that_is_denied_or_damaged_is_not_attached)
     assert_lacks(said, "\a");
 }
 
+TEST(a_model_without_vision_gets_the_prompt_without_the_image)
+{
+    on_host("echo " SMALL_PNG " | base64 -d > shot.png");
+    model_sends(400, js("{'error': {'message': 'This model does not support images'}}"), false);
+    model_says("went on");
+    assert_has(in_shell("see @shot.png\n"), "went on");
+    assert_has(model_request(0), SMALL_PNG);
+    assert_lacks(model_request(1), SMALL_PNG);
+    assert_has(model_last_message(1), "An image is left out");
+}
+
 static void await_title(const char *title)
 {
     await(fmt("test \"$(tmux -N -S ../../../tmux display -p '#T')\" = '%s'", title));
@@ -230,6 +303,22 @@ TEST(the_bell_and_the_title_call_the_user)
     assert_int_equal(count_in(watch_a_turn("dgc: a question waits", "dgc: done"), "\a"), 2);
 }
 
+TEST(the_title_is_the_users_while_dgc_is_suspended)
+{
+    model_runs("touch ran");
+    pane_start("");
+    tmux(ARGS("select-pane", "-T", "mine"));
+    pane_enter("go");
+    await_title("dgc: a question waits");
+    KEYS("C-z");
+    pane_shows("Stopped");
+    await_title("mine");
+    pane_enter("fg");
+    await_title("dgc: a question waits");
+    KEYS("C-c");
+    await_title("mine");
+}
+
 TEST(a_setting_turns_the_bell_and_the_title_off)
 {
     configure("'notify': false, 'notify_after': 0");
@@ -246,11 +335,16 @@ int main(void)
         CONFINED(responses_is_steered),
         CONFINED(lines_pass_the_hooks_and_outlast_the_last_reply),
         CONFINED(lines_that_got_no_reply_return_and_are_sent_once),
+        CONFINED(esc_takes_back_a_line_whose_request_is_under_way),
+        CONFINED(a_sub_agent_does_not_get_the_line),
+        CONFINED(a_line_waits_for_a_vendors_cli_to_end),
+        CONFINED(a_model_without_vision_gets_the_prompt_without_the_image),
         CONFINED(a_summary_keeps_the_lines_and_a_new_image),
         CONFINED(shift_tab_cycles_the_modes_and_leads_to_a_plan),
         CONFINED(a_long_paste_is_one_character_that_runs_and_attaches_nothing),
         CONFINED(an_image_that_is_denied_or_damaged_is_not_attached),
         CONFINED(the_bell_and_the_title_call_the_user),
+        CONFINED(the_title_is_the_users_while_dgc_is_suspended),
         CONFINED(a_setting_turns_the_bell_and_the_title_off),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
