@@ -41,8 +41,8 @@ char *outbound_refuse(const struct outbound *outbound, const char *place)
     log_refused_host(outbound->host, outbound->target);
     if (address_matches(outbound->target, place))
         return rules_explain_unlisted(outbound->target);
-    return xformat("%s leads to %s, a private or local address, which sandbox_network_allow must "
-                   "list itself; /sandbox network allow %s adds it",
+    return xformat("%s leads to %s, a private or local address, which must be allowed by itself; "
+                   "/sandbox network allow %s adds it",
                    outbound->target->host, place, place);
 }
 

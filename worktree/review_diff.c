@@ -90,7 +90,7 @@ static void leave_out_hidden(const struct review *review, struct strings *argume
         strings_format(arguments, ":(exclude,literal)%s", relative);
         if (file_mode(path))
             add_file(review, relative, "skipped",
-                     "sandbox_hide hides it, whether it changed or not");
+                     "/sandbox hide covers it, whether it changed or not");
     }
 }
 
@@ -153,7 +153,7 @@ static const char *add_sections(const struct review *review, const char *record,
              text_after(record + strlen(":" GITLINK " "), GITLINK))
         add_file(review, path, "skipped", "it is a submodule; review it from inside");
     else if (scan_is_hidden(review->host, review->hidden, path))
-        add_file(review, path, "skipped", "sandbox_hide hides it");
+        add_file(review, path, "skipped", "/sandbox hide covers it");
     else
         add_patch(review, path, at, after);
     return after;

@@ -64,27 +64,33 @@ bool client_learn_context(struct client *client, watch_callback *done, void *dat
     return window_learn(&client->window, client->context, &endpoint, done, data);
 }
 
-static const char *advice_for(long status)
+/* A user of the shell is told a command, and a script an option. The text is static. */
+static const char *advice_for(const struct client *client, long status)
 {
+    bool in_shell = client->context->can_ask;
     if (status == 401 || status == 403)
-        return "\nFix: put the endpoint's key in DGC_API_KEY, or in \"api_key\" in the config.";
+        return in_shell ? "\nFix: the endpoint wants another key; /connect takes one."
+                        : "\nFix: put the endpoint's key in DGC_API_KEY.";
     if (status == 404)
-        return "\nFix: check the model's name and api_mode, and that base_url ends in /v1 or the "
-               "like.";
+        return in_shell ? "\nFix: the model or the address is wrong. /model lists the models, and "
+                          "/connect changes the address, which mostly ends in /v1."
+                        : "\nFix: check --model, and that --base-url ends in /v1 or the like.";
     if (status >= 300 && status < 400)
-        return "\nFix: dgc follows no redirect; set base_url to the final address.";
+        return in_shell ? "\nFix: dgc follows no redirect; give /connect the final address."
+                        : "\nFix: dgc follows no redirect; give --base-url the final address.";
     return "";
 }
 
 static void explain_unreachable(struct client *client, const char *cause)
 {
-    const struct config *config = client->context->config;
-    error_set(&client->reply.error,
-              "cannot reach a model at %s: %s\n"
-              "To connect one, start a server such as Ollama or llama.cpp, and type /connect. Or:\n"
+    const char *advice =
+        client->context->can_ask
+            ? "Fix: start its server and send the prompt again, or choose another with /connect."
+            : "To connect one, start a server such as Ollama or llama.cpp, and run:\n"
               "  dgc --base-url URL --model NAME     (the key, if it needs one, in DGC_API_KEY)\n"
-              "To keep the choice, set \"base_url\" and \"model\" in %s/config.json.",
-              client_endpoint(client).url, cause, config->host.state_as_given);
+              "To keep the choice, type /connect in dgc's shell.";
+    error_set(&client->reply.error, "cannot reach a model at %s: %s\n%s",
+              client_endpoint(client).url, cause, advice);
 }
 
 /* Servers quote the key that they refuse. */
@@ -116,7 +122,8 @@ static void explain(struct client *client, enum http_outcome outcome, long statu
         error_set(error, "the connection to the model failed: %s", cause);
     else if (status != 200)
         error_set(error, "the model's server answered with status %ld: %s%s", status,
-                  client->reply.size ? error->message : "it gave no reason", advice_for(status));
+                  client->reply.size ? error->message : "it gave no reason",
+                  advice_for(client, status));
     else
         error_wrap(error, "the model's reply failed");
     hide_key(error, client_endpoint(client).key);

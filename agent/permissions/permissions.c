@@ -14,7 +14,7 @@
 
 #define OUTSIDE_TOOL "ExternalDirectory"
 #define HOLDS_SECRET "these settings hold a secret"
-#define IS_HIDDEN "the sandbox hides this path (sandbox_hide)"
+#define IS_HIDDEN "the sandbox hides this path (/sandbox hide)"
 
 enum {
     MAX_REASON = 500
@@ -231,7 +231,7 @@ static bool deny_by_place(const struct evaluation *evaluation)
     if (place && edits && place->backend_denies_write)
         return conclude(evaluation, VERDICT_DENY,
                         xformat("%s is outside the project, where the %s allows no write; the "
-                                "user can list it in sandbox_write_allow",
+                                "user can grant it with /sandbox allow write",
                                 place->path, traits_of(&evaluation->settings->policy).backend));
     if (!place || !evaluation->host->parent)
         return false;

@@ -49,7 +49,7 @@ static void add_notes(struct tool_use *use, const char *output, bool ran_and_fai
     if (tool_sandbox(use) != context->sandbox && strstr(output, "Permission denied"))
         strings_add(
             &notes,
-            "A command that only reads cannot open what a Read rule or sandbox_hide covers.");
+            "A command that only reads cannot open what a Read rule or /sandbox hide covers.");
     if (tool_sandbox(use) == context->sandbox && !tool_request(use).outside_reason)
         sandbox_add_notes(context->sandbox, &report, &notes);
     for (size_t i = 0; i < notes.count; i++)

@@ -306,7 +306,7 @@ static void apply_objection(struct call *call)
     call->decision.verdict = objection == OBJECTION_ASK ? VERDICT_ASK : VERDICT_DENY;
     const char *remedy =
         call->summary.by_user
-            ? ". To allow a place outside the project, list it in sandbox_write_allow"
+            ? ". To allow a place outside the project: /sandbox allow write PATH"
             : ". If it must, call bash again with outside_reason, and the user is asked";
     call->decision.reason = xformat("the %s (not a security boundary) finds that %s%s",
                                     traits_of(sandbox_policy(use->context->sandbox)).backend,

@@ -36,8 +36,7 @@ const struct backend *backend_for(const struct policy *policy, struct error *err
                   "install libseccomp and build dgc again. On Windows, use WSL2.",
                   name);
     else
-        error_set(error,
-                  "this dgc has no backend called \"%s\".\nFix: set sandbox_backend to \"auto\".",
+        error_set(error, "this dgc has no backend called \"%s\".\nFix: type /sandbox backend auto.",
                   name);
     return NULL;
 }

@@ -1,6 +1,7 @@
 #include "sandbox/backends/refusals.h"
 
 #include "base/text.h"
+#include "sandbox/report/remedy.h"
 
 bool backend_refuses(const struct policy *policy, const char *key)
 {
@@ -12,10 +13,11 @@ bool backend_check(const struct backend *backend, const struct policy *policy, s
 {
     for (size_t i = 0; policy->mode != SANDBOX_OFF && i < policy->port_allow.count; i++) {
         if (strings_contain(&policy->port_publish, policy->port_allow.items[i]))
-            return error_set(error,
-                             "port %s is in both sandbox_port_allow and sandbox_port_publish, "
-                             "which would lead in a circle.\nFix: drop one of them.",
-                             policy->port_allow.items[i]);
+            return error_set(
+                error,
+                "port %s is in both sandbox_port_allow and sandbox_port_publish, "
+                "which would lead in a circle.\nFix: take one back with /sandbox revoke.",
+                policy->port_allow.items[i]);
     }
     bool writable = policy->mode != SANDBOX_READ_ONLY;
     const struct {
@@ -41,8 +43,9 @@ bool backend_check(const struct backend *backend, const struct policy *policy, s
     for (size_t i = 0; backend->refused_keys && i < COUNT_OF(settings); i++) {
         if (settings[i].is_in_force && text_in(settings[i].key, backend->refused_keys))
             return error_set(
-                error, "%s cannot enforce %s.\nFix: drop that setting, or use another backend.",
-                backend->name, settings[i].key);
+                error,
+                "%s cannot enforce %s.\nFix: %s, or choose another backend with /sandbox backend.",
+                backend->name, settings[i].key, remedy_undoing(settings[i].key));
     }
     return true;
 }

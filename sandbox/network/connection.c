@@ -94,7 +94,7 @@ static void refuse(struct connection *connection, const char *why)
 {
     connection->callbacks->refused(connection->owner, &connection->request.address, why);
     /* Most clients show only the status line. */
-    send_error(connection, "403 Not in sandbox_network_allow", why);
+    send_error(connection, "403 Blocked by dgc, see /sandbox network allow", why);
 }
 
 static void fail(struct connection *connection, const char *why)
@@ -214,7 +214,7 @@ static void after_lookup(void *data, json_t *found, const char *failure)
                   connection->owner);
     if (choice.refused.count) {
         AUTO_FREE char *why = xformat("%s leads to %s, an address of this machine or its link, "
-                                      "which sandbox_network_allow must list itself",
+                                      "which needs a /sandbox network allow of its own",
                                       address->host, choice.refused.items[0]);
         refuse(connection, why);
     } else if (!choice.usable.count) {

@@ -125,8 +125,7 @@ bool rules_is_public(const char *ip)
 char *rules_explain_unlisted(const struct address *address)
 {
     AUTO_FREE char *place = address_text(address);
-    return xformat("%s is not in sandbox_network_allow; /sandbox network allow %s adds it", place,
-                   place);
+    return xformat("%s is not an allowed host; /sandbox network allow %s adds it", place, place);
 }
 
 bool rules_allow_ip(const struct strings *patterns, const char *ip, int port)

@@ -81,8 +81,8 @@ static void cover_credentials(struct plan *plan, const char *path)
     if (!needs_cover(plan, path))
         return;
     strings_format(&plan->warnings,
-                   "%s holds credentials, so it stays hidden inside %s. To show it, name it in "
-                   "sandbox_read_allow or sandbox_write_allow.",
+                   "%s holds credentials, so it stays hidden inside %s. To show it, grant it by "
+                   "name, with /sandbox allow read|write.",
                    path, plan_rules_over(&plan->paths, path)->path);
     cover(plan, path, concealment_store_reason);
 }

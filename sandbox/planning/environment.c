@@ -48,10 +48,10 @@ static void pass_cleaned(struct plan *plan, const char *name, const char *value)
     AUTO_FREE char *safe = bare ? xstrdup(strrchr(value, '@') + 1) : cleaned_urls(value);
     variables_set(&plan->environment, name, safe);
     if (plan_is_online(plan) && !text_equal(safe, value))
-        strings_format(&plan->warnings,
-                       "%s is passed without its credentials. To give them to commands, list it "
-                       "in sandbox_env_allow.",
-                       name);
+        strings_format(
+            &plan->warnings,
+            "%s is passed without its credentials. To give them to commands: /sandbox allow env %s",
+            name, name);
 }
 
 void environment_add_cleaned(struct plan *plan, const char *patterns)
@@ -78,7 +78,9 @@ void environment_add_allowed(struct plan *plan)
         const char *name = plan->policy.env_allow.items[i];
         const char *why = refusal(plan, name);
         if (why)
-            strings_format(&plan->warnings, "sandbox_env_allow: %s is not passed, because %s.",
+            strings_format(&plan->warnings,
+                           "sandbox_env_allow: %s is not passed, because %s. /sandbox revoke env "
+                           "takes a name back.",
                            name, why);
         else
             pass(plan, name);

@@ -30,7 +30,7 @@ static bool add_part(struct plan *plan, enum plan_access access, const char *dir
         plan_rules_set(&plan->paths, access, path, NULL,
                        access == PLAN_WRITE
                            ? commit_key
-                           : "a control file of git, under sandbox_worktree_commit");
+                           : "a control file of git, under /sandbox allow commits");
     return S_ISDIR(mode) || S_ISREG(mode);
 }
 
@@ -48,10 +48,11 @@ static bool allow_parts(struct plan *plan, const struct git_layout *layout, stru
     bool is_protected = add_part(plan, PLAN_READ, layout->common_dir, "objects/info");
     for (size_t i = 0; is_protected && i < COUNT_OF(controls); i++)
         is_protected = add_part(plan, PLAN_READ, record, controls[i]);
-    return is_protected || error_set(error,
-                                     "sandbox_worktree_commit cannot protect the control files of "
-                                     "%s.\nFix: run `git worktree repair`, or drop that setting.",
-                                     record);
+    return is_protected ||
+           error_set(error,
+                     "sandbox_worktree_commit cannot protect the control files of "
+                     "%s.\nFix: run `git worktree repair`, or type /sandbox revoke commits.",
+                     record);
 }
 
 /* One mount keeps all the other worktrees' entries read-only, also those that come later. */
@@ -118,8 +119,8 @@ static bool add_linked(struct plan *plan, const struct git_layout *layout,
         if (grant && grant->access == PLAN_WRITE)
             return error_set(error,
                              "sandbox_write_allow cannot hold %s: commands could then make git run "
-                             "code on the host. To let them commit, use %s.",
-                             path, commit_key);
+                             "code on the host. To let them commit, use /sandbox allow commits.",
+                             path);
     }
     plan_add_links(plan, &layout->pointer, reason);
     plan_rules_set(&plan->paths, PLAN_READ, layout->common_dir, NULL, reason);
@@ -203,7 +204,7 @@ static void warn_of_alternates(struct plan *plan, const char *common_dir)
         else
             strings_format(&plan->warnings,
                            "The repository borrows objects from %s, which the sandbox hides. If "
-                           "that is your doing, list it in sandbox_read_allow.",
+                           "that is your doing, grant it with /sandbox allow read.",
                            named.items[i]);
     }
 }
@@ -251,7 +252,7 @@ static void warn_of_unconfirmed(struct plan *plan, const struct git_layout *layo
         strings_format(&plan->warnings,
                        "%s names a repository that does not point back at it, so git will not find "
                        "it in the sandbox. For a moved worktree run `git worktree repair`; "
-                       "otherwise list the repository in sandbox_read_allow.",
+                       "otherwise grant the repository with /sandbox allow read.",
                        dot_git);
         return;
     }
@@ -274,8 +275,8 @@ static bool add_own_repository(struct plan *plan, struct strings *concealed, str
     if (layout.kind == GIT_LINKED && !is_users_link && may_be_forged(plan, &layout)) {
         strings_format(&plan->warnings,
                        "%s/.git names the repository %s, but a command could have made it so, and "
-                       "git will not find it in the sandbox. If that is your doing, list it in "
-                       "sandbox_read_allow.",
+                       "git will not find it in the sandbox. If that is your doing, grant it with "
+                       "/sandbox allow read.",
                        host->project, layout.common_dir);
         return true;
     }

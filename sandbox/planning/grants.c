@@ -55,7 +55,7 @@ static const char *refusal(const struct plan *plan, enum plan_access access,
     if (access == PLAN_SOCKET && route->mode && !S_ISSOCK(route->mode))
         return "it is not a socket";
     if (access != PLAN_SOCKET && S_ISSOCK(route->mode))
-        return "it is a socket, which commands could connect to. Use sandbox_socket_allow";
+        return "it is a socket, which commands could connect to. Use /sandbox allow socket";
     if (path_within(plan->host->home, route->real))
         return "it would uncover the whole home directory. Name a narrower path";
     if (path_within(route->real, plan->host->state))
@@ -79,7 +79,8 @@ static bool add_one(struct plan *plan, const char *given, enum plan_access acces
         return error_set(
             error,
             "%s cannot hold %s: it leads through a link that commands can change, and now to "
-            "%s.\nFix: remove it, or if that is the place you mean, name its real path.",
+            "%s.\nFix: take it back with /sandbox revoke, or if that is the place you mean, name "
+            "its real path.",
             key, given, route.real);
     const char *why = refusal(plan, access, &route);
     if (why)
@@ -102,8 +103,8 @@ static void list_gpu(struct plan *plan, struct strings *devices)
             strings_add(devices, path);
     }
     if (devices->count == before)
-        strings_add(&plan->warnings,
-                    "sandbox_device_allow: a gpu does not exist in /dev, so it is left out.");
+        strings_add(&plan->warnings, "sandbox_device_allow: a gpu does not exist in /dev, so it is "
+                                     "left out. /sandbox revoke device gpu takes it back.");
 }
 
 bool grants_add(struct plan *plan, struct error *error)

@@ -102,7 +102,8 @@ static bool check_reach(const struct plan *plan, const struct strings *grants, s
             if (hiding_reaches(plan->host, entries->items[j], real))
                 return error_set(error,
                                  "the patterns of sandbox_hide hold only in the project, so %s "
-                                 "would hide nothing in the granted %s.\nFix: drop that pattern, "
+                                 "would hide nothing in the granted %s.\nFix: drop that pattern "
+                                 "with /sandbox unhide, "
                                  "and grant only what commands may read.",
                                  entries->items[j], real);
         }
@@ -117,11 +118,10 @@ static bool survey_matches(struct survey *survey, struct error *error)
     if (paths->count > MAX_MATCHES)
         return error_set(error,
                          "the patterns of sandbox_hide match over %d paths, such as %s.\nFix: "
-                         "narrow them, or hide the folder that holds those.",
+                         "drop them with /sandbox unhide, and hide narrower ones or their folder.",
                          MAX_MATCHES, paths->items[MAX_MATCHES]);
     if (strings_contain(paths, plan->host->project))
-        return error_set(error, "cannot list %s, to find what sandbox_hide matches.",
-                         plan->host->project);
+        return error_set(error, "cannot list %s, to find the files to hide.", plan->host->project);
     for (size_t i = 0; i < paths->count; i++) {
         AUTO(route) route = {0};
         /* A link that leads in a circle gives nothing to read. */

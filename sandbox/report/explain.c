@@ -90,7 +90,7 @@ static char *explain_repository(const struct plan *plan, const char *path, struc
         grant_propose(cure, GRANT_COMMITS, plan->host->repository);
         return xformat("%s is in this project's repository, which lies outside it and is "
                        "read-only, so git cannot add or commit. To allow it: /sandbox allow "
-                       "commits (sandbox_worktree_commit)",
+                       "commits",
                        path);
     }
     bool is_backends_limit = commits == COMMITS_IN_PART || commits == COMMITS_IMPOSSIBLE;
@@ -114,9 +114,9 @@ static char *explain_read_only(const struct plan *plan, const struct plan_rule *
                        "grant opens it; run that one command outside.",
                        path);
     if (text_equal(rule->reason, "sandbox_protect"))
-        return xformat(
-            "%s is read-only by sandbox_protect. To allow it, take %s out of that setting.", path,
-            rule->path);
+        return xformat("%s is read-only by sandbox_protect. To allow it, take %s out of that "
+                       "setting, in ~/.dgc/config.json or the project's .dgc/config.json.",
+                       path, rule->path);
     if (rule->access != PLAN_READ || text_after(rule->reason, "a control file"))
         return xformat("%s is read-only: it is %s, which could run code outside the sandbox. %sNo "
                        "grant opens it; run that one command outside.",
@@ -262,7 +262,7 @@ static void explain_localhost(const struct policy *policy, int port, struct buff
 {
     AUTO_FREE char *number = port ? xformat("%d", port) : xstrdup("PORT");
     if (strings_contain(&policy->port_allow, number))
-        buffer_format(out, "The host's port %s can be reached, by sandbox_port_allow.\n", number);
+        buffer_format(out, "The host's port %s can be reached, by /sandbox port allow.\n", number);
     else
         buffer_format(
             out,
@@ -323,7 +323,8 @@ void explain_thing(const struct plan *plan, const char *thing, struct buffer *ou
                       backend_name(&plan->policy));
     guest_add_preface(plan, out);
     if (plan->policy.mode == SANDBOX_ON && strings_contain(&plan->policy.git_remotes, thing))
-        buffer_format(out, "Git reaches the remote %s through dgc (sandbox_git_remotes).\n", thing);
+        buffer_format(out, "Git reaches the remote %s through dgc (/sandbox allow remote).\n",
+                      thing);
     if (is_variable)
         explain_variable(plan, name, out);
     else if (may_be_host && address_parse(&address, host))

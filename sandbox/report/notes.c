@@ -42,8 +42,10 @@ void notes_add_denials(const struct plan *plan, const struct job_report *report,
 static void add_limit(const char *event, struct limit_settings limit, struct strings *notes)
 {
     AUTO_FREE char *amount = limits_describe(&limit);
-    strings_format(notes, "%s the limit of %s. sandbox_limits in the settings sets it.", event,
-                   amount);
+    strings_format(notes,
+                   "%s the limit of %s. sandbox_limits sets it, in ~/.dgc/config.json or the "
+                   "project's .dgc/config.json.",
+                   event, amount);
 }
 
 /* RLIMIT_NPROC has no counter, so there is only what programs say of EAGAIN. */

@@ -1,5 +1,7 @@
 #include "sandbox/report/remedy.h"
 
+#include <string.h>
+
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -19,6 +21,8 @@ static const struct {
     {"sandbox_port_allow", "/sandbox port allow"},
     {"sandbox_port_publish", "/sandbox port publish"},
     {"sandbox_hide", "/sandbox hide"},
+    {"sandbox_backend", "/sandbox backend"},
+    {"base_url", "/connect"},
 };
 
 const char *remedy_command(const char *key)
@@ -28,4 +32,23 @@ const char *remedy_command(const char *key)
             return commands[i].command;
     }
     return key;
+}
+
+const char *remedy_undoing(const char *key)
+{
+    if (text_equal(key, "sandbox_hide"))
+        return "take it back with /sandbox unhide";
+    return remedy_command(key) == key ? "drop it from ~/.dgc/config.json or .dgc/config.json"
+                                      : "take it back with /sandbox revoke";
+}
+
+char *remedy_without_shell(const char *message)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (text_after(commands[i].command, "/sandbox") && strstr(message, commands[i].command))
+            return xformat("%s is typed in dgc's shell. For `dgc run`, set \"%s\" in "
+                           "~/.dgc/config.json.",
+                           commands[i].command, commands[i].key);
+    }
+    return NULL;
 }

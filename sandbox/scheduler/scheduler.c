@@ -279,7 +279,7 @@ static bool is_cleared(struct scheduler *scheduler, const struct job_spec *spec,
            scheduler_judge(scheduler, spec->directory, spec->argv, &reason) <= spec->overrules ||
            error_set(error,
                      "denied by the %s, which is not a security boundary: %s. To allow a place, "
-                     "list it in sandbox_write_allow; a target must be named in plain words.",
+                     "use /sandbox allow write PATH; a target must be named in plain words.",
                      backend_name(&scheduler->policy), reason);
 }
 

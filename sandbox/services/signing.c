@@ -126,7 +126,7 @@ static bool is_granted(const struct service_call *call, const struct host_config
         xformat("this repository's own config demands it (%s.gpgSign), but ", object->kind);
     return error_set(error,
                      "the %s is not signed: %sthe user's keys stay outside the sandbox.\nFix: the "
-                     "user types `/sandbox allow signing`, or sets " GRANT_KEY ".",
+                     "user types `/sandbox allow signing`.",
                      object->kind, host_config_is_on(&config->local, key) ? demand : "");
 }
 

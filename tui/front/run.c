@@ -13,6 +13,7 @@
 #include "base/shell_words.h"
 #include "base/signals.h"
 #include "sandbox/report/preview.h"
+#include "sandbox/report/remedy.h"
 #include "sandbox/sandbox.h"
 #include "sandbox/traits.h"
 #include "tui/front/relay.h"
@@ -50,6 +51,10 @@ static void run_release(struct run *run)
         complain("%s", run->error.message);
     for (size_t i = 0; i < run->notes.count; i++)
         complain("%s", run->notes.items[i]);
+    AUTO_FREE char *notes = strings_join(&run->notes, "\n");
+    AUTO_FREE char *remedy = remedy_without_shell(notes);
+    if (remedy)
+        complain("%s", remedy);
     strings_release(&run->notes);
     error_release(&run->error);
     signals_release(&run->signals);

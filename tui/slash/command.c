@@ -6,7 +6,8 @@
 
 bool slash_misuse(const struct slash_command *command, struct error *error)
 {
-    return error_set(error, "Usage: %s %s", command->name, command->usage);
+    return error_set(error, "Usage: %s %s\n/help %s explains it.", command->name, command->usage,
+                     command->name + 1);
 }
 
 void slash_page(struct shell *shell, const char *title, struct buffer *out)

@@ -144,7 +144,7 @@ static bool grant(struct shell *shell, const struct kind *kind, const char *word
     }
     bool saved = config_add_item(config, kind->key, item, saves, error);
     log_grant(&config->host, true, kind->key, item);
-    buffer_format(out, "Added %s to %s, %s.\n", item, kind->key,
+    buffer_format(out, "Added the grant %s %s, %s.\n", kind->name, item,
                   saves && saved ? "and saved that" : "for this launch");
     agent_apply_policy(shell->agent);
     return saved;

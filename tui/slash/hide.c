@@ -75,7 +75,7 @@ bool hide_run(struct shell *shell, const char *words, struct buffer *out, struct
     hidden_sets_add_patterns(&config->host, &config->settings.policy.hide);
     agent_apply_policy(shell->agent);
     AUTO_FREE char *listed = strings_join(&entries, ", ");
-    buffer_format(out, "Added %s to " KEY ", %s.\n", listed,
+    buffer_format(out, "Hid %s, %s.\n", listed,
                   saves && saved ? "and saved that for this project" : "for this launch");
     for (size_t i = 0; i < entries.count; i++)
         tell_if_idle(&config->host, entries.items[i], out);
@@ -108,15 +108,14 @@ bool hide_undo(struct shell *shell, const char *words, struct buffer *out, struc
     AUTO_FREE char *present = strings_join(hidden, " ");
     bool saves = false;
     if (!read_entries(words, &entries, &saves) || !strings_include(hidden, &entries))
-        return error_set(error, "Usage: /sandbox unhide ENTRY... The entries of " KEY " are: %s",
+        return error_set(error, "Usage: /sandbox unhide ENTRY... These are hidden: %s",
                          hidden->count ? present : "none");
     bool saved = true;
     for (size_t i = 0; i < entries.count; i++)
         saved = remove_entry(config, entries.items[i], error) && saved;
     agent_apply_policy(shell->agent);
     AUTO_FREE char *listed = strings_join(&entries, ", ");
-    buffer_format(out,
-                  "Took %s out of " KEY ". What a config.json lists returns at the next launch.\n",
-                  listed);
+    buffer_format(
+        out, "No longer hiding %s. What a config.json lists returns at the next launch.\n", listed);
     return saved;
 }

@@ -78,7 +78,7 @@ bool switch_grant_give(struct shell *shell, const struct switch_grant *grant, co
     log_grant(&config->host, true, grant->key, "true");
     agent_apply_policy(shell->agent);
     bool is_saved = saves && config_save(config, change, error);
-    buffer_format(out, "Set %s, %s. %s%s.\n", grant->key,
+    buffer_format(out, "Allowed %s, %s. %s%s.\n", grant->name,
                   is_saved ? "and saved that" : "for this launch", grant->effect,
                   config->settings.policy.mode == SANDBOX_READ_ONLY ? ", but not under read-only"
                                                                     : "");

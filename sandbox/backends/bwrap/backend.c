@@ -46,7 +46,7 @@ static char *find_program(const struct plan *plan, struct error *error)
     if (plan_is_replaceable(plan, path))
         error_set(error,
                   "bubblewrap at %s could be replaced by a confined command.\n"
-                  "Fix: keep it outside the project and sandbox_write_allow.",
+                  "Fix: keep it outside the project and the writable grants.",
                   path);
     else if (!S_ISREG(route.mode) || access(route.real, X_OK) != 0)
         error_set(error,

@@ -59,7 +59,7 @@ void bwrap_describe(const struct policy *policy, const struct host *host,
             host->repository && (policy->worktree_commit || host->links_to_repository)
                 ? " and its repository"
                 : "",
-            policy->write_allow.count ? " and sandbox_write_allow" : "",
+            policy->write_allow.count ? " and paths granted for writing" : "",
             policy->keeps_cache && kept_cache_is_possible(host, NULL) ? ", and its own cache" : "");
         strings_add(guarantees, "Your git config and hooks, and .dgc/, cannot be written. Of a "
                                 "private copy, only harmless settings come back.");
@@ -70,7 +70,7 @@ void bwrap_describe(const struct policy *policy, const struct host *host,
     }
     strings_format(guarantees, "Only the project%s%s and system directories are visible.",
                    policy->hides_toolchains ? "" : ", toolchains on PATH, their download caches",
-                   policy->read_allow.count ? ", sandbox_read_allow" : "");
+                   policy->read_allow.count ? ", granted paths" : "");
     strings_add(guarantees, "The home, /tmp, /dev and processes are private.");
     strings_add(guarantees, "Only allowed environment variables are passed.");
     strings_add(guarantees, "No capabilities, no new privileges, and a seccomp filter.");

@@ -92,10 +92,10 @@ static void describe(const struct policy *policy, const struct host *host,
     bool read_only = policy->mode == SANDBOX_READ_ONLY;
     strings_format(guarantees,
                    "Outside the private directories, %s can be written (Landlock ABI %d).",
-                   read_only ? "no file" : "only the project and sandbox_write_allow", abi);
+                   read_only ? "no file" : "only the project and paths granted for writing", abi);
     strings_add_each(guarantees,
                      "Only the project, system directories, toolchains on PATH and "
-                     "sandbox_read_allow can be read.",
+                     "granted paths can be read.",
                      "HOME and TMPDIR name private directories; /tmp itself is closed.",
                      "Only allowed environment variables are passed.",
                      "No capabilities, no new privileges, and a seccomp filter.",

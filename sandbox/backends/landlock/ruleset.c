@@ -69,7 +69,7 @@ static bool grant_around(const struct builder *builder, int place, const char *p
                          "%s.\nFix: %s, drop the setting, or use bwrap.",
                          exception->path, exception->reason, path,
                          exception->reason == concealment_store_reason
-                             ? "name it in sandbox_write_allow too"
+                             ? "grant it too, with /sandbox allow write"
                              : "move it out of there");
     if (text_equal(exception->path, path))
         return true;

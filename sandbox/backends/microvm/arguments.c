@@ -36,11 +36,10 @@ static bool check_settings(const struct policy *policy, struct error *error)
     for (size_t i = 0; i < settings->extra_flags.count; i++) {
         const char *flag = settings->extra_flags.items[i];
         if (starts_with_any(flag, mount_flags))
-            return error_set(
-                error,
-                "microvm.extra_flags cannot hold %s, which opens the host behind "
-                "the sandbox's back.\nFix: use sandbox_read_allow or sandbox_write_allow.",
-                flag);
+            return error_set(error,
+                             "microvm.extra_flags cannot hold %s, which opens the host behind "
+                             "the sandbox's back.\nFix: use /sandbox allow read|write PATH.",
+                             flag);
         if (!policy->network && starts_with_any(flag, network_flags))
             return error_set(error,
                              "microvm.extra_flags cannot hold %s while the network is off.\n"

@@ -59,7 +59,7 @@ static char *find_msb(const struct plan *plan, struct error *error)
     else if (plan_is_replaceable(plan, path))
         error_set(error,
                   "msb at %s could be replaced by a confined command.\nFix: keep it outside "
-                  "the project and sandbox_write_allow.",
+                  "the project and paths granted for writing.",
                   path);
     else
         return take_text(&path);
@@ -119,7 +119,7 @@ static void describe(const struct policy *policy, const struct host *host,
     strings_add_each(guarantees,
                      "Of your files it has only the project, at " MICROVM_PROJECT
                      ", its repository, and what is granted.",
-                     writable ? "Only the project and sandbox_write_allow can be written."
+                     writable ? "Only the project and paths granted for writing can be written."
                               : "None of them can be written.",
                      "Only allowed environment variables are passed.", NULL);
     strings_add(policy->network ? limits : guarantees,

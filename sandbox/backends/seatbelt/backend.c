@@ -54,7 +54,7 @@ static pid_t open_sandbox(const struct launch *launch, struct error *error)
 {
     if (access(PROGRAM, X_OK) != 0) {
         error_set(error, "there is no " PROGRAM
-                         ", which only macOS has.\nFix: set sandbox_backend to \"auto\".");
+                         ", which only macOS has.\nFix: type /sandbox backend auto.");
         return -1;
     }
     AUTO(strings) argv = {0};
@@ -77,7 +77,7 @@ static void explain(const char *log, struct error *error)
     else
         error_set(error, "the supervisor ended at once, as when the profile keeps its libraries "
                          "from it.\nFix: look for a denial with `log show --last 1m --predicate "
-                         "'sender == \"Sandbox\"'`, and list that path in sandbox_read_allow.");
+                         "'sender == \"Sandbox\"'`, and grant that path with /sandbox allow read.");
 }
 
 static void describe(const struct policy *policy, const struct host *host,
@@ -86,11 +86,11 @@ static void describe(const struct policy *policy, const struct host *host,
     (void)host;
     strings_add_each(
         guarantees,
-        policy->mode == SANDBOX_READ_ONLY
-            ? "Only temporary directories can be written."
-            : "Only the project, sandbox_write_allow and temporary directories can be written. "
-              "Git's config and hooks, and .dgc/, cannot.",
-        "Your home cannot be read, except the project, toolchains on PATH and sandbox_read_allow.",
+        policy->mode == SANDBOX_READ_ONLY ? "Only temporary directories can be written."
+                                          : "Only the project, paths granted for writing and "
+                                            "temporary directories can be written. "
+                                            "Git's config and hooks, and .dgc/, cannot.",
+        "Your home cannot be read, except the project, toolchains on PATH and granted paths.",
         "Only allowed environment variables are passed.", NULL);
     strings_add(policy->network ? limits : guarantees,
                 policy->network ? "The network is the host's, its local servers included."

@@ -58,7 +58,7 @@ static bool show(const struct hooks *hooks, const char *path, const struct route
     }
     const char *obstacle = find_obstacle(hooks, path, route);
     if (obstacle)
-        warn(hooks, path, obstacle, "To show it, list its real path in sandbox_read_allow");
+        warn(hooks, path, obstacle, "To show it, grant its real path with /sandbox allow read");
     else
         plan_add_route(plan, PLAN_READ, route, reason);
     return !obstacle;

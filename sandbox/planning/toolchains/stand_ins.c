@@ -104,7 +104,7 @@ static char *describe_remedy(const struct plan *plan, const char *hidden)
 {
     const struct host *host = plan->host;
     if (path_within(hidden, host->project))
-        return xstrdup("Take it out of sandbox_hide");
+        return xstrdup("Show it with /sandbox unhide");
     if (host->parent && path_within(hidden, host->parent->project))
         return xstrdup("A sub-agent cannot see its parent's project: make one in this worktree");
     /* A program in PREFIX/bin needs the rest of its prefix, unless that holds much else. */
@@ -119,7 +119,7 @@ static char *describe_remedy(const struct plan *plan, const char *hidden)
     const char *grant = whole ? prefix : S_ISLNK(file_mode(hidden)) ? directory : hidden;
     if (stores_are_near(host, grant))
         return xstrdup("Credentials are kept there, so dgc proposes no grant");
-    return xformat("%s with `/sandbox allow read %s` (sandbox_read_allow)",
+    return xformat("%s with `/sandbox allow read %s`",
                    plan->policy.hides_toolchains ? "Turn sandbox_toolchains on, or allow it"
                                                  : "Allow it",
                    grant);

@@ -177,8 +177,8 @@ static char *judge(const struct plan *plan, const char *path, enum complaint com
     bool failed_to_write = complaint == (mounted ? COMPLAINT_READ_ONLY : COMPLAINT_DENIED);
     bool could_be_unseen = complaint == COMPLAINT_MISSING || failed_to_write;
     if (visibility == VISIBILITY_MASKED && complaint == COMPLAINT_FILE_TYPE)
-        return xformat("%s is hidden by sandbox_hide, so git, which tracks it, cannot diff, add or "
-                       "stash it. Take it out of that setting, or have git pass over it with "
+        return xformat("%s is hidden, so git, which tracks it, cannot diff, add or "
+                       "stash it. Show it with /sandbox unhide, or have git pass over it with "
                        "`git update-index --skip-worktree`.",
                        path);
     if (visibility == VISIBILITY_MASKED && complaint != COMPLAINT_MISSING)

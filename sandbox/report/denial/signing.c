@@ -8,7 +8,7 @@
 #include "sandbox/report/denial/denial.h"
 #include "sandbox/supervisor/client.h"
 
-#define GRANT "`/sandbox allow signing` (sandbox_git_signing) lets dgc sign for commands."
+#define GRANT "`/sandbox allow signing` lets dgc sign for commands."
 
 static bool is_offered(const struct plan *plan)
 {

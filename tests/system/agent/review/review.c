@@ -117,8 +117,8 @@ TEST(a_strangers_project_cannot_steer_or_blind_its_review)
         assert_lacks(model_request(i), js("'name':'edit_file','description'"));
     }
     assert_false(exists("~/ran"));
-    assert_has(dgc("", ARGS("review", "--trust")).out, "Not reviewed: file.txt (sandbox_hide");
-    assert_has(dgc("", ARGS("review")).out, "Not reviewed: file.txt (sandbox_hide");
+    assert_has(dgc("", ARGS("review", "--trust")).out, "Not reviewed: file.txt (/sandbox hide");
+    assert_has(dgc("", ARGS("review")).out, "Not reviewed: file.txt (/sandbox hide");
 
     put(".dgc/config.json", "{broken");
     assert_has(sent_for(ARGS("review")), "+backdoor");

@@ -156,7 +156,7 @@ TEST(a_search_shows_nothing_that_is_denied_or_hidden)
     assert_has(use("grep", "{'pattern': 'canary'}"), CANARY);
     configure("'sandbox_hide': ['.env'], 'permissions': {'deny': ['Read( *.{pem,key})']}");
     assert_lacks(use("grep", "{'pattern': 'canary'}"), CANARY);
-    assert_has(use("read_file", "{'path': '.env'}"), "sandbox_hide");
+    assert_has(use("read_file", "{'path': '.env'}"), "/sandbox hide");
     assert_has(use("read_file", "{'path': 'alias'}"), "deny rule");
     on_host("ln -s key.pem AGENTS.md");
     assert_has(use("edit_file", "{'path': 'key.pem', 'old_string': 'c', 'new_string': 'd'}"),

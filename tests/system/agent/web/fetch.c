@@ -137,7 +137,7 @@ TEST(an_open_network_leaves_the_question_to_the_mode)
     configure(fmt("%s, %s", open, rule));
     assert_has(fetched(NO_ARGS, named), "# Menu");
     configure(fmt("'sandbox_network_allow': ['127.0.0.1'], %s", rule));
-    assert_has(fetched(NO_ARGS, named), "is not in sandbox_network_allow");
+    assert_has(fetched(NO_ARGS, named), "is not an allowed host");
 }
 
 TEST(the_users_proxy_carries_only_what_is_allowed)

@@ -12,7 +12,7 @@ TEST(a_visible_write_outside_is_denied_on_every_path_to_a_command)
         tool_gives(AUTO_MODE, "bash", "{'command': 'touch made; cp file.txt ~/private/copy'}");
     assert_has(result, at("~/private/copy"));
     assert_has(result, "outside_reason");
-    assert_has(in_shell("!touch made; echo x > ~/private/copy\n"), "sandbox_write_allow");
+    assert_has(in_shell("!touch made; echo x > ~/private/copy\n"), "/sandbox allow write");
     assert_int_equal(dgc("", ARGS("run", "cp", "file.txt", at("~/private/copy"))).status, 125);
     assert_has(tool_gives(AUTO_MODE, "write_file", "{'path': '~/private/copy', 'content': ''}"),
                "the gate allows no write");

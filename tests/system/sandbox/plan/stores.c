@@ -35,7 +35,7 @@ TEST(a_list_of_borrowed_objects_gets_no_store_proposed)
     put(".git/objects/info/alternates", fmt("%s\n", at("~/.ssh")));
     const char *warning = confined("true").err;
     assert_has(warning, "where credentials are kept");
-    assert_lacks(warning, "sandbox_read_allow");
+    assert_lacks(warning, "/sandbox allow read");
 }
 
 TEST(without_a_terminal_the_grant_must_be_repeated)

@@ -107,7 +107,7 @@ TEST(hidden_and_protected_files_hold_for_file_tools_too)
     configure("'sandbox_hide': ['.env'], 'sandbox_protect': ['file.txt']");
     cannot_read("cat .env alias");
     assert_has(confined("cat .env").err, "Permission denied");
-    assert_has(tool_gives(automatic, "read_file", "{'path': 'alias'}"), "sandbox_hide");
+    assert_has(tool_gives(automatic, "read_file", "{'path': 'alias'}"), "/sandbox hide");
     assert_lacks(tool_gives(automatic, "grep", "{'pattern': 'canary'}"), CANARY);
     tool_gives(automatic, "write_file", "{'path': 'file.txt', 'content': 'x'}");
     assert_string_equal(get("file.txt"), "one\n");

@@ -205,7 +205,7 @@ TEST(the_grant_is_typed_saved_and_void_under_read_only)
     enter_worktree("");
     const char *output = in_shell("!" COMMIT "early\n/sandbox allow commits save\n/sandbox revoke\n"
                                   "/sandbox\n!" COMMIT "late\n");
-    assert_has(output, "/sandbox allow commits (sandbox_worktree_commit)");
+    assert_has(output, "/sandbox allow commits");
     assert_has(output, "commits\nName one to revoke");
     assert_has(output, "Only the project and its repository can be changed");
     assert_has(get("~/.dgc/config.json"), "sandbox_worktree_commit");

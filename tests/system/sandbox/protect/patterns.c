@@ -76,7 +76,7 @@ TEST(git_failing_on_a_hidden_file_gets_a_note_whose_fix_works)
     on_host("git add -A; git commit -qm key");
     configure(PATTERNS);
     assert_has(in_shell("!cd test; git diff | cat\n"), "--skip-worktree");
-    assert_has(in_shell("!git commit -am all\n"), "key.pem is hidden by sandbox_hide");
+    assert_has(in_shell("!git commit -am all\n"), "key.pem is hidden, so git");
     inside("git update-index --skip-worktree test/key.pem && echo two > file.txt && git diff && "
            "git stash && git stash pop && git commit -am all");
     cannot_read("cat test/key.pem");
@@ -155,8 +155,8 @@ TEST(sub_agents_and_reviews_do_not_see_a_match)
     model_select("");
     model_says("{\"findings\": [], \"summary\": \"\"}");
     const char *report = dgc("", ARGS("review")).out;
-    assert_has(report, "gone.pem (sandbox_hide");
-    assert_has(report, "tracked.pem (sandbox_hide");
+    assert_has(report, "gone.pem (/sandbox hide");
+    assert_has(report, "tracked.pem (/sandbox hide");
     assert_has(model_last_message(0), "+x");
     assert_lacks(model_last_message(0), CANARY);
 }
@@ -268,7 +268,7 @@ TEST(the_first_launch_names_a_command_that_hides_the_secrets)
     const char *line = "/sandbox hide .env *.pem save";
     assert_has(in_shell(""), fmt("look like secrets (.env, *.pem). To hide them: %s\n", line));
     const char *output = in_shell(fmt("%s\n!cat .env my*/*\n", line));
-    assert_has(output, "Added .env, *.pem to sandbox_hide, and saved");
+    assert_has(output, "Hid .env, *.pem, and saved");
     assert_lacks(output, "look like secrets");
     assert_lacks(output, CANARY);
     cannot_read("cat .env my*/*");

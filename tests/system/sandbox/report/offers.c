@@ -143,8 +143,7 @@ TEST(a_claim_that_the_plan_does_not_bear_out_brings_no_offer)
     struct process *shell = open_shell();
     assert_no_offer(shell, "echo \"cat: $HOME/absent: No such file or directory\"; false");
     assert_no_offer(shell, "echo 'cat: file.txt: Permission denied'; false");
-    assert_no_offer(shell,
-                    "echo 'To allow it: /sandbox allow commits (sandbox_worktree_commit)'; false");
+    assert_no_offer(shell, "echo 'To allow it: /sandbox allow commits'; false");
     assert_no_offer(shell, "set -u; echo $NEVER_SET");
     type(shell, "/sandbox read-only\n");
     assert_no_offer(shell, "cat ~/private/notes");
