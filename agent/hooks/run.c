@@ -76,8 +76,8 @@ static char *find_hidden_script(const struct hook_run *run)
                 return xformat("%s has another path in the guest; name it from $DGC_PROJECT_DIR",
                                command->words[j].text);
             if (is_hidden_file(run->context, command->words[j].text))
-                return xformat("the sandbox hides %s; move it to ~/.dgc/hooks/, or list it in "
-                               "sandbox_read_allow",
+                return xformat("the sandbox hides %s; move it to ~/.dgc/hooks/, or grant it with "
+                               "/sandbox allow read",
                                command->words[j].text);
         }
     }

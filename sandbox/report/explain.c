@@ -143,7 +143,7 @@ char *explain_denial(const struct plan *plan, const char *path, bool for_writing
     if (visibility_of(rule) == VISIBILITY_MASKED)
         return xformat("%s exists, but the sandbox makes it unreadable (%s).%s", path, rule->reason,
                        text_equal(rule->reason, "sandbox_hide")
-                           ? " To allow it, take it out of that setting with /sandbox unhide."
+                           ? " To allow it, type /sandbox unhide and its entry."
                            : "");
     AUTO_FREE char *grant = suggest_grant(plan, path, for_writing, cure);
     return xformat("%s is outside what the sandbox shows%s. %s", path,

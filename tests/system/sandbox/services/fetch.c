@@ -101,7 +101,7 @@ TEST(a_grant_applies_at_once_and_is_shown_and_revoked)
                      "/sandbox revoke remote origin\n%s!%s && echo al''ive\n",
                      sleeper(), probe, probe, probe, sleeper_runs()));
     const char *const steps[] = {"shut",
-                                 "Added origin",
+                                 "Added the grant remote origin",
                                  "open",
                                  "fetches from origin",
                                  "Git remotes through dgc: origin",

@@ -79,7 +79,7 @@ TEST(a_reason_goes_to_the_sub_agent_that_asked)
 TEST(line_mode_takes_a_reason_to_the_end_of_a_paste)
 {
     model_runs("touch ran");
-    model_runs("touch ran too");
+    model_calls("write_file", "{'path': 'ran', 'content': 'x'}");
     model_says("finished");
     pane_open(80, 24);
     pane_launch("--classic");
@@ -91,8 +91,7 @@ TEST(line_mode_takes_a_reason_to_the_end_of_a_paste)
     pane_paste("first\nsecond");
     pane_shows("second");
     pane_enter(" half");
-    while (count_in(pane_text(), "[y]es") < 2)
-        pane_shows("touch ran too");
+    pane_shows("Create ran? [y]es");
     pane_enter("r too slow");
     pane_shows("finished");
     assert_has(model_last_message(1), "reason]\nfirst\nsecond half");
