@@ -222,7 +222,7 @@ TEST(landlock_offers_no_commits_and_says_why)
     assert_has(in_shell("!" COMMIT "second\n"), "read-only under this backend");
     assert_has(in_shell("/sandbox allow commits\n"), "Nothing was granted");
     configure(GRANTED ", 'sandbox_backend': 'landlock'");
-    assert_has(dgc("", ARGS("run", "true")).err, "sandbox_worktree_commit");
+    assert_has(dgc("", ARGS("run", "true")).err, "/sandbox allow commits");
 }
 
 TEST(seatbelt_gets_only_parts_of_the_repository_and_says_what_fails)

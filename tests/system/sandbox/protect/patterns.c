@@ -25,7 +25,7 @@ TEST(a_pattern_hides_its_matches_at_any_depth_and_no_more)
     inside("git add -A && git log topic.pem");
     for (size_t i = 0; i < COUNT_OF(secrets); i++)
         assert_has(tool_gives(AUTO_MODE, "read_file", fmt("{'path': '%s'}", secrets[i])),
-                   "sandbox_hide");
+                   "/sandbox hide");
     assert_lacks(tool_gives(AUTO_MODE, "grep", "{'pattern': 'canary'}"), CANARY);
     const char *listed = tool_gives(AUTO_MODE, "glob", "{'pattern': '**/*pem*'}");
     assert_has(listed, "a/pem.txt");
@@ -208,7 +208,7 @@ TEST(an_entry_that_matches_nothing_is_named_and_any_can_be_taken_back)
     assert_has(output, "matches .env,.npmrc at present");
     assert_lacks(output, "matches key");
     cannot_read("cat deep/key1");
-    assert_has(in_shell("/sandbox unhide other\n"), "are: key[0-9] .env,.npmrc");
+    assert_has(in_shell("/sandbox unhide other\n"), "hidden: key[0-9] .env,.npmrc");
     assert_has(in_shell("!true\n/sandbox unhide key[0-9]\n!cat deep/key1\n"), CANARY);
     assert_has(inside("cat deep/key1"), CANARY);
     configure("'sandbox_hide': ['key*']");
@@ -221,7 +221,7 @@ TEST(file_tools_do_not_replace_a_match)
     put("api/.env", CANARY);
     configure(PATTERNS);
     assert_has(tool_gives(AUTO_MODE, "write_file", "{'path': 'api/.env', 'content': 'x'}"),
-               "sandbox_hide");
+               "/sandbox hide");
     assert_string_equal(get("api/.env"), CANARY);
 }
 
