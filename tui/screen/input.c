@@ -111,6 +111,19 @@ static void kill_to(struct input *input, const wchar_t *place)
     command(input, "\013");
 }
 
+/* To libedit a paste is punctuation, which would go together with the word before it. */
+static void kill_word(struct input *input)
+{
+    const LineInfoW *info = el_wline(input->line);
+    const wchar_t *at = info->cursor;
+    while (at > info->buffer && at[-1] == L' ')
+        at--;
+    if (at > info->buffer && at[-1] >= FIRST_PASTE)
+        kill_to(input, at - 1);
+    else
+        command(input, "\027");
+}
+
 static void edit_with_control(struct input *input, char character)
 {
     const LineInfoW *info = el_wline(input->line);
@@ -123,9 +136,11 @@ static void edit_with_control(struct input *input, char character)
         kill_to(input, line_start(info, info->cursor));
     else if (character == CONTROL('K'))
         kill_to(input, end + (end == info->cursor && end < info->lastchar));
+    else if (character == CONTROL('W'))
+        kill_word(input);
     else if (character == CONTROL('D') && info->cursor == info->lastchar)
         return;
-    else if (character && strchr("\002\004\006\024\027\031", character))
+    else if (character && strchr("\002\004\006\024\031", character))
         command(input, (const char[]){character, '\0'});
 }
 
@@ -153,9 +168,10 @@ void input_edit(struct input *input, const struct press *press)
         command(input, "\b");
     else if (press->kind == PRESS_WORD_LEFT || press->kind == PRESS_WORD_RIGHT)
         command(input, press->kind == PRESS_WORD_LEFT ? "\033b" : "\033f");
+    else if (press->kind == PRESS_ALT && press->character == '\177')
+        kill_word(input);
     else if (press->kind == PRESS_ALT)
-        command(input, press->character == '\177' ? "\027"
-                                                  : (const char[]){'\033', press->character, '\0'});
+        command(input, (const char[]){'\033', press->character, '\0'});
 }
 
 bool input_move_line(struct input *input, int direction)

@@ -233,7 +233,8 @@ TEST(a_long_paste_is_one_character_that_runs_and_attaches_nothing)
     pane_paste(indented);
     KEYS("BSpace", " [Pasted 9 lines] @file.txt ");
     pane_paste(indented);
-    KEYS("Left", "C-k", "C-y", "Enter");
+    pane_paste(script);
+    KEYS("C-w", "Left", "C-k", "C-y", "Enter");
     await_answer("first answer");
     pane_shows("› [Pasted 9 lines] [Pasted 9 lines] @file.txt [Pasted 2000 characters]\n");
     const char *sent = fmt("%s [Pasted 9 lines] @file.txt %s", script, indented);
