@@ -59,6 +59,24 @@ TEST(a_turn_ends_with_what_its_tools_and_commands_changed)
     pane_finish();
 }
 
+TEST(a_wide_screen_without_colour_says_the_same)
+{
+    set_variable("NO_COLOR", "1");
+    model_calls("read_file", "{'path': 'file.txt'}");
+    model_calls("glob", "{'pattern': '*.txt'}");
+    model_runs("echo two >> file.txt");
+    model_says("over");
+    pane_start("--mode auto");
+    pane_resize(200, 50);
+    pane_enter("go");
+    pane_shows("over\n\nChanged 1 file +1 -0" COMMANDS);
+    pane_shows("› go\n\n● Read file.txt · Find *.txt (Ctrl-O)\n\n"
+               "● $ echo two >> file.txt\n  └ done · sandboxed");
+    assert_int_equal(pane_pen("+1").foreground, PEN_DEFAULT);
+    assert_true(pane_pen("Changed").effects & PEN_BOLD);
+    pane_finish();
+}
+
 TEST(without_checkpoints_a_turn_promises_no_undo)
 {
     configure("'checkpoints': false");
@@ -97,6 +115,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CONFINED(reads_fold_and_look_the_same_when_resumed),
         CONFINED(a_turn_ends_with_what_its_tools_and_commands_changed),
+        CONFINED(a_wide_screen_without_colour_says_the_same),
         CONFINED(without_checkpoints_a_turn_promises_no_undo),
         CONFINED(the_start_of_a_long_transcript_comes_back_from_the_disk),
     };
