@@ -33,8 +33,12 @@ TEST(a_changed_server_waits_for_the_users_answer)
     pane_start("");
     pane_enter("go");
     assert_has(pane_shows("y yes"), "with all your rights");
-    KEYS("n");
+    pane_shows("OUTSIDE THE SANDBOX  Start this MCP server?");
+    KEYS("r");
+    pane_shows("Esc back");
+    pane_enter("it changed");
     pane_shows("first answer");
+    assert_has(model_last_message(-1), "reason]\nit changed");
     assert_false(exists("~/marker"));
     pane_finish();
     pane_launch("");
