@@ -59,7 +59,7 @@ ORDER: dict[str, tuple[str, ...]] = {
         "plan/",
         "host_question job obeyed service_question",
         "hidden_files",
-        "grant hiding secret_names",
+        "grant hiding remedy secret_names",
         "roots_edit",
         "roots",
         "inputs/",

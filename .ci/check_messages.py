@@ -1,6 +1,6 @@
 """Check that no message names a setting's key in the place of the command that changes it.
 
-The keys are those of the table in sandbox/report/remedy.c. A message is a string with a space in
+The keys are those of the table in sandbox/remedy.c. A message is a string with a space in
 it. One that reports on a setting may name the key, if it names a slash command too.
 """
 
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sources import TOP_FOLDERS
 
-TABLE = "sandbox/report/remedy.c"
+TABLE = "sandbox/remedy.c"
 ROW = re.compile(r'\{"(\w+)", "/')
 LITERAL = r'"(?:[^"\\\n]|\\.)*"'
 # Comments and character constants are matched only so that their quotes are passed over.

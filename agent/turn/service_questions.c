@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "sandbox/report/remedy.h"
+#include "sandbox/remedy.h"
 
 struct open_service_question {
     struct open_service_question *next;

@@ -1,7 +1,7 @@
 #include "sandbox/backends/refusals.h"
 
 #include "base/text.h"
-#include "sandbox/report/remedy.h"
+#include "sandbox/remedy.h"
 
 bool backend_refuses(const struct policy *policy, const char *key)
 {

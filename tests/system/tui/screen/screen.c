@@ -29,7 +29,8 @@ TEST(a_whole_turn_with_approvals)
     pane_is(GREETING
             "› change it\n"
             "○ $ cat file.txt ~/private/notes 2>&-\n"
-            "  └ waiting for your answer · sandboxed\n" RULE "Run this command? It will run sandboxed\n"
+            "  └ waiting for your answer · sandboxed\n" RULE
+            "Run this command? It will run sandboxed\n"
             "  │ cat file.txt ~/private/notes 2>&-\n"
             "  Why: default mode asks before a command. Always allows exactly this command,\n"
             "  in this project. Confined mode runs this, and later edits and sandboxed\n"

@@ -1,4 +1,4 @@
-#include "sandbox/report/remedy.h"
+#include "sandbox/remedy.h"
 
 #include <string.h>
 
