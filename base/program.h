@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-#define DGC_VERSION "0.1.0"
+#define DGC_VERSION "0.2.0"
 
 /* Undoes what a caller may have left odd: closed standard descriptors, SIGPIPE and SIGCHLD. */
 void program_prepare(void);
