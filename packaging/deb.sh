@@ -4,7 +4,7 @@ set -eu
 umask 022
 
 version=$2
-maintainer='dgc <packages@dgc.example>'
+maintainer=$("$(dirname "$0")/maintainer.sh")
 # The time of the last commit where there is one, so that the same source gives the same package.
 : "${SOURCE_DATE_EPOCH:=$(git log -1 --format=%ct 2>/dev/null || date +%s)}"
 export SOURCE_DATE_EPOCH

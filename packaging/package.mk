@@ -41,6 +41,7 @@ dist:
 	git -c tar.umask=022 archive --prefix=dgc-$(VERSION)/ -o $(BUILD)/dgc-$(VERSION).tar.gz HEAD
 
 deb:
+	@packaging/maintainer.sh >/dev/null
 	@packaging/setup.sh deb
 	@rm -rf $(BUILD)/deb
 	@$(MAKE) --no-print-directory install DESTDIR=$(BUILD)/deb/debian/dgc PREFIX=/usr \

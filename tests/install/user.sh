@@ -59,7 +59,14 @@ part_readme() {
 
 part_package() {
     unpack
-    make deb
+    if make deb 2>refusal; then exit 1; fi
+    grep DEBEMAIL refusal
+    DEBEMAIL='Packager <packager@localhost>' make deb
+    [ "$(dpkg-deb -f build/dgc_*.deb Maintainer)" = 'Packager <packager@localhost>' ]
+    apt_install git
+    git config --global user.name Committer
+    git config --global user.email committer@localhost
+    [ "$(packaging/maintainer.sh)" = 'Committer <committer@localhost>' ]
 }
 
 part_deb() {
