@@ -5,7 +5,7 @@ CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
 PKG_CONFIG ?= pkg-config
 
 SANITIZE_FLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-STRICT_FLAGS := -O2 -Werror
+STRICT_FLAGS := $(CFLAGS) -Werror
 WARNINGS := -Wall -Wextra
 SOURCE_WARNINGS := -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-Wwrite-strings -Wvla
@@ -154,6 +154,7 @@ lint:
 	ruff format --no-cache --config .ci/ruff.toml --check .ci tests
 	python3 -B .ci/check_includes.py
 	python3 -B .ci/check_reads.py
+	python3 -B .ci/check_messages.py
 	python3 -B tests/layout/checks.py
 
 # What a reader must trust for the bwrap backend. It fails when that is too much.
