@@ -23,7 +23,7 @@ static const struct {
     [CAPABILITY_PROTECT] = {"protect", "sandbox_protect"},
     [CAPABILITY_ENVIRONMENT] = {"environment", "Environment allowlist"},
     [CAPABILITY_NETWORK] = {"network", "Network can be off"},
-    [CAPABILITY_HOSTS] = {"named_hosts", "Asks about each host"},
+    [CAPABILITY_HOSTS] = {"named_hosts", "Allows named hosts"},
     [CAPABILITY_SOCKETS] = {"host_sockets", "Closes host sockets"},
     [CAPABILITY_SIGNALS] = {"host_signals", "Stops signals outside"},
     [CAPABILITY_ENDS] = {"ends_with_dgc", "Nothing outlives dgc"},
@@ -33,6 +33,7 @@ static const struct {
     [CAPABILITY_SHARED_MEMORY] = {"shared_memory", "Shared memory"},
     [CAPABILITY_TERMINALS] = {"terminals", "New terminals"},
     [CAPABILITY_GIT_SERVICES] = {"git_services", "Fetch, push and sign"},
+    [CAPABILITY_CACHE] = {"lasting_cache", "Lasting private cache"},
 };
 
 static const char key[] =

@@ -24,6 +24,7 @@ const char *const bwrap_capabilities[CAPABILITY_COUNT] = {
     [CAPABILITY_SHARED_MEMORY] = "yes",
     [CAPABILITY_TERMINALS] = "yes",
     [CAPABILITY_GIT_SERVICES] = "yes",
+    [CAPABILITY_CACHE] = "yes",
 };
 
 const char bwrap_advice[] =
