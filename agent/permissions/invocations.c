@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/letter_case.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -157,16 +158,27 @@ static bool is_computed(const struct shell_word *program)
 }
 
 /* The words of `command` start with the program. */
+/* Where the system's volume ignores case, `RM` starts rm. The caller frees the result. */
+static char *program_name(const struct shell_word *program)
+{
+    const char *name = path_name(program->text);
+    AUTO_FREE char *lowered = text_lowered(name);
+    bool is_folded = !text_equal(lowered, name) && letter_case_is_ignored("/usr/bin");
+    return is_folded ? take_text(&lowered) : xstrdup(name);
+}
+
 static void search_program(struct position position, const struct shell_command *command)
 {
     static const char *const shells[] = {"sh",   "bash",   "dash", "zsh", "ksh",
                                          "trap", "source", ".",    NULL};
     const struct shell_word *program = &command->words[0];
-    const char *name = path_name(program->text);
+    AUTO_FREE char *name = program_name(program);
     offer(position, *command);
     if (is_computed(program))
         obstruct(position, "a program name that is computed");
-    if (name != program->text)
+    if (strchr(program->text, '/'))
+        offer_as(position, *command, path_name(program->text), 1);
+    if (!text_equal(name, path_name(program->text)))
         offer_as(position, *command, name, 1);
     if (text_equal(name, "git"))
         offer_as(position, *command, name, find_git_subcommand(position, command));
@@ -178,8 +190,9 @@ static void search_program(struct position position, const struct shell_command 
 
 static const struct wrapper *find_wrapper(const struct shell_word *program)
 {
+    AUTO_FREE char *name = program_name(program);
     for (size_t i = 0; i < COUNT_OF(wrappers); i++) {
-        if (text_equal(wrappers[i].name, path_name(program->text)))
+        if (text_equal(wrappers[i].name, name))
             return &wrappers[i];
     }
     return NULL;
@@ -222,7 +235,8 @@ static void search_command(struct position position, const struct shell_command 
         if (!is_program)
             continue;
         next = i + invocations_find_wrapped(command->words + i, command->word_count - i);
-        finds = finds || text_equal(path_name(command->words[i].text), "find");
+        AUTO_FREE char *name = program_name(&command->words[i]);
+        finds = finds || text_equal(name, "find");
         wraps = wraps || finds || find_wrapper(&command->words[i]);
         if (next > first + MAX_WRAPPER_WORDS && next < command->word_count && i > first) {
             obstruct(position, "wrappers that nest too deep");

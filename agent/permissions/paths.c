@@ -3,16 +3,29 @@
 #include <string.h>
 
 #include "base/glob.h"
+#include "base/letter_case.h"
 #include "base/path.h"
 #include "base/text.h"
 
-static bool matches_below(const char *base, const char *pattern, const char *path, bool loose)
+static bool matches_as_spelled(const char *base, const char *pattern, const char *path, bool loose)
 {
     const char *relative = path_below(path, base);
     AUTO_FREE char *contents = xformat("%s/**", pattern);
     pattern += strspn(pattern, "/");
     return relative && (glob_match_path(pattern, relative) || glob_match_path(contents, relative) ||
                         (loose && glob_match_text(pattern, relative)));
+}
+
+/* Where the volume ignores case, so does a restriction, even for a file that is yet to be made. */
+static bool matches_below(const char *base, const char *pattern, const char *path, bool loose)
+{
+    if (matches_as_spelled(base, pattern, path, loose))
+        return true;
+    AUTO_FREE char *lowered_base = text_lowered(base);
+    AUTO_FREE char *lowered_pattern = text_lowered(pattern);
+    AUTO_FREE char *lowered_path = text_lowered(path);
+    return loose && matches_as_spelled(lowered_base, lowered_pattern, lowered_path, loose) &&
+           letter_case_is_ignored(path);
 }
 
 static bool matches(const struct host *host, const char *pattern, const char *path, bool loose)

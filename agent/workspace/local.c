@@ -8,11 +8,15 @@
 #include "agent/workspace/walk.h"
 #include "base/directory.h"
 #include "base/file.h"
+#include "base/letter_case.h"
 #include "base/os.h"
 #include "base/path.h"
 #include "sandbox/guest.h"
 #include "sandbox/skill_folders.h"
 #include "sandbox/traits.h"
+
+/* On macOS this holds the users' files a second time, under names that no rule knows. */
+#define DATA_VOLUME "/System/Volumes/Data"
 
 struct local_workspace {
     struct workspace interface;
@@ -31,6 +35,17 @@ static char *stored_path(const void *data, const char *path)
     return zone_is_private(plan, path) ? plan_stored_path(plan, path) : xstrdup(path);
 }
 
+/*
+ * Rules compare names, so another spelling of a file would escape them. The project and the home
+ * keep the spelling that the plan has for them. The caller frees the result.
+ */
+static char *respell(const struct host *host, const char *path)
+{
+    if (path_within(path, host->project))
+        return letter_case_respell(host->project, path);
+    return letter_case_respell(path_within(path, host->home) ? host->home : "/", path);
+}
+
 static bool resolve(struct workspace *workspace, const char *path, struct place *place,
                     struct error *error)
 {
@@ -42,6 +57,9 @@ static bool resolve(struct workspace *workspace, const char *path, struct place 
     AUTO(route) route = {0};
     if (!plan || !route_find_in_view(&route, absolute, stored_path, plan, error))
         return false;
+    replace_text(&route.real, respell(local->host, route.real));
+    if (path_within(route.real, DATA_VOLUME) && !path_within(local->host->project, DATA_VOLUME))
+        return error_set(error, "leave " DATA_VOLUME " out of the path");
     /* Otherwise a write would bring back a project that was removed, with that one file in it. */
     if (path_within(route.real, local->host->project) && !file_is_directory(local->host->project))
         return error_set(error, "the project is no longer at %s", local->host->project);

@@ -139,10 +139,12 @@ void make_repository(const char *path)
 void run_confined(void **state)
 {
     const struct CMUnitTest *test = *state;
+#ifndef __APPLE__
     struct outcome probe =
         unconfined("bwrap --unshare-all --unshare-user --ro-bind / / --proc /proc true");
     if (probe.status != 0)
         skip_because(fmt("bubblewrap does not start here: %s", probe.all));
+#endif
     test->test_func(state);
 }
 
