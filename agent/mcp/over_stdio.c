@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/lines.h"
 #include "base/text.h"
@@ -11,6 +12,7 @@
 enum {
     KEPT_LOG = 600,
     ENDING_MS = 300,
+    DRAIN_SIZE = 4096,
 };
 
 struct program {
@@ -103,10 +105,18 @@ static void close_input(void *link)
     command_close_input(&((struct program *)link)->command);
 }
 
+/* This reads to the end, since macOS reports no hang-up to a `poll` that asks for no event. */
 static void await_hang_up(const struct reader *output)
 {
-    if (watch_is_active(&output->watch))
-        poll(&(struct pollfd){.fd = output->watch.fd}, 1, ENDING_MS);
+    if (!watch_is_active(&output->watch))
+        return;
+    struct pollfd source = {.fd = output->watch.fd, .events = POLLIN};
+    const int64_t deadline = clock_ms() + ENDING_MS;
+    char dropped[DRAIN_SIZE];
+    for (int64_t left = ENDING_MS; left > 0; left = deadline - clock_ms()) {
+        if (poll(&source, 1, (int)left) > 0 && read(source.fd, dropped, sizeof(dropped)) <= 0)
+            return;
+    }
 }
 
 static void await_end(void *link)

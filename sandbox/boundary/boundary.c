@@ -201,32 +201,31 @@ static bool prepare_controls(struct boundary *boundary)
     return boundary->state == BOUNDARY_OPEN && !boundary->outdated;
 }
 
-int boundary_start_job(struct boundary *boundary, const struct policy *policy,
-                       const struct job_spec *spec, struct buffer *request, struct error *error)
+bool boundary_start_job(struct boundary *boundary, const struct policy *policy,
+                        const struct job_spec *spec, const int ends[2], struct buffer *request,
+                        struct error *error)
 {
     const struct backend *backend = boundary->backend;
     const struct launcher *launcher = &boundary->launcher;
     const char *fault = NULL;
-    if (spec->lane != LANE_OUTSIDE && !policy_equal(policy, &boundary->policy)) {
-        error_set(error, "the boundary is for other settings");
-        return -1;
-    }
+    if (spec->lane != LANE_OUTSIDE && !policy_equal(policy, &boundary->policy))
+        return error_set(error, "the boundary is for other settings");
     boundary->protection.policy = policy;
     /* The reaper forks while the controls are checked. Without a request, it runs nothing and ends.
      */
-    AUTO_CLOSE int channel = request_reaper(launcher, &boundary->limits, spec, &fault, error);
+    bool is_asked = request_reaper(launcher, &boundary->limits, spec, ends, &fault, error);
     if (fault)
         boundary_close(boundary, fault);
     /* Nothing that runs on a copy of the project can touch its controls. */
-    if (channel < 0 ||
+    if (!is_asked ||
         !(backend->has_own_files ? backend->is_ready(boundary->records, error)
                                  : prepare_controls(boundary)) ||
         !request_compose(&boundary->plan, &boundary->variables, spec, request, error))
-        return -1;
+        return false;
     if (!backend->has_own_files)
         protection_begin(&boundary->protection, launcher->loop, inspect_controls, boundary);
     boundary->has_run = true;
-    return take_fd(&channel);
+    return true;
 }
 
 void boundary_review(struct boundary *boundary, bool busy)

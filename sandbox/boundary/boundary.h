@@ -64,12 +64,13 @@ struct boundary *boundary_new(struct loop *loop, const struct host *host,
                               void *data);
 void boundary_open(struct boundary *boundary);
 /*
- * Starts a command under the user's `policy`, unless its lane is LANE_OUTSIDE, and returns its
- * channel, on which the caller must send `request` and which it closes. Returns -1 without an error
- * when the command needs another boundary.
+ * Starts a command under the user's `policy`, unless its lane is LANE_OUTSIDE, with the borrowed
+ * socket pair `ends` as its channel. The caller must send `request` on the first. Fails without an
+ * error when the command needs another boundary.
  */
-int boundary_start_job(struct boundary *boundary, const struct policy *policy,
-                       const struct job_spec *spec, struct buffer *request, struct error *error);
+bool boundary_start_job(struct boundary *boundary, const struct policy *policy,
+                        const struct job_spec *spec, const int ends[2], struct buffer *request,
+                        struct error *error);
 /* Checks the controls after a command has ended. `busy` says whether any process is left. */
 void boundary_review(struct boundary *boundary, bool busy);
 

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/os.h"
+
 enum {
     /* Between SIGTERM and SIGKILL, programs such as git get this long to remove lock files. */
     GRACE_MS = 500,
@@ -18,7 +20,8 @@ struct channel *channel_new(struct loop *loop, const struct job_spec *spec, watc
                             void *data)
 {
     struct channel *channel = xcalloc(1, sizeof(*channel));
-    *channel = (struct channel){.spec = *spec, .changed = changed, .data = data, .loop = loop};
+    *channel = (struct channel){
+        .spec = *spec, .changed = changed, .data = data, .loop = loop, .far_end = -1};
     for (char *const *argument = spec->argv; *argument; argument++)
         strings_add(&channel->argv, *argument);
     if (spec->variables)
@@ -61,6 +64,7 @@ void channel_close(struct channel *channel, enum job_outcome outcome, const char
     channel->has_result = true;
     channel->state = CHANNEL_CLOSED;
     drop_descriptors(channel);
+    fd_close(&channel->far_end);
     writer_release(&channel->writer);
     reader_release(&channel->reader);
     watch_stop(&channel->timer);
@@ -126,6 +130,8 @@ static bool take_report(struct channel *channel, struct message report)
         channel->stop_signal = report.value;
         channel->changed(channel->data);
         return true;
+    case REPORT_TAKEN:
+        return true;
     case REPORT_ALONE:
         channel->alone = true;
         return true;
@@ -152,6 +158,7 @@ static void on_bytes(void *data, const char *bytes, size_t length)
 {
     struct channel *channel = data;
     struct message report;
+    fd_close(&channel->far_end);
     buffer_add(&channel->received, bytes, length);
     while (channel->received.length >= sizeof(report)) {
         memcpy(&report, channel->received.data, sizeof(report));
@@ -246,12 +253,19 @@ void channel_start(struct channel *channel, const struct policy *policy)
 {
     AUTO(buffer) request = {0};
     AUTO(error) error = {0};
-    int socket = boundary_start_job(channel->boundary, policy, &channel->spec, &request, &error);
+    int ends[2] = {-1, -1};
+    bool has_started =
+        os_socket_pair(ends)
+            ? boundary_start_job(channel->boundary, policy, &channel->spec, ends, &request, &error)
+            : error_system(&error, "cannot prepare the command's descriptors");
+    AUTO_CLOSE int near_end = ends[0];
+    AUTO_CLOSE int far_end = ends[1];
     if (error.message)
         channel_close(channel, JOB_FAILED, error.message);
-    if (socket < 0)
+    if (!has_started)
         return;
-    reader_open(&channel->reader, channel->loop, socket, on_bytes, channel);
+    channel->far_end = take_fd(&far_end);
+    reader_open(&channel->reader, channel->loop, take_fd(&near_end), on_bytes, channel);
     send_bytes(channel, request.data, request.length);
     channel->state = CHANNEL_OPEN;
     channel->has_started = true;

@@ -44,6 +44,9 @@ struct channel {
     struct loop *loop;
     struct reader reader;
     struct writer writer;
+    /* The reaper's end is kept until its first report, since macOS shuts a socket whose only
+     * reference is in transit. */
+    int far_end;
     struct buffer received;
     struct watch timer;
     /* What is left of the timeout while that is held, and otherwise 0. */

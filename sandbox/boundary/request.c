@@ -4,39 +4,33 @@
 #include <fcntl.h>
 #include <poll.h>
 
-#include "base/os.h"
+#include "base/file.h"
 #include "base/path.h"
 #include "base/variables.h"
 
-int request_reaper(const struct launcher *launcher, const struct limits *limits,
-                   const struct job_spec *spec, const char **fault, struct error *error)
+bool request_reaper(const struct launcher *launcher, const struct limits *limits,
+                    const struct job_spec *spec, const int ends[2], const char **fault,
+                    struct error *error)
 {
     if (poll(&(struct pollfd){.fd = launcher->control, .events = POLLIN}, 1, 0) > 0) {
         *fault = "its supervisor ended";
-        return -1;
+        return false;
     }
-    int ends[2];
     /* The sandbox's own /dev/null is used, so that no descriptor leads to a mount of the host. */
     AUTO_CLOSE int null =
         openat(launcher->inside.root, "dev/null", O_RDWR | O_CLOEXEC | O_NOFOLLOW);
-    if (null < 0 || !os_socket_pair(ends)) {
-        error_system(error, "cannot prepare the command's descriptors");
-        return -1;
-    }
-    AUTO_CLOSE int ours = ends[0];
-    AUTO_CLOSE int theirs = ends[1];
-    if (!limits_send(limits, ours)) {
-        error_system(error, "cannot put the command under sandbox_limits");
-        return -1;
-    }
-    int fds[] = {null, null, null, theirs};
+    if (null < 0)
+        return error_system(error, "cannot prepare the command's descriptors");
+    if (!limits_send(limits, ends[0]))
+        return error_system(error, "cannot put the command under sandbox_limits");
+    int fds[] = {null, null, null, ends[1]};
     for (size_t i = 0; i < COUNT_OF(spec->fds); i++)
         fds[i] = spec->fds[i] < 0 ? null : spec->fds[i];
     const struct message spawn = {MESSAGE_SPAWN, limits_are_set(&limits->wanted)};
     if (message_send(launcher->control, spawn, fds, COUNT_OF(fds)))
-        return take_fd(&ours);
+        return true;
     *fault = errno == EAGAIN ? "its supervisor stalled" : "its supervisor ended";
-    return -1;
+    return false;
 }
 
 void request_drop_keys(const struct host *host, struct strings *variables)

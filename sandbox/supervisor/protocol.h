@@ -14,7 +14,7 @@
 #include <stdint.h>
 
 enum {
-    PROTOCOL_VERSION = 2,
+    PROTOCOL_VERSION = 3,
     /* Where the supervisor finds its control socket. */
     PROTOCOL_CONTROL_FD = 3,
     PROTOCOL_MAX_FDS = 4,
@@ -60,6 +60,8 @@ enum message_type {
     MESSAGE_DATAGRAM_SOCKET,
     /* Starts the redirector. Brings a socket, on which the answer's value is 1 if that worked. */
     MESSAGE_REDIRECT,
+    /* The channel has arrived. This is the first report on it. */
+    REPORT_TAKEN,
 
     /* The rest come only from a driver, and their value is the length of the text that follows. */
 

@@ -99,6 +99,7 @@ bool serving_take_message(command_server *server, void *data)
     }
     if (message.type != MESSAGE_SPAWN || fds[PROTOCOL_MAX_FDS - 1] < 0)
         return false;
+    message_send(fds[PROTOCOL_MAX_FDS - 1], (struct message){REPORT_TAKEN, 0}, NULL, 0);
     pid_t pid = fork();
     if (pid == 0)
         become_reaper(fds, message.value != 0, server, data);

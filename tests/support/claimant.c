@@ -219,7 +219,8 @@ static void read_reports(int channel, struct ending *ending)
         alone = alone || report.type == REPORT_ALONE;
         if (report.type == REPORT_DRIVER_FAILED)
             ending->cause = read_text(channel, (size_t)report.value);
-        if (report.type != REPORT_ALONE && report.type != REPORT_EXITED) {
+        if (report.type != REPORT_TAKEN && report.type != REPORT_ALONE &&
+            report.type != REPORT_EXITED) {
             ending->trouble = report.type;
             ending->error_number = report.value;
         }

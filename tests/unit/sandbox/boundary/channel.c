@@ -50,8 +50,10 @@ static const char *effect_of(enum message_type type, int value)
     channel->boundary = &boundary;
     channel_start(channel, &boundary.policy);
     assert_int_equal(channel->state, CHANNEL_OPEN);
+    assert_true(channel->far_end >= 0);
     answer_spawn(theirs, (struct message){(int32_t)type, value});
     loop_step(loop);
+    assert_int_equal(channel->far_end, -1);
     const char *effect = fmt("signal %d, code %d, %s", channel->stop_signal, channel->result.code,
                              boundary.error.message ? boundary.error.message : "sound");
     channel_free(channel);
@@ -70,6 +72,7 @@ TEST(a_report_with_a_senseless_value_only_breaks_the_boundary)
     for (size_t i = 0; i < COUNT_OF(reports); i++)
         assert_string_equal(effect_of((enum message_type)reports[i].type, reports[i].value),
                             "signal 0, code 0, its supervisor broke the protocol");
+    assert_string_equal(effect_of(REPORT_TAKEN, 0), "signal 0, code 0, sound");
     assert_string_equal(effect_of(REPORT_STOPPED, 19), "signal 19, code 0, sound");
     assert_string_equal(effect_of(REPORT_EXITED, -9), "signal 0, code 9, sound");
     assert_string_equal(effect_of(REPORT_DRIVER_FAILED, PROTOCOL_MAX_TEXT),
