@@ -29,9 +29,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) $(LINKER_FLAGS) -o $@ $^
 ifeq ($(SYSTEM),Darwin)
 LINKER_FLAGS := -Wl,-dead_strip_dylibs -liconv
 NOT_HERE := %_linux.c
-# Homebrew keeps these out of the usual places, since macOS has older ones.
-KEGS := $(addprefix $(shell brew --prefix)/opt/,ncurses libedit curl libarchive sqlite)
-PKG_CONFIG := PKG_CONFIG_PATH=$(subst $(eval) ,:,$(KEGS:=/lib/pkgconfig)) $(PKG_CONFIG)
+PKG_CONFIG := PKG_CONFIG_PATH='$(shell packaging/keg-path.sh)' $(PKG_CONFIG)
 else
 LINKER_FLAGS := -Wl,--as-needed,-z,relro
 NOT_HERE := %_darwin.c

@@ -134,6 +134,11 @@ for candidate in brew pacman dnf apt-get; do
     if command -v "$candidate" >/dev/null 2>&1; then manager=$candidate; fi
 done
 
+if [ "$manager" = brew ]; then
+    PKG_CONFIG_PATH=$("$(dirname "$0")/keg-path.sh")
+    export PKG_CONFIG_PATH
+fi
+
 # shellcheck disable=SC2046 # One word for each package.
 set -- $(missing_packages)
 [ $# -gt 0 ] || exit 0
