@@ -240,6 +240,7 @@ static const struct key keys[] = {
     {"sandbox_git_signing", read_switch, AT(policy.git_signing)},
     {"sandbox_limits", read_limits, AT(policy.limits)},
     {"sandbox_network_allow", read_hosts, AT(policy.network_allow)},
+    {"sandbox_localhost", read_switch, AT(policy.localhost)},
     {"sandbox_port_allow", read_ports, AT(policy.port_allow)},
     {"sandbox_port_publish", read_ports, AT(policy.port_publish)},
     {"microvm", read_microvm, AT(policy.microvm)},

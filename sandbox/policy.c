@@ -44,7 +44,7 @@ bool policy_covers(const struct policy *policy, const struct policy *other)
            (policy->network || policy->network_allow.count || !other->network_allow.count ||
             other->network) &&
            policy->worktree_commit >= other->worktree_commit &&
-           policy_limits_cover(policy, other) &&
+           policy->localhost >= other->localhost && policy_limits_cover(policy, other) &&
            strings_include(&other->protect, &policy->protect) &&
            strings_include(&other->hide, &policy->hide);
 }

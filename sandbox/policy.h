@@ -49,6 +49,7 @@ struct policy {
     /* The user asked for the cache, so a launch that cannot keep it is refused. */
     bool requires_cache;
     bool worktree_commit;
+    bool localhost;
     struct limit_settings limits;
 
     /* dgc itself serves these eight, so they change without a new boundary, whose copy is stale. */

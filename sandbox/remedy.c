@@ -18,6 +18,7 @@ static const struct {
     {"sandbox_git_signing", "/sandbox allow signing"},
     {"sandbox_worktree_commit", "/sandbox allow commits"},
     {"sandbox_network_allow", "/sandbox network allow"},
+    {"sandbox_localhost", "/sandbox allow localhost"},
     {"sandbox_port_allow", "/sandbox port allow"},
     {"sandbox_port_publish", "/sandbox port publish"},
     {"sandbox_hide", "/sandbox hide"},

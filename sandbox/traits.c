@@ -19,6 +19,7 @@ struct traits traits_of(const struct policy *policy)
         backend->layout == LAYOUT_MOUNTED || backend->layout == LAYOUT_IN_PLACE;
     traits.asks_about_hosts = backend->layout == LAYOUT_MOUNTED && policy->mode == SANDBOX_ON;
     traits.serves_git = backend->layout == LAYOUT_MOUNTED;
+    traits.can_open_localhost = !backend_refuses(policy, "sandbox_localhost");
     traits.copies_controls = backend->layout == LAYOUT_MOUNTED;
     traits.guest_project = backend->guest_project;
     traits.advice = backend->advice;

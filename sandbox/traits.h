@@ -45,6 +45,8 @@ struct traits {
     bool asks_about_hosts;
     /* dgc can fetch, push and sign for its commands. */
     bool serves_git;
+    /* The backend takes sandbox_localhost. */
+    bool can_open_localhost;
     /* Commands get a private copy of git's config and hooks, where other backends refuse them. */
     bool copies_controls;
     /* Where commands find the project; NULL when that is where the host has it. */

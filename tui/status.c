@@ -81,7 +81,8 @@ void status_gather(struct status *status, struct loop *loop, struct sandbox *san
         return;
     }
     traits_describe(policy, host, &status->guarantees, &status->limits);
-    if (policy->socket_allow.count || policy->device_allow.count || policy->port_allow.count)
+    if (policy->socket_allow.count || policy->device_allow.count || policy->port_allow.count ||
+        policy->localhost)
         strings_add(&status->limits, "A socket, device or port that is granted gives all that is "
                                      "behind it, also under read-only.");
     AUTO_FREE char *remotes = strings_join(&policy->git_remotes, ", ");

@@ -51,6 +51,8 @@ const char *permissions_boundary_gap(const struct policy *policy)
         return "the network is open";
     if (traits.network_is_unverified)
         return "the network may be open";
+    if (policy->localhost)
+        return "localhost is granted";
     return policy->socket_allow.count ? "a socket is granted" : NULL;
 }
 

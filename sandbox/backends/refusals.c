@@ -3,10 +3,18 @@
 #include "base/text.h"
 #include "sandbox/remedy.h"
 
+static bool refuses(const struct backend *backend, const char *key)
+{
+    /* Only seatbelt can open the host's localhost without the rest of the network. */
+    if (text_equal(key, "sandbox_localhost"))
+        return backend != &seatbelt_backend && backend != &off_backend;
+    return backend->refused_keys && text_in(key, backend->refused_keys);
+}
+
 bool backend_refuses(const struct policy *policy, const char *key)
 {
     const struct backend *backend = backend_for(policy, NULL);
-    return backend && backend->refused_keys && text_in(key, backend->refused_keys);
+    return backend && refuses(backend, key);
 }
 
 bool backend_check(const struct backend *backend, const struct policy *policy, struct error *error)
@@ -37,11 +45,12 @@ bool backend_check(const struct backend *backend, const struct policy *policy, s
         {"sandbox_socket_allow", policy->socket_allow.count},
         {"sandbox_device_allow", policy->device_allow.count},
         {"sandbox_network_allow", policy->network_allow.count && !policy->network},
+        {"sandbox_localhost", policy->localhost && !policy->network},
         {"sandbox_port_allow", policy->port_allow.count && !policy->network},
         {"sandbox_port_publish", policy->port_publish.count && !policy->network},
     };
-    for (size_t i = 0; backend->refused_keys && i < COUNT_OF(settings); i++) {
-        if (settings[i].is_in_force && text_in(settings[i].key, backend->refused_keys))
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        if (settings[i].is_in_force && refuses(backend, settings[i].key))
             return error_set(
                 error,
                 "%s cannot enforce %s.\nFix: %s, or choose another backend with /sandbox backend.",

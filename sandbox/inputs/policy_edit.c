@@ -51,7 +51,7 @@ void policy_drop_services(struct policy *policy)
 void policy_isolate(struct policy *policy)
 {
     policy_drop_services(policy);
-    policy->network = policy->keeps_cache = policy->worktree_commit = false;
+    policy->network = policy->localhost = policy->keeps_cache = policy->worktree_commit = false;
     strings_release(&policy->socket_allow);
     strings_release(&policy->device_allow);
     strings_release(&policy->network_allow);

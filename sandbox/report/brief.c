@@ -87,6 +87,8 @@ static void list_reachable(const struct policy *policy, struct strings *rows)
     else if (policy->network || traits.is_advisory)
         strings_format(rows, "the internet and your network%s",
                        traits.guest_project ? "" : ", with this machine's servers");
+    else if (policy->localhost)
+        strings_add(rows, "every server on this machine's localhost, and no other host");
     else
         strings_format(rows, "%s%s", has_grants ? "only the granted hosts and ports" : "no network",
                        traits.asks_about_hosts ? ", unless you allow a host" : "");
@@ -117,6 +119,8 @@ static void list_grants(const struct policy *policy, const struct host *host, st
     add_grants("host", &policy->network_allow, host, &grants);
     add_grants("port", &policy->port_allow, host, &grants);
     add_grants("publish", &policy->port_publish, host, &grants);
+    if (policy->localhost)
+        strings_add(&grants, "localhost");
     if (writes)
         add_grants("remote", &policy->git_remotes, host, &grants);
     if (writes && policy->git_signing)
@@ -160,7 +164,8 @@ void brief_list_gaps(const struct policy *policy, const struct host *host, struc
         strings_add(gaps, "the pod's port, which everyone on this machine can reach");
     if (traits.guest_project && !traits.has_own_files && policy->microvm.extra_flags.count)
         strings_add(gaps, "whatever microvm.extra_flags gives the guest");
-    if (policy->socket_allow.count || policy->device_allow.count || policy->port_allow.count)
+    if (policy->socket_allow.count || policy->device_allow.count || policy->port_allow.count ||
+        policy->localhost)
         strings_add(gaps, "all that is behind a granted socket, device or port");
     if (host->user == 0 && !traits.guest_project)
         strings_add(gaps, "root's files in /etc, which commands can read, as dgc runs as root");

@@ -382,7 +382,7 @@ static void refuse_waiting_commands(struct scheduler *scheduler, const struct po
 {
     const struct policy *old = &scheduler->policy;
     bool opens = policy->mode < old->mode || policy->network > old->network ||
-                 !text_equal(policy->backend, old->backend) ||
+                 policy->localhost > old->localhost || !text_equal(policy->backend, old->backend) ||
                  !strings_include(&old->socket_allow, &policy->socket_allow);
     for (struct channel *channel = scheduler->channels; channel; channel = channel->next) {
         if (opens && channel->state == CHANNEL_WAITING && channel->spec.lane == LANE_COMMANDS)

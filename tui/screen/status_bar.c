@@ -38,7 +38,8 @@ static void add_sandbox(const struct shell *shell, struct strings *parts)
                        traits_of(policy).backend);
     else
         strings_format(parts, "sandbox starting (%s)", traits_of(policy).backend);
-    bool has_exceptions = policy->network_allow.count || policy->port_allow.count;
+    bool has_exceptions =
+        policy->network_allow.count || policy->port_allow.count || policy->localhost;
     if (policy->network || has_exceptions)
         strings_format(parts, SGR_BOLD SGR_MAGENTA "net %s", policy->network ? "on" : "listed");
     else

@@ -37,7 +37,8 @@ static const struct kind {
 
 static const char usage[] =
     "Usage: /sandbox allow read|write|socket PATH, allow env NAME, allow device gpu|PATH, allow "
-    "remote NAME|URL, allow signing|commits, network allow HOST[:PORT], port allow|publish "
+    "remote NAME|URL, allow signing|commits|localhost, network allow HOST[:PORT], port "
+    "allow|publish "
     "N.\nEach lasts "
     "for this launch, unless the word save follows. /sandbox revoke [KIND] [THING | all] takes "
     "them back.";

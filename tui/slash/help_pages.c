@@ -22,6 +22,7 @@ const struct help_page help_pages[] = {
      "/sandbox allow socket|device PATH  grant a socket, or a device such as gpu\n"
      "/sandbox allow remote NAME|URL     let dgc fetch and push there for commands\n"
      "/sandbox allow signing|commits     sign with your key; commit in a worktree\n"
+     "/sandbox allow localhost           on macOS: this machine's servers\n"
      "/sandbox network allow HOST        let commands reach a host, or HOST:PORT\n"
      "/sandbox port allow|publish N      reach a port of this machine, or serve one\n"
      "/sandbox revoke [THING|all]        list the grants, or take them back\n"

@@ -203,6 +203,7 @@ const struct slash_command sandbox_command = {
                           "allow device",
                           "allow remote",
                           "allow signing",
+                          "allow localhost",
                           "allow commits",
                           "port allow",
                           "port publish",

@@ -16,6 +16,7 @@ struct switch_grant {
     /* Where a policy has the switch. */
     size_t offset;
     const char *effect;
+    bool holds_under_read_only;
     /* This is optional. It returns static words for why the `trial` would give nothing, or NULL. */
     const char *(*refusal)(const struct policy *trial, const struct host *host);
 };
@@ -26,12 +27,23 @@ static const char *commits_refusal(const struct policy *trial, const struct host
     return commits == COMMITS_IMPOSSIBLE ? traits_describe_commits(commits) : NULL;
 }
 
+static const char *localhost_refusal(const struct policy *trial, const struct host *host)
+{
+    (void)host;
+    if (traits_of(trial).can_open_localhost)
+        return NULL;
+    return "only the seatbelt backend has this grant. Under bwrap, commands have a localhost of "
+           "their own, and `/sandbox port allow N` opens a port of the host's";
+}
+
 static const struct switch_grant grants[] = {
     {"signing", "sandbox_git_signing", offsetof(struct policy, git_signing),
-     "Commands can have commits and tags signed with your key", NULL},
+     "Commands can have commits and tags signed with your key", false, NULL},
     {"commits", "sandbox_worktree_commit", offsetof(struct policy, worktree_commit),
-     "In a linked worktree, commands can commit and change any branch of the repository",
+     "In a linked worktree, commands can commit and change any branch of the repository", false,
      commits_refusal},
+    {"localhost", "sandbox_localhost", offsetof(struct policy, localhost),
+     "Commands can start servers, and reach every server on this machine", true, localhost_refusal},
 };
 
 static bool *switch_in(struct policy *policy, const struct switch_grant *grant)
@@ -78,10 +90,11 @@ bool switch_grant_give(struct shell *shell, const struct switch_grant *grant, co
     log_grant(&config->host, true, grant->key, "true");
     agent_apply_policy(shell->agent);
     bool is_saved = saves && config_save(config, change, error);
+    bool is_idle =
+        config->settings.policy.mode == SANDBOX_READ_ONLY && !grant->holds_under_read_only;
     buffer_format(out, "Allowed %s, %s. %s%s.\n", grant->name,
                   is_saved ? "and saved that" : "for this launch", grant->effect,
-                  config->settings.policy.mode == SANDBOX_READ_ONLY ? ", but not under read-only"
-                                                                    : "");
+                  is_idle ? ", but not under read-only" : "");
     return is_saved || !saves;
 }
 

@@ -1,4 +1,4 @@
-/* The grants that are switches and not lists: /sandbox allow signing, and allow commits. */
+/* The grants that are switches and not lists: /sandbox allow signing, commits and localhost. */
 #ifndef TUI_SLASH_SWITCH_GRANTS_H
 #define TUI_SLASH_SWITCH_GRANTS_H
 

@@ -92,9 +92,15 @@ static void describe(const struct policy *policy, const struct host *host,
                                             "Git's config and hooks, and .dgc/, cannot.",
         "Your home cannot be read, except the project, toolchains on PATH and granted paths.",
         "Only allowed environment variables are passed.", NULL);
-    strings_add(policy->network ? limits : guarantees,
-                policy->network ? "The network is the host's, its local servers included."
-                                : "No network, and no loopback either.");
+    if (policy->network)
+        strings_add(limits, "The network is the host's, its local servers included.");
+    else if (policy->localhost)
+        strings_add(limits, "By sandbox_localhost, commands reach every server on this machine, "
+                            "proxies included, and your network can reach a server of theirs "
+                            "that listens on all addresses.");
+    else
+        strings_add(guarantees, "No network, and no localhost either, since macOS has no private "
+                                "one. `/sandbox allow localhost` opens this machine's.");
     strings_add_each(
         limits, "Temporary files and processes are not private.",
         "A process that detaches itself can outlive its command and dgc, still confined.",
@@ -133,8 +139,9 @@ const struct backend seatbelt_backend = {
         (const char *const[]){"sandbox_device_allow", "sandbox_network_allow", "sandbox_port_allow",
                               "sandbox_port_publish", "sandbox_limits", "sandbox_git_remotes",
                               "sandbox_git_signing", NULL},
-    .advice = "$HOME and $TMPDIR are private and writable. /tmp is the host's. With the network "
-              "off there is no localhost either.",
+    .advice =
+        "$HOME and $TMPDIR are private and writable. /tmp is the host's. With the network "
+        "off there is no localhost either, unless the user has typed /sandbox allow localhost.",
     .add_system = add_system,
     .open = open_sandbox,
     .show = show,

@@ -5,25 +5,26 @@
 
 /*
  * "/" is readable because the loader aborts in silence without it. The two fcntls are denied
- * because they write through read-only descriptors.
+ * because they write through read-only descriptors. The default does not cover process-info*,
+ * which shows the environments of the user's other processes, and so the model's key in dgc's.
  */
 static const char opening[] =
     "(version 1)\n"
     "(deny default)\n"
+    "(deny process-info*)\n"
     "(allow process-exec process-fork process-info-listpids)\n"
+    "(allow process-info* (target self))\n"
     "(allow signal process-info* (target same-sandbox))\n"
     "(allow file-read* (literal \"/\"))\n"
     "(allow ipc-posix-sem ipc-posix-shm)\n"
     "(allow iokit-open (iokit-registry-entry-class \"RootDomainUserClient\"))\n"
     "(allow sysctl-write (sysctl-name \"kern.tcsm_enable\") (sysctl-name \"kern.grade_cputype\"))\n"
-    "(allow sysctl-read (sysctl-name-prefix \"hw.\") (sysctl-name-prefix \"machdep.cpu.\"))\n"
     "(allow system-socket (socket-domain AF_UNIX))\n"
     "(deny system-fcntl (fcntl-command 80 110))\n";
 
 /* The rule for terminals covers only those that a command opened itself. */
 static const char devices[] =
     "(allow file-read* (literal \"/dev/random\") (literal \"/dev/urandom\"))\n"
-    "(allow file-read-metadata (literal \"/dev\"))\n"
     "(allow file-read* file-write-data file-ioctl (subpath \"/dev/fd\"))\n"
     "(allow pseudo-tty)\n"
     "(allow file-read* file-write* file-ioctl\n"
@@ -37,6 +38,17 @@ static const char network[] =
     "(allow system-socket (require-all (socket-domain AF_SYSTEM) (socket-protocol 2)))\n"
     "(allow sysctl-read (sysctl-name-prefix \"net.routetable\"))\n";
 
+/*
+ * The outward rule filters the remote address, since a local filter would match every connection.
+ * The inward one takes any address, since "localhost" misses the sockets that serve both families.
+ */
+static const char localhost[] = "(allow network-outbound (remote ip \"localhost:*\"))\n"
+                                "(allow network-bind network-inbound (local ip \"*:*\"))\n";
+
+/* The three streams are links into /dev/fd, and following a link takes the right to examine it. */
+static const char *const ways_to_devices[] = {"/dev", "/dev/stdin", "/dev/stdout", "/dev/stderr",
+                                              NULL};
+
 static const char *const device_files[] = {"/dev/null", "/dev/zero",         "/dev/tty",
                                            "/dev/ptmx", "/dev/dtracehelper", NULL};
 
@@ -46,6 +58,10 @@ static const char *const kernel_values[] = {
     "kern.ngroups",          "kern.osproductversion", "kern.osrelease",       "kern.ostype",
     "kern.osvariant_status", "kern.osversion",        "kern.secure_kernel",   "kern.usrstack64",
     "kern.version",          "sysctl.proc_cputype",   "vm.loadavg",           NULL};
+
+/* The two of kern.proc give a process's name and state, but not its arguments or environment. */
+static const char *const kernel_prefixes[] = {"hw.", "machdep.cpu.", "kern.proc.pid.",
+                                              "kern.proc.pgrp.", NULL};
 
 /* No service here may start a program or take an Apple event. */
 static const char *const services[] = {"com.apple.system.opendirectoryd.libinfo",
@@ -176,14 +192,25 @@ static void add_paths(struct profile *profile, const struct plan *plan)
     }
 }
 
+static void add_network(struct profile *profile, const struct policy *policy)
+{
+    if (policy->network) {
+        buffer_add_text(&profile->text, network);
+        allow_each(profile, "mach-lookup", "global-name", network_services);
+    } else if (policy->localhost) {
+        buffer_add_text(&profile->text, localhost);
+    }
+}
+
 void profile_build(struct profile *profile, const struct plan *plan, const char *supervisor)
 {
-    buffer_format(&profile->text, "%s%s%s", opening, devices, plan->policy.network ? network : "");
+    buffer_format(&profile->text, "%s%s", opening, devices);
+    allow_each(profile, "file-read-metadata", "literal", ways_to_devices);
     allow_each(profile, USING_A_DEVICE, "literal", device_files);
     allow_each(profile, "sysctl-read", "sysctl-name", kernel_values);
+    allow_each(profile, "sysctl-read", "sysctl-name-prefix", kernel_prefixes);
     allow_each(profile, "mach-lookup", "global-name", services);
-    if (plan->policy.network)
-        allow_each(profile, "mach-lookup", "global-name", network_services);
+    add_network(profile, &plan->policy);
     if (plan->host->terminal)
         add(profile, "allow " USING_A_DEVICE, "literal", plan->host->terminal);
     add_paths(profile, plan);

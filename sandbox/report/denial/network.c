@@ -5,6 +5,7 @@
 #include "base/address.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "sandbox/backends/refusals.h"
 #include "sandbox/report/denial/denial.h"
 
 #define HOST_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789-_."
@@ -114,6 +115,11 @@ void denial_find_network(const struct plan *plan, const char *output, struct str
     AUTO_FREE char *host = find_host(lowered);
     if (plan->layout == LAYOUT_GUEST)
         strings_add(notes, "The guest's network is off. To allow it: /sandbox network on");
+    else if (policy->localhost)
+        strings_add(notes, "The sandbox reaches only localhost. To allow all: /sandbox network on");
+    else if (!backend_refuses(policy, "sandbox_localhost"))
+        strings_add(notes, "The sandbox's network is off, localhost included. To allow that alone: "
+                           "/sandbox allow localhost. To allow all: /sandbox network on");
     else if (!has_proxy)
         strings_add(
             notes,

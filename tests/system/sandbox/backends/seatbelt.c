@@ -87,6 +87,54 @@ TEST(the_profile_denies_by_default_and_follows_the_plan)
     assert_lacks(profile, "network*");
 }
 
+TEST(other_processes_are_closed_and_the_standard_streams_are_open)
+{
+    const char *profile = profile_under("");
+    const char *after_denial = strstr(profile, "(deny process-info*)\n");
+    assert_has(after_denial, "process-info-listpids)");
+    assert_has(after_denial, "process-info* (target same-sandbox))");
+    assert_int_equal(count_in(profile, "process-info*"), 3);
+    assert_has(profile, "(allow sysctl-read (sysctl-name-prefix \"kern.proc.pid.\"))");
+    assert_has(profile, "(allow sysctl-read (sysctl-name-prefix \"kern.proc.pgrp.\"))");
+    assert_int_equal(count_in(profile, "prefix \"kern"), 2);
+    assert_lacks(profile, "(allow sysctl-read)");
+    static const char *const streams[] = {"stdin", "stdout", "stderr"};
+    for (size_t i = 0; i < COUNT_OF(streams); i++)
+        assert_has(profile, fmt("(allow file-read-metadata (literal \"/dev/%s\"))", streams[i]));
+}
+
+TEST(localhost_is_a_grant_of_its_own)
+{
+    put(".dgc/config.json", js("{'sandbox_localhost': true}"));
+    assert_lacks(profile_under(""), " ip ");
+    put("~/lines", "/sandbox explain localhost:80\n"
+                   "!echo 'Failed to connect to localhost'; false\n"
+                   "/sandbox allow localhost\n!true\n/sandbox\n/sandbox explain localhost:80\n");
+    const char *said = with_stand_in(fmt(recorder, at("~/arguments")), "< ~/lines").all;
+    assert_has(said, "To allow it: /sandbox allow localhost");
+    assert_has(said, "To allow that alone: /sandbox allow localhost");
+    assert_has(said, "By sandbox_localhost, commands reach every server");
+    assert_has(said, "can be reached, by sandbox_localhost");
+    assert_has(on_host("tr '\\0' ' ' < ~/arguments"), "(remote ip \"localhost:*\")");
+    put("~/lines", "/sandbox allow localhost\n!true\n/sandbox revoke localhost\n!true\n");
+    with_stand_in(fmt(recorder, at("~/arguments")), "< ~/lines");
+    assert_lacks(on_host("tr '\\0' ' ' < ~/arguments"), " ip ");
+
+    const char *profile = profile_under("'sandbox_localhost': true");
+    assert_has(profile, "(allow network-outbound (remote ip \"localhost:*\"))");
+    assert_has(profile, "(allow network-bind network-inbound (local ip \"*:*\"))");
+    assert_int_equal(count_in(profile, " ip "), 2);
+    assert_lacks(profile, "mDNSResponder");
+}
+
+TEST(the_other_backends_refuse_the_grant_of_localhost)
+{
+    assert_has(in_shell("/sandbox allow localhost\n"), "only the seatbelt backend");
+    configure("'sandbox_localhost': true");
+    assert_has(dgc("", ARGS("run", "touch", "made")).err, "bwrap cannot enforce sandbox_localhost");
+    assert_false(exists("made"));
+}
+
 TEST(a_worktree_gets_its_repository_and_both_chains_of_ancestors)
 {
     on_host("git worktree add -q --detach ~/trees/one");
@@ -146,6 +194,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CONFINED(the_profile_denies_by_default_and_follows_the_plan),
+        CONFINED(other_processes_are_closed_and_the_standard_streams_are_open),
+        CONFINED(localhost_is_a_grant_of_its_own),
+        CONFINED(the_other_backends_refuse_the_grant_of_localhost),
         CONFINED(a_worktree_gets_its_repository_and_both_chains_of_ancestors),
         CONFINED(a_path_is_never_profile_text_and_the_environment_is_the_allowlist),
         CONFINED(a_launch_that_fails_says_why_and_runs_nothing),
