@@ -70,12 +70,6 @@ static json_t *push(void *data, struct error *error)
                : NULL;
 }
 
-static void after_keepalive(void *data, int fd)
-{
-    fd_close(&fd);
-    dial_release(&((struct pod_workspace *)data)->keepalive);
-}
-
 /* A pod with work in it is not idle, however long the model or the user takes. */
 static void keep_awake(void *data)
 {
@@ -83,13 +77,11 @@ static void keep_awake(void *data)
     const struct context *context = pod->context;
     struct remote remote;
     double limit = sandbox_policy(context->sandbox)->kubernetes.idle_timeout;
-    struct pod address;
+    AUTO(pod) address = {0};
     if (!pod->interface.is_dirty || limit <= 0 || !sandbox_remote(context->sandbox, &remote) ||
         !pod_open(&address, remote.details, NULL))
         return;
-    dial_release(&pod->keepalive);
-    dial_add(&pod->keepalive, "127.0.0.1", -1);
-    dial_start(&pod->keepalive, context->loop, address.port, after_keepalive, pod);
+    pod_keep_awake(&address);
     watch_timer(&pod->heartbeat, context->loop, (int64_t)(limit * 1000 / 3) + 1, keep_awake, pod);
 }
 
@@ -268,7 +260,6 @@ void pod_sync_free(struct workspace *workspace)
     pod_sync_rescue(workspace);
     watch_stop(&pod->waiting);
     watch_stop(&pod->heartbeat);
-    dial_release(&pod->keepalive);
     error_release(&pod->interface.failure);
     free(pod);
 }

@@ -4,7 +4,6 @@
 
 #include "agent/merge/offer.h"
 #include "agent/workspace/workspace.h"
-#include "sandbox/network/dial.h"
 #include "worktree/remote/mirror.h"
 
 struct pod_workspace {
@@ -22,7 +21,6 @@ struct pod_workspace {
     struct worktree worktree;
     struct offer offer;
     struct watch heartbeat;
-    struct dial keepalive;
 };
 
 /* These are the operations of `struct workspace` with the same names. */

@@ -161,7 +161,7 @@ void brief_list_gaps(const struct policy *policy, const struct host *host, struc
     if (backend_says(policy, CAPABILITY_PROCESSES, "no"))
         strings_add(gaps, "your other processes, which commands can see");
     if (traits.has_own_files)
-        strings_add(gaps, "the pod's port, which everyone on this machine can reach");
+        strings_add(gaps, "the pod, from whoever may port-forward or exec in its namespace");
     if (traits.guest_project && !traits.has_own_files && policy->microvm.extra_flags.count)
         strings_add(gaps, "whatever microvm.extra_flags gives the guest");
     if (policy->socket_allow.count || policy->device_allow.count || policy->port_allow.count ||

@@ -62,6 +62,46 @@ TEST(a_warm_pod_serves_commands_files_and_archives)
     assert_nothing_is_left("warm");
 }
 
+/* Only the rights that the manual lists are granted, to a user that kubectl then impersonates. */
+static void act_with_listed_rights(void)
+{
+    on_host("kubectl create role reads --verb=get --resource=sandboxwarmpools,sandboxtemplates,"
+            "sandboxes,pods &&"
+            "kubectl create role claims --verb=get,create,patch,delete --resource=sandboxclaims &&"
+            "kubectl create role forwards --verb=get,create --resource=pods/portforward &&"
+            "for role in reads claims forwards; do"
+            "  kubectl create rolebinding $role --role=$role --user=member || exit; done;"
+            "kubectl config view --flatten | sed 's/^    token:/    as: member\\n&/' >~/member");
+    set_variable("KUBECONFIG", at("~/member"));
+    await("kubectl auth can-i create pods --subresource=portforward");
+    assert_has(unconfined("kubectl auth can-i create pods --subresource=exec").out, "no");
+}
+
+TEST(the_listed_rights_reach_the_pod_through_no_port)
+{
+    make_pool("rights", false, 1);
+    const char *admin = fmt("%s/kubeconfig", getenv("DGC_BENCH"));
+    act_with_listed_rights();
+    configure(KUBERNETES);
+    struct process *shell = start(dgc_argv(NO_ARGS));
+    assert_has(converse(shell, "!echo $((6 * 7)) | tee made"), "42");
+    assert_string_equal(get("made"), "42\n");
+    assert_string_equal(listeners_of(shell->pid), "");
+    struct process *control = start(
+        ARGS("/bin/sh", "-c",
+             fmt("exec kubectl port-forward $(kubectl --kubeconfig=%s get pods -o name "
+                 "--field-selector=status.phase=Running | head -n 1) :9090", admin)));
+    expect(control, "Forwarding from");
+    assert_has(listeners_of(control->pid), "0100007F");
+    assert_int_equal(finish(shell).status, 0);
+
+    on_host(fmt("kubectl --kubeconfig=%s delete rolebinding forwards", admin));
+    await("! kubectl auth can-i create pods --subresource=portforward");
+    assert_has(dgc("", ARGS("run", "true")).err, "`get` and `create` on pods/portforward");
+    set_variable("KUBECONFIG", admin);
+    assert_nothing_is_left("rights");
+}
+
 TEST(a_turn_uses_every_tool)
 {
     make_pool("turn", false, 1);
@@ -125,14 +165,14 @@ TEST(a_dead_forward_is_started_again_but_not_to_another_pod)
     struct pod_job job = claimant_spawn_script(&claimant, fmt("echo; %s & wait", sleeper()));
     pod_job_expect(&job, "\n");
     on_host(fmt("for child in $(cat /proc/%d/task/*/children); do "
-                "if grep -qs port-forward /proc/$child/cmdline; then kill -9 $child; fi; done",
+                "if grep -qs unix-socket /proc/$child/cmdline; then kill -9 $child; fi; done",
                 (int)claimant.pid));
     assert_has(pod_job_finish(&job).cause, "connection to the pod was lost");
     await(sleeper_is_gone());
     assert_string_equal(claimant_run(&claimant, "echo again").out, "again\n");
 
     on_host(fmt("kubectl delete %s", pod_of(&claimant)));
-    assert_int_equal(claimant_run(&claimant, "true").trouble, REPORT_DRIVER_FAILED);
+    claimant_spawn_script(&claimant, "true");
     assert_has(claimant_await_end(&claimant), "is gone");
     assert_nothing_is_left("forward");
 }
@@ -167,6 +207,7 @@ int main(void)
     }
     const struct CMUnitTest tests[] = {
         CASE(a_warm_pod_serves_commands_files_and_archives),
+        CASE(the_listed_rights_reach_the_pod_through_no_port),
         CASE(a_turn_uses_every_tool),
         CASE(twenty_tasks_have_a_pod_each),
         CASE(an_empty_pool_starts_a_new_pod_each_time),

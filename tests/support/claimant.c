@@ -54,7 +54,7 @@ static const char *parameters_text(const char *claim, const char *changes)
     const struct host host = {.state = (char *)at("~/.dgc"),
                               .project = (char *)scene.project,
                               .environment = scene.environment};
-    AUTO_JSON json_t *parameters = kubernetes_parameters_new(&policy, &host, claim);
+    AUTO_JSON json_t *parameters = kubernetes_parameters_new(&policy, &host, claim, scene.root);
     assert_int_equal(json_object_update_new(parameters, json_loads(js("{%s}", changes), 0, NULL)),
                      0);
     return keep(json_to_line(parameters));
@@ -96,6 +96,7 @@ bool claimant_listen(struct claimant *claimant)
         fd_close(&fds[i]);
     if (message.type == MESSAGE_HELLO) {
         assert_true(pod_open(&claimant->pod, claimant->details, NULL));
+        keep(claimant->pod.socket);
         claimant->pod.helper = helper_path();
         return false;
     }
@@ -111,7 +112,7 @@ void claimant_await_hello(struct claimant *claimant)
 {
     while (claimant_listen(claimant))
         continue;
-    if (!claimant->pod.port)
+    if (!claimant->pod.socket)
         fail_msg("no hello: %s", claimant_close(claimant));
 }
 
@@ -128,7 +129,7 @@ const char *claimant_refusal(const char *claim, const char *changes)
     while (claimant_listen(&claimant))
         continue;
     const char *log = claimant_close(&claimant);
-    assert_int_equal(claimant.pod.port, 0);
+    assert_null(claimant.pod.socket);
     return log;
 }
 

@@ -18,6 +18,7 @@ void cluster_set_user(const char *name);
  * Holds until it is set to NULL.
  *   kubectl: context, whoami, pool, template, claim, create, sandbox, pod, forward, patch, delete
  *            take "fail" and "hang"; those that reach the server also "lose", for its answer
+ *            forward is the start of the proxy, and also takes "forbid", for a missing right
  *   sandboxd: Start, WriteStdin and SendSignal take "fail", "hang" and "garble"
  *   waiting: keeps claims from being ready, with the fault as the reason
  */
@@ -26,7 +27,7 @@ void cluster_fault(const char *step, const char *fault);
 /* A line for each call of kubectl so far: "STEP: PID ARGUMENTS". */
 const char *cluster_log(void);
 void cluster_await_step(const char *step);
-/* Kills the newest port-forward. */
+/* Kills the newest `kubectl proxy`. */
 void cluster_break_forward(void);
 /* Their names, one on each line. */
 const char *cluster_claims(void);

@@ -56,6 +56,15 @@ void check_turn_with_every_tool(void)
     assert_no_task_is_left();
 }
 
+const char *listeners_of(pid_t pid)
+{
+    return on_host(fmt("walk() { readlink /proc/$1/fd/* | sed -n 's/^socket:.\\(.*\\).$/\\1/p';"
+                       "  for child in $(cat /proc/$1/task/*/children); do walk $child; done; };"
+                       "walk %d >~/sockets; test -s ~/sockets || exit;"
+                       "cat /proc/net/tcp* | awk '$4 == \"0A\"' | grep -wFf ~/sockets || :",
+                       (int)pid));
+}
+
 void check_parallel_tasks(int count)
 {
     AUTO(strings) names = {0};

@@ -7,6 +7,8 @@
 #define KUBERNETES "'sandbox_backend': 'kubernetes'"
 
 void check_turn_with_every_tool(void);
+/* The TCP listeners of a process and its descendants, as lines of /proc/net/tcp. */
+const char *listeners_of(pid_t pid);
 void check_parallel_tasks(int count);
 
 #endif

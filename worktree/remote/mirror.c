@@ -184,6 +184,7 @@ bool mirror_accept(struct mirror *mirror, const struct changes *changes, struct 
 
 void mirror_release(struct mirror *mirror)
 {
+    pod_release(&mirror->pod);
     free_pointer(&mirror->directory);
     free_pointer(&mirror->base);
     manifest_release(&mirror->agreed);

@@ -47,7 +47,7 @@ static pid_t open_driver(const struct launch *launch, struct error *error)
     if (!prepare_kubectl(&kubectl, plan, error))
         return -1;
     AUTO_FREE char *claim = kubernetes_claim_name(plan->host, launch->conversation);
-    AUTO_JSON json_t *parameters = kubernetes_parameters_new(&plan->policy, plan->host, claim);
+    AUTO_JSON json_t *parameters = kubernetes_parameters_new(&plan->policy, plan->host, claim, plan->storage);
     return backend_open_driver(launch, "dgc-kubernetes", parameters, &kubectl.environment, error);
 }
 
@@ -83,13 +83,13 @@ static void describe(const struct policy *policy, const struct host *host,
                      "without what git ignores, and no other file of yours.",
                      "Changes come back at the end of a turn, under the permissions of an edit. "
                      "None to .git or a protected path does.",
-                     "Only allowed environment variables are passed.", NULL);
+                     "dgc opens no port for the pod, so no other user of this machine reaches it.",
+"Only allowed environment variables are passed.", NULL);
     strings_add_each(limits,
                      policy->network ? "The pod reaches whatever its template allows."
                                      : "The template allows no network, but dgc cannot see whether "
                                        "the cluster enforces that.",
-                     "Everyone on this machine can reach the pod through its forwarded port, as "
-                     "can whoever may use the namespace.",
+                     "Whoever may port-forward or exec in the namespace can reach the pod.",
                      "Hooks share the pod with commands, which can change their scripts there.",
                      "If the pod or dgc dies during a turn, that turn's changes are lost.", NULL);
 }

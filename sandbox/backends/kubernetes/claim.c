@@ -264,7 +264,10 @@ bool claim_check_pod(struct claim *claim, struct error *error)
     AUTO_JSON json_t *pod = kubectl_get(claim->kubectl, "pods", claim->pod, error);
     if (!pod && errno != ENOENT)
         return false;
-    bool same = pod && text_equal(kubectl_text(pod, "metadata.uid"), claim->pod_uid);
+    /* A pod that its node evicted stays in the API, as one that has failed. */
+    const char *phase = kubectl_text(pod, "status.phase");
+    bool same = pod && text_equal(kubectl_text(pod, "metadata.uid"), claim->pod_uid) &&
+                !text_equal(phase, "Failed") && !text_equal(phase, "Succeeded");
     errno = ENOENT;
     return same || error_set(error, "the pod %s is gone, and its files with it", claim->pod);
 }

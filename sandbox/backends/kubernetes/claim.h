@@ -27,7 +27,7 @@ bool claim_await_pod(struct claim *claim, struct error *error);
  * other failure, a later call tries again.
  */
 bool claim_renew(struct claim *claim, struct error *error);
-/* Fails with ENOENT when the pod is gone, or another has its name. */
+/* Fails with ENOENT when the pod is gone or has ended, or another has its name. */
 bool claim_check_pod(struct claim *claim, struct error *error);
 /* Deletes the claim from the cluster, if this driver holds it. */
 bool claim_delete(struct claim *claim, struct error *error);

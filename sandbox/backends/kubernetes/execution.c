@@ -77,7 +77,7 @@ static bool all_are_utf8(const struct strings *texts)
     return true;
 }
 
-void execution_start(struct execution *execution, int port, const char *directory,
+void execution_start(struct execution *execution, const char *socket, const char *directory,
                      char *const *argv, const struct strings *variables)
 {
     AUTO(strings) words = {0};
@@ -86,7 +86,7 @@ void execution_start(struct execution *execution, int port, const char *director
     for (; *argv; argv++)
         strings_add(&words, *argv);
     protobuf_add_start(&request, &words, variables);
-    execution->port = port;
+    execution->socket = socket;
     execution->start_deadline = clock_ms() + START_MS;
     if (!all_are_utf8(&words) || !all_are_utf8(variables))
         fail(execution, "sandboxd takes only UTF-8 in arguments, variables and directories");
@@ -95,7 +95,7 @@ void execution_start(struct execution *execution, int port, const char *director
     else if (!(execution->multi = rpc_new_group(&execution->failure)))
         conclude(execution, EXECUTION_FAILED, 0);
     else
-        rpc_start(&execution->stream, execution->multi, port, "Start", &request, 0);
+        rpc_start(&execution->stream, execution->multi, socket, "Start", &request, 0);
 }
 
 static void read_first_line(struct execution *execution, const char *line)
@@ -208,7 +208,7 @@ static void send_input(struct execution *execution)
     if (length)
         buffer_drop_front(input, length);
     execution->input_closed = !length;
-    rpc_start(&execution->feeding, execution->multi, execution->port, "WriteStdin", &request, 0);
+    rpc_start(&execution->feeding, execution->multi, execution->socket, "WriteStdin", &request, 0);
 }
 
 static void signal_by_shell(struct execution *execution, const char *name)
@@ -218,7 +218,7 @@ static void signal_by_shell(struct execution *execution, const char *name)
     strings_add_each(&argv, "/bin/sh", "-c", NULL);
     strings_format(&argv, "kill -s %s -- -%ld", name, execution->group);
     protobuf_add_start(&request, &argv, NULL);
-    rpc_start(&execution->signalling, execution->multi, execution->port, "Start", &request,
+    rpc_start(&execution->signalling, execution->multi, execution->socket, "Start", &request,
               SIGNAL_MS);
 }
 
@@ -234,7 +234,7 @@ static void send_signal(struct execution *execution)
         }
         AUTO(buffer) request = {0};
         protobuf_add_signal(&request, execution->id, signal_table[i].number);
-        rpc_start(&execution->signalling, execution->multi, execution->port, "SendSignal", &request,
+        rpc_start(&execution->signalling, execution->multi, execution->socket, "SendSignal", &request,
                   SIGNAL_MS);
     }
 }

@@ -29,7 +29,7 @@ struct execution {
     struct buffer input;
     bool input_ended;
 
-    int port;
+    const char *socket;
     CURLM *multi;
     struct rpc stream;
     struct rpc feeding;
@@ -45,10 +45,10 @@ struct execution {
 };
 
 /*
- * Starts `argv` in `directory`, and copies its arguments. `execution` starts zeroed. `variables`
+ * Starts `argv` in `directory`, and copies its arguments but borrows `socket`. `execution` starts zeroed. `variables`
  * override the image's, and may be NULL.
  */
-void execution_start(struct execution *execution, int port, const char *directory,
+void execution_start(struct execution *execution, const char *socket, const char *directory,
                      char *const *argv, const struct strings *variables);
 /* Waits briefly for the pod or for one of `fds`, whose `revents` it sets. */
 void execution_step(struct execution *execution, struct pollfd *fds, size_t fd_count);

@@ -51,7 +51,7 @@ static void on_errors(void *data, const char *bytes, size_t length)
 static bool prepare_child(void)
 {
     os_die_with_parent();
-    return chdir("/") == 0;
+    return true;
 }
 
 bool kubectl_start(struct kubectl *kubectl, struct kubectl_process *process,
@@ -209,6 +209,9 @@ static char *find_program(const struct strings *projects, struct strings *enviro
 bool kubectl_prepare(struct kubectl *kubectl, const struct kubernetes_parameters *parameters,
                      struct error *error)
 {
+    /* kubectl inherits the working directory, which must not be the project. */
+    if (chdir("/") != 0)
+        return error_system(error, "cannot leave the project's directory");
     char *program = find_program(&parameters->projects, &kubectl->environment, error);
     if (!program)
         return false;

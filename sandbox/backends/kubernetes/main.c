@@ -92,7 +92,7 @@ static bool probe(struct driver *driver, struct error *error)
     AUTO(execution) execution = {0};
     AUTO(error) cause = {0};
     int64_t deadline = clock_ms() + PROBE_MS;
-    execution_start(&execution, driver->forward.port, POD_WORKSPACE,
+    execution_start(&execution, driver->forward.socket, POD_WORKSPACE,
                     (char *const *)KUBECTL_ARGUMENTS("true"), NULL);
     while (execution.state == EXECUTION_RUNNING && !driver->kubectl.cancelled &&
            clock_ms() < deadline) {
@@ -103,17 +103,18 @@ static bool probe(struct driver *driver, struct error *error)
         error_set(&cause, "no answer came");
     else if (execution_exited(&execution, "true", &cause))
         return true;
+    reader_catch_up(&driver->forward.troubles);
     return error_set(error,
                      "the pod %s runs no command: %s.\nFix: it needs sandboxd on port 9090, "
                      "/bin/sh and " POD_WORKSPACE "; compare its template with `dgc manifests`.",
-                     driver->claim.pod, cause.message);
+                     driver->claim.pod, driver->forward.trouble ? driver->forward.trouble : cause.message);
 }
 
 static bool say_hello(struct driver *driver, struct error *error)
 {
-    driver->pod = (struct pod){driver->forward.port, .resumed = driver->claim.resumed};
+    driver->pod = (struct pod){driver->forward.socket, .resumed = driver->claim.resumed};
     AUTO_JSON json_t *details = json_pack(
-        "{s:i, s:b, s:s?, s:s, s:s, s:s}", "port", driver->pod.port, "resumed", driver->pod.resumed,
+        "{s:o, s:b, s:s?, s:s, s:s, s:s}", "socket", json_text(driver->pod.socket), "resumed", driver->pod.resumed,
         "context", driver->kubectl.context, "namespace", driver->parameters.namespace_name, "claim",
         driver->parameters.claim, "pod", driver->claim.pod);
     AUTO_FREE char *text = json_to_line(details);
@@ -123,7 +124,7 @@ static bool say_hello(struct driver *driver, struct error *error)
     return driver->serving || error_system(error, "cannot answer dgc");
 }
 
-/* Reaps the relays that have ended. Only relays share this process group: kubectl has its own. */
+/* Reaps the relays and bridges that have ended. Only they share this process group. */
 static bool relays_are_running(void)
 {
     pid_t pid = 0;
@@ -145,7 +146,7 @@ static bool serve(struct driver *driver, struct error *error)
 {
     while (!driver->kubectl.cancelled) {
         if (!claim_renew(&driver->claim, error) ||
-            !forward_keep(&driver->forward, &driver->claim, error))
+            !forward_keep(&driver->forward, error))
             return false;
         if (is_idle(driver)) {
             fprintf(stderr,
@@ -163,9 +164,10 @@ static bool run_driver(void)
     AUTO(error) error = {0};
     AUTO(driver) driver = {.kubectl.loop = loop_new()};
     driver.claim = (struct claim){&driver.kubectl, &driver.parameters, .lock = -1};
+    driver.forward = (struct forward){&driver.claim, .listener = -1, .troubles_fd = -1};
     bool succeeded = prepare(&driver, &error) && check_template(&driver, &error) &&
                      claim_take(&driver.claim, &error) && claim_await_pod(&driver.claim, &error) &&
-                     forward_open(&driver.forward, &driver.claim, &error) &&
+                     forward_open(&driver.forward, &error) &&
                      probe(&driver, &error) && say_hello(&driver, &error) && serve(&driver, &error);
     succeeded = succeeded || driver.kubectl.cancelled;
     if (!succeeded)

@@ -51,7 +51,7 @@ char *kubernetes_claim_name(const struct host *host, const char *conversation)
 }
 
 json_t *kubernetes_parameters_new(const struct policy *policy, const struct host *host,
-                                  const char *claim)
+                                  const char *claim, const char *storage)
 {
     const struct kubernetes_settings *settings = &policy->kubernetes;
     json_t *parameters = json_pack(
@@ -62,6 +62,7 @@ json_t *kubernetes_parameters_new(const struct policy *policy, const struct host
     json_set_text(parameters, "warm_pool", kubernetes_warm_pool(settings, &host->environment));
     json_set_text(parameters, "claim", claim);
     json_set_text(parameters, "state", host->state);
+    json_set_text(parameters, "storage", storage);
     if (!text_is_empty(settings->context))
         json_set_text(parameters, "context", settings->context);
     if (!text_is_empty(settings->image))
@@ -87,10 +88,10 @@ bool kubernetes_parameters_read(struct kubernetes_parameters *parameters, int fd
     parameters->json = json_loadfd(fd, 0, &problem);
     if (!parameters->json ||
         json_unpack_ex(parameters->json, &problem, 0,
-                       "{s?s, s?s, s:s, s:s, s:s, s:s, s:o, s:F, s:F, s:F, s:b, s:b}", "context",
+                       "{s?s, s?s, s:s, s:s, s:s, s:s, s:s, s:o, s:F, s:F, s:F, s:b, s:b}", "context",
                        &parameters->context, "image", &parameters->image, "namespace",
                        &parameters->namespace_name, "warm_pool", &parameters->warm_pool, "claim",
-                       &parameters->claim, "state", &parameters->state, "projects", &projects,
+                       &parameters->claim, "state", &parameters->state, "storage", &parameters->storage, "projects", &projects,
                        "ready_timeout", &parameters->ready_timeout, "sandbox_timeout",
                        &parameters->sandbox_timeout, "idle_timeout", &parameters->idle_timeout,
                        "network", &network, "read_only", &read_only) != 0)

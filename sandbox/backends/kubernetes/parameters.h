@@ -20,6 +20,8 @@ struct kubernetes_parameters {
     const char *claim;
     /* dgc's own directory. */
     const char *state;
+    /* A directory of this launch that no boundary shows. */
+    const char *storage;
     /* The directories that the pod's changes come back to. */
     struct strings projects;
     double ready_timeout;
@@ -45,7 +47,7 @@ char *kubernetes_claim_name(const struct host *host, const char *conversation);
 
 /* Returns the JSON for `backend_open_driver`. The caller owns it. */
 json_t *kubernetes_parameters_new(const struct policy *policy, const struct host *host,
-                                  const char *claim);
+                                  const char *claim, const char *storage);
 /* Reads that JSON from `fd`. `parameters` starts zeroed. */
 bool kubernetes_parameters_read(struct kubernetes_parameters *parameters, int fd,
                                 struct error *error);

@@ -7,15 +7,27 @@
 #include "base/json.h"
 #include "base/loop.h"
 #include "sandbox/backends/kubernetes/execution.h"
+#include "sandbox/backends/kubernetes/local_socket.h"
 
 bool pod_open(struct pod *pod, const char *details, struct error *error)
 {
     AUTO_JSON json_t *parsed = details ? json_loads(details, 0, NULL) : NULL;
-    json_int_t port = json_get_integer(parsed, "port");
-    if (port < 1 || port > UINT16_MAX)
+    const char *socket = json_get_text(parsed, "socket");
+    if (!socket)
         return error_set(error, "dgc-kubernetes did not say how to reach the pod");
-    *pod = (struct pod){(int)port, .resumed = json_is_true(json_object_get(parsed, "resumed"))};
+    *pod = (struct pod){xstrdup(socket), .resumed = json_is_true(json_object_get(parsed, "resumed"))};
     return true;
+}
+
+void pod_keep_awake(const struct pod *pod)
+{
+    int fd = local_socket_connect(pod->socket);
+    fd_close(&fd);
+}
+
+void pod_release(struct pod *pod)
+{
+    free_pointer(&pod->socket);
 }
 
 /* Moves new output into `result`. Returns false if it is over the limit. */
@@ -51,7 +63,7 @@ bool pod_run(const struct pod *pod, const struct pod_command *command, struct po
 {
     AUTO(execution) execution = {0};
     const char *program = command->argv[0];
-    execution_start(&execution, pod->port, command->directory ? command->directory : POD_WORKSPACE,
+    execution_start(&execution, pod->socket, command->directory ? command->directory : POD_WORKSPACE,
                     command->argv, NULL);
     if (command->input)
         execution_feed(&execution, command->input->data, command->input->length);

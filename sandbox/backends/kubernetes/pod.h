@@ -18,9 +18,10 @@
 #define POD_FILLED_MARK "agreed"
 #define POD_NOT_FILLED "the pod is new, and does not have the project yet; try again"
 
-/* How to reach a pod. It owns nothing, and is valid only while the pod's driver lives. */
+/* How to reach a pod. It is valid only while the pod's driver lives. */
 struct pod {
-    int port;
+    /* The path of the driver's Unix socket. */
+    char *socket;
     /* True if the pod was taken over after a crash, and so still has its files. */
     bool resumed;
     /* The path of dgc-kubernetes. If it is NULL, as `pod_open` leaves it, dgc's own is found. */
@@ -29,6 +30,9 @@ struct pod {
 
 /* Fills in `pod` from the text of the driver's MESSAGE_DETAILS. It connects to nothing yet. */
 bool pod_open(struct pod *pod, const char *details, struct error *error);
+/* Tells the driver that the pod is not idle. */
+void pod_keep_awake(const struct pod *pod);
+void pod_release(struct pod *pod);
 
 /* Every member is borrowed. */
 struct pod_command {

@@ -63,7 +63,7 @@ static bool run_helper(const char *subcommand, const struct pod *pod,
     AUTO(strings) argv = {0};
     strings_add_each(&argv, program, subcommand, transfer->host_directory, transfer->pod_directory,
                      NULL);
-    strings_format(&argv, "%d", pod->port);
+    strings_add(&argv, pod->socket);
     strings_format(&argv, "%" PRIu64, transfer->limit);
     strings_format(&argv, "%" PRId64, (int64_t)(transfer->timeout * 1000));
     const int fds[] = {ends[1], -1, ends[1]};

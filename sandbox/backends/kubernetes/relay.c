@@ -182,7 +182,7 @@ void relay_run(void *data, const struct command_request *request, int channel)
     if (request->terminal_use != TERMINAL_NONE)
         take_terminal();
     struct relay relay = {.channel = channel};
-    execution_start(&relay.execution, pod->port, request->directory,
+    execution_start(&relay.execution, pod->socket, request->directory,
                     strings_vector(&request->arguments), &request->variables);
     follow(&relay);
     if (relay.killed || relay.ending || relay.execution.state == EXECUTION_FAILED)

@@ -1,17 +1,13 @@
 #include "sandbox/backends/kubernetes/rpc.h"
 
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/loop.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "sandbox/backends/kubernetes/local_socket.h"
 
 enum {
-    /* A call keeps trying to connect for this long, so that the driver can restart its forward. */
-    RECONNECT_MS = 10000,
-    RECONNECT_PAUSE_MS = 50,
     MAX_SAFE_TEXT = 1000,
 };
 
@@ -83,17 +79,18 @@ static CURLcode configure(struct rpc *rpc, const char *url, const struct buffer 
                             (long)CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE);
 }
 
-void rpc_start(struct rpc *rpc, CURLM *multi, int port, const char *method,
+void rpc_start(struct rpc *rpc, CURLM *multi, const char *socket, const char *method,
                const struct buffer *request, long timeout_ms)
 {
-    AUTO_FREE char *url = xformat("http://127.0.0.1:%d/process.v1.ProcessService/%s", port, method);
+    AUTO_FREE char *url = xformat("http://localhost/process.v1.ProcessService/%s", method);
     *rpc = (struct rpc){.multi = multi,
                         .transfer = curl_easy_init(),
-                        .connect_deadline = clock_ms() + RECONNECT_MS,
                         .status = RPC_UNANSWERED};
     if (!rpc->transfer)
         abort();
     curl_easy_setopt(rpc->transfer, CURLOPT_TIMEOUT_MS, timeout_ms);
+    AUTO_FREE char *address = local_socket_address(socket, &rpc->directory);
+    curl_easy_setopt(rpc->transfer, CURLOPT_UNIX_SOCKET_PATH, address);
     rpc->result = configure(rpc, url, request);
     if (rpc->result == CURLE_OK && curl_multi_add_handle(multi, rpc->transfer) != CURLM_OK)
         rpc->result = CURLE_FAILED_INIT;
@@ -103,12 +100,6 @@ void rpc_start(struct rpc *rpc, CURLM *multi, int port, const char *method,
 static void conclude(struct rpc *rpc, CURLcode result)
 {
     curl_multi_remove_handle(rpc->multi, rpc->transfer);
-    /* Nothing was sent, so trying again cannot do anything twice. */
-    if (result == CURLE_COULDNT_CONNECT && clock_ms() < rpc->connect_deadline) {
-        poll(NULL, 0, RECONNECT_PAUSE_MS);
-        if (curl_multi_add_handle(rpc->multi, rpc->transfer) == CURLM_OK)
-            return;
-    }
     rpc->result = result;
     rpc->done = true;
 }
@@ -145,6 +136,7 @@ void rpc_release(struct rpc *rpc)
     if (rpc->transfer) {
         curl_multi_remove_handle(rpc->multi, rpc->transfer);
         curl_easy_cleanup(rpc->transfer);
+        fd_close(&rpc->directory);
     }
     curl_slist_free_all(rpc->headers);
     buffer_release(&rpc->received);

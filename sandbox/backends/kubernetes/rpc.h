@@ -1,4 +1,4 @@
-/* One gRPC call to sandboxd, through a forwarded port on loopback. */
+/* One gRPC call to sandboxd, through the driver's Unix socket. */
 #ifndef SANDBOX_BACKENDS_KUBERNETES_RPC_H
 #define SANDBOX_BACKENDS_KUBERNETES_RPC_H
 
@@ -21,7 +21,8 @@ struct rpc {
     CURLM *multi;
     CURL *transfer;
     struct curl_slist *headers;
-    int64_t connect_deadline;
+    /* While there is a transfer, the descriptor that its address depends on, or -1. */
+    int directory;
     /* The reply so far, which the owner empties as it fills. */
     struct buffer received;
     bool done;
@@ -35,7 +36,7 @@ CURLM *rpc_new_group(struct error *error);
 /*
  * Starts a call with a copy of `request`. A timeout of 0 is none. A failure shows once it is done.
  */
-void rpc_start(struct rpc *rpc, CURLM *multi, int port, const char *method,
+void rpc_start(struct rpc *rpc, CURLM *multi, const char *socket, const char *method,
                const struct buffer *request, long timeout_ms);
 /* Moves all the calls of the group along. */
 void rpc_advance(CURLM *multi);

@@ -6,7 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/address.h"
 #include "base/file.h"
 #include "base/loop.h"
 #include "base/path.h"
@@ -111,7 +110,7 @@ bool transfer_run(int count, char **arguments, struct error *error)
         return error_system(error, "cannot open %s", arguments[1]);
     AUTO(strings) argv = {0};
     strings_add_each(&argv, "/bin/sh", "-c", direction->script, "sh", arguments[2], NULL);
-    execution_start(&transfer.tar, address_parse_port(arguments[3]), "/", strings_vector(&argv),
+    execution_start(&transfer.tar, arguments[3], "/", strings_vector(&argv),
                     NULL);
     return conclude(&transfer, direction->move(&transfer, error), error);
 }

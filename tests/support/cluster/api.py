@@ -40,8 +40,8 @@ class Pod:
             argv += ["--bind", str(self.directory / name), path]
         for name in ("sandboxd.py", "faults"):
             argv += ["--ro-bind", os.path.abspath(name), f"/opt/dgc/{name}"]
-        with socket.create_server(("127.0.0.1", 0)) as listener:
-            self.port = listener.getsockname()[1]
+        self.socket = f"{self.uid}.sock"
+        with socket.create_server(self.socket, family=socket.AF_UNIX) as listener:
             self.process = subprocess.Popen(
                 [*argv, "/usr/bin/python3", "-IS", "/opt/dgc/sandboxd.py"],
                 stdin=listener,
@@ -110,7 +110,7 @@ class Cluster:
         pod = name.startswith("pod-") and self.pods.get(name.removeprefix("pod-"))
         if not pod:
             raise Refusal(f'(NotFound): pods "{name}" not found')
-        return {"metadata": {"uid": pod.uid}, "spec": {}, "port": pod.port}
+        return {"metadata": {"uid": pod.uid}, "spec": {}, "socket": pod.socket}
 
     def pool(self, name):
         if name != "dgc":

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import socket
+import struct
 import sys
 import threading
 import time
@@ -49,37 +50,63 @@ def step(name, *arguments):
     return result
 
 
-def copy(source, target):
-    with contextlib.suppress(OSError):
-        while data := source.recv(1 << 16):
-            target.sendall(data)
-    with contextlib.suppress(OSError):
-        target.shutdown(socket.SHUT_RDWR)
+def frame(channel, data):
+    return struct.pack(">BBQB", 0x82, 127, len(data) + 1, channel) + data
 
 
-def forward(pod, ports):
-    begin("forward")
-    target = ask("pod", pod.removeprefix("pod/"))["port"]
-    local, remote = ports.split(":")
-    try:
-        listener = socket.create_server(("127.0.0.1", int(local or 0)))
-    except OSError:
-        sys.exit(f"Unable to listen on port {local}: bind: address already in use")
-    port = listener.getsockname()[1]
-    print(f"Forwarding from 127.0.0.1:{port} -> {remote}", flush=True)
-    while True:
-        near, _ = listener.accept()
-        print(f"Handling connection for {port}", flush=True)
+def send_frames(far, near):
+    with contextlib.suppress(OSError):
+        while data := far.recv(1 << 16):
+            near.sendall(frame(0, data))
+    with contextlib.suppress(OSError):
+        near.shutdown(socket.SHUT_RDWR)
+
+
+def forward(near, incoming, path):
+    near.sendall(b"HTTP/1.1 101 Switching Protocols\r\n\r\n")
+    near.sendall(frame(0, b"\x82\x23") + frame(1, b"\x82\x23"))
+    with socket.socket(socket.AF_UNIX) as far:
+        far.connect(path)
+        threading.Thread(target=send_frames, args=(far, near), daemon=True).start()
+        while head := incoming.read(2):
+            size = head[1] & 127
+            size = int.from_bytes(incoming.read(2), "big") if size == 126 else size
+            far.sendall(incoming.read(4 + size)[5:])
+        far.shutdown(socket.SHUT_RDWR)
+
+
+def serve(near):
+    with near, near.makefile("rb") as incoming, contextlib.suppress(OSError, IndexError):
+        words = incoming.readline().decode().split()[1].split("/")
+        while incoming.readline().strip():
+            continue
         try:
-            far = socket.create_connection(("127.0.0.1", target))
-        except OSError:
-            sys.exit("error: lost connection to pod")
-        for ends in ((near, far), (far, near)):
-            ends[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            threading.Thread(target=copy, args=ends, daemon=True).start()
+            pod = ask("pod", words[6])
+        except SystemExit:
+            near.sendall(b"HTTP/1.1 404 Not Found\r\n\r\n")
+            return
+        if len(words) == 7:
+            near.sendall(b"HTTP/1.0 200 OK\r\n\r\n" + json.dumps(pod).encode())
+        elif read("faults/forward") == "forbid":
+            near.sendall(b'HTTP/1.1 403 Forbidden\r\n\r\n{"message": "injected at forward"}')
+        else:
+            forward(near, incoming, pod["socket"])
+
+
+def proxy(directory):
+    begin("forward")
+    name = next(word for word in sys.argv if word.startswith("--unix-socket=")).split("=")[1]
+    path = f"/proc/self/fd/{os.open(directory, os.O_PATH)}/{name}"
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(path)
+    listener = socket.create_server(path, family=socket.AF_UNIX)
+    print(f"Starting to serve on {name}", flush=True)
+    while True:
+        threading.Thread(target=serve, args=(listener.accept()[0],), daemon=True).start()
 
 
 def main():
+    directory = os.getcwd()
     os.chdir(os.path.dirname(os.path.dirname(sys.argv[0])))
     match [word for word in sys.argv[1:] if not word.startswith("--")]:
         case ["config", "current-context"]:
@@ -98,8 +125,8 @@ def main():
             step("delete", name)
         case ["evict", name]:
             step("evict", name)
-        case ["port-forward", pod, ports]:
-            forward(pod, ports)
+        case ["proxy"]:
+            proxy(directory)
         case words:
             sys.exit(f"error: the stand-in does not know {words}")
 

@@ -222,7 +222,6 @@ def main():
     listener = socket.socket(fileno=0)
     while True:
         connection, _ = listener.accept()
-        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         threading.Thread(target=Call(connection).listen).start()
 
 

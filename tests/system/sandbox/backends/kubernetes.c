@@ -57,6 +57,19 @@ TEST(dgc_run_brings_changes_back_and_nothing_else_is_reached)
     assert_released();
 }
 
+TEST(a_confined_command_cannot_see_the_way_to_the_pod)
+{
+    use_cluster("");
+    struct process *shell = start(dgc_argv(NO_ARGS));
+    converse(shell, "!true");
+    const char *script = fmt("test -S %s", on_host("find ~/.dgc/run -name sandboxd | tr -d '\\n'"));
+    assert_has(script, "/pod-");
+    configure("");
+    assert_int_equal(dgc("", ARGS("run", "--network", "on", "sh", "-c", script)).status, 1);
+    assert_int_equal(unconfined(script).status, 0);
+    assert_int_equal(finish(shell).status, 0);
+}
+
 TEST(a_match_of_a_pattern_is_neither_sent_nor_overwritten)
 {
     use_cluster(", 'sandbox_hide': ['.env*', '*.pem']");
@@ -262,6 +275,7 @@ int main(void)
         CONFINED(a_turn_uses_every_tool_in_the_pod),
         CONFINED(each_sub_agent_has_a_pod),
         CONFINED(dgc_run_brings_changes_back_and_nothing_else_is_reached),
+        CONFINED(a_confined_command_cannot_see_the_way_to_the_pod),
         CONFINED(a_match_of_a_pattern_is_neither_sent_nor_overwritten),
         CONFINED(undo_takes_back_what_came_from_the_pod_and_nothing_of_the_hosts),
         CONFINED(edits_on_both_sides_meet),

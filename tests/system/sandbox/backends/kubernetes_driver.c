@@ -3,10 +3,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "sandbox/backends/kubernetes/manifests.h"
 #include "sandbox/backends/kubernetes/parameters.h"
 #include "tests/support/cluster.h"
 #include "tests/support/pod_checks.h"
+#include "tests/support/pod_turns.h"
 
 static void assert_nothing_is_left(void)
 {
@@ -31,6 +33,52 @@ TEST(a_pod_serves_commands_files_and_archives)
     assert_has(cluster_log(), "--context=stand-in --namespace=default delete");
     assert_nothing_is_left();
     await(sleeper_is_gone());
+}
+
+/* Returns what a second user gets for connecting to a Python `address`. */
+static const char *connect_as_stranger(const char *family, const char *address)
+{
+    const char *program = fmt("import socket; socket.socket(socket.%s).connect(%s); print('in')",
+                              family, address);
+    return finish(start(ARGS("/usr/bin/setpriv", "--reuid=65534", "--regid=65534", "--clear-groups",
+                             "/usr/bin/python3", "-IS", "-c", program)))
+        .all;
+}
+
+TEST(no_port_leads_to_the_pod_and_a_second_user_stays_out)
+{
+    cluster_open();
+    struct claimant claimant = claimant_open("one", "");
+    struct pod_job job = claimant_spawn_script(&claimant, "echo; cat");
+    pod_job_expect(&job, "\n");
+    assert_string_equal(listeners_of(claimant.pid), "");
+    /* The control is a port on loopback, which is all that `kubectl port-forward` can offer. */
+    int port = 0;
+    AUTO_CLOSE int forwarded = listen_on_loopback(&port);
+    assert_has(listeners_of(getpid()), fmt(":%04X ", (unsigned)port));
+    if (getuid() == 0) {
+        const char *folder = keep(path_parent(claimant.pod.socket));
+        assert_int_equal(chmod(scene.root, 0755), 0);
+        on_host(fmt("chmod 777 %s/*", folder));
+        assert_has(connect_as_stranger("AF_UNIX", fmt("'%s/sandboxd'", folder)), "PermissionError");
+        assert_has(connect_as_stranger("AF_UNIX", fmt("'%s/api'", folder)), "PermissionError");
+        assert_has(connect_as_stranger("AF_INET", fmt("('127.0.0.1', %d)", port)), "in\n");
+        assert_int_equal(chmod(folder, 0755), 0);
+        assert_has(connect_as_stranger("AF_UNIX", fmt("'%s/sandboxd'", folder)), "in\n");
+    } else {
+        print_message("SKIPPED: the second user at the pod's socket, whom only root can become\n");
+    }
+    assert_string_equal(claimant_close(&claimant), "");
+    assert_false(exists(claimant.pod.socket));
+}
+
+TEST(a_socket_serves_from_a_path_too_long_for_an_address)
+{
+    cluster_open();
+    const char *storage = keep(path_parent(put(fmt("~/%0120d/file", 0), "")));
+    struct claimant claimant = claimant_open("one", fmt("'storage': '%s'", storage));
+    assert_string_equal(claimant_run(&claimant, "echo ran").out, "ran\n");
+    assert_string_equal(claimant_close(&claimant), "");
 }
 
 TEST(a_template_that_is_too_loose_is_refused_before_claiming)
@@ -68,6 +116,8 @@ TEST(a_failure_at_any_step_leaves_nothing)
         cluster_fault(cases[i][0], NULL);
         assert_nothing_is_left();
     }
+    cluster_fault("forward", "forbid");
+    assert_has(claimant_refusal("one", ""), "`get` and `create` on pods/portforward");
     cluster_fault("waiting", "TemplateNotFound");
     assert_has(claimant_refusal("one", ""), "gives no pod (TemplateNotFound");
     cluster_fault("waiting", "SandboxNotReady");
@@ -152,7 +202,7 @@ TEST(a_dead_forward_is_started_again_but_not_to_another_pod)
     assert_has(claimant_run(&claimant, "cat").cause, "injected at WriteStdin");
 
     on_host("kubectl evict one");
-    cluster_break_forward();
+    claimant_spawn_script(&claimant, "true");
     assert_has(claimant_await_end(&claimant), "the pod pod-one is gone");
     assert_nothing_is_left();
 }
@@ -254,6 +304,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CONFINED(a_pod_serves_commands_files_and_archives),
+        CONFINED(no_port_leads_to_the_pod_and_a_second_user_stays_out),
+        CONFINED(a_socket_serves_from_a_path_too_long_for_an_address),
         CONFINED(a_template_that_is_too_loose_is_refused_before_claiming),
         CONFINED(a_failure_at_any_step_leaves_nothing),
         CONFINED(dgc_may_die_during_the_opening),
