@@ -49,6 +49,8 @@ void guest_add_preface(const struct plan *plan, struct buffer *out)
                       "out of reach.\n",
                       plan->guest_project);
     if (traits_of(&plan->policy).has_own_files)
-        buffer_add_text(out, "It has a copy, without what git ignores. What may not be changed is "
-                             "refused when the changes come back.\n");
+        buffer_format(out, "It has a copy, without what git ignores. %s\n",
+                      plan->policy.mode == SANDBOX_READ_ONLY
+                          ? "That may change, but nothing returns to the host."
+                          : "What may not be changed is refused when the changes come back.");
 }

@@ -33,7 +33,11 @@ static bool is_offered(const struct context *context)
 
 static const char *refusal(const struct context *context)
 {
-    return workspace_of(context)->is_remote ? NULL : "the files are on the user's machine already";
+    if (!workspace_of(context)->is_remote)
+        return "the files are on the user's machine already";
+    if (sandbox_policy(context->sandbox)->mode == SANDBOX_READ_ONLY)
+        return "the sandbox is read-only, so nothing returns from the pod";
+    return NULL;
 }
 
 const struct tool download_tool = {

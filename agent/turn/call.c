@@ -382,6 +382,7 @@ static void on_answer(void *data, enum answer answer)
         context_allow_always(context, call->decision.rules.items[i]);
     if (answer == ANSWER_CONFINED && call->summary.offers_confined)
         context_confine(context);
+    call->was_approved = answer != ANSWER_DENY;
     if (answer == ANSWER_DENY)
         refuse(call, "Denied by the user.");
     else if (call->summary.by_user)

@@ -13,6 +13,8 @@ struct call {
     struct tool_runner runner;
     /* A hook asked to end the turn. */
     bool halted;
+    /* The user was asked about the call, and allowed it. */
+    bool was_approved;
     watch_callback *done;
     void *data;
 

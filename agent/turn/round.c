@@ -6,11 +6,14 @@
 #include "agent/history/replay.h"
 #include <string.h>
 
+#include "agent/jobs/background.h"
 #include "agent/turn/toolbox.h"
+#include "agent/workspace/workspaces.h"
 #include "base/text.h"
 
 enum {
-    MAX_REPEATS = 4
+    MAX_REPEATS = 4,
+    SUBJECT_LENGTH = 80,
 };
 
 struct round_slot {
@@ -40,6 +43,41 @@ static void count_repeats(struct round *round)
     replace_text(&round->failed_calls, buffer_take(&round->failing));
 }
 
+static void after_saving(void *data)
+{
+    struct round *round = data;
+    if (round->saving->failure.message)
+        error_set(&round->failure, "%s", round->saving->failure.message);
+    round->saving = NULL;
+    advance(round);
+}
+
+/* Names a call that may have changed files, or returns NULL. The caller frees the name. */
+static char *name_if_changing(const struct call *call)
+{
+    const struct tool_use *use = &call->runner.use;
+    if (!use->tool ||
+        !(use->tool->action == ACTION_RUN || use->tool->action == ACTION_EDIT ||
+          use->tool->runs_commands || use->context->config->settings.hooks.count ||
+          background_count_alive(use->context->background)))
+        return NULL;
+    AUTO_FREE char *subject = text_first_line(call->summary.subject, SUBJECT_LENGTH);
+    return xformat("the call %s(%s)", call->name, subject);
+}
+
+/* Goes on once the changes of `call`, which may be NULL, are safe. */
+static void save_changes(struct round *round, const char *call, bool approved)
+{
+    struct workspace *workspace = workspace_of(round->context);
+    if (!call || !workspace->save || round->running || round->failure.message) {
+        advance(round);
+        return;
+    }
+    round->saving = workspace;
+    if (!workspace->save(workspace, call, approved, after_saving, round))
+        after_saving(round);
+}
+
 static void after_call(void *data)
 {
     struct round_slot *slot = data;
@@ -58,10 +96,12 @@ static void after_call(void *data)
     conversation_add(round->conversation, message, shown);
     if (call->halted && !round->failure.message)
         error_set(&round->failure, "a hook ended the turn");
+    AUTO_FREE char *name = name_if_changing(call);
+    bool approved = call->was_approved && call->runner.use.tool->action != ACTION_READ;
     call_release(&slot->call);
     slot->running = false;
     round->running--;
-    advance(round);
+    save_changes(round, name, approved);
 }
 
 static bool is_parallel(const struct round *round, size_t index)
@@ -129,6 +169,8 @@ void round_start(struct round *round, watch_callback *done)
 void round_cancel(struct round *round)
 {
     error_set(&round->failure, "interrupted");
+    if (round->saving)
+        round->saving->cancel(round->saving);
     for (size_t i = 0; i < round->slot_count; i++) {
         if (round->slots[i].running)
             call_cancel(&round->slots[i].call);

@@ -25,6 +25,8 @@ struct round {
     size_t slot_count;
     size_t started;
     size_t running;
+    /* The workspace that is saving the last call's changes, borrowed, or NULL. */
+    struct workspace *saving;
 };
 
 /* Adds a result to the conversation for every call. `done` may follow before this returns. */

@@ -193,12 +193,12 @@ struct workspace *pod_workspace_new(const struct context *context)
         .walk = walk_place,
         .begin = pod_sync_begin,
         .finish = pod_sync_finish,
+        .save = pod_sync_save,
         .cancel = pod_sync_cancel,
         .rescue = pod_sync_rescue,
         .reset = pod_sync_reset,
         .free = pod_sync_free,
         .is_remote = true,
-        .subagent_caveat = "The sub-agent did not have what you changed in your pod in this turn.",
     };
     pod->context = context;
     return &pod->interface;

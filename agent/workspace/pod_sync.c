@@ -9,7 +9,8 @@
 #define DESCRIPTION "Changes made in the pod"
 
 enum {
-    CHECK_MS = 10
+    CHECK_MS = 10,
+    LISTED_CALLS = 5,
 };
 
 bool pod_sync_open_mirror(const struct context *context, struct mirror *mirror, struct error *error)
@@ -21,34 +22,78 @@ bool pod_sync_open_mirror(const struct context *context, struct mirror *mirror, 
                : error_set(error, "the pod is gone");
 }
 
-/* Pulls the pod's changes. Returns the id of the task that holds them, or "" when there is none to
- * merge. */
-static json_t *pull_into(const struct context *context, struct mirror *mirror, bool may_apply,
-                         struct error *error)
+static const char *worktree_root(const struct context *context)
 {
-    const struct host *host = context->host;
+    return context->config->settings.subagent.worktree_root;
+}
+
+/* Applies the changes if that needs no question. Returns their diff then, which the caller owns. */
+static json_t *apply_unasked(const struct pod_workspace *pod, const struct worktree *worktree)
+{
+    /* This runs in a worker, whose settings are a copy, so the change of the mode goes no further. */
+    if (pod->by_user)
+        pod->context->config->settings.mode = MODE_AUTO;
+    AUTO_JSON json_t *json = integration_propose(pod->context, worktree, false, NULL);
+    const struct proposal proposal = proposal_read(json);
+    if (json && proposal.kind == PROPOSAL_EMPTY)
+        return json_text("");
+    AUTO_JSON json_t *applied = json && proposal.kind == PROPOSAL_ALLOWED
+                                    ? integration_apply(pod->context, worktree, NULL, NULL)
+                                    : NULL;
+    return json_is_true(applied) ? json_text(proposal.diff) : NULL;
+}
+
+enum pull_kind {
+    /* The pod is one that an earlier dgc left. */
+    PULL_LEFTOVERS,
+    PULL_AFTER_CALL,
+    PULL_AT_END,
+};
+
+/* Pulls the pod's changes. The result has the "task" that holds them, or the "diff" that was
+ * applied, or neither. */
+static json_t *pull_into(const struct pod_workspace *pod, struct mirror *mirror,
+                         enum pull_kind kind, struct error *error)
+{
+    const struct host *host = pod->context->host;
     AUTO(changes) changes = {0};
     AUTO(worktree) worktree = {0};
     if (!mirror_pull(mirror, &changes, error))
         return NULL;
     /* A sub-agent's changes go straight into its worktree, which is itself merged or kept. */
-    if (host->parent && may_apply && !changes_write(&changes, host->project, true, error))
+    if (host->parent && kind != PULL_LEFTOVERS &&
+        !changes_write(&changes, host->project, true, error))
         return NULL;
     if (!host->parent && changes.count &&
-        !(worktree_claim(&worktree, host, context->config->settings.subagent.worktree_root,
-                         error) &&
+        !(worktree_claim(&worktree, host, worktree_root(pod->context), error) &&
           keep_changes(&worktree, host, DESCRIPTION, &changes, error)))
         return NULL;
-    return mirror_accept(mirror, &changes, error) ? json_text(worktree.id) : NULL;
+    if (pod->held.id)
+        worktree_remove(&pod->held, NULL);
+    bool is_early = kind == PULL_AFTER_CALL && worktree.id;
+    AUTO_JSON json_t *diff = is_early ? apply_unasked(pod, &worktree) : NULL;
+    bool must_wait = is_early && !diff;
+    if (!must_wait && !mirror_accept(mirror, &changes, error))
+        return NULL;
+    return diff ? json_pack("{sO}", "diff", diff) : json_pack("{ss*}", "task", worktree.id);
 }
 
-static json_t *pull(void *data, struct error *error)
+static json_t *pull(const struct pod_workspace *pod, enum pull_kind kind, struct error *error)
 {
-    const struct pod_workspace *pod = data;
     AUTO(mirror) mirror = {0};
     return pod_sync_open_mirror(pod->context, &mirror, error) && mirror_load(&mirror, error)
-               ? pull_into(pod->context, &mirror, true, error)
+               ? pull_into(pod, &mirror, kind, error)
                : NULL;
+}
+
+static json_t *pull_after_call(void *data, struct error *error)
+{
+    return pull(data, PULL_AFTER_CALL, error);
+}
+
+static json_t *pull_at_end(void *data, struct error *error)
+{
+    return pull(data, PULL_AT_END, error);
 }
 
 static json_t *push(void *data, struct error *error)
@@ -61,11 +106,11 @@ static json_t *push(void *data, struct error *error)
         return NULL;
     bool is_first = !mirror.is_filled;
     if (is_first && mirror.pod.resumed &&
-        !(mirror_adopt(&mirror, error) && (left = pull_into(pod->context, &mirror, false, error))))
+        !(mirror_adopt(&mirror, error) && (left = pull_into(pod, &mirror, PULL_LEFTOVERS, error))))
         return NULL;
     bool has_git = (pod->interface.is_dirty && !is_first) || mirror_push_git(&mirror, &git);
     return mirror_push(&mirror, error)
-               ? json_pack("{sO* so*}", "left", left, "git",
+               ? json_pack("{sO* so*}", "left", json_object_get(left, "task"), "git",
                            has_git || !is_first ? NULL : json_text(git.message))
                : NULL;
 }
@@ -100,6 +145,9 @@ static void after_push(void *data, json_t *result, const char *failure)
     if (json_get_text(result, "git"))
         context_notice(pod->context, "The pod has no git repository: %s",
                        json_get_text(result, "git"));
+    struct remote remote;
+    if (sandbox_remote(pod->context->sandbox, &remote))
+        replace_text(&pod->filled, xstrdup(remote.directory));
     pod->interface.is_dirty = true;
     pod->must_be_replaced = failure != NULL;
     keep_awake(pod);
@@ -120,16 +168,30 @@ static void await_pod(void *data)
         pod->done(pod->data);
 }
 
-static void report_loss(struct pod_workspace *pod)
+static bool has_same_pod(const struct pod_workspace *pod)
 {
     struct remote remote;
-    if (!pod->interface.is_dirty || sandbox_remote(pod->context->sandbox, &remote))
-        return;
-    const char *text = "The pod was lost, and with it whatever had changed there in this turn. The "
-                       "project is as it was.";
+    return sandbox_remote(pod->context->sandbox, &remote) &&
+           text_equal(remote.directory, pod->filled);
+}
+
+/* Returns whether a pod that was at work has been lost, which is then the failure. */
+static bool report_loss(struct pod_workspace *pod)
+{
+    if (!pod->interface.is_dirty || has_same_pod(pod))
+        return false;
+    AUTO_FREE char *calls = strings_summary(&pod->unsaved, LISTED_CALLS);
+    AUTO_FREE char *text =
+        pod->unsaved.count
+            ? xformat("The pod was lost, and with it the changes of %s. Those of earlier calls are "
+                      "safe, except in ignored files.", calls)
+            : xstrdup("The pod was lost. The changes of every call are safe, except in ignored "
+                      "files; what a hook or a background job wrote since is not.");
+    strings_release(&pod->unsaved);
     pod->interface.is_dirty = false;
-    context_notice(pod->context, "%s", text);
+    context_remark(pod->context, "From dgc", text);
     error_set(&pod->interface.failure, "%s", text);
+    return true;
 }
 
 bool pod_sync_begin(struct workspace *workspace, watch_callback *done, void *data)
@@ -140,8 +202,7 @@ bool pod_sync_begin(struct workspace *workspace, watch_callback *done, void *dat
     workspace->activity = "Preparing the pod";
     pod->done = done;
     pod->data = data;
-    report_loss(pod);
-    if (workspace->failure.message) {
+    if (report_loss(pod)) {
         watch_timer(&pod->waiting, loop, 0, done, data);
     } else {
         sandbox_probe(pod->context->sandbox);
@@ -160,60 +221,124 @@ static void report_kept(struct pod_workspace *pod, const char *id, const char *w
     context_remark(pod->context, "From dgc", text);
 }
 
-static void after_offer(void *data, enum offer_outcome outcome)
+static void report_applied(const struct pod_workspace *pod, const char *diff)
+{
+    const struct call_summary call = {.tool = "merge", .subject = DESCRIPTION, .diff = diff};
+    context_emit(pod->context, (struct event){EVENT_CALL_START, .call = &call});
+    context_emit(pod->context, (struct event){EVENT_CALL_END, "applied", .call = &call});
+}
+
+static void release_held(struct pod_workspace *pod)
+{
+    worktree_release(&pod->held);
+    pod->interface.subagent_caveat = NULL;
+}
+
+/* Takes in the result of a pull, whose task replaces the one that was held. */
+static void hold(struct pod_workspace *pod, const json_t *pulled)
+{
+    const char *id = json_get_text(pulled, "task");
+    strings_release(&pod->unsaved);
+    release_held(pod);
+    if (id && worktree_open(&pod->held, pod->context->host, worktree_root(pod->context), id,
+                            &pod->interface.failure))
+        pod->interface.subagent_caveat =
+            "The sub-agent did not have the changes in your pod that still wait to be merged.";
+}
+
+static void after_save(void *data, json_t *pulled, const char *failure)
 {
     struct pod_workspace *pod = data;
-    const struct proposal proposal = proposal_read(pod->offer.proposal);
-    const struct call_summary call = {
-        .tool = "merge", .subject = DESCRIPTION, .diff = proposal.diff};
-    if (outcome == OFFER_KEPT) {
-        report_kept(pod, pod->worktree.id, pod->offer.refusal);
-    } else if (outcome == OFFER_APPLIED) {
-        context_emit(pod->context, (struct event){EVENT_CALL_START, .call = &call});
-        context_emit(pod->context, (struct event){EVENT_CALL_END, "applied", .call = &call});
-    }
-    worktree_release(&pod->worktree);
+    if (pulled)
+        hold(pod, pulled);
+    else if (!report_loss(pod))
+        context_notice(pod->context, "The call's changes have not come back yet: %s", failure);
+    if (!text_is_empty(json_get_text(pulled, "diff")))
+        report_applied(pod, json_get_text(pulled, "diff"));
     pod->done(pod->data);
 }
 
-static void after_pull(void *data, json_t *id, const char *failure)
+bool pod_sync_save(struct workspace *workspace, const char *call, bool approved,
+                   watch_callback *done, void *data)
+{
+    struct pod_workspace *pod = (struct pod_workspace *)workspace;
+    error_release(&workspace->failure);
+    if (!workspace->is_dirty)
+        return false;
+    /* An approval covers that call's changes, and none that are left from earlier ones. */
+    pod->by_user = approved && !pod->held.id && !pod->unsaved.count;
+    strings_add(&pod->unsaved, call);
+    if (report_loss(pod))
+        return false;
+    pod->done = done;
+    pod->data = data;
+    worker_start(&pod->worker, pod->context->loop, pull_after_call, after_save, pod);
+    return true;
+}
+
+static void after_offer(void *data, enum offer_outcome outcome)
+{
+    struct pod_workspace *pod = data;
+    if (outcome == OFFER_KEPT)
+        report_kept(pod, pod->held.id, pod->offer.refusal);
+    else if (outcome == OFFER_APPLIED)
+        report_applied(pod, proposal_read(pod->offer.proposal).diff);
+    pod->is_offering = false;
+    release_held(pod);
+    pod->done(pod->data);
+}
+
+/* Returns false if nothing is held. */
+static bool offer_held(struct pod_workspace *pod)
+{
+    if (!pod->held.id)
+        return false;
+    offer_release(&pod->offer);
+    pod->offer = (struct offer){pod->context, &pod->held, NULL, "The pod's changes, into the project",
+        pod->by_user, after_offer, .data = pod};
+    pod->is_offering = true;
+    offer_start(&pod->offer);
+    return true;
+}
+
+static void after_pull(void *data, json_t *pulled, const char *failure)
 {
     struct pod_workspace *pod = data;
     const struct context *context = pod->context;
-    if (failure)
+    if (failure && !report_loss(pod)) {
         error_set(&pod->interface.failure, "the pod's changes have not come back yet: %s", failure);
-    pod->interface.is_dirty =
-        failure || (context->background && background_count_alive(context->background));
-    if (pod->must_be_replaced && !failure) {
-        sandbox_close(context->sandbox, "its pod was given up");
-        pod->must_be_replaced = pod->interface.is_dirty = false;
-    }
-    if (!json_string_length(id) || !worktree_open(&pod->worktree, context->host,
-                                                  context->config->settings.subagent.worktree_root,
-                                                  json_string_value(id), &pod->interface.failure)) {
         pod->done(pod->data);
         return;
     }
-    offer_release(&pod->offer);
-    pod->offer = (struct offer){
-        context,      &pod->worktree, NULL,       "The pod's changes, into the project",
-        pod->by_user, after_offer,    .data = pod};
-    offer_start(&pod->offer);
+    if (pulled) {
+        hold(pod, pulled);
+        pod->interface.is_dirty = context->background && background_count_alive(context->background);
+    }
+    if (pod->must_be_replaced) {
+        sandbox_close(context->sandbox, "its pod was given up");
+        pod->must_be_replaced = pod->interface.is_dirty = false;
+    }
+    if (!offer_held(pod))
+        pod->done(pod->data);
 }
 
 bool pod_sync_finish(struct workspace *workspace, bool by_user, watch_callback *done, void *data)
 {
     struct pod_workspace *pod = (struct pod_workspace *)workspace;
-    error_release(&pod->interface.failure);
-    pod->interface.was_kept = false;
-    report_loss(pod);
-    if (!pod->interface.is_dirty)
-        return false;
+    error_release(&workspace->failure);
+    workspace->was_kept = false;
     workspace->activity = "Fetching changes";
     pod->done = done;
     pod->data = data;
     pod->by_user = by_user;
-    worker_start(&pod->worker, pod->context->loop, pull, after_pull, pod);
+    if (by_user)
+        strings_add_once(&pod->unsaved, "your command");
+    report_loss(pod);
+    if (!workspace->is_dirty) {
+        strings_release(&pod->unsaved);
+        return offer_held(pod);
+    }
+    worker_start(&pod->worker, pod->context->loop, pull_at_end, after_pull, pod);
     return true;
 }
 
@@ -222,7 +347,7 @@ void pod_sync_cancel(struct workspace *workspace)
     struct pod_workspace *pod = (struct pod_workspace *)workspace;
     if (watch_is_active(&pod->waiting))
         watch_timer(&pod->waiting, pod->context->loop, 0, pod->done, pod->data);
-    else if (pod->worktree.id)
+    else if (pod->is_offering)
         offer_refuse(&pod->offer, "it was interrupted");
     else
         worker_stop(&pod->worker);
@@ -233,15 +358,27 @@ void pod_sync_rescue(struct workspace *workspace)
     struct pod_workspace *pod = (struct pod_workspace *)workspace;
     AUTO(error) error = {0};
     struct remote remote;
-    if (!sandbox_remote(pod->context->sandbox, &remote))
+    /* What is being offered has left the pod's own changes, so no pull may replace it. */
+    if (pod->is_offering)
         return;
-    AUTO_JSON json_t *id = pull(pod, &error);
-    pod->interface.is_dirty = false;
-    if (!id)
-        context_notice(pod->context, "What had changed in the pod since the last turn is lost: %s",
+    /* Two pulls cannot share the mirror, and this one takes in all that the other would. */
+    if (pod->worker.pid > 0 && pod->unsaved.count) {
+        worker_release(&pod->worker);
+        watch_timer(&pod->waiting, pod->context->loop, 0, pod->done, pod->data);
+    }
+    bool has_pod = sandbox_remote(pod->context->sandbox, &remote) &&
+                   (has_same_pod(pod) || !pod->held.id);
+    AUTO_JSON json_t *pulled = has_pod ? pull(pod, PULL_AT_END, &error) : NULL;
+    if (pulled)
+        hold(pod, pulled);
+    else if (has_pod)
+        context_notice(pod->context, "What had changed in the pod since the last call is lost: %s",
                        error.message);
-    else if (json_string_length(id))
-        report_kept(pod, json_string_value(id), "the pod was given up before the end of a turn");
+    if (pod->held.id)
+        report_kept(pod, pod->held.id, "the pod was given up before the end of a turn");
+    release_held(pod);
+    strings_release(&pod->unsaved);
+    pod->interface.is_dirty = false;
 }
 
 void pod_sync_reset(struct workspace *workspace)
@@ -256,8 +393,11 @@ void pod_sync_free(struct workspace *workspace)
     struct pod_workspace *pod = (struct pod_workspace *)workspace;
     worker_release(&pod->worker);
     offer_release(&pod->offer);
-    worktree_release(&pod->worktree);
+    if (pod->is_offering)
+        release_held(pod);
+    pod->is_offering = false;
     pod_sync_rescue(workspace);
+    free_pointer(&pod->filled);
     watch_stop(&pod->waiting);
     watch_stop(&pod->heartbeat);
     error_release(&pod->interface.failure);

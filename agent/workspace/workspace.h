@@ -57,7 +57,14 @@ struct workspace {
      */
     bool (*begin)(struct workspace *workspace, watch_callback *done, void *data);
     bool (*finish)(struct workspace *workspace, bool by_user, watch_callback *done, void *data);
-    /* Makes `begin` or `finish` end early, without losing work. `done` still follows. */
+    /*
+     * Makes what `call` changed safe from the loss of a copy, and never asks: what would need a
+     * question waits for `finish`. `approved` says that the user has just allowed that call. It
+     * returns as `finish` does, and copies `call`. A workspace that is no copy leaves it NULL.
+     */
+    bool (*save)(struct workspace *workspace, const char *call, bool approved, watch_callback *done,
+                 void *data);
+    /* Makes one of those three end early, without losing work. `done` still follows. */
     void (*cancel)(struct workspace *workspace);
     /* Keeps as a task the changes that have not reached the project. Call it before the boundary is
      * replaced. It blocks. */
@@ -74,7 +81,7 @@ struct workspace {
     const char *subagent_caveat;
     /* A few static words on what `begin` or `finish` is doing, for the user. */
     const char *activity;
-    /* Why the last `begin` or `finish` failed, if it did. */
+    /* Why the last `begin`, `save` or `finish` failed, if it did. */
     struct error failure;
     /* The last `finish` kept the changes as a task instead of applying them, which is no
      * `failure`. */

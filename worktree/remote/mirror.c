@@ -39,6 +39,11 @@ bool mirror_load(struct mirror *mirror, struct error *error)
     return !mirror->is_filled || manifest_load(&mirror->agreed, agreed, error);
 }
 
+bool mirror_is_one_way(const struct mirror *mirror)
+{
+    return mirror->policy->mode == SANDBOX_READ_ONLY;
+}
+
 struct inventory mirror_inventory(const struct mirror *mirror)
 {
     return (struct inventory){&mirror->pod,    mirror->host, POD_WORKSPACE,
@@ -148,7 +153,7 @@ bool mirror_pull(struct mirror *mirror, struct changes *changes, struct error *e
 {
     const struct inventory inventory = mirror_inventory(mirror);
     AUTO(pull) pull = {0};
-    if (!mirror->is_filled)
+    if (!mirror->is_filled || mirror_is_one_way(mirror))
         return true;
     if (!(pull.staging = mirror_staging(mirror, error)) ||
         !inventory_take(&inventory, &pull.now, error))
@@ -170,7 +175,7 @@ bool mirror_accept(struct mirror *mirror, const struct changes *changes, struct 
 {
     AUTO_FREE char *file = mirror_file(mirror, "host");
     AUTO(manifest) seen = {0};
-    if (!mirror->is_filled)
+    if (!mirror->is_filled || mirror_is_one_way(mirror))
         return true;
     manifest_load(&seen, file, NULL);
     for (size_t i = 0; i < changes->count; i++) {

@@ -40,6 +40,8 @@ bool mirror_open(struct mirror *mirror, const struct host *host, const struct po
                  const char *details, const char *directory, struct error *error);
 /* Reads the lists of files, which an inventory, a push and a pull need. */
 bool mirror_load(struct mirror *mirror, struct error *error);
+/* Under read-only a pull gives nothing, and a push overwrites what the pod has changed. */
+bool mirror_is_one_way(const struct mirror *mirror);
 /* Returns an inventory of the pod's workspace, which borrows from the mirror. */
 struct inventory mirror_inventory(const struct mirror *mirror);
 void mirror_note_written(const struct mirror *mirror, const char *path);

@@ -45,6 +45,9 @@ static bool list_pod(struct push *push, struct error *error)
 /* Finds whether the pod changed the file too. If so it stays, until the next pull has merged it. */
 static bool check_pod(struct push *push, const char *path, bool *has_changed, struct error *error)
 {
+    *has_changed = false;
+    if (mirror_is_one_way(push->mirror))
+        return true;
     if (push->mirror->is_filled && !push->knows_pod && !list_pod(push, error))
         return false;
     *has_changed = !inventory_same(manifest_find(&push->in_pod, path),

@@ -46,7 +46,9 @@ static pid_t open_driver(const struct launch *launch, struct error *error)
     AUTO(unconfined) kubectl = {0};
     if (!prepare_kubectl(&kubectl, plan, error))
         return -1;
-    AUTO_FREE char *claim = kubernetes_claim_name(plan->host, launch->conversation);
+    /* A takeover brings files back, so a read-only pod neither takes over nor is taken over. */
+    AUTO_FREE char *claim = kubernetes_claim_name(
+        plan->host, plan->policy.mode == SANDBOX_READ_ONLY ? NULL : launch->conversation);
     AUTO_JSON json_t *parameters = kubernetes_parameters_new(&plan->policy, plan->host, claim, plan->storage);
     return backend_open_driver(launch, "dgc-kubernetes", parameters, &kubectl.environment, error);
 }
@@ -78,10 +80,12 @@ static void describe(const struct policy *policy, const struct host *host,
                      struct strings *guarantees, struct strings *limits)
 {
     (void)host;
+    bool is_read_only = policy->mode == SANDBOX_READ_ONLY;
     strings_add_each(guarantees,
                      "Commands, hooks and file tools run in a pod, which has a copy of the project "
                      "without what git ignores, and no other file of yours.",
-                     "Changes come back at the end of a turn, under the permissions of an edit. "
+                     is_read_only ? "The pod's copy may change, but nothing returns to the host." :
+                     "Changes come back after each call, under the permissions of an edit. "
                      "None to .git or a protected path does.",
                      "dgc opens no port for the pod, so no other user of this machine reaches it.",
 "Only allowed environment variables are passed.", NULL);
@@ -91,7 +95,9 @@ static void describe(const struct policy *policy, const struct host *host,
                                        "the cluster enforces that.",
                      "Whoever may port-forward or exec in the namespace can reach the pod.",
                      "Hooks share the pod with commands, which can change their scripts there.",
-                     "If the pod or dgc dies during a turn, that turn's changes are lost.", NULL);
+                     NULL);
+    if (!is_read_only)
+        strings_add(limits, "If the pod dies, the changes of the running call are lost.");
 }
 
 const struct backend kubernetes_backend = {
@@ -131,8 +137,8 @@ const struct backend kubernetes_backend = {
                               "sandbox_port_publish", "sandbox_limits", "sandbox_git_remotes",
                               "sandbox_git_signing", NULL},
     .advice = "Commands and file tools work in a pod, on a copy of the project without its ignored "
-              "files and with only the last commit. Changed files are merged back at the end of "
-              "the turn; ignored files are not, and git cannot commit or stash. Put other files "
+              "files and with only the last commit. Unless the sandbox is read-only, changed files are "
+              "merged back; ignored files are not, and git cannot commit or stash. Put other files "
               "for the user in "
               "/outputs, and call download_file.",
     .add_system = add_system,

@@ -55,9 +55,9 @@ json_t *kubernetes_parameters_new(const struct policy *policy, const struct host
 {
     const struct kubernetes_settings *settings = &policy->kubernetes;
     json_t *parameters = json_pack(
-        "{s:f, s:f, s:f, s:b, s:b, s:[]}", "ready_timeout", settings->ready_timeout,
+        "{s:f, s:f, s:f, s:b, s:[]}", "ready_timeout", settings->ready_timeout,
         "sandbox_timeout", settings->sandbox_timeout, "idle_timeout", settings->idle_timeout,
-        "network", policy->network, "read_only", policy->mode == SANDBOX_READ_ONLY, "projects");
+        "network", policy->network, "projects");
     json_set_text(parameters, "namespace", kubernetes_namespace(settings, &host->environment));
     json_set_text(parameters, "warm_pool", kubernetes_warm_pool(settings, &host->environment));
     json_set_text(parameters, "claim", claim);
@@ -84,17 +84,16 @@ bool kubernetes_parameters_read(struct kubernetes_parameters *parameters, int fd
     json_error_t problem;
     json_t *projects = NULL;
     int network = 0;
-    int read_only = 0;
     parameters->json = json_loadfd(fd, 0, &problem);
     if (!parameters->json ||
         json_unpack_ex(parameters->json, &problem, 0,
-                       "{s?s, s?s, s:s, s:s, s:s, s:s, s:s, s:o, s:F, s:F, s:F, s:b, s:b}", "context",
+                       "{s?s, s?s, s:s, s:s, s:s, s:s, s:s, s:o, s:F, s:F, s:F, s:b}", "context",
                        &parameters->context, "image", &parameters->image, "namespace",
                        &parameters->namespace_name, "warm_pool", &parameters->warm_pool, "claim",
                        &parameters->claim, "state", &parameters->state, "storage", &parameters->storage, "projects", &projects,
                        "ready_timeout", &parameters->ready_timeout, "sandbox_timeout",
                        &parameters->sandbox_timeout, "idle_timeout", &parameters->idle_timeout,
-                       "network", &network, "read_only", &read_only) != 0)
+                       "network", &network) != 0)
         return error_set(error,
                          "dgc-kubernetes cannot read its parameters: %s.\nFix: install dgc again.",
                          problem.text);
@@ -105,7 +104,6 @@ bool kubernetes_parameters_read(struct kubernetes_parameters *parameters, int fd
         strings_add(&parameters->projects, project);
     }
     parameters->network = network;
-    parameters->read_only = read_only;
     return true;
 }
 

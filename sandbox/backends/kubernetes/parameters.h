@@ -28,7 +28,6 @@ struct kubernetes_parameters {
     double sandbox_timeout;
     double idle_timeout;
     bool network;
-    bool read_only;
 };
 
 /* These return the setting, else its AGENT_SANDBOX_ variable, else the default, borrowed. */

@@ -50,11 +50,6 @@ static bool has_image(const json_t *template, const char *image)
 bool template_check(struct kubectl *kubectl, const struct kubernetes_parameters *parameters,
                     struct strings *notices, struct error *error)
 {
-    /* Whatever sandboxd can write for dgc, a command can ask it to write too. */
-    if (parameters->read_only)
-        return error_set(error, "the kubernetes backend cannot keep the project read-only: the "
-                                "pod must be able to write it, to receive it.\n"
-                                "Fix: use `--sandbox on`, or another backend.");
     AUTO_JSON json_t *pool = fetch(kubectl, POOLS, "SandboxWarmPool", parameters->warm_pool, error);
     if (!pool)
         return false;

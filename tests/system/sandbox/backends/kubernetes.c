@@ -51,9 +51,6 @@ TEST(dgc_run_brings_changes_back_and_nothing_else_is_reached)
     assert_has(unconfined(script).out, CANARY CANARY);
     configure(KUBERNETES ", 'kubernetes': {'command_timeout': 0.2}");
     assert_int_equal(dgc("", ARGS("run", "sleep", "600")).status, 124);
-    outcome = dgc("", ARGS("run", "--sandbox", "read-only", "true"));
-    assert_int_equal(outcome.status, 125);
-    assert_has(outcome.err, "read-only");
     assert_released();
 }
 

@@ -90,7 +90,6 @@ TEST(a_template_that_is_too_loose_is_refused_before_claiming)
         {"{'networkPolicy': {}, 'podTemplate': {'spec': {'hostNetwork': true}}}", "node's network"},
     };
     cluster_open();
-    assert_has(claimant_refusal("one", "'read_only': true"), "cannot keep the project read-only");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         cluster_set_template(cases[i][0]);
         assert_has(claimant_refusal("one", "'context': 'named'"), cases[i][1]);
