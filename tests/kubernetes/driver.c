@@ -110,6 +110,20 @@ TEST(a_turn_uses_every_tool)
     assert_nothing_is_left("turn");
 }
 
+TEST(a_pod_that_is_deleted_in_mid_turn_costs_one_call)
+{
+    make_pool("lost", false, 0);
+    check_lost_pod("kubectl delete pods --all --wait=false");
+    assert_nothing_is_left("lost");
+}
+
+TEST(a_resumed_conversation_takes_its_pod_over)
+{
+    make_pool("resumed", false, 0);
+    check_resumed_conversation();
+    assert_nothing_is_left("resumed");
+}
+
 TEST(twenty_tasks_have_a_pod_each)
 {
     make_pool("tasks", false, 2);
@@ -209,6 +223,8 @@ int main(void)
         CASE(a_warm_pod_serves_commands_files_and_archives),
         CASE(the_listed_rights_reach_the_pod_through_no_port),
         CASE(a_turn_uses_every_tool),
+        CASE(a_pod_that_is_deleted_in_mid_turn_costs_one_call),
+        CASE(a_resumed_conversation_takes_its_pod_over),
         CASE(twenty_tasks_have_a_pod_each),
         CASE(an_empty_pool_starts_a_new_pod_each_time),
         CASE(a_pool_with_the_internet_needs_the_network_on),

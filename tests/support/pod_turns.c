@@ -1,5 +1,7 @@
 #include "tests/support/pod_turns.h"
 
+#include <signal.h>
+
 #include "tests/support/tasks.h"
 
 void check_turn_with_every_tool(void)
@@ -54,6 +56,52 @@ void check_turn_with_every_tool(void)
         "three\n/workspace\n" CANARY "file.txt\nhooked\nlink\nsub\nreport\n");
     assert_string_equal(fingerprint(".git"), repository);
     assert_no_task_is_left();
+}
+
+void check_lost_pod(const char *evict)
+{
+    configure(KUBERNETES);
+    model_runs_each(ARGS("echo one > first", "echo two >> first",
+                         "touch last; echo waits-$((6 * 7)); sleep 600", "touch never"));
+    struct process *shell = start(dgc_argv(AUTO_MODE));
+    type(shell, "go\n");
+    expect(shell, "waits-42");
+    assert_string_equal(get("first"), "one\ntwo\n");
+    on_host(evict);
+    expect(shell, "lost, and with it the changes of the call bash(touch last;");
+    assert_string_equal(on_host("ls"), "file.txt\nfirst\n");
+    assert_has(converse(shell, "!ls | xargs"), "file.txt first\n");
+    assert_has(converse(shell, "/undo"), "deleted first\n");
+    model_says("over");
+    converse(shell, "again");
+    assert_has(model_last_message(-1), "the call bash(touch last;");
+    finish(shell);
+    assert_no_task_is_left();
+}
+
+void check_resumed_conversation(void)
+{
+    configure(KUBERNETES);
+    model_runs_each(ARGS("touch saved", "echo work | tee running /tmp/own; echo waits-$((6 * 7)); "
+                                        "sleep 600"));
+    struct process *shell = start(dgc_argv(AUTO_MODE));
+    type(shell, "go\n");
+    expect(shell, "waits-42");
+    /* As in a crash of the machine, the driver gets no time to delete the claim. */
+    on_host(fmt("kill -STOP %1$d; for child in $(cat /proc/%1$d/task/*/children); do "
+                "if grep -qs dgc-kubernetes /proc/$child/comm; then kill -9 $child; fi; done",
+                (int)shell->pid));
+    kill(shell->pid, SIGKILL);
+    finish(shell);
+    const char *look = "!cat /tmp/own; ls | xargs\n";
+    assert_lacks(dgc(look, ARGS("--continue", "--sandbox", "read-only")).all, "outlived");
+    assert_no_task_is_left();
+    struct outcome outcome = dgc(look, ARGS("--continue"));
+    assert_has(outcome.all, "The pod outlived an earlier dgc");
+    assert_has(outcome.out, "work\nfile.txt saved\n");
+    assert_false(exists("running"));
+    in_shell(fmt("/mode acceptEdits\n/tasks apply %s\n", kept_id()));
+    assert_string_equal(get("running"), "work\n");
 }
 
 const char *listeners_of(pid_t pid)

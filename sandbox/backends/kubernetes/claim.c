@@ -165,13 +165,17 @@ bool claim_renew(struct claim *claim, struct error *error)
         return true;
     AUTO_JSON json_t *patch = json_pack("{s:{s:o}}", "spec", "lifecycle", new_lifecycle(claim));
     AUTO_FREE char *text = json_to_line(patch);
+    AUTO(error) cause = {0};
     if (kubectl_run(claim->kubectl,
                     KUBECTL_ARGUMENTS("patch", "--type=merge", "--patch", text, "--", CLAIMS,
                                       claim->parameters->claim),
-                    NULL, NULL))
+                    NULL, &cause)) {
+        error_release(&claim->renewal);
         return true;
+    }
     if (errno == ENOENT)
         return report_gone(claim, error);
+    error_set(&claim->renewal, "%s", cause.message);
     claim->renewal_due = clock_ms() + (int64_t)(claim->parameters->sandbox_timeout * 1000 / 50);
     return true;
 }
@@ -293,6 +297,7 @@ bool claim_delete(struct claim *claim, struct error *error)
 void claim_release(struct claim *claim)
 {
     fd_close(&claim->lock);
+    error_release(&claim->renewal);
     free_pointer(&claim->pod);
     free_pointer(&claim->pod_uid);
 }

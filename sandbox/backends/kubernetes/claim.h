@@ -14,6 +14,8 @@ struct claim {
     bool held;
     bool resumed;
     int64_t renewal_due;
+    /* Why the last renewal failed, if it did. */
+    struct error renewal;
     char *pod;
     char *pod_uid;
 };

@@ -172,6 +172,9 @@ static bool run_driver(void)
     succeeded = succeeded || driver.kubectl.cancelled;
     if (!succeeded)
         fprintf(stderr, "%s\n", error.message);
+    if (!succeeded && driver.claim.renewal.message)
+        fprintf(stderr, "Its claim could not be renewed: %s\nFix: check that you may patch "
+                "sandboxclaims, or raise kubernetes.sandbox_timeout.\n", driver.claim.renewal.message);
     /* dgc must hear at once that no more commands are taken. It then waits for the end. */
     if (watch_is_active(&driver.control))
         close(PROTOCOL_CONTROL_FD);

@@ -222,6 +222,23 @@ TEST(the_expiry_is_renewed_until_the_pod_is_idle_or_gone)
     assert_nothing_is_left();
 }
 
+TEST(a_failed_renewal_is_tried_again_and_named_if_the_claim_expires)
+{
+    cluster_open();
+    struct claimant claimant = claimant_open("one", "'sandbox_timeout': 3");
+    const char *file = cluster_path("claims/one");
+    cluster_fault("patch", "fail");
+    cluster_await_step("patch");
+    const char *before = put("~/before", get(file));
+    cluster_fault("patch", NULL);
+    await(fmt("! cmp -s %s %s", file, before));
+    cluster_fault("patch", "fail");
+    await(fmt("[ ! -e %s ]", file));
+    claimant_spawn_script(&claimant, "true");
+    assert_has(claimant_await_end(&claimant), "could not be renewed: Error from server");
+    assert_nothing_is_left();
+}
+
 /* Makes the pod's tar answer with these entries, each a Python tuple of name, type and more. */
 static const char *fetch_forged(const struct pod *pod, const char *entries,
                                 const char *const *paths)
@@ -312,6 +329,7 @@ int main(void)
         CONFINED(only_its_own_user_takes_a_claim_over_and_only_from_the_dead),
         CONFINED(a_dead_forward_is_started_again_but_not_to_another_pod),
         CONFINED(the_expiry_is_renewed_until_the_pod_is_idle_or_gone),
+        CONFINED(a_failed_renewal_is_tried_again_and_named_if_the_claim_expires),
         CONFINED(a_forged_archive_writes_only_what_was_asked_for),
         CASE(nothing_in_the_project_steers_kubectl),
         CASE(claim_names_follow_the_user_and_the_conversation),
