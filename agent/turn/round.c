@@ -56,10 +56,9 @@ static void after_saving(void *data)
 static char *name_if_changing(const struct call *call)
 {
     const struct tool_use *use = &call->runner.use;
-    if (!use->tool ||
-        !(use->tool->action == ACTION_RUN || use->tool->action == ACTION_EDIT ||
-          use->tool->runs_commands || use->context->config->settings.hooks.count ||
-          background_count_alive(use->context->background)))
+    if (!use->tool || !(use->tool->action == ACTION_RUN || use->tool->action == ACTION_EDIT ||
+                        use->tool->runs_commands || use->context->config->settings.hooks.count ||
+                        background_count_alive(use->context->background)))
         return NULL;
     AUTO_FREE char *subject = text_first_line(call->summary.subject, SUBJECT_LENGTH);
     return xformat("the call %s(%s)", call->name, subject);

@@ -3,10 +3,8 @@
 #include <stdlib.h>
 
 #include "agent/jobs/background.h"
+#include "agent/workspace/pod_pull.h"
 #include "base/text.h"
-#include "worktree/keep.h"
-
-#define DESCRIPTION "Changes made in the pod"
 
 enum {
     CHECK_MS = 10,
@@ -22,73 +20,18 @@ bool pod_sync_open_mirror(const struct context *context, struct mirror *mirror, 
                : error_set(error, "the pod is gone");
 }
 
-static const char *worktree_root(const struct context *context)
-{
-    return context->config->settings.subagent.worktree_root;
-}
-
-/* Applies the changes if that needs no question. Returns their diff then, which the caller owns. */
-static json_t *apply_unasked(const struct pod_workspace *pod, const struct worktree *worktree)
-{
-    /* This runs in a worker, whose settings are a copy, so the change of the mode goes no further. */
-    if (pod->by_user)
-        pod->context->config->settings.mode = MODE_AUTO;
-    AUTO_JSON json_t *json = integration_propose(pod->context, worktree, false, NULL);
-    const struct proposal proposal = proposal_read(json);
-    if (json && proposal.kind == PROPOSAL_EMPTY)
-        return json_text("");
-    AUTO_JSON json_t *applied = json && proposal.kind == PROPOSAL_ALLOWED
-                                    ? integration_apply(pod->context, worktree, NULL, NULL)
-                                    : NULL;
-    return json_is_true(applied) ? json_text(proposal.diff) : NULL;
-}
-
-enum pull_kind {
-    /* The pod is one that an earlier dgc left. */
-    PULL_LEFTOVERS,
-    PULL_AFTER_CALL,
-    PULL_AT_END,
-};
-
-/* Pulls the pod's changes. The result has the "task" that holds them, or the "diff" that was
- * applied, or neither. */
-static json_t *pull_into(const struct pod_workspace *pod, struct mirror *mirror,
-                         enum pull_kind kind, struct error *error)
-{
-    const struct host *host = pod->context->host;
-    AUTO(changes) changes = {0};
-    AUTO(worktree) worktree = {0};
-    if (!mirror_pull(mirror, &changes, error))
-        return NULL;
-    /* A sub-agent's changes go straight into its worktree, which is itself merged or kept. */
-    if (host->parent && kind != PULL_LEFTOVERS &&
-        !changes_write(&changes, host->project, true, error))
-        return NULL;
-    if (!host->parent && changes.count &&
-        !(worktree_claim(&worktree, host, worktree_root(pod->context), error) &&
-          keep_changes(&worktree, host, DESCRIPTION, &changes, error)))
-        return NULL;
-    if (pod->held.id)
-        worktree_remove(&pod->held, NULL);
-    bool is_early = kind == PULL_AFTER_CALL && worktree.id;
-    AUTO_JSON json_t *diff = is_early ? apply_unasked(pod, &worktree) : NULL;
-    bool must_wait = is_early && !diff;
-    if (!must_wait && !mirror_accept(mirror, &changes, error))
-        return NULL;
-    return diff ? json_pack("{sO}", "diff", diff) : json_pack("{ss*}", "task", worktree.id);
-}
-
 static json_t *pull(const struct pod_workspace *pod, enum pull_kind kind, struct error *error)
 {
     AUTO(mirror) mirror = {0};
     return pod_sync_open_mirror(pod->context, &mirror, error) && mirror_load(&mirror, error)
-               ? pull_into(pod, &mirror, kind, error)
+               ? pod_pull(pod->context, &mirror, &pod->held, kind, error)
                : NULL;
 }
 
 static json_t *pull_after_call(void *data, struct error *error)
 {
-    return pull(data, PULL_AFTER_CALL, error);
+    const struct pod_workspace *pod = data;
+    return pull(pod, pod->by_user ? PULL_AFTER_APPROVED_CALL : PULL_AFTER_CALL, error);
 }
 
 static json_t *pull_at_end(void *data, struct error *error)
@@ -106,7 +49,8 @@ static json_t *push(void *data, struct error *error)
         return NULL;
     bool is_first = !mirror.is_filled;
     if (is_first && mirror.pod.resumed &&
-        !(mirror_adopt(&mirror, error) && (left = pull_into(pod, &mirror, PULL_LEFTOVERS, error))))
+        !(mirror_adopt(&mirror, error) &&
+          (left = pod_pull(pod->context, &mirror, &pod->held, PULL_LEFTOVERS, error))))
         return NULL;
     bool has_git = (pod->interface.is_dirty && !is_first) || mirror_push_git(&mirror, &git);
     return mirror_push(&mirror, error)
@@ -184,7 +128,8 @@ static bool report_loss(struct pod_workspace *pod)
     AUTO_FREE char *text =
         pod->unsaved.count
             ? xformat("The pod was lost, and with it the changes of %s. Those of earlier calls are "
-                      "safe, except in ignored files.", calls)
+                      "safe, except in ignored files.",
+                      calls)
             : xstrdup("The pod was lost. The changes of every call are safe, except in ignored "
                       "files; what a hook or a background job wrote since is not.");
     strings_release(&pod->unsaved);
@@ -223,7 +168,7 @@ static void report_kept(struct pod_workspace *pod, const char *id, const char *w
 
 static void report_applied(const struct pod_workspace *pod, const char *diff)
 {
-    const struct call_summary call = {.tool = "merge", .subject = DESCRIPTION, .diff = diff};
+    const struct call_summary call = {.tool = "merge", .subject = POD_CHANGES, .diff = diff};
     context_emit(pod->context, (struct event){EVENT_CALL_START, .call = &call});
     context_emit(pod->context, (struct event){EVENT_CALL_END, "applied", .call = &call});
 }
@@ -240,7 +185,8 @@ static void hold(struct pod_workspace *pod, const json_t *pulled)
     const char *id = json_get_text(pulled, "task");
     strings_release(&pod->unsaved);
     release_held(pod);
-    if (id && worktree_open(&pod->held, pod->context->host, worktree_root(pod->context), id,
+    if (id && worktree_open(&pod->held, pod->context->host,
+                            pod->context->config->settings.subagent.worktree_root, id,
                             &pod->interface.failure))
         pod->interface.subagent_caveat =
             "The sub-agent did not have the changes in your pod that still wait to be merged.";
@@ -294,8 +240,9 @@ static bool offer_held(struct pod_workspace *pod)
     if (!pod->held.id)
         return false;
     offer_release(&pod->offer);
-    pod->offer = (struct offer){pod->context, &pod->held, NULL, "The pod's changes, into the project",
-        pod->by_user, after_offer, .data = pod};
+    pod->offer =
+        (struct offer){pod->context, &pod->held,  NULL,       "The pod's changes, into the project",
+                       pod->by_user, after_offer, .data = pod};
     pod->is_offering = true;
     offer_start(&pod->offer);
     return true;
@@ -312,7 +259,8 @@ static void after_pull(void *data, json_t *pulled, const char *failure)
     }
     if (pulled) {
         hold(pod, pulled);
-        pod->interface.is_dirty = context->background && background_count_alive(context->background);
+        pod->interface.is_dirty =
+            context->background && background_count_alive(context->background);
     }
     if (pod->must_be_replaced) {
         sandbox_close(context->sandbox, "its pod was given up");
@@ -366,8 +314,8 @@ void pod_sync_rescue(struct workspace *workspace)
         worker_release(&pod->worker);
         watch_timer(&pod->waiting, pod->context->loop, 0, pod->done, pod->data);
     }
-    bool has_pod = sandbox_remote(pod->context->sandbox, &remote) &&
-                   (has_same_pod(pod) || !pod->held.id);
+    bool has_pod =
+        sandbox_remote(pod->context->sandbox, &remote) && (has_same_pod(pod) || !pod->held.id);
     AUTO_JSON json_t *pulled = has_pod ? pull(pod, PULL_AT_END, &error) : NULL;
     if (pulled)
         hold(pod, pulled);

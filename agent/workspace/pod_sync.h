@@ -33,7 +33,8 @@ struct pod_workspace {
 /* These are the operations of `struct workspace` with the same names. */
 bool pod_sync_begin(struct workspace *workspace, watch_callback *done, void *data);
 bool pod_sync_finish(struct workspace *workspace, bool by_user, watch_callback *done, void *data);
-bool pod_sync_save(struct workspace *workspace, const char *call, bool approved, watch_callback *done, void *data);
+bool pod_sync_save(struct workspace *workspace, const char *call, bool approved,
+                   watch_callback *done, void *data);
 void pod_sync_cancel(struct workspace *workspace);
 void pod_sync_rescue(struct workspace *workspace);
 void pod_sync_reset(struct workspace *workspace);

@@ -41,9 +41,10 @@ static void list_writable(const struct policy *policy, const struct host *host,
         strings_add_each(rows, "anywhere that you can, from a program or a script",
                          "dgc stops only the writes that a command line shows", NULL);
     } else if (traits.has_own_files) {
-        strings_add(rows, policy->mode == SANDBOX_READ_ONLY
-                              ? "the pod's copy may change, but nothing returns to the host"
-                              : "a copy of the project; changes come back as edits, after each call");
+        strings_add(rows,
+                    policy->mode == SANDBOX_READ_ONLY
+                        ? "the pod's copy may change, but nothing returns to the host"
+                        : "a copy of the project; changes come back as edits, after each call");
     } else if (policy->mode == SANDBOX_READ_ONLY) {
         strings_add(rows, shares_temporary
                               ? "only temporary folders"

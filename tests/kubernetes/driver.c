@@ -87,10 +87,11 @@ TEST(the_listed_rights_reach_the_pod_through_no_port)
     assert_has(converse(shell, "!echo $((6 * 7)) | tee made"), "42");
     assert_string_equal(get("made"), "42\n");
     assert_string_equal(listeners_of(shell->pid), "");
-    struct process *control = start(
-        ARGS("/bin/sh", "-c",
-             fmt("exec kubectl port-forward $(kubectl --kubeconfig=%s get pods -o name "
-                 "--field-selector=status.phase=Running | head -n 1) :9090", admin)));
+    struct process *control =
+        start(ARGS("/bin/sh", "-c",
+                   fmt("exec kubectl port-forward $(kubectl --kubeconfig=%s get pods -o name "
+                       "--field-selector=status.phase=Running | head -n 1) :9090",
+                       admin)));
     expect(control, "Forwarding from");
     assert_has(listeners_of(control->pid), "0100007F");
     assert_int_equal(finish(shell).status, 0);

@@ -49,7 +49,8 @@ static pid_t open_driver(const struct launch *launch, struct error *error)
     /* A takeover brings files back, so a read-only pod neither takes over nor is taken over. */
     AUTO_FREE char *claim = kubernetes_claim_name(
         plan->host, plan->policy.mode == SANDBOX_READ_ONLY ? NULL : launch->conversation);
-    AUTO_JSON json_t *parameters = kubernetes_parameters_new(&plan->policy, plan->host, claim, plan->storage);
+    AUTO_JSON json_t *parameters =
+        kubernetes_parameters_new(&plan->policy, plan->host, claim, plan->storage);
     return backend_open_driver(launch, "dgc-kubernetes", parameters, &kubectl.environment, error);
 }
 
@@ -84,11 +85,12 @@ static void describe(const struct policy *policy, const struct host *host,
     strings_add_each(guarantees,
                      "Commands, hooks and file tools run in a pod, which has a copy of the project "
                      "without what git ignores, and no other file of yours.",
-                     is_read_only ? "The pod's copy may change, but nothing returns to the host." :
-                     "Changes come back after each call, under the permissions of an edit. "
-                     "None to .git or a protected path does.",
+                     is_read_only
+                         ? "The pod's copy may change, but nothing returns to the host."
+                         : "Changes come back after each call, under the permissions of an edit. "
+                           "None to .git or a protected path does.",
                      "dgc opens no port for the pod, so no other user of this machine reaches it.",
-"Only allowed environment variables are passed.", NULL);
+                     "Only allowed environment variables are passed.", NULL);
     strings_add_each(limits,
                      policy->network ? "The pod reaches whatever its template allows."
                                      : "The template allows no network, but dgc cannot see whether "
@@ -136,11 +138,12 @@ const struct backend kubernetes_backend = {
                               "sandbox_device_allow", "sandbox_network_allow", "sandbox_port_allow",
                               "sandbox_port_publish", "sandbox_limits", "sandbox_git_remotes",
                               "sandbox_git_signing", NULL},
-    .advice = "Commands and file tools work in a pod, on a copy of the project without its ignored "
-              "files and with only the last commit. Unless the sandbox is read-only, changed files are "
-              "merged back; ignored files are not, and git cannot commit or stash. Put other files "
-              "for the user in "
-              "/outputs, and call download_file.",
+    .advice =
+        "Commands and file tools work in a pod, on a copy of the project without its ignored "
+        "files and with only the last commit. Unless the sandbox is read-only, changed files are "
+        "merged back; ignored files are not, and git cannot commit or stash. Put other files "
+        "for the user in "
+        "/outputs, and call download_file.",
     .add_system = add_system,
     .default_timeout = default_timeout,
     .is_ready = is_ready,

@@ -12,10 +12,10 @@
 #include "base/file.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "sandbox/backends/kubernetes/websocket.h"
 #include "sandbox/backends/kubernetes/kubectl.h"
 #include "sandbox/backends/kubernetes/local_socket.h"
 #include "sandbox/backends/kubernetes/rpc.h"
+#include "sandbox/backends/kubernetes/websocket.h"
 
 enum {
     /* A bridge keeps trying for this long, so that the driver can start kubectl again. */

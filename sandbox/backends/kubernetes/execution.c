@@ -234,8 +234,8 @@ static void send_signal(struct execution *execution)
         }
         AUTO(buffer) request = {0};
         protobuf_add_signal(&request, execution->id, signal_table[i].number);
-        rpc_start(&execution->signalling, execution->multi, execution->socket, "SendSignal", &request,
-                  SIGNAL_MS);
+        rpc_start(&execution->signalling, execution->multi, execution->socket, "SendSignal",
+                  &request, SIGNAL_MS);
     }
 }
 

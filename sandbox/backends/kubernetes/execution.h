@@ -45,8 +45,8 @@ struct execution {
 };
 
 /*
- * Starts `argv` in `directory`, and copies its arguments but borrows `socket`. `execution` starts zeroed. `variables`
- * override the image's, and may be NULL.
+ * Starts `argv` in `directory`, and copies its arguments but borrows `socket`. `execution` starts
+ * zeroed. `variables` override the image's, and may be NULL.
  */
 void execution_start(struct execution *execution, const char *socket, const char *directory,
                      char *const *argv, const struct strings *variables);

@@ -107,16 +107,18 @@ static bool probe(struct driver *driver, struct error *error)
     return error_set(error,
                      "the pod %s runs no command: %s.\nFix: it needs sandboxd on port 9090, "
                      "/bin/sh and " POD_WORKSPACE "; compare its template with `dgc manifests`.",
-                     driver->claim.pod, driver->forward.trouble ? driver->forward.trouble : cause.message);
+                     driver->claim.pod,
+                     driver->forward.trouble ? driver->forward.trouble : cause.message);
 }
 
 static bool say_hello(struct driver *driver, struct error *error)
 {
     driver->pod = (struct pod){driver->forward.socket, .resumed = driver->claim.resumed};
-    AUTO_JSON json_t *details = json_pack(
-        "{s:o, s:b, s:s?, s:s, s:s, s:s}", "socket", json_text(driver->pod.socket), "resumed", driver->pod.resumed,
-        "context", driver->kubectl.context, "namespace", driver->parameters.namespace_name, "claim",
-        driver->parameters.claim, "pod", driver->claim.pod);
+    AUTO_JSON json_t *details =
+        json_pack("{s:o, s:b, s:s?, s:s, s:s, s:s}", "socket", json_text(driver->pod.socket),
+                  "resumed", driver->pod.resumed, "context", driver->kubectl.context, "namespace",
+                  driver->parameters.namespace_name, "claim", driver->parameters.claim, "pod",
+                  driver->claim.pod);
     AUTO_FREE char *text = json_to_line(details);
     driver->serving =
         message_send_text(PROTOCOL_CONTROL_FD, MESSAGE_DETAILS, text) && serving_say_hello();
@@ -145,8 +147,7 @@ static bool is_idle(struct driver *driver)
 static bool serve(struct driver *driver, struct error *error)
 {
     while (!driver->kubectl.cancelled) {
-        if (!claim_renew(&driver->claim, error) ||
-            !forward_keep(&driver->forward, error))
+        if (!claim_renew(&driver->claim, error) || !forward_keep(&driver->forward, error))
             return false;
         if (is_idle(driver)) {
             fprintf(stderr,
@@ -167,14 +168,16 @@ static bool run_driver(void)
     driver.forward = (struct forward){&driver.claim, .listener = -1, .troubles_fd = -1};
     bool succeeded = prepare(&driver, &error) && check_template(&driver, &error) &&
                      claim_take(&driver.claim, &error) && claim_await_pod(&driver.claim, &error) &&
-                     forward_open(&driver.forward, &error) &&
-                     probe(&driver, &error) && say_hello(&driver, &error) && serve(&driver, &error);
+                     forward_open(&driver.forward, &error) && probe(&driver, &error) &&
+                     say_hello(&driver, &error) && serve(&driver, &error);
     succeeded = succeeded || driver.kubectl.cancelled;
     if (!succeeded)
         fprintf(stderr, "%s\n", error.message);
     if (!succeeded && driver.claim.renewal.message)
-        fprintf(stderr, "Its claim could not be renewed: %s\nFix: check that you may patch "
-                "sandboxclaims, or raise kubernetes.sandbox_timeout.\n", driver.claim.renewal.message);
+        fprintf(stderr,
+                "Its claim could not be renewed: %s\nFix: check that you may patch "
+                "sandboxclaims, or raise kubernetes.sandbox_timeout.\n",
+                driver.claim.renewal.message);
     /* dgc must hear at once that no more commands are taken. It then waits for the end. */
     if (watch_is_active(&driver.control))
         close(PROTOCOL_CONTROL_FD);

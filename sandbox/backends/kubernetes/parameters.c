@@ -54,10 +54,10 @@ json_t *kubernetes_parameters_new(const struct policy *policy, const struct host
                                   const char *claim, const char *storage)
 {
     const struct kubernetes_settings *settings = &policy->kubernetes;
-    json_t *parameters = json_pack(
-        "{s:f, s:f, s:f, s:b, s:[]}", "ready_timeout", settings->ready_timeout,
-        "sandbox_timeout", settings->sandbox_timeout, "idle_timeout", settings->idle_timeout,
-        "network", policy->network, "projects");
+    json_t *parameters =
+        json_pack("{s:f, s:f, s:f, s:b, s:[]}", "ready_timeout", settings->ready_timeout,
+                  "sandbox_timeout", settings->sandbox_timeout, "idle_timeout",
+                  settings->idle_timeout, "network", policy->network, "projects");
     json_set_text(parameters, "namespace", kubernetes_namespace(settings, &host->environment));
     json_set_text(parameters, "warm_pool", kubernetes_warm_pool(settings, &host->environment));
     json_set_text(parameters, "claim", claim);
@@ -90,10 +90,10 @@ bool kubernetes_parameters_read(struct kubernetes_parameters *parameters, int fd
                        "{s?s, s?s, s:s, s:s, s:s, s:s, s:s, s:o, s:F, s:F, s:F, s:b}", "context",
                        &parameters->context, "image", &parameters->image, "namespace",
                        &parameters->namespace_name, "warm_pool", &parameters->warm_pool, "claim",
-                       &parameters->claim, "state", &parameters->state, "storage", &parameters->storage, "projects", &projects,
-                       "ready_timeout", &parameters->ready_timeout, "sandbox_timeout",
-                       &parameters->sandbox_timeout, "idle_timeout", &parameters->idle_timeout,
-                       "network", &network) != 0)
+                       &parameters->claim, "state", &parameters->state, "storage",
+                       &parameters->storage, "projects", &projects, "ready_timeout",
+                       &parameters->ready_timeout, "sandbox_timeout", &parameters->sandbox_timeout,
+                       "idle_timeout", &parameters->idle_timeout, "network", &network) != 0)
         return error_set(error,
                          "dgc-kubernetes cannot read its parameters: %s.\nFix: install dgc again.",
                          problem.text);

@@ -15,7 +15,8 @@ bool pod_open(struct pod *pod, const char *details, struct error *error)
     const char *socket = json_get_text(parsed, "socket");
     if (!socket)
         return error_set(error, "dgc-kubernetes did not say how to reach the pod");
-    *pod = (struct pod){xstrdup(socket), .resumed = json_is_true(json_object_get(parsed, "resumed"))};
+    *pod =
+        (struct pod){xstrdup(socket), .resumed = json_is_true(json_object_get(parsed, "resumed"))};
     return true;
 }
 
@@ -63,8 +64,8 @@ bool pod_run(const struct pod *pod, const struct pod_command *command, struct po
 {
     AUTO(execution) execution = {0};
     const char *program = command->argv[0];
-    execution_start(&execution, pod->socket, command->directory ? command->directory : POD_WORKSPACE,
-                    command->argv, NULL);
+    execution_start(&execution, pod->socket,
+                    command->directory ? command->directory : POD_WORKSPACE, command->argv, NULL);
     if (command->input)
         execution_feed(&execution, command->input->data, command->input->length);
     execution_feed(&execution, NULL, 0);

@@ -83,9 +83,7 @@ void rpc_start(struct rpc *rpc, CURLM *multi, const char *socket, const char *me
                const struct buffer *request, long timeout_ms)
 {
     AUTO_FREE char *url = xformat("http://localhost/process.v1.ProcessService/%s", method);
-    *rpc = (struct rpc){.multi = multi,
-                        .transfer = curl_easy_init(),
-                        .status = RPC_UNANSWERED};
+    *rpc = (struct rpc){.multi = multi, .transfer = curl_easy_init(), .status = RPC_UNANSWERED};
     if (!rpc->transfer)
         abort();
     curl_easy_setopt(rpc->transfer, CURLOPT_TIMEOUT_MS, timeout_ms);

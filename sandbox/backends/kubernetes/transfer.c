@@ -110,7 +110,6 @@ bool transfer_run(int count, char **arguments, struct error *error)
         return error_system(error, "cannot open %s", arguments[1]);
     AUTO(strings) argv = {0};
     strings_add_each(&argv, "/bin/sh", "-c", direction->script, "sh", arguments[2], NULL);
-    execution_start(&transfer.tar, arguments[3], "/", strings_vector(&argv),
-                    NULL);
+    execution_start(&transfer.tar, arguments[3], "/", strings_vector(&argv), NULL);
     return conclude(&transfer, direction->move(&transfer, error), error);
 }

@@ -38,8 +38,8 @@ TEST(a_pod_serves_commands_files_and_archives)
 /* Returns what a second user gets for connecting to a Python `address`. */
 static const char *connect_as_stranger(const char *family, const char *address)
 {
-    const char *program = fmt("import socket; socket.socket(socket.%s).connect(%s); print('in')",
-                              family, address);
+    const char *program =
+        fmt("import socket; socket.socket(socket.%s).connect(%s); print('in')", family, address);
     return finish(start(ARGS("/usr/bin/setpriv", "--reuid=65534", "--regid=65534", "--clear-groups",
                              "/usr/bin/python3", "-IS", "-c", program)))
         .all;

@@ -5,7 +5,7 @@
 
 static const char *eviction(void)
 {
-    return fmt("kubectl evict $(ls %s)", cluster_path("claims"));
+    return fmt("%s evict $(ls %s)", cluster_path("bin/kubectl"), cluster_path("claims"));
 }
 
 TEST(a_lost_pod_costs_only_the_running_call)
