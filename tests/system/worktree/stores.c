@@ -1,4 +1,4 @@
-/* The checkpoint store as launches use it: filled early, shared, and left by the first release. */
+/* The checkpoint store as launches use it: filled early, and shared. */
 #include <signal.h>
 
 #include "base/directory.h"
@@ -8,49 +8,11 @@
 /* The files are links with distinct texts, which are quick to remove since they have no blocks. */
 #define MANY_FILES "mkdir src; ln -s $(seq -f /absent/%g 600) src; echo text > src/file"
 
-/*
- * The first release wrote all in this archive. `checkpoints` has two turns, which led to `project`.
- * `applying` and `cut-off` are its journal and the project after SIGKILL during the first /undo.
- */
-__asm__(".data\n.globl archive, archive_end\narchive:\n"
-        ".incbin \"tests/system/worktree/first_release.tar.gz\"\narchive_end:\n.text\n");
-extern const char archive[] __asm__("archive");
-extern const char archive_end[] __asm__("archive_end");
-
 static const char *state_of_project(const char *kind)
 {
     AUTO(host) host = {0};
     assert_true(host_discover(&host, scene.environment.items, scene.project, NULL));
     return keep(host_project_state(&host, kind));
-}
-
-static void unpack_first_release(const char *files, const char *kind)
-{
-    put_bytes("~/old/archive", archive, (size_t)((uintptr_t)archive_end - (uintptr_t)archive));
-    on_host(fmt("tar -C ~/old -xpzf ~/old/archive; cp -a ~/old/%s/. .; mkdir -p -m 700 ~/.dgc/%s; "
-                "mv ~/old/%s '%s'",
-                files, kind, kind, state_of_project(kind)));
-}
-
-TEST(a_store_of_the_first_release_is_added_to_shown_and_undone)
-{
-    unpack_first_release("project", "checkpoints");
-    assert_has(in_shell("/diff\n"), "-two\n  | +three");
-    tool_gives(AUTO_MODE, "bash", "{'command': 'echo four > file.txt'}");
-    assert_has(in_shell("/diff\n/undo\n"), "-three\n  | +four");
-    in_shell("/undo\n");
-    assert_string_equal(on_host("test ! -e added; cat file.txt src/kept"), "two\nunchanged\n");
-    in_shell("/undo\n");
-    assert_string_equal(get("file.txt"), "one\n");
-    assert_string_equal(on_host("src/run; readlink src/link; od -An -tx1 src/binary"),
-                        "kept\n 00 01\n");
-}
-
-TEST(a_journal_of_the_first_release_is_taken_back)
-{
-    unpack_first_release("cut-off", "applying");
-    assert_has(in_shell(""), "has been taken back");
-    on_host("diff -r -x .git . ~/old/project");
 }
 
 static struct process *start_with_silent_model(void)
@@ -149,8 +111,6 @@ TEST(a_task_changes_a_large_file)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CONFINED(a_store_of_the_first_release_is_added_to_shown_and_undone),
-        CONFINED(a_journal_of_the_first_release_is_taken_back),
         CONFINED(the_project_is_copied_while_the_model_answers_and_later_edits_still_count),
         CONFINED(the_early_copy_ends_with_an_interrupt_or_the_launch_and_is_tried_again),
         CONFINED(two_launches_fill_one_store_at_once),

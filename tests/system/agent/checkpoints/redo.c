@@ -1,14 +1,8 @@
 /* What /undo replaces is saved, and /redo brings it back. */
 #include <signal.h>
 
-#include "base/text.h"
 #include "tests/support/pane.h"
 #include "tests/support/tasks.h"
-
-/* The store that dgc's first release wrote for the turns "first" and "second", which was killed. */
-__asm__(".data\n.globl first_format\nfirst_format:\n"
-        ".incbin \"tests/system/agent/checkpoints/first_format.tar.gz.base64\"\n.byte 0\n.text\n");
-extern const char first_format[] __asm__("first_format");
 
 static void turn_runs(const char *script)
 {
@@ -164,22 +158,6 @@ TEST(an_applied_task_that_was_undone_comes_back)
     assert_string_equal(get("result"), "work\n");
 }
 
-TEST(a_store_of_the_first_release_opens_whole)
-{
-    turn_runs("true");
-    put("~/store", first_format);
-    on_host(
-        "umask 022; echo three > file.txt; chmod 644 file.txt; mkdir made; echo new > made/new; "
-        "cd ~/.dgc/checkpoints/*; rm -r ./*; base64 -d ~/store | tar -xz --no-same-owner");
-    assert_has(in_shell("/undo\n"), "The end of \"second\" was not recorded");
-    in_shell("/undo force\n");
-    assert_string_equal(get("file.txt"), "two\n");
-    assert_has(in_shell("/diff\n/undo\n"), "-one\n  | +two");
-    assert_string_equal(on_host("cat file.txt gone; ls"), "one\ngone\nfile.txt\ngone\n");
-    in_shell("/redo\n/redo\n");
-    assert_string_equal(on_host("cat file.txt made/new; ls"), "three\nnew\nfile.txt\nmade\n");
-}
-
 TEST(redo_asks_on_the_screen_and_tells_the_model)
 {
     model_runs("echo two > file.txt");
@@ -213,7 +191,6 @@ int main(void)
         CONFINED(an_undo_that_finds_nothing_to_do_says_so),
         CONFINED(a_later_edit_survives_a_crash_at_any_step_of_undo),
         CONFINED(an_applied_task_that_was_undone_comes_back),
-        CONFINED(a_store_of_the_first_release_opens_whole),
         CONFINED(redo_asks_on_the_screen_and_tells_the_model),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

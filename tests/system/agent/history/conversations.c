@@ -42,28 +42,6 @@ TEST(it_is_private_versioned_and_only_appended_to)
     assert_lacks(model_request(-1), "new topic");
 }
 
-TEST(version_1_opens_whole)
-{
-    talk(ARGS("-p", "x"), "y");
-    put(saved_file(),
-        js("{'format':'dgc-conversation','version':1,'project':'/p','title':'t'}\n"
-           "{'type':'message','message':{'role':'user','content':'replaced'},'shown':{'typed':'"
-           "replaced'}}\n"
-           "{'type':'compact','message':{'role':'user','content':'a summary'}}\n"
-           "{'type':'message','message':{'role':'assistant','content':'','tool_calls':[{'id':'c',"
-           "'type':'function','function':{'name':'bash','arguments':'{}'}}]}}\n"
-           "{'type':'message','message':{'role':'tool','content':'a result','tool_call_id':'c'},"
-           "'shown':{'tool':'bash','subject':'ls','where':'sandboxed','ending':'done','failed':"
-           "false}}\n"
-           "{'type':'message','message':{'role':'user','content':'taken back'}}\n"
-           "{'type':'retract'}\n"));
-    talk(ARGS("-c", "-p", "next"), "fine");
-    assert_has(model_request(-1), js("'a summary'},{'role':'assistant'"));
-    assert_has(model_request(-1),
-               js("'a result','tool_call_id':'c'},{'role':'user','content':'next'}"));
-    assert_lacks(model_request(-1), "replaced");
-}
-
 TEST(what_cannot_be_resumed_is_a_usage_error_and_stays_untouched)
 {
     assert_int_equal(dgc("", ARGS("-c", "-p", "x")).status, 2);
@@ -179,7 +157,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CONFINED(it_is_private_versioned_and_only_appended_to),
-        CONFINED(version_1_opens_whole),
         CONFINED(what_cannot_be_resumed_is_a_usage_error_and_stays_untouched),
         CONFINED(a_crash_loses_at_most_the_last_record),
         CONFINED(a_damaged_prompt_makes_no_call),

@@ -4,12 +4,6 @@
 #include "config/connection.h"
 #include "tests/support/pane.h"
 
-/* The file was written by the first release. Its ids repeat, and have characters that others
- * refuse. */
-__asm__(".data\n.globl first_format\nfirst_format:\n"
-        ".incbin \"tests/system/agent/model/first_format.jsonl\"\n.byte 0\n.text\n");
-extern const char first_format[] __asm__("first_format");
-
 #define EACH_WIRE(wire) for (enum scripted_wire wire = MESSAGES; (wire) <= RESPONSES; (wire)++)
 #define sent(index, text) assert_has(model_request(index), js("%s", text))
 #define withheld(index, text) assert_lacks(model_request(index), js("%s", text))
@@ -213,27 +207,6 @@ TEST(a_conversation_moves_and_its_reasoning_stays_with_the_model_that_gave_it)
     sent(5, "seal-1");
     assert_int_equal(count_in(model_request(5), "seal-"), 2);
     assert_has(output, "over");
-}
-
-TEST(a_conversation_of_the_first_release_opens_on_every_wire)
-{
-    start_from(first_format);
-    model_says("over");
-    turn(ARGS("-c", "-p", "go"));
-    sent(-1, "'reasoning_content':'an old thought','tool_calls':[{'id':'functions.bash:0'");
-    assert_non_null(text_after(get(saved_file()), first_format));
-    EACH_WIRE(wire)
-    {
-        wire_configure(wire, "");
-        says(wire, "over");
-        turn(ARGS("-c", "-p", "go"));
-        for (const char *const *kept =
-                 ARGS("first prompt", "result 2", "No such file", "first answer", "second prompt",
-                      "result 3", "second answer");
-             *kept; kept++)
-            sent(-1, *kept);
-        withheld(-1, "an old thought");
-    }
 }
 
 TEST(signed_thinking_is_left_out_once_what_came_before_it_has_changed)
@@ -511,7 +484,6 @@ int main(void)
         CONFINED(a_paused_reply_is_sent_back_but_not_for_ever),
         CONFINED(an_interrupted_reply_goes_back_as_its_text_alone),
         CONFINED(a_conversation_moves_and_its_reasoning_stays_with_the_model_that_gave_it),
-        CONFINED(a_conversation_of_the_first_release_opens_on_every_wire),
         CONFINED(signed_thinking_is_left_out_once_what_came_before_it_has_changed),
         CONFINED(reasoning_that_is_refused_is_left_out_for_good),
         CONFINED(the_effort_reaches_each_wire),
