@@ -3,12 +3,11 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "tests/microvm/table.h"
 #include "tests/support/acts.h"
 #include "tests/support/tasks.h"
 
 #define REAL(name) cmocka_unit_test_setup_teardown(name, open_bench, scene_close)
-
-#define GUEST_RUNS "busybox ps -o args | grep -q \"$MSB [s]andbox\""
 
 static const char no_guest[] =
     "set -e; left=$($MSB list --quiet); test -z \"$left\"; ! " GUEST_RUNS;
@@ -281,5 +280,5 @@ int main(int count, char **arguments)
     };
     if (count > 1 && *arguments[1])
         cmocka_set_test_filter(arguments[1]);
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL) + check_microvm_claims();
 }

@@ -5,5 +5,6 @@ test-microvm:
 	@$(MAKE) --no-print-directory all $(BUILD)/tests/microvm/real
 	@tests/microvm/run.sh $(BUILD) $(BUILD)/tests/microvm/real '$(ONLY)'
 
-$(BUILD)/tests/microvm/real: $(BUILD)/tests/microvm/real.o $(SUPPORT) $(ARCHIVE)
+$(BUILD)/tests/microvm/real: $(BUILD)/tests/microvm/real.o $(BUILD)/tests/microvm/table.o \
+		$(SUPPORT) $(ARCHIVE)
 	@$(LINK) $(call libraries,$(SHELL_PACKAGES) cmocka)

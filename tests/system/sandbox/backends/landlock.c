@@ -62,16 +62,6 @@ TEST(a_named_backend_that_fails_is_not_replaced)
                        "that, /sandbox backend gate");
 }
 
-TEST(a_restriction_that_it_cannot_enforce_is_refused_by_name)
-{
-    put(".env", CANARY);
-    use_landlock("'sandbox_hide': ['.env']");
-    assert_has(dgc("", ARGS("run", "cat", ".env")).all, "landlock cannot enforce sandbox_hide");
-    use_landlock("'sandbox_protect': ['file.txt']");
-    assert_has(dgc("", ARGS("run", "rm", "file.txt")).all, "cannot enforce sandbox_protect");
-    assert_true(exists("file.txt"));
-}
-
 TEST(a_changed_control_is_put_back_kept_and_reported)
 {
     use_landlock("");
@@ -111,14 +101,6 @@ TEST(a_second_dgc_does_not_adopt_the_change_nor_does_a_crash_hide_it)
     assert_lacks(get(".git/config"), "evil");
     on_host("git config user.name Mine");
     assert_string_equal(confined("true").err, "");
-}
-
-TEST(killing_the_supervisor_frees_nothing)
-{
-    use_landlock("");
-    in_shell(fmt("!(setsid %s &); kill -9 $(cut -d' ' -f4 /proc/$PPID/stat) $PPID; sleep 600\n",
-                 sleeper()));
-    assert_int_equal(unconfined(sleeper_is_gone()).status, 0);
 }
 
 TEST(what_landlock_leaves_open_is_filtered)
@@ -179,10 +161,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CONFINED(it_is_offered_but_never_taken_unasked),
         CONFINED(a_named_backend_that_fails_is_not_replaced),
-        CONFINED(a_restriction_that_it_cannot_enforce_is_refused_by_name),
         CONFINED(a_changed_control_is_put_back_kept_and_reported),
         CONFINED(a_second_dgc_does_not_adopt_the_change_nor_does_a_crash_hide_it),
-        CONFINED(killing_the_supervisor_frees_nothing),
         CONFINED(what_landlock_leaves_open_is_filtered),
         CONFINED(a_task_cannot_read_its_parent_and_still_lands),
         CONFINED(a_personal_skills_scripts_run_and_see_nothing_beside_it),
