@@ -41,7 +41,10 @@ static void on_errors(void *data, const char *bytes, size_t length)
 static void settle_failure(struct delegation *delegation, const struct job_result *result)
 {
     struct vendor_turn *turn = &delegation->turn;
-    AUTO_FREE char *ending = command_describe(result);
+    AUTO_FREE char *ending =
+        command_succeeded(result)
+            ? xstrdup("it ended without an answer. Run it by itself to see why.")
+            : command_describe(result);
     AUTO_FREE char *failure = xstrdup(turn->failure.message);
     if (!failure && command_succeeded(result) && turn->has_ended)
         return;

@@ -283,6 +283,10 @@ static json_t *write_body(struct client *client, const struct endpoint *endpoint
     const struct context *context = client->context;
     const struct settings *settings = &context->config->settings;
     const struct wire *wire = wires_choose(endpoint);
+    unsigned lacked = refusal_recall(context, endpoint) |
+                      (window_of(client)->published.lacks_vision ? FEATURE_IMAGES : 0U);
+    if (lacked & FEATURE_IMAGES)
+        refusal_tell_of_images(context, endpoint, client->messages);
     struct wire_request request = {
         .endpoint = endpoint,
         .settings = settings,
@@ -294,8 +298,7 @@ static json_t *write_body(struct client *client, const struct endpoint *endpoint
                           : window_reply_limit(window_of(client), settings, client->tokens),
         .context_size = client_context_size(client),
         .project = context->config->host.project,
-        .refused = client->left_out | refusal_recall(context, endpoint) |
-                   (window_of(client)->published.lacks_vision ? FEATURE_IMAGES : 0U),
+        .refused = client->left_out | lacked,
     };
     AUTO(outgoing) outgoing = {0};
     outgoing_prepare(&outgoing, wire, &request, context->refusals);

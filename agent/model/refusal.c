@@ -134,6 +134,31 @@ static void remember_newest_images(struct strings *refusals, const struct endpoi
     }
 }
 
+/* Returns whether the user has yet to hear that one of these images is not sent. */
+static bool note_unsent_images(struct strings *refusals, const struct endpoint *endpoint,
+                               const json_t *messages)
+{
+    size_t known_before = refusals->count;
+    for (size_t i = 0; i < json_array_size(messages); i++) {
+        const json_t *images = json_object_get(json_array_get(messages, i), "images");
+        for (size_t image = 0; image < json_array_size(images); image++) {
+            AUTO_FREE char *name = entry_for_image(endpoint, json_array_get(images, image));
+            AUTO_FREE char *entry = xformat("%s unsent", name);
+            strings_add_once(refusals, entry);
+        }
+    }
+    return refusals->count > known_before;
+}
+
+void refusal_tell_of_images(const struct context *context, const struct endpoint *endpoint,
+                            const json_t *messages)
+{
+    if (note_unsent_images(context->refusals, endpoint, messages))
+        context_notice(context,
+                       "An image is not sent, because %s takes none. /model chooses another model.",
+                       endpoint->model);
+}
+
 void refusal_remember(const struct context *context, const struct endpoint *endpoint,
                       const struct refusal *refusal, const json_t *messages, const char *cause)
 {
@@ -147,6 +172,8 @@ void refusal_remember(const struct context *context, const struct endpoint *endp
         remember_newest_images(context->refusals, endpoint, messages);
     else if (refusal->feature != FEATURE_OWN_REASONING)
         strings_add(context->refusals, entry);
+    if (refusal->feature == FEATURE_IMAGES)
+        note_unsent_images(context->refusals, endpoint, messages);
     AUTO_FREE char *start = text_first_line(cause, KIB);
     if (refusal->lost)
         context_notice(context, "Going on without %s for %s, because %s", refusal->lost,

@@ -24,6 +24,9 @@ const struct refusal *refusal_of(enum feature feature);
 /* Remembers the refusal of a request with these `messages`, and tells the user of its `cause`. */
 void refusal_remember(const struct context *context, const struct endpoint *endpoint,
                       const struct refusal *refusal, const json_t *messages, const char *cause);
+/* Tells the user, once for each image in `messages`, that this model does not get it. */
+void refusal_tell_of_images(const struct context *context, const struct endpoint *endpoint,
+                            const json_t *messages);
 /* Returns the features that the model has refused in this launch. */
 unsigned refusal_recall(const struct context *context, const struct endpoint *endpoint);
 bool refusal_covers_image(const struct strings *refusals, const struct endpoint *endpoint,

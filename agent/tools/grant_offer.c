@@ -49,9 +49,9 @@ bool grant_offer_start(struct tool_use *use)
         use, grant,
         .rule = form->list ? xformat("/sandbox %s %s", form->command, grant.subject)
                            : xformat("/sandbox %s", form->command),
-        .reason = xformat("the sandbox keeps this from commands, and this one says that it needs "
-                          "it; for this launch, yes lets every command %s",
-                          form->effect)};
+        .reason = xformat(
+            "the command says that it needs this. For this launch, yes lets every command %s",
+            form->effect)};
     offer->summary = (struct call_summary){NULL,
                                            form->title,
                                            grant.subject,

@@ -7,6 +7,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/program.h"
 #include "base/text.h"
 #include "tui/lines/line_editor.h"
@@ -21,6 +22,8 @@ struct line_mode {
     struct line_reader reader;
     /* The editor is NULL unless both input and output are a terminal. */
     struct line_editor *editor;
+    /* When the user last entered a line. */
+    int64_t present_ms;
     bool question_is_open;
     /* What the open question asks, on one line. */
     char *title;
@@ -49,6 +52,16 @@ static void note_offers(struct line_mode *mode, const struct call_summary *call)
         strings_extend(&mode->rules, call->rules);
 }
 
+static void ring_if_due(const struct line_mode *mode, const struct event *event)
+{
+    const struct settings *settings = &mode->shell->config->settings;
+    double unattended = (double)(clock_ms() - mode->present_ms) / 1000;
+    bool is_due = event->kind == EVENT_QUESTION ||
+                  (event->kind == EVENT_DONE && unattended >= settings->notify_after);
+    if (is_due && settings->notify && mode->printer.for_person)
+        fd_write_all(mode->printer.fd, "\a", 1);
+}
+
 static void on_event(void *data, const struct event *event)
 {
     struct line_mode *mode = data;
@@ -58,6 +71,7 @@ static void on_event(void *data, const struct event *event)
     if (mode->editor)
         line_editor_hide(mode->editor);
     printer_show(&mode->printer, event);
+    ring_if_due(mode, event);
     if (mode->editor)
         line_editor_redraw(mode->editor);
     if (event->kind == EVENT_QUESTION)
@@ -112,6 +126,7 @@ static char *read_line(struct line_mode *mode, const bool *open)
     while (*open && !mode->cancelled && !mode->shell->exiting && !mode->reader.ended &&
            !(line = line_reader_take(&mode->reader)))
         line_reader_step(&mode->reader);
+    mode->present_ms = clock_ms();
     /* The terminal has echoed the newline. */
     mode->printer.mid_line = mode->printer.mid_line && !line;
     mode->reader.ended = false;
@@ -360,6 +375,7 @@ static void serve(struct line_mode *mode)
             AUTO_FREE char *line = next_line(mode);
             if (!line)
                 return;
+            mode->present_ms = clock_ms();
             dispatch_line(shell, line);
         }
     }
@@ -367,9 +383,10 @@ static void serve(struct line_mode *mode)
 
 bool line_mode_run(struct shell *shell, struct error *error)
 {
-    struct line_mode mode = {.shell = shell};
+    struct line_mode mode = {.shell = shell, .present_ms = clock_ms()};
     printer_open(&mode.printer, STDOUT_FILENO);
-    if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO))
+    mode.printer.for_person = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+    if (mode.printer.for_person)
         mode.editor = line_editor_new(shell);
     struct view view = {on_event, say, show_diff, mode.editor ? on_signal : NULL,
                         choose,   ask, await,     .data = &mode};

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "tui/call_words.h"
 #include "tui/offers.h"
 
 enum {
@@ -150,7 +151,9 @@ static void show_end(struct printer *printer, const struct event *event)
 {
     if (!text_equal(printer->shown_diff, event->call->diff))
         show_diff(printer, event->call);
-    AUTO_FREE char *ending = xformat("[%s]", event->text);
+    AUTO_FREE char *words =
+        printer->for_person ? call_words_ending(event->text) : xstrdup(event->text);
+    AUTO_FREE char *ending = xformat("[%s]", words);
     AUTO_FREE char *line = with_owner(event, ending);
     if (event->failed || !event->call->by_user)
         printer_lines(printer, event->failed ? STYLE_BAD : STYLE_DIM, line);

@@ -19,6 +19,8 @@ struct printer {
     bool colour;
     /* The printer leaves out reasoning, commands' output and diffs. */
     bool brief;
+    /* A person reads along, and no script depends on the words for how a call ended. */
+    bool for_person;
     /* A write failed, because the reader went away. */
     bool broken;
 

@@ -239,7 +239,9 @@ TEST(ollama_gets_an_image_only_for_a_model_that_can_see)
                        "'arguments': {'path': 'a.gif'}}}]}, " OLLAMA_END "}"),
                     false);
         ollama_says("over");
-        assert_string_equal(turn().out, "over\n");
+        struct outcome outcome = turn();
+        assert_string_equal(outcome.out, "over\n");
+        assert_int_equal(count_in(outcome.err, "An image is not sent, because"), !sees);
         assert_has(model_request(-1), sees ? js("'images':['R0lG") : "this model takes none");
     }
 }
