@@ -49,6 +49,8 @@ char *call_words_verb(const char *tool)
 char *call_words_ending(const char *ending)
 {
     static const char success[] = "exit code 0";
+    if (text_equal(ending, "Denied by the user."))
+        return xstrdup("Denied by you");
     const char *found = strstr(ending, success);
     if (!found)
         return xstrdup(ending);

@@ -14,7 +14,8 @@ struct call_words {
 const struct call_words *call_words_find(const char *tool);
 /* Returns the verb for any tool. It is not safe for a terminal. The caller frees it. */
 char *call_words_verb(const char *tool);
-/* Returns how a call or a job ended, with "done" for an exit code of 0. The caller frees it. */
+/* Returns how a call or a job ended, in words for the user, such as "done" for an exit code of 0.
+ * The caller frees it. */
 char *call_words_ending(const char *ending);
 
 #endif

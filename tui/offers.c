@@ -1,5 +1,7 @@
 #include "tui/offers.h"
 
+#include <string.h>
+
 #include "base/glob.h"
 #include "base/text.h"
 #include "config/rules.h"
@@ -28,6 +30,10 @@ char *offers_describe_always(const struct call_summary *call)
     AUTO_FREE char *exact = xformat("Bash(%s)", escaped);
     if (text_equal(call->rule, exact))
         return xstrdup("Always allows exactly this command, in this project.");
+    const char *folder = call->rules->count == 1 ? text_after(call->rule, "Edit(/") : NULL;
+    if (folder && *folder == '/' && text_ends_with(folder, "/**)"))
+        return xformat("Always allows edits in all of %.*s.",
+                       (int)(strlen(folder) - strlen("/**)")), folder);
     AUTO(strings) shown = {0};
     for (size_t i = 0; i < call->rules->count; i++)
         strings_push(&shown, text_first_line(call->rules->items[i], MAX_SHOWN_RULE));

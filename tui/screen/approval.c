@@ -157,6 +157,13 @@ static void reset_seen(struct approval *approval)
         approval->first = 0;
 }
 
+static bool title_names_the_file(const struct approval *approval)
+{
+    AUTO_FREE char *end = xformat(" %s?", approval->subject);
+    return approval->diff && *approval->diff && approval->title &&
+           text_ends_with(approval->title, end);
+}
+
 /* Every row of the subject has the margin, so that none can pass for the dialog's own words. */
 static void lay_out(struct approval *approval, int width)
 {
@@ -168,15 +175,16 @@ static void lay_out(struct approval *approval, int width)
     if (asker)
         styled_wrap(rows, asker, (struct wrapping){width, "  ", "  ", true});
     AUTO_FREE char *subject = xformat(SGR_BOLD "%s", approval->subject);
-    styled_wrap(rows, subject, (struct wrapping){width, MARGIN, MARGIN, false});
+    if (!title_names_the_file(approval))
+        styled_wrap(rows, subject, (struct wrapping){width, MARGIN, MARGIN, false});
     if (approval->diff)
         diff_render(approval->diff, approval->subject, SIZE_MAX, width, MARGIN, rows);
     AUTO(buffer) note = {0};
     buffer_format(&note, SGR_DIM "Why: %s.", approval->reason);
     if (approval->always)
-        buffer_format(&note, " %s", approval->always);
+        buffer_format(&note, "\n%s", approval->always);
     if (approval->offers_confined)
-        buffer_add_text(&note, " " CONFINED_OFFER);
+        buffer_add_text(&note, "\n" CONFINED_OFFER);
     styled_wrap(rows, note.data, (struct wrapping){width, "  ", "  ", true});
     reset_seen(approval);
 }

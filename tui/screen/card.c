@@ -36,12 +36,23 @@ static void trim_output(struct card *card)
     buffer_drop_front(&card->output, excess);
 }
 
+/* The title has the path already, so "cannot read /project/PATH: CAUSE" is cut to its cause. */
+static const char *without_path(const char *ending, const char *subject)
+{
+    AUTO_FREE char *path_end = xformat("/%s: ", subject);
+    const char *found = text_after(ending, "cannot read /") ? strstr(ending, path_end) : NULL;
+    return found ? found + strlen(path_end) : ending;
+}
+
 static void end_card(struct card *card, const struct event *event)
 {
     const char *diff = event->call->diff;
     card->diff = diff ? xstrndup(diff, utf8_prefix(diff, KEPT_DIFF)) : NULL;
     AUTO_FREE char *ending = xstrndup(event->text, utf8_prefix(event->text, 4 * KIB));
-    card->ending = call_words_ending(ending);
+    card->ending = call_words_ending(without_path(ending, card->subject));
+    /* Nothing confined a call that never ran. */
+    if (event->failed && text_after(ending, "Denied"))
+        free_pointer(&card->where);
     card->failed = event->failed;
     card->ended_ms = clock_ms();
     trim_output(card);

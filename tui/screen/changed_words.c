@@ -12,6 +12,8 @@ enum {
     MAX_MATCHED = 100,
     /* Lines are alike if they share one part in this many. */
     ALIKE_PARTS = 3,
+    /* Up to this many spaces and signs between two changes are marked with them. */
+    MAX_BRIDGE = 2,
 };
 
 struct word {
@@ -114,12 +116,24 @@ static size_t count_printed(const struct words *words, bool only_shared)
     return count;
 }
 
-/* One space between two changed words is marked with them. */
+static bool is_shared_sign(const struct word *word)
+{
+    return word->is_shared && word->length == 1 && !continues_word(word->start);
+}
+
+/* One mark over a phrase is easier to read than one for each of its words. */
 static bool is_marked(const struct words *words, size_t index)
 {
-    const struct word *word = &words->items[index];
-    return !word->is_shared || (*word->start == ' ' && index && index + 1 < words->count &&
-                                !word[-1].is_shared && !word[1].is_shared);
+    const struct word *items = words->items;
+    if (!is_shared_sign(&items[index]))
+        return !items[index].is_shared;
+    size_t start = index;
+    size_t end = index + 1;
+    while (start && end - start < MAX_BRIDGE && is_shared_sign(&items[start - 1]))
+        start--;
+    while (end < words->count && end - start < MAX_BRIDGE && is_shared_sign(&items[end]))
+        end++;
+    return start && end < words->count && !items[start - 1].is_shared && !items[end].is_shared;
 }
 
 bool *changed_words(const char *before, const char *after, bool of_after)

@@ -49,8 +49,10 @@ static struct markdown_line styled_line(const struct diff_line *line, bool numbe
     int column = numbered ? line->digits + 1 : 0;
     AUTO_FREE char *number =
         numbered && line->kind >= DIFF_CONTEXT ? xformat("%zu ", line->number) : xstrdup("");
-    char *rest = xformat("%*s", column + styled_width(sign), "");
-    char *first = line->continues ? xstrdup(rest) : xformat("%s%*s%s", style, column, number, sign);
+    const char *gap = *number ? " " : "";
+    char *rest = xformat("%*s%s", column + styled_width(sign), "", gap);
+    char *first =
+        line->continues ? xstrdup(rest) : xformat("%s%*s%s%s", style, column, number, sign, gap);
     return (struct markdown_line){MARKDOWN_CODE, styled_text(line), first, rest};
 }
 

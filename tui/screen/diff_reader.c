@@ -12,6 +12,8 @@ enum {
     MAX_PIECE = 4096,
     /* How many lines are tried as the partner of one. */
     MAX_CANDIDATES = 8,
+    /* Further into a diff, each line is coloured on its own, so that reading it needs no lexer. */
+    MAX_FOLLOWED_BYTES = 1024 * 1024,
 };
 
 struct reader {
@@ -198,7 +200,10 @@ static void read_code(struct reader *reader, struct diff_line line, char sign, c
     /* A removed line is all red, so that it cannot be taken for code that stays. */
     if (sign != '-' && strlen(code) <= MAX_PIECE) {
         line.syntax = reader->syntax;
-        syntax_pass(&reader->syntax, code);
+        if (line.offset < MAX_FOLLOWED_BYTES)
+            syntax_pass(&reader->syntax, code);
+        else
+            reader->syntax.open = NULL;
     }
     if (diff->file_count) {
         diff->files[diff->file_count - 1].added += sign == '+';

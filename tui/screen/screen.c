@@ -1,5 +1,6 @@
 /* The loop's callbacks only record what happened. `step` acts on it, and draws. */
 #include "tui/screen/screen.h"
+#include "tui/screen/labels.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -259,16 +260,17 @@ static bool page_if_long(struct screen *screen, const struct pages *pages)
 static void page(void *data, const char *title, const char *text)
 {
     AUTO_FREE char *safe_title = styled_one_line(title);
-    AUTO_FREE char *safe = safe_text(text);
+    AUTO_FREE char *styled = labels_style(text);
     AUTO(strings) lines = {0};
-    for (const char *at = safe; *at; at += *at == '\n') {
+    for (const char *at = styled; *at; at += *at == '\n') {
         size_t length = strcspn(at, "\n");
         strings_push(&lines, xstrndup(at, length));
         at += length;
     }
     const struct pages pages = pages_of_lines(safe_title, &lines);
-    if (!page_if_long(data, &pages))
-        say(data, text, false);
+    struct screen *screen = data;
+    if (!page_if_long(screen, &pages))
+        transcript_add_styled(&screen->transcript, styled);
 }
 
 static void show_diff(void *data, const char *diff)

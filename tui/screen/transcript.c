@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/lines.h"
 #include "base/loop.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -176,7 +177,10 @@ static void add_prompt(struct transcript *transcript, const char *text)
     transcript->wants_gap = true;
     add_line(transcript, SGR_BOLD SGR_MAGENTA "› ", "  ", styled);
     if (text[length]) {
-        replace_text(&styled, xformat(SGR_DIM "… and %zu more bytes", strlen(text + length)));
+        const char *rest = text + length;
+        size_t lines = lines_count(rest, strlen(rest));
+        replace_text(&styled, lines > 1 ? xformat(SGR_DIM "… and %zu more lines", lines)
+                                        : xformat(SGR_DIM "… and %zu more bytes", strlen(rest)));
         add_line(transcript, "  ", "  ", styled);
     }
     transcript->wants_gap = true;

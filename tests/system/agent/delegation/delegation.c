@@ -134,7 +134,7 @@ TEST(the_status_bar_says_so_and_the_turn_can_be_stopped)
     pane_shows("interrupted");
     on_host(sleeper_is_gone());
     pane_enter("/diff");
-    pane_shows("+two");
+    pane_shows("+ two");
     pane_finish();
 }
 
@@ -244,7 +244,8 @@ TEST(a_failed_turn_shows_the_reason_that_the_cli_gave)
         {"claude", "{'type': 'result', 'subtype': 'error_max_turns', 'is_error': false}\n",
          "claude failed: error_max_turns"},
         {"codex", "{'type': 'error', 'message': 'no login'}\nplain\nwords\n",
-         "did not finish the turn: exit code 0\nno login\n"},
+         "did not finish the turn: it ended without an answer. Run it by itself to see why.\nno "
+         "login\n"},
         {"codex", "plain\nwords\n", "plain\nwords"}};
     install_all();
     hide_other_programs();

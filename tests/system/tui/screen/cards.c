@@ -5,7 +5,8 @@
 
 TEST(reads_fold_and_look_the_same_when_resumed)
 {
-    const char *folded = "● Read file.txt · Search for one · List . (Ctrl-O)\n✗ Read gone\n";
+    const char *folded = "● Read file.txt · Search for one · List . (Ctrl-O)\n✗ Read gone\n  └ No "
+                         "such file or directory\n";
     const char *rest = "● To do\n  │ [ ] test\n  └ 0 of 1 done\n\n"
                        "● Ask Which one?\n  └ left\n\nover\n";
     model_calls("read_file", "{'path': 'file.txt'}");

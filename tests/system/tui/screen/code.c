@@ -35,12 +35,12 @@ TEST(a_long_diff_opens_with_its_files_and_is_walked)
             "  deleted old.txt, moved to new.txt\n"
             "  added z.bin\n"
             "changed app.py  +1 -1\n"
-            "1  def greet(name):\n"
-            "2 -    return 'Hello, ' + name\n"
-            "2 +    return 'Welcome, ' + name\n"
+            "1   def greet(name):\n"
+            "2 -     return 'Hello, ' + name\n"
+            "2 +     return 'Welcome, ' + name\n"
             "changed file.txt (mode * to *)\n"
             "added long.txt  +100\n"
-            "  1 +1\n  2 +2\n  3 +3\n  4 +4\n  5 +5\n"
+            "  1 + 1\n  2 + 2\n  3 + 3\n  4 + 4\n  5 + 5\n"
             "*%" PAGER_KEYS BAR);
     assert_int_equal(pane_pen("def").foreground, KEYWORD);
     assert_int_equal(pane_pen("Welcome").foreground, GREEN);
@@ -48,7 +48,7 @@ TEST(a_long_diff_opens_with_its_files_and_is_walked)
     KEYS("n", "n", "n");
     pane_shows("─ file 3 of 6: added long.txt  +100 ─");
     pane_resize(200, 50);
-    pane_shows("\n 45 +45\n");
+    pane_shows("\n 45 + 45\n");
     KEYS("End");
     pane_shows("\nadded z.bin\n  \\ Not text: 0 bytes before, 3 after\nEnd · ");
     KEYS("q");

@@ -48,6 +48,9 @@ TEST(the_list_is_paged_and_a_name_completes)
     pane_start("");
     pane_enter("/help");
     pane_shows("\n\nSafety\n/sandbox      show what the sandbox holds, or change it\n/mode ");
+    assert_true(pane_pen("Safety").effects & PEN_BOLD);
+    assert_int_not_equal(pane_pen("/sandbox").foreground, PEN_DEFAULT);
+    assert_int_equal(pane_pen("show what").foreground, PEN_DEFAULT);
     KEYS("End");
     pane_shows("\nShift-Tab     change the mode");
     KEYS("q");

@@ -26,8 +26,9 @@ TEST(a_question_says_what_would_happen_and_a_missing_sandbox_first)
     model_says("finished");
     pane_start("");
     pane_enter("go");
-    assert_asks("\nEdit file.txt?\n");
-    assert_asks("\nCreate new.c?\n");
+    pane_shows("\n  Always allows edits in all of");
+    assert_asks("\nEdit file.txt?\n  │ 1 - one\n");
+    assert_asks("\nCreate new.c?\n  │ src/new.c\n");
     assert_asks("\n OUTSIDE THE SANDBOX  Run this command?\n");
     pane_shows("finished");
     pane_finish();
@@ -49,6 +50,7 @@ TEST(a_pasted_reason_outlasts_esc_and_leaves_the_draft_alone)
     begin_a_reason();
     KEYS("Enter");
     pane_shows("finished");
+    pane_shows("✗ $ touch ran\n  └ Denied by you\n");
     pane_shows("\n› r\n");
     assert_has(model_last_message(1), "Denied by the user");
     assert_has(model_last_message(1), "reason]\nnot here\nyes, elsewhere");

@@ -32,17 +32,18 @@ TEST(a_whole_turn_with_approvals)
             "  └ waiting for your answer · sandboxed\n" RULE
             "Run this command? It will run sandboxed\n"
             "  │ cat file.txt ~/private/notes 2>&-\n"
-            "  Why: default mode asks before a command. Always allows exactly this command,\n"
-            "  in this project. Confined mode runs this, and later edits and sandboxed\n"
-            "  commands, unasked.\n" CHOICES "  c conf*\n" RULE BAR);
+            "  Why: default mode asks before a command.\n"
+            "  Always allows exactly this command, in this project.\n"
+            "  Confined mode runs this, and later edits and sandboxed commands, unasked.\n" CHOICES
+            "  c conf*\n" RULE BAR);
 
     KEYS("y");
-    pane_shows("  │ file.txt\n"
-               "  │ 1 -one\n"
-               "  │ 1 +two\n");
+    pane_shows("Edit file.txt?\n"
+               "  │ 1 - one\n"
+               "  │ 1 + two\n");
     pane_shows(CHOICES);
-    assert_int_equal(pane_pen("+two").foreground, GREEN);
-    assert_int_equal(pane_pen("-one").foreground, RED);
+    assert_int_equal(pane_pen("+ two").foreground, GREEN);
+    assert_int_equal(pane_pen("- one").foreground, RED);
     assert_string_equal(get("file.txt"), "one\n");
 
     KEYS("y");
@@ -52,8 +53,8 @@ TEST(a_whole_turn_with_approvals)
 
                      "  └ exit code 1 · sandboxed*\n"
                      "● Edit file.txt\n"
-                     "  │ 1 -one\n"
-                     "  │ 1 +two\n"
+                     "  │ 1 - one\n"
+                     "  │ 1 + two\n"
                      "It says two now.\n"
                      "Changed 1 file +1 -1 · /diff to see · /undo to take back\n" AT_REST);
     assert_string_equal(get("file.txt"), "two\n");

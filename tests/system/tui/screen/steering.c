@@ -220,6 +220,33 @@ TEST(shift_tab_cycles_the_modes_and_leads_to_a_plan)
     pane_finish();
 }
 
+TEST(shift_tab_during_a_turn_holds_from_the_next_call)
+{
+    model_thinks_during(fmt("touch %s; cd %s; " UNTIL_TOLD, at("asked"), at(".")));
+    model_calls("write_file", "{'path': 'made', 'content': 'x'}");
+    model_says("the end");
+    pane_start("");
+    pane_enter("go");
+    await("test -e asked");
+    KEYS("BTab");
+    assert_has(pane_shows(" · acceptEdits · "), "Esc stops");
+    put("go-on", "");
+    await_answer("the end");
+    assert_true(exists("made"));
+    pane_finish();
+}
+
+TEST(shift_tab_leaves_a_projects_mode_just_as_the_command_does)
+{
+    put(".dgc/config.json", js("{'mode': 'plan'}"));
+    assert_has(in_shell("/mode\n/mode default\n/mode\n"), ")\nMode: default (");
+    pane_start("");
+    pane_shows("net off · plan · ");
+    KEYS("BTab");
+    pane_shows("net off · default · ");
+    pane_finish();
+}
+
 TEST(a_long_paste_is_one_character_that_runs_and_attaches_nothing)
 {
     const char *script = "!touch ran\n@~/private/notes\n3\n4\n5\n6\n7\n8\n9\n";
@@ -268,7 +295,13 @@ TEST(a_model_without_vision_gets_the_prompt_without_the_image)
     on_host("echo " SMALL_PNG " | base64 -d > shot.png");
     model_sends(400, js("{'error': {'message': 'This model does not support images'}}"), false);
     model_says("went on");
-    assert_has(in_shell("see @shot.png\n"), "went on");
+    model_says("again");
+    on_host(
+        "echo R0lGODlhAQABAIAAAP///wAAACH5BAEAAAAALAAAAAABAAEAAAICRAEAOw== | base64 -d > a.gif");
+    struct outcome outcome = dgc("see @shot.png\nand @a.gif\n", ARGS("--classic"));
+    assert_has(outcome.out, "went on");
+    assert_int_equal(count_in(outcome.err, "Going on without images"), 1);
+    assert_int_equal(count_in(outcome.err, "An image is not sent"), 1);
     assert_has(model_request(0), SMALL_PNG);
     assert_lacks(model_request(1), SMALL_PNG);
     assert_has(model_last_message(1), "An image is left out");
@@ -320,6 +353,50 @@ TEST(the_title_is_the_users_while_dgc_is_suspended)
     await_title("mine");
 }
 
+TEST(the_title_is_the_users_while_the_editor_runs)
+{
+    put_program("~/editor", "#!/bin/sh\necho editing; read -r line\n");
+    set_variable("EDITOR", "~/editor");
+    model_thinks_during(fmt("cd %s; " UNTIL_TOLD, at(".")));
+    model_runs("touch ran");
+    pane_start("");
+    tmux(ARGS("select-pane", "-T", "mine"));
+    pane_enter("go");
+    pane_shows("Esc stops");
+    KEYS("C-g");
+    pane_shows("editing");
+    put("go-on", "");
+    await("grep -rq 'touch ran' ~/.dgc");
+    await_title("mine");
+    KEYS("Enter");
+    await_title("dgc: a question waits");
+    KEYS("C-c");
+    await_title("mine");
+}
+
+TEST(line_mode_rings_and_says_done_only_on_a_terminal)
+{
+    configure("'notify_after': 0");
+    for (int i = 0; i < 2; i++) {
+        model_runs("touch ran");
+        model_says("the end");
+    }
+    const char *piped = dgc("go\n", ARGS("--mode", "auto")).out;
+    assert_has(piped, "[exit code 0]");
+    assert_lacks(piped, "\a");
+    pane_open(80, 24);
+    pane_launch("--classic");
+    pane_shows("dgc>");
+    tmux(ARGS("pipe-pane", fmt("cat > %s", at("~/written"))));
+    pane_enter("go");
+    pane_shows("[y]es");
+    pane_enter("y");
+    pane_shows("  [done]\nthe end\ndgc>");
+    pane_finish();
+    await("grep -q 'dgc ended' ~/written");
+    assert_int_equal(count_in(get("~/written"), "\a"), 2);
+}
+
 TEST(a_setting_turns_the_bell_and_the_title_off)
 {
     configure("'notify': false, 'notify_after': 0");
@@ -342,10 +419,14 @@ int main(void)
         CONFINED(a_model_without_vision_gets_the_prompt_without_the_image),
         CONFINED(a_summary_keeps_the_lines_and_a_new_image),
         CONFINED(shift_tab_cycles_the_modes_and_leads_to_a_plan),
+        CONFINED(shift_tab_during_a_turn_holds_from_the_next_call),
+        CONFINED(shift_tab_leaves_a_projects_mode_just_as_the_command_does),
         CONFINED(a_long_paste_is_one_character_that_runs_and_attaches_nothing),
         CONFINED(an_image_that_is_denied_or_damaged_is_not_attached),
         CONFINED(the_bell_and_the_title_call_the_user),
         CONFINED(the_title_is_the_users_while_dgc_is_suspended),
+        CONFINED(the_title_is_the_users_while_the_editor_runs),
+        CONFINED(line_mode_rings_and_says_done_only_on_a_terminal),
         CONFINED(a_setting_turns_the_bell_and_the_title_off),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

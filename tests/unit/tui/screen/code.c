@@ -112,16 +112,19 @@ TEST(a_diff_has_line_numbers_and_marks_the_changed_words)
 {
     static const char *const cases[][2] = {
         {"@@ -8,2 +8,3 @@ f\n a\n-call(one, 2, x)\n+other\n+call(two, 2, y)\n@@ -99 +100 @@\n z\n",
-         "  8  a\n  9 -call(<one>, 2, <x>)\n  9 +other\n 10 +call(<two>, 2, <y>)\n    ⋮\n100  z\n"},
-        {"@@ -1 +1 @@\n-  nothing alike\n+  at all\n", "1 -  nothing alike\n1 +  at all\n"},
-        {"@@ -1 +1 @@\n-\ta\n+  a\n", "1 -<        >a\n1 +<  >a\n"},
-        {"@@ -1 +1 @@\n-日本語です\n+日本人です\n", "1 -日本<語>です\n1 +日本<人>です\n"},
-        {"@@ -1 +1 @@\n-a b\r\n+a c\r\n", "1 -a <b>\n1 +a <c>\n"},
-        {"@@ -1 +1 @@\n-a\r\n+a\n", "1 -a<^M>\n1 +a\n"},
+         "  8   a\n  9 - call(<one>, 2, <x>)\n  9 + other\n 10 + call(<two>, 2, <y>)\n    ⋮\n100  "
+         " z\n"},
+        {"@@ -1 +1 @@\n-  nothing alike\n+  at all\n", "1 -   nothing alike\n1 +   at all\n"},
+        {"@@ -1 +1 @@\n-\ta\n+  a\n", "1 - <        >a\n1 + <  >a\n"},
+        {"@@ -1 +1 @@\n-日本語です\n+日本人です\n", "1 - 日本<語>です\n1 + 日本<人>です\n"},
+        {"@@ -1 +1 @@\n-a b\r\n+a c\r\n", "1 - a <b>\n1 + a <c>\n"},
+        {"@@ -1 +1 @@\n-a\r\n+a\n", "1 - a<^M>\n1 + a\n"},
         {"@@ -1 +1 @@\n-a b\n\\ No newline at end of file\n+a c\n",
-         "1 -a <b>\n  \\ No newline at end of file\n1 +a <c>\n"},
+         "1 - a <b>\n  \\ No newline at end of file\n1 + a <c>\n"},
         {"@@ -1,2 +0,0 @@\n-=== added x\n-@@ -5 +5 @@\033[8m\n",
-         "1 -=== added x\n2 -@@ -5 +5 @@^[[8m\n"},
+         "1 - === added x\n2 - @@ -5 +5 @@^[[8m\n"},
+        {"@@ -1 +1 @@\n-f(a, b, c) + d\n+f(x, y, c) + e\n",
+         "1 - f(<a, b>, c) + <d>\n1 + f(<x, y>, c) + <e>\n"},
         {"- the text was not found", "- the text was not found\n"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -134,8 +137,20 @@ TEST(a_diff_takes_its_language_from_the_name_of_each_file)
                               "=== added b.py (executable)\n@@ -0,0 +1 @@\n+def\n"
                               "=== added c.py/d\n@@ -0,0 +1 @@\n+def\n",
                               "a.c", 40),
-                        "1 -if /*\n1 +k<if> c</*>\n2 +c<if>\n  ⋮\n8  k<if>\n"
-                        "added b.py (executable)\n1 +k<def>\nadded c.py/d\n1 +def\n");
+                        "1 - if /*\n1 + k<if> c</*>\n2 + c<if>\n  ⋮\n8   k<if>\n"
+                        "added b.py (executable)\n1 + k<def>\nadded c.py/d\n1 + def\n");
+}
+
+TEST(far_into_a_huge_diff_each_line_is_coloured_on_its_own)
+{
+    AUTO(buffer) text = {0};
+    buffer_add_text(&text, "@@ -0,0 +1 @@\n+/*\n");
+    for (int i = 0; i < 300; i++)
+        buffer_format(&text, "+if %4000s\n", "");
+    AUTO(diff) diff = diff_read(text.data, "a.c", SIZE_MAX);
+    assert_non_null(diff.lines[200].syntax.open);
+    assert_null(diff.lines[300].syntax.open);
+    assert_non_null(diff.lines[300].syntax.language);
 }
 
 TEST(a_long_line_is_wrapped_whole_at_any_width)
@@ -229,6 +244,7 @@ int main(void)
         CASE(with_eight_colours_none_is_yellow_blue_black_or_white),
         CASE(a_diff_has_line_numbers_and_marks_the_changed_words),
         CASE(a_diff_takes_its_language_from_the_name_of_each_file),
+        CASE(far_into_a_huge_diff_each_line_is_coloured_on_its_own),
         CASE(a_long_line_is_wrapped_whole_at_any_width),
         CASE(a_listing_opens_with_its_files_and_is_walked_by_them),
         CASE(a_pager_scrolls_by_rows_and_stops_at_both_ends),
