@@ -64,8 +64,8 @@ TEST(a_later_edit_is_not_overwritten_unasked)
     put("file.txt", "latest\n");
     pane_start("");
     pane_enter("/diff");
-    pane_shows("1 -later\n1 +turn\n");
-    assert_int_equal(pane_pen("+turn").foreground, 2);
+    pane_shows("1 - later\n1 + turn\n");
+    assert_int_equal(pane_pen("+ turn").foreground, 2);
     pane_enter("/undo");
     pane_shows("▸ Cancel");
     KEYS("Down", "Down", "Enter");
@@ -268,7 +268,7 @@ TEST(an_edits_question_and_the_diff_on_the_screen_show_source_with_a_nul)
     model_says("finished");
     pane_start("");
     pane_enter("go");
-    assert_has(pane_shows("y yes"), "-check();");
+    assert_has(pane_shows("y yes"), "- check();");
     KEYS("y");
     pane_shows("finished");
     pane_enter("/diff");
