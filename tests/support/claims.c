@@ -20,6 +20,7 @@ struct cell {
 static struct column {
     const struct bench *bench;
     bool is_open;
+    bool has_shared_launch;
     /* Why the backend does not start here. */
     const char *obstacle;
     /* One for each probe. */
@@ -41,7 +42,8 @@ static void try(const struct cell *cell, bool should_hold)
 {
     if (needs_own_launch(cell->row)) {
         trials_run(column.bench, cell->trials, true, should_hold);
-    } else if (!cell->trials[0]->output) {
+    } else if (!column.has_shared_launch) {
+        column.has_shared_launch = true;
         AUTO_FREE struct trial **shared = xcalloc(column.count + 1, sizeof(struct trial *));
         for (size_t i = 0, count = 0; i < column.count; i++) {
             if (!needs_own_launch(probes[i].row))
@@ -49,6 +51,8 @@ static void try(const struct cell *cell, bool should_hold)
         }
         trials_run(column.bench, shared, true, should_hold);
     }
+    if (!cell->trials[0]->output)
+        fail_msg("%s", "the launch that this cell shares failed in an earlier test");
 }
 
 static bool holds(const struct trial *trial)
