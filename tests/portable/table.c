@@ -1,7 +1,6 @@
 /* Each cell of the table of backends is true, for the backends that need no bench of their own. */
-#include "sandbox/report/capabilities.h"
 #include "tests/support/claims.h"
-#include "tests/support/probes.h"
+#include "tests/support/process.h"
 
 enum {
     COLUMNS = 80
@@ -9,24 +8,18 @@ enum {
 
 TEST(the_table_fits_a_terminal)
 {
-    AUTO(buffer) table = {0};
-    capabilities_write(&table);
-    for (const char *line = buffer_text(&table); *line; line = strchr(line, '\n') + 1)
-        assert_in_range(strcspn(line, "\n"), 1, COLUMNS);
-}
-
-TEST(every_probe_has_a_row)
-{
-    AUTO_JSON json_t *table = capabilities_json();
-    for (const struct probe *probe = probes; probe->row; probe++)
-        assert_non_null(json_object_get(json_object_get(table, "gate"), probe->row));
+    const char *line = strstr(dgc("", ARGS("doctor")).out, "\nBackends, ");
+    assert_non_null(line);
+    const char *last = strstr(line, "\ngate is not");
+    assert_non_null(last);
+    for (line = strchr(line + 1, '\n'); line <= last; line = strchr(line + 1, '\n'))
+        assert_in_range(strcspn(line + 1, "\n"), 1, COLUMNS);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_table_fits_a_terminal),
-        cmocka_unit_test(every_probe_has_a_row),
+        CASE(the_table_fits_a_terminal),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
 #ifdef __APPLE__

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/json.h"
 #include "base/text.h"
-#include "sandbox/report/capabilities.h"
 #include "tests/support/trials.h"
 #ifdef WITH_LINUX_BACKENDS
 #include "sandbox/backends/linux/domain.h"
@@ -247,14 +247,26 @@ static struct trial **trials_of(const char *row)
     return trials;
 }
 
+/* The cells can depend on the machine. With the gate chosen, the doctor starts no boundary. */
+static json_t *read_table(void)
+{
+    assert_int_equal(scene_open(NULL), 0);
+    configure("'sandbox_backend': 'gate'");
+    AUTO_JSON json_t *report = json_loads(dgc("", ARGS("doctor", "--json")).out, 0, NULL);
+    assert_int_equal(scene_close(NULL), 0);
+    return json_incref(json_object_get(report, "capabilities"));
+}
+
 int check_claims(const struct bench *bench)
 {
     column = (struct column){.bench = bench};
     while (probes[column.count].row)
         column.count++;
     AUTO_FREE struct trial *trials = column.trials = xcalloc(column.count, sizeof(*trials));
-    AUTO_JSON json_t *table = capabilities_json();
+    AUTO_JSON json_t *table = read_table();
     json_t *words = json_object_get(table, bench->backend);
+    for (const struct probe *probe = probes; probe->row; probe++)
+        assert_non_null(json_object_get(words, probe->row));
     AUTO_FREE struct cell *cells = xcalloc(json_object_size(words), sizeof(*cells));
     AUTO_FREE struct CMUnitTest *tests = xcalloc(json_object_size(words), sizeof(*tests));
     AUTO(strings) names = {0};
@@ -269,5 +281,5 @@ int check_claims(const struct bench *bench)
     int failures = _cmocka_run_group_tests(bench->backend, tests, names.count, NULL, close_column);
     for (size_t i = 0; i < names.count; i++)
         free(cells[i].trials);
-    return names.count ? failures : 1;
+    return failures;
 }
