@@ -404,7 +404,7 @@ static void end_session(struct remote *remote, struct loop *loop)
     const struct http_request request = {.url = remote->url,
                                          .method = "DELETE",
                                          .headers = &headers,
-                                         .silence_timeout = LINGER_MS / 1000.0,
+                                         .silence_timeout = (double)LINGER_MS / 1000,
                                          .received = ignore_body,
                                          .finished = on_session_ended,
                                          .data = remote};

@@ -38,7 +38,7 @@ static bool is_too_slow(struct budget *budget)
     if (budget->total_bytes - budget->checked_bytes < BYTES_PER_CLOCK_CHECK)
         return false;
     budget->checked_bytes = budget->total_bytes;
-    int64_t spent_ms = (int64_t)(clock() - budget->start) * 1000 / CLOCKS_PER_SEC;
+    int64_t spent_ms = (int64_t)(clock() - budget->start) * 1000 / (int64_t)CLOCKS_PER_SEC;
     int64_t earned_ms = GRACE_MS + (int64_t)(budget->total_bytes / SLOWEST_BYTES_PER_MS);
     return spent_ms > earned_ms || spent_ms > budget->tree->max_ms;
 }
