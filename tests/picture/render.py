@@ -39,7 +39,7 @@ def draw_cell(canvas, fonts, corner, character, style, theme):
     ink = rgb(style.color, theme.text, theme)
     paper = rgb(style.bgcolor, theme.background, theme)
     if style.dim:
-        ink = tuple((3 * i + 2 * p) // 5 for i, p in zip(ink, paper))
+        ink = tuple((3 * i + 2 * p) // 5 for i, p in zip(ink, paper, strict=True))
     if style.reverse:
         ink, paper = paper, ink
     left, top = corner

@@ -95,7 +95,11 @@ static void on_event(void *data, const struct event *event)
 static void say(void *data, const char *text, bool failed)
 {
     struct screen *screen = data;
-    transcript_say(&screen->transcript, failed ? SGR_RED : "", text);
+    AUTO_FREE char *styled = failed ? NULL : labels_style(text);
+    if (styled)
+        transcript_add_styled(&screen->transcript, styled);
+    else
+        transcript_say(&screen->transcript, SGR_RED, text);
 }
 
 static void on_signal(void *data, int number)
@@ -268,9 +272,8 @@ static void page(void *data, const char *title, const char *text)
         at += length;
     }
     const struct pages pages = pages_of_lines(safe_title, &lines);
-    struct screen *screen = data;
-    if (!page_if_long(screen, &pages))
-        transcript_add_styled(&screen->transcript, styled);
+    if (!page_if_long(data, &pages))
+        say(data, text, false);
 }
 
 static void show_diff(void *data, const char *diff)

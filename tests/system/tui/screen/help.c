@@ -56,6 +56,10 @@ TEST(the_list_is_paged_and_a_name_completes)
     KEYS("q");
     KEYS("/help und", "Tab", "Enter");
     pane_shows("\n/undo keep   the same, but leave files that were edited since\n");
+    assert_int_not_equal(pane_pen("/undo keep").foreground, PEN_DEFAULT);
+    pane_enter("/status");
+    pane_shows("\nEndpoint  ");
+    assert_int_not_equal(pane_pen("Endpoint").foreground, PEN_DEFAULT);
     pane_enter("/help keys");
     assert_has(pane_shows("\ny, a, n, r    at a question"), "› /help keys\n\nKeys\nEnter ");
     pane_finish();
