@@ -210,7 +210,8 @@ void explain_plan(const struct plan *plan, struct buffer *out)
     buffer_format(out, "Network: %s\n",
                   policy->network || traits_of(policy).is_advisory ? "on" : "off");
     if (policy->localhost)
-        buffer_add_text(out, "Every port of the host's localhost is open, by sandbox_localhost.\n");
+        buffer_add_text(out, "Every port of the host's localhost is open. To close them: /sandbox "
+                             "revoke localhost\n");
     write_list("Hosts through the proxy", &policy->network_allow, out);
     write_list("Host ports that commands reach", &policy->port_allow, out);
     write_list("Ports published on 127.0.0.1", &policy->port_publish, out);
@@ -291,7 +292,7 @@ static void explain_host(const struct plan *plan, const struct address *address,
     if (policy->network || traits_of(policy).is_advisory)
         buffer_format(out, "%s can be reached: the network is on.\n", place);
     else if (is_localhost && policy->localhost)
-        buffer_format(out, "%s can be reached, by sandbox_localhost.\n", place);
+        buffer_format(out, "%s can be reached: localhost is allowed.\n", place);
     else if (is_localhost && !backend_refuses(policy, "sandbox_localhost"))
         buffer_format(out, "%s cannot be reached. To allow it: /sandbox allow localhost\n", place);
     else if (plan->layout != LAYOUT_MOUNTED)

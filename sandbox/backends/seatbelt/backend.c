@@ -95,7 +95,7 @@ static void describe(const struct policy *policy, const struct host *host,
     if (policy->network)
         strings_add(limits, "The network is the host's, its local servers included.");
     else if (policy->localhost)
-        strings_add(limits, "By sandbox_localhost, commands reach every server on this machine, "
+        strings_add(limits, "With localhost allowed, commands reach every server on this machine, "
                             "proxies included, and your network can reach a server of theirs "
                             "that listens on all addresses.");
     else

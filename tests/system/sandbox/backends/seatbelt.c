@@ -113,8 +113,8 @@ TEST(localhost_is_a_grant_of_its_own)
     const char *said = with_stand_in(fmt(recorder, at("~/arguments")), "< ~/lines").all;
     assert_has(said, "To allow it: /sandbox allow localhost");
     assert_has(said, "To allow that alone: /sandbox allow localhost");
-    assert_has(said, "By sandbox_localhost, commands reach every server");
-    assert_has(said, "can be reached, by sandbox_localhost");
+    assert_has(said, "With localhost allowed, commands reach every server");
+    assert_has(said, "can be reached: localhost is allowed");
     assert_has(on_host("tr '\\0' ' ' < ~/arguments"), "(remote ip \"localhost:*\")");
     put("~/lines", "/sandbox allow localhost\n!true\n/sandbox revoke localhost\n!true\n");
     with_stand_in(fmt(recorder, at("~/arguments")), "< ~/lines");
