@@ -53,7 +53,7 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 ARCHIVE := $(BUILD)/libdgc.a
 # Each is the driver of one backend.
 DRIVERS := $(patsubst sandbox/backends/%/main.c,$(BUILD)/dgc-%,$(filter sandbox/backends/%,$(MAINS)))
-HELPERS := $(BUILD)/dgc-shell $(BUILD)/dgc-supervisor $(DRIVERS)
+HELPERS := $(BUILD)/dgc-shell $(BUILD)/dgc-supervisor $(BUILD)/dgc-keeper $(DRIVERS)
 SUPPORT := $(call objects,$(filter tests/support/%,$(TEST_SOURCES)))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter tests/unit/%,$(TEST_SOURCES)))
 SYSTEM_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter tests/system/%,$(TEST_SOURCES)))
@@ -66,9 +66,15 @@ RIGS := $(if $(filter yes,$(SECCOMP)),$(patsubst %.c,$(BUILD)/%.so,$(filter test
 	lint audit format clean libraries check-macos
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/dgc $(HELPERS)
+all: $(BUILD)/dgc $(BUILD)/dgc-sh $(HELPERS)
 
 $(BUILD)/dgc: $(call objects,tui/front/main.c) $(ARCHIVE) | $(HELPERS)
+	$(LINK) $(call libraries,$(FRONT_PACKAGES))
+
+$(BUILD)/dgc-sh: $(call objects,tui/sh/main.c) $(ARCHIVE) | $(HELPERS)
+	$(LINK) $(call libraries,$(FRONT_PACKAGES))
+
+$(BUILD)/dgc-keeper: $(call objects,tui/keep/main.c) $(ARCHIVE)
 	$(LINK) $(call libraries,$(FRONT_PACKAGES))
 
 $(BUILD)/dgc-shell: $(call objects,tui/app/main.c) $(ARCHIVE)

@@ -12,7 +12,7 @@ from sources import TOP_FOLDERS, read_includes
 # folder without it may have only the loose files that it names.
 ORDER: dict[str, tuple[str, ...]] = {
     "": tuple(f"{top}/" for top in TOP_FOLDERS),
-    "tui/": ("app/", "front/", "screen/ lines/", "editing/", "slash/", "shell/", "*"),
+    "tui/": ("app/ sh/", "front/", "keep/", "screen/ lines/", "editing/", "slash/", "shell/", "*"),
     "agent/": (
         "agent",
         "tools/",
@@ -63,6 +63,7 @@ ORDER: dict[str, tuple[str, ...]] = {
         "roots_edit",
         "roots",
         "inputs/",
+        "policy_members",
         "host policy",
         "guest_settings",
         "supervisor/",

@@ -69,6 +69,8 @@ struct settings {
     double max_turns;
     double bash_timeout;
     double request_timeout;
+    /* How long a kept boundary lasts with no job. */
+    double keep_idle;
     double compact_threshold;
     bool checkpoints;
     /* The bell and the title call the user to a question, and to a turn that ends this many seconds

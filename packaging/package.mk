@@ -12,6 +12,7 @@ INSTALL_ROOT = $(call from_home,$(DESTDIR))$(call from_home,$(PREFIX))
 INSTALLED = \
 	$(foreach file,$(HELPERS),755:$(file):libexec/dgc/$(notdir $(file))) \
 	755:$(BUILD)/dgc:bin/dgc \
+	755:$(BUILD)/dgc-sh:bin/dgc-sh \
 	644:packaging/dgc.1:share/man/man1/dgc.1 \
 	644:packaging/completions/dgc.bash:share/bash-completion/completions/dgc \
 	644:packaging/completions/dgc.zsh:$(ZSH_COMPLETIONS)/_dgc \

@@ -48,6 +48,7 @@ struct job_spec {
     /* Standard input, output and error; -1 stands for /dev/null. */
     int fds[3];
     enum terminal_use terminal_use;
+    uint32_t umask; /* This is as in `struct request`. */
     enum lane lane;
     /* The strongest objection under which it still runs. A caller that has acted on
      * `sandbox_judge` itself passes OBJECTION_DENY, and the command is not judged again. */

@@ -9,6 +9,7 @@
 #include "sandbox/report/log.h"
 #include "sandbox/report/notes.h"
 #include "sandbox/report/offers.h"
+#include "sandbox/scheduler/new_caller.h"
 #include "sandbox/scheduler/scheduler.h"
 #include "sandbox/services/remotes/remote_access.h"
 #include "sandbox/traits.h"
@@ -147,6 +148,25 @@ bool sandbox_job_is_alive(const struct sandbox *sandbox, unsigned job)
 {
     const struct channel *channel = find_channel(sandbox, job);
     return channel && (channel->state != CHANNEL_CLOSED || channel_awaits_boundary(channel));
+}
+
+bool sandbox_job_waits(const struct sandbox *sandbox, unsigned job)
+{
+    const struct channel *channel = find_channel(sandbox, job);
+    return channel && channel->state == CHANNEL_WAITING;
+}
+
+size_t sandbox_count_jobs(const struct sandbox *sandbox)
+{
+    size_t count = 0;
+    for (const struct channel *job = sandbox->scheduler.channels; job; job = job->next)
+        count++;
+    return count;
+}
+
+void sandbox_fit_caller(struct sandbox *sandbox, bool has_moved)
+{
+    new_caller_fit(&sandbox->scheduler, has_moved);
 }
 
 void sandbox_close(struct sandbox *sandbox, const char *reason)

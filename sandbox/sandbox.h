@@ -62,6 +62,13 @@ void sandbox_cancel(struct sandbox *sandbox, unsigned job);
 void sandbox_disown(struct sandbox *sandbox, unsigned job);
 /* Returns true while any process of the job may be alive. */
 bool sandbox_job_is_alive(const struct sandbox *sandbox, unsigned job);
+/* Returns true until the job has started or failed. */
+bool sandbox_job_waits(const struct sandbox *sandbox, unsigned job);
+/* Counts the jobs that wait or run, and those that have left a process running. */
+size_t sandbox_count_jobs(const struct sandbox *sandbox);
+/* Has the next job planned anew, since the owner has changed the host's variables or, if it
+ * `has_moved`, its directory. No job may be waiting. */
+void sandbox_fit_caller(struct sandbox *sandbox, bool has_moved);
 /* Ends the boundary for commands with its jobs, and tells the user `reason` if any ran. The next
  * command gets a new boundary. */
 void sandbox_close(struct sandbox *sandbox, const char *reason);

@@ -1,5 +1,6 @@
 #include "tui/arguments.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -8,7 +9,7 @@
 #define WITH_SETTINGS                                                                              \
     (SUBCOMMAND_SHELL | SUBCOMMAND_RUN | SUBCOMMAND_DOCTOR | SUBCOMMAND_REVIEW |                   \
      SUBCOMMAND_MANIFESTS)
-#define EVERY_SUBCOMMAND (WITH_SETTINGS | SUBCOMMAND_CLEAN)
+#define EVERY_SUBCOMMAND (WITH_SETTINGS | SUBCOMMAND_CLEAN | SUBCOMMAND_STOP)
 #define WITH_A_MODEL (SUBCOMMAND_SHELL | SUBCOMMAND_REVIEW)
 #define LONGEST_TIMEOUT 1e9
 #define BLANKS " \t\n"
@@ -30,6 +31,7 @@ enum option_id {
     OPTION_BASE,
     OPTION_COMMIT,
     OPTION_TIMEOUT,
+    OPTION_KEEP,
     OPTION_DRY_RUN,
     OPTION_EXERCISE,
     OPTION_JSON,
@@ -82,6 +84,7 @@ static const struct option {
     {OPTION_COMMIT, SUBCOMMAND_REVIEW, "--commit", "REF", .help = "for review: that commit"},
     {OPTION_TIMEOUT, SUBCOMMAND_RUN, "--timeout", "SECONDS",
      .help = "for run: end the command, and exit 124"},
+    {OPTION_KEEP, SUBCOMMAND_RUN, "--keep", .help = "for run: use the project's kept boundary"},
     {OPTION_DRY_RUN, SUBCOMMAND_RUN | SUBCOMMAND_CLEAN, "--dry-run",
      .help = "run: only print the launch; clean: only list"},
     {OPTION_EXERCISE, SUBCOMMAND_DOCTOR, "--exercise",
@@ -90,6 +93,25 @@ static const struct option {
     {OPTION_HELP, EVERY_SUBCOMMAND, "--help", .help = "show this", .short_name = "-h"},
     {OPTION_VERSION, EVERY_SUBCOMMAND, "--version", .help = "show the version"},
 };
+
+int exit_status_of(const struct job_result *result)
+{
+    switch (result->outcome) {
+    case JOB_EXITED:
+        return result->code;
+    case JOB_SIGNALLED:
+        return STATUS_SIGNAL_BASE + result->code;
+    case JOB_TIMED_OUT:
+        return STATUS_TIMED_OUT;
+    case JOB_NOT_EXECUTED:
+        return result->code == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE;
+    case JOB_CANCELLED:
+    case JOB_UNAVAILABLE:
+    case JOB_FAILED:
+        break;
+    }
+    return STATUS_SANDBOX_FAILED;
+}
 
 void set_sandbox_keys(json_t *settings, enum sandbox_mode mode)
 {
@@ -149,7 +171,7 @@ static void take_plain(struct arguments *arguments, enum option_id id, const cha
         [OPTION_TRUST] = &arguments->flags.trust, [OPTION_CLASSIC] = &arguments->classic,
         [OPTION_DRY_RUN] = &arguments->dry_run,   [OPTION_EXERCISE] = &arguments->exercise,
         [OPTION_JSON] = &arguments->json,         [OPTION_HELP] = &arguments->help,
-        [OPTION_VERSION] = &arguments->version};
+        [OPTION_VERSION] = &arguments->version, [OPTION_KEEP] = &arguments->keep};
     if (id == OPTION_KEY_VARIABLE) {
         arguments->flags.api_key_variable = value;
     } else if (id == OPTION_CONTINUE || id == OPTION_RESUME) {
@@ -255,6 +277,8 @@ static enum subcommand find_subcommand(const char *word)
         return SUBCOMMAND_MANIFESTS;
     if (text_equal(word, "clean"))
         return SUBCOMMAND_CLEAN;
+    if (text_equal(word, "stop"))
+        return SUBCOMMAND_STOP;
     if (text_equal(word, "review"))
         return SUBCOMMAND_REVIEW;
     return text_equal(word, "doctor") ? SUBCOMMAND_DOCTOR : SUBCOMMAND_SHELL;
@@ -340,6 +364,7 @@ char *arguments_help(void)
         "  dgc -p [PROMPT] [OPTION...]      one turn\n"
         "  dgc review [OPTION...]           a read-only review; by default of uncommitted work\n"
         "  dgc run [OPTION...] -- ARGV...   one command, confined\n"
+        "  dgc stop                         end what dgc run --keep has kept for the project\n"
         "  dgc doctor [--json|--exercise]   check that the sandbox works\n"
         "  dgc clean [--dry-run]            list what is stored; free that of gone projects\n"
         "  dgc manifests                    print what the kubernetes backend needs on a "

@@ -3,6 +3,7 @@
 #define TUI_ARGUMENTS_H
 
 #include "config/config.h"
+#include "sandbox/job.h"
 #include "worktree/review_diff.h"
 
 enum subcommand {
@@ -12,6 +13,7 @@ enum subcommand {
     SUBCOMMAND_REVIEW = 1 << 3,
     SUBCOMMAND_MANIFESTS = 1 << 4,
     SUBCOMMAND_CLEAN = 1 << 5,
+    SUBCOMMAND_STOP = 1 << 6,
 };
 
 enum exit_status {
@@ -46,6 +48,9 @@ struct arguments {
     struct review_target review;
     /* This group is for `dgc run`. */
     char **command;
+    /* What the command gets on top of the allowed variables, or NULL. */
+    const struct strings *variables;
+    bool keep;
     double timeout;
     bool has_timeout;
     bool dry_run;
@@ -61,6 +66,9 @@ bool arguments_parse(struct arguments *arguments, char **argv, struct error *err
 /* The caller frees the result. */
 char *arguments_help(void);
 void arguments_release(struct arguments *arguments);
+
+/* Returns the exit status of `dgc run` for a command that ended so. */
+int exit_status_of(const struct job_result *result);
 
 /* Sets the two keys that together say a sandbox mode. */
 void set_sandbox_keys(json_t *settings, enum sandbox_mode mode);

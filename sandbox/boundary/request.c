@@ -62,7 +62,7 @@ bool request_compose(const struct plan *plan, const struct strings *variables,
         buffer_add_with_nul(&body, environment.items[i]);
     if (body.length > PROTOCOL_MAX_REQUEST)
         return error_set(error, "the command and its environment are over the limit of 16 MiB");
-    const struct request request = {(uint32_t)body.length, count, spec->terminal_use};
+    const struct request request = {(uint32_t)body.length, count, spec->terminal_use, spec->umask};
     buffer_add(out, &request, sizeof(request));
     buffer_add(out, body.data, body.length);
     return true;

@@ -3,6 +3,8 @@
 
 #include <stddef.h>
 
+#include "sandbox/policy_members.h"
+
 #define AT(member) offsetof(struct policy, member)
 static const size_t lists[] = {AT(env_allow),    AT(read_allow),    AT(write_allow),
                                AT(protect),      AT(hide),          AT(socket_allow),
@@ -19,25 +21,25 @@ static const size_t texts[] = {AT(backend),
                                AT(kubernetes.warm_pool),
                                AT(kubernetes.image)};
 
-static char **text_at(struct policy *policy, size_t index)
+char **policy_text_at(struct policy *policy, size_t index)
 {
-    return (char **)((char *)policy + texts[index]);
+    return index < COUNT_OF(texts) ? (char **)((char *)policy + texts[index]) : NULL;
 }
 
-static struct strings *list_at(struct policy *policy, size_t index)
+struct strings *policy_list_at(struct policy *policy, size_t index)
 {
-    return (struct strings *)((char *)policy + lists[index]);
+    return index < COUNT_OF(lists) ? (struct strings *)((char *)policy + lists[index]) : NULL;
 }
 
 void policy_copy(struct policy *copy, const struct policy *policy)
 {
     *copy = *policy;
     for (size_t i = 0; i < COUNT_OF(texts); i++)
-        *text_at(copy, i) = xstrdup(*text_at(copy, i));
+        *policy_text_at(copy, i) = xstrdup(*policy_text_at(copy, i));
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        const struct strings borrowed = *list_at(copy, i);
-        *list_at(copy, i) = (struct strings){0};
-        strings_extend(list_at(copy, i), &borrowed);
+        const struct strings borrowed = *policy_list_at(copy, i);
+        *policy_list_at(copy, i) = (struct strings){0};
+        strings_extend(policy_list_at(copy, i), &borrowed);
     }
 }
 
@@ -62,7 +64,7 @@ void policy_isolate(struct policy *policy)
 void policy_release(struct policy *policy)
 {
     for (size_t i = 0; i < COUNT_OF(texts); i++)
-        free_pointer(text_at(policy, i));
+        free_pointer(policy_text_at(policy, i));
     for (size_t i = 0; i < COUNT_OF(lists); i++)
-        strings_release(list_at(policy, i));
+        strings_release(policy_list_at(policy, i));
 }

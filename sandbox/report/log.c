@@ -166,6 +166,13 @@ static char *without_values(const struct host *host, const char *command)
     return buffer_take(&out);
 }
 
+char *log_mask_command(const struct host *host, const char *command)
+{
+    /* The keys go first, since cutting or masking the command could leave a part of one. */
+    AUTO_FREE char *keyless = without_keys(host, command);
+    return without_values(host, keyless);
+}
+
 void log_command(const struct host *host, const struct policy *policy, const struct job_spec *spec,
                  const struct job_result *result)
 {
@@ -177,9 +184,7 @@ void log_command(const struct host *host, const struct policy *policy, const str
                                            [JOB_UNAVAILABLE] = "unavailable",
                                            [JOB_FAILED] = "failed"};
     enum sandbox_mode mode = spec->lane == LANE_OUTSIDE ? SANDBOX_OFF : policy->mode;
-    /* The keys go first, since cutting or masking the command could leave a part of one. */
-    AUTO_FREE char *label = without_keys(host, spec->label);
-    AUTO_FREE char *command = without_values(host, label);
+    AUTO_FREE char *command = log_mask_command(host, spec->label);
     bool network = mode == SANDBOX_OFF || policy->network || traits_of(policy).is_advisory;
     log_event(host, spec->lane == LANE_HOOKS ? "hook" : "command",
               json_pack("{so ss ss? sb ss si}", "command", json_text(command), "sandbox",

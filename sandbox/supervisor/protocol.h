@@ -20,6 +20,7 @@ enum {
     PROTOCOL_MAX_FDS = 4,
     PROTOCOL_MAX_REQUEST = 16 << 20,
     PROTOCOL_MAX_TEXT = 4096,
+    PROTOCOL_SETS_UMASK = 01000,
     /* Where dgc serves the proxy and names on a private network's 127.0.0.1. */
     PROTOCOL_PROXY_PORT = 1023,
     PROTOCOL_DNS_PORT = 53,
@@ -99,6 +100,8 @@ struct request {
     uint32_t size;
     uint32_t argument_count;
     uint32_t terminal_use;
+    /* The mask with PROTOCOL_SETS_UMASK, or 0 for the one that the boundary opened with. */
+    uint32_t umask;
 };
 
 /* Sends `message` with the borrowed `fds`. A failure returns false and sets errno. */

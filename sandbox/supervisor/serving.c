@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -26,6 +27,8 @@ static bool read_request(int channel, struct command_request *command)
     char *text = xcalloc(request.size + 1, 1);
     command->directory = text;
     command->terminal_use = (enum terminal_use)request.terminal_use;
+    if (request.umask & PROTOCOL_SETS_UMASK)
+        umask(request.umask & 0777);
     if (!fd_read_all(channel, text, request.size))
         return false;
     for (const char *at = text + strlen(text) + 1; at < text + request.size; at += strlen(at) + 1) {

@@ -14,6 +14,7 @@
 #include "base/text.h"
 #include "sandbox/project.h"
 #include "sandbox/report/capabilities.h"
+#include "tui/keep/control.h"
 #include "tui/safe_text.h"
 #include "tui/status.h"
 
@@ -62,7 +63,7 @@ static void choose_project(struct doctor *doctor)
     replace_text(&host->directory, xstrdup(host->project));
 }
 
-static void print_json(const struct status *status, const struct strings *warnings)
+static void print_json(const struct status *status, const struct config *config)
 {
     AUTO_JSON json_t *report = json_pack("{si ss sb}", "version", REPORT_VERSION, "dgc",
                                          DGC_VERSION, "ok", !status->failure);
@@ -79,17 +80,21 @@ static void print_json(const struct status *status, const struct strings *warnin
     json_object_set_new(report, "alternative",
                         status->offers_landlock ? json_string("landlock") : json_null());
     json_object_set_new(report, "capabilities", capabilities_json());
-    json_object_set_new(report, "warnings", json_from_strings(warnings));
+    json_object_set_new(report, "kept", keep_list(&config->host));
+    json_object_set_new(report, "warnings", json_from_strings(&config->notices));
     AUTO_FREE char *text = json_dumps(report, JSON_INDENT(2) | JSON_ENSURE_ASCII);
     puts(text);
 }
 
-static void print_text(const struct status *status, const struct strings *warnings)
+static void print_text(const struct status *status, const struct config *config)
 {
+    const struct strings *warnings = &config->notices;
     AUTO(buffer) out = {0};
     buffer_add_text(&out, "dgc " DGC_VERSION "\n");
     status_write_summary(status, &out);
     status_write_details(status, &out);
+    AUTO_JSON json_t *kept = keep_list(&config->host);
+    keep_write_list(kept, &out);
     for (size_t i = 0; i < warnings->count; i++)
         buffer_format(&out, "Note: %s\n", warnings->items[i]);
     AUTO_FREE char *safe = safe_text(out.data);
@@ -123,7 +128,7 @@ int doctor_main(const struct arguments *arguments)
     if (!config_load(config, environ, ".", &arguments->flags, &error)) {
         if (arguments->json)
             print_json(&(struct status){.state = "unavailable", .failure = error.message},
-                       &config->notices);
+                       config);
         complain("%s", error.message);
         return STATUS_USAGE;
     }
@@ -142,9 +147,9 @@ int doctor_main(const struct arguments *arguments)
                                       "/sandbox on in the shell.");
     }
     if (arguments->json)
-        print_json(&doctor.status, &config->notices);
+        print_json(&doctor.status, config);
     else
-        print_text(&doctor.status, &config->notices);
+        print_text(&doctor.status, config);
     if (doctor.status.offers_landlock && !arguments->json && offer_landlock(config))
         return STATUS_DONE;
     return doctor.status.failure ? STATUS_FAILED : STATUS_DONE;

@@ -8,6 +8,7 @@
 #include "tui/front/clean.h"
 #include "tui/front/doctor.h"
 #include "tui/front/run.h"
+#include "tui/keep/control.h"
 #include "tui/safe_text.h"
 
 static int start_shell(char **argv, enum exit_status on_failure)
@@ -53,6 +54,8 @@ int main(int argc, char **argv)
         return print_manifests(&arguments);
     if (arguments.subcommand == SUBCOMMAND_CLEAN)
         return clean_main(&arguments);
+    if (arguments.subcommand == SUBCOMMAND_STOP)
+        return keep_stop_main();
     if (arguments.subcommand == SUBCOMMAND_DOCTOR && !arguments.exercise)
         return doctor_main(&arguments);
     if (arguments.subcommand != SUBCOMMAND_RUN)

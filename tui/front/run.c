@@ -1,6 +1,5 @@
 #include "tui/front/run.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -17,6 +16,7 @@
 #include "sandbox/sandbox.h"
 #include "sandbox/traits.h"
 #include "tui/front/relay.h"
+#include "tui/keep/client.h"
 #include "tui/safe_text.h"
 #include "worktree/git.h"
 
@@ -28,11 +28,14 @@ struct run {
     struct config config;
     struct loop *loop;
     struct signals signals;
+    /* Only one of these two is used. */
     struct sandbox *sandbox;
+    struct keep_client *keeper;
     struct relay relay;
     /* The master and the slave, until the relay has them. */
     int terminal[2];
     unsigned job;
+    bool has_started;
     bool asked_to_stop;
     bool finished;
     int status;
@@ -44,6 +47,7 @@ struct run {
 static void run_release(struct run *run)
 {
     sandbox_free(run->sandbox);
+    keep_client_free(run->keeper);
     relay_release(&run->relay);
     fd_close(&run->terminal[0]);
     fd_close(&run->terminal[1]);
@@ -71,14 +75,22 @@ static void on_notice(void *data, const char *text)
         relay_take_keys(&run->relay);
 }
 
+static void give_order(struct run *run, enum message_type order, int value)
+{
+    if (run->keeper)
+        keep_client_order(run->keeper, order, value);
+    else
+        sandbox_order(run->sandbox, run->job, order, value);
+}
+
 static void on_signal(void *data, int number)
 {
     struct run *run = data;
     if (number == SIGWINCH) {
         relay_copy_size(&run->relay);
-    } else if (!run->job && number == SIGTSTP) {
+    } else if (!run->has_started && number == SIGTSTP) {
         signals_raise_default(number);
-    } else if (!run->job) {
+    } else if (!run->has_started) {
         run->finished = true;
         run->status = STATUS_SIGNAL_BASE + number;
     } else {
@@ -86,7 +98,7 @@ static void on_signal(void *data, int number)
         bool to_group =
             number == SIGINT || number == SIGQUIT || number == SIGHUP || number == SIGTSTP;
         run->asked_to_stop = run->asked_to_stop || number == SIGTSTP;
-        sandbox_order(run->sandbox, run->job, to_group ? ORDER_SIGNAL_GROUP : ORDER_SIGNAL_MAIN,
+        give_order(run, to_group ? ORDER_SIGNAL_GROUP : ORDER_SIGNAL_MAIN,
                       number);
     }
 }
@@ -106,33 +118,14 @@ static void on_stopped(void *data, int number)
         signals_raise_default(SIGSTOP);
     bool gets_keys = (wants_keys || had_keys || relay_wants_keys_at_once(&run->relay)) &&
                      relay_take_keys(&run->relay);
-    sandbox_order(run->sandbox, run->job, ORDER_RESUME, gets_keys);
-}
-
-static int status_of(const struct job_result *result)
-{
-    switch (result->outcome) {
-    case JOB_EXITED:
-        return result->code;
-    case JOB_SIGNALLED:
-        return STATUS_SIGNAL_BASE + result->code;
-    case JOB_TIMED_OUT:
-        return STATUS_TIMED_OUT;
-    case JOB_NOT_EXECUTED:
-        return result->code == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE;
-    case JOB_CANCELLED:
-    case JOB_UNAVAILABLE:
-    case JOB_FAILED:
-        break;
-    }
-    return STATUS_SANDBOX_FAILED;
+    give_order(run, ORDER_RESUME, gets_keys);
 }
 
 static void on_finished(void *data, const struct job_result *result)
 {
     struct run *run = data;
     run->finished = true;
-    run->status = status_of(result);
+    run->status = exit_status_of(result);
     if (result->message)
         error_set(&run->error, "%s", result->message);
     else if (result->outcome == JOB_TIMED_OUT)
@@ -191,7 +184,11 @@ static bool open_sandbox(struct run *run)
         return false;
     for (size_t i = 0; i < config->notices.count; i++)
         complain("%s", config->notices.items[i]);
-
+    if (run->arguments->keep) {
+        const struct keep_owner owner = {run->loop, config, &run->finished, &run->notes, on_notice, run};
+        run->keeper = keep_client_new(&owner, run->arguments->command, &run->error);
+        return run->keeper != NULL;
+    }
     if (traits_of(&config->settings.policy).is_advisory)
         complain("the %s is not a security boundary; reads and the network are open",
                  traits_of(&config->settings.policy).backend);
@@ -216,6 +213,13 @@ static void close_own_pipe_ends(void)
     }
 }
 
+static bool open_terminal(struct run *run)
+{
+    if (run->keeper)
+        return keep_client_open_terminal(run->keeper, run->terminal, &run->error);
+    return run->terminal[0] >= 0 || sandbox_open_terminal(run->sandbox, run->terminal, &run->error);
+}
+
 static bool start_command(struct run *run)
 {
     const struct arguments *arguments = run->arguments;
@@ -225,6 +229,7 @@ static bool start_command(struct run *run)
         .argv = arguments->command,
         .label = label,
         .directory = run->config.host.directory,
+        .variables = arguments->variables,
         .fds = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO},
         .timeout = arguments->has_timeout ? arguments->timeout : traits_of(policy).timeout,
         .finished = on_finished,
@@ -233,8 +238,7 @@ static bool start_command(struct run *run)
     };
     AUTO_CLOSE int terminal = -1;
     if (needs_terminal(run)) {
-        if (run->terminal[0] < 0 &&
-            !sandbox_open_terminal(run->sandbox, run->terminal, &run->error))
+        if (!open_terminal(run))
             return false;
         terminal = take_fd(&run->terminal[1]);
         relay_open(&run->relay, run->loop, take_fd(&run->terminal[0]), terminal);
@@ -243,7 +247,11 @@ static bool start_command(struct run *run)
     }
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         spec.fds[fd] = isatty(fd) && terminal >= 0 ? terminal : fd;
-    run->job = sandbox_spawn(run->sandbox, &spec);
+    if (!run->keeper)
+        run->job = sandbox_spawn(run->sandbox, &spec);
+    else if (!keep_client_spawn(run->keeper, &spec, &run->error))
+        return false;
+    run->has_started = true;
     close_own_pipe_ends();
     return true;
 }
@@ -267,7 +275,7 @@ static void run_command(void *data)
 {
     struct run *run = data;
     if (!start_command(run)) {
-        run->status = STATUS_SANDBOX_FAILED;
+        run->status = run->finished ? run->status : STATUS_SANDBOX_FAILED;
         return;
     }
     while (!run->finished)
@@ -275,7 +283,8 @@ static void run_command(void *data)
     const struct job_report report = {run->config.host.directory,
                                       run->status && run->status < STATUS_TIMED_OUT,
                                       .argv = run->arguments->command, .status = run->status};
-    sandbox_add_notes(run->sandbox, &report, &run->notes);
+    if (run->sandbox)
+        sandbox_add_notes(run->sandbox, &report, &run->notes);
 }
 
 int run_main(const struct arguments *arguments, run_wrapper *wrapper)
@@ -285,7 +294,7 @@ int run_main(const struct arguments *arguments, run_wrapper *wrapper)
     AUTO(run) run = {arguments, .loop = loop_new(), .terminal = {-1, -1}};
     if (!load_settings(&run))
         return STATUS_SANDBOX_FAILED;
-    bool is_remote = workspace_is_remote(&run.config.settings.policy);
+    bool is_remote = !arguments->keep && workspace_is_remote(&run.config.settings.policy);
     if (is_remote && !wrapper)
         return RUN_NEEDS_WRAPPER;
     if (!open_sandbox(&run))
