@@ -17,7 +17,7 @@ bool peer_find(int socket, struct peer *peer);
  * cannot be examined. */
 ino_t peer_mounts(pid_t process);
 /* Returns true if a filter keeps this process from typing into terminals, and it descends from a
- * program called `name`. */
-bool peer_is_confined_below(const char *name);
+ * program with one of the `names`, which end with NULL. */
+bool peer_is_confined_below(const char *const *names);
 
 #endif

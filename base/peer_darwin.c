@@ -17,8 +17,8 @@ ino_t peer_mounts(pid_t process)
     return 0;
 }
 
-bool peer_is_confined_below(const char *name)
+bool peer_is_confined_below(const char *const *names)
 {
-    (void)name;
+    (void)names;
     return false;
 }

@@ -27,12 +27,11 @@ ino_t peer_mounts(pid_t process)
     return stat(path, &status) == 0 ? status.st_ino : 0;
 }
 
-bool peer_is_confined_below(const char *name)
+bool peer_is_confined_below(const char *const *names)
 {
     /* With no filter the answer is EBADF, since there is no such descriptor. */
     if (ioctl(-1, TIOCSTI, "") == 0 || errno != EPERM)
         return false;
-    AUTO_FREE char *wanted = xformat("(%s) ", name);
     for (long process = getppid(); process > 0;) {
         AUTO_FREE char *path = xformat("/proc/%ld/stat", process);
         AUTO_FREE char *status = file_read_trimmed(path);
@@ -40,7 +39,9 @@ bool peer_is_confined_below(const char *name)
         const char *name_end = status ? strrchr(status, ')') : NULL;
         if (!name_end || strlen(name_end) <= 4)
             return false;
-        if (text_after(strchr(status, '('), wanted))
+        const char *name_start = strchr(status, '(') + 1;
+        AUTO_FREE char *name = xstrndup(name_start, (size_t)(name_end - name_start));
+        if (text_in(name, names))
             return true;
         process = strtol(name_end + 4, NULL, 10);
     }

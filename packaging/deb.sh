@@ -25,7 +25,7 @@ dgc ($version) unstable; urgency=medium
 
  -- $maintainer  $(date -uR -d "@$SOURCE_DATE_EPOCH")
 END
-gzip -9n "$doc/changelog" "$root/usr/share/man/man1/dgc.1"
+gzip -9n "$doc/changelog" "$root"/usr/share/man/man1/*.1
 
 # dpkg-shlibdeps wants to be in a source package.
 mkdir "$root/DEBIAN"

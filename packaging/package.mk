@@ -14,6 +14,7 @@ INSTALLED = \
 	755:$(BUILD)/dgc:bin/dgc \
 	755:$(BUILD)/dgc-sh:bin/dgc-sh \
 	644:packaging/dgc.1:share/man/man1/dgc.1 \
+	644:packaging/dgc-sh.1:share/man/man1/dgc-sh.1 \
 	644:packaging/completions/dgc.bash:share/bash-completion/completions/dgc \
 	644:packaging/completions/dgc.zsh:$(ZSH_COMPLETIONS)/_dgc \
 	644:packaging/completions/dgc.fish:share/fish/vendor_completions.d/dgc.fish \

@@ -171,7 +171,7 @@ static void take_plain(struct arguments *arguments, enum option_id id, const cha
         [OPTION_TRUST] = &arguments->flags.trust, [OPTION_CLASSIC] = &arguments->classic,
         [OPTION_DRY_RUN] = &arguments->dry_run,   [OPTION_EXERCISE] = &arguments->exercise,
         [OPTION_JSON] = &arguments->json,         [OPTION_HELP] = &arguments->help,
-        [OPTION_VERSION] = &arguments->version, [OPTION_KEEP] = &arguments->keep};
+        [OPTION_VERSION] = &arguments->version,   [OPTION_KEEP] = &arguments->keep};
     if (id == OPTION_KEY_VARIABLE) {
         arguments->flags.api_key_variable = value;
     } else if (id == OPTION_CONTINUE || id == OPTION_RESUME) {

@@ -4,13 +4,13 @@
 _dgc_options() {
     local model='--trust --mode --allow-tool --model --base-url --api-key-env --think --output-format'
     echo -h --help --version
-    [[ $1 == clean ]] || echo --sandbox --network
+    [[ $1 == clean || $1 == stop ]] || echo --sandbox --network
     case $1 in
     review) echo "$model" --staged --base --commit ;;
-    run) echo --trust --timeout --dry-run ;;
+    run) echo --trust --keep --timeout --dry-run ;;
     doctor) echo --json --exercise ;;
     clean) echo --dry-run ;;
-    manifests) ;;
+    manifests | stop) ;;
     *) echo "$model" --engine -p --prompt -c --continue --resume --classic ;;
     esac
 }
@@ -67,7 +67,7 @@ _dgc() {
     [[ $word != = ]] || word=
     if ! choices=$(_dgc_values "$option"); then
         choices=$(_dgc_options "${COMP_WORDS[1]}")
-        ((COMP_CWORD > 1)) || choices="review run doctor clean manifests $(_dgc_options '')"
+        ((COMP_CWORD > 1)) || choices="review run stop doctor clean manifests $(_dgc_options '')"
     fi
     # Not `compgen -W`, which would run a $(...) in the name of a branch. For the same reason such a
     # name is quoted on its way to the command line.

@@ -25,7 +25,7 @@ end
 function __dgc_in
     __dgc_command >/dev/null; and return 1
     set -l subcommand (commandline -opc)[2]
-    contains -- "$subcommand" review run doctor clean manifests; or set subcommand shell
+    contains -- "$subcommand" review run stop doctor clean manifests; or set subcommand shell
     test "$argv" = any; or contains -- $subcommand $argv
 end
 
@@ -43,13 +43,14 @@ complete -c dgc -n '__dgc_command >/dev/null' -a '(__dgc_complete_command)'
 set -l first 'test (count (commandline -opc)) = 1'
 complete -c dgc -n $first -a review -d 'A read-only review'
 complete -c dgc -n $first -a run -d 'One command, confined'
+complete -c dgc -n $first -a stop -d 'End the kept boundaries of the project'
 complete -c dgc -n $first -a doctor -d 'Check that the sandbox works'
 complete -c dgc -n $first -a clean -d 'List what is stored, and free that of gone projects'
 complete -c dgc -n $first -a manifests -d 'Print what the kubernetes backend needs'
 
-complete -c dgc -n '__dgc_in any; and not __dgc_in clean' -l sandbox -xa 'on read-only' -d 'Confine commands and hooks'
-complete -c dgc -n '__dgc_in any; and not __dgc_in run clean' -l sandbox -xa off -d 'Confine commands and hooks'
-complete -c dgc -n '__dgc_in any; and not __dgc_in clean' -l network -xa 'on off' -d 'Let confined commands use the network'
+complete -c dgc -n '__dgc_in any; and not __dgc_in clean stop' -l sandbox -xa 'on read-only' -d 'Confine commands and hooks'
+complete -c dgc -n '__dgc_in any; and not __dgc_in run clean stop' -l sandbox -xa off -d 'Confine commands and hooks'
+complete -c dgc -n '__dgc_in any; and not __dgc_in clean stop' -l network -xa 'on off' -d 'Let confined commands use the network'
 complete -c dgc -n '__dgc_in any' -s h -l help -d 'Show the options'
 complete -c dgc -n '__dgc_in any' -l version -d 'Show the version'
 complete -c dgc -n '__dgc_in shell review run' -l trust -d "Trust the project's set-up as it is now"
@@ -72,6 +73,7 @@ complete -c dgc -n '__dgc_in review' -l staged -d 'Only what is staged'
 complete -c dgc -n '__dgc_in review' -l base -xa '(__dgc_refs)' -d 'All since the branch left a ref'
 complete -c dgc -n '__dgc_in review' -l commit -xa '(__dgc_refs)' -d 'That commit'
 
+complete -c dgc -n '__dgc_in run' -l keep -d "Use the project's kept boundary"
 complete -c dgc -n '__dgc_in run' -l timeout -x -d 'End the command after that many seconds'
 complete -c dgc -n '__dgc_in run' -l dry-run -d 'Print the launch, and run nothing'
 

@@ -49,6 +49,7 @@ run)
     modes='on read-only'
     specs=(
         $trust
+        "--keep[use the project's kept boundary]"
         '--timeout=[end the command after that long]:seconds: '
         '--dry-run[print the launch, and run nothing]'
     ) ;;
@@ -58,7 +59,7 @@ doctor)
         '(--json)--exercise[try the tools, with no model]'
     ) ;;
 clean) specs=('--dry-run[only list]') ;;
-manifests) ;;
+manifests|stop) ;;
 *)
     specs=(
         $model
@@ -71,12 +72,13 @@ manifests) ;;
     (( CURRENT > 2 )) || specs+=('1:subcommand:((
         review\:"a read-only review"
         run\:"one command, confined"
+        stop\:"end the kept boundaries of the project"
         doctor\:"check that the sandbox works"
         clean\:"list what is stored, and free that of gone projects"
         manifests\:"print what the kubernetes backend needs"))') ;;
 esac
 
-[[ $subcommand == clean ]] || specs+=(
+[[ $subcommand == (clean|stop) ]] || specs+=(
     "--sandbox=[confine commands and hooks]:mode:($modes)"
     '--network=[let confined commands use the network]:state:(on off)'
 )

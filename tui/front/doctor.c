@@ -127,8 +127,7 @@ int doctor_main(const struct arguments *arguments)
     struct config *config = &doctor.config;
     if (!config_load(config, environ, ".", &arguments->flags, &error)) {
         if (arguments->json)
-            print_json(&(struct status){.state = "unavailable", .failure = error.message},
-                       config);
+            print_json(&(struct status){.state = "unavailable", .failure = error.message}, config);
         complain("%s", error.message);
         return STATUS_USAGE;
     }

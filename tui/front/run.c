@@ -98,8 +98,7 @@ static void on_signal(void *data, int number)
         bool to_group =
             number == SIGINT || number == SIGQUIT || number == SIGHUP || number == SIGTSTP;
         run->asked_to_stop = run->asked_to_stop || number == SIGTSTP;
-        give_order(run, to_group ? ORDER_SIGNAL_GROUP : ORDER_SIGNAL_MAIN,
-                      number);
+        give_order(run, to_group ? ORDER_SIGNAL_GROUP : ORDER_SIGNAL_MAIN, number);
     }
 }
 
@@ -185,7 +184,8 @@ static bool open_sandbox(struct run *run)
     for (size_t i = 0; i < config->notices.count; i++)
         complain("%s", config->notices.items[i]);
     if (run->arguments->keep) {
-        const struct keep_owner owner = {run->loop, config, &run->finished, &run->notes, on_notice, run};
+        const struct keep_owner owner = {run->loop,   config,    &run->finished,
+                                         &run->notes, on_notice, run};
         run->keeper = keep_client_new(&owner, run->arguments->command, &run->error);
         return run->keeper != NULL;
     }

@@ -264,7 +264,8 @@ void caller_advance(struct caller *caller)
     }
     if (caller->state == CALLER_OPENING)
         await_boundary(caller);
-    if (caller->state == CALLER_STARTING && !sandbox_job_waits(caller->kept->sandbox, caller->job)) {
+    if (caller->state == CALLER_STARTING &&
+        !sandbox_job_waits(caller->kept->sandbox, caller->job)) {
         caller->state = CALLER_RUNNING;
         listen_to(caller);
     }

@@ -113,9 +113,9 @@ struct keep_client *keep_client_new(const struct keep_owner *owner, char *const 
     if (folder < 0)
         return NULL;
     struct keep_client *client = xcalloc(1, sizeof(*client));
-    *client = (struct keep_client){*owner, take_text(&keeper), folder,
-                                   place_socket_name(&config->host),
-                                   .call.build = take_text(&build)};
+    *client =
+        (struct keep_client){*owner, take_text(&keeper), folder, place_socket_name(&config->host),
+                             .call.build = take_text(&build)};
     describe_call(&client->call, config, argv);
     return client;
 }
@@ -131,7 +131,8 @@ static bool start_keeper(const struct keep_client *client, struct error *error)
     AUTO_FREE char *path = path_join(folder, client->socket_name);
     char *const argv[] = {client->keeper, path, client->call.host.project, NULL};
     const int fds[] = {-1, -1, -1, [KEEP_LISTENER_FD] = listener};
-    pid_t starter = child_start(&(struct child){argv, NULL, fds, COUNT_OF(fds), NULL, false}, error);
+    pid_t starter =
+        child_start(&(struct child){argv, NULL, fds, COUNT_OF(fds), NULL, false}, error);
     return starter > 0 &&
            (child_wait(starter) == 0 ||
             error_set(error, "%s did not start. Run `make install` again", client->keeper));

@@ -93,8 +93,8 @@ static void list_keeper(int socket, json_t *list)
     for (size_t i = 2; i + WORDS_PER_BOUNDARY <= wire.words.count; i += WORDS_PER_BOUNDARY)
         json_array_append_new(
             list, json_pack("{so si so so sb si}", "project", json_text(wire_word(&wire, 0)), "pid",
-                            wire_number(&wire, 1), "backend", json_text(wire_word(&wire, i)), "sandbox",
-                            json_text(wire_word(&wire, i + 1)), "network",
+                            wire_number(&wire, 1), "backend", json_text(wire_word(&wire, i)),
+                            "sandbox", json_text(wire_word(&wire, i + 1)), "network",
                             wire_number(&wire, i + 2), "jobs", wire_number(&wire, i + 3)));
 }
 

@@ -31,7 +31,7 @@ bool place_check_policy(const struct policy *policy, struct error *error)
         reason = "its guest is made and removed with each launch";
     return error_set(error,
                      "the %s backend cannot keep a boundary: %s.\nFix: use dgc run without --keep, "
-                     "or set sandbox_backend to bwrap or landlock.",
+                     "or type /sandbox backend bwrap in the shell.",
                      traits.backend, reason);
 }
 

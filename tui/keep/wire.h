@@ -23,8 +23,8 @@ enum keep_frame {
     /* The keeper ends everything, answers with notices, and closes the connection as it exits. */
     KEEP_STOP = 1,
     KEEP_NOTICE,
-    /* The answer has the same type. Its words are the project, the keeper's id, and then the backend, the mode, the
-     * network and the count of jobs of each boundary. */
+    /* The answer has the same type. Its words are the project, the keeper's id, and then the
+     * backend, the mode, the network and the count of jobs of each boundary. */
     KEEP_LIST,
     /* These two carry a `struct keep_call`, and the second brings the three descriptors. */
     KEEP_TERMINAL,

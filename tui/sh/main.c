@@ -13,6 +13,9 @@
 #include "tui/front/run.h"
 #include "tui/safe_text.h"
 
+/* The second is its name where bubblewrap has mounted it. */
+static const char *const supervisor_names[] = {"dgc-supervisor", "supervisor", NULL};
+
 /* PATH comes second, since a user may have put this program there under bash's name. */
 static const char *find_bash(void)
 {
@@ -59,7 +62,7 @@ int main(int argc, char **argv)
     for (int i = 1; i < argc; i++)
         strings_add(&command, argv[i]);
     /* In a boundary, bash is confined already, and no keeper can be reached. */
-    if (peer_is_confined_below("dgc-supervisor")) {
+    if (peer_is_confined_below(supervisor_names)) {
         AUTO(error) error = {0};
         execvp(command.items[0], strings_vector(&command));
         error_system(&error, "cannot start bash");
