@@ -68,7 +68,7 @@ static char *name_if_changing(const struct call *call)
 static void save_changes(struct round *round, const char *call, bool approved)
 {
     struct workspace *workspace = workspace_of(round->context);
-    if (!call || !workspace->save || round->running || round->failure.message) {
+    if (!call || !workspace->save || round->running) {
         advance(round);
         return;
     }

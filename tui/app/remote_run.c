@@ -47,8 +47,9 @@ bool remote_run(const struct run_context *run, watch_callback *run_command, void
     bool merged = false;
     if (succeeded && !*run->finished) {
         run_command(data);
-        succeeded = workspace->finish(workspace, true, on_done, &merged) &&
-                    await(run->loop, workspace, &merged, NULL, error) && !workspace->was_kept;
+        if (!workspace->finish(workspace, true, on_done, &merged))
+            merged = true;
+        succeeded = await(run->loop, workspace, &merged, NULL, error) && !workspace->was_kept;
     }
     workspaces_release(&workspaces);
     return succeeded;

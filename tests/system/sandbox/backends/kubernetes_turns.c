@@ -12,6 +12,13 @@ TEST(a_lost_pod_costs_only_the_running_call)
 {
     cluster_open();
     check_lost_pod(eviction());
+    struct process *run =
+        start_without_input(dgc_argv(ARGS("run", "sh", "-c", "echo waits; sleep 600")));
+    expect(run, "waits\n");
+    on_host(eviction());
+    struct outcome outcome = finish(run);
+    assert_has(outcome.err, "lost, and with it the changes of your command");
+    assert_int_equal(outcome.status, 125);
 }
 
 TEST(changes_that_wait_for_a_question_outlive_the_pod_as_one_task)
