@@ -80,8 +80,12 @@ $(BUILD)/dgc-keeper: $(call objects,tui/keep/main.c) $(ARCHIVE)
 $(BUILD)/dgc-shell: $(call objects,tui/app/main.c) $(ARCHIVE)
 	$(LINK) $(call libraries,$(SHELL_PACKAGES))
 
+# The supervisor forks for each command, which is faster without shared libraries. Not every system
+# has a static libc, and the sanitizers cannot use one.
+STATIC_LIBC = $(if $(filter -fsanitize%,$(CFLAGS) $(LDFLAGS)),,$(shell echo 'int main(void) {}' | \
+	$(CC) $(CFLAGS) $(LDFLAGS) -static-pie -x c -o /dev/null - 2>/dev/null && echo -static-pie))
 $(BUILD)/dgc-supervisor: $(call objects,sandbox/supervisor/main.c) $(ARCHIVE)
-	$(LINK)
+	$(LINK) $(if $(filter Linux,$(SYSTEM)),$(STATIC_LIBC))
 
 $(DRIVERS): $(BUILD)/dgc-%: $(BUILD)/sandbox/backends/%/main.o $(ARCHIVE)
 	$(LINK) $(call libraries,$(SHELL_PACKAGES))

@@ -18,6 +18,8 @@ mv "$doc/LICENSE" "$doc/copyright"
 # libmd's SHA-256 is linked in statically, and its licence asks that its notice goes along.
 printf '\nThe programs contain SHA-256 from libmd, under these terms:\n\n' >>"$doc/copyright"
 sed -n '/^ src\/sha2\.c$/,/^$/p' /usr/share/doc/libmd-dev/copyright | grep . >>"$doc/copyright"
+printf '\ndgc-supervisor contains the GNU C Library, under /usr/share/common-licenses/LGPL-2.1.\n' \
+    >>"$doc/copyright"
 cat >"$doc/changelog" <<END
 dgc ($version) unstable; urgency=medium
 
@@ -41,6 +43,7 @@ Maintainer: $maintainer
 Installed-Size: $(du -sk --apparent-size "$root/usr" | cut -f1)
 Depends: ${libraries#shlibs:Depends=}, bubblewrap (>= 0.6), ca-certificates, git
 Static-Built-Using: $(dpkg-query -W -f '${source:Package} (= ${source:Version})' libmd-dev)
+Built-Using: $(dpkg-query -W -f '${source:Package} (= ${source:Version})' libc6-dev)
 Suggests: python3
 Section: devel
 Priority: optional
