@@ -20,37 +20,53 @@ void child_reset_signals(void)
     sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-static bool place_descriptors(const int *fds, size_t count)
+static bool place_descriptors(int *fds, size_t count)
 {
     /* All move out of the way first, since one may sit where another belongs. */
-    AUTO_FREE int *moved = xcalloc(count, sizeof(int));
     int null = open("/dev/null", O_RDWR);
+    for (size_t i = 0; i < count; i++)
+        fds[i] = fcntl(fds[i] < 0 ? null : fds[i], F_DUPFD, (int)count);
     for (size_t i = 0; i < count; i++) {
-        moved[i] = fcntl(fds[i] < 0 ? null : fds[i], F_DUPFD, (int)count);
-        if (moved[i] < 0)
-            return false;
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (dup2(moved[i], (int)i) < 0)
+        if (dup2(fds[i], (int)i) < 0)
             return false;
     }
     os_close_from((int)count);
     return true;
 }
 
-static pid_t fork_with(const int *fds, size_t fd_count, bool keeps_terminal, struct error *error)
+/* Returns only without a program. With one, it may share dgc's memory and must not allocate. */
+static void become_child(const struct child *child, int *fds, size_t count)
 {
+    static char *const no_variables[] = {NULL};
+    if ((!child->keeps_terminal && setsid() < 0) || !place_descriptors(fds, count))
+        _exit(127);
+    child_reset_signals();
+    if (!child->argv)
+        return;
+    const int report = (int)child->fd_count;
+    fcntl(report, F_SETFD, FD_CLOEXEC);
+    if (!child->prepare || child->prepare())
+        execve(child->argv[0], child->argv, child->environment ? child->environment : no_variables);
+    int cause = errno;
+    fd_write_all(report, &cause, sizeof(cause));
+    _exit(127);
+}
+
+static pid_t fork_with(const struct child *child, int report, struct error *error)
+{
+    AUTO_FREE int *fds = xcalloc(child->fd_count + 1, sizeof(int));
+    memcpy(fds, child->fds, child->fd_count * sizeof(int));
+    fds[child->fd_count] = report;
     /* Until the child has reset them, dgc's handlers must not run in it. */
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
-    pid_t pid = fork();
+    // NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork)
+    pid_t pid = child->argv ? OS_FORK_TO_EXEC() : fork();
     if (pid == 0) {
+        become_child(child, fds, child->fd_count + (report >= 0)); // NOLINT(*unix.Vfork)
         file_observe_reads(NULL, NULL);
-        if ((!keeps_terminal && setsid() < 0) || !place_descriptors(fds, fd_count))
-            _exit(127);
-        child_reset_signals();
         return 0;
     }
     if (pid < 0)
@@ -61,18 +77,7 @@ static pid_t fork_with(const int *fds, size_t fd_count, bool keeps_terminal, str
 
 pid_t child_fork(const int *fds, size_t fd_count, struct error *error)
 {
-    return fork_with(fds, fd_count, false, error);
-}
-
-static _Noreturn void execute(const struct child *child, int report)
-{
-    static char *const no_variables[] = {NULL};
-    fcntl(report, F_SETFD, FD_CLOEXEC);
-    if (!child->prepare || child->prepare())
-        execve(child->argv[0], child->argv, child->environment ? child->environment : no_variables);
-    int cause = errno;
-    fd_write_all(report, &cause, sizeof(cause));
-    _exit(127);
+    return fork_with(&(struct child){.fds = fds, .fd_count = fd_count}, -1, error);
 }
 
 pid_t child_start(const struct child *child, struct error *error)
@@ -83,12 +88,7 @@ pid_t child_start(const struct child *child, struct error *error)
         return -1;
     }
     AUTO_CLOSE int report = ends[0];
-    AUTO_FREE int *fds = xcalloc(child->fd_count + 1, sizeof(int));
-    memcpy(fds, child->fds, child->fd_count * sizeof(int));
-    fds[child->fd_count] = ends[1];
-    pid_t pid = fork_with(fds, child->fd_count + 1, child->keeps_terminal, error);
-    if (pid == 0)
-        execute(child, (int)child->fd_count);
+    pid_t pid = fork_with(child, ends[1], error);
     close(ends[1]);
     int cause = 0;
     if (pid < 0 || !fd_read_all(report, &cause, sizeof(cause)))

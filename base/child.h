@@ -15,7 +15,7 @@ struct child {
     /* fds[i] becomes descriptor i; -1 stands for /dev/null. At least three. */
     const int *fds;
     size_t fd_count;
-    /* If set, this runs in the child before exec. Returning false, with errno, fails the start. */
+    /* Runs in the child, if set, and may only make system calls. False, with errno, fails it. */
     bool (*prepare)(void);
     /* Keeps the child on dgc's terminal, for a program such as the user's editor. */
     bool keeps_terminal;

@@ -72,19 +72,18 @@ void os_close_from(int lowest)
     if (syscall(SYS_close_range, lowest, ~0U, 0) == 0)
         return;
 #endif
-    DIR *open_fds = opendir("/proc/self/fd");
-    if (!open_fds) {
-        for (long fd = sysconf(_SC_OPEN_MAX); fd >= lowest; fd--)
+    /* `opendir` would allocate, which the child of OS_FORK_TO_EXEC must not. */
+    AUTO_CLOSE int listing = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    for (long fd = sysconf(_SC_OPEN_MAX); listing < 0 && fd >= lowest; fd--)
+        close((int)fd);
+    struct dirent64 entry;
+    while (syscall(SYS_getdents64, listing, &entry, sizeof(entry)) > 0) {
+        long fd = strtol(entry.d_name, NULL, 10);
+        if (fd >= lowest && fd != listing)
             close((int)fd);
-        return;
+        /* The call may have read several entries, of which only the first was used. */
+        lseek(listing, entry.d_off, SEEK_SET);
     }
-    const struct dirent *entry = NULL;
-    while ((entry = readdir(open_fds))) {
-        long fd = strtol(entry->d_name, NULL, 10);
-        if (fd >= lowest && fd != dirfd(open_fds))
-            close((int)fd);
-    }
-    closedir(open_fds);
 }
 
 bool os_open_terminal(int root, int ends[2])
