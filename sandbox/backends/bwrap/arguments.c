@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/os.h"
 #include "base/path.h"
+#include "sandbox/backends/bwrap/mounts.h"
 
 /* The count stays well below the usual limit of 1024 open files. */
 enum {
@@ -42,11 +43,11 @@ static void add_isolation(struct strings *argv, const struct launch *launch)
 }
 
 /* A mount without the right to use devices makes /dev/null a file that nobody can open. */
-static void add_mask(struct strings *argv, const char *path)
+static void add_mask(struct strings *argv, const char *path, bool is_late)
 {
     if (S_ISDIR(file_mode(path)))
         strings_add_each(argv, "--perms", "0000", "--tmpfs", path, "--remount-ro", path, NULL);
-    else
+    else if (!is_late)
         strings_add_each(argv, "--ro-bind", "/dev/null", path, NULL);
 }
 
@@ -80,6 +81,7 @@ static void add_rule(struct strings *argv, const struct launch *launch,
                      const struct plan_rule *rule)
 {
     const char *path = rule->path;
+    const bool is_late = mounts_path_is_late(launch->plan, rule);
     switch (rule->access) {
     case PLAN_DEVICE:
         strings_add_each(argv, "--dev-bind", path, path, NULL);
@@ -94,10 +96,14 @@ static void add_rule(struct strings *argv, const struct launch *launch,
         strings_add_each(argv, "--bind", path, path, NULL);
         break;
     case PLAN_PRIVATE:
-        strings_add_each(argv, "--bind", rule->source, path, NULL);
+        if (is_late)
+            strings_add_each(argv, "--dir", path, NULL);
+        else
+            strings_add_each(argv, "--bind", rule->source, path, NULL);
         break;
     case PLAN_SUPPLIED:
-        strings_add_each(argv, "--ro-bind", rule->source, path, NULL);
+        if (!is_late)
+            strings_add_each(argv, "--ro-bind", rule->source, path, NULL);
         break;
     case PLAN_CACHE:
         if (!(launch->lacking & BWRAP_OVERLAY))
@@ -113,7 +119,7 @@ static void add_rule(struct strings *argv, const struct launch *launch,
         strings_add_each(argv, "--tmpfs", path, NULL);
         break;
     case PLAN_MASKED:
-        add_mask(argv, path);
+        add_mask(argv, path, is_late);
         break;
     case PLAN_LINK:
         add_link(argv, launch->plan, rule);

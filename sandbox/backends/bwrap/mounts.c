@@ -16,6 +16,7 @@
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/plan/edit.h"
 
 /* The child that mounts gets its descriptors at these numbers. */
 enum {
@@ -35,7 +36,9 @@ static bool is_same_file(int fd, const char *host_path)
 /* The walk starts at the control root, as commands can rename private directories above it. */
 static int open_inside(int top, const struct plan *plan, const char *path)
 {
-    const char *relative = path_below(path, plan_control_root(plan, path));
+    const char *root = plan_control_root(plan, path);
+    const char *relative = path_below(path, root ? root : "/");
+    top = root ? top : CHILD_ROOT;
     int fd = os_open_direct(top, relative, O_NOFOLLOW);
     if (fd >= 0)
         return fd;
@@ -71,24 +74,26 @@ static int clone_copy(int outside, const char *source)
     AUTO_FREE char *parent = path_parent(source);
     AUTO_CLOSE int directory = setns(outside, CLONE_NEWNS) == 0 ? directory_open_real(parent) : -1;
     AUTO_CLOSE int copy = (int)syscall(SYS_open_tree, directory, path_name(source),
-                                       AT_SYMLINK_NOFOLLOW | OPEN_TREE_CLONE);
+                                       AT_SYMLINK_NOFOLLOW | AT_RECURSIVE | OPEN_TREE_CLONE);
     return setns(CHILD_MOUNTS, CLONE_NEWNS) == 0 ? take_fd(&copy) : -1;
 }
 
-/* But for a copy, the source is what the sandbox sees already, so no race can uncover anything. */
+/* The source is in dgc's store, or the sandbox sees it already, so no race uncovers anything. */
 static bool mount_again(int outside, int target, const struct plan_rule *rule)
 {
     struct stat status;
     if (fstat(target, &status) != 0 || S_ISLNK(status.st_mode))
         return false;
     bool masked = rule->access == PLAN_MASKED;
+    if (masked && holds(target, rule))
+        return true;
     AUTO_CLOSE int source = masked ? os_open_handle(CHILD_ROOT, "dev/null", 0) : dup(target);
     const unsigned whole = AT_EMPTY_PATH | AT_RECURSIVE;
-    AUTO_CLOSE int copy = rule->access == PLAN_COPIED
+    AUTO_CLOSE int copy = rule->access == PLAN_COPIED || rule->access < PLAN_PINNED
                               ? clone_copy(outside, rule->source)
                               : (int)syscall(SYS_open_tree, source, "", whole | OPEN_TREE_CLONE);
     struct mount_attr attributes = {.attr_set = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV};
-    if (rule->access >= PLAN_PROTECTED)
+    if (rule->access >= PLAN_PROTECTED || rule->access == PLAN_SUPPLIED)
         attributes.attr_set |= MOUNT_ATTR_RDONLY;
     return copy >= 0 &&
            syscall(SYS_mount_setattr, copy, "", whole, &attributes, sizeof(attributes)) == 0 &&
@@ -105,12 +110,13 @@ static bool mount_all_again(const struct plan *plan, const struct strings *lost)
     AUTO_CLOSE int outside = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
     bool mounted = setns(CHILD_MOUNTS, CLONE_NEWNS) == 0;
     for (size_t i = 0; mounted && i < lost->count; i++) {
-        const struct plan_rule *rule = plan_rules_at(&plan->controls, lost->items[i]);
+        const struct plan_rule *control = plan_rules_at(&plan->controls, lost->items[i]);
+        const struct plan_rule *rule = control ? control : plan_rules_at(&plan->paths, lost->items[i]);
         mounted = false;
         /* The host may be replacing the file once more. */
         for (int attempt = 0; attempt < 32 && !mounted; attempt++) {
             AUTO_CLOSE int target = open_inside(CHILD_TOP, plan, rule->path);
-            mounted = target < 0 ? errno == ENOENT : mount_again(outside, target, rule);
+            mounted = target < 0 ? control && errno == ENOENT : mount_again(outside, target, rule);
         }
     }
     return mounted;
@@ -132,6 +138,15 @@ bool mounts_can_come_late(void)
     return syscall(SYS_mount_setattr, -1, "", ~0U, NULL, 0UL) != 0 && errno == EINVAL;
 }
 
+bool mounts_path_is_late(const struct plan *plan, const struct plan_rule *rule)
+{
+    const struct plan_rule *outer = plan_rules_above(&plan->paths, rule->path);
+    bool covers = rule->access == PLAN_MASKED || rule->access == PLAN_SUPPLIED;
+    return plan->mounts_late && plan->layout == LAYOUT_MOUNTED &&
+           (rule->access == PLAN_PRIVATE || (covers && outer && outer->access == PLAN_READ)) &&
+           !plan_control_root(plan, rule->path) && !plan_has_rule_below(plan, rule->path);
+}
+
 static bool check_below(const struct plan *plan, struct inside inside, const char *root,
                         bool is_bare, struct strings *restored, struct error *error)
 {
@@ -140,6 +155,10 @@ static bool check_below(const struct plan *plan, struct inside inside, const cha
         !holds(top, &(struct plan_rule){.access = PLAN_PINNED}))
         return error_set(error, "the project or its repository is no longer at %s", root);
     AUTO(strings) lost = {0};
+    for (size_t i = 0; is_bare && root == plan->host->project && i < plan->paths.count; i++) {
+        if (mounts_path_is_late(plan, &plan->paths.items[i]))
+            strings_add(&lost, plan->paths.items[i].path);
+    }
     for (size_t i = 0; i < plan->controls.count; i++) {
         const struct plan_rule *rule = &plan->controls.items[i];
         const struct plan_rule *outer =
