@@ -57,13 +57,3 @@ bool backend_plan(struct plan *plan, const struct host *host, const struct polic
                                          backend->add_system};
     return plan_build(plan, &request, error);
 }
-
-void backend_explain(const struct backend *backend, const char *log, struct error *error)
-{
-    if (backend->explain)
-        backend->explain(log, error);
-    else if (backend->has_driver && *log)
-        error_set(error, "%s", log);
-    else
-        error_set(error, "the supervisor did not start: %s", log);
-}

@@ -94,7 +94,5 @@ const char *backend_name(const struct policy *policy);
 /* Calls `plan_build` for the policy's backend. */
 bool backend_plan(struct plan *plan, const struct host *host, const struct policy *policy,
                   enum lane lane, const char *storage, struct error *error);
-/* Turns the log of a failed launch into its cause. */
-void backend_explain(const struct backend *backend, const char *log, struct error *error);
 
 #endif

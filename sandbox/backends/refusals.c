@@ -58,3 +58,13 @@ bool backend_check(const struct backend *backend, const struct policy *policy, s
     }
     return true;
 }
+
+void backend_explain(const struct backend *backend, const char *log, struct error *error)
+{
+    if (backend->explain)
+        backend->explain(log, error);
+    else if (backend->has_driver && *log)
+        error_set(error, "%s", log);
+    else
+        error_set(error, "the supervisor did not start: %s", log);
+}

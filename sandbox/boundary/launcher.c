@@ -2,7 +2,6 @@
 
 #include <poll.h>
 #include <signal.h>
-#include <unistd.h>
 
 #include "base/child.h"
 #include "base/file.h"
@@ -84,15 +83,12 @@ static void on_supervisor_end(void *data)
     launcher->heard(launcher->data, LAUNCHER_FAULT, "its supervisor ended");
 }
 
-/* A driver sends the text in one piece with its message, so reading it does not wait. */
 static bool take_text_message(struct launcher *launcher, struct message message)
 {
-    if (!launcher->backend->has_driver ||
-        (message.type != MESSAGE_NOTICE && message.type != MESSAGE_DETAILS) || message.value < 0 ||
-        message.value > PROTOCOL_MAX_TEXT)
-        return false;
-    AUTO_FREE char *text = xcalloc((size_t)message.value + 1, 1);
-    if (read(launcher->control, text, (size_t)message.value) != message.value)
+    bool has_text = launcher->backend->has_driver &&
+                    (message.type == MESSAGE_NOTICE || message.type == MESSAGE_DETAILS);
+    AUTO_FREE char *text = has_text ? message_receive_text(launcher->control, message) : NULL;
+    if (!text)
         return false;
     if (message.type == MESSAGE_DETAILS)
         replace_text(&launcher->details, take_text(&text));

@@ -43,6 +43,14 @@ bool message_send_text(int socket, enum message_type type, const char *text)
     return send(socket, whole.data, whole.length, MSG_NOSIGNAL) == (ssize_t)whole.length;
 }
 
+char *message_receive_text(int socket, struct message message)
+{
+    if (message.value < 0 || message.value > PROTOCOL_MAX_TEXT)
+        return NULL;
+    AUTO_FREE char *text = xcalloc((size_t)message.value + 1, 1);
+    return read(socket, text, (size_t)message.value) == message.value ? take_text(&text) : NULL;
+}
+
 void message_report_no_start(int channel, int error_number)
 {
     message_send(channel, (struct message){REPORT_CANNOT_START, error_number}, NULL, 0);

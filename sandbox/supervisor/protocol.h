@@ -108,6 +108,8 @@ struct request {
 bool message_send(int socket, struct message message, const int *fds, size_t fd_count);
 /* Sends a message with `text`, which is cut at PROTOCOL_MAX_TEXT bytes. */
 bool message_send_text(int socket, enum message_type type, const char *text);
+/* Returns the text that came in one piece with `message`, or NULL. The caller frees it. */
+char *message_receive_text(int socket, struct message message);
 
 /* Sends all the reports of a command that could not be started. */
 void message_report_no_start(int channel, int error_number);
