@@ -38,6 +38,26 @@ TEST(temporary_directories_are_private_and_leave_nothing)
     assert_string_equal(on_host("ls -A ~/.dgc/run"), "");
 }
 
+/* Lists the source, place and flags of each mount outside the project, without the launch's name. */
+static const char *mounts_outside_the_project(void)
+{
+    return inside("cut -d ' ' -f 4-6 /proc/self/mountinfo | grep -vF \"$PWD\" | "
+                  "sed -E 's/(launch|supplied)-[0-9a-f]+//g' | sort");
+}
+
+TEST(what_dgc_mounts_itself_is_as_bubblewrap_would_mount_it)
+{
+    const char *bind = "/tmp /tmp ";
+    assert_lacks(dgc("", ARGS("run", "--dry-run", "true")).out, bind);
+    const char *late = mounts_outside_the_project();
+    assert_has(late, "/tmp /tmp rw,nosuid,nodev");
+    use_rig("old_mounts");
+    assert_has(dgc("", ARGS("run", "--dry-run", "true")).out, bind);
+    assert_string_equal(mounts_outside_the_project(), late);
+    set_variable("MOUNTS", "unjoinable");
+    assert_string_equal(mounts_outside_the_project(), late);
+}
+
 TEST(read_only_keeps_the_project_and_leaves_scratch_space)
 {
     configure("'sandbox_read_only': true");
@@ -204,6 +224,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CONFINED(files_outside_the_project_are_out_of_reach),
         CONFINED(temporary_directories_are_private_and_leave_nothing),
+        CONFINED(what_dgc_mounts_itself_is_as_bubblewrap_would_mount_it),
         CONFINED(read_only_keeps_the_project_and_leaves_scratch_space),
         CONFINED(variables_and_descriptors_are_not_inherited),
         CONFINED(a_listed_value_appears_in_no_argv),
