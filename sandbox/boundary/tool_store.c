@@ -250,8 +250,13 @@ void tool_store_save(int storage)
     for (size_t i = 0; i < names.count; i++)
         move_to_entry(changes, names.items[i], store, names.items[i]);
     AUTO_CLOSE int home = directory_open_below(storage, STORAGE_HOME);
+    AUTO(strings) present = {0};
+    /* A command may have taken the right to list its home, and then each folder is tried. */
+    bool is_listed = directory_list(home, ".", &present);
     for (const char *const *folder = kept_tool_folders; *folder; folder++) {
+        AUTO_FREE char *top = xformat("%.*s", (int)strcspn(*folder, "/"), *folder);
         AUTO_FREE char *name = kept_tools_entry_name(*folder);
-        move_if_used(home, *folder, store, name);
+        if (!is_listed || strings_contain(&present, top))
+            move_if_used(home, *folder, store, name);
     }
 }
