@@ -8,8 +8,10 @@
 #include <unistd.h>
 
 #include "base/child.h"
+#include "base/file.h"
 #include "base/os.h"
 #include "sandbox/backends/landlock/calls.h"
+#include "sandbox/backends/landlock/rights.h"
 #include "sandbox/backends/landlock/ruleset.h"
 #include "sandbox/backends/linux/domain.h"
 #include "sandbox/planning/system_paths.h"
@@ -17,7 +19,9 @@
 #include "sandbox/supervisor/waiting.h"
 
 enum {
-    RULESET_FD = PROTOCOL_CONTROL_FD + 1
+    RULESET_FD = PROTOCOL_CONTROL_FD + 1,
+    /* A message on this socket says that the ruleset is complete. */
+    FILLED_FD,
 };
 
 static bool drop_capabilities(void)
@@ -32,8 +36,10 @@ static bool drop_capabilities(void)
 
 static _Noreturn void become_supervisor(const struct launch *launch, int abi)
 {
-    if (chdir("/") == 0 && drop_capabilities() && domain_enter(RULESET_FD) &&
-        calls_confine(!launch->plan->policy.network, abi < ABI_UNIX_SOCKETS))
+    struct message filled;
+    if (chdir("/") == 0 && drop_capabilities() &&
+        calls_confine(!launch->plan->policy.network, abi < ABI_UNIX_SOCKETS) &&
+        fd_read_all(FILLED_FD, &filled, sizeof(filled)) && domain_enter(RULESET_FD))
         execle(launch->supervisor, launch->supervisor, (char *)NULL, (char *const[]){NULL});
     perror("cannot confine the supervisor");
     _exit(1);
@@ -77,12 +83,28 @@ static pid_t open_sandbox(const struct launch *launch, struct error *error)
     int abi = domain_abi();
     if (!check_kernel(abi, error))
         return -1;
-    AUTO_CLOSE int ruleset = ruleset_build(launch, abi, error);
-    const int fds[] = {-1, -1, launch->log_fd, launch->control_fd, ruleset};
-    pid_t monitor = ruleset < 0 ? -1 : child_fork(fds, COUNT_OF(fds), error);
+    AUTO_CLOSE int ruleset = rights_new_ruleset(abi);
+    int ends[2];
+    if (ruleset < 0 || !os_socket_pair(ends)) {
+        error_system(error, "cannot make a Landlock ruleset");
+        return -1;
+    }
+    AUTO_CLOSE int ours = ends[0];
+    AUTO_CLOSE int theirs = ends[1];
+    const int fds[] = {-1, -1, launch->log_fd, launch->control_fd, ruleset, theirs};
+    pid_t monitor = child_fork(fds, COUNT_OF(fds), error);
     if (monitor == 0)
         run_monitor(launch, abi);
-    return monitor;
+    if (monitor < 0)
+        return -1;
+    /* The rules take about as long as the forks and the filter, so they are added meanwhile. */
+    if (ruleset_fill(ruleset, launch, abi, error) &&
+        (message_send(ours, (struct message){0}, NULL, 0) ||
+         error_system(error, "cannot confine the supervisor")))
+        return monitor;
+    fd_close(&ours);
+    child_wait(monitor);
+    return -1;
 }
 
 static void describe(const struct policy *policy, const struct host *host,

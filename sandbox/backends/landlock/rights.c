@@ -1,6 +1,6 @@
 #include "sandbox/backends/landlock/rights.h"
 
-#include <sys/stat.h>
+#include <stdint.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -42,7 +42,7 @@ int rights_new_ruleset(int abi)
 }
 
 /* Nothing grants FS_RESOLVE_UNIX: a socket that the domain made itself needs no right. */
-bool rights_grant(int ruleset, int abi, int place, enum rights rights)
+bool rights_grant(int ruleset, int abi, int place, bool is_directory, enum rights rights)
 {
     static const uint64_t bits[] = {
         [RIGHTS_LIST] = FS_READ_DIR,
@@ -50,11 +50,8 @@ bool rights_grant(int ruleset, int abi, int place, enum rights rights)
         [RIGHTS_WRITE] = FS_UP_TO_TRUNCATE & ~(FS_MAKE_CHAR | FS_MAKE_BLOCK),
         [RIGHTS_DEVICE] = (FS_FOR_FILES & ~FS_EXECUTE) | FS_READ_DIR,
     };
-    struct stat status;
-    if (fstat(place, &status) != 0)
-        return false;
     const struct path_beneath rule = {bits[rights] & handled_rights(abi) &
-                                          (S_ISDIR(status.st_mode) ? UINT64_MAX : FS_FOR_FILES),
+                                          (is_directory ? UINT64_MAX : FS_FOR_FILES),
                                       place};
     return syscall(SYS_landlock_add_rule, ruleset, RULE_PATH_BENEATH, &rule, 0) == 0;
 }

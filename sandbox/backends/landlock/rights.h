@@ -15,6 +15,6 @@ enum rights {
  * errno. */
 int rights_new_ruleset(int abi);
 /* Grants the rights at and below the descriptor `place`. Returns false with errno on failure. */
-bool rights_grant(int ruleset, int abi, int place, enum rights rights);
+bool rights_grant(int ruleset, int abi, int place, bool is_directory, enum rights rights);
 
 #endif

@@ -45,24 +45,23 @@ static const struct plan_rule *find_exception(const struct plan *plan, const cha
     return found;
 }
 
-static bool grant(const struct builder *builder, int place, const char *path, enum rights rights)
+static bool grant(const struct builder *builder, int place, mode_t mode, const char *path,
+                  enum rights rights)
 {
-    return rights_grant(builder->fd, builder->abi, place, rights) ||
+    return rights_grant(builder->fd, builder->abi, place, S_ISDIR(mode), rights) ||
            error_system(builder->error, "Landlock refused a rule for %s", path);
 }
 
-static bool is_link(int fd)
-{
-    struct stat status;
-    return fstat(fd, &status) != 0 || S_ISLNK(status.st_mode);
-}
-
+/* A link gets nothing, and neither does a `place` of -1. */
 static bool grant_around(const struct builder *builder, int place, const char *path,
                          enum rights rights)
 {
+    struct stat status;
+    if (fstat(place, &status) != 0 || S_ISLNK(status.st_mode))
+        return true;
     const struct plan_rule *exception = find_exception(builder->plan, path, rights);
     if (!exception)
-        return grant(builder, place, path, rights);
+        return grant(builder, place, status.st_mode, path, rights);
     if (rights == RIGHTS_WRITE)
         return error_set(builder->error,
                          "landlock cannot keep commands from %s (%s), since they may write to "
@@ -74,14 +73,14 @@ static bool grant_around(const struct builder *builder, int place, const char *p
     if (text_equal(exception->path, path))
         return true;
     /* The right to list reaches down too, so it is not given above a hidden directory. */
-    if (exception->access == PLAN_MASKED && !grant(builder, place, path, RIGHTS_LIST))
+    if (exception->access == PLAN_MASKED && !grant(builder, place, status.st_mode, path, RIGHTS_LIST))
         return false;
     AUTO(strings) names = {0};
     directory_list(place, ".", &names);
     for (size_t i = 0; i < names.count; i++) {
         AUTO_FREE char *child_path = path_join(path, names.items[i]);
         AUTO_CLOSE int child = os_open_handle(place, names.items[i], 0);
-        if (child >= 0 && !is_link(child) && !grant_around(builder, child, child_path, rights))
+        if (!grant_around(builder, child, child_path, rights))
             return false;
     }
     return true;
@@ -93,7 +92,7 @@ static bool grant_path(const struct builder *builder, const char *path, enum rig
     AUTO_FREE char *parent = path_parent(path);
     AUTO_CLOSE int directory = directory_open_real(parent);
     AUTO_CLOSE int place = directory < 0 ? -1 : os_open_handle(directory, path_name(path), 0);
-    return place < 0 || is_link(place) || grant_around(builder, place, path, rights);
+    return grant_around(builder, place, path, rights);
 }
 
 static bool grant_devices(const struct builder *builder)
@@ -127,14 +126,12 @@ static bool grant_rule(const struct builder *builder, const struct plan_rule *ru
     }
 }
 
-int ruleset_build(const struct launch *launch, int abi, struct error *error)
+bool ruleset_fill(int fd, const struct launch *launch, int abi, struct error *error)
 {
     const struct plan *plan = launch->plan;
-    AUTO_CLOSE int fd = rights_new_ruleset(abi);
     const struct builder builder = {plan, abi, fd, error};
-    bool built = (fd >= 0 || error_system(error, "cannot make a Landlock ruleset")) &&
-                 grant_path(&builder, launch->supervisor, RIGHTS_READ);
+    bool built = grant_path(&builder, launch->supervisor, RIGHTS_READ);
     for (size_t i = 0; built && i < plan->paths.count; i++)
         built = grant_rule(&builder, &plan->paths.items[i]);
-    return built ? take_fd(&fd) : -1;
+    return built;
 }

@@ -4,7 +4,7 @@
 
 #include "sandbox/backends/backend.h"
 
-/* Returns a descriptor that the caller closes, or -1 for a plan that Landlock cannot enforce. */
-int ruleset_build(const struct launch *launch, int abi, struct error *error);
+/* Adds the plan's rules to the borrowed ruleset. Fails for a plan that Landlock cannot enforce. */
+bool ruleset_fill(int fd, const struct launch *launch, int abi, struct error *error);
 
 #endif
