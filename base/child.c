@@ -62,13 +62,14 @@ static pid_t fork_with(const struct child *child, int report, struct error *erro
     sigset_t before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
-    // NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork)
+    // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
     pid_t pid = child->argv ? OS_FORK_TO_EXEC() : fork();
     if (pid == 0) {
-        become_child(child, fds, child->fd_count + (report >= 0)); // NOLINT(*unix.Vfork)
+        become_child(child, fds, child->fd_count + (report >= 0));
         file_observe_reads(NULL, NULL);
         return 0;
     }
+    // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
     if (pid < 0)
         error_system(error, "cannot start a process");
     sigprocmask(SIG_SETMASK, &before, NULL);

@@ -16,10 +16,11 @@ set -- "$root"/usr/bin/* "$root"/usr/libexec/dgc/*
 strip --remove-section=.comment --remove-section=.note "$@"
 mv "$doc/LICENSE" "$doc/copyright"
 # libmd's SHA-256 is linked in statically, and its licence asks that its notice goes along.
-printf '\nThe programs contain SHA-256 from libmd, under these terms:\n\n' >>"$doc/copyright"
-sed -n '/^ src\/sha2\.c$/,/^$/p' /usr/share/doc/libmd-dev/copyright | grep . >>"$doc/copyright"
-printf '\ndgc-supervisor contains the GNU C Library, under /usr/share/common-licenses/LGPL-2.1.\n' \
-    >>"$doc/copyright"
+{
+    printf '\nThe programs contain SHA-256 from libmd, under these terms:\n\n'
+    sed -n '/^ src\/sha2\.c$/,/^$/p' /usr/share/doc/libmd-dev/copyright | grep .
+    printf '\ndgc-supervisor contains the GNU C Library: see /usr/share/common-licenses/LGPL-2.1.\n'
+} >>"$doc/copyright"
 cat >"$doc/changelog" <<END
 dgc ($version) unstable; urgency=medium
 

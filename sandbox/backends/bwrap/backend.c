@@ -84,11 +84,6 @@ static bool show(const struct launch *launch, struct strings *argv, struct error
     return built;
 }
 
-static void explain(const char *log, struct error *error)
-{
-    diagnose_launch("/", geteuid(), log, error);
-}
-
 const struct backend bwrap_backend = {
     .name = "bwrap",
     .capabilities = bwrap_capabilities,
@@ -98,7 +93,7 @@ const struct backend bwrap_backend = {
     .open = open_sandbox,
     .show = show,
     .adapt = diagnose_lacking,
-    .explain = explain,
+    .explain = diagnose_launch_here,
     .verify = mounts_verify,
     .describe = bwrap_describe,
 };

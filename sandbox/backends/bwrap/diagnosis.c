@@ -1,6 +1,7 @@
 #include "sandbox/backends/bwrap/diagnosis.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -122,4 +123,9 @@ bool diagnose_lacking(const char *log, unsigned *lacking)
         *lacking |= blames_disk ? BWRAP_OVERLAY_ON_DISK : BWRAP_OVERLAY;
     bool host_changed_meanwhile = strstr(log, "Race condition") || strstr(log, "No such file");
     return *lacking != before || host_changed_meanwhile;
+}
+
+void diagnose_launch_here(const char *log, struct error *error)
+{
+    diagnose_launch("/", geteuid(), log, error);
 }

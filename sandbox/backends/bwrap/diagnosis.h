@@ -11,6 +11,8 @@
  * printed. The machine's files are read below `root`, normally "/".
  */
 void diagnose_launch(const char *root, uid_t user, const char *log, struct error *error);
+/* Does so for this machine and user, and is the backend's `explain`. */
+void diagnose_launch_here(const char *log, struct error *error);
 /* Sets `error` to the advice for a machine that has no bubblewrap. */
 void diagnose_missing(const char *root, struct error *error);
 /* Adds the options that `log` shows to be missing. Returns true if another attempt may work. */

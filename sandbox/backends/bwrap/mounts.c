@@ -111,7 +111,8 @@ static bool mount_all_again(const struct plan *plan, const struct strings *lost)
     bool mounted = setns(CHILD_MOUNTS, CLONE_NEWNS) == 0;
     for (size_t i = 0; mounted && i < lost->count; i++) {
         const struct plan_rule *control = plan_rules_at(&plan->controls, lost->items[i]);
-        const struct plan_rule *rule = control ? control : plan_rules_at(&plan->paths, lost->items[i]);
+        const struct plan_rule *rule =
+            control ? control : plan_rules_at(&plan->paths, lost->items[i]);
         mounted = false;
         /* The host may be replacing the file once more. */
         for (int attempt = 0; attempt < 32 && !mounted; attempt++) {

@@ -50,8 +50,7 @@ bool rights_grant(int ruleset, int abi, int place, bool is_directory, enum right
         [RIGHTS_WRITE] = FS_UP_TO_TRUNCATE & ~(FS_MAKE_CHAR | FS_MAKE_BLOCK),
         [RIGHTS_DEVICE] = (FS_FOR_FILES & ~FS_EXECUTE) | FS_READ_DIR,
     };
-    const struct path_beneath rule = {bits[rights] & handled_rights(abi) &
-                                          (is_directory ? UINT64_MAX : FS_FOR_FILES),
-                                      place};
+    const struct path_beneath rule = {
+        bits[rights] & handled_rights(abi) & (is_directory ? UINT64_MAX : FS_FOR_FILES), place};
     return syscall(SYS_landlock_add_rule, ruleset, RULE_PATH_BENEATH, &rule, 0) == 0;
 }

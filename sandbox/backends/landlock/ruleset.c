@@ -73,7 +73,8 @@ static bool grant_around(const struct builder *builder, int place, const char *p
     if (text_equal(exception->path, path))
         return true;
     /* The right to list reaches down too, so it is not given above a hidden directory. */
-    if (exception->access == PLAN_MASKED && !grant(builder, place, status.st_mode, path, RIGHTS_LIST))
+    if (exception->access == PLAN_MASKED &&
+        !grant(builder, place, status.st_mode, path, RIGHTS_LIST))
         return false;
     AUTO(strings) names = {0};
     directory_list(place, ".", &names);

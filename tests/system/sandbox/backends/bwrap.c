@@ -38,7 +38,8 @@ TEST(temporary_directories_are_private_and_leave_nothing)
     assert_string_equal(on_host("ls -A ~/.dgc/run"), "");
 }
 
-/* Lists the source, place and flags of each mount outside the project, without the launch's name. */
+/* Lists the source, place and flags of each mount outside the project, without the launch's name.
+ */
 static const char *mounts_outside_the_project(void)
 {
     return inside("cut -d ' ' -f 4-6 /proc/self/mountinfo | grep -vF \"$PWD\" | "
