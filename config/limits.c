@@ -55,7 +55,7 @@ static bool read_memory(const struct reading *reading)
 bool read_limits(const struct reading *reading)
 {
     static const struct key keys[] = {
-        {"processes", read_processes, offsetof(struct limit_settings, processes), 0, 4e6},
+        {"processes", read_processes, .offset = offsetof(struct limit_settings, processes), 0, 4e6},
         {"memory", read_memory, .offset = offsetof(struct limit_settings, memory)},
         {0},
     };

@@ -81,7 +81,8 @@ bool read_effort(const struct reading *reading)
 
 bool read_provider_state(const struct reading *reading)
 {
-    return text_equal_folded(json_string_value(reading->value), "stateless") ||
+    AUTO_FREE char *word = read_as_word(reading->value);
+    return text_equal_folded(word, "stateless") ||
            pass_over(reading, "only one value in dgc, which lets no service store a conversation",
                      "stateless");
 }

@@ -25,6 +25,8 @@ struct key {
     size_t offset;
     double minimum;
     double maximum;
+    /* An earlier release ignored this key, so a file with a fault in it must still open. */
+    bool was_ignored;
 };
 
 /* Sets the error for a value that is not `what`, and returns false. */

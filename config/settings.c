@@ -249,11 +249,11 @@ static const struct key keys[] = {
     {"base_url", read_url, AT(base_url)},
     {"model", read_text, AT(model)},
     {"api_key", read_text, AT(api_key)},
-    {"api_mode", read_api_mode, AT(api_mode)},
-    {"thinking", read_effort, AT(effort)},
-    {"prompt_cache", read_switch, AT(prompt_cache)},
-    {"prompt_cache_key", read_text, AT(prompt_cache_key)},
-    {"provider_state", read_provider_state, .offset = 0},
+    {"api_mode", read_api_mode, AT(api_mode), .was_ignored = true},
+    {"thinking", read_effort, AT(effort), .was_ignored = true},
+    {"prompt_cache", read_switch, AT(prompt_cache), .was_ignored = true},
+    {"prompt_cache_key", read_text, AT(prompt_cache_key), .was_ignored = true},
+    {"provider_state", read_provider_state, .offset = 0, .was_ignored = true},
     {"context_size", read_number, AT(context_size), 256, 1e9},
     {"max_tokens", read_number, AT(max_tokens), 0, 1e9},
     {"temperature", read_number, AT(temperature), 0, 2},
@@ -266,8 +266,8 @@ static const struct key keys[] = {
     {"request_timeout", read_number, AT(request_timeout), 0, 1e9},
     {"compact_threshold", read_number, AT(compact_threshold), 0.05, 1},
     {"checkpoints", read_switch, AT(checkpoints)},
-    {"notify", read_switch, AT(notify)},
-    {"notify_after", read_number, AT(notify_after), 0, 1e9},
+    {"notify", read_switch, AT(notify), .was_ignored = true},
+    {"notify_after", read_number, AT(notify_after), 0, 1e9, .was_ignored = true},
     {"code_action", read_switch, AT(code_action)},
     {"mcp_servers", read_mcp_servers, AT(mcp_servers)},
     {"disabled_mcp_servers", read_paths, AT(disabled_mcp_servers)},
@@ -277,7 +277,7 @@ static const struct key keys[] = {
     {"subagent_model", read_text, AT(subagent.model)},
     {"subagent_base_url", read_url, AT(subagent.base_url)},
     {"subagent_api_key", read_text, AT(subagent.api_key)},
-    {"subagent_api_mode", read_api_mode, AT(subagent.api_mode)},
+    {"subagent_api_mode", read_api_mode, AT(subagent.api_mode), .was_ignored = true},
     {"subagent_worktree_root", read_text, AT(subagent.worktree_root)},
     {"subagent_link_paths", read_link_paths, AT(subagent)},
     {"subagent_base", read_base, AT(subagent.from_working_tree)},
@@ -311,21 +311,23 @@ void settings_set_defaults(struct settings *settings)
     };
 }
 
+static const struct key *find_key(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (text_equal(keys[i].name, name))
+            return &keys[i];
+    }
+    return NULL;
+}
+
 struct strings *settings_list(struct settings *settings, const char *key)
 {
-    size_t index = 0;
-    while (!text_equal(keys[index].name, key))
-        index++;
-    return (struct strings *)((char *)settings + keys[index].offset);
+    return (struct strings *)((char *)settings + find_key(key)->offset);
 }
 
 bool settings_knows(const char *key)
 {
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        if (text_equal(keys[i].name, key))
-            return true;
-    }
-    return false;
+    return find_key(key) != NULL;
 }
 
 static bool guards_something(const struct key *key)
@@ -342,7 +344,8 @@ static bool check_unknown(const char *name, struct error *error)
     AUTO_FREE char *trimmed = text_trimmed(name);
     AUTO_FREE char *whole = text_lowered(trimmed);
     AUTO_FREE char *lowered = xstrndup(whole, 64);
-    if (settings_knows(lowered))
+    const struct key *meant = find_key(lowered);
+    if (meant && !meant->was_ignored)
         return error_set(error, "\"%s\" is not a setting; did you mean \"%s\"?", name, lowered);
     if (text_equal(lowered, "deny") || text_equal(lowered, "ask"))
         return error_set(error, "\"%s\" belongs inside \"permissions\"", name);
@@ -382,6 +385,21 @@ static void carry_api_mode(struct settings *settings, const json_t *object)
     }
 }
 
+static bool read_key(const struct reading *reading)
+{
+    const struct key *key = reading->key;
+    if (!key->was_ignored)
+        return key->read(reading) || error_wrap(reading->error, "\"%s\"", key->name);
+    AUTO(error) fault = {0};
+    struct reading lenient = *reading;
+    lenient.error = &fault;
+    if (!key->read(&lenient)) {
+        AUTO_FREE char *warning = xformat("%s is ignored: %s.", key->name, fault.message);
+        strings_add_once(reading->warnings, warning);
+    }
+    return true;
+}
+
 bool settings_apply(struct settings *settings, json_t *object, struct strings *warnings,
                     struct error *error)
 {
@@ -398,8 +416,8 @@ bool settings_apply(struct settings *settings, json_t *object, struct strings *w
         bool blank =
             json_is_null(reading.value) || text_equal(json_string_value(reading.value), "");
         bool unset = !reading.value || (blank && !text_after(keys[i].name, "sandbox"));
-        if (!unset && !keys[i].read(&reading))
-            return error_wrap(error, "\"%s\"", keys[i].name);
+        if (!unset && !read_key(&reading))
+            return false;
         if (!unset && reading.field == &settings->context_size)
             settings->has_context_size = true;
     }

@@ -75,6 +75,21 @@ TEST(the_settings_are_in_force_and_survive_saving)
     assert_string_equal(get("~/.dgc/config.json"), before);
 }
 
+TEST(no_value_stops_the_launch_under_a_key_that_it_ignored)
+{
+    struct buffer members = {0};
+    const char *const *keys = ARGS("api_mode", "thinking", "prompt_cache", "prompt_cache_key",
+                                   "provider_state", "notify", "notify_after", "subagent_api_mode");
+    for (const char *const *key = keys; *key; key++)
+        buffer_format(&members, "'%s': ['odd'], ", *key);
+    configure(fmt("%s'Thinking': 1", keep(buffer_take(&members))));
+    model_says("over");
+    struct outcome outcome = dgc("", ARGS("-p", "go"));
+    assert_string_equal(outcome.out, "over\n");
+    for (const char *const *key = keys; *key; key++)
+        assert_has(outcome.err, fmt("dgc: %s ", *key));
+}
+
 TEST(the_secrets_reach_the_model_and_the_mcp_server)
 {
     move_in("project");
@@ -224,6 +239,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CONFINED(the_settings_are_in_force_and_survive_saving),
+        CONFINED(no_value_stops_the_launch_under_a_key_that_it_ignored),
         CONFINED(the_secrets_reach_the_model_and_the_mcp_server),
         CONFINED(the_project_is_trusted_until_it_changes),
         CONFINED(a_conversation_goes_on_with_every_message_on_every_wire),
