@@ -28,6 +28,8 @@ int main(void)
 #ifdef WITH_LINUX_BACKENDS
     failures += check_claims(&(struct bench){.backend = "bwrap"});
     failures += check_claims(&(struct bench){.backend = "landlock"});
+    /* A cell without a condition must also be true of the oldest kernel that dgc accepts. */
+    failures += check_claims(&(struct bench){.backend = "landlock", .landlock_abi = "3"});
 #endif
     return failures + check_claims(&(struct bench){.backend = "gate"});
 }

@@ -156,17 +156,25 @@ static void means_tmpdir(const struct cell *cell)
     require_a_gap(cell);
 }
 
+static void cap_landlock(const char *abi)
+{
+    use_no_rig();
+    if (!abi)
+        return;
+    use_rig("old_landlock");
+    set_variable("LANDLOCK_ABI", abi);
+}
+
 static void means_from_abi_6(const struct cell *cell)
 {
 #ifdef WITH_LINUX_BACKENDS
     if (domain_abi() < ABI_SCOPES)
         skip_because("this kernel has no Landlock of ABI 6");
 #endif
-    use_rig("old_landlock");
-    set_variable("LANDLOCK_ABI", "5");
+    cap_landlock("5");
     trials_run(column.bench, cell->trials, true, false);
     require_a_gap(cell);
-    set_variable("LANDLOCK_ABI", "6");
+    cap_landlock("6");
     trials_run(column.bench, cell->trials, true, true);
     require(cell, holds);
 }
@@ -230,7 +238,7 @@ static void check_cell(void **state)
         open_column();
     if (column.obstacle)
         skip_because(column.obstacle);
-    use_no_rig();
+    cap_landlock(column.bench->landlock_abi);
     meanings[meaning].check(cell);
     if (column.bench->conclude)
         column.bench->conclude(cell->row, cell->word);

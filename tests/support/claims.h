@@ -7,6 +7,8 @@
 /* Where a backend is tried. All but its name is optional. */
 struct bench {
     const char *backend;
+    /* The highest Landlock ABI that the kernel seems to have. */
+    const char *landlock_abi;
     /* Readies the scene, which all the tests share. */
     void (*open)(void);
     void (*close)(void);
