@@ -238,7 +238,7 @@ static const struct key keys[] = {
     {"sandbox_worktree_commit", read_switch, AT(policy.worktree_commit)},
     {"sandbox_git_remotes", read_remotes, AT(policy.git_remotes)},
     {"sandbox_git_signing", read_switch, AT(policy.git_signing)},
-    {"sandbox_keep_idle", read_number, AT(keep_idle), 1, 1e9},
+    {"sandbox_keep_idle", read_number, AT(keep_idle), 0.01, 1e9},
     {"sandbox_limits", read_limits, AT(policy.limits)},
     {"sandbox_network_allow", read_hosts, AT(policy.network_allow)},
     {"sandbox_localhost", read_switch, AT(policy.localhost)},

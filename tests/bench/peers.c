@@ -41,6 +41,8 @@ void bench_peers(void)
         {"unconfined", ARGS("/usr/bin/env", TRUE), .works = false},
         {"a minimal bwrap", ARGS("/usr/bin/env", MINIMAL_BWRAP, TRUE), .works = false},
         {"dgc run", ARGS("/usr/bin/env", dgc_path(), "run", "--", TRUE), .works = false},
+        {"dgc run --keep", ARGS("/usr/bin/env", dgc_path(), "run", "--keep", "--", TRUE),
+         .works = false},
         {"dgc run on landlock",
          ARGS("/usr/bin/env", home_for_landlock(), dgc_path(), "run", "--", TRUE), .works = false},
         {"sandlock run",
@@ -61,6 +63,7 @@ void bench_peers(void)
             contenders[i].times[round] = now_ms() - begin;
         }
     }
+    run_program(dgc_argv(ARGS("stop")));
     for (size_t i = 0; i < COUNT_OF(contenders); i++) {
         double median = quantile(contenders[i].times, ROUNDS, 0.5);
         if (contenders[i].works)

@@ -47,6 +47,11 @@ void bench_sandbox(void)
     finish(off);
     report_ratio("dgc run -- true / a minimal bwrap", 2, RUN_ROUNDS, run_program,
                  dgc_argv(ARGS("run", "--", "true")), ARGS(MINIMAL_BWRAP, "true"));
+    const char *const *keeping = dgc_argv(ARGS("run", "--keep", "--", "true"));
+    run_program(keeping);
+    report_ratio("dgc run --keep -- true / a minimal bwrap", 0.75, RUN_ROUNDS, run_program, keeping,
+                 ARGS(MINIMAL_BWRAP, "true"));
+    run_program(dgc_argv(ARGS("stop")));
     const char *pipeline = "head -c 1G /dev/zero | \"$@\" | wc -c";
     report_ratio("1 GB through dgc run -- cat / through cat", 1.05, PIPE_ROUNDS, run_program,
                  ARGS("/bin/sh", "-c", pipeline, "sh", dgc_path(), "run", "--", "cat"),
