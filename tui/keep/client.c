@@ -48,18 +48,30 @@ struct keep_client {
     struct error refusal;
 };
 
-/* The keeper outlives its caller, so it is given no secret that it has no use for. Git's services
- * run the user's own programs, which may need any. */
-static void withhold_secrets(struct keep_call *call)
+/* No plan depends on these, and one that differed from the last call's would cost a new plan. */
+static bool is_noise(const char *name)
+{
+    static const char *const names[] = {"_",         "PWD",    "OLDPWD",    "SHLVL",
+                                        "MAKEFLAGS", "MFLAGS", "MAKELEVEL", NULL};
+    return text_in(name, names);
+}
+
+/* Git's services run the user's own programs, which may need any secret. */
+static bool is_needless_secret(const struct policy *policy, const char *name, const char *value)
+{
+    return !policy->git_remotes.count && !policy->git_signing && secret_is_mentioned(name) &&
+           *value != '/' && !text_after(name, "GIT_CONFIG_") && !text_after(name, "GIT_AUTHOR_");
+}
+
+/* The keeper outlives its caller, so it is given no secret that it has no use for. */
+static void withhold_needless(struct keep_call *call)
 {
     struct strings *environment = &call->host.environment;
     strings_release(&call->host.secret_values);
-    if (call->policy.git_remotes.count || call->policy.git_signing)
-        return;
     for (size_t i = environment->count; i-- > 0;) {
         AUTO_FREE char *name = variable_name(environment->items[i]);
-        bool is_path = variable_value(environment->items[i])[0] == '/';
-        if (secret_is_mentioned(name) && !is_path && !text_after(name, "GIT_CONFIG_") &&
+        const char *value = variable_value(environment->items[i]);
+        if ((is_noise(name) || is_needless_secret(&call->policy, name, value)) &&
             !strings_contain(&call->policy.env_allow, name))
             strings_remove(environment, i);
     }
@@ -77,7 +89,7 @@ static void describe_call(struct keep_call *call, const struct config *config, c
 {
     policy_copy(&call->policy, &config->settings.policy);
     host_copy(&call->host, &config->host);
-    withhold_secrets(call);
+    withhold_needless(call);
     show_own_shell(call);
     struct stat project = {0};
     stat(config->host.project, &project);

@@ -138,7 +138,7 @@ static void serve(struct door *door)
 /* What is left to say goes to whoever stopped the keeper, or else waits for the next keeper. */
 static void leave(struct keeper *keeper, const char *socket)
 {
-    drop_callers(keeper, CALLER_NEW, CALLER_OPENING);
+    drop_callers(keeper, CALLER_NEW, CALLER_STARTING);
     kept_close_all(keeper, keeper->must_stop ? "it was stopped" : "its keeper was replaced");
     bool is_heard = false;
     for (struct caller *caller = keeper->callers; caller; caller = caller->next) {

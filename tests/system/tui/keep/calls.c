@@ -64,7 +64,8 @@ TEST(statuses_pipes_and_notes_are_those_of_a_plain_run)
 
 TEST(each_call_has_its_own_directory_variables_and_umask)
 {
-    configure("'sandbox_env_allow': ['WANTED']");
+    configure("'sandbox_env_allow': ['WANTED', 'A_TOKEN']");
+    assert_string_equal(on_host(fmt("A_TOKEN=given %s -c 'echo $A_TOKEN'", dgc_sh_path())), "given\n");
     put("below/file", "");
     const char *boundary = in_kept(BOUNDARY);
     const char *show = fmt("%s run --keep bash -c 'echo $PWD ${WANTED-none} ${OTHER-none} $(umask)"
@@ -177,6 +178,14 @@ TEST(a_terminal_has_job_control_and_follows_a_resize)
     assert_has(expect(terminal, "outer> "), "flags him");
 }
 
+TEST(a_server_outlives_the_terminal_of_its_call)
+{
+    struct process *run = start_on_terminal(
+        dgc_argv(ARGS("run", "--keep", "sh", "-c", "sleep 600 & echo $! > /tmp/server")));
+    assert_int_equal(finish(run).status, 0);
+    in_kept("kill -0 $(cat /tmp/server)");
+}
+
 TEST(dgc_sh_takes_what_bash_takes)
 {
     const char *shell = dgc_sh_path();
@@ -212,6 +221,8 @@ TEST(dgc_sh_serves_a_recursive_make_and_stays_in_a_boundary)
     if (confined("true").status)
         skip_because("this kernel has no Landlock");
     assert_string_equal(in_kept(script), "ran\n");
+    struct process *run = start_on_terminal(ARGS(dgc_sh_path(), "-c", "echo shown > /dev/tty"));
+    assert_has(finish(run).out, "shown");
 }
 
 int main(void)
@@ -227,6 +238,7 @@ int main(void)
         KEEPING(a_project_that_was_replaced_gets_a_new_boundary),
         KEEPING(signals_are_forwarded_and_a_killed_caller_takes_only_its_command),
         KEEPING(a_terminal_has_job_control_and_follows_a_resize),
+        KEEPING(a_server_outlives_the_terminal_of_its_call),
         KEEPING(dgc_sh_takes_what_bash_takes),
         KEEPING(dgc_sh_serves_a_recursive_make_and_stays_in_a_boundary),
     };

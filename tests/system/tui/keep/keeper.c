@@ -24,6 +24,14 @@ TEST(it_holds_nothing_of_its_first_caller)
                                     "cut -d' ' -f7 stat",
                                     id)),
                         "/\n/dev/null\n/dev/null\n/dev/null\n0\n");
+    const char *memory = fmt("cd /proc/%ld; grep -F [heap] maps | { IFS='- ' read a b c; dd if=mem "
+                             "iflag=skip_bytes,count_bytes skip=$((0x$a)) count=$((0x$b - 0x$a)) "
+                             "status=none; } | tr -cd '[:print:]'", id);
+    /* Where only an ancestor may read a process's memory, the run as root checks this. */
+    const char *held = unconfined(memory).out;
+    if (geteuid() == 0)
+        assert_has(held, scene.project);
+    assert_lacks(held, CANARY);
     kept("echo key-" CANARY " token-" CANARY);
     assert_has(get("~/.dgc/sandbox.jsonl"), "echo");
     assert_lacks(get("~/.dgc/sandbox.jsonl"), CANARY);
