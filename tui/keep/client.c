@@ -60,7 +60,7 @@ static bool is_noise(const char *name)
 static bool is_needless_secret(const struct policy *policy, const char *name, const char *value)
 {
     return !policy->git_remotes.count && !policy->git_signing && secret_is_mentioned(name) &&
-           *value != '/' && !text_after(name, "GIT_CONFIG_") && !text_after(name, "GIT_AUTHOR_");
+           *value != '/' && !text_after(name, "GIT_CONFIG_");
 }
 
 /* The keeper outlives its caller, so it is given no secret that it has no use for. */
@@ -77,6 +77,21 @@ static void withhold_needless(struct keep_call *call)
     }
 }
 
+/* A sandbox writes these into its private home once, where they would name every later call's
+ * author too. So each command gets its own, unless dgc needs them to choose a signing key. */
+static void pass_git_identity(struct keep_call *call)
+{
+    static const char *const names[] = {"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME",
+                                        "GIT_COMMITTER_EMAIL", "EMAIL"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *value = variables_get_filled(&call->host.environment, names[i]);
+        if (value)
+            variables_set(&call->variables, names[i], value);
+        if (value && !call->policy.git_signing)
+            variables_unset(&call->host.environment, names[i]);
+    }
+}
+
 /* A command may name dgc-sh in its turn, as a recursive make does. */
 static void show_own_shell(struct keep_call *call)
 {
@@ -89,6 +104,7 @@ static void describe_call(struct keep_call *call, const struct config *config, c
 {
     policy_copy(&call->policy, &config->settings.policy);
     host_copy(&call->host, &config->host);
+    pass_git_identity(call);
     withhold_needless(call);
     show_own_shell(call);
     struct stat project = {0};

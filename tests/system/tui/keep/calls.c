@@ -65,7 +65,8 @@ TEST(statuses_pipes_and_notes_are_those_of_a_plain_run)
 TEST(each_call_has_its_own_directory_variables_and_umask)
 {
     configure("'sandbox_env_allow': ['WANTED', 'A_TOKEN']");
-    assert_string_equal(on_host(fmt("A_TOKEN=given %s -c 'echo $A_TOKEN'", dgc_sh_path())), "given\n");
+    assert_string_equal(on_host(fmt("A_TOKEN=given %s -c 'echo $A_TOKEN'", dgc_sh_path())),
+                        "given\n");
     put("below/file", "");
     const char *boundary = in_kept(BOUNDARY);
     const char *show = fmt("%s run --keep bash -c 'echo $PWD ${WANTED-none} ${OTHER-none} $(umask)"
@@ -81,13 +82,21 @@ TEST(each_call_has_its_own_directory_variables_and_umask)
                         "");
 }
 
+TEST(each_call_has_its_own_git_author)
+{
+    const char *ask = fmt("EMAIL=a@example.com %s -c 'git var GIT_AUTHOR_IDENT'", dgc_sh_path());
+    assert_has(on_host(fmt("GIT_AUTHOR_NAME=First %s", ask)), "First <");
+    assert_has(on_host(fmt("GIT_AUTHOR_NAME=Second %s", ask)), "Second <");
+    assert_lacks(unconfined(ask).out, "First");
+}
+
 TEST(a_toolchain_is_shown_only_to_calls_that_have_it_on_their_path)
 {
     const char *tool = put_program("~/tools/bin/own-tool", "#!/bin/sh\necho works\n");
     in_kept("touch /tmp/note");
     assert_string_equal(
-        on_host(fmt("PATH=~/tools/bin:$PATH %s run --keep sh -c 'own-tool; ls /tmp/note'",
-                    dgc_path())),
+        on_host(
+            fmt("PATH=~/tools/bin:$PATH %s run --keep sh -c 'own-tool; ls /tmp/note'", dgc_path())),
         "works\n/tmp/note\n");
     assert_int_equal(RUN(tool).status, 127);
 }
@@ -142,8 +151,9 @@ TEST(a_project_that_was_replaced_gets_a_new_boundary)
 TEST(signals_are_forwarded_and_a_killed_caller_takes_only_its_command)
 {
     in_kept("sleep 600 >/dev/null 2>&1 & echo $! > /tmp/server");
-    struct process *run = start(dgc_argv(
-        ARGS("run", "--keep", "bash", "-c", "trap 'exit 42' TERM; echo ready; sleep 600 >&- 2>&- & wait")));
+    struct process *run =
+        start(dgc_argv(ARGS("run", "--keep", "bash", "-c",
+                            "trap 'exit 42' TERM; echo ready; sleep 600 >&- 2>&- & wait")));
     expect(run, "ready");
     kill(run->pid, SIGTERM);
     assert_int_equal(finish(run).status, 42);
@@ -231,6 +241,7 @@ int main(void)
         KEEPING(later_calls_find_the_same_tmp_and_servers_until_stop),
         KEEPING(statuses_pipes_and_notes_are_those_of_a_plain_run),
         KEEPING(each_call_has_its_own_directory_variables_and_umask),
+        KEEPING(each_call_has_its_own_git_author),
         KEEPING(a_toolchain_is_shown_only_to_calls_that_have_it_on_their_path),
         KEEPING(an_option_gets_a_boundary_of_its_own_and_ends_nothing),
         KEEPING(tighter_settings_apply_to_the_next_call_and_end_what_was_left),

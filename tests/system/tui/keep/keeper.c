@@ -26,7 +26,8 @@ TEST(it_holds_nothing_of_its_first_caller)
                         "/\n/dev/null\n/dev/null\n/dev/null\n0\n");
     const char *memory = fmt("cd /proc/%ld; grep -F [heap] maps | { IFS='- ' read a b c; dd if=mem "
                              "iflag=skip_bytes,count_bytes skip=$((0x$a)) count=$((0x$b - 0x$a)) "
-                             "status=none; } | tr -cd '[:print:]'", id);
+                             "status=none; } | tr -cd '[:print:]'",
+                             id);
     /* Where only an ancestor may read a process's memory, the run as root checks this. */
     const char *held = unconfined(memory).out;
     if (geteuid() == 0)
@@ -51,8 +52,8 @@ TEST(it_ends_when_it_has_been_idle_but_not_while_a_job_runs)
 
 TEST(a_crash_ends_the_command_which_is_not_run_again)
 {
-    struct process *run = start(dgc_argv(
-        ARGS("run", "--keep", "sh", "-c", fmt("echo once >> count; exec %s", sleeper()))));
+    struct process *run = start(
+        dgc_argv(ARGS("run", "--keep", "sh", "-c", fmt("echo once >> count; exec %s", sleeper()))));
     await(sleeper_runs());
     pid_t id = keeper_id();
     kill(id, SIGKILL);
@@ -86,7 +87,8 @@ TEST(another_build_replaces_the_keeper_and_lets_its_calls_finish)
     const char *keeper = fmt("%s/../libexec/dgc", keep(path_parent(dgc_path())));
     on_host(fmt("mkdir ~/other; cp %s %s %s/dgc-{keeper,supervisor} ~/other", dgc_path(),
                 dgc_sh_path(), keeper));
-    struct process *old = start(ARGS(at("~/other/dgc"), "run", "--keep", "sh", "-c", "echo up; cat"));
+    struct process *old =
+        start(ARGS(at("~/other/dgc"), "run", "--keep", "sh", "-c", "echo up; cat"));
     expect(old, "up");
     pid_t id = keeper_id();
     assert_string_equal(in_kept("echo once >> count; cat count"), "once\n");
