@@ -73,11 +73,11 @@ TEST(what_is_no_keeper_in_the_sockets_place_is_replaced)
     put(fmt("~/.dgc/keep/%s", socket), "a file");
     in_kept("true");
     dgc("", ARGS("stop"));
-    struct process *stranger = start(ARGS(
-        "/usr/bin/perl", "-MIO::Socket::UNIX", "-e",
-        "chdir shift; $s = IO::Socket::UNIX->new(Local => shift, Listen => 1) or die; print STDERR "
-        "'up'; $SIG{PIPE} = 'IGNORE'; while ($c = $s->accept) { print $c 'other words'; close $c }",
-        at("~/.dgc/keep"), socket));
+    const char *script = "chdir shift; $s = IO::Socket::UNIX->new(Local => shift, Listen => 1) or "
+                         "die; print STDERR 'up'; $SIG{PIPE} = 'IGNORE'; while ($c = $s->accept) "
+                         "{ print $c 'other words'; close $c }";
+    struct process *stranger =
+        start(ARGS("/usr/bin/perl", "-MIO::Socket::UNIX", "-e", script, at("~/.dgc/keep"), socket));
     expect(stranger, "up");
     assert_string_equal(in_kept("echo once >> count; cat count"), "once\n");
 }
