@@ -35,7 +35,6 @@ struct run {
     /* The master and the slave, until the relay has them. */
     int terminal[2];
     unsigned job;
-    bool has_started;
     bool asked_to_stop;
     bool finished;
     int status;
@@ -86,11 +85,12 @@ static void give_order(struct run *run, enum message_type order, int value)
 static void on_signal(void *data, int number)
 {
     struct run *run = data;
+    bool has_started = run->keeper ? keep_client_has_started(run->keeper) : run->job != 0;
     if (number == SIGWINCH) {
         relay_copy_size(&run->relay);
-    } else if (!run->has_started && number == SIGTSTP) {
+    } else if (!has_started && number == SIGTSTP) {
         signals_raise_default(number);
-    } else if (!run->has_started) {
+    } else if (!has_started) {
         run->finished = true;
         run->status = STATUS_SIGNAL_BASE + number;
     } else {
@@ -251,7 +251,6 @@ static bool start_command(struct run *run)
         run->job = sandbox_spawn(run->sandbox, &spec);
     else if (!keep_client_spawn(run->keeper, &spec, &run->error))
         return false;
-    run->has_started = true;
     close_own_pipe_ends();
     return true;
 }

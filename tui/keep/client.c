@@ -1,6 +1,7 @@
 #include "tui/keep/client.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -308,6 +309,14 @@ bool keep_client_spawn(struct keep_client *client, const struct job_spec *spec, 
     client->call.timeout_ms = (uint64_t)(spec->timeout * 1000) + (spec->timeout > 0);
     client->call.terminal_use = spec->terminal_use;
     return ask(client, KEEP_RUN, COUNT_OF(spec->fds), error);
+}
+
+bool keep_client_has_started(struct keep_client *client)
+{
+    struct pollfd answer = {.fd = client->wire.socket, .events = POLLIN};
+    while (client->wire.is_open && client->state == CLIENT_ASKING && poll(&answer, 1, 0) > 0)
+        on_readable(client);
+    return client->state >= CLIENT_RUNNING;
 }
 
 void keep_client_order(struct keep_client *client, enum message_type order, int value)

@@ -29,6 +29,8 @@ bool keep_client_open_terminal(struct keep_client *client, int ends[2], struct e
 bool keep_client_spawn(struct keep_client *client, const struct job_spec *spec,
                        struct error *error);
 void keep_client_order(struct keep_client *client, enum message_type order, int value);
+/* Returns true once the keeper has accepted the command, also if the loop has yet to hear of it. */
+bool keep_client_has_started(struct keep_client *client);
 /* A command that has not finished is ended. */
 void keep_client_free(struct keep_client *client);
 
