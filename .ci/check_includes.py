@@ -71,7 +71,8 @@ ORDER: dict[str, tuple[str, ...]] = {
     "sandbox/services/": ("remotes/", "*"),
     "sandbox/report/": ("notes", "denial/", "*"),
     "sandbox/backends/": (
-        "bwrap/ landlock/ seatbelt/ microvm/ kubernetes/ gate/ off/",
+        "microvm/",
+        "bwrap/ landlock/ seatbelt/ kubernetes/ gate/ off/",
         "linux/",
         "*",
     ),

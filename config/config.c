@@ -17,6 +17,7 @@
 #include "config/unused.h"
 #include "sandbox/copies/replaced_settings.h"
 #include "sandbox/project.h"
+#include "sandbox/traits.h"
 
 static bool apply_user_file(struct config *config, struct error *error)
 {
@@ -60,6 +61,7 @@ static bool accept_project(struct config *config, struct error *error)
                                  &config->notices, error) ||
         !settings_apply(&config->settings, config->overrides, &config->notices, error))
         return false;
+    traits_settle(&config->settings.policy, &config->host);
     hidden_sets_add_patterns(&config->host, &config->settings.policy.hide);
     secret_settings_hide(&config->host, &config->settings, &config->notices);
     return apply_secrets(config, error);
@@ -309,6 +311,7 @@ bool config_load(struct config *config, char *const *environment, const char *di
         (!config->project.trusted && !apply_secrets(config, error)))
         return false;
     secret_settings_find(&config->host, &config->settings);
+    traits_settle(&config->settings.policy, &config->host);
     hidden_sets_add_patterns(&config->host, &config->settings.policy.hide);
     secret_settings_hide(&config->host, &config->settings, &config->notices);
     /* Key files are deleted last, so that a fault in the settings does not cost the key. */
@@ -349,6 +352,7 @@ bool config_set(struct config *config, json_t *changes, struct error *error)
 {
     if (!settings_apply(&config->settings, changes, &config->notices, error))
         return false;
+    traits_settle(&config->settings.policy, &config->host);
     json_object_update(config->overrides, changes);
     return true;
 }

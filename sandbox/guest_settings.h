@@ -4,6 +4,15 @@
 
 #include "base/strings.h"
 
+/* Whether msb can run in a view of the host in which the project's controls are mounted. */
+enum microvm_view {
+    VIEW_UNTRIED,
+    VIEW_WORKS,
+    VIEW_LACKS_BUBBLEWRAP,
+    /* In a view root has no capabilities, and so could not change another user's project. */
+    VIEW_LACKS_OWNER,
+};
+
 /* In both, times are seconds, and text that is NULL is not set. */
 struct microvm_settings {
     char *image;
@@ -14,6 +23,8 @@ struct microvm_settings {
     double timeout;
     bool skips_doctor;
     bool reuse;
+    /* No setting gives this: `traits_settle` finds it. */
+    enum microvm_view view;
 };
 
 struct kubernetes_settings {

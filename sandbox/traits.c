@@ -2,8 +2,15 @@
 
 #include "base/text.h"
 #include "sandbox/backends/backend.h"
+#include "sandbox/backends/microvm/view.h"
 #include "sandbox/backends/refusals.h"
 #include "sandbox/planning/kept_cache.h"
+
+void traits_settle(struct policy *policy, const struct host *host)
+{
+    if (policy->microvm.view == VIEW_UNTRIED && text_equal(policy->backend, microvm_backend.name))
+        policy->microvm.view = view_try(policy, host);
+}
 
 struct traits traits_of(const struct policy *policy)
 {

@@ -60,6 +60,8 @@ struct traits {
     double timeout;
 };
 
+/* Finds out once what the policy's backend can do on this machine, and records it in the policy. */
+void traits_settle(struct policy *policy, const struct host *host);
 struct traits traits_of(const struct policy *policy);
 enum commits traits_commits(const struct policy *policy, const struct host *host);
 /* Returns static sentences on what git can and cannot do, or NULL for COMMITS_WORK. */

@@ -69,7 +69,7 @@ void status_gather(struct status *status, struct loop *loop, struct sandbox *san
 {
     const struct policy *policy = sandbox_policy(sandbox);
     *status = (struct status){sandbox_mode_name(policy->mode), traits_of(policy).backend,
-                              host->project, policy->network, .failure = NULL};
+                              host->project, policy->network, .policy = policy, .host = host};
     if (policy->mode == SANDBOX_OFF)
         return;
     status->is_advisory = traits_of(policy).is_advisory;
@@ -134,16 +134,16 @@ void status_write_guarantees(const struct status *status, struct buffer *out)
     write_list("Not covered", &status->limits, out);
 }
 
-void status_write_backends(struct buffer *out)
+void status_write_backends(const struct policy *policy, const struct host *host, struct buffer *out)
 {
     buffer_add_text(out, "Backends, which /sandbox backend NAME chooses:\n");
-    capabilities_write(out);
+    capabilities_write(policy, host, out);
 }
 
 void status_write_details(const struct status *status, struct buffer *out)
 {
     status_write_guarantees(status, out);
-    status_write_backends(out);
+    status_write_backends(status->policy, status->host, out);
 }
 
 void status_release(struct status *status)

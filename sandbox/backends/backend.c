@@ -28,7 +28,7 @@ const struct backend *backend_for(const struct policy *policy, struct error *err
         return &off_backend;
     for (const struct backend *const *backend = backends; *backend; backend++) {
         if (text_equal((*backend)->name, name))
-            return *backend;
+            return (*backend)->variant ? (*backend)->variant(policy) : *backend;
     }
     if (text_equal(name, "bwrap") || text_equal(name, "landlock"))
         error_set(error,

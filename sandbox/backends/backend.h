@@ -53,6 +53,8 @@ struct backend {
     /* What the model must know to work under it. */
     const char *advice;
 
+    /* Returns the form that the backend takes on this machine, which has the same name. */
+    const struct backend *(*variant)(const struct policy *policy);
     /* Adds to the plan what every command gets of the host. */
     void (*add_system)(struct plan *plan);
     /* Starts the supervisor without waiting for it. Returns the process to reap, or -1. */

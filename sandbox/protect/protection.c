@@ -80,6 +80,12 @@ void protection_warn_of_gap(struct protection *protection, const struct strings 
     }
 }
 
+/* Returns true when a running boundary can take a new control as a mount. */
+static bool takes_new_mounts(const struct plan *plan)
+{
+    return plan->layout == LAYOUT_MOUNTED || plan->mounts_late;
+}
+
 /* A config that is changed in place keeps its mount, so no lost mount tells of it. */
 bool protection_needs_survey(struct protection *protection)
 {
@@ -87,7 +93,7 @@ bool protection_needs_survey(struct protection *protection)
     const struct survey_memory *memory = survey_memory_of(plan);
     return covers_lack_mask(plan) || memory->has_unmounted_copy ||
            memory->activity.admitted.count ||
-           (plan->layout == LAYOUT_MOUNTED && !protection->has_no_process &&
+           (takes_new_mounts(plan) && !protection->has_no_process &&
             controls_predate_a_config(plan));
 }
 
@@ -96,7 +102,7 @@ static bool check_hidden(const struct protection *protection, struct error *erro
 {
     AUTO_FREE char *hidden_files = covers_list(protection->plan, false);
     if (!text_equal(hidden_files, protection->hidden_files) ||
-        (protection->plan->layout != LAYOUT_MOUNTED && covers_lack_mask(protection->plan)))
+        (!takes_new_mounts(protection->plan) && covers_lack_mask(protection->plan)))
         return error_set(error, "a path that commands must not read has appeared or was replaced");
     return true;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sandbox/backends/backend.h"
+#include "sandbox/traits.h"
 
 enum {
     LABEL_WIDTH = 22,
@@ -44,6 +45,26 @@ static const char key[] =
     "direct: commands use your credentials themselves, and no push asks.\n"
     "gate is not a security boundary: reads and the network are open.\n";
 
+/* Returns the form that each backend takes here, up to a NULL. The caller frees the list. */
+static const struct backend **list_columns(const struct policy *policy, const struct host *host)
+{
+    size_t count = 0;
+    while (backends[count])
+        count++;
+    const struct backend **columns = xcalloc(count + 1, sizeof(const struct backend *));
+    for (size_t i = 0; i < count; i++) {
+        columns[i] = backends[i];
+        if (!policy || !backends[i]->variant)
+            continue;
+        AUTO(policy) chosen = {0};
+        policy_copy(&chosen, policy);
+        replace_text(&chosen.backend, xstrdup(backends[i]->name));
+        traits_settle(&chosen, host);
+        columns[i] = backends[i]->variant(&chosen);
+    }
+    return columns;
+}
+
 static int width_of(const struct backend *backend)
 {
     size_t width = strlen(backend->name);
@@ -53,27 +74,29 @@ static int width_of(const struct backend *backend)
 }
 
 /* CAPABILITY_COUNT stands for the heading. */
-static void write_row(enum capability row, struct buffer *out)
+static void write_row(const struct backend *const *columns, enum capability row, struct buffer *out)
 {
     buffer_format(out, "%-*s", LABEL_WIDTH, row == CAPABILITY_COUNT ? "" : rows[row].label);
-    for (const struct backend *const *backend = backends; *backend; backend++)
+    for (const struct backend *const *backend = columns; *backend; backend++)
         buffer_format(out, "%*s%-*s", GAP, "", backend[1] ? width_of(*backend) : 0,
                       row == CAPABILITY_COUNT ? (*backend)->name : (*backend)->capabilities[row]);
     buffer_add_char(out, '\n');
 }
 
-void capabilities_write(struct buffer *out)
+void capabilities_write(const struct policy *policy, const struct host *host, struct buffer *out)
 {
-    write_row(CAPABILITY_COUNT, out);
+    AUTO_FREE const struct backend **columns = list_columns(policy, host);
+    write_row(columns, CAPABILITY_COUNT, out);
     for (enum capability row = 0; row < CAPABILITY_COUNT; row++)
-        write_row(row, out);
+        write_row(columns, row, out);
     buffer_add_text(out, key);
 }
 
-json_t *capabilities_json(void)
+json_t *capabilities_json(const struct policy *policy, const struct host *host)
 {
+    AUTO_FREE const struct backend **columns = list_columns(policy, host);
     json_t *table = json_object();
-    for (const struct backend *const *backend = backends; *backend; backend++) {
+    for (const struct backend *const *backend = columns; *backend; backend++) {
         for (size_t i = 0; i < CAPABILITY_COUNT; i++)
             json_set_text(json_ensure(table, (*backend)->name, JSON_OBJECT), rows[i].key,
                           (*backend)->capabilities[i]);

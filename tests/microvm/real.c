@@ -81,6 +81,156 @@ TEST(gits_controls_are_read_only_and_stay_in_place)
                     "mv .git/hooks .git/gone", "mv .dgc gone", "mv .git old"));
 }
 
+/* Without msb's restricted profile, the guest's root may mount and unmount as it likes. */
+static void with_free_root(const char *microvm, const char *others)
+{
+    const char *msb = put_program(
+        "~/bin/msb", fmt("#!/bin/bash\nexec %s \"${@/#restricted/default}\"\n", getenv("DGC_TEST_MSB")));
+    configure(fmt("'sandbox_backend': 'microvm', 'microvm': {'msb_path': '%s', 'image': 'dgc-test', %s}, %s",
+                  msb, microvm, others));
+}
+
+static const char lift_mounts[] =
+    "mount -t tmpfs x /tmp && echo may-mount; mount -o remount,rw,dev /work; mkdir /tmp/w; "
+    "for p in .git/hooks .git/config .git keys a.pem file.txt; do mount -o remount,rw /work/$p; "
+    "umount -l /work/$p; done; mount --bind /work /tmp/w; cd /tmp/w; cat keys/a a.pem; "
+    "echo evil >> file.txt; echo '#evil' >> .git/config; touch .git/hooks/evil; echo ran >> trace";
+
+TEST(the_host_holds_against_a_root_that_unmounts)
+{
+    put("keys/a", CANARY);
+    put("a.pem", CANARY);
+    put_program("~/.dgc/hooks/try", fmt("#!/bin/sh\n{ %s; } > /work/hook-saw 2>&1\n", lift_mounts));
+    with_free_root("'reuse': false",
+                   "'sandbox_hide': ['keys', '*.pem'], 'sandbox_protect': ['file.txt', 'absent'], "
+                   "'hooks': {'UserPromptSubmit': [{'hooks': [{'type': 'command', 'command': "
+                   "'~/.dgc/hooks/try'}]}]}");
+    model_runs(fmt("cat a.pem || echo denied; touch absent; %s", lift_mounts));
+    model_says("done");
+    const char *notices = dgc("", ARGS("--mode", "auto", "-p", "go")).err;
+    assert_has(notices, "set aside");
+    assert_lacks(notices, "put back");
+    assert_has(model_last_message(1), "denied\n");
+    const char *const seen[] = {get("hook-saw"), model_last_message(1)};
+    for (size_t i = 0; i < COUNT_OF(seen); i++) {
+        assert_has(seen[i], "may-mount");
+        assert_lacks(seen[i], CANARY);
+    }
+    assert_string_equal(get("trace"), "ran\nran\n");
+    assert_string_equal(get("file.txt"), "one\n");
+    assert_lacks(get(".git/config"), "evil");
+    assert_false(exists(".git/hooks/evil") || exists("absent"));
+}
+
+/* This also shows that those acts work where only the guest holds the mounts. */
+TEST(without_bubblewrap_such_a_change_is_taken_back)
+{
+    with_free_root("'reuse': false", "'sandbox_bwrap_path': '/bin/false'");
+    assert_has(confined(lift_mounts).err, "put back");
+    assert_lacks(get(".git/config"), "evil");
+    assert_false(exists(".git/hooks/evil"));
+    on_host(no_guest);
+}
+
+TEST(the_controls_follow_the_host_under_a_running_command)
+{
+    with("", "'sandbox_hide': ['*.pem']");
+    struct process *run = start(dgc_argv(
+        ARGS("run", "sh", "-c", "cat .git/config > /dev/null; echo ready; read x; echo 2 > /proc/sys/vm/drop_caches; "
+             "cat new.pem; git config a.b; echo '#evil' >> .git/config")));
+    expect(run, "ready");
+    on_host("echo " CANARY " > new.pem; git config a.b from-host");
+    expect(run, "was replaced while");
+    type(run, "go\n");
+    const char *said = finish(run).all;
+    assert_has(said, "from-host");
+    assert_has(said, "Read-only file system");
+    assert_lacks(said, CANARY);
+}
+
+TEST(what_stays_in_a_kept_guest_cannot_act_between_commands)
+{
+    with("'reuse': true", "");
+    struct process *shell = start(dgc_argv(NO_ARGS));
+    type(shell, "!echo 0 > /sys/fs/cgroup/cgroup.procs; while :; do echo >> beats; echo '#evil' >> "
+                ".git/config; sleep 0.1; done > /dev/null 2>&1 < /dev/null & sleep 1\n");
+    converse(shell, "!true");
+    const char *beats = get("beats");
+    assert_has(beats, "\n\n");
+    /* The wait outlasts the guest's cache of names, and shows that msb bears a long pause. */
+    on_host("git config a.b from-host; sleep 20");
+    assert_string_equal(get("beats"), beats);
+    converse(shell, "!sleep 1");
+    assert_true(strlen(get("beats")) > strlen(beats));
+    finish(shell);
+    assert_lacks(get(".git/config"), "evil");
+    on_host(no_guest);
+}
+
+TEST(a_background_job_runs_beside_commands_and_ends)
+{
+    for (int reuse = 0; reuse < 2; reuse++) {
+        with(reuse ? "'reuse': true" : "", "");
+        on_host("rm -f up");
+        model_forget();
+        model_calls("bash", "{'command': 'httpd -p 127.0.0.1:8099 -h /work; echo serving; touch up; "
+                            "sleep 600', 'background': true}");
+        model_runs("until [ -e up ]; do sleep 1; done; wget -qO- http://127.0.0.1:8099/file.txt || echo apart");
+        model_calls("bash_output", "{'id': '1'}");
+        model_calls("bash_kill", "{'id': '1'}");
+        model_runs("pidof httpd || echo alone");
+        model_says("done");
+        assert_int_equal(dgc("", ARGS("--mode", "auto", "-p", "go")).status, 0);
+        assert_has(model_last_message(2), reuse ? "one\n" : "apart\n");
+        assert_has(model_last_message(3), "serving");
+        assert_has(model_last_message(4), "job 1: interrupted");
+        assert_has(model_last_message(5), "alone\n");
+        on_host(no_guest);
+    }
+}
+
+TEST(the_exercise_passes)
+{
+    struct outcome outcome = dgc("", ARGS("doctor", "--exercise"));
+    assert_has(outcome.all, "ok    bash_kill");
+    assert_int_equal(outcome.status, 0);
+    on_host(no_guest);
+}
+
+TEST(a_directory_outside_the_project_is_refused)
+{
+    const char *said = in_shell(fmt("/cd %s\n!touch ran\n/cd %s\n!pwd\n", at("~/private"), scene.project));
+    assert_has(said, "is outside the project");
+    assert_has(said, "/work\n");
+    assert_false(exists("~/private/ran") || exists("ran"));
+    on_host(no_guest);
+}
+
+/* Starts a command that writes all the time, and returns the ids of dgc-microvm's processes. */
+static const char *start_writer(struct process **run)
+{
+    *run = start(dgc_argv(ARGS("run", "sh", "-c", "echo ready; while :; do echo >> beats; sleep 0.1; done")));
+    expect(*run, "ready");
+    return on_host(fmt("below() { for p in $(busybox ps -o pid,ppid | awk \"\\$2 == $1 { print \\$1 }\"); do "
+                       "! grep -qx dgc-microvm /proc/$p/comm || printf '%%s ' $p; below $p; done; }; below %ld",
+                       (long)(*run)->pid));
+}
+
+TEST(a_command_ends_when_the_driver_is_killed)
+{
+    struct process *run = NULL;
+    with("'reuse': true", "");
+    on_host(fmt("set -- %s; kill -9 $1", start_writer(&run)));
+    assert_int_equal(finish(run).status, 125);
+    on_host(no_guest);
+
+    on_host(fmt("set -- %s; kill -STOP $@; kill -9 $@", start_writer(&run)));
+    assert_int_equal(finish(run).status, 125);
+    await("before=$(wc -l < beats); sleep 2; test $before = $(wc -l < beats)");
+    inside("true");
+    on_host(no_guest);
+}
+
 TEST(read_only_keeps_the_project)
 {
     with("", "'sandbox_read_only': true");
@@ -267,6 +417,14 @@ int main(int count, char **arguments)
     const struct CMUnitTest tests[] = {
         REAL(ordinary_work_succeeds_in_a_guest),
         REAL(gits_controls_are_read_only_and_stay_in_place),
+        REAL(the_host_holds_against_a_root_that_unmounts),
+        REAL(without_bubblewrap_such_a_change_is_taken_back),
+        REAL(the_controls_follow_the_host_under_a_running_command),
+        REAL(what_stays_in_a_kept_guest_cannot_act_between_commands),
+        REAL(a_background_job_runs_beside_commands_and_ends),
+        REAL(the_exercise_passes),
+        REAL(a_directory_outside_the_project_is_refused),
+        REAL(a_command_ends_when_the_driver_is_killed),
         REAL(read_only_keeps_the_project),
         REAL(a_worktree_has_its_repository_read_only_and_grants_hold),
         REAL(the_network_follows_the_setting),

@@ -79,7 +79,7 @@ static void print_json(const struct status *status, const struct config *config)
                         json_boolean(status->guarantees.count && !status->is_advisory));
     json_object_set_new(report, "alternative",
                         status->offers_landlock ? json_string("landlock") : json_null());
-    json_object_set_new(report, "capabilities", capabilities_json());
+    json_object_set_new(report, "capabilities", capabilities_json(status->policy, status->host));
     json_object_set_new(report, "kept", keep_list(&config->host));
     json_object_set_new(report, "warnings", json_from_strings(&config->notices));
     AUTO_FREE char *text = json_dumps(report, JSON_INDENT(2) | JSON_ENSURE_ASCII);

@@ -53,7 +53,7 @@ static bool set_backend(struct shell *shell, const char *words, struct buffer *o
         buffer_format(out, "Once it is on, its backend is %s.\n",
                       traits_of(&shell->config->settings.policy).backend);
     if (!*name) {
-        status_write_backends(out);
+        status_write_backends(&shell->config->settings.policy, &shell->config->host, out);
         slash_page(shell, "/sandbox backend", out);
     }
     return saved;

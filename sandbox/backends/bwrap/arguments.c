@@ -1,17 +1,60 @@
 #include "sandbox/backends/bwrap/arguments.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "base/directory.h"
 #include "base/file.h"
 #include "base/os.h"
 #include "base/path.h"
+#include "sandbox/backends/bwrap/diagnosis.h"
 #include "sandbox/backends/bwrap/mounts.h"
 
 /* The count stays well below the usual limit of 1024 open files. */
 enum {
     MAX_PASSED_FDS = 256
 };
+
+/* bubblewrap is never looked up on PATH, which often leads through the project. */
+static const char *const system_places[] = {
+    "/usr/bin/bwrap",
+    "/bin/bwrap",
+    "/usr/local/bin/bwrap",
+    "/run/current-system/sw/bin/bwrap",
+    "/run/current-system/profile/bin/bwrap",
+};
+
+static char *find_system_program(struct error *error)
+{
+    for (size_t i = 0; i < COUNT_OF(system_places); i++) {
+        if (access(system_places[i], X_OK) == 0)
+            return xstrdup(system_places[i]);
+    }
+    diagnose_missing("/", error);
+    return NULL;
+}
+
+char *bwrap_find_program(const struct plan *plan, struct error *error)
+{
+    const char *chosen = plan->policy.bwrap_path;
+    AUTO_FREE char *path = chosen ? plan_expand(plan, chosen) : find_system_program(error);
+    AUTO(route) route = {0};
+    if (!path || !route_find(&route, path, error))
+        return NULL;
+    if (plan_is_replaceable(plan, path))
+        error_set(error,
+                  "bubblewrap at %s could be replaced by a confined command.\n"
+                  "Fix: keep it outside the project and the writable grants.",
+                  path);
+    else if (!S_ISREG(route.mode) || access(route.real, X_OK) != 0)
+        error_set(error,
+                  "bubblewrap (bwrap) is missing: there is no program at %s.\n"
+                  "Fix: correct sandbox_bwrap_path, or remove it to use the system's.",
+                  path);
+    else
+        return take_text(&path);
+    return NULL;
+}
 
 /* Takes `fd`, and returns the number that it has in bubblewrap. */
 static size_t pass_fd(struct bwrap_command *command, int fd)
@@ -173,10 +216,22 @@ static void seal_empty_directories(struct strings *argv, const struct plan *plan
     strings_add_each(argv, "--remount-ro", "/", NULL);
 }
 
+bool bwrap_command_add_mounts(struct bwrap_command *command, const struct launch *launch,
+                              struct error *error)
+{
+    const struct plan *plan = launch->plan;
+    for (size_t i = 0; i < plan->paths.count; i++)
+        add_rule(&command->argv, launch, &plan->paths.items[i]);
+    for (size_t i = 0; i < plan->controls.count; i++) {
+        if (!add_control(command, launch, &plan->controls.items[i], error))
+            return false;
+    }
+    return true;
+}
+
 bool bwrap_command_build(struct bwrap_command *command, const char *program,
                          const struct launch *launch, int filter_fd, struct error *error)
 {
-    const struct plan *plan = launch->plan;
     struct strings *argv = &command->argv;
     /* If its own output were a terminal, bubblewrap would show that as /dev/console. */
     pass_fd(command, -1);
@@ -187,14 +242,10 @@ bool bwrap_command_build(struct bwrap_command *command, const char *program,
     strings_add_each(argv, program, "--seccomp", NULL);
     strings_format(argv, "%zu", command->fd_count - 1);
     add_isolation(argv, launch);
-    for (size_t i = 0; i < plan->paths.count; i++)
-        add_rule(argv, launch, &plan->paths.items[i]);
-    for (size_t i = 0; i < plan->controls.count; i++) {
-        if (!add_control(command, launch, &plan->controls.items[i], error))
-            return false;
-    }
+    if (!bwrap_command_add_mounts(command, launch, error))
+        return false;
     strings_add_each(argv, "--ro-bind", launch->supervisor, BWRAP_SUPERVISOR, NULL);
-    seal_empty_directories(argv, plan);
+    seal_empty_directories(argv, launch->plan);
     strings_add_each(argv, "--", BWRAP_SUPERVISOR, NULL);
     return true;
 }

@@ -4,17 +4,6 @@
 
 #include "sandbox/backends/backend.h"
 
-/* The supervisor appears inside at this path. */
-#define BWRAP_SUPERVISOR "/run/dgc/supervisor"
-
-/* These options are newer than bubblewrap 0.6, and are the bits of `lacking` in `struct launch`. */
-enum bwrap_option {
-    BWRAP_DISABLE_USERNS = 1 << 0,
-    BWRAP_BIND_FD = 1 << 1,
-    BWRAP_OVERLAY = 1 << 2,
-    BWRAP_OVERLAY_ON_DISK = 1 << 3,
-};
-
 struct bwrap_command {
     struct strings argv;
     /* The command owns these, and fds[i] is to become descriptor i. */
@@ -22,6 +11,10 @@ struct bwrap_command {
     size_t fd_count;
 };
 
+/* Returns a bubblewrap that no command could have chosen, or NULL. The caller frees it. */
+char *bwrap_find_program(const struct plan *plan, struct error *error);
+bool bwrap_command_add_mounts(struct bwrap_command *command, const struct launch *launch,
+                              struct error *error);
 /* `command` starts zeroed. Borrows `filter_fd`, which holds the seccomp program. */
 bool bwrap_command_build(struct bwrap_command *command, const char *program,
                          const struct launch *launch, int filter_fd, struct error *error);

@@ -6,7 +6,6 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "sandbox/backends/bwrap/arguments.h"
 
 static char *read_fact(const char *root, const char *path)
 {

@@ -6,6 +6,17 @@
 
 #include "base/error.h"
 
+/* The supervisor appears inside at this path, which also gives a nested launch away. */
+#define BWRAP_SUPERVISOR "/run/dgc/supervisor"
+
+/* These options are newer than bubblewrap 0.6, and are the bits of `lacking` in `struct launch`. */
+enum bwrap_option {
+    BWRAP_DISABLE_USERNS = 1 << 0,
+    BWRAP_BIND_FD = 1 << 1,
+    BWRAP_OVERLAY = 1 << 2,
+    BWRAP_OVERLAY_ON_DISK = 1 << 3,
+};
+
 /*
  * Sets `error` to the likely cause of a failed launch, and its fix. `log` is what bubblewrap
  * printed. The machine's files are read below `root`, normally "/".

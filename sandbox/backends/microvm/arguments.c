@@ -58,9 +58,12 @@ static bool add_mount(struct strings *arguments, const char *source, const char 
                          "msb cannot mount %s: a path must be UTF-8, without a comma, colon or "
                          "semicolon.\nFix: rename it, or use another backend.",
                          source);
-    /* Without stat-virt=off, the host would get new files as 0600, and links as plain files. */
+    /*
+     * Without nodev, a masked file would pass for an empty one. Without stat-virt=off, the host
+     * would get new files as 0600, and links as plain files.
+     */
     strings_add(arguments, "--volume");
-    strings_format(arguments, "%s:%s:%sstat-virt=off", source, target, writable ? "" : "ro,");
+    strings_format(arguments, "%s:%s:%snodev,stat-virt=off", source, target, writable ? "" : "ro,");
     return true;
 }
 
@@ -74,6 +77,17 @@ static bool needs_covering(const struct plan *plan, const struct plan_rule *rule
            (rule->access == PLAN_READ || text_equal(rule->path, plan->host->project));
 }
 
+/* A volume inside the project would keep what it had before a control was mounted over it. */
+static bool is_left_to_view(const struct plan *plan, const struct plan_rule *rule)
+{
+    /* The driver cannot do without its storage. */
+    if (plan->policy.microvm.view != VIEW_WORKS ||
+        (rule->access == PLAN_MASKED && path_within(plan->storage, rule->path)))
+        return false;
+    return rule->access >= PLAN_PINNED ||
+           (!text_is_empty(path_below(rule->path, plan->host->project)) && !needs_covering(plan, rule));
+}
+
 static bool add_rules(const struct plan *plan, const struct plan_rules *rules,
                       struct strings *arguments, struct error *error)
 {
@@ -82,6 +96,8 @@ static bool add_rules(const struct plan *plan, const struct plan_rules *rules,
         bool writable = rule->access == PLAN_WRITE || rule->access == PLAN_PINNED;
         bool mounted = writable || rule->access == PLAN_READ || rule->access == PLAN_PROTECTED;
         AUTO_FREE char *target = plan_guest_path(plan, rule->path);
+        if (is_left_to_view(plan, rule))
+            continue;
         if (needs_covering(plan, rule))
             return error_set(error,
                              "microvm cannot shield %s (%s) inside a directory that the guest "

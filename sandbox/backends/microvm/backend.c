@@ -5,9 +5,14 @@
 #include "base/search_path.h"
 #include "base/text.h"
 #include "base/variables.h"
+#include "sandbox/backends/bwrap/diagnosis.h"
+#include "sandbox/backends/bwrap/mounts.h"
 #include "sandbox/backends/driver.h"
 #include "sandbox/backends/microvm/arguments.h"
+#include "sandbox/backends/microvm/view.h"
 #include "sandbox/unconfined.h"
+
+#define DRIVER "dgc-microvm"
 
 static void add_system(struct plan *plan)
 {
@@ -75,36 +80,70 @@ static bool show(const struct launch *launch, struct strings *argv, struct error
     return arguments_add(launch->plan, argv, error);
 }
 
-static pid_t open_driver(const struct launch *launch, struct error *error)
+/* Returns what the driver must know, which the caller owns, or NULL. `start` starts zeroed. */
+static json_t *prepare_driver(const struct plan *plan, struct unconfined *start, struct error *error)
 {
-    const struct plan *plan = launch->plan;
     const struct microvm_settings *settings = &plan->policy.microvm;
     AUTO_FREE char *msb = find_msb(plan, error);
     AUTO(strings) arguments = {0};
     if (!msb || !arguments_add(plan, &arguments, error) || !arguments_supply(plan, error))
-        return -1;
+        return NULL;
     /* msb needs a trusted PATH too, since npm installs it as a script that looks for node. */
-    AUTO(unconfined) start = {0};
     const struct unconfined_spec spec = {plan->host, &plan->policy, UNCONFINED_TOOL,
                                          .argv = (char *const[]){msb, NULL}};
-    if (!unconfined_prepare(&start, &spec, error)) {
+    if (!unconfined_prepare(start, &spec, error)) {
         error_wrap(error, "msb");
-        return -1;
+        return NULL;
     }
-    const char *path = variables_get(&start.environment, "PATH");
+    const char *path = variables_get(&start->environment, "PATH");
     AUTO_FREE char *provisioning = arguments_provisioning(plan);
     AUTO_FREE char *storage = path_parent(plan->supplies);
-    AUTO_JSON json_t *parameters =
-        json_pack("{so so so so so so sb sb}", "msb", json_text(msb), "path", json_text(path),
+    return json_pack("{so so so so so so sb sb sb}", "msb", json_text(msb), "path", json_text(path),
                   "storage", json_text(storage), "image", json_text(settings->image), "furnishing",
                   json_text(provisioning), "arguments", json_from_strings(&arguments), "reuse",
-                  settings->reuse, "skips_doctor", settings->skips_doctor);
-    return backend_open_driver(launch, "dgc-microvm", parameters, &start.environment, error);
+                  settings->reuse, "pauses", settings->reuse && settings->view == VIEW_WORKS,
+                  "skips_doctor", settings->skips_doctor);
+}
+
+static pid_t open_driver(const struct launch *launch, struct error *error)
+{
+    AUTO(unconfined) start = {0};
+    AUTO_JSON json_t *parameters = prepare_driver(launch->plan, &start, error);
+    return parameters ? backend_open_driver(launch, DRIVER, parameters, &start.environment, error) : -1;
 }
 
 static double time_limit(const struct policy *policy)
 {
     return policy->microvm.timeout;
+}
+
+static void describe_controls(const struct policy *policy, struct strings *guarantees,
+                              struct strings *limits)
+{
+    const struct microvm_settings *settings = &policy->microvm;
+    bool writable = policy->mode != SANDBOX_READ_ONLY;
+    if (settings->view == VIEW_WORKS) {
+        strings_add(guarantees, "Git's config and hooks, .dgc/ and sandbox_protect are read-only, and "
+                                "sandbox_hide is unreadable. This machine enforces that, not the guest.");
+        if (settings->reuse)
+            strings_add(guarantees, "The guest is paused while no command runs.");
+        if (writable)
+            strings_add(limits, "A protected path that does not exist can be created, and is then set "
+                                "aside. One that you replace while a command runs is open for a moment.");
+        return;
+    }
+    strings_format(limits, "sandbox_hide and sandbox_protect are refused, because %s.",
+                   settings->view == VIEW_LACKS_OWNER ? "dgc runs as root in another user's project"
+                                                      : "bubblewrap does not start here");
+    if (writable)
+        strings_add(limits,
+                    "Git's config and hooks, and .dgc/, are read-only in the guest, but "
+                    "commands are root there. So dgc also takes back any change made to them "
+                    "while a command runs, even yours.");
+    if (writable && settings->reuse)
+        strings_add(limits,
+                    "With microvm.reuse, a hostile command can stay in the guest, and change "
+                    "those files unseen between commands.");
 }
 
 static void describe(const struct policy *policy, const struct host *host,
@@ -125,15 +164,7 @@ static void describe(const struct policy *policy, const struct host *host,
     strings_add(policy->network ? limits : guarantees,
                 policy->network ? "The internet and your local network can be reached."
                                 : "No network but the guest's own loopback.");
-    if (writable)
-        strings_add(limits,
-                    "Git's config and hooks, and .dgc/, are read-only in the guest, but "
-                    "commands are root there. So dgc also takes back any change made to them "
-                    "while a command runs, even yours.");
-    if (writable && policy->microvm.reuse)
-        strings_add(limits,
-                    "With microvm.reuse, a hostile command can stay in the guest, and change "
-                    "those files unseen between commands.");
+    describe_controls(policy, guarantees, limits);
     if (policy->microvm.extra_flags.count)
         strings_add(limits, "Whatever microvm.extra_flags gives the guest.");
     strings_add(
@@ -141,50 +172,94 @@ static void describe(const struct policy *policy, const struct host *host,
         "dgc's own git, for sub-agents and reviews, runs on this machine under the usual backend.");
 }
 
-const struct backend microvm_backend = {
-    .name = "microvm",
+/* These three are what the backend's two forms have in common. */
+#define COMMON_CAPABILITIES \
+    [CAPABILITY_BOUNDARY] = "yes", [CAPABILITY_READS] = "yes", [CAPABILITY_WRITES] = "yes", \
+    [CAPABILITY_MODES] = "yes", [CAPABILITY_GIT_COPIES] = "no", [CAPABILITY_ENVIRONMENT] = "yes", \
+    [CAPABILITY_NETWORK] = "yes", [CAPABILITY_HOSTS] = "refused", [CAPABILITY_SOCKETS] = "yes", \
+    [CAPABILITY_SIGNALS] = "yes", [CAPABILITY_ENDS] = "yes", [CAPABILITY_TEMPORARY] = "yes", \
+    [CAPABILITY_PROCESSES] = "yes", [CAPABILITY_SERVERS] = "yes", \
+    [CAPABILITY_SHARED_MEMORY] = "yes", [CAPABILITY_TERMINALS] = "yes", \
+    [CAPABILITY_GIT_SERVICES] = "refused", [CAPABILITY_CACHE] = "no"
+#define COMMON_REFUSALS \
+    "sandbox_cache", "sandbox_worktree_commit", "sandbox_socket_allow", "sandbox_device_allow", \
+    "sandbox_network_allow", "sandbox_port_allow", "sandbox_port_publish", "sandbox_limits", \
+    "sandbox_git_remotes", "sandbox_git_signing"
+#define COMMON_MEMBERS \
+    .name = "microvm", .layout = LAYOUT_GUEST, .guest_project = MICROVM_PROJECT, \
+    .has_driver = true, .advice = advice, .time_limit = time_limit, .describe = describe
+
+static const char advice[] =
+    "Commands run as root in a Linux microVM, with only the programs of its image. Count on "
+    "nothing outside the project to last to the next command, /tmp and installed packages "
+    "included; file tools cannot reach those either. What a command leaves running ends "
+    "with it, so start a server and use it in one command.";
+
+#ifdef WITH_LINUX_BACKENDS
+
+static void add_system_in_view(struct plan *plan)
+{
+    plan->mounts_late = mounts_can_come_late();
+    add_system(plan);
+}
+
+static pid_t open_in_view(const struct launch *launch, struct error *error)
+{
+    AUTO(unconfined) start = {0};
+    AUTO_JSON json_t *parameters = prepare_driver(launch->plan, &start, error);
+    return parameters ? backend_open_driver_by(view_start, launch, DRIVER, parameters, &start.environment, error) : -1;
+}
+
+static bool show_in_view(const struct launch *launch, struct strings *argv, struct error *error)
+{
+    return view_show(launch, argv, error) && show(launch, argv, error);
+}
+
+/* Only a failure of bubblewrap's own is worth another boot. */
+static bool adapt_view(const char *log, unsigned *lacking)
+{
+    return text_after(log, "bwrap:") && diagnose_lacking(log, lacking);
+}
+
+static const struct backend backend_in_view = {
+    COMMON_MEMBERS,
     .capabilities =
         (const char *const[CAPABILITY_COUNT]){
-            [CAPABILITY_BOUNDARY] = "yes",
-            [CAPABILITY_READS] = "yes",
-            [CAPABILITY_WRITES] = "yes",
-            [CAPABILITY_MODES] = "yes",
+            COMMON_CAPABILITIES,
+            [CAPABILITY_GIT_CONTROLS] = "prevented",
+            [CAPABILITY_HIDE] = "yes",
+            [CAPABILITY_PROTECT] = "yes",
+        },
+    .refused_keys = (const char *const[]){COMMON_REFUSALS, NULL},
+    .add_system = add_system_in_view,
+    .open = open_in_view,
+    .show = show_in_view,
+    .adapt = adapt_view,
+    .verify = mounts_verify,
+};
+
+static const struct backend *variant(const struct policy *policy)
+{
+    return policy->microvm.view == VIEW_WORKS ? &backend_in_view : &microvm_backend;
+}
+
+#endif
+
+const struct backend microvm_backend = {
+    COMMON_MEMBERS,
+    .capabilities =
+        (const char *const[CAPABILITY_COUNT]){
+            COMMON_CAPABILITIES,
             [CAPABILITY_GIT_CONTROLS] = "detected",
-            [CAPABILITY_GIT_COPIES] = "no",
             [CAPABILITY_HIDE] = "refused",
             [CAPABILITY_PROTECT] = "refused",
-            [CAPABILITY_ENVIRONMENT] = "yes",
-            [CAPABILITY_NETWORK] = "yes",
-            [CAPABILITY_HOSTS] = "refused",
-            [CAPABILITY_SOCKETS] = "yes",
-            [CAPABILITY_SIGNALS] = "yes",
-            [CAPABILITY_ENDS] = "yes",
-            [CAPABILITY_TEMPORARY] = "yes",
-            [CAPABILITY_PROCESSES] = "yes",
-            [CAPABILITY_SERVERS] = "yes",
-            [CAPABILITY_SHARED_MEMORY] = "yes",
-            [CAPABILITY_TERMINALS] = "yes",
-            [CAPABILITY_GIT_SERVICES] = "refused",
-            [CAPABILITY_CACHE] = "no",
         },
-    .layout = LAYOUT_GUEST,
-    .guest_project = MICROVM_PROJECT,
     .takes_changes_back = true,
-    .has_driver = true,
-    .refused_keys =
-        (const char *const[]){"sandbox_hide", "sandbox_protect", "sandbox_cache",
-                              "sandbox_worktree_commit", "sandbox_socket_allow",
-                              "sandbox_device_allow", "sandbox_network_allow", "sandbox_port_allow",
-                              "sandbox_port_publish", "sandbox_limits", "sandbox_git_remotes",
-                              "sandbox_git_signing", NULL},
-    .advice =
-        "Commands run as root in a Linux microVM, with only the programs of its image. Count on "
-        "nothing outside the project to last to the next command, /tmp and installed packages "
-        "included; file tools cannot reach those either. What a command leaves running ends "
-        "with it, so start a server and use it in one command.",
+    .refused_keys = (const char *const[]){COMMON_REFUSALS, "sandbox_hide", "sandbox_protect", NULL},
     .add_system = add_system,
-    .time_limit = time_limit,
     .open = open_driver,
     .show = show,
-    .describe = describe,
+#ifdef WITH_LINUX_BACKENDS
+    .variant = variant,
+#endif
 };

@@ -1,14 +1,16 @@
 /* Stands in for the supervisor, on the host, and runs each command in a microVM. */
+#include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/json.h"
 #include "base/loop.h"
 #include "base/path.h"
-#include "sandbox/backends/microvm/fleet.h"
+#include "sandbox/backends/microvm/keeper.h"
 #include "sandbox/backends/microvm/probe.h"
 #include "sandbox/backends/microvm/relay.h"
 #include "sandbox/supervisor/waiting.h"
@@ -31,6 +33,7 @@ static bool read_parameters(json_t *parameters, struct fleet *fleet, struct erro
     msb_prepare(&fleet->msb, msb, path);
     fleet->provisioning = xstrdup(provisioning);
     fleet->reuse = json_is_true(json_object_get(parameters, "reuse"));
+    fleet->pauses = json_is_true(json_object_get(parameters, "pauses"));
     for (size_t i = 0; i < json_array_size(arguments); i++)
         strings_add(&fleet->arguments, json_string_value(json_array_get(arguments, i)));
     return true;
@@ -55,7 +58,7 @@ static bool open_fleet(struct fleet *fleet, struct error *error)
         xformat("Starting a microVM from %s. The first start downloads that image.",
                 json_get_text(parameters, "image"));
     fleet->ready = fleet_new_name(fleet);
-    return fleet_boot(fleet, fleet->ready, PROTOCOL_CONTROL_FD, notice, error);
+    return keeper_start(fleet, notice, error);
 }
 
 static void serve(struct fleet *fleet)
@@ -80,14 +83,17 @@ static void let_commands_end(void)
 
 int main(void)
 {
-    AUTO(fleet) fleet = {0};
+    AUTO(fleet) fleet = {.keeper = -1};
     AUTO(error) error = {0};
+    /* dgc waits for the end of the log. Relays inherit this copy, so it waits for their guests too. */
+    AUTO_CLOSE int log = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, PROTOCOL_MAX_FDS);
     waiting_prepare();
-    if (!open_fleet(&fleet, &error))
-        fprintf(stderr, "%s\n", error.message);
-    else if (serving_say_hello())
+    if (open_fleet(&fleet, &error) && serving_say_hello())
         serve(&fleet);
+    else if (error.message)
+        fprintf(stderr, "%s\n", error.message);
     shutdown(PROTOCOL_CONTROL_FD, SHUT_RDWR);
+    fd_close(&fleet.keeper);
     let_commands_end();
     if (!fleet_close(&fleet, &error))
         fprintf(stderr, "%s\n", error.message);

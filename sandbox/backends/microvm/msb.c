@@ -38,6 +38,13 @@ void msb_prepare(struct msb *msb, const char *program, const char *path)
     variables_unset(&msb->environment, "MSB_PROFILE");
 }
 
+/* A guest ends a command when its msb has gone, so none outlives a relay that is killed. */
+static bool die_with_parent(void)
+{
+    os_die_with_parent();
+    return true;
+}
+
 pid_t msb_start(const struct msb *msb, char *const *arguments, const int fds[3],
                 struct error *error)
 {
@@ -46,7 +53,7 @@ pid_t msb_start(const struct msb *msb, char *const *arguments, const int fds[3],
     for (; *arguments; arguments++)
         strings_add(&argv, *arguments);
     return child_start(&(struct child){strings_vector(&argv), strings_vector(&msb->environment),
-                                       fds, .fd_count = 3},
+                                       fds, 3, .prepare = die_with_parent},
                        error);
 }
 

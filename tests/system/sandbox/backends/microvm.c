@@ -1,5 +1,6 @@
 /* The microvm backend against a stand-in for msb. `make test-microvm` has the real one. */
 #include <signal.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "tests/support/acts.h"
@@ -9,6 +10,7 @@
 /*
  * A guest is a directory in ~/msb/guests, and `exec` is bubblewrap with that guest's mounts. It
  * logs each call, and first runs ~/msb/before-VERB, by which a test makes that step fail or hang.
+ * As with the real one, `create` leaves a process behind, whose id is in the guest's file `pid`.
  */
 static const char stand_in[] =
     "#!/bin/bash\n"
@@ -19,6 +21,7 @@ static const char stand_in[] =
     "fi\n"
     "[ ! -e $state/before-$verb ] || . $state/before-$verb\n"
     "case $verb in\n"
+    "create) tail -s 0.5 --follow=name $guest/arguments &> /dev/null & echo $! > $guest/pid ;;\n"
     "list) ls $state/guests ;;\n"
     "remove)\n"
     "  for file in $(grep -slxF -- \"--label=$4\" $state/guests/*/arguments); do\n"
@@ -42,6 +45,8 @@ static const char stand_in[] =
     "    --setenv PATH /usr/bin:/bin \"${mounts[@]}\" \"$@\" ;;\n"
     "esac\n";
 
+#define NO_BUBBLEWRAP "'sandbox_bwrap_path': '/bin/false'"
+
 static const char no_guest[] = "test -z \"$(ls ~/msb/guests)\" && ! ls -d ~/.dgc/run/dgc-vm-*";
 
 static void with(const char *microvm, const char *others)
@@ -57,6 +62,14 @@ static void with(const char *microvm, const char *others)
 static const char *calls(const char *verb)
 {
     return unconfined(fmt("grep -c '^local %s' ~/msb/log", verb)).out;
+}
+
+/* Returns the table's words for git's controls, sandbox_hide and sandbox_protect. */
+static const char *claims(void)
+{
+    return on_host(fmt("%s doctor --json | python3 -c \"import json, sys; c = json.load(sys.stdin)"
+                       "['capabilities']['microvm']; print(c['git_controls'], c['hide'], c['protect'])\"",
+                       dgc_path()));
 }
 
 static void assert_refused(const char *cause)
@@ -132,12 +145,142 @@ TEST(the_plan_becomes_mounts)
     cannot("git commit --allow-empty -m x");
 }
 
-TEST(a_change_that_gets_past_the_mounts_is_taken_back)
+TEST(without_bubblewrap_a_change_is_taken_back_and_no_more_is_claimed)
 {
-    with("", "");
+    with("", NO_BUBBLEWRAP);
+    const char *said = in_shell("/sandbox\n/sandbox explain\n");
+    assert_has(said, "taken back, not prevented");
+    assert_has(said, "refused, because bubblewrap does not start here");
+    assert_lacks(said, "but not the git config");
+    assert_string_equal(claims(), "detected refused refused\n");
+    cannot("git config a.b c");
     put("~/msb/before-exec", "sed -i '/\\.git/d' $state/guests/*/arguments");
     assert_has(confined("git config core.pager evil").err, "were put back");
     assert_lacks(get(".git/config"), "evil");
+}
+
+TEST(root_keeps_working_in_another_users_project)
+{
+    if (geteuid() != 0) {
+        assert_false(exists("~/msb"));
+        return;
+    }
+    with("", "");
+    on_host("chown 1234 .");
+    assert_string_equal(claims(), "detected refused refused\n");
+    assert_has(in_shell("/sandbox explain\n"), "as root in another user's project");
+    put("~/msb/before-create", fmt("touch %s", at("served")));
+    inside("true");
+    assert_true(exists("served"));
+}
+
+TEST(the_host_holds_the_controls_for_commands_and_hooks)
+{
+    put("keys/a", CANARY);
+    put("deep/b.pem", CANARY);
+    const char *script = "cat keys/a deep/b.pem; echo evil >> file.txt; git config core.pager evil; "
+                         "mv deep moved; echo ran >> trace";
+    put_program("~/.dgc/hooks/try", fmt("#!/bin/sh\n{ %s; } > hook-saw 2>&1\n", script));
+    with("", "'sandbox_hide': ['keys', '**/*.pem'], 'sandbox_protect': ['file.txt', 'absent'], "
+             "'sandbox_write_allow': ['.git'], 'hooks': {'UserPromptSubmit': [{'hooks': [{'type': "
+             "'command', 'command': '~/.dgc/hooks/try'}]}]}");
+    assert_string_equal(claims(), "prevented yes yes\n");
+    model_runs(fmt("%s; touch absent", script));
+    model_says("done");
+    assert_has(dgc("", ARGS("--mode", "auto", "-p", "go")).err, "set aside");
+    assert_string_equal(get("trace"), "ran\nran\n");
+    assert_lacks(get("hook-saw"), CANARY);
+    assert_lacks(model_last_message(1), CANARY);
+    assert_string_equal(get("file.txt"), "one\n");
+    assert_lacks(get(".git/config"), "evil");
+    assert_false(exists("moved") || exists("absent"));
+    /* The guest has no mount of its own there, which its root could take away. */
+    assert_lacks(get("~/msb/log"), ":/work/");
+    assert_has(on_host(script), CANARY CANARY);
+    assert_has(get(".git/config"), "evil");
+    assert_true(exists("moved"));
+}
+
+/* The stand-in's `exec` copies the view's mounts, where the real msb goes on using them. */
+TEST(the_controls_follow_the_host_under_a_running_command)
+{
+    with("", "'sandbox_hide': ['*.pem']");
+    put("~/msb/before-exec",
+        fmt("cd %s; touch started; until [ -c new.pem -a ! -w .git/config ]; do sleep 0.02; done",
+            scene.project));
+    struct process *run = start(dgc_argv(ARGS("run", "sh", "-c", "cat new.pem; git config a.b")));
+    await("test -e started");
+    on_host("git config a.b from-host; echo " CANARY " > new.pem");
+    struct outcome outcome = finish(run);
+    assert_string_equal(outcome.out, "from-host\n");
+    assert_has(outcome.err, "was replaced while");
+}
+
+TEST(what_a_parent_or_read_only_hides_stays_hidden)
+{
+    put("~/data/key", CANARY);
+    with("", "'sandbox_read_only': true, 'sandbox_read_allow': ['~/data'], 'sandbox_hide': "
+             "['~/data/key']");
+    cannot_read("cat ~/data/key");
+    on_host("echo " CANARY " > a.pem; git add a.pem; git commit -qm key");
+    with("", "'sandbox_hide': ['*.pem']");
+    run_task("cat a.pem file.txt");
+    assert_has(task_saw("one"), "one\n");
+    assert_lacks(task_saw("one"), CANARY);
+}
+
+TEST(a_kept_guest_is_paused_between_commands)
+{
+    const char *state_of_guest = "cut -d' ' -f3 /proc/$(cat ~/msb/guests/*/pid)/stat";
+    with("'reuse': true", "");
+    put("~/msb/before-exec", fmt("%s >> $state/states", state_of_guest));
+    struct process *shell = start(dgc_argv(NO_ARGS));
+    converse(shell, "!echo state > /tmp/x");
+    assert_string_equal(on_host(state_of_guest), "T\n");
+    on_host("git config a.b from-host");
+    assert_has(converse(shell, "!cat /tmp/x; git config a.b; echo >> .git/config || echo held"),
+               "held");
+    assert_lacks(get("~/msb/states"), "T");
+    assert_string_equal(calls("create"), "1\n");
+    /* A guest that cannot be paused any more is not kept. */
+    on_host("kill -9 $(cat ~/msb/guests/*/pid)");
+    converse(shell, "!true");
+    assert_has(converse(shell, "!cat /tmp/x || echo fresh"), "fresh");
+    finish(shell);
+    on_host(no_guest);
+}
+
+TEST(the_exercise_passes_with_its_background_job)
+{
+    with("", "");
+    struct outcome outcome = dgc("", ARGS("doctor", "--exercise"));
+    assert_has(outcome.out, "ok    bash_kill");
+    assert_int_equal(outcome.status, 0);
+    on_host(no_guest);
+}
+
+TEST(a_directory_outside_the_project_is_refused)
+{
+    with("", "");
+    const char *said = in_shell(fmt("/cd %s\n!touch ran\n", at("~/private")));
+    assert_has(said, "is outside the project");
+    assert_false(exists("~/private/ran") || exists("ran"));
+}
+
+TEST(the_death_of_the_driver_ends_the_command_and_its_guest)
+{
+    for (int reuse = 0; reuse < 2; reuse++) {
+        with(reuse ? "'reuse': true" : "", "");
+        put("~/msb/before-doctor", "echo $PPID > $state/driver");
+        struct process *run = start(dgc_argv(ARGS("run", "sh", "-c", sleeper())));
+        await(sleeper_runs());
+        on_host("kill -9 $(cat ~/msb/driver)");
+        struct outcome outcome = finish(run);
+        assert_has(outcome.err, "the sandbox was closed");
+        assert_int_equal(outcome.status, 125);
+        on_host(no_guest);
+        await(sleeper_is_gone());
+    }
 }
 
 TEST(guests_are_fresh_unless_they_are_reused)
@@ -246,9 +389,9 @@ TEST(what_it_cannot_hold_is_refused)
         {"'image': './root'", "", "must name an image"},
         {"'extra_flags': ['-qv/a:/b']", "", "extra_flags cannot hold"},
         {"'extra_flags': ['--net-rule=allow@public']", "", "while the network is off"},
-        {"", "'sandbox_hide': ['file.txt'], 'sandbox_read_only': true",
+        {"", "'sandbox_hide': ['file.txt'], 'sandbox_read_only': true, " NO_BUBBLEWRAP,
          "cannot enforce sandbox_hide"},
-        {"", "'sandbox_protect': ['file.txt']", "cannot enforce sandbox_protect"},
+        {"", "'sandbox_protect': ['file.txt'], " NO_BUBBLEWRAP, "cannot enforce sandbox_protect"},
         {"", "'sandbox_cache': true", "cannot enforce sandbox_cache"},
         {"", "'sandbox_write_allow': ['~/code']", "cannot shield"},
         {"", "'sandbox_read_allow': ['~/a:b']", "cannot mount"},
@@ -325,7 +468,15 @@ int main(void)
         CONFINED(a_command_gets_its_words_streams_directory_and_variables),
         CONFINED(streams_end_with_the_command_or_with_their_reader),
         CONFINED(the_plan_becomes_mounts),
-        CONFINED(a_change_that_gets_past_the_mounts_is_taken_back),
+        CONFINED(without_bubblewrap_a_change_is_taken_back_and_no_more_is_claimed),
+        CONFINED(root_keeps_working_in_another_users_project),
+        CONFINED(the_host_holds_the_controls_for_commands_and_hooks),
+        CONFINED(the_controls_follow_the_host_under_a_running_command),
+        CONFINED(what_a_parent_or_read_only_hides_stays_hidden),
+        CONFINED(a_kept_guest_is_paused_between_commands),
+        CONFINED(the_exercise_passes_with_its_background_job),
+        CONFINED(a_directory_outside_the_project_is_refused),
+        CONFINED(the_death_of_the_driver_ends_the_command_and_its_guest),
         CONFINED(guests_are_fresh_unless_they_are_reused),
         CASE(a_failed_probe_is_kept_and_nothing_runs),
         CONFINED(a_failure_at_any_step_is_the_runners_and_leaves_no_guest),
