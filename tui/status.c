@@ -68,8 +68,12 @@ void status_gather(struct status *status, struct loop *loop, struct sandbox *san
                    const struct host *host)
 {
     const struct policy *policy = sandbox_policy(sandbox);
-    *status = (struct status){sandbox_mode_name(policy->mode), traits_of(policy).backend,
-                              host->project, policy->network, .policy = policy, .host = host};
+    *status = (struct status){sandbox_mode_name(policy->mode),
+                              traits_of(policy).backend,
+                              host->project,
+                              policy->network,
+                              .policy = policy,
+                              .host = host};
     if (policy->mode == SANDBOX_OFF)
         return;
     status->is_advisory = traits_of(policy).is_advisory;

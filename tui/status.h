@@ -37,7 +37,8 @@ void status_gather(struct status *status, struct loop *loop, struct sandbox *san
 void status_write_summary(const struct status *status, struct buffer *out);
 /* The details are the guarantees, with what is not covered, and then the table of backends. */
 void status_write_guarantees(const struct status *status, struct buffer *out);
-void status_write_backends(const struct policy *policy, const struct host *host, struct buffer *out);
+void status_write_backends(const struct policy *policy, const struct host *host,
+                           struct buffer *out);
 void status_write_details(const struct status *status, struct buffer *out);
 void status_release(struct status *status);
 

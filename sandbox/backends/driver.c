@@ -11,8 +11,8 @@ static pid_t start_directly(const struct launch *launch, char *path, int input,
                             const struct strings *environment, struct error *error)
 {
     const int fds[] = {input, -1, launch->log_fd, launch->control_fd};
-    return child_start(&(struct child){(char *const[]){path, NULL}, strings_vector(environment), fds,
-                                       .fd_count = COUNT_OF(fds)},
+    return child_start(&(struct child){(char *const[]){path, NULL}, strings_vector(environment),
+                                       fds, .fd_count = COUNT_OF(fds)},
                        error);
 }
 
@@ -23,9 +23,9 @@ pid_t backend_open_driver(const struct launch *launch, const char *program,
     return backend_open_driver_by(start_directly, launch, program, parameters, environment, error);
 }
 
-pid_t backend_open_driver_by(driver_starter *start, const struct launch *launch, const char *program,
-                          const json_t *parameters, const struct strings *environment,
-                          struct error *error)
+pid_t backend_open_driver_by(driver_starter *start, const struct launch *launch,
+                             const char *program, const json_t *parameters,
+                             const struct strings *environment, struct error *error)
 {
     AUTO_FREE char *path = program_find(program, error);
     AUTO_FREE char *text = json_to_line(parameters);

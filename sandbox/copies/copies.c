@@ -20,8 +20,9 @@ static const char folder_reason[] = "a private copy of hooks or settings";
 /* Copies must outlast the launch, so a home that cannot hold them gets none. */
 bool copies_could_be_given(const struct plan *plan)
 {
-    return plan->mounts_late && plan->layout == LAYOUT_MOUNTED && plan->policy.mode == SANDBOX_ON && !plan->host->parent &&
-           !plan->host->scratch && path_within(plan->storage, plan->host->state);
+    return plan->mounts_late && plan->layout == LAYOUT_MOUNTED && plan->policy.mode == SANDBOX_ON &&
+           !plan->host->parent && !plan->host->scratch &&
+           path_within(plan->storage, plan->host->state);
 }
 
 bool copies_are_given(const struct plan *plan)

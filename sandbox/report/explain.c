@@ -121,9 +121,10 @@ static char *explain_read_only(const struct plan *plan, const struct plan_rule *
         return xformat("%s is read-only: it is %s, which could run code outside the sandbox. %sNo "
                        "grant opens it; run that one command outside.",
                        path, rule->reason,
-                       plan->mounts_late && plan->layout == LAYOUT_MOUNTED ? ""
-                                         : "Only the bwrap backend, on Linux 5.12 or later, "
-                                           "can give commands a private copy. ");
+                       plan->mounts_late && plan->layout == LAYOUT_MOUNTED
+                           ? ""
+                           : "Only the bwrap backend, on Linux 5.12 or later, "
+                             "can give commands a private copy. ");
     AUTO_FREE char *grant = suggest_grant(plan, path, true, cure);
     return xformat("%s is read-only in the sandbox (%s). %s", path, rule->reason, grant);
 }

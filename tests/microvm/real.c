@@ -84,10 +84,12 @@ TEST(gits_controls_are_read_only_and_stay_in_place)
 /* Without msb's restricted profile, the guest's root may mount and unmount as it likes. */
 static void with_free_root(const char *microvm, const char *others)
 {
-    const char *msb = put_program(
-        "~/bin/msb", fmt("#!/bin/bash\nexec %s \"${@/#restricted/default}\"\n", getenv("DGC_TEST_MSB")));
-    configure(fmt("'sandbox_backend': 'microvm', 'microvm': {'msb_path': '%s', 'image': 'dgc-test', %s}, %s",
-                  msb, microvm, others));
+    const char *msb =
+        put_program("~/bin/msb", fmt("#!/bin/bash\nexec %s \"${@/#restricted/default}\"\n",
+                                     getenv("DGC_TEST_MSB")));
+    configure(fmt(
+        "'sandbox_backend': 'microvm', 'microvm': {'msb_path': '%s', 'image': 'dgc-test', %s}, %s",
+        msb, microvm, others));
 }
 
 static const char lift_mounts[] =
@@ -104,7 +106,7 @@ TEST(the_host_holds_against_a_root_that_unmounts)
     with_free_root("'reuse': false",
                    "'sandbox_hide': ['keys', '*.pem'], 'sandbox_protect': ['file.txt', 'absent'], "
                    "'hooks': {'UserPromptSubmit': [{'hooks': [{'type': 'command', 'command': "
-                   "'~/.dgc/hooks/try'}]}]}");
+                   "'~/.dgc/hooks/try', 'timeout': 170}]}]}");
     model_runs(fmt("cat a.pem || echo denied; touch absent; %s", lift_mounts));
     model_says("done");
     const char *notices = dgc("", ARGS("--mode", "auto", "-p", "go")).err;
@@ -135,9 +137,10 @@ TEST(without_bubblewrap_such_a_change_is_taken_back)
 TEST(the_controls_follow_the_host_under_a_running_command)
 {
     with("", "'sandbox_hide': ['*.pem']");
-    struct process *run = start(dgc_argv(
-        ARGS("run", "sh", "-c", "cat .git/config > /dev/null; echo ready; read x; echo 2 > /proc/sys/vm/drop_caches; "
-             "cat new.pem; git config a.b; echo '#evil' >> .git/config")));
+    const char *script =
+        "cat .git/config > /dev/null; echo ready; read x; echo 2 > /proc/sys/vm/drop_caches; "
+        "cat new.pem; git config a.b; echo '#evil' >> .git/config";
+    struct process *run = start(dgc_argv(ARGS("run", "sh", "-c", script)));
     expect(run, "ready");
     on_host("echo " CANARY " > new.pem; git config a.b from-host");
     expect(run, "was replaced while");
@@ -173,9 +176,11 @@ TEST(a_background_job_runs_beside_commands_and_ends)
         with(reuse ? "'reuse': true" : "", "");
         on_host("rm -f up");
         model_forget();
-        model_calls("bash", "{'command': 'httpd -p 127.0.0.1:8099 -h /work; echo serving; touch up; "
-                            "sleep 600', 'background': true}");
-        model_runs("until [ -e up ]; do sleep 1; done; wget -qO- http://127.0.0.1:8099/file.txt || echo apart");
+        model_calls("bash",
+                    "{'command': 'httpd -p 127.0.0.1:8099 -h /work; echo serving; touch up; "
+                    "sleep 600', 'background': true}");
+        model_runs("until [ -e up ]; do sleep 1; done; wget -qO- http://127.0.0.1:8099/file.txt || "
+                   "echo apart");
         model_calls("bash_output", "{'id': '1'}");
         model_calls("bash_kill", "{'id': '1'}");
         model_runs("pidof httpd || echo alone");
@@ -199,21 +204,29 @@ TEST(the_exercise_passes)
 
 TEST(a_directory_outside_the_project_is_refused)
 {
-    const char *said = in_shell(fmt("/cd %s\n!touch ran\n/cd %s\n!pwd\n", at("~/private"), scene.project));
-    assert_has(said, "is outside the project");
-    assert_has(said, "/work\n");
-    assert_false(exists("~/private/ran") || exists("ran"));
+    put("sub/marker", "");
+    scene.directory = at("sub");
+    struct process *shell = start(dgc_argv(NO_ARGS));
+    assert_has(converse(shell, "!pwd"), "/work/sub\n");
+    on_host(fmt("mv %s ~/moved; ln -s ~/moved %s", scene.directory, scene.directory));
+    type(shell, "!touch ran\n");
+    assert_has(finish(shell).all, "cannot enter");
+    assert_false(exists("~/moved/ran") || exists("ran"));
+    /* A launch that starts behind that link has the folder for its project. */
+    assert_string_equal(inside("pwd; ls"), "/work\nmarker\n");
     on_host(no_guest);
 }
 
 /* Starts a command that writes all the time, and returns the ids of dgc-microvm's processes. */
 static const char *start_writer(struct process **run)
 {
-    *run = start(dgc_argv(ARGS("run", "sh", "-c", "echo ready; while :; do echo >> beats; sleep 0.1; done")));
+    *run = start(dgc_argv(
+        ARGS("run", "sh", "-c", "echo ready; while :; do echo >> beats; sleep 0.1; done")));
     expect(*run, "ready");
-    return on_host(fmt("below() { for p in $(busybox ps -o pid,ppid | awk \"\\$2 == $1 { print \\$1 }\"); do "
-                       "! grep -qx dgc-microvm /proc/$p/comm || printf '%%s ' $p; below $p; done; }; below %ld",
-                       (long)(*run)->pid));
+    return on_host(fmt(
+        "below() { for p in $(busybox ps -o pid,ppid | awk \"\\$2 == $1 { print \\$1 }\"); do "
+        "! grep -qx dgc-microvm /proc/$p/comm || printf '%%s ' $p; below $p; done; }; below %ld",
+        (long)(*run)->pid));
 }
 
 TEST(a_command_ends_when_the_driver_is_killed)

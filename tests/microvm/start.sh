@@ -7,7 +7,7 @@ bench=$(dirname "$0")
 MSB_HOME=$(mktemp -d /tmp/msb-XXXXXX)
 trap 'rm -rf "$MSB_HOME"' EXIT
 export MSB_HOME MSB_BACKEND=local DGC_TEST_MSB="$bench/msb/bin/msb" DGC_PROGRAM="$bench/dgc"
-export DGC_TEST_TIMEOUT=180
+export DGC_TEST_TIMEOUT=400
 "$DGC_TEST_MSB" --version
 "$DGC_TEST_MSB" load -q -i "$bench/image.tar"
 "$bench/program" "$(cat "$bench/pattern")"

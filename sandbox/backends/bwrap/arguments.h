@@ -4,6 +4,9 @@
 
 #include "sandbox/backends/backend.h"
 
+/* The supervisor appears inside at this path. */
+#define BWRAP_SUPERVISOR "/run/dgc/supervisor"
+
 struct bwrap_command {
     struct strings argv;
     /* The command owns these, and fds[i] is to become descriptor i. */

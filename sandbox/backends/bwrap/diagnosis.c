@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/supervisor/client.h"
 
 static char *read_fact(const char *root, const char *path)
 {
@@ -53,7 +54,7 @@ static const char wsl1_advice[] = "this is WSL1, which has no Linux namespaces.\
 
 static const char *refusal_advice(const char *root, uid_t user, const char *log)
 {
-    if (exists(root, BWRAP_SUPERVISOR))
+    if (exists(root, CLIENT_PROGRAM))
         return "dgc is running inside a dgc sandbox, which allows no nested one.\n"
                "Fix: start it from outside.";
     if (fact_is(root, "/proc/sys/user/max_user_namespaces", "0") || strstr(log, "ENOSPC"))

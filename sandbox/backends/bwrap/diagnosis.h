@@ -6,9 +6,6 @@
 
 #include "base/error.h"
 
-/* The supervisor appears inside at this path, which also gives a nested launch away. */
-#define BWRAP_SUPERVISOR "/run/dgc/supervisor"
-
 /* These options are newer than bubblewrap 0.6, and are the bits of `lacking` in `struct launch`. */
 enum bwrap_option {
     BWRAP_DISABLE_USERNS = 1 << 0,

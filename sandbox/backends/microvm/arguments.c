@@ -85,7 +85,8 @@ static bool is_left_to_view(const struct plan *plan, const struct plan_rule *rul
         (rule->access == PLAN_MASKED && path_within(plan->storage, rule->path)))
         return false;
     return rule->access >= PLAN_PINNED ||
-           (!text_is_empty(path_below(rule->path, plan->host->project)) && !needs_covering(plan, rule));
+           (!text_is_empty(path_below(rule->path, plan->host->project)) &&
+            !needs_covering(plan, rule));
 }
 
 static bool add_rules(const struct plan *plan, const struct plan_rules *rules,

@@ -81,7 +81,8 @@ static bool show(const struct launch *launch, struct strings *argv, struct error
 }
 
 /* Returns what the driver must know, which the caller owns, or NULL. `start` starts zeroed. */
-static json_t *prepare_driver(const struct plan *plan, struct unconfined *start, struct error *error)
+static json_t *prepare_driver(const struct plan *plan, struct unconfined *start,
+                              struct error *error)
 {
     const struct microvm_settings *settings = &plan->policy.microvm;
     AUTO_FREE char *msb = find_msb(plan, error);
@@ -99,17 +100,19 @@ static json_t *prepare_driver(const struct plan *plan, struct unconfined *start,
     AUTO_FREE char *provisioning = arguments_provisioning(plan);
     AUTO_FREE char *storage = path_parent(plan->supplies);
     return json_pack("{so so so so so so sb sb sb}", "msb", json_text(msb), "path", json_text(path),
-                  "storage", json_text(storage), "image", json_text(settings->image), "furnishing",
-                  json_text(provisioning), "arguments", json_from_strings(&arguments), "reuse",
-                  settings->reuse, "pauses", settings->reuse && settings->view == VIEW_WORKS,
-                  "skips_doctor", settings->skips_doctor);
+                     "storage", json_text(storage), "image", json_text(settings->image),
+                     "furnishing", json_text(provisioning), "arguments",
+                     json_from_strings(&arguments), "reuse", settings->reuse, "pauses",
+                     settings->reuse && settings->view == VIEW_WORKS, "skips_doctor",
+                     settings->skips_doctor);
 }
 
 static pid_t open_driver(const struct launch *launch, struct error *error)
 {
     AUTO(unconfined) start = {0};
     AUTO_JSON json_t *parameters = prepare_driver(launch->plan, &start, error);
-    return parameters ? backend_open_driver(launch, DRIVER, parameters, &start.environment, error) : -1;
+    return parameters ? backend_open_driver(launch, DRIVER, parameters, &start.environment, error)
+                      : -1;
 }
 
 static double time_limit(const struct policy *policy)
@@ -123,13 +126,15 @@ static void describe_controls(const struct policy *policy, struct strings *guara
     const struct microvm_settings *settings = &policy->microvm;
     bool writable = policy->mode != SANDBOX_READ_ONLY;
     if (settings->view == VIEW_WORKS) {
-        strings_add(guarantees, "Git's config and hooks, .dgc/ and sandbox_protect are read-only, and "
-                                "sandbox_hide is unreadable. This machine enforces that, not the guest.");
+        strings_add(guarantees,
+                    "Git's config and hooks, .dgc/ and sandbox_protect are read-only, and "
+                    "sandbox_hide is unreadable. This machine enforces that, not the guest.");
         if (settings->reuse)
             strings_add(guarantees, "The guest is paused while no command runs.");
         if (writable)
-            strings_add(limits, "A protected path that does not exist can be created, and is then set "
-                                "aside. One that you replace while a command runs is open for a moment.");
+            strings_add(limits,
+                        "A protected path that does not exist can be created, and is then set "
+                        "aside. One that you replace while a command runs is open for a moment.");
         return;
     }
     strings_format(limits, "sandbox_hide and sandbox_protect are refused, because %s.",
@@ -173,20 +178,20 @@ static void describe(const struct policy *policy, const struct host *host,
 }
 
 /* These three are what the backend's two forms have in common. */
-#define COMMON_CAPABILITIES \
-    [CAPABILITY_BOUNDARY] = "yes", [CAPABILITY_READS] = "yes", [CAPABILITY_WRITES] = "yes", \
-    [CAPABILITY_MODES] = "yes", [CAPABILITY_GIT_COPIES] = "no", [CAPABILITY_ENVIRONMENT] = "yes", \
-    [CAPABILITY_NETWORK] = "yes", [CAPABILITY_HOSTS] = "refused", [CAPABILITY_SOCKETS] = "yes", \
-    [CAPABILITY_SIGNALS] = "yes", [CAPABILITY_ENDS] = "yes", [CAPABILITY_TEMPORARY] = "yes", \
-    [CAPABILITY_PROCESSES] = "yes", [CAPABILITY_SERVERS] = "yes", \
-    [CAPABILITY_SHARED_MEMORY] = "yes", [CAPABILITY_TERMINALS] = "yes", \
+#define COMMON_CAPABILITIES                                                                        \
+    [CAPABILITY_BOUNDARY] = "yes", [CAPABILITY_READS] = "yes", [CAPABILITY_WRITES] = "yes",        \
+    [CAPABILITY_MODES] = "yes", [CAPABILITY_GIT_COPIES] = "no", [CAPABILITY_ENVIRONMENT] = "yes",  \
+    [CAPABILITY_NETWORK] = "yes", [CAPABILITY_HOSTS] = "refused", [CAPABILITY_SOCKETS] = "yes",    \
+    [CAPABILITY_SIGNALS] = "yes", [CAPABILITY_ENDS] = "yes", [CAPABILITY_TEMPORARY] = "yes",       \
+    [CAPABILITY_PROCESSES] = "yes", [CAPABILITY_SERVERS] = "yes",                                  \
+    [CAPABILITY_SHARED_MEMORY] = "yes", [CAPABILITY_TERMINALS] = "yes",                            \
     [CAPABILITY_GIT_SERVICES] = "refused", [CAPABILITY_CACHE] = "no"
-#define COMMON_REFUSALS \
-    "sandbox_cache", "sandbox_worktree_commit", "sandbox_socket_allow", "sandbox_device_allow", \
-    "sandbox_network_allow", "sandbox_port_allow", "sandbox_port_publish", "sandbox_limits", \
-    "sandbox_git_remotes", "sandbox_git_signing"
-#define COMMON_MEMBERS \
-    .name = "microvm", .layout = LAYOUT_GUEST, .guest_project = MICROVM_PROJECT, \
+#define COMMON_REFUSALS                                                                            \
+    "sandbox_cache", "sandbox_worktree_commit", "sandbox_socket_allow", "sandbox_device_allow",    \
+        "sandbox_network_allow", "sandbox_port_allow", "sandbox_port_publish", "sandbox_limits",   \
+        "sandbox_git_remotes", "sandbox_git_signing"
+#define COMMON_MEMBERS                                                                             \
+    .name = "microvm", .layout = LAYOUT_GUEST, .guest_project = MICROVM_PROJECT,                   \
     .has_driver = true, .advice = advice, .time_limit = time_limit, .describe = describe
 
 static const char advice[] =
@@ -207,7 +212,9 @@ static pid_t open_in_view(const struct launch *launch, struct error *error)
 {
     AUTO(unconfined) start = {0};
     AUTO_JSON json_t *parameters = prepare_driver(launch->plan, &start, error);
-    return parameters ? backend_open_driver_by(view_start, launch, DRIVER, parameters, &start.environment, error) : -1;
+    return parameters ? backend_open_driver_by(view_start, launch, DRIVER, parameters,
+                                               &start.environment, error)
+                      : -1;
 }
 
 static bool show_in_view(const struct launch *launch, struct strings *argv, struct error *error)

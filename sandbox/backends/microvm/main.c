@@ -85,7 +85,8 @@ int main(void)
 {
     AUTO(fleet) fleet = {.keeper = -1};
     AUTO(error) error = {0};
-    /* dgc waits for the end of the log. Relays inherit this copy, so it waits for their guests too. */
+    /* dgc waits for the end of the log. Relays inherit this copy, so it waits for their guests too.
+     */
     AUTO_CLOSE int log = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, PROTOCOL_MAX_FDS);
     waiting_prepare();
     if (open_fleet(&fleet, &error) && serving_say_hello())

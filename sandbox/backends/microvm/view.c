@@ -3,6 +3,7 @@
 #ifdef WITH_LINUX_BACKENDS
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include "base/child.h"
 #include "base/path.h"

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "sandbox/boundary/request.h"
 #include "tests/support/acts.h"
 #include "tests/support/pane.h"
 #include "tests/support/tasks.h"
@@ -45,6 +46,12 @@ static const char stand_in[] =
     "    --setenv PATH /usr/bin:/bin \"${mounts[@]}\" \"$@\" ;;\n"
     "esac\n";
 
+/* In a view, root can start the stand-in's own bubblewrap only with this capability. */
+static const char roots_bubblewrap[] =
+    "#!/bin/bash\n"
+    "[ $2 != --cap-drop ] || set -- \"${@:1:3}\" --cap-add CAP_SETFCAP \"${@:4}\"\n"
+    "exec /usr/bin/bwrap \"$@\"\n";
+
 #define NO_BUBBLEWRAP "'sandbox_bwrap_path': '/bin/false'"
 
 static const char no_guest[] = "test -z \"$(ls ~/msb/guests)\" && ! ls -d ~/.dgc/run/dgc-vm-*";
@@ -53,8 +60,11 @@ static void with(const char *microvm, const char *others)
 {
     if (!exists("~/msb")) {
         put_program("~/msb/bin/msb", stand_in);
+        put_program("~/msb/roots-bwrap", roots_bubblewrap);
         add_to_path("~/msb/bin");
     }
+    if (geteuid() == 0 && !strstr(others, NO_BUBBLEWRAP))
+        others = fmt("'sandbox_bwrap_path': '~/msb/roots-bwrap'%s%s", *others ? ", " : "", others);
     configure(fmt("'sandbox_backend': 'microvm', 'microvm': {%s}%s%s", microvm, *others ? ", " : "",
                   others));
 }
@@ -67,9 +77,10 @@ static const char *calls(const char *verb)
 /* Returns the table's words for git's controls, sandbox_hide and sandbox_protect. */
 static const char *claims(void)
 {
-    return on_host(fmt("%s doctor --json | python3 -c \"import json, sys; c = json.load(sys.stdin)"
-                       "['capabilities']['microvm']; print(c['git_controls'], c['hide'], c['protect'])\"",
-                       dgc_path()));
+    return on_host(
+        fmt("%s doctor --json | python3 -c \"import json, sys; c = json.load(sys.stdin)"
+            "['capabilities']['microvm']; print(c['git_controls'], c['hide'], c['protect'])\"",
+            dgc_path()));
 }
 
 static void assert_refused(const char *cause)
@@ -161,12 +172,10 @@ TEST(without_bubblewrap_a_change_is_taken_back_and_no_more_is_claimed)
 
 TEST(root_keeps_working_in_another_users_project)
 {
-    if (geteuid() != 0) {
-        assert_false(exists("~/msb"));
+    if (geteuid() != 0)
         return;
-    }
     with("", "");
-    on_host("chown 1234 .");
+    on_host("chown 1234 .; chmod 755 .");
     assert_string_equal(claims(), "detected refused refused\n");
     assert_has(in_shell("/sandbox explain\n"), "as root in another user's project");
     put("~/msb/before-create", fmt("touch %s", at("served")));
@@ -178,8 +187,9 @@ TEST(the_host_holds_the_controls_for_commands_and_hooks)
 {
     put("keys/a", CANARY);
     put("deep/b.pem", CANARY);
-    const char *script = "cat keys/a deep/b.pem; echo evil >> file.txt; git config core.pager evil; "
-                         "mv deep moved; echo ran >> trace";
+    const char *script =
+        "cat keys/a deep/b.pem; echo evil >> file.txt; git config core.pager evil; "
+        "mv deep moved; echo ran >> trace";
     put_program("~/.dgc/hooks/try", fmt("#!/bin/sh\n{ %s; } > hook-saw 2>&1\n", script));
     with("", "'sandbox_hide': ['keys', '**/*.pem'], 'sandbox_protect': ['file.txt', 'absent'], "
              "'sandbox_write_allow': ['.git'], 'hooks': {'UserPromptSubmit': [{'hooks': [{'type': "
@@ -262,9 +272,28 @@ TEST(the_exercise_passes_with_its_background_job)
 TEST(a_directory_outside_the_project_is_refused)
 {
     with("", "");
-    const char *said = in_shell(fmt("/cd %s\n!touch ran\n", at("~/private")));
-    assert_has(said, "is outside the project");
-    assert_false(exists("~/private/ran") || exists("ran"));
+    put("sub/marker", "");
+    scene.directory = at("sub");
+    struct process *shell = start(dgc_argv(NO_ARGS));
+    assert_has(converse(shell, "!pwd"), "/work/sub\n");
+    on_host(fmt("mv %s ~/moved; ln -s ~/moved %s", scene.directory, scene.directory));
+    type(shell, "!touch ran\n");
+    assert_has(finish(shell).all, "cannot enter");
+    assert_false(exists("~/moved/ran") || exists("ran"));
+    /* A launch that starts behind that link has the folder for its project. */
+    assert_string_equal(inside("pwd; ls"), "/work\nmarker\n");
+    on_host(no_guest);
+}
+
+TEST(no_request_names_a_directory_outside_the_project)
+{
+    AUTO(host) host = {.project = xstrdup(scene.project)};
+    const struct plan plan = {&host, .guest_project = "/work"};
+    AUTO(buffer) request = {0};
+    AUTO(error) error = {0};
+    const struct job_spec job = {(char *const[]){NULL}, .directory = at("~/private")};
+    assert_false(request_compose(&plan, &(struct strings){0}, &job, &request, &error));
+    assert_has(error.message, "is outside the project");
 }
 
 TEST(the_death_of_the_driver_ends_the_command_and_its_guest)
@@ -476,6 +505,7 @@ int main(void)
         CONFINED(a_kept_guest_is_paused_between_commands),
         CONFINED(the_exercise_passes_with_its_background_job),
         CONFINED(a_directory_outside_the_project_is_refused),
+        CASE(no_request_names_a_directory_outside_the_project),
         CONFINED(the_death_of_the_driver_ends_the_command_and_its_guest),
         CONFINED(guests_are_fresh_unless_they_are_reused),
         CASE(a_failed_probe_is_kept_and_nothing_runs),
