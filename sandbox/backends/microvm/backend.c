@@ -127,8 +127,8 @@ static void describe_controls(const struct policy *policy, struct strings *guara
     bool writable = policy->mode != SANDBOX_READ_ONLY;
     if (settings->view == VIEW_WORKS) {
         strings_add(guarantees,
-                    "Git's config and hooks, .dgc/ and sandbox_protect are read-only, and "
-                    "sandbox_hide is unreadable. This machine enforces that, not the guest.");
+                    "Git's config and hooks, .dgc/ and protected paths are read-only, and hidden "
+                    "paths are unreadable. This machine enforces that, not the guest.");
         if (settings->reuse)
             strings_add(guarantees, "The guest is paused while no command runs.");
         if (writable)
@@ -137,7 +137,7 @@ static void describe_controls(const struct policy *policy, struct strings *guara
                         "aside. One that you replace while a command runs is open for a moment.");
         return;
     }
-    strings_format(limits, "sandbox_hide and sandbox_protect are refused, because %s.",
+    strings_format(limits, "Hidden and protected paths are refused, because %s.",
                    settings->view == VIEW_LACKS_OWNER ? "dgc runs as root in another user's project"
                                                       : "bubblewrap does not start here");
     if (writable)
