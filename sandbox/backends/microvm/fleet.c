@@ -120,7 +120,7 @@ void fleet_release(struct fleet *fleet)
         fd_close(&fleet->lock);
         fd_close(&fleet->records);
     }
-    fd_close(&fleet->keeper);
+    fd_close(&fleet->warden);
     msb_release(&fleet->msb);
     strings_release(&fleet->arguments);
     free_pointer(&fleet->provisioning);

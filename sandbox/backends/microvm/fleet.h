@@ -14,8 +14,8 @@ struct fleet {
     bool reuse;
     /* The reused guest is paused while no command runs. */
     bool pauses;
-    /* The socket to the keeper, or -1. */
-    int keeper;
+    /* The socket to the warden, or -1. */
+    int warden;
     /* The name of a running guest for the next command to take, or NULL. */
     char *ready;
     /* The fleet's label. An empty directory of this name in `records` is locked while it lives. */

@@ -10,9 +10,9 @@
 #include "base/json.h"
 #include "base/loop.h"
 #include "base/path.h"
-#include "sandbox/backends/microvm/keeper.h"
 #include "sandbox/backends/microvm/probe.h"
 #include "sandbox/backends/microvm/relay.h"
+#include "sandbox/backends/microvm/warden.h"
 #include "sandbox/supervisor/waiting.h"
 
 enum {
@@ -58,7 +58,7 @@ static bool open_fleet(struct fleet *fleet, struct error *error)
         xformat("Starting a microVM from %s. The first start downloads that image.",
                 json_get_text(parameters, "image"));
     fleet->ready = fleet_new_name(fleet);
-    return keeper_start(fleet, notice, error);
+    return warden_start(fleet, notice, error);
 }
 
 static void serve(struct fleet *fleet)
@@ -83,7 +83,7 @@ static void let_commands_end(void)
 
 int main(void)
 {
-    AUTO(fleet) fleet = {.keeper = -1};
+    AUTO(fleet) fleet = {.warden = -1};
     AUTO(error) error = {0};
     /* dgc waits for the end of the log. Relays inherit this copy, so it waits for their guests too.
      */
@@ -94,7 +94,7 @@ int main(void)
     else if (error.message)
         fprintf(stderr, "%s\n", error.message);
     shutdown(PROTOCOL_CONTROL_FD, SHUT_RDWR);
-    fd_close(&fleet.keeper);
+    fd_close(&fleet.warden);
     let_commands_end();
     if (!fleet_close(&fleet, &error))
         fprintf(stderr, "%s\n", error.message);

@@ -11,10 +11,10 @@
 #include "base/random.h"
 #include "base/signals.h"
 #include "base/variables.h"
-#include "sandbox/backends/microvm/keeper.h"
 #include "sandbox/backends/microvm/progress.h"
 #include "sandbox/backends/microvm/pump.h"
 #include "sandbox/backends/microvm/scripts.h"
+#include "sandbox/backends/microvm/warden.h"
 
 enum {
     SIGNAL_MS = 3000,
@@ -245,8 +245,8 @@ void microvm_relay_run(void *data, const struct command_request *request, int ch
     AUTO_FREE char *suffix = random_hex(8);
     AUTO_FREE char *name = xformat("dgc-%s", suffix);
     AUTO(relay) relay = {fleet, {guest, name}, channel, .loop = loop_new()};
-    bool is_held = keeper_hold(fleet);
+    bool is_held = warden_hold(fleet);
     if (is_held && boot(&relay) && start(&relay, request))
         follow(&relay);
-    report(&relay, is_held && clean_up(&relay) && keeper_let_go(fleet));
+    report(&relay, is_held && clean_up(&relay) && warden_let_go(fleet));
 }

@@ -1,4 +1,4 @@
-#include "sandbox/backends/microvm/keeper.h"
+#include "sandbox/backends/microvm/warden.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -51,7 +51,7 @@ static void serve(int socket)
     }
 }
 
-static _Noreturn void become_keeper(const struct fleet *fleet, int socket, const char *notice)
+static _Noreturn void become_warden(const struct fleet *fleet, int socket, const char *notice)
 {
     AUTO(error) error = {0};
     pid_t driver = getppid();
@@ -70,7 +70,7 @@ static _Noreturn void become_keeper(const struct fleet *fleet, int socket, const
     _exit(0);
 }
 
-bool keeper_start(struct fleet *fleet, const char *notice, struct error *error)
+bool warden_start(struct fleet *fleet, const char *notice, struct error *error)
 {
     int ends[2];
     if (!os_socket_pair(ends))
@@ -78,13 +78,13 @@ bool keeper_start(struct fleet *fleet, const char *notice, struct error *error)
     pid_t pid = fork();
     if (pid == 0) {
         close(ends[0]);
-        become_keeper(fleet, ends[1], notice);
+        become_warden(fleet, ends[1], notice);
     }
     close(ends[1]);
-    fleet->keeper = ends[0];
+    fleet->warden = ends[0];
     char booted = 0;
     return pid < 0 ? error_system(error, "cannot start a process")
-                   : fd_read_all(fleet->keeper, &booted, 1);
+                   : fd_read_all(fleet->warden, &booted, 1);
 }
 
 static bool change_holders(const struct fleet *fleet, int change)
@@ -96,17 +96,17 @@ static bool change_holders(const struct fleet *fleet, int change)
         return false;
     AUTO_CLOSE int ours = ends[0];
     struct message answer = {0};
-    bool sent = message_send(fleet->keeper, (struct message){.value = change}, &ends[1], 1);
+    bool sent = message_send(fleet->warden, (struct message){.value = change}, &ends[1], 1);
     close(ends[1]);
     return sent && fd_read_all(ours, &answer, sizeof(answer)) && answer.value;
 }
 
-bool keeper_hold(const struct fleet *fleet)
+bool warden_hold(const struct fleet *fleet)
 {
     return change_holders(fleet, 1);
 }
 
-bool keeper_let_go(const struct fleet *fleet)
+bool warden_let_go(const struct fleet *fleet)
 {
     return change_holders(fleet, -1);
 }
