@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include "base/child.h"
 #include "base/file.h"
 #include "sandbox/backends/bwrap/arguments.h"
@@ -32,16 +30,6 @@ static pid_t open_sandbox(const struct launch *launch, struct error *error)
     return child_start(&child, error);
 }
 
-static bool show(const struct launch *launch, struct strings *argv, struct error *error)
-{
-    AUTO_FREE char *program = bwrap_find_program(launch->plan, error);
-    AUTO_CLOSE int filter = program ? filter_compile(error) : -1;
-    AUTO(bwrap_command) command = {0};
-    bool built = filter >= 0 && bwrap_command_build(&command, program, launch, filter, error);
-    strings_extend(argv, &command.argv);
-    return built;
-}
-
 const struct backend bwrap_backend = {
     .name = "bwrap",
     .capabilities = bwrap_capabilities,
@@ -49,7 +37,7 @@ const struct backend bwrap_backend = {
     .advice = bwrap_advice,
     .add_system = add_system,
     .open = open_sandbox,
-    .show = show,
+    .show = bwrap_show,
     .adapt = diagnose_lacking,
     .explain = diagnose_launch_here,
     .verify = mounts_verify,

@@ -1,6 +1,9 @@
 #include "sandbox/backends/bwrap/description.h"
 
+#include "base/file.h"
+#include "sandbox/backends/bwrap/arguments.h"
 #include "sandbox/backends/linux/domain.h"
+#include "sandbox/backends/linux/filter.h"
 #include "sandbox/planning/kept_cache.h"
 
 const char *const bwrap_capabilities[CAPABILITY_COUNT] = {
@@ -82,4 +85,14 @@ void bwrap_describe(const struct policy *policy, const struct host *host,
     if (host->user == 0)
         strings_add(limits, "dgc runs as root: commands can read root's files in /etc, and change "
                             "the modes of /dev/null and of /proc's entries.");
+}
+
+bool bwrap_show(const struct launch *launch, struct strings *argv, struct error *error)
+{
+    AUTO_FREE char *program = bwrap_find_program(launch->plan, error);
+    AUTO_CLOSE int filter = program ? filter_compile(error) : -1;
+    AUTO(bwrap_command) command = {0};
+    bool built = filter >= 0 && bwrap_command_build(&command, program, launch, filter, error);
+    strings_extend(argv, &command.argv);
+    return built;
 }
