@@ -39,10 +39,10 @@ void bench_sandbox(void)
     struct process *on = start(dgc_argv(ARGS("--sandbox", "on")));
     struct process *off = start(dgc_argv(ARGS("--sandbox", "off")));
     struct process *none = NULL;
-    report_ratio("a command in the shell, confined / unconfined", 1.1, SHELL_ROUNDS, run_true, &on,
+    report_ratio("a command in the shell, confined / unconfined", 1.05, SHELL_ROUNDS, run_true, &on,
                  &off);
-    report_ratio("the same / posix_spawn", 1.2, SHELL_ROUNDS, run_true, &on, &none);
-    report_ratio("an unconfined one / posix_spawn", 1.2, SHELL_ROUNDS, run_true, &off, &none);
+    report_ratio("the same / posix_spawn", 1.25, SHELL_ROUNDS, run_true, &on, &none);
+    report_ratio("an unconfined one / posix_spawn", 1.25, SHELL_ROUNDS, run_true, &off, &none);
     finish(on);
     finish(off);
     report_ratio("dgc run -- true / a minimal bwrap", 2, RUN_ROUNDS, run_program,
