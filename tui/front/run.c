@@ -184,8 +184,10 @@ static bool open_sandbox(struct run *run)
     for (size_t i = 0; i < config->notices.count; i++)
         complain("%s", config->notices.items[i]);
     if (run->arguments->keep) {
-        const struct keep_owner owner = {run->loop,   config,    &run->finished,
-                                         &run->notes, on_notice, run};
+        /* Only dgc-sh brings variables of its own. */
+        bool is_shell = run->arguments->variables != NULL;
+        const struct keep_owner owner = {run->loop, config, &run->finished, &run->notes,
+                                         on_notice, run,    is_shell};
         run->keeper = keep_client_new(&owner, run->arguments->command, &run->error);
         return run->keeper != NULL;
     }

@@ -1,6 +1,7 @@
 #include "tui/keep/call.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -72,13 +73,14 @@ static void transfer_policy(struct transfer *transfer, struct policy *policy)
 static void transfer_identity(struct transfer *transfer, struct keep_call *call)
 {
     struct host *host = &call->host;
-    char **const paths[] = {&host->home_as_given,  &host->home,         &host->state_as_given,
-                            &host->state,          &host->project,      &host->repository,
-                            &host->worktree_entry, &call->project_inode};
+    char **const paths[] = {&host->home_as_given, &host->home,    &host->state_as_given,
+                            &host->state,         &host->project, &host->repository,
+                            &host->worktree_entry};
     transfer_policy(transfer, &call->policy);
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         transfer_text(transfer, paths[i]);
     host->links_to_repository = transfer_number(transfer, host->links_to_repository);
+    transfer_list(transfer, &call->inodes);
     transfer_list(transfer, &host->enclosing);
     transfer_list(transfer, &host->shared_paths);
 }
@@ -111,6 +113,12 @@ char *keep_build_of(const char *program)
     return buffer_take(&out);
 }
 
+bool keep_order_interrupts(enum message_type order, int value)
+{
+    return (order == ORDER_SIGNAL_MAIN || order == ORDER_SIGNAL_GROUP) &&
+           (value == SIGTERM || value == SIGINT || value == SIGHUP || value == SIGQUIT);
+}
+
 void keep_call_write(struct keep_call *call, struct strings *words)
 {
     strings_add(words, call->build);
@@ -139,7 +147,7 @@ void keep_call_release(struct keep_call *call)
     free_pointer(&call->build);
     policy_release(&call->policy);
     host_release(&call->host);
-    free_pointer(&call->project_inode);
+    strings_release(&call->inodes);
     strings_release(&call->argv);
     strings_release(&call->variables);
     free_pointer(&call->label);

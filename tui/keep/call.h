@@ -11,9 +11,9 @@ struct keep_call {
     char *build;
     struct policy policy;
     struct host host;
-    /* The device and inode of the project, since a boundary goes on showing one that was replaced.
+    /* Those of the project and of each grant, since a boundary goes on showing what was replaced.
      */
-    char *project_inode;
+    struct strings inodes;
     /* An option chose these parts of the policy, which so say nothing of the settings. */
     bool mode_is_option;
     bool network_is_option;
@@ -31,6 +31,9 @@ struct keep_call {
 
 /* Returns what tells this build of `program` from every other, or NULL. The caller frees it. */
 char *keep_build_of(const char *program);
+
+/* Returns whether the order passes on a signal that tells a program to end. */
+bool keep_order_interrupts(enum message_type order, int value);
 
 void keep_call_write(struct keep_call *call, struct strings *words);
 /* Fills the zeroed `call`. Returns false unless the words are a whole call for `build`. */

@@ -89,9 +89,22 @@ static void take_request(struct caller *caller)
         wire_post(&caller->wire, keeper->loop, KEEP_LIST, &words);
         dismiss(caller);
         break;
+    case KEEP_DISCARD:
+        if (caller->wire.fds[0] >= 0)
+            loop_discard(keeper->loop, take_fd(&caller->wire.fds[0]));
+        dismiss(caller);
+        break;
     default:
         take_call(caller);
     }
+}
+
+static void take_order(struct caller *caller, int order, int value)
+{
+    if (order < ORDER_SIGNAL_MAIN || order > ORDER_RESUME)
+        return;
+    caller->was_interrupted |= keep_order_interrupts((enum message_type)order, value);
+    sandbox_order(caller->kept->sandbox, caller->job, (enum message_type)order, value);
 }
 
 static void on_readable(void *data)
@@ -102,13 +115,10 @@ static void on_readable(void *data)
     if (progress == WIRE_INCOMPLETE)
         return;
     bool is_order = progress == WIRE_FRAME && wire->header.type == KEEP_ORDER;
-    int order = wire_number(wire, 0);
     if (progress == WIRE_FRAME && caller->state == CALLER_NEW) {
         take_request(caller);
     } else if (is_order && caller->state == CALLER_RUNNING) {
-        if (order >= ORDER_SIGNAL_MAIN && order <= ORDER_RESUME)
-            sandbox_order(caller->kept->sandbox, caller->job, (enum message_type)order,
-                          wire_number(wire, 1));
+        take_order(caller, wire_number(wire, 0), wire_number(wire, 1));
     } else if (!is_order) {
         caller->state = CALLER_GONE;
         watch_stop(&wire->watch);
@@ -160,6 +170,8 @@ static void on_finished(void *data, const struct job_result *result)
     strings_add(&words, result->message ? result->message : "");
     strings_extend(&words, &notes);
     wire_post(&caller->wire, caller->keeper->loop, KEEP_FINISHED, &words);
+    if (caller->was_interrupted)
+        sandbox_cancel(caller->kept->sandbox, caller->job);
     dismiss(caller);
 }
 

@@ -17,6 +17,7 @@
 #include "sandbox/report/log.h"
 #include "sandbox/secret_names.h"
 #include "tui/keep/call.h"
+#include "tui/keep/outlet.h"
 #include "tui/keep/place.h"
 #include "tui/keep/wire.h"
 
@@ -26,6 +27,8 @@ enum {
     ATTEMPTS_BEFORE_REPLACING = 3,
     /* This is longer than a boundary may take to open. */
     ANSWER_TIMEOUT_MS = 60000,
+    /* After a signal or a timeout, a reader has this long to take the last output. */
+    LAST_OUTPUT_MS = 1000,
 };
 
 enum client_state {
@@ -34,6 +37,8 @@ enum client_state {
     CLIENT_UNANSWERED,
     CLIENT_ANSWERED,
     CLIENT_RUNNING,
+    /* The command has ended, and the outlets still hold some of its output. */
+    CLIENT_DRAINING,
     CLIENT_FINISHED,
 };
 
@@ -47,6 +52,11 @@ struct keep_client {
     struct wire_end wire;
     enum client_state state;
     struct error refusal;
+    /* These are for standard output and standard error. */
+    struct outlet outlets[2];
+    struct job_result result;
+    bool was_signalled;
+    struct watch last_output;
 };
 
 /* No plan depends on these, and one that differed from the last call's would cost a new plan. */
@@ -101,6 +111,22 @@ static void show_own_shell(struct keep_call *call)
         strings_add_once(&call->policy.read_allow, shell);
 }
 
+static void add_inode(struct keep_call *call, const char *path)
+{
+    struct stat status = {0};
+    stat(path, &status);
+    strings_format(&call->inodes, "%llu %llu", (unsigned long long)status.st_dev,
+                   (unsigned long long)status.st_ino);
+}
+
+static void add_granted_inodes(struct keep_call *call, const struct strings *grants)
+{
+    for (size_t i = 0; i < grants->count; i++) {
+        AUTO_FREE char *path = path_expand(grants->items[i], call->host.project, call->host.home);
+        add_inode(call, path);
+    }
+}
+
 static void describe_call(struct keep_call *call, const struct config *config, char *const *argv)
 {
     policy_copy(&call->policy, &config->settings.policy);
@@ -108,10 +134,10 @@ static void describe_call(struct keep_call *call, const struct config *config, c
     pass_git_identity(call);
     withhold_needless(call);
     show_own_shell(call);
-    struct stat project = {0};
-    stat(config->host.project, &project);
-    call->project_inode = xformat("%llu %llu", (unsigned long long)project.st_dev,
-                                  (unsigned long long)project.st_ino);
+    add_inode(call, config->host.project);
+    add_granted_inodes(call, &config->settings.policy.read_allow);
+    add_granted_inodes(call, &config->settings.policy.write_allow);
+    add_granted_inodes(call, &config->settings.policy.socket_allow);
     call->mode_is_option = json_object_get(config->overrides, "sandbox") != NULL;
     call->network_is_option = json_object_get(config->overrides, "sandbox_network") != NULL;
     call->idle_ms = (uint64_t)(config->settings.keep_idle * 1000);
@@ -187,11 +213,48 @@ static int reach_keeper(const struct keep_client *client, bool replaces, struct 
     return socket;
 }
 
+/* A server would die of its next line of output if nobody read that. */
+static void hand_over(const struct keep_client *client, struct outlet *outlet)
+{
+    AUTO(wire_end) wire = {0};
+    int socket =
+        outlet_has_writer(outlet) ? place_connect(client->folder, client->socket_name) : -1;
+    if (socket >= 0) {
+        wire_end_open(&wire, socket);
+        wire_send(&wire, KEEP_DISCARD, NULL, &outlet->source, 1);
+    }
+    outlet_release(outlet);
+}
+
+static void deliver_result(void *data)
+{
+    struct keep_client *client = data;
+    client->state = CLIENT_FINISHED;
+    watch_stop(&client->last_output);
+    for (size_t i = 0; i < COUNT_OF(client->outlets); i++)
+        hand_over(client, &client->outlets[i]);
+    client->spec.finished(client->spec.data, &client->result);
+}
+
+static void deliver_if_drained(void *data)
+{
+    struct keep_client *client = data;
+    if (client->state == CLIENT_DRAINING && !client->outlets[0].owed && !client->outlets[1].owed)
+        deliver_result(client);
+}
+
+/* The message must last as long as the last frame does. */
 static void finish(struct keep_client *client, const struct job_result *result)
 {
-    client->state = CLIENT_FINISHED;
+    client->state = CLIENT_DRAINING;
+    client->result = *result;
     watch_stop(&client->wire.watch);
-    client->spec.finished(client->spec.data, result);
+    for (size_t i = 0; i < COUNT_OF(client->outlets); i++)
+        outlet_cut_off(&client->outlets[i]);
+    if (client->was_signalled || result->outcome == JOB_TIMED_OUT)
+        watch_timer(&client->last_output, client->owner.loop, LAST_OUTPUT_MS, deliver_result,
+                    client);
+    deliver_if_drained(client);
 }
 
 static void take_result(struct keep_client *client)
@@ -300,6 +363,26 @@ bool keep_client_open_terminal(struct keep_client *client, int ends[2], struct e
     return true;
 }
 
+static bool is_same_file(int fd, int other)
+{
+    struct stat left;
+    struct stat right;
+    return fstat(fd, &left) == 0 && fstat(other, &right) == 0 && left.st_dev == right.st_dev &&
+           left.st_ino == right.st_ino;
+}
+
+/* Gives the command an outlet for `stream`. The caller closes the result, which may be -1. */
+static int divert(struct keep_client *client, int stream)
+{
+    if (client->owner.lends_pipes)
+        return -1;
+    int end = outlet_open(&client->outlets[stream - STDOUT_FILENO], client->owner.loop,
+                          client->spec.fds[stream], deliver_if_drained, client);
+    if (end >= 0)
+        client->spec.fds[stream] = end;
+    return end;
+}
+
 bool keep_client_spawn(struct keep_client *client, const struct job_spec *spec, struct error *error)
 {
     client->spec = *spec;
@@ -308,6 +391,12 @@ bool keep_client_spawn(struct keep_client *client, const struct job_spec *spec, 
     /* A timeout of less than a millisecond must not become none. */
     client->call.timeout_ms = (uint64_t)(spec->timeout * 1000) + (spec->timeout > 0);
     client->call.terminal_use = spec->terminal_use;
+    /* Two streams that share a pipe share an outlet, which keeps their order. */
+    bool are_joined = is_same_file(spec->fds[STDOUT_FILENO], spec->fds[STDERR_FILENO]);
+    AUTO_CLOSE int output = divert(client, STDOUT_FILENO);
+    AUTO_CLOSE int errors = are_joined ? -1 : divert(client, STDERR_FILENO);
+    if (are_joined && output >= 0)
+        client->spec.fds[STDERR_FILENO] = output;
     return ask(client, KEEP_RUN, COUNT_OF(spec->fds), error);
 }
 
@@ -326,12 +415,23 @@ void keep_client_order(struct keep_client *client, enum message_type order, int 
     strings_format(&words, "%d", value);
     if (client->state == CLIENT_RUNNING)
         wire_post(&client->wire, client->owner.loop, KEEP_ORDER, &words);
+    if (!keep_order_interrupts(order, value))
+        return;
+    client->was_signalled = true;
+    /* A reader that has stalled must not make the caller deaf to signals. */
+    if (client->state == CLIENT_DRAINING) {
+        client->result = (struct job_result){JOB_SIGNALLED, value, NULL};
+        deliver_result(client);
+    }
 }
 
 void keep_client_free(struct keep_client *client)
 {
     if (!client)
         return;
+    for (size_t i = 0; i < COUNT_OF(client->outlets); i++)
+        outlet_release(&client->outlets[i]);
+    watch_stop(&client->last_output);
     wire_end_release(&client->wire);
     keep_call_release(&client->call);
     error_release(&client->refusal);

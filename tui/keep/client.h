@@ -18,6 +18,8 @@ struct keep_owner {
     struct strings *notes;
     sandbox_notice *notice;
     void *data;
+    /* As under bash, what the command leaves running goes on writing to the caller's own pipes. */
+    bool lends_pipes;
 };
 
 /* Returns NULL if no boundary can be kept for this config. */

@@ -53,6 +53,8 @@ struct caller {
     /* It is NULL unless the caller waits for this sandbox or runs in it. */
     struct kept *kept;
     unsigned job;
+    /* A signal has told the caller to end, so its command leaves nothing running. */
+    bool was_interrupted;
 };
 
 struct keeper {

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/os.h"
 #include "base/peer.h"
 #include "base/program.h"
@@ -40,6 +41,12 @@ static bool is_reachable(const struct door *door)
     return lstat(door->path, &status) == 0 && status.st_ino == door->inode;
 }
 
+/* Without the project, there is no folder in which to run `dgc stop`. */
+static bool has_project(const struct keeper *keeper)
+{
+    return file_is_directory(keeper->project);
+}
+
 /* A caller that has connected meanwhile gets no answer, and starts another keeper. */
 static void close_door(struct door *door)
 {
@@ -69,7 +76,7 @@ static void on_timer(void *data)
 {
     struct door *door = data;
     door->awaits_first_call = false;
-    door->keeper->is_leaving |= !is_reachable(door);
+    door->keeper->is_leaving |= !is_reachable(door) || !has_project(door->keeper);
     open_door(door);
 }
 
@@ -139,7 +146,8 @@ static void serve(struct door *door)
 static void leave(struct keeper *keeper, const char *socket)
 {
     drop_callers(keeper, CALLER_NEW, CALLER_STARTING);
-    kept_close_all(keeper, keeper->must_stop ? "it was stopped" : "its keeper was replaced");
+    const char *reason = has_project(keeper) ? "its keeper was replaced" : "its project is gone";
+    kept_close_all(keeper, keeper->must_stop ? "it was stopped" : reason);
     bool is_heard = false;
     for (struct caller *caller = keeper->callers; caller; caller = caller->next) {
         for (size_t i = 0; caller->state == CALLER_STOPPING && i < keeper->unheard.count; i++)

@@ -41,6 +41,10 @@ enum keep_frame {
     KEEP_STOPPED,
     /* Words: the outcome, the code, the message, and then the notes. */
     KEEP_FINISHED,
+
+    /* This request brings a pipe that a finished call's server still writes to, and has no answer.
+     */
+    KEEP_DISCARD,
 };
 
 /* One end of a connection. It starts zeroed. */

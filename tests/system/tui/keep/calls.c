@@ -164,6 +164,42 @@ TEST(signals_are_forwarded_and_a_killed_caller_takes_only_its_command)
     in_kept("kill -0 $(cat /tmp/server)");
 }
 
+TEST(a_caller_that_is_told_to_end_leaves_nothing_of_its_command)
+{
+    struct process *run = start(ARGS(dgc_sh_path(), "-c", fmt("%s & wait", sleeper())));
+    await(sleeper_runs());
+    kill(run->pid, SIGTERM);
+    await(sleeper_is_gone());
+    assert_int_equal(finish(run).status, 128 + SIGTERM);
+}
+
+TEST(a_server_keeps_no_reader_waiting_and_can_go_on_writing)
+{
+    const char *run = fmt("%s run --keep bash -c", dgc_path());
+    assert_string_equal(on_host(fmt("echo $(%s 'mkfifo /tmp/go /tmp/done; echo one; echo two >&2; "
+                                    "echo three; { cat /tmp/go; seq 50000 && seq 50000 >&2 && "
+                                    "echo wrote > /tmp/done; } &' 2>&1)",
+                                    run)),
+                        "one two three\n");
+    assert_string_equal(in_kept(": > /tmp/go; cat /tmp/done"), "wrote\n");
+    on_host(fmt("%s 'seq 200000; sleep 600 &' | cmp - <(seq 200000)", run));
+    assert_string_equal(
+        on_host(
+            fmt("%s -c '(while kill -0 $$; do :; done 2>&-; echo late) &' | cat", dgc_sh_path())),
+        "late\n");
+}
+
+TEST(a_grant_that_was_made_or_replaced_is_shown_as_it_is_now)
+{
+    configure("'sandbox_read_allow': ['~/data', '~/single']");
+    in_kept("! ls ~/data");
+    put("~/data/file", "first\n");
+    put("~/single", "first\n");
+    assert_string_equal(in_kept("cat ~/data/file ~/single"), "first\nfirst\n");
+    on_host("cd; echo second > new; mv new single");
+    assert_string_equal(in_kept("cat ~/single"), "second\n");
+}
+
 TEST(a_terminal_has_job_control_and_follows_a_resize)
 {
     set_variable("PS1", "outer> ");
@@ -248,6 +284,9 @@ int main(void)
         KEEPING(trust_is_judged_at_each_call),
         KEEPING(a_project_that_was_replaced_gets_a_new_boundary),
         KEEPING(signals_are_forwarded_and_a_killed_caller_takes_only_its_command),
+        KEEPING(a_caller_that_is_told_to_end_leaves_nothing_of_its_command),
+        KEEPING(a_server_keeps_no_reader_waiting_and_can_go_on_writing),
+        KEEPING(a_grant_that_was_made_or_replaced_is_shown_as_it_is_now),
         KEEPING(a_terminal_has_job_control_and_follows_a_resize),
         KEEPING(a_server_outlives_the_terminal_of_its_call),
         KEEPING(dgc_sh_takes_what_bash_takes),

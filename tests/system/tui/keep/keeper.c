@@ -50,6 +50,20 @@ TEST(it_ends_when_it_has_been_idle_but_not_while_a_job_runs)
     assert_lacks(dgc("", ARGS("doctor")).out, "Kept boundary");
 }
 
+TEST(it_ends_with_its_servers_once_the_project_is_gone)
+{
+    configure("'sandbox_keep_idle': 0.05");
+    on_host("rm -rf .git");
+    in_kept(fmt("%s >/dev/null 2>&1 &", sleeper()));
+    pid_t id = keeper_id();
+    scene.directory = scene.home;
+    on_host(fmt("mv %s former", scene.project));
+    await(has_ended(id));
+    on_host(fmt("%s && mv former %s", sleeper_is_gone(), scene.project));
+    scene.directory = scene.project;
+    assert_has(kept("true").err, "its project is gone");
+}
+
 TEST(a_crash_ends_the_command_which_is_not_run_again)
 {
     struct process *run = start(
@@ -167,6 +181,7 @@ int main(void)
         KEEPING(fifty_callers_make_one_keeper),
         KEEPING(it_holds_nothing_of_its_first_caller),
         KEEPING(it_ends_when_it_has_been_idle_but_not_while_a_job_runs),
+        KEEPING(it_ends_with_its_servers_once_the_project_is_gone),
         KEEPING(a_crash_ends_the_command_which_is_not_run_again),
         KEEPING(what_is_no_keeper_in_the_sockets_place_is_replaced),
         KEEPING(another_build_replaces_the_keeper_and_lets_its_calls_finish),
