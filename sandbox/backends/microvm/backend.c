@@ -130,16 +130,19 @@ static void describe_controls(const struct policy *policy, struct strings *guara
                     "Git's config and hooks, .dgc/ and protected paths are read-only, and hidden "
                     "paths are unreadable. This machine enforces that, not the guest.");
         if (settings->reuse)
-            strings_add(guarantees, "The guest is paused while no command runs.");
+            strings_add(guarantees, "The guest is paused while no command or background job runs.");
         if (writable)
             strings_add(limits,
                         "A protected path that does not exist can be created, and is then set "
                         "aside. One that you replace while a command runs is open for a moment.");
+        if (policy->hide.count)
+            strings_add(limits, "A hidden path that appears or is replaced while a command runs "
+                                "can be read until dgc has noticed it.");
         return;
     }
     strings_format(limits, "Hidden and protected paths are refused, because %s.",
                    settings->view == VIEW_LACKS_OWNER ? "dgc runs as root in another user's project"
-                                                      : "bubblewrap does not start here");
+                                                      : "dgc cannot start bubblewrap here");
     if (writable)
         strings_add(limits,
                     "Git's config and hooks, and .dgc/, are read-only in the guest, but "

@@ -161,7 +161,7 @@ TEST(without_bubblewrap_a_change_is_taken_back_and_no_more_is_claimed)
     with("", NO_BUBBLEWRAP);
     const char *said = in_shell("/sandbox\n/sandbox explain\n");
     assert_has(said, "taken back, not prevented");
-    assert_has(said, "refused, because bubblewrap does not start here");
+    assert_has(said, "refused, because dgc cannot start bubblewrap here");
     assert_lacks(said, "but not the git config");
     assert_string_equal(claims(), "detected refused refused\n");
     cannot("git config a.b c");
@@ -215,6 +215,7 @@ TEST(the_host_holds_the_controls_for_commands_and_hooks)
 TEST(the_controls_follow_the_host_under_a_running_command)
 {
     with("", "'sandbox_hide': ['*.pem']");
+    assert_has(dgc("", ARGS("doctor")).out, "A hidden path that appears");
     put("~/msb/before-exec",
         fmt("cd %s; touch started; until [ -c new.pem -a ! -w .git/config ]; do sleep 0.02; done",
             scene.project));
