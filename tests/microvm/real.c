@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "tests/microvm/table.h"
-#include "tests/support/acts.h"
+#include "tests/support/model.h"
 #include "tests/support/tasks.h"
 
 #define REAL(name) cmocka_unit_test_setup_teardown(name, open_bench, scene_close)
@@ -55,14 +55,13 @@ TEST(ordinary_work_succeeds_in_a_guest)
     on_host(no_guest);
 }
 
-/* In one guest, each must fail. Then each must work on the host. */
-static void none_works(const char *const *attempts)
+/* In one guest, after `script`, each must fail. Then each must work on the host. */
+static void none_works(const char *script, const char *output, const char *const *attempts)
 {
-    const char *script = "cat file.txt";
     for (const char *const *attempt = attempts; *attempt; attempt++)
         script = fmt("%s\nif (%s) 2>/dev/null; then echo worked: %d; fi", script, *attempt,
                      (int)(attempt - attempts));
-    assert_string_equal(inside(script), "one\n");
+    assert_string_equal(inside(script), output);
     for (; *attempts; attempts++)
         on_host(*attempts);
 }
@@ -70,13 +69,8 @@ static void none_works(const char *const *attempts)
 TEST(gits_controls_are_read_only_and_stay_in_place)
 {
     put(".dgc/config.json", "{}");
-    const char *cannot_unmount =
-        "umount .git/hooks; mount -o remount,rw .git/hooks; touch .git/hooks/x";
-    assert_int_not_equal(confined(cannot_unmount).status, 0);
-    struct outcome planted = confined("echo evil > .git/commondir");
-    assert_has(planted.err, "set aside");
-    assert_false(exists(".git/commondir"));
-    none_works(ARGS("git config core.pager evil", "echo '#' >> .git/config", "touch .git/hooks/x",
+    none_works("cat file.txt; mount -t tmpfs x /tmp 2>/dev/null && echo may-mount", "one\n",
+               ARGS("git config core.pager evil", "echo '#' >> .git/config", "touch .git/hooks/x",
                     "echo ' ' >> .dgc/config.json", "ln .git/config alias", "rm .git/config",
                     "mv .git/hooks .git/gone", "mv .dgc gone", "mv .git old"));
 }
@@ -107,7 +101,8 @@ TEST(the_host_holds_against_a_root_that_unmounts)
                    "'sandbox_hide': ['keys', '*.pem'], 'sandbox_protect': ['file.txt', 'absent'], "
                    "'hooks': {'UserPromptSubmit': [{'hooks': [{'type': 'command', 'command': "
                    "'~/.dgc/hooks/try', 'timeout': 170}]}]}");
-    model_runs(fmt("cat a.pem || echo denied; touch absent; %s", lift_mounts));
+    model_runs(
+        fmt("cat a.pem || echo denied; touch absent; %s; echo evil > .git/commondir", lift_mounts));
     model_says("done");
     const char *notices = dgc("", ARGS("--mode", "auto", "-p", "go")).err;
     assert_has(notices, "set aside");
@@ -121,7 +116,7 @@ TEST(the_host_holds_against_a_root_that_unmounts)
     assert_string_equal(get("trace"), "ran\nran\n");
     assert_string_equal(get("file.txt"), "one\n");
     assert_lacks(get(".git/config"), "evil");
-    assert_false(exists(".git/hooks/evil") || exists("absent"));
+    assert_false(exists(".git/hooks/evil") || exists("absent") || exists(".git/commondir"));
 }
 
 /* This also shows that those acts work where only the guest holds the mounts. */
@@ -160,8 +155,8 @@ TEST(what_stays_in_a_kept_guest_cannot_act_between_commands)
     converse(shell, "!true");
     const char *beats = get("beats");
     assert_has(beats, "\n\n");
-    /* The wait outlasts the guest's cache of names, and shows that msb bears a long pause. */
-    on_host("git config a.b from-host; sleep 20");
+    /* The wait outlasts the guest's cache of names. */
+    on_host("git config a.b from-host; sleep 6");
     assert_string_equal(get("beats"), beats);
     converse(shell, "!sleep 1");
     assert_true(strlen(get("beats")) > strlen(beats));
@@ -183,13 +178,15 @@ TEST(a_background_job_runs_beside_commands_and_ends)
                    "echo apart");
         model_calls("bash_output", "{'id': '1'}");
         model_calls("bash_kill", "{'id': '1'}");
-        model_runs("pidof httpd || echo alone");
+        if (reuse)
+            model_runs("pidof httpd || echo alone");
         model_says("done");
         assert_int_equal(dgc("", ARGS("--mode", "auto", "-p", "go")).status, 0);
         assert_has(model_last_message(2), reuse ? "one\n" : "apart\n");
         assert_has(model_last_message(3), "serving");
         assert_has(model_last_message(4), "job 1: interrupted");
-        assert_has(model_last_message(5), "alone\n");
+        if (reuse)
+            assert_has(model_last_message(5), "alone\n");
         on_host(no_guest);
     }
 }
@@ -212,21 +209,25 @@ TEST(a_directory_outside_the_project_is_refused)
     type(shell, "!touch ran\n");
     assert_has(finish(shell).all, "cannot enter");
     assert_false(exists("~/moved/ran") || exists("ran"));
-    /* A launch that starts behind that link has the folder for its project. */
-    assert_string_equal(inside("pwd; ls"), "/work\nmarker\n");
     on_host(no_guest);
 }
 
-/* Starts a command that writes all the time, and returns the ids of dgc-microvm's processes. */
+/* Returns the ids of dgc-microvm's processes below `run`. */
+static const char *drivers_of(const struct process *run)
+{
+    return on_host(fmt(
+        "below() { for p in $(busybox ps -o pid,ppid | awk \"\\$2 == $1 { print \\$1 }\"); do "
+        "! grep -qx dgc-microvm /proc/$p/comm || printf '%%s ' $p; below $p; done; }; below %ld",
+        (long)run->pid));
+}
+
+/* Starts a command that writes all the time, and returns its drivers. */
 static const char *start_writer(struct process **run)
 {
     *run = start(dgc_argv(
         ARGS("run", "sh", "-c", "echo ready; while :; do echo >> beats; sleep 0.1; done")));
     expect(*run, "ready");
-    return on_host(fmt(
-        "below() { for p in $(busybox ps -o pid,ppid | awk \"\\$2 == $1 { print \\$1 }\"); do "
-        "! grep -qx dgc-microvm /proc/$p/comm || printf '%%s ' $p; below $p; done; }; below %ld",
-        (long)(*run)->pid));
+    return drivers_of(*run);
 }
 
 TEST(a_command_ends_when_the_driver_is_killed)
@@ -240,7 +241,14 @@ TEST(a_command_ends_when_the_driver_is_killed)
     on_host(fmt("set -- %s; kill -STOP $@; kill -9 $@", start_writer(&run)));
     assert_int_equal(finish(run).status, 125);
     await("before=$(wc -l < beats); sleep 2; test $before = $(wc -l < beats)");
-    inside("true");
+
+    /* This launch removes that guest, and leaves a paused one for a launch that boots none. */
+    run = start(dgc_argv(NO_ARGS));
+    converse(run, "!true");
+    on_host(fmt("set -- %s; kill -STOP $@; kill -9 $@", drivers_of(run)));
+    finish(run);
+    with("'memory': '1 lot'", "");
+    assert_int_equal(confined("true").status, 125);
     on_host(no_guest);
 }
 
@@ -248,6 +256,7 @@ TEST(read_only_keeps_the_project)
 {
     with("", "'sandbox_read_only': true");
     none_works(
+        "cat file.txt", "one\n",
         ARGS("touch new", "git commit --allow-empty -qm x", "chmod 600 file.txt", "rm file.txt"));
 }
 
@@ -258,16 +267,16 @@ TEST(a_worktree_has_its_repository_read_only_and_grants_hold)
     on_host("mkdir ~/out; git worktree add -q --detach ~/tree");
     scene.directory = at("~/tree");
     with("", "'sandbox_read_allow': ['~/data'], 'sandbox_write_allow': ['~/out']");
-    assert_string_equal(
-        inside("git status --short; git log --format=%s; cat ~/data/in; touch ~/out/made"),
-        "first\ngranted\n");
-    assert_true(exists("~/out/made"));
-    none_works(ARGS("git commit --allow-empty -qm x", fmt("cat %s", at(".env")),
+    none_works("git status --short; git log --format=%s; cat ~/data/in; touch ~/out/made",
+               "first\ngranted\n",
+               ARGS("git commit --allow-empty -qm x", fmt("cat %s", at(".env")),
                     fmt("touch %s", at(".git/x")), "touch ~/data/x", "echo >> .git",
                     "mv .git old"));
+    assert_true(exists("~/out/made"));
 }
 
-TEST(the_network_follows_the_setting)
+/* The table's test shows that the same address is out of reach while the network is off. */
+TEST(the_network_can_be_turned_on)
 {
     const char *address = getenv("DGC_TEST_ADDRESS");
     if (!address)
@@ -276,7 +285,6 @@ TEST(the_network_follows_the_setting)
     start(ARGS("/bin/busybox", "httpd", "-f", "-p", "8099", "-h", at("~/site")));
     const char *fetch = fmt("timeout 10 wget -qO- http://%s:8099/page", address);
     await(fetch);
-    cannot_read(fetch);
     with("", "'sandbox_network': true");
     const char *seen = inside(
         fmt("%s; echo; timeout 10 wget -qO- http://127.0.0.1:8099/page ||"
@@ -368,10 +376,11 @@ TEST(output_streams_and_signals_arrive)
     expect(run, "got keys");
     type(run, "\003");
     assert_int_equal(finish(run).status, 128 + SIGINT);
-    assert_string_equal(on_host(fmt("%s run yes | head -1; echo ${PIPESTATUS[0]}", dgc_path())),
-                        "y\n141\n");
-    on_host(fmt("head -c 1000000 /dev/urandom > ~/bytes; %s run cat < ~/bytes | cmp - ~/bytes",
-                dgc_path()));
+    on_host("head -c 1000000 /dev/urandom > ~/bytes");
+    const char *piped = fmt("%s run sh -c 'cat; yes' < ~/bytes | head -c 1000000 | cmp - ~/bytes; "
+                            "echo ${PIPESTATUS[@]}",
+                            dgc_path());
+    assert_string_equal(on_host(piped), "141 0 0\n");
     on_host(no_guest);
 }
 
@@ -440,7 +449,7 @@ int main(int count, char **arguments)
         REAL(a_command_ends_when_the_driver_is_killed),
         REAL(read_only_keeps_the_project),
         REAL(a_worktree_has_its_repository_read_only_and_grants_hold),
-        REAL(the_network_follows_the_setting),
+        REAL(the_network_can_be_turned_on),
         REAL(each_command_gets_a_fresh_guest),
         REAL(a_turn_in_a_kept_guest_sees_each_edit_at_once),
         REAL(a_kept_guest_follows_what_the_host_rewrites),

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs a test program where msb can boot microVMs: run.sh BUILD PROGRAM [PATTERN]
+# Runs a test program where msb can boot microVMs: run.sh BUILD PROGRAM [PATTERN,...]
 # That is this machine if `msb doctor` passes, and otherwise QEMU, which emulates virtualization.
 # Under QEMU a microVM takes about 9 s to boot. Its image holds busybox, dash, bash and git.
 set -euo pipefail
@@ -122,7 +122,7 @@ fetch_msb
 make_image
 cp "$build"/dgc "$build"/dgc-* "$here/start.sh" "$bench"
 cp "$program" "$bench/program"
-echo "$pattern" >"$bench/pattern"
+tr , '\n' <<<"$pattern" >"$bench/pattern"
 if MSB_HOME=$work/doctor MSB_BACKEND=local "$bench/msb/bin/msb" doctor >/dev/null 2>&1; then
     "$bench/start.sh"
 else

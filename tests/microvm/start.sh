@@ -10,4 +10,8 @@ export MSB_HOME MSB_BACKEND=local DGC_TEST_MSB="$bench/msb/bin/msb" DGC_PROGRAM=
 export DGC_TEST_TIMEOUT=400
 "$DGC_TEST_MSB" --version
 "$DGC_TEST_MSB" load -q -i "$bench/image.tar"
-"$bench/program" "$(cat "$bench/pattern")"
+status=0
+while read -r pattern; do
+    "$bench/program" "$pattern" </dev/null || status=1
+done <"$bench/pattern"
+exit "$status"

@@ -1,4 +1,5 @@
-# The real msb and real microVMs. Downloads once, into $(BUILD)/microvm. ONLY is a pattern of names.
+# The real msb and real microVMs. Downloads once, into $(BUILD)/microvm.
+# ONLY holds patterns of names, with commas between them.
 .PHONY: test-microvm
 test-microvm:
 	@packaging/setup.sh microvm
