@@ -248,7 +248,7 @@ TEST(a_command_ends_when_the_driver_is_killed)
     on_host(fmt("set -- %s; kill -STOP $@; kill -9 $@", drivers_of(run)));
     finish(run);
     with("'memory': '1 lot'", "");
-    assert_int_equal(confined("true").status, 125);
+    assert_has(dgc("", ARGS("run", "true")).err, "size");
     on_host(no_guest);
 }
 
