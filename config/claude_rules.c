@@ -5,26 +5,39 @@
 #include "base/buffer.h"
 #include "base/text.h"
 
+/* The tools that Claude Code calls otherwise, the usual name first, and those that dgc lacks. */
+static const struct {
+    const char *theirs;
+    const char *ours;
+} tool_names[] = {
+    {"Agent", "Task"},
+    {"TodoWrite", "Todo"},
+    {"LS", "ListDir"},
+    {"KillShell", "BashKill"},
+    {"KillBash", "BashKill"},
+    {"TaskStop", "BashKill"},
+    {"BashOutput", "BashOutput"},
+    {"TaskOutput", "BashOutput"},
+    {"ExitPlanMode", "PresentPlan"},
+    {"AskUserQuestion", "ProposeOptions"},
+    {"NotebookEdit", NULL},
+    {"WebSearch", NULL},
+};
+
+void claude_add_tool_names(struct strings *names, const char *tool)
+{
+    for (size_t i = 0; i < COUNT_OF(tool_names); i++) {
+        if (tool_names[i].ours && text_equal(tool, tool_names[i].ours))
+            strings_add(names, tool_names[i].theirs);
+    }
+}
+
 /* Returns dgc's name for a tool of Claude Code, or NULL if dgc has nothing like it. */
 static const char *own_name(const char *tool)
 {
-    static const struct {
-        const char *theirs;
-        const char *ours;
-    } names[] = {{"Agent", "Task"},
-                 {"TodoWrite", "Todo"},
-                 {"LS", "ListDir"},
-                 {"KillBash", "BashKill"},
-                 {"KillShell", "BashKill"},
-                 {"TaskStop", "BashKill"},
-                 {"TaskOutput", "BashOutput"},
-                 {"ExitPlanMode", "PresentPlan"},
-                 {"AskUserQuestion", "ProposeOptions"},
-                 {"NotebookEdit", NULL},
-                 {"WebSearch", NULL}};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (text_equal_folded(tool, names[i].theirs))
-            return names[i].ours;
+    for (size_t i = 0; i < COUNT_OF(tool_names); i++) {
+        if (text_equal_folded(tool, tool_names[i].theirs))
+            return tool_names[i].ours;
     }
     return rules_know_tool(tool) ? tool : NULL;
 }

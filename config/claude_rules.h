@@ -12,4 +12,8 @@
 const char *claude_rule_translate(json_t *list, const char *text, enum verdict verdict,
                                   const char *base);
 
+/* Adds what Claude Code calls the tool that dgc's rules call `tool`, the usual name first. It may
+ * add none where the two agree. */
+void claude_add_tool_names(struct strings *names, const char *tool);
+
 #endif

@@ -22,8 +22,12 @@ void context_notice(const struct context *context, const char *format, ...)
     context_emit(context, (struct event){EVENT_NOTICE, .text = text});
 }
 
-void context_notice_once(const struct context *context, const char *text)
+void context_notice_once(const struct context *context, const char *format, ...)
 {
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *text = xvformat(format, arguments);
+    va_end(arguments);
     if (strings_contain(context->said_once, text))
         return;
     strings_add(context->said_once, text);

@@ -63,7 +63,7 @@ struct context {
 void context_emit(const struct context *context, struct event event);
 void context_notice(const struct context *context, const char *format, ...) PRINTF_LIKE(2);
 /* Gives a notice unless that has been given before, for a fault that each request finds again. */
-void context_notice_once(const struct context *context, const char *text);
+void context_notice_once(const struct context *context, const char *format, ...) PRINTF_LIKE(2);
 /* Tells the model, along with the next prompt, of something that it did not see happen. */
 void context_remark(const struct context *context, const char *title, const char *text);
 /* Adds the rule, saves it for this project, and tells the user. */

@@ -105,9 +105,9 @@ static bool add_options(const struct delegation *delegation, struct strings *arg
     if (settings->engine_effort && vendor->effort_option) {
         strings_format(argv, "%s%s", vendor->effort_option, settings->engine_effort);
     } else if (settings->engine_effort) {
-        AUTO_FREE char *notice = xformat(
-            "%s has no option for the effort, so subscription_effort is not used.", vendor->name);
-        context_notice_once(delegation->context, notice);
+        context_notice_once(delegation->context,
+                            "%s has no option for the effort, so subscription_effort is not used.",
+                            vendor->name);
     }
     if (vendor->add_options && !vendor->add_options(&delegation->turn, argv, error))
         return false;

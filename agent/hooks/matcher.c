@@ -4,6 +4,7 @@
 
 #include "base/shell_words.h"
 #include "base/text.h"
+#include "config/claude_rules.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
@@ -11,24 +12,10 @@
 /* Adds the names of the tools that do the call's work in Claude Code, the usual one first. */
 static void add_counterparts(struct strings *names, const struct tool_use *use)
 {
-    static const char *const counterparts[][2] = {
-        {"MultiEdit", "Edit"},
-        {"ApplyPatch", "Edit"},
-        {"Task", "Agent"},
-        {"Todo", "TodoWrite"},
-        {"ListDir", "LS"},
-        {"BashOutput", "BashOutput"},
-        {"BashOutput", "TaskOutput"},
-        {"BashKill", "KillShell"},
-        {"BashKill", "TaskStop"},
-        {"PresentPlan", "ExitPlanMode"},
-        {"ProposeOptions", "AskUserQuestion"},
-    };
     const struct tool *tool = use->tool;
-    for (size_t i = 0; i < COUNT_OF(counterparts); i++) {
-        if (text_equal(tool->rule_name, counterparts[i][0]))
-            strings_add(names, counterparts[i][1]);
-    }
+    claude_add_tool_names(names, tool->rule_name);
+    if (text_equal(tool->rule_name, "MultiEdit") || text_equal(tool->rule_name, "ApplyPatch"))
+        strings_add(names, "Edit");
     /* A guard on new files must also see a patch that makes one. */
     if (text_equal(tool->rule_name, "ApplyPatch") && !use->place.exists)
         strings_add(names, "Write");
@@ -92,10 +79,9 @@ static bool expression_matches(const struct context *context, const struct hook 
                   (const char *)cause);
         return true;
     }
-    AUTO_FREE char *warning =
-        xformat("hooks.%s: the matcher \"%s\" cannot be used (%s), so its hooks do not run.",
-                hook_event_name(hook->event), hook->matcher, (const char *)cause);
-    context_notice_once(context, warning);
+    context_notice_once(
+        context, "hooks.%s: the matcher \"%s\" cannot be used (%s), so its hooks do not run.",
+        hook_event_name(hook->event), hook->matcher, (const char *)cause);
     return false;
 }
 

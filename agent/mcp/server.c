@@ -88,9 +88,8 @@ static void on_listed(void *data, const json_t *tools, const char *cause)
     } else if (server->state == MCP_READY) {
         replace_text(&server->last_error,
                      xformat("its list of tools may be out of date: %s", cause));
-        AUTO_FREE char *notice =
-            xformat("MCP server %s: %s", server->settings->name, server->last_error);
-        context_notice_once(server->context, notice);
+        context_notice_once(server->context, "MCP server %s: %s", server->settings->name,
+                            server->last_error);
     } else {
         fail(server, cause);
     }
@@ -109,10 +108,10 @@ static void take_instructions(struct mcp_server *server, const char *given)
     size_t kept = utf8_prefix(text, MAX_INSTRUCTIONS);
     replace_text(&server->instructions, kept ? xstrndup(text, kept) : NULL);
     if (text[kept]) {
-        AUTO_FREE char *notice =
-            xformat("MCP server %s: the model gets only the first 4,000 bytes of its instructions.",
-                    server->settings->name);
-        context_notice_once(server->context, notice);
+        context_notice_once(
+            server->context,
+            "MCP server %s: the model gets only the first 4,000 bytes of its instructions.",
+            server->settings->name);
     }
 }
 

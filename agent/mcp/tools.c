@@ -227,18 +227,17 @@ static bool can_be_called(const struct mcp_server *server, const json_t *entry)
     AUTO(strings) none = {0};
     const char *name = json_get_text(entry, "name");
     if (text_is_empty(name)) {
-        AUTO_FREE char *notice =
-            xformat("MCP server %s: a tool with no name is left out.", server->settings->name);
-        context_notice_once(server->context, notice);
+        context_notice_once(server->context, "MCP server %s: a tool with no name is left out.",
+                            server->settings->name);
         return false;
     }
     if (!server->settings->url || !text_equal(server->rpc.version, MCP_NEWEST) ||
         mcp_add_argument_headers(&none, json_object_get(entry, "inputSchema"), NULL))
         return true;
-    AUTO_FREE char *notice =
-        xformat("MCP server %s: the tool %.128s is left out, as its x-mcp-header names no header.",
-                server->settings->name, name);
-    context_notice_once(server->context, notice);
+    context_notice_once(
+        server->context,
+        "MCP server %s: the tool %.128s is left out, as its x-mcp-header names no header.",
+        server->settings->name, name);
     return false;
 }
 

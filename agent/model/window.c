@@ -301,8 +301,8 @@ static void warn_if_small(const struct window *window)
     if (!served || served >= (size_t)settings->context_size ||
         !(is_ollama || settings->has_context_size))
         return;
-    AUTO_FREE char *text = xformat(
+    context_notice_once(
+        window->context,
         "%s gives %s a context of only %zu tokens, so dgc keeps within that. For more, %s.",
         is_ollama ? "Ollama" : "The server", window->endpoint.model, served, window_advice(window));
-    context_notice_once(window->context, text);
 }

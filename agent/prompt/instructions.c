@@ -208,12 +208,13 @@ static void add_personal(struct instructions *instructions, struct buffer *out)
     }
     for (size_t i = 0; !has_own && i < COUNT_OF(others); i++) {
         AUTO_FREE char *path = path_join(host->home, others[i]);
-        AUTO_FREE char *notice = xformat(
-            "~/%s is not read. To use it, put the line @~/%s%s in %s/AGENTS.md; an empty "
-            "file there ends this notice.",
-            others[i], others[i], file_is_directory(path) ? "/NAME.md" : "", host->state_as_given);
         if (file_mode(path) && !text_equal(host->home, host->project))
-            context_notice_once(instructions->context, notice);
+            context_notice_once(
+                instructions->context,
+                "~/%s is not read. To use it, put the line @~/%s%s in %s/AGENTS.md; an empty "
+                "file there ends this notice.",
+                others[i], others[i], file_is_directory(path) ? "/NAME.md" : "",
+                host->state_as_given);
     }
 }
 
@@ -230,10 +231,10 @@ static void name_files_above(const struct instructions *instructions)
             AUTO_FREE char *real = file_mode(path) ? route_real_path(path) : NULL;
             if (!real || strings_contain(&instructions->tried, real))
                 continue;
-            AUTO_FREE char *notice = xformat("%s is not read: it is above the project. To use it "
-                                             "everywhere, put the line @%s in %s/AGENTS.md.",
-                                             path, path, host->state_as_given);
-            context_notice_once(instructions->context, notice);
+            context_notice_once(instructions->context,
+                                "%s is not read: it is above the project. To use it "
+                                "everywhere, put the line @%s in %s/AGENTS.md.",
+                                path, path, host->state_as_given);
         }
     }
 }

@@ -22,9 +22,7 @@ void setup_file_notice(const struct context *context, const struct setup_file *f
     va_start(arguments, format);
     AUTO_FREE char *what = xvformat(format, arguments);
     va_end(arguments);
-    AUTO_FREE char *notice =
-        xformat("%s %s%s", file->name, what, text_ends_with(what, ".") ? "" : ".");
-    context_notice_once(context, notice);
+    context_notice_once(context, "%s %s%s", file->name, what, text_ends_with(what, ".") ? "" : ".");
 }
 
 static bool refuse(const struct context *context, const struct setup_file *file, const char *reason)

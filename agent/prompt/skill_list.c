@@ -80,8 +80,9 @@ void skill_list_write(struct buffer *out, const struct context *context)
     if (left_out)
         buffer_format(out, "There are %zu more. Load the name ? to list all.\n", left_out);
     if ((left_out || !is_whole) && context->role == ROLE_MAIN)
-        context_notice_once(context, "The list of skills is over its 2% of the model's context, so "
-                                     "the model gets it shortened. /NAME still runs each.");
+        context_notice_once(context,
+                            "The list of skills is over its 2%% of the model's context, so "
+                            "the model gets it shortened. /NAME still runs each.");
 }
 
 static json_t *describe(const struct skill *skill)

@@ -139,10 +139,10 @@ static void name_places(const struct context *context, const char *relative,
     for (; *places; places++) {
         AUTO_FREE char *name = path_join(relative, *places);
         AUTO_FREE char *path = path_join(context->host->project, name);
-        AUTO_FREE char *notice = xformat(
-            "%s is not used: dgc reads skills and commands at the project's root only.", name);
         if (file_mode(path))
-            context_notice_once(context, notice);
+            context_notice_once(
+                context,
+                "%s is not used: dgc reads skills and commands at the project's root only.", name);
     }
 }
 
@@ -181,10 +181,9 @@ static void name_unused_members(const struct skills *skills)
     }
     AUTO_FREE char *what = strings_summary(&members, MAX_NAMED);
     AUTO_FREE char *where = strings_summary(&files, 1);
-    AUTO_FREE char *notice =
-        xformat("Not used: %s in %s%s.", what, where, files.count > 1 ? " (see /skills)" : "");
     if (files.count)
-        context_notice_once(skills->context, notice);
+        context_notice_once(skills->context, "Not used: %s in %s%s.", what, where,
+                            files.count > 1 ? " (see /skills)" : "");
 }
 
 static void forget(struct skills *skills)

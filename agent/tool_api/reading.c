@@ -8,7 +8,7 @@
 
 static void on_notice(void *data, const char *text)
 {
-    context_notice_once(data, text);
+    context_notice_once(data, "%s", text);
 }
 
 static bool check_backend(const struct policy *policy, struct error *error)

@@ -133,7 +133,7 @@ static void update_skills(const struct tool_use *use)
     AUTO_FREE char *own = path_join(use->context->host->state, "skills");
     const struct plan *plan = file_mode(own) ? sandbox_plan(tool_sandbox(use), NULL) : NULL;
     if (plan && !skill_folders_update_copy(plan, &error))
-        context_notice_once(use->context, error.message);
+        context_notice_once(use->context, "%s", error.message);
 }
 
 static enum tool_progress start_bash(struct tool_use *use, struct error *error)

@@ -189,7 +189,7 @@ TEST(edit_names_every_edit_and_an_expression_may_exclude)
 
 TEST(a_call_has_claude_codes_names_and_meets_each_hook_once)
 {
-    static const char *const matchers[] = {"Write", "Edit", "MultiEdit", "LS|Skill"};
+    static const char *const matchers[] = {"Write", "Edit", "MultiEdit", "LS|Skill", "KillBash"};
     AUTO(strings) list = {0};
     for (size_t i = 0; i < COUNT_OF(matchers); i++)
         strings_format(&list, "{'matcher': '%s', 'hooks': [{'command': 'cat >> log'}]}",
@@ -204,10 +204,11 @@ TEST(a_call_has_claude_codes_names_and_meets_each_hook_once)
                 "{'path': 'new', 'edits': [{'old_string': 'two', 'new_string': 'three'}]}");
     model_calls("list_dir", "{'path': '.'}");
     model_calls("skill", "{'name': 'deploy'}");
+    model_calls("bash_kill", "{'id': '1'}");
     model_says("done");
     dgc("", ARGS("--mode", "auto", "-p", "go"));
     assert_string_equal(on_host("sed 's/.*tool_name...//; s/\".*//' log written | tr '\\n' ' '"),
-                        "ApplyPatch ApplyPatch MultiEdit ListDir Skill ApplyPatch ");
+                        "ApplyPatch ApplyPatch MultiEdit ListDir Skill BashKill ApplyPatch ");
     assert_has(get("written"), "/dev/null\\n");
     assert_has(get("log"), js("{'skill':'deploy'}"));
 }
