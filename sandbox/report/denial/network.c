@@ -1,9 +1,11 @@
 /* Makes notes on failures that come from the sandbox's network. */
+#include <fcntl.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/address.h"
-#include "base/file.h"
+#include "base/listeners.h"
 #include "base/text.h"
 #include "sandbox/backends/refusals.h"
 #include "sandbox/report/denial/denial.h"
@@ -56,16 +58,16 @@ static char *find_host(const char *output)
     return NULL;
 }
 
-/* This reads the kernel's tables, so that no connection is made. */
 static bool host_listens_on(long port)
 {
-    static const char *const tables[] = {"/proc/net/tcp", "/proc/net/tcp6"};
-    AUTO_FREE char *v4 = xformat(":%04lX 00000000:0000 0A ", (unsigned long)port);
-    AUTO_FREE char *v6 = xformat(":%04lX %032d:0000 0A ", (unsigned long)port, 0);
-    AUTO(buffer) sockets = {0};
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
-        file_read(tables[i], 64 * MIB, &sockets, NULL);
-    return strstr(buffer_text(&sockets), v4) || strstr(buffer_text(&sockets), v6);
+    AUTO(strings) places = {0};
+    AUTO_FREE char *ending = xformat(":%ld", port);
+    listeners_list(AT_FDCWD, "/proc/net", SIZE_MAX, &places);
+    for (size_t i = 0; i < places.count; i++) {
+        if (text_ends_with(places.items[i], ending))
+            return true;
+    }
+    return false;
 }
 
 static long find_host_port(const char *output)
