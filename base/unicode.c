@@ -73,6 +73,14 @@ void utf8_add_repaired(struct buffer *out, const char *bytes, size_t length)
     }
 }
 
+size_t utf8_count(const char *text)
+{
+    size_t count = 0;
+    for (; *text; text++)
+        count += !is_continuation(*text);
+    return count;
+}
+
 size_t utf8_valid_length(const char *bytes, size_t length)
 {
     size_t at = 0;

@@ -18,6 +18,8 @@ void utf8_encode(struct buffer *out, uint32_t code);
 size_t utf8_unfinished(const char *bytes, size_t length);
 /* Appends `bytes`, with U+FFFD for each NUL and invalid byte. */
 void utf8_add_repaired(struct buffer *out, const char *bytes, size_t length);
+/* Counts the characters of valid UTF-8. */
+size_t utf8_count(const char *text);
 /* Returns how many bytes at the start are valid UTF-8. */
 size_t utf8_valid_length(const char *bytes, size_t length);
 /* Appends `bytes`, with \xNN for each invalid byte. */

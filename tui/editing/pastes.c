@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/lines.h"
 #include "base/text.h"
+#include "base/unicode.h"
 
 enum {
     MAX_SHOWN_LINES = 8,
@@ -21,12 +23,8 @@ static void remember(struct pastes *pastes, const char *text, const char *label)
 void pastes_add(struct pastes *pastes, const char *text)
 {
     AUTO_FREE char *trimmed = text_trimmed(text);
-    size_t lines = 1;
-    size_t characters = 0;
-    for (const char *at = trimmed; *at; at++) {
-        lines += *at == '\n';
-        characters += (*at & 0xC0) != 0x80;
-    }
+    size_t lines = 1 + lines_count(trimmed, strlen(trimmed));
+    size_t characters = utf8_count(trimmed);
     if (lines <= MAX_SHOWN_LINES && characters <= MAX_SHOWN_CHARACTERS)
         return;
     AUTO_FREE char *label = lines > 1 ? xformat("[Pasted %zu lines]", lines)

@@ -202,30 +202,28 @@ static void render_title(const struct approval *approval, int width, struct stri
 
 static void render_choices(const struct approval *approval, int width, struct strings *rows)
 {
-#define CHOICE(key, meaning) SGR_BOLD SGR_ACCENT key SGR_RESET " " meaning
     AUTO(buffer) choices = {0};
     if (approval->is_explaining)
         buffer_add_text(&choices,
-                        CHOICE("Enter", "no, with this reason") "  " CHOICE("Esc", "back"));
+                        KEY_HINT("Enter", "no, with this reason") "  " KEY_HINT("Esc", "back"));
     else if (!approval->confirming)
         buffer_format(
             &choices,
-            CHOICE("y", "yes") "  %s%s" CHOICE("n", "no") "  %s" CHOICE("Esc", "stop") "%s",
-            approval->is_about_hosts ? CHOICE("l", "this launch") "  " : "",
-            approval->always ? CHOICE("a", "always") "  " : "",
-            width >= ROOM_FOR_REASON ? CHOICE("r", "no, say why") "  " : "",
-            approval->offers_confined ? "  " CHOICE("c", "confined mode") : "");
+            KEY_HINT("y", "yes") "  %s%s" KEY_HINT("n", "no") "  %s" KEY_HINT("Esc", "stop") "%s",
+            approval->is_about_hosts ? KEY_HINT("l", "this launch") "  " : "",
+            approval->always ? KEY_HINT("a", "always") "  " : "",
+            width >= ROOM_FOR_REASON ? KEY_HINT("r", "no, say why") "  " : "",
+            approval->offers_confined ? "  " KEY_HINT("c", "confined mode") : "");
     else if (approval->unseen)
-        buffer_format(&choices, CHOICE("Enter", "allow with %zu row%s unseen"), approval->unseen,
+        buffer_format(&choices, KEY_HINT("Enter", "allow with %zu row%s unseen"), approval->unseen,
                       approval->unseen == 1 ? "" : "s");
     else
-        buffer_add_text(&choices, CHOICE("Enter", "allow"));
+        buffer_add_text(&choices, KEY_HINT("Enter", "allow"));
     if (text_equal(approval->confirming, "a"))
         buffer_format(&choices, ", and save the rule%s",
-                      approval->rules.count ? "  " CHOICE("Tab", "edit it") : "");
+                      approval->rules.count ? "  " KEY_HINT("Tab", "edit it") : "");
     else if (text_equal(approval->confirming, "c"))
         buffer_add_text(&choices, ", in confined mode");
-#undef CHOICE
     bool takes_keys = approval->armed || approval->is_explaining;
     strings_push(rows, styled_fit(takes_keys ? choices.data : NOT_ARMED_HINT, width));
 }

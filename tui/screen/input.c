@@ -225,10 +225,7 @@ static void insert(struct input *input, const char *text)
 void input_replace(struct input *input, size_t length, const char *text)
 {
     AUTO_FREE char *before = length ? input_before_cursor(input) : xstrdup("");
-    int characters = 0;
-    for (const char *at = before + strlen(before) - length; *at; at++)
-        characters += (*at & 0xC0) != 0x80;
-    el_wdeletestr(input->line, characters);
+    el_wdeletestr(input->line, (int)utf8_count(before + strlen(before) - length));
     insert(input, text);
 }
 
@@ -240,22 +237,14 @@ void input_set(struct input *input, const char *text)
     insert(input, text);
 }
 
-static size_t count_characters(const char *text)
-{
-    size_t count = 0;
-    for (; *text; text++)
-        count += (*text & 0xC0) != 0x80;
-    return count;
-}
-
 bool input_has_room(const struct input *input, const char *text)
 {
     const LineInfoW *info = el_wline(input->line);
     const struct strings *pastes = &input->pastes.texts;
-    size_t count = (size_t)(info->lastchar - info->buffer) + count_characters(text);
+    size_t count = (size_t)(info->lastchar - info->buffer) + utf8_count(text);
     for (const wchar_t *at = info->buffer; pastes->count && at < info->lastchar; at++) {
         if (*at >= FIRST_PASTE)
-            count += count_characters(pastes->items[*at - FIRST_PASTE]) - 1;
+            count += utf8_count(pastes->items[*at - FIRST_PASTE]) - 1;
     }
     return count <= MAX_CHARACTERS;
 }

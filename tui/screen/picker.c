@@ -7,8 +7,6 @@
 #include "tui/screen/list.h"
 #include "tui/screen/styled.h"
 
-#define KEY(key, meaning) SGR_BOLD SGR_ACCENT key SGR_RESET " " meaning "  "
-
 void picker_open(struct picker *picker, const struct choice_list *choice)
 {
     AUTO_FREE char *question = styled_one_line(choice->question);
@@ -170,9 +168,9 @@ static void add_keys(const struct picker *picker, struct buffer *footer)
         buffer_format(footer, SGR_REVERSE " %s " SGR_RESET "  ",
                       picker->first < picker->last_first ? "↓ PgDn" : "↑ PgUp");
     if (!is_typing(picker))
-        buffer_format(footer, KEY("↑↓ 1-%zu", "select") "%s", picker->items.count,
-                      picker->allows_several ? KEY("Space", "mark") : "");
-    buffer_add_text(footer, KEY("Enter", "answer") KEY("Esc", "decline"));
+        buffer_format(footer, KEY_HINT("↑↓ 1-%zu", "select") "  %s", picker->items.count,
+                      picker->allows_several ? KEY_HINT("Space", "mark") "  " : "");
+    buffer_add_text(footer, KEY_HINT("Enter", "answer") "  " KEY_HINT("Esc", "decline") "  ");
 }
 
 void picker_render(struct picker *picker, const char *footer, int width, int height,

@@ -24,6 +24,9 @@
 /* The accent lies between blue and cyan, and is cyan where there are only eight colours. */
 #define SGR_ACCENT "\033[38;5;31m"
 
+/* A key and what it does, for the last row of a dialog. Both are string literals. */
+#define KEY_HINT(key, meaning) SGR_BOLD SGR_ACCENT key SGR_RESET " " meaning
+
 /* One character or one sequence. */
 struct token {
     size_t length;

@@ -1,4 +1,4 @@
-/* The forms of /sandbox that report: the short answer, the backends and the full guarantees. */
+/* The forms of /sandbox that report: the short answer and the full guarantees. */
 #ifndef TUI_SLASH_SANDBOX_STATUS_H
 #define TUI_SLASH_SANDBOX_STATUS_H
 
