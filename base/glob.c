@@ -108,6 +108,15 @@ bool glob_match_text(const char *pattern, const char *text)
     return pattern[strspn(pattern, "*")] == '\0';
 }
 
+bool glob_match_any(const struct strings *patterns, const char *text)
+{
+    for (size_t i = 0; i < patterns->count; i++) {
+        if (glob_match_text(patterns->items[i], text))
+            return true;
+    }
+    return false;
+}
+
 bool glob_match_path(const char *pattern, const char *path)
 {
     AUTO(strings) wanted = {0};

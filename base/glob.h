@@ -9,6 +9,8 @@
 bool glob_match_path(const char *pattern, const char *path);
 /* Matches plain text, in which a slash is a character like any other. */
 bool glob_match_text(const char *pattern, const char *text);
+/* Returns whether one of the patterns matches as `glob_match_text` does. */
+bool glob_match_any(const struct strings *patterns, const char *text);
 /* Adds the pattern once for each choice in its braces, as in *.{c,h}. Fails beyond 256. */
 bool glob_expand_braces(struct strings *patterns, const char *pattern, struct error *error);
 /* Returns a pattern that matches only `text`. The caller frees it. */

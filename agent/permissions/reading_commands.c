@@ -95,11 +95,7 @@ static bool is_listed(const char *word, const char *list)
 {
     AUTO(strings) patterns = {0};
     strings_split(&patterns, list, " ");
-    for (size_t i = 0; i < patterns.count; i++) {
-        if (glob_match_text(patterns.items[i], word))
-            return true;
-    }
-    return false;
+    return glob_match_any(&patterns, word);
 }
 
 static size_t count_listed(struct words words, const char *list)

@@ -108,15 +108,6 @@ static bool is_ordinary_for_user(struct choice *choice, const char *url)
     return carry_is_ordinary_url(plan, url);
 }
 
-static bool matches_any(const struct strings *patterns, const char *name)
-{
-    for (size_t i = 0; i < patterns->count; i++) {
-        if (glob_match_text(patterns->items[i], name))
-            return true;
-    }
-    return false;
-}
-
 /* A remote of that name would inherit what the user has said of another. */
 static bool is_spoken_for(struct choice *choice, const struct key *url_key)
 {
@@ -125,10 +116,10 @@ static bool is_spoken_for(struct choice *choice, const struct key *url_key)
     AUTO_FREE char *prefix = xformat("remote.%s.", url_key->name);
     AUTO_FREE char *old_file = xformat("%s/remotes/%s", carry->git_dir, url_key->name);
     if (json_object_get(carry->remotes->had, url_key->whole) || file_mode(old_file) ||
-        matches_any(&policy->git_remotes, url_key->name) ||
-        matches_any(&policy->git_push_allow, url_key->name) ||
-        matches_any(&policy->git_push_ask, url_key->name) ||
-        matches_any(&policy->git_push_deny, url_key->name))
+        glob_match_any(&policy->git_remotes, url_key->name) ||
+        glob_match_any(&policy->git_push_allow, url_key->name) ||
+        glob_match_any(&policy->git_push_ask, url_key->name) ||
+        glob_match_any(&policy->git_push_deny, url_key->name))
         return true;
     const char *key = NULL;
     json_t *list = NULL;

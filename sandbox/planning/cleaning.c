@@ -16,15 +16,6 @@ void patterns_expand(struct strings *patterns, const char *list)
         glob_expand_braces(patterns, words.items[i], NULL);
 }
 
-bool patterns_match(const struct strings *patterns, const char *text)
-{
-    for (size_t i = 0; i < patterns->count; i++) {
-        if (glob_match_text(patterns->items[i], text))
-            return true;
-    }
-    return false;
-}
-
 /* Returns where the host begins in `url`, which is the text after "://". */
 static const char *skip_credentials(const char *url)
 {
@@ -150,7 +141,7 @@ static void clean_entries(struct cleaned *cleaned, const char *text, enum settin
                                          (int)strcspn(version + strlen("version"), ",}"),
                                          version + strlen("version")));
         /* A brace starts a table with keys of its own, or a variable that commands lack. */
-        if (!patterns_match(keys, key) || strchr(entry, '{'))
+        if (!glob_match_any(keys, key) || strchr(entry, '{'))
             continue;
         AUTO_FREE char *safe = cleaned_urls(entry);
         buffer_format(&cleaned->text, "%s%s%s\n", heading ? heading : "", heading ? "\n" : "",

@@ -36,6 +36,5 @@ void cleaned_release(struct cleaned *cleaned);
 char *cleaned_urls(const char *text);
 /* Adds the patterns between the spaces of `list`, which may be NULL, with braces expanded. */
 void patterns_expand(struct strings *patterns, const char *list);
-bool patterns_match(const struct strings *patterns, const char *text);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/glob.h"
 #include "base/text.h"
 #include "base/variables.h"
 #include "sandbox/plan/sensitive.h"
@@ -61,7 +62,7 @@ void environment_add_cleaned(struct plan *plan, const char *patterns)
     for (size_t i = 0; names.count && i < plan->host->environment.count; i++) {
         const char *entry = plan->host->environment.items[i];
         AUTO_FREE char *name = variable_name(entry);
-        if (patterns_match(&names, name) && !variables_get(&plan->environment, name))
+        if (glob_match_any(&names, name) && !variables_get(&plan->environment, name))
             pass_cleaned(plan, name, variable_value(entry));
     }
 }

@@ -9,6 +9,7 @@
 
 #include "base/child.h"
 #include "base/file.h"
+#include "base/glob.h"
 #include "base/loop.h"
 #include "base/os.h"
 #include "base/path.h"
@@ -51,7 +52,7 @@ static void drop_unfit_variables(struct strings *environment, const struct strin
                             "GIT_{REPLACE_REF_BASE,QUARANTINE_PATH,CONFIG,TRANSFER_TRACE}");
     for (size_t i = environment->count; i-- > 0;) {
         AUTO_FREE char *name = variable_name(environment->items[i]);
-        if (patterns_match(&unfit, name) && !(wanted && variables_get(wanted, name)))
+        if (glob_match_any(&unfit, name) && !(wanted && variables_get(wanted, name)))
             strings_remove(environment, i);
     }
 }

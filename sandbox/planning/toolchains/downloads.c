@@ -6,6 +6,7 @@
 #include "base/directory.h"
 #include "base/file.h"
 #include "base/file_real.h"
+#include "base/glob.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/variables.h"
@@ -56,7 +57,7 @@ static bool cover_omitted(struct plan *plan, const struct toolchain_cache *cache
         return true;
     AUTO(strings) omitted = {0};
     for (size_t i = 0; i < names.count; i++) {
-        if (patterns_match(&patterns, names.items[i]))
+        if (glob_match_any(&patterns, names.items[i]))
             strings_push(&omitted, path_join(path, names.items[i]));
     }
     AUTO(strings) tokens = {0};

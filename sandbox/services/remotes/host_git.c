@@ -51,7 +51,7 @@ static void pass_on(struct host_git *git, const struct git_setting *setting)
     AUTO_FREE char *proxy_key = name ? xformat("remote.%s.proxy", name) : NULL;
     AUTO(strings) connecting = {0};
     patterns_expand(&connecting, "core.{sshcommand,askpass} ssh.variant {http,credential,url}.*");
-    if (patterns_match(&connecting, setting->key))
+    if (glob_match_any(&connecting, setting->key))
         host_git_set(git, setting->key, setting->value);
     else if (text_equal(setting->key, proxy_key))
         host_git_set(git, "remote." HOST_GIT_REMOTE ".proxy", setting->value);
