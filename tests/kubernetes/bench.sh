@@ -99,6 +99,8 @@ shift
 tools=$cache/tools/bin
 crds=$(cd "$AGENT_SANDBOX_CRDS" && pwd)
 export KUBECONFIG="$DGC_BENCH/kubeconfig"
+# One wait may cover twenty cold starts, with the whole cluster on the same processors.
+export DGC_TEST_TIMEOUT="${DGC_TEST_TIMEOUT:-600}"
 PATH=$PATH:/usr/sbin:/sbin ip link set lo up
 (
     cd "$DGC_BENCH"

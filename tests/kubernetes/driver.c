@@ -11,12 +11,31 @@ enum {
     PARALLEL = 20
 };
 
+#define ON_CLUSTER(name) cmocka_unit_test_setup_teardown(name, scene_open, empty_cluster)
+
+static void act_as_administrator(void)
+{
+    add_to_path(fmt("%s/bin", getenv("DGC_BENCH")));
+    set_variable("KUBECONFIG", fmt("%s/kubeconfig", getenv("DGC_BENCH")));
+}
+
+/* The tests share a cluster, so even one that failed must leave nothing in it. */
+static int empty_cluster(void **state)
+{
+    processes_end();
+    act_as_administrator();
+    on_host("kubectl delete --all --wait=false sandboxwarmpools,sandboxclaims,roles,rolebindings");
+    await("left=$(kubectl get sandboxes,pods -o name) && [ -z \"$left\" ]");
+    on_host("kubectl delete --all sandboxtemplates");
+    await("left=$(kubectl get networkpolicies -o name) && [ -z \"$left\" ]");
+    return scene_close(state);
+}
+
 /* Applies the shipped manifests under this name. */
 static void make_pool(const char *name, bool network, int replicas)
 {
     const struct policy policy = {.network = network, .kubernetes.warm_pool = (char *)name};
-    add_to_path(fmt("%s/bin", getenv("DGC_BENCH")));
-    set_variable("KUBECONFIG", fmt("%s/kubeconfig", getenv("DGC_BENCH")));
+    act_as_administrator();
     set_variable("AGENT_SANDBOX_WARMPOOL", name);
     put("~/pool.yaml", keep(manifests_text(&policy, &scene.environment)));
     on_host(fmt("sed 's/replicas: 2/replicas: %d/' ~/pool.yaml |"
@@ -99,8 +118,40 @@ TEST(the_listed_rights_reach_the_pod_through_no_port)
     on_host(fmt("kubectl --kubeconfig=%s delete rolebinding forwards", admin));
     await("! kubectl auth can-i create pods --subresource=portforward");
     assert_has(dgc("", ARGS("run", "true")).err, "`get` and `create` on pods/portforward");
-    set_variable("KUBECONFIG", admin);
+    act_as_administrator();
     assert_nothing_is_left("rights");
+}
+
+/* A proxy that leads every CONNECT to the bench's API server. */
+static const char http_proxy[] =
+    "import contextlib, select, socket, socketserver\n"
+    "class Tunnel(socketserver.BaseRequestHandler):\n"
+    "    def handle(self):\n"
+    "        near, far = self.request, socket.create_connection(('127.0.0.1', 6443))\n"
+    "        near.recv(4096)\n"
+    "        near.sendall(b'HTTP/1.1 200 OK\\r\\n\\r\\n')\n"
+    "        with far, contextlib.suppress(OSError):\n"
+    "            while data := (end := select.select([near, far], [], [])[0][0]).recv(65536):\n"
+    "                (far if end is near else near).sendall(data)\n"
+    "server = socketserver.ThreadingTCPServer(('127.0.0.1', 3128), Tunnel)\n"
+    "print('listening', flush=True)\n"
+    "server.serve_forever()\n";
+
+TEST(a_server_that_only_a_proxy_reaches_is_refused_with_the_fix)
+{
+    make_pool("proxied", false, 0);
+    expect(start(ARGS("/usr/bin/python3", "-c", http_proxy)), "listening");
+    on_host("kubectl config view --flatten >~/proxied");
+    set_variable("KUBECONFIG", at("~/proxied"));
+    on_host("kubectl config set-cluster bench --proxy-url=http://127.0.0.1:3128");
+    configure(KUBERNETES);
+    assert_string_equal(inside("echo ran"), "ran\n");
+    on_host("kubectl config set-cluster bench --server=https://127.0.0.1:6444; kubectl get pods");
+    struct outcome outcome = dgc("", ARGS("run", "true"));
+    assert_int_equal(outcome.status, 125);
+    assert_has(outcome.err, "opens them without proxy-url and HTTPS_PROXY");
+    assert_lacks(outcome.err, "sandboxd on port");
+    assert_nothing_is_left("proxied");
 }
 
 TEST(a_turn_uses_every_tool)
@@ -214,24 +265,27 @@ TEST(twenty_drivers_each_have_a_pod_of_their_own)
     assert_nothing_is_left("many");
 }
 
-int main(void)
+int main(int count, char **arguments)
 {
     if (!getenv("DGC_BENCH")) {
         fprintf(stderr, "Run this through `make test-kubernetes`.\n");
         return 1;
     }
     const struct CMUnitTest tests[] = {
-        CASE(a_warm_pod_serves_commands_files_and_archives),
-        CASE(the_listed_rights_reach_the_pod_through_no_port),
-        CASE(a_turn_uses_every_tool),
-        CASE(a_pod_that_is_deleted_in_mid_turn_costs_one_call),
-        CASE(a_resumed_conversation_takes_its_pod_over),
-        CASE(twenty_tasks_have_a_pod_each),
-        CASE(an_empty_pool_starts_a_new_pod_each_time),
-        CASE(a_pool_with_the_internet_needs_the_network_on),
-        CASE(a_claim_is_taken_over_after_a_crash_or_expires),
-        CASE(a_dead_forward_is_started_again_but_not_to_another_pod),
-        CASE(twenty_drivers_each_have_a_pod_of_their_own),
+        ON_CLUSTER(a_warm_pod_serves_commands_files_and_archives),
+        ON_CLUSTER(the_listed_rights_reach_the_pod_through_no_port),
+        ON_CLUSTER(a_server_that_only_a_proxy_reaches_is_refused_with_the_fix),
+        ON_CLUSTER(a_turn_uses_every_tool),
+        ON_CLUSTER(a_pod_that_is_deleted_in_mid_turn_costs_one_call),
+        ON_CLUSTER(a_resumed_conversation_takes_its_pod_over),
+        ON_CLUSTER(twenty_tasks_have_a_pod_each),
+        ON_CLUSTER(an_empty_pool_starts_a_new_pod_each_time),
+        ON_CLUSTER(a_pool_with_the_internet_needs_the_network_on),
+        ON_CLUSTER(a_claim_is_taken_over_after_a_crash_or_expires),
+        ON_CLUSTER(a_dead_forward_is_started_again_but_not_to_another_pod),
+        ON_CLUSTER(twenty_drivers_each_have_a_pod_of_their_own),
     };
+    if (count > 1)
+        cmocka_set_test_filter(arguments[1]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

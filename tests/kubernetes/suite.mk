@@ -5,7 +5,8 @@ KUBERNETES_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/kubernetes/*.c))
 .PHONY: test-kubernetes
 test-kubernetes: all $(KUBERNETES_TESTS)
 	@DGC_KUBERNETES_CACHE='$(DGC_KUBERNETES_CACHE)' DGC_PROGRAM=$(abspath $(BUILD))/dgc \
-		tests/kubernetes/bench.sh sh -ec 'for test; do "$$test"; done' sh $(KUBERNETES_TESTS)
+		tests/kubernetes/bench.sh sh -c 'for test; do "$$test" || failed=1; done; exit $${failed-0}' \
+		sh $(KUBERNETES_TESTS)
 
 $(KUBERNETES_TESTS): %: %.o $(SUPPORT) $(ARCHIVE)
 	@$(LINK) $(call libraries,$(SHELL_PACKAGES) cmocka)

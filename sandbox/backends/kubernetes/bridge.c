@@ -21,7 +21,8 @@ enum {
     /* A bridge keeps trying for this long, so that the driver can start kubectl again. */
     RETRY_MS = 10000,
     RETRY_PAUSE_MS = 200,
-    ANSWER_S = 30,
+    /* This is shorter than the wait for a command to start, so that the cause is known by then. */
+    ANSWER_S = 20,
     /* Load balancers drop a connection that stays silent, as that of a quiet command would. */
     KEEPALIVE_MS = 10000,
     CHUNK = 32 << 10,
@@ -31,6 +32,12 @@ enum {
     HTTP_OK = 200,
     HTTP_FORBIDDEN = 403,
 };
+
+/* kubectl uses a configured proxy for every request but this one, so all else may have worked. */
+static const char route_fix[] =
+    "Fix: the API server must take WebSockets and be reachable directly, since `kubectl proxy` "
+    "opens them without proxy-url and HTTPS_PROXY. Behind a proxy, use a VPN, or a tunnel (ssh -L) "
+    "as the cluster's `server`, with `tls-server-name`.";
 
 /* Returns false at the end of the input. */
 static bool read_more(int fd, struct buffer *into)
@@ -71,10 +78,10 @@ static void explain_refusal(int fd, long status, struct error *error)
     const char *message = json_get_text(object, "message");
     AUTO_FREE char *cause =
         message ? rpc_safe_text(message, strlen(message)) : rpc_safe_text(body.data, body.length);
-    error_set(error, "the port-forward was refused with HTTP %ld (%s). %s", status, cause,
+    error_set(error, "the port-forward was refused with HTTP %ld (%s).\n%s", status, cause,
               status == HTTP_FORBIDDEN
-                  ? "You need the rights `get` and `create` on pods/portforward"
-                  : "The API server must be reached without an HTTP proxy, and take WebSockets");
+                  ? "Fix: you need the rights `get` and `create` on pods/portforward."
+                  : route_fix);
 }
 
 static int upgrade(const struct bridge *bridge, long *status, struct error *error)
@@ -89,9 +96,12 @@ static int upgrade(const struct bridge *bridge, long *status, struct error *erro
     base64_encode(&request, &(struct buffer){nonce, strlen(nonce), 0});
     buffer_add_text(&request, "\r\n\r\n");
     AUTO_CLOSE int fd = ask(bridge, request.data, status, error);
-    if (fd < 0 || *status == HTTP_SWITCHING)
+    if (fd >= 0 && *status == HTTP_SWITCHING)
         return take_fd(&fd);
-    explain_refusal(fd, *status, error);
+    if (fd < 0)
+        error_set(error, "the port-forward got no answer.\n%s", route_fix);
+    else
+        explain_refusal(fd, *status, error);
     return -1;
 }
 
@@ -117,8 +127,7 @@ static bool check_identity(const struct bridge *bridge, struct error *error)
 
 static void report(const struct bridge *bridge, const char *trouble)
 {
-    AUTO_FREE char *line = xformat("%s\n", trouble);
-    fd_write_all(bridge->troubles, line, strlen(line));
+    fd_write_all(bridge->troubles, trouble, strlen(trouble) + 1);
 }
 
 /* Nothing of the client's has been sent yet, so trying again cannot do anything twice. */
@@ -191,8 +200,9 @@ void bridge_run(const struct bridge *bridge)
     fd_set_nonblocking(server);
     while (exchange(&websocket, bridge->client, server, &error))
         continue;
-    if (websocket.errors.length)
-        replace_text(&error.message, rpc_safe_text(websocket.errors.data, websocket.errors.length));
+    AUTO_FREE char *refusal = rpc_safe_text(websocket.errors.data, websocket.errors.length);
+    if (*refusal)
+        error_set(&error, "%s.\n" BRIDGE_SANDBOXD_FIX, refusal);
     if (error.message)
         report(bridge, error.message);
     fd_write_all(bridge->client, buffer_text(&websocket.for_client), websocket.for_client.length);

@@ -2,6 +2,10 @@
 #ifndef SANDBOX_BACKENDS_KUBERNETES_BRIDGE_H
 #define SANDBOX_BACKENDS_KUBERNETES_BRIDGE_H
 
+#define BRIDGE_SANDBOXD_FIX                                                                        \
+    "Fix: it needs sandboxd on port 9090, /bin/sh and /workspace; compare its template with `dgc " \
+    "manifests`."
+
 /* Every member is borrowed. */
 struct bridge {
     /* The socket of `kubectl proxy`. */
@@ -10,7 +14,7 @@ struct bridge {
     const char *resource;
     const char *uid;
     int client;
-    /* Each failure is written here as a line. */
+    /* Each failure is written here with its fix, and then a NUL. */
     int troubles;
 };
 

@@ -79,9 +79,7 @@ static void on_trouble(void *data, const char *bytes, size_t length)
     struct forward *forward = data;
     if (!length)
         return;
-    AUTO_FREE char *lines = xstrndup(bytes, length - 1);
-    const char *last = strrchr(lines, '\n');
-    replace_text(&forward->trouble, xstrdup(last ? last + 1 : lines));
+    replace_text(&forward->trouble, xstrndup(bytes, length));
     forward->doubts_pod = true;
 }
 

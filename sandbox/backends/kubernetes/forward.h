@@ -21,7 +21,7 @@ struct forward {
     struct kubectl_process proxy;
     struct watch accepting;
     struct reader troubles;
-    /* The last failure of a bridge, or NULL. */
+    /* A recent failure of a bridge, with its fix, or NULL. */
     char *trouble;
     bool doubts_pod;
     bool was_used;

@@ -9,6 +9,7 @@
 #include "base/os.h"
 #include "base/program.h"
 #include "base/signals.h"
+#include "sandbox/backends/kubernetes/bridge.h"
 #include "sandbox/backends/kubernetes/forward.h"
 #include "sandbox/backends/kubernetes/pod.h"
 #include "sandbox/backends/kubernetes/relay.h"
@@ -104,11 +105,11 @@ static bool probe(struct driver *driver, struct error *error)
     else if (execution_exited(&execution, "true", &cause))
         return true;
     reader_catch_up(&driver->forward.troubles);
-    return error_set(error,
-                     "the pod %s runs no command: %s.\nFix: it needs sandboxd on port 9090, "
-                     "/bin/sh and " POD_WORKSPACE "; compare its template with `dgc manifests`.",
-                     driver->claim.pod,
-                     driver->forward.trouble ? driver->forward.trouble : cause.message);
+    if (driver->forward.trouble)
+        return error_set(error, "cannot reach the pod %s: %s", driver->claim.pod,
+                         driver->forward.trouble);
+    return error_set(error, "the pod %s runs no command: %s.\n" BRIDGE_SANDBOXD_FIX,
+                     driver->claim.pod, cause.message);
 }
 
 static bool say_hello(struct driver *driver, struct error *error)
