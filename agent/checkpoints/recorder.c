@@ -192,6 +192,23 @@ void intent_release(struct intent *intent)
     *intent = (struct intent){0};
 }
 
+static void note_unrecorded_change(struct recorder *recorder)
+{
+    add_gap(recorder, "checkpoints are off");
+    recorder->changes.checkpoints_were_off = true;
+}
+
+void recorder_note_merge(const struct context *context)
+{
+    struct recorder *recorder = context->recorder;
+    if (!recorder || !recorder->id)
+        return;
+    if (recorder_is_on(context))
+        recorder->has_record = true;
+    else
+        note_unrecorded_change(recorder);
+}
+
 /* `path` is relative to the project, or NULL. */
 static bool declare(struct intent *intent, struct recorder *recorder, bool whole, const char *path,
                     watch_callback *done, void *data)
@@ -201,10 +218,8 @@ static bool declare(struct intent *intent, struct recorder *recorder, bool whole
         return false;
     const struct context *context = recorder->context;
     if (!recorder->has_record && !recorder_is_on(context)) {
-        if ((whole || path) && context->config->settings.policy.mode != SANDBOX_READ_ONLY) {
-            add_gap(recorder, "checkpoints are off");
-            recorder->changes.checkpoints_were_off = true;
-        }
+        if ((whole || path) && context->config->settings.policy.mode != SANDBOX_READ_ONLY)
+            note_unrecorded_change(recorder);
         return false;
     }
     if (!recorder->launch)

@@ -71,6 +71,9 @@ void intent_release(struct intent *intent);
 bool recorder_is_on(const struct context *context);
 /* Starts a turn. Copies `prompt`; without one, nothing is recorded. */
 void recorder_begin(struct recorder *recorder, const char *prompt);
+/* Tells the turn of a merge into the project, which a worker made and so recorded out of its sight.
+ */
+void recorder_note_merge(const struct context *context);
 /* Ends the turn, after every other intent. It returns and calls as `intend_nothing` does. */
 bool recorder_end(struct recorder *recorder, struct intent *intent, watch_callback *done,
                   void *data);

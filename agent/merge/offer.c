@@ -1,5 +1,7 @@
 #include "agent/merge/offer.h"
 
+#include "agent/checkpoints/recorder.h"
+
 enum {
     MAX_ATTEMPTS = 4
 };
@@ -27,6 +29,8 @@ static json_t *apply(void *data, struct error *error)
 static void after_apply(void *data, json_t *applied, const char *failure)
 {
     struct offer *offer = data;
+    if (json_is_true(applied))
+        recorder_note_merge(offer->context);
     if (failure)
         keep(offer, failure);
     else if (json_is_true(applied))

@@ -64,6 +64,14 @@ static char *name_if_changing(const struct call *call)
     return xformat("the call %s(%s)", call->name, subject);
 }
 
+/* Leave to read, to fetch, or to do anything in plan mode is no leave to change the project. */
+static bool approval_covers_changes(const struct call *call)
+{
+    const struct tool_use *use = &call->runner.use;
+    return call->was_approved && use->context->config->settings.mode != MODE_PLAN &&
+           (use->tool->action == ACTION_RUN || use->tool->action == ACTION_EDIT);
+}
+
 /* Goes on once the changes of `call`, which may be NULL, are safe. */
 static void save_changes(struct round *round, const char *call, bool approved)
 {
@@ -96,7 +104,7 @@ static void after_call(void *data)
     if (call->halted && !round->failure.message)
         error_set(&round->failure, "a hook ended the turn");
     AUTO_FREE char *name = name_if_changing(call);
-    bool approved = call->was_approved && call->runner.use.tool->action != ACTION_READ;
+    bool approved = approval_covers_changes(call);
     call_release(&slot->call);
     slot->running = false;
     round->running--;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "agent/checkpoints/recorder.h"
 #include "agent/jobs/background.h"
 #include "agent/workspace/pod_pull.h"
 #include "base/text.h"
@@ -199,8 +200,10 @@ static void after_save(void *data, json_t *pulled, const char *failure)
         hold(pod, pulled);
     else if (!report_loss(pod))
         context_notice(pod->context, "The call's changes have not come back yet: %s", failure);
-    if (!text_is_empty(json_get_text(pulled, "diff")))
+    if (!text_is_empty(json_get_text(pulled, "diff"))) {
+        recorder_note_merge(pod->context);
         report_applied(pod, json_get_text(pulled, "diff"));
+    }
     pod->done(pod->data);
 }
 

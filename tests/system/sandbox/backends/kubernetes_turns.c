@@ -1,5 +1,6 @@
 /* What comes back from a pod and when, and what its loss costs, against the stand-in cluster. */
 #include "tests/support/cluster.h"
+#include "tests/support/pane.h"
 #include "tests/support/pod_turns.h"
 #include "tests/support/tasks.h"
 
@@ -54,6 +55,50 @@ TEST(an_approved_call_is_not_asked_about_again_unless_a_rule_says_so)
     }
     assert_lacks(expect(terminal, "kept as task"), "[N]o: ");
     assert_false(exists("denied"));
+}
+
+TEST(an_approval_passes_no_ask_rule_control_file_or_protected_path)
+{
+    static const char *const cases[][3] = {
+        {"touch asked", "asked", "the ask rule Edit(asked)"},
+        {"mkdir .dgc; echo {} > .dgc/config.json", ".dgc/config.json", ".dgc/config.json"},
+        {"touch guarded/new", "guarded/new", "guarded/new is protected"},
+    };
+    cluster_open();
+    put("guarded/old", "");
+    configure(KUBERNETES
+              ", 'sandbox_protect': ['guarded'], 'permissions': {'ask': ['Edit(asked)']}");
+    struct process *terminal = start_on_terminal(dgc_argv(ARGS("--classic")));
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        model_runs(cases[i][0]);
+        model_says("over");
+    }
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        expect(terminal, "> ");
+        type(terminal, "go\n");
+        expect(terminal, "[N]o: ");
+        type(terminal, "y\n");
+        expect(terminal, "over");
+        expect(terminal, cases[i][2]);
+        if (i == 0) {
+            expect(terminal, "[N]o: ");
+            type(terminal, "n\n");
+        }
+        expect(terminal, "kept as task");
+        assert_false(exists(cases[i][1]));
+    }
+}
+
+TEST(a_turn_ends_with_what_came_back)
+{
+    cluster_open();
+    configure(KUBERNETES);
+    model_runs("seq 2 > first");
+    model_says("over");
+    pane_start("--mode auto");
+    pane_enter("go");
+    pane_shows("over\n\nChanged 1 file +2 -0");
+    pane_finish();
 }
 
 TEST(under_read_only_the_copy_changes_and_nothing_returns)
@@ -121,6 +166,8 @@ int main(void)
         CONFINED(a_lost_pod_costs_only_the_running_call),
         CONFINED(changes_that_wait_for_a_question_outlive_the_pod_as_one_task),
         CONFINED(an_approved_call_is_not_asked_about_again_unless_a_rule_says_so),
+        CONFINED(an_approval_passes_no_ask_rule_control_file_or_protected_path),
+        CONFINED(a_turn_ends_with_what_came_back),
         CONFINED(under_read_only_the_copy_changes_and_nothing_returns),
         CONFINED(a_review_reads_in_a_pod),
         CONFINED(a_resumed_conversation_takes_its_pod_over),
