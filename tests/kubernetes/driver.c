@@ -213,7 +213,7 @@ TEST(a_claim_is_taken_over_after_a_crash_or_expires)
     claimant_crash(&claimant);
     assert_has(claimant_refusal("one", fmt("'state': '%s'", at("~/other"))), "another user's");
 
-    claimant = claimant_open("one", "'sandbox_timeout': 8");
+    claimant = claimant_open("one", "'sandbox_timeout': 30");
     assert_true(claimant.pod.resumed);
     const char *expiry =
         on_host("kubectl get sandboxclaim one -o jsonpath={.spec.lifecycle.shutdownTime}");

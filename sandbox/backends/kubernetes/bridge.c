@@ -127,7 +127,8 @@ static bool check_identity(const struct bridge *bridge, struct error *error)
 
 static void report(const struct bridge *bridge, const char *trouble)
 {
-    fd_write_all(bridge->troubles, trouble, strlen(trouble) + 1);
+    if (trouble)
+        fd_write_all(bridge->troubles, trouble, strlen(trouble) + 1);
 }
 
 /* Nothing of the client's has been sent yet, so trying again cannot do anything twice. */
@@ -203,7 +204,6 @@ void bridge_run(const struct bridge *bridge)
     AUTO_FREE char *refusal = rpc_safe_text(websocket.errors.data, websocket.errors.length);
     if (*refusal)
         error_set(&error, "%s.\n" BRIDGE_SANDBOXD_FIX, refusal);
-    if (error.message)
-        report(bridge, error.message);
+    report(bridge, error.message);
     fd_write_all(bridge->client, buffer_text(&websocket.for_client), websocket.for_client.length);
 }
