@@ -20,6 +20,7 @@ void cluster_set_user(const char *name);
  *            take "fail" and "hang"; those that reach the server also "lose", for its answer
  *            forward is the start of the proxy, and also takes "forbid", for a missing right
  *   sandboxd: Start, WriteStdin and SendSignal take "fail", "hang" and "garble"
+ *   expiry: any fault keeps claims past their time, so that a short one survives a slow start
  *   waiting: keeps claims from being ready, with the fault as the reason
  */
 void cluster_fault(const char *step, const char *fault);

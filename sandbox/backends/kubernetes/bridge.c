@@ -31,6 +31,7 @@ enum {
     HTTP_SWITCHING = 101,
     HTTP_OK = 200,
     HTTP_FORBIDDEN = 403,
+    HTTP_NOT_FOUND = 404,
 };
 
 /* kubectl uses a configured proxy for every request but this one, so all else may have worked. */
@@ -68,6 +69,14 @@ static int ask(const struct bridge *bridge, const char *request, long *status, s
     return take_fd(&fd);
 }
 
+static const char *fix_for(long status)
+{
+    if (status == HTTP_FORBIDDEN)
+        return "Fix: you need the rights `get` and `create` on pods/portforward.";
+    return status == HTTP_NOT_FOUND ? "Fix: see in `kubectl get events` why the pod has gone."
+                                    : route_fix;
+}
+
 /* The connection stays open after a refusal, so only what comes at once is quoted. */
 static void explain_refusal(int fd, long status, struct error *error)
 {
@@ -79,9 +88,7 @@ static void explain_refusal(int fd, long status, struct error *error)
     AUTO_FREE char *cause =
         message ? rpc_safe_text(message, strlen(message)) : rpc_safe_text(body.data, body.length);
     error_set(error, "the port-forward was refused with HTTP %ld (%s).\n%s", status, cause,
-              status == HTTP_FORBIDDEN
-                  ? "Fix: you need the rights `get` and `create` on pods/portforward."
-                  : route_fix);
+              fix_for(status));
 }
 
 static int upgrade(const struct bridge *bridge, long *status, struct error *error)

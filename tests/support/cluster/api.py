@@ -121,6 +121,8 @@ class Cluster:
         return {"spec": json.loads(Path("template.json").read_text())}
 
     def expire(self):
+        if os.path.exists("faults/expiry"):
+            return
         now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
         for name in list(self.pods):
             lifecycle = self.load(name)["spec"]["lifecycle"]

@@ -209,6 +209,7 @@ TEST(a_dead_forward_is_started_again_but_not_to_another_pod)
 TEST(the_expiry_is_renewed_until_the_pod_is_idle_or_gone)
 {
     cluster_open();
+    cluster_fault("expiry", "hang");
     struct claimant idle = claimant_open("idle", "'idle_timeout': 0.5");
     struct pod_job job = claimant_spawn_script(&idle, "cat");
     struct claimant renewed = claimant_open("renewed", "'sandbox_timeout': 4");
@@ -225,6 +226,7 @@ TEST(the_expiry_is_renewed_until_the_pod_is_idle_or_gone)
 TEST(a_failed_renewal_is_tried_again_and_named_if_the_claim_expires)
 {
     cluster_open();
+    cluster_fault("expiry", "hang");
     struct claimant claimant = claimant_open("one", "'sandbox_timeout': 3");
     const char *file = cluster_path("claims/one");
     cluster_fault("patch", "fail");
@@ -233,6 +235,7 @@ TEST(a_failed_renewal_is_tried_again_and_named_if_the_claim_expires)
     cluster_fault("patch", NULL);
     await(fmt("! cmp -s %s %s", file, before));
     cluster_fault("patch", "fail");
+    cluster_fault("expiry", NULL);
     await(fmt("[ ! -e %s ]", file));
     claimant_spawn_script(&claimant, "true");
     assert_has(claimant_await_end(&claimant), "could not be renewed: Error from server");
