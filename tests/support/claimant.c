@@ -50,7 +50,7 @@ static const char *read_text(int fd, size_t length)
 static const char *parameters_text(const char *claim, const char *changes)
 {
     const struct policy policy = {SANDBOX_ON,
-                                  .kubernetes = {.ready_timeout = 60, .sandbox_timeout = 600}};
+                                  .kubernetes = {.ready_timeout = 300, .sandbox_timeout = 600}};
     const struct host host = {.state = (char *)at("~/.dgc"),
                               .project = (char *)scene.project,
                               .environment = scene.environment};
