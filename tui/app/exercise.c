@@ -12,6 +12,7 @@
 #include "base/path.h"
 #include "base/route.h"
 #include "base/text.h"
+#include "sandbox/roots_edit.h"
 #include "tui/safe_text.h"
 
 static const struct step {
@@ -111,7 +112,9 @@ static bool take_steps(struct shell *shell, struct error *error)
         if (!passed)
             return false;
     }
-    puts("Not tried: task, which needs a model; python and MCP tools, which run outside.");
+    puts(
+        "Not tried: task, skill and the tools that ask you; python, web_fetch and MCP tools, which "
+        "run outside.");
     return true;
 }
 
@@ -127,5 +130,7 @@ bool exercise_run(struct shell *shell, struct error *error)
                   take_steps(shell, error);
     shell_close(shell);
     directory_remove_tree(AT_FDCWD, scratch);
+    if (!file_mode(scratch))
+        roots_forget(&shell->config->host, scratch, NULL);
     return passed;
 }

@@ -234,6 +234,7 @@ TEST(the_doctor_exercises_every_tool_on_any_backend)
 {
     set_variable("TMPDIR", at("~/private"));
     assert_has(dgc("", ARGS("doctor", "--exercise")).out, "ok    bash_kill");
+    assert_lacks(in_shell("/sandbox forget\n"), "dgc-exercise");
     use_cluster("");
     struct outcome outcome = dgc("", ARGS("doctor", "--exercise"));
     assert_has(outcome.all, "ok    download_file");
