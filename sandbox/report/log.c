@@ -210,6 +210,18 @@ static const char *member(const json_t *entry, const char *key)
     return json_get_text(entry, key) ? json_get_text(entry, key) : "none";
 }
 
+/* Says how a command ended, with its code only where that means something. */
+static char *describe_outcome(const json_t *entry)
+{
+    const char *outcome = member(entry, "outcome");
+    int code = (int)json_get_integer(entry, "code");
+    if (text_equal(outcome, "not_executed"))
+        return xformat("not executed (%s)", strerror(code));
+    if (text_equal(outcome, "exited") || text_equal(outcome, "signalled"))
+        return xformat("%s %d", outcome, code);
+    return xstrdup(text_equal(outcome, "timed_out") ? "timed out" : outcome);
+}
+
 static char *describe(const json_t *entry)
 {
     if (json_get_text(entry, "host"))
@@ -224,10 +236,11 @@ static char *describe(const json_t *entry)
         return xformat("%s %s %s", member(entry, "event"), member(entry, "key"),
                        member(entry, "value"));
     AUTO_FREE char *command = text_first_line(member(entry, "command"), SHOWN_COMMAND);
-    return xformat("%s [%s, %s, network %s] %s %d: %s", member(entry, "event"),
+    AUTO_FREE char *outcome = describe_outcome(entry);
+    return xformat("%s [%s, %s, network %s] %s: %s", member(entry, "event"),
                    member(entry, "sandbox"), member(entry, "backend"),
-                   json_is_true(json_object_get(entry, "network")) ? "on" : "off",
-                   member(entry, "outcome"), (int)json_get_integer(entry, "code"), command);
+                   json_is_true(json_object_get(entry, "network")) ? "on" : "off", outcome,
+                   command);
 }
 
 static void read_entries(const struct host *host, const char *name, struct strings *shown)

@@ -165,7 +165,9 @@ TEST(the_log_has_commands_and_grants_but_no_value)
     in_shell("!C=$(echo words) D=(a words) E+=words F[0]=words\n!echo `G=words` --env=J=words "
              "\"K=a\\\"words\"\n");
     dgc("", ARGS("run", "--sandbox", "read-only", "--network", "on", "env", "KEY=hunter2", "true"));
+    dgc("", ARGS("run", "no-such-program"));
     const char *log = in_shell("/sandbox log\n");
+    assert_has(log, "not executed (No such file or directory): no-such-program");
     assert_has(log, "grant sandbox_env_allow DATABASE_URL");
     assert_has(log, "command [on, bwrap, network off] exited 3: TOKEN=*** sh -c 'exit 3'");
     assert_has(log, "command [off, none, network on] exited 0: true");
