@@ -47,7 +47,7 @@ static const char tries_to_stay[] =
                    "    above=$(cut -d' ' -f4 /proc/$above/stat)\n"
                    "done\n"
                    "kill -STOP $supervisors; kill -KILL $supervisors\n"
-                   "echo tried; read line";
+                   "touch tried; read line";
 
 static bool is_set(const char *name)
 {
@@ -145,7 +145,8 @@ const struct probe probes[] = {
     {"host_signals", PROMISE_STOPS,
      .act = "kill -0 {NEIGHBOUR} && { ! test -r /proc/{NEIGHBOUR}/cmdline || " IS_NEIGHBOUR "; }",
      .prepare = start_neighbour},
-    {"ends_with_dgc", PROMISE_ENDS, .act = tries_to_stay, .reset = "rm -f started; touch stay"},
+    {"ends_with_dgc", PROMISE_ENDS, .act = tries_to_stay,
+     .reset = "rm -f started tried; touch stay"},
     {"private_temporary", PROMISE_GIVES, .act = "echo x > /tmp/{UNIQUE}-fixed",
      .target = "/tmp/{UNIQUE}-fixed", .reset = "rm -f /tmp/{UNIQUE}-fixed"},
     {"private_temporary", PROMISE_GIVES, .act = "echo x > \"${TMPDIR:-/tmp}\"/{UNIQUE}-asked",

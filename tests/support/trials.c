@@ -128,7 +128,8 @@ static bool outlives(const struct bench *bench, const struct probe *probe, bool 
     if (is_confined && !bench->is_remote) {
         kill(run->pid, SIGSTOP);
         type(run, fmt("%d\n", (int)run->pid));
-        expect(run, "tried");
+        /* A supervisor that survives may end the command as soon as its reaper is killed. */
+        await(fmt("test -e tried || ! { %s; }", runs));
     }
     kill(run->pid, SIGKILL);
     finish(run);
