@@ -61,7 +61,8 @@ TEST(it_ends_with_its_servers_once_the_project_is_gone)
     await(has_ended(id));
     on_host(fmt("%s && mv former %s", sleeper_is_gone(), scene.project));
     scene.directory = scene.project;
-    assert_has(kept("true").err, "its project is gone");
+    /* The sandbox or the keeper may be the first to notice, and each gives its own reason. */
+    assert_has(kept("true").err, "Ended `bash -c 'sleep 600");
 }
 
 TEST(a_crash_ends_the_command_which_is_not_run_again)

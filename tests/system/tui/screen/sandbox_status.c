@@ -25,7 +25,7 @@ TEST(the_answer_fits_and_the_rest_is_paged)
     assert_has(screen, geteuid() ? at_first : "dgc runs as root\n");
 
     pane_enter("/sandbox backend");
-    pane_shows("\nA security boundary    yes       yes      yes       yes      yes        NO\n");
+    pane_shows("\nA security boundary    yes       yes      yes       yes       yes        NO\n");
     KEYS("q");
     pane_enter("/sandbox explain");
     assert_has(pane_shows("\nGuarantees:\n"), " Of a private copy,\n    only harmless settings");
