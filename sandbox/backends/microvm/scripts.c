@@ -10,6 +10,7 @@
 /* Each script gets the job's name as $0. Its control group holds detached processes too. */
 #define GROUP "/sys/fs/cgroup/$0"
 #define PROVISIONED "/run/dgc/provisioned"
+#define PROVISIONER "/run/dgc/provisioner"
 
 static const char wrapper[] =
     "dgc_say() { printf '\\036%s %s\\n' \"$0\" \"$1\" >&3; }\n"
@@ -42,6 +43,12 @@ static const char wrapper[] =
     "dgc_say \"exited $dgc_status\"\n"
     "rmdir " GROUP "\n";
 
+/* Commands can start together in a reused guest, and their copies of the home would collide. The
+ * first writes its name, and the others wait until it has finished or its job is gone. */
+static const char await_provisioner[] =
+    "while [ ! -e " PROVISIONED " ] && ! (set -C; echo \"$0\" >" PROVISIONER ") 2>/dev/null &&\n"
+    "  [ -e " PROVISIONER " ] && [ -d \"/sys/fs/cgroup/$(cat " PROVISIONER ")\" ]; do :; done\n";
+
 /* Signals are sent by name, since the host's numbers need not be Linux's. */
 static const struct {
     int number;
@@ -58,6 +65,7 @@ char *scripts_setup(const struct command_request *request, const char *provision
                     bool merges_errors)
 {
     struct buffer out = {0};
+    buffer_add_text(&out, await_provisioner);
     buffer_format(&out,
                   "if [ ! -e " PROVISIONED " ]; then\n%s: >" PROVISIONED "\nfi\ndgc_merges=%s\n",
                   provisioning, merges_errors ? "yes" : "");
