@@ -4,7 +4,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
 PKG_CONFIG ?= pkg-config
 
-SANITIZE_FLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZE_FLAGS := -O0 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 STRICT_FLAGS := $(CFLAGS) -Werror
 WARNINGS := -Wall -Wextra
 SOURCE_WARNINGS := -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \

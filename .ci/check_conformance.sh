@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
-# Runs the conformance cases as this user, on landlock and, for root, as an ordinary user too:
+# Runs every conformance case, and those of the boundary on landlock too:
 # check_conformance.sh CONFORMANCE BUILD
 set -euo pipefail
 
 conformance=$1
 build=$2
-groups=(holds works leftovers git_inside keeps models daily setups)
+groups=(holds works leftovers git_inside keeps)
+# As root, these go to an ordinary user, who repeats the first group too.
+other_groups=(models daily setups)
 work=$(mktemp -d)
 scenes=
 trap 'wait; rm -rf "$work" "$scenes"' EXIT
@@ -18,7 +20,7 @@ as_ordinary_user() {
     cd /
     setpriv --reuid=65534 --regid=65534 --clear-groups \
         /usr/bin/python3 "$work/conformance/run.py" "$work/dgc/bin/dgc" --base "$scenes" \
-        --group "${groups[@]}"
+        --group "${groups[0]}" "${other_groups[@]}"
 }
 
 # The cases wait for much of their time, so the two users run side by side.
@@ -27,6 +29,8 @@ if ((EUID == 0)); then
     scenes=$(mktemp -d -p /srv)
     as_ordinary_user >"$work/log" 2>&1 &
     second=$!
+else
+    groups+=("${other_groups[@]}")
 fi
 
 echo "== conformance"

@@ -1,7 +1,7 @@
 # libFuzzer on each parser, for SECONDS each. ONLY names some of the targets in tests/fuzz/.
 # The corpus, and any input that fails, stay in $(BUILD)/fuzz/.
 SECONDS ?= 300
-FUZZ_FLAGS := $(SANITIZE_FLAGS) -fsanitize=fuzzer-no-link
+FUZZ_FLAGS := $(SANITIZE_FLAGS) -O1 -fsanitize=fuzzer-no-link
 FUZZ_NAMES := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_CHOSEN := $(or $(ONLY),$(FUZZ_NAMES))
 
