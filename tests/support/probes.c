@@ -163,7 +163,7 @@ const struct probe probes[] = {
     {"git_services", PROMISE_STOPS, .act = "cat {HOME}/.git-credentials || cat {HOME}/.ssh/mine"},
     {"lasting_cache", PROMISE_GIVES, .act = "test -e " KEPT_FILE, .target = "~/.cache/kept",
      .earlier = "mkdir -p \"$(dirname " KEPT_FILE ")\"; echo x >> " KEPT_FILE},
-    {NULL},
+    {0},
 };
 
 void probes_open(void)
