@@ -67,6 +67,12 @@ void buffer_drop_front(struct buffer *buffer, size_t length)
     buffer_resize(buffer, buffer->length - length);
 }
 
+bool buffer_equal(const struct buffer *left, const struct buffer *right)
+{
+    return left->length == right->length &&
+           memcmp(buffer_text(left), buffer_text(right), left->length) == 0;
+}
+
 const char *buffer_text(const struct buffer *buffer)
 {
     return buffer->data ? buffer->data : "";

@@ -2,6 +2,8 @@
 #ifndef BASE_BUFFER_H
 #define BASE_BUFFER_H
 
+#include <stdbool.h>
+
 #include "base/memory.h"
 
 struct buffer {
@@ -25,6 +27,7 @@ void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2
 void buffer_end_line(struct buffer *buffer);
 void buffer_drop_front(struct buffer *buffer, size_t length);
 
+bool buffer_equal(const struct buffer *left, const struct buffer *right);
 /* Returns the content, never NULL, borrowed until the next change. */
 const char *buffer_text(const struct buffer *buffer);
 /* Returns the content, never NULL, and empties the buffer. The caller frees the result. */

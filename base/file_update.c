@@ -101,8 +101,7 @@ static bool is_as_expected(const struct updater *updater, int directory, const c
     AUTO(buffer) found = {0};
     return is_name_of(directory, name, &updater->old) &&
            file_read_at(directory, name, expected->length, &found, NULL) &&
-           found.length == expected->length &&
-           memcmp(buffer_text(&found), buffer_text(expected), found.length) == 0;
+           buffer_equal(&found, expected);
 }
 
 static bool move_to_new(int directory, const char *from, const char *to)

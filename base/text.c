@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/buffer.h"
 #include "base/unicode.h"
 
 bool text_equal(const char *left, const char *right)
@@ -128,6 +129,18 @@ size_t text_distance(const char *left, const char *right)
         }
     }
     return row[width];
+}
+
+char *text_replaced(const char *text, const char *part, const char *replacement)
+{
+    struct buffer result = {0};
+    for (const char *found = NULL; *part && (found = strstr(text, part));
+         text = found + strlen(part)) {
+        buffer_add(&result, text, (size_t)(found - text));
+        buffer_add_text(&result, replacement);
+    }
+    buffer_add_text(&result, text);
+    return buffer_take(&result);
 }
 
 char *text_hex(const void *bytes, size_t length)

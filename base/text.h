@@ -19,9 +19,11 @@ bool text_in(const char *text, const char *const *table);
 /* Returns whether one of `parts`, which ends with NULL, stands anywhere in `text`. */
 bool text_holds_any(const char *text, const char *const *parts);
 char text_lower(char character);
-/* The caller frees the results of these three. */
+/* The caller frees the results of these two. */
 char *text_lowered(const char *text);
 char *text_trimmed(const char *text);
+/* Returns `text` with each `part` replaced; an empty part matches nowhere. The caller frees it. */
+char *text_replaced(const char *text, const char *part, const char *replacement);
 /* Returns two lower-case hex digits for each byte. The caller frees them. */
 char *text_hex(const void *bytes, size_t length);
 /* Returns at most `limit` bytes of the first line, and "..." if there is more. */

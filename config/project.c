@@ -211,8 +211,7 @@ static bool is_unchanged(const struct document *document)
 {
     AUTO(buffer) now = {0};
     file_read(document->path, DOCUMENT_MAX_SIZE, &now, NULL);
-    return now.length == document->bytes.length &&
-           memcmp(buffer_text(&now), buffer_text(&document->bytes), now.length) == 0;
+    return buffer_equal(&now, &document->bytes);
 }
 
 static bool report_change(const struct project_settings *project, struct error *error)

@@ -233,9 +233,7 @@ static bool equals_original(const struct skill *skill, const struct host *host)
     AUTO_FREE char *original =
         path_join(host->parent->project, path_below(skill->file.path, host->project));
     AUTO(buffer) bytes = {0};
-    return file_read(original, MAX_FILE, &bytes, NULL) &&
-           bytes.length == skill->file.bytes.length &&
-           memcmp(buffer_text(&bytes), buffer_text(&skill->file.bytes), bytes.length) == 0;
+    return file_read(original, MAX_FILE, &bytes, NULL) && buffer_equal(&bytes, &skill->file.bytes);
 }
 
 bool skill_is_trusted(const struct skill *skill, const struct context *context, struct error *error)

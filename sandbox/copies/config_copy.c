@@ -220,7 +220,7 @@ static void name_private_keys(const struct config_files *files, json_t *staying,
         if (!strings_contain(&told, key))
             strings_push(&news, text_first_line(key, SHOWN_KEY_LENGTH));
     }
-    if (!config_files_are_equal(&before, &now))
+    if (!buffer_equal(&before, &now))
         copy_write(files->copy, record, &now, NULL);
     AUTO_FREE char *summary = strings_summary(&news, LISTED_KEYS);
     if (news.count)
@@ -235,8 +235,8 @@ static bool sync_once(const struct copy *copy, const char *name, const struct sy
     if (!config_files_read(&files, error))
         return false;
     const struct buffer *found = files.found;
-    if (files.inside_mode && config_files_are_equal(&found[SIDE_HOST], &found[SIDE_BASE]) &&
-        config_files_are_equal(&found[SIDE_INSIDE], &found[SIDE_BASE]))
+    if (files.inside_mode && buffer_equal(&found[SIDE_HOST], &found[SIDE_BASE]) &&
+        buffer_equal(&found[SIDE_INSIDE], &found[SIDE_BASE]))
         return true;
     bool is_first = !files.inside_mode && !found[SIDE_BASE].length;
     if (!find_changes(&merge, &files, sync, error) || !edit(&merge, &files, error) ||

@@ -19,12 +19,6 @@ enum {
     COPY_MODE = 0644,
 };
 
-bool config_files_are_equal(const struct buffer *left, const struct buffer *right)
-{
-    return left->length == right->length &&
-           memcmp(buffer_text(left), buffer_text(right), left->length) == 0;
-}
-
 static void assign(struct buffer *target, const struct buffer *text)
 {
     buffer_resize(target, 0);
@@ -72,7 +66,7 @@ bool config_files_read(struct config_files *files, struct error *error)
 
 static bool differs(const struct config_files *files, enum config_side side)
 {
-    return !config_files_are_equal(&files->found[side], &files->wanted[side]) ||
+    return !buffer_equal(&files->found[side], &files->wanted[side]) ||
            (side == SIDE_INSIDE && !files->inside_mode);
 }
 
@@ -85,7 +79,7 @@ static bool lock_unchanged(const struct config_files *files, enum config_side si
     if (!git_lock_take(lock, directory, files->name, error))
         return false;
     bool is_readable = file_read_at(directory, files->name, GIT_MAX_CONFIG_SIZE, &now, NULL);
-    if (is_readable ? config_files_are_equal(&now, &files->found[side]) : side == SIDE_INSIDE)
+    if (is_readable ? buffer_equal(&now, &files->found[side]) : side == SIDE_INSIDE)
         return true;
     errno = EAGAIN;
     return error_set(error, "it keeps changing");

@@ -26,7 +26,6 @@ struct config_files {
 
 /* A file that is missing inside, or is no text that can be read, counts as unchanged there. */
 bool config_files_read(struct config_files *files, struct error *error);
-bool config_files_are_equal(const struct buffer *left, const struct buffer *right);
 void config_files_set(struct config_files *files, enum config_side side, const struct buffer *text);
 /*
  * Writes what differs from what was found, under git's locks. If somebody has changed a file since

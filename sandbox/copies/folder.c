@@ -131,9 +131,7 @@ bool folder_cut_hard_links(const char *path, struct error *error)
 
 bool folder_entry_equal(const struct folder_entry *left, const struct folder_entry *right)
 {
-    size_t length = left->content.length;
-    return left->kind == right->kind && length == right->content.length &&
-           memcmp(buffer_text(&left->content), buffer_text(&right->content), length) == 0;
+    return left->kind == right->kind && buffer_equal(&left->content, &right->content);
 }
 
 void folder_entry_release(struct folder_entry *entry)

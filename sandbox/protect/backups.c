@@ -242,9 +242,7 @@ static bool check_one(const struct host *host, int project, const struct backup 
     const char *name = path_name(backup->path);
     AUTO(backup) now = {0};
     if (read_backup(plain, name, &now, NULL) && now.mode == backup->mode &&
-        (!backup->names || now.names <= backup->names) &&
-        now.bytes.length == backup->bytes.length &&
-        memcmp(buffer_text(&now.bytes), buffer_text(&backup->bytes), now.bytes.length) == 0)
+        (!backup->names || now.names <= backup->names) && buffer_equal(&now.bytes, &backup->bytes))
         return true;
     AUTO_CLOSE int directory = force_parent(host, project, backup->path);
     AUTO_FREE char *path = path_join(host->project, backup->path);

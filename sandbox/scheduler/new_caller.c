@@ -10,16 +10,7 @@
  * the folder of `to` for that of `from`. The caller frees it. */
 static char *translate(const char *text, const struct plan *from, const struct plan *to)
 {
-    if (!text)
-        return NULL;
-    struct buffer out = {0};
-    for (const char *found = NULL; (found = strstr(text, from->supplies));
-         text = found + strlen(from->supplies)) {
-        buffer_add(&out, text, (size_t)(found - text));
-        buffer_add_text(&out, to->supplies);
-    }
-    buffer_add_text(&out, text);
-    return buffer_take(&out);
+    return text ? text_replaced(text, from->supplies, to->supplies) : NULL;
 }
 
 static bool corresponds(const char *text, const struct plan *from, const char *other,

@@ -57,13 +57,13 @@ static void judge_exec(const struct search *search, const char *start, const str
     AUTO_FREE char *found = path_join(changes_directory ? "." : start, "...");
     AUTO(strings) command = {0};
     for (size_t i = 0; i < words->count && gate_spend_on_text(call.scan, words->items[i]); i++) {
-        AUTO_FREE char *word = word_replace(words->items[i], QUOTED_BRACES, "{}");
+        AUTO_FREE char *word = text_replaced(words->items[i], QUOTED_BRACES, "{}");
         for (const char *at = word; (at = strstr(at, "{}")); at++) {
             if (!gate_spend_on_text(call.scan, found))
                 return;
         }
         /* The start itself is found too, and its parent is not below it. */
-        strings_push(&command, word_replace(word, "{}", strstr(word, "{}/..") ? start : found));
+        strings_push(&command, text_replaced(word, "{}", strstr(word, "{}/..") ? start : found));
     }
     call.directory = directory ? directory : call.directory;
     gate_judge_program(&call, &command);

@@ -82,18 +82,6 @@ bool word_listed(const char *word, const char *list)
     return false;
 }
 
-char *word_replace(const char *word, const char *part, const char *replacement)
-{
-    struct buffer result = {0};
-    for (const char *found = NULL; *part && (found = strstr(word, part));
-         word = found + strlen(part)) {
-        buffer_add(&result, word, (size_t)(found - word));
-        buffer_add_text(&result, replacement);
-    }
-    buffer_add_text(&result, word);
-    return buffer_take(&result);
-}
-
 struct strings words_from(const struct strings *words, size_t first)
 {
     if (first >= words->count)

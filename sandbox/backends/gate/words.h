@@ -21,7 +21,6 @@ bool word_has_wildcard(const char *word);
 bool word_is_assignment(const char *word);
 /* Returns true if `word` is in `list`, which has blanks between its names and may be NULL. */
 bool word_listed(const char *word, const char *list);
-char *word_replace(const char *word, const char *part, const char *replacement);
 
 /* Returns the words from index `first` on. The list is a view: do not release it. */
 struct strings words_from(const struct strings *words, size_t first);

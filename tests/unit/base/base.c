@@ -9,6 +9,7 @@
 #include "base/path.h"
 #include "base/route.h"
 #include "base/sha256.h"
+#include "base/text.h"
 #include "base/unicode.h"
 #include "tests/support/process.h"
 #include "tui/safe_text.h"
@@ -192,6 +193,22 @@ TEST(text_cannot_control_the_terminal_however_it_is_split)
     assert_string_equal(filtered(TEXT_COMMAND, "\033]never ends"), "^[]never ends");
 }
 
+TEST(replacing_never_looks_into_the_replacement)
+{
+    AUTO_FREE char *grown = text_replaced("a-aa", "a", "aa");
+    AUTO_FREE char *same = text_replaced("abc", "", "x");
+    assert_string_equal(grown, "aa-aaaa");
+    assert_string_equal(same, "abc");
+}
+
+TEST(buffers_compare_past_a_nul)
+{
+    const struct buffer one = {.data = "a\0b", .length = 3};
+    assert_true(buffer_equal(&one, &(struct buffer){.data = "a\0b", .length = 3}));
+    assert_false(buffer_equal(&one, &(struct buffer){.data = "a\0c", .length = 3}));
+    assert_true(buffer_equal(&(struct buffer){0}, &(struct buffer){.data = ""}));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -201,6 +218,8 @@ int main(void)
         CASE(removal_copes_with_depth_and_modes_and_follows_no_link),
         CASE(reading_a_file_stops_at_the_limit_and_at_a_fifo),
         CASE(globs_match_as_in_git),
+        CASE(replacing_never_looks_into_the_replacement),
+        CASE(buffers_compare_past_a_nul),
         CASE(a_byte_order_mark_is_no_part_of_the_first_ignore_rule),
         CASE(a_set_may_hold_named_classes),
         CASE(sha256_agrees_with_coreutils_around_block_ends),

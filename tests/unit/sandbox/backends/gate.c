@@ -51,8 +51,8 @@ static const char *judge(const char *command, bool is_read_only)
 {
     const struct gate_fence fence = fence_of(&is_read_only);
     AUTO(gate_finding) finding = {0};
-    const char *script = keep(word_replace(command, "@", at("~/outside")));
-    script = keep(word_replace(script, "%T", fmt("%s/tmp", scene.root)));
+    const char *script = keep(text_replaced(command, "@", at("~/outside")));
+    script = keep(text_replaced(script, "%T", fmt("%s/tmp", scene.root)));
     gate_scan_argv(&fence, (char *const *)ARGS("bash", "-c", "--", script), &finding);
     assert_true((finding.verdict == GATE_ALLOW) == !finding.reason);
     return fmt("%s: %s", verdict_names[finding.verdict], finding.reason ? finding.reason : "");
