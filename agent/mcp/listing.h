@@ -13,7 +13,7 @@ struct mcp_listing {
     /* Gets the borrowed tools of all pages, or else NULL and the cause. */
     void (*finished)(void *data, const json_t *tools, const char *cause);
     void *data;
-    /* The server says that its list never changes. */
+    /* The server does not offer to tell of changes, so dgc asks for no subscription. */
     bool is_fixed;
 
     bool is_on;

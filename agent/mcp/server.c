@@ -122,7 +122,7 @@ static void finish_handshake(struct mcp_server *server, const json_t *result)
     take_instructions(server, json_get_text(result, "instructions"));
     if (server->state == MCP_READY)
         watch_stop(&server->deadline);
-    server->listing.is_fixed = json_is_false(json_object_get(tools, "listChanged"));
+    server->listing.is_fixed = !json_is_true(json_object_get(tools, "listChanged"));
     mcp_listing_start(&server->listing);
 }
 

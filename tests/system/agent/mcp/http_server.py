@@ -112,7 +112,8 @@ class Handler(BaseHTTPRequestHandler):
         if any(decoded(self.headers[name]) != value for name, value in wanted.items()):
             self.refuse(400, -32020, "the headers do not match")
         elif self.method == "server/discover":
-            self.answer({"supportedVersions": [NEWEST], "instructions": "Be new." + "!" * 5000})
+            offers = {"supportedVersions": [NEWEST], "capabilities": {"tools": {"listChanged": True}}}
+            self.answer({**offers, "instructions": "Be new." + "!" * 5000})
         elif self.method == "subscriptions/listen":
             self.push_changes()
         else:

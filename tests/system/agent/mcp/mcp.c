@@ -26,13 +26,15 @@ static const char server[] =
     "        send(id=m['id'], error=dict(code=-32022, message='no'))\n"
     "        send(id=1, result=dict(supportedVersions=['2026-07-28'], instructions='Be new.'))\n"
     "    elif method == 'server/discover':\n"
-    "        if manner == 'new': reply(supportedVersions=['2026-07-28'], instructions='Be new.')\n"
+    "        offers = dict(tools=dict(listChanged=True) if manner == 'new' else {})\n"
+    "        if manner in ('new', 'plain'): reply(supportedVersions=['2026-07-28'], "
+    "instructions='Be new.', capabilities=offers)\n"
     "        elif manner == 'strict': sys.exit(1)\n"
     "        elif manner == 'picky': send(id=m['id'], error=dict(code=-32022, message='no', "
     "data=dict(supported=['2025-03-26'])))\n"
     "        elif manner not in ('silent', 'late'): send(id=m['id'], error=dict(code=-32601, "
     "message='unknown'))\n"
-    "    elif method == 'subscriptions/listen': pass\n"
+    "    elif method == 'subscriptions/listen' and manner == 'new': pass\n"
     "    elif method == 'initialize':\n"
     "        send(id=0, method='ping'); send(id='r', method='roots/list')\n"
     "        reply(protocolVersion='1999' if manner == 'alien' else params['protocolVersion'], "
@@ -74,7 +76,7 @@ TEST(every_kind_of_server_is_spoken_to_in_its_own_way)
     static const char *const manners[][2] = {{"old", "2025-11-25"},    {"new", "2026-07-28"},
                                              {"silent", "2025-11-25"}, {"picky", "2025-03-26"},
                                              {"strict", "2025-11-25"}, {"noisy", "2025-11-25"},
-                                             {"late", "2026-07-28"}};
+                                             {"late", "2026-07-28"}, {"plain", "2026-07-28"}};
     for (size_t i = 0; i < COUNT_OF(manners); i++) {
         const char *manner = manners[i][0];
         serve(manner, "");
@@ -88,6 +90,7 @@ TEST(every_kind_of_server_is_spoken_to_in_its_own_way)
     }
     assert_lacks(get("new.log"), "initialize");
     assert_has(get("new.log"), js("'notifications':{'toolsListChanged':true}"));
+    assert_lacks(get("plain.log"), "subscriptions/listen");
     assert_has(get("old.log"), "notifications/initialized");
     assert_has(get("old.log"), js("{'id':0,'result':{}"));
     assert_has(get("old.log"), js("{'id':'r','error':{'code':-32601"));
