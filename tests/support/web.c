@@ -35,3 +35,9 @@ const char *web_log(void)
 {
     return get(fmt("%s/web.log", scene.root));
 }
+
+void web_make_certificate(void)
+{
+    on_host("cd; openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key "
+            "-out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1 2>&1");
+}

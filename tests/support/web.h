@@ -8,5 +8,7 @@
  */
 int web_serve(const char *directory);
 const char *web_log(void);
+/* Makes ~/key and ~/cert, which signs itself and names only 127.0.0.1. */
+void web_make_certificate(void);
 
 #endif

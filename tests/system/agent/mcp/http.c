@@ -1,6 +1,7 @@
 /* MCP over Streamable HTTP, against the scripted servers of http_server.py. */
 #include <stdlib.h>
 
+#include "tests/support/web.h"
 #include "tests/support/wires.h"
 
 #define TOKEN "s3cret-token"
@@ -184,6 +185,23 @@ TEST(a_token_goes_only_to_its_server)
     assert_string_equal(on_host("cd ~/.dgc && grep -rl " TOKEN " ."), "./config.json\n");
 }
 
+TEST(over_tls_a_token_goes_only_to_a_trusted_server)
+{
+    web_make_certificate();
+    int port = start_servers();
+    const char *headers = "'headers': {'Authorization': 'Bearer " TOKEN "'}";
+    configure(fmt("'mcp_servers': {'a': {'url': 'https://127.0.0.1:%d/old-stream', %s}, "
+                  "'b': {'url': 'https://127.0.0.1:%d/new', %s}, "
+                  "'misnamed': {'url': 'https://localhost:%d/misnamed', %s}}",
+                  port, headers, port, headers, port, headers));
+    assert_has(in_shell("/mcp\n"), "certificate");
+    assert_string_equal(requests(), "");
+    set_variable("SSL_CERT_FILE", at("~/cert"));
+    static const struct step steps[] = {{"a", "it", "did it"}, {"b", "it", "did it"}};
+    assert_has(take_steps(steps, COUNT_OF(steps)), "certificate");
+    assert_lacks(requests(), "misnamed");
+}
+
 TEST(what_cannot_be_used_is_named_and_the_rest_works)
 {
     int port = start_servers();
@@ -246,6 +264,7 @@ int main(void)
         CONFINED(a_server_cannot_keep_dgc_busy),
         CONFINED(a_call_that_fails_or_is_cancelled_leaves_the_server_usable),
         CONFINED(a_token_goes_only_to_its_server),
+        CONFINED(over_tls_a_token_goes_only_to_a_trusted_server),
         CONFINED(what_cannot_be_used_is_named_and_the_rest_works),
         CONFINED(a_variable_that_was_not_replaced_is_named_as_the_cause),
         CONFINED(no_request_goes_out_before_need_and_trust),

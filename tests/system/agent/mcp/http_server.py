@@ -1,12 +1,14 @@
 """MCP servers over HTTP, on one port. A URL's path lists the server's manners: /old-stream.
 
 It logs one line for each request to the file that is its argument, and refuses what the
-specification lets a server refuse.
+specification lets a server refuse. It speaks TLS if the home has a certificate.
 """
 
 import base64
 import json
+import os
 import queue
+import ssl
 import sys
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -112,7 +114,10 @@ class Handler(BaseHTTPRequestHandler):
         if any(decoded(self.headers[name]) != value for name, value in wanted.items()):
             self.refuse(400, -32020, "the headers do not match")
         elif self.method == "server/discover":
-            offers = {"supportedVersions": [NEWEST], "capabilities": {"tools": {"listChanged": True}}}
+            offers = {
+                "supportedVersions": [NEWEST],
+                "capabilities": {"tools": {"listChanged": True}},
+            }
             self.answer({**offers, "instructions": "Be new." + "!" * 5000})
         elif self.method == "subscriptions/listen":
             self.push_changes()
@@ -218,5 +223,10 @@ class Handler(BaseHTTPRequestHandler):
 
 ThreadingHTTPServer.request_queue_size = 64
 server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+certificate, key = os.path.expanduser("~/cert"), os.path.expanduser("~/key")
+if os.path.exists(certificate):
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    server.socket = tls.wrap_socket(server.socket, server_side=True)
 print(server.server_port, "listens", flush=True)
 server.serve_forever()

@@ -76,7 +76,7 @@ TEST(every_kind_of_server_is_spoken_to_in_its_own_way)
     static const char *const manners[][2] = {{"old", "2025-11-25"},    {"new", "2026-07-28"},
                                              {"silent", "2025-11-25"}, {"picky", "2025-03-26"},
                                              {"strict", "2025-11-25"}, {"noisy", "2025-11-25"},
-                                             {"late", "2026-07-28"}, {"plain", "2026-07-28"}};
+                                             {"late", "2026-07-28"},   {"plain", "2026-07-28"}};
     for (size_t i = 0; i < COUNT_OF(manners); i++) {
         const char *manner = manners[i][0];
         serve(manner, "");

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "tests/support/model.h"
 #include "tests/support/pane.h"
+#include "tests/support/web.h"
 
 #define SOON "retry-after-ms: 1\r\n"
 
@@ -189,8 +190,7 @@ TEST(a_redirect_is_not_followed_and_a_proxy_is_used)
 
 TEST(the_users_certificate_authority_is_trusted)
 {
-    on_host("cd; openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key "
-            "-out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1 2>&1");
+    web_make_certificate();
     const char *server =
         "import http.server as h, os, ssl\n"
         "class Handler(h.BaseHTTPRequestHandler):\n"

@@ -2,10 +2,13 @@
 #include <stdlib.h>
 
 #include "tests/support/pane.h"
+#include "tests/support/web.h"
 
-/* It also answers as a proxy would, since it looks only at the end of a request's target. */
+/* It also answers as a proxy would, since it looks only at the end of a request's target. The first
+ * site speaks TLS if the home has a certificate. */
 static const char server[] =
-    "import gzip, http.server as h, sys, threading\n"
+    "import gzip, http.server as h, os, ssl, sys, threading\n"
+    "home = os.environ['HOME']\n"
     "class Site(h.BaseHTTPRequestHandler):\n"
     "    def log_message(self, *_): pass\n"
     "    def do_GET(self):\n"
@@ -27,6 +30,10 @@ static const char server[] =
     "        for header in headers.items(): self.send_header(*header)\n"
     "        self.end_headers(); self.wfile.write(body)\n"
     "sites = [h.ThreadingHTTPServer(('127.0.0.1', 0), Site) for _ in 'ab']\n"
+    "if os.path.exists(home + '/cert'):\n"
+    "    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)\n"
+    "    tls.load_cert_chain(home + '/cert', home + '/key')\n"
+    "    sites[0].socket = tls.wrap_socket(sites[0].socket, True)\n"
     "for site in sites: threading.Thread(target=site.serve_forever).start()\n"
     "print(*(site.server_port for site in sites), 'listen', flush=True)\n";
 
@@ -110,6 +117,19 @@ TEST(an_address_that_is_not_granted_is_never_reached)
     assert_has(in_shell("/sandbox log\n"), fmt("localhost:%ld", sites.other));
     configure(fmt("'sandbox_port_allow': [%ld]", sites.other));
     assert_has(fetched(NO_ARGS, named), "# Menu");
+}
+
+TEST(https_needs_a_trusted_certificate_for_that_very_name)
+{
+    web_make_certificate();
+    long port = open_sites("").listed;
+    configure(fmt("'sandbox_port_allow': [%ld]", port));
+    const char *address = fmt("https://127.0.0.1:%ld/", port);
+    assert_has(fetched(NO_ARGS, address), "certificate");
+    set_variable("SSL_CERT_FILE", at("~/cert"));
+    assert_has(fetched(NO_ARGS, fmt("https://localhost:%ld/", port)), "certificate");
+    assert_string_equal(visits(), "(missing)");
+    assert_has(fetched(NO_ARGS, fmt("%s?menu", address)), fmt("%smenu]\n# Menu", address));
 }
 
 TEST(rules_apply_at_each_hop)
@@ -225,6 +245,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CONFINED(a_page_comes_as_text_and_within_limits),
         CONFINED(an_address_that_is_not_granted_is_never_reached),
+        CONFINED(https_needs_a_trusted_certificate_for_that_very_name),
         CONFINED(rules_apply_at_each_hop),
         CONFINED(an_open_network_leaves_the_question_to_the_mode),
         CONFINED(the_users_proxy_carries_only_what_is_allowed),

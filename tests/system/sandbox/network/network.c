@@ -196,8 +196,7 @@ TEST(a_review_gets_no_host_and_no_port)
 
 TEST(tls_works_with_the_users_authority_directly_and_through_the_proxy)
 {
-    on_host("cd; openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key "
-            "-out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1 2>&1");
+    web_make_certificate();
     const char *listening =
         expect(start(ARGS("/usr/bin/env", "openssl", "s_server", "-www", "-no_dhe", "-accept",
                           "127.0.0.1:0", "-key", at("~/key"), "-cert", at("~/cert"))),

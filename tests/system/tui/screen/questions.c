@@ -1,5 +1,7 @@
 /* Questions and errors speak to a user, and a no can carry a reason to the model. */
+#include "tests/support/forge.h"
 #include "tests/support/pane.h"
+#include "tests/support/web.h"
 
 #define CHOICES "r no, say why"
 #define TYPING "Enter no, with this reason  Esc back"
@@ -78,6 +80,54 @@ TEST(a_reason_goes_to_the_sub_agent_that_asked)
     pane_finish();
 }
 
+static void refuse(const char *question, const char *reason)
+{
+    pane_shows(question);
+    begin_a_reason();
+    pane_enter(reason);
+}
+
+TEST(a_host_a_push_and_a_grant_are_refused_with_a_reason)
+{
+    forge_add_remote(forge_serve_http(), "origin");
+    configure("'sandbox_git_remotes': ['origin']");
+    model_calls("web_fetch", fmt("{'url': 'http://127.0.0.1:%d/'}", web_serve(".")));
+    model_runs("git push origin main:topic");
+    model_runs("cat ~/private/notes");
+    model_says("finished");
+    pane_start("--mode auto");
+    pane_enter("go");
+    refuse("Connect to this host?", "not that site");
+    refuse("create refs/heads/topic", "not that branch");
+    refuse("/sandbox allow read", "not that file");
+    pane_shows("finished");
+    assert_has(model_last_message(1), "reason]\nnot that site");
+    assert_has(model_last_message(2), "reason]\nnot that branch");
+    assert_has(model_last_message(3), "reason]\nnot that file");
+    assert_string_equal(web_log(), "(missing)");
+    assert_lacks(forge_git("origin", "show-ref"), "topic");
+    assert_lacks(model_request(3), "Try again what failed");
+    pane_finish();
+}
+
+TEST(the_reason_against_a_merge_goes_to_the_parent)
+{
+    configure("'permissions': {'allow': ['Bash']}");
+    model_select("a");
+    model_runs("touch made");
+    model_says("done");
+    model_select("");
+    model_starts_tasks(ARGS("a"));
+    model_says("finished");
+    pane_start("");
+    pane_enter("go");
+    refuse("Its changes, into the project", "name it better");
+    pane_shows("finished");
+    assert_has(model_last_message(1), "reason]\nname it better");
+    assert_false(exists("made"));
+    pane_finish();
+}
+
 TEST(line_mode_takes_a_reason_to_the_end_of_a_paste)
 {
     model_runs("touch ran");
@@ -121,6 +171,8 @@ int main(void)
         CONFINED(a_question_says_what_would_happen_and_a_missing_sandbox_first),
         CONFINED(a_pasted_reason_outlasts_esc_and_leaves_the_draft_alone),
         CONFINED(a_reason_goes_to_the_sub_agent_that_asked),
+        CONFINED(a_host_a_push_and_a_grant_are_refused_with_a_reason),
+        CONFINED(the_reason_against_a_merge_goes_to_the_parent),
         CONFINED(line_mode_takes_a_reason_to_the_end_of_a_paste),
         CONFINED(an_error_names_a_command_in_the_shell_and_else_an_option_or_the_file),
     };
