@@ -48,6 +48,25 @@ json_t *json_ensure(json_t *object, const char *key, json_type type)
     return json_object_get(object, key);
 }
 
+bool json_list_has(const json_t *list, const json_t *item)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (json_equal(json_array_get(list, i), item))
+            return true;
+    }
+    return false;
+}
+
+bool json_list_remove_text(json_t *list, const char *text)
+{
+    size_t before = json_array_size(list);
+    for (size_t i = json_array_size(list); i-- > 0;) {
+        if (text_equal(json_string_value(json_array_get(list, i)), text))
+            json_array_remove(list, i);
+    }
+    return json_array_size(list) < before;
+}
+
 /* Returns 'H' or 'L' at the escape of a high or a low surrogate, and otherwise 0. */
 static char surrogate_at(const char *at)
 {

@@ -20,6 +20,10 @@ const char *json_get_text(const json_t *object, const char *key);
 json_int_t json_get_integer(const json_t *object, const char *key);
 /* Returns the object or list under `key`, borrowed. An empty one replaces any other type. */
 json_t *json_ensure(json_t *object, const char *key, json_type type);
+/* These two take any value that is no list, NULL too, for an empty one. */
+bool json_list_has(const json_t *list, const json_t *item);
+/* Removes every string that equals `text`. Returns whether there was one. */
+bool json_list_remove_text(json_t *list, const char *text);
 /*
  * Parses what another program wrote, leniently: bytes and escapes that are not Unicode become
  * U+FFFD, and huge integers become reals. Returns a value that the caller owns, or NULL.

@@ -158,7 +158,6 @@ char *os_describe_sleepers(pid_t root)
     return NULL;
 }
 
-/* Without notice of changes, the caller has to poll. */
 struct timespec os_modified(const struct stat *status)
 {
     return status->st_mtimespec;

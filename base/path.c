@@ -27,14 +27,14 @@ char *path_expand(const char *path, const char *base, const char *home)
 
 char *path_tidy(const char *path)
 {
+    AUTO_FREE char *names = xstrdup(path);
     char *tidy = xcalloc(strlen(path) + 2, 1);
     char *end = tidy;
-    for (size_t length = 0; *path; path += length + (path[length] == '/')) {
-        length = strcspn(path, "/");
-        bool is_dots = length <= 2 && strspn(path, ".") == length;
-        if (!is_dots)
-            end = stpncpy(stpcpy(end, "/"), path, length);
-        while (is_dots && length == 2 && end > tidy && *--end != '/')
+    for (char *name = NULL, *rest = names; (name = strsep(&rest, "/"));) {
+        bool goes_up = text_equal(name, "..");
+        if (*name && !goes_up && !text_equal(name, "."))
+            end = stpcpy(stpcpy(end, "/"), name);
+        while (goes_up && end > tidy && *--end != '/')
             continue;
     }
     stpcpy(end, end == tidy ? "/" : "");

@@ -62,7 +62,7 @@ static char *unescape(const char *pattern)
             at++;
         buffer_add(&text, at, 1);
     }
-    return xstrdup(buffer_text(&text));
+    return buffer_take(&text);
 }
 
 static void append(json_t *list, const char *tool, const char *prefix, const char *pattern)

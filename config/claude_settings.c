@@ -166,11 +166,8 @@ static void add_handler(struct source *source, const char *event, json_t *entry,
     }
     json_t *list = json_ensure(part_of(source->claude, "hooks", JSON_OBJECT), event, JSON_ARRAY);
     /* Claude Code runs a hook once, although both files have it. */
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        if (json_equal(json_array_get(list, i), single))
-            return;
-    }
-    json_array_append(list, single);
+    if (!json_list_has(list, single))
+        json_array_append(list, single);
 }
 
 static void add_hooks(struct source *source, json_t *events)

@@ -44,6 +44,14 @@ static bool apply_secrets(struct config *config, struct error *error)
     return true;
 }
 
+/* Adds to the policy what follows from the settings on this host. */
+static void complete_policy(struct config *config)
+{
+    traits_settle(&config->settings.policy, &config->host);
+    hidden_sets_add_patterns(&config->host, &config->settings.policy.hide);
+    secret_settings_hide(&config->host, &config->settings, &config->notices);
+}
+
 /*
  * The flags are applied again to outrank the project, and the final endpoint picks the stored key.
  */
@@ -61,9 +69,7 @@ static bool accept_project(struct config *config, struct error *error)
                                  &config->notices, error) ||
         !settings_apply(&config->settings, config->overrides, &config->notices, error))
         return false;
-    traits_settle(&config->settings.policy, &config->host);
-    hidden_sets_add_patterns(&config->host, &config->settings.policy.hide);
-    secret_settings_hide(&config->host, &config->settings, &config->notices);
+    complete_policy(config);
     return apply_secrets(config, error);
 }
 
@@ -311,9 +317,7 @@ bool config_load(struct config *config, char *const *environment, const char *di
         (!config->project.trusted && !apply_secrets(config, error)))
         return false;
     secret_settings_find(&config->host, &config->settings);
-    traits_settle(&config->settings.policy, &config->host);
-    hidden_sets_add_patterns(&config->host, &config->settings.policy.hide);
-    secret_settings_hide(&config->host, &config->settings, &config->notices);
+    complete_policy(config);
     /* Key files are deleted last, so that a fault in the settings does not cost the key. */
     for (size_t i = 0; i < keys.files.count; i++)
         unlink(keys.files.items[i]);

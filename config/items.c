@@ -120,16 +120,6 @@ struct rule_change {
     bool *was_there;
 };
 
-static bool remove_text(json_t *list, const char *text)
-{
-    size_t before = json_array_size(list);
-    for (size_t i = json_array_size(list); i-- > 0;) {
-        if (text_equal(json_string_value(json_array_get(list, i)), text))
-            json_array_remove(list, i);
-    }
-    return json_array_size(list) < before;
-}
-
 static bool change_rule(struct document *document, const void *data, struct error *error)
 {
     const struct rule_change *change = data;
@@ -140,7 +130,7 @@ static bool change_rule(struct document *document, const void *data, struct erro
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
         if (change->verdict == verdict || change->verdict == VERDICT_COUNT)
             *change->was_there |=
-                remove_text(json_object_get(permissions, verdict_name(verdict)), change->rule);
+                json_list_remove_text(json_object_get(permissions, verdict_name(verdict)), change->rule);
         if (change->verdict == verdict)
             json_array_append_new(json_ensure(permissions, verdict_name(verdict), JSON_ARRAY),
                                   json_text(change->rule));
@@ -210,7 +200,7 @@ bool config_remove_rule(struct config *config, const char *rule, struct error *e
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
         found |= strings_remove_equal(&config->settings.rules.lists[verdict], rule);
         /* The options are applied again when a project is trusted. */
-        remove_text(json_object_get(given, verdict_name(verdict)), rule);
+        json_list_remove_text(json_object_get(given, verdict_name(verdict)), rule);
     }
     if (!found)
         return error_set(error, "you have no rule \"%s\"", rule);

@@ -24,6 +24,9 @@ enum effort {
     EFFORT_XHIGH,
 };
 
+#define OPENAI_HOST "api.openai.com"
+#define ANTHROPIC_HOST "api.anthropic.com"
+
 #define EFFORT_WORDS "default, off, low, medium, high or xhigh"
 #define API_MODE_WORDS "auto, chat_completions, responses, anthropic or ollama"
 

@@ -24,10 +24,7 @@ bool project_settings_only_tighten(const struct settings *current, const char *k
     if (!text_in(key, comparable))
         return (json_is_array(value) && !json_array_size(value)) ||
                (json_is_object(value) && !json_object_size(value));
-    AUTO(settings) trial = {.policy = {.mode = current->policy.mode,
-                                       .network = current->policy.network,
-                                       .limits = current->policy.limits},
-                            .mode = current->mode};
+    AUTO(settings) trial = settings_as_tight_as(current);
     AUTO(strings) warnings = {0};
     AUTO_JSON json_t *single = json_pack("{sO}", key, value);
     return settings_apply(&trial, single, &warnings, NULL) &&

@@ -16,15 +16,6 @@ enum {
 
 static const char *const path_keys[] = {"sandbox_hide", "sandbox_protect", NULL};
 
-static bool list_has(const json_t *list, const json_t *restriction)
-{
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        if (json_equal(json_array_get(list, i), restriction))
-            return true;
-    }
-    return false;
-}
-
 /* Returns a new list of the restrictions in `tightening`, which may be NULL. */
 static json_t *split(json_t *tightening)
 {
@@ -90,7 +81,7 @@ static bool update_store(struct document *store, const void *data, struct error 
     if (update->replaces)
         json_array_clear(list);
     for (size_t i = 0; i < json_array_size(update->present); i++) {
-        if (!list_has(list, json_array_get(update->present, i)))
+        if (!json_list_has(list, json_array_get(update->present, i)))
             json_array_append(list, json_array_get(update->present, i));
     }
     return true;
@@ -157,11 +148,11 @@ static void keep_place(const struct host *host, const struct document *store, co
     const json_t *past = remembered(store, place);
     for (size_t i = 0; i < json_array_size(past); i++) {
         json_t *restriction = json_array_get(past, i);
-        if (!list_has(present, restriction) && apply(restriction, settings))
+        if (!json_list_has(present, restriction) && apply(restriction, settings))
             strings_push(removed, json_dumps(restriction, 0));
     }
     for (size_t i = 0; i < json_array_size(present); i++) {
-        if (list_has(past, json_array_get(present, i)))
+        if (json_list_has(past, json_array_get(present, i)))
             continue;
         /* Where dgc's state cannot be written, it runs without remembering anything. */
         save(host, place, present, false, NULL);
@@ -239,19 +230,11 @@ static void inherit_patterns(const struct host *host, const char *directory,
     }
 }
 
-/* Returns settings that are as tight as `settings` where the two compare, and have no lists. */
-static struct settings as_tight_as(const struct settings *settings)
-{
-    return (struct settings){.policy = {settings->policy.mode, settings->policy.network,
-                                        .limits = settings->policy.limits},
-                             .mode = settings->mode};
-}
-
 bool restrictions_remember(const struct host *host, const char *folder,
                            const struct settings *settings, struct error *error)
 {
     AUTO(project_settings) former = {0};
-    AUTO(settings) theirs = as_tight_as(settings);
+    AUTO(settings) theirs = settings_as_tight_as(settings);
     AUTO(strings) warnings = {0};
     /* A file with a fault in it would have stopped a launch, and so never restricted one. */
     project_settings_read(&former, folder, &theirs, &warnings, NULL);
@@ -265,7 +248,7 @@ static bool inherit_from(const struct host *host, const struct document *store,
                          struct error *error)
 {
     AUTO(project_settings) outer = {0};
-    AUTO(settings) theirs = as_tight_as(settings);
+    AUTO(settings) theirs = settings_as_tight_as(settings);
     AUTO(strings) warnings = {0};
     AUTO_FREE char *folder = path_join(directory, ".dgc");
     if (!text_equal(folder, host->state) &&

@@ -4,6 +4,7 @@
 
 #include "base/address.h"
 #include "base/glob.h"
+#include "base/shell_words.h"
 #include "base/text.h"
 
 const char *permission_mode_name(enum permission_mode mode)
@@ -49,7 +50,7 @@ bool rule_parse(struct rule *rule, const char *text, struct error *error)
 {
     AUTO_FREE char *trimmed = text_trimmed(text);
     size_t length =
-        strspn(trimmed, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.*");
+        strspn(trimmed, SHELL_NAME_CHARACTERS "-.*");
     const char *rest = trimmed + length + strspn(trimmed + length, " ");
     bool has_pattern = rest[0] == '(' && text_ends_with(rest, ")") && strlen(rest) > 2;
     if (!length || (*rest && !has_pattern))

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/address.h"
+#include "base/shell_words.h"
 #include "base/text.h"
 #include "config/api_keys.h"
 #include "config/guests.h"
@@ -116,7 +117,7 @@ static bool read_names(const struct reading *reading)
     for (size_t i = 0; i < names->count; i++) {
         const char *name = names->items[i];
         size_t length =
-            strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-");
+            strspn(name, SHELL_NAME_CHARACTERS ".-");
         /* The error quotes only up to the fault, since a secret value may follow. */
         if (name[length])
             return error_set(reading->error,
@@ -311,6 +312,13 @@ void settings_set_defaults(struct settings *settings)
     };
 }
 
+struct settings settings_as_tight_as(const struct settings *settings)
+{
+    return (struct settings){.policy = {settings->policy.mode, settings->policy.network,
+                                        .limits = settings->policy.limits},
+                             .mode = settings->mode};
+}
+
 static const struct key *find_key(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
@@ -366,8 +374,8 @@ static bool api_mode_is_the_services_own(const struct settings *settings)
 {
     const char *url = settings->base_url;
     return settings->api_mode == API_OLLAMA ||
-           (settings->api_mode == API_RESPONSES && strstr(url, "://api.openai.com/")) ||
-           (settings->api_mode == API_ANTHROPIC && strstr(url, "://api.anthropic.com/"));
+           (settings->api_mode == API_RESPONSES && strstr(url, "://" OPENAI_HOST "/")) ||
+           (settings->api_mode == API_ANTHROPIC && strstr(url, "://" ANTHROPIC_HOST "/"));
 }
 
 /* A mode that the user chose follows --base-url to another service. */

@@ -4,9 +4,6 @@
 
 #include "agent/model/wire.h"
 
-#define OPENAI_HOST "api.openai.com"
-#define ANTHROPIC_HOST "api.anthropic.com"
-
 extern const struct wire chat_wire, responses_wire, anthropic_wire, ollama_wire;
 
 const struct wire *wires_choose(const struct endpoint *endpoint);

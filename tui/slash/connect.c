@@ -18,8 +18,8 @@ static const struct preset {
     {"llama.cpp", "llama.cpp", "http://localhost:8080/v1", false, API_AUTO},
     {"lm-studio", "LM Studio", "http://localhost:1234/v1", false, API_AUTO},
     {"vllm", "vLLM", "http://localhost:8000/v1", false, API_AUTO},
-    {"openai", "OpenAI", "https://api.openai.com/v1", true, API_RESPONSES},
-    {"anthropic", "Anthropic", "https://api.anthropic.com/v1", true, API_ANTHROPIC},
+    {"openai", "OpenAI", "https://" OPENAI_HOST "/v1", true, API_RESPONSES},
+    {"anthropic", "Anthropic", "https://" ANTHROPIC_HOST "/v1", true, API_ANTHROPIC},
     {"openrouter", "OpenRouter", "https://openrouter.ai/api/v1", true, API_AUTO},
     {"other", "Another endpoint", "", false, API_AUTO},
 };

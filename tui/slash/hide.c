@@ -90,11 +90,7 @@ static bool remove_entry(struct config *config, const char *entry, struct error 
     AUTO(strings) forms = {0};
     strings_add(&forms, entry);
     hidden_sets_add_patterns(&config->host, &forms);
-    json_t *overridden = json_object_get(config->overrides, KEY);
-    for (size_t i = json_array_size(overridden); i-- > 0;) {
-        if (text_equal(json_string_value(json_array_get(overridden, i)), entry))
-            json_array_remove(overridden, i);
-    }
+    json_list_remove_text(json_object_get(config->overrides, KEY), entry);
     for (size_t i = 1; i < forms.count; i++)
         strings_remove_equal(&config->settings.policy.hide, forms.items[i]);
     return config_remove_project_item(config, KEY, entry, error);
