@@ -25,8 +25,7 @@ static void add_uncovered(struct strings *limits)
         "protected one, asks or is denied.",
         "The python tool would run outside, so it is denied.",
         "MCP servers start unconfined, unless they have \"sandbox\": true; one with a URL is never "
-        "confined. A "
-        "delegated vendor CLI is never wrapped.",
+        "confined. A delegated vendor CLI is never wrapped.",
         "What a command can read, the model can read and send to its endpoint.", NULL);
 }
 

@@ -3,7 +3,7 @@
 #include "base/unicode.h"
 #include "tests/fuzz/support/fuzz.h"
 #include "tui/safe_text.h"
-#include "tui/screen/diff.h"
+#include "tui/screen/diff_listing.h"
 #include "tui/screen/keys.h"
 #include "tui/screen/markdown.h"
 #include "tui/screen/pen.h"

@@ -29,15 +29,6 @@ static void describe_work(const struct screen *screen, struct buffer *label)
                   (int)(elapsed / 1000));
 }
 
-static void add_rule(struct strings *rows, const char *label, int width)
-{
-    AUTO_FREE char *start =
-        *label ? xformat(SGR_DIM "─ " SGR_RESET "%s" SGR_RESET " ", label) : xstrdup("");
-    AUTO_FREE char *rest = styled_repeat("─", width - styled_width(start));
-    AUTO_FREE char *rule = xformat("%s" SGR_DIM "%s", start, rest);
-    strings_push(rows, styled_fit(rule, width));
-}
-
 static void add_top_rule(const struct screen *screen, int width, struct strings *rows)
 {
     AUTO(buffer) label = {0};
@@ -48,7 +39,7 @@ static void add_top_rule(const struct screen *screen, int width, struct strings 
     if (screen->viewport.scrolled)
         buffer_format(&label, "%s" SGR_RESET SGR_BOLD "↓ more below%s", label.length ? " · " : "",
                       screen->approval.picker.question ? ": PgDn" : "");
-    add_rule(rows, buffer_text(&label), width);
+    strings_push(rows, styled_rule(buffer_text(&label), width));
 }
 
 static void add_queue(const struct screen *screen, int width, int height, struct strings *rows)
@@ -107,7 +98,7 @@ static void draw(struct screen *screen, const struct strings *status, int width,
     frame.cursor_column = panel.cursor_column;
     strings_extend(&frame.rows, &panel.rows);
     if (height >= ROOMY)
-        add_rule(&frame.rows, "", width);
+        strings_push(&frame.rows, styled_rule("", width));
     strings_extend(&frame.rows, status);
     terminal_draw(&frame);
 }

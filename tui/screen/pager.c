@@ -169,10 +169,8 @@ static void add_title(const struct pager *pager, struct strings *rows)
         section ? xformat("%s %zu of %zu: %s", pages->section_noun, section, section_count(pages),
                           pages->section_names->items[section - 1])
                 : xstrdup(pages->title);
-    AUTO_FREE char *start = xformat(SGR_DIM "─ " SGR_RESET SGR_BOLD "%s" SGR_RESET " ", label);
-    AUTO_FREE char *rest = styled_repeat("─", pager->width - styled_width(start));
-    AUTO_FREE char *rule = xformat("%s" SGR_DIM "%s", start, rest);
-    strings_push(rows, styled_fit(rule, pager->width));
+    AUTO_FREE char *bold = xformat(SGR_BOLD "%s", label);
+    strings_push(rows, styled_rule(bold, pager->width));
 }
 
 static void add_keys(const struct pager *pager, const char *alert, size_t shown,

@@ -65,6 +65,15 @@ char *styled_repeat(const char *piece, int count)
     return buffer_take(&text);
 }
 
+char *styled_rule(const char *label, int width)
+{
+    AUTO_FREE char *start =
+        *label ? xformat(SGR_DIM "─ " SGR_RESET "%s" SGR_RESET " ", label) : xstrdup("");
+    AUTO_FREE char *rest = styled_repeat("─", width - styled_width(start));
+    AUTO_FREE char *rule = xformat("%s" SGR_DIM "%s", start, rest);
+    return styled_fit(rule, width);
+}
+
 static void track_style(struct buffer *style, const char *sequence, size_t length)
 {
     if (text_after(sequence, SGR_RESET) || text_after(sequence, "\033[m") ||

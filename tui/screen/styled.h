@@ -44,6 +44,8 @@ char *styled_fit(const char *text, int width);
 char *styled_one_line(const char *text);
 /* Repeats `piece` `count` times. The caller frees the result. */
 char *styled_repeat(const char *piece, int count);
+/* Returns a line across `width` that holds the `label`, which may be empty. The caller frees it. */
+char *styled_rule(const char *label, int width);
 
 struct wrapping {
     int width;

@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "tui/screen/card_run.h"
-#include "tui/screen/diff.h"
 #include "tui/screen/styled.h"
 #include "tui/screen/table.h"
 #include "tui/screen/turn_summary.h"

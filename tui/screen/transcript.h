@@ -4,7 +4,7 @@
 
 #include "tui/safe_text.h"
 #include "tui/screen/archive.h"
-#include "tui/screen/diff.h"
+#include "tui/screen/diff_listing.h"
 #include "tui/screen/item.h"
 
 /* A zeroed transcript is empty. */

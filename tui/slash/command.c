@@ -18,10 +18,15 @@ void slash_page(struct shell *shell, const char *title, struct buffer *out)
     buffer_resize(out, 0);
 }
 
+bool slash_is_save(const char *word)
+{
+    return text_equal_folded(word, "save") || text_equal_folded(word, "--save");
+}
+
 char *slash_without_save(const char *words)
 {
     const char *last = strrchr(words, ' ');
-    bool saves = last && (text_equal_folded(last, " save") || text_equal_folded(last, " --save"));
+    bool saves = last && slash_is_save(last + 1);
     AUTO_FREE char *untrimmed = xstrndup(words, saves ? (size_t)(last - words) : strlen(words));
     return text_trimmed(untrimmed);
 }
@@ -36,6 +41,13 @@ bool slash_set_and_save(struct shell *shell, json_t *changes, struct error *erro
            error_wrap(error, "Set for this launch, but not saved");
 }
 
+bool slash_offer(const struct shell *shell, const char *title, const char *act)
+{
+    AUTO(strings) choices = {0};
+    strings_add_each(&choices, "Cancel", act, NULL);
+    return shell->view.choose(shell->view.data, title, &choices) == 1;
+}
+
 bool slash_confirm(struct shell *shell, const char *warning, const char *act, struct error *error)
 {
     if (!shell->view.choose) {
@@ -46,9 +58,7 @@ bool slash_confirm(struct shell *shell, const char *warning, const char *act, st
     }
     AUTO_FREE char *sentence = xformat("Take care: %s.\n", warning);
     AUTO_FREE char *title = xformat("%s?", act);
-    AUTO(strings) choices = {0};
-    strings_add_each(&choices, "Cancel", act, NULL);
     shell->view.say(shell->view.data, sentence, true);
-    return shell->view.choose(shell->view.data, title, &choices) == 1 ||
+    return slash_offer(shell, title, act) ||
            error_set(error, "you did not confirm it.");
 }

@@ -27,6 +27,8 @@ extern const struct slash_command sandbox_command, mode_command, permissions_com
 
 /* Sets the command's usage as the error, and returns false. */
 bool slash_misuse(const struct slash_command *command, struct error *error);
+/* Offers Cancel and `act`, and returns true for `act`. The view must have somebody to ask. */
+bool slash_offer(const struct shell *shell, const char *title, const char *act);
 /*
  * Returns true once the user has confirmed an act after reading `warning`, which is a clause. Where
  * there is nobody to ask, giving the same command again confirms it.
@@ -35,6 +37,8 @@ bool slash_confirm(struct shell *shell, const char *warning, const char *act, st
 /* Shows the answer in `out` in a pager and empties `out`, if the view has a pager and the answer
  * needs one. Call it last: it returns when the user has closed the pager. */
 void slash_page(struct shell *shell, const char *title, struct buffer *out);
+/* Returns whether `word` asks for a change to be saved. */
+bool slash_is_save(const char *word);
 /* Returns `words` without the word "save" after them, if it is there. The caller frees the result.
  */
 char *slash_without_save(const char *words);

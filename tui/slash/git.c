@@ -4,18 +4,12 @@
 #include "sandbox/private_changes.h"
 #include "tui/slash/command.h"
 
+#define ACCEPTING "Let your own git obey all this"
+
 static void add_lines(struct buffer *out, const struct strings *lines)
 {
     for (size_t i = 0; i < lines->count; i++)
         buffer_format(out, "%s\n", lines->items[i]);
-}
-
-static bool is_confirmed(struct shell *shell, const char *act)
-{
-    AUTO_FREE char *title = xformat("%s?", act);
-    AUTO(strings) choices = {0};
-    strings_add_each(&choices, "Cancel", act, NULL);
-    return !shell->view.choose || shell->view.choose(shell->view.data, title, &choices) == 1;
 }
 
 /* The files that a key names are ordinary ones until now, and a job may be changing them. */
@@ -27,7 +21,7 @@ static bool accept(struct shell *shell, const struct private_changes *changes,
     AUTO(buffer) now = {0};
     private_changes_show(changes, host, &shown);
     shell->view.say(shell->view.data, buffer_text(&shown), false);
-    if (!is_confirmed(shell, "Let your own git obey all this"))
+    if (shell->view.choose && !slash_offer(shell, ACCEPTING "?", ACCEPTING))
         return error_set(error, "Nothing was accepted.");
     private_changes_show(changes, host, &now);
     if (!text_equal(buffer_text(&shown), buffer_text(&now)))

@@ -38,10 +38,9 @@ static const struct kind {
 static const char usage[] =
     "Usage: /sandbox allow read|write|socket PATH, allow env NAME, allow device gpu|PATH, allow "
     "remote NAME|URL, allow signing|commits|localhost, network allow HOST[:PORT], port "
-    "allow|publish "
-    "N.\nEach lasts "
-    "for this launch, unless the word save follows. /sandbox revoke [KIND] [THING | all] takes "
-    "them back.";
+    "allow|publish N.\n"
+    "Each lasts for this launch, unless the word save follows. /sandbox revoke [KIND] [THING | all] "
+    "takes them back.";
 
 /* Returns what follows the words of `form`, which may be in any letter case, or NULL. */
 static const char *after_words(const char *words, const char *form)

@@ -21,8 +21,7 @@ static bool read_entries(const char *words, struct strings *entries, bool *saves
         return false;
     const struct shell_word *word = line.commands[0].words;
     size_t count = line.commands[0].word_count;
-    *saves = text_equal_folded(word[count - 1].source, "save") ||
-             text_equal_folded(word[count - 1].source, "--save");
+    *saves = slash_is_save(word[count - 1].source);
     for (size_t i = 1; i < count - *saves; i++)
         strings_add(entries, word[i].text);
     return entries->count && !strings_contain(entries, "");

@@ -32,12 +32,10 @@ static bool is_confirmed(struct shell *shell, const struct strings *chosen)
         xformat("A command may have written these, and your git or dgc will obey "
                 "them. Running jobs are ended first.\n  %s\n",
                 list);
-    AUTO(strings) choices = {0};
-    strings_add_each(&choices, "Cancel", "They are mine: put them back", NULL);
     if (!shell->view.choose)
         return true;
     shell->view.say(shell->view.data, text, false);
-    return shell->view.choose(shell->view.data, "Put them back?", &choices) == 1;
+    return slash_offer(shell, "Put them back?", "They are mine: put them back");
 }
 
 bool restore_run(struct shell *shell, const char *words, struct buffer *out, struct error *error)

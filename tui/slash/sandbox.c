@@ -182,10 +182,9 @@ static bool run(struct shell *shell, const char *words, struct buffer *out, stru
 
 const struct slash_command sandbox_command = {
     "/sandbox",
-    "[on | off | read-only | network [on | off] | backend [NAME] | explain [THING] | log | allow "
-    "... "
-    "| port ... | revoke ... | hide PATH... | unhide PATH... | forget [PATH] | approve [ID] | "
-    "restore [PATH]]",
+    "[on | off | read-only | network [on | off] | backend [NAME] | explain [THING] | log | "
+    "allow ... | port ... | revoke ... | hide PATH... | unhide PATH... | forget [PATH] | "
+    "approve [ID] | restore [PATH]]",
     "show what the sandbox holds, or change it",
     run,
     (const char *const[]){"on",

@@ -43,29 +43,31 @@ static const struct slash_command compact_command = {
 static const struct slash_command exit_command = {"/exit", "",   "end every job and leave",
                                                   leave,   NULL, false};
 
-static const struct slash_command *const commands[] = {
+const struct slash_command *const slash_commands[] = {
     &sandbox_command, &mode_command,  &permissions_command, &diff_command,   &undo_command,
     &redo_command,    &git_command,   &review_command,      &tasks_command,  &jobs_command,
     &connect_command, &model_command, &effort_command,      &engine_command, &mcp_command,
     &skills_command,  &trust_command, &resume_command,      &status_command, &init_command,
-    &compact_command, &clear_command, &help_command,        &exit_command,
+    &compact_command, &clear_command, &help_command,        &exit_command, NULL,
 };
 
-const struct slash_command *slash_command_at(size_t index)
-{
-    return index < COUNT_OF(commands) ? commands[index] : NULL;
-}
+static const struct {
+    const char *name;
+    const struct slash_command *command;
+} aliases[] = {{"/think", &effort_command}, {"/quit", &exit_command}};
 
 const struct slash_command *slash_find(const char *line)
 {
     AUTO_FREE char *name = xstrndup(line, strcspn(line, BLANKS));
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (text_equal_folded(name, commands[i]->name))
-            return commands[i];
+    for (size_t i = 0; slash_commands[i]; i++) {
+        if (text_equal_folded(name, slash_commands[i]->name))
+            return slash_commands[i];
     }
-    if (text_equal_folded(name, "/think"))
-        return &effort_command;
-    return text_equal_folded(name, "/quit") ? &exit_command : NULL;
+    for (size_t i = 0; i < COUNT_OF(aliases); i++) {
+        if (text_equal_folded(name, aliases[i].name))
+            return aliases[i].command;
+    }
+    return NULL;
 }
 
 void slash_list_custom(const struct shell *shell, bool anew, struct strings *names,
@@ -87,8 +89,8 @@ void slash_list_topics(const struct shell *shell, struct strings *topics)
 {
     AUTO(strings) names = {0};
     AUTO(strings) helps = {0};
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        strings_add(topics, commands[i]->name + 1);
+    for (size_t i = 0; slash_commands[i]; i++)
+        strings_add(topics, slash_commands[i]->name + 1);
     strings_add(topics, "keys");
     slash_list_custom(shell, false, &names, &helps);
     for (size_t i = 0; i < names.count; i++)
@@ -113,10 +115,10 @@ bool slash_needs_idle_agent(const struct shell *shell, const char *line)
 
 void slash_reserve_names(const struct shell *shell)
 {
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        agent_reserve_name(shell->agent, commands[i]->name + 1);
-    agent_reserve_name(shell->agent, "think");
-    agent_reserve_name(shell->agent, "quit");
+    for (size_t i = 0; slash_commands[i]; i++)
+        agent_reserve_name(shell->agent, slash_commands[i]->name + 1);
+    for (size_t i = 0; i < COUNT_OF(aliases); i++)
+        agent_reserve_name(shell->agent, aliases[i].name + 1);
 }
 
 static bool run_command(struct shell *shell, const char *line, struct buffer *out,
@@ -171,8 +173,8 @@ void slash_complete(const struct shell *shell, const char *typed, struct strings
 {
     AUTO_FREE char *start = text_lowered(typed);
     bool has_words = strchr(start, ' ') != NULL;
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        const struct slash_command *command = commands[i];
+    for (size_t i = 0; slash_commands[i]; i++) {
+        const struct slash_command *command = slash_commands[i];
         offer(start, command->name, command->help, lines, helps);
         for (const char *const *choice = command->choices; has_words && choice && *choice;
              choice++) {

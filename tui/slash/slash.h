@@ -6,8 +6,9 @@
 
 struct slash_command;
 
-/* Returns a built-in command, or NULL past the last. */
-const struct slash_command *slash_command_at(size_t index);
+/* The built-in commands in the order of the menu, and then NULL. */
+extern const struct slash_command *const slash_commands[];
+
 /* Returns the built-in command that the first word of `line` names, by an alias too, or NULL. */
 const struct slash_command *slash_find(const char *line);
 /* Adds the name, with its slash, and the help of each skill that the user can run by that name.

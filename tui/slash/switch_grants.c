@@ -82,7 +82,7 @@ bool switch_grant_give(struct shell *shell, const struct switch_grant *grant, co
     struct config *config = shell->config;
     AUTO_JSON json_t *change = json_pack("{sb}", grant->key, true);
     AUTO_FREE char *rest = text_trimmed(words + strlen(grant->name));
-    bool saves = text_equal_folded(rest, "save") || text_equal_folded(rest, "--save");
+    bool saves = slash_is_save(rest);
     if (*rest && !saves)
         return error_set(error, "Usage: /sandbox allow %s [save]", grant->name);
     if (!try_grant(config, grant, error) || !config_set(config, change, error))

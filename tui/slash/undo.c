@@ -130,11 +130,8 @@ static enum choice confirm_older(const struct shell *shell, const struct undo_re
         return CHOICE_KEEP;
     AUTO_FREE char *title =
         xformat("%s \"%s\", from another conversation?", order, json_get_text(turn, "prompt"));
-    AUTO(strings) choices = {0};
-    strings_add(&choices, "Cancel");
-    strings_format(&choices, "%s it", order);
-    return shell->view.choose(shell->view.data, title, &choices) == CHOICE_KEEP ? CHOICE_KEEP
-                                                                                : CHOICE_CANCEL;
+    AUTO_FREE char *act = xformat("%s it", order);
+    return slash_offer(shell, title, act) ? CHOICE_KEEP : CHOICE_CANCEL;
 }
 
 /* Returns what to do about the previewed turn. A refusal is CHOICE_CANCEL with an error. */

@@ -8,8 +8,8 @@ TEST(every_command_has_a_page_that_names_its_forms_in_78_columns)
 {
     for (const struct help_page *page = help_pages; page->name; page++)
         assert_non_null(slash_find(page->name));
-    for (size_t i = 0; slash_command_at(i); i++) {
-        const struct slash_command *command = slash_command_at(i);
+    for (size_t i = 0; slash_commands[i]; i++) {
+        const struct slash_command *command = slash_commands[i];
         const struct help_page *page = help_page_find(command->name);
         const char *text = page ? page->text : "no page";
         assert_has(text, command->name);

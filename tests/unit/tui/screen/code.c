@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "tests/support/scene.h"
-#include "tui/screen/diff.h"
+#include "tui/screen/diff_listing.h"
 #include "tui/screen/pen.h"
 #include "tui/screen/styled.h"
 
