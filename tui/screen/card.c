@@ -90,6 +90,16 @@ void card_update(struct card *card, const struct event *event)
         card->started_ms = call->replayed ? 0 : clock_ms();
 }
 
+/* The time that the user takes to answer is not the call's. */
+void card_wait(struct card *card, bool waits)
+{
+    if (waits)
+        card->ended_ms = clock_ms();
+    else if (card->waiting && card->started_ms)
+        card->started_ms += clock_ms() - card->ended_ms;
+    card->waiting = waits;
+}
+
 /* Appends a time such as " · 4s" or " · 2m 05s", if it is long enough to be felt. */
 static void add_duration(const struct card *card, struct buffer *line)
 {

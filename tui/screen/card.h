@@ -31,11 +31,14 @@ struct card {
     bool failed;
     /* The start is 0 for a call of a resumed conversation, whose time is not known. */
     int64_t started_ms;
+    /* When the call ended, or began to wait. */
     int64_t ended_ms;
 };
 
 /* Takes any event of its call, the start included. */
 void card_update(struct card *card, const struct event *event);
+/* Says that the call waits for another question than its own, or no longer does. */
+void card_wait(struct card *card, bool waits);
 void card_render(const struct card *card, int width, bool expanded, struct strings *rows);
 void card_release(struct card *card);
 

@@ -238,6 +238,16 @@ static struct card *add_card(struct transcript *transcript, const struct call_su
     return *place;
 }
 
+/* A question about a grant or a page has no card, and holds up the call that is under way. */
+static void note_waiting(const struct transcript *transcript, const struct event *question)
+{
+    const struct call_summary *call = question->call;
+    if (call->task || !(call->is_grant || call->is_for_fetch))
+        return;
+    for (struct card *card = transcript->open_cards; card; card = card->next_open)
+        card_wait(card, question->kind == EVENT_QUESTION);
+}
+
 /* A sub-agent's own calls have no card, so their questions find none. */
 static void update_card(struct transcript *transcript, const struct event *event)
 {
@@ -272,11 +282,14 @@ void transcript_take(struct transcript *transcript, const struct event *event)
         stream(transcript, &(struct event){EVENT_TEXT, event->text, .length = event->length});
         end_stream(transcript);
         break;
+    case EVENT_QUESTION:
+    case EVENT_QUESTION_END:
+        note_waiting(transcript, event);
+        update_card(transcript, event);
+        break;
     case EVENT_CALL_START:
     case EVENT_CALL_OUTPUT:
     case EVENT_CALL_PROGRESS:
-    case EVENT_QUESTION:
-    case EVENT_QUESTION_END:
     case EVENT_CALL_END:
         update_card(transcript, event);
         break;

@@ -97,6 +97,21 @@ TEST(a_card_says_what_a_user_needs_and_no_more)
     }
 }
 
+TEST(a_card_waits_for_a_grant_and_that_time_is_not_counted)
+{
+    AUTO(transcript) transcript = {0};
+    const struct call_summary call = {.tool = "bash", "cat ~/notes", "sandboxed"};
+    const struct call_summary grant = {.tool = "reading", "~/notes", .is_grant = true};
+    tell(&transcript, EVENT_CALL_START, &call, "", false);
+    tell(&transcript, EVENT_QUESTION, &grant, "", false);
+    assert_has(shown(&transcript, 80, false), "└ waiting for your answer · sandboxed\n");
+    /* The call ran for two minutes, and the question has been up for ten. */
+    transcript.open_cards->started_ms -= 720000;
+    transcript.open_cards->ended_ms -= 600000;
+    tell(&transcript, EVENT_QUESTION_END, &grant, "", false);
+    assert_has(shown(&transcript, 80, false), "└ running · sandboxed · 2m ");
+}
+
 static void tell_changes(struct transcript *transcript, enum event_kind kind,
                          struct turn_changes changes)
 {
@@ -174,6 +189,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(a_run_of_reads_folds_around_a_failure),
         CASE(a_card_says_what_a_user_needs_and_no_more),
+        CASE(a_card_waits_for_a_grant_and_that_time_is_not_counted),
         CASE(old_items_leave_memory_for_files_without_a_name),
         CASE(what_the_disk_does_not_take_stays_in_memory),
     };
