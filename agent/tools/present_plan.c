@@ -29,7 +29,6 @@ static void accept_plan(struct tool_use *use, const char *mode)
                   "The user approved the plan. Plan mode has ended, and the permission mode is now "
                   "%s. Carry out the plan.",
                   mode);
-    context_notice(use->context, "The plan is accepted. The mode is now %s.", mode);
 }
 
 /* Such a remark means acceptance, but does not say in which mode. */
@@ -53,13 +52,11 @@ static void after_pick(struct tool_use *use, const struct pick *pick)
     while (pick && index < modes->count && !pick->chosen[index])
         index++;
     if (!pick) {
-        use->result.summary = xstrdup("not accepted");
-        context_notice(use->context, "The plan is not accepted. Plan mode stays on.");
+        use->result.summary = xstrdup("not accepted; plan mode stays on");
         buffer_add_text(&use->result.text, "The user did not accept the plan, and gave no reason. "
                                            "Plan mode stays on. Stop, and wait for their word.");
     } else if (index == modes->count) {
-        use->result.summary = xstrdup("sent back");
-        context_notice(use->context, "The plan is sent back: %s", pick->words);
+        use->result.summary = xformat("sent back: %s", pick->words);
         buffer_format(&use->result.text,
                       "The user sent the plan back. Plan mode stays on. Revise the plan, and "
                       "present it again. Their remark:\n%s",

@@ -265,6 +265,24 @@ static void update_card(struct transcript *transcript, const struct event *event
         *link = (*link)->next_open;
 }
 
+/* The call's card moves below the plan, where the user is when it tells what became of that. */
+static void add_plan(struct transcript *transcript, const struct event *event)
+{
+    end_stream(transcript);
+    struct item *last = transcript->count ? &transcript->items[transcript->count - 1] : NULL;
+    struct card *card = last && last->card == transcript->open_cards ? last->card : NULL;
+    if (card)
+        last->card = NULL;
+    transcript->wants_gap = !card;
+    transcript->streaming = true;
+    transcript->stream = EVENT_TEXT;
+    stream(transcript, &(struct event){EVENT_TEXT, event->text, .length = event->length});
+    end_stream(transcript);
+    transcript->wants_gap = true;
+    if (card)
+        add_item(transcript)->card = card;
+}
+
 void transcript_take(struct transcript *transcript, const struct event *event)
 {
     switch (event->kind) {
@@ -279,8 +297,7 @@ void transcript_take(struct transcript *transcript, const struct event *event)
         stream(transcript, event);
         break;
     case EVENT_PLAN:
-        stream(transcript, &(struct event){EVENT_TEXT, event->text, .length = event->length});
-        end_stream(transcript);
+        add_plan(transcript, event);
         break;
     case EVENT_QUESTION:
     case EVENT_QUESTION_END:

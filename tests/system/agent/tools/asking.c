@@ -136,7 +136,7 @@ TEST(a_long_plan_is_read_from_its_top_and_accepted_with_enter)
     pane_shows("▸ 2. acceptEdits");
     assert_int_equal(model_request_count(), 1);
     KEYS("Enter");
-    pane_shows("▸ 2. sqlite");
+    assert_int_equal(count_in(pane_shows("▸ 2. sqlite"), "accepted"), 1);
     pane_shows("Esc decline");
     KEYS("1");
     pane_shows("Space mark");

@@ -112,6 +112,18 @@ TEST(a_card_waits_for_a_grant_and_that_time_is_not_counted)
     assert_has(shown(&transcript, 80, false), "└ running · sandboxed · 2m ");
 }
 
+TEST(the_card_of_a_plan_follows_the_plan)
+{
+    AUTO(transcript) transcript = {0};
+    const struct call_summary call = {.tool = "present_plan", ""};
+    transcript_say(&transcript, "", "before");
+    tell(&transcript, EVENT_CALL_START, &call, "", false);
+    tell(&transcript, EVENT_PLAN, NULL, "- one\n- two", false);
+    tell(&transcript, EVENT_CALL_END, &call, "accepted", false);
+    assert_string_equal(shown(&transcript, 80, false),
+                        "before\n\n• one\n• two\n\n● Plan \n  └ accepted\n");
+}
+
 static void tell_changes(struct transcript *transcript, enum event_kind kind,
                          struct turn_changes changes)
 {
@@ -190,6 +202,7 @@ int main(void)
         CASE(a_run_of_reads_folds_around_a_failure),
         CASE(a_card_says_what_a_user_needs_and_no_more),
         CASE(a_card_waits_for_a_grant_and_that_time_is_not_counted),
+        CASE(the_card_of_a_plan_follows_the_plan),
         CASE(old_items_leave_memory_for_files_without_a_name),
         CASE(what_the_disk_does_not_take_stays_in_memory),
     };
