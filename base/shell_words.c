@@ -2,23 +2,15 @@
 
 #include <string.h>
 
-#include "base/buffer.h"
 #include "base/strings.h"
+#include "base/text.h"
 
 char *shell_quote(const char *text)
 {
     if (*text && !text[strspn(text, SHELL_NAME_CHARACTERS "%+,-./:=@")])
         return xstrdup(text);
-    struct buffer word = {0};
-    buffer_add_char(&word, '\'');
-    for (; *text; text++) {
-        if (*text == '\'')
-            buffer_add_text(&word, "'\\''");
-        else
-            buffer_add_char(&word, *text);
-    }
-    buffer_add_char(&word, '\'');
-    return buffer_take(&word);
+    AUTO_FREE char *inside = text_replaced(text, "'", "'\\''");
+    return xformat("'%s'", inside);
 }
 
 char *shell_join(char *const *argv)

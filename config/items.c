@@ -129,8 +129,8 @@ static bool change_rule(struct document *document, const void *data, struct erro
     mark_version(document);
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
         if (change->verdict == verdict || change->verdict == VERDICT_COUNT)
-            *change->was_there |=
-                json_list_remove_text(json_object_get(permissions, verdict_name(verdict)), change->rule);
+            *change->was_there |= json_list_remove_text(
+                json_object_get(permissions, verdict_name(verdict)), change->rule);
         if (change->verdict == verdict)
             json_array_append_new(json_ensure(permissions, verdict_name(verdict), JSON_ARRAY),
                                   json_text(change->rule));

@@ -49,8 +49,7 @@ const char *verdict_name(enum verdict verdict)
 bool rule_parse(struct rule *rule, const char *text, struct error *error)
 {
     AUTO_FREE char *trimmed = text_trimmed(text);
-    size_t length =
-        strspn(trimmed, SHELL_NAME_CHARACTERS "-.*");
+    size_t length = strspn(trimmed, SHELL_NAME_CHARACTERS "-.*");
     const char *rest = trimmed + length + strspn(trimmed + length, " ");
     bool has_pattern = rest[0] == '(' && text_ends_with(rest, ")") && strlen(rest) > 2;
     if (!length || (*rest && !has_pattern))

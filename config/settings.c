@@ -116,8 +116,7 @@ static bool read_names(const struct reading *reading)
         return false;
     for (size_t i = 0; i < names->count; i++) {
         const char *name = names->items[i];
-        size_t length =
-            strspn(name, SHELL_NAME_CHARACTERS ".-");
+        size_t length = strspn(name, SHELL_NAME_CHARACTERS ".-");
         /* The error quotes only up to the fault, since a secret value may follow. */
         if (name[length])
             return error_set(reading->error,

@@ -89,7 +89,8 @@ struct settings {
 };
 
 void settings_set_defaults(struct settings *settings);
-/* Returns settings with only the modes, the network and the limits of `settings`, to try keys on. */
+/* Returns settings with only the modes, the network and the limits of `settings`, to try keys on.
+ */
 struct settings settings_as_tight_as(const struct settings *settings);
 /* Single values replace what is set, and lists add to it. Errors name the key. */
 bool settings_apply(struct settings *settings, json_t *object, struct strings *warnings,

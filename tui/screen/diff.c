@@ -56,7 +56,7 @@ struct markdown_line diff_style_line(const struct diff_line *line, bool numbered
 }
 
 void diff_add_rows(const struct markdown_line *line, int width, const char *margin,
-                     struct strings *rows)
+                   struct strings *rows)
 {
     AUTO_FREE char *first = xformat("%s" SGR_RESET "%s", margin, line->first);
     AUTO_FREE char *rest = xformat("%s" SGR_RESET "%s", margin, line->rest);

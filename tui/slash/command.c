@@ -59,6 +59,5 @@ bool slash_confirm(struct shell *shell, const char *warning, const char *act, st
     AUTO_FREE char *sentence = xformat("Take care: %s.\n", warning);
     AUTO_FREE char *title = xformat("%s?", act);
     shell->view.say(shell->view.data, sentence, true);
-    return slash_offer(shell, title, act) ||
-           error_set(error, "you did not confirm it.");
+    return slash_offer(shell, title, act) || error_set(error, "you did not confirm it.");
 }

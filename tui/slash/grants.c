@@ -39,7 +39,8 @@ static const char usage[] =
     "Usage: /sandbox allow read|write|socket PATH, allow env NAME, allow device gpu|PATH, allow "
     "remote NAME|URL, allow signing|commits|localhost, network allow HOST[:PORT], port "
     "allow|publish N.\n"
-    "Each lasts for this launch, unless the word save follows. /sandbox revoke [KIND] [THING | all] "
+    "Each lasts for this launch, unless the word save follows. /sandbox revoke [KIND] [THING | "
+    "all] "
     "takes them back.";
 
 /* Returns what follows the words of `form`, which may be in any letter case, or NULL. */

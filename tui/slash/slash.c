@@ -48,7 +48,7 @@ const struct slash_command *const slash_commands[] = {
     &redo_command,    &git_command,   &review_command,      &tasks_command,  &jobs_command,
     &connect_command, &model_command, &effort_command,      &engine_command, &mcp_command,
     &skills_command,  &trust_command, &resume_command,      &status_command, &init_command,
-    &compact_command, &clear_command, &help_command,        &exit_command, NULL,
+    &compact_command, &clear_command, &help_command,        &exit_command,   NULL,
 };
 
 static const struct {
