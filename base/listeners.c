@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/address.h"
 #include "base/file.h"
@@ -12,7 +13,9 @@
 #define MAX_TABLE (64 * MIB)
 
 enum {
-    WORD_DIGITS = 8
+    WORD_DIGITS = 8,
+    /* The user is this field of a line, counted from the local address. */
+    USER_FIELD = 6,
 };
 
 /* The kernel writes an address as words of 32 bits in this machine's byte order, then the port. */
@@ -63,4 +66,26 @@ void listeners_list(int root, const char *folder, size_t limit, struct strings *
         for (size_t j = 0; j < lines.count && places->count < limit; j++)
             add_server(lines.items[j], places);
     }
+}
+
+bool listeners_client_is_stranger(int client)
+{
+    static const char path[] = "/proc/net/tcp";
+    union socket_address near = {0};
+    union socket_address far = {0};
+    AUTO(buffer) table = {0};
+    if (getsockname(client, &near.any, &(socklen_t){sizeof(near)}) != 0 ||
+        getpeername(client, &far.any, &(socklen_t){sizeof(far)}) != 0)
+        return true;
+    if (!file_read(path, MAX_TABLE, &table, NULL))
+        return file_mode(path) != 0;
+    /* Only an established socket, of state 01, is sure to show its user. */
+    AUTO_FREE char *ends =
+        xformat(" %08X:%04X %08X:%04X 01 ", far.v4.sin_addr.s_addr, ntohs(far.v4.sin_port),
+                near.v4.sin_addr.s_addr, ntohs(near.v4.sin_port));
+    const char *found = strstr(buffer_text(&table), ends);
+    AUTO_FREE char *line = found ? xstrndup(found, strcspn(found, "\n")) : xstrdup("");
+    AUTO(strings) fields = {0};
+    strings_split(&fields, line, " ");
+    return fields.count <= USER_FIELD || strtoul(fields.items[USER_FIELD], NULL, 10) != geteuid();
 }

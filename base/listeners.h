@@ -10,5 +10,10 @@
  * borrowed, and may be AT_FDCWD.
  */
 void listeners_list(int root, const char *folder, size_t limit, struct strings *places);
+/*
+ * Returns false only if the other end of `client`, an accepted IPv4 connection, is a socket of this
+ * user's, or if the system has no such tables.
+ */
+bool listeners_client_is_stranger(int client);
 
 #endif

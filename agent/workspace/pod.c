@@ -201,5 +201,6 @@ struct workspace *pod_workspace_new(const struct context *context)
         .is_remote = true,
     };
     pod->context = context;
+    pod->awake = -1;
     return &pod->interface;
 }

@@ -7,6 +7,8 @@
 #include "agent/workspace/pod_pull.h"
 #include "base/text.h"
 
+#define USER_COMMAND "your command"
+
 enum {
     CHECK_MS = 10,
     LISTED_CALLS = 5,
@@ -60,19 +62,20 @@ static json_t *push(void *data, struct error *error)
                : NULL;
 }
 
-/* A pod with work in it is not idle, however long the model or the user takes. */
-static void keep_awake(void *data)
+/* A pod that is being filled or has work in it is not idle, however long anybody takes. */
+static void keep_awake(struct pod_workspace *pod)
 {
-    struct pod_workspace *pod = data;
-    const struct context *context = pod->context;
     struct remote remote;
-    double limit = sandbox_policy(context->sandbox)->kubernetes.idle_timeout;
     AUTO(pod) address = {0};
-    if (!pod->interface.is_dirty || limit <= 0 || !sandbox_remote(context->sandbox, &remote) ||
-        !pod_open(&address, remote.details, NULL))
-        return;
-    pod_keep_awake(&address);
-    watch_timer(&pod->heartbeat, context->loop, (int64_t)(limit * 1000 / 3) + 1, keep_awake, pod);
+    fd_close(&pod->awake);
+    if (sandbox_remote(pod->context->sandbox, &remote) && pod_open(&address, remote.details, NULL))
+        pod->awake = pod_keep_awake(&address);
+}
+
+static void mark_clean(struct pod_workspace *pod)
+{
+    pod->interface.is_dirty = false;
+    fd_close(&pod->awake);
 }
 
 static void after_push(void *data, json_t *result, const char *failure)
@@ -95,7 +98,6 @@ static void after_push(void *data, json_t *result, const char *failure)
         replace_text(&pod->filled, xstrdup(remote.directory));
     pod->interface.is_dirty = true;
     pod->must_be_replaced = failure != NULL;
-    keep_awake(pod);
     pod->done(pod->data);
 }
 
@@ -105,12 +107,14 @@ static void await_pod(void *data)
     struct sandbox *sandbox = pod->context->sandbox;
     if (sandbox_health(sandbox) == SANDBOX_UNTRIED)
         sandbox_probe(sandbox);
-    if (sandbox_health(sandbox) == SANDBOX_STARTING)
+    if (sandbox_health(sandbox) == SANDBOX_STARTING) {
         watch_timer(&pod->waiting, pod->context->loop, CHECK_MS, await_pod, pod);
-    else if (sandbox_health(sandbox) == SANDBOX_WORKING)
+    } else if (sandbox_health(sandbox) == SANDBOX_WORKING) {
+        keep_awake(pod);
         worker_start(&pod->worker, pod->context->loop, push, after_push, pod);
-    else
+    } else {
         pod->done(pod->data);
+    }
 }
 
 static bool has_same_pod(const struct pod_workspace *pod)
@@ -134,7 +138,7 @@ static bool report_loss(struct pod_workspace *pod)
             : xstrdup("The pod was lost. The changes of every call are safe, except in ignored "
                       "files; what a hook or a background job wrote since is not.");
     strings_release(&pod->unsaved);
-    pod->interface.is_dirty = false;
+    mark_clean(pod);
     context_remark(pod->context, "From dgc", text);
     error_set(&pod->interface.failure, "%s", text);
     return true;
@@ -207,6 +211,12 @@ static void after_save(void *data, json_t *pulled, const char *failure)
     pod->done(pod->data);
 }
 
+/* The user's consent covers one call or command, and nothing that the model's earlier ones left. */
+static bool has_unapproved_changes(const struct pod_workspace *pod)
+{
+    return pod->held.id || pod->unsaved.count > strings_contain(&pod->unsaved, USER_COMMAND);
+}
+
 bool pod_sync_save(struct workspace *workspace, const char *call, bool approved,
                    watch_callback *done, void *data)
 {
@@ -214,8 +224,7 @@ bool pod_sync_save(struct workspace *workspace, const char *call, bool approved,
     error_release(&workspace->failure);
     if (!workspace->is_dirty)
         return false;
-    /* An approval covers that call's changes, and none that are left from earlier ones. */
-    pod->by_user = approved && !pod->held.id && !pod->unsaved.count;
+    pod->by_user = approved && !has_unapproved_changes(pod);
     strings_add(&pod->unsaved, call);
     if (report_loss(pod))
         return false;
@@ -262,12 +271,13 @@ static void after_pull(void *data, json_t *pulled, const char *failure)
     }
     if (pulled) {
         hold(pod, pulled);
-        pod->interface.is_dirty =
-            context->background && background_count_alive(context->background);
+        if (!context->background || !background_count_alive(context->background))
+            mark_clean(pod);
     }
     if (pod->must_be_replaced) {
         sandbox_close(context->sandbox, "its pod was given up");
-        pod->must_be_replaced = pod->interface.is_dirty = false;
+        pod->must_be_replaced = false;
+        mark_clean(pod);
     }
     if (!offer_held(pod))
         pod->done(pod->data);
@@ -281,9 +291,9 @@ bool pod_sync_finish(struct workspace *workspace, bool by_user, watch_callback *
     workspace->activity = "Fetching changes";
     pod->done = done;
     pod->data = data;
-    pod->by_user = by_user;
+    pod->by_user = by_user && !has_unapproved_changes(pod);
     if (by_user)
-        strings_add_once(&pod->unsaved, "your command");
+        strings_add_once(&pod->unsaved, USER_COMMAND);
     report_loss(pod);
     if (!workspace->is_dirty) {
         strings_release(&pod->unsaved);
@@ -329,7 +339,7 @@ void pod_sync_rescue(struct workspace *workspace)
         report_kept(pod, pod->held.id, "the pod was given up before the end of a turn");
     release_held(pod);
     strings_release(&pod->unsaved);
-    pod->interface.is_dirty = false;
+    mark_clean(pod);
 }
 
 void pod_sync_reset(struct workspace *workspace)
@@ -350,7 +360,6 @@ void pod_sync_free(struct workspace *workspace)
     pod_sync_rescue(workspace);
     free_pointer(&pod->filled);
     watch_stop(&pod->waiting);
-    watch_stop(&pod->heartbeat);
     error_release(&pod->interface.failure);
     free(pod);
 }

@@ -27,7 +27,8 @@ struct pod_workspace {
     struct worker worker;
     struct offer offer;
     bool is_offering;
-    struct watch heartbeat;
+    /* The descriptor from `pod_keep_awake`, or -1. */
+    int awake;
 };
 
 /* These are the operations of `struct workspace` with the same names. */

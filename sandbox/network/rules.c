@@ -1,19 +1,18 @@
 #include "sandbox/network/rules.h"
 
-#include <arpa/inet.h>
 #include <ctype.h>
 #include <netinet/in.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 
 #include "base/base64.h"
 #include "base/buffer.h"
+#include "base/ip.h"
+#include "base/no_proxy.h"
 #include "base/text.h"
 #include "base/variables.h"
 
 enum {
-    V4_OFFSET = 12,
     USUAL_PROXY_PORT = 80,
 };
 
@@ -61,28 +60,10 @@ bool rules_list_host(const struct strings *patterns, const struct address *addre
     return false;
 }
 
-static bool parse_ip(const char *text, struct in6_addr *ip)
-{
-    AUTO_FREE char *mapped = xformat("%s%s", strchr(text, ':') ? "" : "::ffff:", text);
-    return inet_pton(AF_INET6, mapped, ip) == 1;
-}
-
-static bool is_in_range(const struct in6_addr *ip, const char *start, unsigned bits)
-{
-    struct in6_addr range;
-    if (!parse_ip(start, &range))
-        return false;
-    for (unsigned bit = 0; bit < bits; bit++) {
-        if ((ip->s6_addr[bit / 8] ^ range.s6_addr[bit / 8]) & (0x80U >> bit % 8))
-            return false;
-    }
-    return true;
-}
-
 static bool is_in_any(const struct in6_addr *ip, const struct range *ranges, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (is_in_range(ip, ranges[i].start, ranges[i].bits))
+        if (ip_is_in_range(ip, ranges[i].start, ranges[i].bits))
             return true;
     }
     return false;
@@ -92,30 +73,30 @@ static bool is_in_any(const struct in6_addr *ip, const struct range *ranges, siz
 static bool is_local(const char *ip)
 {
     struct in6_addr parsed;
-    return !parse_ip(ip, &parsed) || is_in_any(&parsed, local_ranges, COUNT_OF(local_ranges));
+    return !ip_parse(ip, &parsed) || is_in_any(&parsed, local_ranges, COUNT_OF(local_ranges));
 }
 
 /* An address of NAT64 or 6to4 leads to the IPv4 address that it holds. */
 static struct in6_addr final_address(const struct in6_addr *ip)
 {
-    bool is_6to4 = is_in_range(ip, "2002::", 16);
-    if (!is_6to4 && !is_in_range(ip, "64:ff9b::", 96))
+    bool is_6to4 = ip_is_in_range(ip, "2002::", 16);
+    if (!is_6to4 && !ip_is_in_range(ip, "64:ff9b::", 96))
         return *ip;
-    struct in6_addr mapped = {.s6_addr = {[V4_OFFSET - 2] = 0xFF, 0xFF}};
-    memcpy(mapped.s6_addr + V4_OFFSET, ip->s6_addr + (is_6to4 ? 2 : V4_OFFSET),
+    struct in6_addr mapped = {.s6_addr = {[IP_V4_OFFSET - 2] = 0xFF, 0xFF}};
+    memcpy(mapped.s6_addr + IP_V4_OFFSET, ip->s6_addr + (is_6to4 ? 2 : IP_V4_OFFSET),
            sizeof(struct in_addr));
     return mapped;
 }
 
 bool rules_is_ip(const char *host)
 {
-    return parse_ip(host, &(struct in6_addr){0});
+    return ip_parse(host, &(struct in6_addr){0});
 }
 
 bool rules_is_public(const char *ip)
 {
     struct in6_addr parsed;
-    if (!parse_ip(ip, &parsed))
+    if (!ip_parse(ip, &parsed))
         return false;
     parsed = final_address(&parsed);
     return !is_in_any(&parsed, local_ranges, COUNT_OF(local_ranges)) &&
@@ -144,33 +125,6 @@ static const char *find_variable(const struct strings *environment, const char *
     AUTO_FREE char *lowered = text_lowered(name);
     const char *value = variables_get_filled(environment, lowered);
     return value ? value : variables_get_filled(environment, name);
-}
-
-static bool is_exempt_by(const char *entry, const struct address *target)
-{
-    const char *slash = strchr(entry, '/');
-    AUTO_FREE char *name =
-        xstrndup(entry + strspn(entry, "*."), strcspn(entry + strspn(entry, "*."), "/"));
-    AUTO_FREE char *below = xformat("*.%s", name);
-    struct in6_addr ip;
-    if (!slash)
-        return text_equal(entry, "*") || address_matches(target, name) ||
-               address_matches(target, below);
-    unsigned long bits = strtoul(slash + 1, NULL, 10) + (strchr(name, ':') ? 0 : 8 * V4_OFFSET);
-    return bits <= 8 * sizeof(ip) && parse_ip(target->host, &ip) &&
-           is_in_range(&ip, name, (unsigned)bits);
-}
-
-static bool is_exempt(const struct strings *environment, const struct address *target)
-{
-    const char *list = find_variable(environment, "NO_PROXY");
-    AUTO(strings) entries = {0};
-    strings_split(&entries, list ? list : "", ", ");
-    for (size_t i = 0; i < entries.count; i++) {
-        if (is_exempt_by(entries.items[i], target))
-            return true;
-    }
-    return false;
 }
 
 static void add_unescaped(struct buffer *out, const char *text, const char *end)
@@ -204,7 +158,7 @@ bool upstream_find(struct upstream *upstream, const struct strings *environment,
     const char *url = find_variable(environment, tunnels ? "HTTPS_PROXY" : "HTTP_PROXY");
     if (!url)
         url = find_variable(environment, "ALL_PROXY");
-    if (!url || is_exempt(environment, target))
+    if (!url || no_proxy_exempts(find_variable(environment, "NO_PROXY"), target))
         return true;
     const char *start = text_after(url, "http://") ? url + strlen("http://") : url;
     const char *at = strrchr(start, '@');

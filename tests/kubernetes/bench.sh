@@ -56,8 +56,8 @@ await() {
 write_credentials() {
     token=$(openssl rand -hex 16)
     echo "$token,tester,1,system:masters" >tokens.csv
-    openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=bench -addext subjectAltName=IP:127.0.0.1 \
-        -keyout key.pem -out certificate.pem 2>logs/openssl
+    openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=bench -keyout key.pem -out certificate.pem \
+        -addext subjectAltName=IP:127.0.0.1,DNS:api.invalid 2>logs/openssl
     cat >kubeconfig <<CONFIG
 apiVersion: v1
 kind: Config

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "sandbox/backends/kubernetes/manifests.h"
+#include "tests/support/cluster.h"
 #include "tests/support/pod_checks.h"
 #include "tests/support/pod_turns.h"
 
@@ -122,35 +123,35 @@ TEST(the_listed_rights_reach_the_pod_through_no_port)
     assert_nothing_is_left("rights");
 }
 
-/* A proxy that leads every CONNECT to the bench's API server. */
-static const char http_proxy[] =
-    "import contextlib, select, socket, socketserver\n"
-    "class Tunnel(socketserver.BaseRequestHandler):\n"
-    "    def handle(self):\n"
-    "        near, far = self.request, socket.create_connection(('127.0.0.1', 6443))\n"
-    "        near.recv(4096)\n"
-    "        near.sendall(b'HTTP/1.1 200 OK\\r\\n\\r\\n')\n"
-    "        with far, contextlib.suppress(OSError):\n"
-    "            while data := (end := select.select([near, far], [], [])[0][0]).recv(65536):\n"
-    "                (far if end is near else near).sendall(data)\n"
-    "server = socketserver.ThreadingTCPServer(('127.0.0.1', 3128), Tunnel)\n"
-    "print('listening', flush=True)\n"
-    "server.serve_forever()\n";
-
-TEST(a_server_that_only_a_proxy_reaches_is_refused_with_the_fix)
+static void assert_pod_is_reached(void)
 {
-    make_pool("proxied", false, 0);
-    expect(start(ARGS("/usr/bin/python3", "-c", http_proxy)), "listening");
-    on_host("kubectl config view --flatten >~/proxied");
-    set_variable("KUBECONFIG", at("~/proxied"));
-    on_host("kubectl config set-cluster bench --proxy-url=http://127.0.0.1:3128");
+    assert_string_equal(inside("head -c 8M /dev/urandom >big; cat big big | wc -c"), "16777216\n");
+    assert_string_equal(on_host("wc -c <big"), "8388608\n");
+}
+
+TEST(a_server_that_only_a_proxy_reaches_serves_the_listed_rights)
+{
+    const char *bench = getenv("DGC_BENCH");
+    make_pool("proxied", false, 1);
+    act_with_listed_rights();
     configure(KUBERNETES);
-    assert_string_equal(inside("echo ran"), "ran\n");
-    on_host("kubectl config set-cluster bench --server=https://127.0.0.1:6444; kubectl get pods");
-    struct outcome outcome = dgc("", ARGS("run", "true"));
-    assert_int_equal(outcome.status, 125);
-    assert_has(outcome.err, "opens them without proxy-url and HTTPS_PROXY");
-    assert_lacks(outcome.err, "sandboxd on port");
+    const char *proxy =
+        cluster_start_proxy("6443", fmt("%s/certificate.pem", bench), fmt("%s/key.pem", bench));
+    on_host("kubectl config set-cluster bench --server=https://api.invalid:6443");
+    set_variable("HTTPS_PROXY", fmt("http://me:p%%40ss@%s", proxy));
+    assert_pod_is_reached();
+    set_variable("HTTPS_PROXY", fmt("http://me:wrong@%s", proxy));
+    on_host("mkdir -p ~/.kube; mv ~/member ~/.kube/config");
+    set_variable("KUBECONFIG", "");
+    static const char *const starts[] = {"http://me:p%40ss@", "https://me:p%40ss@", "socks5://"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        on_host(fmt("kubectl config set-cluster bench --proxy-url=%s%s", starts[i], proxy));
+        assert_pod_is_reached();
+    }
+    /* A connection that kubectl keeps open through the proxy is no use of the pod. */
+    struct claimant claimant = claimant_open("idle", "'idle_timeout': 1");
+    assert_has(claimant_await_end(&claimant), "released after 1 idle");
+    act_as_administrator();
     assert_nothing_is_left("proxied");
 }
 
@@ -274,7 +275,7 @@ int main(int count, char **arguments)
     const struct CMUnitTest tests[] = {
         ON_CLUSTER(a_warm_pod_serves_commands_files_and_archives),
         ON_CLUSTER(the_listed_rights_reach_the_pod_through_no_port),
-        ON_CLUSTER(a_server_that_only_a_proxy_reaches_is_refused_with_the_fix),
+        ON_CLUSTER(a_server_that_only_a_proxy_reaches_serves_the_listed_rights),
         ON_CLUSTER(a_turn_uses_every_tool),
         ON_CLUSTER(a_pod_that_is_deleted_in_mid_turn_costs_one_call),
         ON_CLUSTER(a_resumed_conversation_takes_its_pod_over),

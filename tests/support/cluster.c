@@ -13,6 +13,7 @@
 
 EMBED(api);
 EMBED(kubectl);
+EMBED(proxy);
 EMBED(sandboxd);
 
 const char *cluster_path(const char *name)
@@ -30,6 +31,18 @@ void cluster_open(void)
     expect(start(ARGS("/usr/bin/python3", "-IS", put(cluster_path("api.py"), api_source),
                       cluster_path(""))),
            "listens");
+}
+
+const char *cluster_start_proxy(const char *server, const char *certificate, const char *key)
+{
+    struct process *proxy = start(
+        ARGS("/usr/bin/python3", "-IS", put("~/proxy.py", proxy_source), server, certificate, key));
+    return fmt("127.0.0.1:%ld", strtol(expect(proxy, "listens"), NULL, 10));
+}
+
+void cluster_set_entry(const char *entry)
+{
+    put(cluster_path("cluster.json"), js("%s", entry));
 }
 
 void cluster_set_template(const char *spec)

@@ -9,6 +9,10 @@
 
 /* Also puts its kubectl on the scene's PATH. `kubectl evict CLAIM` replaces a pod by a new one. */
 void cluster_open(void);
+/* Starts cluster/proxy.py, which leads to `server`, and returns its HOST:PORT. */
+const char *cluster_start_proxy(const char *server, const char *certificate, const char *key);
+/* The cluster's entry in the kubeconfig, in js() form. */
+void cluster_set_entry(const char *entry);
 /* The template's spec, in js() form. At first it allows no network. */
 void cluster_set_template(const char *spec);
 /* Whom `kubectl auth whoami` names. */
@@ -18,7 +22,8 @@ void cluster_set_user(const char *name);
  * Holds until it is set to NULL.
  *   kubectl: context, whoami, pool, template, claim, create, sandbox, pod, forward, patch, delete
  *            take "fail" and "hang"; those that reach the server also "lose", for its answer
- *            forward is the start of the proxy, and also takes "forbid", for a missing right
+ *            forward is the start of the proxy, and also takes "forbid", for a missing right,
+ *            and "unreachable", for a server that only a proxy reaches
  *   sandboxd: Start, WriteStdin and SendSignal take "fail", "hang" and "garble"
  *   expiry: any fault keeps claims past their time, so that a short one survives a slow start
  *   waiting: keeps claims from being ready, with the fault as the reason

@@ -2,10 +2,10 @@
  * The backend that runs commands in a pod. This is dgc's side of it: main.c drives the cluster, and
  * agent/workspace/ moves the files.
  */
-#include "base/file.h"
-#include "base/path.h"
 #include <errno.h>
 
+#include "base/file.h"
+#include "base/path.h"
 #include "base/variables.h"
 #include "sandbox/backends/driver.h"
 #include "sandbox/backends/kubernetes/parameters.h"

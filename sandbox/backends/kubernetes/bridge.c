@@ -34,11 +34,9 @@ enum {
     HTTP_NOT_FOUND = 404,
 };
 
-/* kubectl uses a configured proxy for every request but this one, so all else may have worked. */
 static const char route_fix[] =
-    "Fix: the API server must take WebSockets and be reachable directly, since `kubectl proxy` "
-    "opens them without proxy-url and HTTPS_PROXY. Behind a proxy, use a VPN, or a tunnel (ssh -L) "
-    "as the cluster's `server`, with `tls-server-name`.";
+    "Fix: the API server, and any gateway before it, must take WebSockets. Behind a proxy, a "
+    "gateway must also take requests whose Host is 127.0.0.1.";
 
 /* Returns false at the end of the input. */
 static bool read_more(int fd, struct buffer *into)
@@ -87,8 +85,9 @@ static void explain_refusal(int fd, long status, struct error *error)
     const char *message = json_get_text(object, "message");
     AUTO_FREE char *cause =
         message ? rpc_safe_text(message, strlen(message)) : rpc_safe_text(body.data, body.length);
+    /* An answer without the API's own message is a gateway's. */
     error_set(error, "the port-forward was refused with HTTP %ld (%s).\n%s", status, cause,
-              fix_for(status));
+              message ? fix_for(status) : route_fix);
 }
 
 static int upgrade(const struct bridge *bridge, long *status, struct error *error)

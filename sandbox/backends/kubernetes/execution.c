@@ -69,9 +69,8 @@ static void fail(struct execution *execution, const char *cause)
 static bool all_are_utf8(const struct strings *texts)
 {
     for (size_t i = 0; texts && i < texts->count; i++) {
-        AUTO(buffer) repaired = {0};
-        utf8_add_repaired(&repaired, texts->items[i], strlen(texts->items[i]));
-        if (!text_equal(buffer_text(&repaired), texts->items[i]))
+        size_t length = strlen(texts->items[i]);
+        if (utf8_valid_length(texts->items[i], length) != length)
             return false;
     }
     return true;

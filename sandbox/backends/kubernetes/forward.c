@@ -13,10 +13,13 @@
 #include "base/os.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/variables.h"
 #include "sandbox/backends/kubernetes/bridge.h"
 #include "sandbox/backends/kubernetes/local_socket.h"
 
 #define PROXY_SOCKET "api"
+/* This names both the detour's kubeconfig and the cluster in it. */
+#define DETOUR "dgc-detour"
 
 enum {
     OPEN_MS = 30000,
@@ -42,9 +45,10 @@ static bool start_proxy(struct forward *forward, struct error *error)
     struct kubectl *kubectl = forward->claim->kubectl;
     AUTO_FREE char *paths = xformat("--accept-paths=^\\Q%s\\E(/portforward)?$", forward->resource);
     const char *socket = "--unix-socket=" PROXY_SOCKET;
+    const char *cluster = forward->detour.pid ? "--cluster=" DETOUR : NULL;
     if (kubectl_start(kubectl, &forward->proxy,
                       KUBECTL_ARGUMENTS("proxy", socket, paths, "--append-server-path",
-                                        "--reject-methods=^(POST|PUT|PATCH|DELETE)$"),
+                                        "--reject-methods=^(POST|PUT|PATCH|DELETE)$", cluster),
                       NULL, error) &&
         await_proxy(&forward->proxy, kubectl, error))
         return true;
@@ -79,7 +83,8 @@ static void on_trouble(void *data, const char *bytes, size_t length)
     struct forward *forward = data;
     if (!length)
         return;
-    replace_text(&forward->trouble, xstrndup(bytes, length));
+    if (!forward->trouble)
+        forward->trouble = xstrndup(bytes, length);
     forward->doubts_pod = true;
 }
 
@@ -103,6 +108,24 @@ static bool start_listening(struct forward *forward, struct error *error)
     return true;
 }
 
+/* The new kubeconfig only adds a cluster, so calls that do not name that are as before. */
+static bool open_detour(struct forward *forward, struct error *error)
+{
+    struct kubectl *kubectl = forward->claim->kubectl;
+    AUTO(proxied_server) server = {0};
+    if (!proxied_server_find(&server, kubectl))
+        return true;
+    const char *named = variables_get_filled(&kubectl->environment, "KUBECONFIG");
+    const char *home = variables_get(&kubectl->environment, "HOME");
+    /* The path is relative, since that of the working directory may hold a colon. */
+    AUTO_FREE char *configs =
+        named ? xformat("%s:" DETOUR, named) : xformat("%s/.kube/config:" DETOUR, home ? home : "");
+    variables_set(&kubectl->environment, "KUBECONFIG", configs);
+    AUTO_FREE char *file = path_join(forward->directory, DETOUR);
+    return detour_open(&forward->detour, &server, forward->troubles_fd, error) &&
+           proxied_server_write_config(&server, DETOUR, forward->detour.port, file, error);
+}
+
 static bool is_object_name(const char *name)
 {
     return !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789.-")];
@@ -116,7 +139,8 @@ bool forward_open(struct forward *forward, struct error *error)
     if (!is_object_name(space) || !is_object_name(pod))
         return error_set(error, "%s/%s is not the name of a pod", space, pod);
     forward->resource = xformat("/api/v1/namespaces/%s/pods/%s", space, pod);
-    return start_listening(forward, error) && start_proxy(forward, error);
+    return start_listening(forward, error) && open_detour(forward, error) &&
+           start_proxy(forward, error);
 }
 
 bool forward_keep(struct forward *forward, struct error *error)
@@ -150,6 +174,7 @@ bool forward_was_used(struct forward *forward)
 void forward_release(struct forward *forward)
 {
     kubectl_process_release(&forward->proxy);
+    detour_release(&forward->detour);
     watch_stop(&forward->accepting);
     reader_release(&forward->troubles);
     fd_close(&forward->listener);

@@ -7,6 +7,7 @@
 #define SANDBOX_BACKENDS_KUBERNETES_FORWARD_H
 
 #include "sandbox/backends/kubernetes/claim.h"
+#include "sandbox/backends/kubernetes/detour.h"
 
 struct forward {
     /* The owner sets these three: the claim, which is borrowed, and both descriptors to -1. */
@@ -19,9 +20,11 @@ struct forward {
     char *socket;
     char *resource;
     struct kubectl_process proxy;
+    /* This is open only for a cluster behind a proxy. */
+    struct detour detour;
     struct watch accepting;
     struct reader troubles;
-    /* A recent failure of a bridge, with its fix, or NULL. */
+    /* The first failure of a bridge or the detour, with its fix, or NULL. */
     char *trouble;
     bool doubts_pod;
     bool was_used;

@@ -20,10 +20,9 @@ bool pod_open(struct pod *pod, const char *details, struct error *error)
     return true;
 }
 
-void pod_keep_awake(const struct pod *pod)
+int pod_keep_awake(const struct pod *pod)
 {
-    int fd = local_socket_connect(pod->socket);
-    fd_close(&fd);
+    return local_socket_connect(pod->socket);
 }
 
 void pod_release(struct pod *pod)

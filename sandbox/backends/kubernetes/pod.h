@@ -30,8 +30,8 @@ struct pod {
 
 /* Fills in `pod` from the text of the driver's MESSAGE_DETAILS. It connects to nothing yet. */
 bool pod_open(struct pod *pod, const char *details, struct error *error);
-/* Tells the driver that the pod is not idle. */
-void pod_keep_awake(const struct pod *pod);
+/* Returns a descriptor, or -1. The pod is not idle until the caller closes it. */
+int pod_keep_awake(const struct pod *pod);
 void pod_release(struct pod *pod);
 
 /* Every member is borrowed. */

@@ -38,21 +38,18 @@ static void transfer_release(struct transfer *transfer)
 static bool read_paths(struct strings *paths, struct error *error)
 {
     AUTO(buffer) bytes = {0};
-    AUTO(strings) given = {0};
     ssize_t got = 0;
     while ((got = read(STDIN_FILENO, buffer_reserve(&bytes, MIB), MIB)) > 0)
         buffer_resize(&bytes, bytes.length + (size_t)got);
     if (bytes.length < 3 || bytes.data[bytes.length - 1] || bytes.data[bytes.length - 2])
         return error_set(error, "the list of paths is cut short");
-    strings_split_at_nul(&given, bytes.data, bytes.length - 1);
-    if (given.count > MAX_PATHS)
+    strings_split_at_nul(paths, bytes.data, bytes.length - 1);
+    if (paths->count > MAX_PATHS)
         return error_set(error, "there are more than %d paths", MAX_PATHS);
-    strings_sort(&given);
-    for (size_t i = 0; i < given.count; i++) {
-        if (!path_is_plain(given.items[i]))
-            return error_set(error, "\"%s\" is not a plain relative path", given.items[i]);
-        if (!i || !text_equal(given.items[i], given.items[i - 1]))
-            strings_add(paths, given.items[i]);
+    strings_sort_unique(paths);
+    for (size_t i = 0; i < paths->count; i++) {
+        if (!path_is_plain(paths->items[i]))
+            return error_set(error, "\"%s\" is not a plain relative path", paths->items[i]);
     }
     return true;
 }

@@ -1,5 +1,5 @@
 /*
- * dgc-kubernetes send|fetch HOST_DIRECTORY POD_DIRECTORY PORT LIMIT TIMEOUT_MS
+ * dgc-kubernetes send|fetch HOST_DIRECTORY POD_DIRECTORY SOCKET LIMIT TIMEOUT_MS
  * The paths come on standard input, each ending in NUL, and then an empty one.
  */
 #ifndef SANDBOX_BACKENDS_KUBERNETES_TRANSFER_H

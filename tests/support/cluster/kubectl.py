@@ -93,8 +93,34 @@ def serve(near):
             forward(near, incoming, pod["socket"])
 
 
+def copy(source, target):
+    with contextlib.suppress(OSError):
+        while data := source.recv(1 << 16):
+            target.sendall(data)
+    with contextlib.suppress(OSError):
+        target.shutdown(socket.SHUT_RDWR)
+
+
+def pass_on(near, port):
+    with near, socket.create_connection(("127.0.0.1", port)) as far:
+        threading.Thread(target=copy, args=(far, near), daemon=True).start()
+        copy(near, far)
+
+
+def choose_handler(directory):
+    """Like the real one, it dials the server of the cluster that it is given, and no proxy."""
+    if any(word.startswith("--cluster=") for word in sys.argv):
+        config = read(os.path.join(directory, os.environ["KUBECONFIG"].split(":")[-1]))
+        server = json.loads(config)["clusters"][0]["cluster"]["server"]
+        return lambda near: pass_on(near, int(server.split(":")[2].split("/")[0]))
+    if read("faults/forward") == "unreachable":
+        sys.exit("error: no route to the server, injected at forward")
+    return serve
+
+
 def proxy(directory):
     begin("forward")
+    handler = choose_handler(directory)
     name = next(word for word in sys.argv if word.startswith("--unix-socket=")).split("=")[1]
     path = f"/proc/self/fd/{os.open(directory, os.O_PATH)}/{name}"
     with contextlib.suppress(FileNotFoundError):
@@ -102,7 +128,7 @@ def proxy(directory):
     listener = socket.create_server(path, family=socket.AF_UNIX)
     print(f"Starting to serve on {name}", flush=True)
     while True:
-        threading.Thread(target=serve, args=(listener.accept()[0],), daemon=True).start()
+        threading.Thread(target=handler, args=(listener.accept()[0],), daemon=True).start()
 
 
 def main():
@@ -112,6 +138,8 @@ def main():
         case ["config", "current-context"]:
             begin("context")
             print("stand-in")
+        case ["config", "view"]:
+            print(read("cluster.json") or "{}")
         case ["auth", "whoami"]:
             begin("whoami")
             print(json.dumps({"status": {"userInfo": {"username": read("user") or "tester"}}}))

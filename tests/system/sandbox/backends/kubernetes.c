@@ -204,6 +204,24 @@ TEST(a_failed_return_is_tried_again)
     assert_string_equal(get("made"), "work\n");
 }
 
+TEST(a_command_of_the_users_does_not_approve_what_the_model_left)
+{
+    use_cluster("");
+    model_runs("echo waits-$((6 * 7)); until [ -e /outputs/go ]; do sleep 0.02; done; touch made");
+    model_says("over");
+    struct process *shell = start(dgc_argv(ARGS("--allow-tool", "Bash")));
+    type(shell, "go\n");
+    expect(shell, "waits-42");
+    cluster_fault("Start", "fail");
+    on_host(fmt("cd %s/*/outputs; touch go", cluster_path("pods")));
+    expect(shell, "the pod's changes have not come back");
+    cluster_fault("Start", NULL);
+    type(shell, "!true\n");
+    assert_has(finish(shell).all, "there is nobody to ask");
+    assert_false(exists("made"));
+    assert_has(in_shell(fmt("/tasks diff %s\n", kept_id())), "made");
+}
+
 TEST(without_a_pod_nothing_runs_and_the_model_hears_why)
 {
     use_cluster("");
@@ -283,6 +301,7 @@ int main(void)
         CONFINED(a_failed_upload_is_not_taken_for_the_pods_work),
         CONFINED(a_turn_that_is_cut_short_loses_nothing),
         CONFINED(a_failed_return_is_tried_again),
+        CONFINED(a_command_of_the_users_does_not_approve_what_the_model_left),
         CONFINED(without_a_pod_nothing_runs_and_the_model_hears_why),
         CONFINED(a_pod_is_not_idle_during_a_turn_and_comes_again_after),
         CONFINED(the_doctor_exercises_every_tool_on_any_backend),

@@ -35,14 +35,18 @@ TEST(a_pod_serves_commands_files_and_archives)
     await(sleeper_is_gone());
 }
 
-/* Returns what a second user gets for connecting to a Python `address`. */
-static const char *connect_as_stranger(const char *family, const char *address)
+/* Returns what a Python program prints when a second user runs it. */
+static const char *as_stranger(const char *program)
 {
-    const char *program =
-        fmt("import socket; socket.socket(socket.%s).connect(%s); print('in')", family, address);
     return finish(start(ARGS("/usr/bin/setpriv", "--reuid=65534", "--regid=65534", "--clear-groups",
                              "/usr/bin/python3", "-IS", "-c", program)))
         .all;
+}
+
+static const char *connect_as_stranger(const char *family, const char *address)
+{
+    return as_stranger(
+        fmt("import socket; socket.socket(socket.%s).connect(%s); print('in')", family, address));
 }
 
 TEST(no_port_leads_to_the_pod_and_a_second_user_stays_out)
@@ -70,6 +74,54 @@ TEST(no_port_leads_to_the_pod_and_a_second_user_stays_out)
     }
     assert_string_equal(claimant_close(&claimant), "");
     assert_false(exists(claimant.pod.socket));
+}
+
+/* Leaves a proxy as the only way to the pods, and returns its HOST:PORT. */
+static const char *hide_behind_proxy(void)
+{
+    cluster_open();
+    expect(start(ARGS("/bin/sh", "-c", "cd ~; exec kubectl proxy --unix-socket=far")),
+           "Starting to serve");
+    cluster_fault("forward", "unreachable");
+    cluster_set_entry("{'server': 'https://api.invalid:6443'}");
+    return cluster_start_proxy(at("~/far"), NULL, NULL);
+}
+
+TEST(the_proxy_of_the_kubeconfig_leads_to_the_pod_for_this_user_alone)
+{
+    cluster_set_entry(fmt("{'server': 'https://api.invalid:6443', 'proxy-url': 'socks5://%s'}",
+                          hide_behind_proxy()));
+    set_variable("NO_PROXY", "*");
+    struct claimant claimant = claimant_open("one", "");
+    assert_string_equal(claimant_run(&claimant, "head -c 2M /dev/zero | wc -c").out, "2097152\n");
+    const char *listener = strstr(listeners_of(claimant.pid), "0100007F:");
+    assert_non_null(listener);
+    const char *request =
+        fmt("import socket; s = socket.create_connection(('127.0.0.1', 0x%.4s));"
+            "s.send(b'GET /api/v1/namespaces/default/pods/pod-one HTTP/1.0\\r\\n\\r\\n');"
+            "print(s.recv(99))",
+            listener + strlen("0100007F:"));
+    assert_has(finish(start(ARGS("/usr/bin/python3", "-IS", "-c", request))).all, "200 OK");
+    if (getuid() == 0)
+        assert_lacks(as_stranger(request), "200 OK");
+    else
+        print_message("SKIPPED: the second user at the detour, whom only root can become\n");
+    assert_string_equal(claimant_close(&claimant), "");
+    assert_nothing_is_left();
+}
+
+TEST(the_proxy_of_the_environment_is_used_where_kubectl_uses_it)
+{
+    const char *proxy = hide_behind_proxy();
+    set_variable("https_proxy", fmt("http://me:wrong@%s", proxy));
+    set_variable("HTTPS_PROXY", fmt("http://me:p%%40ss@%s", proxy));
+    configure(KUBERNETES);
+    assert_string_equal(inside("echo ran"), "ran\n");
+    set_variable("NO_PROXY", "other, *.invalid:6443");
+    assert_has(claimant_refusal("one", ""), "no route to the server");
+    cluster_set_entry(fmt("{'server': 'http://api.invalid', 'proxy-url': 'http://a:b@%s'}", proxy));
+    assert_has(claimant_refusal("one", ""), "give the cluster an https:// server");
+    assert_nothing_is_left();
 }
 
 TEST(a_socket_serves_from_a_path_too_long_for_an_address)
@@ -324,6 +376,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CONFINED(a_pod_serves_commands_files_and_archives),
         CONFINED(no_port_leads_to_the_pod_and_a_second_user_stays_out),
+        CONFINED(the_proxy_of_the_kubeconfig_leads_to_the_pod_for_this_user_alone),
+        CONFINED(the_proxy_of_the_environment_is_used_where_kubectl_uses_it),
         CONFINED(a_socket_serves_from_a_path_too_long_for_an_address),
         CONFINED(a_template_that_is_too_loose_is_refused_before_claiming),
         CONFINED(a_failure_at_any_step_leaves_nothing),
