@@ -63,8 +63,7 @@ static const struct option {
     {OPTION_SETTING, WITH_A_MODEL, "--base-url", "URL", "the model's endpoint", .key = "base_url"},
     {OPTION_KEY_VARIABLE, WITH_A_MODEL, "--api-key-env", "NAME",
      .help = "the variable with its key (DGC_API_KEY)"},
-    {OPTION_THINK, WITH_A_MODEL, "--think", "LEVEL", "off, low, medium, high or xhigh",
-     .key = "thinking"},
+    {OPTION_THINK, WITH_A_MODEL, "--think", "LEVEL", EFFORT_WORDS, .key = "thinking"},
     {OPTION_ENGINE, SUBCOMMAND_SHELL, "--engine", "NAME", "hand turns to claude, codex or gemini",
      .key = "subscription_engine"},
     {OPTION_PROMPT, SUBCOMMAND_SHELL, "--prompt", "[PROMPT]",
@@ -368,7 +367,8 @@ char *arguments_help(void)
         "  dgc doctor [--json|--exercise]   check that the sandbox works\n"
         "  dgc clean [--dry-run]            list what is stored; free that of gone projects\n"
         "  dgc manifests                    print what the kubernetes backend needs on a "
-        "cluster\n\n"
+        "cluster\n"
+        "  dgc-sh [BASH-ARGUMENT...]        bash through dgc run --keep, for other programs\n\n"
         "Settings given as options last for one launch. The file is ~/.dgc/config.json.\n\n");
     for (size_t i = 0; i < COUNT_OF(options); i++) {
         const struct option *option = &options[i];
