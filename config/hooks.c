@@ -107,11 +107,9 @@ static bool check_nested_matcher(const struct hook *hook, struct strings *warnin
            error_set(error, "the matcher \"%s\" is not a regular expression", hook->matcher);
 }
 
-static bool read_timeout_and_condition(struct hook *hook, const json_t *handler,
-                                       struct strings *warnings, struct error *error)
+static bool read_timeout(struct hook *hook, const json_t *timeout, struct strings *warnings,
+                         struct error *error)
 {
-    const json_t *timeout = json_object_get(handler, "timeout");
-    const json_t *condition = json_object_get(handler, "if");
     hook->timeout = hook->event == HOOK_USER_PROMPT_SUBMIT ? PROMPT_TIMEOUT : USUAL_TIMEOUT;
     if (timeout && !json_is_null(timeout))
         hook->timeout = json_number_value(timeout);
@@ -122,11 +120,19 @@ static bool read_timeout_and_condition(struct hook *hook, const json_t *handler,
         hook->timeout = MAX_TIMEOUT;
         warn(warnings, hook->event, "\"timeout\" counts seconds, and is cut to %d.", MAX_TIMEOUT);
     }
+    return true;
+}
+
+static bool read_condition(struct hook *hook, const json_t *condition, struct error *error)
+{
     if (!condition)
         return true;
     AUTO(rule) rule = {0};
-    hook->condition = xstrdup(json_is_string(condition) ? json_string_value(condition) : "");
-    return rule_parse(&rule, hook->condition, error) || error_wrap(error, "\"if\"");
+    const char *text = json_is_string(condition) ? json_string_value(condition) : "";
+    if (!rule_parse(&rule, text, error))
+        return error_wrap(error, "\"if\"");
+    hook->condition = xstrdup(text);
+    return true;
 }
 
 static bool read_argv(struct hook *hook, const json_t *arguments, struct error *error)
@@ -153,10 +159,17 @@ static bool blocks_on_failure(const json_t *handler)
     return value && !json_is_null(value) && !text_equal(json_string_value(value), "continue");
 }
 
-static bool has_only_guards(const json_t *handlers)
+/* A guard is kept even if it cannot run, since leaving it out would let everything pass. */
+static bool is_guard(const json_t *handler, enum hook_event event)
+{
+    return blocks_on_failure(handler) && event != HOOK_SESSION_START &&
+           !json_is_true(json_object_get(handler, "async"));
+}
+
+static bool has_only_guards(const json_t *handlers, enum hook_event event)
 {
     for (size_t i = 0; i < json_array_size(handlers); i++) {
-        if (!blocks_on_failure(json_array_get(handlers, i)))
+        if (!is_guard(json_array_get(handlers, i), event))
             return false;
     }
     return json_array_size(handlers) > 0;
@@ -178,72 +191,106 @@ static void read_blocking(struct hook *hook, const json_t *handler, struct strin
              hook->is_async ? "an async" : "such a");
 }
 
-static bool can_run(json_t *handler, enum hook_event event, struct strings *warnings)
+/* Returns the member that asks for what dgc lacks, and what dgc has, or NULL. */
+static const char *const *find_unmet_need(const json_t *handler)
 {
     static const char *const needs[][2] = {{"type", "command"}, {"shell", "bash"}};
     for (size_t i = 0; i < COUNT_OF(needs); i++) {
         const json_t *value = json_object_get(handler, needs[i][0]);
-        if (!value || text_equal(json_string_value(value), needs[i][1]))
-            continue;
-        AUTO_FREE char *shown = json_to_line(value);
-        warn(warnings, event,
-             "a hook whose \"%s\" is %s never runs, and so checks nothing. dgc has only \"%s\".",
-             needs[i][0], shown, needs[i][1]);
-        return false;
+        if (value && !text_equal(json_string_value(value), needs[i][1]))
+            return needs[i];
     }
-    return true;
+    return NULL;
 }
 
-/* `shared` holds what the handlers of one entry have in common; its matcher is borrowed. */
-static bool read_handler(struct hooks *hooks, struct hook shared, json_t *handler,
-                         struct strings *warnings, struct error *error)
+/* The condition comes first, so that a faulty guard blocks no more calls than it was meant for. */
+static bool read_members(struct hook *hook, json_t *handler, struct strings *warnings,
+                         struct error *error)
 {
     static const char *const flat_members[] = {"type", "shell", "command", "matcher", NULL};
     static const char *const nested_members[] = {"type",    "shell", "command",   "args", "if",
                                                  "timeout", "async", "onFailure", NULL};
-    const char *command = json_get_text(handler, "command");
-    if (!can_run(handler, shared.event, warnings))
-        return true;
-    if (text_is_empty(command))
+    const char *const *need = find_unmet_need(handler);
+    if (hook->form == HOOK_NESTED) {
+        read_blocking(hook, handler, warnings);
+        if (!read_condition(hook, json_object_get(handler, "if"), error))
+            return false;
+    }
+    if (need)
+        return error_set(error, "its \"%s\" must be \"%s\"", need[0], need[1]);
+    if (text_is_empty(json_get_text(handler, "command")))
         return error_set(error, "each hook must be an object with a \"command\" string");
-    hooks->items = array_grow(hooks->items, hooks->count, sizeof(shared));
-    struct hook *hook = &hooks->items[hooks->count++];
-    *hook = shared;
-    hook->matcher = xstrdup(shared.matcher);
-    hook->command = xstrdup(command);
     name_unknown_members(handler, hook->form == HOOK_FLAT ? flat_members : nested_members,
                          hook->event, warnings);
     if (hook->form == HOOK_FLAT)
         return true;
-    read_blocking(hook, handler, warnings);
-    if (json_object_get(handler, "if") && hook->event != HOOK_PRE_TOOL_USE &&
-        hook->event != HOOK_POST_TOOL_USE)
+    if (hook->condition && hook->event != HOOK_PRE_TOOL_USE && hook->event != HOOK_POST_TOOL_USE)
         warn(warnings, hook->event, "\"if\" has no effect there.");
     return read_argv(hook, json_object_get(handler, "args"), error) &&
-           read_timeout_and_condition(hook, handler, warnings, error);
+           read_timeout(hook, json_object_get(handler, "timeout"), warnings, error);
 }
 
-static bool read_entry(struct hooks *hooks, enum hook_event event, json_t *entry,
-                       struct strings *warnings, struct error *error)
+/* `shared` holds what the handlers of one entry have in common; its text is borrowed. */
+static bool read_handler(struct hooks *hooks, struct hook shared, json_t *handler,
+                         struct strings *warnings, struct error *error)
+{
+    const char *command = json_get_text(handler, "command");
+    const char *const *need = find_unmet_need(handler);
+    bool guards = shared.form == HOOK_NESTED && is_guard(handler, shared.event);
+    if (need && !guards) {
+        AUTO_FREE char *shown = json_to_line(json_object_get(handler, need[0]));
+        warn(warnings, shared.event,
+             "a hook whose \"%s\" is %s never runs, and so checks nothing. dgc has only \"%s\".",
+             need[0], shown, need[1]);
+        return true;
+    }
+    hooks->items = array_grow(hooks->items, hooks->count, sizeof(shared));
+    struct hook *hook = &hooks->items[hooks->count++];
+    *hook = shared;
+    hook->matcher = xstrdup(shared.matcher);
+    hook->fault = xstrdup(shared.fault);
+    hook->command = text_is_empty(command) ? json_to_line(handler) : xstrdup(command);
+    AUTO(error) fault = {0};
+    if (!read_members(hook, handler, warnings, guards ? &fault : error) && !guards)
+        return false;
+    if (fault.message)
+        replace_text(&hook->fault, take_text(&fault.message));
+    if (hook->fault)
+        warn(warnings, hook->event, "a hook with \"onFailure\" cannot run, and so blocks: %s.",
+             hook->fault);
+    return true;
+}
+
+static bool check_entry(const json_t *entry, struct error *error)
 {
     const json_t *matcher = json_object_get(entry, "matcher");
     const json_t *handlers = json_object_get(entry, "hooks");
     if (matcher && !json_is_string(matcher) && !json_is_null(matcher))
         return error_set(error, "\"matcher\" must be a string, not %s", json_kind(matcher));
-    const char *text = json_string_value(matcher);
+    return !handlers || (json_is_array(handlers) && !json_object_get(entry, "command")) ||
+           error_set(error, "an entry has either a \"command\" or a \"hooks\" list");
+}
+
+static bool read_entry(struct hooks *hooks, enum hook_event event, json_t *entry,
+                       struct strings *warnings, struct error *error)
+{
+    const json_t *handlers = json_object_get(entry, "hooks");
+    bool guards = has_only_guards(handlers, event);
+    AUTO(error) fault = {0};
+    if (!check_entry(entry, guards ? &fault : error) && !guards)
+        return false;
+    const char *text = json_get_text(entry, "matcher");
     AUTO_FREE char *pattern = text_is_empty(text) || text_equal(text, "*") ? NULL : xstrdup(text);
-    const struct hook shared = {event, handlers ? HOOK_NESTED : HOOK_FLAT, .matcher = pattern};
+    const struct hook shared = {event, handlers ? HOOK_NESTED : HOOK_FLAT, .matcher = pattern,
+                                .fault = fault.message};
     if (!handlers) {
         if (pattern)
             check_flat_matcher(&shared, warnings);
         return read_handler(hooks, shared, entry, warnings, error);
     }
-    /* A guard that was left out would let every call pass. It blocks when its matcher is tried. */
-    bool is_guard = has_only_guards(handlers);
-    if (pattern && !check_nested_matcher(&shared, warnings, is_guard ? NULL : error) && !is_guard)
+    /* A guard with a faulty expression blocks when the agent tries that. */
+    if (pattern && !check_nested_matcher(&shared, warnings, guards ? NULL : error) && !guards)
         return false;
-    if (!json_is_array(handlers) || json_object_get(entry, "command"))
-        return error_set(error, "an entry has either a \"command\" or a \"hooks\" list");
     name_unknown_members(entry, (const char *const[]){"matcher", "hooks", NULL}, event, warnings);
     for (size_t i = 0; i < json_array_size(handlers); i++) {
         if (!read_handler(hooks, shared, json_array_get(handlers, i), warnings, error))
@@ -313,6 +360,7 @@ void hooks_release(struct hooks *hooks)
         free(hooks->items[i].command);
         strings_release(&hooks->items[i].argv);
         free(hooks->items[i].condition);
+        free(hooks->items[i].fault);
     }
     free_pointer(&hooks->items);
     hooks->count = 0;

@@ -40,6 +40,8 @@ struct hook {
     char *condition;
     double timeout;
     bool blocks_on_failure;
+    /* Why a hook that blocks on failure cannot run, or NULL. It then fails wherever it applies. */
+    char *fault;
     bool is_async;
 };
 
@@ -49,7 +51,8 @@ struct hooks {
 };
 
 /* Adds the hooks in `events`, the value of a `hooks` setting. What is malformed is an error. What
- * dgc cannot do is a warning, and the other hooks are added. */
+ * dgc cannot do is a warning, and the other hooks are added. A hook that blocks on failure is added
+ * in either case, with a `fault`. */
 bool hooks_read(struct hooks *hooks, json_t *events, struct strings *warnings, struct error *error);
 /* Returns whether a nested hook's matcher is a list of names, which it then adds to `names`, rather
  * than an expression. */

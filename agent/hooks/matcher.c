@@ -121,6 +121,8 @@ bool hook_applies(const struct context *context, const struct hook *hook,
         return !use || !hook->matcher || text_equal(hook->matcher, use->tool->name);
     if (hook->matcher && !nested_matcher_matches(context, hook, occasion, fault))
         return false;
+    if (hook->fault)
+        error_set(fault, "it cannot run: %s", hook->fault);
     if (!use || !hook->condition)
         return true;
     const struct permission_request request = tool_request(use);

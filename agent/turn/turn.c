@@ -537,10 +537,14 @@ static void after_session_hooks(void *data)
         return;
     turn->session_has_started = true;
     take_additions(turn);
-    if (turn->hooks.outcome.halted)
+    if (turn->hooks.outcome.halted) {
         finish_by_hook(turn, "a SessionStart hook ended the turn");
-    else
-        run_hooks(turn, HOOK_USER_PROMPT_SUBMIT, after_prompt_hooks);
+        return;
+    }
+    if (turn->hooks.outcome.blocked)
+        context_notice(turn->context, "A SessionStart hook cannot block, but tried: %s",
+                       buffer_text(&turn->hooks.outcome.reason));
+    run_hooks(turn, HOOK_USER_PROMPT_SUBMIT, after_prompt_hooks);
 }
 
 static void begin(struct turn *turn, const char *prompt)

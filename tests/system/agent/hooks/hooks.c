@@ -258,6 +258,43 @@ TEST(on_failure_makes_any_failure_block)
     assert_true(exists("ran"));
 }
 
+TEST(a_guard_that_cannot_be_used_blocks_what_it_was_meant_for)
+{
+    static const char *const guards[][2] = {
+        {"'matcher': 'Bash', 'hooks': [{'type': 'prompt', 'prompt': 'Safe?'", "\"type\" must be"},
+        {"'hooks': [{'if': 'Bash(touch *)', 'command': 'true', 'args': 'x'", "must be a list"},
+        {"'matcher': 'Bash', 'hooks': [{'command': 'true', 'timeout': 0", "above 0"},
+        {"'matcher': 'Bash', 'hooks': [{'command': 'true', 'if': 'Bash('", "\"if\""},
+    };
+    configure("");
+    for (size_t i = 0; i < COUNT_OF(guards); i++) {
+        put(".claude/settings.json",
+            js("{'hooks': {'PreToolUse': [{%s, 'onFailure': 'block'}]}]}}", guards[i][0]));
+        model_runs("touch ran");
+        model_calls("read_file", "{'path': 'file.txt'}");
+        model_says("done");
+        assert_has(dgc("", ARGS("--mode", "auto", "--trust", "-p", "go")).err, "and so blocks");
+        assert_has(model_last_message(-2), "Blocked");
+        assert_has(model_last_message(-2), guards[i][1]);
+        assert_lacks(model_last_message(-1), "Blocked");
+        assert_false(exists("ran"));
+    }
+    on_host("rm -r .claude");
+    configure("'hooks': {'PreToolUse': [{'matcher': ['Bash'], 'hooks': [{'command': 'true', "
+              "'onFailure': 'block'}]}]}");
+    assert_has(bash_gives("auto"), "\"matcher\" must be a string");
+    assert_false(exists("ran"));
+}
+
+TEST(a_session_start_hook_that_blocks_is_reported)
+{
+    nested("SessionStart", "echo `{'decision': 'block', 'reason': 'not today'}`");
+    model_says("ok");
+    struct outcome outcome = dgc("", ARGS("-p", "go"));
+    assert_has(outcome.err, "cannot block, but tried: not today");
+    assert_string_equal(outcome.out, "ok\n");
+}
+
 TEST(an_async_hook_holds_nothing_up_and_is_heard_later)
 {
     put_program("~/.dgc/hooks/late",
@@ -353,6 +390,8 @@ int main(void)
         CONFINED(a_call_has_claude_codes_names_and_meets_each_hook_once),
         CONFINED(args_meet_no_shell),
         CONFINED(on_failure_makes_any_failure_block),
+        CONFINED(a_guard_that_cannot_be_used_blocks_what_it_was_meant_for),
+        CONFINED(a_session_start_hook_that_blocks_is_reported),
         CONFINED(an_async_hook_holds_nothing_up_and_is_heard_later),
         CONFINED(nested_hooks_run_at_once_add_context_and_send_the_turn_on),
         CONFINED(a_blocking_hook_that_cannot_run_blocks),
