@@ -1,9 +1,16 @@
 #include "config/unused.h"
 
+#include <fcntl.h>
+
+#include "base/directory.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/route.h"
 #include "base/text.h"
+
+enum {
+    MAX_NAMED = 4
+};
 
 /* One set-up often serves several agents through links, and then dgc does use it. */
 static bool leads_to_used(const char *project, const char *path)
@@ -74,6 +81,29 @@ static void list_foreign(const char *project, struct strings *names)
     }
 }
 
+/* A plugin has its servers and hooks in its own folder, which may also be a skill's. */
+static void list_plugin_parts(const char *project, struct strings *names)
+{
+    static const char *const places[] = {"plugins", ".claude/plugins", ".claude/skills",
+                                         ".agents/plugins"};
+    static const char *const parts[] = {".mcp.json", "hooks/hooks.json"};
+    AUTO(strings) found = {0};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        AUTO_FREE char *place = path_join(project, places[i]);
+        AUTO(strings) plugins = {0};
+        directory_list(AT_FDCWD, place, &plugins);
+        for (size_t j = 0; j < plugins.count; j++) {
+            for (size_t k = 0; k < COUNT_OF(parts); k++) {
+                AUTO_FREE char *path = xformat("%s/%s/%s", place, plugins.items[j], parts[k]);
+                if (file_mode(path) && !leads_to_used(project, path))
+                    strings_add(&found, path_below(path, project));
+            }
+        }
+    }
+    if (found.count)
+        strings_push(names, strings_summary(&found, MAX_NAMED));
+}
+
 /* Claude Code reads the folder that it starts in, and dgc the top of the project. */
 static void list_nested(const struct host *host, struct strings *names)
 {
@@ -94,6 +124,7 @@ void unused_announce(const struct host *host, const struct strings *in_files,
     AUTO(strings) parts = {0};
     list_nested(host, &files);
     list_foreign(host->project, &files);
+    list_plugin_parts(host->project, &files);
     if (files.count)
         strings_push(&parts, strings_join(&files, ", "));
     strings_extend(&parts, in_files);

@@ -82,6 +82,8 @@ TEST(what_dgc_cannot_use_is_named_once_and_the_rest_works)
            "'Notification': [{'hooks': [{'command': 'x'}, {'command': 'y'}]}]}}"));
     put(".claude/agents/a.md", "text");
     put(".codex/config.toml", "");
+    put("plugins/lint/.mcp.json", "{}");
+    put(".claude/skills/fmt/hooks/hooks.json", "{}");
     put("AGENTS.md", "text");
     on_host("ln -s AGENTS.md GEMINI.md");
     put(".mcp.json", js("{'servers': {}, 'mcpServers': {'odd': 1, 'empty': {}, 'good': "
@@ -106,6 +108,8 @@ TEST(what_dgc_cannot_use_is_named_once_and_the_rest_works)
                                         "hooks.Stop (type prompt)",
                                         "hooks.Notification",
                                         ".claude/agents/",
+                                        "plugins/lint/.mcp.json",
+                                        ".claude/skills/fmt/hooks/hooks.json",
                                         ".codex/config.toml",
                                         "Not used: ",
                                         "; servers ",
