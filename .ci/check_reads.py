@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 WATCHED = (
+    "config/trust.c",
     "sandbox/protect/*.c",
     "sandbox/copies/*.c",
     "sandbox/git/*.c",

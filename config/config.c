@@ -92,7 +92,7 @@ bool config_withdraw_grants(struct config *config, struct error *error)
     bool has_mode = project->granted_mode > project->own_mode &&
                     settings->mode == project->granted_mode &&
                     !json_object_get(config->overrides, "mode");
-    if ((!has_mode && !project->granted_rules.count) || project_settings_check_all(project, error))
+    if ((!has_mode && !project->granted_rules.count) || project_settings_follow(project, error))
         return false;
     if (has_mode)
         settings->mode = project->own_mode;

@@ -259,6 +259,20 @@ bool project_settings_check_all(const struct project_settings *project, struct e
     return check_parts(project, TRUST_ALL, project->digest, error);
 }
 
+/* Skills can bring megabytes. Without any, watching would cost more than it saves. */
+bool project_settings_follow(struct project_settings *project, struct error *error)
+{
+    if (project->prompt_folders.count)
+        watcher_start(&project->watcher);
+    if (!watcher_begin(&project->watcher, &project->reads))
+        return true;
+    bool is_same = project_settings_check_all(project, error);
+    if (!is_same)
+        watcher_repeat(&project->watcher);
+    watcher_end(&project->watcher);
+    return is_same;
+}
+
 bool project_settings_trusted_now(const struct project_settings *project, struct error *error)
 {
     if (!project->trusted)
@@ -371,6 +385,8 @@ bool project_settings_apply(struct project_settings *project, json_t *loosening,
 
 void project_settings_release(struct project_settings *project)
 {
+    read_set_release(&project->reads);
+    watcher_release(&project->watcher);
     free_pointer(&project->root);
     strings_release(&project->prompt_folders);
     strings_release(&project->unused);

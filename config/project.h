@@ -2,6 +2,7 @@
 #ifndef CONFIG_PROJECT_H
 #define CONFIG_PROJECT_H
 
+#include "base/watcher.h"
 #include "config/claude_settings.h"
 #include "config/expansion.h"
 #include "config/settings.h"
@@ -15,7 +16,7 @@ enum project_file {
     PROJECT_FILE_COUNT,
 };
 
-/* This owns all its members. */
+/* This owns all its members, and must not move. */
 struct project_settings {
     /* The project, or NULL if its files were not read. */
     char *root;
@@ -40,6 +41,9 @@ struct project_settings {
     struct strings granted_rules;
     enum permission_mode own_mode;
     enum permission_mode granted_mode;
+    /* What `project_settings_follow` last read. */
+    struct watcher watcher;
+    struct read_set reads;
 };
 
 /* Reads `folder` as a .dgc/, and applies to `settings` what tightens. `project` starts zeroed. */
@@ -60,6 +64,8 @@ bool project_settings_only_tighten(const struct settings *current, const char *k
 bool project_settings_need_trust(const struct project_settings *project);
 /* Fails when any file that trust covers has changed since the digest was taken. */
 bool project_settings_check_all(const struct project_settings *project, struct error *error);
+/* Does the same for a caller that asks again and again, and reads only after a change. */
+bool project_settings_follow(struct project_settings *project, struct error *error);
 /*
  * Returns whether the user trusts the set-up, skills and commands included, as it is on disk at
  * this moment. The error says why not, and what to do. It reads every file, so ask after reading

@@ -122,7 +122,7 @@ static bool list_entry(struct listing *listing, const char *path, int depth, str
                          MAX_ENTRIES, MAX_DEPTH);
     if (list_as_link(listing, path))
         return true;
-    if (stat(path, &status) != 0)
+    if (!file_target_status(path, &status))
         return error_system(error, "cannot read %s", path);
     if (S_ISDIR(status.st_mode))
         return list_directory(listing, path, depth, error);
