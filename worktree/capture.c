@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "worktree/folders.h"
+#include "worktree/intake.h"
 #include "worktree/room.h"
 #include "worktree/scan.h"
 
@@ -30,17 +31,6 @@ static bool is_off_limits(const struct snapshots *snapshots, const char *path)
             return true;
     }
     return scan_is_hidden(snapshots->host, snapshots->hidden, path);
-}
-
-/* A file that cannot be read gets no hash. */
-static bool store(struct snapshots *snapshots, int root, struct entry *entry, struct error *error)
-{
-    AUTO(version) version = {0};
-    if (!version_read(&version, root, entry->path, NULL) ||
-        version.mode != version_mode(entry->mode))
-        return true;
-    entry->hash = objects_put(&snapshots->objects, &version.bytes, error);
-    return entry->hash != NULL;
 }
 
 static void capture_folders(int root, const struct strings *paths, struct manifest *folders)
@@ -74,7 +64,7 @@ bool capture_files(struct snapshots *snapshots, const struct strings *paths, str
             status = (struct stat){0};
         manifest_add(files, entry_of(wanted.items[i], &status));
         if (status.st_mode && status.st_size <= MAX_FILE &&
-            !store(snapshots, root, &files->entries[i], error))
+            !intake_store_one(&files->entries[i], root, &snapshots->objects, error))
             return false;
     }
     capture_folders(root, &wanted, manifest_folders(files));
@@ -138,7 +128,7 @@ bool capture_project(struct snapshots *snapshots, const struct manifest *earlier
         } else if (entry_is_content(entry) && entry->size <= MAX_SMALL_FILE &&
                    entry->size <= budget) {
             budget -= entry->size;
-            if (!store(snapshots, root, entry, error))
+            if (!intake_store_one(entry, root, &snapshots->objects, error))
                 return false;
         }
     }

@@ -11,12 +11,8 @@
 
 void changes_add_name(struct buffer *out, const char *path)
 {
-    for (; *path; path++) {
-        if (*path == '\n')
-            buffer_add_text(out, "\\n");
-        else
-            buffer_add_char(out, *path);
-    }
+    AUTO_FREE char *escaped = text_replaced(path, "\n", "\\n");
+    buffer_add_text(out, escaped);
 }
 
 static const struct version *only_side(const struct change *change)

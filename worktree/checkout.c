@@ -140,15 +140,13 @@ static bool list_uncommitted(struct work *work, const char *path, struct strings
 {
     bool each_file = work->request->from_working_tree;
     AUTO_FREE char *source = path_join(work->request->host->project, path);
-    AUTO(buffer) output = {0};
     AUTO(strings) lines = {0};
-    if (!git_run(&work->git, source,
-                 GIT_ARGS("status", "--porcelain", "-z", "--no-renames",
-                          each_file ? "--untracked-files=all" : "--untracked-files=normal",
-                          each_file ? "--ignore-submodules=all" : "--ignore-submodules=none"),
-                 &output, error))
+    if (!git_list(&work->git, source,
+                  GIT_ARGS("status", "--porcelain", "-z", "--no-renames",
+                           each_file ? "--untracked-files=all" : "--untracked-files=normal",
+                           each_file ? "--ignore-submodules=all" : "--ignore-submodules=none"),
+                  &lines, error))
         return false;
-    strings_split_at_nul(&lines, buffer_text(&output), output.length);
     for (size_t i = 0; i < lines.count; i++) {
         if (strlen(lines.items[i]) > strlen("XY "))
             strings_format(paths, "%s%s%s", path, *path ? "/" : "", lines.items[i] + strlen("XY "));

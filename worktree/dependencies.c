@@ -47,14 +47,12 @@ bool dependencies_find(struct git *git, const struct host *host, const struct or
 {
     for (size_t i = 0; i < origin->count; i++) {
         AUTO_FREE char *source = path_join(host->project, origin->repositories[i].path);
-        AUTO(buffer) output = {0};
         AUTO(strings) ignored = {0};
-        if (!git_run(git, source,
-                     GIT_ARGS("ls-files", "-z", "--others", "--ignored", "--exclude-standard",
-                              "--directory"),
-                     &output, error))
+        if (!git_list(git, source,
+                      GIT_ARGS("ls-files", "-z", "--others", "--ignored", "--exclude-standard",
+                               "--directory"),
+                      &ignored, error))
             return false;
-        strings_split_at_nul(&ignored, buffer_text(&output), output.length);
         for (size_t j = 0; j < ignored.count; j++) {
             if (!text_ends_with(ignored.items[j], "/"))
                 continue;

@@ -232,6 +232,16 @@ bool git_run_with_input(struct git *git, const char *directory, const char *cons
     return git_pipe(git, directory, arguments, input, NULL, error);
 }
 
+bool git_list(struct git *git, const char *directory, const char *const *arguments,
+              struct strings *items, struct error *error)
+{
+    AUTO(buffer) output = {0};
+    if (!git_run(git, directory, arguments, &output, error))
+        return false;
+    strings_split_at_nul(items, buffer_text(&output), output.length);
+    return true;
+}
+
 void git_set_variable(struct git *git, const char *name, const char *value)
 {
     if (!git->variables.count)

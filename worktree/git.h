@@ -32,6 +32,9 @@ bool git_run_with_input(struct git *git, const char *directory, const char *cons
                         const struct buffer *input, struct error *error);
 bool git_pipe(struct git *git, const char *directory, const char *const *arguments,
               const struct buffer *input, struct buffer *output, struct error *error);
+/* Adds the items that git prints, each of which ends with a NUL. */
+bool git_list(struct git *git, const char *directory, const char *const *arguments,
+              struct strings *items, struct error *error);
 /* Sets a variable for each later call, or unsets it if `value` is NULL. */
 void git_set_variable(struct git *git, const char *name, const char *value);
 /* Returns what git printed, trimmed, or NULL on failure. The caller frees it. */

@@ -43,13 +43,11 @@ static void work_release(struct work *work)
 /* Git lists each setting as "SCOPE\0KEY\nVALUE\0", and has followed the includes. */
 static bool copy_config(const struct work *work, struct error *error)
 {
-    AUTO(buffer) listed = {0};
     AUTO(strings) fields = {0};
     AUTO(buffer) config = {0};
-    if (!git_run(work->git, work->history->source,
-                 GIT_ARGS("config", "--list", "--show-scope", "-z"), &listed, error))
+    if (!git_list(work->git, work->history->source,
+                  GIT_ARGS("config", "--list", "--show-scope", "-z"), &fields, error))
         return false;
-    strings_split_at_nul(&fields, buffer_text(&listed), listed.length);
     for (size_t i = 0; i + 1 < fields.count; i += 2) {
         const char *setting = fields.items[i + 1];
         const char *value = strchr(setting, '\n');

@@ -35,17 +35,13 @@ static bool read_entry(const struct entry *entry, int root, struct version *vers
            version->mode == version_mode(entry->mode);
 }
 
-static bool store_directly(const struct intake *intake, int root, struct objects *objects,
-                           struct error *error)
+bool intake_store_one(struct entry *entry, int root, struct objects *objects, struct error *error)
 {
-    for (size_t i = 0; i < intake->count; i++) {
-        struct entry *entry = intake->entries[i];
-        AUTO(version) version = {0};
-        if (read_entry(entry, root, &version) &&
-            !(entry->hash = objects_put(objects, &version.bytes, error)))
-            return false;
-    }
-    return true;
+    AUTO(version) version = {0};
+    if (!read_entry(entry, root, &version))
+        return true;
+    entry->hash = objects_put(objects, &version.bytes, error);
+    return entry->hash != NULL;
 }
 
 static void add_record(const struct entry *entry, struct buffer *out)
@@ -129,9 +125,13 @@ static bool store_through_child(const struct intake *intake, int root, struct ob
 bool intake_store(const struct intake *intake, int root, struct objects *objects,
                   struct error *error)
 {
-    if (intake->count < MIN_FOR_CHILD)
-        return store_directly(intake, root, objects, error);
-    return library_start(error) && store_through_child(intake, root, objects, error);
+    if (intake->count >= MIN_FOR_CHILD)
+        return library_start(error) && store_through_child(intake, root, objects, error);
+    for (size_t i = 0; i < intake->count; i++) {
+        if (!intake_store_one(intake->entries[i], root, objects, error))
+            return false;
+    }
+    return true;
 }
 
 void intake_release(struct intake *intake)

@@ -18,6 +18,8 @@ void intake_add(struct intake *intake, struct entry *entry);
  */
 bool intake_store(const struct intake *intake, int root, struct objects *objects,
                   struct error *error);
+/* Does the same for one file, in this process. */
+bool intake_store_one(struct entry *entry, int root, struct objects *objects, struct error *error);
 void intake_release(struct intake *intake);
 
 #endif

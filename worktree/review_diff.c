@@ -220,13 +220,11 @@ static void add_new_file(const struct review *review, int root, const char *path
 
 static bool add_untracked(struct review *review, struct error *error)
 {
-    AUTO(buffer) output = {0};
     AUTO(strings) paths = {0};
     AUTO_CLOSE int root = directory_open_real(review->host->project);
-    if (!git_run(&review->git, review->host->project,
-                 GIT_ARGS("ls-files", "-z", "--others", "--exclude-standard"), &output, error))
+    if (!git_list(&review->git, review->host->project,
+                  GIT_ARGS("ls-files", "-z", "--others", "--exclude-standard"), &paths, error))
         return false;
-    strings_split_at_nul(&paths, buffer_text(&output), output.length);
     for (size_t i = 0; i < paths.count; i++) {
         if (!scan_is_hidden(review->host, review->hidden, paths.items[i]))
             add_new_file(review, root, paths.items[i]);
@@ -236,12 +234,10 @@ static bool add_untracked(struct review *review, struct error *error)
 
 static bool add_stamped(struct review *review, struct error *error)
 {
-    AUTO(buffer) output = {0};
     AUTO(strings) paths = {0};
-    if (!git_run(&review->git, review->host->project,
-                 GIT_ARGS("ls-files", "-z", "--cached", "--", ":(attr:ident)"), &output, error))
+    if (!git_list(&review->git, review->host->project,
+                  GIT_ARGS("ls-files", "-z", "--cached", "--", ":(attr:ident)"), &paths, error))
         return false;
-    strings_split_at_nul(&paths, buffer_text(&output), output.length);
     for (size_t i = 0; i < paths.count; i++) {
         AUTO_FREE char *file = path_join(review->host->project, paths.items[i]);
         if (file_mode(file))

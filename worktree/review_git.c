@@ -130,12 +130,10 @@ static bool use_copy_of_index(struct git *git, struct error *error)
 static bool list_entries(struct git *git, const char *pathspec, const char *tags, bool is_sparse,
                          struct buffer *entries, struct error *error)
 {
-    AUTO(buffer) output = {0};
     AUTO(strings) lines = {0};
-    if (!git_run(git, git->host.project,
-                 GIT_ARGS("ls-files", "-z", "-v", "--stage", "--", ".", pathspec), &output, error))
+    if (!git_list(git, git->host.project,
+                  GIT_ARGS("ls-files", "-z", "-v", "--stage", "--", ".", pathspec), &lines, error))
         return false;
-    strings_split_at_nul(&lines, buffer_text(&output), output.length);
     for (size_t i = 0; i < lines.count; i++) {
         const char *line = lines.items[i];
         const char *tab = strchr(line, '\t');

@@ -36,7 +36,7 @@ enum {
 
 static const char route_fix[] =
     "Fix: the API server, and any gateway before it, must take WebSockets. Behind a proxy, a "
-    "gateway must also take requests whose Host is 127.0.0.1.";
+    "gateway must also take requests whose Host is 127.0.0.1, or be exempt in NO_PROXY.";
 
 /* Returns false at the end of the input. */
 static bool read_more(int fd, struct buffer *into)

@@ -297,7 +297,7 @@ static bool try_kill(struct execution *execution)
     signal_by_shell(execution, "KILL");
     while (!execution->signalling.done) {
         wait_for_pod(execution->multi, NULL, 0);
-        /* The calls share one tunnel, which stalls if one of them is not read. */
+        /* Nobody reads these any more, and they must not grow. */
         buffer_release(&execution->stream.received);
         buffer_release(&execution->feeding.received);
         buffer_release(&execution->signalling.received);

@@ -15,7 +15,7 @@ struct progress {
     long pid;
     /* What to report of the command's end. Its type is 0 until the guest has told. */
     struct message ending;
-    /* What msb or the wrapper messages, as far as that can be told from the command's errors. */
+    /* What msb or the wrapper said, as far as that can be told from the command's errors. */
     struct excerpt messages;
 
     struct loop *loop;
