@@ -89,6 +89,11 @@ bool address_is_loopback(const struct address *address)
             inet_pton(AF_INET, address->host, &(struct in_addr){0}) == 1);
 }
 
+bool address_is_localhost(const struct address *address)
+{
+    return text_in(address->host, (const char *const[]){"localhost", "127.0.0.1", "::1", NULL});
+}
+
 char *address_text(const struct address *address)
 {
     bool brackets = strchr(address->host, ':') != NULL;

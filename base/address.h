@@ -32,6 +32,8 @@ bool address_parse_pattern(struct address *address, const char *text);
 bool address_matches(const struct address *address, const char *pattern);
 /* Returns true for an IP address that connects to the loopback, as 0.0.0.0 also does. */
 bool address_is_loopback(const struct address *address);
+/* Returns true for the three usual names of this machine: localhost, 127.0.0.1 and ::1. */
+bool address_is_localhost(const struct address *address);
 /* Returns the address in a form that `address_parse` reads. The caller frees it. */
 char *address_text(const struct address *address);
 void address_release(struct address *address);

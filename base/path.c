@@ -20,7 +20,7 @@ char *path_join(const char *directory, const char *name)
 
 char *path_expand(const char *path, const char *base, const char *home)
 {
-    if (path[0] == '~' && (path[1] == '/' || !path[1]))
+    if (home && path[0] == '~' && (path[1] == '/' || !path[1]))
         return path_join(home, path + 1 + strspn(path + 1, "/"));
     return path[0] == '/' ? xstrdup(path) : path_join(base, path);
 }

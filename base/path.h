@@ -6,7 +6,7 @@
 
 /* Joins the two with a slash. If either is empty, the result is the other. */
 char *path_join(const char *directory, const char *name);
-/* Makes `path` absolute: a leading `~` means `home`, and a relative path starts at `base`. */
+/* Makes `path` absolute, from `base`. A leading `~` means `home`, unless that is NULL. */
 char *path_expand(const char *path, const char *base, const char *home);
 /* Removes `.`, `..` and doubled slashes from an absolute path, as if there were no links. */
 char *path_tidy(const char *path);

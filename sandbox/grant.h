@@ -25,8 +25,7 @@ struct grant_form {
     /* The setting, and where a policy has its list. The offset is 0 for a switch. */
     const char *key;
     size_t list;
-    /* What follows "/sandbox" to give it, and its name in a sentence. */
-    const char *command;
+    /* Its name in a sentence. `remedy_command` knows the command that gives it. */
     const char *title;
     /* What commands can then do. */
     const char *effect;

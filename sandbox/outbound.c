@@ -4,19 +4,11 @@
 #include "sandbox/network/lookup.h"
 #include "sandbox/report/log.h"
 
-/* A port grant gives commands that port on the host's localhost. */
-static bool has_port_grant(const struct policy *policy, const struct address *address)
-{
-    static const char *const usual[] = {"localhost", "127.0.0.1", "::1", NULL};
-    AUTO_FREE char *port = xformat("%d", address->port);
-    return text_in(address->host, usual) && strings_contain(&policy->port_allow, port);
-}
-
 static bool is_granted(const struct outbound *outbound, const struct address *address)
 {
     return rules_list_host(&outbound->policy->network_allow, address) ||
            (outbound->allowed && rules_list_host(outbound->allowed, address)) ||
-           has_port_grant(outbound->policy, address);
+           rules_list_port(&outbound->policy->port_allow, address);
 }
 
 enum outbound_access outbound_judge(const struct outbound *outbound)

@@ -33,7 +33,7 @@ static char *choose_program(const struct inspection *inspection, struct strings 
     const struct unconfined_spec *spec = inspection->spec;
     const char *name = spec->argv[0];
     if (strchr(name, '/'))
-        return *name == '/' ? xstrdup(name) : path_join(spec->directory, name);
+        return path_expand(name, spec->directory, NULL);
     const char *list = environment_search_path(&spec->host->environment);
     AUTO_FREE char *installed = places_find_installed(inspection->places, list, name);
     if (spec->origin == UNCONFINED_TOOL)

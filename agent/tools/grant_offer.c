@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "agent/context/question.h"
+#include "sandbox/remedy.h"
 
 struct grant_offer {
     struct tool_use *use;
@@ -44,11 +45,11 @@ bool grant_offer_start(struct tool_use *use)
         tool_request(use).outside_reason || !sandbox_take_offer(context->sandbox, &grant))
         return false;
     const struct grant_form *form = grant_form(grant.kind);
-    struct grant_offer *offer = xcalloc(1, sizeof(*offer));
+    const char *command = remedy_command(form->key);
+ struct grant_offer *offer = xcalloc(1, sizeof(*offer));
     *offer = (struct grant_offer){
         use, grant,
-        .rule = form->list ? xformat("/sandbox %s %s", form->command, grant.subject)
-                           : xformat("/sandbox %s", form->command),
+        .rule = form->list ? xformat("%s %s", command, grant.subject) : xstrdup(command),
         .reason = xformat(
             "the command says that it needs this. For this launch, yes lets every command %s",
             form->effect)};

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "sandbox/git/keys.h"
 #include "sandbox/git/values.h"
+#include "sandbox/git/names.h"
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
 
@@ -154,18 +155,7 @@ static bool is_new_remote(struct choice *choice, const struct key *key, const js
            !is_renamed(choice, url) && is_ordinary_for_user(choice, url);
 }
 
-/* One name that git refuses would make it fail in every command that reads the remotes. */
-static bool is_ref_name(const char *name, bool is_pattern)
-{
-    static const char *const faults[] = {"..", "@{", "//", "/.", ".lock/", NULL};
-    AUTO_FREE char *closed = xformat("%s/", name);
-    const char *star = strchr(name, '*');
-    return text_after(name, "refs/") && !text_holds_any(closed, faults) &&
-           !text_ends_with(name, ".") && !strpbrk(name, " ~^:?[\\") && star == strrchr(name, '*') &&
-           (star != NULL) == is_pattern;
-}
-
-/* A fetch overwrites whatever its destination names, such as a local branch. */
+/* A fetch overwrites whatever its destination names, such as a local branch. And one name that git refuses would make it fail in every command that reads the remotes. */
 static bool fetches_into_own_place(const struct key *key, const json_t *list)
 {
     AUTO_FREE char *place = xformat(":refs/remotes/%s/", key->name);
@@ -175,8 +165,8 @@ static bool fetches_into_own_place(const struct key *key, const json_t *list)
         AUTO_FREE char *source = xstrndup(value, strcspn(value, ":"));
         const char *rest = value + strlen(source);
         bool is_pattern = strchr(source, '*') != NULL;
-        if (!text_after(rest, place) || !is_ref_name(source, is_pattern) ||
-            !is_ref_name(rest + 1, is_pattern))
+        if (!text_after(rest, place) || !git_is_ref_name(source, is_pattern) ||
+            !git_is_ref_name(rest + 1, is_pattern))
             return false;
     }
     return json_array_size(list) > 0;
@@ -220,7 +210,7 @@ static bool takes_tracking(struct choice *choice, const struct key *key, const j
     if (!text_equal(key->variable, "merge"))
         return takes_choice_of_remote(choice, key->whole);
     for (size_t i = 0; i < json_array_size(list); i++) {
-        if (!is_ref_name(json_string_value(json_array_get(list, i)), false))
+        if (!git_is_ref_name(json_string_value(json_array_get(list, i)), false))
             return false;
     }
     AUTO_FREE char *remote = xformat("branch.%s.remote", key->name);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "base/table.h"
 
 #define ARGUMENTS(...) ((const char *const[]){"--no-replace-objects", __VA_ARGS__, NULL})
 #define MAX_COMMITS "20000"
@@ -87,7 +88,7 @@ static bool choose_commits(const struct search *search, struct strings *chosen, 
     AUTO(strings) folders = {0};
     AUTO(strings) answers = {0};
     AUTO(buffer) output = {0};
-    AUTO_JSON json_t *seen = json_object();
+    AUTO(table) seen = {0};
     object_table_walk(search->table, search->history->tips, &commits);
     for (size_t i = 0; i < commits.count; i++)
         strings_format(&folders, "%s:%s", commits.items[i], search->history->folder);
@@ -97,9 +98,8 @@ static bool choose_commits(const struct search *search, struct strings *chosen, 
     strings_split(&answers, buffer_text(&output), "\n");
     for (size_t i = 0; i < answers.count && i < commits.count; i++) {
         const char *state = strchr(answers.items[i], ' ') ? "missing" : answers.items[i];
-        if (!json_object_get(seen, state))
-            strings_add(chosen, commits.items[i]);
-        json_object_set_new(seen, state, json_true());
+        if (table_add_once(&seen, state))
+ strings_add(chosen, commits.items[i]);
     }
     return true;
 }

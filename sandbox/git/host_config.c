@@ -126,13 +126,7 @@ static bool is_control_file(const struct host_config *config, const struct roots
         !(text_equal(path_below(path, layout->common_dir), "config") ||
           text_equal(path_below(path, layout->pointer.real), "config.worktree")))
         return false;
-    for (size_t i = 0; i < roots->count; i++) {
-        const struct root *root = &roots->items[i];
-        if (!git_layout_owns_root(layout, config->host->project, root) &&
-            root_has_changed(root, path))
-            return false;
-    }
-    return true;
+    return git_layout_guards(layout, config->host->project, roots, path);
 }
 
 static bool holds(const struct git_config *list, const struct git_setting *setting)

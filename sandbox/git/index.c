@@ -86,50 +86,43 @@ static struct cursor first_entry(const struct buffer *index, size_t hash_size)
     return (struct cursor){index, HEADER_SIZE, read_number(index->data + 4), hash_size, 0, 0};
 }
 
-/* Returns true if `visit` ended the walk by returning true. */
-static bool walk(const char *git_dir, size_t hash_size, bool (*visit)(void *, const char *),
-                 void *data)
+/* The first entry that was asked for. It owns `blob`. */
+struct listed_entry {
+    mode_t mode;
+    char *blob;
+};
+
+/* Finds the first entry at or below `path`, or with `only_file` the regular file at `path`. */
+static struct listed_entry find_entry(const char *git_dir, size_t hash_size, const char *path, bool only_file)
 {
     AUTO_FREE char *file = path_join(git_dir, "index");
     AUTO(buffer) index = {0};
     if (!file_read(file, MAX_BYTES, &index, NULL) || !has_header(&index))
-        return false;
-    struct cursor cursor = first_entry(&index, hash_size);
-    AUTO(buffer) name = {0};
-    for (uint32_t left = read_number(index.data + 8); left && read_entry(&cursor, &name); left--) {
-        if (visit(data, buffer_text(&name)))
-            return true;
-    }
-    return false;
-}
-
-static bool is_within(void *path, const char *name)
-{
-    return path_within(name, *(const char **)path);
-}
-
-bool git_index_tracks(const char *git_dir, size_t hash_size, const char *path)
-{
-    return walk(git_dir, hash_size, is_within, &path);
-}
-
-char *git_index_find_file(const char *git_dir, size_t hash_size, const char *path, mode_t *mode)
-{
-    AUTO_FREE char *file = path_join(git_dir, "index");
-    AUTO(buffer) index = {0};
-    if (!file_read(file, MAX_BYTES, &index, NULL) || !has_header(&index))
-        return NULL;
+        return (struct listed_entry){0};
     struct cursor cursor = first_entry(&index, hash_size);
     AUTO(buffer) name = {0};
     for (uint32_t left = read_number(index.data + 8); left; left--) {
         size_t start = cursor.at;
         if (!read_entry(&cursor, &name))
             break;
-        *mode = (mode_t)read_number(index.data + start + MODE_OFFSET);
-        if (S_ISREG(*mode) && text_equal(buffer_text(&name), path))
-            return text_hex(index.data + start + STAT_SIZE, hash_size);
+        mode_t mode = (mode_t)read_number(index.data + start + MODE_OFFSET);
+        if (only_file ? S_ISREG(mode) && text_equal(buffer_text(&name), path) : path_within(buffer_text(&name), path))
+            return (struct listed_entry){mode, text_hex(index.data + start + STAT_SIZE, hash_size)};
     }
-    return NULL;
+    return (struct listed_entry){0};
+}
+
+bool git_index_tracks(const char *git_dir, size_t hash_size, const char *path)
+{
+    AUTO_FREE char *blob = find_entry(git_dir, hash_size, path, false).blob;
+    return blob != NULL;
+}
+
+char *git_index_find_file(const char *git_dir, size_t hash_size, const char *path, mode_t *mode)
+{
+    const struct listed_entry entry = find_entry(git_dir, hash_size, path, true);
+    *mode = entry.mode;
+    return entry.blob;
 }
 
 /* The search for gitlinks, in an index and then in the shared part that it may name. */
@@ -202,13 +195,11 @@ static bool read_bitmap(const char **at, const char *end, struct buffer *bits)
 static bool read_split(struct link_search *search, const char *at, const char *end,
                        size_t hash_size)
 {
-    AUTO(buffer) name = {0};
     AUTO(buffer) deleted = {0};
     if (search->shared || (size_t)(end - at) < hash_size)
         return false;
-    for (size_t i = 0; i < hash_size; i++)
-        buffer_format(&name, "%02x", (unsigned char)*at++);
-    search->shared = buffer_take(&name);
+    search->shared = text_hex(at, hash_size);
+ at += hash_size;
     return at == end ||
            (read_bitmap(&at, end, &deleted) && read_bitmap(&at, end, &search->replaced));
 }

@@ -8,11 +8,6 @@
 #include "base/text.h"
 #include "sandbox/git/config.h"
 
-static char *relative_to(const char *directory, const char *path)
-{
-    return path[0] == '/' ? xstrdup(path) : path_join(directory, path);
-}
-
 char *git_read_path(const char *directory, const char *name)
 {
     AUTO_FREE char *file = path_join(directory, name);
@@ -20,7 +15,7 @@ char *git_read_path(const char *directory, const char *name)
     if (text_is_empty(content))
         return NULL;
     const char *after_label = text_after(content, "gitdir: ");
-    return relative_to(directory, after_label ? after_label : content);
+    return path_expand(after_label ? after_label : content, directory, NULL);
 }
 
 char *git_read_head(const char *git_dir)
@@ -52,7 +47,7 @@ char *git_configured_tree(const char *git_dir)
         git_config_read(&config, file, NULL);
     }
     const struct git_setting *setting = git_config_find(&config, "core.worktree");
-    AUTO_FREE char *tree = setting ? relative_to(git_dir, setting->value) : NULL;
+    AUTO_FREE char *tree = setting ? path_expand(setting->value, git_dir, NULL) : NULL;
     return tree ? route_real_path(tree) : NULL;
 }
 
@@ -149,7 +144,7 @@ void git_read_alternates(const char *objects, const struct roots *roots, struct 
     AUTO(strings) lines = {0};
     strings_split(&lines, content ? content : "", "\n");
     for (size_t i = 0; i < lines.count; i++) {
-        AUTO_FREE char *path = relative_to(objects, lines.items[i]);
+        AUTO_FREE char *path = path_expand(lines.items[i], objects, NULL);
         AUTO(route) route = {0};
         bool is_sound = route_find(&route, path, NULL) && route.mode;
         for (size_t j = 0; is_sound && j < route.links.count; j++)
@@ -167,12 +162,12 @@ bool git_layout_owns_root(const struct git_layout *layout, const char *tree,
             text_equal(root->path, layout->common_dir));
 }
 
-static bool is_own_list_sound(const struct git_layout *layout, const char *tree,
-                              const struct roots *roots, const char *list)
+bool git_layout_guards(const struct git_layout *layout, const char *tree,
+                              const struct roots *roots, const char *path)
 {
     for (size_t i = 0; i < roots->count; i++) {
         const struct root *root = &roots->items[i];
-        if (!git_layout_owns_root(layout, tree, root) && root_has_changed(root, list))
+        if (!git_layout_owns_root(layout, tree, root) && root_has_changed(root, path))
             return false;
     }
     return true;
@@ -199,7 +194,7 @@ void git_find_alternates(const struct host *host, const struct roots *roots, str
         AUTO_FREE char *list = path_join(objects, "info/alternates");
         AUTO_FREE char *real_list = route_real_path(list);
         if (text_equal(list, real_list) &&
-            (i ? !roots_have_changed(roots, list) : is_own_list_sound(&layout, tree, roots, list)))
+            (i ? !roots_have_changed(roots, list) : git_layout_guards(&layout, tree, roots, list)))
             git_read_alternates(objects, roots, &named);
     }
 }

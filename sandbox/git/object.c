@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "sandbox/git/config.h"
+#include "sandbox/git/names.h"
 
 #define DIGITS "0123456789"
 
@@ -25,9 +25,8 @@ static char *take_header(const char **at, const char *name)
 
 static bool is_object_name(const char *text)
 {
-    size_t length = text ? strspn(text, DIGITS "abcdef") : 0;
-    return (length == 2 * (size_t)GIT_SHA1_SIZE || length == 2 * (size_t)GIT_SHA256_SIZE) &&
-           !text[length];
+    size_t length = text ? git_name_length(text) : 0;
+    return length && !text[length];
 }
 
 /* Accepts "SECONDS +ZZZZ". */

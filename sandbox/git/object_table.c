@@ -7,7 +7,8 @@
 #include "base/sha256.h"
 #include "base/text.h"
 #include "sandbox/git/config.h"
-#include "sandbox/git/tips.h"
+#include "sandbox/git/names.h"
+#include "base/table.h"
 
 /* An object's content, which is borrowed from the table, and which a NUL follows. */
 struct span {
@@ -105,14 +106,13 @@ void object_table_walk(const struct object_table *table, const struct strings *t
                        struct strings *commits)
 {
     AUTO(strings) queue = {0};
-    AUTO_JSON json_t *seen = json_object();
+    AUTO(table) seen = {0};
     strings_extend(&queue, tips);
     for (size_t i = 0; i < queue.count; i++) {
         const char *name = queue.items[i];
         struct span content;
-        if (json_object_get(seen, name))
-            continue;
-        json_object_set_new(seen, name, json_true());
+        if (!table_add_once(&seen, name))
+ continue;
         if (find(table, name, "tag", &content)) {
             add_headers(content, "object ", &queue);
         } else if (find(table, name, "commit", &content)) {

@@ -5,11 +5,12 @@
 
 #include "base/directory.h"
 #include "base/file.h"
-#include "base/json.h"
 #include "base/os.h"
 #include "base/path.h"
-#include "sandbox/git/config.h"
 #include "sandbox/git/layout.h"
+#include "base/table.h"
+#include "base/tree_size.h"
+#include "sandbox/git/names.h"
 
 enum {
     MAX_DEPTH = 16,
@@ -21,33 +22,19 @@ enum {
 struct reading {
     struct timespec time;
     size_t files;
-    /* The names are the keys, which keep their order. */
-    json_t *names;
+    struct strings *tips;
+    struct table seen;
 };
-
-size_t git_name_length(const char *text)
-{
-    size_t digits = strspn(text, "0123456789abcdef");
-    bool fits = digits == 2 * (size_t)GIT_SHA1_SIZE || digits == 2 * (size_t)GIT_SHA256_SIZE;
-    return fits ? digits : 0;
-}
 
 /* A ref's line starts with one name, and a reflog's with two. */
 static void add_names(struct reading *reading, const char *line)
 {
     for (size_t length = git_name_length(line); length; length = git_name_length(line)) {
         AUTO_FREE char *name = xstrndup(line, length);
-        if (json_object_size(reading->names) < MAX_TIPS)
-            json_object_set_new(reading->names, name, json_null());
+        if (reading->seen.count < MAX_TIPS && table_add_once(&reading->seen, name))
+ strings_push(reading->tips, take_text(&name));
         line += length + (line[length] == ' ');
     }
-}
-
-static bool is_older(const struct stat *status, struct timespec time)
-{
-    const struct timespec changed = os_changed(status);
-    return changed.tv_sec == time.tv_sec ? changed.tv_nsec < time.tv_nsec
-                                         : changed.tv_sec < time.tv_sec;
 }
 
 /* The time is taken from the open file after the read, so it holds for what was read. */
@@ -61,7 +48,7 @@ static void read_file(struct reading *reading, int directory, const char *name)
         return;
     size_t size = (size_t)status.st_size;
     if (!fd_read_all(fd, buffer_reserve(&text, size), size) || fstat(fd, &status) != 0 ||
-        !is_older(&status, reading->time))
+        time_compare(os_changed(&status), reading->time) >= 0)
         return;
     buffer_resize(&text, size);
     strings_split(&lines, buffer_text(&text), "\n");
@@ -98,14 +85,12 @@ void git_tips_read(const char *git_dir, struct timespec time, struct strings *ti
     AUTO_FREE char *pointer = git_read_path(git_dir, "commondir");
     AUTO_FREE char *shared = pointer ? route_real_path(pointer) : NULL;
     const char *common_dir = shared ? shared : git_dir;
-    AUTO_JSON json_t *names = json_object();
-    struct reading reading = {time, .names = names};
+    struct reading reading = {time, .tips = tips};
     read_path(&reading, git_dir, "HEAD");
     read_path(&reading, common_dir, "refs");
     read_path(&reading, common_dir, "packed-refs");
     read_path(&reading, git_dir, "FETCH_HEAD");
     read_path(&reading, common_dir, "logs/refs/stash");
     read_path(&reading, git_dir, "logs/HEAD");
-    for (void *at = json_object_iter(names); at; at = json_object_iter_next(names, at))
-        strings_add(tips, json_object_iter_key(at));
+    table_release(&reading.seen);
 }

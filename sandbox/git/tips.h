@@ -6,8 +6,6 @@
 
 #include "base/strings.h"
 
-/* Returns the length of the object name that `text` starts with, or 0 if there is none. */
-size_t git_name_length(const char *text);
 /*
  * Adds each name once, HEAD's and the branches' first. It passes over every file that has changed
  * at `time` or since, as a command could have written that. Refs in a reftable are not read.

@@ -112,11 +112,10 @@ static bool serves_usual_loopback(const struct boundary *boundary, int port)
  */
 static bool is_for_own_server(const struct gateway *gateway, const struct connection *connection)
 {
-    static const char *const usual[] = {"localhost", "127.0.0.1", "::1", NULL};
     const struct address *address = &connection->request.address;
     if (!connection->origin || admission_allows(&gateway->admission, address))
         return false;
-    return text_in(address->host, usual) ? serves_usual_loopback(connection->origin, address->port)
+    return address_is_localhost(address) ? serves_usual_loopback(connection->origin, address->port)
                                          : address_is_loopback(address);
 }
 

@@ -60,6 +60,12 @@ bool rules_list_host(const struct strings *patterns, const struct address *addre
     return false;
 }
 
+bool rules_list_port(const struct strings *ports, const struct address *address)
+{
+    AUTO_FREE char *port = xformat("%d", address->port);
+    return address_is_localhost(address) && strings_contain(ports, port);
+}
+
 static bool is_in_any(const struct in6_addr *ip, const struct range *ranges, size_t count)
 {
     for (size_t i = 0; i < count; i++) {

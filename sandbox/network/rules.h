@@ -7,6 +7,8 @@
 #include "base/strings.h"
 
 bool rules_list_host(const struct strings *patterns, const struct address *address);
+/* Returns true when `address` is one of the granted `ports` of the host's localhost. */
+bool rules_list_port(const struct strings *ports, const struct address *address);
 /* Returns why `address` is refused, with the grant that would allow it. The caller frees it. */
 char *rules_explain_unlisted(const struct address *address);
 bool rules_is_ip(const char *host);

@@ -55,7 +55,7 @@ static char *read_pointer(const char *file, const char *label)
     AUTO_FREE char *directory = path_parent(file);
     if (!text_equal(named, trimmed) || text_after(named, "gitdir: "))
         return NULL;
-    return path_join(*named == '/' ? "" : directory, named);
+    return path_expand(named, directory, NULL);
 }
 
 /* A pointer to a missing place in the project only makes git fail, as after a module's removal. */
@@ -72,7 +72,7 @@ static bool is_harmless(const struct inspection *inspection, const struct git_co
     if (!text_equal(setting->key, "core.worktree"))
         return git_key_is_harmless(config, setting);
     AUTO_FREE char *git_dir = path_parent(setting->origin);
-    AUTO_FREE char *path = path_join(*setting->value == '/' ? "" : git_dir, setting->value);
+    AUTO_FREE char *path = path_expand(setting->value, git_dir, NULL);
     AUTO_FREE char *named = find_directory(inspection, path);
     return named && (!tree || text_equal(named, tree));
 }

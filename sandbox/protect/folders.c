@@ -162,9 +162,7 @@ static bool refresh_rules(const struct walk *walk, struct rules *rules, const ch
     else
         rules->stamp = (struct stamp){0};
     drop_unusual_patterns(&rules->ignore.patterns);
-    AUTO_FREE char *old = strings_join(&before, "\n");
-    AUTO_FREE char *new = strings_join(&rules->ignore.patterns, "\n");
-    return !text_equal(old, new);
+    return !strings_equal(&before, &rules->ignore.patterns);
 }
 
 /* The children that are still there keep what is known of them. */

@@ -6,7 +6,6 @@
 
 #include "base/directory.h"
 #include "base/file.h"
-#include "base/os.h"
 #include "base/path.h"
 #include "base/sha256.h"
 #include "base/text.h"
@@ -18,9 +17,6 @@
 
 enum {
     POLL_MS = 250,
-    /* File times move in steps, which are whole seconds on some file systems. */
-    FINE_STEP_MS = 20,
-    COARSE_STEP_MS = 2000,
     /* A notice counts the rest, but each program gets a notice of its own. */
     MAX_NAMED = 20,
 };
@@ -45,21 +41,18 @@ struct sighting {
  * the result. */
 static char *stamp_of(const char *real, const struct stat *status)
 {
-    const struct timespec changed = os_changed(status);
-    return xformat("%llu %o %lld %lld.%ld %s", (unsigned long long)status->st_ino,
-                   (unsigned)status->st_mode, (long long)status->st_size, (long long)changed.tv_sec,
-                   changed.tv_nsec, real);
+ struct buffer stamp = {0};
+ stamp_describe(&stamp, status);
+ buffer_format(&stamp, "%o %s", (unsigned)status->st_mode, real);
+ return buffer_take(&stamp);
 }
 
 /* Returns true if the file changed so lately that another change could get the same time. */
 static bool is_racy(const struct stat *status)
 {
-    const struct timespec changed = os_changed(status);
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    int64_t age_ms = ((int64_t)(now.tv_sec - changed.tv_sec) * 1000) +
-                     ((now.tv_nsec - changed.tv_nsec) / 1000000);
-    return age_ms < (changed.tv_nsec ? FINE_STEP_MS : COARSE_STEP_MS);
+ return stamp_is_since(status, now);
 }
 
 /* The caller frees the result, which is NULL for what cannot be read. */

@@ -15,6 +15,7 @@
 #include "sandbox/planning/git_paths.h"
 #include "sandbox/protect/parent_state.h"
 #include "sandbox/traits.h"
+#include "sandbox/remedy.h"
 
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 
@@ -80,7 +81,7 @@ static char *suggest_grant(const struct plan *plan, const char *path, bool for_w
     if (stores_are_near(host, place))
         return xstrdup("Credentials are kept there, so dgc proposes no grant.");
     grant_propose(cure, kind, place);
-    return xformat("To allow it: /sandbox %s %s", grant_form(kind)->command, place);
+    return xformat("To allow it: %s %s", remedy_command(grant_form(kind)->key), place);
 }
 
 static char *explain_repository(const struct plan *plan, const char *path, struct grant *cure)
@@ -289,7 +290,7 @@ static void explain_host(const struct plan *plan, const struct address *address,
     }
     AUTO_FREE char *rules = strings_join(&matching, ", ");
     bool is_localhost =
-        text_in(address->host, (const char *const[]){"localhost", "127.0.0.1", "::1", NULL});
+        address_is_localhost(address);
     if (policy->network || traits_of(policy).is_advisory)
         buffer_format(out, "%s can be reached: the network is on.\n", place);
     else if (is_localhost && policy->localhost)

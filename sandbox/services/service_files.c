@@ -23,12 +23,7 @@ void service_files_add_program(struct service_files *files, const char *name, co
 
 bool service_files_equal(const struct service_files *left, const struct service_files *right)
 {
-    bool equal = left->names.count == right->names.count &&
-                 text_equal(buffer_text(&left->git_config), buffer_text(&right->git_config));
-    for (size_t i = 0; equal && i < left->names.count; i++)
-        equal = text_equal(left->names.items[i], right->names.items[i]) &&
-                text_equal(left->texts.items[i], right->texts.items[i]);
-    return equal;
+ return strings_equal(&left->names, &right->names) && strings_equal(&left->texts, &right->texts) && text_equal(buffer_text(&left->git_config), buffer_text(&right->git_config));
 }
 
 /* The files end with the launch, so they are not synced as `file_replace_at` would. */

@@ -21,13 +21,13 @@ bool computed_is(const char *word)
 
 static void list_matches(const char *pattern, const char *directory, struct strings *paths)
 {
-    AUTO_FREE char *base = glob_escape(*pattern == '/' ? "" : directory);
+    AUTO_FREE char *base = glob_escape(directory);
     AUTO(strings) choices = {0};
     /* Past the limit of alternatives, anything may be meant. */
     if (!glob_expand_braces(&choices, pattern, NULL))
         strings_add(&choices, ".");
     for (size_t i = 0; i < choices.count; i++) {
-        AUTO_FREE char *full = path_join(*choices.items[i] == '/' ? "" : base, choices.items[i]);
+        AUTO_FREE char *full = path_expand(choices.items[i], base, NULL);
         glob_t found = {0};
         if (*choices.items[i] && glob(full, 0, NULL, &found) == 0) {
             for (size_t j = 0; j < found.gl_pathc; j++)

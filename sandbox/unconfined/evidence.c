@@ -86,15 +86,10 @@ void evidence_add_tree(struct evidence *evidence, const char *path, const char *
 char *evidence_summary(const struct evidence *evidence)
 {
     AUTO(strings) sorted = {0};
-    AUTO(strings) distinct = {0};
     for (size_t i = 0; i < evidence->changed.count; i++)
         strings_push(&sorted, path_tidy(evidence->changed.items[i]));
-    strings_sort(&sorted);
-    for (size_t i = 0; i < sorted.count; i++) {
-        if (i == 0 || !text_equal(sorted.items[i], sorted.items[i - 1]))
-            strings_add(&distinct, sorted.items[i]);
-    }
-    return strings_summary(&distinct, SHOWN_FILES);
+    strings_sort_unique(&sorted);
+ return strings_summary(&sorted, SHOWN_FILES);
 }
 
 /* Past the limit a file is known by its change time, which no command can set back. */

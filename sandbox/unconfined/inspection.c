@@ -60,7 +60,7 @@ static void scope_release(struct scope *scope)
 
 static char *locate(const struct scope *scope, const char *word)
 {
-    return path_join(*word == '/' ? "" : scope->directory, word);
+    return path_expand(word, scope->directory, NULL);
 }
 
 static enum unconfined_origin origin_of(const struct scope *scope)

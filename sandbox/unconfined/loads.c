@@ -123,7 +123,7 @@ void loads_add_variable(struct evidence *evidence, const char *directory, const 
     bool is_code = environment_loads_code(name);
     strings_split(&words, variable_value(entry), is_code ? ENVIRONMENT_SEPARATORS : "");
     for (size_t i = 0; i < words.count; i++) {
-        AUTO_FREE char *path = path_join(*words.items[i] == '/' ? "" : directory, words.items[i]);
+        AUTO_FREE char *path = path_expand(words.items[i], directory, NULL);
         if (is_code)
             evidence_add_tree(evidence, path, NULL);
         else if (!evidence_is_data(path))

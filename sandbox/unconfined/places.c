@@ -77,7 +77,7 @@ char *places_find_any(const char *list, const char *name, const char *directory)
 {
     for (const char *at = list;; at++) {
         AUTO_FREE char *entry = xstrndup(at, strcspn(at, ":"));
-        AUTO_FREE char *folder = path_join(*entry == '/' ? "" : directory, entry);
+        AUTO_FREE char *folder = path_expand(entry, directory, NULL);
         AUTO_FREE char *program = path_join(folder, name);
         struct stat status;
         if (stat(program, &status) == 0 && S_ISREG(status.st_mode) && access(program, X_OK) == 0)

@@ -5,6 +5,7 @@
 #include "base/shell_words.h"
 #include "base/text.h"
 #include "sandbox/backends/gate/words.h"
+#include "base/shell_lexer.h"
 
 #define DIGITS "0123456789"
 
@@ -65,7 +66,7 @@ static bool split_braces(struct gate_scan *scan, const char *word, struct string
 /* Bash also expands `~` in any word that looks like an assignment, such as dd's `of=~/x`. */
 static char *expand_tilde(const struct gate_scan *scan, const char *word)
 {
-    const char *tilde = word_is_assignment(word) ? strchr(word, '=') + 1 : word;
+    const char *tilde = shell_is_assignment(word) ? strchr(word, '=') + 1 : word;
     if (*tilde != '~')
         return xstrdup(word);
     AUTO_FREE char *home = !tilde[1] || tilde[1] == '/' ? gate_variable(scan, "HOME") : NULL;

@@ -8,6 +8,7 @@
 #include "sandbox/backends/gate/tables.h"
 #include "sandbox/backends/gate/words.h"
 #include "sandbox/backends/gate/writes.h"
+#include "base/shell_lexer.h"
 
 /* `mkdir -p a/../b` makes `a` on the way. */
 static void judge_mkdir(const struct gate_call *call, const struct gate_arguments *arguments)
@@ -31,7 +32,7 @@ static void judge_dd(const struct gate_call *call, const struct gate_arguments *
         const char *word = arguments->operands.items[i];
         if (text_after(word, "of="))
             gate_write(call, text_after(word, "of="), WRITE_FILE);
-        else if (word_is_unseen(word) && !word_is_assignment(word))
+        else if (word_is_unseen(word) && !shell_is_assignment(word))
             gate_write(call, word, WRITE_FILE);
     }
 }

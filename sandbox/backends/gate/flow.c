@@ -246,7 +246,7 @@ static piece_reader *accept_opener(struct gate_reader *reader)
             return compounds[i].read;
     }
     const struct shell_token *token = reader_peek(reader, 0);
-    bool defines = token && token->kind == SHELL_WORD && !word_is_assignment(token->text) &&
+    bool defines = token && token->kind == SHELL_WORD && !shell_is_assignment(token->text) &&
                    reader_sees(reader, 1, "(") && reader_sees(reader, 2, ")");
     return defines ? read_function : read_simple;
 }

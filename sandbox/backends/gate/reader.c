@@ -108,7 +108,7 @@ static void add_redirection(struct gate_command *command, const struct shell_tok
 static void add_word(struct gate_reader *reader, const struct strings *from,
                      struct gate_command *command, const char *word)
 {
-    bool assigns = word_is_assignment(word);
+    bool assigns = shell_is_assignment(word);
     strings_add(assigns && !command->words.count ? &command->assignments : &command->words, word);
     if (assigns && text_ends_with(word, "=") && reader_accept(reader, "(")) {
         reader_skip_to(reader, from, ")");

@@ -4,7 +4,6 @@
 
 #include "base/buffer.h"
 #include "base/shell_lexer.h"
-#include "base/shell_words.h"
 #include "base/text.h"
 
 enum {
@@ -59,16 +58,6 @@ bool word_has_wildcard(const char *word)
 {
     const char *bracket = word_find_unquoted(word, "[");
     return word_find_unquoted(word, "*?") || (bracket && word_find_unquoted(bracket, "]"));
-}
-
-bool word_is_assignment(const char *word)
-{
-    const char *rest = word + strspn(word, SHELL_NAME_CHARACTERS);
-    if (rest == word)
-        return false;
-    if (*rest == '[' && strchr(rest, ']'))
-        rest = strchr(rest, ']') + 1;
-    return *rest == '=' || text_after(rest, "+=");
 }
 
 bool word_listed(const char *word, const char *list)

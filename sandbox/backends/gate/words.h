@@ -18,7 +18,6 @@ const char *word_find_unquoted(const char *word, const char *characters);
 /* Returns true if the word holds a variable or a substitution, whose value the scan cannot see. */
 bool word_is_unseen(const char *word);
 bool word_has_wildcard(const char *word);
-bool word_is_assignment(const char *word);
 /* Returns true if `word` is in `list`, which has blanks between its names and may be NULL. */
 bool word_listed(const char *word, const char *list);
 

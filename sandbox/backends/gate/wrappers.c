@@ -4,6 +4,7 @@
 #include "sandbox/backends/gate/tables.h"
 #include "sandbox/backends/gate/words.h"
 #include "sandbox/backends/gate/writes.h"
+#include "base/shell_lexer.h"
 
 static void judge_wrapped(const struct gate_call *call, const struct gate_arguments *arguments)
 {
@@ -16,7 +17,7 @@ static void judge_with_variables(const struct gate_call *call, const struct stri
     AUTO(strings) before = {0};
     size_t first = words->count && text_equal(words->items[0], "-");
     strings_extend(&before, &call->scan->assigned);
-    for (; first < words->count && word_is_assignment(words->items[first]); first++)
+    for (; first < words->count && shell_is_assignment(words->items[first]); first++)
         gate_assign(call->scan, words->items[first]);
     const struct strings command = words_from(words, first);
     gate_judge_program(call, &command);

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "sandbox/copies/fetched.h"
-#include "sandbox/git/tips.h"
+#include "sandbox/git/names.h"
 #include "sandbox/services/remotes/packet.h"
 
 enum {

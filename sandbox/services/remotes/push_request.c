@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "sandbox/git/names.h"
 
 enum {
     MAX_SHALLOW_LINES = 100000,
@@ -46,15 +47,6 @@ static bool is_short_text(const char *text)
     return true;
 }
 
-/* These are git's own rules, which also keep a name from being more than a name in a refspec. */
-static bool is_ref_name(const char *name)
-{
-    static const char *const forbidden[] = {"..", "//", "/.", "@{", ".lock/", NULL};
-    return text_after(name, "refs/") && is_short_text(name) && !strpbrk(name, " ~^:?*[\\") &&
-           !text_holds_any(name, forbidden) && !text_ends_with(name, "/") &&
-           !text_ends_with(name, ".") && !text_ends_with(name, ".lock");
-}
-
 /* Takes an id and the space after it. `*id` stays NULL for one that is all zeros. */
 static bool take_id(const char **at, size_t length, char **id)
 {
@@ -78,7 +70,7 @@ static bool add_update(struct push_request *request, const struct parser *parser
         !take_id(&at, parser->id_length, &update->new_id) || (!update->old_id && !update->new_id))
         return error_set(error,
                          "the push has a malformed update, or deletes a ref that is absent.");
-    if (!is_ref_name(at))
+    if (!is_short_text(at) || !git_is_ref_name(at, false))
         return error_set(error, "the push names a ref that is invalid, or over %d bytes long.",
                          PUSH_MAX_TEXT);
     update->name = xstrdup(at);

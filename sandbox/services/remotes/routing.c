@@ -11,13 +11,11 @@
 
 static bool commands_reach(const struct policy *policy, const char *url)
 {
-    static const char *const own_names[] = {"localhost", "127.0.0.1", "::1", NULL};
     AUTO(address) address = {0};
     if (policy->network || !url_find_address(url, &address))
         return policy->network;
-    AUTO_FREE char *port = xformat("%d", address.port);
     return (url_is_http(url) && rules_list_host(&policy->network_allow, &address)) ||
-           (text_in(address.host, own_names) && strings_contain(&policy->port_allow, port));
+           rules_list_port(&policy->port_allow, &address);
 }
 
 /* A remote without a grant is left alone if commands can reach it by themselves. */
