@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "sandbox/network/lookup.h"
+#include "sandbox/network/rules.h"
 #include "sandbox/report/log.h"
 
 static bool is_granted(const struct outbound *outbound, const struct address *address)

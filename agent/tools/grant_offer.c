@@ -46,7 +46,7 @@ bool grant_offer_start(struct tool_use *use)
         return false;
     const struct grant_form *form = grant_form(grant.kind);
     const char *command = remedy_command(form->key);
- struct grant_offer *offer = xcalloc(1, sizeof(*offer));
+    struct grant_offer *offer = xcalloc(1, sizeof(*offer));
     *offer = (struct grant_offer){
         use, grant,
         .rule = form->list ? xformat("%s %s", command, grant.subject) : xstrdup(command),

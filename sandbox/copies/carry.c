@@ -9,8 +9,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/git/keys.h"
-#include "sandbox/git/values.h"
 #include "sandbox/git/names.h"
+#include "sandbox/git/values.h"
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
 
@@ -155,7 +155,8 @@ static bool is_new_remote(struct choice *choice, const struct key *key, const js
            !is_renamed(choice, url) && is_ordinary_for_user(choice, url);
 }
 
-/* A fetch overwrites whatever its destination names, such as a local branch. And one name that git refuses would make it fail in every command that reads the remotes. */
+/* A fetch overwrites whatever its destination names, such as a local branch. And one name that git
+ * refuses would make it fail in every command that reads the remotes. */
 static bool fetches_into_own_place(const struct key *key, const json_t *list)
 {
     AUTO_FREE char *place = xformat(":refs/remotes/%s/", key->name);

@@ -99,7 +99,7 @@ static bool choose_commits(const struct search *search, struct strings *chosen, 
     for (size_t i = 0; i < answers.count && i < commits.count; i++) {
         const char *state = strchr(answers.items[i], ' ') ? "missing" : answers.items[i];
         if (table_add_once(&seen, state))
- strings_add(chosen, commits.items[i]);
+            strings_add(chosen, commits.items[i]);
     }
     return true;
 }

@@ -93,7 +93,8 @@ struct listed_entry {
 };
 
 /* Finds the first entry at or below `path`, or with `only_file` the regular file at `path`. */
-static struct listed_entry find_entry(const char *git_dir, size_t hash_size, const char *path, bool only_file)
+static struct listed_entry find_entry(const char *git_dir, size_t hash_size, const char *path,
+                                      bool only_file)
 {
     AUTO_FREE char *file = path_join(git_dir, "index");
     AUTO(buffer) index = {0};
@@ -106,7 +107,8 @@ static struct listed_entry find_entry(const char *git_dir, size_t hash_size, con
         if (!read_entry(&cursor, &name))
             break;
         mode_t mode = (mode_t)read_number(index.data + start + MODE_OFFSET);
-        if (only_file ? S_ISREG(mode) && text_equal(buffer_text(&name), path) : path_within(buffer_text(&name), path))
+        if (only_file ? S_ISREG(mode) && text_equal(buffer_text(&name), path)
+                      : path_within(buffer_text(&name), path))
             return (struct listed_entry){mode, text_hex(index.data + start + STAT_SIZE, hash_size)};
     }
     return (struct listed_entry){0};
@@ -199,7 +201,7 @@ static bool read_split(struct link_search *search, const char *at, const char *e
     if (search->shared || (size_t)(end - at) < hash_size)
         return false;
     search->shared = text_hex(at, hash_size);
- at += hash_size;
+    at += hash_size;
     return at == end ||
            (read_bitmap(&at, end, &deleted) && read_bitmap(&at, end, &search->replaced));
 }

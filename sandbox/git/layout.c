@@ -154,20 +154,20 @@ void git_read_alternates(const char *objects, const struct roots *roots, struct 
     }
 }
 
-bool git_layout_owns_root(const struct git_layout *layout, const char *tree,
-                          const struct root *root)
+/* Returns true if the repository's config and hooks were control files to the root's commands. */
+static bool owns_root(const struct git_layout *layout, const char *tree, const struct root *root)
 {
     return root->kind == ROOT_PROJECT &&
            (text_equal(root->path, tree) || text_equal(root->path, layout->parent_tree) ||
             text_equal(root->path, layout->common_dir));
 }
 
-bool git_layout_guards(const struct git_layout *layout, const char *tree,
-                              const struct roots *roots, const char *path)
+bool git_layout_guards(const struct git_layout *layout, const char *tree, const struct roots *roots,
+                       const char *path)
 {
     for (size_t i = 0; i < roots->count; i++) {
         const struct root *root = &roots->items[i];
-        if (!git_layout_owns_root(layout, tree, root) && root_has_changed(root, path))
+        if (!owns_root(layout, tree, root) && root_has_changed(root, path))
             return false;
     }
     return true;

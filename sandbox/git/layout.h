@@ -40,11 +40,9 @@ bool git_layout_follow(struct git_layout *layout, const char *tree, struct error
 /* This also counts as GIT_LINKED the repository to which the user's own link leads. */
 bool git_layout_find_on(struct git_layout *layout, const struct host *host, const char *tree,
                         struct error *error);
-/* Returns true if the repository's config and hooks were control files to the root's commands. */
-bool git_layout_owns_root(const struct git_layout *layout, const char *tree,
-                          const struct root *root);
 /* Returns true if no command can have changed `path`, which is a control file of the repository. */
-bool git_layout_guards(const struct git_layout *layout, const char *tree, const struct roots *roots, const char *path);
+bool git_layout_guards(const struct git_layout *layout, const char *tree, const struct roots *roots,
+                       const char *path);
 void git_layout_release(struct git_layout *layout);
 
 /* Returns true if `directory` has a HEAD and objects. */

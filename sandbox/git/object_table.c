@@ -5,10 +5,10 @@
 
 #include "base/sha1.h"
 #include "base/sha256.h"
+#include "base/table.h"
 #include "base/text.h"
 #include "sandbox/git/config.h"
 #include "sandbox/git/names.h"
-#include "base/table.h"
 
 /* An object's content, which is borrowed from the table, and which a NUL follows. */
 struct span {
@@ -112,7 +112,7 @@ void object_table_walk(const struct object_table *table, const struct strings *t
         const char *name = queue.items[i];
         struct span content;
         if (!table_add_once(&seen, name))
- continue;
+            continue;
         if (find(table, name, "tag", &content)) {
             add_headers(content, "object ", &queue);
         } else if (find(table, name, "commit", &content)) {

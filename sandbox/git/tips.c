@@ -7,9 +7,9 @@
 #include "base/file.h"
 #include "base/os.h"
 #include "base/path.h"
-#include "sandbox/git/layout.h"
 #include "base/table.h"
 #include "base/tree_size.h"
+#include "sandbox/git/layout.h"
 #include "sandbox/git/names.h"
 
 enum {
@@ -32,7 +32,7 @@ static void add_names(struct reading *reading, const char *line)
     for (size_t length = git_name_length(line); length; length = git_name_length(line)) {
         AUTO_FREE char *name = xstrndup(line, length);
         if (reading->seen.count < MAX_TIPS && table_add_once(&reading->seen, name))
- strings_push(reading->tips, take_text(&name));
+            strings_push(reading->tips, take_text(&name));
         line += length + (line[length] == ' ');
     }
 }

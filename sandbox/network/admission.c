@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "sandbox/network/rules.h"
 
 /* A place that the user is being asked about, or has allowed for one job. */
 struct host_request {

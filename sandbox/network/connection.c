@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "sandbox/network/lookup.h"
+#include "sandbox/network/rules.h"
 #include "sandbox/supervisor/protocol.h"
 
 #define MAX_HEAD (64 * KIB)

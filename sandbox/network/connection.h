@@ -5,8 +5,8 @@
 #include "base/worker.h"
 #include "sandbox/network/dial.h"
 #include "sandbox/network/proxy_request.h"
-#include "sandbox/network/rules.h"
 #include "sandbox/network/tunnel.h"
+#include "sandbox/network/upstream.h"
 
 enum connection_kind {
     CONNECTION_PROXIED,

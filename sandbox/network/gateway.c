@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "sandbox/network/inside.h"
 #include "sandbox/network/proxy_variables.h"
+#include "sandbox/network/rules.h"
 #include "sandbox/plan/edit.h"
 #include "sandbox/report/log.h"
 

@@ -4,7 +4,7 @@
 #define SANDBOX_NETWORK_LOOKUP_H
 
 #include "base/json.h"
-#include "sandbox/network/rules.h"
+#include "sandbox/network/upstream.h"
 
 /* Both lists hold IP addresses. */
 struct lookup_choice {

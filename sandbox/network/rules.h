@@ -1,9 +1,8 @@
-/* Decides which hosts and addresses the proxy serves, and by which route. It does no I/O. */
+/* Decides which hosts and addresses the proxy serves. It does no I/O. */
 #ifndef SANDBOX_NETWORK_RULES_H
 #define SANDBOX_NETWORK_RULES_H
 
 #include "base/address.h"
-#include "base/error.h"
 #include "base/strings.h"
 
 bool rules_list_host(const struct strings *patterns, const struct address *address);
@@ -19,21 +18,5 @@ bool rules_allow_ip(const struct strings *patterns, const char *ip, int port);
 /* Returns false for an address of the link or of a metadata service, which libraries try unbidden.
  */
 bool rules_may_ask(const struct address *address);
-
-/* The user's own proxy, to which dgc's proxy passes requests. It owns its members. */
-struct upstream {
-    /* The proxy's address. It has no host when the connection is direct. */
-    struct address address;
-    /* The header lines for the proxy, which may hold the user's password. NULL if it is direct. */
-    char *headers;
-};
-
-/*
- * Finds the proxy that `environment` names for `target`, if any. `upstream` starts zeroed. Fails
- * for a proxy of a kind that dgc cannot use.
- */
-bool upstream_find(struct upstream *upstream, const struct strings *environment,
-                   const struct address *target, bool tunnels, struct error *error);
-void upstream_release(struct upstream *upstream);
 
 #endif

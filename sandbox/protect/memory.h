@@ -10,30 +10,10 @@
 #include "sandbox/plan/plan.h"
 #include "sandbox/protect/activity.h"
 #include "sandbox/protect/folders.h"
+#include "sandbox/protect/protected_git.h"
 
 /* This step and the survey look for nested repositories. */
 #define STEP_NESTED "nested"
-
-/* A working tree and the directory with its HEAD and index. Both paths are real. */
-struct checkout {
-    char *tree;
-    char *git_dir;
-    size_t hash_size;
-    /* `.git` is that directory or a link to it, so git passes over it when it is spoiled. */
-    bool is_direct;
-};
-
-/* What a survey found and protected, so that no command can have changed it since. */
-struct protected_git {
-    struct strings git_dirs;
-    /* The checkouts are sorted by tree. */
-    struct checkout *checkouts;
-    size_t count;
-    /* The trees among these that git already entered by itself, and the project. */
-    struct strings entered;
-    /* The read-only folders of records whose worktrees no command can bring into view. */
-    struct strings sealed;
-};
 
 /* What was read in one git directory. Each part holds while its file's stamp does. */
 struct git_memo {
@@ -174,13 +154,5 @@ bool loose_changed_while_idle(const struct loose_memory *loose, const char *path
 bool loose_holds(const struct loose_memory *loose, const char *path);
 /* Returns true if it does, and did not get its present content while commands ran. */
 bool loose_is_users(const struct loose_memory *loose, const char *path);
-
-void checkout_release(struct checkout *checkout);
-/* Copies the checkout. */
-void protected_git_add(struct protected_git *git, const struct checkout *checkout);
-/* Returns the checkout at `tree`, borrowed, or NULL. */
-const struct checkout *protected_git_find(const struct protected_git *git, const char *tree);
-bool protected_git_equal(const struct protected_git *left, const struct protected_git *right);
-void protected_git_release(struct protected_git *git);
 
 #endif

@@ -41,10 +41,10 @@ struct sighting {
  * the result. */
 static char *stamp_of(const char *real, const struct stat *status)
 {
- struct buffer stamp = {0};
- stamp_describe(&stamp, status);
- buffer_format(&stamp, "%o %s", (unsigned)status->st_mode, real);
- return buffer_take(&stamp);
+    struct buffer stamp = {0};
+    stamp_describe(&stamp, status);
+    buffer_format(&stamp, "%o %s", (unsigned)status->st_mode, real);
+    return buffer_take(&stamp);
 }
 
 /* Returns true if the file changed so lately that another change could get the same time. */
@@ -52,7 +52,7 @@ static bool is_racy(const struct stat *status)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
- return stamp_is_since(status, now);
+    return stamp_is_since(status, now);
 }
 
 /* The caller frees the result, which is NULL for what cannot be read. */

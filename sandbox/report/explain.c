@@ -14,8 +14,8 @@
 #include "sandbox/plan/stores.h"
 #include "sandbox/planning/git_paths.h"
 #include "sandbox/protect/parent_state.h"
-#include "sandbox/traits.h"
 #include "sandbox/remedy.h"
+#include "sandbox/traits.h"
 
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 
@@ -289,8 +289,7 @@ static void explain_host(const struct plan *plan, const struct address *address,
             strings_add(&matching, policy->network_allow.items[i]);
     }
     AUTO_FREE char *rules = strings_join(&matching, ", ");
-    bool is_localhost =
-        address_is_localhost(address);
+    bool is_localhost = address_is_localhost(address);
     if (policy->network || traits_of(policy).is_advisory)
         buffer_format(out, "%s can be reached: the network is on.\n", place);
     else if (is_localhost && policy->localhost)
@@ -304,8 +303,6 @@ static void explain_host(const struct plan *plan, const struct address *address,
     else if (matching.count)
         buffer_format(out, "%s can be reached through dgc's proxy, by the rule %s.\n", place,
                       rules);
-    else if (backend_refuses(policy, "sandbox_network_allow"))
-        buffer_format(out, "%s cannot be reached: the network is off.\n", place);
     else
         buffer_format(
             out,

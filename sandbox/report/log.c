@@ -1,11 +1,9 @@
 #include "sandbox/report/log.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -13,58 +11,19 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "base/variables.h"
 #include "sandbox/backends/backend.h"
+#include "sandbox/report/masking.h"
 #include "sandbox/traits.h"
 
 #define NAME "sandbox.jsonl"
 #define OLDER_NAME "sandbox.1.jsonl"
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
-#define MASK "***"
 /* The log is rotated at this size, and one older file is kept. */
 #define MAX_FILE MIB
 
 enum {
     FORMAT_VERSION = 1,
-    MAX_COMMAND = 2000,
     SHOWN_COMMAND = 100,
-    /* A shorter value is a word such as "true", which commands are full of. */
-    SHORTEST_MASKED = 8,
 };
-
-/* Returns the length of the longest of the model's keys that starts at `at` in `text`, or 0. */
-static size_t key_length(const struct host *host, const char *text, const char *at)
-{
-    /* A sub-agent's copy of the keys lacks one that the user has given since. */
-    size_t longest = host->parent ? key_length(host->parent, text, at) : 0;
-    for (size_t i = 0; i < host->secret_values.count; i++) {
-        const char *key = host->secret_values.items[i];
-        size_t length = strlen(key);
-        /* Letter case is ignored, since the name of a host is logged in lower case. */
-        if (length <= longest || strncasecmp(at, key, length) != 0)
-            continue;
-        bool is_word =
-            (at == text || !isalnum((unsigned char)at[-1])) && !isalnum((unsigned char)at[length]);
-        if (length >= SHORTEST_MASKED || is_word)
-            longest = length;
-    }
-    return longest;
-}
-
-/* Returns `text` with each of the model's keys masked. The caller frees it. */
-static char *without_keys(const struct host *host, const char *text)
-{
-    struct buffer out = {0};
-    for (const char *at = text; *at;) {
-        size_t length = key_length(host, text, at);
-        if (length)
-            buffer_add_text(&out, MASK);
-        else
-            buffer_add_char(&out, *at);
-        at += length ? length : 1;
-    }
-    return buffer_take(&out);
-}
 
 static void mask_keys(const struct host *host, json_t *entry)
 {
@@ -72,7 +31,7 @@ static void mask_keys(const struct host *host, json_t *entry)
     json_t *value = NULL;
     json_object_foreach (entry, name, value) {
         AUTO_FREE char *masked =
-            json_is_string(value) ? without_keys(host, json_string_value(value)) : NULL;
+            json_is_string(value) ? masking_keys(host, json_string_value(value)) : NULL;
         if (masked)
             json_set_text(entry, name, masked);
     }
@@ -99,80 +58,6 @@ void log_event(const struct host *host, const char *event, json_t *members)
     rename(path, older);
 }
 
-/* Moves `*at` past one character or escape, and returns the quote that is then open, or 0. */
-static char step(const char **at, char quote)
-{
-    char character = *(*at)++;
-    if (character == '\\' && quote != '\'' && **at)
-        (*at)++;
-    else if (character == quote)
-        return 0;
-    else if (!quote && strchr("'\"`", character))
-        return character;
-    return quote;
-}
-
-/* Returns the end of an assigned value. Within an open quote, the whole word may be the value. */
-static const char *skip_value(const char *at, char quote)
-{
-    for (size_t depth = 0; *at && (quote || depth || !strchr(" \t\n;&|)", *at));) {
-        depth += !quote && strchr("({", *at);
-        depth -= !quote && depth && strchr(")}", *at);
-        quote = step(&at, quote);
-    }
-    return at;
-}
-
-/*
- * Returns the length of the variable's value that the text at `at` starts with, or 0. Existing
- * paths and the user's name do not count.
- */
-static size_t value_length(const struct host *host, const char *at)
-{
-    for (size_t i = 0; i < host->environment.count; i++) {
-        const char *entry = host->environment.items[i];
-        const char *value = variable_value(entry);
-        if (*value == *at && strnlen(value, SHORTEST_MASKED) == SHORTEST_MASKED &&
-            text_after(at, value) && !(*value == '/' && file_mode(value)) &&
-            !text_after(entry, "USER=") && !text_after(entry, "LOGNAME="))
-            return strlen(value);
-    }
-    return 0;
-}
-
-/*
- * Returns the command with the values masked that it assigns, or that dgc's own variables have,
- * since they may be secrets. The caller frees it.
- */
-static char *without_values(const struct host *host, const char *command)
-{
-    struct buffer out = {0};
-    char quote = 0;
-    for (const char *at = command; *at && out.length < MAX_COMMAND;) {
-        const char *start = at;
-        size_t value = value_length(host, at);
-        if (value) {
-            buffer_add_text(&out, MASK);
-            at += value;
-        } else if (*at == '=' && at > command && strchr(NAME_CHARACTERS "+]", at[-1])) {
-            buffer_add_text(&out, "=" MASK);
-            at = skip_value(at + 1, quote);
-            quote = 0;
-        } else {
-            quote = step(&at, quote);
-            buffer_add(&out, start, (size_t)(at - start));
-        }
-    }
-    return buffer_take(&out);
-}
-
-char *log_mask_command(const struct host *host, const char *command)
-{
-    /* The keys go first, since cutting or masking the command could leave a part of one. */
-    AUTO_FREE char *keyless = without_keys(host, command);
-    return without_values(host, keyless);
-}
-
 void log_command(const struct host *host, const struct policy *policy, const struct job_spec *spec,
                  const struct job_result *result)
 {
@@ -184,7 +69,7 @@ void log_command(const struct host *host, const struct policy *policy, const str
                                            [JOB_UNAVAILABLE] = "unavailable",
                                            [JOB_FAILED] = "failed"};
     enum sandbox_mode mode = spec->lane == LANE_OUTSIDE ? SANDBOX_OFF : policy->mode;
-    AUTO_FREE char *command = log_mask_command(host, spec->label);
+    AUTO_FREE char *command = masking_command(host, spec->label);
     bool network = mode == SANDBOX_OFF || policy->network || traits_of(policy).is_advisory;
     log_event(host, spec->lane == LANE_HOOKS ? "hook" : "command",
               json_pack("{so ss ss? sb ss si}", "command", json_text(command), "sandbox",
@@ -248,7 +133,7 @@ static void read_entries(const struct host *host, const char *name, struct strin
     AUTO_FREE char *path = path_join(host->state, name);
     AUTO(buffer) content = {0};
     AUTO(strings) lines = {0};
-    AUTO_FREE char *project = without_keys(host, host->project);
+    AUTO_FREE char *project = masking_keys(host, host->project);
     file_read(path, 16 * MAX_FILE, &content, NULL);
     strings_split(&lines, buffer_text(&content), "\n");
     for (size_t i = 0; i < lines.count; i++) {

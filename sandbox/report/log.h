@@ -15,8 +15,6 @@
 /* Appends one entry, with the model's keys masked. It takes `members`, a flat object that holds
  * the entry's own fields. */
 void log_event(const struct host *host, const char *event, json_t *members);
-/* Returns the command as the log shows it, with keys and values masked. The caller frees it. */
-char *log_mask_command(const struct host *host, const char *command);
 void log_command(const struct host *host, const struct policy *policy, const struct job_spec *spec,
                  const struct job_result *result);
 void log_grant(const struct host *host, bool granted, const char *key, const char *value);

@@ -23,7 +23,9 @@ void service_files_add_program(struct service_files *files, const char *name, co
 
 bool service_files_equal(const struct service_files *left, const struct service_files *right)
 {
- return strings_equal(&left->names, &right->names) && strings_equal(&left->texts, &right->texts) && text_equal(buffer_text(&left->git_config), buffer_text(&right->git_config));
+    return strings_equal(&left->names, &right->names) &&
+           strings_equal(&left->texts, &right->texts) &&
+           text_equal(buffer_text(&left->git_config), buffer_text(&right->git_config));
 }
 
 /* The files end with the launch, so they are not synced as `file_replace_at` would. */

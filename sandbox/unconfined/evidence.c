@@ -89,7 +89,7 @@ char *evidence_summary(const struct evidence *evidence)
     for (size_t i = 0; i < evidence->changed.count; i++)
         strings_push(&sorted, path_tidy(evidence->changed.items[i]));
     strings_sort_unique(&sorted);
- return strings_summary(&sorted, SHOWN_FILES);
+    return strings_summary(&sorted, SHOWN_FILES);
 }
 
 /* Past the limit a file is known by its change time, which no command can set back. */

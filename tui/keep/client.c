@@ -14,7 +14,7 @@
 #include "base/text.h"
 #include "base/variables.h"
 #include "sandbox/project.h"
-#include "sandbox/report/log.h"
+#include "sandbox/report/masking.h"
 #include "sandbox/secret_names.h"
 #include "tui/keep/call.h"
 #include "tui/keep/outlet.h"
@@ -144,7 +144,7 @@ static void describe_call(struct keep_call *call, const struct config *config, c
     for (char *const *argument = argv; *argument; argument++)
         strings_add(&call->argv, *argument);
     AUTO_FREE char *label = shell_join(argv);
-    call->label = log_mask_command(&config->host, label);
+    call->label = masking_command(&config->host, label);
     mode_t mask = umask(0);
     umask(mask);
     call->umask = mask;

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "base/shell_lexer.h"
 #include "base/shell_words.h"
 #include "base/text.h"
 #include "sandbox/backends/gate/words.h"
-#include "base/shell_lexer.h"
 
 #define DIGITS "0123456789"
 

@@ -2,13 +2,13 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/shell_lexer.h"
 #include "base/text.h"
 #include "sandbox/backends/gate/paths.h"
 #include "sandbox/backends/gate/programs.h"
 #include "sandbox/backends/gate/tables.h"
 #include "sandbox/backends/gate/words.h"
 #include "sandbox/backends/gate/writes.h"
-#include "base/shell_lexer.h"
 
 /* `mkdir -p a/../b` makes `a` on the way. */
 static void judge_mkdir(const struct gate_call *call, const struct gate_arguments *arguments)

@@ -1,10 +1,10 @@
 /* Programs that run the command in their operands. */
+#include "base/shell_lexer.h"
 #include "base/text.h"
 #include "sandbox/backends/gate/programs.h"
 #include "sandbox/backends/gate/tables.h"
 #include "sandbox/backends/gate/words.h"
 #include "sandbox/backends/gate/writes.h"
-#include "base/shell_lexer.h"
 
 static void judge_wrapped(const struct gate_call *call, const struct gate_arguments *arguments)
 {

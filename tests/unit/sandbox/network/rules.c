@@ -2,6 +2,7 @@
 #include "sandbox/network/rules.h"
 #include "base/variables.h"
 #include "sandbox/network/proxy_request.h"
+#include "sandbox/network/upstream.h"
 #include "tests/support/scene.h"
 
 static bool lists(const char *pattern, const char *place)
