@@ -21,8 +21,8 @@ static void add_uncovered(struct strings *limits)
 {
     strings_add_each(
         limits, "Permission prompts: the sandbox never removes one, though /mode confined does.",
-        "File tools run in dgc, under permissions. A path outside the project, or a "
-        "protected one, asks or is denied.",
+        "File tools run in dgc, under permissions. A path outside the project that no grant "
+        "covers, or a protected one, asks or is denied.",
         "The python tool would run outside, so it is denied.",
         "MCP servers start unconfined, unless they have \"sandbox\": true; one with a URL is never "
         "confined. A delegated vendor CLI is never wrapped.",
