@@ -515,14 +515,30 @@ static void follow_indirect(const struct scope *outer, char *const *words)
         follow_program(&scope, matches.items[i], true);
 }
 
+/* No element of an array is remembered, so whatever one is given may be run. */
+static void follow_assignment(struct scope *scope, const char *word)
+{
+    AUTO_FREE char *name = xstrndup(word, strcspn(word, "[+="));
+    const char *added = text_after(word + strlen(name), "+=");
+    const char *before = added ? variables_get(&scope->environment, name) : NULL;
+    AUTO_FREE char *entry =
+        added ? xformat("%s=%s%s", name, before ? before : "", added) : xstrdup(word);
+    if (word[strlen(name)] == '[')
+        examine_computed(scope, word);
+    else if (added && strlen(entry) > MAX_SCRIPT)
+        error_set(&scope->inspection->evidence.failure, "its %s grows over 256 KiB", name);
+    else
+        assign(scope, entry);
+}
+
 static void follow_command(struct scope *scope, char *const *words)
 {
     static const char *const preludes[] = {"export", "if",      "then",     "elif", "else",
                                            "while",  "until",   "do",       "!",    "{",
                                            "local",  "declare", "readonly", NULL};
-    for (; *words && (words_is_assignment(*words) || text_in(*words, preludes)); words++) {
-        if (words_is_assignment(*words))
-            assign(scope, *words);
+    for (; *words && (shell_is_assignment(*words) || text_in(*words, preludes)); words++) {
+        if (shell_is_assignment(*words))
+            follow_assignment(scope, *words);
     }
     if (!*words)
         return;

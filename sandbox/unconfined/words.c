@@ -65,9 +65,3 @@ bool words_read_interpreter(struct strings *words, const char *path)
     strings_split(words, head + strlen("#!"), " \t\"'");
     return words->count > 0;
 }
-
-bool words_is_assignment(const char *word)
-{
-    size_t length = strspn(word, SHELL_NAME_CHARACTERS);
-    return length && word[length] == '=';
-}

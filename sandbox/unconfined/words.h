@@ -16,7 +16,5 @@ char *words_expand_text(const char *word, const struct strings *environment);
 /* Adds the words of the file's `#!` line, or the shell for other text. Returns false for neither.
  */
 bool words_read_interpreter(struct strings *words, const char *path);
-/* Returns true for a word of the form NAME=value. */
-bool words_is_assignment(const char *word);
 
 #endif

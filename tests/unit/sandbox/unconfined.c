@@ -158,6 +158,9 @@ TEST(a_computed_name_stands_for_every_file_that_its_text_points_to)
         "local f=h/a.txt; $f",
         "run='sh h/a.txt'; $run",
         "${TOOL:-h/a.txt}",
+        "FLAGS+=-v sh h/a.txt",
+        "f=h; f+=/a.txt; sh $f",
+        "tools[0]=h/a.txt; ${tools[0]}",
         "\"$(git rev-parse --show-toplevel)/h/a.txt\"",
         "eval \"$(cat h/a.txt)\"",
         "sh -c \"`cat h/a.txt`\"",
@@ -183,6 +186,10 @@ TEST(a_computed_name_stands_for_every_file_that_its_text_points_to)
     put("h/a.txt", "changed");
     for (size_t i = 0; i < COUNT_OF(scripts); i++)
         assert_has(script_gives(UNCONFINED_HOOK, scripts[i]), REFUSAL);
+    AUTO(buffer) doubling = {0};
+    for (int i = 0; i < 64; i++)
+        buffer_add_text(&doubling, "a+=x$a\n");
+    assert_has(script_gives(UNCONFINED_HOOK, buffer_text(&doubling)), "a grows over");
 }
 
 TEST(ordinary_scripts_start_in_a_project_that_has_changed)
@@ -191,6 +198,7 @@ TEST(ordinary_scripts_start_in_a_project_that_has_changed)
         "exec \"$@\"",
         "file=$(jq -r .tool_input.file_path); \"${FORMAT:-prettier}\" --write \"$file\"",
         "for f in src/*.c; do clang-format -i \"$f\"; done",
+        "files+=(src/*.c); flags+=' -i'; seen[0]=yes",
         "case $1 in\n*.c) echo c;;\nsrc/*|*/*) echo deep;;\n*) echo other;;\nesac",
         "f=src/a.c; if [[ $f == src/* && $f != x ]]; then echo $f; fi; [ -f $f ]",
         "here=$(cd \"$(dirname \"$0\")\" && pwd); . \"$here/lib.sh\"; exec \"$here/node\" x",
