@@ -186,13 +186,16 @@ bool services_prepare(struct services *services, const struct plan *plan, struct
     watcher_end(services->watcher);
     if (service_files_equal(&files, &services->files))
         return true;
+    AUTO_CLOSE int directory = directory_open_real(rule->source);
+    if (!service_files_write(&files, directory, error) ||
+        !(services->is_listening || listen_in(services, directory, error))) {
+        read_set_expire(&services->reads);
+        return error_wrap(error, "git cannot use dgc's services, in %s", rule->source);
+    }
     const struct service_files before = services->files;
     services->files = files;
     files = before;
-    AUTO_CLOSE int directory = directory_open_real(rule->source);
-    return (service_files_write(&services->files, directory, error) &&
-            (services->is_listening || listen_in(services, directory, error))) ||
-           error_wrap(error, "git cannot use dgc's services, in %s", rule->source);
+    return true;
 }
 
 static void end_calls(struct services *services)

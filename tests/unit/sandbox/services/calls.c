@@ -2,9 +2,11 @@
 #include <unistd.h>
 
 #include "base/os.h"
+#include "sandbox/plan/edit.h"
 #include "sandbox/project.h"
 #include "sandbox/services/host_program.h"
 #include "sandbox/services/remotes/push_request.h"
+#include "sandbox/services/services.h"
 #include "sandbox/supervisor/client.h"
 #include "sandbox/supervisor/protocol.h"
 #include "tests/support/process.h"
@@ -115,6 +117,23 @@ TEST(a_silent_program_is_ended_with_its_children)
     await(sleeper_is_gone());
 }
 
+TEST(files_that_could_not_be_written_are_tried_again)
+{
+    AUTO(host) host = {0};
+    AUTO(plan) plan = {0};
+    assert_true(host_discover(&host, strings_vector(&scene.environment), scene.project, NULL));
+    plan_rules_set(&plan.paths, PLAN_SUPPLIED, CLIENT_DIRECTORY, at("~/client"), "services");
+    const struct policy policy = {.mode = SANDBOX_ON, .git_signing = true};
+    struct services services = {loop_new(), &host, &policy, .are_offered = true};
+    assert_false(services_prepare(&services, &plan, NULL));
+    assert_false(services_prepare(&services, &plan, NULL));
+    on_host("mkdir ~/client");
+    assert_true(services_prepare(&services, &plan, NULL));
+    on_host("test -S ~/client/" CLIENT_SOCKET " && grep -q program ~/client/" CLIENT_GIT_CONFIG);
+    services_release(&services);
+    loop_free(services.loop);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -122,6 +141,7 @@ int main(void)
         CASE(a_push_has_limits_and_leaves_its_pack_unread),
         CASE(a_call_must_be_whole_and_small),
         CASE(a_silent_program_is_ended_with_its_children),
+        CASE(files_that_could_not_be_written_are_tried_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
