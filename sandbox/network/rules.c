@@ -20,11 +20,10 @@ static const struct range local_ranges[] = {
     {"::", 96},
     {"fe80::", 10},
     {"ff00::", 8},
-    /* These are the IPv4 ranges behind NAT64, and the metadata services that are not link-local. */
-    {"64:ff9b::127.0.0.0", 104},
-    {"64:ff9b::169.254.0.0", 112},
+    /* These metadata services are not link-local. The last is Azure's, and looks public. */
     {"fd00:ec2::", 32},
     {"::ffff:100.100.100.200", 128},
+    {"::ffff:168.63.129.16", 128},
 };
 
 static const struct range private_ranges[] = {
@@ -37,8 +36,6 @@ static const struct range private_ranges[] = {
     {"fc00::", 7},
     {"fec0::", 10},
     {"64:ff9b:1::", 48},
-    /* Azure serves each of its machines at this address, which looks public. */
-    {"::ffff:168.63.129.16", 128},
 };
 
 bool rules_list_host(const struct strings *patterns, const struct address *address)
@@ -56,22 +53,6 @@ bool rules_list_port(const struct strings *ports, const struct address *address)
     return address_is_localhost(address) && strings_contain(ports, port);
 }
 
-static bool is_in_any(const struct in6_addr *ip, const struct range *ranges, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (ip_is_in_range(ip, ranges[i].start, ranges[i].bits))
-            return true;
-    }
-    return false;
-}
-
-/* Returns true for an IP address that leads back to this machine, or to what only it can reach. */
-static bool is_local(const char *ip)
-{
-    struct in6_addr parsed;
-    return !ip_parse(ip, &parsed) || is_in_any(&parsed, local_ranges, COUNT_OF(local_ranges));
-}
-
 /* An address of NAT64 or 6to4 leads to the IPv4 address that it holds. */
 static struct in6_addr final_address(const struct in6_addr *ip)
 {
@@ -84,19 +65,34 @@ static struct in6_addr final_address(const struct in6_addr *ip)
     return mapped;
 }
 
-bool rules_is_ip(const char *host)
+/* Returns true when `ip` leads into one of the ranges, or is no address at all. */
+static bool leads_into(const char *ip, const struct range *ranges, size_t count)
 {
-    return ip_parse(host, &(struct in6_addr){0});
+    struct in6_addr parsed;
+    if (!ip_parse(ip, &parsed))
+        return true;
+    parsed = final_address(&parsed);
+    for (size_t i = 0; i < count; i++) {
+        if (ip_is_in_range(&parsed, ranges[i].start, ranges[i].bits))
+            return true;
+    }
+    return false;
+}
+
+/* Returns true for an IP address that leads back to this machine, or to what only it can reach. */
+static bool is_local(const char *ip)
+{
+    return leads_into(ip, local_ranges, COUNT_OF(local_ranges));
 }
 
 bool rules_is_public(const char *ip)
 {
-    struct in6_addr parsed;
-    if (!ip_parse(ip, &parsed))
-        return false;
-    parsed = final_address(&parsed);
-    return !is_in_any(&parsed, local_ranges, COUNT_OF(local_ranges)) &&
-           !is_in_any(&parsed, private_ranges, COUNT_OF(private_ranges));
+    return !is_local(ip) && !leads_into(ip, private_ranges, COUNT_OF(private_ranges));
+}
+
+bool rules_is_ip(const char *host)
+{
+    return ip_parse(host, &(struct in6_addr){0});
 }
 
 char *rules_explain_unlisted(const struct address *address)

@@ -29,10 +29,22 @@ TEST(a_rule_covers_its_host_and_no_lookalike)
 
 TEST(local_addresses_are_refused_unless_listed_themselves)
 {
-    static const char *const local[] = {
-        "127.0.0.1", "127.9.9.9",        "0.0.0.0", "169.254.169.254", "::1",
-        "::",        "::ffff:127.0.0.1", "fe80::1", "64:ff9b::7f00:1", "fd00:ec2::254",
-        "224.0.0.1", "not an address"};
+    static const char *const local[] = {"127.0.0.1",
+                                        "127.9.9.9",
+                                        "0.0.0.0",
+                                        "169.254.169.254",
+                                        "::1",
+                                        "::",
+                                        "::ffff:127.0.0.1",
+                                        "fe80::1",
+                                        "64:ff9b::7f00:1",
+                                        "fd00:ec2::254",
+                                        "224.0.0.1",
+                                        "168.63.129.16",
+                                        "2002:7f00:1::",
+                                        "64:ff9b::a9fe:101",
+                                        "64:ff9b::e000:1",
+                                        "not an address"};
     static const char *const others[] = {"192.0.2.1", "10.0.0.1", "2001:db8::1", "128.0.0.1",
                                          "169.255.0.1"};
     AUTO(strings) patterns = {0};
