@@ -72,6 +72,25 @@ bool address_parse_pattern(struct address *address, const char *text)
     return true;
 }
 
+const char *address_in_url(const char *url)
+{
+    const char *scheme_end = strstr(url, "://");
+    if (!scheme_end)
+        return NULL;
+    const char *start = scheme_end + strlen("://");
+    const char *host = start + strcspn(start, "/?#");
+    while (host > start && host[-1] != '@')
+        host--;
+    return host;
+}
+
+bool address_parse_url(struct address *address, const char *url)
+{
+    const char *host = address_in_url(url);
+    AUTO_FREE char *place = host ? xstrndup(host, strcspn(host, "/?#")) : NULL;
+    return place && address_parse(address, place);
+}
+
 bool address_matches(const struct address *address, const char *pattern)
 {
     AUTO(address) wanted = {0};

@@ -28,6 +28,10 @@ int address_parse_port(const char *text);
 bool address_parse(struct address *address, const char *text);
 /* Parses as `address_parse` does, and also accepts *.DOMAIN for the host. */
 bool address_parse_pattern(struct address *address, const char *text);
+/* Returns where the host starts in a URL, past any user, or NULL if `url` has no scheme. */
+const char *address_in_url(const char *url);
+/* Parses that host, and the port if the URL gives one. */
+bool address_parse_url(struct address *address, const char *url);
 /* A pattern without a port matches any. *.DOMAIN matches the names below DOMAIN, not DOMAIN. */
 bool address_matches(const struct address *address, const char *pattern);
 /* Returns true for an IP address that connects to the loopback, as 0.0.0.0 also does. */

@@ -16,7 +16,6 @@
 #include "sandbox/protect/nested.h"
 #include "sandbox/protect/survey.h"
 #include "sandbox/protect/tracked_controls.h"
-#include "sandbox/remedy.h"
 
 /* Settings and the scripts of hooks lie no deeper. Trust, which a change ends, covers the rest. */
 enum {
@@ -82,9 +81,8 @@ static bool survey_listed(struct survey *survey, const struct strings *paths, co
         /* What the sandbox hides anyway needs no rule. */
         bool is_moot = add == survey_mask && !route.mode && plan->policy.mode == SANDBOX_READ_ONLY;
         if (!inside && !is_moot && !plan->host->parent && plan_shows(plan, route.real))
-            return error_set(error,
-                             "%s takes paths inside the project, and %s is not one.\nFix: %s.", key,
-                             paths->items[i], remedy_undoing(key));
+            return error_set(error, "%s takes paths inside the project, and %s is not one.", key,
+                             paths->items[i]);
         add(survey, path, key);
         strings_add(&survey->restricted, route.real);
         if (add == survey_mask && inside && !route.mode)

@@ -314,14 +314,11 @@ void explain_thing(const struct plan *plan, const char *thing, struct buffer *ou
 {
     AUTO_FREE char *path = path_expand(thing, plan->host->directory, plan->host->home);
     const char *name = thing + (*thing == '$');
-    const char *after_scheme = strstr(thing, "://") ? strstr(thing, "://") + strlen("://") : NULL;
-    AUTO_FREE char *host =
-        after_scheme ? xstrndup(after_scheme, strcspn(after_scheme, "/")) : xstrdup(thing);
     AUTO(address) address = {0};
     bool is_variable = *thing == '$' || variables_get(&plan->host->environment, name) ||
                        (!file_mode(path) && !name[strspn(name, CAPITALS)]);
-    bool may_be_host = !file_mode(path) && !strpbrk(host, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") &&
-                       (strpbrk(host, ".:") || text_equal(host, "localhost"));
+    bool may_be_host = !file_mode(path) && !strpbrk(thing, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") &&
+                       (strpbrk(thing, ".:") || text_equal(thing, "localhost"));
     if (traits_of(&plan->policy).is_advisory)
         buffer_format(out,
                       "The %s is not a security boundary: reads and the network are open, "
@@ -333,7 +330,8 @@ void explain_thing(const struct plan *plan, const char *thing, struct buffer *ou
                       thing);
     if (is_variable)
         explain_variable(plan, name, out);
-    else if (may_be_host && address_parse(&address, host))
+    else if (address_in_url(thing) ? address_parse_url(&address, thing)
+                                   : may_be_host && address_parse(&address, thing))
         explain_host(plan, &address, out);
     else
         explain_path(plan, thing, out);

@@ -18,23 +18,9 @@ bool url_is_http(const char *url)
     return text_after(url, "https://") || text_after(url, "http://");
 }
 
-/* Returns where the host's name starts in a URL that has a scheme. */
-static const char *find_host(const char *url)
-{
-    const char *start = strstr(url, "://") + strlen("://");
-    const char *host = start + strcspn(start, "/");
-    while (host > start && host[-1] != '@')
-        host--;
-    return host;
-}
-
 bool url_find_address(const char *url, struct address *address)
 {
-    if (!strstr(url, "://"))
-        return false;
-    const char *host = find_host(url);
-    AUTO_FREE char *place = xstrndup(host, strcspn(host, "/"));
-    if (!address_parse(address, place))
+    if (!address_parse_url(address, url))
         return false;
     if (!address->port && url_is_http(url))
         address->port = text_after(url, "https:") ? HTTPS_PORT : HTTP_PORT;
@@ -62,7 +48,7 @@ static char *without_user(const char *url)
 {
     if (!url_is_http(url))
         return xstrdup(url);
-    return xformat("%.*s://%s", (int)strcspn(url, ":"), url, find_host(url));
+    return xformat("%.*s://%s", (int)strcspn(url, ":"), url, address_in_url(url));
 }
 
 static void add(struct remote_list *list, const char *name, const char *url, bool fetches,

@@ -128,6 +128,7 @@ TEST(explain_gives_the_plan_and_single_verdicts)
     assert_has(strstr(plan, "Variables withheld"), "DATABASE_URL");
     assert_lacks(plan, CANARY);
     static const char *const verdicts[][2] = {
+        {"https://me@Example.org:8443?q=a@b", "/sandbox network allow example.org:8443\n"},
         {"file.txt", "can be read and changed"},
         {"~/private/notes", "/sandbox allow read"},
         {"/usr/bin", "read-only"},
