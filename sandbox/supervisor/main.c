@@ -1,5 +1,5 @@
 /*
- * The first process of a boundary. It starts already confined, and forks a reaper per command.
+ * The first process of a boundary. It starts already confined, and gives each command a reaper.
  * If that process becomes the redirector, its child goes on here, and both end together.
  * With arguments it is instead the client of dgc's services.
  */
@@ -23,11 +23,13 @@ int main(int count, char **arguments)
         perror("dgc-supervisor, which only dgc can start");
         _exit(1);
     }
+    struct serving serving = {reaper_run, .reuses_reapers = true};
     while (serving_check_reapers()) {
-        if (waiting_sleep(PROTOCOL_CONTROL_FD) && !serving_take_message(reaper_run, NULL))
+        if (waiting_sleep(PROTOCOL_CONTROL_FD) && !serving_take_message(&serving))
             break;
     }
     if (!has_namespace) {
+        serving_dismiss_spare(&serving);
         waiting_let_children_end();
         waiting_kill_descendants();
     }

@@ -59,7 +59,8 @@ enum message_type {
     MESSAGE_LIMITS,
     /* This is as MESSAGE_SOCKET, for a UDP socket. */
     MESSAGE_DATAGRAM_SOCKET,
-    /* Starts the redirector. Brings a socket, on which the answer's value is 1 if that worked. */
+    /* Starts the redirector, before any spawn, since reapers inherit its filter. Brings a socket,
+     * on which the answer's value is 1 if that worked. */
     MESSAGE_REDIRECT,
     /* The channel has arrived. This is the first report on it. */
     REPORT_TAKEN,

@@ -9,7 +9,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/child.h"
 #include "base/file.h"
 #include "base/os.h"
 #include "sandbox/supervisor/protocol.h"
@@ -33,7 +32,7 @@ static void report(const struct reaper *reaper, enum message_type type, int valu
 /* The reaper leads the session, so that the command's group is not orphaned and Ctrl-Z stops it. */
 static bool open_session(struct reaper *reaper)
 {
-    if (setsid() < 0 || !os_adopt_orphans())
+    if (getsid(0) != getpid() && (setsid() < 0 || !os_adopt_orphans()))
         return false;
     for (int fd = STDIN_FILENO;
          reaper->request->terminal_use != TERMINAL_NONE && fd <= STDERR_FILENO; fd++) {
@@ -69,7 +68,10 @@ static _Noreturn void become_command(const struct reaper *reaper)
         report(reaper, REPORT_BAD_DIRECTORY, errno);
         _exit(127);
     }
-    child_reset_signals();
+    /* The supervisor started with no signal ignored, and its one handler ends with the exec. */
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
     environ = (char **)strings_vector(&reaper->request->variables);
     execvp(reaper->request->arguments.items[0], reaper->request->arguments.items);
     report(reaper, REPORT_CANNOT_EXECUTE, errno);
@@ -80,9 +82,11 @@ static bool start_command(struct reaper *reaper)
 {
     if (!open_session(reaper))
         return false;
+    char **const own_variables = environ;
     pid_t pid = OS_FORK_TO_EXEC(); // NOLINT(clang-analyzer-security.insecureAPI.vfork)
     if (pid == 0)
         become_command(reaper); // NOLINT(clang-analyzer-unix.Vfork)
+    environ = own_variables;
     if (pid < 0)
         return false;
     reaper->main = pid;

@@ -60,8 +60,9 @@ bool serving_say_hello(void)
                         mounts < 0 ? 1 : 2);
 }
 
-static _Noreturn void become_reaper(const int fds[PROTOCOL_MAX_FDS], bool is_limited,
-                                    command_server *server, void *data)
+/* Takes `fds`. Returns whether the process is as it was, which a controlling terminal changes. */
+static bool serve_command(const struct serving *serving, struct message spawn,
+                          const int fds[PROTOCOL_MAX_FDS])
 {
     /* The channel takes the control socket's place, so no reaper or command has that. */
     for (int target = 0; target < PROTOCOL_MAX_FDS; target++) {
@@ -71,10 +72,74 @@ static _Noreturn void become_reaper(const int fds[PROTOCOL_MAX_FDS], bool is_lim
     }
     fcntl(PROTOCOL_CONTROL_FD, F_SETFD, FD_CLOEXEC);
     AUTO(command_request) request = {0};
-    if ((!is_limited || read_limits(PROTOCOL_CONTROL_FD, &request)) &&
-        read_request(PROTOCOL_CONTROL_FD, &request))
-        server(data, &request, PROTOCOL_CONTROL_FD);
+    if ((spawn.value && !read_limits(PROTOCOL_CONTROL_FD, &request)) ||
+        !read_request(PROTOCOL_CONTROL_FD, &request))
+        return false;
+    serving->server(serving->data, &request, PROTOCOL_CONTROL_FD);
+    return request.terminal_use == TERMINAL_NONE;
+}
+
+/* Tells the supervisor that this reaper is free, and waits for its next spawn. */
+static bool await_spawn(int supervisor, struct message *spawn, int fds[PROTOCOL_MAX_FDS])
+{
+    /* This ends the channel, and keeps the next descriptors off the numbers that they move to. */
+    for (int target = 0; target < PROTOCOL_MAX_FDS; target++) {
+        if (dup2(supervisor, target) < 0)
+            return false;
+    }
+    return message_send(supervisor, (struct message){REPORT_ALONE, 0}, NULL, 0) &&
+           message_receive(supervisor, spawn, fds);
+}
+
+/* Without a socket to the `supervisor`, the reaper serves one command. */
+static _Noreturn void become_reaper(const struct serving *serving, int supervisor,
+                                    struct message spawn, int fds[PROTOCOL_MAX_FDS])
+{
+    const mode_t mask = umask(0);
+    umask(mask);
+    while (serve_command(serving, spawn, fds) && supervisor >= 0 &&
+           await_spawn(supervisor, &spawn, fds))
+        umask(mask);
     _exit(0);
+}
+
+void serving_dismiss_spare(struct serving *serving)
+{
+    if (serving->has_spare)
+        fd_close(&serving->spare);
+    serving->has_spare = false;
+}
+
+/* A fork and an exit take about as long as all else that dgc does for a command. */
+static bool pass_to_spare(const struct serving *serving, struct message spawn,
+                          const int fds[PROTOCOL_MAX_FDS])
+{
+    struct message report;
+    return serving->has_spare &&
+           recv(serving->spare, &report, sizeof(report), MSG_DONTWAIT) == sizeof(report) &&
+           message_send(serving->spare, spawn, fds, PROTOCOL_MAX_FDS);
+}
+
+/*
+ * The first reaper does not stay, since many a boundary runs one command and would wait for it. Nor
+ * does one under limits, where it would take a process from the commands.
+ */
+static void fork_reaper(struct serving *serving, struct message spawn, int fds[PROTOCOL_MAX_FDS])
+{
+    int ends[2] = {-1, -1};
+    serving_dismiss_spare(serving);
+    const bool stays = serving->reuses_reapers && serving->has_served && !spawn.value;
+    serving->has_spare = stays && os_socket_pair(ends);
+    serving->has_served = true;
+    serving->spare = ends[0];
+    AUTO_CLOSE int theirs = ends[1];
+    pid_t pid = fork();
+    if (pid == 0) {
+        serving_dismiss_spare(serving);
+        become_reaper(serving, theirs, spawn, fds);
+    }
+    if (pid < 0)
+        message_report_no_start(fds[PROTOCOL_MAX_FDS - 1], errno);
 }
 
 /* Takes the socket `asker`, and answers on it. */
@@ -89,7 +154,7 @@ static void serve_network(struct message message, int asker)
     message_send(answer, message, &fd, fd < 0 ? 0 : 1);
 }
 
-bool serving_take_message(command_server *server, void *data)
+bool serving_take_message(struct serving *serving)
 {
     struct message message;
     int fds[PROTOCOL_MAX_FDS];
@@ -103,11 +168,8 @@ bool serving_take_message(command_server *server, void *data)
     if (message.type != MESSAGE_SPAWN || fds[PROTOCOL_MAX_FDS - 1] < 0)
         return false;
     message_send(fds[PROTOCOL_MAX_FDS - 1], (struct message){REPORT_TAKEN, 0}, NULL, 0);
-    pid_t pid = fork();
-    if (pid == 0)
-        become_reaper(fds, message.value != 0, server, data);
-    if (pid < 0)
-        message_report_no_start(fds[PROTOCOL_MAX_FDS - 1], errno);
+    if (!pass_to_spare(serving, message, fds))
+        fork_reaper(serving, message, fds);
     for (size_t i = 0; i < PROTOCOL_MAX_FDS; i++)
         close(fds[i]);
     return true;

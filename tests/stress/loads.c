@@ -110,7 +110,7 @@ static void run_commands(struct process *shell, size_t count)
     expect(shell, "round-42");
 }
 
-/* The last reaper may still be on its way out. */
+/* A reaper may still be on its way out. */
 static const char *holdings_at_rest(pid_t pid)
 {
     const char *now = holdings(pid);

@@ -51,7 +51,7 @@ static void on_control(void *data)
 {
     struct driver *driver = data;
     driver->last_use = clock_ms();
-    if (driver->serving && serving_take_message(relay_run, &driver->pod))
+    if (driver->serving && serving_take_message(&(struct serving){relay_run, .data = &driver->pod}))
         return;
     watch_stop(&driver->control);
     driver->kubectl.cancelled = true;

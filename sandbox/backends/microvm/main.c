@@ -66,7 +66,7 @@ static void serve(struct fleet *fleet)
     while (serving_check_reapers()) {
         if (!waiting_sleep(PROTOCOL_CONTROL_FD))
             continue;
-        if (!serving_take_message(microvm_relay_run, fleet))
+        if (!serving_take_message(&(struct serving){microvm_relay_run, .data = fleet}))
             return;
         if (!fleet->reuse)
             free_pointer(&fleet->ready);
