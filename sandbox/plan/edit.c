@@ -80,6 +80,18 @@ const struct plan_rule *plan_supply_directory(struct plan *plan, const char *nam
     return plan_rules_at(&plan->paths, path);
 }
 
+void plan_supply_program(struct plan *plan, const char *directory, const char *name,
+                         const char *script, const char *reason)
+{
+    const struct plan_rule *rule = plan_supply_directory(plan, directory, reason);
+    AUTO_FREE char *file = path_join(rule->source, name);
+    plan_add_file(plan, file, script, 0500);
+    const char *search = variables_get(&plan->environment, "PATH");
+    AUTO_FREE char *longer = xformat("%s:%s", rule->path, search);
+    if (!text_after(search, rule->path))
+        variables_set(&plan->environment, "PATH", longer);
+}
+
 const struct plan_rule *plan_verdict(const struct plan *plan, const char *path)
 {
     const struct plan_rule *control = plan_rules_over(&plan->controls, path);

@@ -23,6 +23,9 @@ void plan_supply_file(struct plan *plan, const char *path, const char *text, con
 /* Adds a directory for files that dgc writes. Returns the rule, borrowed until the next is set. */
 const struct plan_rule *plan_supply_directory(struct plan *plan, const char *name,
                                               const char *reason);
+/* Puts `script` first on the commands' PATH as `name`, in such a directory. */
+void plan_supply_program(struct plan *plan, const char *directory, const char *name,
+                         const char *script, const char *reason);
 
 /* These two return true when a path rule is below `directory`, which is not the root, and when one
  * is at or below it. */

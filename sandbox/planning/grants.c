@@ -29,7 +29,6 @@ static const char *device_refusal(const struct route *route)
     return NULL;
 }
 
-/* Returns why the route cannot be granted with this access, or NULL if it can. */
 /* A command that replaced such a link would choose the settings of every later launch. */
 static bool holds_link_to_settings(const struct host *host, const char *directory)
 {
@@ -47,6 +46,7 @@ static bool holds_link_to_settings(const struct host *host, const char *director
     return false;
 }
 
+/* Returns why the route cannot be granted with this access, or NULL if it can. */
 static const char *refusal(const struct plan *plan, enum plan_access access,
                            const struct route *route)
 {

@@ -91,13 +91,7 @@ static void supply_wrapper(struct plan *plan, const char *program, const struct 
     AUTO_FREE char *quoted_program = shell_quote(program);
     AUTO_FREE char *choices = strings_join(patterns, " | ");
     AUTO_FREE char *script = xformat(WRAPPER, quoted_program, quoted_store, choices);
-    const struct plan_rule *rule =
-        plan_supply_directory(plan, "lfs", "git-lfs for a read-only repository");
-    AUTO_FREE char *file = path_join(rule->source, "git-lfs");
-    plan_add_file(plan, file, script, 0500);
-    AUTO_FREE char *search =
-        xformat("%s:%s", rule->path, variables_get(&plan->environment, "PATH"));
-    variables_set(&plan->environment, "PATH", search);
+    plan_supply_program(plan, "lfs", "git-lfs", script, "git-lfs for a read-only repository");
 }
 
 void git_lfs_add(struct plan *plan, const struct git_layout *layout)

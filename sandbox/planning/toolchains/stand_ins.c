@@ -9,7 +9,6 @@
 #include "base/path.h"
 #include "base/shell_words.h"
 #include "base/text.h"
-#include "base/variables.h"
 #include "sandbox/plan/sensitive.h"
 #include "sandbox/plan/stores.h"
 #include "sandbox/planning/toolchains/places.h"
@@ -135,14 +134,8 @@ static void add_stand_in(struct plan *plan, const char *program, const char *hid
                 path_name(program), program, hidden, substitute, remedy);
     AUTO_FREE char *quoted = shell_quote(message);
     AUTO_FREE char *script = xformat("#!/bin/sh\nprintf '%%s\\n' %s >&2\nexit 126\n", quoted);
-    const struct plan_rule *rule =
-        plan_supply_directory(plan, "hidden-programs", "stand-ins for hidden programs on PATH");
-    AUTO_FREE char *path = path_join(rule->source, path_name(program));
-    plan_add_file(plan, path, script, 0500);
-    const char *search = variables_get(&plan->environment, "PATH");
-    AUTO_FREE char *longer = xformat("%s:%s", rule->path, search);
-    if (!text_after(search, rule->path))
-        variables_set(&plan->environment, "PATH", longer);
+    plan_supply_program(plan, "hidden-programs", path_name(program), script,
+                        "stand-ins for hidden programs on PATH");
 }
 
 static void check_directory(struct plan *plan, const struct strings *directories, size_t index)
