@@ -15,8 +15,9 @@ static int walk(int root, const char *path, mode_t make_mode)
     path += strspn(path, "/");
     if (!*path)
         return os_open_handle(root, ".", O_DIRECTORY);
-    int direct = strstr(path, "..") ? -1 : os_open_direct(root, path, O_DIRECTORY);
-    if (direct >= 0)
+    const bool is_plain = !strstr(path, "..");
+    int direct = is_plain ? os_open_direct(root, path, O_DIRECTORY) : -1;
+    if (direct >= 0 || (is_plain && errno == ENOENT && !make_mode))
         return direct;
     AUTO(strings) names = {0};
     strings_split(&names, path, "/");

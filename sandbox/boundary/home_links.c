@@ -12,13 +12,12 @@
 #include "sandbox/planning/kept_tools.h"
 
 /* The home outlasts a change of settings, and the link would then lead where commands cannot go. */
-static void unlink_withdrawn(const struct plan *plan, const char *home, const char *folder,
+static void unlink_withdrawn(const struct plan *plan, int home, const char *folder,
                              const char *store)
 {
-    AUTO_FREE char *kept = host_project_state(plan->host, store);
-    AUTO_CLOSE int top = directory_open_real(home);
-    AUTO_CLOSE int parent = directory_open_parent(top, folder);
-    AUTO_FREE char *target = file_link_target(parent, path_name(folder));
+    AUTO_CLOSE int parent = directory_open_parent(home, folder);
+    AUTO_FREE char *target = parent < 0 ? NULL : file_link_target(parent, path_name(folder));
+    AUTO_FREE char *kept = target ? host_project_state(plan->host, store) : NULL;
     if (target && path_within(target, kept) && !plan_rules_at(&plan->paths, target))
         unlinkat(parent, path_name(folder), 0);
 }
@@ -29,9 +28,10 @@ bool home_links_make(const struct plan *plan, struct error *error)
         return true;
     AUTO_FREE char *stored = xstrdup(variables_get(&plan->environment, "HOME"));
     const struct plan_rule home = {PLAN_PRIVATE, plan->host->home, .source = stored};
-    unlink_withdrawn(plan, stored, ".cache", KEPT_CACHES);
+    AUTO_CLOSE int top = directory_open_real(stored);
+    unlink_withdrawn(plan, top, ".cache", KEPT_CACHES);
     for (const char *const *folder = kept_tool_folders; *folder; folder++)
-        unlink_withdrawn(plan, stored, *folder, TOOLS_STORE);
+        unlink_withdrawn(plan, top, *folder, TOOLS_STORE);
     for (size_t i = 0; i < plan->paths.count; i++) {
         const struct plan_rule *rule = &plan->paths.items[i];
         const struct plan_rule *outer = plan_rules_above(&plan->paths, rule->path);

@@ -1,5 +1,6 @@
 #include "sandbox/boundary/storage.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -8,10 +9,12 @@
 #include "base/file_real.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "sandbox/backends/backend.h"
 #include "sandbox/boundary/tool_store.h"
 #include "sandbox/planning/git_identity.h"
 
 #define LAUNCH_PREFIX "launch-"
+#define TEMPORARY_MODE 01777
 
 static void clear_leftovers(int parent)
 {
@@ -48,27 +51,26 @@ static bool open_in(struct storage *storage, const char *place, struct error *er
     return true;
 }
 
+static bool make_folder(const struct storage *storage, const char *name, mode_t mode)
+{
+    if (mkdirat(storage->lock, name, S_IRWXU) != 0)
+        return errno == EEXIST;
+    return mode == S_IRWXU || fchmodat(storage->lock, name, mode, 0) == 0;
+}
+
 static bool populate(const struct storage *storage, const struct host *host,
                      const struct policy *policy, struct error *error)
 {
-    AUTO_CLOSE int home = directory_make_below(storage->lock, STORAGE_HOME, 0700);
-    if (home < 0 || mkdirat(storage->lock, STORAGE_RUNTIME, 0700) != 0 ||
-        mkdirat(storage->lock, STORAGE_SERVICES, 0700) != 0)
-        return error_system(error, "cannot make the private home");
-    static const char *const temporary[] = {STORAGE_TMP, STORAGE_VAR_TMP};
-    for (size_t i = 0; i < COUNT_OF(temporary); i++) {
-        if (mkdirat(storage->lock, temporary[i], 0700) != 0 ||
-            fchmodat(storage->lock, temporary[i], 01777, 0) != 0)
-            return error_system(error, "cannot make the private /tmp");
-    }
+    AUTO_CLOSE int home = directory_make_below(storage->lock, STORAGE_HOME, S_IRWXU);
+    if (home < 0 || !make_folder(storage, STORAGE_RUNTIME, S_IRWXU) ||
+        !make_folder(storage, STORAGE_TMP, TEMPORARY_MODE))
+        return error_system(error, "cannot make the private home and /tmp");
     return git_identity_install(host, &policy->hide, home, error);
 }
 
-bool storage_open(struct storage *storage, const struct host *host, const struct policy *policy,
-                  struct error *error)
+static bool create(struct storage *storage, const struct host *host, const struct policy *policy,
+                   struct error *error)
 {
-    if (storage->path)
-        return true;
     AUTO_FREE char *usual = host_storage_place(host, false);
     AUTO_FREE char *spare = host_storage_place(host, true);
     if (!open_in(storage, usual, error) && !open_in(storage, spare, NULL))
@@ -77,6 +79,19 @@ bool storage_open(struct storage *storage, const struct host *host, const struct
         return true;
     storage_release(storage);
     return false;
+}
+
+/* Each folder costs a launch time to make and to remove, so those for mounts come on demand. */
+bool storage_open(struct storage *storage, const struct host *host, const struct policy *policy,
+                  struct error *error)
+{
+    if (!storage->path && !create(storage, host, policy, error))
+        return false;
+    const struct backend *backend = backend_for(policy, NULL);
+    return !backend || backend->layout != LAYOUT_MOUNTED ||
+           (make_folder(storage, STORAGE_SERVICES, S_IRWXU) &&
+            make_folder(storage, STORAGE_VAR_TMP, TEMPORARY_MODE)) ||
+           error_system(error, "cannot make the private /var/tmp");
 }
 
 void storage_release(struct storage *storage)

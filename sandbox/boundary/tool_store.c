@@ -151,7 +151,7 @@ static void make_covers(const struct plan *plan)
 bool tool_store_prepare(const struct plan *plan, struct error *error)
 {
     make_covers(plan);
-    if (!kept_tools_apply_to(plan))
+    if (!plan->keeps_tools)
         return true;
     AUTO_FREE char *path = host_project_state(plan->host, TOOLS_STORE);
     AUTO_FREE char *link = path_join(plan->storage, STORE_LINK);

@@ -111,6 +111,8 @@ struct plan {
     bool shares_temporary;
     /* The backend mounts the controls once the boundary is up, and so can mount a link. */
     bool mounts_late;
+    /* The plan has the kept cache, and the store of kept folders can be written. */
+    bool keeps_tools;
 
     struct plan_rules paths;
     /* The controls apply after `paths`. They follow the project's state, and so can change. */

@@ -42,9 +42,8 @@ bool kept_cache_is_possible(const struct host *host, struct error *error)
 /* A launch has made its storage and its cache by now. A preview makes neither. */
 static bool is_ready(const struct plan *plan, const char *kept, struct error *error)
 {
-    return kept_cache_is_possible(plan->host, error) &&
-           (!file_mode(plan->storage) || access(kept, W_OK | X_OK) == 0 ||
-            error_system(error, "cannot write in %s", kept));
+    return !file_mode(plan->storage) || access(kept, W_OK | X_OK) == 0 ||
+           error_system(error, "cannot write in %s", kept);
 }
 
 /* Where the user's ~/.cache is a link that the plan repeats, the cache goes where that leads. A
@@ -87,7 +86,8 @@ bool kept_cache_add(struct plan *plan, struct error *error)
         return true;
     AUTO_FREE char *kept = host_project_state(plan->host, KEPT_CACHES);
     AUTO(error) cause = {0};
-    if (!is_ready(plan, kept, &cause))
+    plan->keeps_tools = kept_cache_is_possible(plan->host, &cause);
+    if (!plan->keeps_tools || !is_ready(plan, kept, &cause))
         return !plan->policy.requires_cache ||
                error_set(error,
                          "sandbox_cache: %s.\nFix: mend that, or drop the setting to run without.",

@@ -31,28 +31,14 @@ const char *const kept_tool_folders[] = {
     ".gem/ruby", ".nuget/packages", ".dotnet/tools", ".pub-cache/hosted", ".pub-cache/git",
     ".hex/packages", ".mix/archives", ".cabal/packages", ".cabal/store", NULL};
 
-static char *with_replaced(const char *text, char old, char new)
-{
-    char *copy = xstrdup(text);
-    for (char *found = copy; (found = strchr(found, old));)
-        *found = new;
-    return copy;
-}
-
 char *kept_tools_entry_name(const char *path)
 {
-    return strchr(path, '%') || strlen(path) > NAME_MAX ? NULL : with_replaced(path, '/', '%');
+    return strchr(path, '%') || strlen(path) > NAME_MAX ? NULL : text_replaced(path, "/", "%");
 }
 
 char *kept_tools_entry_path(const char *name)
 {
-    return with_replaced(name, '%', '/');
-}
-
-bool kept_tools_apply_to(const struct plan *plan)
-{
-    return plan->lane == LANE_COMMANDS && kept_cache_is_wanted(&plan->policy, plan->layout) &&
-           kept_cache_is_possible(plan->host, NULL);
+    return text_replaced(name, "%", "/");
 }
 
 /* An empty entry is not worth a mount. What commands put in its place is moved to it later. */
@@ -63,7 +49,7 @@ static bool holds_anything(const char *entry)
 }
 
 /* A folder of the host's that the plan has in that place, such as a grant, stays. */
-static void add_mounted(struct plan *plan, const char *usual, const char *entry)
+static void add_mounted(struct plan *plan, const char *usual, const char *entry, bool is_filled)
 {
     const struct plan_rule *over = plan_rules_over(&plan->paths, usual);
     bool is_moved = over && over->access == PLAN_LINK;
@@ -71,7 +57,7 @@ static void add_mounted(struct plan *plan, const char *usual, const char *entry)
     over = plan_rules_over(&plan->paths, path);
     bool is_free = over ? over->access == PLAN_PRIVATE && !text_equal(over->path, path) : is_moved;
     /* Behind the user's link, nothing would be moved to the entry later. */
-    if (is_free && (is_moved || holds_anything(entry)))
+    if (is_free && (is_moved || is_filled))
         plan_rules_set(&plan->paths, PLAN_PRIVATE, path, entry, reason);
 }
 
@@ -80,46 +66,52 @@ static void add_linked(struct plan *plan, const char *folder, const char *usual,
 {
     AUTO_FREE char *hosts = path_join(plan->host->home, folder);
     const struct plan_rule *over = plan_rules_over(&plan->paths, usual);
-    if (!holds_anything(entry) || plan_has_rule_within(plan, usual) ||
-        plan_has_rule_within(plan, hosts) || plan_shows(plan, hosts) || !over ||
-        over->access != PLAN_PRIVATE)
+    if (plan_has_rule_within(plan, usual) || plan_has_rule_within(plan, hosts) ||
+        plan_shows(plan, hosts) || !over || over->access != PLAN_PRIVATE)
         return;
     plan_rules_set(&plan->paths, PLAN_PRIVATE, entry, entry, reason);
     plan_rules_set(&plan->paths, PLAN_LINK, usual, entry, reason);
 }
 
+static void add_folder(struct plan *plan, const char *folder, const char *entry, bool is_stored)
+{
+    AUTO_FREE char *usual = path_join(plan_home(plan), folder);
+    const bool is_filled = is_stored && holds_anything(entry);
+    if (plan->layout == LAYOUT_MOUNTED)
+        add_mounted(plan, usual, entry, is_filled);
+    else if (is_filled)
+        add_linked(plan, folder, usual, entry);
+    if (text_equal(folder, ".local/share"))
+        kept_cache_add_named(plan, "XDG_DATA_HOME", entry);
+    else if (text_equal(folder, ".local/state"))
+        kept_cache_add_named(plan, "XDG_STATE_HOME", entry);
+}
+
 void kept_tools_add_folders(struct plan *plan)
 {
-    if (!kept_tools_apply_to(plan))
+    if (!plan->keeps_tools)
         return;
     AUTO_FREE char *store = host_project_state(plan->host, TOOLS_STORE);
+    AUTO(strings) stored = {0};
     AUTO(strings) names = {0};
+    directory_list(AT_FDCWD, store, &stored);
     /* The other entries were layers over caches that the host may no longer have. */
     if (plan->layout == LAYOUT_MOUNTED)
-        directory_list(AT_FDCWD, store, &names);
+        strings_extend(&names, &stored);
     for (const char *const *folder = kept_tool_folders; *folder; folder++)
         strings_push(&names, kept_tools_entry_name(*folder));
     strings_sort_unique(&names);
     for (size_t i = 0; i < names.count; i++) {
         AUTO_FREE char *folder = kept_tools_entry_path(names.items[i]);
-        AUTO_FREE char *usual = path_join(plan_home(plan), folder);
         AUTO_FREE char *entry = path_join(store, names.items[i]);
-        if (!path_is_plain(folder))
-            continue;
-        if (plan->layout == LAYOUT_MOUNTED)
-            add_mounted(plan, usual, entry);
-        else
-            add_linked(plan, folder, usual, entry);
-        if (text_equal(folder, ".local/share"))
-            kept_cache_add_named(plan, "XDG_DATA_HOME", entry);
-        else if (text_equal(folder, ".local/state"))
-            kept_cache_add_named(plan, "XDG_STATE_HOME", entry);
+        if (path_is_plain(folder))
+            add_folder(plan, folder, entry, strings_contain(&stored, names.items[i]));
     }
 }
 
 void kept_tools_add_layers(struct plan *plan)
 {
-    if (!kept_tools_apply_to(plan))
+    if (!plan->keeps_tools)
         return;
     AUTO_FREE char *store = host_project_state(plan->host, TOOLS_STORE);
     for (size_t i = 0; i < plan->paths.count; i++) {

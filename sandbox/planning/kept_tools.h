@@ -19,8 +19,6 @@ extern const char kept_tools_shims_reason[];
 char *kept_tools_entry_name(const char *path);
 /* Returns the path that the entry `name` is for. The caller frees it. */
 char *kept_tools_entry_path(const char *name);
-/* Returns true when the plan has the kept cache, and the store can be written. */
-bool kept_tools_apply_to(const struct plan *plan);
 /* These two add the entries: the first as private folders, and the second, once the plan has all
  * its paths, as layers over the host's caches. */
 void kept_tools_add_folders(struct plan *plan);

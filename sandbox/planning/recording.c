@@ -7,7 +7,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/git/layout.h"
-#include "sandbox/planning/kept_tools.h"
 #include "sandbox/roots_edit.h"
 
 /* An empty file says that commands have run in the tree while it had no repository. The caller
@@ -53,7 +52,7 @@ bool recording_add_plan(const struct plan *plan, struct error *error)
     const struct host *host = plan->host;
     AUTO_FREE char *tools = host_project_state(host, TOOLS_STORE);
     mark_missing_repository(plan);
-    if (kept_tools_apply_to(plan) && !roots_contain(&plan->roots, ROOT_GRANT, tools) &&
+    if (plan->keeps_tools && !roots_contain(&plan->roots, ROOT_GRANT, tools) &&
         !roots_add(host, ROOT_GRANT, tools, error))
         return false;
     for (size_t i = 0; i < plan->paths.count; i++) {

@@ -201,6 +201,8 @@ static bool open_sandbox(struct run *run)
     sandbox_probe_for_job(run->sandbox);
     while (!run->finished && sandbox_health(run->sandbox) == SANDBOX_STARTING)
         loop_step(run->loop);
+    /* The scheduler acts on the opening now, since during the command that would take a sweep. */
+    loop_step_within(run->loop, 0);
     return run->finished || sandbox_health(run->sandbox) == SANDBOX_WORKING ||
            error_set(&run->error, "sandbox unavailable: %s", sandbox_failure(run->sandbox));
 }
