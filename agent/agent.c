@@ -318,9 +318,7 @@ const char *agent_obstacle_to_confined(const struct agent *agent)
     const struct context *context = &agent->session.context;
     if (context->config->settings.engine)
         return "dgc cannot confine a vendor's CLI";
-    if (sandbox_health(context->sandbox) == SANDBOX_UNAVAILABLE)
-        return "the sandbox is unavailable";
-    return permissions_boundary_gap(sandbox_policy(context->sandbox));
+    return permissions_obstacle_to_confined(context->sandbox);
 }
 
 struct sandbox *agent_sandbox(const struct agent *agent)

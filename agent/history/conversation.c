@@ -38,17 +38,12 @@ static const json_t *last_message(const struct conversation *conversation)
     return json_array_get(conversation->messages, conversation_length(conversation) - 1);
 }
 
-static bool is_update(const json_t *message)
-{
-    return json_object_get(message, "sections") != NULL;
-}
-
 /* Returns how many messages a retraction removes. */
 static size_t count_retractable(const struct conversation *conversation)
 {
     size_t length = conversation_length(conversation);
     size_t count = 1;
-    while (is_update(json_array_get(conversation->messages, length - count)))
+    while (message_is_update(json_array_get(conversation->messages, length - count)))
         count++;
     return message_has_role(json_array_get(conversation->messages, length - count), "user") ? count
                                                                                             : 0;
@@ -85,7 +80,7 @@ static void apply_sightings(struct seen_files *seen, const json_t *record)
     /* A summary that keeps the last results leaves it to the next reply to make them count. */
     if ((is_summary && !json_array_size(kept)) || message_has_role(message, "assistant"))
         seen_files_settle(seen, is_summary);
-    if (message_has_role(message, "user") && !is_update(message))
+    if (message_has_role(message, "user") && !message_is_update(message))
         seen_files_begin_prompt(seen);
     seen_files_add(seen, json_object_get(json_object_get(record, "shown"), "seen"));
 }
@@ -178,15 +173,12 @@ void conversation_add_prompt(struct conversation *conversation, json_t *message,
                              json_t *seen)
 {
     conversation_add(conversation, message,
-                     typed ? json_pack("{so sO*}", "typed", json_text(typed), "seen",
-                                       json_array_size(seen) ? seen : NULL)
-                           : NULL);
+                     json_pack("{so sO*}", "typed", json_text(typed), "seen", json_array_size(seen) ? seen : NULL));
 }
 
-void conversation_add_user(struct conversation *conversation, const char *text, const char *typed,
-                           json_t *seen)
+void conversation_add_user(struct conversation *conversation, const char *text)
 {
-    conversation_add_prompt(conversation, message_new("user", text), typed, seen);
+    conversation_add(conversation, message_new("user", text), NULL);
 }
 
 void conversation_set_system(struct conversation *conversation, json_t *sections)
@@ -373,7 +365,7 @@ json_t *conversation_summary_request(const struct conversation *conversation, si
     AUTO_FREE size_t *work = xcalloc(count + 1, sizeof(*work));
     for (size_t i = 0; i < count; i++) {
         const json_t *message = json_array_get(conversation->messages, i);
-        size_t *sizes = message_has_role(message, "user") && !is_update(message) ? words : work;
+        size_t *sizes = message_has_role(message, "user") && !message_is_update(message) ? words : work;
         strings_push(&entries, transcribe(message));
         sizes[i] = tokens_in_text(entries.items[i]) + 1;
     }

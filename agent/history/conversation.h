@@ -30,11 +30,10 @@ struct conversation {
 /* Takes `message` and `shown`. `shown` is what else a view needs to replay the message, and
  * may be NULL. */
 void conversation_add(struct conversation *conversation, json_t *message, json_t *shown);
-/* `typed` is the part of `text` that the user wrote, or NULL when dgc wrote it all. `seen` is the
- * borrowed list of the sightings of its attachments, or NULL. */
-void conversation_add_user(struct conversation *conversation, const char *text, const char *typed,
-                           json_t *seen);
-/* Does the same for a user's `message` that may have images, which it takes. */
+/* Adds words of dgc's own, in the user's role. */
+void conversation_add_user(struct conversation *conversation, const char *text);
+/* Takes the user's `message`, of which they wrote `typed`. `seen` is the borrowed list of the
+ * sightings of its attachments, or NULL. */
 void conversation_add_prompt(struct conversation *conversation, json_t *message, const char *typed,
                              json_t *seen);
 /* Takes `sections`. */

@@ -21,6 +21,11 @@ bool message_has_role(const json_t *message, const char *role)
     return text_equal(json_get_text(message, "role"), role);
 }
 
+bool message_is_update(const json_t *message)
+{
+    return json_object_get(message, "sections") != NULL;
+}
+
 static void move_member(json_t *from, const char *key, json_t *to, const char *new_key)
 {
     if (json_object_get(from, key))

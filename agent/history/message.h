@@ -25,6 +25,8 @@
 json_t *message_new(const char *role, const char *text);
 json_t *message_new_result(const char *call_id, const char *text, bool is_error);
 bool message_has_role(const json_t *message, const char *role);
+/* Returns whether dgc wrote the message, to replace parts of the system prompt. */
+bool message_is_update(const json_t *message);
 /* Rewrites a message of the file's version 1, which was in Chat Completions form. Any other stays
  * as it is. */
 void message_upgrade(json_t *message);

@@ -5,6 +5,7 @@
 #include "agent/model/refusal.h"
 #include "base/sha256.h"
 #include "base/text.h"
+#include "base/shell_words.h"
 
 enum {
     MAX_ID_LENGTH = 64
@@ -37,7 +38,7 @@ static void leave_out_images(json_t *message, struct wire_request *request,
 
 static bool is_plain_id(const char *id)
 {
-    size_t length = strspn(id, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-");
+    size_t length = strspn(id, SHELL_NAME_CHARACTERS "-");
     return length && length <= MAX_ID_LENGTH && !id[length];
 }
 

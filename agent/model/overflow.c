@@ -5,12 +5,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-enum {
-    /* A number outside these counts something other than a context's tokens. */
-    SMALLEST_SIZE = 256,
-    LARGEST_SIZE = 1000 * 1000 * 1000,
-};
-
 /* No list has every server's sentence, but most name one of these and make one of the complaints.
  */
 static const char *const subjects[] = {"context length",    "context_length",
@@ -69,13 +63,13 @@ static const char *const words_before_size[] = {"n_ctx",
 static size_t size_at(const char *text)
 {
     size_t size = 0;
-    for (text += strspn(text, " :(\"\\"); size <= LARGEST_SIZE; text++) {
+    for (text += strspn(text, " :(\"\\"); size <= LARGEST_CONTEXT; text++) {
         if (*text >= '0' && *text <= '9')
             size = size * 10 + (size_t)(*text - '0');
         else if (*text != ',' || !size || strspn(text + 1, "0123456789") != 3)
             break;
     }
-    return size >= SMALLEST_SIZE && size <= LARGEST_SIZE ? size : 0;
+    return size >= SMALLEST_CONTEXT && size <= LARGEST_CONTEXT ? size : 0;
 }
 
 static size_t find_size(const char *said)

@@ -5,6 +5,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+enum {
+    /* A number outside these counts something other than a context's tokens. */
+    SMALLEST_CONTEXT = 256,
+    LARGEST_CONTEXT = 1000 * 1000 * 1000,
+};
+
 struct overflow {
     bool happened;
     /* The server counted the room that the request keeps for the reply. */

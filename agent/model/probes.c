@@ -5,10 +5,10 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "agent/model/overflow.h"
+#include "base/shell_words.h"
 
 enum {
-    SMALLEST_SIZE = 256,
-    LARGEST_SIZE = 1000 * 1000 * 1000,
     /* Ollama got its option `truncate` in the course of version 0.12. */
     FIRST_MINOR_WITH_TRUNCATE = 13,
 };
@@ -17,7 +17,7 @@ enum {
 static void lower_to(size_t *size, const json_t *object, const char *key)
 {
     double number = json_number_value(json_object_get(object, key));
-    bool is_size = number >= (double)SMALLEST_SIZE && number <= (double)LARGEST_SIZE;
+    bool is_size = number >= (double)SMALLEST_CONTEXT && number <= (double)LARGEST_CONTEXT;
     if (is_size && (!*size || (size_t)number < *size))
         *size = (size_t)number;
 }
@@ -139,7 +139,7 @@ static void read_ollama_loaded(struct published *published, const json_t *page, 
 static bool can_name_model(const struct published *published, const struct probe_subject *subject)
 {
     (void)published;
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.";
+    static const char plain[] = SHELL_NAME_CHARACTERS "-.";
     const char *model = subject->model;
     return subject->speaks_anthropic && *model != '.' && !model[strspn(model, plain)];
 }

@@ -157,7 +157,6 @@ static bool is_computed(const struct shell_word *program)
            strpbrk(slash ? slash : program->text, "$`*?[]{})") != NULL;
 }
 
-/* The words of `command` start with the program. */
 /* Where the system's volume ignores case, `RM` starts rm. The caller frees the result. */
 static char *program_name(const struct shell_word *program)
 {
@@ -167,6 +166,7 @@ static char *program_name(const struct shell_word *program)
     return is_folded ? take_text(&lowered) : xstrdup(name);
 }
 
+/* The words of `command` start with the program. */
 static void search_program(struct position position, const struct shell_command *command)
 {
     static const char *const shells[] = {"sh",   "bash",   "dash", "zsh", "ksh",

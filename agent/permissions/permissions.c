@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "sandbox/hiding.h"
 #include "sandbox/traits.h"
+#include "sandbox/sandbox.h"
 
 #define OUTSIDE_TOOL "ExternalDirectory"
 #define HOLDS_SECRET "these settings hold a secret"
@@ -54,6 +55,13 @@ const char *permissions_boundary_gap(const struct policy *policy)
     if (policy->localhost)
         return "localhost is granted";
     return policy->socket_allow.count ? "a socket is granted" : NULL;
+}
+
+const char *permissions_obstacle_to_confined(const struct sandbox *sandbox)
+{
+    if (sandbox_health(sandbox) == SANDBOX_UNAVAILABLE)
+        return "the sandbox is unavailable";
+    return permissions_boundary_gap(sandbox_policy(sandbox));
 }
 
 /* A path grant lets the file tools do what it lets commands do. */

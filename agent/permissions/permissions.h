@@ -7,6 +7,8 @@
 #include "config/settings.h"
 #include "sandbox/host.h"
 
+struct sandbox;
+
 enum action {
     ACTION_READ,
     ACTION_EDIT,
@@ -65,6 +67,8 @@ void decision_release(struct decision *decision);
 
 /* Returns a static clause for why confined mode asks before commands under `policy`, or NULL. */
 const char *permissions_boundary_gap(const struct policy *policy);
+/* Does the same for a sandbox, which may also have failed to start. */
+const char *permissions_obstacle_to_confined(const struct sandbox *sandbox);
 /* Returns true when the real `path` is a settings file of the project that holds a secret. */
 bool permissions_guards_secret(const struct settings *settings, const struct host *host,
                                const char *path);

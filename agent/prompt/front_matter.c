@@ -128,19 +128,6 @@ static json_t *parse_header(const char *header, struct error *error)
     return yaml_json_parse(quoted, &is_too_big, error);
 }
 
-/* Text from a web page has no-break spaces, which YAML would make part of a name or a pattern.
- * The caller frees the result. */
-static char *with_plain_spaces(const char *start, const char *end)
-{
-    struct buffer out = {0};
-    for (const char *at = start; at < end;) {
-        const char *rest = text_after(at, "\u00a0");
-        buffer_add(&out, rest ? " " : at, 1);
-        at = rest ? rest : at + 1;
-    }
-    return buffer_take(&out);
-}
-
 bool front_matter_parse(struct front_matter *front, const char *text, struct error *error)
 {
     *front = (struct front_matter){json_object(), text};
@@ -155,7 +142,9 @@ bool front_matter_parse(struct front_matter *front, const char *text, struct err
         return error_set(error, "its front matter has no closing --- line");
     if ((size_t)(end - start) > MAX_HEADER)
         return error_set(error, "its front matter is longer than %zu KiB", MAX_HEADER / KIB);
-    AUTO_FREE char *header = with_plain_spaces(start, end);
+    AUTO_FREE char *written = xstrndup(start, (size_t)(end - start));
+    /* Text from a web page has no-break spaces, which YAML would make part of a name. */
+    AUTO_FREE char *header = text_replaced(written, "\u00a0", " ");
     AUTO(error) cause = {0};
     AUTO_JSON json_t *members = parse_header(header, &cause);
     if (!members)

@@ -71,12 +71,10 @@ static void offer_modes(struct tool_use *use, const char *question)
 {
     const struct sandbox *sandbox = use->context->sandbox;
     const struct policy *policy = sandbox_policy(sandbox);
-    bool confines =
-        !permissions_boundary_gap(policy) && sandbox_health(sandbox) != SANDBOX_UNAVAILABLE;
     struct choice_list choice = {question, .own_label = "Send it back with a remark",
                                  .needs_enter = true};
     for (enum permission_mode mode = MODE_DEFAULT; mode < MODE_COUNT; mode++) {
-        if (mode == MODE_CONFINED && !confines)
+        if (mode == MODE_CONFINED && permissions_obstacle_to_confined(sandbox))
             continue;
         strings_add(&choice.labels, permission_mode_name(mode));
         strings_add(&choice.descriptions, mode == MODE_AUTO && policy->mode == SANDBOX_OFF

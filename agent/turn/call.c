@@ -175,8 +175,7 @@ static void ask(void *data)
     /* A review has settings of its own, which end with it. */
     call->summary.offers_confined = call->decision.offers_confined &&
                                     context->role != ROLE_REVIEW &&
-                                    !permissions_boundary_gap(sandbox_policy(context->sandbox)) &&
-                                    sandbox_health(context->sandbox) != SANDBOX_UNAVAILABLE;
+                                    !permissions_obstacle_to_confined(context->sandbox);
     call->question = (struct question){context,    &call->summary, call->decision.reason, on_answer,
                                        is_settled, .data = call,   .rules = rules};
     question_ask(&call->question);

@@ -2,6 +2,7 @@
 
 #include "agent/turn/unseen.h"
 #include "base/text.h"
+#include "agent/history/message.h"
 
 bool steering_waits(const struct steering *steering)
 {
@@ -38,7 +39,7 @@ static bool ends_with_line(const struct conversation *conversation, const char *
 {
     for (size_t i = conversation_length(conversation); i-- > 0;) {
         const json_t *message = json_array_get(conversation->messages, i);
-        if (!json_object_get(message, "sections"))
+        if (!message_is_update(message))
             return text_equal(json_get_text(message, "content"), text);
     }
     return false;

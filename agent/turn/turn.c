@@ -173,7 +173,7 @@ static void after_stop_hooks(void *data)
         AUTO_FREE char *text =
             xformat("A Stop hook says to go on: %s", buffer_text(&outcome->reason));
         context_notice(turn->context, "%s", text);
-        conversation_add_user(turn->conversation, text, NULL, NULL);
+        conversation_add_user(turn->conversation, text);
         request_reply(turn);
         return;
     }
@@ -270,8 +270,7 @@ static void ask_to_go_on(struct turn *turn)
         context_notice(turn->context, "The model's reply was empty, so dgc asks for an answer.");
     conversation_add_user(turn->conversation,
                           "[From dgc: you have not answered yet. Go on with the work, or if it is "
-                          "done, say what came of it.]",
-                          NULL, NULL);
+                          "done, say what came of it.]");
     request_reply(turn);
 }
 
@@ -366,7 +365,7 @@ static void send_request(void *data)
         turn_measure_overhead(turn);
     AUTO_FREE char *reasons = questions_take_reasons(turn->context);
     if (reasons)
-        conversation_add_user(turn->conversation, reasons, NULL, NULL);
+        conversation_add_user(turn->conversation, reasons);
     if (!conversation_save(turn->conversation, turn->context, &error)) {
         finish(turn, error.message);
     } else if (!has_requests_left(turn)) {

@@ -2,6 +2,7 @@
 
 #include "agent/history/tokens.h"
 #include "base/text.h"
+#include "agent/history/message.h"
 
 enum {
     /* With less, a result would be little but the note that says it was shortened. */
@@ -136,7 +137,7 @@ json_t *unseen_copy(const struct conversation *conversation, size_t budget)
         /* A summary gets a new system prompt, so the updates to the old one are left behind. */
         if (message_has_role(message, "assistant"))
             json_array_append_new(copies, copy_calls(message, budget));
-        else if (!json_object_get(message, "sections"))
+        else if (!message_is_update(message))
             json_array_append(copies, message);
     }
     return copies;
