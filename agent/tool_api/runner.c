@@ -14,10 +14,10 @@ static json_t *work(void *data, struct error *error)
     const struct tool_result *result = &use->result;
     if (!use->tool->work(use, error))
         return NULL;
-    return json_pack("{so so so so sO* sO*}", "text", json_text(result->text.data), "summary",
+    return json_pack("{so so so so sO* sO* sb}", "text", json_text(result->text.data), "summary",
                      json_text(result->summary), "diff", json_text(result->diff.data), "basis",
                      json_text(result->basis), "sighting", result->sighting, "images",
-                     result->images);
+                     result->images, "removes_file", result->removes_file);
 }
 
 static void on_worked(void *data, json_t *result, const char *failure)
@@ -32,6 +32,7 @@ static void on_worked(void *data, json_t *result, const char *failure)
         use->result.basis = xstrdup(json_get_text(result, "basis"));
         use->result.sighting = json_incref(json_object_get(result, "sighting"));
         use->result.images = json_incref(json_object_get(result, "images"));
+        use->result.removes_file = json_is_true(json_object_get(result, "removes_file"));
     }
     use->finished(use->data);
 }

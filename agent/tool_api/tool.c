@@ -180,5 +180,5 @@ void tool_result_release(struct tool_result *result)
     free_pointer(&result->basis);
     json_release(&result->sighting);
     json_release(&result->images);
-    result->failed = false;
+    result->removes_file = result->failed = false;
 }

@@ -24,6 +24,7 @@ TEST(a_question_says_what_would_happen_and_a_missing_sandbox_first)
 {
     model_calls("edit_file", "{'path': 'file.txt', 'old_string': 'one', 'new_string': 'two'}");
     model_calls("write_file", "{'path': 'src/new.c', 'content': 'x'}");
+    model_calls("apply_patch", "{'path': 'file.txt', 'patch': '*** Delete File: file.txt'}");
     model_calls("bash", "{'command': 'true', 'outside_reason': 'it must'}");
     model_says("finished");
     pane_start("");
@@ -31,6 +32,7 @@ TEST(a_question_says_what_would_happen_and_a_missing_sandbox_first)
     pane_shows("\n  Always allows edits in all of");
     assert_asks("\nEdit file.txt?\n  │ 1 - one\n");
     assert_asks("\nCreate new.c?\n  │ src/new.c\n");
+    assert_asks("\nDelete file.txt?\n");
     assert_asks("\n OUTSIDE THE SANDBOX  Run this command?\n");
     pane_shows("finished");
     pane_finish();
