@@ -173,7 +173,8 @@ void conversation_add_prompt(struct conversation *conversation, json_t *message,
                              json_t *seen)
 {
     conversation_add(conversation, message,
-                     json_pack("{so sO*}", "typed", json_text(typed), "seen", json_array_size(seen) ? seen : NULL));
+                     json_pack("{so sO*}", "typed", json_text(typed), "seen",
+                               json_array_size(seen) ? seen : NULL));
 }
 
 void conversation_add_user(struct conversation *conversation, const char *text)
@@ -365,7 +366,8 @@ json_t *conversation_summary_request(const struct conversation *conversation, si
     AUTO_FREE size_t *work = xcalloc(count + 1, sizeof(*work));
     for (size_t i = 0; i < count; i++) {
         const json_t *message = json_array_get(conversation->messages, i);
-        size_t *sizes = message_has_role(message, "user") && !message_is_update(message) ? words : work;
+        size_t *sizes =
+            message_has_role(message, "user") && !message_is_update(message) ? words : work;
         strings_push(&entries, transcribe(message));
         sizes[i] = tokens_in_text(entries.items[i]) + 1;
     }

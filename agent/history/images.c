@@ -3,6 +3,7 @@
 #include "base/base64.h"
 #include "base/file.h"
 #include "base/image_format.h"
+#include "base/sha256.h"
 
 /* These are Anthropic's limits. In base64 an image may have 5 MB there, and a request 32 MB. */
 #define MAX_BYTES (3584 * KIB)
@@ -40,12 +41,19 @@ char *images_add(json_t **images, const struct buffer *bytes, struct error *erro
         return NULL;
     AUTO(buffer) data = {0};
     base64_encode(&data, bytes);
+    AUTO_FREE char *digest = sha256_hex(bytes->data, bytes->length);
     if (!*images)
         *images = json_array();
-    json_array_append_new(*images, json_pack("{ss ss si si}", "media_type", format.media_type,
-                                             "data", data.data, "width", (int)format.width,
-                                             "height", (int)format.height));
+    json_array_append_new(*images, json_pack("{ss ss ss si si}", "media_type", format.media_type,
+                                             "data", data.data, "sha256", digest, "width",
+                                             (int)format.width, "height", (int)format.height));
     return xformat("%s image, %zu x %zu pixels", format.name, format.width, format.height);
+}
+
+const char *images_identity(const json_t *image)
+{
+    const char *identity = json_get_text(image, json_get_text(image, "sha256") ? "sha256" : "data");
+    return identity ? identity : "";
 }
 
 struct load {

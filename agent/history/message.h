@@ -3,8 +3,8 @@
  *
  *   role       "user", "assistant" or "tool".
  *   content    The text, which may be empty.
- *   images     In a user's or a tool's message: a list of {media_type, data, width, height}, with
- *              base64 data.
+ *   images     In a user's or a tool's message: a list of {media_type, data, sha256, width,
+ *              height}, with base64 data.
  *   sections   In a user's that dgc wrote: the parts of the system prompt that it replaces.
  *   calls      In the assistant's: a list of {id, name, arguments}. The last is an object as text.
  *   call_id    In a tool's: the call that it answers.

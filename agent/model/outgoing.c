@@ -2,10 +2,11 @@
 
 #include <string.h>
 
+#include "agent/history/images.h"
 #include "agent/model/refusal.h"
 #include "base/sha256.h"
-#include "base/text.h"
 #include "base/shell_words.h"
+#include "base/text.h"
 
 enum {
     MAX_ID_LENGTH = 64
@@ -93,6 +94,18 @@ static void extend_binding(char **binding, const json_t *value)
     replace_text(binding, sha256_hex(both, strlen(both)));
 }
 
+/* Returns the message with each image's identity in place of its megabytes. The caller owns it. */
+static json_t *outline_of(json_t *message)
+{
+    const json_t *images = json_object_get(message, "images");
+    json_t *outline = json_copy(message);
+    json_object_del(outline, "images");
+    for (size_t i = 0; i < json_array_size(images); i++)
+        json_array_append_new(json_ensure(outline, "images", JSON_ARRAY),
+                              json_text(images_identity(json_array_get(images, i))));
+    return outline;
+}
+
 /* After a compaction, or a new system prompt or list of tools, the older reasoning is refused. */
 static void keep_bound_reasoning(struct outgoing *outgoing, const struct wire_request *request)
 {
@@ -103,7 +116,8 @@ static void keep_bound_reasoning(struct outgoing *outgoing, const struct wire_re
         AUTO_JSON json_t *native = json_incref(json_object_get(message, "native"));
         bool still_holds = text_equal(json_get_text(native, "binding"), binding);
         json_object_del(message, "native");
-        extend_binding(&binding, message);
+        AUTO_JSON json_t *outline = outline_of(message);
+        extend_binding(&binding, outline);
         if (still_holds)
             json_object_set(message, "native", native);
     }

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/memory.h"
-#include "base/text.h"
 #include "agent/model/overflow.h"
+#include "base/memory.h"
 #include "base/shell_words.h"
+#include "base/text.h"
 
 enum {
     /* Ollama got its option `truncate` in the course of version 0.12. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "agent/history/images.h"
 #include "agent/model/wires.h"
 #include "base/file.h"
 #include "base/sha256.h"
@@ -103,11 +104,8 @@ static char *entry_for(const struct context *context, const char *service, enum 
 
 static char *entry_for_image(const struct endpoint *endpoint, const json_t *image)
 {
-    const json_t *data = json_object_get(image, "data");
     AUTO_FREE char *service = refusal_service(endpoint);
-    AUTO_FREE char *digest =
-        sha256_hex(json_is_string(data) ? json_string_value(data) : "", json_string_length(data));
-    return xformat("%s %s", service, digest);
+    return xformat("%s %s", service, images_identity(image));
 }
 
 bool refusal_covers_image(const struct strings *refusals, const struct endpoint *endpoint,

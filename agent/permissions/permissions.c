@@ -10,8 +10,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/hiding.h"
-#include "sandbox/traits.h"
 #include "sandbox/sandbox.h"
+#include "sandbox/traits.h"
 
 #define OUTSIDE_TOOL "ExternalDirectory"
 #define HOLDS_SECRET "these settings hold a secret"

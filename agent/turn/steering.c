@@ -1,8 +1,8 @@
 #include "agent/turn/steering.h"
 
+#include "agent/history/message.h"
 #include "agent/turn/unseen.h"
 #include "base/text.h"
-#include "agent/history/message.h"
 
 bool steering_waits(const struct steering *steering)
 {

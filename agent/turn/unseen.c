@@ -1,8 +1,8 @@
 #include "agent/turn/unseen.h"
 
+#include "agent/history/message.h"
 #include "agent/history/tokens.h"
 #include "base/text.h"
-#include "agent/history/message.h"
 
 enum {
     /* With less, a result would be little but the note that says it was shortened. */

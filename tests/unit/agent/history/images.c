@@ -48,6 +48,18 @@ TEST(each_format_is_measured_and_is_refused_when_cut_anywhere)
     }
 }
 
+TEST(an_image_is_known_by_a_digest_of_its_bytes)
+{
+    AUTO_JSON json_t *images = NULL;
+    add_gif(&images, 3, KIB);
+    add_gif(&images, 4, KIB);
+    add_gif(&images, 3, KIB);
+    const char *first = images_identity(json_array_get(images, 0));
+    assert_int_equal(strlen(first), 64);
+    assert_string_not_equal(first, images_identity(json_array_get(images, 1)));
+    assert_string_equal(first, images_identity(json_array_get(images, 2)));
+}
+
 TEST(base64_may_be_wrapped_or_unpadded_but_nothing_else)
 {
     AUTO(buffer) bytes = {0};
@@ -102,6 +114,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(each_format_is_measured_and_is_refused_when_cut_anywhere),
+        CASE(an_image_is_known_by_a_digest_of_its_bytes),
         CASE(base64_may_be_wrapped_or_unpadded_but_nothing_else),
         CASE(an_image_is_taken_up_to_the_limits),
         CASE(a_conversation_takes_no_more_than_one_request_can_carry),
