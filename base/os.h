@@ -45,6 +45,9 @@ void os_outlive_parent(void);
 bool os_adopt_orphans(void);
 /* Where orphans cannot be adopted, these two go by the session that this process leads. */
 void os_signal_children(int signal_number);
+/* Returns the parent, or -1, on Linux alone. Unless `name` is NULL it gets the name of `process`,
+ * which the caller frees. */
+pid_t os_parent_of(pid_t process, char **name);
 bool os_has_orphans(void);
 /*
  * Returns text that differs once `root` or any descendant has run, which the caller frees. It

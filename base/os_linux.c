@@ -119,13 +119,18 @@ bool os_adopt_orphans(void)
     return prctl(PR_SET_CHILD_SUBREAPER, 1L, 0L, 0L, 0L) == 0;
 }
 
-static long parent_of(const char *process)
+pid_t os_parent_of(pid_t process, char **name)
 {
-    AUTO_FREE char *path = xformat("/proc/%s/stat", process);
+    AUTO_FREE char *path = xformat("/proc/%ld/stat", (long)process);
     AUTO_FREE char *status = file_read_trimmed(path);
     /* The file reads "pid (name) state parent ...", and the name may hold anything. */
     const char *name_end = status ? strrchr(status, ')') : NULL;
-    return name_end && strlen(name_end) > 4 ? strtol(name_end + 4, NULL, 10) : -1;
+    if (!name_end || strlen(name_end) <= 4)
+        return -1;
+    const char *name_start = strchr(status, '(') + 1;
+    if (name)
+        *name = xstrndup(name_start, (size_t)(name_end - name_start));
+    return (pid_t)strtol(name_end + 4, NULL, 10);
 }
 
 void os_signal_children(int signal_number)
@@ -136,7 +141,7 @@ void os_signal_children(int signal_number)
     const struct dirent *entry = NULL;
     while ((entry = readdir(processes))) {
         long pid = strtol(entry->d_name, NULL, 10);
-        if (pid > 0 && parent_of(entry->d_name) == getpid())
+        if (pid > 0 && os_parent_of((pid_t)pid, NULL) == getpid())
             kill((pid_t)pid, signal_number);
     }
     closedir(processes);

@@ -189,9 +189,6 @@ void timeline_remark(json_t *record, const char *format, ...)
     va_end(arguments);
     AUTO_JSON json_t *remark = json_text(text);
     json_t *remarks = json_ensure(record, "remarks", JSON_ARRAY);
-    for (size_t i = 0; i < json_array_size(remarks); i++) {
-        if (json_equal(json_array_get(remarks, i), remark))
-            return;
-    }
-    json_array_append(remarks, remark);
+    if (!json_list_has(remarks, remark))
+        json_array_append(remarks, remark);
 }

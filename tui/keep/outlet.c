@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/os.h"
 
 static void on_output(void *data);
 
@@ -44,10 +45,8 @@ int outlet_open(struct outlet *outlet, struct loop *loop, int fd, watch_callback
         return -1;
     AUTO_CLOSE int target = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     int ends[2];
-    if (target < 0 || pipe(ends) != 0)
+    if (target < 0 || !os_pipe(ends))
         return -1;
-    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
     fd_set_nonblocking(ends[0]);
     *outlet = (struct outlet){true, loop, {0}, ends[0], take_fd(&target), SIZE_MAX, emptied, data};
     watch_readable(&outlet->watch, loop, outlet->source, on_output, outlet);
