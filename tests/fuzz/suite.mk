@@ -18,4 +18,7 @@ $(FUZZ_NAMES:%=$(BUILD)/tests/fuzz/%): %: %.o $(BUILD)/tests/fuzz/support/fuzz.o
 # These parsers follow paths that their input names, so the targets answer for the disk.
 $(BUILD)/tests/fuzz/shell: STAND_INS := file_mode file_is_directory file_link_target directory_list access
 $(BUILD)/tests/fuzz/config: STAND_INS := file_read
+$(BUILD)/tests/fuzz/claude: STAND_INS := file_read route_locate
 $(BUILD)/tests/fuzz/trees: STAND_INS := file_read pod_run_checked pod_get_file git_excludes_load_project
+# A failed assertion in gumbo becomes a refusal.
+$(BUILD)/tests/fuzz/page: STAND_INS := html_tree_parse
