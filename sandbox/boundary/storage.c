@@ -51,19 +51,19 @@ static bool open_in(struct storage *storage, const char *place, struct error *er
     return true;
 }
 
-static bool make_folder(const struct storage *storage, const char *name, mode_t mode)
+static bool make_folder(int storage, const char *name, mode_t mode)
 {
-    if (mkdirat(storage->lock, name, S_IRWXU) != 0)
+    if (mkdirat(storage, name, S_IRWXU) != 0)
         return errno == EEXIST;
-    return mode == S_IRWXU || fchmodat(storage->lock, name, mode, 0) == 0;
+    return mode == S_IRWXU || fchmodat(storage, name, mode, 0) == 0;
 }
 
 static bool populate(const struct storage *storage, const struct host *host,
                      const struct policy *policy, struct error *error)
 {
     AUTO_CLOSE int home = directory_make_below(storage->lock, STORAGE_HOME, S_IRWXU);
-    if (home < 0 || !make_folder(storage, STORAGE_RUNTIME, S_IRWXU) ||
-        !make_folder(storage, STORAGE_TMP, TEMPORARY_MODE))
+    if (home < 0 || !make_folder(storage->lock, STORAGE_RUNTIME, S_IRWXU) ||
+        !make_folder(storage->lock, STORAGE_TMP, TEMPORARY_MODE))
         return error_system(error, "cannot make the private home and /tmp");
     return git_identity_install(host, &policy->hide, home, error);
 }
@@ -88,9 +88,12 @@ bool storage_open(struct storage *storage, const struct host *host, const struct
     if (!storage->path && !create(storage, host, policy, error))
         return false;
     const struct backend *backend = backend_for(policy, NULL);
-    return !backend || backend->layout != LAYOUT_MOUNTED ||
-           (make_folder(storage, STORAGE_SERVICES, S_IRWXU) &&
-            make_folder(storage, STORAGE_VAR_TMP, TEMPORARY_MODE)) ||
+    if (!backend || backend->layout != LAYOUT_MOUNTED)
+        return true;
+    /* A worker that makes a plan has the storage's path, but not its lock. */
+    AUTO_CLOSE int top = directory_open_real(storage->path);
+    return (make_folder(top, STORAGE_SERVICES, S_IRWXU) &&
+            make_folder(top, STORAGE_VAR_TMP, TEMPORARY_MODE)) ||
            error_system(error, "cannot make the private /var/tmp");
 }
 
