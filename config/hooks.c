@@ -159,10 +159,13 @@ static bool blocks_on_failure(const json_t *handler)
     return value && !json_is_null(value) && !text_equal(json_string_value(value), "continue");
 }
 
-/* A guard is kept even if it cannot run, since leaving it out would let everything pass. */
+/*
+ * A guard is kept even if it cannot run, since leaving it out would let everything pass. At a stop
+ * its block would only send the model on, to work that cannot mend it.
+ */
 static bool is_guard(const json_t *handler, enum hook_event event)
 {
-    return blocks_on_failure(handler) && event != HOOK_SESSION_START &&
+    return blocks_on_failure(handler) && event != HOOK_SESSION_START && event != HOOK_STOP &&
            !json_is_true(json_object_get(handler, "async"));
 }
 

@@ -286,6 +286,16 @@ TEST(a_guard_that_cannot_be_used_blocks_what_it_was_meant_for)
     assert_false(exists("ran"));
 }
 
+TEST(a_stop_hook_that_cannot_be_used_does_not_send_the_model_on)
+{
+    configure("'hooks': {'Stop': [{'hooks': [{'type': 'prompt', 'onFailure': 'block'}]}]}");
+    model_says("ok");
+    struct outcome outcome = dgc("", ARGS("-p", "go"));
+    assert_has(outcome.err, "never runs");
+    assert_lacks(outcome.err, "says to go on");
+    assert_string_equal(outcome.out, "ok\n");
+}
+
 TEST(a_session_start_hook_that_blocks_is_reported)
 {
     nested("SessionStart", "echo `{'decision': 'block', 'reason': 'not today'}`");
@@ -391,6 +401,7 @@ int main(void)
         CONFINED(args_meet_no_shell),
         CONFINED(on_failure_makes_any_failure_block),
         CONFINED(a_guard_that_cannot_be_used_blocks_what_it_was_meant_for),
+        CONFINED(a_stop_hook_that_cannot_be_used_does_not_send_the_model_on),
         CONFINED(a_session_start_hook_that_blocks_is_reported),
         CONFINED(an_async_hook_holds_nothing_up_and_is_heard_later),
         CONFINED(nested_hooks_run_at_once_add_context_and_send_the_turn_on),
