@@ -31,13 +31,14 @@ static const char *await_reuse(struct process *shell)
 
 TEST(a_later_command_starts_as_the_first_did)
 {
-    const char *show = "!{ umask; ls /proc/self/fd; grep -E '^Sig(Blk|Ign)' /proc/self/status; "
-                       "echo ${LEFT-none} $PWD; } | cat > state";
+    /* The signals above 28 are left out, since glibc keeps two of them from every program. */
+    const char *show = "!{ umask; ls /proc/self/fd; sed -nE 's/^Sig(Blk|Ign).*(.{7})$/\\1 \\2/p' "
+                       "/proc/self/status; echo ${LEFT-none} $PWD; } | cat > state";
     for (const char *const *mode = ARGS("on", "off"); *mode; mode++) {
         struct process *shell = start(dgc_argv(ARGS("--sandbox", *mode)));
         converse(shell, show);
         const char *first = get("state");
-        assert_has(first, "0\n1\n2\n3\nSigBlk:\t0000000000000000\nSigIgn:\t0000000000000000\nnone");
+        assert_has(first, "0\n1\n2\n3\nBlk 0000000\nIgn 0000000\nnone");
         await_reuse(shell);
         converse(shell, "!umask 077; export LEFT=1; cd /; exec 7</dev/null; kill -TERM $PPID");
         converse(shell, "!rm state");
