@@ -172,7 +172,8 @@ TEST(the_project_is_removed)
     type(shell, PROMPT "\n");
     await(sleeper_runs());
     pid_t sleep = descendant_called(shell->pid, "sleep");
-    on_host("cp -a . ../copy; rm -rf \"$PWD\"");
+    /* While .git is still there, dgc puts back what git needs in it, and rm then fails. */
+    on_host("cp -a . ../copy; until rm -rf \"$PWD\"; do :; done");
     kill(sleep, SIGKILL);
     expect(shell, "finished");
     assert_false(exists(scene.project));
