@@ -144,7 +144,10 @@ static const char *start_of_blanks(const char *text, const char *at, size_t brea
         const char *before = start - 1;
         while (before > text && start - before < MAX_CHARACTER && (*before & 0xC0) == 0x80)
             before--;
-        if (character_at(before).folded != ' ' || (*before == '\n' && !breaks--))
+        const struct character character = character_at(before);
+        /* A byte that is not UTF-8 can look like the end of the blank before it. */
+        if (character.folded != ' ' || before + character.length != start ||
+            (*before == '\n' && !breaks--))
             break;
         start = before;
     }
