@@ -130,7 +130,7 @@ TEST(a_file_that_changed_since_goes_back_only_by_its_present_name)
     pane_enter(fmt("/sandbox restore %.26s", on_host("ls -d tools/h.set-aside-*")));
     pane_shows("Put them back?");
     KEYS("Down", "Enter");
-    pane_shows("Put back ");
+    pane_shows("\nPut back");
     pane_finish();
     assert_true(exists("tools/h/pre-commit"));
 }
