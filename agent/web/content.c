@@ -82,5 +82,10 @@ bool content_to_text(const char *type, const struct buffer *body, const char *ur
     if (!text_equal(media, "text/html") && !text_equal(media, "application/xhtml+xml"))
         return decode(type, false, body, text, error);
     AUTO(buffer) html = {0};
-    return decode(type, true, body, &html, error) && html_to_markdown(&html, url, text, error);
+    AUTO(buffer) markdown = {0};
+    if (!decode(type, true, body, &html, error) || !html_to_markdown(&html, url, &markdown, error))
+        return false;
+    /* The number of a character reference can overflow in gumbo, which then writes any byte. */
+    utf8_add_repaired(text, buffer_text(&markdown), markdown.length);
+    return true;
 }

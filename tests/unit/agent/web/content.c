@@ -46,6 +46,8 @@ TEST(html_becomes_markdown)
         {"<table><tr><td><ul><li>a<li>b</table>", "| - a - b |\n|---|"},
         {"<table><tr><td><h1>a</h1><td>b</table>", "# a\n\nb"},
         {"\xEF\xBB\xBF<p>a\r\nb\xFF", "a b\xEF\xBF\xBD"},
+        {"a&#xEEEEEEEEEE;b", "a\xEF\xBF\xBD"
+                             "b"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(text_of("text/html", cases[i][0]), cases[i][1]);
