@@ -168,15 +168,36 @@ static void replace_controls(struct plan *plan, const struct plan_rules *found)
     }
 }
 
+static void carry_watches(struct survey *survey, const struct plan_rules *rules)
+{
+    for (size_t i = 0; i < rules->count; i++) {
+        const struct plan_rule *rule = &rules->items[i];
+        if (rule->access != PLAN_WATCHED ||
+            strings_contain(&survey->plan->memory->activity.admitted, rule->path))
+            continue;
+        survey_add(survey, rule->access, rule->path, rule->source, rule->reason);
+        plan_rules_set(&survey->carried, rule->access, rule->path, rule->source, rule->reason);
+    }
+}
+
+static void note_displaced(struct plan *plan, const struct plan_rules *carried)
+{
+    plan_rules_release(&plan->memory->displaced);
+    for (size_t i = 0; i < carried->count; i++) {
+        const struct plan_rule *rule = &carried->items[i];
+        if (!plan_rules_at(&plan->controls, rule->path))
+            plan_rules_set(&plan->memory->displaced, rule->access, rule->path, rule->source,
+                           rule->reason);
+    }
+}
+
 static bool find_controls(struct plan *plan, bool commands_running, struct error *error)
 {
     AUTO(survey) survey = {.plan = plan};
     strings_release(&survey_memory_of(plan)->absent_hidden);
-    for (size_t i = 0; commands_running && i < plan->controls.count; i++) {
-        const struct plan_rule *rule = &plan->controls.items[i];
-        if (rule->access == PLAN_WATCHED &&
-            !strings_contain(&plan->memory->activity.admitted, rule->path))
-            survey_add(&survey, rule->access, rule->path, rule->source, rule->reason);
+    if (commands_running) {
+        carry_watches(&survey, &plan->controls);
+        carry_watches(&survey, &plan->memory->displaced);
     }
     /* This comes first, since new repositories must be found even if the rest fails. */
     if (plan->policy.mode != SANDBOX_READ_ONLY)
@@ -197,6 +218,7 @@ static bool find_controls(struct plan *plan, bool commands_running, struct error
     }
     copied_controls_choose(&survey);
     replace_controls(plan, &survey.found);
+    note_displaced(plan, &survey.carried);
     return true;
 }
 

@@ -9,6 +9,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/git/layout.h"
+#include "sandbox/plan/edit.h"
 
 /* The older half becomes one period at this count, so that a long session does not grow. */
 enum {
@@ -44,6 +45,7 @@ static void free_memory(struct survey_memory *memory)
     strings_release(&memory->without_room);
     activity_release(&memory->activity);
     strings_release(&memory->tolerated);
+    plan_rules_release(&memory->displaced);
     strings_release(&memory->without_copy);
     tracked_folders_release(&memory->tracked_folders);
     strings_release(&memory->enclosing_trees);

@@ -107,6 +107,9 @@ struct survey_memory {
     struct activity activity;
     /* The files that a command may have written, and that stay in place without being trusted. */
     struct strings tolerated;
+    /* The watched rules that a wider control has replaced while commands ran. They hold until those
+     * end, since that control does not undo what a command has already put there. */
+    struct plan_rules displaced;
 
     struct table memos_by_git_dir;
     struct git_memo **memos;

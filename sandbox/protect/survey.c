@@ -100,10 +100,23 @@ void survey_list_folders(struct survey *survey, const char *directory, struct st
     list_with(directory_list_folders, survey, directory, names);
 }
 
+/* A link at or above a watched path is judged by that watch, and so gets no rule of its own. */
+static bool is_on_watched_way(const struct survey *survey, const char *link)
+{
+    for (size_t i = 0; i < survey->carried.count; i++) {
+        if (path_within(survey->carried.items[i].path, link))
+            return true;
+    }
+    return false;
+}
+
 void survey_watch_links(struct survey *survey, const struct route *route, const char *reason)
 {
-    for (size_t i = 0; i < route->links.count; i++)
-        survey_add(survey, PLAN_WATCHED, route->links.items[i], route->targets.items[i], reason);
+    for (size_t i = 0; i < route->links.count; i++) {
+        const char *link = route->links.items[i];
+        if (!is_on_watched_way(survey, link))
+            survey_add(survey, PLAN_WATCHED, link, route->targets.items[i], reason);
+    }
 }
 
 void survey_protect_route(struct survey *survey, const struct route *route, const char *reason)
@@ -132,6 +145,7 @@ void survey_mask(struct survey *survey, const char *path, const char *reason)
 void survey_release(struct survey *survey)
 {
     plan_rules_release(&survey->found);
+    plan_rules_release(&survey->carried);
     strings_release(&survey->repositories);
     strings_release(&survey->folders);
     strings_release(&survey->pointers);

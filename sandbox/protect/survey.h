@@ -8,6 +8,8 @@
 struct survey {
     struct plan *plan;
     struct plan_rules found;
+    /* The watched rules that were taken over from the last survey, because commands are running. */
+    struct plan_rules carried;
     /* The git directories, folders and `.git` files that commands may get a private copy of, and
      * the paths that the user has restricted, for which no copy may stand. */
     struct strings repositories;

@@ -123,12 +123,12 @@ static bool is_plainly_absent(const struct plan_rule *rule)
     return !rule->source && fd < 0 && errno == ENOENT;
 }
 
-bool sweep_watched(const struct plan *plan, bool force, struct strings *notices,
-                   struct error *error)
+static bool sweep_rules(const struct plan *plan, const struct plan_rules *rules, bool force,
+                        struct strings *notices, struct error *error)
 {
     bool complete = true;
-    for (size_t i = 0; i < plan->controls.count; i++) {
-        const struct plan_rule *rule = &plan->controls.items[i];
+    for (size_t i = 0; i < rules->count; i++) {
+        const struct plan_rule *rule = &rules->items[i];
         if (rule->access != PLAN_WATCHED || is_plainly_absent(rule) ||
             (!rule->source && tracked_controls_may_stay(plan, rule->path, notices)))
             continue;
@@ -137,6 +137,14 @@ bool sweep_watched(const struct plan *plan, bool force, struct strings *notices,
             complete = error_system(error, "cannot check %s", rule->path);
     }
     return complete;
+}
+
+bool sweep_watched(const struct plan *plan, bool force, struct strings *notices,
+                   struct error *error)
+{
+    bool complete = sweep_rules(plan, &plan->controls, force, notices, error);
+    return (!plan->memory || sweep_rules(plan, &plan->memory->displaced, force, notices, error)) &&
+           complete;
 }
 
 void sweep_set_aside(const struct plan *plan, const char *path, const char *reason,

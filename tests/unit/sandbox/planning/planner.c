@@ -2,37 +2,13 @@
 
 #include "base/text.h"
 #include "base/variables.h"
-#include "config/config.h"
 #include "sandbox/backends/backend.h"
 #include "sandbox/backends/bwrap/diagnosis.h"
 #include "sandbox/git/config.h"
 #include "sandbox/git/index.h"
 #include "sandbox/planning/cleaning.h"
 #include "sandbox/planning/planner.h"
-#include "tests/support/process.h"
-
-struct planned {
-    struct config config;
-    struct plan plan;
-    struct error error;
-};
-
-static void planned_release(struct planned *planned)
-{
-    plan_release(&planned->plan);
-    config_release(&planned->config);
-    error_release(&planned->error);
-}
-
-static bool make_plan(struct planned *planned)
-{
-    AUTO(strings) environment = {0};
-    strings_extend(&environment, &scene.environment);
-    return config_load(&planned->config, environment.items, scene.directory,
-                       &(struct config_flags){0}, &planned->error) &&
-           backend_plan(&planned->plan, &planned->config.host, &planned->config.settings.policy,
-                        LANE_COMMANDS, at("~/.dgc/run/launch"), &planned->error);
-}
+#include "tests/support/planned.h"
 
 static const char *verdict_on(const char *path)
 {
