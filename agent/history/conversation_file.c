@@ -125,7 +125,7 @@ static json_t *parse_header(const char *text, size_t length)
 /* Returns the length of the whole lines. A last one without its newline was never finished. */
 static size_t parse_records(const struct buffer *content, json_t *records, size_t *damaged)
 {
-    const char *at = strchr(buffer_text(content), '\n') + 1;
+    const char *at = (const char *)memchr(buffer_text(content), '\n', content->length) + 1;
     const char *end = NULL;
     while ((end = memchr(at, '\n', content->length - (size_t)(at - content->data)))) {
         AUTO_JSON json_t *record = json_loadb(at, (size_t)(end - at), JSON_ALLOW_NUL, NULL);

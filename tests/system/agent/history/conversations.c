@@ -74,6 +74,16 @@ TEST(a_crash_loses_at_most_the_last_record)
     assert_lacks(dgc("", ARGS("-c")).err, "damaged");
 }
 
+/* Jansson passes over a NUL that follows a number, so such a header counts as valid. */
+TEST(a_nul_in_the_header_loses_no_record)
+{
+    talk(ARGS("-p", "the task"), "fine");
+    on_host(fmt("sed -i '1s/\"version\":[0-9]*/&\\x00/' '%s'", saved_file()));
+    assert_string_equal(on_host(fmt("tr -dc '\\0' < '%s' | wc -c", saved_file())), "1\n");
+    talk(ARGS("-c", "-p", "go on"), "fine");
+    assert_has(model_request(-1), "the task");
+}
+
 TEST(a_damaged_prompt_makes_no_call)
 {
     talk(ARGS("-p", "first"), "fine");
@@ -159,6 +169,7 @@ int main(void)
         CONFINED(it_is_private_versioned_and_only_appended_to),
         CONFINED(what_cannot_be_resumed_is_a_usage_error_and_stays_untouched),
         CONFINED(a_crash_loses_at_most_the_last_record),
+        CONFINED(a_nul_in_the_header_loses_no_record),
         CONFINED(a_damaged_prompt_makes_no_call),
         CONFINED(a_full_disk_stops_the_turn_and_loses_nothing_once_emptied),
         CONFINED(resuming_restores_neither_the_sandbox_nor_the_mode),
