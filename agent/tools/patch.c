@@ -237,19 +237,22 @@ static void apply_hunk(const struct hunk *hunk, const struct strings *file, size
 {
     /* The first of the removed lines that no new one has replaced yet. */
     size_t removed = *at;
+    const char *last_end = "";
     for (size_t i = 0; i < hunk->lines.count; i++) {
         const char *line = hunk->lines.items[i];
         if (*line != '-')
             add_line(after, *line == ' ' ? file->items[*at] : line + 1, line_end);
-        if (*line == '+')
-            buffer_add_text(after,
-                            removed < *at ? end_of(file->items[removed++], line_end) : line_end);
+        if (*line == '+') {
+            last_end = removed < *at ? end_of(file->items[removed++], line_end) : line_end;
+            buffer_add_text(after, last_end);
+        } else if (*line == ' ') {
+            last_end = end_of(file->items[*at], "");
+            removed = *at + 1;
+        }
         *at += *line != '+';
-        if (*line == ' ')
-            removed = *at;
     }
-    if (hunk->new_lacks_newline && *at == file->count && text_ends_with(buffer_text(after), "\n"))
-        buffer_resize(after, after->length - (text_ends_with(after->data, "\r\n") ? 2 : 1));
+    if (hunk->new_lacks_newline && *at == file->count)
+        buffer_resize(after, after->length - strlen(last_end));
 }
 
 bool patch_apply(const struct patch *patch, const char *before, const char *line_end,

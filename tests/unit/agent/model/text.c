@@ -29,6 +29,8 @@ TEST(a_patch_applies_as_models_write_it)
         {"a():\n 1\nb():\n 1\n", "*** Update File: f\n@@ b():\n- 1\n+ 2", "a():\n 1\nb():\n 2\n"},
         {"a\nb\n", "@@ -1,0 +2 @@\n+x", "a\nx\nb\n"},
         {"a", "@@\n-a\n\\ No newline at end of file\n+a\n+b\n\\ No newline at end of file", "a\nb"},
+        {"a\n", "@@\n-a\n+b\r\r\n\\ No newline at end of file", "b\r"},
+        {"a\r\nb\r\n", "@@\n a\n-b\n+c\n\\ No newline at end of file", "a\r\nc"},
         {"a", "@@\n a\n+b", "a\nb\n"},
         {"-- a\n", "@@\n--- a\n+++ b\n", "++ b\n"},
         {"a\nb\n", "*** Begin Patch\n*** Update File: f\n@@ anchor\n-b\n+c\n*** End Patch",
